@@ -1,0 +1,1 @@
+"""The command line, the window, and the wiring of sources and threads."""

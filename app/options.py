@@ -1,0 +1,20 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_RECORDINGS = "A session, an SMG sample or skeleton CSV, a PKU-MMD text file, or a folder or zip of those."
+
+RecordingPath = Annotated[Path, typer.Argument(metavar="PATH", help=_RECORDINGS, show_default=False)]
+RecordingPaths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help=_RECORDINGS, show_default=False)
+]
+ModelFolder = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="DIR", help="A model folder.", show_default="the starter model"),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace results that are already there.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]

@@ -1,0 +1,25 @@
+"""A gesture, placed in a recording's own frames and time."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Frames are 1-based and inclusive; `start_s` and `end_s` are those frames' timestamps."""
+
+    label: str
+    start_frame: int
+    end_frame: int
+    start_s: float
+    end_s: float
+    confidence: float = 1.0
+    final_s: float | None = None  # When the pipeline announced it; None for a person's label.
+
+    @property
+    def frame_count(self) -> int:
+        return self.end_frame - self.start_frame + 1
+
+    @property
+    def known_s(self) -> float:
+        """The first moment at which a running estimate may use this event."""
+        return self.end_s if self.final_s is None else self.final_s

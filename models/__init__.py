@@ -1,0 +1,1 @@
+"""From skeletons to gestures and stress: the pipeline, its network and its training."""

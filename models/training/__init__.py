@@ -1,0 +1,1 @@
+"""Training the gesture network. Only this package imports torch."""

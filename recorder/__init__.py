@@ -1,0 +1,1 @@
+"""Skeleton frames, where they come from and how they are stored."""

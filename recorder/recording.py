@@ -1,0 +1,88 @@
+"""What every stored recording offers, whatever its format."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from decoder.events import Event
+from recorder.classes import Classes
+from recorder.frames import Frames
+
+
+class Kind(StrEnum):
+    """Where the frames came from. A rehearsal or a demo is marked wherever it appears."""
+
+    KINECT = "kinect"
+    ARCHIVE = "archive"
+    REHEARSAL = "rehearsal"
+    DEMO = "demo"
+
+
+class Condition(StrEnum):
+    SES = "SES"
+    NES = "NES"
+
+
+BASELINE = "baseline"
+
+
+@dataclass(frozen=True)
+class Marker:
+    time_s: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Phase:
+    name: str
+    start_s: float
+    end_s: float
+    condition: Condition | None = None
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.name.strip().casefold() == BASELINE
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    """Named events in time order, by a model (`model_hash`) or by a person."""
+
+    name: str
+    classes: Classes
+    events: tuple[Event, ...]
+    model_hash: str | None = None
+    # The (first, last) frames that a person has checked, 1-based and inclusive; None means all of them.
+    reviewed: tuple[tuple[int, int], ...] | None = None
+
+
+@dataclass(frozen=True)
+class Details:
+    kind: Kind
+    fps: float
+    participant: str = ""
+    notes: str = ""
+    start_utc_ns: int | None = None
+    markers: tuple[Marker, ...] = ()
+    phases: tuple[Phase, ...] = ()
+
+
+class Recording(Protocol):
+    """Nothing is read until a method is called, so one bad file in a batch fails alone."""
+
+    @property
+    def name(self) -> str:
+        """The sample's name or the file's stem."""
+
+    @property
+    def origin(self) -> str:
+        """Where it lies, for messages."""
+
+    def details(self) -> Details: ...
+
+    def frames(self) -> Iterator[Frames]:
+        """Every frame in order, in non-empty blocks of a bounded size, with `followed` set."""
+
+    def labels(self) -> LabelSet | None:
+        """The labels that a person vouches for, fit to train on and score against."""
