@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -18,3 +19,23 @@ ModelFolder = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace results that are already there.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+Baseline = Annotated[
+    str | None, typer.Option(metavar="START:END|PATH", help="The personal baseline: seconds of this recording, or an earlier one.")
+]
+StressModelFolder = Annotated[
+    Path | None, typer.Option("--stress-model", metavar="DIR", help="A model from `smglive stress train`.", show_default="the rate model")
+]
+SesCode = Annotated[int | None, typer.Option(min=1, max=2, help="Which of the two codes in SMG's state files means SES.")]
+Headless = Annotated[bool, typer.Option("--headless", help="Use the terminal instead of a window.")]
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    ELAN = "elan"
+    SMG = "smg"
+    PICTURE = "picture"
+    SUMMARY = "summary"
+
+
+class Protocol(StrEnum):
+    SMG = "smg"

@@ -23,10 +23,11 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
-def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(title=title, title_justify="left", title_style="bold", box=None, min_width=len(title))
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]], *, compact: bool = False) -> None:
+    results.print(title, style="bold", soft_wrap=True)
+    table = Table(box=None, show_header=any(columns), padding=(0, 0 if compact else 1, 0, 1))
     for index, column in enumerate(columns):
-        table.add_column(column, justify="right" if index else "left", overflow="fold")
+        table.add_column(column, justify="right" if index and column else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(_cell, row))
     results.print(table)

@@ -18,6 +18,10 @@ class Kind(StrEnum):
     REHEARSAL = "rehearsal"
     DEMO = "demo"
 
+    @property
+    def mark(self) -> str:
+        return {"rehearsal": "REHEARSAL, not a participant", "demo": "SIMULATED demo, not a real person"}.get(self, "")
+
 
 class Condition(StrEnum):
     SES = "SES"
@@ -56,6 +60,23 @@ class LabelSet:
     # The (first, last) frames that a person has checked, 1-based and inclusive; None means all of them.
     reviewed: tuple[tuple[int, int], ...] | None = None
 
+    def is_reviewed(self, event: Event) -> bool:
+        middle = (event.start_frame + event.end_frame) // 2
+        return self.reviewed is None or any(first <= middle <= last for first, last in self.reviewed)
+
+
+@dataclass(frozen=True)
+class EarlierBaseline:
+    """Micro-gestures counted in another recording of the same person."""
+
+    recording: str
+    participant: str
+    model_hash: str
+    upper_body: int
+    legs: int
+    observed_s: float
+    legs_observed_s: float
+
 
 @dataclass(frozen=True)
 class Details:
@@ -63,9 +84,9 @@ class Details:
     fps: float
     participant: str = ""
     notes: str = ""
-    start_utc_ns: int | None = None
     markers: tuple[Marker, ...] = ()
     phases: tuple[Phase, ...] = ()
+    earlier_baseline: EarlierBaseline | None = None
 
 
 class Recording(Protocol):

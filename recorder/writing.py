@@ -31,11 +31,12 @@ def whole_file(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_csv(path: Path, columns: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:
     """Write a table for a spreadsheet. None is an empty cell; pass numbers as numbers."""
     with whole_file(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_inert, columns))
+        if columns:
+            writer.writerow(map(_inert, columns))
         writer.writerows(map(_inert, row) for row in rows)
 
 

@@ -1,0 +1,5 @@
+"""`python -m app` is `smglive`."""
+
+from app.cli import main
+
+main()

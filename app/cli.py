@@ -1,0 +1,63 @@
+"""The `smglive` command."""
+
+import io
+import logging
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from app.commands import analyze, doctor, evaluate, export, info, live, replay, starter, stats, stress, train
+from app.output import warn
+from recorder.errors import InputError
+
+_TRAINING_LIBRARIES = ("torch", "onnx", "sklearn", "skl2onnx", "mlxtend")
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (live.live, replay.replay, analyze.analyze, info.info, export.export, train.train, evaluate.evaluate, stats.stats, doctor.doctor):
+    cli.command()(command)
+cli.command("build-starter")(starter.build_starter)
+cli.add_typer(stress.cli, name="stress")
+
+
+@cli.callback(invoke_without_command=True)
+def start(context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Micro-gestures and a stress estimate from Kinect V2 skeletons. With no command, opens the window."""
+    if show_version:
+        print(f"smglive {version('smglive')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        live.start_by_default()
+
+
+class _WarnOnce(logging.Handler):
+    """A file may be read several times in one command."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (text := record.getMessage()) not in self._said:
+            self._said.add(text)
+            warn(f"Warning: {text}")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A Windows pipe can't encode every file name.
+    handler = _WarnOnce()
+    for package in ("recorder", "models"):
+        logging.getLogger(package).handlers = [handler]
+    try:
+        cli(arguments, prog_name="smglive")
+    except (InputError, OSError) as error:
+        warn(f"Error: {error}")
+        sys.exit(1)
+    except ModuleNotFoundError as error:
+        if error.name not in _TRAINING_LIBRARIES:
+            raise
+        warn(f'Error: this command needs {error.name}. Run it through `python bootstrap.py`, or `pip install ".[train]"`.')
+        sys.exit(1)

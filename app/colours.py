@@ -1,0 +1,19 @@
+"""Okabe and Ito's colours, which colour-blind people can tell apart."""
+
+from recorder.classes import GestureClass, Group
+
+ORANGE, SKY, GREEN, BLUE, VERMILION, PURPLE, GREY = "#E69F00", "#56B4E9", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#999999"
+
+GROUP_COLOURS = {
+    Group.HAND_TO_HEAD: VERMILION,
+    Group.HAND_TO_BODY: ORANGE,
+    Group.HAND_TO_HAND: PURPLE,
+    Group.POSTURE: SKY,
+    Group.LEGS: GREEN,
+    Group.ILLUSTRATIVE: GREY,
+}
+_UNGROUPED = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE)
+
+
+def colour_of(gesture: GestureClass) -> str:
+    return GROUP_COLOURS[gesture.group] if gesture.group else _UNGROUPED[gesture.file_id % len(_UNGROUPED)]

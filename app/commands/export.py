@@ -1,0 +1,62 @@
+"""`smglive export`"""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.batch import Batch
+from app.options import AsJson, Baseline, Force, Format, ModelFolder, RecordingPaths, StressModelFolder
+from app.output import print_json, print_table, warn
+from recorder.errors import InputError
+from recorder.tables import parse_number
+from recorder.writing import refuse_existing
+
+
+def export(
+    paths: RecordingPaths,
+    export_format: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to write.")],
+    out: Annotated[Path, typer.Option(metavar="DEST", help="A folder, or one .eaf, .png, .svg, .pdf or summary .csv file.")],
+    labels: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A stored label set, or `model` to label afresh.", show_default="corrected, else the newest")
+    ] = None,
+    video: Annotated[Path | None, typer.Option(metavar="FILE", help="A film to link in the ELAN file.")] = None,
+    sync: Annotated[str | None, typer.Option(metavar="MARKER=SECONDS", help="When a marker is seen in the film.")] = None,
+    model_folder: ModelFolder = None,
+    baseline: Baseline = None,
+    stress_model: StressModelFolder = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Convert recordings and their labels. A folder of sessions gives one summary.csv."""
+    from app.results.study import StudyExport
+    from app.stress_options import stress_options
+    from models.model import load_model
+    from recorder.exports.elan import Video
+    from recorder.finding import find_recordings
+
+    if (video and export_format != Format.ELAN) or (sync and not video):
+        raise InputError("--video goes with --format elan, and --sync with --video.")
+    film = video and (Video(video, *_marker_and_seconds(sync)) if sync else Video(video))
+    model = load_model(model_folder)
+    study = StudyExport(export_format, out, find_recordings(paths), model, stress_options(baseline, stress_model, model), labels, film)
+    refuse_existing(study.files, force=force)
+    batch = Batch()
+    done = batch.map(study.export_one, study.named, "Exporting")
+    batch.require(done, "Nothing was exported.")
+    if warning := study.finish():
+        warn(warning)
+    if as_json:
+        print_json({"exported": done, "mixed_models": bool(warning), "failed": batch.failures})
+    else:
+        print_table(f"Written to {out}", list(done[0]), [list(one.values()) for one in done])
+    batch.finish()
+
+
+def _marker_and_seconds(sync: str) -> tuple[str, float]:
+    marker, _, text = sync.rpartition("=")
+    seconds = parse_number(text)
+    if not marker or seconds is None or not 0 <= seconds < math.inf:
+        raise InputError(f"--sync {sync} should be a marker and its time in the film, such as clap=12.4.")
+    return marker, seconds

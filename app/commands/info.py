@@ -1,0 +1,89 @@
+"""`smglive info`"""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from app.batch import Batch
+from app.options import AsJson, RecordingPath
+from app.output import print_json, print_table
+
+if TYPE_CHECKING:
+    from recorder.recording import Recording
+
+_HEADLINE = ("frames", "duration_s", "fps", "tracked_share", "labels")
+
+
+def info(path: RecordingPath, as_json: AsJson = False) -> None:
+    """Describe a recording, or each one in a folder or zip."""
+    from recorder.finding import find_recordings
+
+    batch = Batch()
+    recordings = find_recordings([path])
+    described = batch.map(_describe, recordings, "Reading")
+    batch.require(described, f"{path} holds no recording.")
+    result = described[0] if len(recordings) == 1 else _totals(described)
+    if as_json:
+        print_json(result)
+    elif len(recordings) == 1:
+        print_table(result.pop("name"), ("", ""), [(key, _plain(value)) for key, value in result.items() if value not in ("", [], {})])
+    else:
+        rows = [(one["name"], one["kind"], *(one[key] for key in _HEADLINE)) for one in described]
+        print_table(str(path), ("recording", "kind", *_HEADLINE), [*rows, ("all", "", *(result[key] for key in _HEADLINE))])
+    batch.finish()
+
+
+def _describe(recording: Recording) -> dict[str, Any]:
+    from dataclasses import asdict
+
+    from recorder.frames import NOBODY
+    from recorder.session.reader import Session
+    from recorder.timeline import Timeline
+
+    details = recording.details()
+    timeline, tracked = Timeline(details.fps), 0
+    for frames in recording.frames():
+        timeline.add(frames)
+        tracked += int((frames["followed"] != NOBODY).sum())
+    labels = recording.best_labels() if isinstance(recording, Session) else recording.labels()
+    description = {
+        "name": recording.name,
+        "kind": details.kind,
+        "warning": details.kind.mark,
+        "frames": timeline.frame_count,
+        "duration_s": round(timeline.duration_s, 3),
+        "fps": details.fps,
+        "tracked_share": round(tracked / max(timeline.frame_count, 1), 4),
+        "labels": len(labels.events) if labels else 0,
+        "label_set": labels.name if labels else None,
+        "label_counts": dict(Counter(event.label for event in labels.events)) if labels else {},
+        "participant": details.participant,
+        "notes": details.notes,
+        "start_utc": timeline.utc(0) if timeline.knows_utc else None,
+        "phases": [asdict(phase) for phase in details.phases],
+        "markers": [asdict(marker) for marker in details.markers],
+    }
+    if isinstance(recording, Session):
+        description |= {"label_sets": list(recording.label_sets()), "gaps": len(recording.gaps()), "ended_cleanly": recording.ended_cleanly()}
+    return description
+
+
+def _totals(described: list[dict[str, Any]]) -> dict[str, Any]:
+    frames, rates = sum(one["frames"] for one in described), {one["fps"] for one in described}
+    return {
+        "frames": frames,
+        "duration_s": round(sum(one["duration_s"] for one in described), 3),
+        "fps": rates.pop() if len(rates) == 1 else None,
+        "tracked_share": round(sum(one["tracked_share"] * one["frames"] for one in described) / max(frames, 1), 4),
+        "labels": sum(one["labels"] for one in described),
+        "recordings": described,
+    }
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, list):
+        return "\n".join(str(_plain(item)) for item in value)
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {round(item, 2) if isinstance(item, float) else item}" for key, item in value.items() if item is not None)
+    return value

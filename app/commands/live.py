@@ -1,0 +1,74 @@
+"""`smglive live`, and `smglive` alone."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.options import AsJson, Baseline, Headless, ModelFolder, StressModelFolder
+from app.output import say
+from recorder.errors import InputError
+
+
+def live(
+    source: Annotated[str, typer.Option(metavar="kinect|demo|PATH", help="Any but the Kinect is marked as a rehearsal or demo.")] = "kinect",
+    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record to this new session file, or into this folder.")] = None,
+    participant: Annotated[str, typer.Option(metavar="CODE", help="Saved with the recording.")] = "",
+    notes: Annotated[str, typer.Option(metavar="TEXT", help="Saved with the recording.")] = "",
+    headless: Headless = False,
+    seconds: Annotated[float | None, typer.Option(min=0, metavar="N", help="Stop after this much of the source.")] = None,
+    speed: Annotated[float, typer.Option(min=0, metavar="X", help="For a file or the demo. 0 is as fast as possible.")] = 1.0,
+    model_folder: ModelFolder = None,
+    baseline: Baseline = None,
+    stress_model: StressModelFolder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Monitor the Kinect, and record it."""
+    from app.display import has_window
+    from app.live.monitor import Monitor
+    from app.live.origins import free_path, open_source
+    from app.live.terminal import Terminal
+    from app.stress_options import stress_options
+    from models.model import load_model
+
+    if (participant or notes) and not record:
+        raise InputError("--participant and --notes are saved with a recording, so they need --record.")
+    opened = open_source(source, speed)
+    model = load_model(model_folder)
+    monitor = Monitor(opened, model, stress_options(baseline, stress_model, model), seconds=math.inf if seconds is None else seconds)
+    if record and record.is_dir():
+        record = free_path(record, participant, opened.kind)
+
+    def begin_recording() -> None:
+        if record:
+            monitor.record(record, participant, notes)
+            say(f"Recording to {record}")
+
+    if not headless and has_window():
+        from app.gui.application import monitor_in_window
+
+        monitor_in_window(monitor, begin_recording, close_at_end=seconds is not None)
+    else:
+        Terminal(monitor, as_json=as_json).run(begin_recording)
+    for writer in monitor.writers:
+        say(f"Saved {writer.frames_saved} frames in {writer.path}")
+    if monitor.has_failed:
+        raise typer.Exit(1)
+
+
+def start_by_default() -> None:
+    from app.display import has_window
+    from app.live.origins import default_source
+
+    source = default_source()
+    if has_window():
+        from app.gui.application import start_in_window
+
+        start_in_window(source)
+    else:
+        from app.live.monitor import Monitor
+        from app.live.terminal import Terminal
+        from models.model import load_model
+
+        Terminal(Monitor(source, load_model()), takes_keys=False).run()

@@ -1,0 +1,37 @@
+"""`smglive replay`"""
+
+from typing import Annotated
+
+import typer
+
+from app.options import AsJson, Baseline, Headless, ModelFolder, RecordingPath, StressModelFolder
+
+
+def replay(
+    path: RecordingPath,
+    speed: Annotated[float, typer.Option(min=0, metavar="X", help="1 is the recording's own speed; headless, 0 is as fast as possible.")] = 1.0,
+    headless: Headless = False,
+    model_folder: ModelFolder = None,
+    baseline: Baseline = None,
+    stress_model: StressModelFolder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play a recording through the live pipeline. Headless, it prints a line per gesture."""
+    from app.display import has_window
+    from app.live.origins import replay_monitor
+    from app.live.terminal import Terminal
+    from app.stress_options import stress_options
+    from models.model import load_model
+    from recorder.finding import find_one_recording, find_recordings
+
+    model = load_model(model_folder)
+    options = stress_options(baseline, stress_model, model)
+    if not headless and has_window():
+        from app.gui.application import replay_in_window
+
+        replay_in_window(find_recordings([path]), model, options, speed)
+        return
+    monitor = replay_monitor(find_one_recording(path), model, options, speed)
+    Terminal(monitor, as_json=as_json, takes_keys=False).run()
+    if monitor.has_failed:
+        raise typer.Exit(1)

@@ -1,0 +1,31 @@
+"""`smglive build-starter`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.options import Force, Seed
+from app.output import print_table, say
+from app.training import Device, Epochs, OutFolder, claim_model_folder, train_with_progress
+
+
+def build_starter(
+    motion: Annotated[Path, typer.Argument(metavar="MOTION", help="A folder with cmu/ and reactidle/ clips.")],
+    out: OutFolder,
+    hours: Annotated[float, typer.Option(min=0.1, help="How much to simulate.")] = 50.0,
+    epochs: Epochs = None,
+    seed: Seed = 0,
+    device: Device = "cpu",
+    force: Force = False,
+) -> None:
+    """Rebuild the starter model from public motion capture."""
+    from models.training.fitting import ON_SIMULATION
+    from models.training.lessons import simulated_lesson
+
+    claim_model_folder(out, force=force)
+    say(f"Simulating {hours:g} hours of gestures.")
+    recipe = replace(ON_SIMULATION, epochs=epochs or ON_SIMULATION.epochs, seed=seed, device=device)
+    card = train_with_progress(simulated_lesson(motion, hours, seed), recipe, out)
+    print_table("On simulated validation people", ("", ""), card.scores["validation"].items())

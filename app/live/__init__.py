@@ -1,0 +1,1 @@
+"""Monitoring and recording: the wiring of a source, the threads and what they show."""

@@ -1,0 +1,81 @@
+"""How the capture is doing, in plain words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.live.monitor import Monitor
+from recorder.frames import NOBODY, Frames
+from recorder.session.writer import SMALLEST_FREE_BYTES, SessionWriter, free_bytes
+from recorder.skeleton import Joint, JointState
+from recorder.sources import Supply
+
+ADVICE = {
+    Supply.STARTING: "Waiting for the first frame.",
+    Supply.NO_SENSOR: "Check the Kinect's power adapter, and that its cable is in a USB 3.0 port.",
+    Supply.NO_FRAMES: "The sensor is there but sends nothing. Replug it, or try another USB 3.0 port.",
+    Supply.ENDED: "The source has played to its end.",
+}
+_NEAREST_M, _FARTHEST_M = 1.3, 3.8
+_OFF_CENTRE_RADIANS = 0.5  # The sensor sees 0.61 to either side.
+
+
+@dataclass(frozen=True)
+class Health:
+    state: str
+    advice: str
+    is_well: bool
+    frame_rate: float
+    dropped: int
+    unlabelled: int  # Recorded, but overwritten before the pipeline got to them.
+    delay_s: float
+
+    @property
+    def figures(self) -> str:
+        text = f"{self.frame_rate:.0f} fps, {self.dropped} dropped, queue {self.delay_s:.1f} s"
+        return f"{text}, {self.unlabelled} not labelled" if self.unlabelled else text
+
+
+def health_of(monitor: Monitor) -> Health:
+    supply, newest = monitor.source.supply, monitor.capture.newest
+    if monitor.capture.failure:
+        state, advice = "Capture failed", monitor.capture.failure
+    elif supply != Supply.FLOWING:
+        state, advice = supply.value, ADVICE[supply]
+    else:
+        state, advice = view_of(newest)
+    delay_s = max(float(newest["time_s"][0]) - monitor.take.labelled_s, 0) if len(newest) else 0.0
+    return Health(state, advice, state == "Tracking", monitor.frame_rate(), monitor.dropped, monitor.labeller.skipped, delay_s)
+
+
+def view_of(newest: Frames) -> tuple[str, str]:
+    if not newest["tracking_ids"].any():
+        return "Nobody in view", "Stand about 2 m from the sensor, facing it."
+    frame = newest[0]
+    if frame["followed"] == NOBODY:
+        return "Participant lost", "Someone is in view, but may be another person. Pick them to follow them."
+    joints, is_tracked = frame["joints"][frame["followed"]], frame["joint_states"][frame["followed"]] == JointState.TRACKED
+    x, _, z = joints[Joint.SPINE_MID]
+    hints = {
+        "Too close: step back.": z < _NEAREST_M,
+        "Too far: step closer.": z > _FARTHEST_M,
+        "At the edge of the view.": abs(np.arctan2(x, z)) > _OFF_CENTRE_RADIANS,
+        "Head out of view.": not is_tracked[Joint.HEAD],
+        "Feet out of view: leg gestures are not counted.": not is_tracked[[Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]].any(),
+    }
+    return "Tracking", " ".join(hint for hint, applies in hints.items() if applies)
+
+
+def disk_text(writer: SessionWriter) -> str:
+    try:
+        size = sum(path.stat().st_size for path in (writer.path, writer.path.with_name(f"{writer.path.name}-wal")) if path.exists())
+        free = free_bytes(writer.path)
+    except (OSError, StopIteration):
+        return "disk not reachable"
+    warning = " (NEARLY FULL)" if free < SMALLEST_FREE_BYTES / 2 else ""
+    return f"{size / 1e6:.1f} MB, {free / 1e9:.1f} GB free{warning}"
+
+
+def clock_text(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"

@@ -1,0 +1,183 @@
+"""A running source with its capture thread, its pipeline and, on request, its recording."""
+
+import math
+import queue
+import sys
+import time
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from app.live.labelling import Labeller
+from app.live.take import Take
+from models.analysis import StressOptions
+from models.model import Model
+from models.pipeline import Pipeline
+from recorder.capture import Capture
+from recorder.frames import NOBODY, SENSOR_FPS, Frames, empty_frames, one_person_frames
+from recorder.participant import ParticipantLock
+from recorder.recording import Details, LabelSet
+from recorder.ring import RING_FRAMES, RingBuffer
+from recorder.session.rows import LIVE, Interruption
+from recorder.session.writer import SessionWriter, new_session
+from recorder.skeleton import JOINT_COUNT
+from recorder.sources import Source
+
+# Each call into the driver gives up the GIL, and by default waits 5 ms to get it back from a busy thread.
+_SWITCH_INTERVAL_S = 0.0005
+_RATE_WINDOW_S = 2.0
+
+
+class Monitor:
+    """Its methods are for one controlling thread: the window's or the terminal's."""
+
+    def __init__(
+        self,
+        source: Source,
+        model: Model,
+        options: StressOptions = StressOptions(),
+        *,
+        replaying: Details | None = None,
+        interruptions: Iterable[Interruption] = (),
+        seconds: float = math.inf,
+        ring_frames: int = RING_FRAMES,
+    ) -> None:
+        """A replay keeps the recording's own participant and phases, and repeats its `interruptions`."""
+        self.source, self.model, self._options = source, model, options
+        self.notices: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self.has_failed = False
+        self._problems: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._reported: set[object] = set()
+        self._ring = RingBuffer(ring_frames)
+        self._seconds, self._started_s = seconds, time.monotonic()
+        self._counts: deque[tuple[float, int]] = deque()
+        self.writers: list[SessionWriter] = []
+        self.capture = Capture(source, self._ring, None if replaying else ParticipantLock(), self._announce, seconds)
+        self.labeller = Labeller(model, self._ring.reader(), self._problems, interruptions)
+        self._begin_take(options.applied_to(replaying or self._blank_details()), empty_frames(0))
+
+    def start(self) -> None:
+        # Compiling takes the GIL, so it is done before any frame can be lost to it.
+        warm_up = Pipeline(self.model)
+        warm_up.push(one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS))
+        warm_up.finish()
+        sys.setswitchinterval(_SWITCH_INTERVAL_S)
+        self._started_s = time.monotonic()
+        self.labeller.start()
+        self.capture.start()
+
+    def stop(self) -> None:
+        self.capture.stop()
+        with self.capture.mutex:
+            self._end_take()
+        self.labeller.stop()
+        for writer in self.writers:
+            writer.end_labels()
+            writer.wait()
+
+    @property
+    def has_ended(self) -> bool:
+        is_out_of_time = not self.source.can_wait and time.monotonic() - self._started_s > self._seconds + 3
+        return not self.capture.is_running or is_out_of_time
+
+    @property
+    def dropped(self) -> int:
+        """Frames that the sensor or the recording lost."""
+        return self.source.dropped + sum(writer.lost for writer in self.writers)
+
+    def frame_rate(self) -> float:
+        """Over the last two seconds in which it was asked for."""
+        now_s, counts = time.monotonic(), self._counts
+        counts.append((now_s, self._ring.written))
+        while len(counts) > 2 and now_s - counts[1][0] > _RATE_WINDOW_S:
+            counts.popleft()
+        return (counts[-1][1] - counts[0][1]) / max(now_s - counts[0][0], 0.1)
+
+    def record(self, path: Path, participant: str = "", notes: str = "") -> None:
+        """Record from the next frame. After a failed recording, go on from its first unsaved frame."""
+        old = self.take
+        is_rescue = bool(old.writer and old.writer.failure)
+        details = self._options.applied_to(self._blank_details(participant, notes))
+        if is_rescue:
+            details = replace(old.details, markers=(), phases=())
+        labels = LabelSet(LIVE, self.model.classes, (), self.model.hash)
+        database = new_session(path, details, labels, self.source.name)
+        with self.capture.mutex:
+            backlog = old.writer.rescue() if old.writer and is_rescue else empty_frames(0)
+            cut_s = float(backlog["time_s"][0]) if len(backlog) else self.capture.now_s()
+            if not is_rescue:
+                self._end_take()
+                if (self.capture.newest["followed"] == NOBODY).all():
+                    self.follow(0)  # Whoever set the room up and left is not the participant.
+            backlog = self.capture.count_afresh(backlog)
+            self.writers.append(SessionWriter(path, database, self._ring.reader(), backlog))
+            self._begin_take(details, backlog, self.writers[-1])
+            if is_rescue:
+                self.take.change(_after(old.details, cut_s))
+
+    def stop_recording(self) -> None:
+        with self.capture.mutex:
+            self._end_take()
+            self._begin_take(self._options.applied_to(self._blank_details()), self.capture.count_afresh(empty_frames(0)))
+
+    def mark(self, text: str) -> None:
+        with self.capture.mutex:
+            self.take.mark(self.capture.now_s(), text)
+
+    def set_phase(self, name: str | None) -> None:
+        with self.capture.mutex:
+            self.take.set_phase(self.capture.now_s(), name)
+
+    def describe(self, participant: str, notes: str) -> None:
+        with self.capture.mutex:
+            self.take.change(replace(self.take.details, participant=participant, notes=notes))
+
+    def follow(self, tracking_id: int) -> None:
+        with self.capture.mutex:
+            if self.capture.lock:
+                self.capture.lock.choose(tracking_id)
+
+    def new_problems(self) -> list[str]:
+        """What has gone wrong in any thread since the last call."""
+        problems = [self._problems.get() for _ in range(self._problems.qsize())]
+        failures: list[tuple[object, str]] = [
+            (writer, f"RECORDING HAS STOPPED: {writer.path}: {writer.failure}. The {writer.frames_saved} frames before that were saved.")
+            for writer in self.writers
+            if writer.failure
+        ]
+        if self.capture.failure:
+            failures.append((self.capture, f"Capture has stopped: {self.capture.failure}"))
+        problems += [text for culprit, text in failures if culprit not in self._reported]
+        self._reported.update(culprit for culprit, _ in failures)
+        self.has_failed |= bool(problems)
+        return problems
+
+    def _blank_details(self, participant: str = "", notes: str = "") -> Details:
+        return Details(self.source.kind, self.source.fps, participant, notes)
+
+    def _begin_take(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
+        self.take = Take(self._ring.written, backlog, details, self._options.trace(self.model.classes, details), writer)
+        self.labeller.takes.append(self.take)
+
+    def _end_take(self) -> None:
+        self.take.set_phase(self.capture.now_s(), None)
+        if self.take.writer:
+            self.take.writer.end_at(self._ring.written)
+
+    def _announce(self, time_s: float, text: str) -> None:
+        self.take.mark(time_s, text)
+        self.notices.put(text)
+
+
+def _after(details: Details, cut_s: float) -> Details:
+    """The markers and phases from `cut_s` on, with that as time 0."""
+    markers = tuple(replace(marker, time_s=marker.time_s - cut_s) for marker in details.markers if marker.time_s >= cut_s)
+    phases = tuple(
+        replace(phase, start_s=max(phase.start_s - cut_s, 0.0), end_s=phase.end_s - cut_s)
+        for phase in details.phases
+        if phase.end_s > cut_s
+    )
+    return replace(details, markers=markers, phases=phases)

@@ -1,0 +1,67 @@
+"""Turning `--source` into a source, and choosing where a recording goes."""
+
+import re
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from models.simulation.demo import demo_frames
+from recorder.finding import find_one_recording
+from recorder.frames import SENSOR_FPS
+from recorder.kinect.declarations import NoRuntimeError
+from recorder.kinect.source import KinectSource
+from app.live.monitor import Monitor
+from models.analysis import StressOptions
+from models.model import Model
+from recorder.recording import Kind, Recording
+from recorder.session.reader import Session
+from recorder.session.rows import LIVE
+from recorder.session.database import SUFFIX
+from recorder.sources import PacedSource, Source
+
+KINECT, DEMO = "kinect", "demo"
+
+
+def open_source(name: str, speed: float = 1.0) -> Source:
+    if name.lower() == KINECT:
+        return KinectSource()
+    if name.lower() == DEMO:
+        return PacedSource(demo_frames, Kind.DEMO, "demo", SENSOR_FPS, speed)
+    recording = find_one_recording(Path(name))
+    details = recording.details()
+    next(recording.frames(), None)  # A file that can't be read is refused before anything is recorded.
+    kind = Kind.DEMO if details.kind == Kind.DEMO else Kind.REHEARSAL
+    return PacedSource(recording.frames, kind, recording.name, details.fps, speed)
+
+
+def default_source() -> Source:
+    """The demo stands in only where there is no Kinect runtime, so a loose cable never turns into it."""
+    try:
+        return KinectSource()
+    except NoRuntimeError:
+        return open_source(DEMO)
+
+
+def default_folder() -> Path:
+    """Not Documents, which is often synchronised to a cloud or kept on a network."""
+    return user_data_path("smglive", appauthor=False) / "sessions"
+
+
+def free_path(folder: Path, participant: str, kind: Kind) -> Path:
+    """A new file name that any file system accepts."""
+    code = re.sub(r"[^\w-]+", "_", participant).strip("_")[:40] or "session"
+    stem = f"{code}_{datetime.now():%Y-%m-%d_%H%M%S}{f'_{kind}' if kind.mark else ''}"
+    paths = (folder / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def replay_monitor(recording: Recording, model: Model, options: StressOptions, speed: float) -> Monitor:
+    """With the model that labelled a session live, the replay repeats exactly what that pipeline was given."""
+    details, blocks, interruptions = recording.details(), recording.frames, []
+    if isinstance(recording, Session) and (live := recording.label_sets().get(LIVE)) and live.model_hash == model.hash:
+        blocks, interruptions = recording.raw_frames, recording.interruptions()
+    next(blocks(), None)
+    source = PacedSource(blocks, details.kind, recording.name, details.fps, speed)
+    return Monitor(source, model, options, replaying=details, interruptions=interruptions)

@@ -1,0 +1,43 @@
+"""A take: the frames from one restart of the pipeline to the next, recorded or only monitored."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+from decoder.events import Event
+from models.stress.trace import Reading, StressTrace
+from recorder.frames import Frames
+from recorder.recording import Details, Marker, Phase
+from recorder.session.writer import SessionWriter
+
+
+@dataclass
+class Take:
+    """Threads only append to its lists or replace its fields, so a view can read it at any time."""
+
+    position: int  # In the ring buffer, of the first frame after `backlog`.
+    backlog: Frames
+    details: Details
+    stress: StressTrace
+    writer: SessionWriter | None = None
+    events: list[Event] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
+    provisional: tuple[str, float] | None = None  # The gesture under way, and its confidence.
+    labelled_frame: int = 0
+    labelled_s: float = 0.0
+
+    @property
+    def open_phase(self) -> Phase | None:
+        return next((phase for phase in self.details.phases if math.isinf(phase.end_s)), None)
+
+    def mark(self, time_s: float, text: str) -> None:
+        self.change(replace(self.details, markers=(*self.details.markers, Marker(time_s, text))))
+
+    def set_phase(self, time_s: float, name: str | None) -> None:
+        """End the open phase, and begin a new one if it has a name."""
+        phases = [replace(p, end_s=max(time_s, p.start_s)) if math.isinf(p.end_s) else p for p in self.details.phases]
+        self.change(replace(self.details, phases=(*phases, *([Phase(name, time_s, math.inf)] if name else []))))
+
+    def change(self, details: Details) -> None:
+        self.details, self.stress.phases = details, details.phases
+        if self.writer:
+            self.writer.set_details(details)

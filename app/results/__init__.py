@@ -1,0 +1,1 @@
+"""What analysing and exporting write."""

@@ -1,0 +1,108 @@
+"""From posteriors to gestures: a provisional class at once, and a final detection after the lag."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from decoder.aed import aed_log_emissions
+from decoder.hmm import STATES_PER_CLASS, Hmm, path_segments
+from decoder.viterbi import Transitions, Viterbi
+
+# Almost five minutes at 28 fps, which is also the longest event.
+HISTORY_FRAMES = 8192
+
+
+@dataclass(frozen=True)
+class DecoderSettings:
+    rest_power: float = 2.1  # The paper's lambda.
+    attention_weight: float = -2.5  # The paper's mu.
+    shortest_frames: int = 14
+    lag_frames: int = 12
+    divide_by_prior: bool = False
+    use_hmm: bool = True
+
+    def __post_init__(self) -> None:
+        if self.rest_power <= 0 or self.shortest_frames < 1 or self.lag_frames < 1:
+            raise ValueError("rest_power, shortest_frames and lag_frames must be above zero")
+
+
+class Detection(NamedTuple):
+    """A final gesture, in the decoder's own 0-based frames."""
+
+    class_index: int
+    start: int
+    stop: int
+    confidence: float
+    decided: int  # The frame whose posterior made it final.
+
+
+def transitions_for(hmm: Hmm, settings: DecoderSettings) -> Transitions:
+    if settings.use_hmm:
+        return Transitions(hmm.log_start(), hmm.log_transitions())
+    return Transitions(hmm.log_start(), np.zeros((hmm.state_count, hmm.state_count)))
+
+
+class GestureDecoder:
+    """Decodes one unbroken stretch.
+
+    A gesture is announced when its end is `lag_frames` old. Its class and start are read from the best
+    path at that moment, so the whole gesture, and not only its first frames, decides what it was.
+    """
+
+    def __init__(self, transitions: Transitions, settings: DecoderSettings, history_frames: int = HISTORY_FRAMES) -> None:
+        self._settings = settings
+        self._log_prior = transitions.log_start
+        self._rest = len(transitions.log_start) - 1
+        self._viterbi = Viterbi(transitions, history_frames)
+        self._posteriors = np.empty((history_frames, self._rest + 1), np.float32)
+        self._last: Detection | None = None
+
+    def push(self, posteriors: NDArray[np.float32]) -> tuple[NDArray[np.int16], list[Detection]]:
+        """Returns each frame's provisional class, one past the last for rest, and the new detections."""
+        settings = self._settings
+        emissions = np.empty(posteriors.shape)
+        aed_log_emissions(posteriors, settings.rest_power, settings.attention_weight, emissions)
+        if settings.divide_by_prior:
+            emissions -= self._log_prior
+        states = np.empty(len(posteriors), np.int16)
+        detections: list[Detection] = []
+        done = 0
+        while done < len(posteriors):
+            row = self._viterbi.frame_count % len(self._posteriors)
+            until_wrap = done + len(self._posteriors) - row
+            taken, news_frame = self._viterbi.advance(emissions[done:until_wrap], settings.lag_frames, states[done:])
+            self._posteriors[row : row + taken] = posteriors[done : done + taken]
+            done += taken
+            if news_frame >= 0:
+                detections += self._announce(news_frame, self._viterbi.frame_count - settings.lag_frames)
+        return states // STATES_PER_CLASS, detections
+
+    def finish(self) -> list[Detection]:
+        """Announce whatever is still open."""
+        frame_count = self._viterbi.frame_count
+        return self._announce(frame_count - self._settings.lag_frames, frame_count)
+
+    def _announce(self, first_end: int, last_stop: int) -> list[Detection]:
+        viterbi = self._viterbi
+        # Whatever the path now holds at the last detection's middle is that same gesture, and final.
+        middle = (self._last.start + self._last.stop) // 2 if self._last else -1
+        offset = max(middle, viterbi.oldest_frame)
+        path = viterbi.path(offset, min(last_stop + 1, viterbi.frame_count))
+        if not self._settings.use_hmm:
+            path -= path % STATES_PER_CLASS
+        detections = []
+        for class_index, first, after in path_segments(path, self._rest):
+            start, stop = max(offset + first, self._last.stop if self._last else 0), offset + after
+            is_new = offset + first > middle and first_end < stop <= last_stop
+            if is_new and stop - start >= self._settings.shortest_frames:
+                confidence = self._confidence(class_index, start, stop)
+                self._last = Detection(class_index, start, stop, confidence, viterbi.frame_count - 1)
+                detections.append(self._last)
+        return detections
+
+    def _confidence(self, class_index: int, start: int, stop: int) -> float:
+        rows = np.arange(start, stop) % len(self._posteriors)
+        first_state = class_index * STATES_PER_CLASS
+        return float(self._posteriors[rows, first_state : first_state + STATES_PER_CLASS].sum(axis=1).mean())

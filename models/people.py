@@ -1,0 +1,50 @@
+"""Who is in a recording, and who goes into which part of a split."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+
+import numpy as np
+
+from recorder.errors import InputError
+from recorder.finding import name_order
+from recorder.frames import NOBODY, followed_joints
+from recorder.recording import Recording
+
+_FINGERPRINT_FRAMES = 100
+
+
+class Part(StrEnum):
+    TRAINING = "training"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+def person_of(recording: Recording) -> str:
+    """The participant code or, where there is none, the recording's name."""
+    return recording.details().participant.strip().upper() or recording.name
+
+
+def fingerprint(recording: Recording) -> str:
+    """Recognises a recording by its first tracked frames, whatever its name or format."""
+    digest, wanted = hashlib.sha256(), _FINGERPRINT_FRAMES
+    for frames in recording.frames():
+        joints = followed_joints(frames[frames["followed"] != NOBODY][:wanted])[:, :12]
+        digest.update(np.nan_to_num(joints * 1000).round().astype("<i4").tobytes())
+        if not (wanted := wanted - len(joints)):
+            break
+    return digest.hexdigest()[:12]
+
+
+def last_tenth(people: Iterable[str]) -> set[str]:
+    ordered = sorted(set(people), key=name_order)
+    return set(ordered[-max(round(len(ordered) / 10), 1) :])
+
+
+def smg_part(sample_name: str) -> Part:
+    """The paper's subject-independent protocol."""
+    number = re.fullmatch(r"sample0*(\d+)", sample_name, re.IGNORECASE)
+    if not number or not 1 <= int(number[1]) <= 40:
+        raise InputError(f"--protocol smg needs SMG's Sample0001 to Sample0040, and {sample_name} is not one of them.")
+    return Part.TRAINING if int(number[1]) <= 30 else Part.VALIDATION if int(number[1]) <= 35 else Part.TEST

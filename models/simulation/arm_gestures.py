@@ -1,0 +1,183 @@
+"""Gestures of the arms, head and shoulders, acted on a puppet."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.simulation import places
+from models.simulation.body import ELBOWS, HANDS, LEFT, OUTWARD, RIGHT, SHOULDERS, SIDES
+from models.simulation.curves import FPS, Array, oscillation, point_in, pulse, unit, wander
+from models.simulation.places import Place
+from models.simulation.puppet import CONTACT, Puppet
+from recorder.skeleton import Joint
+
+POSTURES = ("fold_arms", "hold_arms", "arms_behind", "arms_akimbo")
+_REST, _CLASPED = "rest", "clasped"
+
+
+class Arms:
+    """Knows the posture that the arms are in, so that each gesture starts from it and returns to it."""
+
+    def __init__(self, puppet: Puppet, at_ease: Sequence[Array] | None = None) -> None:
+        self._puppet, self._random = puppet, puppet.random
+        self._at_ease = list(at_ease or self._pair(self._pick(places.SEATED_RESTS) if puppet.seated else places.HANGING))
+        self.posture = _REST
+        self._home = self._at_ease
+        puppet.arms[:] = self._home
+
+    @property
+    def is_at_ease(self) -> bool:
+        return self._home is self._at_ease
+
+    def relax(self, start: int, frames: int, *, anywhere: bool = True) -> None:
+        """Go to a resting place. Leaving a posture is not a gesture."""
+        elsewhere = anywhere and self._random.random() < 0.25
+        rests = places.SEATED_RESTS if self._puppet.seated else places.STANDING_RESTS
+        self._settle(_REST, self._pair(self._pick(rests)) if elsewhere else self._at_ease, start, frames)
+
+    def take_posture(self, label: str, start: int, frames: int) -> None:
+        side = self._side()
+        if label == "fold_arms":
+            tracks = self._pair(self._pick((places.FOLDED[0], *places.FOLDED)), unevenness_m=0.025)
+        elif label == "arms_behind":
+            tracks = self._pair(places.BEHIND)
+        elif label == "arms_akimbo":
+            tracks = self._pair(places.AKIMBO)
+            if self._random.random() < 0.3:
+                tracks[side] = self._at_ease[side]
+        else:
+            tracks = [self._track(places.HOLDING, side)] * 2
+            tracks[1 - side] = self._puppet.track(np.array([0.16, -0.58, 0.1]), np.array([0.25, -0.3, -0.2]))
+        # The hands arrive early and spend the rest of the gesture settling in.
+        travel = min(frames, self._random.uniform(0.7, 1.3) * FPS)
+        fidget = pulse(self._puppet.frame_count, start, start + frames, 6)[:, None] * self._random.uniform(0.003, 0.015)
+        self._settle(label, tracks, start, travel)
+        for arm in self._puppet.arms:
+            arm[:, CONTACT] += fidget * wander(self._random, len(arm), 0.25, 3)
+
+    def touch(self, label: str, start: int, frames: int) -> None:
+        place = self._pick(places.TOUCHES[label])
+        if place.on_head:
+            self._move_head(start, frames, self._random.uniform(-0.01, 0.05))
+        self._visit([place], start, frames)
+
+    def rub_hands(self, start: int, frames: int) -> None:
+        if frames < 1.3 * FPS and self.posture != _CLASPED:
+            self._settle(_CLASPED, self._pair(places.CLASPED, unevenness_m=0.005), start, frames)
+            return
+        tracks = self._pair(self._pick((places.RUBBING, places.RUBBING, places.CLASPED)), unevenness_m=0.005)
+        rub = self._rub(self._random.uniform(0.008, 0.035), self._random.uniform(1.0, 3.5), (0.2, 1, 1))
+        tracks[LEFT][:, CONTACT] += rub
+        tracks[RIGHT][:, CONTACT] -= rub
+        if self._random.random() < 0.4:
+            self.posture, self._home = _CLASPED, self._pair(places.CLASPED, unevenness_m=0.005)
+        self._go_and_return({side: [tracks[side]] for side in SIDES}, start, frames)
+
+    def handle_object(self, start: int, frames: int) -> None:
+        """One hand holds still, and the other fiddles at its wrist or fingers while the person looks down."""
+        side = self._side()
+        held = self._track(places.LOOKED_AT, side)
+        busy = held.copy()
+        busy[:, CONTACT] = (held[:, CONTACT] + point_in(self._random, ((0.03, 0.11), (0.0, 0.04), (-0.07, -0.01)))) * [-1, 1, 1]
+        busy[:, CONTACT] += self._random.uniform(0.004, 0.012) * wander(self._random, len(busy), 0.2, 3)
+        self._move_head(start, frames, self._random.uniform(0.01, 0.07))
+        self._go_and_return({side: [held], 1 - side: [busy]}, start, frames)
+
+    def turtle_neck(self, start: int, frames: int) -> None:
+        puppet, random = self._puppet, self._random
+        shape = pulse(puppet.frame_count, start, start + frames, random.uniform(0.25, 0.6) * FPS)[:, None]
+        rise = random.uniform(0.022, 0.07)
+        for side in SIDES:
+            lift = shape * rise * np.array([-random.uniform(0, 0.4), random.uniform(0.75, 1.1), random.uniform(-0.2, 0.4)])
+            puppet.trunk[:, SHOULDERS[side]] += lift * OUTWARD[side]
+            puppet.arms[side, :, CONTACT] += lift
+        puppet.trunk[:, Joint.HEAD] += shape * point_in(random, ((-0.025, 0.025), (-0.035, 0.005), (-0.025, 0.025)))
+        puppet.trunk[:, Joint.SPINE_SHOULDER, 1:2] += shape * rise * random.uniform(0, 0.35)
+        if self.posture == _REST and random.random() < 0.4:
+            self._go_and_return({side: [track] for side, track in enumerate(self._pair(places.PALMS_UP))}, start, frames)
+
+    def illustrate(self, start: int, frames: int) -> None:
+        count = max(round(frames / FPS / self._random.uniform(0.8, 2.5)), 1)
+        if self._random.random() < 0.06:
+            self._visit([places.CLAPPING], start, frames)
+        elif self._random.random() < 0.5:
+            self._visit([self._pick(places.IN_THE_AIR)] * count, start, frames)
+        else:
+            self._visit([self._pick(places.IN_THE_AIR) for _ in range(count)], start, frames)
+
+    def imitate(self, real_joints: Array, start: int, frames: int) -> None:
+        """Play a real person's arm movement, given in chest coordinates."""
+        moments = (np.arange(self._puppet.frame_count) - start).clip(0, len(real_joints) - 1)
+        tracks = tracks_of(self._puppet, real_joints[moments])
+        self._go_and_return({side: [tracks[side]] for side in SIDES}, start, frames, travel_s=0.35)
+
+    def _visit(self, route: Sequence[Place], start: int, frames: int) -> None:
+        sides = SIDES if self._random.random() < route[0].both_hands else (self._side(),)
+        stops = [self._pair(place) for place in route]
+        for place, tracks in zip(route, stops, strict=True):
+            rub = self._rub(self._random.uniform(*place.rub_m), self._random.uniform(*place.rub_hertz), place.rub_direction)
+            for side in sides:
+                tracks[side][:, CONTACT] += rub
+                if len(sides) == 2:
+                    tracks[side][:, 0] = np.maximum(np.abs(tracks[side][:, 0]), 0.03)
+        self._go_and_return({side: [tracks[side] for tracks in stops] for side in sides}, start, frames)
+
+    def _go_and_return(self, routes: dict[int, list[Array]], start: int, frames: int, travel_s: float | None = None) -> None:
+        if len(routes) == 2 and self.posture in POSTURES:
+            # Going back into the posture would be a gesture of its own.
+            self.posture, self._home = _REST, self._at_ease
+        out, back = (min((travel_s or self._random.uniform(0.4, 1.1)) * FPS, 0.42 * frames) for _ in range(2))
+        for side, route in routes.items():
+            late = self._random.uniform(0, 2)
+            self._puppet.reach(side, route[0], start + late, out)
+            leg_frames = (frames - out - back) / len(route)
+            for index, track in enumerate(route[1:]):
+                self._puppet.reach(side, track, start + out + (index + 0.5) * leg_frames, max(leg_frames, 0.4 * FPS))
+            self._puppet.reach(side, self._home[side], start + frames - back - late, back)
+
+    def _settle(self, posture: str, tracks: list[Array], start: int, frames: float) -> None:
+        self.posture, self._home = posture, tracks
+        for side in SIDES:
+            late = self._random.uniform(0, 0.15) * frames
+            self._puppet.reach(side, tracks[side], start + late, frames - late)
+
+    def _move_head(self, start: int, frames: int, bow_m: float) -> None:
+        shape = pulse(self._puppet.frame_count, start, start + frames, 0.5 * FPS)[:, None]
+        bow = shape * np.array([self._random.normal(0, 0.015), -0.4 * bow_m, bow_m])
+        self._puppet.trunk[:, Joint.HEAD] += bow
+        self._puppet.trunk[:, Joint.NECK] += 0.3 * bow
+
+    def _track(self, place: Place, side: int) -> Array:
+        return self._pair(place)[side]
+
+    def _pair(self, place: Place, unevenness_m: float = 0.012) -> list[Array]:
+        """Tracks for both hands to nearly mirrored spots."""
+        puppet, random = self._puppet, self._random
+        spot, elbow, fingers = point_in(random, place.box), point_in(random, place.elbow), random.uniform(*place.fingers_m)
+        tracks = []
+        for side in SIDES:
+            contact = puppet.place(side, Joint.HEAD) + spot if place.on_head else puppet.body.fitted(spot)
+            restlessness = random.uniform(0.001, 0.005) * wander(random, puppet.frame_count, 1.0, 3)
+            uneven = random.normal(0, unevenness_m, 3) * (0.5 if place.on_head else 1)
+            tracks.append(puppet.track(contact + uneven + restlessness, elbow + random.normal(0, 0.03, 3), fingers))
+        return tracks
+
+    def _rub(self, size_m: float, hertz: float, direction: tuple[float, float, float] | None) -> Array:
+        axis = self._random.normal(0, (1, 1, 0.3)) if direction is None else direction + self._random.normal(0, 0.2, 3)
+        wave = oscillation(self._random, self._puppet.frame_count, hertz)[:, None]
+        rub: Array = size_m * (wave * unit(axis) + 0.25 * wander(self._random, len(wave), 0.4, 3))
+        return rub
+
+    def _pick(self, options: Sequence[Place]) -> Place:
+        return options[self._random.integers(len(options))]
+
+    def _side(self) -> int:
+        return RIGHT if self._random.random() < 0.6 else LEFT
+
+
+def tracks_of(puppet: Puppet, local_joints: Array) -> list[Array]:
+    """The tracks that reproduce real arms, given in chest coordinates."""
+    return [
+        puppet.track(local_joints[:, HANDS[side]] * OUTWARD[side], local_joints[:, ELBOWS[side]] * OUTWARD[side] + [0.02, 0, -0.03])
+        for side in SIDES
+    ]

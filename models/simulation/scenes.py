@@ -1,0 +1,163 @@
+"""Scenes: what one person does for half a minute, and the labels that say so."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.simulation import places, timing
+from models.simulation.arm_gestures import POSTURES, Arms, tracks_of
+from models.simulation.body import (
+    HIPS,
+    OUTWARD,
+    SIDES,
+    Body,
+)
+from models.simulation.curves import FPS, Array, Mask, Random, pulse, smoothed, wander
+from models.simulation.leg_gestures import Legs
+from models.simulation.puppet import Puppet
+from models.simulation.real_motion import MotionLibrary
+from models.simulation.retargeting import facing_the_sensor, retargeted
+from recorder.skeleton import JOINT_COUNT, Joint
+
+SCENE_FRAMES = round(30 * FPS)
+_QUIET_END_FRAMES = round(1.5 * FPS)
+_MOVES_INTO = (*POSTURES, "cross_legs")
+_NEEDS_STANDING = ("arms_behind", "arms_akimbo")
+# Gestures that go out and come back can't be quicker than this.
+_SHORTEST_S = {"turtle_neck": 0.7, "move_legs": 0.7, "rub_hands": 0.7, **dict.fromkeys(_MOVES_INTO, 0.65)}
+
+Act = tuple[str, int, int]  # (label, start, stop)
+
+
+@dataclass(frozen=True)
+class Scene:
+    person: str
+    joints: Array
+    acts: list[Act]
+    trusted: Mask
+    seated: bool = False
+
+
+class Director:
+    """Has a puppet perform gestures, and keeps their labels."""
+
+    def __init__(self, puppet: Puppet, library: MotionLibrary | None = None, at_ease: Sequence[Array] | None = None) -> None:
+        self._puppet, self._random, self._library = puppet, puppet.random, library
+        self.arms, self.legs = Arms(puppet, at_ease), Legs(puppet)
+        self.acts: list[Act] = []
+
+    def perform(self, label: str, start: int, frames: int) -> None:
+        if label in POSTURES:
+            self.arms.take_posture(label, start, frames)
+        elif label in places.TOUCHES:
+            self.arms.touch(label, start, frames)
+        else:
+            {
+                "turtle_neck": self.arms.turtle_neck,
+                "rub_hands": self.arms.rub_hands,
+                "handle_object": self.arms.handle_object,
+                "illustrative": self.arms.illustrate,
+                "move_legs": self.legs.move,
+                "cross_legs": self.legs.cross,
+            }[label](start, frames)
+        self.acts.append((label, start, start + frames))
+
+    def improvise(self, *, longest_pause_s: float, use_legs: bool = True) -> None:
+        """Fill the scene with gestures and pauses in SMG's rhythm, and end at ease."""
+        random, last_frame = self._random, self._puppet.frame_count - _QUIET_END_FRAMES
+        now = round(random.uniform(0.3, 2.0) * FPS)
+        while True:
+            label = timing.next_label(random, self.acts[-1][0] if self.acts else None)
+            if not self._is_possible(label, use_legs):
+                continue
+            frames = timing.duration_frames(random, label, _SHORTEST_S.get(label, 1.2), 2.2 if label in _MOVES_INTO else 8.0)
+            real_arms = None
+            if label == "illustrative" and self._library and random.random() < 0.35:
+                real_arms = self._library.talking_arms(random)[: round(6 * FPS)]
+                frames = len(real_arms)
+            if now + frames > last_frame:
+                break
+            if real_arms is None:
+                self.perform(label, now, frames)
+            else:
+                self.arms.imitate(real_arms, now, frames)
+                self.acts.append((label, now, now + frames))
+            now = self._pause(now + frames, timing.pause_frames(random, longest_pause_s), last_frame)
+        if not self.arms.is_at_ease:
+            self.arms.relax(last_frame, round(FPS), anywhere=False)
+
+    def _pause(self, start: int, frames: int, last_frame: int) -> int:
+        """Returns the frame at which the next gesture may start."""
+        if self._random.random() >= (0.08 if self.arms.is_at_ease else 0.4):
+            return start + frames
+        leaving, travel = start + round(frames * self._random.random()), round(self._random.uniform(0.5, 1.2) * FPS)
+        if leaving + travel < last_frame:
+            self.arms.relax(leaving, travel)
+        return start + frames + travel
+
+    def _is_possible(self, label: str, use_legs: bool) -> bool:
+        if label in ("move_legs", "cross_legs"):
+            return use_legs and (label == "move_legs" or self.legs.crossed_side is None)
+        return label != self.arms.posture and not (self._puppet.seated and label in _NEEDS_STANDING)
+
+
+def acted_scene(random: Random, library: MotionLibrary, *, seated: bool, use_legs: bool, longest_pause_s: float) -> Scene:
+    """Simulated gestures, on the trunk and the idle arms of a real person who stood still."""
+    clip, moments = library.standing(random, SCENE_FRAMES)
+    before, share = moments.astype(int), (moments % 1)[:, None, None]
+    real = (1 - share) * clip.joints[before] + share * clip.joints[np.minimum(before + 1, len(clip.joints) - 1)]
+    body = Body.drawn(random)
+    motion = retargeted(facing_the_sensor(real), body)
+    if seated:
+        motion[..., 2] -= random.uniform(-0.15, 0.3) * (motion[..., 1] - motion[:, :1, 1])
+    puppet = Puppet(random, body, motion, seated=seated)
+    _look_around(puppet)
+
+    at_ease = None
+    is_busy = (clip.touching | clip.gesturing)[before]
+    if not seated and is_busy.mean() < 0.5 and random.random() < 0.6:
+        # Real idle arms, but hanging wherever the real person may have been gesturing.
+        calm = (1 - 2 * smoothed(is_busy, 0.3)).clip(0, 1)[:, None]
+        hanging = puppet.track(np.array([0.21, -0.56, 0.05]), np.array([0.3, -0.3, -0.2]))
+        at_ease = [hanging + calm * (track - hanging) for track in tracks_of(puppet, puppet.trunk)]
+    director = Director(puppet, library, at_ease)
+    director.improvise(longest_pause_s=longest_pause_s, use_legs=use_legs)
+    return Scene(clip.person, puppet.joints(), director.acts, np.ones(SCENE_FRAMES, bool), seated)
+
+
+def natural_scene(random: Random, library: MotionLibrary) -> Scene:
+    """A real clip as it was. Whatever might be a micro-gesture is left out of the loss."""
+    clip = library.any_clip(random)
+    first = int(random.integers(max(len(clip.joints) - SCENE_FRAMES, 0) + 1))
+    part = slice(first, first + SCENE_FRAMES)
+    gestures = [(max(a - first, 0), min(b - first, SCENE_FRAMES)) for a, b in clip.gestures()]
+    acts = [("illustrative", a, b) for a, b in gestures if a < b]
+    trusted = ~(clip.touching | clip.shuffling | clip.gesturing)[part]
+    for _, start, stop in acts:
+        trusted[start:stop] = True
+    return Scene(clip.person, retargeted(facing_the_sensor(clip.joints[part]), Body.drawn(random)), acts, trusted)
+
+
+def swaying_puppet(random: Random, body: Body, frame_count: int) -> Puppet:
+    """A puppet that needs no motion data. It starts and ends upright, so that scenes join up."""
+    joints = np.zeros((frame_count, JOINT_COUNT, 3))
+    for joint, place in body.trunk().items():
+        joints[:, joint] = place * [1, 1, -1] + [0, body.torso, 0]
+    for side in SIDES:
+        joints[:, HIPS[side]] = body.half_hips * OUTWARD[side] * [1, 0, 0]
+    fade = pulse(frame_count, 0, frame_count, FPS)[:, None]
+    lean, shift = (fade * wander(random, frame_count, 2.5, 3) * [1, 0, 1] for _ in range(2))
+    joints += 0.025 * lean[:, None] * joints[..., 1:2] + 0.012 * shift[:, None]
+    puppet = Puppet(random, body, joints, seated=False)
+    puppet.stand(0.11, 0.0)  # The same in every scene, or the feet would slide between them.
+    return puppet
+
+
+def _look_around(puppet: Puppet) -> None:
+    """Nods and tilts of the head, which are no gesture."""
+    random = puppet.random
+    glance = random.exponential(0.008) * wander(random, puppet.frame_count, random.uniform(0.4, 2.0), 3)
+    glance[:, 1] = -2 * (glance[:, 0] ** 2 + glance[:, 2] ** 2)
+    puppet.trunk[:, Joint.HEAD] += glance
+    puppet.trunk[:, Joint.NECK] += 0.3 * glance

@@ -1,0 +1,126 @@
+"""The training loop."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from decoder.hmm import STATES_PER_CLASS, Hmm
+from models.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
+from models.network import CHUNK_FRAMES, DELAY_FRAMES
+from models.training.augmentation import IGNORED, Batches, Variation
+from models.training.examples import Example
+from models.training.torch_network import GestureNetwork
+from models.training.tuning import PLAIN, validation_score
+from recorder.classes import Classes
+
+_BATCH_SIZE, _CROP_FRAMES = 24, 160
+_FEWEST_STEPS_PER_EPOCH = 5
+_MOST_CHECKPOINTS = 15
+_LABEL_SMOOTHING = 0.02
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int = 60
+    units: int = 96
+    seed: int = 0
+    device: str = "cpu"
+    learning_rate: float = 4e-3
+    weight_decay: float = 0.1
+    dropout: float = 0.15
+    variation: Variation = Variation()
+
+
+FINE_TUNING = Recipe(epochs=30, learning_rate=1.5e-3, weight_decay=0.01)
+# The simulator has already varied the bodies and the sensor, and never runs out of examples.
+ON_SIMULATION = Recipe(epochs=8, dropout=0.05, weight_decay=0.03, variation=Variation(0.15, 0.03, 0.008, 0.03, 0.0005, 0.03))
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    network: GestureNetwork
+    step: int
+    f1: float
+
+
+Report = Callable[[int, int, float | None], None]  # Steps done, steps in all, and the best F1 so far.
+
+
+def fit(
+    network: GestureNetwork,
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    classes: Classes,
+    hmm: Hmm,
+    recipe: Recipe,
+    report: Report,
+) -> tuple[Checkpoint, bool]:
+    """The best checkpoint, and whether Ctrl-C cut the training short."""
+    torch.set_flush_denormal(True)
+    batches = Batches(training, classes, recipe.variation, recipe.seed)
+    is_new = not network.centre.any()
+    if is_new:
+        network.centre.copy_(torch.from_numpy(batches.draw(256, _CROP_FRAMES)[0].mean(axis=(0, 1))))
+    frame_count = sum(int(example.trusted.sum()) for example in training)
+    steps = recipe.epochs * max(frame_count // (_BATCH_SIZE * _CROP_FRAMES), _FEWEST_STEPS_PER_EPOCH)
+    checkpoint_steps = np.linspace(0, steps, min(recipe.epochs, _MOST_CHECKPOINTS) + 1).round()[1:]
+
+    network.dropout = recipe.dropout
+    network.to(recipe.device).train()
+    # A running mean of the weights scores better, and more steadily, than the weights themselves.
+    averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(1 - 20 / steps, 0.0)))
+    optimiser = torch.optim.AdamW(network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.learning_rate, total_steps=steps + 20, pct_start=0.1)
+
+    def better_of(best: Checkpoint | None, step: int) -> Checkpoint:
+        candidate = copy.deepcopy(averaged.module).cpu().eval()
+        assert isinstance(candidate, GestureNetwork)
+        posteriors = [posteriors_of(candidate, example.joints) for example in validation]
+        f1 = validation_score(validation, posteriors, hmm, PLAIN).f1
+        return best if best and best.f1 > f1 else Checkpoint(candidate, step, f1)
+
+    best, step = None if is_new else better_of(None, 0), 0
+    try:
+        for step in range(1, steps + 1):
+            features, targets = (torch.from_numpy(a).to(recipe.device) for a in batches.draw(_BATCH_SIZE, _CROP_FRAMES))
+            optimiser.zero_grad()
+            _loss(network(features), targets).backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            optimiser.step()
+            schedule.step()
+            averaged.update_parameters(network)
+            if step in checkpoint_steps:
+                best = better_of(best, step)
+            report(step, steps, best.f1 if best else None)
+    except KeyboardInterrupt:
+        return better_of(best, step), True
+    assert best is not None
+    return best, False
+
+
+def whole_features(joints: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A stretch's features, padded as the pipeline pads them to get an answer for every frame."""
+    return moving_pose(padded(joints, CONTEXT_FRAMES, CONTEXT_FRAMES + DELAY_FRAMES + -len(joints) % CHUNK_FRAMES), unsettled())
+
+
+@torch.no_grad()
+def posteriors_of(network: GestureNetwork, joints: NDArray[np.float32]) -> NDArray[np.float32]:
+    logits = network(torch.from_numpy(whole_features(joints))[:, None])
+    posteriors: NDArray[np.float32] = logits[DELAY_FRAMES : DELAY_FRAMES + len(joints), 0].softmax(dim=1).numpy()
+    return posteriors
+
+
+def _loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """Cross-entropy over states, plus over classes: the wrong fifth of the right gesture is a small error."""
+    kept = targets != IGNORED
+    log_states, targets = logits[kept].log_softmax(dim=1), targets[kept]
+    log_gestures = log_states[:, :-1].unflatten(1, (-1, STATES_PER_CLASS)).logsumexp(dim=2)
+    log_classes = torch.cat([log_gestures, log_states[:, -1:]], dim=1)
+    right = log_states.gather(1, targets[:, None]) + log_classes.gather(1, targets[:, None] // STATES_PER_CLASS)
+    return -(right.sum() + _LABEL_SMOOTHING * log_states.mean(dim=1).sum()) / max(len(targets), 1)

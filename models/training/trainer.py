@@ -1,0 +1,106 @@
+"""From examples to a model folder: fit, tune, export and check."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from decoder.hmm import STATES_PER_CLASS, Hmm, state_path
+from models.model import Model, ModelCard, Provenance
+from models.network import NetworkStream
+from models.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open_session
+from models.training.examples import Example
+from models.training.fitting import Recipe, Report, fit, posteriors_of, whole_features
+from models.training.onnx_file import from_onnx, to_onnx
+from models.training.torch_network import GestureNetwork, Shape
+from models.training.tuning import tune_decoder, validation_score
+from recorder.classes import Classes
+from recorder.errors import InputError
+from recorder.writing import whole_file
+
+_EXPORT_TOLERANCE = 1e-3
+_EXPORT_CHECK_FRAMES = 1000
+
+
+@dataclass(frozen=True)
+class Lesson:
+    classes: Classes
+    training: Sequence[Example]
+    validation: Sequence[Example]
+    provenance: Provenance
+
+
+def train_model(lesson: Lesson, recipe: Recipe, out: Path, report: Report, base: Model | None = None) -> ModelCard:
+    _check_device(recipe.device)
+    torch.manual_seed(recipe.seed)
+    class_count = len(lesson.classes)
+    hmm = Hmm.counted(class_count, (state_path(e.gestures, len(e.joints), class_count)[e.trusted] for e in lesson.training))
+    if base:
+        network, hmm = _adapted(base, lesson.classes, hmm)
+    else:
+        network = GestureNetwork(Shape(recipe.units, hmm.state_count))
+    best, interrupted = fit(network, lesson.training, lesson.validation, lesson.classes, hmm, recipe, report)
+
+    posteriors = [posteriors_of(best.network, example.joints) for example in lesson.validation]
+    settings = tune_decoder(lesson.validation, posteriors, hmm)
+    score = validation_score(lesson.validation, posteriors, hmm, settings)
+    exported = to_onnx(best.network)
+    export_error = _export_error(exported, best.network, max(lesson.validation, key=lambda example: len(example.joints)))
+    card = ModelCard(
+        classes=lesson.classes,
+        decoder=settings,
+        hmm=hmm,
+        trained_on=lesson.provenance,
+        recipe=asdict(replace(recipe, units=network.shape.units)) | {"best_step": best.step, "interrupted": interrupted},
+        scores={
+            "validation": {"precision": score.precision, "recall": score.recall, "f1": score.f1, "labelled": score.labelled},
+            "export_error": export_error,
+        },
+    )
+    with whole_file(out / CARD_FILE) as card_path, whole_file(out / NETWORK_FILE) as network_path:
+        network_path.write_bytes(exported)
+        card_path.write_bytes(card_bytes(card))
+    return card
+
+
+def _check_device(device: str) -> None:
+    try:
+        torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"torch can't use --device {device}: {str(error).splitlines()[0]}") from error
+
+
+def _adapted(base: Model, classes: Classes, hmm: Hmm) -> tuple[GestureNetwork, Hmm]:
+    """The base network under a new class list. Classes that it knows keep their outputs and transitions."""
+    network = from_onnx(base.folder / NETWORK_FILE)
+    labels = [gesture.label for gesture in classes]
+    moved = {base.card.hmm.rest: hmm.rest} | {
+        old * STATES_PER_CLASS + step: labels.index(gesture.label) * STATES_PER_CLASS + step
+        for old, gesture in enumerate(base.classes)
+        if gesture.label in labels
+        for step in range(STATES_PER_CLASS)
+    }
+    states = torch.nn.Linear(network.shape.width, hmm.state_count)
+    with torch.no_grad():
+        states.weight[list(moved.values())] = network.states.weight[list(moved)]
+        states.bias[list(moved.values())] = network.states.bias[list(moved)]
+    network.states, network.shape = states, replace(network.shape, states=hmm.state_count)
+
+    seen = {source for source, _, _ in hmm.transition_counts}
+    inherited = tuple(
+        (moved[source], moved[target], count)
+        for source, target, count in base.card.hmm.transition_counts
+        if source in moved and target in moved and moved[source] not in seen
+    )
+    return network, replace(hmm, transition_counts=hmm.transition_counts + inherited)
+
+
+def _export_error(exported: bytes, network: GestureNetwork, example: Example) -> float:
+    joints = example.joints[:_EXPORT_CHECK_FRAMES]
+    streamed = NetworkStream(open_session(exported, Path(NETWORK_FILE))).push(whole_features(joints))
+    error = float(np.abs(streamed[: len(joints)] - posteriors_of(network, joints)).max())
+    if not error < _EXPORT_TOLERANCE:
+        raise RuntimeError(f"the exported network differs from torch's by {error}")
+    return error

@@ -1,0 +1,1 @@
+"""Capture from a Kinect V2, on Windows."""

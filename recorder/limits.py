@@ -1,0 +1,16 @@
+"""How much input is accepted. A day's recording is 2.6 million frames and about 8 GB of CSV."""
+
+MAX_FILE_BYTES = 64 * 2**30
+MAX_TABLE_BYTES = 16 * 2**20
+MAX_ROW_CHARACTERS = 2**16
+MAX_EMPTY_ROWS = 1_100_000  # More than a spreadsheet has rows.
+MAX_HEADING_ROWS = 20
+MAX_FRAME_NUMBER = 20_000_000
+MAX_FILES = 100_000
+MAX_FOLDER_DEPTH = 32
+MAX_ZIP_DEPTH = 3
+MAX_ZIP_EXPANSION = 400  # Rows of nobody in view, the most that skeletons shrink, reach about 250.
+ALWAYS_UNZIPPED_BYTES = 32 * 2**20
+MAX_ZIPPED_SESSION_BYTES = 150 * 2**20  # It is read in memory.
+MAX_CLASSES = 100
+MAX_DURATION_S = 7 * 24 * 3600

@@ -1,0 +1,1 @@
+"""The session file. docs/session-file.md describes it."""

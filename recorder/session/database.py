@@ -1,0 +1,132 @@
+"""Creating and opening a session's SQLite file."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from recorder import limits
+from recorder.errors import InputError
+from recorder.files import File
+from recorder.system import restrict_to_owner
+
+SUFFIX = ".smglive"
+APPLICATION_ID = int.from_bytes(b"SMGL")
+FORMAT_VERSION = 1
+_SIDE_FILES = ("-wal", "-shm", "-journal")
+
+
+def blank_session() -> sqlite3.Connection:
+    """A session in memory, with its tables and nothing in them."""
+    database = sqlite3.connect(":memory:")
+    database.executescript(files("recorder.session").joinpath("schema.sql").read_text(encoding="utf-8"))
+    database.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};")
+    return database
+
+
+def refuse_taken(path: Path) -> None:
+    for taken in (Path(f"{path}{ending}") for ending in ("", *_SIDE_FILES)):
+        if os.path.lexists(taken):
+            raise InputError(f"{taken} already exists, and a recording is never overwritten. Choose another name.")
+
+
+def create(path: Path, first_contents: sqlite3.Connection) -> sqlite3.Connection:
+    """Put a new session on disk in one write, so that from its first moment it is a file that opens."""
+    refuse_taken(path)
+    contents = first_contents.serialize()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(contents)
+        restrict_to_owner(path)
+        database = sqlite3.connect(path, timeout=2, check_same_thread=False)
+        # With a write-ahead log, readers never hold up the writer. FULL syncs it at every commit.
+        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; SELECT count(*) FROM info;")
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(f"{path} can't be created: {error}.") from error
+    for side_file in (Path(f"{path}{ending}") for ending in _SIDE_FILES):
+        if side_file.exists():
+            restrict_to_owner(side_file)
+    return database
+
+
+def looks_like_session(file: File) -> bool:
+    if file.name.lower().endswith(SUFFIX):
+        return True
+    if file.inside or file.name.lower().endswith((".csv", ".txt", *_SIDE_FILES)):
+        return False
+    try:
+        return _identity(file.path)[0] == APPLICATION_ID
+    except sqlite3.Error:
+        return False
+
+
+@contextmanager
+def opened(file: File, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
+    """A checked session. Reading holds no transaction between statements; writing is one transaction."""
+    try:
+        with closing(_unzipped(file) if file.inside else _connected(file, writing)) as database, database:
+            database.execute("PRAGMA trusted_schema = OFF")
+            database.execute(f"PRAGMA query_only = {int(not writing)}")
+            yield database
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+            raise _not_a_session(file) from error
+        raise InputError(f"{file} can't be {'written' if writing else 'read'}: {error}.") from error
+    except (ValueError, TypeError, KeyError, IndexError, OverflowError) as error:
+        raise InputError(f"{file} is damaged: {error}.") from error
+
+
+def _connected(file: File, writing: bool) -> sqlite3.Connection:
+    path = file.path
+    if not path.is_file():
+        raise InputError(f"{path} does not exist.")
+    _check(file, *_identity(path))
+    # The last connection to close tidies the log away, if it may write. On read-only media nothing can change.
+    may_write = writing or (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
+    return _connect(path, "mode=rw" if may_write else _read_only(path))
+
+
+def _unzipped(file: File) -> sqlite3.Connection:
+    with file.open(limits.MAX_ZIPPED_SESSION_BYTES) as stream:
+        contents = bytearray(stream.read())
+    contents[18:20] = b"\1\1"  # The header's mark for "no write-ahead log", which memory can't have.
+    database = sqlite3.connect(":memory:")
+    database.deserialize(contents)
+    _check(file, *_header(database))
+    return database
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    # Through SQLite: on POSIX, closing the file by any other route would cancel the writer's locks.
+    with closing(_connect(path, _read_only(path))) as database:
+        return _header(database)
+
+
+def _read_only(path: Path) -> str:
+    if Path(f"{path}-wal").exists():
+        return "mode=ro"
+    return "immutable=1"
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    # The empty authority keeps a Windows share's server in the path, where SQLite wants it.
+    uri = path.resolve().as_uri()
+    return sqlite3.connect(f"{uri if uri.startswith('file:///') else uri.replace('file://', 'file:////')}?{mode}", uri=True)
+
+
+def _header(database: sqlite3.Connection) -> tuple[int, int]:
+    return database.execute("PRAGMA application_id").fetchone()[0], database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _check(file: File, application_id: int, version: int) -> None:
+    if application_id != APPLICATION_ID:
+        raise _not_a_session(file)
+    if version > FORMAT_VERSION:
+        raise InputError(f"{file} was written by a newer smglive, in session format {version}. Upgrade smglive to open it.")
+
+
+def _not_a_session(file: File) -> InputError:
+    return InputError(f"{file} is not an smglive session, an SMG skeleton CSV or a PKU-MMD text file.")

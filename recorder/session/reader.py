@@ -1,0 +1,91 @@
+"""Reading a session, which may still be growing."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from recorder.files import File
+from recorder.frames import NOBODY, Frames
+from recorder.recording import Details, LabelSet
+from recorder.session import rows
+from recorder.session.database import opened
+from recorder.session.rows import CORRECTED, FollowCorrection, Interruption
+
+_BLOCK_FRAMES = 512
+
+
+@dataclass(frozen=True)
+class Session:
+    file: File
+
+    @property
+    def name(self) -> str:
+        return self.file.place.stem
+
+    @property
+    def origin(self) -> str:
+        return str(self.file)
+
+    def details(self) -> Details:
+        with opened(self.file) as database:
+            return rows.select_details(database)
+
+    def frames(self) -> Iterator[Frames]:
+        corrections = self.follow_corrections()
+        return (refollowed(frames, corrections) for frames in self.raw_frames())
+
+    def raw_frames(self) -> Iterator[Frames]:
+        """Following whoever was followed live."""
+        with opened(self.file) as database:
+            first = 1
+            while len(frames := rows.select_frames(database, first, _BLOCK_FRAMES)):
+                first = int(frames["number"][-1]) + 1
+                yield frames
+
+    def seek(self, first: int, count: int = 1) -> Frames:
+        """Up to `count` frames, from frame number `first` or the next that exists."""
+        with opened(self.file) as database:
+            return refollowed(rows.select_frames(database, first, count), rows.select_follow_corrections(database))
+
+    def last_frame(self) -> tuple[int, float]:
+        """Its number and time."""
+        with opened(self.file) as database:
+            return database.execute("SELECT number, time_s FROM frames ORDER BY number DESC LIMIT 1").fetchone() or (0, 0.0)
+
+    def labels(self) -> LabelSet | None:
+        corrected = self.label_sets().get(CORRECTED)
+        return corrected if corrected and corrected.reviewed else None
+
+    def label_sets(self) -> dict[str, LabelSet]:
+        with opened(self.file) as database:
+            return rows.select_label_sets(database)
+
+    def best_labels(self) -> LabelSet | None:
+        """The corrected labels where there are any, and otherwise the newest."""
+        label_sets = self.label_sets()
+        return label_sets.get(CORRECTED) or next(reversed(label_sets.values()), None)
+
+    def follow_corrections(self) -> tuple[FollowCorrection, ...]:
+        with opened(self.file) as database:
+            return rows.select_follow_corrections(database)
+
+    def interruptions(self) -> list[Interruption]:
+        with opened(self.file) as database:
+            return [Interruption(*row) for row in database.execute("SELECT * FROM interruptions ORDER BY first_frame")]
+
+    def gaps(self) -> list[tuple[float, float]]:
+        with opened(self.file) as database:
+            return database.execute("SELECT start_s, end_s FROM gaps").fetchall()
+
+    def ended_cleanly(self) -> bool:
+        with opened(self.file) as database:
+            return database.execute("SELECT 1 FROM info WHERE key = 'ended_utc'").fetchone() is not None
+
+
+def refollowed(frames: Frames, corrections: Iterable[FollowCorrection]) -> Frames:
+    for first, last, tracking_id in corrections:
+        inside = (first <= frames["number"]) & (frames["number"] <= last)
+        is_them = frames["tracking_ids"][inside] == np.uint64(tracking_id)
+        frames["followed"][inside] = np.where(is_them.any(axis=1), is_them.argmax(axis=1), NOBODY)
+    return frames

@@ -1,0 +1,155 @@
+"""Writing a session on a thread of its own, so that nothing else can cost it a frame."""
+
+import queue
+import shutil
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from decoder.events import Event
+from recorder.errors import InputError
+from recorder.frames import Frames, empty_frames
+from recorder.recording import Details, LabelSet
+from recorder.ring import RingReader
+from recorder.session import rows
+from recorder.session.database import blank_session, create
+from recorder.session.rows import Interruption
+from recorder.system import kept_awake
+from recorder.timeline import utc_text
+
+SMALLEST_FREE_BYTES = 250 * 2**20  # Two hours of one person.
+_COMMIT_S = 0.25
+_CHECKPOINT_S = 1.5  # How often the log is folded into the main file.
+_BATCH_FRAMES = 1024
+_PATIENCE_S = 5.0  # For the last labels, and for readers to leave, once the frames are all written.
+
+
+def free_bytes(path: Path) -> int:
+    return shutil.disk_usage(next(folder for folder in path.absolute().parents if folder.exists())).free
+
+
+def new_session(path: Path, details: Details, labels: LabelSet, source_name: str) -> sqlite3.Connection:
+    try:
+        free = free_bytes(path)
+    except (OSError, StopIteration) as error:
+        raise InputError(f"The disk for {path} is not there.") from error
+    if free < SMALLEST_FREE_BYTES:
+        raise InputError(
+            f"The disk for {path} has only {free >> 20} MB free, and recording needs {SMALLEST_FREE_BYTES >> 20} MB. "
+            "Free some space or choose another disk."
+        )
+    with closing(blank_session()) as contents:
+        rows.store_info(contents, source=source_name, smglive_version=version("smglive"), created_utc=utc_text(time.time()))
+        rows.store_details(contents, details)
+        rows.store_label_set(contents, labels)
+        contents.commit()
+        return create(path, contents)
+
+
+class SessionWriter:
+    """Takes frames straight from the ring buffer, and everything else from a queue."""
+
+    def __init__(self, path: Path, database: sqlite3.Connection, reader: RingReader, backlog: Frames) -> None:
+        self.path = path
+        self.failure = ""
+        self.frames_saved = 0
+        self._database, self._reader = database, reader
+        self._unsaved = [backlog]
+        self._changes: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._end_position: int | None = None
+        self._labels_done = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="session writer")
+        self._thread.start()
+
+    @property
+    def lost(self) -> int:
+        return self._reader.overrun
+
+    @property
+    def is_writing(self) -> bool:
+        return self._thread.is_alive()
+
+    def add_events(self, events: list[Event]) -> None:
+        self._changes.put(lambda: rows.insert_events(self._database, rows.LIVE, events))
+
+    def add_interruption(self, interruption: Interruption) -> None:
+        self._changes.put(lambda: self._database.execute("INSERT INTO interruptions VALUES (?, ?, ?)", interruption))
+
+    def set_details(self, details: Details) -> None:
+        self._changes.put(lambda: rows.store_details(self._database, details))
+
+    def end_at(self, position: int) -> None:
+        """Stop before this position in the ring. Call it before that frame can be written."""
+        self._end_position = position
+        self._reader.has_news.set()
+
+    def end_labels(self) -> None:
+        self._labels_done.set()
+
+    def wait(self) -> None:
+        self._thread.join()
+
+    def rescue(self) -> Frames:
+        """After a failure: the frames that never reached the disk, as far as the ring still has them."""
+        self.wait()
+        while len(frames := self._reader.read()):
+            self._unsaved.append(frames)
+        return np.concatenate([empty_frames(0), *self._unsaved])
+
+    def _run(self) -> None:
+        try:
+            with kept_awake():
+                self._write_frames()
+                self._labels_done.wait(_PATIENCE_S)
+                rows.store_info(self._database, ended_utc=utc_text(time.time()))
+                self._commit()
+                self._fold_into_one_file()
+        except Exception as error:  # Whatever it was, the user must hear that the recording has stopped.
+            self.failure = str(error) or repr(error)
+        finally:
+            self._reader.closed = True
+            with suppress(sqlite3.Error):
+                self._database.close()
+
+    def _write_frames(self) -> None:
+        commit_due = checkpoint_due = time.monotonic()
+        while self._end_position is None or self._reader.position < self._end_position:
+            frames = self._reader.read(timeout_s=0.05)
+            beyond = 0 if self._end_position is None else max(self._reader.position - self._end_position, 0)
+            self._unsaved.append(frames[: max(len(frames) - beyond, 0)])
+            now = time.monotonic()
+            if now >= commit_due or sum(map(len, self._unsaved)) >= _BATCH_FRAMES:
+                commit_due = now + _COMMIT_S
+                self._commit()
+            if now >= checkpoint_due:
+                checkpoint_due = now + _CHECKPOINT_S
+                self._database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        self._commit()
+
+    def _commit(self) -> None:
+        # On POSIX, writing to a deleted file or a vanished folder goes on succeeding.
+        if not self.path.exists():
+            raise OSError("the file or its disk has gone")
+        with self._database:
+            for frames in self._unsaved:
+                rows.insert_frames(self._database, frames)
+            while not self._changes.empty():
+                self._changes.get()()
+        self.frames_saved += sum(map(len, self._unsaved))
+        self._unsaved = []
+
+    def _fold_into_one_file(self) -> None:
+        """If a reader stays, the log goes when that reader closes."""
+        self._database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        deadline = time.monotonic() + _PATIENCE_S
+        while time.monotonic() < deadline:
+            with suppress(sqlite3.OperationalError):
+                self._database.execute("PRAGMA journal_mode = DELETE")
+                return
+            time.sleep(0.05)
