@@ -15,14 +15,26 @@ from recorder.errors import InputError
 _TRAINING_LIBRARIES = ("torch", "onnx", "sklearn", "skl2onnx", "mlxtend")
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (live.live, replay.replay, analyze.analyze, info.info, export.export, train.train, evaluate.evaluate, stats.stats, doctor.doctor):
+for command in (
+    live.live,
+    replay.replay,
+    analyze.analyze,
+    info.info,
+    export.export,
+    train.train,
+    evaluate.evaluate,
+    stats.stats,
+    doctor.doctor,
+):
     cli.command()(command)
 cli.command("build-starter")(starter.build_starter)
 cli.add_typer(stress.cli, name="stress")
 
 
 @cli.callback(invoke_without_command=True)
-def start(context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+def start(
+    context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
     """Micro-gestures and a stress estimate from Kinect V2 skeletons. With no command, opens the window."""
     if show_version:
         print(f"smglive {version('smglive')}")
@@ -59,5 +71,7 @@ def main(arguments: list[str] | None = None) -> None:
     except ModuleNotFoundError as error:
         if error.name not in _TRAINING_LIBRARIES:
             raise
-        warn(f'Error: this command needs {error.name}. Run it through `python bootstrap.py`, or `pip install ".[train]"`.')
+        warn(
+            f'Error: this command needs {error.name}. Run it through `python bootstrap.py`, or `pip install ".[train]"`.'
+        )
         sys.exit(1)

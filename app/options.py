@@ -9,23 +9,26 @@ import typer
 _RECORDINGS = "A session, an SMG sample or skeleton CSV, a PKU-MMD text file, or a folder or zip of those."
 
 RecordingPath = Annotated[Path, typer.Argument(metavar="PATH", help=_RECORDINGS, show_default=False)]
-RecordingPaths = Annotated[
-    list[Path], typer.Argument(metavar="PATH...", help=_RECORDINGS, show_default=False)
-]
+RecordingPaths = Annotated[list[Path], typer.Argument(metavar="PATH...", help=_RECORDINGS, show_default=False)]
 ModelFolder = Annotated[
-    Path | None,
-    typer.Option("--model", metavar="DIR", help="A model folder.", show_default="the starter model"),
+    Path | None, typer.Option("--model", metavar="DIR", help="A model folder.", show_default="the starter model")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace results that are already there.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Baseline = Annotated[
-    str | None, typer.Option(metavar="START:END|PATH", help="The personal baseline: seconds of this recording, or an earlier one.")
+    str | None,
+    typer.Option(metavar="START:END|PATH", help="The personal baseline: seconds of this recording, or an earlier one."),
 ]
 StressModelFolder = Annotated[
-    Path | None, typer.Option("--stress-model", metavar="DIR", help="A model from `smglive stress train`.", show_default="the rate model")
+    Path | None,
+    typer.Option(
+        "--stress-model", metavar="DIR", help="A model from `smglive stress train`.", show_default="the rate model"
+    ),
 ]
-SesCode = Annotated[int | None, typer.Option(min=1, max=2, help="Which of the two codes in SMG's state files means SES.")]
+SesCode = Annotated[
+    int | None, typer.Option(min=1, max=2, help="Which of the two codes in SMG's state files means SES.")
+]
 Headless = Annotated[bool, typer.Option("--headless", help="Use the terminal instead of a window.")]
 
 

@@ -11,5 +11,7 @@ def split_as_the_paper(labelled: Sequence[tuple[Recording, LabelSet]]) -> dict[P
     parts = {part: [pair for pair in labelled if smg_part(pair[0].name) == part] for part in Part}
     for part, pairs in parts.items():
         subjects = " ".join(recording.name.lower().removeprefix("sample").lstrip("0") for recording, _ in pairs)
-        say(f"{part}: {sum(len(labels.events) for _, labels in pairs)} clips of {len(pairs)} labelled subjects {subjects}")
+        say(
+            f"{part}: {sum(len(labels.events) for _, labels in pairs)} clips of {len(pairs)} labelled subjects {subjects}"
+        )
     return parts

@@ -21,5 +21,7 @@ def stress_options(baseline: str | None, stress_model: Path | None, model: Model
         case [float(start_s), float(end_s)] if 0 <= start_s < end_s < math.inf:
             return StressOptions(baseline=(start_s, end_s))
         case [float(), *_] if not Path(baseline).exists():
-            raise InputError(f"--baseline {baseline} should be START:END in seconds, such as 0:360, or an earlier recording.")
+            raise InputError(
+                f"--baseline {baseline} should be START:END in seconds, such as 0:360, or an earlier recording."
+            )
     return StressOptions(earlier_baseline=measure_baseline(find_one_recording(Path(baseline)), model))

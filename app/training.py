@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from models.training.trainer import Lesson
 
 OutFolder = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the model.")]
-Epochs = Annotated[int | None, typer.Option(min=1, help="Passes over the training data.", show_default="as docs/training.md says")]
+Epochs = Annotated[
+    int | None, typer.Option(min=1, help="Passes over the training data.", show_default="as docs/training.md says")
+]
 Device = Annotated[str, typer.Option(help="A torch device, such as cuda.")]
 
 

@@ -51,7 +51,9 @@ class GestureDecoder:
     path at that moment, so the whole gesture, and not only its first frames, decides what it was.
     """
 
-    def __init__(self, transitions: Transitions, settings: DecoderSettings, history_frames: int = HISTORY_FRAMES) -> None:
+    def __init__(
+        self, transitions: Transitions, settings: DecoderSettings, history_frames: int = HISTORY_FRAMES
+    ) -> None:
         self._settings = settings
         self._log_prior = transitions.log_start
         self._rest = len(transitions.log_start) - 1

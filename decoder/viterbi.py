@@ -26,7 +26,9 @@ class Transitions:
         step_in = np.r_[-np.inf, self.matrix.diagonal(1)]
         self.band = np.stack([self.matrix.diagonal(), step_in, jumps.max(axis=1)])
         with np.errstate(invalid="ignore"):
-            self.handicap = np.stack([np.where(jumps > -np.inf, jumps - row, -np.inf).max(axis=1) for row in self.matrix])
+            self.handicap = np.stack(
+                [np.where(jumps > -np.inf, jumps - row, -np.inf).max(axis=1) for row in self.matrix]
+            )
 
 
 class Viterbi:

@@ -23,6 +23,9 @@ log = logging.getLogger(__name__)
 
 MODEL_LABELS = "model"
 
+# Sees each block of frames and the events found so far, to show progress.
+Watcher = Callable[[Frames, Sequence[Event]], None]
+
 
 @dataclass(frozen=True)
 class StressOptions:
@@ -36,7 +39,11 @@ class StressOptions:
         if not (self.baseline or self.earlier_baseline):
             return details
         earlier = self.earlier_baseline
-        if earlier and earlier.participant and details.participant.casefold() not in ("", earlier.participant.casefold()):
+        if (
+            earlier
+            and earlier.participant
+            and details.participant.casefold() not in ("", earlier.participant.casefold())
+        ):
             raise InputError(
                 f"The baseline {earlier.recording} is of participant {earlier.participant}, not {details.participant}."
             )
@@ -76,12 +83,9 @@ def updates(pipeline: Pipeline, blocks: Iterable[Frames]) -> Iterator[Update]:
 
 
 def analyse(
-    recording: Recording,
-    model: Model,
-    options: StressOptions = StressOptions(),
-    on_frames: Callable[[Frames], object] = len,
+    recording: Recording, model: Model, options: StressOptions = StressOptions(), watch: Watcher | None = None
 ) -> Analysis:
-    """Label a recording at full speed. `on_frames` sees each block, to show progress."""
+    """Label a recording at full speed."""
     details = options.applied_to(recording.details())
     if details.earlier_baseline and details.earlier_baseline.model_hash != model.hash:
         log.warning("%s: its baseline was counted by another model. Count it again with --baseline.", recording.origin)
@@ -93,7 +97,8 @@ def analyse(
     def blocks() -> Iterator[Frames]:
         for frames in recording.frames():
             timeline.add(frames)
-            on_frames(frames)
+            if watch:
+                watch(frames, events)
             yield frames
 
     for update in updates(pipeline, blocks()):
@@ -105,7 +110,9 @@ def analyse(
     return Analysis(recording.name, details, labels, timeline, pipeline.stress.coverage, readings, options)
 
 
-def with_labels(recording: Recording, labels: LabelSet, options: StressOptions = StressOptions()) -> Analysis:
+def with_labels(
+    recording: Recording, labels: LabelSet, options: StressOptions = StressOptions(), watch: Watcher | None = None
+) -> Analysis:
     """The analysis that follows from labels that already exist, such as corrected ones."""
     details = options.applied_to(recording.details())
     trace = options.trace(labels.classes, details)
@@ -113,6 +120,8 @@ def with_labels(recording: Recording, labels: LabelSet, options: StressOptions =
     readings = trace.push([], [], sorted(labels.events, key=attrgetter("known_s")))
     for frames in recording.frames():
         timeline.add(frames)
+        if watch:
+            watch(frames, labels.events)
         readings += trace.push(frames["time_s"].tolist(), sights_of(frames).tolist(), [])
     return Analysis(recording.name, details, labels, timeline, trace.coverage, readings, options)
 
@@ -121,7 +130,9 @@ def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     """The baseline phases of an earlier recording or, where it has none, all of it."""
     analysis = analyse(recording, model)
     spans = [(phase.start_s, phase.end_s) for phase in analysis.details.phases if phase.is_baseline]
-    tally = Estimator(model.classes).tally(analysis.labels.events, analysis.coverage, merged(spans) or [(0, float("inf"))])
+    tally = Estimator(model.classes).tally(
+        analysis.labels.events, analysis.coverage, merged(spans) or [(0, float("inf"))]
+    )
     if not tally.observed_s:
         raise InputError(f"{recording.origin} can't be a baseline: nobody is seen in it.")
     return EarlierBaseline(recording.name, analysis.details.participant, model.hash, *astuple(tally))

@@ -46,17 +46,23 @@ class Trial:
 
     @property
     def pair(self) -> tuple[list[Event], list[Event]]:
-        return list(filter(self.labels.is_reviewed, self.detected)), list(filter(self.labels.is_reviewed, self.labels.events))
+        return list(filter(self.labels.is_reviewed, self.detected)), list(
+            filter(self.labels.is_reviewed, self.labels.events)
+        )
 
 
 def run_model(
-    recording: Recording, labels: LabelSet, model: Model, settings: DecoderSettings | None = None, *, offline: bool = False
+    recording: Recording,
+    labels: LabelSet,
+    model: Model,
+    settings: DecoderSettings | None = None,
+    *,
+    offline: bool = False,
 ) -> Trial:
-    timeline = timeline_of(recording)
     settings = settings or model.card.decoder
     pipeline = Pipeline(model, settings=settings)
     if offline:
-        whole = int(timeline.duration_s * MODEL_FPS) + 2
+        whole = int(timeline_of(recording).duration_s * MODEL_FPS) + 2
         pipeline = Pipeline(model, settings=replace(settings, lag_frames=whole), history_frames=whole)
     events: list[Event] = []
     guesses: list[Guesses] = []
@@ -64,7 +70,7 @@ def run_model(
         events += update.events
         guesses += update.guesses
     clips = _judge_clips(guesses, list(filter(labels.is_reviewed, labels.events)), [c.label for c in model.classes])
-    return Trial(events, labels, timeline.last_number, clips)
+    return Trial(events, labels, recording.frame_count(), clips)
 
 
 def ablations(tuned: DecoderSettings) -> dict[str, DecoderSettings]:
@@ -103,19 +109,27 @@ def report(trials: Sequence[Trial], iou: float) -> dict[str, Any]:
         micro_gestures = (score for label, score in by_label.items() if label != "illustrative")
         result["without_illustrative"] = score_fields(sum(micro_gestures, Score()))
     if clips := [clip for trial in trials for clip in trial.clips]:
-        final_delays = [found[a].known_s - wanted[b].end_s for found, wanted in pairs for a, b in match(found, wanted, iou)]
+        final_delays = [
+            found[a].known_s - wanted[b].end_s for found, wanted in pairs for a, b in match(found, wanted, iou)
+        ]
         result["delay_s"] = {
             "provisional": _spread(clip.first_right_s for clip in clips if clip.first_right_s is not None),
             "final": _spread(final_delays),
         }
         result["clips"] = {f"top{k}": mean(float(0 < (clip.rank or 0) <= k) for clip in clips) for k in (1, 5)}
-        result["early"] = {f"{share:.0%}": mean(float(c.right_early[i]) for c in clips) for i, share in enumerate(_EARLY_SHARES)}
+        result["early"] = {
+            f"{share:.0%}": mean(float(c.right_early[i]) for c in clips) for i, share in enumerate(_EARLY_SHARES)
+        }
     return result
 
 
 def _spread(values: Iterable[float]) -> dict[str, float | None]:
     delays = list(values)
-    return {"median": median(delays) if delays else None, "p90": float(np.percentile(delays, 90)) if delays else None, "count": len(delays)}
+    return {
+        "median": median(delays) if delays else None,
+        "p90": float(np.percentile(delays, 90)) if delays else None,
+        "count": len(delays),
+    }
 
 
 def _kappa(trials: Sequence[Trial], labels: Sequence[str]) -> float | None:
@@ -138,7 +152,9 @@ def _judge_clips(guesses: Sequence[Guesses], labelled: Sequence[Event], labels: 
     shown_s = np.concatenate([np.repeat(guess.shown_s, CHUNK_FRAMES)[: len(guess.classes)] for guess in guesses])
     # Of a chunk's answers, which come together, only the last is ever on show.
     on_show = np.append(np.diff(shown_s) > 0, True)
-    evidence = np.concatenate([guess.posteriors[:, :-1].reshape(-1, len(labels), STATES_PER_CLASS).sum(axis=2) for guess in guesses])
+    evidence = np.concatenate(
+        [guess.posteriors[:, :-1].reshape(-1, len(labels), STATES_PER_CLASS).sum(axis=2) for guess in guesses]
+    )
 
     results = []
     for event in labelled:

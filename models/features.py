@@ -68,7 +68,13 @@ def moving_pose(poses: NDArray[np.float32], settled: Pose) -> NDArray[np.float32
             acceleration = _minus(_minus(_at(poses[now + 2], joint), place), _minus(place, _at(poses[now - 2], joint)))
             _put(out, first + _DEPARTURE, departure, steady_axes, _softened(departure, _DEPARTURE_GAIN / size))
             _put(out, first + _VELOCITY, velocity, steady_axes, _softened(velocity, _VELOCITY_GAIN / size))
-            _put(out, first + _ACCELERATION, acceleration, steady_axes, _softened(acceleration, _ACCELERATION_GAIN / size))
+            _put(
+                out,
+                first + _ACCELERATION,
+                acceleration,
+                steady_axes,
+                _softened(acceleration, _ACCELERATION_GAIN / size),
+            )
             for channel, other in enumerate((Joint.HAND_LEFT.value, Joint.HAND_RIGHT.value, _PARTNERS[index])):
                 distance = _length(_minus(place, _at(pose, other))) / size
                 if not math.isnan(distance):
@@ -112,7 +118,9 @@ def _body_axes(pose: Pose) -> tuple[tuple[Vector, Vector, Vector], float]:
 
 
 @kernel
-def _put(out: NDArray[np.float32], first: int, vector: Vector, axes: tuple[Vector, Vector, Vector], gain: float) -> None:
+def _put(
+    out: NDArray[np.float32], first: int, vector: Vector, axes: tuple[Vector, Vector, Vector], gain: float
+) -> None:
     if not math.isnan(vector[0]):
         for axis in range(3):
             out[first + axis] = gain * _dot(vector, axes[axis])

@@ -45,7 +45,9 @@ def read_card(folder: Path, card_type: type[Card], format_name: str, newest_vers
 
 def card_bytes(card: object) -> bytes:
     """JSON with a line for each field, which keeps the long lists from burying the rest."""
-    fields = (b"  %s: %s" % (msgspec.json.encode(k), msgspec.json.encode(v)) for k, v in msgspec.to_builtins(card).items())
+    fields = (
+        b"  %s: %s" % (msgspec.json.encode(k), msgspec.json.encode(v)) for k, v in msgspec.to_builtins(card).items()
+    )
     return b"{\n" + b",\n".join(fields) + b"\n}\n"
 
 

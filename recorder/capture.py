@@ -17,12 +17,18 @@ class Capture:
     """Hold `mutex` to act between two frames."""
 
     def __init__(
-        self, source: Source, ring: RingBuffer, lock: ParticipantLock | None, announce: Callable[[float, str], None], until_s: float
+        self,
+        source: Source,
+        ring: RingBuffer,
+        lock: ParticipantLock | None,
+        announce: Callable[[float, str], None],
+        until_s: float,
     ) -> None:
         self.source, self.lock = source, lock
         self.mutex = threading.RLock()
         self.newest = empty_frames(0)
         self.failure = ""
+        self.has_ended = False
         self._ring, self._announce, self._until_s = ring, announce, until_s
         self._origin: tuple[int, float] | None = (1, 0.0)
         self._arrived_s = time.perf_counter()
@@ -36,10 +42,6 @@ class Capture:
         self._stop.set()
         if self._thread.is_alive():
             self._thread.join(timeout=5)  # A hung driver must not keep the recording from being closed.
-
-    @property
-    def is_running(self) -> bool:
-        return self._thread.is_alive()
 
     def now_s(self) -> float:
         """The recording's time, which runs on by the host's clock while no frames come."""
@@ -72,6 +74,8 @@ class Capture:
                         return
         except Exception as error:  # Reported to the user by whoever watches this thread.
             self.failure = str(error) or repr(error)
+        finally:
+            self.has_ended = True
 
     def _deliver(self, frames: Frames) -> None:
         while self.source.can_wait and self._ring.room() < len(frames):

@@ -1,7 +1,12 @@
 """Gesture classes, and SMG's list of them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import chain
+
+from recorder.errors import InputError
+from recorder.limits import MAX_CLASSES
 
 
 class Group(StrEnum):
@@ -46,3 +51,15 @@ SMG_CLASSES: Classes = (
     GestureClass(16, "handle_object", "Playing with an object", group=Group.HAND_TO_HAND),
     GestureClass(9, "illustrative", "Illustrative hand gesture", False, Group.ILLUSTRATIVE),
 )
+
+
+def all_classes(class_lists: Iterable[Classes]) -> Classes:
+    """Each label once, in the order first met."""
+    by_label: dict[str, GestureClass] = {}
+    for gesture in chain.from_iterable(class_lists):
+        if gesture.label not in by_label:
+            taken = {known.file_id for known in by_label.values()}
+            by_label[gesture.label] = replace(gesture, file_id=max(taken) + 1) if gesture.file_id in taken else gesture
+    if len(by_label) > MAX_CLASSES:
+        raise InputError(f"Together these recordings have {len(by_label)} classes, past the limit of {MAX_CLASSES}.")
+    return tuple(by_label.values())

@@ -58,7 +58,9 @@ class File:
                 while line := text.readline(limits.MAX_ROW_CHARACTERS + 1):
                     number += 1
                     if len(line) > limits.MAX_ROW_CHARACTERS:
-                        raise self.error(number, f"the row is past the limit of {limits.MAX_ROW_CHARACTERS:,} characters")
+                        raise self.error(
+                            number, f"the row is past the limit of {limits.MAX_ROW_CHARACTERS:,} characters"
+                        )
                     if line.lstrip(',;\t \n"'):
                         yield number, line
                     elif (empty := empty + 1) > limits.MAX_EMPTY_ROWS + number - empty:

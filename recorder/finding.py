@@ -30,7 +30,7 @@ class Unreadable:
     def details(self) -> NoReturn:
         raise self.error
 
-    frames = labels = details
+    frame_count = frames = labels = details
 
 
 def find_recordings(paths: Iterable[Path]) -> list[Recording]:
@@ -116,13 +116,17 @@ def _class_file(sample: File, listed: dict[PurePosixPath, File]) -> File | None:
         if folder in listed:
             return listed[folder]
     folders = sample.path.resolve().parents[: 1 if sample.inside else 2]
-    return next((file for folder in folders for file in _files_in(folder, "[cC]*") if file.name.lower() == _CLASS_FILE), None)
+    return next(
+        (file for folder in folders for file in _files_in(folder, "[cC]*") if file.name.lower() == _CLASS_FILE), None
+    )
 
 
 def _pku_files(files: Sequence[File]) -> list[PkuFile]:
     texts = [file for file in files if file.name.lower().endswith(".txt")]
     return [
-        PkuFile(file, _pku_labels(file, texts) or _pku_labels(file, _files_in(file.path.absolute().parent.parent, "*/*")))
+        PkuFile(
+            file, _pku_labels(file, texts) or _pku_labels(file, _files_in(file.path.absolute().parent.parent, "*/*"))
+        )
         for file in texts
         if looks_like_pku(file)
     ]

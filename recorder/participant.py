@@ -59,7 +59,9 @@ class ParticipantLock:
     def apply(self, frames: Frames) -> list[tuple[float, str]]:
         """Set `followed`. Returns each change of tracking ID, as its time and words for the user."""
         announcements = []
-        for index, (ids, time_s) in enumerate(zip(frames["tracking_ids"].tolist(), frames["time_s"].tolist(), strict=True)):
+        for index, (ids, time_s) in enumerate(
+            zip(frames["tracking_ids"].tolist(), frames["time_s"].tolist(), strict=True)
+        ):
             present = self._observe(ids, frames["joints"][index], time_s)
             if self.tracking_id not in ids or not self.tracking_id:
                 self._search(present, time_s)
@@ -89,7 +91,9 @@ class ParticipantLock:
         if lost is None:
             if present:
                 self._announcement = "Following the person nearest the middle" if len(self._people) > 1 else ""
-                self.tracking_id = min(present, key=lambda key: abs(np.arctan2(present[key].place[0], present[key].place[2])))
+                self.tracking_id = min(
+                    present, key=lambda key: abs(np.arctan2(present[key].place[0], present[key].place[2]))
+                )
             return
         returned = [key for key, person in present.items() if self._is_same(lost, person, time_s)]
         if len(returned) == 1:

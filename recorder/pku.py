@@ -9,7 +9,6 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-
 from decoder.events import Event
 from recorder.classes import GestureClass
 from recorder.cleaning import Metres
@@ -54,6 +53,9 @@ class PkuFile:
     def details(self) -> Details:
         return Details(Kind.ARCHIVE, SENSOR_FPS)
 
+    def frame_count(self) -> int:
+        return sum(1 for _ in data_rows(self.skeleton, _ROW_WIDTH))
+
     def frames(self) -> Iterator[Frames]:
         in_metres, tracker, lock = Metres(self.skeleton), _Tracker(), ParticipantLock()
         done = 0
@@ -64,7 +66,9 @@ class PkuFile:
             frames["time_s"] = (frames["number"] - 1) / SENSOR_FPS
             frames["joints"][:, :_BODIES] = bodies
             frames["joint_states"][:, :_BODIES] = np.isfinite(bodies[..., 0]) * JointState.TRACKED
-            frames["tracking_ids"][:, :_BODIES] = [tracker.identify(places) for places in bodies[:, :, _TORSO].mean(axis=2)]
+            frames["tracking_ids"][:, :_BODIES] = [
+                tracker.identify(places) for places in bodies[:, :, _TORSO].mean(axis=2)
+            ]
             lock.apply(frames)
             done += len(frames)
             yield frames
@@ -72,7 +76,7 @@ class PkuFile:
     def labels(self) -> LabelSet | None:
         if self.label_file is None:
             return None
-        frame_count = sum(1 for _ in data_rows(self.skeleton, _ROW_WIDTH))
+        frame_count = self.frame_count()
         events = []
         for row in read_table(self.label_file, ("class", "start", "end", "confidence"), optional=1):
             number, start, end = (row.whole_number(column) for column in ("class", "start", "end"))
@@ -96,7 +100,9 @@ class _Tracker:
         slots = sorted(np.flatnonzero(np.isfinite(places[:, 0])).tolist(), key=lambda slot: places[slot, 0])
         self._recent = {key: (place, age + 1) for key, (place, age) in self._recent.items() if age < _REMEMBERED_FRAMES}
         steps = [
-            (float(np.linalg.norm(places[slot] - place)), slot, key) for slot in slots for key, (place, _) in self._recent.items()
+            (float(np.linalg.norm(places[slot] - place)), slot, key)
+            for slot in slots
+            for key, (place, _) in self._recent.items()
         ]
         ids = [0] * len(places)
         for step_m, slot, key in sorted(steps, key=itemgetter(0)):

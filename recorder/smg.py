@@ -45,6 +45,9 @@ class SmgSample:
         phases = tuple(self._stress_phase(row) for row in self._table("stress", ("start", "end", "state")))
         return Details(self._kind(), self._fps, phases=phases)
 
+    def frame_count(self) -> int:
+        return self._last_frame
+
     def frames(self) -> Iterator[Frames]:
         if "skeleton" not in self.parts:
             raise InputError(f"{self.origin} has no {self.name}_skeleton.csv beside it.")

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Protocol
 
@@ -32,6 +32,9 @@ class Source(Protocol):
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
         """Blocks of frames as they come, until `stop` is set. Runs wholly on the capture thread."""
 
+    def afresh(self) -> "Source":
+        """The same source, unstarted."""
+
 
 @dataclass
 class PacedSource:
@@ -45,6 +48,9 @@ class PacedSource:
     can_wait: bool = True
     supply: Supply = Supply.STARTING
     dropped: int = 0
+
+    def afresh(self) -> "PacedSource":
+        return replace(self, supply=Supply.STARTING)
 
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
         origin_s = None

@@ -14,9 +14,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def refuse_existing(paths: Iterable[Path], *, force: bool) -> None:
     for path in paths:
         if path.exists() and not force:
-            raise InputError(
-                f"{path} already exists. Choose another destination, or replace it with --force."
-            )
+            raise InputError(f"{path} already exists. Choose another destination, or replace it with --force.")
 
 
 @contextmanager

@@ -35,7 +35,9 @@ def analyze(
     recordings = find_recordings(paths)
     names = distinct_names(recordings)
     shared_files = [out / SUMMARY_FILE, out / "run.json"]
-    refuse_existing([*shared_files, *(table_path(out, name, table) for name in names for table in ANALYSIS_TABLES)], force=force)
+    refuse_existing(
+        [*shared_files, *(table_path(out, name, table) for name in names for table in ANALYSIS_TABLES)], force=force
+    )
     model = load_model(model_folder)
     options = stress_options(baseline, stress_model, model)
     rows: list[Row] = []
@@ -60,7 +62,12 @@ def analyze(
     run = {
         "version": version("smglive"),
         "model_hash": model.hash,
-        "settings": {"model": model.name, **asdict(model.card.decoder), "baseline": baseline, "stress_model_hash": options.trained and options.trained.hash},
+        "settings": {
+            "model": model.name,
+            **asdict(model.card.decoder),
+            "baseline": baseline,
+            "stress_model_hash": options.trained and options.trained.hash,
+        },
         "inputs": done,
         "failed": batch.failures,
     }

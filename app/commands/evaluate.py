@@ -28,7 +28,9 @@ def evaluate(
     offline: Annotated[bool, typer.Option("--offline", help="Decode each recording whole, with no lag limit.")] = False,
     ablation: Annotated[bool, typer.Option("--ablation", help="Also score other ways of decoding.")] = False,
     protocol: Annotated[Protocol | None, typer.Option(help="Score the paper's test subjects.")] = None,
-    events: Annotated[Path | None, typer.Option(metavar="DIR", help="Score these <recording>.events.csv files instead.")] = None,
+    events: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Score these <recording>.events.csv files instead.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model, or another system's events, against labels."""
@@ -69,7 +71,9 @@ def _test_subjects(labelled: Labelled, notes: list[str]) -> Labelled:
 
     parts = split_as_the_paper(labelled)
     if not parts[Part.TEST]:
-        notes.append("The test subjects have no labels, so the validation subjects are scored. This is not the paper's figure.")
+        notes.append(
+            "The test subjects have no labels, so the validation subjects are scored. This is not the paper's figure."
+        )
     elif len(parts[Part.TEST]) < 5:
         notes.append("Some of the five test subjects are missing. This is not the paper's figure.")
     return parts[Part.TEST] or parts[Part.VALIDATION]
@@ -79,10 +83,11 @@ def _from_file(recording: Recording, labels: LabelSet, folder: Path, name: str) 
     from app.results.export import table_path
     from models.evaluation import Trial
     from recorder.exports.tables import read_events
-    from recorder.timeline import timeline_of
 
-    timeline = timeline_of(recording)
-    return Trial(read_events(table_path(folder, name, "events"), timeline.last_number, timeline.fps), labels, timeline.last_number)
+    frame_count = recording.frame_count()
+    return Trial(
+        read_events(table_path(folder, name, "events"), frame_count, recording.details().fps), labels, frame_count
+    )
 
 
 def _from_model(
@@ -99,15 +104,25 @@ def _from_model(
         )
     runs = batch.map(lambda pair: (pair[0], run_model(*pair, model, offline=offline)), labelled, "Scoring")
     past = model.card.trained_on
-    marks = {recording.name: {fingerprint(recording), recording.details().participant.strip().upper()} for recording, _ in runs}
+    marks = {
+        recording.name: {fingerprint(recording), recording.details().participant.strip().upper()}
+        for recording, _ in runs
+    }
     extras: dict[str, Any] = {"model_hash": model.hash, "offline": offline}
-    for use, seen in (("trained_on", past.fingerprints + past.people), ("tuned_on", past.validation_fingerprints + past.validation_people)):
+    for use, seen in (
+        ("trained_on", past.fingerprints + past.people),
+        ("tuned_on", past.validation_fingerprints + past.validation_people),
+    ):
         extras[use] = [name for name, own in marks.items() if own.intersection(seen)]
         if extras[use]:
-            notes.append(f"The model was {use.replace('_', ' ')} the people in {listed(extras[use])}, so these scores flatter it.")
+            notes.append(
+                f"The model was {use.replace('_', ' ')} the people in {listed(extras[use])}, so these scores flatter it."
+            )
     if ablation:
         extras["ablation"] = {
-            name: score_fields(pooled_score((run_model(r, t.labels, model, settings, offline=offline).pair for r, t in runs), iou))
+            name: score_fields(
+                pooled_score((run_model(r, t.labels, model, settings, offline=offline).pair for r, t in runs), iou)
+            )
             for name, settings in ablations(model.card.decoder).items()
         }
     return [trial for _, trial in runs], extras
@@ -124,8 +139,13 @@ def _print(result: dict[str, Any]) -> None:
     print_scores("Per class", result["per_class"])
     print_scores("By IoU", result["by_iou"])
     labels = [*result["per_class"], NOTHING]
-    rows = [(f"{number} {label}", *(result["confusion"].get(label, {}).get(found, ".") for found in labels)) for number, label in enumerate(labels, 1)]
-    print_table("Labelled as (rows), detected as (columns)", ("", *map(str, range(1, len(labels) + 1))), rows, compact=True)
+    rows = [
+        (f"{number} {label}", *(result["confusion"].get(label, {}).get(found, ".") for found in labels))
+        for number, label in enumerate(labels, 1)
+    ]
+    print_table(
+        "Labelled as (rows), detected as (columns)", ("", *map(str, range(1, len(labels) + 1))), rows, compact=True
+    )
     figures = [("frame-level kappa", result["kappa"])]
     if "clips" in result:
         figures += [

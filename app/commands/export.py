@@ -17,12 +17,21 @@ from recorder.writing import refuse_existing
 def export(
     paths: RecordingPaths,
     export_format: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to write.")],
-    out: Annotated[Path, typer.Option(metavar="DEST", help="A folder, or one .eaf, .png, .svg, .pdf or summary .csv file.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DEST", help="A folder, or one .eaf, .png, .svg, .pdf or summary .csv file.")
+    ],
     labels: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A stored label set, or `model` to label afresh.", show_default="corrected, else the newest")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="A stored label set, or `model` to label afresh.",
+            show_default="corrected, else the newest",
+        ),
     ] = None,
     video: Annotated[Path | None, typer.Option(metavar="FILE", help="A film to link in the ELAN file.")] = None,
-    sync: Annotated[str | None, typer.Option(metavar="MARKER=SECONDS", help="When a marker is seen in the film.")] = None,
+    sync: Annotated[
+        str | None, typer.Option(metavar="MARKER=SECONDS", help="When a marker is seen in the film.")
+    ] = None,
     model_folder: ModelFolder = None,
     baseline: Baseline = None,
     stress_model: StressModelFolder = None,
@@ -40,7 +49,9 @@ def export(
         raise InputError("--video goes with --format elan, and --sync with --video.")
     film = video and (Video(video, *_marker_and_seconds(sync)) if sync else Video(video))
     model = load_model(model_folder)
-    study = StudyExport(export_format, out, find_recordings(paths), model, stress_options(baseline, stress_model, model), labels, film)
+    study = StudyExport(
+        export_format, out, find_recordings(paths), model, stress_options(baseline, stress_model, model), labels, film
+    )
     refuse_existing(study.files, force=force)
     batch = Batch()
     done = batch.map(study.export_one, study.named, "Exporting")

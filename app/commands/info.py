@@ -27,10 +27,16 @@ def info(path: RecordingPath, as_json: AsJson = False) -> None:
     if as_json:
         print_json(result)
     elif len(recordings) == 1:
-        print_table(result.pop("name"), ("", ""), [(key, _plain(value)) for key, value in result.items() if value not in ("", [], {})])
+        print_table(
+            result.pop("name"),
+            ("", ""),
+            [(key, _plain(value)) for key, value in result.items() if value not in ("", [], {})],
+        )
     else:
         rows = [(one["name"], one["kind"], *(one[key] for key in _HEADLINE)) for one in described]
-        print_table(str(path), ("recording", "kind", *_HEADLINE), [*rows, ("all", "", *(result[key] for key in _HEADLINE))])
+        print_table(
+            str(path), ("recording", "kind", *_HEADLINE), [*rows, ("all", "", *(result[key] for key in _HEADLINE))]
+        )
     batch.finish()
 
 
@@ -65,7 +71,11 @@ def _describe(recording: Recording) -> dict[str, Any]:
         "markers": [asdict(marker) for marker in details.markers],
     }
     if isinstance(recording, Session):
-        description |= {"label_sets": list(recording.label_sets()), "gaps": len(recording.gaps()), "ended_cleanly": recording.ended_cleanly()}
+        description |= {
+            "label_sets": list(recording.label_sets()),
+            "gaps": len(recording.gaps()),
+            "ended_cleanly": recording.ended_cleanly(),
+        }
     return description
 
 
@@ -85,5 +95,9 @@ def _plain(value: object) -> object:
     if isinstance(value, list):
         return "\n".join(str(_plain(item)) for item in value)
     if isinstance(value, dict):
-        return ", ".join(f"{key} {round(item, 2) if isinstance(item, float) else item}" for key, item in value.items() if item is not None)
+        return ", ".join(
+            f"{key} {round(item, 2) if isinstance(item, float) else item}"
+            for key, item in value.items()
+            if item is not None
+        )
     return value

@@ -12,13 +12,21 @@ from recorder.errors import InputError
 
 
 def live(
-    source: Annotated[str, typer.Option(metavar="kinect|demo|PATH", help="Any but the Kinect is marked as a rehearsal or demo.")] = "kinect",
-    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record to this new session file, or into this folder.")] = None,
+    source: Annotated[
+        str, typer.Option(metavar="kinect|demo|PATH", help="Any but the Kinect is marked as a rehearsal or demo.")
+    ] = "kinect",
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record to this new session file, or into this folder.")
+    ] = None,
     participant: Annotated[str, typer.Option(metavar="CODE", help="Saved with the recording.")] = "",
     notes: Annotated[str, typer.Option(metavar="TEXT", help="Saved with the recording.")] = "",
     headless: Headless = False,
-    seconds: Annotated[float | None, typer.Option(min=0, metavar="N", help="Stop after this much of the source.")] = None,
-    speed: Annotated[float, typer.Option(min=0, metavar="X", help="For a file or the demo. 0 is as fast as possible.")] = 1.0,
+    seconds: Annotated[
+        float | None, typer.Option(min=0, metavar="N", help="Stop after this much of the source.")
+    ] = None,
+    speed: Annotated[
+        float, typer.Option(min=0, metavar="X", help="For a file or the demo. 0 is as fast as possible.")
+    ] = 1.0,
     model_folder: ModelFolder = None,
     baseline: Baseline = None,
     stress_model: StressModelFolder = None,
@@ -36,7 +44,9 @@ def live(
         raise InputError("--participant and --notes are saved with a recording, so they need --record.")
     opened = open_source(source, speed)
     model = load_model(model_folder)
-    monitor = Monitor(opened, model, stress_options(baseline, stress_model, model), seconds=math.inf if seconds is None else seconds)
+    monitor = Monitor(
+        opened, model, stress_options(baseline, stress_model, model), seconds=math.inf if seconds is None else seconds
+    )
     if record and record.is_dir():
         record = free_path(record, participant, opened.kind)
 

@@ -9,7 +9,10 @@ from app.options import AsJson, Baseline, Headless, ModelFolder, RecordingPath, 
 
 def replay(
     path: RecordingPath,
-    speed: Annotated[float, typer.Option(min=0, metavar="X", help="1 is the recording's own speed; headless, 0 is as fast as possible.")] = 1.0,
+    speed: Annotated[
+        float,
+        typer.Option(min=0, metavar="X", help="1 is the recording's own speed; headless, 0 is as fast as possible."),
+    ] = 1.0,
     headless: Headless = False,
     model_folder: ModelFolder = None,
     baseline: Baseline = None,

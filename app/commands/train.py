@@ -22,11 +22,17 @@ if TYPE_CHECKING:
 def train(
     paths: RecordingPaths,
     out: OutFolder,
-    validate: Annotated[Path | None, typer.Option(metavar="PATH", help="Validation data.", show_default="the last tenth of the people")] = None,
-    start_from: Annotated[Path | None, typer.Option("--from", metavar="DIR|starter", help="Fine-tune this model.")] = None,
+    validate: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Validation data.", show_default="the last tenth of the people")
+    ] = None,
+    start_from: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR|starter", help="Fine-tune this model.")
+    ] = None,
     protocol: Annotated[Protocol | None, typer.Option(help="Use the paper's split of SMG's subjects.")] = None,
     epochs: Epochs = None,
-    units: Annotated[int | None, typer.Option(min=6, max=1024, help="The size of each forward LSTM.", show_default="96")] = None,
+    units: Annotated[
+        int | None, typer.Option(min=6, max=1024, help="The size of each forward LSTM.", show_default="96")
+    ] = None,
     seed: Seed = 0,
     device: Device = "cpu",
     force: Force = False,
@@ -38,7 +44,9 @@ def train(
     from models.training.tuning import model_score
 
     if (validate and protocol) or (start_from and units):
-        raise InputError("--protocol chooses its own validation data, and a model given by --from keeps its own --units.")
+        raise InputError(
+            "--protocol chooses its own validation data, and a model given by --from keeps its own --units."
+        )
     claim_model_folder(out, force=force)
     base = load_model(start_from) if start_from else None
     batch = Batch()
@@ -47,18 +55,29 @@ def train(
     recipe = replace(recipe, epochs=epochs or recipe.epochs, units=units or recipe.units, seed=seed, device=device)
     before = {"f1_before": model_score(base, lesson.validation, lesson.classes).f1} if base else {}
     card = train_with_progress(lesson, recipe, out, base)
-    result = {"model": str(out), **before, **card.scores["validation"], **asdict(card.decoder), "interrupted": card.recipe["interrupted"]}
+    result = {
+        "model": str(out),
+        **before,
+        **card.scores["validation"],
+        **asdict(card.decoder),
+        "interrupted": card.recipe["interrupted"],
+    }
     if as_json:
         print_json(result)
     else:
-        print_table("On the validation data, which also chose the checkpoint and the settings", ("", ""), result.items())
+        print_table(
+            "On the validation data, which also chose the checkpoint and the settings", ("", ""), result.items()
+        )
     batch.finish()
 
 
-def _read_lesson(paths: list[Path], validate: Path | None, protocol: Protocol | None, base: Model | None, batch: Batch) -> Lesson:
+def _read_lesson(
+    paths: list[Path], validate: Path | None, protocol: Protocol | None, base: Model | None, batch: Batch
+) -> Lesson:
     from app.protocol import split_as_the_paper
     from models.people import Part
-    from models.training.lessons import all_classes, read_labelled, recorded_lesson
+    from models.training.lessons import read_labelled, recorded_lesson
+    from recorder.classes import all_classes
     from recorder.finding import find_recordings
 
     training = batch.labelled(find_recordings(paths))
@@ -68,12 +87,16 @@ def _read_lesson(paths: list[Path], validate: Path | None, protocol: Protocol | 
         training, validation = parts[Part.TRAINING], parts[Part.VALIDATION]
     held_out = {Path(recording.origin).resolve() for recording, _ in validation}
     training = [pair for pair in training if Path(pair[0].origin).resolve() not in held_out]
-    classes = all_classes([labels for _, labels in (*training, *validation)])
-    to_learn, to_check = (batch.map(lambda pair: read_labelled(*pair, classes), part, "Reading") for part in (training, validation))
+    classes = all_classes(labels.classes for _, labels in (*training, *validation))
+    to_learn, to_check = (
+        batch.map(lambda pair: read_labelled(*pair, classes), part, "Reading") for part in (training, validation)
+    )
     batch.require(to_learn, "There is no labelled recording to train on.")
     if validate or protocol:
         batch.require(to_check, "There is no labelled recording to validate on.")
     lesson = recorded_lesson(classes, to_learn, to_check, paths, base)
     people = lesson.provenance.validation_people
-    say(f"Validating on {', '.join(people) if people else 'the last fifth of the reviewed time, as there is only one person'}.")
+    say(
+        f"Validating on {', '.join(people) if people else 'the last fifth of the reviewed time, as there is only one person'}."
+    )
     return lesson

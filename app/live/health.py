@@ -45,7 +45,9 @@ def health_of(monitor: Monitor) -> Health:
     else:
         state, advice = view_of(newest)
     delay_s = max(float(newest["time_s"][0]) - monitor.take.labelled_s, 0) if len(newest) else 0.0
-    return Health(state, advice, state == "Tracking", monitor.frame_rate(), monitor.dropped, monitor.labeller.skipped, delay_s)
+    return Health(
+        state, advice, state == "Tracking", monitor.frame_rate(), monitor.dropped, monitor.labeller.skipped, delay_s
+    )
 
 
 def view_of(newest: Frames) -> tuple[str, str]:
@@ -54,7 +56,10 @@ def view_of(newest: Frames) -> tuple[str, str]:
     frame = newest[0]
     if frame["followed"] == NOBODY:
         return "Participant lost", "Someone is in view, but may be another person. Pick them to follow them."
-    joints, is_tracked = frame["joints"][frame["followed"]], frame["joint_states"][frame["followed"]] == JointState.TRACKED
+    joints, is_tracked = (
+        frame["joints"][frame["followed"]],
+        frame["joint_states"][frame["followed"]] == JointState.TRACKED,
+    )
     x, _, z = joints[Joint.SPINE_MID]
     hints = {
         "Too close: step back.": z < _NEAREST_M,
@@ -68,7 +73,11 @@ def view_of(newest: Frames) -> tuple[str, str]:
 
 def disk_text(writer: SessionWriter) -> str:
     try:
-        size = sum(path.stat().st_size for path in (writer.path, writer.path.with_name(f"{writer.path.name}-wal")) if path.exists())
+        size = sum(
+            path.stat().st_size
+            for path in (writer.path, writer.path.with_name(f"{writer.path.name}-wal"))
+            if path.exists()
+        )
         free = free_bytes(writer.path)
     except (OSError, StopIteration):
         return "disk not reachable"

@@ -112,14 +112,18 @@ class Labeller:
         self._pipeline.restart()
         if self._failures < _MOST_FAILURES_IN_A_ROW:
             self._note(Interruption(first, last, restarted=True))
-            self._problems.put(f"Labelling failed at frame {first} and has restarted: {error!r}. Recording is not affected.")
+            self._problems.put(
+                f"Labelling failed at frame {first} and has restarted: {error!r}. Recording is not affected."
+            )
         else:
             self._note(Interruption(first, _FOREVER, restarted=True))
             self._give_up(error)
 
     def _give_up(self, error: Exception) -> None:
         self.has_given_up = True
-        self._problems.put(f"Labelling has stopped: {error!r}. Recording is not affected, and can be analysed afterwards.")
+        self._problems.put(
+            f"Labelling has stopped: {error!r}. Recording is not affected, and can be analysed afterwards."
+        )
 
     def _note(self, interruption: Interruption) -> None:
         if self._take.writer:

@@ -3,6 +3,7 @@
 import math
 import queue
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Iterable
@@ -26,9 +27,12 @@ from recorder.session.writer import SessionWriter, new_session
 from recorder.skeleton import JOINT_COUNT
 from recorder.sources import Source
 
-# Each call into the driver gives up the GIL, and by default waits 5 ms to get it back from a busy thread.
-_SWITCH_INTERVAL_S = 0.0005
 _RATE_WINDOW_S = 2.0
+
+
+def share_the_gil() -> None:
+    """Each call into the driver or Qt gives up the GIL, and by default waits 5 ms to get it back from a busy thread."""
+    sys.setswitchinterval(0.0005)
 
 
 class Monitor:
@@ -46,13 +50,17 @@ class Monitor:
         ring_frames: int = RING_FRAMES,
     ) -> None:
         """A replay keeps the recording's own participant and phases, and repeats its `interruptions`."""
-        self.source, self.model, self._options = source, model, options
+        self.source, self.model, self.options = source, model, options
         self.notices: queue.SimpleQueue[str] = queue.SimpleQueue()
         self.has_failed = False
         self._problems: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._reported: set[object] = set()
         self._ring = RingBuffer(ring_frames)
-        self._seconds, self._started_s = seconds, time.monotonic()
+        self._seconds, self._started_s = seconds, math.inf
+        self._switching, self._is_stopped = (
+            threading.Lock(),
+            False,
+        )  # The window starts and stops it in the background.
         self._counts: deque[tuple[float, int]] = deque()
         self.writers: list[SessionWriter] = []
         self.capture = Capture(source, self._ring, None if replaying else ParticipantLock(), self._announce, seconds)
@@ -64,12 +72,16 @@ class Monitor:
         warm_up = Pipeline(self.model)
         warm_up.push(one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS))
         warm_up.finish()
-        sys.setswitchinterval(_SWITCH_INTERVAL_S)
-        self._started_s = time.monotonic()
-        self.labeller.start()
-        self.capture.start()
+        share_the_gil()
+        with self._switching:
+            if not self._is_stopped:
+                self._started_s = time.monotonic()
+                self.labeller.start()
+                self.capture.start()
 
     def stop(self) -> None:
+        with self._switching:
+            self._is_stopped = True
         self.capture.stop()
         with self.capture.mutex:
             self._end_take()
@@ -81,7 +93,7 @@ class Monitor:
     @property
     def has_ended(self) -> bool:
         is_out_of_time = not self.source.can_wait and time.monotonic() - self._started_s > self._seconds + 3
-        return not self.capture.is_running or is_out_of_time
+        return self.capture.has_ended or is_out_of_time
 
     @property
     def dropped(self) -> int:
@@ -100,11 +112,11 @@ class Monitor:
         """Record from the next frame. After a failed recording, go on from its first unsaved frame."""
         old = self.take
         is_rescue = bool(old.writer and old.writer.failure)
-        details = self._options.applied_to(self._blank_details(participant, notes))
+        details = self.options.applied_to(self._blank_details(participant, notes))
         if is_rescue:
             details = replace(old.details, markers=(), phases=())
         labels = LabelSet(LIVE, self.model.classes, (), self.model.hash)
-        database = new_session(path, details, labels, self.source.name)
+        database = new_session(path, details, [labels], self.source.name)
         with self.capture.mutex:
             backlog = old.writer.rescue() if old.writer and is_rescue else empty_frames(0)
             cut_s = float(backlog["time_s"][0]) if len(backlog) else self.capture.now_s()
@@ -121,7 +133,7 @@ class Monitor:
     def stop_recording(self) -> None:
         with self.capture.mutex:
             self._end_take()
-            self._begin_take(self._options.applied_to(self._blank_details()), self.capture.count_afresh(empty_frames(0)))
+            self._begin_take(self.options.applied_to(self._blank_details()), self.capture.count_afresh(empty_frames(0)))
 
     def mark(self, text: str) -> None:
         with self.capture.mutex:
@@ -144,7 +156,10 @@ class Monitor:
         """What has gone wrong in any thread since the last call."""
         problems = [self._problems.get() for _ in range(self._problems.qsize())]
         failures: list[tuple[object, str]] = [
-            (writer, f"RECORDING HAS STOPPED: {writer.path}: {writer.failure}. The {writer.frames_saved} frames before that were saved.")
+            (
+                writer,
+                f"RECORDING HAS STOPPED: {writer.path}: {writer.failure}. The {writer.frames_saved} frames before that were saved.",
+            )
             for writer in self.writers
             if writer.failure
         ]
@@ -159,7 +174,7 @@ class Monitor:
         return Details(self.source.kind, self.source.fps, participant, notes)
 
     def _begin_take(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
-        self.take = Take(self._ring.written, backlog, details, self._options.trace(self.model.classes, details), writer)
+        self.take = Take(self._ring.written, backlog, details, self.options.trace(self.model.classes, details), writer)
         self.labeller.takes.append(self.take)
 
     def _end_take(self) -> None:
@@ -174,7 +189,9 @@ class Monitor:
 
 def _after(details: Details, cut_s: float) -> Details:
     """The markers and phases from `cut_s` on, with that as time 0."""
-    markers = tuple(replace(marker, time_s=marker.time_s - cut_s) for marker in details.markers if marker.time_s >= cut_s)
+    markers = tuple(
+        replace(marker, time_s=marker.time_s - cut_s) for marker in details.markers if marker.time_s >= cut_s
+    )
     phases = tuple(
         replace(phase, start_s=max(phase.start_s - cut_s, 0.0), end_s=phase.end_s - cut_s)
         for phase in details.phases

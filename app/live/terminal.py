@@ -103,7 +103,11 @@ class Terminal:
 
     def _continue(self, typed_path: str) -> None:
         details = self._monitor.take.details
-        path = Path(typed_path).expanduser() if typed_path else free_path(default_folder(), details.participant, details.kind)
+        path = (
+            Path(typed_path).expanduser()
+            if typed_path
+            else free_path(default_folder(), details.participant, details.kind)
+        )
         try:
             self._monitor.record(path)
             self._monitor.notices.put(f"Recording goes on in {path}")

@@ -43,7 +43,9 @@ def write_analysis(folder: Path, analysis: Analysis) -> None:
     tables.write_timed(table_path(folder, analysis.name, "stress"), _STRESS_COLUMNS, rows, analysis.timeline)
 
 
-def stored_analysis(recording: Recording, name: str, model: Model, options: StressOptions, wanted: str | None = None) -> Analysis:
+def stored_analysis(
+    recording: Recording, name: str, model: Model, options: StressOptions, wanted: str | None = None
+) -> Analysis:
     """From the label set named `wanted`, or else the best that the recording has, or else the model's."""
     if isinstance(recording, Session):
         best, label_sets = recording.best_labels(), recording.label_sets()
@@ -51,7 +53,9 @@ def stored_analysis(recording: Recording, name: str, model: Model, options: Stre
         best = recording.labels()
         label_sets = {best.name: best} if best else {}
     if wanted and wanted not in (*label_sets, MODEL_LABELS):
-        raise InputError(f"{recording.origin} has no labels called {wanted!r}. Choose from: {', '.join((*label_sets, MODEL_LABELS))}.")
+        raise InputError(
+            f"{recording.origin} has no labels called {wanted!r}. Choose from: {', '.join((*label_sets, MODEL_LABELS))}."
+        )
     labels = label_sets.get(wanted) if wanted else best
     return replace(with_labels(recording, labels, options) if labels else analyse(recording, model, options), name=name)
 
@@ -65,7 +69,9 @@ def files_of(export_format: Format, destination: Path, name: str) -> list[Path]:
     return [table_path(destination, name, table) for table in _ALL_TABLES if export_format == Format.CSV]
 
 
-def export(export_format: Format, destination: Path, recording: Recording, analysis: Analysis, video: Video | None = None) -> None:
+def export(
+    export_format: Format, destination: Path, recording: Recording, analysis: Analysis, video: Video | None = None
+) -> None:
     """Write one recording's own files. The summary is shared between recordings, and written apart."""
     name, details, timeline = analysis.name, analysis.details, analysis.timeline
     match export_format:

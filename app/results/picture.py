@@ -27,12 +27,16 @@ def write_picture(path: Path, analysis: Analysis) -> None:
     for index, phase in enumerate(details.phases):
         for axes in (lanes, stress):
             axes.axvspan(phase.start_s, phase.end_s, color=("0.94", "0.88")[index % 2], zorder=0)
-        lanes.text((phase.start_s + phase.end_s) / 2, -1, phase.name, ha="center", va="center", parse_math=False, clip_on=True)
+        lanes.text(
+            (phase.start_s + phase.end_s) / 2, -1, phase.name, ha="center", va="center", parse_math=False, clip_on=True
+        )
     for marker in details.markers:
         lanes.axvline(marker.time_s, color="0.4", linewidth=0.6, linestyle=":")
 
     stress.axhspan(NES_UP_TO, SES_FROM, color="0.7", alpha=0.4, linewidth=0, label="undecided")
-    stress.plot([r.time_s for r in analysis.readings], [r.estimate.p_ses for r in analysis.readings], color="black", linewidth=1)
+    stress.plot(
+        [r.time_s for r in analysis.readings], [r.estimate.p_ses for r in analysis.readings], color="black", linewidth=1
+    )
     stress.set(ylim=(0, 1), ylabel="P(SES)", xlabel="Time (s)")
     stress.legend(loc="upper right", frameon=False, fontsize="small")
     title = filter(None, (analysis.name, details.participant, f"{labels.name} labels", details.kind.mark))

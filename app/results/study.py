@@ -30,7 +30,9 @@ class StudyExport:
         self.named = list(zip(self.recordings, distinct_names(self.recordings), strict=True))
         is_one_file = self.destination.suffix.lower() in SUFFIXES.get(self.export_format, ())
         if len(self.recordings) > 1 and (is_one_file or self.video):
-            raise InputError(f"There are {len(self.recordings)} recordings: export them to a folder, and link videos one at a time.")
+            raise InputError(
+                f"There are {len(self.recordings)} recordings: export them to a folder, and link videos one at a time."
+            )
 
     @property
     def summary_path(self) -> Path | None:
@@ -50,7 +52,12 @@ class StudyExport:
             (self.destination / SUMMARY_FILE).unlink(missing_ok=True)  # It would no longer match the tables.
         export(self.export_format, self.destination, recording, analysis, self.video)
         self._rows += summary_rows(analysis)
-        return {"recording": name, "kind": analysis.details.kind, "labels": analysis.labels.name, "events": len(analysis.labels.events)}
+        return {
+            "recording": name,
+            "kind": analysis.details.kind,
+            "labels": analysis.labels.name,
+            "events": len(analysis.labels.events),
+        }
 
     def finish(self) -> str:
         """Write the summary. Returns a warning, or nothing."""

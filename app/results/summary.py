@@ -23,7 +23,14 @@ def summary_rows(analysis: Analysis) -> list[Row]:
     rows = []
     for name, condition, spans in _parts(analysis):
         occurrences[name.casefold()] += 1
-        first = (analysis.name, analysis.details.kind, analysis.details.participant, name, occurrences[name.casefold()], condition)
+        first = (
+            analysis.name,
+            analysis.details.kind,
+            analysis.details.participant,
+            name,
+            occurrences[name.casefold()],
+            condition,
+        )
         rows.append(dict(zip(_FIRST_COLUMNS, first, strict=True)) | _measures(analysis, spans))
     return rows
 
@@ -91,7 +98,9 @@ def _reviewed_share(analysis: Analysis, spans: list[Span]) -> float:
     if analysis.labels.reviewed is None:
         return 1.0
     timeline = analysis.timeline
-    reviewed = merged([(timeline.time_at(first), timeline.time_at(last + 1)) for first, last in analysis.labels.reviewed])
+    reviewed = merged(
+        [(timeline.time_at(first), timeline.time_at(last + 1)) for first, last in analysis.labels.reviewed]
+    )
     total_s = sum(end_s - start_s for start_s, end_s in spans)
     unreviewed_s = sum(end_s - start_s for span in spans for start_s, end_s in without(span, reviewed))
     return 1 - unreviewed_s / total_s if total_s else 0.0

@@ -20,7 +20,9 @@ class Arms:
 
     def __init__(self, puppet: Puppet, at_ease: Sequence[Array] | None = None) -> None:
         self._puppet, self._random = puppet, puppet.random
-        self._at_ease = list(at_ease or self._pair(self._pick(places.SEATED_RESTS) if puppet.seated else places.HANGING))
+        self._at_ease = list(
+            at_ease or self._pair(self._pick(places.SEATED_RESTS) if puppet.seated else places.HANGING)
+        )
         self.posture = _REST
         self._home = self._at_ease
         puppet.arms[:] = self._home
@@ -49,7 +51,7 @@ class Arms:
             tracks = [self._track(places.HOLDING, side)] * 2
             tracks[1 - side] = self._puppet.track(np.array([0.16, -0.58, 0.1]), np.array([0.25, -0.3, -0.2]))
         # The hands arrive early and spend the rest of the gesture settling in.
-        travel = min(frames, self._random.uniform(0.7, 1.3) * FPS)
+        travel = min(frames, self._random.uniform(0.45, 1.3) * FPS)
         fidget = pulse(self._puppet.frame_count, start, start + frames, 6)[:, None] * self._random.uniform(0.003, 0.015)
         self._settle(label, tracks, start, travel)
         for arm in self._puppet.arms:
@@ -78,7 +80,11 @@ class Arms:
         side = self._side()
         held = self._track(places.LOOKED_AT, side)
         busy = held.copy()
-        busy[:, CONTACT] = (held[:, CONTACT] + point_in(self._random, ((0.03, 0.11), (0.0, 0.04), (-0.07, -0.01)))) * [-1, 1, 1]
+        busy[:, CONTACT] = (held[:, CONTACT] + point_in(self._random, ((0.03, 0.11), (0.0, 0.04), (-0.07, -0.01)))) * [
+            -1,
+            1,
+            1,
+        ]
         busy[:, CONTACT] += self._random.uniform(0.004, 0.012) * wander(self._random, len(busy), 0.2, 3)
         self._move_head(start, frames, self._random.uniform(0.01, 0.07))
         self._go_and_return({side: [held], 1 - side: [busy]}, start, frames)
@@ -88,13 +94,17 @@ class Arms:
         shape = pulse(puppet.frame_count, start, start + frames, random.uniform(0.25, 0.6) * FPS)[:, None]
         rise = random.uniform(0.022, 0.07)
         for side in SIDES:
-            lift = shape * rise * np.array([-random.uniform(0, 0.4), random.uniform(0.75, 1.1), random.uniform(-0.2, 0.4)])
+            lift = (
+                shape * rise * np.array([-random.uniform(0, 0.4), random.uniform(0.75, 1.1), random.uniform(-0.2, 0.4)])
+            )
             puppet.trunk[:, SHOULDERS[side]] += lift * OUTWARD[side]
             puppet.arms[side, :, CONTACT] += lift
         puppet.trunk[:, Joint.HEAD] += shape * point_in(random, ((-0.025, 0.025), (-0.035, 0.005), (-0.025, 0.025)))
         puppet.trunk[:, Joint.SPINE_SHOULDER, 1:2] += shape * rise * random.uniform(0, 0.35)
         if self.posture == _REST and random.random() < 0.4:
-            self._go_and_return({side: [track] for side, track in enumerate(self._pair(places.PALMS_UP))}, start, frames)
+            self._go_and_return(
+                {side: [track] for side, track in enumerate(self._pair(places.PALMS_UP))}, start, frames
+            )
 
     def illustrate(self, start: int, frames: int) -> None:
         count = max(round(frames / FPS / self._random.uniform(0.8, 2.5)), 1)
@@ -115,14 +125,18 @@ class Arms:
         sides = SIDES if self._random.random() < route[0].both_hands else (self._side(),)
         stops = [self._pair(place) for place in route]
         for place, tracks in zip(route, stops, strict=True):
-            rub = self._rub(self._random.uniform(*place.rub_m), self._random.uniform(*place.rub_hertz), place.rub_direction)
+            rub = self._rub(
+                self._random.uniform(*place.rub_m), self._random.uniform(*place.rub_hertz), place.rub_direction
+            )
             for side in sides:
                 tracks[side][:, CONTACT] += rub
                 if len(sides) == 2:
                     tracks[side][:, 0] = np.maximum(np.abs(tracks[side][:, 0]), 0.03)
         self._go_and_return({side: [tracks[side] for tracks in stops] for side in sides}, start, frames)
 
-    def _go_and_return(self, routes: dict[int, list[Array]], start: int, frames: int, travel_s: float | None = None) -> None:
+    def _go_and_return(
+        self, routes: dict[int, list[Array]], start: int, frames: int, travel_s: float | None = None
+    ) -> None:
         if len(routes) == 2 and self.posture in POSTURES:
             # Going back into the posture would be a gesture of its own.
             self.posture, self._home = _REST, self._at_ease
@@ -153,7 +167,11 @@ class Arms:
     def _pair(self, place: Place, unevenness_m: float = 0.012) -> list[Array]:
         """Tracks for both hands to nearly mirrored spots."""
         puppet, random = self._puppet, self._random
-        spot, elbow, fingers = point_in(random, place.box), point_in(random, place.elbow), random.uniform(*place.fingers_m)
+        spot, elbow, fingers = (
+            point_in(random, place.box),
+            point_in(random, place.elbow),
+            random.uniform(*place.fingers_m),
+        )
         tracks = []
         for side in SIDES:
             contact = puppet.place(side, Joint.HEAD) + spot if place.on_head else puppet.body.fitted(spot)
@@ -178,6 +196,9 @@ class Arms:
 def tracks_of(puppet: Puppet, local_joints: Array) -> list[Array]:
     """The tracks that reproduce real arms, given in chest coordinates."""
     return [
-        puppet.track(local_joints[:, HANDS[side]] * OUTWARD[side], local_joints[:, ELBOWS[side]] * OUTWARD[side] + [0.02, 0, -0.03])
+        puppet.track(
+            local_joints[:, HANDS[side]] * OUTWARD[side],
+            local_joints[:, ELBOWS[side]] * OUTWARD[side] + [0.02, 0, -0.03],
+        )
         for side in SIDES
     ]

@@ -30,8 +30,12 @@ def draw_contact_sheet(path: Path, seed: int = 0) -> None:
         axes.set_axis_off()
         for across in (joints[..., 0], 0.8 - joints[..., 2]):
             for moment, colour in ((0, "0.82"), (peak, "#0072B2")):
-                axes.plot(across[moment][np.array(BONES).T], joints[moment, :, 1][np.array(BONES).T], color=colour, lw=1.6)
-                axes.plot(across[moment, Joint.HEAD], joints[moment, Joint.HEAD, 1], "o", ms=13, mfc="none", color=colour)
+                axes.plot(
+                    across[moment][np.array(BONES).T], joints[moment, :, 1][np.array(BONES).T], color=colour, lw=1.6
+                )
+                axes.plot(
+                    across[moment, Joint.HEAD], joints[moment, Joint.HEAD, 1], "o", ms=13, mfc="none", color=colour
+                )
             ends = [Joint.HAND_LEFT, Joint.HAND_RIGHT, Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]
             axes.plot(across[:, ends], joints[:, ends, 1], color="#D55E00", lw=0.7)
     figure.savefig(path, dpi=90)

@@ -30,7 +30,9 @@ def simulated_recordings(
         else:
             seated = is_at_desk or random.random() < 0.08
             longest_pause_s = 3.0 if purpose == TRAINING and random.random() < 0.8 else 20.0
-            scene = acted_scene(random, library, seated=seated, use_legs=not is_at_desk, longest_pause_s=longest_pause_s)
+            scene = acted_scene(
+                random, library, seated=seated, use_legs=not is_at_desk, longest_pause_s=longest_pause_s
+            )
         frames_left -= len(scene.joints)
         yield scene.person, _filmed(random, scene, is_at_desk), labels_of(scene)
 
@@ -52,4 +54,7 @@ def split_people(clips: list[Clip]) -> dict[int, list[Clip]]:
     """Of every eight people in name order, one is for validation and one for testing."""
     people = sorted({clip.person for clip in clips})
     purposes = {person: {1: VALIDATION, 5: TESTING}.get(index % 8, TRAINING) for index, person in enumerate(people)}
-    return {purpose: [clip for clip in clips if purposes[clip.person] == purpose] for purpose in (TRAINING, VALIDATION, TESTING)}
+    return {
+        purpose: [clip for clip in clips if purposes[clip.person] == purpose]
+        for purpose in (TRAINING, VALIDATION, TESTING)
+    }

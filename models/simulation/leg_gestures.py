@@ -28,7 +28,7 @@ class Legs:
             self._step(self.crossed_side, start, frames)
             self.crossed_side = None
         elif choice < 0.4:
-            first, count = int(self._random.integers(2)), max(round(frames / FPS / self._random.uniform(0.5, 1.0)), 1)
+            first, count = (int(self._random.integers(2)), max(round(frames / FPS / self._random.uniform(0.5, 1.0)), 1))
             for index in range(count):
                 self._step(SIDES[(first + index) % 2], start + index * frames / count, frames / count)
         else:
@@ -37,7 +37,10 @@ class Legs:
     def _step(self, side: int, start: float, frames: float) -> None:
         puppet, random = self._puppet, self._random
         here = puppet.feet[side, int(start)]
-        spots = [puppet.stance[side] + point_in(random, ((-0.03, 0.12), (0, 0), (-0.16, 0.14))) * OUTWARD[side] for _ in range(3)]
+        spots = [
+            puppet.stance[side] + point_in(random, ((-0.03, 0.12), (0, 0), (-0.16, 0.14))) * OUTWARD[side]
+            for _ in range(3)
+        ]
         spot = max(spots, key=lambda spot: float(np.linalg.norm(spot - here)))
         puppet.step(side, spot, start, frames, random.uniform(0.01, 0.08))
         self._unload(side, start, frames)
@@ -48,7 +51,9 @@ class Legs:
         side = int(random.integers(2))
         shape = pulse(puppet.frame_count, start, start + frames, random.uniform(0.25, 0.7) * FPS)
         lift = point_in(random, ((-0.02, 0.1), (0.035, 0.14), (-0.2, 0.2))) * random.uniform(0.5, 1.2)
-        shake = oscillation(random, puppet.frame_count, random.uniform(1.0, 4.5))[:, None] * unit(random.normal(0, 1, 3))
+        shake = oscillation(random, puppet.frame_count, random.uniform(1.0, 4.5))[:, None] * unit(
+            random.normal(0, 1, 3)
+        )
         offset = lift + shake * (random.uniform(0.015, 0.06) if shaking else 0)
         offset[:, 1] = np.abs(offset[:, 1])
         puppet.feet[side] += shape[:, None] * offset * OUTWARD[side]

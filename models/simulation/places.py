@@ -28,11 +28,23 @@ def _on_head(box: Box, elbow: Box, both_hands: float, rub_m: float) -> Place:
 
 
 _COLLAR = Place(
-    ((-0.08, 0.1), (0.02, 0.09), (0.08, 0.13)), _ELBOW_ANYWHERE, fingers_m=(0.02, 0.06), both_hands=0.15,
+    ((-0.06, 0.08), (0.02, 0.09), (0.08, 0.13)), _ELBOW_ANYWHERE, fingers_m=(0.02, 0.06), both_hands=0.15,
     rub_m=(0.02, 0.045), rub_hertz=(0.8, 2.2), rub_direction=(0.3, -0.2, 1),
 )  # fmt: skip
-_NECK = Place(((0.04, 0.08), (0.08, 0.15), (-0.03, 0.04)), _ELBOW_ANYWHERE, fingers_m=(0.0, 0.07), both_hands=0.05, rub_m=(0.0, 0.02))
-_SCRATCH = Place(((-0.12, 0.12), (-0.4, -0.08), (0.08, 0.15)), fingers_m=(0.0, 0.06), both_hands=0.1, rub_m=(0.015, 0.05), rub_hertz=(1.5, 4.5))
+_NECK = Place(
+    ((0.04, 0.08), (0.08, 0.15), (-0.03, 0.04)),
+    _ELBOW_ANYWHERE,
+    fingers_m=(0.0, 0.07),
+    both_hands=0.05,
+    rub_m=(0.0, 0.02),
+)
+_SCRATCH = Place(
+    ((-0.12, 0.12), (-0.4, -0.08), (0.08, 0.15)),
+    fingers_m=(0.0, 0.06),
+    both_hands=0.1,
+    rub_m=(0.015, 0.05),
+    rub_hertz=(1.5, 4.5),
+)
 _BRUSH = replace(_SCRATCH, rub_m=(0.04, 0.1), rub_hertz=(0.9, 3.0), rub_direction=(0.2, 1, 0.1))
 _OTHER_ARM: Box = ((-0.22, -0.12), (-0.25, 0.05), (0.04, 0.13))
 _OWN_THIGH: Box = ((0.08, 0.2), (-0.6, -0.45), (0.05, 0.15))
@@ -44,7 +56,7 @@ TOUCHES = {
         _on_head(((-0.07, 0.09), (-0.11, -0.03), (0.05, 0.14)), _ELBOW_ANYWHERE, 0.3, 0.015),
     ),
     "touch_hair": (
-        _on_head(((0.0, 0.1), (0.09, 0.17), (-0.06, 0.09)), _ELBOW_UP, 0.35, 0.035),
+        _on_head(((0.0, 0.12), (0.09, 0.18), (-0.06, 0.11)), _ELBOW_UP, 0.35, 0.035),
         _on_head(((0.09, 0.15), (-0.03, 0.1), (-0.06, 0.06)), _ELBOW_UP, 0.3, 0.035),
         _on_head(((0.09, 0.14), (-0.04, 0.08), (-0.05, 0.04)), _ELBOW_ANYWHERE, 0.1, 0.035),
         _on_head(((0.0, 0.09), (-0.03, 0.1), (-0.14, -0.07)), _ELBOW_UP, 0.2, 0.03),
@@ -61,6 +73,13 @@ TOUCHES = {
         _BRUSH,
         replace(_SCRATCH, box=_OTHER_ARM, both_hands=0.0),
         replace(_BRUSH, box=_OTHER_ARM, both_hands=0.0),
+        replace(
+            _BRUSH,
+            box=((-0.18, 0.16), (-0.15, 0.06), (0.06, 0.16)),
+            both_hands=0.0,
+            rub_m=(0.025, 0.07),
+            rub_direction=(1, 0.6, 0.2),
+        ),
         replace(_SCRATCH, box=_OWN_THIGH, elbow=_ELBOW_BACK, rub_m=(0.025, 0.05)),
         replace(_BRUSH, box=_OWN_THIGH, elbow=_ELBOW_BACK, both_hands=0.3),
     ),
@@ -69,10 +88,14 @@ TOUCHES = {
 FOLDED = (
     Place(((-0.2, -0.06), (-0.3, -0.14), (0.07, 0.19)), _ELBOW_FORWARD),
     Place(((-0.2, -0.04), (-0.2, 0.02), (0.06, 0.22)), _ELBOW_FORWARD),
+    # Loosely crossed, clear of the chest.
+    Place(((-0.2, -0.02), (-0.2, 0.08), (0.16, 0.34)), ((0.05, 0.3), (-0.45, -0.2), (0.1, 0.25))),
 )
 HOLDING = Place(((-0.21, -0.14), (-0.36, -0.16), (0.03, 0.11)), _ELBOW_FORWARD, fingers_m=(0.0, 0.04))
 BEHIND = Place(((-0.03, 0.09), (-0.53, -0.33), (-0.2, -0.09)), ((0.25, 0.5), (-0.3, -0.2), (-0.3, -0.1)))
-AKIMBO = Place(((0.12, 0.19), (-0.44, -0.31), (-0.03, 0.07)), ((0.5, 0.7), (-0.25, -0.15), (-0.25, 0.0)), fingers_m=(0.0, 0.04))
+AKIMBO = Place(
+    ((0.12, 0.19), (-0.44, -0.31), (-0.03, 0.07)), ((0.5, 0.7), (-0.25, -0.15), (-0.25, 0.0)), fingers_m=(0.0, 0.04)
+)
 CLASPED = Place(((0.0, 0.045), (-0.52, -0.36), (0.1, 0.22)), ((0.25, 0.45), (-0.35, -0.25), (-0.15, 0.0)))
 RUBBING = Place(((0.0, 0.04), (-0.42, -0.1), (0.17, 0.33)), ((0.2, 0.45), (-0.4, -0.25), (-0.15, 0.05)))
 LOOKED_AT = Place(((-0.06, 0.02), (-0.3, -0.08), (0.2, 0.33)), _ELBOW_DOWN)
@@ -90,15 +113,28 @@ SEATED_RESTS = (
 
 # Places in the air, for talking hands and for movements that only look like self-touch.
 TALKING = Place(((0.08, 0.42), (-0.4, -0.02), (0.24, 0.44)), both_hands=0.5, rub_m=(0.02, 0.08), rub_hertz=(0.7, 2.5))
-WAVING = Place(((0.3, 0.5), (0.0, 0.4), (0.1, 0.35)), _ELBOW_ANYWHERE, both_hands=0.15, rub_m=(0.03, 0.1), rub_hertz=(1.2, 3.0), rub_direction=(1, 0, 0))
+WAVING = Place(
+    ((0.3, 0.5), (0.0, 0.4), (0.1, 0.35)),
+    _ELBOW_ANYWHERE,
+    both_hands=0.15,
+    rub_m=(0.03, 0.1),
+    rub_hertz=(1.2, 3.0),
+    rub_direction=(1, 0, 0),
+)
 IN_THE_AIR = (
     TALKING,
     TALKING,
     WAVING,
     Place(((-0.2, 0.5), (-0.25, 0.3), (0.42, 0.65)), both_hands=0.3, rub_m=(0.0, 0.02)),  # Pointing, reaching.
     Place(((0.55, 0.8), (-0.3, 0.35), (-0.05, 0.25)), _ELBOW_BACK, both_hands=0.6, rub_m=(0.0, 0.03)),  # Arms out.
-    Place(((0.12, 0.5), (0.5, 0.7), (0.0, 0.25)), _ELBOW_UP, both_hands=0.6, rub_m=(0.0, 0.04)),  # Arms up.
+    Place(((0.18, 0.5), (0.5, 0.7), (0.0, 0.25)), _ELBOW_UP, both_hands=0.6, rub_m=(0.0, 0.04)),  # Arms up.
     Place(((-0.25, 0.5), (-0.2, 0.2), (0.3, 0.5)), _ELBOW_ANYWHERE, rub_m=(0.0, 0.05)),  # Sweeping across.
 )
-CLAPPING = Place(((0.09, 0.14), (-0.25, 0.0), (0.25, 0.38)), both_hands=1.0, rub_m=(0.06, 0.1), rub_hertz=(1.5, 3.5), rub_direction=(1, 0, 0))
+CLAPPING = Place(
+    ((0.09, 0.14), (-0.25, 0.0), (0.25, 0.38)),
+    both_hands=1.0,
+    rub_m=(0.06, 0.1),
+    rub_hertz=(1.5, 3.5),
+    rub_direction=(1, 0, 0),
+)
 PALMS_UP = Place(((0.25, 0.45), (-0.45, -0.15), (0.1, 0.3)), _ELBOW_BACK)

@@ -36,7 +36,9 @@ class Puppet:
         self.sway = np.zeros((self.frame_count, 3))  # Added to the pelvis and all above it.
         self.knee_turn = np.zeros((len(SIDES), self.frame_count))
         self.stand(random.uniform(0.06, 0.17), random.uniform(0.28, 0.55) if seated else random.uniform(-0.05, 0.03))
-        self._pelvis_height = ANKLE_HEIGHT_M + (body.shin * random.uniform(1.0, 1.25) if seated else body.thigh + body.shin)
+        self._pelvis_height = ANKLE_HEIGHT_M + (
+            body.shin * random.uniform(1.0, 1.25) if seated else body.thigh + body.shin
+        )
 
     def stand(self, half_stance_m: float, ahead_m: float) -> None:
         self.stance = np.array([[side * half_stance_m, ANKLE_HEIGHT_M, -ahead_m] for side in (-1, 1)])
@@ -57,7 +59,11 @@ class Puppet:
         moment = min(int(start), self.frame_count - 1)
         origin, goal = self.arms[side, moment, CONTACT], track[moment, CONTACT]
         is_behind = min(origin[2], goal[2]) < -0.07 and min(origin[1], goal[1]) < -0.2
-        bulge = np.array([0.6, 0, 0.1]) if is_behind else np.array([self.random.uniform(-0.03, 0.12), 0, self.random.uniform(0.15, 0.38)])
+        bulge = (
+            np.array([0.6, 0, 0.1])
+            if is_behind
+            else np.array([self.random.uniform(-0.03, 0.12), 0, self.random.uniform(0.15, 0.38)])
+        )
         arc = 4 * share * (1 - share) * bulge * max(float(length(goal - origin)), 0.35 * is_behind)
         self.arms[side] += share * (track - self.arms[side])
         self.arms[side, :, CONTACT] += arc
@@ -81,8 +87,12 @@ class Puppet:
             self._sink_onto_feet(joints)
         for side in SIDES:
             hip = joints[:, HIPS[side]]
-            hint = hip + np.array([0.0, 0.5 * self.seated, -1]) + self.knee_turn[side, :, None] * [OUTWARD[side][0], 0, 0]
-            joints[:, KNEES[side]], joints[:, ANKLES[side]] = bend(hip, self.feet[side], hint, self.body.thigh, self.body.shin)
+            hint = (
+                hip + np.array([0.0, 0.5 * self.seated, -1]) + self.knee_turn[side, :, None] * [OUTWARD[side][0], 0, 0]
+            )
+            joints[:, KNEES[side]], joints[:, ANKLES[side]] = bend(
+                hip, self.feet[side], hint, self.body.thigh, self.body.shin
+            )
         return with_extremities(joints)
 
     def _pose_arm(self, local: Array, side: int) -> None:

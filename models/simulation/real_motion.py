@@ -66,7 +66,9 @@ class Clip:
 class MotionLibrary:
     def __init__(self, clips: list[Clip]) -> None:
         self.clips = clips
-        self._standing = [(clip, a, b) for clip in clips for a, b in runs(clip.standing) if b - a >= _SHORTEST_STANDING_S * FPS]
+        self._standing = [
+            (clip, a, b) for clip in clips for a, b in runs(clip.standing) if b - a >= _SHORTEST_STANDING_S * FPS
+        ]
         self._talking = [(clip, a, b) for clip in clips for a, b in clip.gestures()]
         if not self._standing or not self._talking:
             raise InputError("The motion data needs people who stand still and people who talk with their hands.")

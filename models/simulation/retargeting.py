@@ -62,7 +62,15 @@ _ROCKETBOX: dict[str, Mix] = {
     "ankle": {"Bip01 ? Foot": 1},
 }
 _RIGS = {"hip": (_CMU, "lr"), "pelvis": (_REACTIDLE, "LR"), "Bip01 Pelvis": (_ROCKETBOX, "LR")}
-_PAIRED = {"shoulder": SHOULDERS, "elbow": ELBOWS, "wrist": WRISTS, "hand": HANDS, "hip": HIPS, "knee": KNEES, "ankle": ANKLES}
+_PAIRED = {
+    "shoulder": SHOULDERS,
+    "elbow": ELBOWS,
+    "wrist": WRISTS,
+    "hand": HANDS,
+    "hip": HIPS,
+    "knee": KNEES,
+    "ankle": ANKLES,
+}
 
 
 def read_motion(path: Path) -> Array:
@@ -77,7 +85,10 @@ def read_motion(path: Path) -> Array:
     positions = make_interp_spline(times, positions, k=2)(np.arange(0, times[-1], 1 / FPS))
 
     def mixed(part: str, letter: str = "") -> Array:
-        return np.sum([weight * positions[:, names.index(name.replace("?", letter))] for name, weight in rig[part].items()], axis=0)
+        return np.sum(
+            [weight * positions[:, names.index(name.replace("?", letter))] for name, weight in rig[part].items()],
+            axis=0,
+        )
 
     joints = np.zeros((len(positions), JOINT_COUNT, 3))
     for part, pair in _PAIRED.items():

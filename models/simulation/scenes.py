@@ -7,12 +7,7 @@ import numpy as np
 
 from models.simulation import places, timing
 from models.simulation.arm_gestures import POSTURES, Arms, tracks_of
-from models.simulation.body import (
-    HIPS,
-    OUTWARD,
-    SIDES,
-    Body,
-)
+from models.simulation.body import HIPS, OUTWARD, SIDES, Body
 from models.simulation.curves import FPS, Array, Mask, Random, pulse, smoothed, wander
 from models.simulation.leg_gestures import Legs
 from models.simulation.puppet import Puppet
@@ -42,7 +37,9 @@ class Scene:
 class Director:
     """Has a puppet perform gestures, and keeps their labels."""
 
-    def __init__(self, puppet: Puppet, library: MotionLibrary | None = None, at_ease: Sequence[Array] | None = None) -> None:
+    def __init__(
+        self, puppet: Puppet, library: MotionLibrary | None = None, at_ease: Sequence[Array] | None = None
+    ) -> None:
         self._puppet, self._random, self._library = puppet, puppet.random, library
         self.arms, self.legs = Arms(puppet, at_ease), Legs(puppet)
         self.acts: list[Act] = []
@@ -71,7 +68,9 @@ class Director:
             label = timing.next_label(random, self.acts[-1][0] if self.acts else None)
             if not self._is_possible(label, use_legs):
                 continue
-            frames = timing.duration_frames(random, label, _SHORTEST_S.get(label, 1.2), 2.2 if label in _MOVES_INTO else 8.0)
+            frames = timing.duration_frames(
+                random, label, _SHORTEST_S.get(label, 1.2), 2.2 if label in _MOVES_INTO else 8.0
+            )
             real_arms = None
             if label == "illustrative" and self._library and random.random() < 0.35:
                 real_arms = self._library.talking_arms(random)[: round(6 * FPS)]
@@ -91,7 +90,7 @@ class Director:
         """Returns the frame at which the next gesture may start."""
         if self._random.random() >= (0.08 if self.arms.is_at_ease else 0.4):
             return start + frames
-        leaving, travel = start + round(frames * self._random.random()), round(self._random.uniform(0.5, 1.2) * FPS)
+        leaving, travel = (start + round(frames * self._random.random()), round(self._random.uniform(0.4, 1.2) * FPS))
         if leaving + travel < last_frame:
             self.arms.relax(leaving, travel)
         return start + frames + travel
@@ -102,7 +101,9 @@ class Director:
         return label != self.arms.posture and not (self._puppet.seated and label in _NEEDS_STANDING)
 
 
-def acted_scene(random: Random, library: MotionLibrary, *, seated: bool, use_legs: bool, longest_pause_s: float) -> Scene:
+def acted_scene(
+    random: Random, library: MotionLibrary, *, seated: bool, use_legs: bool, longest_pause_s: float
+) -> Scene:
     """Simulated gestures, on the trunk and the idle arms of a real person who stood still."""
     clip, moments = library.standing(random, SCENE_FRAMES)
     before, share = moments.astype(int), (moments % 1)[:, None, None]

@@ -13,6 +13,7 @@ from models.simulation.body import (
     HANDS,
     HIPS,
     KNEES,
+    OUTWARD,
     SHOULDERS,
     SIDES,
     THUMBS,
@@ -69,7 +70,9 @@ class Sensor:
                 joints[:, jumpers] += _jumps(random, len(joints), size_m, per_second * self.faults)[:, None]
             _collapse_fingers(random, joints)
             jitter = self.faults * _JITTER_M[:, None] * self.distance_m / _REFERENCE_DISTANCE_M
-            joints += jitter * (random.standard_normal(joints.shape) + 2.5 * wander(random, len(joints), 0.4, JOINT_COUNT, 3))
+            joints += jitter * (
+                random.standard_normal(joints.shape) + 2.5 * wander(random, len(joints), 0.4, JOINT_COUNT, 3)
+            )
         turned = self.size * joints @ Rotation.from_euler("y", self.turn_degrees, degrees=True).as_matrix()
         placed = turned + np.array([self.sideways_m, -self.height_m, self.distance_m])
         seen: Array = placed @ Rotation.from_euler("x", self.tilt_degrees, degrees=True).as_matrix()
@@ -110,7 +113,9 @@ def _jumps(random: Random, frame_count: int, size_m: float, per_second: float) -
     """Offsets that appear at once and last a few frames, now and then for seconds."""
     offsets = np.zeros((frame_count, 3))
     for start in random.integers(frame_count, size=random.poisson(per_second * frame_count / FPS)):
-        offsets[start : start + 1 + int(random.lognormal(1.0, 1.2))] = random.normal(0, size_m * random.lognormal(-0.3, 0.6), 3)
+        offsets[start : start + 1 + int(random.lognormal(1.0, 1.2))] = random.normal(
+            0, size_m * random.lognormal(-0.3, 0.6), 3
+        )
     return offsets
 
 
@@ -127,8 +132,23 @@ def _confuse_touching_hands(random: Random, joints: Array, faults: float) -> Non
         confusion = faults * smoothed((at_head | at_torso | at_hand) + 1.5 * is_hidden, 0.06)[:, None]
         guesses = np.cumsum(random.random(frame_count) < random.uniform(0.01, 0.2))
         error = confusion * random.normal(0, 0.015, (guesses[-1] + 1, 3, 3))[guesses].transpose(1, 0, 2)
-        joints[:, HANDS[side]] += error[0] + 0.7 * error[1]
-        joints[:, WRISTS[side]] += error[0]
+        # Crossed forearms hide one another, and the tracker may then throw one far off for as long as they touch.
+        is_crossed = (
+            (hand[:, 0] * OUTWARD[side][0] < 0.03)
+            & (length(hand - local[:, ELBOWS[1 - side]]) < 0.33)
+            & (hand[:, 1] > -0.35)
+        )
+        is_crossed &= length(local[:, HANDS[1 - side]] - local[:, ELBOWS[side]]) < 0.33
+        contacts = np.cumsum(np.diff(at_head | is_crossed, prepend=False))
+        throws = random.normal(0, 1, (contacts[-1] + 1, 3)) * random.exponential(1, (contacts[-1] + 1, 1))
+        thrown = (
+            min(faults, 1.2)
+            * smoothed(0.035 * is_crossed + 0.015 * at_head, 0.08)[:, None]
+            * smoothed(throws[contacts].clip(-3.5, 3.5), 0.08)
+        )
+        joints[:, HANDS[side]] += error[0] + 0.7 * error[1] + thrown
+        joints[:, WRISTS[side]] += error[0] + 0.8 * thrown
+        joints[:, Joint.HEAD, 1] -= random.exponential(0.012) * smoothed(at_head, 0.1)
         joints[:, ELBOWS[side]] += 0.6 * error[2]
         joints[:, Joint.HEAD] += 0.5 * at_head[:, None] * error[2]
 

@@ -85,13 +85,15 @@ class Estimate:
 
 
 class Estimator:
-    def __init__(self, classes: Classes, earlier_baseline: Tally | None = None, trained: StressModel | None = None) -> None:
+    def __init__(
+        self, classes: Classes, earlier_baseline: Tally | None = None, trained: StressModel | None = None
+    ) -> None:
         micro_gestures = [gesture for gesture in classes if gesture.micro_gesture]
         self._is_leg = {gesture.label: gesture.group == Group.LEGS for gesture in micro_gestures}
         self._paper_classes = set(self._is_leg) == {gesture.label for gesture in SMG_CLASSES if gesture.micro_gesture}
         self._leg_share = _LEG_SHARE if any(self._is_leg.values()) else 0.0
         self._earlier_baseline, self._trained = earlier_baseline or Tally(), trained
-        if trained and set(trained.card.labels) != {gesture.label for gesture in classes}:
+        if trained and set(trained.card.features.labels) != {gesture.label for gesture in classes}:
             raise InputError(f"The stress model in {trained.folder} was trained on other gesture classes than these.")
 
     def tally(self, events: Sequence[Event], coverage: Coverage, spans: Sequence[Span]) -> Tally:
@@ -132,7 +134,14 @@ class Estimator:
         state = State.UNDECIDED if reason else State.SES if p_ses >= SES_FROM else State.NES
         seen = Count(count.gestures, tally.observed_s / 60)
         return Estimate(
-            p_ses, state, reason, comparison, tally.observed_s, seen.gestures / seen.minutes, rate_interval(seen), baseline.observed_s
+            p_ses,
+            state,
+            reason,
+            comparison,
+            tally.observed_s,
+            seen.gestures / seen.minutes,
+            rate_interval(seen),
+            baseline.observed_s,
         )
 
     def _comparison(self, baseline: Tally) -> Comparison:

@@ -12,52 +12,69 @@ from decoder.events import Event
 # A quarter of SMG's gestures follow the last within four frames. Those don't pass through rest.
 _RUNS_ON_S = 5.5 / 28
 
+_PRIOR_MINUTES = 0.25
+
 Matrix = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class GraphFeatures:
-    """How an episode becomes a row of numbers. Rest, where it is a node, comes last."""
+    """How an episode becomes a row of numbers."""
 
-    labels: tuple[str, ...]  # The classes that are nodes; others count as rest.
+    labels: tuple[str, ...]
+    selected: tuple[str, ...]  # The classes that are nodes. Rest, if it is one, comes last.
     rest_node: bool = True
     laplacian: bool = True
     histogram: bool = False  # Only the rate of each class: the paper's baseline.
-    prior: tuple[float, ...] = ()  # The training set's mean transitions per minute, flattened.
-    prior_minutes: float = 0.25
+    prior: tuple[float, ...] = ()  # The training set's mean `weights`, flattened.
 
     def of(self, events: Sequence[Event], observed_s: float) -> Matrix:
-        minutes = observed_s / 60
         if self.histogram:
-            return np.array([sum(event.label == label for event in events) / minutes for label in self.labels])
-        counts = transition_counts(events, self.labels, rest_node=self.rest_node)
-        prior = np.reshape(self.prior, counts.shape) if self.prior else 0.0
-        weights = (counts + self.prior_minutes * prior) / (minutes + self.prior_minutes)
+            return np.array([sum(event.label == label for event in events) for label in self.labels]) * 60 / observed_s
+        row: Matrix = self.rows(transition_counts(events, self.labels)[None], np.array([observed_s / 60]))[0]
+        return row
+
+    def rows(self, counts: Matrix, minutes: Matrix) -> Matrix:
+        """From `counts[episode, from, to]` over all the labels and rest."""
+        weights = self.weights(counts, minutes)
+        edges = weights.reshape(len(weights), -1)
         if not self.laplacian:
-            return weights.ravel()
+            return edges
         # Eigenvalues forget which gesture was made and in what order, so the degrees and directed edges stay.
-        matrix = laplacian(weights)
-        return np.concatenate([np.linalg.eigvalsh(matrix), matrix.diagonal(), weights.ravel()])
+        matrices = laplacian(weights)
+        return np.hstack([np.linalg.eigvalsh(matrices), matrices.diagonal(axis1=1, axis2=2), edges])
+
+    def weights(self, counts: Matrix, minutes: Matrix) -> Matrix:
+        """Transitions per minute between the nodes, smoothed toward the prior."""
+        nodes = [self.labels.index(label) for label in self.selected] + [len(self.labels)] * self.rest_node
+        counts = counts[:, nodes][:, :, nodes]
+        prior_minutes = _PRIOR_MINUTES if self.prior else 0.0
+        smoothed = counts + prior_minutes * np.resize(self.prior, counts.shape[1:])
+        weights: Matrix = smoothed / (minutes + prior_minutes)[:, None, None]
+        return weights
 
 
-def transition_counts(events: Sequence[Event], labels: Sequence[str], *, rest_node: bool = True) -> Matrix:
-    """`[from, to]`. Each gesture has an edge to the next one, and a pause between them adds edges through rest."""
+def transition_counts(events: Sequence[Event], labels: Sequence[str]) -> Matrix:
+    """`[from, to]`, with rest last.
+
+    Each gesture has an edge to the next, which keeps their order. A pause between them adds edges through rest.
+    """
     rest = len(labels)
     counts = np.zeros((rest + 1, rest + 1))
-    kept = [(labels.index(event.label), event) for event in events if event.label in labels]
-    if kept:
-        counts[rest, kept[0][0]] += 1
-        counts[kept[-1][0], rest] += 1
-    for (source, before), (target, after) in pairwise(kept):
+    nodes = [labels.index(event.label) for event in events]
+    if nodes:
+        counts[rest, nodes[0]] += 1
+        counts[nodes[-1], rest] += 1
+    for (source, before), (target, after) in pairwise(zip(nodes, events, strict=True)):
         counts[source, target] += 1
         if after.start_s - before.end_s > _RUNS_ON_S:
             counts[source, rest] += 1
             counts[rest, target] += 1
-    return counts if rest_node else counts[:rest, :rest]
+    return counts
 
 
 def laplacian(weights: Matrix) -> Matrix:
-    """N W Nᵀ, for the signed incidence matrix N and the diagonal matrix W of edge weights."""
-    both_ways = weights + weights.T
-    matrix: Matrix = np.diag(both_ways.sum(axis=1)) - both_ways
+    """N W Nᵀ, for the signed incidence matrix N and the diagonal matrix W of edge weights. Takes stacks too."""
+    both_ways = weights + weights.swapaxes(-1, -2)
+    matrix: Matrix = np.eye(weights.shape[-1]) * both_ways.sum(axis=-1, keepdims=True) - both_ways
     return matrix

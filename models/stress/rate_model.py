@@ -80,7 +80,9 @@ def _rate_weights(baseline: Count | None, paper_classes: bool) -> tuple[Weights,
     # The floor keeps a count far from both states from dividing zero by zero; such a count keeps its side.
     floor = 1e-30 * person.max()
     above = _RATES[person.argmax()] < _RATES
-    return np.convolve(person, _UNDER_SES, "same") + floor * above, np.convolve(person, _UNDER_NES, "same") + floor * ~above
+    return np.convolve(person, _UNDER_SES, "same") + floor * above, np.convolve(
+        person, _UNDER_NES, "same"
+    ) + floor * ~above
 
 
 def _likelihood(count: Count) -> Weights:

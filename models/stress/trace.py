@@ -43,7 +43,9 @@ class StressTrace:
     def _estimate(self, now_s: int) -> Estimate:
         while self._coming and self._coming[0].known_s <= now_s:
             insort(self._known, self._coming.popleft(), key=attrgetter("start_s"))
-        baselines = [(phase.start_s, phase.end_s) for phase in self.phases if phase.is_baseline and phase.end_s <= now_s]
+        baselines = [
+            (phase.start_s, phase.end_s) for phase in self.phases if phase.is_baseline and phase.end_s <= now_s
+        ]
         estimate = self._estimator.estimate(self._known, self.coverage, (max(now_s - WINDOW_S, 0), now_s), baselines)
         if not self.coverage.body.seconds(now_s - 1, now_s):
             # Otherwise old gestures would leave the window one by one, and an empty room would read as calm.

@@ -22,7 +22,6 @@ class StressCard:
     format: str = FORMAT
     version: int = VERSION
     classifier: str
-    labels: tuple[str, ...]  # The whole class list, of which the features may use a few.
     gestures: str  # Whose labels it was trained on.
     people: tuple[str, ...]
     features: GraphFeatures

@@ -38,7 +38,9 @@ class Batches:
         self._rest = len(classes) * STATES_PER_CLASS
         self._leg_classes = [index for index, gesture in enumerate(classes) if gesture.group == Group.LEGS]
         self._targets = [
-            np.where(example.trusted, state_path(example.gestures, len(example.joints), len(classes)), IGNORED).astype(np.int16)
+            np.where(example.trusted, state_path(example.gestures, len(example.joints), len(classes)), IGNORED).astype(
+                np.int16
+            )
             for example in examples
         ]
         self._trusted_counts = np.cumsum([example.trusted.sum() for example in examples])
@@ -67,7 +69,9 @@ class Batches:
             random.normal(0, variation.joint_offset_m, (JOINT_COUNT, 3)),
             np.eye(3) + random.normal(0, variation.distortion, (3, 3)),
         )
-        poses += self._noise[first_noise : first_noise + len(times)] * np.float32(random.exponential(variation.jitter_m))
+        poses += self._noise[first_noise : first_noise + len(times)] * np.float32(
+            random.exponential(variation.jitter_m)
+        )
         if random.random() < 0.5:
             poses = np.ascontiguousarray(poses[:, MIRRORED] * np.array([-1, 1, 1], np.float32))
 
@@ -102,7 +106,9 @@ def _reshaped(
             parent = PARENTS[joint]
             if not np.isnan(pose[parent, 0]):
                 for axis in range(3):
-                    rebuilt[joint, axis] = rebuilt[parent, axis] + lengths[joint] * (pose[joint, axis] - pose[parent, axis])
+                    rebuilt[joint, axis] = rebuilt[parent, axis] + lengths[joint] * (
+                        pose[joint, axis] - pose[parent, axis]
+                    )
         for joint in range(JOINT_COUNT):
             x, y, z = rebuilt[joint, 0], rebuilt[joint, 1], rebuilt[joint, 2]
             for axis in range(3):

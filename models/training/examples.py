@@ -51,7 +51,9 @@ def _stretches(blocks: Iterable[Frames]) -> Iterator[tuple[NDArray[np.float32], 
             block = frames[:MAX_BLOCK_FRAMES]
             new, sights = resampler.push(block)
             poses.append(new)
-            numbers.append(resampler.stamps["number"][np.arange(resampler.count - len(new), resampler.count) % MAX_MODEL_FRAMES])
+            numbers.append(
+                resampler.stamps["number"][np.arange(resampler.count - len(new), resampler.count) % MAX_MODEL_FRAMES]
+            )
             frames = frames[len(sights) :]
             if len(sights) < len(block):
                 yield np.concatenate(poses), np.concatenate(numbers)

@@ -39,7 +39,9 @@ class Recipe:
 
 FINE_TUNING = Recipe(epochs=30, learning_rate=1.5e-3, weight_decay=0.01)
 # The simulator has already varied the bodies and the sensor, and never runs out of examples.
-ON_SIMULATION = Recipe(epochs=8, dropout=0.05, weight_decay=0.03, variation=Variation(0.15, 0.03, 0.008, 0.03, 0.0005, 0.03))
+ON_SIMULATION = Recipe(
+    epochs=8, dropout=0.05, weight_decay=0.03, variation=Variation(0.15, 0.03, 0.008, 0.03, 0.0005, 0.03)
+)
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,12 @@ def fit(
     network.to(recipe.device).train()
     # A running mean of the weights scores better, and more steadily, than the weights themselves.
     averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(1 - 20 / steps, 0.0)))
-    optimiser = torch.optim.AdamW(network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.learning_rate, total_steps=steps + 20, pct_start=0.1)
+    optimiser = torch.optim.AdamW(
+        network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, recipe.learning_rate, total_steps=steps + 20, pct_start=0.1
+    )
 
     def better_of(best: Checkpoint | None, step: int) -> Checkpoint:
         candidate = copy.deepcopy(averaged.module).cpu().eval()
@@ -106,7 +112,9 @@ def fit(
 
 def whole_features(joints: NDArray[np.float32]) -> NDArray[np.float32]:
     """A stretch's features, padded as the pipeline pads them to get an answer for every frame."""
-    return moving_pose(padded(joints, CONTEXT_FRAMES, CONTEXT_FRAMES + DELAY_FRAMES + -len(joints) % CHUNK_FRAMES), unsettled())
+    return moving_pose(
+        padded(joints, CONTEXT_FRAMES, CONTEXT_FRAMES + DELAY_FRAMES + -len(joints) % CHUNK_FRAMES), unsettled()
+    )
 
 
 @torch.no_grad()

@@ -12,9 +12,8 @@ from models.simulation.dataset import TRAINING, VALIDATION, simulated_recordings
 from models.simulation.real_motion import MotionLibrary, read_clips
 from models.training.examples import Example, examples_of
 from models.training.trainer import Lesson
-from recorder.classes import SMG_CLASSES, Classes, GestureClass
+from recorder.classes import SMG_CLASSES, Classes
 from recorder.errors import InputError
-from recorder.limits import MAX_CLASSES
 from recorder.recording import LabelSet, Recording
 
 _VALIDATION_SHARE = 0.2  # Of the reviewed time, when there is only one person.
@@ -29,24 +28,17 @@ class Labelled:
     examples: list[Example]
 
 
-def all_classes(label_sets: Sequence[LabelSet]) -> Classes:
-    by_label: dict[str, GestureClass] = {}
-    for labels in label_sets:
-        for gesture in labels.classes:
-            taken = {known.file_id for known in by_label.values()}
-            by_label.setdefault(gesture.label, replace(gesture, file_id=max(taken) + 1) if gesture.file_id in taken else gesture)
-    if len(by_label) > MAX_CLASSES:
-        raise InputError(f"Together these recordings have {len(by_label)} classes, past the limit of {MAX_CLASSES}.")
-    return tuple(by_label.values())
-
-
 def read_labelled(recording: Recording, labels: LabelSet, classes: Classes) -> Labelled:
     person = person_of(recording)
     return Labelled(person, fingerprint(recording), examples_of(person, recording.frames(), labels, classes))
 
 
 def recorded_lesson(
-    classes: Classes, training: Sequence[Labelled], validation: Sequence[Labelled], sources: Sequence[Path], base: Model | None
+    classes: Classes,
+    training: Sequence[Labelled],
+    validation: Sequence[Labelled],
+    sources: Sequence[Path],
+    base: Model | None,
 ) -> Lesson:
     """With no `validation`, the last tenth of the people is held out, or the end of one person's time."""
     if not validation and len({item.person for item in training}) > 1:
@@ -84,7 +76,12 @@ def simulated_lesson(motion_folder: Path, hours: float, seed: int) -> Lesson:
         for purpose, share in ((TRAINING, 1.0), (VALIDATION, 0.04))
     )
     data = (f"{hours:g} h of simulated gestures on CMU and ReActIdle motion",)
-    return Lesson(SMG_CLASSES, training, validation, Provenance(data, tuple(libraries[TRAINING].people), tuple(libraries[VALIDATION].people)))
+    return Lesson(
+        SMG_CLASSES,
+        training,
+        validation,
+        Provenance(data, tuple(libraries[TRAINING].people), tuple(libraries[VALIDATION].people)),
+    )
 
 
 def _split_in_time(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:

@@ -36,7 +36,9 @@ def train_model(lesson: Lesson, recipe: Recipe, out: Path, report: Report, base:
     _check_device(recipe.device)
     torch.manual_seed(recipe.seed)
     class_count = len(lesson.classes)
-    hmm = Hmm.counted(class_count, (state_path(e.gestures, len(e.joints), class_count)[e.trusted] for e in lesson.training))
+    hmm = Hmm.counted(
+        class_count, (state_path(e.gestures, len(e.joints), class_count)[e.trusted] for e in lesson.training)
+    )
     if base:
         network, hmm = _adapted(base, lesson.classes, hmm)
     else:
@@ -47,15 +49,23 @@ def train_model(lesson: Lesson, recipe: Recipe, out: Path, report: Report, base:
     settings = tune_decoder(lesson.validation, posteriors, hmm)
     score = validation_score(lesson.validation, posteriors, hmm, settings)
     exported = to_onnx(best.network)
-    export_error = _export_error(exported, best.network, max(lesson.validation, key=lambda example: len(example.joints)))
+    export_error = _export_error(
+        exported, best.network, max(lesson.validation, key=lambda example: len(example.joints))
+    )
     card = ModelCard(
         classes=lesson.classes,
         decoder=settings,
         hmm=hmm,
         trained_on=lesson.provenance,
-        recipe=asdict(replace(recipe, units=network.shape.units)) | {"best_step": best.step, "interrupted": interrupted},
+        recipe=asdict(replace(recipe, units=network.shape.units))
+        | {"best_step": best.step, "interrupted": interrupted},
         scores={
-            "validation": {"precision": score.precision, "recall": score.recall, "f1": score.f1, "labelled": score.labelled},
+            "validation": {
+                "precision": score.precision,
+                "recall": score.recall,
+                "f1": score.f1,
+                "labelled": score.labelled,
+            },
             "export_error": export_error,
         },
     )

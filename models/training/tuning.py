@@ -18,12 +18,13 @@ from models.training.examples import Example
 from recorder.classes import Classes
 from recorder.frames import one_person_frames
 
-# Tuned in this order. Where values score the same, the earlier one stays.
+# Tuned in this order, each from its first value, which stays unless another is better by more than chance.
 _CANDIDATES = {
     "rest_power": (1.0, 0.7, 1.4, 2.1, 0.5, 3.0),
     "attention_weight": (0.0, -2.5, 2.5),
     "shortest_frames": (14, 10, 18, 7, 22),
 }
+_CLEAR_GAIN = 0.01
 PLAIN = DecoderSettings(rest_power=1.0, attention_weight=0.0)
 
 
@@ -44,7 +45,11 @@ def model_score(model: Model, examples: Sequence[Example], classes: Classes) -> 
     index_of = {gesture.label: index for index, gesture in enumerate(classes)}
     pairs = []
     for example in examples:
-        found = [e for update in updates(Pipeline(model), [one_person_frames(example.joints, MODEL_FPS)]) for e in update.events]
+        found = [
+            e
+            for update in updates(Pipeline(model), [one_person_frames(example.joints, MODEL_FPS)])
+            for e in update.events
+        ]
         segments = [(index_of[e.label], e.start_frame - 1, e.end_frame) for e in found if e.label in index_of]
         pairs.append((_trusted_events(segments, example), _trusted_events(example.gestures, example)))
     return pooled_score(pairs)
@@ -54,7 +59,8 @@ def tune_decoder(examples: Sequence[Example], posteriors: Sequence[NDArray[np.fl
     settings = PLAIN
     for name, values in _CANDIDATES.items():
         trials = [replace(settings, **{name: value}) for value in values]  # type: ignore[arg-type]
-        settings = max(trials, key=lambda trial: validation_score(examples, posteriors, hmm, trial).f1)
+        f1s = [validation_score(examples, posteriors, hmm, trial).f1 for trial in trials]
+        settings = trials[f1s.index(max(f1s)) if max(f1s) > f1s[0] + _CLEAR_GAIN else 0]
     return settings
 
 

@@ -48,13 +48,19 @@ def write_elan(path: Path, labels: LabelSet, details: Details, video: Video | No
             raise InputError(f"{video.path} does not exist.")
         mimetype = mimetypes.guess_type(video.path.name)[0] or "video/*"
         document.add_linked_file(video.path.resolve().as_uri(), mimetype=mimetype, time_origin=max(lead_ms, 0) or None)
-    for key, value in (("labels", labels.name), ("model_hash", labels.model_hash), ("kind", details.kind.mark or details.kind)):
+    for key, value in (
+        ("labels", labels.name),
+        ("model_hash", labels.model_hash),
+        ("kind", details.kind.mark or details.kind),
+    ):
         document.add_property(f"smglive.{key}", _xml_text(str(value or "")))
 
     document.add_language("und", "http://cdb.iso.org/lg/CDB-00130975-001", "undetermined (und)")
     document.add_controlled_vocabulary(_VOCABULARY)
     for gesture in labels.classes:
-        document.add_cv_entry(_VOCABULARY, f"class{gesture.file_id}", [(_xml_text(gesture.label), "und", _xml_text(gesture.name))])
+        document.add_cv_entry(
+            _VOCABULARY, f"class{gesture.file_id}", [(_xml_text(gesture.label), "und", _xml_text(gesture.name))]
+        )
     document.add_linguistic_type("gesture", param_dict={
         "LINGUISTIC_TYPE_ID": "gesture", "TIME_ALIGNABLE": "true", "GRAPHIC_REFERENCES": "false", "CONTROLLED_VOCABULARY_REF": _VOCABULARY,
     })  # fmt: skip

@@ -44,12 +44,24 @@ def write_smg(folder: Path, name: str, recording: Recording, labels: LabelSet, t
 
         ids = {gesture.label: gesture.file_id for gesture in labels.classes}
         write_csv(files["data"], None, [(count, f"{details.fps:g}", _MAX_DEPTH_MM)])
-        write_csv(files["finelabels"], None, [(ids[e.label], row_at(e.start_s), row_at(e.end_s)) for e in labels.events])
-        write_csv(files["origin"], ("key", "value"), [("kind", details.kind), ("labels", labels.name), ("model_hash", labels.model_hash or "none")])
+        write_csv(
+            files["finelabels"], None, [(ids[e.label], row_at(e.start_s), row_at(e.end_s)) for e in labels.events]
+        )
+        write_csv(
+            files["origin"],
+            ("key", "value"),
+            [("kind", details.kind), ("labels", labels.name), ("model_hash", labels.model_hash or "none")],
+        )
         if labels.reviewed is not None:
-            spans = [(row_at(timeline.time_at(first)), row_at(timeline.time_at(last))) for first, last in labels.reviewed]
+            spans = [
+                (row_at(timeline.time_at(first)), row_at(timeline.time_at(last))) for first, last in labels.reviewed
+            ]
             write_csv(files["reviewed"], ("start", "end"), spans)
-        episodes = [(row_at(p.start_s), row_at(max(p.end_s - 1 / details.fps, p.start_s)), p.condition) for p in details.phases if p.condition]
+        episodes = [
+            (row_at(p.start_s), row_at(max(p.end_s - 1 / details.fps, p.start_s)), p.condition)
+            for p in details.phases
+            if p.condition
+        ]
         if episodes:
             write_csv(files["stress"], ("start", "end", "state"), episodes)
 
@@ -75,7 +87,9 @@ def _regular_rows(blocks: Iterable[Frames], fps: float) -> Iterator[NDArray[np.f
             wanted = np.arange(first, min(first + _BLOCK_ROWS, stop))
             nearest = np.interp(wanted, places, np.arange(len(places))).round().astype(int)
             rows = np.zeros((len(wanted), ROW_WIDTH), np.float32)
-            rows[:, POSE_COLUMNS] = np.where((np.abs(places[nearest] - wanted) < _NEAR_ENOUGH_FRAMES)[:, None], poses[nearest], 0)
+            rows[:, POSE_COLUMNS] = np.where(
+                (np.abs(places[nearest] - wanted) < _NEAR_ENOUGH_FRAMES)[:, None], poses[nearest], 0
+            )
             yield rows
         done = max(done, stop)
 
@@ -86,7 +100,9 @@ def _poses(frames: Frames) -> NDArray[np.float32]:
     poses[frames["followed"] == NOBODY] = 0
     # The layout has no joint states, so legs that the sensor only guessed at are written as missing.
     states = frames["joint_states"][body]
-    shins = states[:, [[Joint.KNEE_LEFT, Joint.ANKLE_LEFT], [Joint.KNEE_RIGHT, Joint.ANKLE_RIGHT]]] == JointState.TRACKED
+    shins = (
+        states[:, [[Joint.KNEE_LEFT, Joint.ANKLE_LEFT], [Joint.KNEE_RIGHT, Joint.ANKLE_RIGHT]]] == JointState.TRACKED
+    )
     is_guess = np.zeros(states.shape, bool)
     is_guess[np.ix_(~shins.all(axis=2).any(axis=1), LEG_JOINTS)] = True
     poses[is_guess & (states == JointState.INFERRED)] = 0

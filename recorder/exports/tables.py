@@ -33,7 +33,9 @@ def rounded(cell: object) -> object:
 
 
 def write_events(path: Path, events: Iterable[Event], timeline: Timeline) -> None:
-    write_timed(path, EVENT_COLUMNS, ([getattr(event, column) for column in EVENT_COLUMNS] for event in events), timeline)
+    write_timed(
+        path, EVENT_COLUMNS, ([getattr(event, column) for column in EVENT_COLUMNS] for event in events), timeline
+    )
 
 
 def write_markers(path: Path, markers: Iterable[Marker], timeline: Timeline) -> None:
@@ -51,10 +53,20 @@ def write_joints(path: Path, blocks: Iterable[Frames], timeline: Timeline) -> No
     def rows() -> Iterator[list[object]]:
         for frames in blocks:
             joints = followed_joints(frames).astype(np.float64).round(5)
-            states = frames["joint_states"][np.arange(len(frames)), frames["followed"]] * (frames["followed"] != NOBODY)[:, None]
+            states = (
+                frames["joint_states"][np.arange(len(frames)), frames["followed"]]
+                * (frames["followed"] != NOBODY)[:, None]
+            )
             cells = np.dstack([np.where(np.isnan(joints), np.array(None), joints), states.astype(object)])
-            for (number, time_s, utc_ns), row in zip(frames[["number", "time_s", "utc_ns"]].tolist(), cells, strict=True):
-                yield [number, round(time_s, 4), *row.ravel(), *([utc_text(utc_ns / 1e9)] if timeline.knows_utc else [])]
+            for (number, time_s, utc_ns), row in zip(
+                frames[["number", "time_s", "utc_ns"]].tolist(), cells, strict=True
+            ):
+                yield [
+                    number,
+                    round(time_s, 4),
+                    *row.ravel(),
+                    *([utc_text(utc_ns / 1e9)] if timeline.knows_utc else []),
+                ]
 
     names = [f"{joint.name.lower()}_{value}" for joint in Joint for value in ("x", "y", "z", "state")]
     write_csv(path, ["frame", "time_s", *names, *(["utc"] if timeline.knows_utc else [])], rows())
@@ -67,5 +79,7 @@ def read_events(path: Path, frame_count: int, fps: float) -> list[Event]:
         start, end = row.whole_number("start_frame"), row.whole_number("end_frame")
         if not 1 <= start <= end <= frame_count:
             raise row.error(f"frames {start} to {end} are no stretch of the recording's 1 to {frame_count}")
-        events.append(Event(row.cells["label"].lower().removeprefix("'"), start, end, (start - 1) / fps, (end - 1) / fps))
+        events.append(
+            Event(row.cells["label"].lower().removeprefix("'"), start, end, (start - 1) / fps, (end - 1) / fps)
+        )
     return events

@@ -48,6 +48,9 @@ class KinectSource:
         self.last_error = ""
         self.clock = SensorClock()
 
+    def afresh(self) -> "KinectSource":
+        return KinectSource()
+
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
         while not stop.is_set():
             connection = Connection(self._declarations)

@@ -114,18 +114,24 @@ def _read_only(path: Path) -> str:
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     # The empty authority keeps a Windows share's server in the path, where SQLite wants it.
     uri = path.resolve().as_uri()
-    return sqlite3.connect(f"{uri if uri.startswith('file:///') else uri.replace('file://', 'file:////')}?{mode}", uri=True)
+    return sqlite3.connect(
+        f"{uri if uri.startswith('file:///') else uri.replace('file://', 'file:////')}?{mode}", uri=True
+    )
 
 
 def _header(database: sqlite3.Connection) -> tuple[int, int]:
-    return database.execute("PRAGMA application_id").fetchone()[0], database.execute("PRAGMA user_version").fetchone()[0]
+    return database.execute("PRAGMA application_id").fetchone()[0], database.execute("PRAGMA user_version").fetchone()[
+        0
+    ]
 
 
 def _check(file: File, application_id: int, version: int) -> None:
     if application_id != APPLICATION_ID:
         raise _not_a_session(file)
     if version > FORMAT_VERSION:
-        raise InputError(f"{file} was written by a newer smglive, in session format {version}. Upgrade smglive to open it.")
+        raise InputError(
+            f"{file} was written by a newer smglive, in session format {version}. Upgrade smglive to open it."
+        )
 
 
 def _not_a_session(file: File) -> InputError:

@@ -44,14 +44,13 @@ class Session:
                 yield frames
 
     def seek(self, first: int, count: int = 1) -> Frames:
-        """Up to `count` frames, from frame number `first` or the next that exists."""
+        """Up to `count` frames, as recorded, from frame number `first` or the next that exists."""
         with opened(self.file) as database:
-            return refollowed(rows.select_frames(database, first, count), rows.select_follow_corrections(database))
+            return rows.select_frames(database, first, count)
 
-    def last_frame(self) -> tuple[int, float]:
-        """Its number and time."""
+    def frame_count(self) -> int:
         with opened(self.file) as database:
-            return database.execute("SELECT number, time_s FROM frames ORDER BY number DESC LIMIT 1").fetchone() or (0, 0.0)
+            return int(database.execute("SELECT max(number) FROM frames").fetchone()[0] or 0)
 
     def labels(self) -> LabelSet | None:
         corrected = self.label_sets().get(CORRECTED)

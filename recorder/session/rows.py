@@ -56,7 +56,9 @@ def select_frames(database: sqlite3.Connection, first: int, count: int) -> Frame
     times_fit &= (frames["number"] <= MAX_FRAME_NUMBER) & (np.diff(frames["time_s"], prepend=-1) > 0)
     if not (times_fit & (frames["followed"] >= NOBODY) & (frames["followed"] < BODY_SLOTS)).all():
         raise ValueError(f"a number, time or slot after frame {first} is out of range")
-    if bodies := database.execute("SELECT * FROM bodies WHERE frame BETWEEN ? AND ?", (rows[0][0], rows[-1][0])).fetchall():
+    if bodies := database.execute(
+        "SELECT * FROM bodies WHERE frame BETWEEN ? AND ?", (rows[0][0], rows[-1][0])
+    ).fetchall():
         numbers, slots, ids, *blobs = zip(*bodies, strict=True)
         where = np.searchsorted(frames["number"], numbers), np.array(slots)
         frames["tracking_ids"][where] = np.array([int(text) for text in ids], np.uint64)
@@ -91,7 +93,9 @@ def select_details(database: sqlite3.Connection) -> Details:
     (last_s,) = database.execute("SELECT time_s FROM frames ORDER BY number DESC LIMIT 1").fetchone() or (0.0,)
     # A phase that a crash left open lasts to the last frame.
     phases = tuple(
-        Phase(name, start_s, max(last_s, start_s) if end_s is None else end_s, Condition(condition) if condition else None)
+        Phase(
+            name, start_s, max(last_s, start_s) if end_s is None else end_s, Condition(condition) if condition else None
+        )
         for name, start_s, end_s, condition in database.execute("SELECT * FROM phases ORDER BY start_s, rowid")
     )
     markers = tuple(Marker(*row) for row in database.execute("SELECT * FROM markers ORDER BY time_s, rowid"))
@@ -100,7 +104,9 @@ def select_details(database: sqlite3.Connection) -> Details:
 
 
 def insert_events(database: sqlite3.Connection, label_set: str, events: Iterable[Event]) -> None:
-    rows = [(label_set, e.label, e.start_frame, e.end_frame, e.start_s, e.end_s, e.confidence, e.final_s) for e in events]
+    rows = [
+        (label_set, e.label, e.start_frame, e.end_frame, e.start_s, e.end_s, e.confidence, e.final_s) for e in events
+    ]
     database.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
@@ -115,7 +121,9 @@ def store_label_set(database: sqlite3.Connection, labels: LabelSet) -> None:
     classes = msgspec.json.encode(labels.classes).decode()
     database.execute("INSERT INTO label_sets VALUES (?, ?, ?)", (labels.name, labels.model_hash, classes))
     insert_events(database, labels.name, labels.events)
-    database.executemany("INSERT INTO reviewed VALUES (?, ?, ?)", [(labels.name, *span) for span in labels.reviewed or ()])
+    database.executemany(
+        "INSERT INTO reviewed VALUES (?, ?, ?)", [(labels.name, *span) for span in labels.reviewed or ()]
+    )
 
 
 def select_label_sets(database: sqlite3.Connection) -> dict[str, LabelSet]:

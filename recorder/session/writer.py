@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -34,7 +34,7 @@ def free_bytes(path: Path) -> int:
     return shutil.disk_usage(next(folder for folder in path.absolute().parents if folder.exists())).free
 
 
-def new_session(path: Path, details: Details, labels: LabelSet, source_name: str) -> sqlite3.Connection:
+def new_session(path: Path, details: Details, label_sets: Iterable[LabelSet], source_name: str) -> sqlite3.Connection:
     try:
         free = free_bytes(path)
     except (OSError, StopIteration) as error:
@@ -45,11 +45,18 @@ def new_session(path: Path, details: Details, labels: LabelSet, source_name: str
             "Free some space or choose another disk."
         )
     with closing(blank_session()) as contents:
-        rows.store_info(contents, source=source_name, smglive_version=version("smglive"), created_utc=utc_text(time.time()))
+        rows.store_info(
+            contents, source=source_name, smglive_version=version("smglive"), created_utc=utc_text(time.time())
+        )
         rows.store_details(contents, details)
-        rows.store_label_set(contents, labels)
+        for labels in label_sets:
+            rows.store_label_set(contents, labels)
         contents.commit()
         return create(path, contents)
+
+
+def mark_ended(database: sqlite3.Connection) -> None:
+    rows.store_info(database, ended_utc=utc_text(time.time()))
 
 
 class SessionWriter:
@@ -107,7 +114,7 @@ class SessionWriter:
             with kept_awake():
                 self._write_frames()
                 self._labels_done.wait(_PATIENCE_S)
-                rows.store_info(self._database, ended_utc=utc_text(time.time()))
+                mark_ended(self._database)
                 self._commit()
                 self._fold_into_one_file()
         except Exception as error:  # Whatever it was, the user must hear that the recording has stopped.

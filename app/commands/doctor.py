@@ -1,0 +1,33 @@
+"""`smglive doctor`"""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from app.options import AsJson, ModelFolder
+from app.output import print_json, print_table, say
+
+
+def doctor(
+    seconds: Annotated[
+        float, typer.Option(min=0.5, max=120, metavar="N", help="How long to listen to the sensor.")
+    ] = 8.0,
+    model_folder: ModelFolder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check the install and the sensor, and say how to mend what fails."""
+    from app.diagnosis import run_checks
+
+    say("Checking. If there is a sensor, stand in front of it.")
+    checks = run_checks(model_folder, seconds)
+    is_well = all(check.ok for check in checks)
+    if as_json:
+        print_json({"ok": is_well, "checks": [asdict(check) for check in checks]})
+    else:
+        verdicts = {True: "ok", False: "FAILED", None: "skipped"}
+        print_table(
+            "smglive doctor", ("", "", ""), [(c.name, verdicts[c.ok], f"{c.found}\n{c.mend}".strip()) for c in checks]
+        )
+    if not is_well:
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""The window. Its widgets draw and forward clicks; what they show is worked out elsewhere."""

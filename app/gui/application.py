@@ -1,0 +1,78 @@
+"""Starting Qt, and keeping it alive through errors and signals."""
+
+import gc
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from types import TracebackType
+
+from PyQt6.QtCore import QTimer
+from PyQt6.QtWidgets import QApplication
+
+from app.gui.window import Window
+from app.live.monitor import Monitor, share_the_gil
+from app.live.terminal import on_stop_signals
+from models.analysis import StressOptions
+from models.model import Model
+from recorder.errors import InputError
+from recorder.recording import Recording
+from recorder.sources import Source
+
+
+def start_in_window(source: Source) -> None:
+    _run(lambda window: window.watch_source(source))
+
+
+def monitor_in_window(monitor: Monitor, prepare: Callable[[], None], *, close_at_end: bool) -> None:
+    def begin(window: Window) -> None:
+        prepare()
+        window.closes_at_end = close_at_end
+        window.start_monitor(monitor)
+
+    try:
+        _run(begin, monitor.model, monitor.options)
+    finally:
+        monitor.stop()
+
+
+def replay_in_window(recordings: Sequence[Recording], model: Model, options: StressOptions, speed: float) -> None:
+    def begin(window: Window) -> None:
+        window.replay_page.set_speed(speed)
+        window.review(recordings, then=window.replay_page.play.trigger)
+
+    _run(begin, model, options)
+
+
+def report_errors_in(window: Window) -> None:
+    """By default PyQt aborts the process over an error in a slot, and that would end the recording."""
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if not isinstance(error, InputError):
+            traceback.print_exception(kind, error, trace)
+        window.complain(
+            str(error) if isinstance(error, InputError) else f"Something went wrong in the window: {error!r}"
+        )
+
+    sys.excepthook = report
+
+
+def _run(begin: Callable[[Window], None], model: Model | None = None, options: StressOptions = StressOptions()) -> None:
+    application = QApplication.instance() or QApplication(["smglive"])
+    QApplication.setStyle("Fusion")
+    share_the_gil()
+    window = Window(model, options)
+    # Without this, each full garbage collection walks every imported module and stalls the window.
+    gc.freeze()
+
+    def stop() -> None:
+        window.close_now()
+        application.exit()
+
+    with on_stop_signals(lambda: QTimer.singleShot(0, stop)):
+        begin(window)
+        report_errors_in(window)
+        try:
+            window.show()
+            application.exec()
+        finally:
+            sys.excepthook = sys.__excepthook__

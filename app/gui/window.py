@@ -1,0 +1,246 @@
+"""The main window: it opens sources and recordings, and pulls their newest state on a timer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PyQt6.QtWidgets import QMainWindow, QStackedWidget, QStatusBar, QWidget
+
+from app.gui.exporting import Exporting
+from app.gui.jobs import Jobs
+from app.gui.legend import Legend
+from app.gui.menus import Menus
+from app.gui.monitor_page import MonitorPage
+from app.gui.replay_page import ReplayPage
+from app.gui.settings import Settings
+from app.gui.theme import apply_theme
+from app.gui.widgets import RED, Banner, Text, column, confirm
+from app.live.monitor import Monitor
+from app.live.origins import open_source
+from app.review.review import Review
+from models.analysis import StressOptions, measure_baseline
+from models.model import Model, load_model
+from recorder.errors import InputError
+from recorder.finding import find_one_recording, find_recordings
+from recorder.recording import EarlierBaseline, Recording
+from recorder.sources import Source
+
+_TICK_MS = 33
+_NOTICE_MS = 20_000
+
+
+class Window(QMainWindow):
+    def __init__(self, model: Model | None = None, options: StressOptions = StressOptions()) -> None:
+        """Without a model, it uses the one chosen last time."""
+        super().__init__()
+        self.settings, self._options = Settings(), options
+        self.closes_at_end = self.must_close = False
+        self.problem, self.jobs = Banner(RED, closable=True), Jobs(self.complain)
+        self.model = model or self._remembered_model()
+        self.monitor_page, self.replay_page = MonitorPage(self.settings), ReplayPage()
+        self.exporting = Exporting(self, self.jobs, self.settings, self.tell, lambda: self.model)
+        self.menus = Menus(self)
+        self._recordings: Sequence[Recording] = ()
+        self._welcome, self._pages, self._status, self._activity = (
+            self.menus.welcome_page(),
+            QStackedWidget(),
+            QStatusBar(),
+            Text(wrap=False),
+        )
+        for page in (self._welcome, self.monitor_page, self.replay_page):
+            self._pages.addWidget(page)
+        for page in (self.monitor_page, self.replay_page):
+            page.noticed.connect(self.tell)
+            page.failed.connect(self.complain)
+        self.monitor_page.recorded.connect(self._note_recording)
+        self.replay_page.sample_chosen.connect(lambda index: self.review(self._recordings, index))
+
+        centre = QWidget()
+        layout = column(self.problem, self._pages, stretch=self._pages)
+        layout.setContentsMargins(6, 4, 6, 0)
+        centre.setLayout(layout)
+        self.setCentralWidget(centre)
+        self.setMenuBar(self.menus)
+        self.setStatusBar(self._status)
+        self._status.addPermanentWidget(self._activity)
+        self.setAcceptDrops(True)
+        self.resize(1300, 690)
+        self.restoreGeometry(self.settings.geometry)
+        self._show(None, None)
+        self.timer = QTimer(self)
+        self.timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.refresh)
+        self.timer.start(_TICK_MS)
+
+    def refresh(self) -> None:
+        self.jobs.collect()
+        self.monitor_page.refresh()
+        self.replay_page.refresh()
+        self._activity.setText(f"{self.jobs.activity}…" if self.jobs.activity else f"Model: {self.model.name}")
+        if self.closes_at_end and (monitor := self.monitor_page.monitor) and monitor.has_ended:
+            self.close_now()
+
+    def tell(self, text: str) -> None:
+        self._status.showMessage(text, _NOTICE_MS)
+
+    def complain(self, text: str) -> None:
+        self.problem.say(text)
+
+    def watch(self, source_name: str) -> None:
+        self._require_free()
+        self.watch_source(open_source(source_name))
+
+    def watch_source(self, source: Source) -> None:
+        self.start_monitor(Monitor(source, self.model, self._options))
+
+    def start_monitor(self, monitor: Monitor) -> None:
+        if self._leave():
+            self._show(monitor, None)
+            self.jobs.start("Preparing", monitor.start)
+
+    def open(self, path: Path) -> None:
+        self._require_free()
+
+        def found(recordings: list[Recording]) -> None:
+            self.review(recordings, then=lambda: self.settings.remember(path))
+
+        self.jobs.start("Opening", lambda: find_recordings([path]), found)
+
+    def review(self, recordings: Sequence[Recording], index: int = 0, then: Callable[[], None] = lambda: None) -> None:
+        def opened(review: Review) -> None:
+            if self.monitor_page.is_recording or not self._leave():
+                review.close()
+                return
+            self._recordings = recordings
+            self.replay_page.list_samples(recordings, index)
+            self._show(None, review)
+            then()
+
+        # Should this one fail to open, the list must go on naming the sample that is showing.
+        if current := self.replay_page.review:
+            self.replay_page.samples.setCurrentText(current.name)
+        folder = self.settings.sessions_folder
+        self.jobs.start("Opening", lambda: Review(recordings[index], self.model, self._options, folder), opened)
+
+    def choose_model(self, folder: Path | None) -> None:
+        self._require_free()
+
+        def chosen(model: Model) -> None:
+            self.model = model
+            self.settings.set("model", folder or "")
+            self._restart_monitor()
+            self.tell(f"The model is now {model.name}. Analysis > Analyse again applies it to an open recording.")
+
+        self.jobs.start("Loading the model", lambda: load_model(folder), chosen)
+
+    def choose_baseline(self, path: Path) -> None:
+        self._require_free()
+
+        def measured(baseline: EarlierBaseline) -> None:
+            options = StressOptions(earlier_baseline=baseline)
+            if review := self.replay_page.review:
+                review.describe(replace(options.applied_to(review.draft.details), phases=review.draft.details.phases))
+            elif not self.monitor_page.is_recording:
+                self._options = options
+                self._restart_monitor()
+            self.tell(f"The baseline is {baseline.observed_s:.0f} s of {baseline.recording}.")
+
+        self.jobs.start(
+            "Counting the baseline", lambda: measure_baseline(find_one_recording(path), self.model), measured
+        )
+
+    def analyse_again(self) -> None:
+        if review := self.replay_page.review:
+            review.analyse_again(self.model)
+
+    def show_legend(self) -> None:
+        review = self.replay_page.review
+        Legend(self, review.labels.classes if review else self.model.classes).show()
+
+    def set_blind(self, is_blind: bool) -> None:
+        for page in (self.monitor_page, self.replay_page):
+            page.stage.set_blind(is_blind)
+
+    def set_dark(self, is_dark: bool) -> None:
+        apply_theme(is_dark)
+
+    def close_now(self) -> None:
+        """Without asking, as a termination signal demands."""
+        self.must_close = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        is_recording = self.monitor_page.is_recording and not self.must_close
+        if (
+            is_recording and not confirm(self, "A recording is running.", "Stop recording and quit")
+        ) or not self._leave():
+            if event:
+                event.ignore()
+            return
+        self.timer.stop()
+        self.settings.set("geometry", self.saveGeometry())
+        self.jobs.finish()
+
+    def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
+        if event and _dropped_path(event):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent | None) -> None:
+        if event and (path := _dropped_path(event)):
+            self.open(path)
+
+    def _remembered_model(self) -> Model:
+        try:
+            return load_model(self.settings.path("model"))
+        except InputError as error:
+            self.complain(f"The starter model is in use, because the model chosen last time can't be loaded. {error}")
+            return load_model()
+
+    def _require_free(self) -> None:
+        if self.monitor_page.is_recording:
+            raise InputError("Stop the recording first.")
+        self.complain("")
+
+    def _restart_monitor(self) -> None:
+        if (monitor := self.monitor_page.monitor) and not self.monitor_page.is_recording:
+            self.watch_source(monitor.source.afresh())
+
+    def _note_recording(self, path: Path) -> None:
+        self.settings.remember(path)
+        self.tell(f"Saved {path}. File > Open recent has it.")
+        if self._options.earlier_baseline and (monitor := self.monitor_page.monitor):
+            # It belongs to the person just recorded, and must not carry over to the next.
+            self._options = monitor.options = replace(self._options, earlier_baseline=None)
+
+    def _leave(self) -> bool:
+        """Close what is open. False if the user would rather stay with corrections that could not be saved."""
+        if review := self.replay_page.review:
+            if not (
+                review.finish_saving()
+                or self.must_close
+                or confirm(self, "The last corrections could not be saved.", "Discard them")
+            ):
+                return False
+            review.close()
+        if monitor := self.monitor_page.monitor:
+            if monitor.take.writer:
+                self.settings.remember(monitor.take.writer.path)
+            self.jobs.start("Stopping", monitor.stop)
+        self._show(None, None)
+        return True
+
+    def _show(self, monitor: Monitor | None, review: Review | None) -> None:
+        self.monitor_page.attach(monitor)
+        self.replay_page.attach(review)
+        self.exporting.attach(review)
+        self.menus.again.setEnabled(review is not None)
+        self._pages.setCurrentWidget(self.monitor_page if monitor else self.replay_page if review else self._welcome)
+        name = monitor.source.name if monitor else review.name if review else ""
+        self.setWindowTitle(f"{name} – smglive" if name else "smglive")
+
+
+def _dropped_path(event: QDropEvent) -> Path | None:
+    data = event.mimeData()
+    return next((Path(url.toLocalFile()) for url in (data.urls() if data else ()) if url.isLocalFile()), None)

@@ -1,0 +1,27 @@
+"""The playhead."""
+
+import time
+
+SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+
+
+class Playback:
+    def __init__(self, speed: float = 1.0) -> None:
+        self.time_s = 0.0
+        self.speed = speed
+        self._ticked_s: float | None = None
+
+    @property
+    def is_playing(self) -> bool:
+        return self._ticked_s is not None
+
+    def play(self, is_playing: bool) -> None:
+        self._ticked_s = time.perf_counter() if is_playing else None
+
+    def tick(self, available_s: float, is_complete: bool) -> None:
+        """Move on by the wall clock, but never past what has been read."""
+        if self._ticked_s is not None:
+            now_s = time.perf_counter()
+            self.time_s, self._ticked_s = (min(self.time_s + (now_s - self._ticked_s) * self.speed, available_s), now_s)
+            if is_complete and self.time_s >= available_s:
+                self.play(False)

@@ -1,0 +1,63 @@
+"""Make or refresh .venv, then run smglive in it. This needs nothing but Python 3.11 or newer.
+
+python bootstrap.py [ARGS]    runs `smglive ARGS`
+python bootstrap.py test      runs the tests
+python bootstrap.py bench     runs the benchmarks
+"""
+
+import hashlib
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+STAMP = VENV / "smglive-installed.txt"
+# Each extra includes the ones before it.
+EXTRAS = ("", "train", "dev")
+EXTRA_FOR = {"train": "train", "stress": "train", "build-starter": "train", "test": "dev", "bench": "dev"}
+TOOLS = {"test": "pytest", "bench": "benchmarks"}
+
+
+def install(extra: str) -> None:
+    """Do nothing unless the project's requirements or its place have changed, or more of them are needed."""
+    project = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "setup.cfg").read_bytes()).hexdigest()
+    stamped, _, installed = STAMP.read_text().partition(" ") if STAMP.exists() and PYTHON.exists() else ("", "", "")
+    if stamped == project and EXTRAS.index(installed) >= EXTRAS.index(extra):
+        return
+    extra = max(extra, installed, key=EXTRAS.index)
+    print(f"Installing smglive into {VENV}. This takes a few minutes, once.", file=sys.stderr)
+    has_pip = PYTHON.exists() and not subprocess.run([PYTHON, "-m", "pip", "--version"], capture_output=True).returncode
+    if not has_pip and subprocess.call([sys.executable, "-m", "venv", "--clear", VENV], stdout=sys.stderr):
+        sys.exit("Python could not make an environment. On Debian or Ubuntu: sudo apt install python3-venv")
+    requirement = f".[{extra}]" if extra else "."
+    if subprocess.call(
+        [PYTHON, "-m", "pip", "install", "--quiet", "--editable", requirement], cwd=ROOT, stdout=sys.stderr
+    ):
+        sys.exit("The install failed, for the reason above. Mend that, and run this again.")
+    STAMP.write_text(f"{project} {extra}")
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"smglive needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    name = arguments[0] if arguments else ""
+    install(EXTRA_FOR.get(name, ""))
+    if name in TOOLS:
+        os.chdir(ROOT)
+        command = [str(PYTHON), "-m", TOOLS[name], *arguments[1:]]
+    else:
+        # -P keeps a folder called "models" or "app" in the user's directory from standing in for ours.
+        command = [str(PYTHON), "-P", "-m", "app", *arguments]
+    if os.name != "nt":
+        os.execv(command[0], command)
+    # Windows sends Ctrl-C to both processes, and smglive must be left to end its recording.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call(command)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
