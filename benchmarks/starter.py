@@ -1,11 +1,15 @@
 """The starter model's scores on real people, on animations and on simulation it never saw."""
 
+import csv
 import re
+import zipfile
+from collections import defaultdict
 
 import numpy as np
 
 from decoder.scoring import score_by_label
 from models.analysis import updates
+from models.model import load_model
 from models.pipeline import Pipeline
 from models.simulation.body import Body
 from models.simulation.curves import FPS
@@ -33,6 +37,21 @@ def events_of(model, blocks):
 
 def filmed(model, joints, sensor, seed=0):
     return events_of(model, [one_person_frames(sensor.see(np.random.default_rng(seed), joints), FPS)])
+
+
+def self_touch(model, data):
+    """Per group, the share of cases whose main upper-body micro-gesture is an accepted one, in two pieces at most."""
+    archive = data / "self-touch.zip"
+    events = {sample.name: events_of(model, sample.frames()) for sample in find_recordings([archive])}
+    verdicts = defaultdict(list)
+    for case in csv.DictReader(zipfile.Path(archive, "expected.csv").read_text().splitlines()):
+        frames = set(range(int(case["start_frame"]), int(case["end_frame"]) + 1))
+        upper_body = [event for event in events[case["sample"]] if event.label not in {*LEGS, "illustrative"}]
+        shared = [(len(frames.intersection(range(e.start_frame, e.end_frame + 1))), e.label) for e in upper_body]
+        pieces = sorted(piece for piece in shared if piece[0] >= 5)
+        is_right = len(pieces) <= 2 and pieces[-1][1] in case["accepted"].split() if pieces else not case["accepted"]
+        verdicts[case["group"]].append(is_right)
+    return {group: round(float(np.mean(rights)), 3) for group, rights in sorted(verdicts.items())}
 
 
 def standing_legs(model, data):
@@ -84,9 +103,13 @@ def unseen_simulation(model, data, hours=4):
     return {label: round(score.f1, 3) for label, score in sorted(score_by_label(pairs).items())}
 
 
-def measure(model, data):
+def measure(data):
+    if data is None:
+        return {"starter": "skipped: set SMGLIVE_DATA"}
+    model = load_model()
     return {
         "model_hash": model.hash,
+        "self_touch": self_touch(model, data),
         "standing_leg_gestures_per_min": standing_legs(model, data),
         "rocketbox": rocketbox(model, data),
         "held_fold_is_one_event": held_fold(model),

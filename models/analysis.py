@@ -53,7 +53,9 @@ class StressOptions:
 
     def estimator(self, classes: Classes, details: Details) -> Estimator:
         earlier = details.earlier_baseline
-        tally = earlier and Tally(earlier.upper_body, earlier.legs, earlier.observed_s, earlier.legs_observed_s)
+        tally = (
+            Tally(earlier.upper_body, earlier.legs, earlier.observed_s, earlier.legs_observed_s) if earlier else None
+        )
         return Estimator(classes, tally, self.trained)
 
     def trace(self, classes: Classes, details: Details) -> StressTrace:

@@ -8,12 +8,16 @@ results don't depend on how the frames are split into blocks.
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from decoder.gestures import HISTORY_FRAMES, DecoderSettings, transitions_for
 from models.model import Model
+from models.resampling import sights_of
 from models.stress.estimate import Estimator
 from models.stress.trace import Reading, StressTrace
 from models.stretch import MAX_BLOCK_FRAMES, Findings, Stretch
-from recorder.frames import Frames
+from recorder.frames import SENSOR_FPS, Frames, one_person_frames
+from recorder.skeleton import JOINT_COUNT
 
 
 @dataclass
@@ -66,3 +70,11 @@ class Pipeline:
     def restart(self) -> None:
         """Forget whatever gesture is under way."""
         self._stretch = Stretch(self._model, self._transitions, self._settings, self._history_frames)
+
+
+def warm_up(model: Model) -> None:
+    """Compile the kernels, or load them from the cache."""
+    frames, pipeline = one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS), Pipeline(model)
+    sights_of(frames)
+    pipeline.push(frames)
+    pipeline.finish()

@@ -48,7 +48,12 @@ def counts_by_person(subjects: Sequence[Subject], classes: Classes) -> dict[str,
 
 def _durations(events: Sequence[Event]) -> dict[str, float | None]:
     frames = [event.frame_count for event in events]
-    measures = {"median_frames": np.median, "mean_frames": np.mean, "shortest_frames": np.min, "longest_frames": np.max}
+    measures: dict[str, Any] = {
+        "median_frames": np.median,
+        "mean_frames": np.mean,
+        "shortest_frames": np.min,
+        "longest_frames": np.max,
+    }
     median_s = float(np.median([event.end_s - event.start_s for event in events])) if events else None
     return {
         "count": len(events),

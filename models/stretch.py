@@ -94,7 +94,7 @@ class Stretch:
 
     def _rule_out_hidden_legs(self, posteriors: NDArray[np.float32], seen: NDArray[np.bool_]) -> None:
         if not seen.all():
-            legs = np.ix_(~seen, self._leg_states)
+            legs = np.flatnonzero(~seen)[:, None], self._leg_states
             posteriors[~seen, -1] += posteriors[legs].sum(axis=1)
             posteriors[legs] = 0
 

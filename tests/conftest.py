@@ -1,8 +1,14 @@
+import json
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from app.cli import main
+from models.model import load_model
+from tests.support import write_sample
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -17,3 +23,43 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs real recordings: set SMGLIVE_DATA to their folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """Keep settings and new sessions out of the user's real folders."""
+    monkeypatch.setattr("app.live.origins.user_data_path", lambda *_, **__: tmp_path / "user-data")
+
+
+@pytest.fixture(scope="session")
+def model():
+    return load_model()
+
+
+@pytest.fixture
+def sample(tmp_path):
+    return write_sample(tmp_path / "archive")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def smglive(capsys):
+    """Run a command as the user would, in this process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main([str(argument) for argument in arguments])
+        return Outcome(ending.value.code, *capsys.readouterr())
+
+    return run

@@ -51,7 +51,7 @@ def evaluate(
     if events:
         names = {recording.origin: name for recording, name in zip(recordings, distinct_names(recordings), strict=True)}
         trials = batch.map(lambda pair: _from_file(*pair, events, names[pair[0].origin]), labelled, "Scoring")
-        extras = {}
+        extras: dict[str, Any] = {}
     else:
         trials, extras = _from_model(load_model(model_folder), labelled, iou, offline, ablation, batch, notes)
     batch.require(trials, "Nothing could be scored.")

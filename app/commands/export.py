@@ -47,7 +47,7 @@ def export(
 
     if (video and export_format != Format.ELAN) or (sync and not video):
         raise InputError("--video goes with --format elan, and --sync with --video.")
-    film = video and (Video(video, *_marker_and_seconds(sync)) if sync else Video(video))
+    film = None if video is None else Video(video, *_marker_and_seconds(sync)) if sync else Video(video)
     model = load_model(model_folder)
     study = StudyExport(
         export_format, out, find_recordings(paths), model, stress_options(baseline, stress_model, model), labels, film

@@ -14,6 +14,7 @@ from app.live.monitor import Monitor, share_the_gil
 from app.live.terminal import on_stop_signals
 from models.analysis import StressOptions
 from models.model import Model
+from models.pipeline import warm_up
 from recorder.errors import InputError
 from recorder.recording import Recording
 from recorder.sources import Source
@@ -56,13 +57,19 @@ def report_errors_in(window: Window) -> None:
     sys.excepthook = report
 
 
-def _run(begin: Callable[[Window], None], model: Model | None = None, options: StressOptions = StressOptions()) -> None:
-    application = QApplication.instance() or QApplication(["smglive"])
+def prepared_window(model: Model | None = None, options: StressOptions = StressOptions()) -> Window:
     QApplication.setStyle("Fusion")
     share_the_gil()
     window = Window(model, options)
-    # Without this, each full garbage collection walks every imported module and stalls the window.
+    # Both would otherwise stall the window later: loading the kernels, and garbage collection of every module.
+    warm_up(window.model)
     gc.freeze()
+    return window
+
+
+def _run(begin: Callable[[Window], None], model: Model | None = None, options: StressOptions = StressOptions()) -> None:
+    application = QApplication.instance() or QApplication(["smglive"])
+    window = prepared_window(model, options)
 
     def stop() -> None:
         window.close_now()

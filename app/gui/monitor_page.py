@@ -35,7 +35,9 @@ class MonitorPage(QWidget):
         self._settings, self._ticks = settings, 0
         self._provisional_since: tuple[str, float] | None = None
         self.stage = Stage(TimelineView())
-        self.stage.skeleton.picked.connect(lambda tracking_id: self.monitor and self.monitor.follow(tracking_id))
+        self.stage.skeleton.picked.connect(
+            lambda tracking_id: self.monitor.follow(tracking_id) if self.monitor else None
+        )
         self.participant = _field("Participant code", "A code, not a name. It goes into the file and its name.")
         self.marker_text = _field("Marker text", "The text of the next marker.")
         self.phase_name = _field("Phase name", "The name of the next phase, such as task.")

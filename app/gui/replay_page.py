@@ -52,7 +52,7 @@ class ReplayPage(QWidget):
             _choice("Speed"),
         )
         self.samples.activated.connect(self.sample_chosen)
-        self.label_sets.textActivated.connect(lambda name: self.review and self.review.show(name))
+        self.label_sets.textActivated.connect(lambda name: self.review.show(name) if self.review else None)
         self.speed.addItems([f"{speed:g}×" for speed in SPEEDS])
         self.speed.activated.connect(lambda index: self.set_speed(SPEEDS[index]))
         self._slider, self._clock, self._progress = (

@@ -2,19 +2,16 @@
 
 from pathlib import Path
 
-from platformdirs import user_config_path
 from PyQt6.QtCore import QByteArray, QSettings
 
-from app.live.origins import default_folder
+from app.live.origins import default_folder, user_folder
 
 _RECENT_FILES = 8
 
 
 class Settings:
     def __init__(self) -> None:
-        self._store = QSettings(
-            str(user_config_path("smglive", appauthor=False) / "window.ini"), QSettings.Format.IniFormat
-        )
+        self._store = QSettings(str(user_folder() / "window.ini"), QSettings.Format.IniFormat)
 
     def flag(self, name: str) -> bool:
         return bool(self._store.value(name, False, type=bool))

@@ -45,6 +45,10 @@ class SkeletonView(QWidget):
                 self._centre += away * (1.0 if (np.abs(away) > (_RECENTRE_M, 0.25, _RECENTRE_M)).any() else 0.02)
         self.update()
 
+    @property
+    def has_frame(self) -> bool:
+        return bool(len(self._frame))
+
     def screen_points(self, slot: int, *, side: bool = False) -> NDArray[np.float64]:
         joints = self._frame["joints"][0, slot] - self._centre
         panel = self._panel(side)
@@ -92,7 +96,7 @@ class SkeletonView(QWidget):
         colour = self.palette().text().color() if is_followed else self.palette().mid().color()
         moving = self._movement.joints if is_followed and self._shows_movement else frozenset()
         points = self.screen_points(slot, side=side)
-        is_there = (np.abs(points) < 1e5).all(axis=1).tolist()
+        is_there = (np.abs(points).max(axis=1) < 1e5).tolist()
         is_inferred = (self._frame["joint_states"][0, slot] != JointState.TRACKED).tolist()
         places = [QPointF(x, y) for x, y in np.nan_to_num(points).tolist()]
         width = max(self._scale * 0.016, 2.0)

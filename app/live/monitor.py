@@ -10,21 +10,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from app.live.labelling import Labeller
 from app.live.take import Take
 from models.analysis import StressOptions
 from models.model import Model
-from models.pipeline import Pipeline
+from models.pipeline import warm_up
 from recorder.capture import Capture
-from recorder.frames import NOBODY, SENSOR_FPS, Frames, empty_frames, one_person_frames
+from recorder.frames import NOBODY, Frames, empty_frames
 from recorder.participant import ParticipantLock
 from recorder.recording import Details, LabelSet
 from recorder.ring import RING_FRAMES, RingBuffer
 from recorder.session.rows import LIVE, Interruption
 from recorder.session.writer import SessionWriter, new_session
-from recorder.skeleton import JOINT_COUNT
 from recorder.sources import Source
 
 _RATE_WINDOW_S = 2.0
@@ -69,9 +66,7 @@ class Monitor:
 
     def start(self) -> None:
         # Compiling takes the GIL, so it is done before any frame can be lost to it.
-        warm_up = Pipeline(self.model)
-        warm_up.push(one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS))
-        warm_up.finish()
+        warm_up(self.model)
         share_the_gil()
         with self._switching:
             if not self._is_stopped:

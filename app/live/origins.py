@@ -44,9 +44,13 @@ def default_source() -> Source:
         return open_source(DEMO)
 
 
+def user_folder() -> Path:
+    return user_data_path("smglive", appauthor=False)
+
+
 def default_folder() -> Path:
     """Not Documents, which is often synchronised to a cloud or kept on a network."""
-    return user_data_path("smglive", appauthor=False) / "sessions"
+    return user_folder() / "sessions"
 
 
 def free_path(folder: Path, participant: str, kind: Kind) -> Path:

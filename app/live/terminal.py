@@ -140,12 +140,11 @@ class Terminal:
     def _show_status(self, is_last: bool) -> None:
         monitor, take = self._monitor, self._take
         health = health_of(monitor)
-        parts = [clock_text(monitor.capture.now_s()), health.state, health.figures]
+        parts = [clock_text(monitor.capture.now_s()), health.state, health.advice, health.figures]
         if take.writer:
             parts.insert(0, "NOT RECORDING" if take.writer.failure else f"REC {disk_text(take.writer)}")
         parts += [f"phase {take.open_phase.name}"] if take.open_phase else []
         parts += [str(take.readings[-1].estimate), take.readings[-1].estimate.warning] if take.readings else []
-        parts.insert(len(parts) if health.is_well else 2, health.advice)
         status = " | ".join(filter(None, parts))
         if self._can_redraw and not is_last:
             # On the line above the cursor, so that it doesn't wipe a marker as it is typed.

@@ -1,5 +1,6 @@
 """Which files each format consists of, and writing them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -17,12 +18,14 @@ from recorder.session.reader import Session
 ANALYSIS_TABLES = ("events", "stress")
 _ALL_TABLES = (*ANALYSIS_TABLES, "markers", "phases", "joints")
 _STRESS_COLUMNS = ("time_s", "p_ses", "state", "gestures_per_min", "observed_s")
+# A name inside a zip may hold anything, and on Windows "C:" would lead to another drive.
+_NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]|^\.+')
 SUFFIXES = {Format.ELAN: (".eaf",), Format.PICTURE: (".png", ".svg", ".pdf")}
 
 
 def distinct_names(recordings: Iterable[Recording]) -> list[str]:
     """Each recording's name for its files. A name that is taken, in any letter case, gets _2, _3 and so on."""
-    names = [recording.name for recording in recordings]
+    names = [_NOT_IN_FILE_NAMES.sub("_", recording.name) for recording in recordings]
     reserved, used = {name.casefold() for name in names}, set()
     for index, name in enumerate(names):
         number = 1

@@ -80,7 +80,8 @@ def _graph_plot(classes: Classes, counts: list[int], transitions: Matrix) -> Fig
             "", places[target], places[source], arrowprops=style | {"color": GREY, "alpha": 0.2 + 0.8 * weight}
         )
     axes.scatter(
-        *places.T,
+        places[:, 0],
+        places[:, 1],
         s=40 + 600 * np.sqrt(np.array(counts) / max(*counts, 1)),
         c=[colour_of(gesture) for gesture in classes],
     )

@@ -187,7 +187,7 @@ class Arms:
         return rub
 
     def _pick(self, options: Sequence[Place]) -> Place:
-        return options[self._random.integers(len(options))]
+        return options[int(self._random.integers(len(options)))]
 
     def _side(self) -> int:
         return RIGHT if self._random.random() < 0.6 else LEFT

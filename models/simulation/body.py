@@ -56,7 +56,7 @@ class Body:
         """A place on the default body, moved to the same place on this one."""
         usual = Body()
         height = self.head / usual.head if point[1] > 0 else self.torso / usual.torso
-        return point * np.array([self.half_shoulders / usual.half_shoulders, height, self.girth])
+        return np.array(point * [self.half_shoulders / usual.half_shoulders, height, self.girth])
 
 
 @dataclass(frozen=True)

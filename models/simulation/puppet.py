@@ -51,7 +51,7 @@ class Puppet:
 
     def place(self, side: int, joint: int) -> Array:
         """A trunk joint as one arm's track would name it."""
-        return self.trunk[:, joint] * OUTWARD[side]
+        return np.array(self.trunk[:, joint] * OUTWARD[side])
 
     def reach(self, side: int, track: Array, start: float, frames: float) -> None:
         """Move a hand onto a track, in an arc around the body, and leave it there."""

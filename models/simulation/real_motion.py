@@ -54,7 +54,7 @@ class Clip:
             joints,
             _widened(touching, 0.5),
             _widened(binary_closing(gesturing, iterations=round(0.3 * FPS)), 0.15),
-            _widened((speed(joints[:, ANKLES]) > 0.1).any(axis=1), 0.4) & ~is_walking,
+            _widened(speed(joints[:, ANKLES]).max(axis=1) > 0.1, 0.4) & ~is_walking,
             upright & ~is_walking & ~turning,
         )
 

@@ -85,10 +85,8 @@ def read_motion(path: Path) -> Array:
     positions = make_interp_spline(times, positions, k=2)(np.arange(0, times[-1], 1 / FPS))
 
     def mixed(part: str, letter: str = "") -> Array:
-        return np.sum(
-            [weight * positions[:, names.index(name.replace("?", letter))] for name, weight in rig[part].items()],
-            axis=0,
-        )
+        sources = [names.index(name.replace("?", letter)) for name in rig[part]]
+        return np.array(list(rig[part].values()) @ positions[:, sources])
 
     joints = np.zeros((len(positions), JOINT_COUNT, 3))
     for part, pair in _PAIRED.items():

@@ -29,9 +29,10 @@ class GraphFeatures:
     prior: tuple[float, ...] = ()  # The training set's mean `weights`, flattened.
 
     def of(self, events: Sequence[Event], observed_s: float) -> Matrix:
+        minutes = observed_s / 60
         if self.histogram:
-            return np.array([sum(event.label == label for event in events) for label in self.labels]) * 60 / observed_s
-        row: Matrix = self.rows(transition_counts(events, self.labels)[None], np.array([observed_s / 60]))[0]
+            return np.array([sum(event.label == label for event in events) / minutes for label in self.labels])
+        row: Matrix = self.rows(transition_counts(events, self.labels)[None], np.array([minutes]))[0]
         return row
 
     def rows(self, counts: Matrix, minutes: Matrix) -> Matrix:

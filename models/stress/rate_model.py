@@ -17,14 +17,19 @@ NES_MEAN, NES_SD, SES_MEAN, PAIRED_SD, STATE_MINUTES = 24.50, 20.87, 38.58, 19.2
 GAMMA_SHAPE = 1.46
 # The variance of counts over their mean, within one SMG subject.
 BURSTINESS = 1.4
-# A detector finds between as many gestures as there are and, like the paper's own, 1.4 times as many.
-_DETECTOR_FACTOR, _DETECTOR_LOG_SD = math.sqrt(1.4), 0.35
+# Gestures detected over gestures made. The paper's own detector, at 1.4, lies one SD out.
+_DETECTOR_FACTOR, _DETECTOR_LOG_SD = 1.05, 0.28
 _FALSE_ALARMS_PER_MIN = 0.3
-_DRIFT_LOG_SD = 0.1  # Between two phases in the same state.
+# People differ in it: SMG's quartiles are 1.0 and 2.2. These levels and shares stand for that spread.
+_BURSTINESS_LEVELS, _BURSTINESS_SHARES = (
+    np.array([[1.1], [1.5], [2.3], [4.5]]),
+    np.array([[0.25], [0.35], [0.25], [0.15]]),
+)
+_UNMOVED_SHARE = 0.1  # Of people, whom a stressor leaves as they were.
 
 _STEP = 0.04
 _RATES = np.exp(np.arange(math.log(0.01), math.log(300), _STEP))  # Per minute.
-_SHIFTS = np.arange(-40, 41) * _STEP
+_SHIFTS = np.arange(-100, 101) * _STEP
 
 Weights = NDArray[np.float64]
 
@@ -47,9 +52,20 @@ def _scaling(log_mean: float, log_sd: float) -> Weights:
     return weights / float(weights.sum())
 
 
-_RATIO_LOG_VARIANCE = math.log1p(ratio_variance() / (SES_MEAN / NES_MEAN) ** 2)
-_UNDER_SES = _scaling(math.log(SES_MEAN / NES_MEAN) - _RATIO_LOG_VARIANCE / 2, math.sqrt(_RATIO_LOG_VARIANCE))
-_UNDER_NES = _scaling(0.0, _DRIFT_LOG_SD)
+def _changes_of_rate() -> tuple[Weights, Weights]:
+    """How a person's rate may have changed since their baseline, under SES and under NES."""
+    log_variance = math.log1p(ratio_variance() / (SES_MEAN / NES_MEAN) ** 2)
+    drift = 0.9 * _scaling(0.0, 0.12) + 0.1 * _scaling(0.0, 0.6)  # Mostly a little, and now and then a lot.
+    stressed = np.convolve(
+        drift, _scaling(math.log(SES_MEAN / NES_MEAN) - log_variance / 2, math.sqrt(log_variance)), "same"
+    )
+    # SES is the wider of the two, so far enough out a fall in rate would favour it. The odds are held instead.
+    odds, middle = stressed / drift, len(_SHIFTS) // 2
+    odds = np.r_[np.minimum.accumulate(odds[middle::-1])[:0:-1], np.maximum.accumulate(odds[middle:])]
+    return (1 - _UNMOVED_SHARE) * drift * odds / (drift @ odds) + _UNMOVED_SHARE * drift, drift
+
+
+_UNDER_SES, _UNDER_NES = _changes_of_rate()
 _PAPER_GROUP = np.convolve(
     _RATES**GAMMA_SHAPE * np.exp(-GAMMA_SHAPE * _RATES * STATE_MINUTES / NES_MEAN),
     _scaling(math.log(_DETECTOR_FACTOR), _DETECTOR_LOG_SD),
@@ -57,11 +73,12 @@ _PAPER_GROUP = np.convolve(
 )
 
 
+@lru_cache(maxsize=256)
 def ses_probability(count: Count, baseline: Count | None = None, *, paper_classes: bool = True) -> float:
     """From even odds. Other classes than the paper's have no group to compare with, and need a baseline."""
     under_ses, under_nes = _rate_weights(baseline, paper_classes)
     likelihood = _likelihood(count)
-    ses, nes = float(under_ses @ likelihood), float(under_nes @ likelihood)
+    ses, nes = float((under_ses * likelihood).sum()), float((under_nes * likelihood).sum())
     return ses / (ses + nes)
 
 
@@ -74,20 +91,22 @@ def rate_interval(count: Count) -> tuple[float, float]:
 
 @lru_cache(maxsize=8)
 def _rate_weights(baseline: Count | None, paper_classes: bool) -> tuple[Weights, Weights]:
-    person = _PAPER_GROUP if paper_classes else np.ones(len(_RATES))
+    """`[burstiness, rate]` under SES and under NES."""
+    person = _BURSTINESS_SHARES * (_PAPER_GROUP if paper_classes else np.ones(len(_RATES)))
     if baseline:
         person = person * _likelihood(baseline)
+    under_ses, under_nes = (
+        np.apply_along_axis(np.convolve, 1, person, change, "same") for change in (_UNDER_SES, _UNDER_NES)
+    )
     # The floor keeps a count far from both states from dividing zero by zero; such a count keeps its side.
-    floor = 1e-30 * person.max()
-    above = _RATES[person.argmax()] < _RATES
-    return np.convolve(person, _UNDER_SES, "same") + floor * above, np.convolve(
-        person, _UNDER_NES, "same"
-    ) + floor * ~above
+    floor, is_above = 1e-200 * person.max(), _RATES[person.sum(axis=0).argmax()] < _RATES
+    return under_ses + floor * is_above, under_nes + floor * ~is_above
 
 
 def _likelihood(count: Count) -> Weights:
-    """Negative binomial at each rate, with a variance of `BURSTINESS` times its mean."""
-    size = (_RATES + _FALSE_ALARMS_PER_MIN) * count.minutes / (BURSTINESS - 1)
-    log_likelihood = gammaln(count.gestures + size) - gammaln(size) - size * math.log(BURSTINESS)
+    """Negative binomial for each `[burstiness, rate]`: the variance is the burstiness times the mean."""
+    size = (_RATES + _FALSE_ALARMS_PER_MIN) * count.minutes / (_BURSTINESS_LEVELS - 1)
+    log_likelihood = gammaln(count.gestures + size) - gammaln(size) - size * np.log(_BURSTINESS_LEVELS)
+    log_likelihood += count.gestures * np.log1p(-1 / _BURSTINESS_LEVELS)
     likelihood: Weights = np.exp(log_likelihood - log_likelihood.max())
     return likelihood

@@ -64,7 +64,6 @@ def fit(
     report: Report,
 ) -> tuple[Checkpoint, bool]:
     """The best checkpoint, and whether Ctrl-C cut the training short."""
-    torch.set_flush_denormal(True)
     batches = Batches(training, classes, recipe.variation, recipe.seed)
     is_new = not network.centre.any()
     if is_new:

@@ -118,7 +118,7 @@ def _selected(features: GraphFeatures, episodes: Sequence[Episode]) -> tuple[str
         return -error
 
     # mlxtend selects columns, and a class is not a column of the features. So each column just names a class.
-    names = np.tile(np.arange(len(used)), (2, 1))
+    names = np.tile(np.arange(len(used), dtype=np.float64), (2, 1))
     selector = SequentialFeatureSelector(
         DummyClassifier(), (1, min(_MOST_SELECTED, len(used))), floating=True, scoring=merit, cv=0
     )

@@ -6,6 +6,7 @@ Its `PyKinectRuntime` is not used: that hides errors, repeats frames and never r
 import sys
 from functools import cache
 from importlib.metadata import PackageNotFoundError, distribution
+from pathlib import Path
 from types import ModuleType
 
 from recorder.errors import InputError
@@ -34,7 +35,7 @@ def load_declarations() -> ModuleType:
             "On this computer, try `smglive live --source demo` or `smglive replay PATH`."
         )
     try:
-        path = distribution("pykinect2").locate_file("pykinect2/PyKinectV2.py")
+        path = Path(str(distribution("pykinect2").locate_file("pykinect2/PyKinectV2.py")))
         module = ModuleType("PyKinectV2")
         code = compile(mended(path.read_text(encoding="latin-1")), str(path), "exec")
     except (PackageNotFoundError, OSError) as error:

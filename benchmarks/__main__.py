@@ -1,0 +1,30 @@
+"""python bootstrap.py bench [NAME...] [--json]"""
+
+import argparse
+import json
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from rich.pretty import pprint
+
+DEFAULT = ("speed",)
+OTHERS = ("starter", "stress", "session", "memory", "window", "soak")
+
+parser = argparse.ArgumentParser(prog="python bootstrap.py bench", description="docs/performance.md describes each.")
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(DEFAULT + OTHERS)}; by default speed")
+parser.add_argument("--json", action="store_true")
+arguments = parser.parse_args()
+if unknown := set(arguments.names) - {*DEFAULT, *OTHERS}:
+    parser.error(f"no such benchmark: {', '.join(unknown)}")
+
+data = Path(os.environ["SMGLIVE_DATA"]) if os.environ.get("SMGLIVE_DATA") else None
+results = {}
+for name in arguments.names or DEFAULT:
+    print(f"Measuring {name}…", file=sys.stderr)
+    results |= import_module(f"benchmarks.{name}").measure(data)
+if arguments.json:
+    print(json.dumps(results, indent=2))
+else:
+    pprint(results, expand_all=True)

@@ -1,0 +1,65 @@
+import pytest
+from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QApplication
+
+from app.gui.window import Window
+
+
+class User:
+    """Drives the real window by mouse and keyboard."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+        self.monitor_page, self.replay_page, self.timeline = (
+            window.monitor_page,
+            window.replay_page,
+            window.replay_page.timeline,
+        )
+
+    @property
+    def review(self):
+        return self.replay_page.review
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        self.window.refresh()
+
+    def settle(self):
+        self.wait(lambda: not self.window.jobs.activity and (not self.review or self.review.is_idle))
+
+    def open(self, path):
+        self.window.open(path)
+        self.settle()
+
+    def press(self, keys):
+        self.window.refresh()
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+        QTest.keySequence(self.window, keys)
+
+    def drag(self, widget, start, end=None):
+        QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=QPointF(start).toPoint())
+        QTest.mouseMove(widget, QPointF(end or start).toPoint())
+        QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=QPointF(end or start).toPoint())
+        self.window.refresh()
+
+    def bar(self, label):
+        return self.timeline.event_rect(next(event for event in self.review.labels.events if event.label == label))
+
+    def lane_y(self, label):
+        return (
+            self.timeline.lane_rect([lane.gesture.label for lane in self.timeline.sheet.lanes].index(label))
+            .center()
+            .y()
+        )
+
+
+@pytest.fixture
+def user(qtbot):
+    window = Window()
+    window.show()
+    yield User(qtbot, window)
+    window.close_now()
+    window.deleteLater()
+    QApplication.processEvents()

@@ -1,0 +1,230 @@
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PyQt6.QtGui import QDropEvent
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QFileDialog, QInputDialog, QLabel
+
+from app.gui.application import report_errors_in
+from app.gui.details_dialog import DetailsDialog
+from app.gui.window import Window
+from app.live.origins import open_source
+from app.options import Format
+from models.analysis import analyse
+from recorder.finding import find_one_recording
+from recorder.recording import Condition, Phase
+from tests.app.test_export import LIVE, write_session
+from tests.support import ROUTINE, acted, acted_frames, all_frames, assert_same_frames, read_csv, write_sample
+
+
+@pytest.fixture(params=["simulated", "real Kinect"])
+def rehearsal(request, tmp_path):
+    if request.param == "simulated":
+        routine = tuple((label, start + lap * 600, frames) for lap in range(3) for label, start, frames in ROUTINE[:3])
+        return write_sample(tmp_path, joints=acted(routine, 1800), routine=None)
+    return request.getfixturevalue("real_data") / "pku-native/skeleton/0160-M.txt"
+
+
+def test_a_whole_study(user, rehearsal, tmp_path, monkeypatch, smglive):
+    page = user.monitor_page
+    user.window.watch_source(open_source(str(rehearsal), speed=12))
+    QTest.keyClicks(page.participant, "P07")
+    user.press("Ctrl+R")
+    user.wait(lambda: page.monitor.capture.now_s() > 1)
+    assert "RECORDING" in page.recording_banner.label.text()
+    user.press("F6")
+    user.wait(lambda: page.monitor.capture.now_s() > 20)
+    page.phase_name.setText("speech")
+    user.press("F7")
+    user.press("F5")
+    user.wait(lambda: page.monitor.capture.now_s() > 50)
+    user.press("Ctrl+R")
+
+    (path,) = user.window.settings.recent
+    assert (path.name[:4], path.stem[-10:]) == ("P07_", "_rehearsal")
+    user.wait(lambda: not page.monitor.writers[0].is_writing)
+    user.open(path)
+    raw, live = all_frames(find_one_recording(path)), user.review.labels.events
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *arguments: (arguments[3][0], True))
+    user.timeline.setFocus()
+    for keys in ("N", "L", "N", "Right", "Right", "[", "N", "Del", "Ctrl+Z"):
+        user.press(keys)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "out"))
+    user.press("Ctrl+E")
+    user.settle()
+
+    expected = [replace(live[0], label="turtle_neck"), replace(live[1], start_frame=live[1].start_frame + 2), *live[2:]]
+    exported = read_csv(tmp_path / f"out/{path.stem}.events.csv")
+    assert [(row["label"], int(row["start_frame"]), int(row["end_frame"])) for row in exported] == [
+        (e.label, e.start_frame, e.end_frame) for e in expected
+    ]
+    summary = read_csv(tmp_path / "out/summary.csv")
+    assert [(row["participant"], row["phase"], row["labels"]) for row in summary] == [
+        ("P07", "baseline", "corrected"),
+        ("P07", "speech", "corrected"),
+    ]
+    session = find_one_recording(path)
+    assert session.label_sets()["live"].events == live
+    assert session.labels().reviewed == user.review.labels.reviewed
+    assert_same_frames(all_frames(session), raw)
+
+    for keys in ("Ctrl+A", "R"):
+        user.press(keys)
+    user.settle()
+    assert (
+        smglive("train", path, "--from", "starter", "--epochs", 1, "--out", tmp_path / "model", "--json").json[
+            "labelled"
+        ]
+        > 0
+    )
+
+
+def test_an_archive_is_corrected_by_mouse_into_a_new_session(user, sample, model):
+    before = {path: path.read_bytes() for path in sample.iterdir()}
+    user.open(sample)
+    timeline = user.timeline
+    assert user.review.labels.events == analyse(find_one_recording(sample), model).labels.events
+    assert "hits 4, misses 0" in user.replay_page.stage.advice.text()
+
+    hair, legs = user.bar("touch_hair"), user.bar("move_legs")
+    user.drag(timeline, hair.center(), QPointF(hair.center().x(), user.lane_y("rub_eyes")))
+    user.drag(timeline, QPointF(legs.right() - 1, legs.center().y()), QPointF(timeline.x_at(9), legs.center().y()))
+    user.drag(timeline, user.bar("illustrative").center())
+    user.press("Del")
+    QTest.mouseDClick(
+        timeline, Qt.MouseButton.LeftButton, pos=QPointF(timeline.x_at(18), user.lane_y("rub_hands")).toPoint()
+    )
+    user.settle()
+
+    assert {path: path.read_bytes() for path in sample.iterdir()} == before
+    saved = find_one_recording(user.window.settings.sessions_folder)
+    events = saved.labels().events
+    assert [event.label for event in events] == ["rub_eyes", "move_legs", "fold_arms", "rub_hands"]
+    assert (events[1].end_s, events[3].start_s) == pytest.approx((9, 18), abs=0.07)
+    assert len(saved.label_sets()) == 3
+    assert user.review.analysis.readings[-1].estimate.gestures_per_min == pytest.approx(3 * 60 / 19)
+    for _ in range(4):
+        user.press("Ctrl+Z")
+    user.settle()
+    assert (saved.labels(), len(user.review.labels.events)) == (None, 4)
+
+
+def test_a_click_picks_the_right_person_for_a_stretch(user, tmp_path, monkeypatch):
+    frames = acted_frames()
+    for field in ("joints", "joint_states"):
+        frames[field][:, 3] = frames[field][:, 0]
+    frames["tracking_ids"][:, 3] = 2**63 + 9
+    frames["joints"][:, 0] = acted((), 600) + [1, 0, 0]
+    user.open(write_session(tmp_path / "a.smglive", [replace(LIVE, events=())], frames))
+    timeline, skeleton, y = user.timeline, user.replay_page.stage.skeleton, user.lane_y("rub_eyes")
+    user.drag(timeline, QPointF(timeline.x_at(5.5), y), QPointF(timeline.x_at(14.5), y))
+    monkeypatch.setattr("app.gui.correcting.confirm", lambda *_: True)
+    user.drag(skeleton, QPointF(*skeleton.screen_points(3)[1]))
+    user.settle()
+    session = find_one_recording(tmp_path / "a.smglive")
+    assert [event.label for event in session.best_labels().events] == ["move_legs", "illustrative"]
+    assert all_frames(session)["followed"][[100, 300, 500]].tolist() == [0, 3, 0]
+    assert not np.concatenate(list(session.raw_frames()))["followed"].any()
+
+
+def test_phases_and_the_code_are_edited_and_stay_text(user, tmp_path, monkeypatch):
+    def fill_in(dialog):
+        dialog.participant.setText("<b>P2</b>")
+        dialog.rows[0].name.setText("Baseline")
+        dialog.rows[1].hide()
+        dialog.rows[2].condition.setCurrentIndex(1)
+        return True
+
+    user.open(write_session(tmp_path / "a.smglive"))
+    monkeypatch.setattr(DetailsDialog, "exec", fill_in)
+    user.press("Ctrl+I")
+    user.settle()
+    details = find_one_recording(tmp_path / "a.smglive").details()
+    assert details.phases == (Phase("Baseline", 0, 5, Condition.SES), Phase("Task", 10, 20, Condition.SES))
+    assert "<b>P2</b>" in user.replay_page.stage.status.text()
+    assert {label.textFormat() for label in user.window.findChildren(QLabel) if label.text()} == {
+        Qt.TextFormat.PlainText
+    }
+
+
+def test_a_session_is_analysed_again_beside_its_own_labels(user, tmp_path, model):
+    user.open(write_session(tmp_path / "a.smglive", [LIVE]))
+    assert user.review.labels == LIVE
+    user.window.menus.again.trigger()
+    user.settle()
+    label_sets = find_one_recording(tmp_path / "a.smglive").label_sets()
+    assert [(labels.model_hash, len(labels.events)) for labels in label_sets.values()] == [("aaaa", 1), (model.hash, 4)]
+
+
+def test_a_dropped_folder_lists_its_samples_and_plays(user, sample):
+    write_sample(sample.parent, "Sample0002", acted()[:150], None)
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(sample.parent))])
+    user.window.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    )
+    user.settle()
+    QTest.keyClick(user.replay_page.samples, Qt.Key.Key_Down)
+    user.settle()
+    events = user.review.labels.events
+    user.replay_page.set_speed(8)
+    user.press("Space")
+    user.wait(lambda: not user.replay_page.playback.is_playing)
+    assert (user.review.name, user.replay_page.playback.time_s) == ("Sample0002", pytest.approx(5))
+    user.press("P")
+    user.window.refresh()
+    assert user.replay_page.stage.gesture.text() == "Playing with hair"
+    assert user.review.labels.events == events
+
+
+@pytest.mark.parametrize(
+    ("export_format", "name"), [(Format.ELAN, "a.eaf"), (Format.PICTURE, "a.png"), (None, "a.csv")]
+)
+def test_files_are_exported_from_the_menu(user, tmp_path, monkeypatch, export_format, name):
+    user.open(write_session(tmp_path / "study/a.smglive"))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "a"), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: ("", ""))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "study"))
+    user.window.exporting.formats.get(export_format, user.window.exporting.study).trigger()
+    user.settle()
+    assert (b"PNG" if export_format == Format.PICTURE else b"touch_hair") in (tmp_path / name).read_bytes()
+
+
+def test_a_failed_open_is_explained_and_keeps_what_was_open(user, sample, tmp_path):
+    user.open(sample)
+    (tmp_path / "notes.smglive").write_text("not a session " * 20)
+    user.open(tmp_path / "notes.smglive")
+    assert "notes.smglive is not an smglive session" in user.window.problem.label.text()
+    assert (user.review.name, user.window.settings.recent) == ("Sample0001", [sample])
+
+
+def test_a_recording_survives_errors_and_closing_asks_first(user, monkeypatch, sample):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    report_errors_in(user.window)
+    user.window.watch("demo")
+    user.press("Ctrl+R")
+    writer = user.monitor_page.monitor.take.writer
+    user.press("Ctrl+D")
+    assert user.window.problem.label.text() == "Stop the recording first."
+    monkeypatch.setattr("app.gui.window.confirm", lambda *_: False)
+    assert not user.window.close()
+    user.wait(lambda: writer.frames_saved > 5)
+    monkeypatch.setattr("app.gui.window.confirm", lambda *_: True)
+    assert user.window.close()
+    assert find_one_recording(writer.path).ended_cleanly()
+
+
+def test_blinding_hides_labels_and_stress_and_is_remembered(user, sample, qtbot):
+    user.open(sample)
+    user.press("F9")
+    user.window.refresh()
+    stage = user.replay_page.stage
+    assert not any(
+        widget.isVisible() for widget in (stage.timeline, stage.stress, stage.gesture, stage.state, stage.state_note)
+    )
+    assert (stage.skeleton.isVisible(), stage.advice.text()) == (True, "")
+    qtbot.addWidget(next_time := Window())
+    assert next_time.monitor_page.stage.is_blind

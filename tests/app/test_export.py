@@ -1,0 +1,152 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from pympi import Eaf
+
+from decoder.events import Event
+from recorder.classes import SMG_CLASSES
+from recorder.finding import find_one_recording
+from recorder.frames import followed_joints
+from recorder.recording import Condition, Details, Kind, LabelSet, Marker, Phase
+from recorder.session.editing import copy_to_session
+from recorder.skeleton import LEG_JOINTS, JointState
+from tests.support import acted, acted_frames, all_frames, assert_same_frames, read_csv
+
+NOON_NS = 1_767_268_800 * 10**9  # 2026-01-01T12:00:00Z
+PHASES = (Phase("task", 0, 5, Condition.SES), Phase("<b>rest</b>", 5, 10, Condition.NES), Phase("Task", 10, 20))
+DETAILS = Details(Kind.KINECT, 30, "=P1", "", (Marker(4, "clap"), Marker(6, '=HYPERLINK("x") & <b>\x07')), PHASES)
+
+
+def event(label, first, last):
+    return Event(label, first, last, (first - 1) / 30, (last - 1) / 30)
+
+
+LIVE = LabelSet("live", SMG_CLASSES, (event("rub_eyes", 31, 91),), "aaaa", ())
+CORRECTED = LabelSet(
+    "corrected", SMG_CLASSES, (event("touch_hair", 31, 121), event("move_legs", 91, 181)), "aaaa", ((1, 225),)
+)
+
+
+def write_session(path, label_sets=(LIVE, CORRECTED), frames=None):
+    frames = acted_frames() if frames is None else frames
+    frames["utc_ns"] = NOON_NS + (frames["time_s"] * 1e9).round().astype(int)
+    copy_to_session(SimpleNamespace(name="test", details=lambda: DETAILS, frames=lambda: [frames]), label_sets, path)
+    return path
+
+
+@pytest.fixture
+def session(tmp_path):
+    return write_session(tmp_path / "study/a.smglive")
+
+
+def test_csv_holds_the_corrections_with_utc_and_no_formulas(smglive, session, tmp_path):
+    assert smglive("export", session, "--format", "csv", "--out", tmp_path).code == 0
+    events, markers, phases, joints = (
+        read_csv(tmp_path / f"a.{name}.csv") for name in ("events", "markers", "phases", "joints")
+    )
+    assert [(e["label"], e["start_s"], e["end_utc"]) for e in events] == [
+        ("touch_hair", "1.0", "2026-01-01T12:00:04.000Z"),
+        ("move_legs", "3.0", "2026-01-01T12:00:06.000Z"),
+    ]
+    assert markers[1]["text"].startswith("'=HYPERLINK")
+    assert (phases[1]["phase"], phases[1]["condition"]) == ("<b>rest</b>", "NES")
+    assert (len(joints), joints[30]["utc"], joints[30]["head_state"]) == (600, "2026-01-01T12:00:01.000Z", "2")
+    assert float(joints[30]["head_y"]) == pytest.approx(acted()[30, 3, 1])
+    columns = (
+        "participant",
+        "phase",
+        "occurrence",
+        "condition",
+        "observed_s",
+        "micro_gestures_count",
+        "labels",
+        "reviewed_share",
+    )
+    assert [[row[column] for column in columns] for row in read_csv(tmp_path / "summary.csv")] == [
+        ["'=P1", "task", "1", "SES", "5.0", "2", "corrected", "1.0"],
+        ["'=P1", "<b>rest</b>", "1", "NES", "5.0", "0", "corrected", "0.5"],
+        ["'=P1", "Task", "2", "", "9.9667", "0", "corrected", "0.0"],
+    ]
+    assert read_csv(tmp_path / "a.stress.csv")[9]["gestures_per_min"] == "12.0"
+
+
+def test_a_study_uses_corrections_where_they_exist_and_flags_mixed_models(smglive, session, tmp_path):
+    write_session(session.with_name("b.smglive"), [replace(LIVE, model_hash="bbbb")])
+    assert (
+        "different models"
+        in smglive("export", session.parent, "--format", "summary", "--out", tmp_path / "all.csv").err
+    )
+    rows = read_csv(tmp_path / "all.csv")[::3]
+    assert [(row["recording"], row["labels"], row["rub_eyes_count"], row["mixed_models"]) for row in rows] == [
+        ("a", "corrected", "0", "yes"),
+        ("b", "live", "1", "yes"),
+    ]
+
+
+def test_elan_reads_back_with_overlaps_on_further_tiers(smglive, session, tmp_path):
+    smglive("export", session, "--format", "elan", "--out", tmp_path / "a.eaf")
+    document = Eaf(str(tmp_path / "a.eaf"))
+    assert document.get_annotation_data_for_tier("gestures") == [(1000, 4000, "touch_hair")]
+    assert document.get_annotation_data_for_tier("gestures 2") == [(3000, 6000, "move_legs")]
+    assert document.get_annotation_data_for_tier("phases")[1] == (5000, 10_000, "<b>rest</b> (NES)")
+    assert document.get_annotation_data_for_tier("markers")[1][2] == '=HYPERLINK("x") & <b> '
+    assert len(document.get_cv_entries("gestures")) == 17
+
+
+@pytest.mark.parametrize(("clap_s", "origin", "start_ms"), [(14.5, "10500", 1000), (3.5, None, 500)])
+def test_a_video_is_aligned_by_a_marker(smglive, session, tmp_path, clap_s, origin, start_ms):
+    (tmp_path / "film 1.mp4").touch()
+    smglive(
+        "export",
+        session,
+        "--format",
+        "elan",
+        "--out",
+        tmp_path,
+        "--video",
+        tmp_path / "film 1.mp4",
+        "--sync",
+        f"Clap={clap_s}",
+    )
+    document = Eaf(str(tmp_path / "a.eaf"))
+    assert document.media_descriptors[0].get("TIME_ORIGIN") == origin
+    assert document.get_annotation_data_for_tier("gestures")[0][0] == start_ms
+
+
+def test_an_smg_sample_reads_back_the_same(smglive, sample, tmp_path):
+    skeleton = sample / "Sample0001_skeleton.csv"
+    skeleton.write_text(skeleton.read_text().replace(",0,0,0,0,0,0,0,0", ",0.5,0.1,-0.2,0.123456,0,0,0,0"))
+    smglive("export", sample, "--format", "smg", "--out", tmp_path / "out")
+    original, copy = find_one_recording(sample), find_one_recording(tmp_path / "out")
+    assert all_frames(copy)["orientations"][0, 0, 0].tolist() == pytest.approx([0.1, -0.2, 0.123456, 0.5])
+    assert_same_frames(all_frames(copy), all_frames(original))
+    assert copy.labels() == original.labels()
+
+
+def test_a_session_goes_onto_a_regular_grid(smglive, tmp_path):
+    frames = np.delete(acted_frames(), np.s_[10:20])
+    frames["number"] = np.arange(1, 591)
+    frames["joint_states"][-50:, 0, LEG_JOINTS] = JointState.INFERRED
+    labels = replace(CORRECTED, events=(Event("touch_hair", 21, 111, 1.0, 4.0),), reviewed=((1, 200),))
+    smglive(
+        "export", write_session(tmp_path / "a.smglive", [labels], frames), "--format", "smg", "--out", tmp_path / "out"
+    )
+    copy, expected = find_one_recording(tmp_path / "out"), acted().copy()
+    expected[10:20] = expected[-50:, LEG_JOINTS] = np.nan
+    np.testing.assert_array_equal(followed_joints(all_frames(copy)), expected)
+    assert (copy.labels().events, copy.labels().reviewed) == ((event("touch_hair", 31, 121),), ((1, 210),))
+    assert copy.details().phases == (Phase("episode", 0, 5, Condition.SES), Phase("episode", 5, 10, Condition.NES))
+
+
+def test_the_picture_shows_the_labels(smglive, session, tmp_path):
+    smglive("export", session, "--format", "picture", "--out", tmp_path / "a.svg", "--labels", "live")
+    picture = (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert ("Rubbing eyes" in picture, "Moving legs" in picture) == (True, False)
+
+
+def test_evaluate_uses_the_reviewed_stretches_alone(smglive, session):
+    result = smglive("evaluate", session, "--json").json
+    assert (result["labelled"], result["per_class"]["touch_hair"]["hits"]) == (2, 1)
+    assert "fold_arms" not in result["per_class"]

@@ -1,0 +1,260 @@
+"""Recording, whatever the pipeline, the disk or the process does."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
+from queue import Empty, SimpleQueue
+
+import numpy as np
+import pytest
+
+from app.live.monitor import Monitor
+from app.live.origins import replay_monitor
+from models.analysis import StressOptions, analyse, with_labels
+from models.pipeline import Pipeline
+from recorder.finding import find_one_recording
+from recorder.frames import empty_frames, followed_joints
+from recorder.recording import Kind, Marker, Phase
+from recorder.sources import Supply
+from tests.support import FILE_IDS, ROUTINE, acted, acted_frames, all_frames, read_csv, wait_for
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+
+
+class HandFedSensor:
+    kind, name, fps, can_wait, supply, dropped = Kind.KINECT, "test", 30.0, False, Supply.FLOWING, 0
+
+    def __init__(self):
+        self.blocks = SimpleQueue()
+
+    def frames(self, stop):
+        while not stop.is_set():
+            with suppress(Empty):
+                block, delivered = self.blocks.get(timeout=0.01)
+                yield block
+                delivered.set()
+
+    def feed(self, start, stop):
+        self.blocks.put((acted_frames()[start:stop], delivered := threading.Event()))
+        assert delivered.wait(30)
+
+
+@pytest.fixture
+def start(model):
+    monitors = []
+
+    def started(**options):
+        monitors.append(Monitor(HandFedSensor(), model, **options))
+        monitors[-1].start()
+        return monitors[-1]
+
+    yield started
+    for monitor in monitors:
+        monitor.stop()
+
+
+def replayed(path, model):
+    monitor = replay_monitor(find_one_recording(path), model, StressOptions(), 0)
+    monitor.start()
+    wait_for(lambda: monitor.has_ended)
+    monitor.stop()
+    return monitor.take
+
+
+def test_a_recording_begun_mid_gesture_replays_exactly_as_it_was_shown(start, model, tmp_path):
+    monitor, path = start(), tmp_path / "a.smglive"
+    monitor.source.feed(0, 85)
+    monitor.record(path, "P1")
+    take = monitor.take
+    monitor.source.feed(85, 146)
+    monitor.set_phase("baseline")
+    monitor.source.feed(146, 236)
+    monitor.mark("bell")
+    monitor.set_phase("task")
+    monitor.source.feed(236, 490)
+    monitor.stop_recording()
+    monitor.source.feed(490, 600)
+    monitor.stop()
+
+    session = find_one_recording(path)
+    frames, details = all_frames(session), session.details()
+    np.testing.assert_array_equal(followed_joints(frames), acted()[85:490])
+    assert (frames["number"][0], frames["time_s"][0], details.participant) == (1, 0, "P1")
+    assert details.markers == (Marker(pytest.approx(5), "bell"),)
+    assert details.phases == (
+        Phase("baseline", pytest.approx(2), pytest.approx(5)),
+        Phase("task", pytest.approx(5), pytest.approx(404 / 30)),
+    )
+    assert [event.label for event in take.events] == [label for label, _, _ in ROUTINE]
+    replay, analysis = replayed(path, model), analyse(session, model)
+    assert take.events == list(session.best_labels().events) == replay.events == list(analysis.labels.events)
+    assert take.readings == replay.readings == analysis.readings == with_labels(session, session.best_labels()).readings
+
+
+@pytest.mark.parametrize("failing_calls", [{2}, set(range(2, 99))], ids=["once", "for good"])
+def test_an_exception_in_the_pipeline_costs_no_frame(start, model, tmp_path, monkeypatch, failing_calls):
+    monitor, calls, push = start(), count(), Pipeline.push
+    monitor.record(tmp_path / "a.smglive")
+    with monkeypatch.context() as patch:
+        patch.setattr(Pipeline, "push", lambda *arguments: 1 / 0 if next(calls) in failing_calls else push(*arguments))
+        for first in range(0, 600, 50):
+            monitor.source.feed(first, first + 50)
+            wait_for(lambda first=first: monitor.take.labelled_frame == first + 50 or monitor.labeller.has_given_up)
+        monitor.stop()
+    assert "ZeroDivisionError" in monitor.new_problems()[0]
+    np.testing.assert_array_equal(followed_joints(all_frames(find_one_recording(tmp_path))), acted())
+    assert len(monitor.take.events) == (3 if len(failing_calls) == 1 else 0)
+    assert replayed(tmp_path, model).events == monitor.take.events
+
+
+def test_a_stalled_pipeline_costs_no_frame_and_the_replay_skips_what_it_skipped(start, model, tmp_path, monkeypatch):
+    monitor, released, push = start(ring_frames=200), threading.Event(), Pipeline.push
+    monitor.record(tmp_path / "a.smglive")
+    monkeypatch.setattr(Pipeline, "push", lambda *arguments: released.wait() and push(*arguments))
+    for first in range(0, 600, 150):
+        monitor.source.feed(first, first + 150)
+        wait_for(lambda first=first: monitor.take.writer.frames_saved == first + 150)
+    released.set()
+    monitor.stop()
+    assert (monitor.labeller.skipped, monitor.dropped, find_one_recording(tmp_path).frame_count()) == (250, 0, 600)
+    assert [event.label for event in monitor.take.events] == ["touch_hair", "fold_arms"]
+    assert replayed(tmp_path, model).events == monitor.take.events
+
+
+def fill_the_disk(writer):
+    """SQLite then fails exactly as it does on a full disk."""
+    writer._changes.put(lambda: writer._database.execute("PRAGMA max_page_count = 1").fetchall())
+    wait_for(writer._changes.empty)
+
+
+@pytest.mark.parametrize("fault", ["full", pytest.param("gone", marks=posix_only)])
+def test_when_the_disk_fails_the_rest_goes_on_in_another_file(start, model, tmp_path, fault):
+    monitor, first, second = start(), tmp_path / "disk/a.smglive", tmp_path / "b.smglive"
+    monitor.record(first, "P1")
+    monitor.source.feed(0, 150)
+    monitor.set_phase("task")
+    wait_for(lambda: monitor.take.writer.frames_saved == 150)
+    if fault == "full":
+        fill_the_disk(monitor.take.writer)
+    else:
+        first = first.parent.rename(tmp_path / "unplugged")
+    monitor.source.feed(150, 300)
+    wait_for(lambda: monitor.take.writer.failure)
+    (problem,) = monitor.new_problems()
+    assert problem.startswith("RECORDING HAS STOPPED")
+    assert fault in problem
+    monitor.source.feed(300, 400)
+    monitor.record(second)
+    monitor.source.feed(400, 600)
+    monitor.stop()
+    before, after = find_one_recording(first), find_one_recording(second)
+    np.testing.assert_array_equal(followed_joints(np.concatenate([all_frames(before), all_frames(after)])), acted())
+    assert (after.details().participant, after.details().phases) == ("P1", (Phase("task", 0, pytest.approx(449 / 30)),))
+    assert replayed(second, model).events == list(after.best_labels().events) != []
+
+
+def test_a_rehearsal_is_marked_wherever_it_appears(smglive, sample, tmp_path):
+    path = tmp_path / "a.smglive"
+    assert (
+        "REHEARSAL"
+        in smglive("live", "--source", sample, "--record", path, "--headless", "--speed", 0, "--baseline", "0:8").err
+    )
+    info = smglive("info", path, "--json").json
+    assert (info["kind"], info["frames"], info["phases"][0]["name"]) == ("rehearsal", 600, "baseline")
+    assert "REHEARSAL" in smglive("replay", path, "--headless", "--speed", 0).err
+    assert "REHEARSAL" in smglive("analyze", path, "--out", tmp_path / "out").err
+    rows = read_csv(tmp_path / "out/summary.csv")
+    assert [(row["kind"], row["phase"]) for row in rows] == [
+        ("rehearsal", "baseline"),
+        ("rehearsal", "outside baseline"),
+    ]
+    assert read_csv(tmp_path / "out/a.events.csv")[0]["start_utc"].endswith("Z")
+    smglive("export", path, "--format", "smg", "--out", tmp_path / "smg")
+    assert smglive("info", tmp_path / "smg", "--json").json["kind"] == "rehearsal"
+
+
+def test_a_baseline_from_an_earlier_recording_is_saved_with_the_session(smglive, tmp_path):
+    record = ("live", "--source", "demo", "--headless", "--speed", 0, "--seconds", 45, "--record")
+    smglive(*record, tmp_path / "before.smglive", "--participant", "P1")
+    smglive(*record, tmp_path / "after.smglive", "--participant", "p1", "--baseline", tmp_path / "before.smglive")
+    assert "too short" in smglive("analyze", tmp_path / "after.smglive", "--out", tmp_path / "out").err
+    assert read_csv(tmp_path / "out/summary.csv")[0]["compared_with"] == "this person's baseline"
+    assert (
+        "of participant P1, not P2"
+        in smglive(
+            *record, tmp_path / "c.smglive", "--participant", "P2", "--baseline", tmp_path / "before.smglive"
+        ).err
+    )
+
+
+def spawn(*arguments, **options):
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen([sys.executable, "-m", "app", *map(str, arguments)], text=True, **streams, **options)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("stop_signal", "mode"), [("SIGINT", "--headless"), ("SIGTERM", "--headless"), ("SIGTERM", "--speed=1")]
+)
+def test_a_signal_ends_the_file_cleanly(tmp_path, stop_signal, mode):
+    path = tmp_path / "out/a.smglive"
+    with spawn(
+        "live", "--source", "demo", "--record", path, mode, env=os.environ | {"XDG_DATA_HOME": str(tmp_path)}
+    ) as process:
+        assert "Recording to" in process.stderr.readline()
+        session = find_one_recording(path)
+        wait_for(session.frame_count)
+        if mode == "--headless":
+            print("/baseline\n=door opens", file=process.stdin, flush=True)
+            wait_for(lambda: session.details().markers)
+            assert (session.details().markers[0].text, session.details().phases[0].name) == ("=door opens", "baseline")
+        process.send_signal(getattr(signal, stop_signal))
+        assert process.wait() == 0
+    assert list(path.parent.iterdir()) == [path]
+    assert session.ended_cleanly()
+
+
+@posix_only
+def test_killed_at_20_random_moments_it_lacks_at_most_a_second(tmp_path):
+    """Four at a time. The main file is also copied alone, as someone rescuing it by hand might."""
+
+    def kill_after(delay_s):
+        path = tmp_path / f"{delay_s}.smglive"
+        with spawn("live", "--source", "demo", "--headless", "--record", path) as process:
+            assert "Recording to" in process.stderr.readline()
+            wait_for(find_one_recording(path).frame_count)
+            time.sleep(delay_s)
+            process.kill()
+            killed_ns = time.time_ns()
+        alone = shutil.copy(path, path.with_suffix(".alone"))
+        kept, kept_alone = (
+            np.concatenate([empty_frames(0), *find_one_recording(file).frames()]) for file in (path, alone)
+        )
+        assert kept["number"].tolist() == list(range(1, len(kept) + 1))
+        assert not find_one_recording(path).ended_cleanly()
+        return [(killed_ns - frames["utc_ns"].max(initial=kept["utc_ns"][0])) / 1e9 for frames in (kept, kept_alone)]
+
+    with ThreadPoolExecutor(4) as pool:
+        lost_s = np.array(list(pool.map(kill_after, [*np.random.default_rng(0).uniform(0, 3, 19).round(3), 7.0][::-1])))
+    assert (lost_s.max(axis=0) <= (1, 5)).all()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a display")
+def test_with_no_display_the_bare_command_labels_the_demo_in_the_terminal():
+    environment = {
+        key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    }
+    with spawn(env=environment) as process:
+        label = process.stdout.readline().split()[-2]
+        process.terminate()
+        messages = process.communicate()[1]
+    assert label in FILE_IDS
+    assert "no display" in messages
+    assert "SIMULATED" in messages

@@ -1,0 +1,186 @@
+"""A fake Kinect20.dll: COM objects with real vtables and reference counts, and a thread that plays a script."""
+
+import ctypes
+import struct
+import sys
+import threading
+import time
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+
+CALLBACK = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
+E_NOTIMPL, E_FAIL, E_PENDING = (ctypes.c_int32(code).value for code in (0x80004001, 0x80004005, 0x8000000A))
+TICKS_PER_FRAME = 333_333
+
+
+@dataclass
+class Shot:
+    ticks: int
+    bodies: dict = field(default_factory=dict)  # Slot to (tracking ID, 25 joint positions).
+    floor: tuple = (0.0, 1.0, 0.0, 0.9)
+    acquirable: bool = True
+
+
+@dataclass
+class Pause:
+    seconds: float
+    available: bool
+
+
+def put(address, layout, *values):
+    data = struct.pack(layout, *values)
+    ctypes.memmove(address, data, len(data))
+
+
+class ComObject:
+    """`methods` maps a place in the vtable, after IUnknown's three, to a function of that method's arguments."""
+
+    def __init__(self, methods):
+        self.references = self.fewest_references = 0
+        table = {1: lambda: self._count(1), 2: lambda: self._count(-1)} | {3 + i: f for i, f in methods.items()}
+        self._callbacks = [self._callback(table.get(index, lambda: E_NOTIMPL)) for index in range(24)]
+        self._vtable = (ctypes.c_void_p * 24)(*(ctypes.cast(callback, ctypes.c_void_p) for callback in self._callbacks))
+        self._instance = ctypes.c_void_p(ctypes.addressof(self._vtable))
+
+    def hand_out(self, address):
+        self._count(1)
+        put(address, "P", ctypes.addressof(self._instance))
+
+    def _count(self, change):
+        self.references += change
+        self.fewest_references = min(self.fewest_references, self.references)
+        return max(self.references, 0)
+
+    @staticmethod
+    def _callback(function):
+        arguments = [ctypes.c_size_t] * function.__code__.co_argcount
+        return CALLBACK(ctypes.c_int32, ctypes.c_size_t, *arguments)(lambda _, *values: function(*values) or 0)
+
+
+class FakeKinect:
+    """Paced, it gives 30 frames a second like the sensor. Otherwise each waits until the last was taken."""
+
+    def __init__(self, script, events, *, paced=False):
+        self.available, self.opened, self.subscribed = False, 0, 0
+        self.threads, self.finished = set(), threading.Event()
+        self._events, self._handle, self._shot, self._taken = events, events.create(), None, threading.Event()
+        self._pump = threading.Thread(target=self._play, args=(script, paced), daemon=True)
+        bodies = [self._body(slot) for slot in range(6)]
+        frame = ComObject({
+            0: lambda _, slots: self._refresh(bodies, slots),
+            1: lambda out: put(out, "4f", *self._shot.floor),
+            2: lambda out: put(out, "q", self._shot.ticks),
+        })  # fmt: skip
+        reference = ComObject({0: lambda out: self._acquire(frame, out)})
+        arguments = ComObject({0: lambda out: reference.hand_out(out)})
+        reader = ComObject({
+            0: lambda out: self._subscribe(out),
+            1: lambda handle: self._tally("subscribed", -(handle == self._handle)),
+            2: lambda handle, out: events.reset(handle) or arguments.hand_out(out),
+        })  # fmt: skip
+        source = ComObject({5: lambda out: reader.hand_out(out)})
+        sensor = ComObject({
+            3: lambda: self._tally("opened", 1),
+            4: lambda: self._tally("opened", -1),
+            6: lambda out: put(out, "?", self.available),
+            9: lambda out: source.hand_out(out),
+        })  # fmt: skip
+        self.objects = [sensor, source, reader, arguments, reference, frame, *bodies]
+        self.dll = SimpleNamespace(
+            GetDefaultKinectSensor=CALLBACK(ctypes.c_int32, ctypes.c_size_t)(lambda out: sensor.hand_out(out) or 0)
+        )
+
+    @property
+    def is_tidy(self):
+        counts = [(thing.references, thing.fewest_references) for thing in self.objects]
+        return set(counts) == {(0, 0)} and self.opened == self.subscribed == 0
+
+    def _tally(self, name, change):
+        self.threads.add(threading.get_ident())
+        setattr(self, name, getattr(self, name) + change)
+
+    def _subscribe(self, out):
+        self._tally("subscribed", 1)
+        put(out, "P", self._handle)
+        if self._pump.ident is None:
+            self._pump.start()
+
+    def _acquire(self, frame, out):
+        self._shot = self._next_shot
+        self._taken.set()
+        # Like the real one, it gives no new frame while the last is held.
+        return frame.hand_out(out) if self._shot.acquirable and not frame.references else E_PENDING
+
+    def _refresh(self, bodies, slots):
+        for slot, body in enumerate(bodies):
+            address = slots + slot * ctypes.sizeof(ctypes.c_void_p)
+            if not ctypes.c_void_p.from_address(address).value:
+                body.hand_out(address)
+
+    def _body(self, slot):
+        def joints(_, out):
+            for index, place in enumerate(self._shot.bodies[slot][1]):
+                put(out + 20 * index, "i3fi", index, *place, 1 if index == 24 else 2)
+
+        def orientations(_, out):
+            for index in range(25):
+                put(out + 20 * index, "i4f", index, 0.1, 0.2, 0.3, index / 32)
+
+        return ComObject({
+            0: joints,
+            1: orientations,
+            6: lambda out: put(out, "i", 2),
+            8: lambda out: put(out, "i", 4),
+            11: lambda out: put(out, "Q", self._shot.bodies[slot][0]),
+            12: lambda out: put(out, "?", slot in self._shot.bodies),
+        })  # fmt: skip
+
+    def _play(self, script, paced):
+        due = time.perf_counter()
+        for step in script:
+            self.available = not isinstance(step, Pause) or step.available
+            due += step.seconds if isinstance(step, Pause) else 1 / 30
+            if isinstance(step, Pause):
+                time.sleep(step.seconds)
+                continue
+            self._taken.clear()
+            self._next_shot = step
+            self._events.set(self._handle)
+            if paced:
+                time.sleep(max(due - time.perf_counter(), 0))
+            else:
+                self._taken.wait(10)
+        self.finished.set()
+
+
+class WindowsEvents:
+    def __init__(self):
+        self._kernel = ctypes.WinDLL("kernel32")
+        self._kernel.CreateEventW.restype = ctypes.c_void_p
+
+    def create(self):
+        return self._kernel.CreateEventW(None, True, False, None)
+
+    def set(self, handle):
+        self._kernel.SetEvent(ctypes.c_void_p(handle))
+
+    def reset(self, handle):
+        self._kernel.ResetEvent(ctypes.c_void_p(handle))
+
+
+def plug_in(script, monkeypatch, *, paced=False):
+    """Make the real declarations load this fake in place of Kinect20.dll."""
+    if sys.platform == "win32":
+        events, system_dll = WindowsEvents(), ctypes.WinDLL
+    else:
+        from tests.recorder.kinect.windows_stand_ins import pretend_windows
+
+        events, system_dll = pretend_windows(monkeypatch)
+    kinect = FakeKinect(script, events, paced=paced)
+    monkeypatch.setattr(
+        ctypes,
+        "WinDLL",
+        lambda name, **options: kinect.dll if name == "Kinect20" else system_dll(name, **options),
+        raising=False,
+    )
+    return kinect

@@ -1,0 +1,177 @@
+import shutil
+import sqlite3
+import sys
+import zipfile
+from contextlib import closing
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from decoder.events import Event
+from recorder.classes import SMG_CLASSES
+from recorder.errors import InputError
+from recorder.finding import find_one_recording
+from recorder.frames import empty_frames
+from recorder.recording import Condition, Details, Kind, LabelSet, Marker, Phase
+from recorder.ring import RingBuffer
+from recorder.session.writer import SessionWriter, new_session
+from tests.support import all_frames, assert_same_frames, wait_for
+
+DETAILS = Details(
+    Kind.KINECT,
+    30.0,
+    "P'1; DROP TABLE frames",
+    "é\n=1+1",
+    (Marker(0.5, "clap"),),
+    (Phase("task", 0.1, 0.9, Condition.SES),),
+)
+LIVE = LabelSet("live", SMG_CLASSES, (), "abc", ())
+
+
+def noisy_frames(count, first=1, bodies=6):
+    random = np.random.default_rng(first)
+    frames = empty_frames(count)
+    frames["number"] = np.arange(first, first + count)
+    frames["time_s"] = (frames["number"] - 1) / 30
+    frames["sensor_ticks"], frames["utc_ns"] = random.integers(2**62, size=(2, count))
+    frames["floor"], frames["followed"] = random.random((count, 4)), random.integers(-1, bodies, count)
+    frames["tracking_ids"][:, :bodies] = random.integers(2**63, 2**64, (count, bodies), np.uint64)
+    for field in ("joints", "orientations", "joint_states", "hand_states"):
+        frames[field][:, :bodies] = 3 * random.random(frames[field][:, :bodies].shape)
+    frames["joints"][:, 0, 5] = np.nan
+    return frames
+
+
+class Recorder:
+    def __init__(self, path):
+        self.ring = RingBuffer(4000)
+        self.writer = SessionWriter(
+            path, new_session(path, DETAILS, [LIVE], "test"), self.ring.reader(), empty_frames(0)
+        )
+
+    def __enter__(self):
+        return self
+
+    def write(self, frames):
+        self.ring.write(frames)
+        wait_for(lambda: self.writer.frames_saved == self.ring.written or self.writer.failure)
+
+    def __exit__(self, *_):
+        self.writer.end_at(self.ring.written)
+        self.writer.end_labels()
+        self.writer.wait()
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "study" / "a b#é?.smglive".replace("?", "" if sys.platform == "win32" else "?")
+
+
+@pytest.fixture
+def finished(path):
+    with Recorder(path) as recorder:
+        recorder.write(noisy_frames(30))
+    return path
+
+
+def test_everything_comes_back_bit_for_bit_from_a_single_private_file(path):
+    frames, event = noisy_frames(700), Event("fold_arms", 3, 20, 0.1, 0.7, 0.9, 1.5)
+    frames["time_s"][600:] += 2
+    with Recorder(path) as recorder:
+        recorder.write(frames)
+        recorder.writer.add_events([event])
+    session = find_one_recording(path.parent)
+    assert_same_frames(all_frames(session), frames)
+    assert_same_frames(session.seek(650, 2), frames[649:651])
+    assert session.details() == DETAILS
+    assert session.label_sets() == {"live": LabelSet("live", SMG_CLASSES, (event,), "abc", ())}
+    assert session.gaps() == [tuple(frames["time_s"][599:601])]
+    assert session.ended_cleanly()
+    assert session.labels() is None  # Nobody has vouched for the model's labels.
+    assert list(path.parent.iterdir()) == [path]
+    assert sys.platform == "win32" or path.stat().st_mode & 0o777 == 0o600
+
+
+def test_it_is_read_while_it_grows_and_a_reader_never_holds_up_the_writer(path):
+    with Recorder(path) as recorder:
+        recorder.write(noisy_frames(10))
+        with closing(sqlite3.connect(path)) as other_program:
+            other_program.execute("BEGIN")
+            assert other_program.execute("SELECT count(*) FROM frames").fetchone() == (10,)
+            recorder.write(noisy_frames(10, first=11))
+            assert (find_one_recording(path).frame_count(), recorder.writer.failure) == (20, "")
+        assert sys.platform == "win32" or {file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == {0o600}
+
+
+def test_an_hour_of_one_person_fits_in_120_mb(path):
+    with Recorder(path) as recorder:
+        recorder.write(noisy_frames(3600, bodies=1))
+    assert 30 * path.stat().st_size < 120e6
+
+
+def test_a_session_is_never_overwritten(finished):
+    before = finished.read_bytes()
+    with pytest.raises(InputError, match="never overwritten"):
+        Recorder(finished)
+    assert finished.read_bytes() == before
+
+
+def test_free_space_is_checked_first(path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2**20))
+    with pytest.raises(InputError, match="only 1 MB free"):
+        Recorder(path)
+    assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("PRAGMA user_version = 2", "newer smglive"),
+        ("PRAGMA application_id = 0", "not an smglive session"),
+        (None, "not an smglive session"),
+    ],
+)
+def test_newer_and_foreign_files_are_refused_untouched(finished, statement, message):
+    if statement:
+        with closing(sqlite3.connect(finished)) as database:
+            database.executescript(f"PRAGMA journal_mode = WAL; {statement}")
+    else:
+        finished.write_text("Dear participant, " * 20)
+    before = finished.read_bytes()
+    with pytest.raises(InputError, match=message) as refusal:
+        find_one_recording(finished).details()
+    assert str(finished) in str(refusal.value)
+    assert (finished.read_bytes(), list(finished.parent.iterdir())) == (before, [finished])
+
+
+def test_a_session_is_found_under_any_name_and_inside_a_zip(finished, tmp_path):
+    with zipfile.ZipFile(tmp_path / "study.zip", "w") as archive:
+        archive.write(finished, "a.smglive")
+    finished.rename(finished.with_name("p1.db"))
+    for place in (finished.parent, tmp_path / "study.zip"):
+        assert_same_frames(all_frames(find_one_recording(place)), noisy_frames(30))
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    path = tmp_path_factory.mktemp("session") / "a.smglive"
+    with Recorder(path) as recorder:
+        recorder.write(noisy_frames(8, bodies=1))
+    return path
+
+
+@given(st.floats(0, 1), st.binary(min_size=1, max_size=200), st.booleans())
+def test_a_damaged_session_reads_or_is_named(tmp_path_factory, whole, place, noise, cut_off):
+    path, data = tmp_path_factory.mktemp("damaged") / "a.smglive", whole.read_bytes()
+    at = int(place * len(data))
+    path.write_bytes(data[:at] + noise + (b"" if cut_off else data[at + len(noise) :]))
+    session = find_one_recording(path)
+    try:
+        session.details(), session.label_sets()
+        outcome = sum(map(len, session.frames())) <= 8
+    except InputError as error:
+        outcome = str(path) in str(error)
+    assert outcome

@@ -1,0 +1,284 @@
+"""The SMG reader, on files as people have them."""
+
+import codecs
+import re
+import shutil
+import zipfile
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recorder import limits
+from recorder.cleaning import without_frozen
+from recorder.errors import InputError
+from recorder.finding import find_one_recording, find_recordings
+from recorder.frames import NOBODY, followed_joints, one_person_frames
+from recorder.recording import Condition, Phase
+from tests.support import acted, all_frames, skeleton_lines, write_sample
+
+JOINTS = acted()[:40]
+TABLES = {
+    "Sample0001/Sample0001_skeleton.csv": (None, skeleton_lines(JOINTS)),
+    "Sample0001/Sample0001_data.csv": ("frames,fps,max_depth", ["40,12.5,4500"]),
+    "Sample0001/Sample0001_finelabels.csv": ("file_id,start,end", ["2,21,36", "1,1,11"]),
+    "Sample0001/Sample0001_stress.csv": (None, ["start,end,state", "1,20,SES", "21,40,NES"]),
+    "classes.csv": (None, ["id,label,name,micro_gesture", "1,nod,nodding é,yes", "2,wave,waving,no"]),
+}
+
+
+def each_line(change):
+    return lambda lines, _header: [change(line) for line in lines]
+
+
+FORMS = {
+    "clean": each_line(str),
+    "byte-order mark": lambda lines, _: ["\ufeff" + lines[0], *lines[1:]],
+    "crlf": each_line(lambda line: line + "\r"),
+    "semicolons": each_line(lambda line: line.replace(",", ";")),
+    "tabs": each_line(lambda line: line.replace(",", "\t")),
+    "decimal commas": each_line(lambda line: line.replace(",", ";").replace(".", ",")),
+    "quoted decimal commas": each_line(
+        lambda line: ",".join(f'"{cell.replace(".", ",")}"' for cell in line.split(","))
+    ),
+    "12.0 for 12": each_line(lambda line: re.sub(r"(?<![^,])(\d+)(?![^,])", r"\1.0", line)),
+    "spaces": each_line(lambda line: line.replace(",", ", ") + " "),
+    "header": lambda lines, header: [header or "", *lines],
+    "title": lambda lines, header: ["Study 2, spring; export", "", header or "", *lines],
+    "title without header": lambda lines, _: ["Subject 1,,", *lines],
+    "empty rows": lambda lines, _: ["", *(row for line in lines for row in (line, ",,,", "")), " "],
+    "trailing separators": each_line(lambda line: line + ",,"),
+    "upper case": lambda lines, header: [
+        line.upper().replace("NODDING É", "nodding é") for line in (header or "", *lines)
+    ],
+    "lower case": each_line(str.lower),
+}
+
+
+def write_tables(folder, form="clean"):
+    for name, (header, lines) in TABLES.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(("\n".join(FORMS[form](lines, header)) + "\n").encode())
+    return folder
+
+
+def assert_right(recording):
+    frames, labels = all_frames(recording), recording.labels()
+    np.testing.assert_array_equal(followed_joints(frames), JOINTS)
+    assert frames["time_s"][[0, 25]].tolist() == [0, 2]
+    assert [(e.label, e.start_frame, e.end_frame, e.start_s) for e in labels.events] == [
+        ("nod", 1, 11, 0),
+        ("wave", 21, 36, 1.6),
+    ]
+    assert [(c.name.lower(), c.micro_gesture) for c in labels.classes] == [("nodding é", True), ("waving", False)]
+    assert recording.details().phases == (
+        Phase("episode", 0, 1.6, Condition.SES),
+        Phase("episode", 1.6, 3.2, Condition.NES),
+    )
+
+
+def edit(path, change):
+    path.write_text("\n".join(change(path.read_text().splitlines())) + "\n")
+
+
+def zipped(folder):
+    return folder.parent / shutil.make_archive(folder, "zip", folder)
+
+
+@pytest.fixture
+def skeleton(tmp_path):
+    return write_tables(tmp_path / "set") / "Sample0001" / "Sample0001_skeleton.csv"
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_tables_that_went_through_a_spreadsheet(tmp_path, form):
+    assert_right(find_one_recording(write_tables(tmp_path, form)))
+
+
+@pytest.mark.parametrize(
+    "header", [",".join(f"j{i}" for i in range(275)), ",".join(map(str, range(275)))], ids=["names", "numbers"]
+)
+def test_a_skeleton_with_a_header(skeleton, header):
+    edit(skeleton, lambda lines: [header, *lines])
+    assert_right(find_one_recording(skeleton))
+
+
+def test_a_header_gives_the_order_of_the_columns(skeleton):
+    skeleton.with_name("Sample0001_finelabels.csv").write_text("Start,End,Gesture\n21,36,2\n1,11,1\n")
+    assert_right(find_one_recording(skeleton.parent))
+
+
+def test_every_way_of_naming_a_sample(tmp_path):
+    folder = write_tables(tmp_path / "données d'été" / "smg skeleton")
+    archive = zipped(folder)
+    for path in (
+        folder,
+        folder / "Sample0001",
+        folder / "Sample0001/Sample0001_skeleton.csv",
+        archive,
+        archive / "Sample0001",
+    ):
+        assert_right(find_one_recording(path))
+
+
+def test_a_cluttered_zip_of_zips(tmp_path):
+    inner = write_tables(tmp_path / "inner" / "a" / "b")
+    (inner / "Sample0001/Sample0001_color.mp4").write_bytes(b"\0\0\0 ftyp")
+    (inner / "Sample0001/.DS_Store").write_bytes(b"\0\1")
+    (inner / "Sample0001/Sample0001_skeleton.csv").rename(inner / "Sample0001/SAMPLE0001_Skeleton.CSV")
+    with zipfile.ZipFile(tmp_path / "outer.zip", "w", zipfile.ZIP_DEFLATED) as outer:
+        outer.write(zipped(tmp_path / "inner"), "release/inner.ZIP")
+        outer.writestr("__MACOSX/release/._inner.ZIP", b"\0\5")
+        outer.writestr("release/._Sample0002_skeleton.csv", b"\0\5")
+    assert_right(find_one_recording(tmp_path / "outer.zip"))
+
+
+def test_without_data_or_labels_it_is_smg_at_28_fps(skeleton, caplog):
+    for part in ("data", "finelabels"):
+        skeleton.with_name(f"Sample0001_{part}.csv").unlink()
+    recording = find_one_recording(skeleton)
+    assert (all_frames(recording)["time_s"][28], recording.labels()) == (1, None)
+    assert "28 fps" in caplog.text
+
+
+def test_file_ids_9_and_17_are_swapped(tmp_path):
+    (tmp_path / "Sample0001_finelabels.csv").write_text("9,1,20\n17,30,50\n")
+    assert [event.label for event in find_one_recording(tmp_path).labels().events] == ["illustrative", "arms_akimbo"]
+
+
+def test_a_last_row_cut_short_is_left_out_and_named(skeleton, caplog):
+    skeleton.write_text(skeleton.read_text()[:-300])
+    np.testing.assert_array_equal(followed_joints(all_frames(find_one_recording(skeleton))), JOINTS[:39])
+    assert "line 40: the last row is cut short" in caplog.text
+
+
+@pytest.mark.parametrize("per_metre", [100, 1000])
+def test_other_units_are_converted(skeleton, per_metre):
+    edit(skeleton, lambda _: skeleton_lines((JOINTS.astype(float) * 1000).round() * per_metre / 1000))
+    assert_right(find_one_recording(skeleton))
+
+
+def test_an_unknown_unit_is_refused(skeleton):
+    edit(skeleton, lambda _: skeleton_lines(JOINTS * 10))
+    with pytest.raises(InputError, match="not in metres, centimetres or millimetres"):
+        all_frames(find_one_recording(skeleton))
+
+
+@pytest.mark.parametrize("spelling", ["-1.#INF", "1.#INF00", "-1.#IND", "1.#QNAN", "-inf", "-nan(ind)", "-∞"])
+def test_infinities_are_ignored_as_pixels_and_missing_as_joints(skeleton, spelling):
+    rows = [line.split(",") for line in skeleton_lines(JOINTS)]
+    rows[0][7] = rows[1][7 * 11] = spelling
+    skeleton.write_text("".join(",".join(row) + "\n" for row in rows), encoding="utf-8")
+    expected = JOINTS.copy()
+    expected[1, 7] = np.nan
+    np.testing.assert_array_equal(followed_joints(all_frames(find_one_recording(skeleton))), expected)
+
+
+def test_zeros_are_missing_and_a_repeating_joint_is_not(tmp_path):
+    joints = JOINTS.copy()
+    joints[:, 7], joints[5, 3], joints[9] = joints[0, 7], np.nan, np.nan
+    frames = all_frames(find_one_recording(write_sample(tmp_path, joints=joints, routine=None)))
+    np.testing.assert_array_equal(followed_joints(frames), joints)
+    assert np.flatnonzero(frames["followed"] == NOBODY).tolist() == [9]
+
+
+@given(st.sets(st.integers(1, 299), max_size=12))
+def test_a_skeleton_frozen_for_over_two_seconds_is_lost_tracking(cuts):
+    joints = acted()[:300].copy()
+    joints[20:75], joints[100:170], joints[280:] = joints[20], joints[100], joints[280]
+    frames = np.concatenate(list(without_frozen(np.split(one_person_frames(joints, 30), sorted(cuts)))))
+    assert frames["number"].tolist() == list(range(1, 301))
+    assert np.flatnonzero(frames["followed"] == NOBODY).tolist() == list(range(101, 170))
+
+
+@pytest.mark.parametrize(
+    ("part", "line", "text", "message"),
+    [
+        ("skeleton", 3, "1,2,3", "expected 275 values, but found 3"),
+        ("skeleton", 1, "1," * 275 + "1", "expected 275 values, but found 276"),
+        ("skeleton", 1, "oops" + ",1" * 274, "value 1 should be a number, not 'oops'"),
+        ("skeleton", 7, "1,," + "1," * 272 + "1", "value 2 should be a number"),
+        ("finelabels", 2, "1,30,41", "frames 30 to 41 lie outside the recording's 1 to 40"),
+        ("finelabels", 2, "1,0,5", "frames 0 to 5 lie outside"),
+        ("finelabels", 2, "1,9,5", "the end, 5, comes before"),
+        ("finelabels", 1, "3,1,5", "class 3 is not in"),
+        ("finelabels", 1, "one,1,5", "file_id should be a number"),
+        ("finelabels", 2, "1,5", "expected file_id, start, end"),
+        ("finelabels", 2, "1,1.5,9", "start should be a whole number"),
+        ("finelabels", 2, "1,2.000,9", "start should be a whole number with no separator"),
+        ("data", 1, "40,0,4500", "fps should lie between"),
+        ("stress", 2, "1,20,tense", "the state should be SES or NES"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_bad_rows_are_named_by_file_and_line(skeleton, part, line, text, message):
+    path = skeleton.with_name(f"Sample0001_{part}.csv")
+    edit(path, lambda lines: [*lines[: line - 1], text, *lines[line:]])
+    with pytest.raises(InputError, match=re.escape(f"{path}, line {line}: {message}")):
+        assert_right(find_one_recording(skeleton))
+
+
+def test_another_encoding_is_named(skeleton):
+    skeleton.write_bytes(codecs.encode(skeleton.read_text(), "utf-16"))
+    with pytest.raises(InputError, match="not UTF-8"):
+        all_frames(find_one_recording(skeleton))
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [(b"1" * 100_000, "limit of 65,536 characters"), (b"\n" * 2_300_000, "empty rows"), (b"0," * 2**25, "400 times")],
+    ids=["long row", "empty rows", "expansion"],
+)
+def test_input_past_a_limit_is_refused(tmp_path, contents, message):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a_skeleton.csv", contents)
+    with pytest.raises(InputError, match=message):
+        all_frames(find_one_recording(tmp_path / "a.zip"))
+
+
+def test_limits_on_size_and_nesting(skeleton, monkeypatch, tmp_path):
+    archive = zipped(skeleton.parent.parent)
+    for depth in range(3):
+        with zipfile.ZipFile(tmp_path / f"{depth}.zip", "w") as outer:
+            outer.write(archive, "inner.zip")
+        archive = tmp_path / f"{depth}.zip"
+    assert_right(find_one_recording(tmp_path / "1.zip"))
+    with pytest.raises(InputError, match="3 zips inside one another"):
+        find_recordings([archive])
+    monkeypatch.setattr(limits, "MAX_TABLE_BYTES", 5)
+    with pytest.raises(InputError, match="past the limit"):
+        find_one_recording(skeleton).details()
+    monkeypatch.setattr(limits, "MAX_FILES", 3)
+    with pytest.raises(InputError, match="limit of 3 files"):
+        find_recordings([skeleton.parent])
+
+
+@given(
+    st.sampled_from([*TABLES, "zip"]),
+    st.floats(0, 1),
+    st.integers(0, 30),
+    st.binary(max_size=6) | st.text('0123456789,;.\n\r"-e#', max_size=6).map(str.encode),
+)
+@pytest.mark.parametrize("round_number", range(3))
+def test_damage_gives_a_result_or_a_message_that_names_the_file(
+    tmp_path_factory, round_number, victim, place, removed, inserted
+):
+    folder = write_tables(tmp_path_factory.mktemp("damaged") / "set", list(FORMS)[3 * round_number])
+    path = zipped(folder) if victim == "zip" else folder / victim
+    data = path.read_bytes()
+    at = int(place * len(data))
+    path.write_bytes(data[:at] + inserted + data[at + removed :])
+    try:
+        recording = find_one_recording(path if victim == "zip" else folder)
+        recording.details(), recording.labels()
+        outcome = len(all_frames(recording)) in (39, 40)
+    except InputError as error:
+        outcome = str(folder) in str(error)
+    assert outcome
+
+
+def test_real_archives(real_data):
+    samples = find_recordings([real_data / "pku-validate.zip"])
+    assert (len(samples), sum(len(sample.labels().events) for sample in samples)) == (30, 240)
+    assert len(all_frames(samples[0])) == samples[0].frame_count()
