@@ -5,6 +5,8 @@ python bootstrap.py test      runs the tests
 python bootstrap.py bench     runs the benchmarks
 """
 
+from __future__ import annotations
+
 import hashlib
 import os
 import signal

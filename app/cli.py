@@ -71,7 +71,5 @@ def main(arguments: list[str] | None = None) -> None:
     except ModuleNotFoundError as error:
         if error.name not in _TRAINING_LIBRARIES:
             raise
-        warn(
-            f'Error: this command needs {error.name}. Run it through `python bootstrap.py`, or `pip install ".[train]"`.'
-        )
+        warn(f'Error: this command needs {error.name}. Use `python bootstrap.py`, or `pip install ".[train]"`.')
         sys.exit(1)

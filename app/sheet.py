@@ -45,7 +45,7 @@ def lanes_of(
     body_s, legs_s = coverage.body.seconds(), coverage.legs.seconds()
     seen_s = [legs_s if gesture.group == Group.LEGS else body_s for gesture in gestures]
     return [
-        Lane(g, counts[g.label], 60 * counts[g.label] / s if s >= 1 else None)
+        Lane(g, counts[g.label], round(60 * counts[g.label] / s, 1) if s >= 1 else None)
         for g, s in zip(gestures, seen_s, strict=True)
     ]
 
@@ -54,7 +54,8 @@ def compared(events: Sequence[Event], reference: Sequence[Event]) -> tuple[froze
     pairs = match(events, reference)
     hits = {events[found] for found, _ in pairs} | {reference[wanted] for _, wanted in pairs}
     words = (
-        f"Against the archive's labels (lines): hits {len(pairs)}, misses {len(reference) - len(pairs)} (dotted lines), "
+        f"Against the archive's labels (lines): hits {len(pairs)}, "
+        f"misses {len(reference) - len(pairs)} (dotted lines), "
         f"false alarms {len(events) - len(pairs)} (hollow bars)"
     )
     return frozenset({*events, *reference} - hits), words

@@ -1,6 +1,7 @@
 """The one way in which smglive compiles a loop."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar, cast
 
 import numba
@@ -10,4 +11,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 def kernel(function: Function) -> Function:
     """Compile with Numba: cached for a quick start, and without the GIL so that capture never waits."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compile_with = partial(numba.njit, nogil=True, error_model="numpy")
+    try:
+        return cast(Function, compile_with(cache=True)(function))
+    except RuntimeError:  # Neither the install nor the user's cache folder can be written.
+        return cast(Function, compile_with()(function))

@@ -10,7 +10,7 @@ from models.coverage import Coverage
 from models.model import Model
 from models.pipeline import Pipeline, Update
 from models.resampling import sights_of
-from models.stress.estimate import Estimate, Estimator, Span, Tally, merged
+from models.stress.estimate import Estimate, Estimator, Span, Tally, merged, without
 from models.stress.trace import Reading, StressTrace
 from models.stress.trained import StressModel
 from recorder.classes import Classes
@@ -138,3 +138,12 @@ def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     if not tally.observed_s:
         raise InputError(f"{recording.origin} can't be a baseline: nobody is seen in it.")
     return EarlierBaseline(recording.name, analysis.details.participant, model.hash, *astuple(tally))
+
+
+def reviewed_share(labels: LabelSet, timeline: Timeline, spans: Sequence[Span]) -> float:
+    if labels.reviewed is None:
+        return 1.0
+    reviewed = merged([(timeline.time_at(first), timeline.time_at(last + 1)) for first, last in labels.reviewed])
+    total_s = sum(end_s - start_s for start_s, end_s in spans)
+    unreviewed_s = sum(end_s - start_s for span in spans for start_s, end_s in without(span, reviewed))
+    return 1 - unreviewed_s / total_s if total_s else 0.0

@@ -28,15 +28,15 @@ FEATURE_COUNT = FEATURE_JOINTS * CHANNELS
 # Gains that bring each kind of feature to about one.
 _POSITION_GAIN, _DEPARTURE_GAIN, _VELOCITY_GAIN, _ACCELERATION_GAIN = 2.0, 6.0, 15.0, 10.0
 _LONGEST = 3.0
-SETTLING_FRAMES = 56
+SETTLING_FRAMES = 168
 
 Vector = tuple[float, float, float]
 Pose = NDArray[np.float32]
 
 
 def unsettled() -> Pose:
-    """The state in which `moving_pose` starts a stretch."""
-    return np.full((JOINT_COUNT, 3), np.nan, np.float32)
+    """The state in which `moving_pose` starts a stretch: per joint, a mean x, y, z and the frames behind it."""
+    return np.full((JOINT_COUNT, 4), np.nan, np.float32)
 
 
 @kernel
@@ -90,9 +90,11 @@ def padded(poses: NDArray[np.float32], before: int, after: int) -> NDArray[np.fl
 @kernel
 def _settle(settled: Pose, pose: Pose) -> None:
     for joint in range(JOINT_COUNT):
+        is_new = math.isnan(settled[joint, 0])
+        settled[joint, 3] = 1 if is_new else min(settled[joint, 3] + 1, SETTLING_FRAMES)
         for axis in range(3):
             mean, value = settled[joint, axis], pose[joint, axis]
-            settled[joint, axis] = value if math.isnan(mean) else mean + (value - mean) / SETTLING_FRAMES
+            settled[joint, axis] = value if is_new else mean + (value - mean) / settled[joint, 3]
 
 
 @kernel

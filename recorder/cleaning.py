@@ -12,6 +12,7 @@ from recorder.skeleton import Joint
 
 FROZEN_S = 2.0
 _TORSO_M = (0.15, 1.2)
+_TORSO_OVER_CHEST = 2.35  # Measured from the chest, since a desk may hide the pelvis.
 _UNITS_PER_METRE = (1, 100, 1000)
 _FARTHEST_M = 1000
 
@@ -33,7 +34,7 @@ class Metres:
         return (positions / (self._units_per_metre or 1)).astype(np.float32)
 
     def _unit_of(self, positions: NDArray[np.float64]) -> int | None:
-        spines = positions[..., Joint.SPINE_SHOULDER, :] - positions[..., Joint.SPINE_BASE, :]
+        spines = _TORSO_OVER_CHEST * (positions[..., Joint.SPINE_SHOULDER, :] - positions[..., Joint.SPINE_MID, :])
         if np.isnan(spines).any(axis=-1).all():
             return None
         torso = np.nanmedian(np.linalg.norm(spines, axis=-1))

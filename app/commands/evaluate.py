@@ -100,7 +100,8 @@ def _from_model(
     known = {gesture.label for gesture in model.classes}
     if not any(gesture.label in known for _, labels in labelled for gesture in labels.classes):
         raise InputError(
-            f"{model.folder / 'model.json'} has none of the classes of {labelled[0][0].origin}. Train a model on them, and give it as --model."
+            f"{model.folder / 'model.json'} has none of the classes of {labelled[0][0].origin}. "
+            "Train a model on them, and give it as --model."
         )
     runs = batch.map(lambda pair: (pair[0], run_model(*pair, model, offline=offline)), labelled, "Scoring")
     past = model.card.trained_on
@@ -116,7 +117,7 @@ def _from_model(
         extras[use] = [name for name, own in marks.items() if own.intersection(seen)]
         if extras[use]:
             notes.append(
-                f"The model was {use.replace('_', ' ')} the people in {listed(extras[use])}, so these scores flatter it."
+                f"The model was {use.replace('_', ' ')} the people in {listed(extras[use])}. The scores flatter it."
             )
     if ablation:
         extras["ablation"] = {

@@ -22,7 +22,7 @@ def stats(
     """Describe a labelled set as the paper does. It needs no skeletons."""
     from models.people import person_of
     from models.statistics import Subject, describe
-    from models.stress.episodes import stress_phases
+    from models.stress.episodes import reviewed_phases, stress_phases
     from recorder.classes import all_classes
     from recorder.finding import find_recordings
     from recorder.smg import SmgSample
@@ -40,7 +40,11 @@ def stats(
     def read(pair: tuple[Recording, LabelSet]) -> Subject:
         recording, labels = pair
         phases = [] if recording.origin in coded and ses_code is None else stress_phases(recording, ses_code)
-        return Subject(person_of(recording), list(filter(labels.is_reviewed, labels.events)), phases)
+        return Subject(
+            person_of(recording),
+            list(filter(labels.is_reviewed, labels.events)),
+            reviewed_phases(recording, labels, phases),
+        )
 
     subjects = batch.map(read, labelled, "Reading")
     batch.require(subjects, "There is no labelled recording to describe.")

@@ -96,7 +96,5 @@ def _read_lesson(
         batch.require(to_check, "There is no labelled recording to validate on.")
     lesson = recorded_lesson(classes, to_learn, to_check, paths, base)
     people = lesson.provenance.validation_people
-    say(
-        f"Validating on {', '.join(people) if people else 'the last fifth of the reviewed time, as there is only one person'}."
-    )
+    say(f"Validating on {', '.join(people) or 'the last fifth of the reviewed time, as there is only one person'}.")
     return lesson

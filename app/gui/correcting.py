@@ -103,7 +103,7 @@ class Correcting:
     def follow(self, tracking_id: int) -> None:
         timeline = self._timeline
         start_s, end_s = timeline.range_s or (timeline.playhead_s, timeline.duration_s)
-        question = f"Follow this person from {clock_text(start_s)} to {clock_text(end_s)}? The events there are labelled afresh."
+        question = f"Follow and label this person from {clock_text(start_s)} to {clock_text(end_s)}?"
         if confirm(self._page, question, "Follow them"):
             self._open.follow(self._span(start_s, end_s), tracking_id)
 

@@ -32,6 +32,7 @@ class Legend(QDialog):
         layout.addWidget(table)
         layout.addWidget(
             Text(
-                "A skeleton tells the groups apart far better than the classes within one. A posture is labelled on the way in."
+                "A skeleton tells the groups apart far better than the classes within one. "
+                "A posture is labelled on the way in."
             )
         )

@@ -98,7 +98,8 @@ class Menus(QMenuBar):
         words = (
             Text("smglive", scale=2.2, bold=True),
             Text(
-                "Monitor a Kinect V2, or open a recording to replay and correct it.\nYou can also drop a session, a zip or a folder here."
+                "Monitor a Kinect V2, or open a recording to replay and correct it.\n"
+                "You can also drop a session, a zip or a folder here."
             ),
         )
         buttons = [button(command) for command in (self.kinect, self.open, self.open_folder, self.demo)]

@@ -1,5 +1,6 @@
 """Monitoring and recording."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PyQt6.QtCore import pyqtSignal
@@ -76,7 +77,7 @@ class MonitorPage(QWidget):
 
     @property
     def is_recording(self) -> bool:
-        return bool(self.monitor and self.monitor.take.writer)
+        return bool(self.monitor and self.monitor.take.writer and not self.monitor.is_stopped)
 
     def attach(self, monitor: Monitor | None) -> None:
         self.monitor, self._ticks = monitor, 0
@@ -95,8 +96,8 @@ class MonitorPage(QWidget):
             self.failed.emit(problem)
         while not monitor.notices.empty():
             self.noticed.emit(monitor.notices.get())
-        if monitor.has_ended and monitor.take.writer and not monitor.take.writer.failure:
-            self._toggle_recording()
+        if monitor.has_ended and not monitor.is_stopped:
+            self._finish(monitor)
         take, health, now_s = monitor.take, health_of(monitor), monitor.capture.now_s()
         frame = monitor.capture.newest if monitor.source.supply == Supply.FLOWING else empty_frames(0)
         message = "" if health.is_well or frame["tracking_ids"].any() else health.state
@@ -109,6 +110,15 @@ class MonitorPage(QWidget):
         if self._ticks % _TICKS_PER_TEXT == 0:
             self._show_words(monitor, take, health, now_s)
         self._ticks += 1
+
+    def _finish(self, monitor: Monitor) -> None:
+        writer = monitor.take.writer
+        if writer and writer.failure:
+            return  # Its last frames can still be rescued.
+        self._describe()
+        monitor.stop()
+        if writer:
+            self.recorded.emit(writer.path)
 
     def _show_gesture(self, monitor: Monitor, take: Take, now_s: float) -> None:
         names = {gesture.label: gesture.name for gesture in monitor.model.classes}
@@ -131,18 +141,15 @@ class MonitorPage(QWidget):
             self.stage.show_gesture("No gesture", " ")
 
     def _show_words(self, monitor: Monitor, take: Take, health: Health, now_s: float) -> None:
-        stage, writer = self.stage, take.writer
+        stage, writer = self.stage, take.writer if self.is_recording else None
         stage.status.setText(f"{monitor.source.name}: {health.state}")
         stage.advice.setText(f"{health.figures}\n{health.advice}".strip())
         is_current = bool(take.readings) and now_s - take.readings[-1].time_s < 3
         stage.show_estimate(take.readings[-1].estimate if is_current else None, "No frames are being labelled.")
         events = tuple(take.events)
         lanes = lanes_of(monitor.model.classes, events, take.stress.coverage)
-        sheet = Sheet(lanes, events, phases=take.details.phases, markers=take.details.markers)
-        if sheet != stage.timeline.sheet and (
-            self._ticks % (4 * _TICKS_PER_TEXT) == 0 or events != stage.timeline.sheet.events or take.open_phase
-        ):
-            stage.timeline.show_sheet(sheet)
+        phases = [replace(phase, end_s=min(phase.end_s, now_s)) for phase in take.details.phases]
+        stage.timeline.show_sheet(Sheet(lanes, events, phases=phases, markers=take.details.markers))
         self.record.setText("■ Stop recording" if writer else "● Record")
         self.record.setEnabled(bool(writer) or not monitor.has_ended)
         self.end_phase.setEnabled(take.open_phase is not None)

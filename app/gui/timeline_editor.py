@@ -11,7 +11,10 @@ from decoder.events import Event
 
 _GRIP_PX = 4
 _NARROWEST_S = 2.0
-_HELP = "Drag the ruler to scrub, and a lane to select a stretch. Drag an event's edge to resize it, or the event to another lane. The wheel zooms."
+_HELP = (
+    "Drag the ruler to scrub, and a lane to select a stretch. "
+    "Drag an event's edge to resize it, or the event to another lane. The wheel zooms."
+)
 
 
 class TimelineEditor(TimelineView):

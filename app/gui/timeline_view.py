@@ -11,7 +11,7 @@ from app.live.health import clock_text
 from app.sheet import Sheet
 from decoder.events import Event
 
-LEFT_MARGIN, RIGHT_MARGIN = 210, 100
+LEFT_MARGIN, RIGHT_MARGIN = 230, 100
 _RULER, _PHASES = 18, 18
 _LANE = 13
 _TICKS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400)
@@ -179,12 +179,7 @@ class TimelineView(QWidget):
     def _draw_phases(self, painter: QPainter) -> None:
         painter.setPen(self.palette().text().color())
         for phase in self.sheet.phases:
-            box = self._between(
-                max(phase.start_s, self.span_s[0]),
-                self.playhead_s if math.isinf(phase.end_s) else phase.end_s,
-                _RULER,
-                _RULER + _PHASES - 1,
-            )
+            box = self._between(max(phase.start_s, self.span_s[0]), phase.end_s, _RULER, _RULER + _PHASES - 1)
             if box.width() > 0:
                 painter.fillRect(box.adjusted(0, 0, -1, 0), _faint(self.palette().highlight().color(), 80))
                 name = f"{phase.name} ({phase.condition})" if phase.condition else phase.name

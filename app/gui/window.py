@@ -108,7 +108,13 @@ class Window(QMainWindow):
 
         self.jobs.start("Opening", lambda: find_recordings([path]), found)
 
-    def review(self, recordings: Sequence[Recording], index: int = 0, then: Callable[[], None] = lambda: None) -> None:
+    def review(
+        self,
+        recordings: Sequence[Recording],
+        index: int = 0,
+        then: Callable[[], None] = lambda: None,
+        options: StressOptions | None = None,
+    ) -> None:
         def opened(review: Review) -> None:
             if self.monitor_page.is_recording or not self._leave():
                 review.close()
@@ -121,8 +127,8 @@ class Window(QMainWindow):
         # Should this one fail to open, the list must go on naming the sample that is showing.
         if current := self.replay_page.review:
             self.replay_page.samples.setCurrentText(current.name)
-        folder = self.settings.sessions_folder
-        self.jobs.start("Opening", lambda: Review(recordings[index], self.model, self._options, folder), opened)
+        folder, chosen = self.settings.sessions_folder, options or StressOptions(trained=self._options.trained)
+        self.jobs.start("Opening", lambda: Review(recordings[index], self.model, chosen, folder), opened)
 
     def choose_model(self, folder: Path | None) -> None:
         self._require_free()
@@ -210,9 +216,9 @@ class Window(QMainWindow):
     def _note_recording(self, path: Path) -> None:
         self.settings.remember(path)
         self.tell(f"Saved {path}. File > Open recent has it.")
-        if self._options.earlier_baseline and (monitor := self.monitor_page.monitor):
-            # It belongs to the person just recorded, and must not carry over to the next.
-            self._options = monitor.options = replace(self._options, earlier_baseline=None)
+        if monitor := self.monitor_page.monitor:
+            # A baseline belongs to the person just recorded, and must not carry over to the next.
+            self._options = monitor.options = StressOptions(trained=self._options.trained)
 
     def _leave(self) -> bool:
         """Close what is open. False if the user would rather stay with corrections that could not be saved."""

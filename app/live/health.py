@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.live.monitor import Monitor
+from models.features import CONTEXT_FRAMES
+from models.network import CHUNK_FRAMES, DELAY_FRAMES
+from models.resampling import MODEL_FPS
 from recorder.frames import NOBODY, Frames
 from recorder.session.writer import SMALLEST_FREE_BYTES, SessionWriter, free_bytes
 from recorder.skeleton import Joint, JointState
@@ -16,6 +19,7 @@ ADVICE = {
     Supply.NO_FRAMES: "The sensor is there but sends nothing. Replug it, or try another USB 3.0 port.",
     Supply.ENDED: "The source has played to its end.",
 }
+_LOOK_AHEAD_S = (DELAY_FRAMES + CONTEXT_FRAMES + CHUNK_FRAMES / 2) / MODEL_FPS
 _NEAREST_M, _FARTHEST_M = 1.3, 3.8
 _OFF_CENTRE_RADIANS = 0.5  # The sensor sees 0.61 to either side.
 
@@ -32,7 +36,7 @@ class Health:
 
     @property
     def figures(self) -> str:
-        text = f"{self.frame_rate:.0f} fps, {self.dropped} dropped, queue {self.delay_s:.1f} s"
+        text = f"{self.frame_rate:.0f} fps, {self.dropped} dropped, labels {self.delay_s:.1f} s behind"
         return f"{text}, {self.unlabelled} not labelled" if self.unlabelled else text
 
 
@@ -44,7 +48,8 @@ def health_of(monitor: Monitor) -> Health:
         state, advice = supply.value, ADVICE[supply]
     else:
         state, advice = view_of(newest)
-    delay_s = max(float(newest["time_s"][0]) - monitor.take.labelled_s, 0) if len(newest) else 0.0
+    delay_s = _LOOK_AHEAD_S
+    delay_s += max(float(newest["time_s"][0]) - monitor.take.labelled_s, 0) if len(newest) else 0.0
     return Health(
         state, advice, state == "Tracking", monitor.frame_rate(), monitor.dropped, monitor.labeller.skipped, delay_s
     )

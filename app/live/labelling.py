@@ -14,7 +14,6 @@ from recorder.session.rows import Interruption
 
 _MOST_FAILURES_IN_A_ROW = 3
 _RECOVERED_FRAMES = 30
-_FOREVER = 2**62
 
 
 class Labeller:
@@ -92,6 +91,8 @@ class Labeller:
         else:
             self._good_frames += len(frames)
         take.labelled_frame, take.labelled_s = last, float(frames["time_s"][-1])
+        if take.writer:
+            take.writer.labelled_frame = last
 
     def _as_before(self, frames: Frames) -> Iterator[Frames]:
         """In a replay, skip and restart wherever the live pipeline did."""
@@ -110,13 +111,12 @@ class Labeller:
         self._good_frames = 0
         self._take.provisional = None
         self._pipeline.restart()
+        self._note(Interruption(first, last, restarted=True))
         if self._failures < _MOST_FAILURES_IN_A_ROW:
-            self._note(Interruption(first, last, restarted=True))
             self._problems.put(
                 f"Labelling failed at frame {first} and has restarted: {error!r}. Recording is not affected."
             )
         else:
-            self._note(Interruption(first, _FOREVER, restarted=True))
             self._give_up(error)
 
     def _give_up(self, error: Exception) -> None:

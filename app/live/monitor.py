@@ -54,7 +54,7 @@ class Monitor:
         self._reported: set[object] = set()
         self._ring = RingBuffer(ring_frames)
         self._seconds, self._started_s = seconds, math.inf
-        self._switching, self._is_stopped = (
+        self._switching, self.is_stopped = (
             threading.Lock(),
             False,
         )  # The window starts and stops it in the background.
@@ -69,14 +69,14 @@ class Monitor:
         warm_up(self.model)
         share_the_gil()
         with self._switching:
-            if not self._is_stopped:
+            if not self.is_stopped:
                 self._started_s = time.monotonic()
                 self.labeller.start()
                 self.capture.start()
 
     def stop(self) -> None:
         with self._switching:
-            self._is_stopped = True
+            self.is_stopped = True
         self.capture.stop()
         with self.capture.mutex:
             self._end_take()
@@ -153,7 +153,8 @@ class Monitor:
         failures: list[tuple[object, str]] = [
             (
                 writer,
-                f"RECORDING HAS STOPPED: {writer.path}: {writer.failure}. The {writer.frames_saved} frames before that were saved.",
+                f"RECORDING HAS STOPPED: {writer.path}: {writer.failure}. "
+                f"The {writer.frames_saved} frames before that were saved.",
             )
             for writer in self.writers
             if writer.failure

@@ -58,12 +58,15 @@ class Terminal:
                 say(f"Stress estimate: {CAUTION}")
                 if self._takes_keys:
                     say(KEYS)
+                    if sys.platform != "win32":
+                        # Started in the background, reading the terminal would suspend the whole recording.
+                        signal.signal(signal.SIGTTIN, signal.SIG_IGN)
                     threading.Thread(target=self._read_keys, name="keyboard", daemon=True).start()
                 while not self._is_stopping and not monitor.has_ended:
                     time.sleep(0.05)
                     self._obey()
                     # A closed pipe or terminal must not end a recording.
-                    with suppress(*([OSError] if monitor.take.writer else [])):
+                    with suppress(*([OSError, SystemExit] if monitor.take.writer else [])):
                         self._report()
             finally:
                 monitor.stop()

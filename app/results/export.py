@@ -57,7 +57,8 @@ def stored_analysis(
         label_sets = {best.name: best} if best else {}
     if wanted and wanted not in (*label_sets, MODEL_LABELS):
         raise InputError(
-            f"{recording.origin} has no labels called {wanted!r}. Choose from: {', '.join((*label_sets, MODEL_LABELS))}."
+            f"{recording.origin} has no labels called {wanted!r}. "
+            f"Choose from: {', '.join((*label_sets, MODEL_LABELS))}."
         )
     labels = label_sets.get(wanted) if wanted else best
     return replace(with_labels(recording, labels, options) if labels else analyse(recording, model, options), name=name)

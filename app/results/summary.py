@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from models.analysis import Analysis
+from models.analysis import Analysis, reviewed_share
 from models.stress.estimate import Span, events_in, merged, without
 from recorder.classes import GestureClass, Group
 from recorder.exports.tables import rounded
@@ -81,7 +81,7 @@ def _measures(analysis: Analysis, spans: list[Span]) -> Row:
         "stress_note": " ".join(filter(None, (estimate.reason, estimate.warning))),
         "compared_with": estimate.compared_with,
         "labels": labels.name,
-        "reviewed_share": _reviewed_share(analysis, spans),
+        "reviewed_share": reviewed_share(labels, timeline, spans),
         "model_hash": labels.model_hash,
         "mixed_models": None,
     }
@@ -92,15 +92,3 @@ def _measures(analysis: Analysis, spans: list[Span]) -> Row:
     for gesture in labels.classes:
         row |= counted(gesture.label, [gesture])
     return row
-
-
-def _reviewed_share(analysis: Analysis, spans: list[Span]) -> float:
-    if analysis.labels.reviewed is None:
-        return 1.0
-    timeline = analysis.timeline
-    reviewed = merged(
-        [(timeline.time_at(first), timeline.time_at(last + 1)) for first, last in analysis.labels.reviewed]
-    )
-    total_s = sum(end_s - start_s for start_s, end_s in spans)
-    unreviewed_s = sum(end_s - start_s for span in spans for start_s, end_s in without(span, reviewed))
-    return 1 - unreviewed_s / total_s if total_s else 0.0

@@ -35,7 +35,9 @@ class Review:
         if isinstance(recording, Session):
             self.stored = recording.label_sets()
             self.draft = Draft(self.draft.details, self.stored.pop(CORRECTED, None), recording.follow_corrections())
-        self.shown = CORRECTED if self.draft.labels else next(reversed(self.stored), MODEL_LABELS)
+        options.applied_to(self.draft.details)  # Another person's baseline is refused now.
+        best = recording.best_labels() if isinstance(recording, Session) else None
+        self.shown = best.name if best else MODEL_LABELS
         self.frames = FrameStore(recording, self.draft.details.fps)
         self.frame_count = 0
         self.analysis: Analysis | None = None

@@ -85,7 +85,7 @@ def with_other_joint_centres(random: Random, joints: Array) -> Array:
     offsets = random.normal(0, 0.008, (JOINT_COUNT, 3))
     offsets = (offsets + offsets[list(MIRRORED)] * [-1, 1, 1]) / np.sqrt(2)
     pelvis = random.uniform(-0.25, 1.1) * np.array([0, 0.11, 0.045]) * (random.random() < 0.6)
-    offsets[[Joint.SPINE_BASE, *HIPS]] += pelvis + [0, 0, random.normal(0, 0.015)]
+    offsets[[Joint.SPINE_BASE, *HIPS]] += pelvis + np.array([0, 0, random.normal(0, 0.015)])
     offsets[Joint.SPINE_MID] += pelvis / 2
     offsets[list(HIPS), 2] += random.uniform(0, 0.035)
     offsets[Joint.HEAD] += [0, random.uniform(-0.05, 0.03), random.normal(0, 0.015)]

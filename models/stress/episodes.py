@@ -1,19 +1,24 @@
 """Episodes labelled SES or NES, and the ways of splitting them."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from decoder.events import Event
-from models.analysis import analyse, with_labels
+from models.analysis import analyse, reviewed_share, with_labels
 from models.coverage import Coverage, Spans
 from models.model import Model
 from models.people import Part, person_of, smg_part
 from models.stress.choices import Split
 from models.stress.estimate import Estimator, events_in
 from recorder.errors import InputError
-from recorder.recording import Condition, Phase, Recording
+from recorder.recording import Condition, LabelSet, Phase, Recording
 from recorder.smg import SmgSample
+from recorder.timeline import timeline_of
 
+log = logging.getLogger(__name__)
+
+_REVIEWED_SHARE = 0.95
 _SMG_EPISODES = 414
 # The paper's appendix A, as half-open ranges. Its lists overlap: test episodes are taken out of the others.
 _SEMI_TEST = ((84, 96), (102, 108), (114, 120), (126, 132), (138, 144), (150, 156), (162, 168), (174, 180), (186, 192))
@@ -40,6 +45,23 @@ def stress_phases(recording: Recording, ses_code: int | None) -> list[Phase]:
     return sorted(phases, key=lambda phase: phase.start_s)
 
 
+def reviewed_phases(recording: Recording, labels: LabelSet, phases: list[Phase]) -> list[Phase]:
+    """Those in which a person has checked the gestures throughout."""
+    if labels.reviewed is None or not phases:
+        return phases
+    timeline = timeline_of(recording)
+    kept = [
+        phase for phase in phases if reviewed_share(labels, timeline, [(phase.start_s, phase.end_s)]) > _REVIEWED_SHARE
+    ]
+    if len(kept) < len(phases):
+        log.warning(
+            "%s: %d of its episodes are not wholly reviewed, and are left out.",
+            recording.origin,
+            len(phases) - len(kept),
+        )
+    return kept
+
+
 def episodes_of(recording: Recording, ses_code: int | None, detector: Model | None) -> list[Episode]:
     """With the gestures that `detector` finds or, without one, those that a person labelled."""
     phases = stress_phases(recording, ses_code)
@@ -56,7 +78,7 @@ def episodes_of(recording: Recording, ses_code: int | None, detector: Model | No
     else:
         labels, coverage = vouched, with_labels(recording, vouched).coverage
     estimator, episodes = Estimator(labels.classes), []
-    for phase in phases:
+    for phase in phases if detector else reviewed_phases(recording, labels, phases):
         span = (phase.start_s, phase.end_s)
         estimate = estimator.estimate(labels.events, coverage, span, ())
         if estimate.observed_s < 1:

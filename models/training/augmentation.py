@@ -21,14 +21,15 @@ _ROOT_FIRST = (1, 20, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18
 
 @dataclass(frozen=True)
 class Variation:
-    """Standard deviations, but for `speed`, which is the most that the log of the speed changes."""
-
-    speed: float = 0.3
-    bone_length: float = 0.07
-    joint_offset_m: float = 0.015
-    distortion: float = 0.07
-    jitter_m: float = 0.002
+    speed: float = 0.25  # The most that its logarithm changes.
+    # Standard deviations.
+    bone_length: float = 0.04
+    joint_offset_m: float = 0.008
+    distortion: float = 0.03
+    jitter_m: float = 0.001
+    # Shares of the crops. Under a half are mirrored, because which hand acts is itself a clue.
     hidden_legs_share: float = 0.05
+    mirrored_share: float = 0.25
 
 
 class Batches:
@@ -72,7 +73,7 @@ class Batches:
         poses += self._noise[first_noise : first_noise + len(times)] * np.float32(
             random.exponential(variation.jitter_m)
         )
-        if random.random() < 0.5:
+        if random.random() < variation.mirrored_share:
             poses = np.ascontiguousarray(poses[:, MIRRORED] * np.array([-1, 1, 1], np.float32))
 
         answered = times[_LEAD_IN : _LEAD_IN + frame_count - DELAY_FRAMES].round().astype(int)

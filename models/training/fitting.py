@@ -19,7 +19,8 @@ from models.training.torch_network import GestureNetwork
 from models.training.tuning import PLAIN, validation_score
 from recorder.classes import Classes
 
-_BATCH_SIZE, _CROP_FRAMES = 24, 160
+# Long crops let the network learn what the last gesture, and the way back from it, say about the next.
+_BATCH_SIZE, _CROP_FRAMES = 12, 352
 _FEWEST_STEPS_PER_EPOCH = 5
 _MOST_CHECKPOINTS = 15
 _LABEL_SMOOTHING = 0.02
@@ -27,20 +28,27 @@ _LABEL_SMOOTHING = 0.02
 
 @dataclass(frozen=True)
 class Recipe:
-    epochs: int = 60
+    epochs: int = 80
     units: int = 96
     seed: int = 0
     device: str = "cpu"
     learning_rate: float = 4e-3
     weight_decay: float = 0.1
     dropout: float = 0.15
+    mixup: float = 0.4  # Pairs of crops are blended in Beta-distributed shares of this shape. 0 turns that off.
     variation: Variation = Variation()
 
 
-FINE_TUNING = Recipe(epochs=30, learning_rate=1.5e-3, weight_decay=0.01)
+FINE_TUNING = Recipe(
+    epochs=30, learning_rate=1.5e-3, weight_decay=0.01, mixup=0, variation=Variation(mirrored_share=0.5)
+)
 # The simulator has already varied the bodies and the sensor, and never runs out of examples.
 ON_SIMULATION = Recipe(
-    epochs=8, dropout=0.05, weight_decay=0.03, variation=Variation(0.15, 0.03, 0.008, 0.03, 0.0005, 0.03)
+    epochs=5,
+    dropout=0.08,
+    weight_decay=0.03,
+    mixup=0,
+    variation=Variation(speed=0.15, jitter_m=0.0005, mirrored_share=0.5),
 )
 
 
@@ -65,9 +73,10 @@ def fit(
 ) -> tuple[Checkpoint, bool]:
     """The best checkpoint, and whether Ctrl-C cut the training short."""
     batches = Batches(training, classes, recipe.variation, recipe.seed)
+    random = np.random.default_rng(recipe.seed)
     is_new = not network.centre.any()
     if is_new:
-        network.centre.copy_(torch.from_numpy(batches.draw(256, _CROP_FRAMES)[0].mean(axis=(0, 1))))
+        network.centre.copy_(torch.from_numpy(batches.draw(100, _CROP_FRAMES)[0].mean(axis=(0, 1))))
     frame_count = sum(int(example.trusted.sum()) for example in training)
     steps = recipe.epochs * max(frame_count // (_BATCH_SIZE * _CROP_FRAMES), _FEWEST_STEPS_PER_EPOCH)
     checkpoint_steps = np.linspace(0, steps, min(recipe.epochs, _MOST_CHECKPOINTS) + 1).round()[1:]
@@ -95,7 +104,9 @@ def fit(
         for step in range(1, steps + 1):
             features, targets = (torch.from_numpy(a).to(recipe.device) for a in batches.draw(_BATCH_SIZE, _CROP_FRAMES))
             optimiser.zero_grad()
-            _loss(network(features), targets).backward()
+            share = float(random.beta(recipe.mixup, recipe.mixup)) if recipe.mixup else 1.0
+            logits = network(features.lerp(features.roll(1, dims=1), 1 - share))
+            (share * _loss(logits, targets) + (1 - share) * _loss(logits, targets.roll(1, dims=1))).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
             schedule.step()

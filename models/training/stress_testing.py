@@ -25,9 +25,7 @@ def cross_test(
     for fold in folds:
         training, validation, test = ([episodes[index] for index in fold[part]] for part in Part)
         if not training or not test:
-            raise InputError(
-                "This protocol leaves no episodes to train on, or none to test on. Try --protocol loso, with more people."
-            )
+            raise InputError("This protocol leaves no episodes to train on, or none to test on. It needs more people.")
         graph = fitted_features(training, validation)
         trials = {c.value: (c, histogram_features(training) if c == Classifier.BAYES else graph) for c in Classifier}
         if ablation:

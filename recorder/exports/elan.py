@@ -61,9 +61,15 @@ def write_elan(path: Path, labels: LabelSet, details: Details, video: Video | No
         document.add_cv_entry(
             _VOCABULARY, f"class{gesture.file_id}", [(_xml_text(gesture.label), "und", _xml_text(gesture.name))]
         )
-    document.add_linguistic_type("gesture", param_dict={
-        "LINGUISTIC_TYPE_ID": "gesture", "TIME_ALIGNABLE": "true", "GRAPHIC_REFERENCES": "false", "CONTROLLED_VOCABULARY_REF": _VOCABULARY,
-    })  # fmt: skip
+    document.add_linguistic_type(
+        "gesture",
+        param_dict={
+            "LINGUISTIC_TYPE_ID": "gesture",
+            "TIME_ALIGNABLE": "true",
+            "GRAPHIC_REFERENCES": "false",
+            "CONTROLLED_VOCABULARY_REF": _VOCABULARY,
+        },
+    )
 
     phases = [(p.start_s, p.end_s, f"{p.name} ({p.condition})" if p.condition else p.name) for p in details.phases]
     tiers = {

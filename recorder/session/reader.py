@@ -10,9 +10,10 @@ from recorder.frames import NOBODY, Frames
 from recorder.recording import Details, LabelSet
 from recorder.session import rows
 from recorder.session.database import opened
-from recorder.session.rows import CORRECTED, FollowCorrection, Interruption
+from recorder.session.rows import CORRECTED, LIVE, FollowCorrection, Interruption
 
 _BLOCK_FRAMES = 512
+_USUAL_LAG_FRAMES = 30  # By which the labels may trail the frames at the moment of a crash.
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,10 @@ class Session:
             return rows.select_label_sets(database)
 
     def best_labels(self) -> LabelSet | None:
-        """The corrected labels where there are any, and otherwise the newest."""
+        """The corrected labels, or else the newest. Live labels with holes would undercount, and are passed over."""
         label_sets = self.label_sets()
+        if self.interruptions():
+            label_sets.pop(LIVE, None)
         return label_sets.get(CORRECTED) or next(reversed(label_sets.values()), None)
 
     def follow_corrections(self) -> tuple[FollowCorrection, ...]:
@@ -70,8 +73,14 @@ class Session:
             return rows.select_follow_corrections(database)
 
     def interruptions(self) -> list[Interruption]:
+        """The frames that the live pipeline never labelled."""
         with opened(self.file) as database:
-            return [Interruption(*row) for row in database.execute("SELECT * FROM interruptions ORDER BY first_frame")]
+            noted = [Interruption(*row) for row in database.execute("SELECT * FROM interruptions ORDER BY first_frame")]
+            labelled, last = database.execute(
+                "SELECT (SELECT value + 0 FROM info WHERE key = 'labelled_frames'), max(number) FROM frames"
+            ).fetchone()
+            has_stalled = labelled is not None and (last or 0) - labelled > _USUAL_LAG_FRAMES
+        return [*noted, Interruption(labelled + 1, last, restarted=True)] if has_stalled else noted
 
     def gaps(self) -> list[tuple[float, float]]:
         with opened(self.file) as database:

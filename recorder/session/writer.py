@@ -66,6 +66,7 @@ class SessionWriter:
         self.path = path
         self.failure = ""
         self.frames_saved = 0
+        self.labelled_frame = 0  # Set by the pipeline, once that frame's events are queued.
         self._database, self._reader = database, reader
         self._unsaved = [backlog]
         self._changes: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
@@ -144,6 +145,7 @@ class SessionWriter:
         if not self.path.exists():
             raise OSError("the file or its disk has gone")
         with self._database:
+            rows.store_info(self._database, labelled_frames=str(self.labelled_frame))
             for frames in self._unsaved:
                 rows.insert_frames(self._database, frames)
             while not self._changes.empty():

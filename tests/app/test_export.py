@@ -6,6 +6,7 @@ import pytest
 from pympi import Eaf
 
 from decoder.events import Event
+from models.stress.episodes import episodes_of
 from recorder.classes import SMG_CLASSES
 from recorder.finding import find_one_recording
 from recorder.frames import followed_joints
@@ -150,3 +151,12 @@ def test_evaluate_uses_the_reviewed_stretches_alone(smglive, session):
     result = smglive("evaluate", session, "--json").json
     assert (result["labelled"], result["per_class"]["touch_hair"]["hits"]) == (2, 1)
     assert "fold_arms" not in result["per_class"]
+
+
+def test_episodes_come_from_a_sessions_phases_where_they_are_reviewed(session, model, caplog):
+    recording = find_one_recording(session)
+    (labelled,) = episodes_of(recording, None, None)
+    assert (labelled.person, labelled.is_ses, labelled.events) == ("=P1", True, CORRECTED.events)
+    assert "not wholly reviewed" in caplog.text
+    detected = episodes_of(recording, None, model)
+    assert [[event.label for event in episode.events] for episode in detected] == [["touch_hair"], ["move_legs"]]

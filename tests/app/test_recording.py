@@ -112,6 +112,7 @@ def test_an_exception_in_the_pipeline_costs_no_frame(start, model, tmp_path, mon
     np.testing.assert_array_equal(followed_joints(all_frames(find_one_recording(tmp_path))), acted())
     assert len(monitor.take.events) == (3 if len(failing_calls) == 1 else 0)
     assert replayed(tmp_path, model).events == monitor.take.events
+    assert find_one_recording(tmp_path).best_labels() is None  # So that an export labels it afresh.
 
 
 def test_a_stalled_pipeline_costs_no_frame_and_the_replay_skips_what_it_skipped(start, model, tmp_path, monkeypatch):

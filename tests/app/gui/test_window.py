@@ -117,7 +117,7 @@ def test_a_click_picks_the_right_person_for_a_stretch(user, tmp_path, monkeypatc
     for field in ("joints", "joint_states"):
         frames[field][:, 3] = frames[field][:, 0]
     frames["tracking_ids"][:, 3] = 2**63 + 9
-    frames["joints"][:, 0] = acted((), 600) + [1, 0, 0]
+    frames["joints"][:, 0] = acted((), 600) + np.array([1, 0, 0])
     user.open(write_session(tmp_path / "a.smglive", [replace(LIVE, events=())], frames))
     timeline, skeleton, y = user.timeline, user.replay_page.stage.skeleton, user.lane_y("rub_eyes")
     user.drag(timeline, QPointF(timeline.x_at(5.5), y), QPointF(timeline.x_at(14.5), y))

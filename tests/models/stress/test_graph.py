@@ -88,7 +88,8 @@ def test_each_classifier_is_saved_and_scores_new_people(tmp_path, smglive, class
 
 def test_a_saved_model_runs_in_the_pipeline_without_the_training_libraries(tmp_path, smglive, sample):
     smglive("stress", "train", write_episodes(tmp_path / "set", people=6), "--out", tmp_path / "model")
-    script = "import sys; sys.modules.update(dict.fromkeys(['sklearn', 'torch', 'onnx', 'PyQt6'])); from app.cli import main; main()"
+    absent = dict.fromkeys(["sklearn", "torch", "onnx", "PyQt6"])
+    script = f"import sys; sys.modules.update({absent}); from app.cli import main; main()"
     arguments = ["analyze", sample, "--out", tmp_path / "out", "--stress-model", tmp_path / "model"]
     subprocess.run([sys.executable, "-c", script, *arguments], check=True, capture_output=True)
     assert read_csv(tmp_path / "out/summary.csv")[0]["compared_with"] == "the stress model's training set"
