@@ -19,7 +19,7 @@ class DecoderSettings:
     rest_power: float = 2.1  # The paper's lambda.
     attention_weight: float = -2.5  # The paper's mu.
     shortest_frames: int = 14
-    lag_frames: int = 12
+    lag_frames: int = 6
     divide_by_prior: bool = False
     use_hmm: bool = True
 

@@ -28,7 +28,7 @@ FEATURE_COUNT = FEATURE_JOINTS * CHANNELS
 # Gains that bring each kind of feature to about one.
 _POSITION_GAIN, _DEPARTURE_GAIN, _VELOCITY_GAIN, _ACCELERATION_GAIN = 2.0, 6.0, 15.0, 10.0
 _LONGEST = 3.0
-SETTLING_FRAMES = 168
+SETTLING_FRAMES = 56
 
 Vector = tuple[float, float, float]
 Pose = NDArray[np.float32]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
-CHUNK_FRAMES = 4
+CHUNK_FRAMES = 6
 LAYERS = 2
 DELAY_FRAMES = LAYERS * CHUNK_FRAMES
 

@@ -37,7 +37,7 @@ def data_rows(file: File, width: int) -> Iterator[tuple[int, str]]:
     for number, line in islice(lines, limits.MAX_HEADING_ROWS):
         separator = separator_of(line)
         cells = split_row(line, separator)
-        if not is_heading(cells) and cells not in column_numbers:
+        if not is_heading(cells, separator, width) and cells not in column_numbers:
             first_row = (number, line)
             break
     else:

@@ -52,10 +52,12 @@ def split_row(line: str, separator: str) -> list[str]:
     return cells
 
 
-def is_heading(cells: Sequence[str]) -> bool:
-    """A title or a header, as opposed to a row of numbers with a mistake in it."""
+def is_heading(cells: Sequence[str], separator: str, width: int) -> bool:
+    """A title or a header, as opposed to a row of `width` values with a mistake in it."""
     numeric = [parse_number(cell) is not None for cell in cells]
-    return not any(numeric[:1]) and sum(numeric) <= 1
+    if len(cells) == width and separator != " ":
+        return not any(numeric)
+    return 2 * sum(numeric) <= len(cells) and (separator == " " or not any(numeric[:1]))
 
 
 def read_table(file: File, columns: Sequence[str], *, optional: int = 0, named: bool = False) -> list[Row]:
@@ -70,7 +72,8 @@ def read_table(file: File, columns: Sequence[str], *, optional: int = 0, named: 
         separator = _widest_split(line)
         cells = split_row(line, separator)
         names = [cell.casefold().replace(" ", "_") for cell in cells]
-        if is_heading(cells) and len(set(names) & set(columns)) >= 2:
+        is_data = not is_heading(cells, separator, len(columns))
+        if not is_data and len(set(names) & set(columns)) >= 2:
             if not named:
                 # A column under another name keeps its meaning where the rest leave no doubt.
                 absent = [column for column in columns if column not in names]
@@ -79,7 +82,7 @@ def read_table(file: File, columns: Sequence[str], *, optional: int = 0, named: 
             if absent := [column for column in required if column not in names]:
                 raise file.error(number, f"the header lacks the column {absent[0]}")
             return _rows(file, lines[index + 1 :], separator, names, required)
-        if not is_heading(cells) and not named:
+        if is_data and not named:
             return _rows(file, lines[index:], separator, columns, required)
     if lines or named:
         raise file.error(lines[0][0] if lines else 1, f"expected a table of {', '.join(required)}")

@@ -40,7 +40,7 @@ class Arms:
     def take_posture(self, label: str, start: int, frames: int) -> None:
         side = self._side()
         if label == "fold_arms":
-            tracks = self._pair(self._pick((places.FOLDED[0], *places.FOLDED)), unevenness_m=0.025)
+            tracks = self._pair(self._pick((places.FOLDED[0], *places.FOLDED)), unevenness_m=0.03)
         elif label == "arms_behind":
             tracks = self._pair(places.BEHIND)
         elif label == "arms_akimbo":
@@ -92,7 +92,7 @@ class Arms:
     def turtle_neck(self, start: int, frames: int) -> None:
         puppet, random = self._puppet, self._random
         shape = pulse(puppet.frame_count, start, start + frames, random.uniform(0.25, 0.6) * FPS)[:, None]
-        rise = random.uniform(0.022, 0.07)
+        rise = 0.017 * 4 ** random.random()
         for side in SIDES:
             lift = (
                 shape * rise * np.array([-random.uniform(0, 0.4), random.uniform(0.75, 1.1), random.uniform(-0.2, 0.4)])
@@ -131,7 +131,9 @@ class Arms:
             for side in sides:
                 tracks[side][:, CONTACT] += rub
                 if len(sides) == 2:
-                    tracks[side][:, 0] = np.maximum(np.abs(tracks[side][:, 0]), 0.03)
+                    tracks[side][:, 0] = np.maximum(
+                        np.abs(tracks[side][:, 0]), 0.03 + 0.08 * (place in places.IN_THE_AIR)
+                    )
         self._go_and_return({side: [tracks[side] for tracks in stops] for side in sides}, start, frames)
 
     def _go_and_return(

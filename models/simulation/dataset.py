@@ -16,11 +16,15 @@ from recorder.recording import LabelSet
 # The first number of every seed says what it is for, so that no two uses ever share one.
 TRAINING, VALIDATION, TESTING, DEMO = range(4)
 
+# Short pauses, SMG's own, and long holds. Training gets mostly short ones, which teach more per frame.
+_PAUSES_S = ((0.0, 3.0), (0.0, 20.0), (15.0, 30.0))
+_BUSY, _NATURAL = (0.7, 0.15, 0.15), (0.0, 0.7, 0.3)
+
 
 def simulated_recordings(
     library: MotionLibrary, purpose: int, seed: int, hours: float
 ) -> Iterator[tuple[str, Frames, LabelSet]]:
-    """Each scene's person, frames and labels. Only training shortens SMG's long pauses."""
+    """Each scene's person, frames and labels."""
     random = np.random.default_rng((purpose, seed))
     frames_left = hours * 3600 * FPS
     while frames_left > 0:
@@ -29,10 +33,8 @@ def simulated_recordings(
             scene = natural_scene(random, library)
         else:
             seated = is_at_desk or random.random() < 0.08
-            longest_pause_s = 3.0 if purpose == TRAINING and random.random() < 0.8 else 20.0
-            scene = acted_scene(
-                random, library, seated=seated, use_legs=not is_at_desk, longest_pause_s=longest_pause_s
-            )
+            pauses_s = _PAUSES_S[random.choice(len(_PAUSES_S), p=_BUSY if purpose == TRAINING else _NATURAL)]
+            scene = acted_scene(random, library, seated=seated, use_legs=not is_at_desk, pauses_s=pauses_s)
         frames_left -= len(scene.joints)
         yield scene.person, _filmed(random, scene, is_at_desk), labels_of(scene)
 

@@ -20,7 +20,7 @@ def demo_frames(seed: int = 0) -> Iterator[Frames]:
     last_pose = None
     for first_number in count(1, SCENE_FRAMES):
         puppet = swaying_puppet(random, Body(), SCENE_FRAMES)
-        Director(puppet).improvise(longest_pause_s=12.0)
+        Director(puppet).improvise(pauses_s=(0, 12))
         joints = puppet.joints()
         if last_pose is not None:
             joints += (1 - ease(SCENE_FRAMES, 0, 3 * FPS))[:, None, None] * (last_pose - joints[0])

@@ -8,6 +8,7 @@ _ELBOW_DOWN: Box = ((0.15, 0.4), (-0.5, -0.3), (-0.05, 0.2))
 _ELBOW_ANYWHERE: Box = ((0.12, 0.65), (-0.45, -0.05), (0.05, 0.3))
 _ELBOW_UP: Box = ((0.3, 0.7), (-0.2, 0.25), (0.0, 0.4))
 _ELBOW_BACK: Box = ((0.2, 0.4), (-0.35, -0.2), (-0.3, -0.12))
+_ELBOW_IN: Box = ((-0.05, 0.25), (-0.45, -0.15), (0.1, 0.25))
 _ELBOW_FORWARD: Box = ((0.15, 0.35), (-0.45, -0.25), (0.0, 0.2))
 
 
@@ -47,6 +48,7 @@ _SCRATCH = Place(
 )
 _BRUSH = replace(_SCRATCH, rub_m=(0.04, 0.1), rub_hertz=(0.9, 3.0), rub_direction=(0.2, 1, 0.1))
 _OTHER_ARM: Box = ((-0.22, -0.12), (-0.25, 0.05), (0.04, 0.13))
+_OTHER_SHOULDER: Box = ((-0.24, -0.12), (0.0, 0.11), (0.04, 0.18))
 _OWN_THIGH: Box = ((0.08, 0.2), (-0.6, -0.45), (0.05, 0.15))
 
 TOUCHES = {
@@ -56,7 +58,7 @@ TOUCHES = {
         _on_head(((-0.07, 0.09), (-0.11, -0.03), (0.05, 0.14)), _ELBOW_ANYWHERE, 0.3, 0.015),
     ),
     "touch_hair": (
-        _on_head(((0.0, 0.12), (0.09, 0.18), (-0.06, 0.11)), _ELBOW_UP, 0.35, 0.035),
+        _on_head(((0.0, 0.13), (0.09, 0.21), (-0.06, 0.12)), _ELBOW_UP, 0.35, 0.035),
         _on_head(((0.09, 0.15), (-0.03, 0.1), (-0.06, 0.06)), _ELBOW_UP, 0.3, 0.035),
         _on_head(((0.09, 0.14), (-0.04, 0.08), (-0.05, 0.04)), _ELBOW_ANYWHERE, 0.1, 0.035),
         _on_head(((0.0, 0.09), (-0.03, 0.1), (-0.14, -0.07)), _ELBOW_UP, 0.2, 0.03),
@@ -73,6 +75,7 @@ TOUCHES = {
         _BRUSH,
         replace(_SCRATCH, box=_OTHER_ARM, both_hands=0.0),
         replace(_BRUSH, box=_OTHER_ARM, both_hands=0.0),
+        replace(_BRUSH, box=_OTHER_SHOULDER, both_hands=0.0, rub_m=(0.015, 0.05), rub_direction=(1, 0, -0.7)),
         replace(
             _BRUSH,
             box=((-0.18, 0.16), (-0.15, 0.06), (0.06, 0.16)),
@@ -88,8 +91,9 @@ TOUCHES = {
 FOLDED = (
     Place(((-0.2, -0.06), (-0.3, -0.14), (0.07, 0.19)), _ELBOW_FORWARD),
     Place(((-0.2, -0.04), (-0.2, 0.02), (0.06, 0.22)), _ELBOW_FORWARD),
-    # Loosely crossed, clear of the chest.
-    Place(((-0.2, -0.02), (-0.2, 0.08), (0.16, 0.34)), ((0.05, 0.3), (-0.45, -0.2), (0.1, 0.25))),
+    # Crossed in front of the chest, with the elbows drawn in.
+    Place(((-0.22, -0.02), (-0.12, 0.12), (0.15, 0.3)), _ELBOW_IN),
+    Place(((-0.25, -0.04), (-0.18, 0.12), (0.22, 0.42)), _ELBOW_IN),
 )
 HOLDING = Place(((-0.21, -0.14), (-0.36, -0.16), (0.03, 0.11)), _ELBOW_FORWARD, fingers_m=(0.0, 0.04))
 BEHIND = Place(((-0.03, 0.09), (-0.53, -0.33), (-0.2, -0.09)), ((0.25, 0.5), (-0.3, -0.2), (-0.3, -0.1)))
@@ -97,8 +101,8 @@ AKIMBO = Place(
     ((0.12, 0.19), (-0.44, -0.31), (-0.03, 0.07)), ((0.5, 0.7), (-0.25, -0.15), (-0.25, 0.0)), fingers_m=(0.0, 0.04)
 )
 CLASPED = Place(((0.0, 0.045), (-0.52, -0.36), (0.1, 0.22)), ((0.25, 0.45), (-0.35, -0.25), (-0.15, 0.0)))
-RUBBING = Place(((0.0, 0.04), (-0.42, -0.1), (0.17, 0.33)), ((0.2, 0.45), (-0.4, -0.25), (-0.15, 0.05)))
-LOOKED_AT = Place(((-0.06, 0.02), (-0.3, -0.08), (0.2, 0.33)), _ELBOW_DOWN)
+RUBBING = Place(((0.0, 0.04), (-0.42, -0.13), (0.17, 0.33)), ((0.2, 0.45), (-0.4, -0.25), (-0.15, 0.05)))
+LOOKED_AT = Place(((-0.06, 0.02), (-0.34, -0.15), (0.2, 0.33)), _ELBOW_DOWN)
 
 # Places where hands rest, and to which moving them is no gesture.
 HANGING = Place(((0.16, 0.27), (-0.6, -0.52), (-0.03, 0.13)), _ELBOW_BACK)
@@ -127,7 +131,7 @@ IN_THE_AIR = (
     WAVING,
     Place(((-0.2, 0.5), (-0.25, 0.3), (0.42, 0.65)), both_hands=0.3, rub_m=(0.0, 0.02)),  # Pointing, reaching.
     Place(((0.55, 0.8), (-0.3, 0.35), (-0.05, 0.25)), _ELBOW_BACK, both_hands=0.6, rub_m=(0.0, 0.03)),  # Arms out.
-    Place(((0.18, 0.5), (0.5, 0.7), (0.0, 0.25)), _ELBOW_UP, both_hands=0.6, rub_m=(0.0, 0.04)),  # Arms up.
+    Place(((0.24, 0.5), (0.52, 0.7), (0.0, 0.25)), _ELBOW_UP, both_hands=0.6, rub_m=(0.0, 0.04)),  # Arms up.
     Place(((-0.25, 0.5), (-0.2, 0.2), (0.3, 0.5)), _ELBOW_ANYWHERE, rub_m=(0.0, 0.05)),  # Sweeping across.
 )
 CLAPPING = Place(

@@ -60,8 +60,8 @@ class Director:
             }[label](start, frames)
         self.acts.append((label, start, start + frames))
 
-    def improvise(self, *, longest_pause_s: float, use_legs: bool = True) -> None:
-        """Fill the scene with gestures and pauses in SMG's rhythm, and end at ease."""
+    def improvise(self, *, pauses_s: tuple[float, float], use_legs: bool = True) -> None:
+        """Fill the scene with gestures and pauses in SMG's rhythm, within `pauses_s`, and end at ease."""
         random, last_frame = self._random, self._puppet.frame_count - _QUIET_END_FRAMES
         now = round(random.uniform(0.3, 2.0) * FPS)
         while True:
@@ -82,7 +82,7 @@ class Director:
             else:
                 self.arms.imitate(real_arms, now, frames)
                 self.acts.append((label, now, now + frames))
-            now = self._pause(now + frames, timing.pause_frames(random, longest_pause_s), last_frame)
+            now = self._pause(now + frames, timing.pause_frames(random, *pauses_s), last_frame)
         if not self.arms.is_at_ease:
             self.arms.relax(last_frame, round(FPS), anywhere=False)
 
@@ -102,7 +102,7 @@ class Director:
 
 
 def acted_scene(
-    random: Random, library: MotionLibrary, *, seated: bool, use_legs: bool, longest_pause_s: float
+    random: Random, library: MotionLibrary, *, seated: bool, use_legs: bool, pauses_s: tuple[float, float]
 ) -> Scene:
     """Simulated gestures, on the trunk and the idle arms of a real person who stood still."""
     clip, moments = library.standing(random, SCENE_FRAMES)
@@ -123,7 +123,7 @@ def acted_scene(
         hanging = puppet.track(np.array([0.21, -0.56, 0.05]), np.array([0.3, -0.3, -0.2]))
         at_ease = [hanging + calm * (track - hanging) for track in tracks_of(puppet, puppet.trunk)]
     director = Director(puppet, library, at_ease)
-    director.improvise(longest_pause_s=longest_pause_s, use_legs=use_legs)
+    director.improvise(pauses_s=pauses_s, use_legs=use_legs)
     return Scene(clip.person, puppet.joints(), director.acts, np.ones(SCENE_FRAMES, bool), seated)
 
 

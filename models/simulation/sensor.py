@@ -21,7 +21,7 @@ from models.simulation.body import (
     WRISTS,
     Chest,
 )
-from models.simulation.curves import FPS, Array, Random, length, smoothed, wander
+from models.simulation.curves import FPS, Array, Mask, Random, length, smoothed, wander
 from recorder.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, Joint
 
 _REFERENCE_DISTANCE_M = 2.7
@@ -121,8 +121,8 @@ def _jumps(random: Random, frame_count: int, size_m: float, per_second: float) -
 
 def _confuse_touching_hands(random: Random, joints: Array, faults: float) -> None:
     """A hand that merges with the body in the depth image is misplaced, jumps about and sticks."""
-    frame_count = len(joints)
-    local = Chest.of(joints).local(joints)
+    chest = Chest.of(joints)
+    local = chest.local(joints)
     for side in SIDES:
         hand = local[:, HANDS[side]]
         at_head = length(hand - local[:, Joint.HEAD]) < 0.22
@@ -130,33 +130,33 @@ def _confuse_touching_hands(random: Random, joints: Array, faults: float) -> Non
         at_hand = length(hand - local[:, HANDS[1 - side]]) < 0.12
         is_hidden = (hand[:, 2] < -0.08) & (np.abs(hand[:, 0]) < 0.16) & (hand[:, 1] < 0)
         confusion = faults * smoothed((at_head | at_torso | at_hand) + 1.5 * is_hidden, 0.06)[:, None]
-        guesses = np.cumsum(random.random(frame_count) < random.uniform(0.01, 0.2))
-        error = confusion * random.normal(0, 0.015, (guesses[-1] + 1, 3, 3))[guesses].transpose(1, 0, 2)
-        # Crossed forearms hide one another, and the tracker may then throw one far off for as long as they touch.
-        is_crossed = (
-            (hand[:, 0] * OUTWARD[side][0] < 0.03)
-            & (length(hand - local[:, ELBOWS[1 - side]]) < 0.33)
-            & (hand[:, 1] > -0.35)
-        )
-        is_crossed &= length(local[:, HANDS[1 - side]] - local[:, ELBOWS[side]]) < 0.33
-        contacts = np.cumsum(np.diff(at_head | is_crossed, prepend=False))
-        throws = random.normal(0, 1, (contacts[-1] + 1, 3)) * random.exponential(1, (contacts[-1] + 1, 1))
-        thrown = (
-            min(faults, 1.2)
-            * smoothed(0.035 * is_crossed + 0.015 * at_head, 0.08)[:, None]
-            * smoothed(throws[contacts].clip(-3.5, 3.5), 0.08)
-        )
-        joints[:, HANDS[side]] += error[0] + 0.7 * error[1] + thrown
-        joints[:, WRISTS[side]] += error[0] + 0.8 * thrown
+        guesses = np.cumsum(random.random(len(joints)) < random.uniform(0.01, 0.2))
+        wrist, palm, elbow = confusion * random.normal(0, 0.015, (guesses[-1] + 1, 3, 3))[guesses].transpose(1, 0, 2)
+        lasting = chest.world(_lasting_error(random, local, side, at_head, faults)[:, None])[:, 0] - chest.origin
+        joints[:, HANDS[side]] += wrist + 0.7 * palm + lasting
+        joints[:, WRISTS[side]] += wrist + 0.8 * lasting
+        joints[:, ELBOWS[side]] += 0.6 * elbow
+        joints[:, Joint.HEAD] += 0.5 * at_head[:, None] * elbow
         joints[:, Joint.HEAD, 1] -= random.exponential(0.012) * smoothed(at_head, 0.1)
-        joints[:, ELBOWS[side]] += 0.6 * error[2]
-        joints[:, Joint.HEAD] += 0.5 * at_head[:, None] * error[2]
 
+        frames = np.arange(len(joints))
         is_stuck = (confusion[:, 0] > 0.5) & (random.random(guesses[-1] + 1) < 0.1)[guesses]
-        is_stuck &= np.arange(frame_count) % round(0.4 * FPS) > 0
-        last_free = np.maximum.accumulate(np.where(is_stuck, 0, np.arange(frame_count)))
+        last_free = np.maximum.accumulate(np.where(is_stuck & (frames % round(0.4 * FPS) > 0), 0, frames))
         for joint in (WRISTS[side], HANDS[side]):
             joints[:, joint] = joints[last_free, joint]
+
+
+def _lasting_error(random: Random, local: Array, side: int, at_head: Mask, faults: float) -> Array:
+    """In chest coordinates. Crossed forearms hide one another, so one may be thrown far off, or left uncrossed."""
+    hand = local[:, HANDS[side]]
+    is_crossed = (hand[:, 0] * OUTWARD[side][0] < 0.03) & (hand[:, 1] > -0.35)
+    is_crossed &= length(local[:, HANDS] - local[:, ELBOWS[::-1]]).max(axis=1) < 0.33
+    contacts = np.cumsum(np.diff(at_head | is_crossed, prepend=False))
+    throws = (random.normal(0, 1, (contacts[-1] + 1, 3)) * random.exponential(1, (contacts[-1] + 1, 1))).clip(-3.5, 3.5)
+    error = min(faults, 1.2) * (0.035 * is_crossed + 0.015 * at_head)[:, None] * throws[contacts]
+    is_uncrossed = is_crossed & (random.random(contacts[-1] + 1) < 0.2 * faults)[contacts]
+    error[:, 0] -= is_uncrossed * random.uniform(0.4, 1.0) * hand[:, 0]
+    return smoothed(error, 0.1)
 
 
 def _collapse_fingers(random: Random, joints: Array) -> None:

@@ -47,5 +47,6 @@ def duration_frames(random: Random, label: str, shortest_s: float, longest_s: fl
     return round(min(max(median * random.lognormal(0, spread) / SMG_FPS, shortest_s), longest_s) * FPS)
 
 
-def pause_frames(random: Random, longest_s: float) -> int:
-    return round(min(float(np.interp(random.random(), _GAP_QUANTILES, _GAP_FRAMES)) / SMG_FPS, longest_s) * FPS)
+def pause_frames(random: Random, shortest_s: float, longest_s: float) -> int:
+    frames = float(np.interp(random.random(), _GAP_QUANTILES, _GAP_FRAMES))
+    return round(min(max(frames / SMG_FPS, shortest_s), longest_s) * FPS)

@@ -19,8 +19,6 @@ from models.training.torch_network import GestureNetwork
 from models.training.tuning import PLAIN, validation_score
 from recorder.classes import Classes
 
-# Long crops let the network learn what the last gesture, and the way back from it, say about the next.
-_BATCH_SIZE, _CROP_FRAMES = 12, 352
 _FEWEST_STEPS_PER_EPOCH = 5
 _MOST_CHECKPOINTS = 15
 _LABEL_SMOOTHING = 0.02
@@ -32,19 +30,24 @@ class Recipe:
     units: int = 96
     seed: int = 0
     device: str = "cpu"
+    batch_size: int = 12
+    # Long enough to learn what the last gesture, and the way back from it, say about the next.
+    crop_chunks: int = 60
     learning_rate: float = 4e-3
     weight_decay: float = 0.1
-    dropout: float = 0.15
-    mixup: float = 0.4  # Pairs of crops are blended in Beta-distributed shares of this shape. 0 turns that off.
+    dropout: float = 0.25
+    mixup: float = 0.8  # Pairs of crops are blended in Beta-distributed shares of this shape. 0 turns that off.
     variation: Variation = Variation()
 
 
 FINE_TUNING = Recipe(
-    epochs=30, learning_rate=1.5e-3, weight_decay=0.01, mixup=0, variation=Variation(mirrored_share=0.5)
+    epochs=30, dropout=0.15, learning_rate=1.5e-3, weight_decay=0.01, mixup=0, variation=Variation(mirrored_share=0.5)
 )
 # The simulator has already varied the bodies and the sensor, and never runs out of examples.
 ON_SIMULATION = Recipe(
     epochs=5,
+    batch_size=20,
+    crop_chunks=36,
     dropout=0.08,
     weight_decay=0.03,
     mixup=0,
@@ -73,12 +76,12 @@ def fit(
 ) -> tuple[Checkpoint, bool]:
     """The best checkpoint, and whether Ctrl-C cut the training short."""
     batches = Batches(training, classes, recipe.variation, recipe.seed)
-    random = np.random.default_rng(recipe.seed)
+    random, crop_frames = np.random.default_rng(recipe.seed), recipe.crop_chunks * CHUNK_FRAMES
     is_new = not network.centre.any()
     if is_new:
-        network.centre.copy_(torch.from_numpy(batches.draw(100, _CROP_FRAMES)[0].mean(axis=(0, 1))))
+        network.centre.copy_(torch.from_numpy(batches.draw(100, crop_frames)[0].mean(axis=(0, 1))))
     frame_count = sum(int(example.trusted.sum()) for example in training)
-    steps = recipe.epochs * max(frame_count // (_BATCH_SIZE * _CROP_FRAMES), _FEWEST_STEPS_PER_EPOCH)
+    steps = recipe.epochs * max(frame_count // (recipe.batch_size * crop_frames), _FEWEST_STEPS_PER_EPOCH)
     checkpoint_steps = np.linspace(0, steps, min(recipe.epochs, _MOST_CHECKPOINTS) + 1).round()[1:]
 
     network.dropout = recipe.dropout
@@ -102,7 +105,9 @@ def fit(
     best, step = None if is_new else better_of(None, 0), 0
     try:
         for step in range(1, steps + 1):
-            features, targets = (torch.from_numpy(a).to(recipe.device) for a in batches.draw(_BATCH_SIZE, _CROP_FRAMES))
+            features, targets = (
+                torch.from_numpy(a).to(recipe.device) for a in batches.draw(recipe.batch_size, crop_frames)
+            )
             optimiser.zero_grad()
             share = float(random.beta(recipe.mixup, recipe.mixup)) if recipe.mixup else 1.0
             logits = network(features.lerp(features.roll(1, dims=1), 1 - share))

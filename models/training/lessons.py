@@ -73,7 +73,7 @@ def simulated_lesson(motion_folder: Path, hours: float, seed: int) -> Lesson:
             for person, frames, labels in simulated_recordings(libraries[purpose], purpose, seed, hours * share)
             for example in examples_of(person, [frames], labels, SMG_CLASSES)
         ]
-        for purpose, share in ((TRAINING, 1.0), (VALIDATION, 0.04))
+        for purpose, share in ((TRAINING, 1.0), (VALIDATION, 0.06))
     )
     data = (f"{hours:g} h of simulated gestures on CMU and ReActIdle motion",)
     return Lesson(

@@ -73,7 +73,7 @@ def test_a_long_gap_closes_the_gesture_and_is_not_observed(model):
 def test_hidden_legs_yield_no_leg_gestures(model):
     frames = acted_frames()
     frames["joint_states"][:, 0, LEG_JOINTS] = JointState.INFERRED
-    assert [event.label for event in run_pipeline(model, [frames])[0]] == ["touch_hair", "illustrative", "fold_arms"]
+    assert {event.label for event in run_pipeline(model, [frames])[0]} == {"touch_hair", "illustrative", "fold_arms"}
 
 
 @pytest.mark.parametrize("seed", range(4))

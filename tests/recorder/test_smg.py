@@ -47,6 +47,7 @@ FORMS = {
     "header": lambda lines, header: [header or "", *lines],
     "title": lambda lines, header: ["Study 2, spring; export", "", header or "", *lines],
     "title without header": lambda lines, _: ["Subject 1,,", *lines],
+    "title with numbers": lambda lines, _: ["2026 study 3 of subject 12", *lines],
     "empty rows": lambda lines, _: ["", *(row for line in lines for row in (line, ",,,", "")), " "],
     "trailing separators": each_line(lambda line: line + ",,"),
     "upper case": lambda lines, header: [
@@ -204,6 +205,7 @@ def test_a_skeleton_frozen_for_over_two_seconds_is_lost_tracking(cuts):
         ("finelabels", 2, "1,9,5", "the end, 5, comes before"),
         ("finelabels", 1, "3,1,5", "class 3 is not in"),
         ("finelabels", 1, "one,1,5", "file_id should be a number"),
+        ("finelabels", 1, "one,two,5", "file_id should be a number"),
         ("finelabels", 2, "1,5", "expected file_id, start, end"),
         ("finelabels", 2, "1,1.5,9", "start should be a whole number"),
         ("finelabels", 2, "1,2.000,9", "start should be a whole number with no separator"),

@@ -145,7 +145,7 @@ def test_phases_and_the_code_are_edited_and_stay_text(user, tmp_path, monkeypatc
     details = find_one_recording(tmp_path / "a.smglive").details()
     assert details.phases == (Phase("Baseline", 0, 5, Condition.SES), Phase("Task", 10, 20, Condition.SES))
     assert "<b>P2</b>" in user.replay_page.stage.status.text()
-    assert {label.textFormat() for label in user.window.findChildren(QLabel) if label.text()} == {
+    assert {label.textFormat() for label in user.window.findChildren(QLabel) if label.isVisible()} == {
         Qt.TextFormat.PlainText
     }
 
