@@ -20,12 +20,16 @@ def demo(frame_count):
     return np.concatenate(list(islice(demo_frames(), frame_count // 300 + 1)))[:frame_count]
 
 
-def write_smg_sample(folder: Path, frame_count):
-    """The demo person in SMG's layout, with every column filled to six digits as a sensor's would be."""
+def write_smg_sample(folder: Path, frame_count, *, lean=False):
+    """The demo person in SMG's layout, with every column filled to six digits as a sensor's would be.
+
+    A `lean` file has only positions, to the millimetre, and is the quickest for NumPy to read.
+    """
     joints = followed_joints(demo(9000))
     rows = np.random.default_rng(0).uniform(-1, 1, (len(joints), 25, 11)) * ([1] * 7 + [500] * 4)
-    rows[..., :3] = joints
-    lines = [",".join(f"{value:.6g}" for value in row) + "\n" for row in rows.reshape(len(rows), -1).tolist()]
+    rows *= not lean
+    rows[..., :3] = joints.round(3) if lean else joints
+    lines = [",".join(f"{value + 0:.6g}" for value in row) + "\n" for row in rows.reshape(len(rows), -1).tolist()]
     folder.mkdir(parents=True)
     (folder / "Sample0001_data.csv").write_text(f"{frame_count},30,4500\n")
     with (skeleton := folder / "Sample0001_skeleton.csv").open("w") as file:

@@ -9,7 +9,7 @@ from hmmlearn import _hmmc
 from benchmarks.inputs import HOUR_FRAMES, best_times, demo, one_core, smglive, write_smg_sample
 from benchmarks.paper_net import paper_network
 from decoder.aed import aed_log_emissions
-from decoder.viterbi import Transitions, Viterbi
+from decoder.viterbi import Viterbi, arranged
 from models.analysis import updates
 from models.model import load_model
 from models.pipeline import Pipeline
@@ -21,8 +21,8 @@ def viterbi(model, frames):
     posteriors = np.concatenate([g.posteriors for update in updates(Pipeline(model), [frames]) for g in update.guesses])
     count, emissions = len(posteriors), np.empty(posteriors.shape)
     aed_log_emissions(posteriors, settings.rest_power, settings.attention_weight, emissions)
-    transitions = Transitions(hmm.log_start(), hmm.log_transitions())
-    start, matrix = np.exp(transitions.log_start), np.exp(transitions.matrix)
+    transitions = arranged(hmm.log_start(), hmm.log_transitions())
+    start, matrix = np.exp(transitions.start), np.exp(transitions.matrix)
 
     def ours():
         decoder = Viterbi(transitions, count)
@@ -60,15 +60,21 @@ def live(model, frames):
 
 
 def analyze(folder):
+    def run(skeleton):
+        return lambda: smglive("analyze", skeleton, "--out", folder / "out", "--force")
+
+    def load(skeleton):
+        return lambda: np.loadtxt(skeleton, delimiter=",")
+
     hour, tenth = write_smg_sample(folder / "hour", HOUR_FRAMES), write_smg_sample(folder / "tenth", HOUR_FRAMES // 10)
-    hour_s, tenth_s, loadtxt_s = best_times(
-        lambda: smglive("analyze", hour, "--out", folder / "out", "--force"),
-        lambda: smglive("analyze", tenth, "--out", folder / "out", "--force"),
-        lambda: np.loadtxt(hour, delimiter=","),
-        repeats=3,
+    lean = write_smg_sample(folder / "lean", HOUR_FRAMES, lean=True)
+    run(tenth)()  # Compiles the kernels, if that is still to do.
+    hour_s, loadtxt_s, lean_s, lean_loadtxt_s, tenth_s = best_times(
+        run(hour), load(hour), run(lean), load(lean), run(tenth), repeats=2
     )
     return {
         "analyze_vs_loadtxt": hour_s / loadtxt_s,
+        "analyze_vs_loadtxt_lean_file": lean_s / lean_loadtxt_s,
         "analyze_hour_s": hour_s,
         "analyze_10x_frames_time_ratio": hour_s / tenth_s,
     }

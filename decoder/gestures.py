@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from decoder.aed import aed_log_emissions
 from decoder.hmm import STATES_PER_CLASS, Hmm, path_segments
-from decoder.viterbi import Transitions, Viterbi
+from decoder.viterbi import Transitions, Viterbi, arranged
 
 # Almost five minutes at 28 fps, which is also the longest event.
 HISTORY_FRAMES = 8192
@@ -40,8 +40,8 @@ class Detection(NamedTuple):
 
 def transitions_for(hmm: Hmm, settings: DecoderSettings) -> Transitions:
     if settings.use_hmm:
-        return Transitions(hmm.log_start(), hmm.log_transitions())
-    return Transitions(hmm.log_start(), np.zeros((hmm.state_count, hmm.state_count)))
+        return arranged(hmm.log_start(), hmm.log_transitions())
+    return arranged(hmm.log_start(), np.zeros((hmm.state_count, hmm.state_count)))
 
 
 class GestureDecoder:
@@ -55,8 +55,8 @@ class GestureDecoder:
         self, transitions: Transitions, settings: DecoderSettings, history_frames: int = HISTORY_FRAMES
     ) -> None:
         self._settings = settings
-        self._log_prior = transitions.log_start
-        self._rest = len(transitions.log_start) - 1
+        self._log_prior = transitions.start
+        self._rest = len(transitions.start) - 1
         self._viterbi = Viterbi(transitions, history_frames)
         self._posteriors = np.empty((history_frames, self._rest + 1), np.float32)
         self._last: Detection | None = None

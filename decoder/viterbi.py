@@ -1,5 +1,7 @@
 """Incremental Viterbi for any HMM, exact and in constant memory."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,41 +9,59 @@ from decoder.kernel import kernel
 
 Floats = NDArray[np.float64]
 States = NDArray[np.int16]
+Indices = NDArray[np.int64]
 
 
-class Transitions:
-    """A transition matrix, arranged so that most of it is never read.
+class Transitions(NamedTuple):
+    """Log probabilities, arranged so that most of the matrix is never read.
 
-    Staying put and stepping to the next state are tried for every state. All other moves are jumps.
-    `handicap[leader, source]` is the most that any jump from `source` gains over the same move from
-    `leader`, so a source that trails the leader by more cannot win anywhere, and its row is skipped.
+    Staying put and stepping to the next state are tried for every state. All other moves are jumps, and
+    nearly always the best jump comes from one leading state. A source that trails the leader by more than
+    its `handicap` can't beat it anywhere, and is skipped. The leader's `blind_spots` are searched apart.
     """
 
-    def __init__(self, log_start: Floats, log_transitions: Floats) -> None:
-        states = np.arange(len(log_start))
-        self.log_start = np.array(log_start, np.float64)
-        self.matrix = np.array(log_transitions, np.float64, order="C")
-        jumps = self.matrix.copy()
-        jumps[states, states] = jumps[states[:-1], states[1:]] = -np.inf
-        step_in = np.r_[-np.inf, self.matrix.diagonal(1)]
-        self.band = np.stack([self.matrix.diagonal(), step_in, jumps.max(axis=1)])
-        with np.errstate(invalid="ignore"):
-            self.handicap = np.stack(
-                [np.where(jumps > -np.inf, jumps - row, -np.inf).max(axis=1) for row in self.matrix]
-            )
+    start: Floats
+    matrix: Floats  # [from, to]
+    by_target: Floats  # [to, from]
+    stay: Floats
+    step: Floats  # To the next state.
+    best_jump: Floats
+    handicap: Floats  # [leader, source]: the most that a jump from the source gains over the leader's same move.
+    blind_spots: Indices  # [leader, …]: states that others can jump to and the leader can't reach; then -1.
+
+
+def arranged(log_start: Floats, log_transitions: Floats) -> Transitions:
+    matrix, states = np.array(log_transitions, np.float64, order="C"), np.arange(len(log_start))
+    jumps = matrix.copy()
+    jumps[states, states] = jumps[states[:-1], states[1:]] = -np.inf
+    is_allowed = matrix > -np.inf
+    handicap = [
+        np.max(jumps[:, allowed] - row[allowed], axis=1) for row, allowed in zip(matrix, is_allowed, strict=True)
+    ]
+    is_blind_spot = ~is_allowed & (jumps > -np.inf).any(axis=0)
+    return Transitions(
+        np.array(log_start, np.float64),
+        matrix,
+        matrix.T.copy(),
+        matrix.diagonal().copy(),
+        matrix.diagonal(1).copy(),
+        jumps.max(axis=1),
+        np.array(handicap),
+        -np.sort(-np.where(is_blind_spot, states, -1)),
+    )
 
 
 class Viterbi:
     """Keeps the best path through the last `history_frames` frames up to date."""
 
     def __init__(self, transitions: Transitions, history_frames: int) -> None:
-        state_count = len(transitions.log_start)
+        state_count = len(transitions.start)
         self.frame_count = 0
         self._transitions = transitions
-        self._scores = np.empty((2, state_count))
-        self._sources = np.empty(state_count, np.int64)
+        self._scores, self._reached = np.empty(state_count), np.empty(state_count)
+        self._sources = np.zeros(state_count, np.int64)
         self._came_from = np.empty((history_frames, state_count), np.int16)
-        self._path = np.empty(history_frames, np.int16)
+        self._path = np.zeros(history_frames, np.int16)
 
     @property
     def oldest_frame(self) -> int:
@@ -54,10 +74,9 @@ class Viterbi:
         frame that the news concerns, or -1 if all frames were taken without any. `newest_states` receives
         the best state at each frame as it was at that moment.
         """
-        model = self._transitions
         taken, news_frame = _advance(
-            log_emissions, model.log_start, model.matrix, model.band, model.handicap, self.frame_count,
-            lag_frames, self._scores, self._sources, self._came_from, self._path, newest_states,
+            log_emissions, self._transitions, self.frame_count, lag_frames,
+            self._scores, self._reached, self._sources, self._came_from, self._path, newest_states,
         )  # fmt: skip
         self.frame_count += taken
         return taken, news_frame
@@ -69,87 +88,113 @@ class Viterbi:
 @kernel
 def _advance(
     log_emissions: Floats,
-    log_start: Floats,
-    matrix: Floats,
-    band: Floats,
-    handicap: Floats,
+    hmm: Transitions,
     first_frame: int,
     lag_frames: int,
     scores: Floats,
-    sources: NDArray[np.int64],
+    reached: Floats,
+    sources: Indices,
     came_from: States,
     path: States,
     newest_states: States,
 ) -> tuple[int, int]:
-    current, reached = scores[0], scores[1]
     history = len(path)
+    row = (first_frame - 1) % history
+    best = int(path[row])
     for index in range(len(log_emissions)):
-        frame = first_frame + index
-        row = frame % history
+        frame, row = first_frame + index, row + 1 if row + 1 < history else 0
         if frame == 0:
-            for state in range(len(current)):
-                reached[state] = log_start[state]
+            for state in range(len(scores)):
+                reached[state] = hmm.start[state]
         else:
-            _best_moves(current, matrix, band, handicap, reached, sources)
-        for state in range(len(current)):
+            _stay_or_step(scores, hmm.stay, hmm.step, reached, sources)
+            leader = _leader(scores, hmm.best_jump, best)
+            _jump(scores, hmm.matrix, hmm.handicap, leader, reached, sources)
+            _search_blind_spots(scores, hmm.by_target, hmm.blind_spots, leader, reached, sources)
+        for state in range(len(scores)):
             reached[state] += log_emissions[index, state]
+        for state in range(len(scores)):
             came_from[row, state] = sources[state]
-        best = 0
-        top = reached[0]
-        for state in range(1, len(current)):
-            if reached[state] > top:
-                best, top = state, reached[state]
+        best = _best(reached, best)
         # The best score is held at zero, so that a day of frames costs no precision.
-        for state in range(len(current)):
-            current[state] = reached[state] - top
-        newest_states[index] = best
+        top = reached[best]
+        for state in range(len(scores)):
+            scores[state] = reached[state] - top
+        newest_states[index] = path[row] = best
 
-        revised = _retrace(came_from, path, frame, best)
-        settled = frame - lag_frames
+        revised, settled = frame - _retrace(came_from, path, row, min(frame, history - 1)), frame - lag_frames
         if settled >= 0 and (revised <= settled or path[settled % history] != path[(settled + 1) % history]):
             return index + 1, max(min(revised - 1, settled), 0)
     return len(log_emissions), -1
 
 
+# Loops over all states choose without branching, so that they compile to vector instructions.
 @kernel
-def _best_moves(
-    scores: Floats, matrix: Floats, band: Floats, handicap: Floats, reached: Floats, sources: NDArray[np.int64]
-) -> None:
-    """For each state, the best score with which it can be reached and where from."""
-    state_count = len(scores)
-    reached[0], sources[0] = scores[0] + band[0, 0], 0
-    for before in range(state_count - 1):
-        state = before + 1
-        stay, step = scores[state] + band[0, state], scores[before] + band[1, state]
-        reached[state] = step if step > stay else stay
-        sources[state] = before if step > stay else state
+def _stay_or_step(scores: Floats, stay: Floats, step: Floats, reached: Floats, sources: Indices) -> None:
+    reached[0], sources[0] = scores[0] + stay[0], 0
+    for before in range(len(step)):
+        stayed, stepped = scores[before + 1] + stay[before + 1], scores[before] + step[before]
+        reached[before + 1] = stepped if stepped > stayed else stayed
+        sources[before + 1] = before if stepped > stayed else before + 1
 
-    leader, lead = 0, -np.inf
-    for state in range(state_count):
-        if scores[state] + band[2, state] > lead:
-            leader, lead = state, scores[state] + band[2, state]
 
-    for source in range(state_count):
+@kernel
+def _leader(scores: Floats, best_jump: Floats, best: int) -> int:
+    """Any state would give the right path. One that jumps well lets the most others be skipped."""
+    leader = best
+    if best_jump[best] == -np.inf:
+        for state in range(len(scores)):
+            if scores[state] + best_jump[state] > scores[leader] + best_jump[leader]:
+                leader = state
+    return leader
+
+
+@kernel
+def _jump(scores: Floats, matrix: Floats, handicap: Floats, leader: int, reached: Floats, sources: Indices) -> None:
+    lead = scores[leader]
+    for source in range(len(scores)):
         score = scores[source]
-        if score + handicap[leader, source] >= scores[leader]:
-            for state in range(state_count):
-                candidate, held, held_source = score + matrix[source, state], reached[state], sources[state]
-                reached[state] = candidate if candidate > held else held
-                sources[state] = source if candidate > held else held_source
+        if score + handicap[leader, source] >= lead:
+            for state in range(len(scores)):
+                jumped, held, held_source = score + matrix[source, state], reached[state], sources[state]
+                reached[state] = jumped if jumped > held else held
+                sources[state] = source if jumped > held else held_source
 
 
 @kernel
-def _retrace(came_from: States, path: States, frame: int, state: int) -> int:
-    """Walk back from `state` until the new path meets the old one. Returns the first frame that changed."""
-    history = len(path)
-    oldest = max(frame - history + 1, 0)
-    row = frame % history
-    path[row] = state
-    while frame > oldest:
-        state = came_from[row, state]
-        row = row - 1 if row else history - 1
-        if path[row] == state:
+def _search_blind_spots(
+    scores: Floats, by_target: Floats, blind_spots: Indices, leader: int, reached: Floats, sources: Indices
+) -> None:
+    for spot in range(len(scores)):
+        target = blind_spots[leader, spot]
+        if target < 0:
             break
+        for source in range(len(scores)):
+            jumped = scores[source] + by_target[target, source]
+            if jumped > reached[target]:
+                reached[target], sources[target] = jumped, source
+
+
+@kernel
+def _best(scores: Floats, best: int) -> int:
+    """The best state seldom changes, and counting those that beat it is quicker than searching."""
+    top, better = scores[best], 0
+    for state in range(len(scores)):
+        better += scores[state] > top
+    if better:
+        for state in range(len(scores)):
+            if scores[state] > top:
+                best, top = state, scores[state]
+    return best
+
+
+@kernel
+def _retrace(came_from: States, path: States, row: int, most_frames: int) -> int:
+    """Walk back from the newest frame until the new path meets the old one. Returns how many frames changed."""
+    for changed in range(most_frames):
+        state = came_from[row, path[row]]
+        row = row - 1 if row else len(path) - 1
+        if path[row] == state:
+            return changed
         path[row] = state
-        frame -= 1
-    return frame
+    return most_frames

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decoder.hmm import Hmm
-from decoder.viterbi import Transitions, Viterbi
+from decoder.viterbi import Viterbi, arranged
 
 
 def decode(log_start, log_transitions, log_emissions):
     count = len(log_emissions)
-    viterbi = Viterbi(Transitions(log_start, log_transitions), count)
+    viterbi = Viterbi(arranged(log_start, log_transitions), count)
     assert viterbi.advance(log_emissions, count, np.empty(count, np.int16)) == (count, -1)
     return viterbi.path(0, count).tolist()
 
@@ -43,7 +43,7 @@ def test_the_gesture_topology_equals_hmmlearn(model, sharpness):
 
 def test_scores_do_not_drift_over_a_day():
     """Summed, these scores would reach 10^15, where a difference of a thousandth is lost."""
-    viterbi = Viterbi(Transitions(np.zeros(2), np.zeros((2, 2))), 16)
+    viterbi = Viterbi(arranged(np.zeros(2), np.zeros((2, 2))), 16)
     hour = np.tile([[-4e8, -4e8 - 1e-3], [-4e8 - 1e-3, -4e8]], (50_400, 1))
     newest = np.empty(len(hour), np.int16)
     for _ in range(24):
