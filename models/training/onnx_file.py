@@ -123,7 +123,7 @@ def _layer(name: str, source: str, shape: Shape, *, temporal_attention: bool) ->
         @_sequence = Reshape({own}, sequence)
         {_lstm_weights("@_onward", shape.units)}
         @_onward, next_@_h, next_@_c = LSTM <hidden_size = {shape.units}> (
-            @_sequence, @_onward_ih, @_onward_hh, @_onward_b, "", @_h, @_c)
+            @_sequence, @_onward_ih, @_onward_hh, @_onward_b, , @_h, @_c)
         @_onward_chunks_shape = Constant <value_ints = [-1, {CHUNK_FRAMES}, {shape.units}]> ()
         @_onward_chunks = Reshape(@_onward, @_onward_chunks_shape)
 

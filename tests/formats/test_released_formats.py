@@ -1,0 +1,56 @@
+"""Files in each released format. They are never regenerated: every later version must read them as they are."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from decoder.events import Event
+from models.model import load_model
+from models.stress.trained import load_stress_model
+from recorder.finding import find_one_recording
+from recorder.recording import Condition, Kind, Marker
+from tests.support import all_frames, run_pipeline
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture
+def session(tmp_path):
+    return find_one_recording(Path(shutil.copy(HERE / "session-1.smglive", tmp_path)))
+
+
+def test_session_format_1(session):
+    details, frames, label_sets = session.details(), all_frames(session), session.label_sets()
+    assert (details.kind, details.participant, details.notes, details.markers) == (
+        Kind.DEMO,
+        "P1",
+        "simulated",
+        (Marker(2, "bell"),),
+    )
+    assert (details.phases[0].name, details.phases[0].condition, details.earlier_baseline.legs) == (
+        "baseline",
+        Condition.NES,
+        3,
+    )
+    assert frames["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
+    assert frames["followed"].tolist() == [0] * 117 + [-1] * 3
+    spans = {
+        name: [(event.start_frame, event.end_frame) for event in labels.events] for name, labels in label_sets.items()
+    }
+    assert (spans, session.labels().reviewed) == ({"live": [(27, 90)], "corrected": [(21, 95)]}, ((1, 100),))
+
+
+def test_gesture_model_format_1_still_gives_the_labels_that_it_gave(session):
+    model, live = load_model(HERE / "gesture-model-1"), session.label_sets()["live"]
+    (event,), _ = run_pipeline(model, session.raw_frames())
+    assert (model.hash, event.start_frame, event.end_frame) == (live.model_hash, 27, 90)
+    assert event.confidence == pytest.approx(0.9035, abs=2e-4)
+
+
+def test_stress_model_format_1():
+    events = [
+        Event(label, 1, 1, 3 * index, 3 * index + 1)
+        for index, label in enumerate(("turtle_neck", "fold_arms", "move_legs"))
+    ]
+    assert load_stress_model(HERE / "stress-model-1").ses_probability(events, 70) == pytest.approx(0.85988, abs=1e-4)
