@@ -51,7 +51,7 @@ def references(tested: Sequence[Episode]) -> dict[str, Accuracy]:
 
 def accuracy(tested: Sequence[Episode], p_ses: Sequence[float]) -> Accuracy:
     """With a 95% interval that takes the person, not the episode, as the unit. Even odds count as half right."""
-    right = 0.5 + 0.5 * np.sign(np.array(p_ses) - 0.5) * [1 if episode.is_ses else -1 for episode in tested]
+    right = 0.5 + 0.5 * np.sign(np.round(p_ses, 6) - 0.5) * [1 if episode.is_ses else -1 for episode in tested]
     people = np.unique([episode.person for episode in tested], return_inverse=True)[1]
     mean, count = float(right.mean()), int(people.max()) + 1
     result: Accuracy = {"accuracy": mean, "low": None, "high": None, "episodes": len(tested), "people": count}

@@ -26,7 +26,7 @@ def write_episodes(folder, *, shuffled=False, coded=False, people=40, each=8):
         labels, states = [], ["start,end,state"] * (not coded)
         stated = random.permutation(each) % 2 if shuffled else np.arange(each) % 2
         for episode in range(each):
-            order = np.tile(np.roll(CYCLE[:: 1 if episode % 2 else -1], random.integers(5)), random.integers(2, 4))
+            order = np.tile(np.roll(CYCLE[:: 1 if episode % 2 else -1], random.integers(5)), 2 + episode // 2 % 2)
             swap = random.integers(len(order), size=2)
             order[swap] = order[swap[::-1]]
             starts = 2000 * episode + np.cumsum(random.integers(42, 120, len(order)))
@@ -60,7 +60,7 @@ def test_wsgn_sees_order_and_the_histogram_does_not(tmp_path, smglive):
     wsgn = ("mlp", "knn", "forest", "adaboost", "mlp_without_laplacian", "mlp_without_sffs", "mlp_without_rest_node")
     assert min(scores[name]["accuracy"] for name in wsgn) > 0.85
     assert (scores["chance"]["accuracy"], scores["mlp"]["people"], scores["mlp"]["episodes"]) == (0.5, 5, 40)
-    assert [scores[name]["accuracy"] for name in ("bayes", "rate_model")] == pytest.approx([0.5, 0.5], abs=0.16)
+    assert [scores[name]["accuracy"] for name in ("bayes", "rate_model")] == [0.5, 0.5]
 
 
 def test_with_shuffled_states_every_model_is_at_chance(tmp_path, smglive):
@@ -100,7 +100,7 @@ def test_a_saved_model_runs_in_the_pipeline_without_the_training_libraries(tmp_p
 
 
 def test_smgs_state_codes_are_never_guessed(tmp_path, smglive):
-    episodes = write_episodes(tmp_path / "set", coded=True, people=5)
+    episodes = write_episodes(tmp_path / "set", coded=True, people=5, each=7)
     refusal = smglive("stress", "evaluate", episodes)
     assert (refusal.code, "--ses-code" in refusal.err) == (1, True)
     first, second = (
