@@ -83,14 +83,14 @@ def rocketbox(model, data):
     }
 
 
-def held_fold(model, trials=40):
+def held_fold(model, faults, trials=40):
     """The share of simulated people for whom folding the arms for a minute is that one event."""
     right = 0
     for seed in range(trials):
         random = np.random.default_rng((TESTING, seed))
         puppet = swaying_puppet(random, Body.drawn(random), round(65 * FPS))
         Director(puppet).perform("fold_arms", round(3 * FPS), round(1.2 * FPS))
-        right += [event.label for event in filmed(model, puppet.joints(), Sensor(faults=1), seed)] == ["fold_arms"]
+        right += [event.label for event in filmed(model, puppet.joints(), Sensor(faults=faults), seed)] == ["fold_arms"]
     return right / trials
 
 
@@ -112,6 +112,6 @@ def measure(data):
         "self_touch": self_touch(model, data),
         "standing_leg_gestures_per_min": standing_legs(model, data),
         "rocketbox": rocketbox(model, data),
-        "held_fold_is_one_event": held_fold(model),
+        "held_fold_is_one_event": {"clean_sensor": held_fold(model, 0), "faulty_sensor": held_fold(model, 1)},
         "simulated_f1": unseen_simulation(model, data),
     }
