@@ -9,14 +9,15 @@ import numpy as np
 from models.analysis import updates
 from models.pipeline import Pipeline
 from models.simulation.body import Body
+from models.simulation.places import WAVING
 from models.simulation.scenes import Director, swaying_puppet
 from models.simulation.sensor import Sensor
 from recorder.classes import SMG_CLASSES
 from recorder.frames import one_person_frames
 
 FILE_IDS = {gesture.label: gesture.file_id for gesture in SMG_CLASSES}
-# (label, first frame from 0, frames), at 30 fps.
-ROUTINE = (("touch_hair", 60, 75), ("move_legs", 200, 50), ("illustrative", 320, 70), ("fold_arms", 460, 35))
+# (label, first frame from 0, frames), at 30 fps. The fold is brisk, so that its label ends when the arms arrive.
+ROUTINE = (("touch_hair", 60, 75), ("move_legs", 200, 50), ("illustrative", 320, 70), ("fold_arms", 460, 24))
 
 
 @cache
@@ -25,8 +26,11 @@ def acted(routine=ROUTINE, frame_count=600, seed=1):
     random = np.random.default_rng((99, seed))
     puppet = swaying_puppet(random, Body(), frame_count)
     director = Director(puppet)
-    for act in routine:
-        director.perform(*act)
+    for label, start, frames in routine:
+        if label == "illustrative":  # A wave, since talking hands drawn at random can look just like resting ones.
+            director.arms.visit([WAVING], start, frames)
+        else:
+            director.perform(label, start, frames)
     joints = Sensor().see(random, puppet.joints()).round(3).astype(np.float32)
     joints.flags.writeable = False
     return joints

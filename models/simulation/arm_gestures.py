@@ -61,7 +61,7 @@ class Arms:
         place = self._pick(places.TOUCHES[label])
         if place.on_head:
             self._move_head(start, frames, self._random.uniform(-0.01, 0.05))
-        self._visit([place], start, frames)
+        self.visit([place], start, frames)
 
     def rub_hands(self, start: int, frames: int) -> None:
         if frames < 1.3 * FPS and self.posture != _CLASPED:
@@ -109,11 +109,11 @@ class Arms:
     def illustrate(self, start: int, frames: int) -> None:
         count = max(round(frames / FPS / self._random.uniform(0.8, 2.5)), 1)
         if self._random.random() < 0.06:
-            self._visit([places.CLAPPING], start, frames)
+            self.visit([places.CLAPPING], start, frames)
         elif self._random.random() < 0.5:
-            self._visit([self._pick(places.IN_THE_AIR)] * count, start, frames)
+            self.visit([self._pick(places.IN_THE_AIR)] * count, start, frames)
         else:
-            self._visit([self._pick(places.IN_THE_AIR) for _ in range(count)], start, frames)
+            self.visit([self._pick(places.IN_THE_AIR) for _ in range(count)], start, frames)
 
     def imitate(self, real_joints: Array, start: int, frames: int) -> None:
         """Play a real person's arm movement, given in chest coordinates."""
@@ -121,7 +121,7 @@ class Arms:
         tracks = tracks_of(self._puppet, real_joints[moments])
         self._go_and_return({side: [tracks[side]] for side in SIDES}, start, frames, travel_s=0.35)
 
-    def _visit(self, route: Sequence[Place], start: int, frames: int) -> None:
+    def visit(self, route: Sequence[Place], start: int, frames: int) -> None:
         sides = SIDES if self._random.random() < route[0].both_hands else (self._side(),)
         stops = [self._pair(place) for place in route]
         for place, tracks in zip(route, stops, strict=True):
@@ -169,11 +169,9 @@ class Arms:
     def _pair(self, place: Place, unevenness_m: float = 0.012) -> list[Array]:
         """Tracks for both hands to nearly mirrored spots."""
         puppet, random = self._puppet, self._random
-        spot, elbow, fingers = (
-            point_in(random, place.box),
-            point_in(random, place.elbow),
-            random.uniform(*place.fingers_m),
-        )
+        spot = point_in(random, place.box)
+        elbow = point_in(random, place.elbow)
+        fingers = random.uniform(*place.fingers_m)
         tracks = []
         for side in SIDES:
             contact = puppet.place(side, Joint.HEAD) + spot if place.on_head else puppet.body.fitted(spot)

@@ -169,8 +169,8 @@ def test_evaluate_another_systems_events(smglive, sample, tmp_path):
         pytest.approx(4 / 7),
     )
     assert result["confusion"]["illustrative"] == {"rub_eyes": 1}
-    # The two agree on 75 + 25 gesture frames and 370 of rest. By chance: (75·75 + 25·50 + 430·370) / 600².
-    assert result["kappa"] == pytest.approx((470 / 600 - 165_975 / 360_000) / (1 - 165_975 / 360_000))
+    # The two agree on 75 + 25 gesture frames and 381 of rest. By chance: (75·75 + 25·50 + 430·381) / 600².
+    assert result["kappa"] == pytest.approx((481 / 600 - 170_705 / 360_000) / (1 - 170_705 / 360_000))
 
 
 def test_the_protocol_falls_back_to_the_validation_subjects_and_says_so(smglive, tmp_path):
