@@ -43,12 +43,9 @@ class Window(QMainWindow):
         self.exporting = Exporting(self, self.jobs, self.settings, self.tell, lambda: self.model)
         self.menus = Menus(self)
         self._recordings: Sequence[Recording] = ()
-        self._welcome, self._pages, self._status, self._activity = (
-            self.menus.welcome_page(),
-            QStackedWidget(),
-            QStatusBar(),
-            Text(wrap=False),
-        )
+        self._last_monitor: Monitor | None = None
+        self._welcome, self._pages = self.menus.welcome_page(), QStackedWidget()
+        self._status, self._activity = QStatusBar(), Text(wrap=False)
         for page in (self._welcome, self.monitor_page, self.replay_page):
             self._pages.addWidget(page)
         for page in (self.monitor_page, self.replay_page):
@@ -96,9 +93,17 @@ class Window(QMainWindow):
         self.start_monitor(Monitor(source, self.model, self._options))
 
     def start_monitor(self, monitor: Monitor) -> None:
+        previous = self._last_monitor
+
+        def start() -> None:
+            if previous:
+                previous.stop()  # Both share the one sensor, and its closing would close it for the new one too.
+            monitor.start()
+
         if self._leave():
+            self._last_monitor = monitor
             self._show(monitor, None)
-            self.jobs.start("Preparing", monitor.start)
+            self.jobs.start("Preparing", start)
 
     def open(self, path: Path) -> None:
         self._require_free()

@@ -13,7 +13,8 @@ from recorder.sources import Supply
 _TICKS_PER_S = 1e7
 _WAIT_S = 0.2
 _RETRY_S = 0.5
-_REOPEN_AFTER_S = 10.0  # Of a sensor that is there but silent. Its first frames take up to three.
+_SILENT_S = 1.0  # Of events that bring no new frame.
+_REOPEN_AFTER_S = 10.0  # Of silence. A sensor's first frames take up to three.
 _CLOCKS_DISAGREE_S = 0.5
 
 
@@ -68,9 +69,11 @@ class KinectSource:
         while not stop.is_set() and time.perf_counter() - alive_s < _REOPEN_AFTER_S:
             event = connection.wait(_WAIT_S)
             host_s, utc_ns = time.perf_counter(), time.time_ns()
-            if host_s - alive_s > _WAIT_S / 2 and (event is None or host_s - alive_s > 1):
-                self.supply = Supply.NO_FRAMES if connection.is_available() else Supply.NO_SENSOR
-                alive_s = host_s if self.supply == Supply.NO_SENSOR else alive_s
+            if event is None or host_s - alive_s > _SILENT_S:
+                supply = Supply.NO_FRAMES if connection.is_available() else Supply.NO_SENSOR
+                if (self.supply, supply) == (Supply.NO_SENSOR, Supply.NO_FRAMES):
+                    alive_s = host_s  # Just plugged in: give it time for its first frames.
+                self.supply = supply
             if event is None:
                 continue
             try:
@@ -82,8 +85,7 @@ class KinectSource:
             if step_s is None:
                 self.repeats += 1
                 continue
-            if self.supply == Supply.FLOWING:
-                self.dropped += max(round(step_s * SENSOR_FPS) - 1 - failed, 0)
+            self.dropped += max(round(step_s * SENSOR_FPS) - 1 - failed, 0)
             self.supply, self.delivered, alive_s, failed = Supply.FLOWING, self.delivered + 1, host_s, 0
             frames["number"], frames["time_s"], frames["utc_ns"] = self.delivered, self.clock.time_s, utc_ns
             yield frames

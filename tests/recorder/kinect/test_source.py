@@ -90,7 +90,7 @@ def test_a_late_sensor_is_waited_for_and_a_replug_leaves_a_gap(capture):
     steps = np.diff(frames["time_s"])
     assert steps[4] >= 0.75
     assert np.delete(steps, 4) == pytest.approx(1 / 30, abs=1e-6)
-    assert source.dropped == 0
+    assert source.dropped == round(steps[4] * 30) - 1
 
 
 def test_failed_and_missed_frames_are_counted_once_and_never_made_up(capture):
