@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -42,9 +43,15 @@ def train_with_progress(lesson: Lesson, recipe: Recipe, out: Path, base: Model |
             description = "Training" if best_f1 is None else f"Training, best validation F1 {best_f1:.3f}"
             if not messages.is_terminal and (done == 1 or description != progress.tasks[0].description):
                 say(f"{description}: step {done} of {total}")
+            if done == total:
+                signal.signal(signal.SIGINT, signal.SIG_IGN)  # Only tuning and saving are left, and must not be lost.
             progress.update(task, completed=done, total=total, description=description)
 
-        card = train_model(lesson, recipe, out, report, base)
+        on_ctrl_c = signal.getsignal(signal.SIGINT)
+        try:
+            card = train_model(lesson, recipe, out, report, base)
+        finally:
+            signal.signal(signal.SIGINT, on_ctrl_c)
     if card.recipe["interrupted"]:
         say("Training was interrupted. The best model so far is saved.")
     return card

@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 
+import msgspec
+
 from recorder import limits
 from recorder.errors import InputError
 from recorder.files import File
@@ -72,10 +74,10 @@ def opened(file: File, *, writing: bool = False) -> Iterator[sqlite3.Connection]
             database.execute(f"PRAGMA query_only = {int(not writing)}")
             yield database
     except sqlite3.Error as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
             raise _not_a_session(file) from error
         raise InputError(f"{file} can't be {'written' if writing else 'read'}: {error}.") from error
-    except (ValueError, TypeError, KeyError, IndexError, OverflowError) as error:
+    except (ValueError, TypeError, KeyError, IndexError, OverflowError, msgspec.DecodeError) as error:
         raise InputError(f"{file} is damaged: {error}.") from error
 
 
