@@ -107,10 +107,8 @@ def evaluate(
     if protocol == Split.SEMI_INDEPENDENT:
         warn("In the semi-independent protocol the same people are in training and test.")
     if stress_model:
-        saved, tested = (
-            load_stress_model(stress_model),
-            [episodes[index] for fold in folds for index in fold[Part.TEST]],
-        )
+        saved = load_stress_model(stress_model)
+        tested = [episodes[index] for fold in folds for index in fold[Part.TEST]]
         batch.require(tested, "This protocol leaves no episodes to test on.")
         if set(saved.card.features.labels) != set(tested[0].labels):
             raise InputError(f"The stress model in {stress_model} was trained on other gesture classes than these.")

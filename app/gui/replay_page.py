@@ -46,20 +46,16 @@ class ReplayPage(QWidget):
         zoom_in = action(self, "Zoom in", "Show less time", "+", lambda: self.timeline.zoom(0.5, self.playback.time_s))
         zoom_out = action(self, "Zoom out", "Show more time", "-", lambda: self.timeline.zoom(2, self.playback.time_s))
         self.commands = (self.play, self.back, self.forward, self.previous, self.next, zoom_in, zoom_out)
-        self.samples, self.label_sets, self.speed = (
-            _choice("Sample"),
-            _choice("Which labels to show and export"),
-            _choice("Speed"),
-        )
+        self.samples = _choice("Sample")
+        self.label_sets = _choice("Which labels to show and export")
+        self.speed = _choice("Speed")
         self.samples.activated.connect(self.sample_chosen)
         self.label_sets.textActivated.connect(lambda name: self.review.show(name) if self.review else None)
         self.speed.addItems([f"{speed:g}×" for speed in SPEEDS])
         self.speed.activated.connect(lambda index: self.set_speed(SPEEDS[index]))
-        self._slider, self._clock, self._progress = (
-            QSlider(Qt.Orientation.Horizontal),
-            Text(wrap=False),
-            QProgressBar(),
-        )
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._clock = Text(wrap=False)
+        self._progress = QProgressBar()
         self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._slider.actionTriggered.connect(lambda _: self.seek(self._slider.sliderPosition() / _SLIDER_STEPS_PER_S))
         self._progress.setFixedWidth(260)
@@ -213,11 +209,9 @@ class ReplayPage(QWidget):
             self.seek(timeline.time_at(timeline.number_at(self.playback.time_s) + frames))
 
     def _jump(self, direction: int) -> None:
-        events, now_s, selected = (
-            list(self.timeline.sheet.events)[::direction],
-            self.playback.time_s,
-            self.timeline.selected,
-        )
+        events = list(self.timeline.sheet.events)[::direction]
+        now_s = self.playback.time_s
+        selected = self.timeline.selected
         if selected in events and selected and selected.start_s == now_s:
             ahead = events[events.index(selected) + 1 :]
         else:

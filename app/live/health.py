@@ -61,10 +61,8 @@ def view_of(newest: Frames) -> tuple[str, str]:
     frame = newest[0]
     if frame["followed"] == NOBODY:
         return "Participant lost", "Someone is in view, but may be another person. Pick them to follow them."
-    joints, is_tracked = (
-        frame["joints"][frame["followed"]],
-        frame["joint_states"][frame["followed"]] == JointState.TRACKED,
-    )
+    joints = frame["joints"][frame["followed"]]
+    is_tracked = frame["joint_states"][frame["followed"]] == JointState.TRACKED
     x, _, z = joints[Joint.SPINE_MID]
     hints = {
         "Too close: step back.": z < _NEAREST_M,

@@ -54,10 +54,8 @@ class Monitor:
         self._reported: set[object] = set()
         self._ring = RingBuffer(ring_frames)
         self._seconds, self._started_s = seconds, math.inf
-        self._switching, self.is_stopped = (
-            threading.Lock(),
-            False,
-        )  # The window starts and stops it in the background.
+        self.is_stopped = False
+        self._switching = threading.Lock()  # The window starts and stops it in the background.
         self._counts: deque[tuple[float, int]] = deque()
         self.writers: list[SessionWriter] = []
         self.capture = Capture(source, self._ring, None if replaying else ParticipantLock(), self._announce, seconds)

@@ -1,5 +1,6 @@
 """A picture of every simulated class, to check by eye that each looks like its name."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -39,3 +40,7 @@ def draw_contact_sheet(path: Path, seed: int = 0) -> None:
             ends = [Joint.HAND_LEFT, Joint.HAND_RIGHT, Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]
             axes.plot(across[:, ends], joints[:, ends, 1], color="#D55E00", lw=0.7)
     figure.savefig(path, dpi=90)
+
+
+if __name__ == "__main__":
+    draw_contact_sheet(Path(sys.argv[1]))

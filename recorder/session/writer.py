@@ -79,10 +79,6 @@ class SessionWriter:
     def lost(self) -> int:
         return self._reader.overrun
 
-    @property
-    def is_writing(self) -> bool:
-        return self._thread.is_alive()
-
     def add_events(self, events: list[Event]) -> None:
         self._changes.put(lambda: rows.insert_events(self._database, rows.LIVE, events))
 

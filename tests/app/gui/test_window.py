@@ -45,7 +45,7 @@ def test_a_whole_study(user, rehearsal, tmp_path, monkeypatch, smglive):
 
     (path,) = user.window.settings.recent
     assert (path.name[:4], path.stem[-10:]) == ("P07_", "_rehearsal")
-    user.wait(lambda: not page.monitor.writers[0].is_writing)
+    page.monitor.writers[0].wait()
     user.open(path)
     raw, live = all_frames(find_one_recording(path)), user.review.labels.events
     monkeypatch.setattr(QInputDialog, "getItem", lambda *arguments: (arguments[3][0], True))
