@@ -16,7 +16,7 @@ from recorder.skeleton import BONES, Joint
 _COLUMNS = 6
 
 
-def draw_contact_sheet(path: Path, seed: int = 0) -> None:
+def draw_contact_sheet(path: Path, seed: int = 3) -> None:
     """Each class from the front and the side at its peak, over the pose it started from and the limbs' trails."""
     figure = Figure(figsize=(2.0 * _COLUMNS, 7.2), layout="constrained")
     random = np.random.default_rng(seed)
