@@ -7,26 +7,27 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch.optim.lr_scheduler import OneCycleLR
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from decoder.hmm import STATES_PER_CLASS, Hmm
+from decoder.hmm import Hmm
 from models.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
 from models.network import CHUNK_FRAMES, DELAY_FRAMES
-from models.training.augmentation import IGNORED, Batches, Variation
+from models.training.augmentation import Batches, Variation
 from models.training.examples import Example
+from models.training.loss import event_weights, frame_loss
+from models.training.optimisers import optimisers_for
 from models.training.torch_network import GestureNetwork
 from models.training.tuning import PLAIN, validation_score
 from recorder.classes import Classes
 
 _FEWEST_STEPS_PER_EPOCH = 5
 _MOST_CHECKPOINTS = 15
-_LABEL_SMOOTHING = 0.02
 
 
 @dataclass(frozen=True)
 class Recipe:
-    epochs: int = 80
+    epochs: int = 120
     units: int = 96
     seed: int = 0
     device: str = "cpu"
@@ -35,13 +36,22 @@ class Recipe:
     crop_chunks: int = 60
     learning_rate: float = 4e-3
     weight_decay: float = 0.1
+    muon_decay: float | None = 0.5  # None leaves every weight to AdamW.
+    weighs_events: bool = True
     dropout: float = 0.25
     mixup: float = 0.8  # Pairs of crops are blended in Beta-distributed shares of this shape. 0 turns that off.
     variation: Variation = Variation()
 
 
 FINE_TUNING = Recipe(
-    epochs=30, dropout=0.15, learning_rate=1.5e-3, weight_decay=0.01, mixup=0, variation=Variation(mirrored_share=0.5)
+    epochs=30,
+    learning_rate=1.5e-3,
+    weight_decay=0.01,
+    muon_decay=None,
+    weighs_events=False,
+    dropout=0.15,
+    mixup=0,
+    variation=Variation(mirrored_share=0.5),
 )
 # The simulator has already varied the bodies and the sensor, and never runs out of examples.
 ON_SIMULATION = Recipe(
@@ -50,6 +60,8 @@ ON_SIMULATION = Recipe(
     crop_chunks=36,
     dropout=0.08,
     weight_decay=0.03,
+    muon_decay=None,
+    weighs_events=False,
     mixup=0,
     variation=Variation(speed=0.15, jitter_m=0.0005, mirrored_share=0.5),
 )
@@ -88,12 +100,13 @@ def fit(
     network.to(recipe.device).train()
     # A running mean of the weights scores better, and more steadily, than the weights themselves.
     averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(1 - 20 / steps, 0.0)))
-    optimiser = torch.optim.AdamW(
-        network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, recipe.learning_rate, total_steps=steps + 20, pct_start=0.1
-    )
+    optimisers = optimisers_for(network, recipe.learning_rate, recipe.weight_decay, recipe.muon_decay)
+    schedules = [
+        OneCycleLR(each, recipe.learning_rate, steps + 20, pct_start=0.1, cycle_momentum="betas" in each.defaults)
+        for each in optimisers
+    ]
+    weights = event_weights(training, len(classes)) if recipe.weighs_events else torch.ones(len(classes) + 1)
+    weights = weights.to(recipe.device)
 
     def better_of(best: Checkpoint | None, step: int) -> Checkpoint:
         candidate = copy.deepcopy(averaged.module).cpu().eval()
@@ -108,13 +121,15 @@ def fit(
             features, targets = (
                 torch.from_numpy(a).to(recipe.device) for a in batches.draw(recipe.batch_size, crop_frames)
             )
-            optimiser.zero_grad()
+            network.zero_grad()
             share = float(random.beta(recipe.mixup, recipe.mixup)) if recipe.mixup else 1.0
             logits = network(features.lerp(features.roll(1, dims=1), 1 - share))
-            (share * _loss(logits, targets) + (1 - share) * _loss(logits, targets.roll(1, dims=1))).backward()
+            own, blended_in = (frame_loss(logits, wanted, weights) for wanted in (targets, targets.roll(1, dims=1)))
+            (share * own + (1 - share) * blended_in).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimiser.step()
-            schedule.step()
+            for optimiser, schedule in zip(optimisers, schedules, strict=True):
+                optimiser.step()
+                schedule.step()
             averaged.update_parameters(network)
             if step in checkpoint_steps:
                 best = better_of(best, step)
@@ -137,13 +152,3 @@ def posteriors_of(network: GestureNetwork, joints: NDArray[np.float32]) -> NDArr
     logits = network(torch.from_numpy(whole_features(joints))[:, None])
     posteriors: NDArray[np.float32] = logits[DELAY_FRAMES : DELAY_FRAMES + len(joints), 0].softmax(dim=1).numpy()
     return posteriors
-
-
-def _loss(logits: Tensor, targets: Tensor) -> Tensor:
-    """Cross-entropy over states, plus over classes: the wrong fifth of the right gesture is a small error."""
-    kept = targets != IGNORED
-    log_states, targets = logits[kept].log_softmax(dim=1), targets[kept]
-    log_gestures = log_states[:, :-1].unflatten(1, (-1, STATES_PER_CLASS)).logsumexp(dim=2)
-    log_classes = torch.cat([log_gestures, log_states[:, -1:]], dim=1)
-    right = log_states.gather(1, targets[:, None]) + log_classes.gather(1, targets[:, None] // STATES_PER_CLASS)
-    return -(right.sum() + _LABEL_SMOOTHING * log_states.mean(dim=1).sum()) / max(len(targets), 1)

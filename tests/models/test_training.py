@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
+import torch
 
 from models.model import STARTER, load_model
 from models.people import last_tenth
 from models.pipeline import Pipeline
 from models.training import trainer
 from models.training.augmentation import IGNORED, Batches, Variation
-from models.training.examples import examples_of
+from models.training.examples import Example, examples_of
 from models.training.fitting import fit, posteriors_of
+from models.training.loss import event_weights, frame_loss
 from models.training.onnx_file import from_onnx, to_onnx
+from models.training.optimisers import Muon
 from recorder.classes import SMG_CLASSES
 from recorder.finding import find_one_recording
 from recorder.recording import LabelSet
@@ -40,6 +43,30 @@ def test_only_reviewed_frames_are_trained_on(sample):
     _, targets = Batches(examples, SMG_CLASSES, Variation(), 0).draw(16, 400)
     touch_hair = [gesture.label for gesture in SMG_CLASSES].index("touch_hair")
     assert set(targets.ravel().tolist()) == {IGNORED, 85, *range(5 * touch_hair, 5 * touch_hair + 5)}
+
+
+def test_a_brief_gesture_weighs_as_much_as_a_long_one():
+    unreviewed = (2, 150, 160)
+    example = Example("a", np.zeros((200, 25, 3)), ((0, 0, 20), (1, 30, 90), unreviewed), np.arange(200) < 100)
+    assert event_weights([example], 3).tolist() == pytest.approx([40 / 20, 40 / 60, 1, 0.5])
+
+
+def test_the_loss_of_a_network_that_knows_nothing():
+    loss = frame_loss(torch.zeros(3, 1, 6), torch.tensor([[2], [5], [IGNORED]]), torch.tensor([2.0, 0.5]))
+    gesture, rest = np.log(6) + np.log(6 / 5), 2 * np.log(6)
+    assert loss.item() == pytest.approx((2 * gesture + 0.5 * rest) / 2 + 0.02 * np.log(6))
+
+
+@pytest.mark.parametrize("shape", [(24, 8), (8, 24)])
+def test_muon_steps_as_torchs_does(shape):
+    generator = torch.Generator().manual_seed(0)
+    ours, theirs = (torch.nn.Parameter(torch.ones(shape)) for _ in range(2))
+    optimisers = Muon([ours], 0.1, 0.5), torch.optim.Muon([theirs], 0.1, 0.5, adjust_lr_fn="match_rms_adamw")
+    for _ in range(3):
+        ours.grad = theirs.grad = torch.randn(shape, generator=generator)
+        for optimiser in optimisers:
+            optimiser.step()
+    torch.testing.assert_close(ours, theirs, rtol=0, atol=0.005)  # bfloat16's rounding.
 
 
 def test_the_last_tenth_is_held_out_in_name_order():

@@ -1,0 +1,58 @@
+"""How gradients become steps."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from models.training.torch_network import GestureNetwork
+
+_MOMENTUM = 0.95
+_NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
+_NEWTON_SCHULZ_ROUNDS = 5
+_ADAM_STEP_SIZE = 0.2  # The usual root mean square of Adam's step, so that both can share a learning rate.
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum, orthogonalised so that faint directions are learned as fast as strong ones (Jordan et al., 2024).
+
+    torch's own works in bfloat16, which is twenty times slower on a CPU that lacks it.
+    """
+
+    def __init__(self, matrices: Iterable[nn.Parameter], learning_rate: float, weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": learning_rate, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+        (group,) = self.param_groups
+        for matrix in group["params"]:
+            momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
+            momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
+            direction = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM))
+            matrix.mul_(1 - group["lr"] * group["weight_decay"])
+            matrix.sub_(direction, alpha=group["lr"] * _ADAM_STEP_SIZE * max(matrix.shape) ** 0.5)
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """The same singular vectors, with every singular value brought near one."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    linear, cubic, quintic = _NEWTON_SCHULZ
+    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    for _ in range(_NEWTON_SCHULZ_ROUNDS):
+        gram = matrix @ matrix.T
+        matrix = matrix.addmm(gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
+    return matrix
+
+
+def optimisers_for(
+    network: GestureNetwork, learning_rate: float, weight_decay: float, muon_decay: float | None
+) -> list[torch.optim.Optimizer]:
+    """AdamW, and with a `muon_decay` Muon for the matrices between hidden layers."""
+    weights = dict(network.named_parameters())
+    if muon_decay is None:
+        return [torch.optim.AdamW(weights.values(), learning_rate, weight_decay=weight_decay, fused=True)]
+    hidden = [name for name in weights if weights[name].ndim == 2 and not ("attention" in name or "states" in name)]
+    muon = Muon([weights.pop(name) for name in hidden], learning_rate, muon_decay)
+    return [torch.optim.AdamW(weights.values(), learning_rate, weight_decay=weight_decay, fused=True), muon]
