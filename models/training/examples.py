@@ -23,6 +23,10 @@ class Example:
     gestures: tuple[Segment, ...]
     trusted: NDArray[np.bool_]  # [frame]; False leaves a frame out of the loss and the score.
 
+    def trusts(self, start: int, stop: int) -> bool:
+        """A gesture that crosses the edge of the trusted frames goes with its middle."""
+        return bool(self.trusted[(start + stop) // 2])
+
 
 def examples_of(person: str, blocks: Iterable[Frames], labels: LabelSet, classes: Classes) -> list[Example]:
     """A recording's stretches, resampled exactly as the pipeline does it."""

@@ -50,7 +50,7 @@ def recorded_lesson(
     if not validation:
         to_learn, to_check = _split_in_time(to_learn)
     for examples, purpose in ((to_learn, "train"), (to_check, "validate")):
-        if not any(example.trusted[(start + stop) // 2] for example in examples for _, start, stop in example.gestures):
+        if not any(example.trusts(start, stop) for example in examples for _, start, stop in example.gestures):
             raise InputError(f"There is no labelled gesture to {purpose} on. Label or review more, or use --validate.")
 
     inherited = base.card.trained_on if base else Provenance()

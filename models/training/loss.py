@@ -20,7 +20,7 @@ def event_weights(examples: Sequence[Example], class_count: int) -> Tensor:
     durations: dict[int, list[int]] = {}
     for example in examples:
         for index, start, stop in example.gestures:
-            if example.trusted[(start + stop) // 2]:
+            if example.trusts(start, stop):
                 durations.setdefault(index, []).append(stop - start)
     means = np.array([np.mean(frames) for frames in durations.values()])
     weights = np.append(np.ones(class_count), _REST_WEIGHT)

@@ -51,8 +51,9 @@ def optimisers_for(
 ) -> list[torch.optim.Optimizer]:
     """AdamW, and with a `muon_decay` Muon for the matrices between hidden layers."""
     weights = dict(network.named_parameters())
-    if muon_decay is None:
-        return [torch.optim.AdamW(weights.values(), learning_rate, weight_decay=weight_decay, fused=True)]
-    hidden = [name for name in weights if weights[name].ndim == 2 and not ("attention" in name or "states" in name)]
-    muon = Muon([weights.pop(name) for name in hidden], learning_rate, muon_decay)
-    return [torch.optim.AdamW(weights.values(), learning_rate, weight_decay=weight_decay, fused=True), muon]
+    optimisers: list[torch.optim.Optimizer] = []
+    if muon_decay is not None:
+        hidden = [name for name in weights if weights[name].ndim == 2 and not ("attention" in name or "states" in name)]
+        optimisers.append(Muon([weights.pop(name) for name in hidden], learning_rate, muon_decay))
+    optimisers.append(torch.optim.AdamW(weights.values(), learning_rate, weight_decay=weight_decay, fused=True))
+    return optimisers

@@ -66,4 +66,4 @@ def tune_decoder(examples: Sequence[Example], posteriors: Sequence[NDArray[np.fl
 
 def _trusted_events(segments: Iterable[Sequence[float]], example: Example) -> list[Event]:
     spans = [(str(segment[0]), int(segment[1]), int(segment[2])) for segment in segments]
-    return [Event(label, start + 1, stop, 0, 0) for label, start, stop in spans if example.trusted[(start + stop) // 2]]
+    return [Event(label, start + 1, stop, 0, 0) for label, start, stop in spans if example.trusts(start, stop)]
