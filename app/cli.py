@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from app.commands import analyze, doctor, evaluate, export, info, live, replay, starter, stats, stress, train
-from app.output import warn
+from app.commands.common.output import warn
 from recorder.errors import InputError
 
 _TRAINING_LIBRARIES = ("torch", "onnx", "sklearn", "skl2onnx", "mlxtend")

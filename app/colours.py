@@ -1,6 +1,6 @@
 """Okabe and Ito's colours, which colour-blind people can tell apart."""
 
-from recorder.classes import GestureClass, Group
+from recorder.data.classes import GestureClass, Group
 
 ORANGE, SKY, GREEN, BLUE, VERMILION, PURPLE, GREY = (
     "#E69F00",

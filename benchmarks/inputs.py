@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from models.simulation.demo import demo_frames
-from recorder.frames import followed_joints
+from recorder.data.frames import followed_joints
 
 HOUR_FRAMES = 108_000
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from models.runtime import open_session
+from models.recognition.runtime import open_session
 
 FRAMES, FEATURES, STATES = 5, 525, 86
 _SHAPES = {

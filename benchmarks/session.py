@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.inputs import HOUR_FRAMES, best_times, record_demo
-from recorder.finding import find_one_recording
+from recorder.formats.finding import find_one_recording
 
 
 def measure(_data):

@@ -10,8 +10,8 @@ import pytest
 
 from app.cli import main
 from benchmarks.inputs import demo
-from recorder.finding import find_one_recording
-from recorder.frames import followed_joints
+from recorder.data.frames import followed_joints
+from recorder.formats.finding import find_one_recording
 from tests.recorder.kinect.fake_dll import TICKS_PER_FRAME, Shot, plug_in
 
 FRAMES = 9000

@@ -11,8 +11,8 @@ from benchmarks.paper_net import paper_network
 from decoder.aed import aed_log_emissions
 from decoder.viterbi import Viterbi, arranged
 from models.analysis import updates
-from models.model import load_model
 from models.pipeline import Pipeline
+from models.recognition.model import load_model
 
 
 def viterbi(model, frames):

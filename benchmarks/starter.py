@@ -9,8 +9,8 @@ import numpy as np
 
 from decoder.scoring import score_by_label
 from models.analysis import updates
-from models.model import load_model
 from models.pipeline import Pipeline
+from models.recognition.model import load_model
 from models.simulation.body import Body
 from models.simulation.curves import FPS
 from models.simulation.dataset import TESTING, simulated_recordings, split_people
@@ -18,9 +18,9 @@ from models.simulation.real_motion import MotionLibrary, read_clips
 from models.simulation.retargeting import read_motion
 from models.simulation.scenes import Director, swaying_puppet
 from models.simulation.sensor import Sensor
-from recorder.classes import SMG_CLASSES, Group
-from recorder.finding import find_recordings
-from recorder.frames import one_person_frames
+from recorder.data.classes import SMG_CLASSES, Group
+from recorder.data.frames import one_person_frames
+from recorder.formats.finding import find_recordings
 
 HEAD, LEGS = ({c.label for c in SMG_CLASSES if c.group == group} for group in (Group.HAND_TO_HEAD, Group.LEGS))
 FITTING = {

@@ -6,18 +6,18 @@ from dataclasses import astuple, dataclass, field, replace
 from operator import attrgetter
 
 from decoder.events import Event
-from models.coverage import Coverage
-from models.model import Model
+from models.measures.coverage import Coverage
 from models.pipeline import Pipeline, Update
-from models.resampling import sights_of
+from models.recognition.model import Model
+from models.recognition.resampling import sights_of
 from models.stress.estimate import Estimate, Estimator, Span, Tally, merged, without
 from models.stress.trace import Reading, StressTrace
 from models.stress.trained import StressModel
-from recorder.classes import Classes
+from recorder.data.classes import Classes
+from recorder.data.clock import Timeline
+from recorder.data.frames import Frames
+from recorder.data.recording import BASELINE, Details, EarlierBaseline, LabelSet, Phase, Recording
 from recorder.errors import InputError
-from recorder.frames import Frames
-from recorder.recording import BASELINE, Details, EarlierBaseline, LabelSet, Phase, Recording
-from recorder.timeline import Timeline
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from enum import StrEnum
 
 import numpy as np
 
+from recorder.data.frames import NOBODY, followed_joints
+from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.finding import name_order
-from recorder.frames import NOBODY, followed_joints
-from recorder.recording import Recording
+from recorder.formats.finding import name_order
 
 _FINGERPRINT_FRAMES = 100
 

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from decoder.gestures import HISTORY_FRAMES, DecoderSettings, transitions_for
-from models.model import Model
-from models.resampling import sights_of
+from models.recognition.model import Model
+from models.recognition.resampling import sights_of
+from models.recognition.stretch import MAX_BLOCK_FRAMES, Findings, Stretch
 from models.stress.estimate import Estimator
 from models.stress.trace import Reading, StressTrace
-from models.stretch import MAX_BLOCK_FRAMES, Findings, Stretch
-from recorder.frames import SENSOR_FPS, Frames, one_person_frames
-from recorder.skeleton import JOINT_COUNT
+from recorder.data.frames import SENSOR_FPS, Frames, one_person_frames
+from recorder.data.skeleton import JOINT_COUNT
 
 
 @dataclass

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from app.cli import main
-from models.model import load_model
+from models.recognition.model import load_model
 from tests.support import write_sample
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

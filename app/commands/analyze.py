@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from app.batch import Batch
-from app.options import AsJson, Baseline, Force, ModelFolder, RecordingPaths, StressModelFolder
-from app.output import print_json, print_table, warn
-from recorder.recording import Recording
-from recorder.writing import refuse_existing, whole_file
+from app.commands.common.batch import Batch
+from app.commands.common.options import AsJson, Baseline, Force, ModelFolder, RecordingPaths, StressModelFolder
+from app.commands.common.output import print_json, print_table, warn
+from recorder.data.recording import Recording
+from recorder.files.writing import refuse_existing, whole_file
 
 
 def analyze(
@@ -25,12 +25,12 @@ def analyze(
     as_json: AsJson = False,
 ) -> None:
     """Label recordings at full speed."""
-    from app.results.export import ANALYSIS_TABLES, distinct_names, table_path, write_analysis
-    from app.results.summary import SUMMARY_FILE, Row, summary_rows, write_summary
-    from app.stress_options import stress_options
+    from app.commands.common.stress_options import stress_options
+    from app.tasks.results.export import ANALYSIS_TABLES, distinct_names, table_path, write_analysis
+    from app.tasks.results.summary import SUMMARY_FILE, Row, summary_rows, write_summary
     from models.analysis import analyse
-    from models.model import load_model
-    from recorder.finding import find_recordings
+    from models.recognition.model import load_model
+    from recorder.formats.finding import find_recordings
 
     recordings = find_recordings(paths)
     names = distinct_names(recordings)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from app.options import AsJson, ModelFolder
-from app.output import print_json, print_table, say
+from app.commands.common.options import AsJson, ModelFolder
+from app.commands.common.output import print_json, print_table, say
 
 
 def doctor(
@@ -17,7 +17,7 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the install and the sensor, and say how to mend what fails."""
-    from app.diagnosis import run_checks
+    from app.live.diagnosis import run_checks
 
     say("Checking. If there is a sensor, stand in front of it.")
     checks = run_checks(model_folder, seconds)

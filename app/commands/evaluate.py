@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.batch import Batch, listed
-from app.options import AsJson, ModelFolder, Protocol, RecordingPaths
-from app.output import print_json, print_table, warn
+from app.commands.common.batch import Batch, listed
+from app.commands.common.options import AsJson, ModelFolder, Protocol, RecordingPaths
+from app.commands.common.output import print_json, print_table, warn
+from recorder.data.recording import LabelSet, Recording
 from recorder.errors import InputError
-from recorder.recording import LabelSet, Recording
 
 if TYPE_CHECKING:
-    from models.evaluation import Trial
-    from models.model import Model
+    from models.evaluation.scores import Trial
+    from models.recognition.model import Model
 
 Labelled = list[tuple[Recording, LabelSet]]
 _SCORES = ("precision", "recall", "f1", "hits", "detected", "labelled")
@@ -34,10 +34,10 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score a model, or another system's events, against labels."""
-    from app.results.export import distinct_names
-    from models.evaluation import report
-    from models.model import load_model
-    from recorder.finding import find_recordings
+    from app.tasks.results.export import distinct_names
+    from models.evaluation.scores import report
+    from models.recognition.model import load_model
+    from recorder.formats.finding import find_recordings
 
     if events and (offline or ablation or model_folder):
         raise InputError("--events scores files that exist, so --model, --offline and --ablation don't apply.")
@@ -66,7 +66,7 @@ def evaluate(
 
 
 def _test_subjects(labelled: Labelled, notes: list[str]) -> Labelled:
-    from app.protocol import split_as_the_paper
+    from app.commands.common.protocol import split_as_the_paper
     from models.people import Part
 
     parts = split_as_the_paper(labelled)
@@ -80,9 +80,9 @@ def _test_subjects(labelled: Labelled, notes: list[str]) -> Labelled:
 
 
 def _from_file(recording: Recording, labels: LabelSet, folder: Path, name: str) -> Trial:
-    from app.results.export import table_path
-    from models.evaluation import Trial
-    from recorder.exports.tables import read_events
+    from app.tasks.results.export import table_path
+    from models.evaluation.scores import Trial
+    from recorder.formats.csv_tables import read_events
 
     frame_count = recording.frame_count()
     return Trial(
@@ -94,7 +94,7 @@ def _from_model(
     model: Model, labelled: Labelled, iou: float, offline: bool, ablation: bool, batch: Batch, notes: list[str]
 ) -> tuple[list[Trial], dict[str, Any]]:
     from decoder.scoring import pooled_score
-    from models.evaluation import ablations, run_model, score_fields
+    from models.evaluation.scores import ablations, run_model, score_fields
     from models.people import fingerprint
 
     known = {gesture.label for gesture in model.classes}
@@ -130,7 +130,7 @@ def _from_model(
 
 
 def _print(result: dict[str, Any]) -> None:
-    from models.evaluation import NOTHING
+    from models.evaluation.scores import NOTHING
 
     def print_scores(title: str, scores: dict[str, dict[str, float]]) -> None:
         print_table(title, ("", *_SCORES), [(name, *(score[key] for key in _SCORES)) for name, score in scores.items()])

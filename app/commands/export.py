@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from app.batch import Batch
-from app.options import AsJson, Baseline, Force, Format, ModelFolder, RecordingPaths, StressModelFolder
-from app.output import print_json, print_table, warn
+from app.commands.common.batch import Batch
+from app.commands.common.options import AsJson, Baseline, Force, Format, ModelFolder, RecordingPaths, StressModelFolder
+from app.commands.common.output import print_json, print_table, warn
 from recorder.errors import InputError
-from recorder.tables import parse_number
-from recorder.writing import refuse_existing
+from recorder.files.tables import parse_number
+from recorder.files.writing import refuse_existing
 
 
 def export(
@@ -39,11 +39,11 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Convert recordings and their labels. A folder of sessions gives one summary.csv."""
-    from app.results.study import StudyExport
-    from app.stress_options import stress_options
-    from models.model import load_model
-    from recorder.exports.elan import Video
-    from recorder.finding import find_recordings
+    from app.commands.common.stress_options import stress_options
+    from app.tasks.results.study import StudyExport
+    from models.recognition.model import load_model
+    from recorder.formats.elan import Video
+    from recorder.formats.finding import find_recordings
 
     if (video and export_format != Format.ELAN) or (sync and not video):
         raise InputError("--video goes with --format elan, and --sync with --video.")

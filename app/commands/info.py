@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from app.batch import Batch
-from app.options import AsJson, RecordingPath
-from app.output import print_json, print_table
+from app.commands.common.batch import Batch
+from app.commands.common.options import AsJson, RecordingPath
+from app.commands.common.output import print_json, print_table
 
 if TYPE_CHECKING:
-    from recorder.recording import Recording
+    from recorder.data.recording import Recording
 
 _HEADLINE = ("frames", "duration_s", "fps", "tracked_share", "labels")
 
 
 def info(path: RecordingPath, as_json: AsJson = False) -> None:
     """Describe a recording, or each one in a folder or zip."""
-    from recorder.finding import find_recordings
+    from recorder.formats.finding import find_recordings
 
     batch = Batch()
     recordings = find_recordings([path])
@@ -43,9 +43,9 @@ def info(path: RecordingPath, as_json: AsJson = False) -> None:
 def _describe(recording: Recording) -> dict[str, Any]:
     from dataclasses import asdict
 
-    from recorder.frames import NOBODY
+    from recorder.data.clock import Timeline
+    from recorder.data.frames import NOBODY
     from recorder.session.reader import Session
-    from recorder.timeline import Timeline
 
     details = recording.details()
     timeline, tracked = Timeline(details.fps), 0

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from app.options import AsJson, Baseline, Headless, ModelFolder, StressModelFolder
-from app.output import say
+from app.commands.common.options import AsJson, Baseline, Headless, ModelFolder, StressModelFolder
+from app.commands.common.output import say
 from recorder.errors import InputError
 
 
@@ -33,12 +33,12 @@ def live(
     as_json: AsJson = False,
 ) -> None:
     """Monitor the Kinect, and record it."""
-    from app.display import has_window
+    from app.commands.common.stress_options import stress_options
+    from app.commands.common.terminal import Terminal
+    from app.live.display import has_window
     from app.live.monitor import Monitor
     from app.live.origins import free_path, open_source
-    from app.live.terminal import Terminal
-    from app.stress_options import stress_options
-    from models.model import load_model
+    from models.recognition.model import load_model
 
     if (participant or notes) and not record:
         raise InputError("--participant and --notes are saved with a recording, so they need --record.")
@@ -68,7 +68,7 @@ def live(
 
 
 def start_by_default() -> None:
-    from app.display import has_window
+    from app.live.display import has_window
     from app.live.origins import default_source
 
     source = default_source()
@@ -77,8 +77,8 @@ def start_by_default() -> None:
 
         start_in_window(source)
     else:
+        from app.commands.common.terminal import Terminal
         from app.live.monitor import Monitor
-        from app.live.terminal import Terminal
-        from models.model import load_model
+        from models.recognition.model import load_model
 
         Terminal(Monitor(source, load_model()), takes_keys=False).run()

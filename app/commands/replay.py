@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from app.options import AsJson, Baseline, Headless, ModelFolder, RecordingPath, StressModelFolder
+from app.commands.common.options import AsJson, Baseline, Headless, ModelFolder, RecordingPath, StressModelFolder
 
 
 def replay(
@@ -20,12 +20,12 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Play a recording through the live pipeline. Headless, it prints a line per gesture."""
-    from app.display import has_window
+    from app.commands.common.stress_options import stress_options
+    from app.commands.common.terminal import Terminal
+    from app.live.display import has_window
     from app.live.origins import replay_monitor
-    from app.live.terminal import Terminal
-    from app.stress_options import stress_options
-    from models.model import load_model
-    from recorder.finding import find_one_recording, find_recordings
+    from models.recognition.model import load_model
+    from recorder.formats.finding import find_one_recording, find_recordings
 
     model = load_model(model_folder)
     options = stress_options(baseline, stress_model, model)

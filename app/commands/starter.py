@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from app.options import Force, Seed
-from app.output import print_table, say
-from app.training import Device, Epochs, OutFolder, claim_model_folder, train_with_progress
+from app.commands.common.options import Force, Seed
+from app.commands.common.output import print_table, say
+from app.commands.common.training import Device, Epochs, OutFolder, claim_model_folder, train_with_progress
 
 
 def build_starter(

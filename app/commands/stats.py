@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from app.batch import Batch
-from app.options import AsJson, Force, RecordingPaths, SesCode
-from app.output import print_json, print_table, warn
-from recorder.recording import LabelSet, Recording
-from recorder.writing import refuse_existing
+from app.commands.common.batch import Batch
+from app.commands.common.options import AsJson, Force, RecordingPaths, SesCode
+from app.commands.common.output import print_json, print_table, warn
+from recorder.data.recording import LabelSet, Recording
+from recorder.files.writing import refuse_existing
 
 
 def stats(
@@ -20,12 +20,12 @@ def stats(
     as_json: AsJson = False,
 ) -> None:
     """Describe a labelled set as the paper does. It needs no skeletons."""
+    from models.evaluation.statistics import Subject, describe
     from models.people import person_of
-    from models.statistics import Subject, describe
     from models.stress.episodes import reviewed_phases, stress_phases
-    from recorder.classes import all_classes
-    from recorder.finding import find_recordings
-    from recorder.smg import SmgSample
+    from recorder.data.classes import all_classes
+    from recorder.formats.finding import find_recordings
+    from recorder.formats.smg import SmgSample
 
     batch = Batch()
     labelled = batch.labelled(find_recordings(paths))
@@ -51,7 +51,7 @@ def stats(
     classes = all_classes(labels.classes for _, labels in labelled)
     result = describe(subjects, classes) | {"label_sets": sorted({labels.name for _, labels in labelled})}
     if out:
-        from app.results.statistics import FILES, write_statistics
+        from app.tasks.results.statistics import FILES, write_statistics
 
         refuse_existing((out / name for name in FILES), force=force)
         write_statistics(out, result, subjects, classes)

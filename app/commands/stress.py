@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.progress import track
 
-from app.batch import Batch, listed
-from app.options import AsJson, Force, ModelFolder, RecordingPaths, Seed, SesCode, StressModelFolder
-from app.output import messages, print_json, print_table, say, warn
-from app.training import OutFolder, claim_model_folder
+from app.commands.common.batch import Batch, listed
+from app.commands.common.options import AsJson, Force, ModelFolder, RecordingPaths, Seed, SesCode, StressModelFolder
+from app.commands.common.output import messages, print_json, print_table, say, warn
+from app.commands.common.training import OutFolder, claim_model_folder
 from models.stress.choices import Classifier, Gestures, Split
+from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.recording import Recording
 
 if TYPE_CHECKING:
     from models.stress.episodes import Episode
@@ -44,8 +44,8 @@ def train(
     """Fit a stress model for --stress-model."""
     from models.people import Part
     from models.stress.episodes import folds_of
+    from models.stress.fitting import fit_classifier, fitted_features, histogram_features, save_stress_model
     from models.stress.trained import StressCard
-    from models.training.stress_fitting import fit_classifier, fitted_features, histogram_features, save_stress_model
 
     if protocol == Split.LEAVE_ONE_OUT:
         raise InputError("--protocol loso fits a model for each person, so it goes with `stress evaluate`.")
@@ -96,10 +96,10 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Fit and score every stress model under a protocol, or score one saved model."""
+    from models.evaluation.stress_scores import accuracy, cross_test, references
     from models.people import Part
     from models.stress.episodes import folds_of
     from models.stress.trained import load_stress_model
-    from models.training.stress_testing import accuracy, cross_test, references
 
     batch = Batch()
     episodes = _episodes(paths, gestures, ses_code, model_folder, batch)
@@ -134,9 +134,9 @@ def evaluate(
 def _episodes(
     paths: list[Path], gestures: Gestures, ses_code: int | None, model_folder: Path | None, batch: Batch
 ) -> list[Episode]:
-    from models.model import load_model
+    from models.recognition.model import load_model
     from models.stress.episodes import episodes_of
-    from recorder.finding import find_recordings, name_order
+    from recorder.formats.finding import find_recordings, name_order
 
     if model_folder and gestures != Gestures.DETECTED:
         raise InputError("--model goes with --gestures detected.")

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.batch import Batch
-from app.options import AsJson, Force, Protocol, RecordingPaths, Seed
-from app.output import print_json, print_table, say
-from app.training import Device, Epochs, OutFolder, claim_model_folder, train_with_progress
+from app.commands.common.batch import Batch
+from app.commands.common.options import AsJson, Force, Protocol, RecordingPaths, Seed
+from app.commands.common.output import print_json, print_table, say
+from app.commands.common.training import Device, Epochs, OutFolder, claim_model_folder, train_with_progress
 from recorder.errors import InputError
 
 if TYPE_CHECKING:
-    from models.model import Model
+    from models.recognition.model import Model
     from models.training.trainer import Lesson
 
 
@@ -39,7 +39,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a gesture model, or fine-tune one. Ctrl-C keeps the best model so far."""
-    from models.model import load_model
+    from models.recognition.model import load_model
     from models.training.fitting import FINE_TUNING, Recipe
     from models.training.tuning import model_score
 
@@ -74,11 +74,11 @@ def train(
 def _read_lesson(
     paths: list[Path], validate: Path | None, protocol: Protocol | None, base: Model | None, batch: Batch
 ) -> Lesson:
-    from app.protocol import split_as_the_paper
+    from app.commands.common.protocol import split_as_the_paper
     from models.people import Part
     from models.training.lessons import read_labelled, recorded_lesson
-    from recorder.classes import all_classes
-    from recorder.finding import find_recordings
+    from recorder.data.classes import all_classes
+    from recorder.formats.finding import find_recordings
 
     training = batch.labelled(find_recordings(paths))
     validation = batch.labelled(find_recordings([validate])) if validate else []

@@ -9,15 +9,15 @@ from types import TracebackType
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication
 
+from app.commands.common.terminal import on_stop_signals
 from app.gui.window import Window
 from app.live.monitor import Monitor, share_the_gil
-from app.live.terminal import on_stop_signals
 from models.analysis import StressOptions
-from models.model import Model
 from models.pipeline import warm_up
+from models.recognition.model import Model
+from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.recording import Recording
-from recorder.sources import Source
+from recorder.live.sources import Source
 
 
 def start_in_window(source: Source) -> None:

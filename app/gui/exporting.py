@@ -7,19 +7,19 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
+from app.coding.review import Review
+from app.commands.common.options import Format
 from app.gui.jobs import Jobs
 from app.gui.settings import Settings
 from app.gui.widgets import action, confirm
-from app.options import Format
-from app.results.export import SUFFIXES
-from app.results.study import StudyExport
-from app.results.summary import SUMMARY_FILE
-from app.review.review import Review
+from app.tasks.results.export import SUFFIXES
+from app.tasks.results.study import StudyExport
+from app.tasks.results.summary import SUMMARY_FILE
 from models.analysis import with_labels
-from models.model import Model
+from models.recognition.model import Model
 from recorder.errors import InputError
-from recorder.exports.elan import Video
-from recorder.finding import find_recordings
+from recorder.formats.elan import Video
+from recorder.formats.finding import find_recordings
 
 _FORMATS = {
     Format.CSV: ("Tables (CSV)…", "Events, markers, phases, stress, joints and the summary", "Ctrl+E"),

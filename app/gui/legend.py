@@ -5,7 +5,7 @@ from PyQt6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QVBoxLayout, 
 
 from app.colours import colour_of
 from app.gui.widgets import Text
-from recorder.classes import Classes
+from recorder.data.classes import Classes
 
 _COLUMNS = ("Gesture", "Label in files", "Group", "Counts toward stress")
 

@@ -8,24 +8,24 @@ from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QMainWindow, QStackedWidget, QStatusBar, QWidget
 
+from app.coding.review import Review
 from app.gui.exporting import Exporting
 from app.gui.jobs import Jobs
 from app.gui.legend import Legend
 from app.gui.menus import Menus
-from app.gui.monitor_page import MonitorPage
-from app.gui.replay_page import ReplayPage
+from app.gui.monitor.page import MonitorPage
+from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
 from app.gui.theme import apply_theme
 from app.gui.widgets import RED, Banner, Text, column, confirm
 from app.live.monitor import Monitor
 from app.live.origins import open_source
-from app.review.review import Review
 from models.analysis import StressOptions, measure_baseline
-from models.model import Model, load_model
+from models.recognition.model import Model, load_model
+from recorder.data.recording import EarlierBaseline, Recording
 from recorder.errors import InputError
-from recorder.finding import find_one_recording, find_recordings
-from recorder.recording import EarlierBaseline, Recording
-from recorder.sources import Source
+from recorder.formats.finding import find_one_recording, find_recordings
+from recorder.live.sources import Source
 
 _TICK_MS = 33
 _NOTICE_MS = 20_000

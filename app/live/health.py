@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.live.monitor import Monitor
-from models.features import CONTEXT_FRAMES
-from models.network import CHUNK_FRAMES, DELAY_FRAMES
-from models.resampling import MODEL_FPS
-from recorder.frames import NOBODY, Frames
+from models.recognition.features import CONTEXT_FRAMES
+from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
+from models.recognition.resampling import MODEL_FPS
+from recorder.data.frames import NOBODY, Frames
+from recorder.data.skeleton import Joint, JointState
+from recorder.live.sources import Supply
 from recorder.session.writer import SMALLEST_FREE_BYTES, SessionWriter, free_bytes
-from recorder.skeleton import Joint, JointState
-from recorder.sources import Supply
 
 ADVICE = {
     Supply.STARTING: "Waiting for the first frame.",

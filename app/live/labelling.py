@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from app.live.take import Take
-from models.model import Model
 from models.pipeline import Pipeline, Update
-from recorder.frames import Frames
-from recorder.ring import RingReader
+from models.recognition.model import Model
+from recorder.data.frames import Frames
+from recorder.live.ring import RingReader
 from recorder.session.rows import Interruption
 
 _MOST_FAILURES_IN_A_ROW = 3

@@ -13,16 +13,16 @@ from pathlib import Path
 from app.live.labelling import Labeller
 from app.live.take import Take
 from models.analysis import StressOptions
-from models.model import Model
 from models.pipeline import warm_up
-from recorder.capture import Capture
-from recorder.frames import NOBODY, Frames, empty_frames
-from recorder.participant import ParticipantLock
-from recorder.recording import Details, LabelSet
-from recorder.ring import RING_FRAMES, RingBuffer
+from models.recognition.model import Model
+from recorder.data.frames import NOBODY, Frames, empty_frames
+from recorder.data.recording import Details, LabelSet
+from recorder.live.capture import Capture
+from recorder.live.ring import RING_FRAMES, RingBuffer
+from recorder.live.sources import Source
 from recorder.session.rows import LIVE, Interruption
 from recorder.session.writer import SessionWriter, new_session
-from recorder.sources import Source
+from recorder.tracking.participant import ParticipantLock
 
 _RATE_WINDOW_S = 2.0
 

@@ -9,17 +9,17 @@ from platformdirs import user_data_path
 
 from app.live.monitor import Monitor
 from models.analysis import StressOptions
-from models.model import Model
+from models.recognition.model import Model
 from models.simulation.demo import demo_frames
-from recorder.finding import find_one_recording
-from recorder.frames import SENSOR_FPS
-from recorder.kinect.declarations import NoRuntimeError
-from recorder.kinect.source import KinectSource
-from recorder.recording import Kind, Recording
+from recorder.data.frames import SENSOR_FPS
+from recorder.data.recording import Kind, Recording
+from recorder.formats.finding import find_one_recording
+from recorder.live.kinect.declarations import NoRuntimeError
+from recorder.live.kinect.source import KinectSource
+from recorder.live.sources import PacedSource, Source
 from recorder.session.database import SUFFIX
 from recorder.session.reader import Session
 from recorder.session.rows import LIVE
-from recorder.sources import PacedSource, Source
 
 KINECT, DEMO = "kinect", "demo"
 

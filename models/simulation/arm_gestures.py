@@ -9,7 +9,7 @@ from models.simulation.body import ELBOWS, HANDS, LEFT, OUTWARD, RIGHT, SHOULDER
 from models.simulation.curves import FPS, Array, oscillation, point_in, pulse, unit, wander
 from models.simulation.places import Place
 from models.simulation.puppet import CONTACT, Puppet
-from recorder.skeleton import Joint
+from recorder.data.skeleton import Joint
 
 POSTURES = ("fold_arms", "hold_arms", "arms_behind", "arms_akimbo")
 _REST, _CLASPED = "rest", "clasped"

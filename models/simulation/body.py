@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from models.simulation.curves import Array, Random, across, unit
-from recorder.skeleton import Joint
+from recorder.data.skeleton import Joint
 
 LEFT, RIGHT = 0, 1
 SIDES = (LEFT, RIGHT)

@@ -10,8 +10,8 @@ from models.simulation.arm_gestures import POSTURES
 from models.simulation.body import Body
 from models.simulation.curves import FPS
 from models.simulation.scenes import Director, swaying_puppet
-from recorder.classes import SMG_CLASSES
-from recorder.skeleton import BONES, Joint
+from recorder.data.classes import SMG_CLASSES
+from recorder.data.skeleton import BONES, Joint
 
 _COLUMNS = 6
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from recorder.frames import SENSOR_FPS
+from recorder.data.frames import SENSOR_FPS
 
 FPS = SENSOR_FPS
 

@@ -10,7 +10,7 @@ from models.simulation.curves import FPS, ease
 from models.simulation.dataset import DEMO
 from models.simulation.scenes import SCENE_FRAMES, Director, swaying_puppet
 from models.simulation.sensor import Sensor
-from recorder.frames import Frames, one_person_frames
+from recorder.data.frames import Frames, one_person_frames
 
 _BLOCK_FRAMES = 300
 

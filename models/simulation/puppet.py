@@ -18,7 +18,7 @@ from models.simulation.body import (
 )
 from models.simulation.curves import Array, Random, bend, ease, length, smoothed, unit, wander
 from models.simulation.retargeting import with_extremities
-from recorder.skeleton import Joint
+from recorder.data.skeleton import Joint
 
 # An arm's track holds, per frame and with x pointing outward on either side: the place to touch, a place
 # toward which the elbow bends, and how far beyond the palm the touching part of the hand is.

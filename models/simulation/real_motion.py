@@ -11,8 +11,8 @@ from scipy.ndimage import binary_closing, binary_dilation
 from models.simulation.body import ANKLES, ELBOWS, HANDS, OUTWARD, SHOULDERS, SIDES, Body, Chest
 from models.simulation.curves import FPS, Array, Mask, Random, length, runs, smoothed, speed
 from models.simulation.retargeting import read_motion, retargeted
+from recorder.data.skeleton import Joint
 from recorder.errors import InputError
-from recorder.skeleton import Joint
 
 TRAINABLE_SETS = ("cmu", "reactidle")
 # CMU lists some people under two numbers.

@@ -22,8 +22,8 @@ from models.simulation.body import (
     Chest,
 )
 from models.simulation.curves import FPS, Array, length, unit
+from recorder.data.skeleton import JOINT_COUNT, Joint
 from recorder.errors import InputError
-from recorder.skeleton import JOINT_COUNT, Joint
 
 Mix = dict[str, float]
 

@@ -13,7 +13,7 @@ from models.simulation.leg_gestures import Legs
 from models.simulation.puppet import Puppet
 from models.simulation.real_motion import MotionLibrary
 from models.simulation.retargeting import facing_the_sensor, retargeted
-from recorder.skeleton import JOINT_COUNT, Joint
+from recorder.data.skeleton import JOINT_COUNT, Joint
 
 SCENE_FRAMES = round(30 * FPS)
 _QUIET_END_FRAMES = round(1.5 * FPS)

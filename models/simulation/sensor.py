@@ -22,7 +22,7 @@ from models.simulation.body import (
     Chest,
 )
 from models.simulation.curves import FPS, Array, Mask, Random, length, smoothed, wander
-from recorder.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, Joint
+from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, Joint
 
 _REFERENCE_DISTANCE_M = 2.7
 # Per joint and axis, for a still person at the reference distance.

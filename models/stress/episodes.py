@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from decoder.events import Event
 from models.analysis import analyse, reviewed_share, with_labels
-from models.coverage import Coverage, Spans
-from models.model import Model
+from models.measures.coverage import Coverage, Spans
 from models.people import Part, person_of, smg_part
+from models.recognition.model import Model
 from models.stress.choices import Split
 from models.stress.estimate import Estimator, events_in
+from recorder.data.clock import timeline_of
+from recorder.data.recording import Condition, LabelSet, Phase, Recording
 from recorder.errors import InputError
-from recorder.recording import Condition, LabelSet, Phase, Recording
-from recorder.smg import SmgSample
-from recorder.timeline import timeline_of
+from recorder.formats.smg import SmgSample
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from enum import StrEnum
 from operator import attrgetter
 
 from decoder.events import Event
-from models.coverage import Coverage
+from models.measures.coverage import Coverage
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trained import StressModel
-from recorder.classes import SMG_CLASSES, Classes, Group
+from recorder.data.classes import SMG_CLASSES, Classes, Group
 from recorder.errors import InputError
 
 SES_FROM, NES_UP_TO = 0.6, 0.4

@@ -8,9 +8,9 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from decoder.events import Event
-from models.coverage import Coverage
+from models.measures.coverage import Coverage
 from models.stress.estimate import Estimate, Estimator, State
-from recorder.recording import Phase
+from recorder.data.recording import Phase
 
 WINDOW_S = 70.0  # The length of the paper's episodes.
 

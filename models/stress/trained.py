@@ -10,7 +10,7 @@ import numpy as np
 from onnxruntime import InferenceSession
 
 from decoder.events import Event
-from models.runtime import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
+from models.recognition.runtime import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
 from models.stress.graph import GraphFeatures
 from recorder.errors import InputError
 

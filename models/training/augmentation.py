@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from decoder.hmm import STATES_PER_CLASS, state_path
 from decoder.kernel import kernel
-from models.features import CONTEXT_FRAMES, SETTLING_FRAMES, moving_pose, unsettled
-from models.network import DELAY_FRAMES
+from models.recognition.features import CONTEXT_FRAMES, SETTLING_FRAMES, moving_pose, unsettled
+from models.recognition.network import DELAY_FRAMES
 from models.training.examples import Example
-from recorder.classes import Classes, Group
-from recorder.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, PARENTS
+from recorder.data.classes import Classes, Group
+from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, PARENTS
 
 IGNORED = -100  # torch's mark for a frame with no target.
 _LEAD_IN = SETTLING_FRAMES + CONTEXT_FRAMES

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder.hmm import Segment
-from models.resampling import Resampler
-from models.stretch import MAX_BLOCK_FRAMES, MAX_MODEL_FRAMES
-from recorder.classes import Classes
-from recorder.frames import Frames
-from recorder.recording import LabelSet
+from models.recognition.resampling import Resampler
+from models.recognition.stretch import MAX_BLOCK_FRAMES, MAX_MODEL_FRAMES
+from recorder.data.classes import Classes
+from recorder.data.frames import Frames
+from recorder.data.recording import LabelSet
 
 
 @dataclass(frozen=True)

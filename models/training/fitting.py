@@ -11,15 +11,15 @@ from torch.optim.lr_scheduler import OneCycleLR
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from decoder.hmm import Hmm
-from models.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
-from models.network import CHUNK_FRAMES, DELAY_FRAMES
+from models.recognition.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
+from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
 from models.training.augmentation import Batches, Variation
 from models.training.examples import Example
 from models.training.loss import event_weights, frame_loss
 from models.training.optimisers import optimisers_for
 from models.training.torch_network import GestureNetwork
 from models.training.tuning import PLAIN, validation_score
-from recorder.classes import Classes
+from recorder.data.classes import Classes
 
 _FEWEST_STEPS_PER_EPOCH = 5
 _MOST_CHECKPOINTS = 15

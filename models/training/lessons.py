@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from models.model import Model, Provenance
 from models.people import fingerprint, last_tenth, person_of
+from models.recognition.model import Model, Provenance
 from models.simulation.dataset import TRAINING, VALIDATION, simulated_recordings, split_people
 from models.simulation.real_motion import MotionLibrary, read_clips
 from models.training.examples import Example, examples_of
 from models.training.trainer import Lesson
-from recorder.classes import SMG_CLASSES, Classes
+from recorder.data.classes import SMG_CLASSES, Classes
+from recorder.data.recording import LabelSet, Recording
 from recorder.errors import InputError
-from recorder.recording import LabelSet, Recording
 
 _VALIDATION_SHARE = 0.2  # Of the reviewed time, when there is only one person.
 

@@ -11,9 +11,9 @@ import onnx
 import torch
 from onnx import numpy_helper
 
-from models.features import CHANNELS, FEATURE_COUNT, FEATURE_JOINTS
-from models.network import CHUNK_FRAMES
-from models.runtime import read_model_file
+from models.recognition.features import CHANNELS, FEATURE_COUNT, FEATURE_JOINTS
+from models.recognition.network import CHUNK_FRAMES
+from models.recognition.runtime import read_model_file
 from models.training.torch_network import GestureNetwork, Shape
 from recorder.errors import InputError
 

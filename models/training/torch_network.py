@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from models.features import CHANNELS, FEATURE_COUNT, FEATURE_JOINTS
-from models.network import CHUNK_FRAMES
+from models.recognition.features import CHANNELS, FEATURE_COUNT, FEATURE_JOINTS
+from models.recognition.network import CHUNK_FRAMES
 
 _ATTENTION_UNITS = 32
 

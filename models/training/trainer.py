@@ -8,17 +8,17 @@ import numpy as np
 import torch
 
 from decoder.hmm import STATES_PER_CLASS, Hmm, state_path
-from models.model import Model, ModelCard, Provenance
-from models.network import NetworkStream
-from models.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open_session
+from models.recognition.model import Model, ModelCard, Provenance
+from models.recognition.network import NetworkStream
+from models.recognition.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open_session
 from models.training.examples import Example
 from models.training.fitting import Recipe, Report, fit, posteriors_of, whole_features
 from models.training.onnx_file import from_onnx, to_onnx
 from models.training.torch_network import GestureNetwork, Shape
 from models.training.tuning import tune_decoder, validation_score
-from recorder.classes import Classes
+from recorder.data.classes import Classes
 from recorder.errors import InputError
-from recorder.writing import whole_file
+from recorder.files.writing import whole_file
 
 _EXPORT_TOLERANCE = 1e-3
 _EXPORT_CHECK_FRAMES = 1000

@@ -11,12 +11,12 @@ from decoder.gestures import DecoderSettings, GestureDecoder, transitions_for
 from decoder.hmm import Hmm
 from decoder.scoring import Score, pooled_score
 from models.analysis import updates
-from models.model import Model
 from models.pipeline import Pipeline
-from models.resampling import MODEL_FPS
+from models.recognition.model import Model
+from models.recognition.resampling import MODEL_FPS
 from models.training.examples import Example
-from recorder.classes import Classes
-from recorder.frames import one_person_frames
+from recorder.data.classes import Classes
+from recorder.data.frames import one_person_frames
 
 # Tuned in this order, each from its first value, which stays unless another is better by more than chance.
 _CANDIDATES = {

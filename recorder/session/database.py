@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from recorder import limits
 from recorder.errors import InputError
-from recorder.files import File
-from recorder.system import restrict_to_owner
+from recorder.files import limits
+from recorder.files.paths import File
+from recorder.live.system import restrict_to_owner
 
 SUFFIX = ".smglive"
 APPLICATION_ID = int.from_bytes(b"SMGL")

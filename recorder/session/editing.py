@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
+from recorder.data.recording import Details, LabelSet, Recording
 from recorder.errors import InputError
-from recorder.files import File
-from recorder.recording import Details, LabelSet, Recording
+from recorder.files.paths import File
+from recorder.files.writing import whole_file
 from recorder.session import rows
 from recorder.session.database import opened, refuse_taken
 from recorder.session.reader import Session
 from recorder.session.rows import CORRECTED, FollowCorrection
 from recorder.session.writer import mark_ended, new_session
-from recorder.writing import whole_file
 
 
 def save_corrections(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recorder.files import File
-from recorder.frames import NOBODY, Frames
-from recorder.recording import Details, LabelSet
+from recorder.data.frames import NOBODY, Frames
+from recorder.data.recording import Details, LabelSet
+from recorder.files.paths import File
 from recorder.session import rows
 from recorder.session.database import opened
 from recorder.session.rows import CORRECTED, LIVE, FollowCorrection, Interruption

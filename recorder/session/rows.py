@@ -10,10 +10,10 @@ import msgspec
 import numpy as np
 
 from decoder.events import Event
-from recorder.classes import Classes
-from recorder.frames import BODY_SLOTS, FRAME, NOBODY, Frames, empty_frames
-from recorder.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
-from recorder.recording import Condition, Details, EarlierBaseline, Kind, LabelSet, Marker, Phase
+from recorder.data.classes import Classes
+from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, Frames, empty_frames
+from recorder.data.recording import Condition, Details, EarlierBaseline, Kind, LabelSet, Marker, Phase
+from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 
 LIVE, CORRECTED = "live", "corrected"
 _FRAME_FIELDS = ["number", "time_s", "sensor_ticks", "utc_ns", "followed"]

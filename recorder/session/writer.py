@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 
 from decoder.events import Event
+from recorder.data.clock import utc_text
+from recorder.data.frames import Frames, empty_frames
+from recorder.data.recording import Details, LabelSet
 from recorder.errors import InputError
-from recorder.frames import Frames, empty_frames
-from recorder.recording import Details, LabelSet
-from recorder.ring import RingReader
+from recorder.live.ring import RingReader
+from recorder.live.system import kept_awake
 from recorder.session import rows
 from recorder.session.database import blank_session, create
 from recorder.session.rows import Interruption
-from recorder.system import kept_awake
-from recorder.timeline import utc_text
 
 SMALLEST_FREE_BYTES = 250 * 2**20  # Two hours of one person.
 _COMMIT_S = 0.25

@@ -5,9 +5,9 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from app import display
-from recorder.exports import tables
-from recorder.skeleton import LEG_JOINTS
+from app.live import display
+from recorder.data.skeleton import LEG_JOINTS
+from recorder.formats import csv_tables
 from tests.support import ROUTINE, acted, read_csv, write_sample
 
 LABELS = [label for label, _, _ in ROUTINE]
@@ -106,7 +106,7 @@ def test_names_in_a_zip_cannot_lead_outside_the_destination(smglive, sample, tmp
 
 
 def test_an_interrupted_analysis_leaves_nothing_that_looks_whole(smglive, sample, tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "rounded", Mock(side_effect=[0] * 8 + [KeyboardInterrupt]))
+    monkeypatch.setattr(csv_tables, "rounded", Mock(side_effect=[0] * 8 + [KeyboardInterrupt]))
     assert smglive("analyze", sample, "--out", tmp_path / "out").code != 0
     assert list((tmp_path / "out").iterdir()) == []
 

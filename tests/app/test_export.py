@@ -7,12 +7,12 @@ from pympi import Eaf
 
 from decoder.events import Event
 from models.stress.episodes import episodes_of
-from recorder.classes import SMG_CLASSES
-from recorder.finding import find_one_recording
-from recorder.frames import followed_joints
-from recorder.recording import Condition, Details, Kind, LabelSet, Marker, Phase
+from recorder.data.classes import SMG_CLASSES
+from recorder.data.frames import followed_joints
+from recorder.data.recording import Condition, Details, Kind, LabelSet, Marker, Phase
+from recorder.data.skeleton import LEG_JOINTS, JointState
+from recorder.formats.finding import find_one_recording
 from recorder.session.editing import copy_to_session
-from recorder.skeleton import LEG_JOINTS, JointState
 from tests.support import acted, acted_frames, all_frames, assert_same_frames, read_csv
 
 NOON_NS = 1_767_268_800 * 10**9  # 2026-01-01T12:00:00Z

@@ -19,10 +19,10 @@ from app.live.monitor import Monitor
 from app.live.origins import replay_monitor
 from models.analysis import StressOptions, analyse, with_labels
 from models.pipeline import Pipeline
-from recorder.finding import find_one_recording
-from recorder.frames import empty_frames, followed_joints
-from recorder.recording import Kind, Marker, Phase
-from recorder.sources import Supply
+from recorder.data.frames import empty_frames, followed_joints
+from recorder.data.recording import Kind, Marker, Phase
+from recorder.formats.finding import find_one_recording
+from recorder.live.sources import Supply
 from tests.support import FILE_IDS, ROUTINE, acted, acted_frames, all_frames, read_csv, wait_for
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from decoder.events import Event
-from models.model import load_model
+from models.recognition.model import load_model
 from models.stress.trained import load_stress_model
-from recorder.finding import find_one_recording
-from recorder.recording import Condition, Kind, Marker
+from recorder.data.recording import Condition, Kind, Marker
+from recorder.formats.finding import find_one_recording
 from tests.support import all_frames, run_pipeline
 
 HERE = Path(__file__).parent

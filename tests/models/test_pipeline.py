@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.model import STARTER, load_model
 from models.pipeline import Pipeline
+from models.recognition.model import STARTER, load_model
 from models.simulation.demo import demo_frames
-from recorder.classes import SMG_CLASSES
+from recorder.data.classes import SMG_CLASSES
+from recorder.data.frames import one_person_frames
+from recorder.data.skeleton import LEG_JOINTS, JointState
 from recorder.errors import InputError
-from recorder.frames import one_person_frames
-from recorder.skeleton import LEG_JOINTS, JointState
 from tests.support import ROUTINE, acted, acted_frames, run_pipeline
 
 

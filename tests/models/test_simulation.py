@@ -8,8 +8,8 @@ from models.simulation.body import Body, Chest
 from models.simulation.dataset import split_people
 from models.simulation.demo import demo_frames
 from models.simulation.real_motion import read_clips
-from recorder.classes import SMG_CLASSES, Group
-from recorder.frames import followed_joints
+from recorder.data.classes import SMG_CLASSES, Group
+from recorder.data.frames import followed_joints
 from tests.support import acted
 
 LABELS = [gesture.label for gesture in SMG_CLASSES]

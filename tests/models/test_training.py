@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from models.model import STARTER, load_model
 from models.people import last_tenth
 from models.pipeline import Pipeline
+from models.recognition.model import STARTER, load_model
 from models.training import trainer
 from models.training.augmentation import IGNORED, Batches, Variation
 from models.training.examples import Example, examples_of
@@ -12,9 +12,9 @@ from models.training.fitting import fit, posteriors_of
 from models.training.loss import event_weights, frame_loss
 from models.training.onnx_file import from_onnx, to_onnx
 from models.training.optimisers import Muon
-from recorder.classes import SMG_CLASSES
-from recorder.finding import find_one_recording
-from recorder.recording import LabelSet
+from recorder.data.classes import SMG_CLASSES
+from recorder.data.recording import LabelSet
+from recorder.formats.finding import find_one_recording
 from tests.support import ROUTINE, acted, acted_frames, write_sample
 
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recorder.data.frames import NOBODY, empty_frames, followed_joints
 from recorder.errors import InputError
-from recorder.finding import find_one_recording
-from recorder.frames import NOBODY, empty_frames, followed_joints
-from recorder.participant import ParticipantLock
+from recorder.formats.finding import find_one_recording
+from recorder.tracking.participant import ParticipantLock
 from tests.support import acted, all_frames
 
 

@@ -2,8 +2,8 @@ import threading
 
 import numpy as np
 
-from recorder.frames import empty_frames
-from recorder.ring import RingBuffer
+from recorder.data.frames import empty_frames
+from recorder.live.ring import RingBuffer
 
 
 def numbered(first, count):

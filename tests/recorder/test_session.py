@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decoder.events import Event
-from recorder.classes import SMG_CLASSES
+from recorder.data.classes import SMG_CLASSES
+from recorder.data.frames import empty_frames
+from recorder.data.recording import Condition, Details, Kind, LabelSet, Marker, Phase
 from recorder.errors import InputError
-from recorder.finding import find_one_recording
-from recorder.frames import empty_frames
-from recorder.recording import Condition, Details, Kind, LabelSet, Marker, Phase
-from recorder.ring import RingBuffer
+from recorder.formats.finding import find_one_recording
+from recorder.live.ring import RingBuffer
 from recorder.session.writer import SessionWriter, new_session
 from tests.support import all_frames, assert_same_frames, wait_for
 

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recorder import limits
-from recorder.cleaning import without_frozen
+from recorder.data.frames import NOBODY, followed_joints, one_person_frames
+from recorder.data.recording import Condition, Phase
 from recorder.errors import InputError
-from recorder.finding import find_one_recording, find_recordings
-from recorder.frames import NOBODY, followed_joints, one_person_frames
-from recorder.recording import Condition, Phase
+from recorder.files import limits
+from recorder.formats.finding import find_one_recording, find_recordings
+from recorder.tracking.cleaning import without_frozen
 from tests.support import acted, all_frames, skeleton_lines, write_sample
 
 JOINTS = acted()[:40]

@@ -8,14 +8,14 @@ from PyQt6.QtGui import QDropEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog, QInputDialog, QLabel
 
+from app.commands.common.options import Format
 from app.gui.application import report_errors_in
-from app.gui.details_dialog import DetailsDialog
+from app.gui.replay.details_dialog import DetailsDialog
 from app.gui.window import Window
 from app.live.origins import open_source
-from app.options import Format
 from models.analysis import analyse
-from recorder.finding import find_one_recording
-from recorder.recording import Condition, Phase
+from recorder.data.recording import Condition, Phase
+from recorder.formats.finding import find_one_recording
 from tests.app.test_export import LIVE, write_session
 from tests.support import ROUTINE, acted, acted_frames, all_frames, assert_same_frames, read_csv, write_sample
 
@@ -121,7 +121,7 @@ def test_a_click_picks_the_right_person_for_a_stretch(user, tmp_path, monkeypatc
     user.open(write_session(tmp_path / "a.smglive", [replace(LIVE, events=())], frames))
     timeline, skeleton, y = user.timeline, user.replay_page.stage.skeleton, user.lane_y("rub_eyes")
     user.drag(timeline, QPointF(timeline.x_at(5.5), y), QPointF(timeline.x_at(14.5), y))
-    monkeypatch.setattr("app.gui.correcting.confirm", lambda *_: True)
+    monkeypatch.setattr("app.gui.replay.correcting.confirm", lambda *_: True)
     user.drag(skeleton, QPointF(*skeleton.screen_points(3)[1]))
     user.settle()
     session = find_one_recording(tmp_path / "a.smglive")

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from decoder.events import Event
+from models.evaluation.stress_scores import accuracy
 from models.people import Part
 from models.stress.choices import Classifier, Split
 from models.stress.episodes import Episode, folds_of
 from models.stress.graph import laplacian, transition_counts
 from models.stress.trained import load_stress_model
-from models.training.stress_testing import accuracy
 from recorder.errors import InputError
 from tests.support import read_csv
 

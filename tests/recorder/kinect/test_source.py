@@ -10,15 +10,15 @@ import pytest
 from app.live.health import health_of
 from app.live.monitor import Monitor
 from app.live.origins import default_source
+from recorder.data.frames import empty_frames
+from recorder.data.recording import Kind
 from recorder.errors import InputError
-from recorder.files import File
-from recorder.frames import empty_frames
-from recorder.kinect import source as source_module
-from recorder.kinect.declarations import load_declarations, mended
-from recorder.kinect.source import KinectSource, SensorClock
-from recorder.recording import Kind
+from recorder.files.paths import File
+from recorder.live.kinect import source as source_module
+from recorder.live.kinect.declarations import load_declarations, mended
+from recorder.live.kinect.source import KinectSource, SensorClock
+from recorder.live.sources import Supply
 from recorder.session.reader import Session
-from recorder.sources import Supply
 from tests.recorder.kinect.fake_dll import TICKS_PER_FRAME, Pause, Shot, plug_in
 from tests.support import acted, all_frames, wait_for
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from app.cli import main
-from recorder.files import File
-from recorder.kinect.declarations import load_declarations
+from recorder.files.paths import File
+from recorder.live.kinect.declarations import load_declarations
 from recorder.session.reader import Session
 from tests.recorder.kinect.fake_dll import TICKS_PER_FRAME, Shot, plug_in
 from tests.support import ROUTINE, acted, all_frames

@@ -8,7 +8,7 @@ import threading
 from types import ModuleType, SimpleNamespace
 from unittest.mock import Mock
 
-from recorder.kinect import declarations
+from recorder.live.kinect import declarations
 
 
 class ComError(Exception):

@@ -1,0 +1,51 @@
+"""Any frame of a recording, at once."""
+
+from bisect import bisect_right
+
+import numpy as np
+from numpy.lib.recfunctions import repack_fields
+
+from recorder.data.clock import Timeline
+from recorder.data.frames import Frames, empty_frames
+from recorder.data.recording import Recording
+from recorder.session.reader import Session
+
+_SEEK_FRAMES = 64
+_BODY_FIELDS = ("tracking_ids", "joints", "joint_states")
+
+
+class FrameStore:
+    """A session is read on demand. Text has no index, so what the view needs of it is kept as it is read."""
+
+    def __init__(self, recording: Recording, fps: float) -> None:
+        self.timeline = Timeline(fps)
+        self._session = recording if isinstance(recording, Session) else None
+        self._recent = empty_frames(0)
+        self._blocks: list[tuple[Frames, dict[str, Frames]]] = []
+
+    def add(self, frames: Frames) -> None:
+        if frames["number"][0] <= self.timeline.last_number:
+            return
+        if not self._session:
+            slots = int(np.flatnonzero(frames["tracking_ids"].any(axis=0)).max(initial=0)) + 1
+            heads = repack_fields(frames[["number", "time_s", "followed"]])
+            self._blocks.append((heads, {field: frames[field][:, :slots].copy() for field in _BODY_FIELDS}))
+        self.timeline.add(frames)
+
+    def at(self, number: int) -> Frames:
+        """A block of that one frame, or of none."""
+        if self._session:
+            if number not in self._recent["number"]:
+                self._recent = self._session.seek(max(number - _SEEK_FRAMES // 4, 1), _SEEK_FRAMES)
+            found: Frames = self._recent[self._recent["number"] == number]
+            return found
+        if not 1 <= number <= self.timeline.last_number:
+            return empty_frames(0)
+        heads, bodies = self._blocks[
+            bisect_right(self._blocks, number, key=lambda block: int(block[0]["number"][0])) - 1
+        ]
+        frame, index = empty_frames(1), number - int(heads["number"][0])
+        frame[["number", "time_s", "followed"]] = heads[index]
+        for field, values in bodies.items():
+            frame[field][0, : values.shape[1]] = values[index]
+        return frame

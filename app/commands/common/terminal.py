@@ -1,0 +1,165 @@
+"""Monitoring without a window: a line per gesture, a status line, and typed markers."""
+
+import json
+import math
+import queue
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from app.commands.common.output import messages, say, warn
+from app.live.health import clock_text, disk_text, health_of
+from app.live.monitor import Monitor
+from app.live.origins import default_folder, free_path
+from decoder.events import Event
+from models.stress.estimate import CAUTION
+from recorder.data.recording import BASELINE
+from recorder.errors import InputError
+
+KEYS = "Type a marker and press Enter. Also /baseline, /phase NAME, /end, /follow and /quit. Ctrl-C stops."
+_LOG_EVERY_S = 10.0
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+
+
+@contextmanager
+def on_stop_signals(action: Callable[[], None]) -> Iterator[None]:
+    previous = {number: signal.signal(number, lambda *_: action()) for number in _STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+class Terminal:
+    def __init__(self, monitor: Monitor, *, as_json: bool = False, takes_keys: bool = True) -> None:
+        self._monitor, self._as_json, self._takes_keys = monitor, as_json, takes_keys
+        self._typed: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._is_stopping = False
+        self._take, self._printed = monitor.take, 0
+        self._logged: tuple[str, float] = ("", -math.inf)
+        self._can_redraw = messages.is_terminal and not messages.legacy_windows
+        self._has_status_line = False
+
+    def run(self, prepare: Callable[[], None] = lambda: None) -> None:
+        """Until the source ends or the user stops it. `prepare` runs once a signal can no longer harm."""
+        monitor = self._monitor
+        with on_stop_signals(self._stop):
+            try:
+                prepare()
+                monitor.start()
+                if mark := monitor.take.details.kind.mark:
+                    warn(mark)
+                say(f"Stress estimate: {CAUTION}")
+                if self._takes_keys:
+                    say(KEYS)
+                    if sys.platform != "win32":
+                        # Started in the background, reading the terminal would suspend the whole recording.
+                        signal.signal(signal.SIGTTIN, signal.SIG_IGN)
+                    threading.Thread(target=self._read_keys, name="keyboard", daemon=True).start()
+                while not self._is_stopping and not monitor.has_ended:
+                    time.sleep(0.05)
+                    self._obey()
+                    # A closed pipe or terminal must not end a recording.
+                    with suppress(*([OSError, SystemExit] if monitor.take.writer else [])):
+                        self._report()
+            finally:
+                monitor.stop()
+        self._report(is_last=True)
+
+    def _stop(self) -> None:
+        self._is_stopping = True
+
+    def _read_keys(self) -> None:
+        # Unbuffered, since Python aborts at exit if a thread is waiting inside sys.stdin's buffer.
+        with suppress(OSError, ValueError, AttributeError):
+            for line in getattr(sys.stdin.buffer, "raw", sys.stdin.buffer):
+                self._typed.put(line.decode(errors="replace").strip())
+
+    def _obey(self) -> None:
+        monitor = self._monitor
+        while not self._typed.empty():
+            line = self._typed.get()
+            self._has_status_line = False
+            command, _, rest = line.partition(" ")
+            match command.lower():
+                case "/baseline":
+                    monitor.set_phase(BASELINE)
+                case "/phase" if rest.strip():
+                    monitor.set_phase(rest.strip())
+                case "/end":
+                    monitor.set_phase(None)
+                case "/follow":
+                    monitor.follow(0)
+                case "/continue" if monitor.take.writer and monitor.take.writer.failure:
+                    self._continue(rest.strip())
+                case "/quit":
+                    self._stop()
+                case _:
+                    monitor.mark(line or "marker")
+                    monitor.notices.put(f"Marker: {line or 'marker'}")
+
+    def _continue(self, typed_path: str) -> None:
+        details = self._monitor.take.details
+        path = (
+            Path(typed_path).expanduser()
+            if typed_path
+            else free_path(default_folder(), details.participant, details.kind)
+        )
+        try:
+            self._monitor.record(path)
+            self._monitor.notices.put(f"Recording goes on in {path}")
+        except InputError as error:
+            self._monitor.notices.put(str(error))
+
+    def _report(self, is_last: bool = False) -> None:
+        monitor = self._monitor
+        if self._take is not monitor.take:
+            self._take, self._printed = monitor.take, 0
+        events = self._take.events[self._printed :]
+        self._printed += len(events)
+        notices = [monitor.notices.get() for _ in range(monitor.notices.qsize())]
+        problems = monitor.new_problems()
+        if self._has_status_line and (events or notices or problems):
+            messages.file.write("\x1b[1A\r\x1b[2K")
+            messages.file.flush()
+            self._has_status_line = False
+        for event in events:
+            print(json.dumps(asdict(event)) if self._as_json else _event_line(event), flush=True)
+        for notice in notices:
+            say(notice)
+        for problem in problems:
+            messages.bell()
+            warn(problem)
+        if problems and not is_last and self._take.writer and self._take.writer.failure:
+            warn("Type /continue FILE to go on in another file. Within five minutes, no frame is lost.")
+        self._show_status(is_last)
+
+    def _show_status(self, is_last: bool) -> None:
+        monitor, take = self._monitor, self._take
+        health = health_of(monitor)
+        parts = [clock_text(monitor.capture.now_s()), health.state, health.advice, health.figures]
+        if take.writer:
+            parts.insert(0, "NOT RECORDING" if take.writer.failure else f"REC {disk_text(take.writer)}")
+        parts += [f"phase {take.open_phase.name}"] if take.open_phase else []
+        parts += [str(take.readings[-1].estimate), take.readings[-1].estimate.warning] if take.readings else []
+        status = " | ".join(filter(None, parts))
+        if self._can_redraw and not is_last:
+            # On the line above the cursor, so that it doesn't wipe a marker as it is typed.
+            line = status[: messages.width - 1]
+            messages.file.write(f"\x1b7\x1b[1A\r\x1b[2K{line}\x1b8" if self._has_status_line else f"{line}\n")
+            messages.file.flush()
+            self._has_status_line = True
+        elif is_last or health.state != self._logged[0] or time.monotonic() - self._logged[1] > _LOG_EVERY_S:
+            self._logged = (health.state, time.monotonic())
+            say(status)
+
+
+def _event_line(event: Event) -> str:
+    times = f"{event.start_s:8.2f} s to {event.end_s:8.2f} s"
+    return f"{times}  frames {event.start_frame}-{event.end_frame}  {event.label}  {event.confidence:.2f}"

@@ -1,0 +1,215 @@
+"""Monitoring and recording."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, QWidget
+
+from app.gui.settings import Settings
+from app.gui.views.lanes import Sheet, lanes_of
+from app.gui.views.stage import Stage
+from app.gui.views.timeline import TimelineView
+from app.gui.widgets import AMBER, RED, Banner, action, button, column, row
+from app.live.health import Health, clock_text, disk_text, health_of
+from app.live.monitor import Monitor
+from app.live.origins import free_path
+from app.live.take import Take
+from decoder.events import Event
+from recorder.data.frames import empty_frames
+from recorder.data.recording import BASELINE
+from recorder.live.sources import Supply
+
+_SPAN_S = 120.0
+_FINAL_SHOWN_S = 4.0
+_TICKS_PER_TEXT = 8
+
+
+class MonitorPage(QWidget):
+    noticed = pyqtSignal(str)
+    failed = pyqtSignal(str)
+    recorded = pyqtSignal(Path)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.monitor: Monitor | None = None
+        self._settings, self._ticks = settings, 0
+        self._provisional_since: tuple[str, float] | None = None
+        self.stage = Stage(TimelineView())
+        self.stage.skeleton.picked.connect(
+            lambda tracking_id: self.monitor.follow(tracking_id) if self.monitor else None
+        )
+        self.participant = _field("Participant code", "A code, not a name. It goes into the file and its name.")
+        self.marker_text = _field("Marker text", "The text of the next marker.")
+        self.phase_name = _field("Phase name", "The name of the next phase, such as task.")
+        self.record = action(self, "● Record", "Start or stop recording", "Ctrl+R", self._toggle_recording)
+        self.mark = action(self, "Marker", "Mark this moment", "F5", self._mark)
+        self.baseline = action(
+            self, "Start baseline", "Start the baseline phase", "F6", lambda: self._set_phase(BASELINE)
+        )
+        self.phase = action(
+            self,
+            "Start phase",
+            "Start the named phase",
+            "F7",
+            lambda: self._set_phase(self.phase_name.text().strip() or "task"),
+        )
+        self.end_phase = action(self, "End phase", "End the open phase", "F8", lambda: self._set_phase(None))
+        self.commands = (self.record, self.mark, self.baseline, self.phase, self.end_phase)
+        self.marker_text.returnPressed.connect(self.mark.trigger)
+        self.phase_name.returnPressed.connect(self.phase.trigger)
+        self.participant.editingFinished.connect(self._describe)
+
+        self.recording_banner, self._mark_banner = Banner(RED), Banner(AMBER)
+        self.rescue = QPushButton("Go on in another file…")
+        self.rescue.clicked.connect(self._rescue)
+        self.recording_banner.contents.addWidget(self.rescue)
+        record_button = button(self.record)
+        record_button.setMinimumWidth(130)
+        controls = row(
+            self.participant, record_button, None, self.marker_text, button(self.mark), None,
+            button(self.baseline), self.phase_name, button(self.phase), button(self.end_phase),
+        )  # fmt: skip
+        banners = row(self.recording_banner, self._mark_banner, stretch=self.recording_banner)
+        self._mark_banner.label.setWordWrap(False)
+        self._mark_banner.label.setMinimumWidth(0)
+        self.setLayout(column(banners, controls, self.stage, stretch=self.stage))
+
+    @property
+    def is_recording(self) -> bool:
+        return bool(self.monitor and self.monitor.take.writer and not self.monitor.is_stopped)
+
+    def attach(self, monitor: Monitor | None) -> None:
+        self.monitor, self._ticks = monitor, 0
+        for command in self.commands:
+            command.setEnabled(monitor is not None)
+        if monitor:
+            self._mark_banner.say(monitor.source.kind.mark)
+            self.participant.setText(monitor.take.details.participant or self.participant.text())
+            self.refresh()
+
+    def refresh(self) -> None:
+        if (monitor := self.monitor) is None:
+            return
+        for problem in monitor.new_problems():
+            QApplication.beep()
+            self.failed.emit(problem)
+        while not monitor.notices.empty():
+            self.noticed.emit(monitor.notices.get())
+        if monitor.has_ended and not monitor.is_stopped:
+            self._finish(monitor)
+        take, health, now_s = monitor.take, health_of(monitor), monitor.capture.now_s()
+        frame = monitor.capture.newest if monitor.source.supply == Supply.FLOWING else empty_frames(0)
+        message = "" if health.is_well or frame["tracking_ids"].any() else health.state
+        self.stage.skeleton.show_frame(frame, message, shows_movement=not self.stage.is_blind)
+        self._show_gesture(monitor, take, now_s)
+        # The plots turn the page now and then. Sliding them would redraw everything for each frame.
+        end_s = max(_SPAN_S, (now_s // 10 + 1) * 10)
+        self.stage.timeline.show_time(now_s, (end_s - _SPAN_S, end_s))
+        self.stage.stress.show_readings(take.readings, self.stage.timeline.span_s)
+        if self._ticks % _TICKS_PER_TEXT == 0:
+            self._show_words(monitor, take, health, now_s)
+        self._ticks += 1
+
+    def _finish(self, monitor: Monitor) -> None:
+        writer = monitor.take.writer
+        if writer and writer.failure:
+            return  # Its last frames can still be rescued.
+        self._describe()
+        monitor.stop()
+        if writer:
+            self.recorded.emit(writer.path)
+
+    def _show_gesture(self, monitor: Monitor, take: Take, now_s: float) -> None:
+        names = {gesture.label: gesture.name for gesture in monitor.model.classes}
+        provisional = take.provisional if monitor.source.supply == Supply.FLOWING else None
+        self.stage.timeline.outlined = None
+        if provisional:
+            label, confidence = provisional
+            if not self._provisional_since or self._provisional_since[0] != label:
+                self._provisional_since = (label, now_s)
+            self.stage.timeline.outlined = Event(label, 0, 0, self._provisional_since[1], now_s)
+            self.stage.show_gesture(names[label], f"Provisional, confidence {confidence:.0%}")
+            return
+        self._provisional_since = None
+        if take.events and now_s - take.events[-1].end_s < _FINAL_SHOWN_S:
+            last = take.events[-1]
+            self.stage.show_gesture(
+                names[last.label], f"Final, {last.end_s - last.start_s:.1f} s long, confidence {last.confidence:.0%}"
+            )
+        else:
+            self.stage.show_gesture("No gesture", " ")
+
+    def _show_words(self, monitor: Monitor, take: Take, health: Health, now_s: float) -> None:
+        stage, writer = self.stage, take.writer if self.is_recording else None
+        stage.status.setText(f"{monitor.source.name}: {health.state}")
+        stage.advice.setText(f"{health.figures}\n{health.advice}".strip())
+        is_current = bool(take.readings) and now_s - take.readings[-1].time_s < 3
+        stage.show_estimate(take.readings[-1].estimate if is_current else None, "No frames are being labelled.")
+        events = tuple(take.events)
+        lanes = lanes_of(monitor.model.classes, events, take.stress.coverage)
+        phases = [replace(phase, end_s=min(phase.end_s, now_s)) for phase in take.details.phases]
+        stage.timeline.show_sheet(Sheet(lanes, events, phases=phases, markers=take.details.markers))
+        self.record.setText("■ Stop recording" if writer else "● Record")
+        self.record.setEnabled(bool(writer) or not monitor.has_ended)
+        self.end_phase.setEnabled(take.open_phase is not None)
+        self.rescue.setVisible(bool(writer and writer.failure))
+        if writer and writer.failure:
+            self.recording_banner.say("NOT RECORDING: the disk failed. Go on within five minutes and no frame is lost.")
+        elif writer:
+            phase = f"phase: {take.open_phase.name}" if take.open_phase else ""
+            parts = (
+                f"● RECORDING {clock_text(now_s)}",
+                "" if health.is_well else health.state.upper(),
+                phase,
+                writer.path.name,
+                disk_text(writer),
+            )
+            self.recording_banner.say("   ".join(filter(None, parts)))
+        else:
+            self.recording_banner.say("")
+
+    def _toggle_recording(self) -> None:
+        if (monitor := self.monitor) is None:
+            return
+        self._ticks = 0
+        if writer := monitor.take.writer:
+            self._describe()
+            monitor.stop_recording()
+            self.recorded.emit(writer.path)
+        else:
+            code = self.participant.text().strip()
+            monitor.record(free_path(self._settings.sessions_folder, code, monitor.source.kind), code)
+
+    def _rescue(self) -> None:
+        folder = QFileDialog.getExistingDirectory(self, "Choose a folder on another disk", str(Path.home()))
+        if folder and self.monitor:
+            self.monitor.record(free_path(Path(folder), self.participant.text().strip(), self.monitor.source.kind))
+
+    def _describe(self) -> None:
+        if self.monitor and self.is_recording:
+            self.monitor.describe(self.participant.text().strip(), self.monitor.take.details.notes)
+
+    def _mark(self) -> None:
+        if self.monitor:
+            text = self.marker_text.text().strip() or "marker"
+            self.monitor.mark(text)
+            self._acknowledge(f"Marker: {text}")
+
+    def _set_phase(self, name: str | None) -> None:
+        if self.monitor:
+            self.monitor.set_phase(name)
+            self._acknowledge(f"Phase: {name}" if name else "Phase ended")
+
+    def _acknowledge(self, text: str) -> None:
+        self._ticks = 0
+        self.noticed.emit(text if self.is_recording else f"{text}. You are not recording, so it is not saved.")
+
+
+def _field(name: str, tip: str) -> QLineEdit:
+    field = QLineEdit()
+    field.setPlaceholderText(name)
+    field.setAccessibleName(name)
+    field.setToolTip(tip)
+    field.setFixedWidth(150)
+    return field

@@ -1,0 +1,165 @@
+"""The commands that correct a recording, from the keyboard, the menus and the timeline."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QKeySequence
+from PyQt6.QtWidgets import QInputDialog, QWidget
+
+from app.coding.corrections import FrameSpan, event_over
+from app.coding.review import Review
+from app.gui.replay.details_dialog import DetailsDialog
+from app.gui.replay.timeline_editor import TimelineEditor
+from app.gui.widgets import action, confirm
+from app.live.health import clock_text
+from decoder.events import Event
+from recorder.errors import InputError
+
+_NEW_EVENT_S = 1.5
+
+
+class Correcting:
+    def __init__(self, page: QWidget, timeline: TimelineEditor) -> None:
+        self._page, self._timeline = page, timeline
+        self.review: Review | None = None
+        timeline.redrawn.connect(self._redraw)
+        self.undo = action(
+            page, "Undo", "Take back the last correction", QKeySequence.StandardKey.Undo, lambda: self._open.undo()
+        )
+        self.redo = action(page, "Redo", "Make it again", QKeySequence.StandardKey.Redo, lambda: self._open.redo())
+        self.accept = action(page, "Accept", "The selected event is right as it is", "A", self._amend)
+        self.relabel = action(page, "Relabel…", "Give the selected event another class", "L", self._relabel)
+        self.start_here = action(
+            page,
+            "Start event here",
+            "Move its start to the playhead",
+            "[",
+            lambda: self._amend(start_s=timeline.playhead_s),
+        )
+        self.end_here = action(
+            page, "End event here", "Move its end to the playhead", "]", lambda: self._amend(end_s=timeline.playhead_s)
+        )
+        self.delete = action(
+            page, "Delete", "Delete the selected event", "Del", lambda: self._open.exchange(timeline.selected, None)
+        )
+        self.add = action(
+            page, "Add event…", "Add an event over the selected stretch, or at the playhead", "E", self._add
+        )
+        self.range_from = action(
+            page, "Select from here", "Start the selected stretch at the playhead", "I", lambda: self._extend(0)
+        )
+        self.range_to = action(
+            page, "Select to here", "End the selected stretch at the playhead", "O", lambda: self._extend(1)
+        )
+        self.select_all = action(
+            page,
+            "Select all",
+            "Select the whole recording",
+            "Ctrl+A",
+            lambda: timeline.set_range((0, timeline.duration_s)),
+        )
+        self.reviewed = action(
+            page,
+            "Mark reviewed",
+            "Every gesture in the selected stretch is labelled rightly",
+            "R",
+            lambda: self._mark(True),
+        )
+        self.unreviewed = action(
+            page, "Mark not reviewed", "Keep the selected stretch out of training", "Shift+R", lambda: self._mark(False)
+        )
+        self.details = action(
+            page, "Phases and participant…", "Edit the phases, conditions, code and notes", "Ctrl+I", self._edit_details
+        )
+        self._on_event = (self.accept, self.relabel, self.start_here, self.end_here, self.delete)
+        self._on_range = (self.reviewed, self.unreviewed)
+        self.groups = (
+            (self.undo, self.redo),
+            (*self._on_event, self.add),
+            (self.range_from, self.range_to, self.select_all, *self._on_range),
+            (self.details,),
+        )
+        timeline.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        timeline.addActions([*self._on_event, self.add, *self._on_range])
+
+    @property
+    def _open(self) -> Review:
+        assert self.review is not None  # The commands are disabled without one.
+        return self.review
+
+    def update(self, is_blind: bool) -> None:
+        review = self.review
+        is_ready = review is not None and not review.activity and not is_blind
+        for command in (command for group in self.groups for command in group):
+            needs = (
+                self._timeline.selected
+                if command in self._on_event
+                else self._timeline.range_s
+                if command in self._on_range
+                else True
+            )
+            if review and command in (self.undo, self.redo):
+                needs = review.can_undo if command is self.undo else review.can_redo
+            command.setEnabled(is_ready and bool(needs))
+
+    def follow(self, tracking_id: int) -> None:
+        timeline = self._timeline
+        start_s, end_s = timeline.range_s or (timeline.playhead_s, timeline.duration_s)
+        question = f"Follow and label this person from {clock_text(start_s)} to {clock_text(end_s)}?"
+        if confirm(self._page, question, "Follow them"):
+            self._open.follow(self._span(start_s, end_s), tracking_id)
+
+    def _span(self, start_s: float, end_s: float) -> FrameSpan:
+        timeline = self._open.frames.timeline
+        return timeline.number_at(start_s), timeline.number_at(end_s)
+
+    def _redraw(self, old: Event | None, label: str, start_s: float, end_s: float) -> None:
+        if label not in {gesture.label for gesture in self._open.labels.classes}:
+            raise InputError(f"{label} is not a class of these labels. Choose the archive's labels to correct those.")
+        new = event_over(label, self._span(start_s, end_s), self._open.frames.timeline)
+        self._open.exchange(old, new)
+        self._timeline.select(new)
+
+    def _amend(self, label: str | None = None, start_s: float | None = None, end_s: float | None = None) -> None:
+        if old := self._timeline.selected:
+            self._redraw(
+                old,
+                label or old.label,
+                old.start_s if start_s is None else start_s,
+                old.end_s if end_s is None else end_s,
+            )
+
+    def _relabel(self) -> None:
+        if (old := self._timeline.selected) and (label := self._ask_class(old.label)):
+            self._amend(label)
+
+    def _add(self) -> None:
+        timeline = self._timeline
+        if label := self._ask_class(timeline.range_label):
+            self._redraw(None, label, *(timeline.range_s or (timeline.playhead_s, timeline.playhead_s + _NEW_EVENT_S)))
+            timeline.set_range(None)
+
+    def _ask_class(self, current: str | None) -> str | None:
+        labels = [gesture.label for gesture in self._open.labels.classes]
+        names = [f"{gesture.label}: {gesture.name}" for gesture in self._open.labels.classes]
+        name, is_chosen = QInputDialog.getItem(
+            self._page, "Gesture", "Class:", names, labels.index(current) if current in labels else 0, False
+        )
+        return labels[names.index(name)] if is_chosen else None
+
+    def _extend(self, edge: int) -> None:
+        timeline = self._timeline
+        edges = list(timeline.range_s or (0.0, timeline.duration_s))
+        edges[edge] = timeline.playhead_s
+        timeline.set_range((edges[0], edges[1]))
+
+    def _mark(self, is_reviewed: bool) -> None:
+        if range_s := self._timeline.range_s:
+            self._open.mark_reviewed(self._span(*range_s), is_reviewed)
+            self._timeline.set_range(None)
+
+    def _edit_details(self) -> None:
+        review, timeline = self._open, self._timeline
+        dialog = DetailsDialog(
+            self._page, review.options.applied_to(review.draft.details), timeline.range_s or (0.0, timeline.duration_s)
+        )
+        if dialog.exec():
+            review.describe(dialog.details())

@@ -1,0 +1,134 @@
+"""The timeline under the mouse: scrubbing, zooming, selecting and dragging events."""
+
+import html
+from dataclasses import replace
+
+from PyQt6.QtCore import QPointF, Qt, pyqtSignal
+from PyQt6.QtGui import QMouseEvent, QWheelEvent
+
+from app.gui.views.timeline import TimelineView
+from decoder.events import Event
+
+_GRIP_PX = 4
+_NARROWEST_S = 2.0
+_HELP = (
+    "Drag the ruler to scrub, and a lane to select a stretch. "
+    "Drag an event's edge to resize it, or the event to another lane. The wheel zooms."
+)
+
+
+class TimelineEditor(TimelineView):
+    sought = pyqtSignal(float)
+    redrawn = pyqtSignal(object, str, float, float)  # The old event or None; the new label, start and end.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMouseTracking(True)
+        self.duration_s = 60.0
+        self.selected: Event | None = None
+        self.range_label: str | None = None  # The lane in which the stretch was selected.
+        self._drag = ""
+        self._pressed = QPointF()
+
+    def select(self, event: Event | None) -> None:
+        self.selected = self.outlined = event
+        self.update()
+
+    def set_range(self, range_s: tuple[float, float] | None, label: str | None = None) -> None:
+        self.range_s, self.range_label = range_s and (min(range_s), max(range_s)), label
+        self.update()
+
+    def zoom(self, factor: float, about_s: float) -> None:
+        start_s, end_s = self.span_s
+        width_s = min(max((end_s - start_s) * factor, _NARROWEST_S), max(self.duration_s, _NARROWEST_S))
+        self.show_from(about_s - (about_s - start_s) * width_s / (end_s - start_s), width_s)
+
+    def show_from(self, start_s: float, width_s: float) -> None:
+        start_s = max(min(start_s, self.duration_s - width_s), 0.0)
+        self.show_time(self.playhead_s, (start_s, start_s + width_s))
+
+    def move_playhead(self, time_s: float) -> None:
+        """Turns the page when the playhead leaves the view."""
+        start_s, end_s = self.span_s
+        if time_s != self.playhead_s and not start_s <= time_s <= end_s:
+            self.show_from(time_s - 0.1 * (end_s - start_s), end_s - start_s)
+        self.show_time(time_s, self.span_s)
+
+    def _time_under(self, point: QPointF) -> float:
+        return min(max(self.time_at(point.x()), 0.0), self.duration_s)
+
+    def _grip(self, point: QPointF) -> tuple[str, Event | None]:
+        label = self.label_at(point.y())
+        if label is None:
+            return "scrub", None
+        near_s = self.time_at(point.x() - _GRIP_PX), self.time_at(point.x() + _GRIP_PX)
+        near = [e for e in self.sheet.events if e.label == label and e.start_s <= near_s[1] and e.end_s >= near_s[0]]
+        if not near:
+            return "range", None
+        event = self.selected if self.selected in near else near[0]
+        box = self.event_rect(event or near[0])
+        if box.width() > 3 * _GRIP_PX and min(point.x() - box.left(), box.right() - point.x()) < _GRIP_PX:
+            return "start" if point.x() < box.center().x() else "end", event
+        return "lane", event
+
+    def mousePressEvent(self, mouse: QMouseEvent | None) -> None:
+        if mouse is None or not self.plot.contains(mouse.position()):
+            return
+        drag, event = self._grip(mouse.position())
+        if drag != "scrub":
+            self.select(event)
+        if mouse.button() == Qt.MouseButton.LeftButton:
+            self._drag, self._pressed = drag, mouse.position()
+            if drag == "range":
+                self.set_range(None)
+            self.sought.emit(self._time_under(mouse.position()))
+
+    def mouseMoveEvent(self, mouse: QMouseEvent | None) -> None:
+        if mouse is None:
+            return
+        point, event = mouse.position(), self.selected
+        time_s = self._time_under(point)
+        if not self._drag:
+            self._hover(point)
+        elif (point - self._pressed).manhattanLength() > 2:
+            if self._drag == "range":
+                self.set_range((self._time_under(self._pressed), time_s), self.label_at(self._pressed.y()))
+            elif event:
+                self.outlined = {
+                    "start": replace(event, start_s=min(time_s, event.end_s)),
+                    "end": replace(event, end_s=max(time_s, event.start_s)),
+                    "lane": replace(event, label=self.label_at(point.y()) or event.label),
+                }.get(self._drag, event)
+                self.update()
+            if self._drag != "lane":
+                self.sought.emit(time_s)
+
+    def mouseReleaseEvent(self, _: QMouseEvent | None) -> None:
+        dragged, self.outlined, self._drag = self.outlined, self.selected, ""
+        if dragged and dragged != self.selected:
+            self.redrawn.emit(self.selected, dragged.label, dragged.start_s, dragged.end_s)
+
+    def mouseDoubleClickEvent(self, mouse: QMouseEvent | None) -> None:
+        if mouse and self.plot.contains(mouse.position()) and self._grip(mouse.position())[0] == "range":
+            time_s = self._time_under(mouse.position())
+            self.redrawn.emit(None, self.label_at(mouse.position().y()), time_s, time_s + 1.5)
+
+    def wheelEvent(self, wheel: QWheelEvent | None) -> None:
+        if wheel is None:
+            return
+        turn, width_s = wheel.angleDelta(), self.span_s[1] - self.span_s[0]
+        if turn.x() or wheel.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.show_from(self.span_s[0] - (turn.x() or turn.y()) / 1200 * width_s, width_s)
+        else:
+            self.zoom(0.8 ** (turn.y() / 120), self._time_under(wheel.position()))
+
+    def _hover(self, point: QPointF) -> None:
+        grip, event = self._grip(point)
+        self.setCursor(Qt.CursorShape.SizeHorCursor if grip in ("start", "end") else Qt.CursorShape.ArrowCursor)
+        markers = [
+            marker.text for marker in self.sheet.markers if abs(self.x_at(marker.time_s) - point.x()) <= _GRIP_PX
+        ]
+        tip = "; ".join(markers) if markers and grip == "scrub" else _HELP
+        if event:
+            tip = f"{event.label}, {event.start_s:.2f} to {event.end_s:.2f} s, confidence {event.confidence:.2f}"
+        self.setToolTip(f"<p>{html.escape(tip)}</p>")

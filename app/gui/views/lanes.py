@@ -1,0 +1,61 @@
+"""What the timeline shows, worked out from labels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from decoder.events import Event
+from decoder.scoring import match
+from models.measures.coverage import Coverage
+from recorder.data.classes import Classes, GestureClass, Group
+from recorder.data.recording import LabelSet, Marker, Phase
+
+_MOST_LANES = 20
+
+
+@dataclass(frozen=True)
+class Lane:
+    gesture: GestureClass
+    count: int
+    per_minute: float | None  # None where the class could not be seen.
+
+
+@dataclass(frozen=True)
+class Sheet:
+    lanes: Sequence[Lane] = ()
+    events: Sequence[Event] = ()
+    reference: Sequence[Event] = ()  # An archive's own labels.
+    unmatched: frozenset[Event] = frozenset()  # False alarms among `events`, and misses among `reference`.
+    reviewed_s: Sequence[tuple[float, float]] = ()
+    phases: Sequence[Phase] = ()
+    markers: Sequence[Marker] = ()
+
+
+def lanes_of(
+    classes: Classes, events: Sequence[Event], coverage: Coverage, reference: LabelSet | None = None
+) -> list[Lane]:
+    """A lane for each class. Of too many classes, only those that occur."""
+    counts = Counter(event.label for event in events)
+    in_reference = {event.label for event in reference.events} if reference else set()
+    extra = [gesture for gesture in (reference.classes if reference else ()) if gesture.label in in_reference]
+    gestures = list({gesture.label: gesture for gesture in (*classes, *extra)}.values())
+    if len(gestures) > _MOST_LANES:
+        gestures = [g for g in gestures if counts[g.label] or g.label in in_reference] or gestures[:_MOST_LANES]
+    gestures.sort(key=lambda gesture: list(Group).index(gesture.group) if gesture.group else len(Group))
+    body_s, legs_s = coverage.body.seconds(), coverage.legs.seconds()
+    seen_s = [legs_s if gesture.group == Group.LEGS else body_s for gesture in gestures]
+    return [
+        Lane(g, counts[g.label], round(60 * counts[g.label] / s, 1) if s >= 1 else None)
+        for g, s in zip(gestures, seen_s, strict=True)
+    ]
+
+
+def compared(events: Sequence[Event], reference: Sequence[Event]) -> tuple[frozenset[Event], str]:
+    pairs = match(events, reference)
+    hits = {events[found] for found, _ in pairs} | {reference[wanted] for _, wanted in pairs}
+    words = (
+        f"Against the archive's labels (lines): hits {len(pairs)}, "
+        f"misses {len(reference) - len(pairs)} (dotted lines), "
+        f"false alarms {len(events) - len(pairs)} (hollow bars)"
+    )
+    return frozenset({*events, *reference} - hits), words

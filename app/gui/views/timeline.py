@@ -1,0 +1,200 @@
+"""The timeline: a lane per class, with its count and rate."""
+
+import math
+
+from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
+from PyQt6.QtWidgets import QWidget
+
+from app.colours import colour_of
+from app.gui.views.lanes import Sheet
+from app.live.health import clock_text
+from decoder.events import Event
+
+LEFT_MARGIN, RIGHT_MARGIN = 230, 100
+_RULER, _PHASES = 18, 18
+_LANE = 13
+_TICKS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400)
+_CENTRED = Qt.AlignmentFlag.AlignVCenter
+
+
+class TimelineView(QWidget):
+    """Everything but the playhead and the selection is drawn once into a picture, and reused."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName("Timeline")
+        self.sheet = Sheet()
+        self.span_s = (0.0, 60.0)
+        self.playhead_s = 0.0
+        self.outlined: Event | None = None  # The selected event, or the provisional one.
+        self.range_s: tuple[float, float] | None = None
+        self._frame, self._bars = QPixmap(), QPixmap()
+        self._frame_key: object = None
+        self._bars_key: object = None
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self.setMinimumHeight(_RULER + _PHASES + min(_LANE * len(sheet.lanes), 240))
+        self.update()
+
+    def show_time(self, playhead_s: float, span_s: tuple[float, float]) -> None:
+        if (playhead_s, span_s) != (self.playhead_s, self.span_s):
+            self.playhead_s, self.span_s = playhead_s, span_s
+            self.update()
+
+    @property
+    def plot(self) -> QRectF:
+        return QRectF(LEFT_MARGIN, 0, max(self.width() - LEFT_MARGIN - RIGHT_MARGIN, 1), self.height())
+
+    def x_at(self, time_s: float) -> float:
+        share = (time_s - self.span_s[0]) / (self.span_s[1] - self.span_s[0])
+        return LEFT_MARGIN + min(max(share, -0.01), 1.01) * self.plot.width()
+
+    def time_at(self, x: float) -> float:
+        return self.span_s[0] + (x - LEFT_MARGIN) / self.plot.width() * (self.span_s[1] - self.span_s[0])
+
+    def lane_rect(self, index: int) -> QRectF:
+        height = (self.height() - _RULER - _PHASES) / max(len(self.sheet.lanes), 1)
+        return QRectF(0, _RULER + _PHASES + index * height, self.width(), height)
+
+    def label_at(self, y: float) -> str | None:
+        index = math.floor((y - _RULER - _PHASES) / self.lane_rect(0).height())
+        return self.sheet.lanes[index].gesture.label if 0 <= index < len(self.sheet.lanes) else None
+
+    def event_rect(self, event: Event) -> QRectF:
+        index = next((i for i, lane in enumerate(self.sheet.lanes) if lane.gesture.label == event.label), None)
+        return QRectF() if index is None else self._bar(event, self.lane_rect(index))
+
+    def _bar(self, event: Event, lane: QRectF) -> QRectF:
+        left = self.x_at(event.start_s)
+        return QRectF(
+            left,
+            lane.top() + 1,
+            max(self.x_at(event.end_s) - left, 2),
+            lane.height() - (6 if self.sheet.reference else 2),
+        )
+
+    def paintEvent(self, _: QPaintEvent | None) -> None:
+        key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.sheet.lanes)
+        if key != self._frame_key:
+            self._frame_key, self._frame = key, self._drawn_frame()
+        if (key, self.sheet, self.span_s) != self._bars_key:
+            self._bars_key, self._bars = (key, self.sheet, self.span_s), self._drawn_bars()
+        text = self.palette().text().color()
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._bars)
+            painter.setClipRect(self.plot.adjusted(0, 0, 1, 0))
+            if self.range_s:
+                painter.fillRect(
+                    self._between(*self.range_s, 0, self.height()), _faint(self.palette().highlight().color(), 70)
+                )
+            if self.outlined:
+                painter.setPen(QPen(text, 2))
+                painter.drawRect(self.event_rect(self.outlined))
+            painter.setPen(QPen(text, 1))
+            painter.drawLine(QLineF(self.x_at(self.playhead_s), 0, self.x_at(self.playhead_s), self.height()))
+
+    def _painter(self, picture: QPixmap) -> QPainter:
+        painter, font = QPainter(picture), self.font()
+        font.setPixelSize(int(min(max(self.lane_rect(0).height() - 2, 7), 12)))
+        painter.setFont(font)
+        return painter
+
+    def _drawn_frame(self) -> QPixmap:
+        picture, palette = QPixmap(self.size() * self.devicePixelRatio()), self.palette()
+        picture.setDevicePixelRatio(self.devicePixelRatio())
+        picture.fill(palette.base().color())
+        count_left, rate_left = self.plot.right(), self.plot.right() + 45
+        with self._painter(picture) as painter:
+            painter.setPen(palette.placeholderText().color())
+            painter.drawText(QRectF(6, _RULER, LEFT_MARGIN, _PHASES), _CENTRED, "Phases and markers")
+            rows = [(QRectF(0, _RULER, 0, _PHASES), "Count", "Per min")]
+            for index, lane in enumerate(self.sheet.lanes):
+                box = self.lane_rect(index)
+                if index % 2 == 0:
+                    painter.fillRect(box, palette.alternateBase())
+                painter.fillRect(QRectF(4, box.top() + 2, 6, box.height() - 4), QColor(colour_of(lane.gesture)))
+                painter.setPen(palette.text().color())
+                name = painter.fontMetrics().elidedText(
+                    lane.gesture.name, Qt.TextElideMode.ElideRight, LEFT_MARGIN - 18
+                )
+                painter.drawText(box.adjusted(14, -2, 0, 2), _CENTRED, name)
+                rows.append((box, str(lane.count), "unseen" if lane.per_minute is None else f"{lane.per_minute:.1f}"))
+            for box, count, rate in rows:
+                for left, width, text in ((count_left, 42, count), (rate_left, 51, rate)):
+                    painter.drawText(
+                        QRectF(left, box.top() - 2, width, box.height() + 4),
+                        _CENTRED | Qt.AlignmentFlag.AlignRight,
+                        text,
+                    )
+        return picture
+
+    def _drawn_bars(self) -> QPixmap:
+        picture, sheet, text = self._frame.copy(), self.sheet, self.palette().text().color()
+        lanes = {
+            lane.gesture.label: (self.lane_rect(i), QColor(colour_of(lane.gesture)))
+            for i, lane in enumerate(sheet.lanes)
+        }
+        start_s, end_s = self.span_s
+        with self._painter(picture) as painter:
+            painter.setClipRect(self.plot)
+            for span in sheet.reviewed_s:
+                painter.fillRect(self._between(*span, _RULER + _PHASES, self.height()), _faint(text, 28))
+            self._draw_ruler(painter)
+            self._draw_phases(painter)
+            for events in (sheet.events, sheet.reference):
+                for event in (e for e in events if e.end_s >= start_s and e.start_s <= end_s and e.label in lanes):
+                    lane, colour = lanes[event.label]
+                    bar, is_unmatched = (self._bar(event, lane), bool(sheet.unmatched) and event in sheet.unmatched)
+                    if events is sheet.reference:
+                        painter.setPen(
+                            QPen(
+                                text,
+                                2,
+                                Qt.PenStyle.DotLine if is_unmatched else Qt.PenStyle.SolidLine,
+                                Qt.PenCapStyle.FlatCap,
+                            )
+                        )
+                        painter.drawLine(QLineF(bar.left(), lane.bottom() - 2, bar.right(), lane.bottom() - 2))
+                    elif is_unmatched:
+                        painter.setPen(colour)
+                        painter.drawRect(bar)
+                    else:
+                        painter.fillRect(bar, colour)
+        return picture
+
+    def _draw_ruler(self, painter: QPainter) -> None:
+        start_s, end_s = self.span_s
+        step_s = next((step for step in _TICKS_S if step / (end_s - start_s) * self.plot.width() > 70), _TICKS_S[-1])
+        for time_s in range(max(math.ceil(start_s / step_s), 0) * step_s, int(end_s) + 1, step_s):
+            x = self.x_at(time_s)
+            painter.setPen(_faint(self.palette().mid().color(), 120))
+            painter.drawLine(QLineF(x, 0, x, self.height()))
+            if x + 3 + painter.fontMetrics().horizontalAdvance(clock_text(time_s)) < self.plot.right():
+                painter.setPen(self.palette().placeholderText().color())
+                painter.drawText(QPointF(x + 3, _RULER - 5), clock_text(time_s))
+
+    def _draw_phases(self, painter: QPainter) -> None:
+        painter.setPen(self.palette().text().color())
+        for phase in self.sheet.phases:
+            box = self._between(max(phase.start_s, self.span_s[0]), phase.end_s, _RULER, _RULER + _PHASES - 1)
+            if box.width() > 0:
+                painter.fillRect(box.adjusted(0, 0, -1, 0), _faint(self.palette().highlight().color(), 80))
+                name = f"{phase.name} ({phase.condition})" if phase.condition else phase.name
+                painter.drawText(
+                    box.adjusted(4, 0, 0, 0),
+                    _CENTRED,
+                    painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()) - 6),
+                )
+        for marker in self.sheet.markers:
+            x, top = self.x_at(marker.time_s), _RULER + _PHASES
+            painter.drawPolygon(QPointF(x - 4, top - 6), QPointF(x + 4, top - 6), QPointF(x, top + 1))
+
+    def _between(self, start_s: float, end_s: float, top: float, bottom: float) -> QRectF:
+        return QRectF(QPointF(self.x_at(start_s), top), QPointF(self.x_at(end_s), bottom))
+
+
+def _faint(colour: QColor, alpha: int) -> QColor:
+    return QColor(colour.red(), colour.green(), colour.blue(), alpha)

@@ -1,0 +1,91 @@
+"""The tables and plots of `smglive stats --out`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from app.colours import GREY, colour_of
+from models.evaluation.statistics import Subject, counts_by_person
+from models.stress.graph import Matrix, transition_counts
+from recorder.data.classes import Classes
+from recorder.files.writing import whole_file, write_csv
+
+FILES = ("classes.counts.csv", "subjects.csv", "transitions.csv", "states.csv", "classes.png", "transitions.png")
+_STATE_COLUMNS = ("ses_mean", "ses_sd", "nes_mean", "nes_sd", "t", "df", "p")
+_FAINTEST_EDGE = 0.01  # Of the strongest.
+
+
+def write_statistics(folder: Path, result: dict[str, Any], subjects: Sequence[Subject], classes: Classes) -> None:
+    class_table, subject_table, transition_table, state_table, class_plot, transition_plot = (
+        folder / name for name in FILES
+    )
+    labels, per_class = [gesture.label for gesture in classes], result["per_class"]
+    transitions = np.sum([transition_counts(subject.events, labels) for subject in subjects], axis=0)
+    write_csv(
+        class_table, ("label", *per_class[labels[0]]), ((label, *row.values()) for label, row in per_class.items())
+    )
+    write_csv(
+        subject_table, ("subject", *labels), ((who, *row) for who, row in counts_by_person(subjects, classes).items())
+    )
+    nodes = (*labels, "(rest)")
+    write_csv(
+        transition_table,
+        ("from", *nodes),
+        ((node, *row) for node, row in zip(nodes, transitions.astype(int).tolist(), strict=True)),
+    )
+    write_csv(
+        state_table,
+        ("measure", *_STATE_COLUMNS),
+        ((name, *row.values()) for name, row in (result["states"] or {}).items()),
+    )
+    counts = [per_class[label]["count"] for label in labels]
+    for path, figure in (
+        (class_plot, _class_plot(classes, counts)),
+        (transition_plot, _graph_plot(classes, counts, transitions)),
+    ):
+        with whole_file(path) as scratch:
+            figure.savefig(scratch, format="png", dpi=200)
+
+
+def _class_plot(classes: Classes, counts: list[int]) -> Figure:
+    figure = Figure(figsize=(7, 1 + 0.25 * len(classes)), layout="constrained")
+    axes = figure.subplots()
+    axes.bar_label(axes.barh(range(len(classes)), counts, color=[colour_of(gesture) for gesture in classes]), padding=2)
+    axes.set_yticks(range(len(classes)), [gesture.name for gesture in classes], parse_math=False)
+    axes.set(xlabel="Gestures", ylim=(len(classes) - 0.4, -0.6), xlim=(0, 1.1 * max(*counts, 1)))
+    return figure
+
+
+def _graph_plot(classes: Classes, counts: list[int], transitions: Matrix) -> Figure:
+    figure = Figure(figsize=(8, 7), layout="constrained")
+    axes = figure.add_subplot(aspect="equal", xlim=(-1.6, 1.6), ylim=(-1.3, 1.3), title="Which gesture follows which")
+    axes.set_axis_off()
+    angles = np.linspace(0, 2 * np.pi, len(classes), endpoint=False)
+    places = np.c_[np.sin(angles), np.cos(angles)]
+    edges = transitions[:-1, :-1] * (1 - np.eye(len(classes)))
+    edges /= max(edges.max(), 1)
+    for source, target in np.argwhere(edges > _FAINTEST_EDGE):
+        weight = edges[source, target] ** 0.5
+        style = {
+            "arrowstyle": "-|>",
+            "connectionstyle": "arc3,rad=0.12",
+            "shrinkA": 10,
+            "shrinkB": 12,
+            "lw": 4 * weight,
+        }
+        axes.annotate(
+            "", places[target], places[source], arrowprops=style | {"color": GREY, "alpha": 0.2 + 0.8 * weight}
+        )
+    axes.scatter(
+        places[:, 0],
+        places[:, 1],
+        s=40 + 600 * np.sqrt(np.array(counts) / max(*counts, 1)),
+        c=[colour_of(gesture) for gesture in classes],
+    )
+    for gesture, (x, y) in zip(classes, places, strict=True):
+        align = "left" if x > 0.1 else "right" if x < -0.1 else "center"
+        axes.text(1.13 * x, 1.15 * y, gesture.label, ha=align, va="center", parse_math=False)
+    return figure

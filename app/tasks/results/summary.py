@@ -1,0 +1,94 @@
+"""summary.csv: the table for statistics, with a row per recording and phase."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from models.analysis import Analysis, reviewed_share
+from models.stress.estimate import Span, events_in, merged, without
+from recorder.data.classes import GestureClass, Group
+from recorder.data.recording import Condition
+from recorder.files.writing import write_csv
+from recorder.formats.csv_tables import rounded
+
+SUMMARY_FILE = "summary.csv"
+_FIRST_COLUMNS = ("recording", "kind", "participant", "phase", "occurrence", "condition")
+_SEEN_S = 1.0
+
+Row = dict[str, object]
+
+
+def summary_rows(analysis: Analysis) -> list[Row]:
+    occurrences: Counter[str] = Counter()
+    rows = []
+    for name, condition, spans in _parts(analysis):
+        occurrences[name.casefold()] += 1
+        first = (
+            analysis.name,
+            analysis.details.kind,
+            analysis.details.participant,
+            name,
+            occurrences[name.casefold()],
+            condition,
+        )
+        rows.append(dict(zip(_FIRST_COLUMNS, first, strict=True)) | _measures(analysis, spans))
+    return rows
+
+
+def has_mixed_models(rows: Sequence[Row]) -> bool:
+    return len({row["model_hash"] for row in rows} - {None}) > 1
+
+
+def write_summary(path: Path, rows: Sequence[Row]) -> None:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    shared = {"mixed_models": "yes" if has_mixed_models(rows) else "no"}
+    write_csv(path, columns, ([rounded((row | shared).get(column)) for column in columns] for row in rows))
+
+
+def _parts(analysis: Analysis) -> Iterator[tuple[str, Condition | None, list[Span]]]:
+    phases = analysis.details.phases
+    yield from ((phase.name, phase.condition, [(phase.start_s, phase.end_s)]) for phase in phases)
+    if all(phase.is_baseline for phase in phases):
+        rest = without((0.0, analysis.timeline.duration_s), merged([(phase.start_s, phase.end_s) for phase in phases]))
+        if rest or not phases:
+            yield "outside baseline" if phases else "whole recording", None, rest or [(0.0, 0.0)]
+
+
+def _measures(analysis: Analysis, spans: list[Span]) -> Row:
+    labels, timeline = analysis.labels, analysis.timeline
+    start_s, end_s = spans[0][0], spans[-1][1]
+    observed_s = sum(analysis.coverage.body.seconds(*span) for span in spans)
+    legs_s = sum(analysis.coverage.legs.seconds(*span) for span in spans)
+    counts = Counter(event.label for event in events_in(labels.events, spans))
+    estimate = analysis.estimate((start_s, end_s))
+
+    def counted(name: str, classes: Sequence[GestureClass]) -> Row:
+        """Empty rather than 0 where the classes could not be seen. Each class counts over its own time in view."""
+        seconds = [legs_s if gesture.group == Group.LEGS else observed_s for gesture in classes]
+        seen = [(counts[gesture.label], s) for gesture, s in zip(classes, seconds, strict=True) if s >= _SEEN_S]
+        total = sum(counts[gesture.label] for gesture in classes)
+        rate = sum(60 * count / s for count, s in seen) if seen else None
+        return {f"{name}_count": total if seen or total else None, f"{name}_per_min": rate}
+
+    row: Row = {
+        "start_s": start_s,
+        "end_s": end_s,
+        "start_utc": timeline.utc(start_s) if timeline.knows_utc else None,
+        "observed_s": observed_s,
+        "legs_observed_s": legs_s,
+        "p_ses": estimate.p_ses,
+        "state": estimate.state,
+        "stress_note": " ".join(filter(None, (estimate.reason, estimate.warning))),
+        "compared_with": estimate.compared_with,
+        "labels": labels.name,
+        "reviewed_share": reviewed_share(labels, timeline, spans),
+        "model_hash": labels.model_hash,
+        "mixed_models": None,
+    }
+    row |= counted("micro_gestures", [gesture for gesture in labels.classes if gesture.micro_gesture])
+    for group in Group:
+        if members := [gesture for gesture in labels.classes if gesture.group == group]:
+            row |= counted(f"group_{group}", members)
+    for gesture in labels.classes:
+        row |= counted(gesture.label, [gesture])
+    return row

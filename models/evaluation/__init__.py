@@ -1,0 +1,1 @@
+"""Scores of models, and statistics of labelled sets."""

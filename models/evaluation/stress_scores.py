@@ -1,0 +1,62 @@
+"""How well the stress models do on episodes that they have not seen."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy import stats
+
+from models.people import Part
+from models.stress.choices import Classifier
+from models.stress.episodes import Episode, Fold
+from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features
+from recorder.errors import InputError
+
+_ABLATIONS = {"mlp_without_laplacian": "laplacian", "mlp_without_sffs": "sffs", "mlp_without_rest_node": "rest_node"}
+
+Accuracy = dict[str, float | None]
+
+
+def cross_test(
+    episodes: Sequence[Episode], folds: Iterable[Fold], seed: int, *, ablation: bool = False
+) -> dict[str, Accuracy]:
+    tested: list[Episode] = []
+    probabilities: defaultdict[str, list[float]] = defaultdict(list)
+    for fold in folds:
+        training, validation, test = ([episodes[index] for index in fold[part]] for part in Part)
+        if not training or not test:
+            raise InputError("This protocol leaves no episodes to train on, or none to test on. It needs more people.")
+        graph = fitted_features(training, validation)
+        trials = {c.value: (c, histogram_features(training) if c == Classifier.BAYES else graph) for c in Classifier}
+        if ablation:
+            trials |= {
+                name: (Classifier.MLP, fitted_features(training, validation, **{part: False}))
+                for name, part in _ABLATIONS.items()
+            }
+        for name, (classifier, features) in trials.items():
+            fitted = fit_classifier(classifier, features, training, seed)
+            probabilities[name] += fitted.predict_proba(feature_rows(features, test))[:, 1].tolist()
+        tested += test
+    return {name: accuracy(tested, values) for name, values in probabilities.items()} | references(tested)
+
+
+def references(tested: Sequence[Episode]) -> dict[str, Accuracy]:
+    """The default estimate, and always answering with the commoner state."""
+    commoner = float(np.mean([episode.is_ses for episode in tested]) > 0.5)
+    return {
+        "rate_model": accuracy(tested, [e.default_p_ses for e in tested]),
+        "chance": accuracy(tested, [commoner] * len(tested)),
+    }
+
+
+def accuracy(tested: Sequence[Episode], p_ses: Sequence[float]) -> Accuracy:
+    """With a 95% interval that takes the person, not the episode, as the unit. Even odds count as half right."""
+    right = 0.5 + 0.5 * np.sign(np.round(p_ses, 6) - 0.5) * [1 if episode.is_ses else -1 for episode in tested]
+    people = np.unique([episode.person for episode in tested], return_inverse=True)[1]
+    mean, count = float(right.mean()), int(people.max()) + 1
+    result: Accuracy = {"accuracy": mean, "low": None, "high": None, "episodes": len(tested), "people": count}
+    if count > 1:
+        error = np.sqrt((np.bincount(people, right - mean) ** 2).sum() * count / (count - 1)) / len(tested)
+        margin = float(stats.t.ppf(0.975, count - 1) * error)
+        result |= {"low": max(mean - margin, 0.0), "high": min(mean + margin, 1.0)}
+    return result

@@ -1,0 +1,1 @@
+"""From skeletons to gestures: resampling, features, the network and the model folder."""

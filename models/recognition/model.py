@@ -1,0 +1,100 @@
+"""A gesture model: a folder of model.onnx and model.json."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from onnxruntime import InferenceSession
+
+from decoder.gestures import DecoderSettings
+from decoder.hmm import Hmm
+from models.recognition.features import FEATURE_COUNT, FEATURE_VERSION
+from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkStream
+from models.recognition.runtime import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
+from recorder.data.classes import Classes
+from recorder.errors import InputError
+from recorder.files.limits import MAX_CLASSES
+
+STARTER = Path(__file__).parents[1] / "starter"
+FORMAT, VERSION = "smglive gesture model", 1
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """`people` were trained on and `validation_people` tuned on. Fingerprints recognise their recordings."""
+
+    data: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()
+    validation_people: tuple[str, ...] = ()
+    fingerprints: tuple[str, ...] = ()
+    validation_fingerprints: tuple[str, ...] = ()
+    fine_tuned_from: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelCard:
+    format: str = FORMAT
+    version: int = VERSION
+    feature_version: int = FEATURE_VERSION
+    classes: Classes
+    decoder: DecoderSettings
+    trained_on: Provenance = Provenance()
+    recipe: dict[str, Any] = field(default_factory=dict)
+    scores: dict[str, Any] = field(default_factory=dict)
+    hmm: Hmm
+
+    def __post_init__(self) -> None:
+        if not 0 < len({gesture.label for gesture in self.classes}) == len(self.classes) <= MAX_CLASSES:
+            raise ValueError(f"it needs 1 to {MAX_CLASSES} classes, each with its own label")
+        states = range(self.hmm.state_count)
+        counts_fit = all(a in states and b in states and count > 0 for a, b, count in self.hmm.transition_counts)
+        if self.hmm.class_count != len(self.classes) or not counts_fit:
+            raise ValueError(f"its HMM does not fit its {len(self.classes)} classes")
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    card: ModelCard
+    session: InferenceSession
+    hash: str  # Of all that decides the labels: the weights, the classes, the HMM and the decoder's settings.
+
+    @property
+    def classes(self) -> Classes:
+        return self.card.classes
+
+    @property
+    def name(self) -> str:
+        return "starter" if self.folder == STARTER else self.folder.resolve().name
+
+
+def load_model(folder: Path | None = None) -> Model:
+    """Load and check a model. None, or the word "starter", is the one that comes with smglive."""
+    if folder is None or (folder == Path("starter") and not folder.exists()):
+        folder = STARTER
+    card = read_card(folder, ModelCard, FORMAT, VERSION)
+    if card.feature_version != FEATURE_VERSION:
+        raise InputError(
+            f"{folder / CARD_FILE} needs feature version {card.feature_version}, "
+            f"but this smglive computes version {FEATURE_VERSION}."
+        )
+    network = read_model_file(folder / NETWORK_FILE)
+    session = open_session(network, folder / NETWORK_FILE)
+    _check_fit(session, card, folder)
+    digest = hashlib.sha256(network + msgspec.json.encode((card.classes, card.hmm, card.decoder)))
+    return Model(folder, card, session, digest.hexdigest()[:16])
+
+
+def _check_fit(session: InferenceSession, card: ModelCard, folder: Path) -> None:
+    try:
+        posteriors = NetworkStream(session).push(np.zeros((DELAY_FRAMES + CHUNK_FRAMES, FEATURE_COUNT), np.float32))
+    except Exception as error:  # A foreign network can fail in any way.
+        raise InputError(f"{folder / NETWORK_FILE} is not an smglive gesture network: {error}") from error
+    if posteriors.shape != (CHUNK_FRAMES, card.hmm.state_count) or not np.isfinite(posteriors).all():
+        raise InputError(
+            f"{folder / NETWORK_FILE} does not give the {card.hmm.state_count} posteriors "
+            f"that the classes in {CARD_FILE} need. The two files must come from one training."
+        )

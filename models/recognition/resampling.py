@@ -1,0 +1,142 @@
+"""The participant's joints, moved from the recording's clock to the model's 28 frames a second."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from decoder.kernel import kernel
+from models.measures.coverage import MAX_GAP_S, Sight
+from recorder.data.frames import Frames
+from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, Joint, JointState
+
+MODEL_FPS = 28.0
+
+# What ties a model frame to the recording: the nearest raw frame, and when the next raw frame arrived.
+STAMP = np.dtype([("number", "i8"), ("time_s", "f8"), ("arrival_s", "f8"), ("legs_seen", "?")], align=True)
+
+_STATE = np.dtype(
+    [
+        ("count", "i8"),
+        ("tracking_id", "u8"),
+        ("origin_s", "f8"),
+        ("number", "i8"),
+        ("time_s", "f8"),
+        ("seen_s", "f8", (JOINT_COUNT,)),
+        ("poses", "f4", (2, JOINT_COUNT, 3)),  # The last tracked frame, and the one before it.
+    ],
+    align=True,
+)
+_TORSO = (Joint.SPINE_MID.value, Joint.SPINE_SHOULDER.value, Joint.SHOULDER_LEFT.value, Joint.SHOULDER_RIGHT.value)
+_SHINS = ((Joint.KNEE_LEFT.value, Joint.ANKLE_LEFT.value), (Joint.KNEE_RIGHT.value, Joint.ANKLE_RIGHT.value))
+_ROUNDING_FRAMES = 1e-6
+
+
+class Resampler:
+    """Resamples one stretch: one person, with no gap longer than `MAX_GAP_S`."""
+
+    def __init__(self, stamp_capacity: int) -> None:
+        self.stamps = np.empty(stamp_capacity, STAMP)  # A ring, indexed by model frame.
+        self.count = 0
+        self._state = np.zeros(1, _STATE)
+
+    def push(self, frames: Frames) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+        """New `poses[frame, joint, xyz]`, and the `Sight` of each frame taken.
+
+        If fewer frames are taken than given, the stretch has ended and the rest belong to the next.
+        """
+        poses, sights = _resample(frames, self._state, self.stamps)
+        self.count += len(poses)
+        return poses, sights
+
+
+@kernel
+def _resample(
+    frames: Frames, states: NDArray[np.void], stamps: NDArray[np.void]
+) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+    state = states[0]
+    span_s = min(frames[-1]["time_s"] - frames[0]["time_s"], len(frames) * MAX_GAP_S) if len(frames) else 0.0
+    poses = np.empty((int((max(span_s, 0.0) + MAX_GAP_S) * MODEL_FPS) + 2, JOINT_COUNT, 3), np.float32)
+    sights = np.zeros(len(frames), np.uint8)
+    newer, older = state["poses"][0], state["poses"][1]
+    made = 0
+    for index in range(len(frames)):
+        frame = frames[index]
+        time_s, slot, sight = frame["time_s"], frame["followed"], _sight(frame)
+        if state["count"]:
+            is_someone_else = sight and frame["tracking_ids"][slot] != state["tracking_id"]
+            if is_someone_else or not 0 < time_s - state["time_s"] <= MAX_GAP_S:
+                return poses[:made], sights[:index]
+        if not sight:
+            continue
+        sights[index] = sight
+        if not state["count"]:
+            state["tracking_id"] = frame["tracking_ids"][slot]
+            state["origin_s"], state["time_s"] = time_s, time_s - 1 / MODEL_FPS
+            state["seen_s"][:] = -np.inf
+            newer[:] = np.nan
+        _take_pose(frame["joints"][slot], sight, time_s, state["seen_s"], newer, older)
+
+        due = (time_s - state["origin_s"]) * MODEL_FPS + _ROUNDING_FRAMES
+        while state["count"] <= due and made < len(poses):
+            grid_s = state["origin_s"] + state["count"] / MODEL_FPS
+            share = min((grid_s - state["time_s"]) / (time_s - state["time_s"]), 1.0)
+            for joint in range(JOINT_COUNT):
+                for axis in range(3):
+                    before, after = older[joint, axis], newer[joint, axis]
+                    poses[made, joint, axis] = after if np.isnan(before) else before + share * (after - before)
+            stamp = stamps[state["count"] % len(stamps)]
+            stamp["number"] = frame["number"] if share >= 0.5 else state["number"]
+            stamp["time_s"] = time_s if share >= 0.5 else state["time_s"]
+            stamp["arrival_s"] = time_s
+            stamp["legs_seen"] = not (np.isnan(newer[_SHINS[0][1], 0]) and np.isnan(newer[_SHINS[1][1], 0]))
+            state["count"] += 1
+            made += 1
+        state["number"], state["time_s"] = frame["number"], time_s
+    return poses[:made], sights
+
+
+@kernel
+def _sight(frame: np.void) -> int:
+    slot = frame["followed"]
+    if slot < 0:
+        return Sight.NOBODY.value
+    joints, states = frame["joints"][slot], frame["joint_states"][slot]
+    for joint in _TORSO:
+        if not np.isfinite(joints[joint, 0] + joints[joint, 1] + joints[joint, 2]):
+            return Sight.NOBODY.value
+    # The sensor invents flailing legs behind a desk, and only their state gives them away.
+    for knee, ankle in _SHINS:
+        is_tracked = states[knee] == states[ankle] == JointState.TRACKED.value
+        if is_tracked and np.isfinite(joints[knee, 0] + joints[ankle, 0]):
+            return Sight.WHOLE_BODY.value
+    return Sight.UPPER_BODY.value
+
+
+@kernel
+def _take_pose(
+    joints: NDArray[np.float32],
+    sight: int,
+    time_s: float,
+    seen_s: NDArray[np.float64],
+    newer: NDArray[np.float32],
+    older: NDArray[np.float32],
+) -> None:
+    """A missing joint stays where it was last seen for a moment, and is NaN after that."""
+    for joint in range(JOINT_COUNT):
+        is_hidden = sight != Sight.WHOLE_BODY.value and joint in LEG_JOINTS
+        is_seen = not is_hidden and np.isfinite(joints[joint, 0] + joints[joint, 1] + joints[joint, 2])
+        if is_seen:
+            seen_s[joint] = time_s
+        for axis in range(3):
+            older[joint, axis] = newer[joint, axis]
+            if is_seen:
+                newer[joint, axis] = joints[joint, axis]
+            elif time_s - seen_s[joint] > MAX_GAP_S:
+                newer[joint, axis] = np.nan
+
+
+@kernel
+def sights_of(frames: Frames) -> NDArray[np.uint8]:
+    sights = np.empty(len(frames), np.uint8)
+    for index in range(len(frames)):
+        sights[index] = _sight(frames[index])
+    return sights

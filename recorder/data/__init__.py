@@ -1,0 +1,1 @@
+"""Frames, skeletons, classes, labels and time. Nothing here reads or writes."""

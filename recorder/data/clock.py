@@ -1,0 +1,70 @@
+"""How a recording's frame numbers, its own clock and the time of day relate."""
+
+from array import array
+from bisect import bisect_right
+from datetime import UTC, datetime
+
+import numpy as np
+
+from recorder.data.frames import Frames
+from recorder.data.recording import Recording
+
+# The sensor's clock and the host's drift apart, so they are compared afresh every so many frames.
+_CLOCK_FRAMES = 32
+
+
+class Timeline:
+    """Keeps 8 bytes a frame."""
+
+    def __init__(self, fps: float) -> None:
+        self.fps = fps
+        self.frame_count = 0
+        self._times_s = array("d")  # By frame number; a lost frame has the time of the next one.
+        self._clock_times_s = array("d")
+        self._utc_offsets_s = array("d")
+
+    def add(self, frames: Frames) -> None:
+        self.frame_count += len(frames)
+        numbers_covered = np.diff(frames["number"], prepend=len(self._times_s))
+        self._times_s.frombytes(np.repeat(frames["time_s"], numbers_covered).tobytes())
+        has_utc = frames["utc_ns"] > 0
+        if has_utc.any():
+            times_s = frames["time_s"][has_utc]
+            firsts = np.arange(0, len(times_s), _CLOCK_FRAMES)
+            self._clock_times_s.extend(times_s[firsts])
+            # A frame can reach the host late but never early, so the smallest offset is the truest.
+            self._utc_offsets_s.extend(np.minimum.reduceat(frames["utc_ns"][has_utc] / 1e9 - times_s, firsts))
+
+    @property
+    def last_number(self) -> int:
+        return len(self._times_s)
+
+    @property
+    def duration_s(self) -> float:
+        """Up to the end of the last frame."""
+        return self._times_s[-1] + 1 / self.fps if self._times_s else 0.0
+
+    def time_at(self, number: int) -> float:
+        return self._times_s[max(number, 1) - 1] if max(number, 1) <= self.last_number else self.duration_s
+
+    def number_at(self, time_s: float) -> int:
+        """The last frame at or before this time."""
+        return max(bisect_right(self._times_s, time_s + 1e-6), 1)
+
+    @property
+    def knows_utc(self) -> bool:
+        return bool(self._clock_times_s)
+
+    def utc(self, time_s: float) -> str:
+        return utc_text(time_s + self._utc_offsets_s[max(bisect_right(self._clock_times_s, time_s) - 1, 0)])
+
+
+def timeline_of(recording: Recording) -> Timeline:
+    timeline = Timeline(recording.details().fps)
+    for frames in recording.frames():
+        timeline.add(frames)
+    return timeline
+
+
+def utc_text(epoch_s: float) -> str:
+    return datetime.fromtimestamp(epoch_s, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,1 +1,0 @@
-"""Recordings and labels in other programs' formats."""

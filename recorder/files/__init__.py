@@ -1,0 +1,1 @@
+"""Paths and zips, text tables, limits and safe writing."""

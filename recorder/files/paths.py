@@ -1,0 +1,129 @@
+"""Files on disk and inside zips, seen alike. Nothing is ever extracted."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from recorder.errors import InputError
+from recorder.files import limits
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    inside: tuple[str, ...] = ()  # Member names, one for each zip on the way in.
+
+    def __str__(self) -> str:
+        return "/".join((str(self.path), *self.inside))
+
+    @property
+    def place(self) -> PurePosixPath:
+        """Its path as if every zip were a folder."""
+        members = (member.replace("\\", "/") for member in self.inside)
+        return PurePosixPath("/".join((self.path.absolute().as_posix(), *members)))
+
+    @property
+    def name(self) -> str:
+        return self.place.name
+
+    @contextmanager
+    def open(self, max_bytes: int = limits.MAX_FILE_BYTES) -> Iterator[IO[bytes]]:
+        try:
+            with ExitStack() as stack:
+                stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
+                size = self.path.stat().st_size
+                for member in self.inside:
+                    archive = stack.enter_context(zipfile.ZipFile(stream))
+                    size = self._checked_size(archive.getinfo(member))
+                    stream = stack.enter_context(archive.open(member))
+                if size > max_bytes:
+                    raise InputError(f"{self} is {size >> 20:,} MB, past the limit of {max_bytes >> 20:,} MB.")
+                yield stream
+        except OSError as error:
+            raise InputError(f"{self} can't be read: {error.strerror or error}.") from error
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            raise InputError(f"{self} can't be unzipped: {error}. Copy or download it again.") from error
+
+    def lines(self, max_bytes: int = limits.MAX_FILE_BYTES) -> Generator[tuple[int, str], None, None]:
+        """The lines that hold anything but separators, each with its 1-based number and its line end."""
+        with self.open(max_bytes) as stream, io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
+            number = empty = 0
+            try:
+                while line := text.readline(limits.MAX_ROW_CHARACTERS + 1):
+                    number += 1
+                    if len(line) > limits.MAX_ROW_CHARACTERS:
+                        raise self.error(
+                            number, f"the row is past the limit of {limits.MAX_ROW_CHARACTERS:,} characters"
+                        )
+                    if line.lstrip(',;\t \n"'):
+                        yield number, line
+                    elif (empty := empty + 1) > limits.MAX_EMPTY_ROWS + number - empty:
+                        raise self.error(number, f"past the limit of {limits.MAX_EMPTY_ROWS:,} empty rows")
+            except UnicodeDecodeError as error:
+                raise InputError(f"{self} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+
+    def error(self, line: int, problem: str) -> InputError:
+        return InputError(f"{self}, line {line}: {problem}.")
+
+    def _checked_size(self, member: zipfile.ZipInfo) -> int:
+        if member.flag_bits & 1:
+            raise InputError(f"{self} is protected by a password. Unzip it first.")
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # Python unpacks the other methods with no bound on memory.
+            raise InputError(f"{self} is compressed by a method other than Deflate. Unzip it first.")
+        if member.file_size > max(limits.ALWAYS_UNZIPPED_BYTES, member.compress_size * limits.MAX_ZIP_EXPANSION):
+            raise InputError(f"{self} expands past the limit of {limits.MAX_ZIP_EXPANSION} times its zipped size.")
+        return member.file_size
+
+
+def list_files(path: Path) -> tuple[list[File], list[InputError]]:
+    """Every file at or under `path`, and the zips or folders below it that could not be listed."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    found = list(islice(_walk(path, 0, set()), limits.MAX_FILES + 1))
+    if len(found) > limits.MAX_FILES:
+        raise InputError(f"{path} is past the limit of {limits.MAX_FILES:,} files. Name a folder inside it.")
+    return [f for f in found if isinstance(f, File)], [f for f in found if isinstance(f, InputError)]
+
+
+def _walk(path: Path, depth: int, visited: set[Path]) -> Iterator[File | InputError]:
+    if path.is_file():
+        yield from _unpack(File(path))
+    elif depth > limits.MAX_FOLDER_DEPTH:
+        yield InputError(f"{path} is past the limit of {limits.MAX_FOLDER_DEPTH} nested folders.")
+    elif path.is_dir() and path.resolve() not in visited:
+        visited.add(path.resolve())
+        try:
+            children = sorted(child for child in path.iterdir() if not _is_clutter(child.name))
+        except OSError as error:
+            yield InputError(f"{path} can't be read: {error.strerror}.")
+            return
+        for child in children:
+            yield from _walk(child, depth + 1, visited)
+
+
+def _unpack(file: File) -> Iterator[File | InputError]:
+    if not file.name.lower().endswith(".zip"):
+        yield file
+    elif len(file.inside) >= limits.MAX_ZIP_DEPTH:
+        yield InputError(f"{file} is past the limit of {limits.MAX_ZIP_DEPTH} zips inside one another.")
+    else:
+        try:
+            with file.open() as stream, zipfile.ZipFile(stream) as archive:
+                members = sorted({member.filename for member in archive.infolist() if not member.is_dir()})
+        except InputError as error:
+            yield error
+            return
+        for member in members:
+            if not any(map(_is_clutter, PurePosixPath(member.replace("\\", "/")).parts)):
+                yield from _unpack(File(file.path, (*file.inside, member)))
+
+
+def _is_clutter(name: str) -> bool:
+    return name == "__MACOSX" or (name.startswith((".", "~$")) and name != "..")

@@ -1,0 +1,85 @@
+"""Events, markers, phases and joints as CSV. Where the time of day is known, UTC columns come last."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from decoder.events import Event
+from recorder.data.clock import Timeline, utc_text
+from recorder.data.frames import NOBODY, Frames, followed_joints
+from recorder.data.recording import Marker, Phase
+from recorder.data.skeleton import Joint
+from recorder.files.paths import File
+from recorder.files.tables import read_table
+from recorder.files.writing import write_csv
+
+EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")
+
+
+def write_timed(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]], timeline: Timeline) -> None:
+    """A table in which each of `time_s`, `start_s` and `end_s` gets a UTC twin."""
+    twins = {"time_s": "utc", "start_s": "start_utc", "end_s": "end_utc"} if timeline.knows_utc else {}
+    timed = [index for index, column in enumerate(columns) if column in twins]
+    write_csv(
+        path,
+        [*columns, *(twins[columns[index]] for index in timed)],
+        ([*map(rounded, row), *(timeline.utc(float(str(row[index]))) for index in timed)] for row in rows),
+    )
+
+
+def rounded(cell: object) -> object:
+    return round(cell, 4) if isinstance(cell, float) else cell
+
+
+def write_events(path: Path, events: Iterable[Event], timeline: Timeline) -> None:
+    write_timed(
+        path, EVENT_COLUMNS, ([getattr(event, column) for column in EVENT_COLUMNS] for event in events), timeline
+    )
+
+
+def write_markers(path: Path, markers: Iterable[Marker], timeline: Timeline) -> None:
+    write_timed(path, ("time_s", "text"), ((marker.time_s, marker.text) for marker in markers), timeline)
+
+
+def write_phases(path: Path, phases: Iterable[Phase], timeline: Timeline) -> None:
+    rows = ((phase.start_s, phase.end_s, phase.name, phase.condition) for phase in phases)
+    write_timed(path, ("start_s", "end_s", "phase", "condition"), rows, timeline)
+
+
+def write_joints(path: Path, blocks: Iterable[Frames], timeline: Timeline) -> None:
+    """The participant's joints in metres, each with its state. A missing joint is empty."""
+
+    def rows() -> Iterator[list[object]]:
+        for frames in blocks:
+            joints = followed_joints(frames).astype(np.float64).round(5)
+            states = (
+                frames["joint_states"][np.arange(len(frames)), frames["followed"]]
+                * (frames["followed"] != NOBODY)[:, None]
+            )
+            cells = np.dstack([np.where(np.isnan(joints), np.array(None), joints), states.astype(object)])
+            for (number, time_s, utc_ns), row in zip(
+                frames[["number", "time_s", "utc_ns"]].tolist(), cells, strict=True
+            ):
+                yield [
+                    number,
+                    round(time_s, 4),
+                    *row.ravel(),
+                    *([utc_text(utc_ns / 1e9)] if timeline.knows_utc else []),
+                ]
+
+    names = [f"{joint.name.lower()}_{value}" for joint in Joint for value in ("x", "y", "z", "state")]
+    write_csv(path, ["frame", "time_s", *names, *(["utc"] if timeline.knows_utc else [])], rows())
+
+
+def read_events(path: Path, frame_count: int, fps: float) -> list[Event]:
+    """An events file, ours or another system's."""
+    events = []
+    for row in read_table(File(path), ("start_frame", "end_frame", "label"), named=True):
+        start, end = row.whole_number("start_frame"), row.whole_number("end_frame")
+        if not 1 <= start <= end <= frame_count:
+            raise row.error(f"frames {start} to {end} are no stretch of the recording's 1 to {frame_count}")
+        events.append(
+            Event(row.cells["label"].lower().removeprefix("'"), start, end, (start - 1) / fps, (end - 1) / fps)
+        )
+    return events

@@ -1,0 +1,98 @@
+"""The capture thread: from a source into the ring buffer."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from recorder.data.frames import Frames, empty_frames
+from recorder.live.ring import RingBuffer
+from recorder.live.sources import Source, Supply
+from recorder.tracking.participant import ParticipantLock
+
+_STALE_S = 0.25
+
+
+class Capture:
+    """Hold `mutex` to act between two frames."""
+
+    def __init__(
+        self,
+        source: Source,
+        ring: RingBuffer,
+        lock: ParticipantLock | None,
+        announce: Callable[[float, str], None],
+        until_s: float,
+    ) -> None:
+        self.source, self.lock = source, lock
+        self.mutex = threading.RLock()
+        self.newest = empty_frames(0)
+        self.failure = ""
+        self.has_ended = False
+        self._ring, self._announce, self._until_s = ring, announce, until_s
+        self._origin: tuple[int, float] | None = (1, 0.0)
+        self._arrived_s = time.perf_counter()
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        if self._thread.is_alive():
+            self._thread.join(timeout=5)  # A hung driver must not keep the recording from being closed.
+
+    def now_s(self) -> float:
+        """The recording's time, which runs on by the host's clock while no frames come."""
+        newest, silent_s = self.newest, time.perf_counter() - self._arrived_s
+        if not len(newest):
+            return 0.0
+        is_interrupted = silent_s > _STALE_S and not self.source.can_wait
+        return float(newest["time_s"][0]) + is_interrupted * silent_s
+
+    def count_afresh(self, backlog: Frames) -> Frames:
+        """Make the first of `backlog`, or else the next frame, frame 1 at time 0. Returns `backlog` so counted."""
+        if len(backlog) and self._origin:
+            number, time_s = int(backlog["number"][0]), float(backlog["time_s"][0])
+            self._origin = (self._origin[0] + number - 1, self._origin[1] + time_s)
+            _count_from(backlog, number, time_s)
+        else:
+            self._origin = None
+        self.newest = backlog[-1:]
+        return backlog
+
+    def _run(self) -> None:
+        try:
+            with closing(self.source.frames(self._stop)) as blocks:
+                for block in blocks:
+                    wanted = block[block["time_s"] < self._until_s]
+                    if len(wanted):
+                        self._deliver(wanted)
+                    if len(wanted) < len(block):
+                        self.source.supply = Supply.ENDED
+                        return
+        except Exception as error:  # Reported to the user by whoever watches this thread.
+            self.failure = str(error) or repr(error)
+        finally:
+            self.has_ended = True
+
+    def _deliver(self, frames: Frames) -> None:
+        while self.source.can_wait and self._ring.room() < len(frames):
+            if self._stop.wait(0.002):
+                return
+        with self.mutex:
+            announcements = self.lock.apply(frames) if self.lock else []
+            self._origin = self._origin or (int(frames["number"][0]), float(frames["time_s"][0]))
+            _count_from(frames, *self._origin)
+            if self.lock and self.source.can_wait:
+                frames["utc_ns"] = time.time_ns()
+            self._ring.write(frames)
+            self.newest, self._arrived_s = frames[-1:], time.perf_counter()
+            for time_s, text in announcements:
+                self._announce(time_s - self._origin[1], text)
+
+
+def _count_from(frames: Frames, number: int, time_s: float) -> None:
+    frames["number"] -= number - 1
+    frames["time_s"] -= time_s

@@ -1,0 +1,96 @@
+"""The Kinect as a source: it waits for a sensor, survives a replug, and never repeats or invents a frame."""
+
+import threading
+import time
+from collections.abc import Generator, Iterator
+
+from recorder.data.frames import SENSOR_FPS, Frames
+from recorder.data.recording import Kind
+from recorder.live.kinect.connection import Connection
+from recorder.live.kinect.declarations import load_declarations
+from recorder.live.sources import Supply
+
+_TICKS_PER_S = 1e7
+_WAIT_S = 0.2
+_RETRY_S = 0.5
+_SILENT_S = 1.0  # Of events that bring no new frame.
+_REOPEN_AFTER_S = 10.0  # Of silence. A sensor's first frames take up to three.
+_CLOCKS_DISAGREE_S = 0.5
+
+
+class SensorClock:
+    """Seconds by the sensor's steady clock, carried across its restarts and jumps by the host's."""
+
+    def __init__(self) -> None:
+        self.time_s = 0.0
+        self.restarts = 0
+        self._last: tuple[int, float] | None = None
+
+    def advance(self, ticks: int, host_s: float) -> float | None:
+        """The time since the last frame, or None for the same frame again."""
+        last_ticks, last_host_s = self._last or (ticks, host_s)
+        if self._last and ticks == last_ticks:
+            return None
+        step_s = (ticks - last_ticks) / _TICKS_PER_S
+        if step_s < 0 or abs(step_s - (host_s - last_host_s)) > _CLOCKS_DISAGREE_S:
+            step_s = max(host_s - last_host_s, 1 / SENSOR_FPS)
+            self.restarts += 1
+        self._last = (ticks, host_s)
+        self.time_s += step_s
+        return step_s
+
+
+class KinectSource:
+    def __init__(self) -> None:
+        self._declarations = load_declarations()
+        self.kind, self.name, self.fps, self.can_wait = Kind.KINECT, "Kinect V2", SENSOR_FPS, False
+        self.supply = Supply.STARTING
+        self.dropped = self.repeats = self.delivered = 0
+        self.last_error = ""
+        self.clock = SensorClock()
+
+    def afresh(self) -> "KinectSource":
+        return KinectSource()
+
+    def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
+        while not stop.is_set():
+            connection = Connection(self._declarations)
+            try:
+                connection.open()
+                yield from self._receive(connection, stop)
+            except connection.errors as error:
+                self.supply, self.last_error = Supply.NO_SENSOR, _described(error)
+            finally:
+                connection.close()
+            stop.wait(_RETRY_S)
+
+    def _receive(self, connection: Connection, stop: threading.Event) -> Iterator[Frames]:
+        alive_s, failed = time.perf_counter(), 0
+        while not stop.is_set() and time.perf_counter() - alive_s < _REOPEN_AFTER_S:
+            event = connection.wait(_WAIT_S)
+            host_s, utc_ns = time.perf_counter(), time.time_ns()
+            if event is None or host_s - alive_s > _SILENT_S:
+                supply = Supply.NO_FRAMES if connection.is_available() else Supply.NO_SENSOR
+                if (self.supply, supply) == (Supply.NO_SENSOR, Supply.NO_FRAMES):
+                    alive_s = host_s  # Just plugged in: give it time for its first frames.
+                self.supply = supply
+            if event is None:
+                continue
+            try:
+                frames = connection.acquire(event)
+            except connection.errors as error:
+                self.dropped, failed, self.last_error = self.dropped + 1, failed + 1, _described(error)
+                continue
+            step_s = self.clock.advance(int(frames["sensor_ticks"][0]), host_s)
+            if step_s is None:
+                self.repeats += 1
+                continue
+            self.dropped += max(round(step_s * SENSOR_FPS) - 1 - failed, 0)
+            self.supply, self.delivered, alive_s, failed = Supply.FLOWING, self.delivered + 1, host_s, 0
+            frames["number"], frames["time_s"], frames["utc_ns"] = self.delivered, self.clock.time_s, utc_ns
+            yield frames
+
+
+def _described(error: Exception) -> str:
+    code = getattr(error, "hresult", None)
+    return repr(error) if code is None else f"COM error {code & 0xFFFFFFFF:#010x}"

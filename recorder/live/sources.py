@@ -1,0 +1,70 @@
+"""Where live frames come from, and stored frames played as if they were live."""
+
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Protocol
+
+import numpy as np
+
+from recorder.data.frames import Frames
+from recorder.data.recording import Kind
+
+
+class Supply(StrEnum):
+    STARTING = "Starting"
+    NO_SENSOR = "No sensor"
+    NO_FRAMES = "No frames"
+    FLOWING = "Running"
+    ENDED = "Ended"
+
+
+class Source(Protocol):
+    kind: Kind
+    name: str
+    fps: float
+    can_wait: bool  # A file waits for slow readers. A sensor can't.
+    supply: Supply
+    dropped: int
+
+    def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
+        """Blocks of frames as they come, until `stop` is set. Runs wholly on the capture thread."""
+
+    def afresh(self) -> "Source":
+        """The same source, unstarted."""
+
+
+@dataclass
+class PacedSource:
+    """Gives each frame when its timestamp is due. A speed of 0 means as fast as they can be taken."""
+
+    blocks: Callable[[], Iterable[Frames]]
+    kind: Kind
+    name: str
+    fps: float
+    speed: float = 1.0
+    can_wait: bool = True
+    supply: Supply = Supply.STARTING
+    dropped: int = 0
+
+    def afresh(self) -> "PacedSource":
+        return replace(self, supply=Supply.STARTING)
+
+    def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
+        origin_s = None
+        for block in self.blocks():
+            self.supply = Supply.FLOWING
+            due_s = block["time_s"] / (self.speed or np.inf)
+            if origin_s is None:
+                origin_s = time.perf_counter() - due_s[0]
+            given = 0
+            # Each wait aims at the frame's own time, so that oversleeping never adds up.
+            while given < len(block):
+                if stop.wait(max(origin_s + due_s[given] - time.perf_counter(), 0)):
+                    return
+                ready = max(int(np.searchsorted(due_s, time.perf_counter() - origin_s, "right")), given + 1)
+                yield block[given:ready].copy()
+                given = ready
+        self.supply = Supply.ENDED

@@ -1,0 +1,72 @@
+"""What stored skeletons need before use: missing joints, units and frozen tracking."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recorder.data.frames import NOBODY, Frames
+from recorder.data.skeleton import Joint
+from recorder.errors import InputError
+from recorder.files.paths import File
+
+FROZEN_S = 2.0
+_TORSO_M = (0.15, 1.2)
+_TORSO_OVER_CHEST = 2.35  # Measured from the chest, since a desk may hide the pelvis.
+_UNITS_PER_METRE = (1, 100, 1000)
+_FARTHEST_M = 1000
+
+
+class Metres:
+    """Converts one file's positions to metres, in the unit that its first torsos show."""
+
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self._units_per_metre: int | None = None
+
+    def __call__(self, positions: NDArray[np.float64]) -> NDArray[np.float32]:
+        """`positions[..., joint, xyz]`, where a joint of zeros or infinities becomes NaN."""
+        size = np.abs(positions[..., 0]) + np.abs(positions[..., 1]) + np.abs(positions[..., 2])
+        seen = (size > 0) & (size < _FARTHEST_M * max(_UNITS_PER_METRE))
+        positions = np.where(seen[..., None], positions, np.nan)
+        if self._units_per_metre is None:
+            self._units_per_metre = self._unit_of(positions)
+        return (positions / (self._units_per_metre or 1)).astype(np.float32)
+
+    def _unit_of(self, positions: NDArray[np.float64]) -> int | None:
+        spines = _TORSO_OVER_CHEST * (positions[..., Joint.SPINE_SHOULDER, :] - positions[..., Joint.SPINE_MID, :])
+        if np.isnan(spines).any(axis=-1).all():
+            return None
+        torso = np.nanmedian(np.linalg.norm(spines, axis=-1))
+        for unit in _UNITS_PER_METRE:
+            if _TORSO_M[0] < torso / unit < _TORSO_M[1]:
+                return unit
+        raise InputError(
+            f"{self._file}: the torso is {torso:.3g} long, which is not in metres, centimetres or millimetres."
+        )
+
+
+def without_frozen(blocks: Iterable[Frames]) -> Iterator[Frames]:
+    """Empty the frames in which the first body repeats for over two seconds: SMG's sign of lost tracking."""
+    held: Frames | None = None  # Repeats at a block's end, which may yet turn out to be frozen.
+    previous = None
+    changed_s = 0.0
+    for block in blocks:
+        frames = block if held is None else np.concatenate([held, block])
+        poses = np.nan_to_num(frames["joints"][:, 0].reshape(len(frames), -1))
+        changed = np.r_[previous is None or (poses[0] != previous).any(), (poses[1:] != poses[:-1]).any(axis=1)]
+        previous = poses[-1]
+        runs = np.cumsum(changed)
+        run_starts_s = np.r_[changed_s, frames["time_s"][changed]]
+        frozen_runs = runs[frames["time_s"] - run_starts_s[runs] > FROZEN_S]
+        frozen = np.isin(runs, frozen_runs) & ~changed
+        changed_s = run_starts_s[-1]
+        for field, nothing in (("joints", np.nan), ("joint_states", 0), ("tracking_ids", 0), ("followed", NOBODY)):
+            frames[field][frozen] = nothing
+        undecided = (runs == runs[-1]) & ~changed & ~frozen
+        ready = len(frames) - int(undecided.sum())
+        held = frames[ready:] if ready < len(frames) else None
+        if ready:
+            yield frames[:ready]
+    if held is not None:
+        yield held
