@@ -9,15 +9,17 @@ from decoder.events import Event
 from models.measures.coverage import Coverage
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
-from models.recognition.resampling import sights_of
 from models.stress.estimate import Estimate, Estimator, Span, Tally, merged, without
 from models.stress.trace import Reading, StressTrace
 from models.stress.trained import StressModel
 from recorder.data.classes import Classes
-from recorder.data.clock import Timeline
+from recorder.data.clock import Clock
+from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import Frames
-from recorder.data.recording import BASELINE, Details, EarlierBaseline, LabelSet, Phase, Recording
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.errors import InputError
+from recorder.tracking.sight import sights_of
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +69,7 @@ class Analysis:
     name: str
     details: Details
     labels: LabelSet
-    timeline: Timeline
+    clock: Clock
     coverage: Coverage
     readings: Sequence[Reading]
     options: StressOptions = field(default_factory=StressOptions)
@@ -92,13 +94,13 @@ def analyse(
     if details.earlier_baseline and details.earlier_baseline.model_hash != model.hash:
         log.warning("%s: its baseline was counted by another model. Count it again with --baseline.", recording.origin)
     pipeline = Pipeline(model, options.trace(model.classes, details))
-    timeline = Timeline(details.fps)
+    clock = Clock(details.fps)
     events: list[Event] = []
     readings: list[Reading] = []
 
     def blocks() -> Iterator[Frames]:
         for frames in recording.frames():
-            timeline.add(frames)
+            clock.add(frames)
             if watch:
                 watch(frames, events)
             yield frames
@@ -106,10 +108,10 @@ def analyse(
     for update in updates(pipeline, blocks()):
         events += update.events
         readings += update.readings
-    if options.baseline and options.baseline[0] >= timeline.duration_s:
-        raise InputError(f"{recording.origin} ends at {timeline.duration_s:.0f} s, before the baseline starts.")
+    if options.baseline and options.baseline[0] >= clock.duration_s:
+        raise InputError(f"{recording.origin} ends at {clock.duration_s:.0f} s, before the baseline starts.")
     labels = LabelSet(MODEL_LABELS, model.classes, tuple(events), model.hash, reviewed=())
-    return Analysis(recording.name, details, labels, timeline, pipeline.stress.coverage, readings, options)
+    return Analysis(recording.name, details, labels, clock, pipeline.stress.coverage, readings, options)
 
 
 def with_labels(
@@ -118,14 +120,14 @@ def with_labels(
     """The analysis that follows from labels that already exist, such as corrected ones."""
     details = options.applied_to(recording.details())
     trace = options.trace(labels.classes, details)
-    timeline = Timeline(details.fps)
+    clock = Clock(details.fps)
     readings = trace.push([], [], sorted(labels.events, key=attrgetter("known_s")))
     for frames in recording.frames():
-        timeline.add(frames)
+        clock.add(frames)
         if watch:
             watch(frames, labels.events)
         readings += trace.push(frames["time_s"].tolist(), sights_of(frames).tolist(), [])
-    return Analysis(recording.name, details, labels, timeline, trace.coverage, readings, options)
+    return Analysis(recording.name, details, labels, clock, trace.coverage, readings, options)
 
 
 def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
@@ -140,10 +142,10 @@ def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     return EarlierBaseline(recording.name, analysis.details.participant, model.hash, *astuple(tally))
 
 
-def reviewed_share(labels: LabelSet, timeline: Timeline, spans: Sequence[Span]) -> float:
+def reviewed_share(labels: LabelSet, clock: Clock, spans: Sequence[Span]) -> float:
     if labels.reviewed is None:
         return 1.0
-    reviewed = merged([(timeline.time_at(first), timeline.time_at(last + 1)) for first, last in labels.reviewed])
+    reviewed = merged([(clock.time_at(first), clock.time_at(last + 1)) for first, last in labels.reviewed])
     total_s = sum(end_s - start_s for start_s, end_s in spans)
     unreviewed_s = sum(end_s - start_s for span in spans for start_s, end_s in without(span, reviewed))
     return 1 - unreviewed_s / total_s if total_s else 0.0

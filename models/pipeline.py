@@ -12,16 +12,16 @@ import numpy as np
 
 from decoder.gestures import HISTORY_FRAMES, DecoderSettings, transitions_for
 from models.recognition.model import Model
-from models.recognition.resampling import sights_of
-from models.recognition.stretch import MAX_BLOCK_FRAMES, Findings, Stretch
+from models.recognition.stretch import MAX_BLOCK_FRAMES, Recognised, Stretch
 from models.stress.estimate import Estimator
 from models.stress.trace import Reading, StressTrace
 from recorder.data.frames import SENSOR_FPS, Frames, one_person_frames
 from recorder.data.skeleton import JOINT_COUNT
+from recorder.tracking.sight import sights_of
 
 
 @dataclass
-class Update(Findings):
+class Update(Recognised):
     readings: list[Reading] = field(default_factory=list)
 
 

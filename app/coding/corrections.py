@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from decoder.events import Event
-from recorder.data.clock import Timeline
-from recorder.data.recording import Details, LabelSet
+from recorder.data.clock import Clock
+from recorder.data.details import Details
+from recorder.data.labels import LabelSet
 from recorder.session.rows import FollowCorrection
 
 FrameSpan = tuple[int, int]  # 1-based and inclusive.
@@ -18,10 +19,10 @@ class Draft:
     follow: tuple[FollowCorrection, ...] = ()
 
 
-def event_over(label: str, span: FrameSpan, timeline: Timeline) -> Event:
+def event_over(label: str, span: FrameSpan, clock: Clock) -> Event:
     """A person's event, with no confidence or delay of a model's."""
-    first, last = sorted(min(max(number, 1), timeline.last_number) for number in span)
-    return Event(label, first, last, timeline.time_at(first), timeline.time_at(last))
+    first, last = sorted(min(max(number, 1), clock.last_number) for number in span)
+    return Event(label, first, last, clock.time_at(first), clock.time_at(last))
 
 
 def exchanged(labels: LabelSet, old: Event | None, new: Event | None) -> LabelSet:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
-from recorder.data.clock import Timeline
+from recorder.data.clock import Clock
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.recording import Recording
 from recorder.session.reader import Session
@@ -18,19 +18,19 @@ class FrameStore:
     """A session is read on demand. Text has no index, so what the view needs of it is kept as it is read."""
 
     def __init__(self, recording: Recording, fps: float) -> None:
-        self.timeline = Timeline(fps)
+        self.clock = Clock(fps)
         self._session = recording if isinstance(recording, Session) else None
         self._recent = empty_frames(0)
         self._blocks: list[tuple[Frames, dict[str, Frames]]] = []
 
     def add(self, frames: Frames) -> None:
-        if frames["number"][0] <= self.timeline.last_number:
+        if frames["number"][0] <= self.clock.last_number:
             return
         if not self._session:
             slots = int(np.flatnonzero(frames["tracking_ids"].any(axis=0)).max(initial=0)) + 1
             heads = repack_fields(frames[["number", "time_s", "followed"]])
             self._blocks.append((heads, {field: frames[field][:, :slots].copy() for field in _BODY_FIELDS}))
-        self.timeline.add(frames)
+        self.clock.add(frames)
 
     def at(self, number: int) -> Frames:
         """A block of that one frame, or of none."""
@@ -39,7 +39,7 @@ class FrameStore:
                 self._recent = self._session.seek(max(number - _SEEK_FRAMES // 4, 1), _SEEK_FRAMES)
             found: Frames = self._recent[self._recent["number"] == number]
             return found
-        if not 1 <= number <= self.timeline.last_number:
+        if not 1 <= number <= self.clock.last_number:
             return empty_frames(0)
         heads, bodies = self._blocks[
             bisect_right(self._blocks, number, key=lambda block: int(block[0]["number"][0])) - 1

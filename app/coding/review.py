@@ -14,8 +14,10 @@ from app.live.origins import free_path
 from decoder.events import Event
 from models.analysis import MODEL_LABELS, Analysis, StressOptions, analyse, with_labels
 from models.recognition.model import Model
+from recorder.data.details import Details
 from recorder.data.frames import Frames
-from recorder.data.recording import Details, LabelSet, Recording
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.session.editing import copy_to_session, save_corrections, save_label_set
 from recorder.session.reader import Session, refollowed
@@ -145,7 +147,7 @@ class Review:
     def _require_ready(self) -> None:
         if self.activity:
             raise InputError(f"{self.activity} is under way. Corrections can begin when it ends.")
-        if not self.frames.timeline.frame_count:
+        if not self.frames.clock.frame_count:
             raise InputError(f"{self.name} has no frames to correct.")
 
     def _editable(self) -> LabelSet:

@@ -50,10 +50,10 @@ def analyze(
             path.unlink(missing_ok=True)
         write_analysis(out, analysis)
         rows.extend(summary_rows(analysis))
-        for caution in (analysis.details.kind.mark, analysis.estimate((0, analysis.timeline.duration_s)).warning):
+        for caution in (analysis.details.kind.mark, analysis.estimate((0, analysis.clock.duration_s)).warning):
             if caution:
                 warn(f"{name}: {caution}")
-        counts = {"frames": analysis.timeline.frame_count, "events": len(analysis.labels.events)}
+        counts = {"frames": analysis.clock.frame_count, "events": len(analysis.labels.events)}
         return {"recording": name, "origin": recording.origin, "kind": analysis.details.kind, **counts}
 
     batch = Batch()

@@ -10,7 +10,8 @@ import typer
 from app.commands.common.batch import Batch, listed
 from app.commands.common.options import AsJson, ModelFolder, Protocol, RecordingPaths
 from app.commands.common.output import print_json, print_table, warn
-from recorder.data.recording import LabelSet, Recording
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.errors import InputError
 
 if TYPE_CHECKING:

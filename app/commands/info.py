@@ -43,30 +43,30 @@ def info(path: RecordingPath, as_json: AsJson = False) -> None:
 def _describe(recording: Recording) -> dict[str, Any]:
     from dataclasses import asdict
 
-    from recorder.data.clock import Timeline
+    from recorder.data.clock import Clock
     from recorder.data.frames import NOBODY
     from recorder.session.reader import Session
 
     details = recording.details()
-    timeline, tracked = Timeline(details.fps), 0
+    clock, tracked = Clock(details.fps), 0
     for frames in recording.frames():
-        timeline.add(frames)
+        clock.add(frames)
         tracked += int((frames["followed"] != NOBODY).sum())
     labels = recording.best_labels() if isinstance(recording, Session) else recording.labels()
     description = {
         "name": recording.name,
         "kind": details.kind,
         "warning": details.kind.mark,
-        "frames": timeline.frame_count,
-        "duration_s": round(timeline.duration_s, 3),
+        "frames": clock.frame_count,
+        "duration_s": round(clock.duration_s, 3),
         "fps": details.fps,
-        "tracked_share": round(tracked / max(timeline.frame_count, 1), 4),
+        "tracked_share": round(tracked / max(clock.frame_count, 1), 4),
         "labels": len(labels.events) if labels else 0,
         "label_set": labels.name if labels else None,
         "label_counts": dict(Counter(event.label for event in labels.events)) if labels else {},
         "participant": details.participant,
         "notes": details.notes,
-        "start_utc": timeline.utc(0) if timeline.knows_utc else None,
+        "start_utc": clock.utc(0) if clock.knows_utc else None,
         "phases": [asdict(phase) for phase in details.phases],
         "markers": [asdict(marker) for marker in details.markers],
     }

@@ -22,10 +22,10 @@ def build_starter(
 ) -> None:
     """Rebuild the starter model from public motion capture."""
     from models.training.fitting import ON_SIMULATION
-    from models.training.lessons import simulated_lesson
+    from models.training.lessons import simulated_data
 
     claim_model_folder(out, force=force)
     say(f"Simulating {hours:g} hours of gestures.")
     recipe = replace(ON_SIMULATION, epochs=epochs or ON_SIMULATION.epochs, seed=seed, device=device)
-    card = train_with_progress(simulated_lesson(motion, hours, seed), recipe, out)
+    card = train_with_progress(simulated_data(motion, hours, seed), recipe, out)
     print_table("On simulated validation people", ("", ""), card.scores["validation"].items())

@@ -8,7 +8,8 @@ import typer
 from app.commands.common.batch import Batch
 from app.commands.common.options import AsJson, Force, RecordingPaths, SesCode
 from app.commands.common.output import print_json, print_table, warn
-from recorder.data.recording import LabelSet, Recording
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.files.writing import refuse_existing
 
 

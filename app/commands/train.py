@@ -16,7 +16,7 @@ from recorder.errors import InputError
 
 if TYPE_CHECKING:
     from models.recognition.model import Model
-    from models.training.trainer import Lesson
+    from models.training.trainer import TrainingData
 
 
 def train(
@@ -50,11 +50,11 @@ def train(
     claim_model_folder(out, force=force)
     base = load_model(start_from) if start_from else None
     batch = Batch()
-    lesson = _read_lesson(paths, validate, protocol, base, batch)
+    data = _read_data(paths, validate, protocol, base, batch)
     recipe = FINE_TUNING if base else Recipe()
     recipe = replace(recipe, epochs=epochs or recipe.epochs, units=units or recipe.units, seed=seed, device=device)
-    before = {"f1_before": model_score(base, lesson.validation, lesson.classes).f1} if base else {}
-    card = train_with_progress(lesson, recipe, out, base)
+    before = {"f1_before": model_score(base, data.validation, data.classes).f1} if base else {}
+    card = train_with_progress(data, recipe, out, base)
     result = {
         "model": str(out),
         **before,
@@ -71,12 +71,12 @@ def train(
     batch.finish()
 
 
-def _read_lesson(
+def _read_data(
     paths: list[Path], validate: Path | None, protocol: Protocol | None, base: Model | None, batch: Batch
-) -> Lesson:
+) -> TrainingData:
     from app.commands.common.protocol import split_as_the_paper
     from models.people import Part
-    from models.training.lessons import read_labelled, recorded_lesson
+    from models.training.lessons import read_labelled, recorded_data
     from recorder.data.classes import all_classes
     from recorder.formats.finding import find_recordings
 
@@ -94,7 +94,7 @@ def _read_lesson(
     batch.require(to_learn, "There is no labelled recording to train on.")
     if validate or protocol:
         batch.require(to_check, "There is no labelled recording to validate on.")
-    lesson = recorded_lesson(classes, to_learn, to_check, paths, base)
-    people = lesson.provenance.validation_people
+    data = recorded_data(classes, to_learn, to_check, paths, base)
+    people = data.provenance.validation_people
     say(f"Validating on {', '.join(people) or 'the last fifth of the reviewed time, as there is only one person'}.")
-    return lesson
+    return data

@@ -22,7 +22,8 @@ from app.live.monitor import Monitor
 from app.live.origins import open_source
 from models.analysis import StressOptions, measure_baseline
 from models.recognition.model import Model, load_model
-from recorder.data.recording import EarlierBaseline, Recording
+from recorder.data.details import EarlierBaseline
+from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording, find_recordings
 from recorder.live.sources import Source

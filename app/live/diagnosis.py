@@ -19,8 +19,8 @@ from recorder.data.frames import NOBODY, SENSOR_FPS, Frames, empty_frames, follo
 from recorder.data.skeleton import Joint
 from recorder.errors import InputError
 from recorder.live.kinect.source import KinectSource
-from recorder.live.sources import Supply
-from recorder.tracking.participant import ParticipantLock
+from recorder.live.sources import SourceState
+from recorder.tracking.participant import Follower
 
 _PACKAGES = ("smglive", "numpy", "numba", "onnxruntime", "pyqt6", "pyqtgraph", "comtypes", "pykinect2")
 _SLOWEST_FPS = 0.9 * SENSOR_FPS
@@ -80,17 +80,19 @@ def _kinect(seconds: float) -> Iterator[Check]:
     timer.daemon = True
     timer.start()
     frames = np.concatenate([empty_frames(0), *source.frames(stop)])
-    is_there = bool(len(frames)) or source.supply == Supply.NO_FRAMES
-    details = {"last_state": source.supply, "last_error": source.last_error, "listened_s": seconds}
+    is_there = bool(len(frames)) or source.state == SourceState.NO_FRAMES
+    details = {"last_state": source.state, "last_error": source.last_error, "listened_s": seconds}
     yield Check(
         "sensor",
         is_there,
         "available" if is_there else "no sensor",
-        "" if is_there else ADVICE[Supply.NO_SENSOR],
+        "" if is_there else ADVICE[SourceState.NO_SENSOR],
         details,
     )
     if len(frames) < 2:
-        yield (Check("frames", False, "no frames", ADVICE[Supply.NO_FRAMES]) if is_there else Check("frames", None))
+        yield (
+            Check("frames", False, "no frames", ADVICE[SourceState.NO_FRAMES]) if is_there else Check("frames", None)
+        )
         yield Check("body", None)
         return
     yield _frames(frames, source)
@@ -114,7 +116,7 @@ def _frames(frames: Frames, source: KinectSource) -> Check:
 
 
 def _body(frames: Frames) -> Check:
-    ParticipantLock().apply(frames)
+    Follower().apply(frames)
     seen = frames[frames["followed"] != NOBODY]
     if not len(seen):
         return Check("body", False, *view_of(frames[-1:]))

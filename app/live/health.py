@@ -10,14 +10,14 @@ from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
 from models.recognition.resampling import MODEL_FPS
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.skeleton import Joint, JointState
-from recorder.live.sources import Supply
+from recorder.live.sources import SourceState
 from recorder.session.writer import SMALLEST_FREE_BYTES, SessionWriter, free_bytes
 
 ADVICE = {
-    Supply.STARTING: "Waiting for the first frame.",
-    Supply.NO_SENSOR: "Check the Kinect's power adapter, and that its cable is in a USB 3.0 port.",
-    Supply.NO_FRAMES: "The sensor is there but sends nothing. Replug it, or try another USB 3.0 port.",
-    Supply.ENDED: "The source has played to its end.",
+    SourceState.STARTING: "Waiting for the first frame.",
+    SourceState.NO_SENSOR: "Check the Kinect's power adapter, and that its cable is in a USB 3.0 port.",
+    SourceState.NO_FRAMES: "The sensor is there but sends nothing. Replug it, or try another USB 3.0 port.",
+    SourceState.ENDED: "The source has played to its end.",
 }
 _LOOK_AHEAD_S = (DELAY_FRAMES + CONTEXT_FRAMES + CHUNK_FRAMES / 2) / MODEL_FPS
 _NEAREST_M, _FARTHEST_M = 1.3, 3.8
@@ -41,11 +41,11 @@ class Health:
 
 
 def health_of(monitor: Monitor) -> Health:
-    supply, newest = monitor.source.supply, monitor.capture.newest
+    source_state, newest = monitor.source.state, monitor.capture.newest
     if monitor.capture.failure:
         state, advice = "Capture failed", monitor.capture.failure
-    elif supply != Supply.FLOWING:
-        state, advice = supply.value, ADVICE[supply]
+    elif source_state != SourceState.FLOWING:
+        state, advice = source_state.value, ADVICE[source_state]
     else:
         state, advice = view_of(newest)
     delay_s = _LOOK_AHEAD_S

@@ -15,14 +15,15 @@ from app.live.take import Take
 from models.analysis import StressOptions
 from models.pipeline import warm_up
 from models.recognition.model import Model
+from recorder.data.details import Details
 from recorder.data.frames import NOBODY, Frames, empty_frames
-from recorder.data.recording import Details, LabelSet
+from recorder.data.labels import LabelSet
 from recorder.live.capture import Capture
 from recorder.live.ring import RING_FRAMES, RingBuffer
 from recorder.live.sources import Source
 from recorder.session.rows import LIVE, Interruption
 from recorder.session.writer import SessionWriter, new_session
-from recorder.tracking.participant import ParticipantLock
+from recorder.tracking.participant import Follower
 
 _RATE_WINDOW_S = 2.0
 
@@ -58,7 +59,7 @@ class Monitor:
         self._switching = threading.Lock()  # The window starts and stops it in the background.
         self._counts: deque[tuple[float, int]] = deque()
         self.writers: list[SessionWriter] = []
-        self.capture = Capture(source, self._ring, None if replaying else ParticipantLock(), self._announce, seconds)
+        self.capture = Capture(source, self._ring, None if replaying else Follower(), self._announce, seconds)
         self.labeller = Labeller(model, self._ring.reader(), self._problems, interruptions)
         self._begin_take(options.applied_to(replaying or self._blank_details()), empty_frames(0))
 
@@ -142,8 +143,8 @@ class Monitor:
 
     def follow(self, tracking_id: int) -> None:
         with self.capture.mutex:
-            if self.capture.lock:
-                self.capture.lock.choose(tracking_id)
+            if self.capture.follower:
+                self.capture.follower.choose(tracking_id)
 
     def new_problems(self) -> list[str]:
         """What has gone wrong in any thread since the last call."""

@@ -11,8 +11,9 @@ from app.live.monitor import Monitor
 from models.analysis import StressOptions
 from models.recognition.model import Model
 from models.simulation.demo import demo_frames
+from recorder.data.details import Kind
 from recorder.data.frames import SENSOR_FPS
-from recorder.data.recording import Kind, Recording
+from recorder.data.recording import Recording
 from recorder.formats.finding import find_one_recording
 from recorder.live.kinect.declarations import NoRuntimeError
 from recorder.live.kinect.source import KinectSource

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from decoder.events import Event
 from models.stress.trace import Reading, StressTrace
+from recorder.data.details import Details, Marker, Phase
 from recorder.data.frames import Frames
-from recorder.data.recording import Details, Marker, Phase
 from recorder.session.writer import SessionWriter
 
 

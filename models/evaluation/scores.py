@@ -18,8 +18,9 @@ from models.recognition.model import Model
 from models.recognition.network import CHUNK_FRAMES
 from models.recognition.resampling import MODEL_FPS
 from models.recognition.stretch import Guesses
-from recorder.data.clock import timeline_of
-from recorder.data.recording import LabelSet, Recording
+from recorder.data.clock import clock_of
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 
 _IOU_STEPS = [step / 10 for step in range(1, 10)]
 _EARLY_SHARES = (0.1, 0.5, 0.9)
@@ -62,7 +63,7 @@ def run_model(
     settings = settings or model.card.decoder
     pipeline = Pipeline(model, settings=settings)
     if offline:
-        whole = int(timeline_of(recording).duration_s * MODEL_FPS) + 2
+        whole = int(clock_of(recording).duration_s * MODEL_FPS) + 2
         pipeline = Pipeline(model, settings=replace(settings, lag_frames=whole), history_frames=whole)
     events: list[Event] = []
     guesses: list[Guesses] = []

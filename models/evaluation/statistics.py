@@ -12,7 +12,7 @@ from decoder.events import Event
 from models.stress.estimate import events_in
 from models.stress.graph import Matrix
 from recorder.data.classes import Classes
-from recorder.data.recording import Condition, Phase
+from recorder.data.details import Condition, Phase
 
 
 @dataclass(frozen=True)

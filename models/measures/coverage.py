@@ -2,16 +2,8 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from enum import IntEnum
 
-# Lost frames or joints are bridged for this long. A longer gap closes the open gesture.
-MAX_GAP_S = 0.5
-
-
-class Sight(IntEnum):
-    NOBODY = 0
-    UPPER_BODY = 1
-    WHOLE_BODY = 2
+from recorder.tracking.sight import MAX_GAP_S, Sight
 
 
 @dataclass

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder.kernel import kernel
-from models.measures.coverage import MAX_GAP_S, Sight
 from recorder.data.frames import Frames
-from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, Joint, JointState
+from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, Joint
+from recorder.tracking.sight import MAX_GAP_S, Sight, sight_of
 
 MODEL_FPS = 28.0
 
@@ -25,8 +25,7 @@ _STATE = np.dtype(
     ],
     align=True,
 )
-_TORSO = (Joint.SPINE_MID.value, Joint.SPINE_SHOULDER.value, Joint.SHOULDER_LEFT.value, Joint.SHOULDER_RIGHT.value)
-_SHINS = ((Joint.KNEE_LEFT.value, Joint.ANKLE_LEFT.value), (Joint.KNEE_RIGHT.value, Joint.ANKLE_RIGHT.value))
+_LEFT_ANKLE, _RIGHT_ANKLE = Joint.ANKLE_LEFT.value, Joint.ANKLE_RIGHT.value
 _ROUNDING_FRAMES = 1e-6
 
 
@@ -60,7 +59,7 @@ def _resample(
     made = 0
     for index in range(len(frames)):
         frame = frames[index]
-        time_s, slot, sight = frame["time_s"], frame["followed"], _sight(frame)
+        time_s, slot, sight = frame["time_s"], frame["followed"], sight_of(frame)
         if state["count"]:
             is_someone_else = sight and frame["tracking_ids"][slot] != state["tracking_id"]
             if is_someone_else or not 0 < time_s - state["time_s"] <= MAX_GAP_S:
@@ -87,28 +86,11 @@ def _resample(
             stamp["number"] = frame["number"] if share >= 0.5 else state["number"]
             stamp["time_s"] = time_s if share >= 0.5 else state["time_s"]
             stamp["arrival_s"] = time_s
-            stamp["legs_seen"] = not (np.isnan(newer[_SHINS[0][1], 0]) and np.isnan(newer[_SHINS[1][1], 0]))
+            stamp["legs_seen"] = not (np.isnan(newer[_LEFT_ANKLE, 0]) and np.isnan(newer[_RIGHT_ANKLE, 0]))
             state["count"] += 1
             made += 1
         state["number"], state["time_s"] = frame["number"], time_s
     return poses[:made], sights
-
-
-@kernel
-def _sight(frame: np.void) -> int:
-    slot = frame["followed"]
-    if slot < 0:
-        return Sight.NOBODY.value
-    joints, states = frame["joints"][slot], frame["joint_states"][slot]
-    for joint in _TORSO:
-        if not np.isfinite(joints[joint, 0] + joints[joint, 1] + joints[joint, 2]):
-            return Sight.NOBODY.value
-    # The sensor invents flailing legs behind a desk, and only their state gives them away.
-    for knee, ankle in _SHINS:
-        is_tracked = states[knee] == states[ankle] == JointState.TRACKED.value
-        if is_tracked and np.isfinite(joints[knee, 0] + joints[ankle, 0]):
-            return Sight.WHOLE_BODY.value
-    return Sight.UPPER_BODY.value
 
 
 @kernel
@@ -132,11 +114,3 @@ def _take_pose(
                 newer[joint, axis] = joints[joint, axis]
             elif time_s - seen_s[joint] > MAX_GAP_S:
                 newer[joint, axis] = np.nan
-
-
-@kernel
-def sights_of(frames: Frames) -> NDArray[np.uint8]:
-    sights = np.empty(len(frames), np.uint8)
-    for index in range(len(frames)):
-        sights[index] = _sight(frames[index])
-    return sights

@@ -10,13 +10,13 @@ from decoder.events import Event
 from decoder.gestures import DecoderSettings, Detection, GestureDecoder
 from decoder.hmm import STATES_PER_CLASS
 from decoder.viterbi import Transitions
-from models.measures.coverage import MAX_GAP_S
 from models.recognition.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
 from models.recognition.model import Model
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkStream
 from models.recognition.resampling import MODEL_FPS, Resampler
 from recorder.data.classes import Group
 from recorder.data.frames import Frames
+from recorder.tracking.sight import MAX_GAP_S
 
 MAX_BLOCK_FRAMES = 512
 # The most model frames that can be under way: one block at the slowest bridged rate, and the network's delay.
@@ -33,7 +33,7 @@ class Guesses(NamedTuple):
 
 
 @dataclass
-class Findings:
+class Recognised:
     events: list[Event] = field(default_factory=list)
     guesses: list[Guesses] = field(default_factory=list)
 
@@ -58,25 +58,27 @@ class Stretch:
         states = self._newest.posteriors[-1, index * STATES_PER_CLASS : (index + 1) * STATES_PER_CLASS]
         return self._classes[index].label, float(states.sum())
 
-    def push(self, frames: Frames, findings: Findings) -> NDArray[np.uint8]:
+    def push(self, frames: Frames, recognised: Recognised) -> NDArray[np.uint8]:
         """Returns the `Sight` of each frame that belongs to this stretch."""
         poses, sights = self._resampler.push(frames)
         if len(poses):
             self._waiting.append(poses if self._waiting else padded(poses, CONTEXT_FRAMES, 0))
             ready = self._resampler.count - CONTEXT_FRAMES - self._fed
             if ready >= CHUNK_FRAMES:
-                self._recognise(np.concatenate(self._waiting), ready - ready % CHUNK_FRAMES, findings)
+                self._recognise(np.concatenate(self._waiting), ready - ready % CHUNK_FRAMES, recognised)
         return sights
 
-    def close(self, time_s: float, findings: Findings) -> None:
+    def close(self, time_s: float, recognised: Recognised) -> None:
         if self._waiting:
             self._closed_s = time_s
             left = self._resampler.count - self._fed
             filler = DELAY_FRAMES + -left % CHUNK_FRAMES
-            self._recognise(padded(np.concatenate(self._waiting), 0, filler + CONTEXT_FRAMES), left + filler, findings)
-            findings.events += map(self._event, self._decoder.finish())
+            self._recognise(
+                padded(np.concatenate(self._waiting), 0, filler + CONTEXT_FRAMES), left + filler, recognised
+            )
+            recognised.events += map(self._event, self._decoder.finish())
 
-    def _recognise(self, poses: NDArray[np.float32], frame_count: int, findings: Findings) -> None:
+    def _recognise(self, poses: NDArray[np.float32], frame_count: int, recognised: Recognised) -> None:
         features = moving_pose(poses[: frame_count + 2 * CONTEXT_FRAMES], self._settled)
         self._waiting = [poses[frame_count:]]
         self._fed += frame_count
@@ -88,8 +90,8 @@ class Stretch:
             classes, detections = self._decoder.push(posteriors)
             chunks = range(self._decoded, self._decoded + len(posteriors), CHUNK_FRAMES)
             self._newest = Guesses(stamps, classes, posteriors, [self._answered_s(first) for first in chunks])
-            findings.guesses.append(self._newest)
-            findings.events += map(self._event, detections)
+            recognised.guesses.append(self._newest)
+            recognised.events += map(self._event, detections)
             self._decoded += len(posteriors)
 
     def _rule_out_hidden_legs(self, posteriors: NDArray[np.float32], seen: NDArray[np.bool_]) -> None:

@@ -11,7 +11,7 @@ from models.simulation.scenes import Scene, acted_scene, natural_scene
 from models.simulation.sensor import Sensor, hide_legs, lose_frames, with_other_joint_centres
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.frames import Frames, one_person_frames
-from recorder.data.recording import LabelSet
+from recorder.data.labels import LabelSet
 
 # The first number of every seed says what it is for, so that no two uses ever share one.
 TRAINING, VALIDATION, TESTING, DEMO = range(4)

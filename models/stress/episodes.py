@@ -11,8 +11,10 @@ from models.people import Part, person_of, smg_part
 from models.recognition.model import Model
 from models.stress.choices import Split
 from models.stress.estimate import Estimator, events_in
-from recorder.data.clock import timeline_of
-from recorder.data.recording import Condition, LabelSet, Phase, Recording
+from recorder.data.clock import clock_of
+from recorder.data.details import Condition, Phase
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.formats.smg import SmgSample
 
@@ -49,9 +51,9 @@ def reviewed_phases(recording: Recording, labels: LabelSet, phases: list[Phase])
     """Those in which a person has checked the gestures throughout."""
     if labels.reviewed is None or not phases:
         return phases
-    timeline = timeline_of(recording)
+    clock = clock_of(recording)
     kept = [
-        phase for phase in phases if reviewed_share(labels, timeline, [(phase.start_s, phase.end_s)]) > _REVIEWED_SHARE
+        phase for phase in phases if reviewed_share(labels, clock, [(phase.start_s, phase.end_s)]) > _REVIEWED_SHARE
     ]
     if len(kept) < len(phases):
         log.warning(

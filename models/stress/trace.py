@@ -10,7 +10,7 @@ from typing import NamedTuple
 from decoder.events import Event
 from models.measures.coverage import Coverage
 from models.stress.estimate import Estimate, Estimator, State
-from recorder.data.recording import Phase
+from recorder.data.details import Phase
 
 WINDOW_S = 70.0  # The length of the paper's episodes.
 

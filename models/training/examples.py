@@ -11,7 +11,7 @@ from models.recognition.resampling import Resampler
 from models.recognition.stretch import MAX_BLOCK_FRAMES, MAX_MODEL_FRAMES
 from recorder.data.classes import Classes
 from recorder.data.frames import Frames
-from recorder.data.recording import LabelSet
+from recorder.data.labels import LabelSet
 
 
 @dataclass(frozen=True)

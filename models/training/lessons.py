@@ -11,9 +11,10 @@ from models.recognition.model import Model, Provenance
 from models.simulation.dataset import TRAINING, VALIDATION, simulated_recordings, split_people
 from models.simulation.real_motion import MotionLibrary, read_clips
 from models.training.examples import Example, examples_of
-from models.training.trainer import Lesson
+from models.training.trainer import TrainingData
 from recorder.data.classes import SMG_CLASSES, Classes
-from recorder.data.recording import LabelSet, Recording
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.errors import InputError
 
 _VALIDATION_SHARE = 0.2  # Of the reviewed time, when there is only one person.
@@ -33,13 +34,13 @@ def read_labelled(recording: Recording, labels: LabelSet, classes: Classes) -> L
     return Labelled(person, fingerprint(recording), examples_of(person, recording.frames(), labels, classes))
 
 
-def recorded_lesson(
+def recorded_data(
     classes: Classes,
     training: Sequence[Labelled],
     validation: Sequence[Labelled],
     sources: Sequence[Path],
     base: Model | None,
-) -> Lesson:
+) -> TrainingData:
     """With no `validation`, the last tenth of the people is held out, or the end of one person's time."""
     if not validation and len({item.person for item in training}) > 1:
         held_out = last_tenth(item.person for item in training)
@@ -62,10 +63,10 @@ def recorded_lesson(
         tuple(item.fingerprint for item in validation),
         base.hash if base else None,
     )
-    return Lesson(classes, to_learn, to_check, provenance)
+    return TrainingData(classes, to_learn, to_check, provenance)
 
 
-def simulated_lesson(motion_folder: Path, hours: float, seed: int) -> Lesson:
+def simulated_data(motion_folder: Path, hours: float, seed: int) -> TrainingData:
     libraries = {purpose: MotionLibrary(clips) for purpose, clips in split_people(read_clips(motion_folder)).items()}
     training, validation = (
         [
@@ -76,7 +77,7 @@ def simulated_lesson(motion_folder: Path, hours: float, seed: int) -> Lesson:
         for purpose, share in ((TRAINING, 1.0), (VALIDATION, 0.06))
     )
     data = (f"{hours:g} h of simulated gestures on CMU and ReActIdle motion",)
-    return Lesson(
+    return TrainingData(
         SMG_CLASSES,
         training,
         validation,

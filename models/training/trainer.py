@@ -25,38 +25,36 @@ _EXPORT_CHECK_FRAMES = 1000
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingData:
     classes: Classes
     training: Sequence[Example]
     validation: Sequence[Example]
     provenance: Provenance
 
 
-def train_model(lesson: Lesson, recipe: Recipe, out: Path, report: Report, base: Model | None = None) -> ModelCard:
+def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, base: Model | None = None) -> ModelCard:
     _check_device(recipe.device)
     torch.manual_seed(recipe.seed)
-    class_count = len(lesson.classes)
+    class_count = len(data.classes)
     hmm = Hmm.counted(
-        class_count, (state_path(e.gestures, len(e.joints), class_count)[e.trusted] for e in lesson.training)
+        class_count, (state_path(e.gestures, len(e.joints), class_count)[e.trusted] for e in data.training)
     )
     if base:
-        network, hmm = _adapted(base, lesson.classes, hmm)
+        network, hmm = _adapted(base, data.classes, hmm)
     else:
         network = GestureNetwork(Shape(recipe.units, hmm.state_count))
-    best, interrupted = fit(network, lesson.training, lesson.validation, lesson.classes, hmm, recipe, report)
+    best, interrupted = fit(network, data.training, data.validation, data.classes, hmm, recipe, report)
 
-    posteriors = [posteriors_of(best.network, example.joints) for example in lesson.validation]
-    settings = tune_decoder(lesson.validation, posteriors, hmm)
-    score = validation_score(lesson.validation, posteriors, hmm, settings)
+    posteriors = [posteriors_of(best.network, example.joints) for example in data.validation]
+    settings = tune_decoder(data.validation, posteriors, hmm)
+    score = validation_score(data.validation, posteriors, hmm, settings)
     exported = to_onnx(best.network)
-    export_error = _export_error(
-        exported, best.network, max(lesson.validation, key=lambda example: len(example.joints))
-    )
+    export_error = _export_error(exported, best.network, max(data.validation, key=lambda example: len(example.joints)))
     card = ModelCard(
-        classes=lesson.classes,
+        classes=data.classes,
         decoder=settings,
         hmm=hmm,
-        trained_on=lesson.provenance,
+        trained_on=data.provenance,
         recipe=asdict(replace(recipe, units=network.shape.units))
         | {"best_step": best.step, "interrupted": interrupted},
         scores={

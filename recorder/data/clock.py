@@ -13,7 +13,7 @@ from recorder.data.recording import Recording
 _CLOCK_FRAMES = 32
 
 
-class Timeline:
+class Clock:
     """Keeps 8 bytes a frame."""
 
     def __init__(self, fps: float) -> None:
@@ -59,11 +59,11 @@ class Timeline:
         return utc_text(time_s + self._utc_offsets_s[max(bisect_right(self._clock_times_s, time_s) - 1, 0)])
 
 
-def timeline_of(recording: Recording) -> Timeline:
-    timeline = Timeline(recording.details().fps)
+def clock_of(recording: Recording) -> Clock:
+    clock = Clock(recording.details().fps)
     for frames in recording.frames():
-        timeline.add(frames)
-    return timeline
+        clock.add(frames)
+    return clock
 
 
 def utc_text(epoch_s: float) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from decoder.events import Event
-from recorder.data.clock import Timeline, utc_text
+from recorder.data.clock import Clock, utc_text
+from recorder.data.details import Marker, Phase
 from recorder.data.frames import NOBODY, Frames, followed_joints
-from recorder.data.recording import Marker, Phase
 from recorder.data.skeleton import Joint
 from recorder.files.paths import File
 from recorder.files.tables import read_table
@@ -17,14 +17,14 @@ from recorder.files.writing import write_csv
 EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")
 
 
-def write_timed(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]], timeline: Timeline) -> None:
+def write_timed(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]], clock: Clock) -> None:
     """A table in which each of `time_s`, `start_s` and `end_s` gets a UTC twin."""
-    twins = {"time_s": "utc", "start_s": "start_utc", "end_s": "end_utc"} if timeline.knows_utc else {}
+    twins = {"time_s": "utc", "start_s": "start_utc", "end_s": "end_utc"} if clock.knows_utc else {}
     timed = [index for index, column in enumerate(columns) if column in twins]
     write_csv(
         path,
         [*columns, *(twins[columns[index]] for index in timed)],
-        ([*map(rounded, row), *(timeline.utc(float(str(row[index]))) for index in timed)] for row in rows),
+        ([*map(rounded, row), *(clock.utc(float(str(row[index]))) for index in timed)] for row in rows),
     )
 
 
@@ -32,22 +32,20 @@ def rounded(cell: object) -> object:
     return round(cell, 4) if isinstance(cell, float) else cell
 
 
-def write_events(path: Path, events: Iterable[Event], timeline: Timeline) -> None:
-    write_timed(
-        path, EVENT_COLUMNS, ([getattr(event, column) for column in EVENT_COLUMNS] for event in events), timeline
-    )
+def write_events(path: Path, events: Iterable[Event], clock: Clock) -> None:
+    write_timed(path, EVENT_COLUMNS, ([getattr(event, column) for column in EVENT_COLUMNS] for event in events), clock)
 
 
-def write_markers(path: Path, markers: Iterable[Marker], timeline: Timeline) -> None:
-    write_timed(path, ("time_s", "text"), ((marker.time_s, marker.text) for marker in markers), timeline)
+def write_markers(path: Path, markers: Iterable[Marker], clock: Clock) -> None:
+    write_timed(path, ("time_s", "text"), ((marker.time_s, marker.text) for marker in markers), clock)
 
 
-def write_phases(path: Path, phases: Iterable[Phase], timeline: Timeline) -> None:
+def write_phases(path: Path, phases: Iterable[Phase], clock: Clock) -> None:
     rows = ((phase.start_s, phase.end_s, phase.name, phase.condition) for phase in phases)
-    write_timed(path, ("start_s", "end_s", "phase", "condition"), rows, timeline)
+    write_timed(path, ("start_s", "end_s", "phase", "condition"), rows, clock)
 
 
-def write_joints(path: Path, blocks: Iterable[Frames], timeline: Timeline) -> None:
+def write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
     """The participant's joints in metres, each with its state. A missing joint is empty."""
 
     def rows() -> Iterator[list[object]]:
@@ -61,15 +59,10 @@ def write_joints(path: Path, blocks: Iterable[Frames], timeline: Timeline) -> No
             for (number, time_s, utc_ns), row in zip(
                 frames[["number", "time_s", "utc_ns"]].tolist(), cells, strict=True
             ):
-                yield [
-                    number,
-                    round(time_s, 4),
-                    *row.ravel(),
-                    *([utc_text(utc_ns / 1e9)] if timeline.knows_utc else []),
-                ]
+                yield [number, round(time_s, 4), *row.ravel(), *([utc_text(utc_ns / 1e9)] if clock.knows_utc else [])]
 
     names = [f"{joint.name.lower()}_{value}" for joint in Joint for value in ("x", "y", "z", "state")]
-    write_csv(path, ["frame", "time_s", *names, *(["utc"] if timeline.knows_utc else [])], rows())
+    write_csv(path, ["frame", "time_s", *names, *(["utc"] if clock.knows_utc else [])], rows())
 
 
 def read_events(path: Path, frame_count: int, fps: float) -> list[Event]:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from pympi import Eaf
 
-from recorder.data.recording import Details, LabelSet
+from recorder.data.details import Details
+from recorder.data.labels import LabelSet
 from recorder.errors import InputError
 from recorder.files.writing import whole_file
 

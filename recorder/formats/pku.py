@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 
 from decoder.events import Event
 from recorder.data.classes import GestureClass
+from recorder.data.details import Details, Kind
 from recorder.data.frames import SENSOR_FPS, Frames, empty_frames
-from recorder.data.recording import Details, Kind, LabelSet
+from recorder.data.labels import LabelSet
 from recorder.data.skeleton import JOINT_COUNT, Joint, JointState
 from recorder.errors import InputError
 from recorder.files.number_rows import data_rows, number_blocks
 from recorder.files.paths import File
 from recorder.files.tables import read_table, separator_of, split_row
 from recorder.tracking.cleaning import Metres
-from recorder.tracking.participant import ParticipantLock
+from recorder.tracking.participant import Follower
 
 _BODIES = 2
 _ROW_WIDTH = _BODIES * JOINT_COUNT * 3
@@ -57,7 +58,7 @@ class PkuFile:
         return sum(1 for _ in data_rows(self.skeleton, _ROW_WIDTH))
 
     def frames(self) -> Iterator[Frames]:
-        in_metres, tracker, lock = Metres(self.skeleton), _Tracker(), ParticipantLock()
+        in_metres, tracker, follower = Metres(self.skeleton), _Tracker(), Follower()
         done = 0
         for values in number_blocks(self.skeleton, _ROW_WIDTH, range(_ROW_WIDTH)):
             bodies = in_metres(values.reshape(len(values), _BODIES, JOINT_COUNT, 3))
@@ -69,7 +70,7 @@ class PkuFile:
             frames["tracking_ids"][:, :_BODIES] = [
                 tracker.identify(places) for places in bodies[:, :, _TORSO].mean(axis=2)
             ]
-            lock.apply(frames)
+            follower.apply(frames)
             done += len(frames)
             yield frames
 

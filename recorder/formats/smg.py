@@ -9,8 +9,9 @@ import numpy as np
 
 from decoder.events import Event
 from recorder.data.classes import SMG_CLASSES, Classes, GestureClass
+from recorder.data.details import Condition, Details, Kind, Phase
 from recorder.data.frames import Frames, one_person_frames
-from recorder.data.recording import Condition, Details, Kind, LabelSet, Phase
+from recorder.data.labels import LabelSet
 from recorder.data.skeleton import JOINT_COUNT
 from recorder.errors import InputError
 from recorder.files import limits

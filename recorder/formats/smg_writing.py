@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recorder.data.classes import Classes
-from recorder.data.clock import Timeline
+from recorder.data.clock import Clock
 from recorder.data.frames import NOBODY, Frames, followed_joints
-from recorder.data.recording import LabelSet, Recording
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
 from recorder.errors import InputError
 from recorder.files.paths import File
@@ -25,7 +26,7 @@ def smg_files(folder: Path, name: str) -> dict[str, Path]:
     return {part: folder / name / f"{name}_{part}.csv" for part in PARTS}
 
 
-def write_smg(folder: Path, name: str, recording: Recording, labels: LabelSet, timeline: Timeline) -> None:
+def write_smg(folder: Path, name: str, recording: Recording, labels: LabelSet, clock: Clock) -> None:
     details, files = recording.details(), smg_files(folder, name)
     _share_classes(folder / "classes.csv", labels.classes)
 
@@ -53,9 +54,7 @@ def write_smg(folder: Path, name: str, recording: Recording, labels: LabelSet, t
             [("kind", details.kind), ("labels", labels.name), ("model_hash", labels.model_hash or "none")],
         )
         if labels.reviewed is not None:
-            spans = [
-                (row_at(timeline.time_at(first)), row_at(timeline.time_at(last))) for first, last in labels.reviewed
-            ]
+            spans = [(row_at(clock.time_at(first)), row_at(clock.time_at(last))) for first, last in labels.reviewed]
             write_csv(files["reviewed"], ("start", "end"), spans)
         episodes = [
             (row_at(p.start_s), row_at(max(p.end_s - 1 / details.fps, p.start_s)), p.condition)

@@ -7,8 +7,8 @@ from contextlib import closing
 
 from recorder.data.frames import Frames, empty_frames
 from recorder.live.ring import RingBuffer
-from recorder.live.sources import Source, Supply
-from recorder.tracking.participant import ParticipantLock
+from recorder.live.sources import Source, SourceState
+from recorder.tracking.participant import Follower
 
 _STALE_S = 0.25
 
@@ -20,11 +20,11 @@ class Capture:
         self,
         source: Source,
         ring: RingBuffer,
-        lock: ParticipantLock | None,
+        follower: Follower | None,
         announce: Callable[[float, str], None],
         until_s: float,
     ) -> None:
-        self.source, self.lock = source, lock
+        self.source, self.follower = source, follower
         self.mutex = threading.RLock()
         self.newest = empty_frames(0)
         self.failure = ""
@@ -70,7 +70,7 @@ class Capture:
                     if len(wanted):
                         self._deliver(wanted)
                     if len(wanted) < len(block):
-                        self.source.supply = Supply.ENDED
+                        self.source.state = SourceState.ENDED
                         return
         except Exception as error:  # Reported to the user by whoever watches this thread.
             self.failure = str(error) or repr(error)
@@ -82,10 +82,10 @@ class Capture:
             if self._stop.wait(0.002):
                 return
         with self.mutex:
-            announcements = self.lock.apply(frames) if self.lock else []
+            announcements = self.follower.apply(frames) if self.follower else []
             self._origin = self._origin or (int(frames["number"][0]), float(frames["time_s"][0]))
             _count_from(frames, *self._origin)
-            if self.lock and self.source.can_wait:
+            if self.follower and self.source.can_wait:
                 frames["utc_ns"] = time.time_ns()
             self._ring.write(frames)
             self.newest, self._arrived_s = frames[-1:], time.perf_counter()

@@ -9,11 +9,11 @@ from typing import Protocol
 
 import numpy as np
 
+from recorder.data.details import Kind
 from recorder.data.frames import Frames
-from recorder.data.recording import Kind
 
 
-class Supply(StrEnum):
+class SourceState(StrEnum):
     STARTING = "Starting"
     NO_SENSOR = "No sensor"
     NO_FRAMES = "No frames"
@@ -26,7 +26,7 @@ class Source(Protocol):
     name: str
     fps: float
     can_wait: bool  # A file waits for slow readers. A sensor can't.
-    supply: Supply
+    state: SourceState
     dropped: int
 
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
@@ -46,16 +46,16 @@ class PacedSource:
     fps: float
     speed: float = 1.0
     can_wait: bool = True
-    supply: Supply = Supply.STARTING
+    state: SourceState = SourceState.STARTING
     dropped: int = 0
 
     def afresh(self) -> "PacedSource":
-        return replace(self, supply=Supply.STARTING)
+        return replace(self, state=SourceState.STARTING)
 
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
         origin_s = None
         for block in self.blocks():
-            self.supply = Supply.FLOWING
+            self.state = SourceState.FLOWING
             due_s = block["time_s"] / (self.speed or np.inf)
             if origin_s is None:
                 origin_s = time.perf_counter() - due_s[0]
@@ -67,4 +67,4 @@ class PacedSource:
                 ready = max(int(np.searchsorted(due_s, time.perf_counter() - origin_s, "right")), given + 1)
                 yield block[given:ready].copy()
                 given = ready
-        self.supply = Supply.ENDED
+        self.state = SourceState.ENDED

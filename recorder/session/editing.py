@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from recorder.data.recording import Details, LabelSet, Recording
+from recorder.data.details import Details
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from recorder.data.details import Details
 from recorder.data.frames import NOBODY, Frames
-from recorder.data.recording import Details, LabelSet
+from recorder.data.labels import LabelSet
 from recorder.files.paths import File
 from recorder.session import rows
 from recorder.session.database import opened

@@ -11,8 +11,9 @@ import numpy as np
 
 from decoder.events import Event
 from recorder.data.classes import Classes
+from recorder.data.details import Condition, Details, EarlierBaseline, Kind, Marker, Phase
 from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, Frames, empty_frames
-from recorder.data.recording import Condition, Details, EarlierBaseline, Kind, LabelSet, Marker, Phase
+from recorder.data.labels import LabelSet
 from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 
 LIVE, CORRECTED = "live", "corrected"

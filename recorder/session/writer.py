@@ -14,8 +14,9 @@ import numpy as np
 
 from decoder.events import Event
 from recorder.data.clock import utc_text
+from recorder.data.details import Details
 from recorder.data.frames import Frames, empty_frames
-from recorder.data.recording import Details, LabelSet
+from recorder.data.labels import LabelSet
 from recorder.errors import InputError
 from recorder.live.ring import RingReader
 from recorder.live.system import kept_awake

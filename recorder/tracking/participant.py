@@ -1,4 +1,4 @@
-"""The participant lock: follow one person, and never drift to another."""
+"""Follow one person, and never drift to another."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ class _Person:
         return float(np.nanmean(differences)) if np.isfinite(differences).any() else np.inf
 
 
-class ParticipantLock:
+class Follower:
     """Follows a tracking ID. When it vanishes, only a newcomer of the same build in the same place takes over."""
 
     def __init__(self) -> None:

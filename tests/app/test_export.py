@@ -8,8 +8,9 @@ from pympi import Eaf
 from decoder.events import Event
 from models.stress.episodes import episodes_of
 from recorder.data.classes import SMG_CLASSES
+from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.frames import followed_joints
-from recorder.data.recording import Condition, Details, Kind, LabelSet, Marker, Phase
+from recorder.data.labels import LabelSet
 from recorder.data.skeleton import LEG_JOINTS, JointState
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import copy_to_session

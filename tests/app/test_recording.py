@@ -19,17 +19,17 @@ from app.live.monitor import Monitor
 from app.live.origins import replay_monitor
 from models.analysis import StressOptions, analyse, with_labels
 from models.pipeline import Pipeline
+from recorder.data.details import Kind, Marker, Phase
 from recorder.data.frames import empty_frames, followed_joints
-from recorder.data.recording import Kind, Marker, Phase
 from recorder.formats.finding import find_one_recording
-from recorder.live.sources import Supply
+from recorder.live.sources import SourceState
 from tests.support import FILE_IDS, ROUTINE, acted, acted_frames, all_frames, read_csv, wait_for
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
 
 class HandFedSensor:
-    kind, name, fps, can_wait, supply, dropped = Kind.KINECT, "test", 30.0, False, Supply.FLOWING, 0
+    kind, name, fps, can_wait, state, dropped = Kind.KINECT, "test", 30.0, False, SourceState.FLOWING, 0
 
     def __init__(self):
         self.blocks = SimpleQueue()

@@ -8,7 +8,7 @@ import pytest
 from decoder.events import Event
 from models.recognition.model import load_model
 from models.stress.trained import load_stress_model
-from recorder.data.recording import Condition, Kind, Marker
+from recorder.data.details import Condition, Kind, Marker
 from recorder.formats.finding import find_one_recording
 from tests.support import all_frames, run_pipeline
 

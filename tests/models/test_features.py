@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from models.measures.coverage import Sight
 from models.recognition.features import moving_pose, unsettled
 from models.recognition.resampling import Resampler
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, JointState
+from recorder.tracking.sight import Sight
 from tests.support import acted
 
 ANGLES = st.floats(-180, 180)

@@ -13,7 +13,7 @@ from models.training.loss import event_weights, frame_loss
 from models.training.onnx_file import from_onnx, to_onnx
 from models.training.optimisers import Muon
 from recorder.data.classes import SMG_CLASSES
-from recorder.data.recording import LabelSet
+from recorder.data.labels import LabelSet
 from recorder.formats.finding import find_one_recording
 from tests.support import ROUTINE, acted, acted_frames, write_sample
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from recorder.data.frames import NOBODY, empty_frames, followed_joints
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
-from recorder.tracking.participant import ParticipantLock
+from recorder.tracking.participant import Follower
 from tests.support import acted, all_frames
 
 
@@ -25,8 +25,8 @@ def scene(*visits, count=300):
     return frames
 
 
-def followed_ids(frames, lock=None):
-    words = [text for _, text in (lock or ParticipantLock()).apply(frames)]
+def followed_ids(frames, follower=None):
+    words = [text for _, text in (follower or Follower()).apply(frames)]
     return np.where(
         frames["followed"] == NOBODY, 0, frames["tracking_ids"][np.arange(len(frames)), frames["followed"]]
     ).tolist(), words
@@ -58,9 +58,9 @@ def test_a_stranger_does_not_take_over(x, size):
 
 
 def test_the_user_can_choose():
-    lock = ParticipantLock()
-    lock.choose(2)
-    assert followed_ids(scene((1, 0, 0, 300, 0, 1), (2, 1, 0, 300, 1, 1)), lock) == (
+    follower = Follower()
+    follower.choose(2)
+    assert followed_ids(scene((1, 0, 0, 300, 0, 1), (2, 1, 0, 300, 1, 1)), follower) == (
         [2] * 300,
         ["Following the chosen person"],
     )

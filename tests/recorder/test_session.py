@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from decoder.events import Event
 from recorder.data.classes import SMG_CLASSES
+from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.frames import empty_frames
-from recorder.data.recording import Condition, Details, Kind, LabelSet, Marker, Phase
+from recorder.data.labels import LabelSet
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.live.ring import RingBuffer

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recorder.data.details import Condition, Phase
 from recorder.data.frames import NOBODY, followed_joints, one_person_frames
-from recorder.data.recording import Condition, Phase
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.formats.finding import find_one_recording, find_recordings

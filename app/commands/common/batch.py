@@ -7,7 +7,8 @@ import typer
 from rich.progress import Progress
 
 from app.commands.common.output import messages, say, warn
-from recorder.data.recording import LabelSet, Recording
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.errors import InputError
 
 Item = TypeVar("Item")

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from app.commands.common.output import say
 from models.people import Part, smg_part
-from recorder.data.recording import LabelSet, Recording
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 
 
 def split_as_the_paper(labelled: Sequence[tuple[Recording, LabelSet]]) -> dict[Part, list[tuple[Recording, LabelSet]]]:

@@ -18,7 +18,7 @@ from app.live.monitor import Monitor
 from app.live.origins import default_folder, free_path
 from decoder.events import Event
 from models.stress.estimate import CAUTION
-from recorder.data.recording import BASELINE
+from recorder.data.details import BASELINE
 from recorder.errors import InputError
 
 KEYS = "Type a marker and press Enter. Also /baseline, /phase NAME, /end, /follow and /quit. Ctrl-C stops."

@@ -16,7 +16,7 @@ from recorder.files.writing import refuse_existing
 if TYPE_CHECKING:
     from models.recognition.model import Model, ModelCard
     from models.training.fitting import Recipe
-    from models.training.trainer import Lesson
+    from models.training.trainer import TrainingData
 
 OutFolder = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the model.")]
 Epochs = Annotated[
@@ -33,7 +33,7 @@ def claim_model_folder(out: Path, *, force: bool) -> None:
     tempfile.TemporaryFile(dir=next(folder for folder in (out, *out.absolute().parents) if folder.exists())).close()
 
 
-def train_with_progress(lesson: Lesson, recipe: Recipe, out: Path, base: Model | None = None) -> ModelCard:
+def train_with_progress(data: TrainingData, recipe: Recipe, out: Path, base: Model | None = None) -> ModelCard:
     from models.training.trainer import train_model
 
     with Progress(*Progress.get_default_columns(), TimeElapsedColumn(), console=messages) as progress:
@@ -49,7 +49,7 @@ def train_with_progress(lesson: Lesson, recipe: Recipe, out: Path, base: Model |
 
         on_ctrl_c = signal.getsignal(signal.SIGINT)
         try:
-            card = train_model(lesson, recipe, out, report, base)
+            card = train_model(data, recipe, out, report, base)
         finally:
             signal.signal(signal.SIGINT, on_ctrl_c)
     if card.recipe["interrupted"]:

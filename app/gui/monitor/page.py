@@ -7,7 +7,7 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from app.gui.settings import Settings
-from app.gui.views.lanes import Sheet, lanes_of
+from app.gui.views.lanes import TimelineContents, lanes_of
 from app.gui.views.stage import Stage
 from app.gui.views.timeline import TimelineView
 from app.gui.widgets import AMBER, RED, Banner, action, button, column, row
@@ -16,9 +16,9 @@ from app.live.monitor import Monitor
 from app.live.origins import free_path
 from app.live.take import Take
 from decoder.events import Event
+from recorder.data.details import BASELINE
 from recorder.data.frames import empty_frames
-from recorder.data.recording import BASELINE
-from recorder.live.sources import Supply
+from recorder.live.sources import SourceState
 
 _SPAN_S = 120.0
 _FINAL_SHOWN_S = 4.0
@@ -99,7 +99,7 @@ class MonitorPage(QWidget):
         if monitor.has_ended and not monitor.is_stopped:
             self._finish(monitor)
         take, health, now_s = monitor.take, health_of(monitor), monitor.capture.now_s()
-        frame = monitor.capture.newest if monitor.source.supply == Supply.FLOWING else empty_frames(0)
+        frame = monitor.capture.newest if monitor.source.state == SourceState.FLOWING else empty_frames(0)
         message = "" if health.is_well or frame["tracking_ids"].any() else health.state
         self.stage.skeleton.show_frame(frame, message, shows_movement=not self.stage.is_blind)
         self._show_gesture(monitor, take, now_s)
@@ -122,7 +122,7 @@ class MonitorPage(QWidget):
 
     def _show_gesture(self, monitor: Monitor, take: Take, now_s: float) -> None:
         names = {gesture.label: gesture.name for gesture in monitor.model.classes}
-        provisional = take.provisional if monitor.source.supply == Supply.FLOWING else None
+        provisional = take.provisional if monitor.source.state == SourceState.FLOWING else None
         self.stage.timeline.outlined = None
         if provisional:
             label, confidence = provisional
@@ -149,7 +149,7 @@ class MonitorPage(QWidget):
         events = tuple(take.events)
         lanes = lanes_of(monitor.model.classes, events, take.stress.coverage)
         phases = [replace(phase, end_s=min(phase.end_s, now_s)) for phase in take.details.phases]
-        stage.timeline.show_sheet(Sheet(lanes, events, phases=phases, markers=take.details.markers))
+        stage.timeline.show_contents(TimelineContents(lanes, events, phases=phases, markers=take.details.markers))
         self.record.setText("■ Stop recording" if writer else "● Record")
         self.record.setEnabled(bool(writer) or not monitor.has_ended)
         self.end_phase.setEnabled(take.open_phase is not None)

@@ -108,13 +108,13 @@ class Correcting:
             self._open.follow(self._span(start_s, end_s), tracking_id)
 
     def _span(self, start_s: float, end_s: float) -> FrameSpan:
-        timeline = self._open.frames.timeline
-        return timeline.number_at(start_s), timeline.number_at(end_s)
+        clock = self._open.frames.clock
+        return clock.number_at(start_s), clock.number_at(end_s)
 
     def _redraw(self, old: Event | None, label: str, start_s: float, end_s: float) -> None:
         if label not in {gesture.label for gesture in self._open.labels.classes}:
             raise InputError(f"{label} is not a class of these labels. Choose the archive's labels to correct those.")
-        new = event_over(label, self._span(start_s, end_s), self._open.frames.timeline)
+        new = event_over(label, self._span(start_s, end_s), self._open.frames.clock)
         self._open.exchange(old, new)
         self._timeline.select(new)
 

@@ -16,7 +16,7 @@ from PyQt6.QtWidgets import (
 )
 
 from app.gui.widgets import Text, row
-from recorder.data.recording import BASELINE, Condition, Details, Phase
+from recorder.data.details import BASELINE, Condition, Details, Phase
 from recorder.files.limits import MAX_DURATION_S
 
 _CONDITIONS = (None, Condition.SES, Condition.NES)

@@ -9,7 +9,7 @@ from app.coding.playback import SPEEDS, Playback
 from app.coding.review import Review
 from app.gui.replay.correcting import Correcting
 from app.gui.replay.timeline_editor import TimelineEditor
-from app.gui.views.lanes import Sheet, compared, lanes_of
+from app.gui.views.lanes import TimelineContents, compared, lanes_of
 from app.gui.views.stage import Stage
 from app.gui.widgets import AMBER, Banner, Text, action, button, column, row
 from app.live.health import clock_text
@@ -33,7 +33,7 @@ class ReplayPage(QWidget):
         self.timeline = TimelineEditor()
         self.stage = Stage(self.timeline)
         self.correcting = Correcting(self, self.timeline)
-        self._sheet_key: tuple[object, ...] = ()
+        self._contents_key: tuple[object, ...] = ()
         self._comparison = ""
         self.timeline.sought.connect(self.seek)
         self.stage.skeleton.picked.connect(self.correcting.follow)
@@ -105,7 +105,7 @@ class ReplayPage(QWidget):
 
     def seek(self, time_s: float) -> None:
         if self.review:
-            self.playback.time_s = min(max(time_s, 0.0), self.review.frames.timeline.duration_s)
+            self.playback.time_s = min(max(time_s, 0.0), self.review.frames.clock.duration_s)
 
     def refresh(self) -> None:
         if (review := self.review) is None:
@@ -113,15 +113,15 @@ class ReplayPage(QWidget):
         for messages, signal in ((review.problems, self.failed), (review.notices, self.noticed)):
             while not messages.empty():
                 signal.emit(messages.get())
-        timeline = review.frames.timeline
-        self._fit(max(review.frame_count / timeline.fps if review.activity else 0, timeline.duration_s, 1.0))
-        self.playback.tick(timeline.duration_s, is_complete=not review.activity)
+        clock = review.frames.clock
+        self._fit(max(review.frame_count / clock.fps if review.activity else 0, clock.duration_s, 1.0))
+        self.playback.tick(clock.duration_s, is_complete=not review.activity)
         time_s = self.playback.time_s
-        frame = review.frame(timeline.number_at(time_s))
+        frame = review.frame(clock.number_at(time_s))
         if len(frame) and time_s - frame["time_s"][0] > _NO_DATA_S:
             frame = frame[:0]
         self.stage.skeleton.show_frame(frame, _absence(frame, review), shows_movement=not self.stage.is_blind)
-        self._show_sheet(review)
+        self._show_contents(review)
         self.timeline.move_playhead(time_s)
         self._show_moment(review, time_s)
         self.correcting.update(self.stage.is_blind)
@@ -142,12 +142,14 @@ class ReplayPage(QWidget):
             if shows_all:
                 view.show_from(0, duration_s)
 
-    def _show_sheet(self, review: Review) -> None:
+    def _show_contents(self, review: Review) -> None:
         key = (review.label_sets.get(review.shown), review.reference, review.analysis, review.draft, review.activity)
-        if len(key) == len(self._sheet_key) and all(new is old for new, old in zip(key, self._sheet_key, strict=True)):
+        if len(key) == len(self._contents_key) and all(
+            new is old for new, old in zip(key, self._contents_key, strict=True)
+        ):
             return
-        self._sheet_key = key
-        labels, reference, timeline = review.labels, review.reference, review.frames.timeline
+        self._contents_key = key
+        labels, reference, clock = review.labels, review.reference, review.frames.clock
         details = review.options.applied_to(review.draft.details)
         unmatched, comparison = (
             compared(labels.events, reference.events) if reference and not review.activity else (frozenset(), "")
@@ -155,9 +157,9 @@ class ReplayPage(QWidget):
         lanes = lanes_of(
             labels.classes, labels.events, review.analysis.coverage if review.analysis else Coverage(), reference
         )
-        reviewed_s = [(timeline.time_at(first), timeline.time_at(last + 1)) for first, last in labels.reviewed or ()]
-        self.timeline.show_sheet(
-            Sheet(
+        reviewed_s = [(clock.time_at(first), clock.time_at(last + 1)) for first, last in labels.reviewed or ()]
+        self.timeline.show_contents(
+            TimelineContents(
                 lanes,
                 labels.events,
                 reference.events if reference else (),
@@ -204,12 +206,12 @@ class ReplayPage(QWidget):
 
     def _step(self, frames: int) -> None:
         if self.review:
-            timeline = self.review.frames.timeline
+            clock = self.review.frames.clock
             self.playback.play(False)
-            self.seek(timeline.time_at(timeline.number_at(self.playback.time_s) + frames))
+            self.seek(clock.time_at(clock.number_at(self.playback.time_s) + frames))
 
     def _jump(self, direction: int) -> None:
-        events = list(self.timeline.sheet.events)[::direction]
+        events = list(self.timeline.contents.events)[::direction]
         now_s = self.playback.time_s
         selected = self.timeline.selected
         if selected in events and selected and selected.start_s == now_s:

@@ -62,7 +62,7 @@ class TimelineEditor(TimelineView):
         if label is None:
             return "scrub", None
         near_s = self.time_at(point.x() - _GRIP_PX), self.time_at(point.x() + _GRIP_PX)
-        near = [e for e in self.sheet.events if e.label == label and e.start_s <= near_s[1] and e.end_s >= near_s[0]]
+        near = [e for e in self.contents.events if e.label == label and e.start_s <= near_s[1] and e.end_s >= near_s[0]]
         if not near:
             return "range", None
         event = self.selected if self.selected in near else near[0]
@@ -126,7 +126,7 @@ class TimelineEditor(TimelineView):
         grip, event = self._grip(point)
         self.setCursor(Qt.CursorShape.SizeHorCursor if grip in ("start", "end") else Qt.CursorShape.ArrowCursor)
         markers = [
-            marker.text for marker in self.sheet.markers if abs(self.x_at(marker.time_s) - point.x()) <= _GRIP_PX
+            marker.text for marker in self.contents.markers if abs(self.x_at(marker.time_s) - point.x()) <= _GRIP_PX
         ]
         tip = "; ".join(markers) if markers and grip == "scrub" else _HELP
         if event:

@@ -8,7 +8,8 @@ from decoder.events import Event
 from decoder.scoring import match
 from models.measures.coverage import Coverage
 from recorder.data.classes import Classes, GestureClass, Group
-from recorder.data.recording import LabelSet, Marker, Phase
+from recorder.data.details import Marker, Phase
+from recorder.data.labels import LabelSet
 
 _MOST_LANES = 20
 
@@ -21,7 +22,7 @@ class Lane:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class TimelineContents:
     lanes: Sequence[Lane] = ()
     events: Sequence[Event] = ()
     reference: Sequence[Event] = ()  # An archive's own labels.

@@ -7,7 +7,7 @@ from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
 from PyQt6.QtWidgets import QWidget
 
 from app.colours import colour_of
-from app.gui.views.lanes import Sheet
+from app.gui.views.lanes import TimelineContents
 from app.live.health import clock_text
 from decoder.events import Event
 
@@ -25,7 +25,7 @@ class TimelineView(QWidget):
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Timeline")
-        self.sheet = Sheet()
+        self.contents = TimelineContents()
         self.span_s = (0.0, 60.0)
         self.playhead_s = 0.0
         self.outlined: Event | None = None  # The selected event, or the provisional one.
@@ -34,9 +34,9 @@ class TimelineView(QWidget):
         self._frame_key: object = None
         self._bars_key: object = None
 
-    def show_sheet(self, sheet: Sheet) -> None:
-        self.sheet = sheet
-        self.setMinimumHeight(_RULER + _PHASES + min(_LANE * len(sheet.lanes), 240))
+    def show_contents(self, contents: TimelineContents) -> None:
+        self.contents = contents
+        self.setMinimumHeight(_RULER + _PHASES + min(_LANE * len(contents.lanes), 240))
         self.update()
 
     def show_time(self, playhead_s: float, span_s: tuple[float, float]) -> None:
@@ -56,15 +56,15 @@ class TimelineView(QWidget):
         return self.span_s[0] + (x - LEFT_MARGIN) / self.plot.width() * (self.span_s[1] - self.span_s[0])
 
     def lane_rect(self, index: int) -> QRectF:
-        height = (self.height() - _RULER - _PHASES) / max(len(self.sheet.lanes), 1)
+        height = (self.height() - _RULER - _PHASES) / max(len(self.contents.lanes), 1)
         return QRectF(0, _RULER + _PHASES + index * height, self.width(), height)
 
     def label_at(self, y: float) -> str | None:
         index = math.floor((y - _RULER - _PHASES) / self.lane_rect(0).height())
-        return self.sheet.lanes[index].gesture.label if 0 <= index < len(self.sheet.lanes) else None
+        return self.contents.lanes[index].gesture.label if 0 <= index < len(self.contents.lanes) else None
 
     def event_rect(self, event: Event) -> QRectF:
-        index = next((i for i, lane in enumerate(self.sheet.lanes) if lane.gesture.label == event.label), None)
+        index = next((i for i, lane in enumerate(self.contents.lanes) if lane.gesture.label == event.label), None)
         return QRectF() if index is None else self._bar(event, self.lane_rect(index))
 
     def _bar(self, event: Event, lane: QRectF) -> QRectF:
@@ -73,15 +73,15 @@ class TimelineView(QWidget):
             left,
             lane.top() + 1,
             max(self.x_at(event.end_s) - left, 2),
-            lane.height() - (6 if self.sheet.reference else 2),
+            lane.height() - (6 if self.contents.reference else 2),
         )
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
-        key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.sheet.lanes)
+        key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.contents.lanes)
         if key != self._frame_key:
             self._frame_key, self._frame = key, self._drawn_frame()
-        if (key, self.sheet, self.span_s) != self._bars_key:
-            self._bars_key, self._bars = (key, self.sheet, self.span_s), self._drawn_bars()
+        if (key, self.contents, self.span_s) != self._bars_key:
+            self._bars_key, self._bars = (key, self.contents, self.span_s), self._drawn_bars()
         text = self.palette().text().color()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._bars)
@@ -111,7 +111,7 @@ class TimelineView(QWidget):
             painter.setPen(palette.placeholderText().color())
             painter.drawText(QRectF(6, _RULER, LEFT_MARGIN, _PHASES), _CENTRED, "Phases and markers")
             rows = [(QRectF(0, _RULER, 0, _PHASES), "Count", "Per min")]
-            for index, lane in enumerate(self.sheet.lanes):
+            for index, lane in enumerate(self.contents.lanes):
                 box = self.lane_rect(index)
                 if index % 2 == 0:
                     painter.fillRect(box, palette.alternateBase())
@@ -132,23 +132,26 @@ class TimelineView(QWidget):
         return picture
 
     def _drawn_bars(self) -> QPixmap:
-        picture, sheet, text = self._frame.copy(), self.sheet, self.palette().text().color()
+        picture, contents, text = self._frame.copy(), self.contents, self.palette().text().color()
         lanes = {
             lane.gesture.label: (self.lane_rect(i), QColor(colour_of(lane.gesture)))
-            for i, lane in enumerate(sheet.lanes)
+            for i, lane in enumerate(contents.lanes)
         }
         start_s, end_s = self.span_s
         with self._painter(picture) as painter:
             painter.setClipRect(self.plot)
-            for span in sheet.reviewed_s:
+            for span in contents.reviewed_s:
                 painter.fillRect(self._between(*span, _RULER + _PHASES, self.height()), _faint(text, 28))
             self._draw_ruler(painter)
             self._draw_phases(painter)
-            for events in (sheet.events, sheet.reference):
+            for events in (contents.events, contents.reference):
                 for event in (e for e in events if e.end_s >= start_s and e.start_s <= end_s and e.label in lanes):
                     lane, colour = lanes[event.label]
-                    bar, is_unmatched = (self._bar(event, lane), bool(sheet.unmatched) and event in sheet.unmatched)
-                    if events is sheet.reference:
+                    bar, is_unmatched = (
+                        self._bar(event, lane),
+                        bool(contents.unmatched) and event in contents.unmatched,
+                    )
+                    if events is contents.reference:
                         painter.setPen(
                             QPen(
                                 text,
@@ -178,7 +181,7 @@ class TimelineView(QWidget):
 
     def _draw_phases(self, painter: QPainter) -> None:
         painter.setPen(self.palette().text().color())
-        for phase in self.sheet.phases:
+        for phase in self.contents.phases:
             box = self._between(max(phase.start_s, self.span_s[0]), phase.end_s, _RULER, _RULER + _PHASES - 1)
             if box.width() > 0:
                 painter.fillRect(box.adjusted(0, 0, -1, 0), _faint(self.palette().highlight().color(), 80))
@@ -188,7 +191,7 @@ class TimelineView(QWidget):
                     _CENTRED,
                     painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()) - 6),
                 )
-        for marker in self.sheet.markers:
+        for marker in self.contents.markers:
             x, top = self.x_at(marker.time_s), _RULER + _PHASES
             painter.drawPolygon(QPointF(x - 4, top - 6), QPointF(x + 4, top - 6), QPointF(x, top + 1))
 

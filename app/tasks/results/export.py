@@ -41,9 +41,9 @@ def table_path(folder: Path, name: str, table: str) -> Path:
 
 
 def write_analysis(folder: Path, analysis: Analysis) -> None:
-    csv_tables.write_events(table_path(folder, analysis.name, "events"), analysis.labels.events, analysis.timeline)
+    csv_tables.write_events(table_path(folder, analysis.name, "events"), analysis.labels.events, analysis.clock)
     rows = ((time_s, e.p_ses, e.state, e.gestures_per_min, e.observed_s) for time_s, e in analysis.readings)
-    csv_tables.write_timed(table_path(folder, analysis.name, "stress"), _STRESS_COLUMNS, rows, analysis.timeline)
+    csv_tables.write_timed(table_path(folder, analysis.name, "stress"), _STRESS_COLUMNS, rows, analysis.clock)
 
 
 def stored_analysis(
@@ -77,17 +77,17 @@ def export(
     export_format: Format, destination: Path, recording: Recording, analysis: Analysis, video: Video | None = None
 ) -> None:
     """Write one recording's own files. The summary is shared between recordings, and written apart."""
-    name, details, timeline = analysis.name, analysis.details, analysis.timeline
+    name, details, clock = analysis.name, analysis.details, analysis.clock
     match export_format:
         case Format.CSV:
             write_analysis(destination, analysis)
-            csv_tables.write_markers(table_path(destination, name, "markers"), details.markers, timeline)
-            csv_tables.write_phases(table_path(destination, name, "phases"), details.phases, timeline)
-            csv_tables.write_joints(table_path(destination, name, "joints"), recording.frames(), timeline)
+            csv_tables.write_markers(table_path(destination, name, "markers"), details.markers, clock)
+            csv_tables.write_phases(table_path(destination, name, "phases"), details.phases, clock)
+            csv_tables.write_joints(table_path(destination, name, "joints"), recording.frames(), clock)
         case Format.ELAN:
             write_elan(files_of(export_format, destination, name)[0], analysis.labels, details, video)
         case Format.SMG:
-            write_smg(destination, name, recording, analysis.labels, timeline)
+            write_smg(destination, name, recording, analysis.labels, clock)
         case Format.PICTURE:
             from app.tasks.results.picture import write_picture
 

@@ -23,7 +23,7 @@ def write_picture(path: Path, analysis: Analysis) -> None:
         lanes.broken_barh(bars, (row - 0.38, 0.76), color=colour_of(gesture), linewidth=0.5)
     # parse_math is off wherever the user's text is drawn, or a $ would start a formula.
     lanes.set_yticks(range(len(present)), [gesture.name for gesture in present], parse_math=False)
-    lanes.set(ylim=(len(present) - 0.4, -1.6), xlim=(0, max(analysis.timeline.duration_s, 1)))
+    lanes.set(ylim=(len(present) - 0.4, -1.6), xlim=(0, max(analysis.clock.duration_s, 1)))
     for index, phase in enumerate(details.phases):
         for axes in (lanes, stress):
             axes.axvspan(phase.start_s, phase.end_s, color=("0.94", "0.88")[index % 2], zorder=0)

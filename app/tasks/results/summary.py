@@ -7,7 +7,7 @@ from pathlib import Path
 from models.analysis import Analysis, reviewed_share
 from models.stress.estimate import Span, events_in, merged, without
 from recorder.data.classes import GestureClass, Group
-from recorder.data.recording import Condition
+from recorder.data.details import Condition
 from recorder.files.writing import write_csv
 from recorder.formats.csv_tables import rounded
 
@@ -49,13 +49,13 @@ def _parts(analysis: Analysis) -> Iterator[tuple[str, Condition | None, list[Spa
     phases = analysis.details.phases
     yield from ((phase.name, phase.condition, [(phase.start_s, phase.end_s)]) for phase in phases)
     if all(phase.is_baseline for phase in phases):
-        rest = without((0.0, analysis.timeline.duration_s), merged([(phase.start_s, phase.end_s) for phase in phases]))
+        rest = without((0.0, analysis.clock.duration_s), merged([(phase.start_s, phase.end_s) for phase in phases]))
         if rest or not phases:
             yield "outside baseline" if phases else "whole recording", None, rest or [(0.0, 0.0)]
 
 
 def _measures(analysis: Analysis, spans: list[Span]) -> Row:
-    labels, timeline = analysis.labels, analysis.timeline
+    labels, clock = analysis.labels, analysis.clock
     start_s, end_s = spans[0][0], spans[-1][1]
     observed_s = sum(analysis.coverage.body.seconds(*span) for span in spans)
     legs_s = sum(analysis.coverage.legs.seconds(*span) for span in spans)
@@ -73,7 +73,7 @@ def _measures(analysis: Analysis, spans: list[Span]) -> Row:
     row: Row = {
         "start_s": start_s,
         "end_s": end_s,
-        "start_utc": timeline.utc(start_s) if timeline.knows_utc else None,
+        "start_utc": clock.utc(start_s) if clock.knows_utc else None,
         "observed_s": observed_s,
         "legs_observed_s": legs_s,
         "p_ses": estimate.p_ses,
@@ -81,7 +81,7 @@ def _measures(analysis: Analysis, spans: list[Span]) -> Row:
         "stress_note": " ".join(filter(None, (estimate.reason, estimate.warning))),
         "compared_with": estimate.compared_with,
         "labels": labels.name,
-        "reviewed_share": reviewed_share(labels, timeline, spans),
+        "reviewed_share": reviewed_share(labels, clock, spans),
         "model_hash": labels.model_hash,
         "mixed_models": None,
     }

@@ -4,11 +4,11 @@ import threading
 import time
 from collections.abc import Generator, Iterator
 
+from recorder.data.details import Kind
 from recorder.data.frames import SENSOR_FPS, Frames
-from recorder.data.recording import Kind
 from recorder.live.kinect.connection import Connection
 from recorder.live.kinect.declarations import load_declarations
-from recorder.live.sources import Supply
+from recorder.live.sources import SourceState
 
 _TICKS_PER_S = 1e7
 _WAIT_S = 0.2
@@ -44,7 +44,7 @@ class KinectSource:
     def __init__(self) -> None:
         self._declarations = load_declarations()
         self.kind, self.name, self.fps, self.can_wait = Kind.KINECT, "Kinect V2", SENSOR_FPS, False
-        self.supply = Supply.STARTING
+        self.state = SourceState.STARTING
         self.dropped = self.repeats = self.delivered = 0
         self.last_error = ""
         self.clock = SensorClock()
@@ -59,7 +59,7 @@ class KinectSource:
                 connection.open()
                 yield from self._receive(connection, stop)
             except connection.errors as error:
-                self.supply, self.last_error = Supply.NO_SENSOR, _described(error)
+                self.state, self.last_error = SourceState.NO_SENSOR, _described(error)
             finally:
                 connection.close()
             stop.wait(_RETRY_S)
@@ -70,10 +70,10 @@ class KinectSource:
             event = connection.wait(_WAIT_S)
             host_s, utc_ns = time.perf_counter(), time.time_ns()
             if event is None or host_s - alive_s > _SILENT_S:
-                supply = Supply.NO_FRAMES if connection.is_available() else Supply.NO_SENSOR
-                if (self.supply, supply) == (Supply.NO_SENSOR, Supply.NO_FRAMES):
+                state = SourceState.NO_FRAMES if connection.is_available() else SourceState.NO_SENSOR
+                if (self.state, state) == (SourceState.NO_SENSOR, SourceState.NO_FRAMES):
                     alive_s = host_s  # Just plugged in: give it time for its first frames.
-                self.supply = supply
+                self.state = state
             if event is None:
                 continue
             try:
@@ -86,7 +86,7 @@ class KinectSource:
                 self.repeats += 1
                 continue
             self.dropped += max(round(step_s * SENSOR_FPS) - 1 - failed, 0)
-            self.supply, self.delivered, alive_s, failed = Supply.FLOWING, self.delivered + 1, host_s, 0
+            self.state, self.delivered, alive_s, failed = SourceState.FLOWING, self.delivered + 1, host_s, 0
             frames["number"], frames["time_s"], frames["utc_ns"] = self.delivered, self.clock.time_s, utc_ns
             yield frames
 

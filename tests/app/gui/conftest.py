@@ -49,7 +49,7 @@ class User:
 
     def lane_y(self, label):
         return (
-            self.timeline.lane_rect([lane.gesture.label for lane in self.timeline.sheet.lanes].index(label))
+            self.timeline.lane_rect([lane.gesture.label for lane in self.timeline.contents.lanes].index(label))
             .center()
             .y()
         )

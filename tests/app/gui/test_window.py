@@ -14,7 +14,7 @@ from app.gui.replay.details_dialog import DetailsDialog
 from app.gui.window import Window
 from app.live.origins import open_source
 from models.analysis import analyse
-from recorder.data.recording import Condition, Phase
+from recorder.data.details import Condition, Phase
 from recorder.formats.finding import find_one_recording
 from tests.app.test_export import LIVE, write_session
 from tests.support import ROUTINE, acted, acted_frames, all_frames, assert_same_frames, read_csv, write_sample

@@ -5,12 +5,13 @@ import pytest
 
 from benchmarks.stress import simulated_scores
 from decoder.events import Event
-from models.measures.coverage import Coverage, Sight, Spans
+from models.measures.coverage import Coverage, Spans
 from models.stress.estimate import Comparison, Estimator, State, Tally
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trace import StressTrace
 from recorder.data.classes import SMG_CLASSES, GestureClass
-from recorder.data.recording import Phase
+from recorder.data.details import Phase
+from recorder.tracking.sight import Sight
 
 ALWAYS = Spans([0], [10**6])
 SEEN, AT_A_DESK = Coverage(ALWAYS, ALWAYS), Coverage(ALWAYS, Spans())

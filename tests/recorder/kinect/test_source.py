@@ -10,14 +10,14 @@ import pytest
 from app.live.health import health_of
 from app.live.monitor import Monitor
 from app.live.origins import default_source
+from recorder.data.details import Kind
 from recorder.data.frames import empty_frames
-from recorder.data.recording import Kind
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.live.kinect import source as source_module
 from recorder.live.kinect.declarations import load_declarations, mended
 from recorder.live.kinect.source import KinectSource, SensorClock
-from recorder.live.sources import Supply
+from recorder.live.sources import SourceState
 from recorder.session.reader import Session
 from tests.recorder.kinect.fake_dll import TICKS_PER_FRAME, Pause, Shot, plug_in
 from tests.support import acted, all_frames, wait_for
@@ -45,8 +45,8 @@ def capture(monkeypatch):
         frames, states = [empty_frames(0)], []
 
         def has_finished():
-            if source.supply not in states[-1:]:
-                states.append(source.supply)
+            if source.state not in states[-1:]:
+                states.append(source.state)
             return kinect.finished.is_set()
 
         thread = threading.Thread(target=lambda: frames.extend(source.frames(stop)))
@@ -80,11 +80,11 @@ def test_everything_the_sensor_gives_is_kept(capture):
 def test_a_late_sensor_is_waited_for_and_a_replug_leaves_a_gap(capture):
     script = [Pause(0.6, False), Pause(0.6, True), *shots(range(5)), Pause(0.8, False), *shots(range(5))]
     frames, source, states = capture(script)
-    assert states[states.index(Supply.NO_SENSOR) :][:4] == [
-        Supply.NO_SENSOR,
-        Supply.NO_FRAMES,
-        Supply.FLOWING,
-        Supply.NO_SENSOR,
+    assert states[states.index(SourceState.NO_SENSOR) :][:4] == [
+        SourceState.NO_SENSOR,
+        SourceState.NO_FRAMES,
+        SourceState.FLOWING,
+        SourceState.NO_SENSOR,
     ]
     assert frames["number"].tolist() == list(range(1, 11))
     steps = np.diff(frames["time_s"])
