@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder.aed import aed_log_emissions
-from decoder.hmm import STATES_PER_CLASS, Hmm, path_segments
+from decoder.hmm import STATES_PER_CLASS, Hmm, Segment, path_segments
 from decoder.viterbi import Transitions, Viterbi, arranged
 
-# Almost five minutes at 28 fps, which is also the longest event.
+# Almost five minutes at 28 fps. A gesture that outlasts half of it is announced in pieces.
 HISTORY_FRAMES = 8192
+_CHECKS_PER_HISTORY = 4
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Detection(NamedTuple):
     stop: int
     confidence: float
     decided: int  # The frame whose posterior made it final.
+    is_unfinished: bool = False  # The next detection may be the rest of it.
 
 
 def transitions_for(hmm: Hmm, settings: DecoderSettings) -> Transitions:
@@ -57,6 +59,7 @@ class GestureDecoder:
         self._settings = settings
         self._log_prior = transitions.start
         self._rest = len(transitions.start) - 1
+        history_frames += -history_frames % _CHECKS_PER_HISTORY
         self._viterbi = Viterbi(transitions, history_frames)
         self._posteriors = np.empty((history_frames, self._rest + 1), np.float32)
         self._last: Detection | None = None
@@ -71,14 +74,17 @@ class GestureDecoder:
         states = np.empty(len(posteriors), np.int16)
         detections: list[Detection] = []
         done = 0
+        check_every = len(self._posteriors) // _CHECKS_PER_HISTORY
         while done < len(posteriors):
             row = self._viterbi.frame_count % len(self._posteriors)
-            until_wrap = done + len(self._posteriors) - row
-            taken, news_frame = self._viterbi.advance(emissions[done:until_wrap], settings.lag_frames, states[done:])
+            until = done + check_every - row % check_every
+            taken, news_frame = self._viterbi.advance(emissions[done:until], settings.lag_frames, states[done:])
             self._posteriors[row : row + taken] = posteriors[done : done + taken]
             done += taken
             if news_frame >= 0:
                 detections += self._announce(news_frame, self._viterbi.frame_count - settings.lag_frames)
+            if self._viterbi.frame_count % check_every == 0:
+                detections += self._announce_unfinished()
         return states // STATES_PER_CLASS, detections
 
     def finish(self) -> list[Detection]:
@@ -87,22 +93,39 @@ class GestureDecoder:
         return self._announce(frame_count - self._settings.lag_frames, frame_count)
 
     def _announce(self, first_end: int, last_stop: int) -> list[Detection]:
-        viterbi = self._viterbi
+        detections = []
+        for class_index, start, stop in self._new_segments(last_stop):
+            if first_end < stop <= last_stop and stop - start >= self._settings.shortest_frames:
+                detections.append(self._detection(class_index, start, stop))
+        return detections
+
+    def _announce_unfinished(self) -> list[Detection]:
+        """Give out what there is of a very long gesture, before its start drops out of the history."""
+        now = self._viterbi.frame_count
+        settled = now - self._settings.lag_frames
+        return [
+            self._detection(class_index, start, settled, is_unfinished=True)
+            for class_index, start, stop in self._new_segments(now)
+            if stop == now and start < min(now - len(self._posteriors) // 2, settled)
+        ]
+
+    def _new_segments(self, last_stop: int) -> list[Segment]:
+        viterbi, last = self._viterbi, self._last
         # Whatever the path now holds at the last detection's middle is that same gesture, and final.
-        middle = (self._last.start + self._last.stop) // 2 if self._last else -1
-        offset = max(middle, viterbi.oldest_frame)
+        middle = (last.start + last.stop) // 2 if last and not last.is_unfinished else -1
+        offset = max(last.stop if last and last.is_unfinished else middle, viterbi.oldest_frame)
         path = viterbi.path(offset, min(last_stop + 1, viterbi.frame_count))
         if not self._settings.use_hmm:
             path -= path % STATES_PER_CLASS
-        detections = []
-        for class_index, first, after in path_segments(path, self._rest):
-            start, stop = max(offset + first, self._last.stop if self._last else 0), offset + after
-            is_new = offset + first > middle and first_end < stop <= last_stop
-            if is_new and stop - start >= self._settings.shortest_frames:
-                confidence = self._confidence(class_index, start, stop)
-                self._last = Detection(class_index, start, stop, confidence, viterbi.frame_count - 1)
-                detections.append(self._last)
-        return detections
+        segments = ((index, offset + start, offset + stop) for index, start, stop in path_segments(path, self._rest))
+        return [
+            (index, max(start, last.stop if last else 0), stop) for index, start, stop in segments if start > middle
+        ]
+
+    def _detection(self, class_index: int, start: int, stop: int, is_unfinished: bool = False) -> Detection:
+        confidence = self._confidence(class_index, start, stop)
+        self._last = Detection(class_index, start, stop, confidence, self._viterbi.frame_count - 1, is_unfinished)
+        return self._last
 
     def _confidence(self, class_index: int, start: int, stop: int) -> float:
         rows = np.arange(start, stop) % len(self._posteriors)

@@ -1,6 +1,6 @@
 """The one pipeline: frames in, gestures and a stress estimate out.
 
-participant ► 28 fps ► features ► BiLSTM ► AED ► Viterbi ► events ► stress
+participant ► stretches at 28 fps ► features ► BiLSTM ► AED ► Viterbi ► events ► stress
 
 Live use, replay, analysis and evaluation all call it. It has no threads or clock of its own, and its
 results don't depend on how the frames are split into blocks.
@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from decoder.gestures import HISTORY_FRAMES, DecoderSettings, transitions_for
+from decoder.gestures import HISTORY_FRAMES, DecoderSettings
+from models.recognition.cutting import Cutter
 from models.recognition.model import Model
-from models.recognition.stretch import MAX_BLOCK_FRAMES, Recognised, Stretch
+from models.recognition.recogniser import Recogniser
+from models.recognition.stretch import Recognised
 from models.stress.estimate import Estimator
 from models.stress.trace import Reading, StressTrace
 from recorder.data.frames import SENSOR_FPS, Frames, one_person_frames
@@ -34,47 +36,33 @@ class Pipeline:
         history_frames: int = HISTORY_FRAMES,
     ) -> None:
         self.stress = stress or StressTrace(Estimator(model.classes))
-        self._model, self._history_frames = model, history_frames
-        self._settings = settings or model.card.decoder
-        self._transitions = transitions_for(model.card.hmm, self._settings)
-        self._time_s = 0.0
-        self.restart()
+        self._cutter = Cutter()
+        self._recogniser = Recogniser(model, settings, history_frames)
 
     @property
     def provisional(self) -> tuple[str, float] | None:
-        """The label and confidence of the gesture that seems to be under way."""
-        return self._stretch.provisional
+        return None if self._cutter.is_in_gap else self._recogniser.provisional
 
     def push(self, frames: Frames) -> Update:
         update = Update()
-        while len(frames):
-            block, known = frames[:MAX_BLOCK_FRAMES], len(update.events)
-            sights = self._stretch.push(block, update).tolist()
-            times_s = block["time_s"].tolist()
-            if len(sights) < len(block):
-                # A long gap, or another person: the open gesture ends here.
-                self._stretch.close(times_s[len(sights)], update)
-                self.restart()
-            update.readings += self.stress.push(times_s[: len(sights)], sights, update.events[known:])
-            self._time_s = times_s[-1]
-            frames = frames[len(sights) :]
+        self._recogniser.push(self._cutter.push(frames), update)
+        update.readings = self.stress.push(frames["time_s"].tolist(), sights_of(frames).tolist(), update.events)
         return update
 
     def finish(self) -> Update:
         """The recording has ended: close the open gesture."""
         update = Update()
-        self._stretch.close(self._time_s, update)
-        self.restart()
+        self._recogniser.push(self._cutter.finish(), update)
         return update
 
     def restart(self) -> None:
         """Forget whatever gesture is under way."""
-        self._stretch = Stretch(self._model, self._transitions, self._settings, self._history_frames)
+        self._cutter = Cutter()
+        self._recogniser.restart()
 
 
 def warm_up(model: Model) -> None:
     """Compile the kernels, or load them from the cache."""
     frames, pipeline = one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS), Pipeline(model)
-    sights_of(frames)
     pipeline.push(frames)
     pipeline.finish()

@@ -41,7 +41,7 @@ def train(
     """Train a gesture model, or fine-tune one. Ctrl-C keeps the best model so far."""
     from models.recognition.model import load_model
     from models.training.fitting import FINE_TUNING, Recipe
-    from models.training.tuning import model_score
+    from models.training.tuning import validation_score
 
     if (validate and protocol) or (start_from and units):
         raise InputError(
@@ -53,7 +53,7 @@ def train(
     data = _read_data(paths, validate, protocol, base, batch)
     recipe = FINE_TUNING if base else Recipe()
     recipe = replace(recipe, epochs=epochs or recipe.epochs, units=units or recipe.units, seed=seed, device=device)
-    before = {"f1_before": model_score(base, data.validation, data.classes).f1} if base else {}
+    before = {"f1_before": validation_score(base, data.validation, data.classes).f1} if base else {}
     card = train_with_progress(data, recipe, out, base)
     result = {
         "model": str(out),
@@ -89,7 +89,7 @@ def _read_data(
     training = [pair for pair in training if Path(pair[0].origin).resolve() not in held_out]
     classes = all_classes(labels.classes for _, labels in (*training, *validation))
     to_learn, to_check = (
-        batch.map(lambda pair: read_labelled(*pair, classes), part, "Reading") for part in (training, validation)
+        batch.map(lambda pair: read_labelled(*pair), part, "Reading") for part in (training, validation)
     )
     batch.require(to_learn, "There is no labelled recording to train on.")
     if validate or protocol:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from torch.optim.lr_scheduler import OneCycleLR
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from decoder.hmm import Hmm
 from models.recognition.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
 from models.training.augmentation import Batches, Variation
@@ -18,7 +17,6 @@ from models.training.examples import Example
 from models.training.loss import event_weights, frame_loss
 from models.training.optimisers import optimisers_for
 from models.training.torch_network import GestureNetwork
-from models.training.tuning import PLAIN, validation_score
 from recorder.data.classes import Classes
 
 _FEWEST_STEPS_PER_EPOCH = 5
@@ -80,9 +78,8 @@ Report = Callable[[int, int, float | None], None]  # Steps done, steps in all, a
 def fit(
     network: GestureNetwork,
     training: Sequence[Example],
-    validation: Sequence[Example],
     classes: Classes,
-    hmm: Hmm,
+    f1_of: Callable[[GestureNetwork], float],
     recipe: Recipe,
     report: Report,
 ) -> tuple[Checkpoint, bool]:
@@ -111,8 +108,7 @@ def fit(
     def better_of(best: Checkpoint | None, step: int) -> Checkpoint:
         candidate = copy.deepcopy(averaged.module).cpu().eval()
         assert isinstance(candidate, GestureNetwork)
-        posteriors = [posteriors_of(candidate, example.joints) for example in validation]
-        f1 = validation_score(validation, posteriors, hmm, PLAIN).f1
+        f1 = f1_of(candidate)
         return best if best and best.f1 > f1 else Checkpoint(candidate, step, f1)
 
     best, step = None if is_new else better_of(None, 0), 0

@@ -1,37 +1,34 @@
 """Choosing what to train and validate on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from models.people import fingerprint, last_tenth, person_of
+from models.recognition.cutting import cuts_of
 from models.recognition.model import Model, Provenance
 from models.simulation.dataset import TRAINING, VALIDATION, simulated_recordings, split_people
 from models.simulation.real_motion import MotionLibrary, read_clips
-from models.training.examples import Example, examples_of
+from models.training.examples import CutRecording
 from models.training.trainer import TrainingData
 from recorder.data.classes import SMG_CLASSES, Classes
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.spans import FRAMES, shared, subtracted
 from recorder.errors import InputError
 
 _VALIDATION_SHARE = 0.2  # Of the reviewed time, when there is only one person.
 
 
 @dataclass(frozen=True)
-class Labelled:
+class Labelled(CutRecording):
     """A recording that has been read for training."""
 
-    person: str
     fingerprint: str
-    examples: list[Example]
 
 
-def read_labelled(recording: Recording, labels: LabelSet, classes: Classes) -> Labelled:
-    person = person_of(recording)
-    return Labelled(person, fingerprint(recording), examples_of(person, recording.frames(), labels, classes))
+def read_labelled(recording: Recording, labels: LabelSet) -> Labelled:
+    return Labelled(person_of(recording), list(cuts_of(recording.frames())), labels, fingerprint(recording))
 
 
 def recorded_data(
@@ -46,11 +43,10 @@ def recorded_data(
         held_out = last_tenth(item.person for item in training)
         validation = [item for item in training if item.person in held_out]
         training = [item for item in training if item.person not in held_out]
-    to_learn = [example for item in training for example in item.examples]
-    to_check = [example for item in validation for example in item.examples]
-    if not validation:
-        to_learn, to_check = _split_in_time(to_learn)
-    for examples, purpose in ((to_learn, "train"), (to_check, "validate")):
+    early, to_check = (training, validation) if validation else _split_in_time(training)
+    to_learn = [example for item in early for example in item.examples(classes)]
+    checked = [example for item in to_check for example in item.examples(classes)]
+    for examples, purpose in ((to_learn, "train"), (checked, "validate")):
         if not any(example.trusts(start, stop) for example in examples for _, start, stop in example.gestures):
             raise InputError(f"There is no labelled gesture to {purpose} on. Label or review more, or use --validate.")
 
@@ -68,14 +64,13 @@ def recorded_data(
 
 def simulated_data(motion_folder: Path, hours: float, seed: int) -> TrainingData:
     libraries = {purpose: MotionLibrary(clips) for purpose, clips in split_people(read_clips(motion_folder)).items()}
-    training, validation = (
-        [
-            example
-            for person, frames, labels in simulated_recordings(libraries[purpose], purpose, seed, hours * share)
-            for example in examples_of(person, [frames], labels, SMG_CLASSES)
-        ]
-        for purpose, share in ((TRAINING, 1.0), (VALIDATION, 0.06))
-    )
+
+    def simulated(purpose: int, hours: float) -> Iterator[CutRecording]:
+        for person, frames, labels in simulated_recordings(libraries[purpose], purpose, seed, hours):
+            yield CutRecording(person, list(cuts_of([frames])), labels)
+
+    training = [example for recording in simulated(TRAINING, hours) for example in recording.examples(SMG_CLASSES)]
+    validation = list(simulated(VALIDATION, 0.06 * hours))
     data = (f"{hours:g} h of simulated gestures on CMU and ReActIdle motion",)
     return TrainingData(
         SMG_CLASSES,
@@ -85,12 +80,18 @@ def simulated_data(motion_folder: Path, hours: float, seed: int) -> TrainingData
     )
 
 
-def _split_in_time(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
-    budget = (1 - _VALIDATION_SHARE) * sum(example.trusted.sum() for example in examples)
+def _split_in_time(recordings: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
+    """The same recordings twice over: reviewed only up to a point, and only from there on."""
+    trusted = [
+        [int(n) for _, numbers in item.unbroken_parts() for n in numbers[item.labels.reviewed_frames(numbers)]]
+        for item in recordings
+    ]
+    budget = round((1 - _VALIDATION_SHARE) * sum(map(len, trusted)))
     early, late = [], []
-    for example in examples:
-        is_early = np.cumsum(example.trusted) <= budget
-        budget -= example.trusted.sum()
-        early.append(replace(example, trusted=example.trusted & is_early))
-        late.append(replace(example, trusted=example.trusted & ~is_early))
-    return [e for e in early if e.trusted.any()], [e for e in late if e.trusted.any()]
+    for item, numbers in zip(recordings, trusted, strict=True):
+        before = [(1, numbers[:budget][-1])] if budget and numbers else []
+        budget = max(budget - len(numbers), 0)
+        reviewed = item.labels.reviewed or ((1, max(numbers, default=1)),)
+        early.append(replace(item, labels=replace(item.labels, reviewed=shared(reviewed, before, FRAMES))))
+        late.append(replace(item, labels=replace(item.labels, reviewed=subtracted(reviewed, before, FRAMES))))
+    return early, [item for item in late if item.labels.reviewed]

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from decoder.hmm import STATES_PER_CLASS, Hmm, state_path
+from decoder.hmm import STATES_PER_CLASS, Hmm
 from models.recognition.model import Model, ModelCard, Provenance
 from models.recognition.network import NetworkStream
 from models.recognition.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open_session
-from models.training.examples import Example
+from models.training.examples import CutRecording, Example
 from models.training.fitting import Recipe, Report, fit, posteriors_of, whole_features
 from models.training.onnx_file import from_onnx, to_onnx
 from models.training.torch_network import GestureNetwork, Shape
-from models.training.tuning import tune_decoder, validation_score
+from models.training.tuning import PLAIN, tune_decoder, validation_score
 from recorder.data.classes import Classes
 from recorder.errors import InputError
 from recorder.files.writing import whole_file
@@ -28,7 +28,7 @@ _EXPORT_CHECK_FRAMES = 1000
 class TrainingData:
     classes: Classes
     training: Sequence[Example]
-    validation: Sequence[Example]
+    validation: Sequence[CutRecording]
     provenance: Provenance
 
 
@@ -36,20 +36,23 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
     _check_device(recipe.device)
     torch.manual_seed(recipe.seed)
     class_count = len(data.classes)
-    hmm = Hmm.counted(
-        class_count, (state_path(e.gestures, len(e.joints), class_count)[e.trusted] for e in data.training)
-    )
+    hmm = Hmm.counted(class_count, (path for example in data.training for path in example.state_paths(class_count)))
     if base:
         network, hmm = _adapted(base, data.classes, hmm)
     else:
         network = GestureNetwork(Shape(recipe.units, hmm.state_count))
-    best, interrupted = fit(network, data.training, data.validation, data.classes, hmm, recipe, report)
 
-    posteriors = [posteriors_of(best.network, example.joints) for example in data.validation]
-    settings = tune_decoder(data.validation, posteriors, hmm)
-    score = validation_score(data.validation, posteriors, hmm, settings)
+    def as_model(candidate: GestureNetwork) -> Model:
+        session = open_session(to_onnx(candidate), out / NETWORK_FILE)
+        return Model(out, ModelCard(classes=data.classes, decoder=PLAIN, hmm=hmm), session, "")
+
+    def f1_of(candidate: GestureNetwork) -> float:
+        return validation_score(as_model(candidate), data.validation, data.classes).f1
+
+    best, interrupted = fit(network, data.training, data.classes, f1_of, recipe, report)
+    settings, score = tune_decoder(as_model(best.network), data.validation)
     exported = to_onnx(best.network)
-    export_error = _export_error(exported, best.network, max(data.validation, key=lambda example: len(example.joints)))
+    export_error = _export_error(exported, best.network, max(data.training, key=lambda example: len(example.joints)))
     card = ModelCard(
         classes=data.classes,
         decoder=settings,

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from decoder.events import Event
 from recorder.data.classes import Classes
@@ -22,3 +26,13 @@ class LabelSet:
     def is_reviewed(self, event: Event) -> bool:
         middle = (event.start_frame + event.end_frame) // 2
         return self.reviewed is None or any(first <= middle <= last for first, last in self.reviewed)
+
+    def reviewed_frames(self, numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
+        is_reviewed = np.full(len(numbers), self.reviewed is None)
+        for first, last in self.reviewed or ():
+            is_reviewed |= (first <= numbers) & (numbers <= last)
+        return is_reviewed
+
+    def scored_against(self, detected: Iterable[Event]) -> tuple[list[Event], list[Event]]:
+        """The detections and these labels, both within the reviewed stretches."""
+        return list(filter(self.is_reviewed, detected)), list(filter(self.is_reviewed, self.events))

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -64,10 +65,56 @@ def test_a_provisional_label_comes_while_the_gesture_is_under_way(model):
 
 def test_a_long_gap_closes_the_gesture_and_is_not_observed(model):
     frames, pipeline = acted_frames()[:200], Pipeline(model)
-    frames["followed"][110:170] = -1
+    frames["followed"][110:180] = -1
     (event,) = pipeline.push(frames).events
     assert (event.label, event.end_frame) == ("touch_hair", pytest.approx(110, abs=1))
-    assert pipeline.stress.coverage.body.seconds() == pytest.approx((109 + 29) / 30)
+    assert pipeline.stress.coverage.body.seconds() == pytest.approx((109 + 19) / 30)
+
+
+def with_dropouts(frames, starts, length, how):
+    for number, start in enumerate(starts, 2):
+        lost = slice(start, start + length)
+        if how == "legs":
+            frames["joint_states"][lost, 0, LEG_JOINTS] = JointState.INFERRED
+        else:
+            frames["followed"][lost] = -1
+        if how == "new ID":
+            frames["tracking_ids"][start:, 0] = number
+    return frames[frames["followed"] == 0] if how == "no frames" else frames
+
+
+@pytest.mark.parametrize("length", [21, 60])
+@pytest.mark.parametrize("how", ["nobody", "new ID", "no frames"])
+def test_a_long_touch_with_five_dropouts_is_one_event_and_the_gaps_stay_unobserved(model, how, length):
+    frames = with_dropouts(acted_frames((("touch_face", 60, 1800),), 1950), range(300, 1800, 300), length, how)
+    (event,), readings = run_pipeline(model, [frames])
+    assert (event.start_s, event.end_s) == pytest.approx((2, 62), abs=1)
+    assert readings[-1].estimate.observed_s == pytest.approx(64 - 5 * (length + 1) / 30)
+    assert run_pipeline(model, np.array_split(frames, 97))[0] == [event]
+
+
+def test_a_leg_gesture_goes_on_when_only_the_legs_drop_out(model):
+    frames = with_dropouts(acted_frames((("move_legs", 60, 240),), 450), [160], 30, "legs")
+    (event,), _ = run_pipeline(model, [frames])
+    assert (event.label, event.start_s, event.end_s) == ("move_legs", pytest.approx(2, abs=1), pytest.approx(10, abs=1))
+
+
+@pytest.mark.parametrize("other", ["a longer gap", "another person"])
+def test_nothing_is_joined_across_a_longer_gap_or_between_two_people(model, other):
+    frames = acted_frames((("touch_hair", 60, 300),), 450)
+    if other == "a longer gap":
+        frames["followed"][200:270] = -1
+    else:
+        frames["tracking_ids"][200:, 0] = 2
+        frames["joints"][200:, 0, :, 0] += 1
+    events, _ = run_pipeline(model, [frames])
+    assert (events[0].end_frame, events[-1].start_frame > 200) == (pytest.approx(200, abs=2), True)
+
+
+def test_a_gesture_that_outlasts_the_decoders_history_keeps_its_start(model):
+    frames = acted_frames((("touch_face", 60, 1800),), 1950)
+    (whole,), (pieced,) = run_pipeline(model, [frames])[0], run_pipeline(model, [frames], history_frames=400)[0]
+    assert replace(pieced, confidence=0) == replace(whole, confidence=0)
 
 
 def test_hidden_legs_yield_no_leg_gestures(model):

@@ -4,16 +4,18 @@ import torch
 
 from models.people import last_tenth
 from models.pipeline import Pipeline
+from models.recognition.cutting import cuts_of
 from models.recognition.model import STARTER, load_model
 from models.training import trainer
 from models.training.augmentation import IGNORED, Batches, Variation
-from models.training.examples import Example, examples_of
+from models.training.examples import CutRecording, Example
 from models.training.fitting import fit, posteriors_of
 from models.training.loss import event_weights, frame_loss
 from models.training.onnx_file import from_onnx, to_onnx
 from models.training.optimisers import Muon
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.labels import LabelSet
+from recorder.data.skeleton import LEG_JOINTS
 from recorder.formats.finding import find_one_recording
 from tests.support import ROUTINE, acted, acted_frames, write_sample
 
@@ -31,7 +33,7 @@ def test_the_weights_come_back_from_onnx_unchanged():
 
 def test_training_and_live_use_compute_the_same_posteriors(model):
     frames, pipeline = acted_frames(), Pipeline(model)
-    (example,) = examples_of("a", [frames], LabelSet("", SMG_CLASSES, ()), SMG_CLASSES)
+    (example,) = CutRecording("a", list(cuts_of([frames])), LabelSet("", SMG_CLASSES, ())).examples(SMG_CLASSES)
     live = np.concatenate([guess.posteriors for guess in pipeline.push(frames).guesses + pipeline.finish().guesses])
     np.testing.assert_allclose(live, posteriors_of(from_onnx(STARTER / "model.onnx").eval(), example.joints), atol=1e-4)
 
@@ -39,10 +41,31 @@ def test_training_and_live_use_compute_the_same_posteriors(model):
 def test_only_reviewed_frames_are_trained_on(sample):
     (sample / "Sample0001_reviewed.csv").write_text("start,end\n1,150\n")
     recording = find_one_recording(sample)
-    examples = examples_of("a", recording.frames(), recording.labels(), SMG_CLASSES)
+    examples = CutRecording("a", list(cuts_of(recording.frames())), recording.labels()).examples(SMG_CLASSES)
     _, targets = Batches(examples, SMG_CLASSES, Variation(), 0).draw(16, 400)
     touch_hair = [gesture.label for gesture in SMG_CLASSES].index("touch_hair")
     assert set(targets.ravel().tolist()) == {IGNORED, 85, *range(5 * touch_hair, 5 * touch_hair + 5)}
+
+
+def test_no_transition_is_counted_between_two_reviewed_stretches():
+    frames = np.arange(900)
+    example = Example(
+        "a", np.zeros((900, 25, 3)), ((0, 10, 20), (1, 830, 840)), (frames // 10 == 1) | (frames // 10 == 83)
+    )
+    assert [path.tolist() for path in example.state_paths(2)] == [
+        [0, 0, 1, 1, 2, 2, 3, 3, 4, 4],
+        [5, 5, 6, 6, 7, 7, 8, 8, 9, 9],
+    ]
+
+
+def test_the_validation_score_is_that_of_evaluate_with_hidden_legs_and_dropouts(archive, tmp_path, smglive):
+    joints = acted(ROUTINE, 600, 4).copy()
+    joints[190:270, LEG_JOINTS] = joints[90:110] = np.nan
+    validation = write_sample(tmp_path / "other", "Sample0099", joints)
+    model = ("--from", "starter", "--epochs", 1, "--out", tmp_path / "model")
+    trained = smglive("train", archive, "--validate", validation, *model, "--json").json
+    scored = smglive("evaluate", validation, "--model", tmp_path / "model", "--json").json
+    assert (trained["precision"], trained["recall"]) == (scored["precision"], scored["recall"]) == (1, 3 / 4)
 
 
 def test_a_brief_gesture_weighs_as_much_as_a_long_one():
