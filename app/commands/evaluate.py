@@ -52,6 +52,7 @@ def evaluate(
     if events:
         names = {recording.origin: name for recording, name in zip(recordings, distinct_names(recordings), strict=True)}
         trials = batch.map(lambda pair: _from_file(*pair, events, names[pair[0].origin]), labelled, "Scoring")
+        notes += _unknown_labels(trials, events)
         extras: dict[str, Any] = {}
     else:
         trials, extras = _from_model(load_model(model_folder), labelled, iou, offline, ablation, batch, notes)
@@ -86,8 +87,21 @@ def _from_file(recording: Recording, labels: LabelSet, folder: Path, name: str) 
     from recorder.formats.csv_tables import read_events
 
     frame_count = recording.frame_count()
-    return Trial(
-        read_events(table_path(folder, name, "events"), frame_count, recording.details().fps), labels, frame_count
+    events = read_events(table_path(folder, name, "events"), labels.classes, frame_count, recording.details().fps)
+    return Trial(events, labels, frame_count)
+
+
+def _unknown_labels(trials: list[Trial], folder: Path) -> list[str]:
+    found = {event.label for trial in trials for event in trial.detected}
+    known = {gesture.label for trial in trials for gesture in trial.labels.classes}
+    if found and not found & known:
+        raise InputError(
+            f"None of the labels in {folder} is a class of these recordings: {listed(sorted(found))}. "
+            f"Give each event the label, number or name of one of: {listed(sorted(known))}."
+        )
+    unknown = sorted(found - known)
+    return (
+        [f"These labels are none of the classes, and count as false alarms: {listed(unknown, 20)}."] if unknown else []
     )
 
 

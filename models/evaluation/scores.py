@@ -42,7 +42,7 @@ class Trial:
 
     detected: list[Event]
     labels: LabelSet
-    frame_count: int
+    frame_count: int  # 0 where it is unknown.
     clips: list[ClipResult] = field(default_factory=list)
 
     @property
@@ -134,6 +134,8 @@ def _spread(values: Iterable[float]) -> dict[str, float | None]:
 
 
 def _kappa(trials: Sequence[Trial], labels: Sequence[str]) -> float | None:
+    if not all(trial.frame_count for trial in trials):
+        return None  # It depends on how much rest there is.
     found, wanted = [], []
     for trial in trials:
         reviewed = np.full(trial.frame_count, trial.labels.reviewed is None)

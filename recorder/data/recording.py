@@ -22,7 +22,7 @@ class Recording(Protocol):
     def details(self) -> Details: ...
 
     def frame_count(self) -> int:
-        """The last frame's number, found more quickly than by reading the frames."""
+        """The last frame's number, found more quickly than by reading the frames. 0 where it is unknown."""
 
     def frames(self) -> Iterator[Frames]:
         """Every frame in order, in non-empty blocks of a bounded size, with `followed` set."""

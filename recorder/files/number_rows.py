@@ -1,9 +1,14 @@
-"""Skeleton text files: long tables of numbers, read a block at a time."""
+"""Skeleton text files: long tables of numbers, a row to a frame, read a block at a time."""
 
+import csv
 import logging
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,61 +16,109 @@ from numpy.typing import NDArray
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.paths import File
-from recorder.files.tables import is_heading, parse_number, separator_of, split_row
+from recorder.files.tables import SEPARATORS, is_heading, parse_number, split_row
 
 log = logging.getLogger(__name__)
 
 BLOCK_ROWS = 512
-# 1.#INF, -1.#IND00, 1.#QNAN and -nan(ind) as Windows prints them, and what a spreadsheet makes of them.
-_NOT_FINITE = re.compile(r"[-+]?(1\.#[A-Z]+\d*|nan\(\w+\)|∞)|#NAME\?|#NUM!", re.IGNORECASE)
+# Missing values as R and spreadsheets write them, and 1.#INF, -1.#IND00 and -nan(ind) as Windows prints them.
+_MISSING = re.compile(r"|NA|#?N/A|NULL|None|#NAME\?|#NUM!|[-+]?(1[.,]#[A-Z]+\d*|nan\(\w+\)|∞)", re.IGNORECASE)
+_NO_VALUE = SEPARATORS + '"\n'
 
 
-def number_blocks(file: File, width: int, columns: Sequence[int]) -> Iterator[NDArray[np.float64]]:
-    """The given columns of a table `width` values wide, as blocks of `[row, column]`."""
-    rows = data_rows(file, width)
-    while block := list(islice(rows, BLOCK_ROWS)):
+@dataclass(frozen=True)
+class NumberRows:
+    """A row of empty cells is a missing frame, unless `stated_count` shows it to be a spreadsheet's padding."""
+
+    file: File
+    width: int
+    stated_count: int | None = None
+
+    def fits(self) -> bool:
+        """Whether the file begins as a table of this width."""
         try:
-            yield np.loadtxt([line for _, line in block], delimiter=",", usecols=columns, ndmin=2, comments=None)
-        except ValueError:
-            yield np.array([_parse_slowly(file, number, line, columns) for number, line in block])
+            with closing(self._rows()) as rows:
+                return any(row.strip(",") for _, row in rows)
+        except InputError:
+            return False
 
+    @property
+    def frame_count(self) -> int:
+        filled, empty = self._counts
+        return filled if filled == self.stated_count else filled + empty
 
-def data_rows(file: File, width: int) -> Iterator[tuple[int, str]]:
-    """Each frame's line number, and its `width` values separated by commas."""
-    lines = file.lines()
-    column_numbers = [[str(first + column) for column in range(width)] for first in (0, 1)]
-    for number, line in islice(lines, limits.MAX_HEADING_ROWS):
-        separator = separator_of(line)
-        cells = split_row(line, separator)
-        if not is_heading(cells, separator, width) and cells not in column_numbers:
-            first_row = (number, line)
-            break
-    else:
-        raise InputError(f"{file} has no rows of numbers.")
+    def blocks(self, columns: Sequence[int]) -> Iterator[NDArray[np.float64]]:
+        """The given columns as blocks of `[row, column]`, with NaN for missing values."""
+        rows = (
+            (number, row) for number, row in self._rows() if row.lstrip(",") or self._counts[0] != self.stated_count
+        )
+        while block := list(islice(rows, BLOCK_ROWS)):
+            try:
+                yield np.loadtxt([row for _, row in block], delimiter=",", usecols=columns, ndmin=2, comments=None)
+            except ValueError:
+                yield np.array([self._parse_slowly(number, row, columns) for number, row in block])
 
-    for number, line in chain([first_row], lines):
-        if '"' in line or separator == " ":
-            row = ",".join(cell.replace(",", ".") for cell in split_row(line, separator))
-        else:
-            row = line if separator == "," else line.replace(",", ".").replace(separator, ",")
-        count = row.count(",") + 1
-        if count > width:
-            row = row.rstrip(", \n")
-            count = max(row.count(",") + 1, width)
-        if count == width:
-            yield number, row
-        elif count < width and not line.endswith("\n") and number != first_row[0]:
-            log.warning("%s, line %d: the last row is cut short, so that frame is left out.", file, number)
-        else:
-            raise file.error(number, f"expected {width} values, but found {count}")
+    @cached_property
+    def _counts(self) -> tuple[int, int]:
+        """Of the rows that hold a value, and of those that don't."""
+        is_filled = Counter(bool(row.lstrip(",")) for _, row in self._rows())
+        filled, empty = is_filled[True], is_filled[False]
+        if self.stated_count and filled < self.stated_count < filled + empty:
+            raise InputError(
+                f"{self.file} should have {self.stated_count} frames, but has {filled} rows of numbers and "
+                f"{empty} of empty cells. Delete the empty rows that are not missing frames."
+            )
+        return filled, empty
 
+    def _layout(self) -> tuple[int, str, bool]:
+        """The number of lines above the first frame, the separator, and whether the rows are numbered."""
+        column_numbers = [[str(first + column) for column in range(self.width)] for first in (0, 1)]
+        header: list[str] = []
+        above = 0
+        with closing(self.file.lines()) as lines:
+            filled = ((number, line) for number, line in enumerate(lines, 1) if line.lstrip(_NO_VALUE))
+            for number, line in islice(filled, limits.MAX_HEADING_ROWS):
+                separator = next((separator for separator in SEPARATORS if separator in line), " ")
+                cells = split_row(line, separator)
+                values = ["nan" if _MISSING.fullmatch(cell) else cell for cell in cells if cell]
+                if is_heading(values, separator, self.width) or cells[-self.width :] in column_numbers:
+                    header, above = cells, number
+                    continue
+                # Empty rows under a title set it apart, but under a header they are frames.
+                is_titled = 0 < len(header) < self.width
+                return number - 1 if is_titled else above, separator, len(header) == self.width + 1 and not header[0]
+        raise InputError(f"{self.file} has no rows of numbers.")
 
-def _parse_slowly(file: File, number: int, line: str, columns: Sequence[int]) -> list[float]:
-    cells = _NOT_FINITE.sub("nan", line).split(",")
-    values = []
-    for column in columns:
-        value = parse_number(cells[column])
-        if value is None:
-            raise file.error(number, f"value {column + 1} should be a number, not {cells[column].strip()[:40]!r}")
-        values.append(value)
-    return values
+    def _rows(self) -> Generator[tuple[int, str], None, None]:
+        """Each row's line number, and its values separated by commas."""
+        above, separator, is_numbered = self._layout()
+        for number, line in islice(enumerate(self.file.lines(), 1), above, None):
+            row = line.rstrip("\n")
+            if '"' in row or (separator == " " and row.count(" ") != self.width - 1):
+                cells = next(csv.reader([row.strip(" ")], delimiter=separator, skipinitialspace=True))
+                row = ",".join(cell.replace(",", ".") for cell in cells)
+            elif separator != ",":
+                row = row.replace(",", ".").replace(separator, ",")
+            if is_numbered:
+                row = row.partition(",")[2]
+            surplus = row.count(",") + 1 - self.width
+            if surplus > 0 and len(row.rstrip(", ").split(",")) <= self.width:
+                row, surplus = row.rsplit(",", surplus)[0], 0
+            if surplus == 0:
+                yield number, row if row.lstrip(", ") else "," * (self.width - 1)
+            elif not line.lstrip(_NO_VALUE):
+                continue
+            elif surplus < 0 and not line.endswith("\n") and number > above + 1:
+                log.warning("%s, line %d: the last row is cut short, so that frame is left out.", self.file, number)
+            else:
+                raise self.file.error(number, f"expected {self.width} values, but found {self.width + surplus}")
+
+    def _parse_slowly(self, number: int, row: str, columns: Sequence[int]) -> list[float]:
+        cells = [cell.strip() for cell in row.split(",")]
+        values = []
+        for column in columns:
+            value = np.nan if _MISSING.fullmatch(cells[column]) else parse_number(cells[column])
+            if value is None:
+                raise self.file.error(number, f"value {column + 1} should be a number, not {cells[column][:40]!r}")
+            values.append(value)
+        return values

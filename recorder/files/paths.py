@@ -1,6 +1,8 @@
 """Files on disk and inside zips, seen alike. Nothing is ever extracted."""
 
 import io
+import math
+import os
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
@@ -10,8 +12,14 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from charset_normalizer import from_bytes
+
 from recorder.errors import InputError
 from recorder.files import limits
+
+# What spreadsheets save, the strictest first. A table is too unlike prose to be judged by how it reads.
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
+_SAMPLE_BYTES = 2**15
 
 
 @dataclass(frozen=True)
@@ -26,7 +34,7 @@ class File:
     def place(self) -> PurePosixPath:
         """Its path as if every zip were a folder."""
         members = (member.replace("\\", "/") for member in self.inside)
-        return PurePosixPath("/".join((self.path.absolute().as_posix(), *members)))
+        return PurePosixPath("/".join((Path(os.path.normpath(self.path.absolute())).as_posix(), *members)))
 
     @property
     def name(self) -> str:
@@ -50,23 +58,24 @@ class File:
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
             raise InputError(f"{self} can't be unzipped: {error}. Copy or download it again.") from error
 
-    def lines(self, max_bytes: int = limits.MAX_FILE_BYTES) -> Generator[tuple[int, str], None, None]:
-        """The lines that hold anything but separators, each with its 1-based number and its line end."""
-        with self.open(max_bytes) as stream, io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-            number = empty = 0
-            try:
-                while line := text.readline(limits.MAX_ROW_CHARACTERS + 1):
-                    number += 1
+    def lines(self, max_bytes: int | None = None) -> Generator[str, None, None]:
+        """Each with its line end. The encoding is told from all of a file with `max_bytes`, or else from its top."""
+        with self.open(max_bytes or limits.MAX_FILE_BYTES) as stream:
+            matches = from_bytes(stream.read(max_bytes or _SAMPLE_BYTES), cp_isolation=_ENCODINGS, threshold=math.inf)
+            if not matches:
+                raise InputError(f"{self} is not text in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8'.")
+            stream.seek(0)
+            encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
+            with io.TextIOWrapper(stream, encoding, errors="replace") as text:
+                empty = 0
+                for number, line in enumerate(iter(lambda: text.readline(limits.MAX_ROW_CHARACTERS + 1), ""), 1):
                     if len(line) > limits.MAX_ROW_CHARACTERS:
                         raise self.error(
                             number, f"the row is past the limit of {limits.MAX_ROW_CHARACTERS:,} characters"
                         )
-                    if line.lstrip(',;\t \n"'):
-                        yield number, line
-                    elif (empty := empty + 1) > limits.MAX_EMPTY_ROWS + number - empty:
+                    if not line.lstrip(',;\t \n"') and (empty := empty + 1) > limits.MAX_EMPTY_ROWS + number - empty:
                         raise self.error(number, f"past the limit of {limits.MAX_EMPTY_ROWS:,} empty rows")
-            except UnicodeDecodeError as error:
-                raise InputError(f"{self} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+                    yield line.removeprefix("\ufeff")
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self}, line {line}: {problem}.")

@@ -2,12 +2,44 @@
 
 import csv
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.paths import File
+from recorder.files.writing import unguarded
+
+SEPARATORS = "\t;|, "  # Commas come late because they may be decimal marks.
+
+_START, _END, _DURATION = "(start|begin|onset|first|from)", "(end|stop|offset|last|to)", "(duration|length)"
+_SECONDS, _FRAMES = "(time)?(in)?(s|secs?|seconds)", "(in)?frames?"
+_CLASS = "(file|class|gesture|label|action)(id|number|name)?|id"
+# Other names for a column, as patterns over a header's letters and digits.
+_SPELLINGS = {
+    "start": f"{_START}({_FRAMES})?|frame{_START}",
+    "end": f"{_END}({_FRAMES})?|frame{_END}",
+    "start_frame": f"{_START}{_FRAMES}|frame{_START}",
+    "end_frame": f"{_END}{_FRAMES}|frame{_END}",
+    "start_s": _START + _SECONDS,
+    "end_s": _END + _SECONDS,
+    "duration": _DURATION,
+    "duration_s": _DURATION + _SECONDS,
+    "duration_frames": f"({_DURATION}|n|num)?{_FRAMES}",
+    "file_id": _CLASS,
+    "class": _CLASS,
+    "label": "class|gesture",
+    "id": "(file|class|gesture)id|number",
+    "name": "displayname|description",
+    "micro_gesture": "(is)?micro(gesture)?",
+    "state": "condition|stress(state)?|label",
+    "frames": "(n|num|numberof|total)frames|framecount",
+    "fps": "(frame)?rate",
+}
+# Columns that say the same in another way, the most exact first.
+_STAND_INS = {"start": ("start_s",), "end": ("end_s", "duration_frames", "duration_s", "duration")}
+_NAMELESS = re.compile(r"(v|x|var|col|column|field|unnamed)\d+")  # What R, Excel and pandas call a column.
 
 
 @dataclass(frozen=True)
@@ -40,16 +72,8 @@ def parse_number(text: str) -> float | None:
         return None
 
 
-def separator_of(line: str) -> str:
-    """Commas come last because they may be decimal marks."""
-    return next((separator for separator in "\t;," if separator in line), " ")
-
-
 def split_row(line: str, separator: str) -> list[str]:
-    cells = [cell.strip() for cell in next(csv.reader([line.strip("\n")], delimiter=separator, skipinitialspace=True))]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+    return _trimmed(next(csv.reader([line.strip("\n")], delimiter=separator, skipinitialspace=True)))
 
 
 def is_heading(cells: Sequence[str], separator: str, width: int) -> bool:
@@ -61,48 +85,98 @@ def is_heading(cells: Sequence[str], separator: str, width: int) -> bool:
 
 
 def read_table(file: File, columns: Sequence[str], *, optional: int = 0, named: bool = False) -> list[Row]:
-    """The rows of a table whose last `optional` columns may be absent.
+    """The rows of a table whose last `optional` columns may be absent, and are not read.
 
     A header may give the columns in any order and add others. Without one they are taken in order,
     unless `named` requires it.
     """
     lines = list(file.lines(limits.MAX_TABLE_BYTES))
     required = columns[: len(columns) - optional]
-    for index, (number, line) in enumerate(lines[: limits.MAX_HEADING_ROWS]):
-        separator = _widest_split(line)
-        cells = split_row(line, separator)
-        names = [cell.casefold().replace(" ", "_") for cell in cells]
-        is_data = not is_heading(cells, separator, len(columns))
-        if not is_data and len(set(names) & set(columns)) >= 2:
-            if not named:
-                # A column under another name keeps its meaning where the rest leave no doubt.
-                absent = [column for column in columns if column not in names]
-                if len(names) == len(columns):
-                    names = [name if name in columns else absent.pop(0) for name in names]
-            if absent := [column for column in required if column not in names]:
-                raise file.error(number, f"the header lacks the column {absent[0]}")
-            return _rows(file, lines[index + 1 :], separator, names, required)
-        if is_data and not named:
-            return _rows(file, lines[index:], separator, columns, required)
-    if lines or named:
-        raise file.error(lines[0][0] if lines else 1, f"expected a table of {', '.join(required)}")
+    separator = _separator(lines, len(required))
+    records = list(_records(file, lines, separator))
+    for index, (number, cells) in enumerate(records[: limits.MAX_HEADING_ROWS]):
+        if is_heading(cells, separator, len(columns)):
+            below = records[index + 1 :]
+            is_over_data = (
+                below and len(below[0][1]) == len(cells) and not is_heading(below[0][1], separator, len(cells))
+            )
+            if sum(bool(_places(cells, column)) for column in columns) >= 2 or (is_over_data and _has_names(cells)):
+                return _rows(file, below, cells, _by_header(file, number, cells, required))
+        elif not named:
+            return _rows(file, records[index:], columns, {column: place for place, column in enumerate(required)})
+    if records or named:
+        raise file.error(records[0][0] if records else 1, f"expected a table of {', '.join(required)}")
     return []
 
 
-def _widest_split(line: str) -> str:
-    """A tab or semicolon separates, unless it is only a character in one of several cells."""
-    separator = separator_of(line)
-    return "," if len(split_row(line, separator)) <= 2 < len(split_row(line, ",")) else separator
+def _separator(lines: Sequence[str], width: int) -> str:
+    """The one that gives the most rows of numbers, since titles and names may hold any of them."""
+    top = [line for line in lines if line.strip(SEPARATORS + "\n")][: 2 * limits.MAX_HEADING_ROWS]
+
+    def fit(separator: str) -> tuple[int, ...]:
+        rows = [cells for line in top if len(cells := split_row(line, separator)) >= width]
+        numeric = sum(any(parse_number(cell) is not None for cell in cells) for cells in rows)
+        return numeric > 0 and separator != " ", numeric, len(rows), sum(separator in line for line in top)
+
+    return max(SEPARATORS, key=fit)
+
+
+def _records(file: File, lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold anything, each with the line on which it starts."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for cells in reader:
+            if "".join(cells).strip(SEPARATORS):
+                yield number, _trimmed(cells)
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise file.error(number, "a quotation mark is not closed at the end of its cell") from error
+
+
+def _trimmed(cells: Sequence[str]) -> list[str]:
+    trimmed = [cell.strip() for cell in cells]
+    while trimmed and not trimmed[-1]:
+        trimmed.pop()
+    return trimmed
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _has_names(header: Sequence[str]) -> bool:
+    return not all(_NAMELESS.fullmatch(_letters(name)) for name in header)
+
+
+def _places(header: Sequence[str], column: str) -> list[tuple[str, int]]:
+    """Where the header has the column, or else the best stand-in for it, and which of those it is."""
+    for candidate in (column, *_STAND_INS.get(column, ())):
+        for pattern in (_letters(candidate), _SPELLINGS.get(candidate, candidate)):
+            if found := [place for place, name in enumerate(header) if re.fullmatch(pattern, _letters(name))]:
+                return [(candidate, place) for place in found]
+    return []
+
+
+def _by_header(file: File, number: int, header: Sequence[str], required: Sequence[str]) -> dict[str, int]:
+    places: dict[str, int] = {}
+    for column in required:
+        found = _places(header, column)
+        if not found:
+            names = " or ".join((column, *_STAND_INS.get(column, ())))
+            raise file.error(number, f"the header lacks the column {names}. It has {', '.join(header)[:100]}")
+        if len(found) > 1:
+            raise file.error(number, f"{' and '.join(header[place] for _, place in found)} could each be the {column}")
+        places.update(found)
+    return places
 
 
 def _rows(
-    file: File, lines: list[tuple[int, str]], separator: str, names: Sequence[str], required: Sequence[str]
+    file: File, records: Sequence[tuple[int, list[str]]], header: Sequence[str], places: dict[str, int]
 ) -> list[Row]:
     rows = []
-    for number, line in lines:
-        cells = split_row(line, separator)
-        row = Row(file, number, dict(zip(names, cells, strict=False)))
-        if len(cells) > len(names) or not all(row.cells.get(column) for column in required):
-            raise row.error(f"expected {', '.join(names)}, but found {line.strip()[:60]!r}")
-        rows.append(row)
+    for number, cells in records:
+        if not max(places.values()) < len(cells) <= len(header) or not all(cells[place] for place in places.values()):
+            raise file.error(number, f"expected {', '.join(header)}, but found {', '.join(cells)[:60]!r}")
+        rows.append(Row(file, number, {column: unguarded(cells[place]) for column, place in places.items()}))
     return rows

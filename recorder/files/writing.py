@@ -2,13 +2,16 @@
 
 import csv
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from recorder.errors import InputError
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Spreadsheets skip blanks to find a formula. Apostrophes count as blanks here, so that the guard can be undone.
+_FORMULA = re.compile(r"[\s\x00-\x1f\ufeff']*[-=+@\uff0d\uff1d\uff0b\uff20]|[ ']*[\t\r]")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def refuse_existing(paths: Iterable[Path], *, force: bool) -> None:
@@ -31,12 +34,22 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 def write_csv(path: Path, columns: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:
     """Write a table for a spreadsheet. None is an empty cell; pass numbers as numbers."""
-    with whole_file(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    with whole_file(path) as scratch, scratch.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file)
         if columns:
-            writer.writerow(map(_inert, columns))
-        writer.writerows(map(_inert, row) for row in rows)
+            writer.writerow(map(_guarded, columns))
+        writer.writerows(map(_guarded, row) for row in rows)
 
 
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+def unguarded(cell: str) -> str:
+    """The text that `write_csv` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def xml_text(text: str) -> str:
+    """With a space for each character that XML can't hold."""
+    return _NOT_IN_XML.sub(" ", text)
+
+
+def _guarded(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

@@ -4,17 +4,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from decoder.events import Event
+from recorder.data.classes import Classes
 from recorder.data.clock import Clock, utc_text
 from recorder.data.details import Marker, Phase
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import Joint
+from recorder.files import limits
 from recorder.files.paths import File
 from recorder.files.tables import read_table
 from recorder.files.writing import write_csv
+from recorder.formats.label_rows import label_named
 
 EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")
+_HAND_AND_FLOOR_COLUMNS = ("hand_state_left", "hand_state_right", "floor_x", "floor_y", "floor_z", "floor_w")
 
 
 def write_timed(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]], clock: Clock) -> None:
@@ -46,33 +51,36 @@ def write_phases(path: Path, phases: Iterable[Phase], clock: Clock) -> None:
 
 
 def write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
-    """The participant's joints in metres, each with its state. A missing joint is empty."""
+    """The participant's joints in metres with their states, the hand states and the floor. What is missing is empty."""
+
+    def cells_of(values: NDArray[np.float32]) -> NDArray[np.object_]:
+        return np.where(np.isnan(values), np.array(None), values.astype(np.float64).round(5))
 
     def rows() -> Iterator[list[object]]:
         for frames in blocks:
-            joints = followed_joints(frames).astype(np.float64).round(5)
-            states = (
-                frames["joint_states"][np.arange(len(frames)), frames["followed"]]
-                * (frames["followed"] != NOBODY)[:, None]
-            )
-            cells = np.dstack([np.where(np.isnan(joints), np.array(None), joints), states.astype(object)])
+            body, is_seen = (np.arange(len(frames)), frames["followed"]), (frames["followed"] != NOBODY)[:, None]
+            joints = np.dstack([cells_of(followed_joints(frames)), np.where(is_seen, frames["joint_states"][body], 0)])
+            hands = np.where(is_seen, frames["hand_states"][body], 0)
+            cells = np.hstack([joints.reshape(len(frames), -1), hands, cells_of(frames["floor"])])
             for (number, time_s, utc_ns), row in zip(
                 frames[["number", "time_s", "utc_ns"]].tolist(), cells, strict=True
             ):
-                yield [number, round(time_s, 4), *row.ravel(), *([utc_text(utc_ns / 1e9)] if clock.knows_utc else [])]
+                yield [number, round(time_s, 4), *row, *([utc_text(utc_ns / 1e9)] if clock.knows_utc else [])]
 
     names = [f"{joint.name.lower()}_{value}" for joint in Joint for value in ("x", "y", "z", "state")]
-    write_csv(path, ["frame", "time_s", *names, *(["utc"] if clock.knows_utc else [])], rows())
+    write_csv(
+        path, ["frame", "time_s", *names, *_HAND_AND_FLOOR_COLUMNS, *(["utc"] if clock.knows_utc else [])], rows()
+    )
 
 
-def read_events(path: Path, frame_count: int, fps: float) -> list[Event]:
-    """An events file, ours or another system's."""
+def read_events(path: Path, classes: Classes, frame_count: int, fps: float) -> list[Event]:
+    """An events file, ours or another system's. A label that is none of `classes` is kept as it is."""
+    frame_count = frame_count or limits.MAX_FRAME_NUMBER
     events = []
     for row in read_table(File(path), ("start_frame", "end_frame", "label"), named=True):
         start, end = row.whole_number("start_frame"), row.whole_number("end_frame")
         if not 1 <= start <= end <= frame_count:
             raise row.error(f"frames {start} to {end} are no stretch of the recording's 1 to {frame_count}")
-        events.append(
-            Event(row.cells["label"].lower().removeprefix("'"), start, end, (start - 1) / fps, (end - 1) / fps)
-        )
+        label = label_named(row.cells["label"], classes) or row.cells["label"].lower()
+        events.append(Event(label, start, end, (start - 1) / fps, (end - 1) / fps))
     return events

@@ -2,21 +2,28 @@
 
 import logging
 import mimetypes
-import re
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
+from xml.etree import ElementTree
 
-from pympi import Eaf
+from pympi.Elan import Eaf, to_adocument
 
 from recorder.data.details import Details
 from recorder.data.labels import LabelSet
 from recorder.errors import InputError
-from recorder.files.writing import whole_file
+from recorder.files.writing import whole_file, xml_text
 
 log = logging.getLogger(__name__)
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_SCHEMA = {
+    "VERSION": "3.0",
+    "FORMAT": "3.0",
+    "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
+}
 _MARKER_MS = 100
 _VOCABULARY = "gestures"
 
@@ -42,26 +49,24 @@ class Video:
 
 def write_elan(path: Path, labels: LabelSet, details: Details, video: Video | None = None) -> None:
     document = Eaf(author="smglive")
+    document.adocument |= _SCHEMA
     document.remove_tier("default")
     lead_ms = round(1000 * video.lead_s(details)) if video else 0
     if video:
-        if not video.path.is_file():
-            raise InputError(f"{video.path} does not exist.")
-        mimetype = mimetypes.guess_type(video.path.name)[0] or "video/*"
-        document.add_linked_file(video.path.resolve().as_uri(), mimetype=mimetype, time_origin=max(lead_ms, 0) or None)
+        _link(document, path, video.path, max(lead_ms, 0))
     for key, value in (
         ("labels", labels.name),
         ("model_hash", labels.model_hash),
         ("kind", details.kind.mark or details.kind),
     ):
-        document.add_property(f"smglive.{key}", _xml_text(str(value or "")))
+        document.add_property(f"smglive.{key}", xml_text(str(value or "")))
 
     document.add_language("und", "http://cdb.iso.org/lg/CDB-00130975-001", "undetermined (und)")
     document.add_controlled_vocabulary(_VOCABULARY)
+    entries = {xml_text(gesture.label): f"class{gesture.file_id}" for gesture in labels.classes}
     for gesture in labels.classes:
-        document.add_cv_entry(
-            _VOCABULARY, f"class{gesture.file_id}", [(_xml_text(gesture.label), "und", _xml_text(gesture.name))]
-        )
+        label = xml_text(gesture.label)
+        document.add_cv_entry(_VOCABULARY, entries[label], [(label, "und", xml_text(gesture.name))])
     document.add_linguistic_type(
         "gesture",
         param_dict={
@@ -82,11 +87,28 @@ def write_elan(path: Path, labels: LabelSet, details: Details, video: Video | No
         # ELAN can skip the start of a film but not delay it, so for a late film the times move instead.
         for number, lane in enumerate(_lanes(spans, min(lead_ms, 0), path), start=1):
             tier = name if number == 1 else f"{name} {number}"
-            document.add_tier(tier, ling=tier_type, part=_xml_text(details.participant) or None)
+            document.add_tier(tier, ling=tier_type, part=xml_text(details.participant) or None)
             for annotation in lane:
                 document.add_annotation(tier, *annotation)
+    root = to_adocument(document)
+    # ELAN ties an annotation to its vocabulary by this alone, and pympi does not write it.
+    for element in root.iterfind("TIER[@LINGUISTIC_TYPE_REF='gesture']/ANNOTATION/ALIGNABLE_ANNOTATION"):
+        element.set("CVE_REF", entries[element.findtext("ANNOTATION_VALUE")])
     with whole_file(path) as scratch:
-        document.to_file(str(scratch))
+        # R's act finds no time slot that ends in " />".
+        scratch.write_bytes(ElementTree.tostring(root, "UTF-8", xml_declaration=True).replace(b" />", b"/>"))
+
+
+def _link(document: Eaf, path: Path, film: Path, origin_ms: int) -> None:
+    """ELAN never decodes a %20. It tries the relative address when the folder has moved."""
+    if not film.is_file():
+        raise InputError(f"{film} does not exist.")
+    relative = None
+    with suppress(ValueError):  # There is none from one Windows drive to another.
+        relative = Path(os.path.relpath(film.resolve(), path.resolve().parent)).as_posix()
+        relative = xml_text(relative if relative.startswith("../") else f"./{relative}")
+    mimetype = mimetypes.guess_type(film.name)[0] or "video/*"
+    document.add_linked_file(xml_text(unquote(film.resolve().as_uri())), relative, mimetype, origin_ms or None)
 
 
 def _lanes(spans: Iterable[tuple[float, float, str]], shift_ms: int, path: Path) -> list[list[tuple[int, int, str]]]:
@@ -101,9 +123,5 @@ def _lanes(spans: Iterable[tuple[float, float, str]], shift_ms: int, path: Path)
         lane = next((lane for lane in lanes if not lane or lane[-1][1] <= start), None)
         if lane is None:
             lanes.append(lane := [])
-        lane.append((start, max(end, start + 1), _xml_text(text)))
+        lane.append((start, max(end, start + 1), xml_text(text)))
     return lanes
-
-
-def _xml_text(text: str) -> str:
-    return _NOT_IN_XML.sub(" ", text)

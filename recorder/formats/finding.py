@@ -1,22 +1,22 @@
 """From the paths that a user names to the recordings in them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NoReturn
 
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.paths import File, list_files
-from recorder.formats.pku import PkuFile, looks_like_pku
-from recorder.formats.smg import PARTS, SmgSample
-from recorder.session.database import looks_like_session
-from recorder.session.reader import Session
+from recorder.files.surroundings import Surroundings
+from recorder.formats import pku, sessions, smg
 
-_SAMPLE_PART = re.compile(rf"(?P<sample>.+)_(?P<part>{'|'.join(PARTS)})\.csv", re.IGNORECASE)
-_CLASS_FILE = "classes.csv"
+_RECOGNISERS: Sequence[Callable[[File, Surroundings], Recording | None]] = (
+    sessions.recognise,
+    smg.recognise,
+    pku.recognise,
+)
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,12 @@ def find_one_recording(path: Path) -> Recording:
 def _recordings_at(path: Path) -> list[Recording]:
     if not path.exists() and (archive := next((folder for folder in path.parents if folder.is_file()), None)):
         return _inside_zip(archive, path)
-    if path.is_file() and path.suffix.lower() != ".zip":
-        return [_single_file(path)]
     files, errors = list_files(path)
     if errors and not files:
         raise errors[0]
-    recordings: list[Recording] = [*_smg_samples(files), *_pku_files(files)]
-    recordings += [Session(file) for file in files if looks_like_session(file)]
+    surroundings = Surroundings(files)
+    recognised = (next(filter(None, (one(file, surroundings) for one in _RECOGNISERS)), None) for file in files)
+    recordings = list({recording.origin: recording for recording in recognised if recording}.values())
     if not recordings and not errors:
         raise InputError(f"{path} holds no recording: no session, *_skeleton.csv or PKU-MMD text file.")
     recordings.sort(key=lambda recording: (name_order(recording.name), recording.origin))
@@ -76,71 +75,9 @@ def _inside_zip(archive: Path, path: Path) -> list[Recording]:
     named = [
         recording
         for recording in recordings
-        if Path(recording.origin).is_relative_to(path) or (recording.name, archive) == (path.name, path.parent)
+        if Path(recording.origin).absolute().is_relative_to(path.absolute())
+        or (recording.name, archive) == (path.name, path.parent)
     ]
     if not named:
         raise InputError(f"{path} does not exist.")
     return named
-
-
-def _single_file(path: Path) -> Recording:
-    file = File(path)
-    if part := _SAMPLE_PART.fullmatch(path.name):
-        prefix = part["sample"].casefold()
-        siblings = [File(other) for other in path.parent.iterdir() if other.name.casefold().startswith(prefix)]
-        for sample in _smg_samples(siblings):
-            if sample.name.casefold() == prefix:
-                return sample
-        raise InputError(f"{path} has no {part['sample']}_skeleton.csv beside it.")
-    if looks_like_session(file) or path.suffix.lower() not in (".csv", ".tsv", ".txt"):
-        return Session(file)
-    if looks_like_pku(file):
-        return PkuFile(file, _pku_labels(file, _files_in(path.absolute().parent.parent, "*/*")))
-    return SmgSample(path.stem, {"skeleton": file})
-
-
-def _smg_samples(files: Sequence[File]) -> Iterator[SmgSample]:
-    class_files = {file.place.parent: file for file in files if file.name.lower() == _CLASS_FILE}
-    samples: defaultdict[tuple[PurePosixPath, str], dict[str, File]] = defaultdict(dict)
-    for file in files:
-        if part := _SAMPLE_PART.fullmatch(file.name):
-            samples[file.place.parent, part["sample"].casefold()][part["part"].lower()] = file
-    for parts in samples.values():
-        if main := parts.get("skeleton") or parts.get("finelabels"):
-            yield SmgSample(main.name.rpartition("_")[0], parts, _class_file(main, class_files))
-
-
-def _class_file(sample: File, listed: dict[PurePosixPath, File]) -> File | None:
-    """The nearest one above the sample, which may lie just outside the path that the user named."""
-    for folder in sample.place.parents:
-        if folder in listed:
-            return listed[folder]
-    folders = sample.path.resolve().parents[: 1 if sample.inside else 2]
-    return next(
-        (file for folder in folders for file in _files_in(folder, "[cC]*") if file.name.lower() == _CLASS_FILE), None
-    )
-
-
-def _pku_files(files: Sequence[File]) -> list[PkuFile]:
-    texts = [file for file in files if file.name.lower().endswith(".txt")]
-    return [
-        PkuFile(
-            file, _pku_labels(file, texts) or _pku_labels(file, _files_in(file.path.absolute().parent.parent, "*/*"))
-        )
-        for file in texts
-        if looks_like_pku(file)
-    ]
-
-
-def _pku_labels(skeleton: File, files: Iterable[File]) -> File | None:
-    """PKU-MMD keeps labels under the same name, in a folder with "label" in its name."""
-    for file in files:
-        folder = file.place.parent
-        is_beside = folder.parent == skeleton.place.parent.parent and folder != skeleton.place.parent
-        if is_beside and file.name == skeleton.name and "label" in folder.name.lower():
-            return file
-    return None
-
-
-def _files_in(folder: Path, pattern: str) -> Iterator[File]:
-    return map(File, folder.glob(pattern))

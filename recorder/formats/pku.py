@@ -1,9 +1,8 @@
 """PKU-MMD's own text files: two bodies a row, with no tracking IDs."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count
 from operator import itemgetter
 
 import numpy as np
@@ -14,34 +13,41 @@ from recorder.data.classes import GestureClass
 from recorder.data.details import Details, Kind
 from recorder.data.frames import SENSOR_FPS, Frames, empty_frames
 from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.data.skeleton import JOINT_COUNT, Joint, JointState
 from recorder.errors import InputError
-from recorder.files.number_rows import data_rows, number_blocks
+from recorder.files import limits
+from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
-from recorder.files.tables import read_table, separator_of, split_row
+from recorder.files.surroundings import Surroundings
+from recorder.files.tables import read_table
+from recorder.formats.label_rows import frame_span, label_named
 from recorder.tracking.cleaning import Metres
 from recorder.tracking.participant import Follower
 
 _BODIES = 2
 _ROW_WIDTH = _BODIES * JOINT_COUNT * 3
 PKU_CLASSES = tuple(GestureClass(number, f"pku_{number}", f"PKU-MMD action {number}") for number in range(1, 52))
+_SKELETON_SUFFIXES = (".txt", ".skeleton", ".csv", ".tsv")
+_LABEL_SUFFIXES = (".txt", ".label", ".csv", ".tsv")
+_FOLDERS_UP = 3  # From Data/PKU_Skeleton_Renew to the folder that holds Label.
 _TORSO = [Joint.SPINE_BASE, Joint.SPINE_MID, Joint.SPINE_SHOULDER]
 _LONGEST_STEP_M = 0.35
 _REMEMBERED_FRAMES = 15
 
 
-def looks_like_pku(file: File) -> bool:
-    try:
-        with closing(file.lines()) as lines:
-            return any(len(split_row(line, separator_of(line))) == _ROW_WIDTH for _, line in islice(lines, 5))
-    except InputError:
-        return False
+def recognise(file: File, surroundings: Surroundings) -> Recording | None:
+    return PkuFile(file, surroundings) if _is_skeleton(file) else None
+
+
+def _is_skeleton(file: File) -> bool:
+    return file.name.lower().endswith(_SKELETON_SUFFIXES) and NumberRows(file, _ROW_WIDTH).fits()
 
 
 @dataclass(frozen=True)
 class PkuFile:
     skeleton: File
-    label_file: File | None
+    surroundings: Surroundings
 
     @property
     def name(self) -> str:
@@ -55,12 +61,12 @@ class PkuFile:
         return Details(Kind.ARCHIVE, SENSOR_FPS)
 
     def frame_count(self) -> int:
-        return sum(1 for _ in data_rows(self.skeleton, _ROW_WIDTH))
+        return NumberRows(self.skeleton, _ROW_WIDTH).frame_count
 
     def frames(self) -> Iterator[Frames]:
         in_metres, tracker, follower = Metres(self.skeleton), _Tracker(), Follower()
         done = 0
-        for values in number_blocks(self.skeleton, _ROW_WIDTH, range(_ROW_WIDTH)):
+        for values in NumberRows(self.skeleton, _ROW_WIDTH).blocks(range(_ROW_WIDTH)):
             bodies = in_metres(values.reshape(len(values), _BODIES, JOINT_COUNT, 3))
             frames = empty_frames(len(bodies))
             frames["number"] = done + 1 + np.arange(len(bodies))
@@ -75,18 +81,31 @@ class PkuFile:
             yield frames
 
     def labels(self) -> LabelSet | None:
-        if self.label_file is None:
+        if (file := self._label_file()) is None:
             return None
         frame_count = self.frame_count()
         events = []
-        for row in read_table(self.label_file, ("class", "start", "end", "confidence"), optional=1):
-            number, start, end = (row.whole_number(column) for column in ("class", "start", "end"))
-            if not 1 <= number <= len(PKU_CLASSES):
-                raise row.error(f"PKU-MMD's classes run from 1 to {len(PKU_CLASSES)}, not to {number}")
-            if not 0 <= start <= end < frame_count:
-                raise row.error(f"frames {start} to {end} are no stretch of the recording's 0 to {frame_count - 1}")
-            events.append(Event(f"pku_{number}", start + 1, end + 1, start / SENSOR_FPS, end / SENSOR_FPS))
+        for row in read_table(file, ("class", "start", "end", "confidence"), optional=1):
+            if (label := label_named(row.cells["class"], PKU_CLASSES)) is None:
+                raise row.error(f"PKU-MMD's classes run from 1 to {len(PKU_CLASSES)}, not to {row.cells['class'][:40]}")
+            start, end = frame_span(row, SENSOR_FPS, frame_count, first=0)
+            events.append(Event(label, start, end, (start - 1) / SENSOR_FPS, (end - 1) / SENSOR_FPS))
         return LabelSet("archive", PKU_CLASSES, tuple(sorted(events, key=lambda event: event.start_frame)))
+
+    def _label_file(self) -> File | None:
+        """The nearest of the same name: a .label beside it, or one under a folder with "label" in its name."""
+        name, folders = self.name.casefold(), self.skeleton.place.parents
+        if beside := self.surroundings.files_in(folders[0]).get(f"{name}.label"):
+            return beside
+        wanted = [name + suffix for suffix in _LABEL_SUFFIXES]
+        for folder in folders[: _FOLDERS_UP + len(self.skeleton.inside)]:
+            near = self.surroundings.files_below(folder, "label")
+            files = [file for file in near if file.name.casefold() in wanted and not _is_skeleton(file)]
+            if len({tuple(file.lines(limits.MAX_TABLE_BYTES)) for file in files}) > 1:
+                raise InputError(f"{' and '.join(map(str, files))} give different labels for {self.name}. Keep one.")
+            if files:
+                return files[0]
+        return None
 
 
 class _Tracker:

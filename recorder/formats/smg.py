@@ -1,10 +1,13 @@
 """A sample in the SMG archive layout."""
 
 import logging
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePosixPath
 
+import msgspec
 import numpy as np
 
 from decoder.events import Event
@@ -12,12 +15,15 @@ from recorder.data.classes import SMG_CLASSES, Classes, GestureClass
 from recorder.data.details import Condition, Details, Kind, Phase
 from recorder.data.frames import Frames, one_person_frames
 from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.data.skeleton import JOINT_COUNT
 from recorder.errors import InputError
 from recorder.files import limits
-from recorder.files.number_rows import data_rows, number_blocks
+from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
+from recorder.files.surroundings import Surroundings
 from recorder.files.tables import Row, read_table
+from recorder.formats.label_rows import frame_span, label_named
 from recorder.tracking.cleaning import Metres, without_frozen
 
 log = logging.getLogger(__name__)
@@ -27,9 +33,32 @@ VALUES_PER_JOINT = 11
 ROW_WIDTH = JOINT_COUNT * VALUES_PER_JOINT
 # Each joint's x, y, z, then its quaternion with w moved from first to last.
 POSE_COLUMNS = [joint * VALUES_PER_JOINT + value for joint in range(JOINT_COUNT) for value in (0, 1, 2, 4, 5, 6, 3)]
-PARTS = ("skeleton", "data", "finelabels", "stress", "tflabels_new", "reviewed", "origin")
+_TABLES = ("skeleton", "data", "finelabels", "stress", "tflabels_new", "reviewed", "origin")
+ENDINGS = {table: f"_{table}.csv" for table in _TABLES} | {"details": "_details.json"}
+CLASS_FILE = "classes.csv"
+NO_MODEL = "none"
+_PART = re.compile(f"(.+)({'|'.join(map(re.escape, ENDINGS.values()))})", re.IGNORECASE)
 _FPS_RANGE = (5, 240)
 _YES_NO = {"yes": True, "true": True, "y": True, "1": True, "no": False, "false": False, "n": False, "0": False}
+
+
+def recognise(file: File, surroundings: Surroundings) -> Recording | None:
+    """The sample that the file is part of. Under any other name, a skeleton is known by its width."""
+    if part := _PART.fullmatch(file.name):
+        beside = surroundings.files_in(file.place.parent)
+        names = {key: part[1].casefold() + ending for key, ending in ENDINGS.items()}
+        parts = {key: beside[name] for key, name in names.items() if name in beside}
+        if main := parts.get("skeleton") or parts.get("finelabels"):
+            return SmgSample(main.name.rpartition("_")[0], parts, _class_file(file, surroundings))
+    if file.name.lower().endswith((".csv", ".tsv", ".txt")) and NumberRows(file, ROW_WIDTH).fits():
+        return SmgSample(file.place.stem, {"skeleton": file})
+    return None
+
+
+def _class_file(file: File, surroundings: Surroundings) -> File | None:
+    """The nearest one above, so that a sample reads the same whichever folder the user names."""
+    folders = (*file.place.parents, *PurePosixPath(file.path.resolve().as_posix()).parents)
+    return next(filter(None, (surroundings.files_in(folder).get(CLASS_FILE) for folder in folders)), None)
 
 
 @dataclass(frozen=True)
@@ -43,11 +72,22 @@ class SmgSample:
         return str(self.parts.get("skeleton") or self.parts["finelabels"])
 
     def details(self) -> Details:
-        phases = tuple(self._stress_phase(row) for row in self._table("stress", ("start", "end", "state")))
-        return Details(self._kind(), self._fps, phases=phases)
+        stated = self._origin.get("kind", "").casefold()
+        kind = next((kind for kind in (Kind.DEMO, Kind.REHEARSAL) if kind == stated), Kind.ARCHIVE)
+        saved = replace(self._saved_details(), kind=kind, fps=self._fps)
+        episodes = [self._episode(row) for row in self._table("stress", ("start", "end", "state"))]
+        if episodes == [episode_of(phase, self._fps, self._last_frame) for phase in saved.phases if phase.condition]:
+            return saved
+        # The stress table is the one that people edit, so it has the last word on SES and NES.
+        phases = [phase for phase in saved.phases if not phase.condition]
+        return replace(saved, phases=(*phases, *(self._phase(*episode) for episode in episodes)))
 
     def frame_count(self) -> int:
-        return self._last_frame
+        if "skeleton" in self.parts:
+            return self._skeleton.frame_count
+        if self._data and not 0 <= self._data.whole_number("frames") <= limits.MAX_FRAME_NUMBER:
+            raise self._data.error(f"frames should lie between 1 and {limits.MAX_FRAME_NUMBER:,}")
+        return self._data.whole_number("frames") if self._data else 0
 
     def frames(self) -> Iterator[Frames]:
         if "skeleton" not in self.parts:
@@ -58,16 +98,23 @@ class SmgSample:
         if "finelabels" not in self.parts:
             return None
         classes = read_classes(self.class_file) if self.class_file else SMG_CLASSES
-        label_of = {gesture.file_id: gesture.label for gesture in classes}
         events = []
         for row in self._table("finelabels", ("file_id", "start", "end")):
-            if (file_id := row.whole_number("file_id")) not in label_of:
-                raise row.error(f"class {file_id} is not in {self.class_file or 'the SMG class list'}")
-            start, end = self._frame_span(row)
-            events.append(Event(label_of[file_id], start, end, (start - 1) / self._fps, (end - 1) / self._fps))
+            if (label := label_named(row.cells["file_id"], classes)) is None:
+                listing = self.class_file or "the SMG class list"
+                raise row.error(f"class {row.cells['file_id'][:40]} is not in {listing}")
+            start, end = frame_span(row, self._fps, self._last_frame)
+            events.append(Event(label, start, end, (start - 1) / self._fps, (end - 1) / self._fps))
         events.sort(key=lambda event: (event.start_frame, event.end_frame))
-        reviewed = tuple(map(self._frame_span, self._table("reviewed", ("start", "end"))))
-        return LabelSet("archive", classes, tuple(events), reviewed=reviewed if "reviewed" in self.parts else None)
+        name, model_hash = self._origin.get("labels", "archive"), self._origin.get("model_hash", NO_MODEL).lower()
+        reviewed = tuple(map(self._stretch, self._table("reviewed", ("start", "end"))))
+        if model_hash == NO_MODEL:
+            return LabelSet(name, classes, tuple(events), reviewed=reviewed if "reviewed" in self.parts else None)
+        # Wherever nobody has checked them, they are still the model's.
+        labels = LabelSet(name, classes, (), model_hash, reviewed)
+        return replace(
+            labels, events=tuple(e if labels.is_reviewed(e) else replace(e, final_s=e.end_s) for e in events)
+        )
 
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
         """The episodes in SMG's own state file, where `code % 10 == ses_code` is the stressed state."""
@@ -80,14 +127,14 @@ class SmgSample:
                 )
             if (code := row.whole_number("code") % 10) not in (1, 2):
                 raise row.error(f"the code should end in 1 or 2, not {code}")
-            phases.append(self._phase(row, Condition.SES if code == ses_code else Condition.NES))
+            phases.append(self._phase(*self._stretch(row), Condition.SES if code == ses_code else Condition.NES))
         return tuple(phases)
 
     def _raw_frames(self) -> Iterator[Frames]:
         skeleton = self.parts["skeleton"]
         in_metres = Metres(skeleton)
         count = 0
-        for values in number_blocks(skeleton, ROW_WIDTH, POSE_COLUMNS):
+        for values in self._skeleton.blocks(POSE_COLUMNS):
             poses = values.reshape(len(values), JOINT_COUNT, -1)
             frames = one_person_frames(in_metres(poses[..., :3]), self._fps, first_number=count + 1)
             frames["orientations"][:, 0] = np.where(np.abs(poses[..., 3:]) < 2, poses[..., 3:], 0)
@@ -114,34 +161,49 @@ class SmgSample:
         return fps
 
     @cached_property
-    def _last_frame(self) -> int:
-        if "skeleton" not in self.parts:
-            return limits.MAX_FRAME_NUMBER
-        return sum(1 for _ in data_rows(self.parts["skeleton"], ROW_WIDTH))
+    def _skeleton(self) -> NumberRows:
+        return NumberRows(self.parts["skeleton"], ROW_WIDTH, self._data.whole_number("frames") if self._data else None)
 
-    def _kind(self) -> Kind:
-        kinds = {row.cells["value"].casefold() for row in self._table("origin", ("key", "value"))}
-        return next((kind for kind in (Kind.DEMO, Kind.REHEARSAL) if kind in kinds), Kind.ARCHIVE)
+    @property
+    def _last_frame(self) -> int:
+        return self.frame_count() or limits.MAX_FRAME_NUMBER
+
+    @cached_property
+    def _origin(self) -> dict[str, str]:
+        return {row.cells["key"].casefold(): row.cells["value"] for row in self._table("origin", ("key", "value"))}
+
+    def _saved_details(self) -> Details:
+        if (file := self.parts.get("details")) is None:
+            return Details(Kind.ARCHIVE, self._fps)
+        try:
+            with file.open(limits.MAX_TABLE_BYTES) as stream:
+                return msgspec.json.decode(stream.read().decode("utf-8-sig"), type=Details)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise InputError(f"{file} is damaged: {error}.") from error
 
     def _table(self, part: str, columns: tuple[str, ...], optional: int = 0) -> list[Row]:
         return read_table(self.parts[part], columns, optional=optional) if part in self.parts else []
 
-    def _frame_span(self, row: Row) -> tuple[int, int]:
-        start, end = row.whole_number("start"), row.whole_number("end")
-        if end < start:
-            raise row.error(f"the end, {end}, comes before the start, {start}")
-        if start < 1 or end > self._last_frame:
-            raise row.error(f"frames {start} to {end} lie outside the recording's 1 to {self._last_frame}")
-        return start, end
+    def _stretch(self, row: Row) -> tuple[int, int]:
+        return frame_span(row, self._fps, self._last_frame, is_event=False)
 
-    def _stress_phase(self, row: Row) -> Phase:
+    def _episode(self, row: Row) -> tuple[int, int, Condition]:
         if (state := row.cells["state"].upper()) not in Condition.__members__:
             raise row.error(f"the state should be SES or NES, not {row.cells['state']!r}")
-        return self._phase(row, Condition(state))
+        return *self._stretch(row), Condition(state)
 
-    def _phase(self, row: Row, condition: Condition) -> Phase:
-        start, end = self._frame_span(row)
+    def _phase(self, start: int, end: int, condition: Condition) -> Phase:
         return Phase("episode", (start - 1) / self._fps, end / self._fps, condition)
+
+
+def row_at(time_s: float, fps: float, frame_count: int) -> int:
+    return min(max(round(time_s * fps) + 1, 1), frame_count)
+
+
+def episode_of(phase: Phase, fps: float, frame_count: int) -> tuple[int, int, Condition | None]:
+    """A phase as a row of the stress table."""
+    last_s = max(phase.end_s - 1 / fps, phase.start_s)
+    return row_at(phase.start_s, fps, frame_count), row_at(last_s, fps, frame_count), phase.condition
 
 
 def read_classes(file: File) -> Classes:

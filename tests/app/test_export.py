@@ -1,17 +1,20 @@
 from dataclasses import replace
 from types import SimpleNamespace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from pympi import Eaf
 
+from app.commands.common.stress_options import stress_options
 from decoder.events import Event
 from models.stress.episodes import episodes_of
-from recorder.data.classes import SMG_CLASSES
+from recorder.data.classes import SMG_CLASSES, GestureClass
 from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.frames import followed_joints
 from recorder.data.labels import LabelSet
 from recorder.data.skeleton import LEG_JOINTS, JointState
+from recorder.files.writing import write_csv
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import copy_to_session
 from tests.support import acted, acted_frames, all_frames, assert_same_frames, read_csv
@@ -31,10 +34,10 @@ CORRECTED = LabelSet(
 )
 
 
-def write_session(path, label_sets=(LIVE, CORRECTED), frames=None):
+def write_session(path, label_sets=(LIVE, CORRECTED), frames=None, details=DETAILS):
     frames = acted_frames() if frames is None else frames
     frames["utc_ns"] = NOON_NS + (frames["time_s"] * 1e9).round().astype(int)
-    copy_to_session(SimpleNamespace(name="test", details=lambda: DETAILS, frames=lambda: [frames]), label_sets, path)
+    copy_to_session(SimpleNamespace(name="test", details=lambda: details, frames=lambda: [frames]), label_sets, path)
     return path
 
 
@@ -139,7 +142,111 @@ def test_a_session_goes_onto_a_regular_grid(smglive, tmp_path):
     expected[10:20] = expected[-50:, LEG_JOINTS] = np.nan
     np.testing.assert_array_equal(followed_joints(all_frames(copy)), expected)
     assert (copy.labels().events, copy.labels().reviewed) == ((event("touch_hair", 31, 121),), ((1, 210),))
-    assert copy.details().phases == (Phase("episode", 0, 5, Condition.SES), Phase("episode", 5, 10, Condition.NES))
+
+
+def test_the_smg_export_keeps_all_that_is_known_of_a_session(smglive, tmp_path):
+    details = replace(DETAILS, notes=' "two"\nlines; é ', phases=(Phase("Baseline", 0.01, 2.345), *PHASES[1:]))
+    session = write_session(tmp_path / "a.smglive", details=details)
+    smglive("export", session, "--format", "smg", "--out", tmp_path / "out")
+    copy = find_one_recording(tmp_path / "out")
+    assert copy.details() == replace(details, kind=Kind.ARCHIVE)
+    assert copy.labels() == CORRECTED
+
+    (tmp_path / "out/a/a_stress.csv").write_text("start,end,state\n31,60,SES\n")
+    edited = find_one_recording(tmp_path / "out").details().phases
+    assert edited == (details.phases[0], PHASES[2], Phase("episode", 1, 2, Condition.SES))
+
+
+def test_the_smg_export_keeps_an_earlier_baseline(smglive, session, sample, tmp_path, model):
+    smglive("export", session, "--format", "smg", "--out", tmp_path / "out", "--baseline", sample)
+    earlier = find_one_recording(tmp_path / "out").details().earlier_baseline
+    assert earlier.recording == "Sample0001"
+    assert earlier == stress_options(str(sample), None, model).earlier_baseline
+
+
+def test_a_models_labels_do_not_come_back_as_a_persons(smglive, session, tmp_path):
+    smglive("export", session, "--format", "smg", "--out", tmp_path / "out", "--labels", "live")
+    (tmp_path / "out/a/a_reviewed.csv").unlink()
+    labels = find_one_recording(tmp_path / "out").labels()
+    assert (labels.name, labels.model_hash, labels.reviewed, labels.events[0].final_s) == ("live", "aaaa", (), 3)
+    assert "no labelled recording" in smglive("evaluate", tmp_path / "out").err
+
+
+def test_an_smg_export_of_the_first_release_still_reads(sample):
+    (sample / "Sample0001_origin.csv").write_text("key,value\nkind,demo\nlabels,corrected\nmodel_hash,none\n")
+    (sample / "Sample0001_stress.csv").write_text("start,end,state\n1,150,SES\n")
+    (sample / "Sample0001_reviewed.csv").write_text("start,end\n1,210\n")
+    copy = find_one_recording(sample)
+    assert copy.details() == Details(Kind.DEMO, 30, phases=(Phase("episode", 0, 5, Condition.SES),))
+    assert (len(copy.labels().events), copy.labels().reviewed) == (4, ((1, 210),))
+
+
+@pytest.mark.parametrize("text", ["+hair", "'=1", "-", "@a", "'plain"])
+def test_a_label_that_looks_like_a_formula_survives_the_smg_export(smglive, tmp_path, text):
+    labels = replace(CORRECTED, classes=(GestureClass(1, text, f'{text}, "a"\nname'),), events=(event(text, 31, 121),))
+    for name in "ab":
+        write_session(tmp_path / f"study/{name}.smglive", [labels], acted_frames()[:240])
+    assert smglive("export", tmp_path / "study", "--format", "smg", "--out", tmp_path / "out").code == 0
+    assert find_one_recording(tmp_path / "out/b").labels() == labels
+
+
+@pytest.mark.parametrize("text", ["\n=1+1", "\r\n @x", "\xa0+1", "\x00-1", "\ufeff=1", "\t1"])
+def test_blanks_do_not_hide_a_formula(tmp_path, text):
+    write_csv(tmp_path / "a.csv", ["text"], [[text]])
+    assert read_csv(tmp_path / "a.csv") == [{"text": f"'{text}"}]
+
+
+def test_the_joints_table_has_the_hands_and_the_floor(smglive, tmp_path):
+    frames = acted_frames()[:60]
+    frames["hand_states"][:, 0] = 2, 3
+    frames["floor"][1:] = 0, 0.8, 0.6, 1.25
+    smglive(
+        "export",
+        write_session(tmp_path / "a.smglive", [replace(LIVE, events=())], frames),
+        "--format",
+        "csv",
+        "--out",
+        tmp_path,
+    )
+    columns = ("hand_state_left", "hand_state_right", "floor_x", "floor_y", "floor_z", "floor_w", "hand_left_state")
+    assert [[row[column] for column in columns] for row in read_csv(tmp_path / "a.joints.csv")[:2]] == [
+        ["2", "3", "", "", "", "", "2"],
+        ["2", "3", "0.0", "0.8", "0.6", "1.25", "2"],
+    ]
+
+
+def test_a_bad_label_row_does_not_stop_the_models_labels(smglive, sample, tmp_path):
+    (sample / "Sample0001_finelabels.csv").write_text("1,9,5\n")
+    assert smglive("export", sample, "--format", "elan", "--out", tmp_path, "--labels", "model").code == 0
+    assert "line 1: the end, 5" in smglive("export", sample, "--format", "elan", "--out", tmp_path / "own").err
+
+
+def test_elan_finds_the_film_and_the_vocabulary(smglive, session, tmp_path):
+    (film := tmp_path / "my film é.mp4").touch()
+    smglive("export", session, "--format", "elan", "--out", tmp_path / "out", "--video", film)
+    text = (tmp_path / "out/a.eaf").read_text("utf-8")
+    root = ElementTree.fromstring(text)
+    media = root.find("HEADER/MEDIA_DESCRIPTOR")
+    assert media.get("MEDIA_URL") == "file:///" + film.as_posix().lstrip("/")
+    assert media.get("RELATIVE_MEDIA_URL") == "../my film é.mp4"
+    entries = {entry.get("CVE_ID"): entry.findtext("CVE_VALUE") for entry in root.iter("CV_ENTRY_ML")}
+    assert [entries[one.get("CVE_REF")] for one in root.iterfind(".//*[@CVE_REF]")] == ["touch_hair", "move_legs"]
+    assert "EAFv3.0.xsd" in text
+    assert 'TIME_VALUE="1000"/>' in text
+
+
+def test_control_characters_leave_the_svg_well_formed(smglive, tmp_path):
+    details = replace(DETAILS, participant="P\x001", phases=(Phase("hard\x07\ttask", 0, 5),))
+    smglive(
+        "export",
+        write_session(tmp_path / "a.smglive", details=details),
+        "--format",
+        "picture",
+        "--out",
+        tmp_path / "a.svg",
+    )
+    ElementTree.parse(tmp_path / "a.svg")
+    assert "hard task" in (tmp_path / "a.svg").read_text("utf-8")
 
 
 def test_the_picture_shows_the_labels(smglive, session, tmp_path):

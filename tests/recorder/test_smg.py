@@ -1,9 +1,9 @@
 """The SMG reader, on files as people have them."""
 
-import codecs
 import re
 import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +14,9 @@ from recorder.data.details import Condition, Phase
 from recorder.data.frames import NOBODY, followed_joints, one_person_frames
 from recorder.errors import InputError
 from recorder.files import limits
+from recorder.files.paths import File
 from recorder.formats.finding import find_one_recording, find_recordings
+from recorder.formats.smg import read_classes
 from recorder.tracking.cleaning import without_frozen
 from tests.support import acted, all_frames, skeleton_lines, write_sample
 
@@ -199,16 +201,22 @@ def test_a_skeleton_frozen_for_over_two_seconds_is_lost_tracking(cuts):
         ("skeleton", 3, "1,2,3", "expected 275 values, but found 3"),
         ("skeleton", 1, "1," * 275 + "1", "expected 275 values, but found 276"),
         ("skeleton", 1, "oops" + ",1" * 274, "value 1 should be a number, not 'oops'"),
-        ("skeleton", 7, "1,," + "1," * 272 + "1", "value 2 should be a number"),
+        ("skeleton", 7, "1,?," + "1," * 272 + "1", "value 2 should be a number"),
         ("finelabels", 2, "1,30,41", "frames 30 to 41 lie outside the recording's 1 to 40"),
         ("finelabels", 2, "1,0,5", "frames 0 to 5 lie outside"),
         ("finelabels", 2, "1,9,5", "the end, 5, comes before"),
         ("finelabels", 1, "3,1,5", "class 3 is not in"),
-        ("finelabels", 1, "one,1,5", "file_id should be a number"),
-        ("finelabels", 1, "one,two,5", "file_id should be a number"),
+        ("finelabels", 1, "one,1,5", "class one is not in"),
+        ("finelabels", 1, "1,two,5", "start should be a number"),
         ("finelabels", 2, "1,5", "expected file_id, start, end"),
         ("finelabels", 2, "1,1.5,9", "start should be a whole number"),
         ("finelabels", 2, "1,2.000,9", "start should be a whole number with no separator"),
+        ("finelabels", 1, "Klasse,Anfang,Ende", "the header lacks the column file_id"),
+        ("finelabels", 1, "file_id,start_ms,end_ms", "the header lacks the column start or start_s"),
+        ("finelabels", 1, "file_id,start,peak", "the header lacks the column end or"),
+        ("finelabels", 1, "id,gesture,start,end", "id and gesture could each be the file_id"),
+        ("finelabels", 1, '1,"1,5', "a quotation mark is not closed"),
+        ("stress", 1, "start,end", "the header lacks the column state"),
         ("data", 1, "40,0,4500", "fps should lie between"),
         ("stress", 2, "1,20,tense", "the state should be SES or NES"),
     ],
@@ -221,10 +229,77 @@ def test_bad_rows_are_named_by_file_and_line(skeleton, part, line, text, message
         assert_right(find_one_recording(skeleton))
 
 
-def test_another_encoding_is_named(skeleton):
-    skeleton.write_bytes(codecs.encode(skeleton.read_text(), "utf-16"))
-    with pytest.raises(InputError, match="not UTF-8"):
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+@pytest.mark.parametrize("form", ["clean", "tabs", "title"])
+def test_the_encodings_that_excel_saves(tmp_path, encoding, form):
+    for path in write_tables(tmp_path / "set", form).rglob("*.csv"):
+        path.write_text(path.read_text("utf-8"), encoding)
+    assert_right(find_one_recording(tmp_path / "set"))
+    assert_right(find_one_recording(zipped(tmp_path / "set")))
+
+
+@pytest.mark.parametrize("name", ["€ ½", "°", "ÉÀ", "Ärmel’s"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_a_short_table_keeps_its_rare_characters(tmp_path, name, encoding):
+    (tmp_path / "classes.csv").write_text(f"1;x;{name};1\n", encoding)
+    assert read_classes(File(tmp_path / "classes.csv"))[0].name == name
+
+
+@pytest.mark.parametrize(
+    ("part", "text"),
+    [
+        ("finelabels", "file_id,start,duration\n2,21,16\n1,1,11"),
+        ("finelabels", "Length (frames);Class;Onset\n16;2;21\n11;1;1"),
+        ("finelabels", "label,Start (s),End (s)\nWave,1.6,2.8\nnod,0,0.8"),
+        ("finelabels", "file_id,start_s,duration\n2,1.6,1.28\n1,0,0.88"),
+        ("finelabels", ",EndFrame,StartFrame,file_id,id\n0,36,21,2,7\n1,11,1,1,8"),
+        ("finelabels", '"V1","V2","V3"\n2,21,36\n1,1,11'),
+        ("stress", "start_s,end_s,state\n0,1.6,SES\n1.6,3.2,NES"),
+        ("stress", "Condition,start,duration\nSES,1,20\nNES,21,20"),
+        ("data", "Frame rate,numFrames\n12.5,40"),
+    ],
+)
+def test_a_header_says_what_the_columns_mean(skeleton, part, text):
+    skeleton.with_name(f"Sample0001_{part}.csv").write_text(text)
+    assert_right(find_one_recording(skeleton))
+
+
+@pytest.mark.parametrize(
+    ("separator", "missing", "header"),
+    [(",", "", False), (";", "", True), (" ", "", False), (",", "NA", True), (",", '""', False)],
+)
+@pytest.mark.parametrize("has_data_file", [True, False])
+def test_empty_cells_are_missing_joints_and_frames(skeleton, separator, missing, header, has_data_file):
+    joints = JOINTS.copy()
+    joints[:2] = joints[10:15] = joints[-1] = joints[20, 0] = joints[21, 24] = np.nan
+    values = np.dstack([joints, np.repeat(joints[..., :1], 8, axis=2)]).reshape(40, -1)
+    rows = [[missing if np.isnan(value) else f"{value:.3f}" for value in row] for row in values]
+    if header:  # With numbered rows, as pandas and R write by default.
+        rows = [["", *map(str, range(275))], *([str(number), *row] for number, row in enumerate(rows))]
+    skeleton.write_text("".join(separator.join(row) + "\n" for row in rows))
+    if not has_data_file:
+        skeleton.with_name("Sample0001_data.csv").unlink()
+    recording = find_one_recording(skeleton)
+    np.testing.assert_array_equal(followed_joints(all_frames(recording)), joints)
+    assert recording.frame_count() == 40
+
+
+def test_the_stated_length_tells_a_spreadsheets_padding_from_missing_frames(skeleton):
+    padding = "," * 274
+    edit(skeleton, lambda lines: [padding, *lines[:9], padding, *lines[9:], padding])
+    assert_right(find_one_recording(skeleton))
+    edit(skeleton, lambda lines: [*lines[:20], padding, *lines[21:]])
+    with pytest.raises(InputError, match="should have 40 frames, but has 39 rows of numbers and 4 of empty cells"):
         all_frames(find_one_recording(skeleton))
+
+
+def test_the_class_list_is_the_same_whichever_folder_is_named(tmp_path, monkeypatch):
+    test = write_tables(tmp_path / "data" / "test" / "day 1").parent
+    (test / "day 1" / "classes.csv").rename(tmp_path / "data" / "Classes.CSV")
+    for path in (test.parent, test, test / "day 1" / "Sample0001", zipped(test / "day 1")):
+        assert_right(find_recordings([path])[0])
+    monkeypatch.chdir(test / "day 1" / "Sample0001")
+    assert_right(find_one_recording(Path()))
 
 
 @pytest.mark.parametrize(

@@ -50,11 +50,13 @@ def stored_analysis(
     recording: Recording, name: str, model: Model, options: StressOptions, wanted: str | None = None
 ) -> Analysis:
     """From the label set named `wanted`, or else the best that the recording has, or else the model's."""
-    if isinstance(recording, Session):
+    if wanted == MODEL_LABELS:
+        best, label_sets = None, {}  # A fault in the stored labels must not stand in the way.
+    elif isinstance(recording, Session):
         best, label_sets = recording.best_labels(), recording.label_sets()
     else:
         best = recording.labels()
-        label_sets = {best.name: best} if best else {}
+        label_sets = {"archive": best, best.name: best} if best else {}
     if wanted and wanted not in (*label_sets, MODEL_LABELS):
         raise InputError(
             f"{recording.origin} has no labels called {wanted!r}. "
@@ -87,7 +89,7 @@ def export(
         case Format.ELAN:
             write_elan(files_of(export_format, destination, name)[0], analysis.labels, details, video)
         case Format.SMG:
-            write_smg(destination, name, recording, analysis.labels, clock)
+            write_smg(destination, name, recording, details, analysis.labels, clock)
         case Format.PICTURE:
             from app.tasks.results.picture import write_picture
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from app.colours import colour_of
 from models.analysis import Analysis
 from models.stress.estimate import NES_UP_TO, SES_FROM
-from recorder.files.writing import whole_file
+from recorder.files.writing import whole_file, xml_text
 
 
 def write_picture(path: Path, analysis: Analysis) -> None:
@@ -22,13 +22,19 @@ def write_picture(path: Path, analysis: Analysis) -> None:
         bars = [(event.start_s, event.end_s - event.start_s) for event in labels.events if event.label == gesture.label]
         lanes.broken_barh(bars, (row - 0.38, 0.76), color=colour_of(gesture), linewidth=0.5)
     # parse_math is off wherever the user's text is drawn, or a $ would start a formula.
-    lanes.set_yticks(range(len(present)), [gesture.name for gesture in present], parse_math=False)
+    lanes.set_yticks(range(len(present)), [_one_line(gesture.name) for gesture in present], parse_math=False)
     lanes.set(ylim=(len(present) - 0.4, -1.6), xlim=(0, max(analysis.clock.duration_s, 1)))
     for index, phase in enumerate(details.phases):
         for axes in (lanes, stress):
             axes.axvspan(phase.start_s, phase.end_s, color=("0.94", "0.88")[index % 2], zorder=0)
         lanes.text(
-            (phase.start_s + phase.end_s) / 2, -1, phase.name, ha="center", va="center", parse_math=False, clip_on=True
+            (phase.start_s + phase.end_s) / 2,
+            -1,
+            _one_line(phase.name),
+            ha="center",
+            va="center",
+            parse_math=False,
+            clip_on=True,
         )
     for marker in details.markers:
         lanes.axvline(marker.time_s, color="0.4", linewidth=0.6, linestyle=":")
@@ -40,6 +46,10 @@ def write_picture(path: Path, analysis: Analysis) -> None:
     stress.set(ylim=(0, 1), ylabel="P(SES)", xlabel="Time (s)")
     stress.legend(loc="upper right", frameon=False, fontsize="small")
     title = filter(None, (analysis.name, details.participant, f"{labels.name} labels", details.kind.mark))
-    lanes.set_title(" · ".join(title), loc="left", fontsize="medium", parse_math=False)
+    lanes.set_title(_one_line(" · ".join(title)), loc="left", fontsize="medium", parse_math=False)
     with whole_file(path) as scratch:
         figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=300)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(xml_text(text).split())
