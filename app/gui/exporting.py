@@ -27,6 +27,7 @@ _FORMATS = {
     Format.SMG: ("SMG archive…", "The layout of the SMG data set", ""),
     Format.PICTURE: ("Picture of the timeline…", "A figure for a paper", ""),
 }
+_NO_MARKER = "None: the video starts with the recording"
 
 
 class Exporting:
@@ -53,7 +54,11 @@ class Exporting:
         destination = self._ask_destination(export_format, review.name)
         if destination is None:
             return
-        video = self._ask_video(review) if export_format == Format.ELAN else None
+        video = None
+        if export_format == Format.ELAN and (film := self._ask_film()):
+            video = self._ask_alignment(film, review)
+            if video is None:
+                return
         study = StudyExport(export_format, destination, [review.recording], review.model, review.options, video=video)
         study.named = [(review.recording, review.name)]
         taken = [path for path in study.files if path.exists()]
@@ -122,16 +127,22 @@ class Exporting:
         path = Path(chosen + suffixes[0])
         return path if not path.exists() or confirm(self._window, f"{path} already exists.", "Replace") else None
 
-    def _ask_video(self, review: Review) -> Video | None:
+    def _ask_film(self) -> Path | None:
         chosen, _ = QFileDialog.getOpenFileName(self._window, "Link a video, or cancel for none")
+        return Path(chosen) if chosen else None
+
+    def _ask_alignment(self, film: Path, review: Review) -> Video | None:
+        """None if the user cancels."""
         markers = list(dict.fromkeys(marker.text for marker in review.draft.details.markers))
-        if not chosen or not markers:
-            return Video(Path(chosen)) if chosen else None
+        if not markers:
+            return Video(film)
         marker, is_chosen = QInputDialog.getItem(
-            self._window, "Align the video", "A marker that can be seen in the video:", markers, 0, False
+            self._window, "Align the video", "A marker that can be seen in the video:", [*markers, _NO_MARKER], 0, False
         )
+        if is_chosen and marker == _NO_MARKER:
+            return Video(film)
         if is_chosen:
             seconds, is_chosen = QInputDialog.getDouble(
                 self._window, "Align the video", "Its time in the video, in seconds:", 0, 0, 1e6, 2
             )
-        return Video(Path(chosen), marker, seconds) if is_chosen else Video(Path(chosen))
+        return Video(film, marker, seconds) if is_chosen else None
