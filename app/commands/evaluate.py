@@ -82,9 +82,8 @@ def _test_subjects(labelled: Labelled, notes: list[str]) -> Labelled:
 
 
 def _from_file(recording: Recording, labels: LabelSet, folder: Path, name: str) -> Trial:
-    from app.tasks.results.export import table_path
     from models.evaluation.scores import Trial
-    from recorder.formats.csv_tables import read_events
+    from recorder.formats.csv_tables import read_events, table_path
 
     frame_count = recording.frame_count()
     events = read_events(table_path(folder, name, "events"), labels.classes, frame_count, recording.details().fps)

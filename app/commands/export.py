@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from app.commands.common.batch import Batch
-from app.commands.common.options import AsJson, Baseline, Force, Format, ModelFolder, RecordingPaths, StressModelFolder
+from app.commands.common.options import AsJson, Baseline, Force, ModelFolder, RecordingPaths, StressModelFolder
 from app.commands.common.output import print_json, print_table, warn
 from recorder.errors import InputError
 from recorder.files.tables import parse_number
@@ -16,7 +16,7 @@ from recorder.files.writing import refuse_existing
 
 def export(
     paths: RecordingPaths,
-    export_format: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to write.")],
+    export_format: Annotated[str, typer.Option("--format", metavar="NAME", help="csv, elan, smg, picture or summary.")],
     out: Annotated[
         Path, typer.Option(metavar="DEST", help="A folder, or one .eaf, .png, .svg, .pdf or summary .csv file.")
     ],
@@ -40,12 +40,15 @@ def export(
 ) -> None:
     """Convert recordings and their labels. A folder of sessions gives one summary.csv."""
     from app.commands.common.stress_options import stress_options
+    from app.tasks.results.export import FORMATS, links_video
     from app.tasks.results.study import StudyExport
     from models.recognition.model import load_model
-    from recorder.formats.elan import Video
+    from recorder.data.export import Video
     from recorder.formats.finding import find_recordings
 
-    if (video and export_format != Format.ELAN) or (sync and not video):
+    if (export_format := export_format.lower()) not in FORMATS:
+        raise typer.BadParameter(f"choose from {', '.join(FORMATS)}.", param_hint="--format")
+    if (video and not links_video(export_format)) or (sync and not video):
         raise InputError("--video goes with --format elan, and --sync with --video.")
     film = None if video is None else Video(video, *_marker_and_seconds(sync)) if sync else Video(video)
     model = load_model(model_folder)

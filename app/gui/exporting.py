@@ -8,24 +8,23 @@ from pathlib import Path
 from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 from app.coding.review import Review
-from app.commands.common.options import Format
 from app.gui.jobs import Jobs
 from app.gui.settings import Settings
 from app.gui.widgets import action, confirm
-from app.tasks.results.export import SUFFIXES
+from app.tasks.results.export import links_video, suffixes_of
 from app.tasks.results.study import StudyExport
 from app.tasks.results.summary import SUMMARY_FILE
 from models.analysis import with_labels
 from models.recognition.model import Model
+from recorder.data.export import Video
 from recorder.errors import InputError
-from recorder.formats.elan import Video
 from recorder.formats.finding import find_recordings
 
 _FORMATS = {
-    Format.CSV: ("Tables (CSV)…", "Events, markers, phases, stress, joints and the summary", "Ctrl+E"),
-    Format.ELAN: ("ELAN…", "An annotation file, with a linked video if you like", ""),
-    Format.SMG: ("SMG archive…", "The layout of the SMG data set", ""),
-    Format.PICTURE: ("Picture of the timeline…", "A figure for a paper", ""),
+    "csv": ("Tables (CSV)…", "Events, markers, phases, stress, joints and the summary", "Ctrl+E"),
+    "elan": ("ELAN…", "An annotation file, with a linked video if you like", ""),
+    "smg": ("SMG archive…", "The layout of the SMG data set", ""),
+    "picture": ("Picture of the timeline…", "A figure for a paper", ""),
 }
 _NO_MARKER = "None: the video starts with the recording"
 
@@ -46,7 +45,7 @@ class Exporting:
         for command in self.formats.values():
             command.setEnabled(review is not None)
 
-    def _export(self, export_format: Format) -> None:
+    def _export(self, export_format: str) -> None:
         if (review := self._review) is None:
             return
         if review.activity:
@@ -55,7 +54,7 @@ class Exporting:
         if destination is None:
             return
         video = None
-        if export_format == Format.ELAN and (film := self._ask_film()):
+        if links_video(export_format) and (film := self._ask_film()):
             video = self._ask_alignment(film, review)
             if video is None:
                 return
@@ -64,7 +63,7 @@ class Exporting:
         taken = [path for path in study.files if path.exists()]
         if (
             taken
-            and export_format not in SUFFIXES
+            and not suffixes_of(export_format)
             and not confirm(self._window, f"{taken[0]} already exists.", "Replace")
         ):
             return
@@ -91,7 +90,7 @@ class Exporting:
         def write() -> str:
             if review:
                 review.finish_saving()
-            study = StudyExport(Format.SUMMARY, path, find_recordings([Path(folder)]), self._model())
+            study = StudyExport("summary", path, find_recordings([Path(folder)]), self._model())
             failures = []
             for named in study.named:
                 try:
@@ -105,9 +104,9 @@ class Exporting:
 
         self._jobs.start("Summarising the study", write, self._tell)
 
-    def _ask_destination(self, export_format: Format, name: str) -> Path | None:
+    def _ask_destination(self, export_format: str, name: str) -> Path | None:
         folder = self._settings.path("export_folder") or Path.home()
-        if suffixes := SUFFIXES.get(export_format):
+        if suffixes := suffixes_of(export_format):
             return self._ask_file(folder / f"{name}{suffixes[0]}", suffixes)
         if chosen := QFileDialog.getExistingDirectory(self._window, "Export into", str(folder)):
             self._settings.set("export_folder", chosen)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from decoder.events import Event
 from recorder.data.classes import Classes
 from recorder.data.clock import Clock, utc_text
-from recorder.data.details import Marker, Phase
+from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import Joint
 from recorder.files import limits
@@ -20,6 +20,23 @@ from recorder.formats.label_rows import label_named
 
 EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")
 _HAND_AND_FLOOR_COLUMNS = ("hand_state_left", "hand_state_right", "floor_x", "floor_y", "floor_z", "floor_w")
+
+
+def table_path(folder: Path, name: str, table: str) -> Path:
+    return folder / f"{name}.{table}.csv"
+
+
+def files(folder: Path, name: str) -> list[Path]:
+    return [table_path(folder, name, table) for table in ("events", "markers", "phases", "joints")]
+
+
+def write(folder: Path, name: str, export: Export) -> None:
+    events, markers, phases, joints = files(folder, name)
+    write_events(events, export.labels.events, export.clock)
+    write_timed(markers, ("time_s", "text"), ((one.time_s, one.text) for one in export.details.markers), export.clock)
+    rows = ((phase.start_s, phase.end_s, phase.name, phase.condition) for phase in export.details.phases)
+    write_timed(phases, ("start_s", "end_s", "phase", "condition"), rows, export.clock)
+    _write_joints(joints, export.recording.frames(), export.clock)
 
 
 def write_timed(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]], clock: Clock) -> None:
@@ -41,16 +58,7 @@ def write_events(path: Path, events: Iterable[Event], clock: Clock) -> None:
     write_timed(path, EVENT_COLUMNS, ([getattr(event, column) for column in EVENT_COLUMNS] for event in events), clock)
 
 
-def write_markers(path: Path, markers: Iterable[Marker], clock: Clock) -> None:
-    write_timed(path, ("time_s", "text"), ((marker.time_s, marker.text) for marker in markers), clock)
-
-
-def write_phases(path: Path, phases: Iterable[Phase], clock: Clock) -> None:
-    rows = ((phase.start_s, phase.end_s, phase.name, phase.condition) for phase in phases)
-    write_timed(path, ("start_s", "end_s", "phase", "condition"), rows, clock)
-
-
-def write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
+def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
     """The participant's joints in metres with their states, the hand states and the floor. What is missing is empty."""
 
     def cells_of(values: NDArray[np.float32]) -> NDArray[np.object_]:

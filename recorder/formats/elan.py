@@ -5,15 +5,13 @@ import mimetypes
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from pympi.Elan import Eaf, to_adocument
 
-from recorder.data.details import Details
-from recorder.data.labels import LabelSet
+from recorder.data.export import Export
 from recorder.errors import InputError
 from recorder.files.writing import whole_file, xml_text
 
@@ -28,26 +26,8 @@ _MARKER_MS = 100
 _VOCABULARY = "gestures"
 
 
-@dataclass(frozen=True)
-class Video:
-    """A film of the session, in which the first marker with the text `marker` is seen at `marker_s`."""
-
-    path: Path
-    marker: str | None = None
-    marker_s: float = 0.0
-
-    def lead_s(self, details: Details) -> float:
-        """How long before the recording the film began."""
-        if self.marker is None:
-            return 0.0
-        for marker in details.markers:
-            if marker.text.casefold() == self.marker.casefold():
-                return self.marker_s - marker.time_s
-        known = ", ".join(repr(marker.text) for marker in details.markers) or "none"
-        raise InputError(f"There is no marker {self.marker!r} to align the video by. The markers are: {known}.")
-
-
-def write_elan(path: Path, labels: LabelSet, details: Details, video: Video | None = None) -> None:
+def write(path: Path, export: Export) -> None:
+    labels, details, video = export.labels, export.details, export.video
     document = Eaf(author="smglive")
     document.adocument |= _SCHEMA
     document.remove_tier("default")

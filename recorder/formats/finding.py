@@ -1,7 +1,7 @@
 """From the paths that a user names to the recordings in them."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -10,13 +10,7 @@ from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.paths import File, list_files
 from recorder.files.surroundings import Surroundings
-from recorder.formats import pku, sessions, smg
-
-_RECOGNISERS: Sequence[Callable[[File, Surroundings], Recording | None]] = (
-    sessions.recognise,
-    smg.recognise,
-    pku.recognise,
-)
+from recorder.formats.table import READERS
 
 
 @dataclass(frozen=True)
@@ -57,10 +51,14 @@ def _recordings_at(path: Path) -> list[Recording]:
     if errors and not files:
         raise errors[0]
     surroundings = Surroundings(files)
-    recognised = (next(filter(None, (one(file, surroundings) for one in _RECOGNISERS)), None) for file in files)
+    recognised = (next(filter(None, (one.recognise(file, surroundings) for one in READERS)), None) for file in files)
     recordings = list({recording.origin: recording for recording in recognised if recording}.values())
     if not recordings and not errors:
-        raise InputError(f"{path} holds no recording: no session, *_skeleton.csv or PKU-MMD text file.")
+        if path.is_file():
+            with File(path).open():  # One that can't be read says so instead.
+                pass
+        problem = "is not" if files == [File(path)] else "holds no recording: nothing in it is"
+        raise InputError(f"{path} {problem} {', or '.join(reader.description for reader in READERS)}.")
     recordings.sort(key=lambda recording: (name_order(recording.name), recording.origin))
     return [*recordings, *(Unreadable(path.name, str(path), error) for error in errors)]
 

@@ -26,7 +26,7 @@ from recorder.tracking.cleaning import Metres
 from recorder.tracking.participant import Follower
 
 _BODIES = 2
-_ROW_WIDTH = _BODIES * JOINT_COUNT * 3
+ROW_WIDTH = _BODIES * JOINT_COUNT * 3
 PKU_CLASSES = tuple(GestureClass(number, f"pku_{number}", f"PKU-MMD action {number}") for number in range(1, 52))
 _SKELETON_SUFFIXES = (".txt", ".skeleton", ".csv", ".tsv")
 _LABEL_SUFFIXES = (".txt", ".label", ".csv", ".tsv")
@@ -41,7 +41,7 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
 
 
 def _is_skeleton(file: File) -> bool:
-    return file.name.lower().endswith(_SKELETON_SUFFIXES) and NumberRows(file, _ROW_WIDTH).fits()
+    return file.name.lower().endswith(_SKELETON_SUFFIXES) and NumberRows(file, ROW_WIDTH).fits()
 
 
 @dataclass(frozen=True)
@@ -61,12 +61,12 @@ class PkuFile:
         return Details(Kind.ARCHIVE, SENSOR_FPS)
 
     def frame_count(self) -> int:
-        return NumberRows(self.skeleton, _ROW_WIDTH).frame_count
+        return NumberRows(self.skeleton, ROW_WIDTH).frame_count
 
     def frames(self) -> Iterator[Frames]:
         in_metres, tracker, follower = Metres(self.skeleton), _Tracker(), Follower()
         done = 0
-        for values in NumberRows(self.skeleton, _ROW_WIDTH).blocks(range(_ROW_WIDTH)):
+        for values in NumberRows(self.skeleton, ROW_WIDTH).blocks(range(ROW_WIDTH)):
             bodies = in_metres(values.reshape(len(values), _BODIES, JOINT_COUNT, 3))
             frames = empty_frames(len(bodies))
             frames["number"] = done + 1 + np.arange(len(bodies))

@@ -9,11 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recorder.data.classes import Classes
-from recorder.data.clock import Clock
-from recorder.data.details import Details
+from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
-from recorder.data.labels import LabelSet
-from recorder.data.recording import Recording
 from recorder.data.skeleton import LEG_JOINTS, JointState
 from recorder.errors import InputError
 from recorder.files.paths import File
@@ -28,47 +25,47 @@ from recorder.formats.smg import (
     read_classes,
     row_at,
 )
-from recorder.tracking.sight import Sight, sights_of
 
 _MAX_DEPTH_MM = 4500
 _NEAR_ENOUGH_FRAMES = 0.75
 _BLOCK_ROWS = 4096
 
 
-def smg_files(folder: Path, name: str) -> dict[str, Path]:
-    return {part: folder / name / f"{name}{ending}" for part, ending in ENDINGS.items()}
+def files(folder: Path, name: str) -> list[Path]:
+    return [folder / name / f"{name}{ending}" for ending in ENDINGS.values()]
 
 
-def write_smg(folder: Path, name: str, recording: Recording, details: Details, labels: LabelSet, clock: Clock) -> None:
-    files = smg_files(folder, name)
+def write(folder: Path, name: str, export: Export) -> None:
+    details, labels, clock = export.details, export.labels, export.clock
+    paths = dict(zip(ENDINGS, files(folder, name), strict=True))
     _share_classes(folder / CLASS_FILE, labels.classes)
 
     # The skeleton is put in place last, and only a sample that has one reads as a recording.
-    with whole_file(files["skeleton"]) as scratch:
+    with whole_file(paths["skeleton"]) as scratch:
         count = 0
         with scratch.open("w", encoding="ascii") as skeleton:
-            for rows in _regular_rows(recording.frames(), details.fps):
+            for rows in _regular_rows(export.recording.frames(), details.fps):
                 np.savetxt(skeleton, rows, fmt="%.9g", delimiter=",")
                 count += len(rows)
-        for stale in files.values():
+        for stale in paths.values():
             stale.unlink(missing_ok=True)
 
         row = partial(row_at, fps=details.fps, frame_count=count)
         ids = {gesture.label: gesture.file_id for gesture in labels.classes}
-        write_csv(files["data"], None, [(count, f"{details.fps:g}", _MAX_DEPTH_MM)])
-        write_csv(files["finelabels"], None, [(ids[e.label], row(e.start_s), row(e.end_s)) for e in labels.events])
+        write_csv(paths["data"], None, [(count, f"{details.fps:g}", _MAX_DEPTH_MM)])
+        write_csv(paths["finelabels"], None, [(ids[e.label], row(e.start_s), row(e.end_s)) for e in labels.events])
         write_csv(
-            files["origin"],
+            paths["origin"],
             ("key", "value"),
             [("kind", details.kind), ("labels", labels.name), ("model_hash", labels.model_hash or NO_MODEL)],
         )
         if labels.reviewed is not None:
             spans = [(row(clock.time_at(first)), row(clock.time_at(last))) for first, last in labels.reviewed]
-            write_csv(files["reviewed"], ("start", "end"), spans)
-        with whole_file(files["details"]) as saved:
+            write_csv(paths["reviewed"], ("start", "end"), spans)
+        with whole_file(paths["details"]) as saved:
             saved.write_bytes(msgspec.json.format(msgspec.json.encode(details)))
         if episodes := [episode_of(phase, details.fps, count) for phase in details.phases if phase.condition]:
-            write_csv(files["stress"], ("start", "end", "state"), episodes)
+            write_csv(paths["stress"], ("start", "end", "state"), episodes)
 
 
 def _share_classes(path: Path, classes: Classes) -> None:
@@ -104,6 +101,8 @@ def _regular_rows(blocks: Iterable[Frames], fps: float) -> Iterator[NDArray[np.f
 
 
 def _poses(frames: Frames) -> NDArray[np.float32]:
+    from recorder.tracking.sight import Sight, sights_of  # It loads Numba, which reading a file does not need.
+
     body = np.arange(len(frames)), frames["followed"]
     poses = np.nan_to_num(np.dstack([followed_joints(frames), frames["orientations"][body]]))
     poses[frames["followed"] == NOBODY] = 0

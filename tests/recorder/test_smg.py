@@ -125,6 +125,16 @@ def test_every_way_of_naming_a_sample(tmp_path):
         assert_right(find_one_recording(path))
 
 
+def test_a_skeleton_under_another_name_is_known_by_its_rows(skeleton, tmp_path):
+    (folder := tmp_path / "loose").mkdir()
+    shutil.copy(skeleton, folder / "take 1.csv")
+    (folder / "scores.csv").write_text("id,score\n1,2\n")
+    for path in (folder / "take 1.csv", folder, zipped(folder)):
+        np.testing.assert_array_equal(followed_joints(all_frames(find_one_recording(path))), JOINTS)
+    with pytest.raises(InputError, match=r"scores\.csv is not a session, or an SMG sample .*275 numbers.*PKU-MMD"):
+        find_recordings([folder / "scores.csv"])
+
+
 def test_a_cluttered_zip_of_zips(tmp_path):
     inner = write_tables(tmp_path / "inner" / "a" / "b")
     (inner / "Sample0001/Sample0001_color.mp4").write_bytes(b"\0\0\0 ftyp")

@@ -32,13 +32,5 @@ SesCode = Annotated[
 Headless = Annotated[bool, typer.Option("--headless", help="Use the terminal instead of a window.")]
 
 
-class Format(StrEnum):
-    CSV = "csv"
-    ELAN = "elan"
-    SMG = "smg"
-    PICTURE = "picture"
-    SUMMARY = "summary"
-
-
 class Protocol(StrEnum):
     SMG = "smg"

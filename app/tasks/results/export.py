@@ -1,26 +1,30 @@
-"""Which files each format consists of, and writing them."""
+"""What is exported of a recording, and the writers that need its analysis."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from app.commands.common.options import Format
+from app.tasks.results.summary import SUMMARY_FILE, Row, write_summary
 from models.analysis import MODEL_LABELS, Analysis, StressOptions, analyse, with_labels
 from models.recognition.model import Model
+from recorder.data.export import Export
 from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.formats import csv_tables
-from recorder.formats.elan import Video, write_elan
-from recorder.formats.smg_writing import smg_files, write_smg
+from recorder.formats import csv_tables, table
+from recorder.formats.csv_tables import table_path as table_path
+from recorder.formats.table import Writer, one_file
 from recorder.session.reader import Session
 
 ANALYSIS_TABLES = ("events", "stress")
-_ALL_TABLES = (*ANALYSIS_TABLES, "markers", "phases", "joints")
 _STRESS_COLUMNS = ("time_s", "p_ses", "state", "gestures_per_min", "observed_s")
 # A name inside a zip may hold anything, and on Windows "C:" would lead to another drive.
 _NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]|^\.+')
-SUFFIXES = {Format.ELAN: (".eaf",), Format.PICTURE: (".png", ".svg", ".pdf")}
+
+
+@dataclass(frozen=True)
+class AnalysedExport(Export):
+    analysis: Analysis
 
 
 def distinct_names(recordings: Iterable[Recording]) -> list[str]:
@@ -36,14 +40,14 @@ def distinct_names(recordings: Iterable[Recording]) -> list[str]:
     return names
 
 
-def table_path(folder: Path, name: str, table: str) -> Path:
-    return folder / f"{name}.{table}.csv"
-
-
 def write_analysis(folder: Path, analysis: Analysis) -> None:
     csv_tables.write_events(table_path(folder, analysis.name, "events"), analysis.labels.events, analysis.clock)
+    _write_stress(folder, analysis.name, analysis)
+
+
+def _write_stress(folder: Path, name: str, analysis: Analysis) -> None:
     rows = ((time_s, e.p_ses, e.state, e.gestures_per_min, e.observed_s) for time_s, e in analysis.readings)
-    csv_tables.write_timed(table_path(folder, analysis.name, "stress"), _STRESS_COLUMNS, rows, analysis.clock)
+    csv_tables.write_timed(table_path(folder, name, "stress"), _STRESS_COLUMNS, rows, analysis.clock)
 
 
 def stored_analysis(
@@ -66,31 +70,33 @@ def stored_analysis(
     return replace(with_labels(recording, labels, options) if labels else analyse(recording, model, options), name=name)
 
 
-def files_of(export_format: Format, destination: Path, name: str) -> list[Path]:
-    """`destination` is a folder, or for ELAN and pictures also a file."""
-    if suffixes := SUFFIXES.get(export_format):
-        return [destination if destination.suffix.lower() in suffixes else destination / f"{name}{suffixes[0]}"]
-    if export_format == Format.SMG:
-        return list(smg_files(destination, name).values())
-    return [table_path(destination, name, table) for table in _ALL_TABLES if export_format == Format.CSV]
+def _write_picture(path: Path, export: AnalysedExport) -> None:
+    from app.tasks.results.picture import write_picture  # Matplotlib is slow to load.
+
+    write_picture(path, export.analysis)
 
 
-def export(
-    export_format: Format, destination: Path, recording: Recording, analysis: Analysis, video: Video | None = None
-) -> None:
-    """Write one recording's own files. The summary is shared between recordings, and written apart."""
-    name, details, clock = analysis.name, analysis.details, analysis.clock
-    match export_format:
-        case Format.CSV:
-            write_analysis(destination, analysis)
-            csv_tables.write_markers(table_path(destination, name, "markers"), details.markers, clock)
-            csv_tables.write_phases(table_path(destination, name, "phases"), details.phases, clock)
-            csv_tables.write_joints(table_path(destination, name, "joints"), recording.frames(), clock)
-        case Format.ELAN:
-            write_elan(files_of(export_format, destination, name)[0], analysis.labels, details, video)
-        case Format.SMG:
-            write_smg(destination, name, recording, details, analysis.labels, clock)
-        case Format.PICTURE:
-            from app.tasks.results.picture import write_picture
+WRITERS: tuple[Writer[AnalysedExport], ...] = (
+    *table.WRITERS,
+    Writer(
+        "csv",
+        lambda to, name: [table_path(to, name, "stress")],
+        lambda to, name, one: _write_stress(to, name, one.analysis),
+    ),
+    one_file("picture", (".png", ".svg", ".pdf"), _write_picture),
+)
+# These run once, on the summary's rows of every recording.
+STUDY_WRITERS: tuple[Writer[Sequence[Row]], ...] = (
+    Writer("csv", lambda to, _: [to / SUMMARY_FILE], lambda to, _, rows: write_summary(to / SUMMARY_FILE, rows)),
+    one_file("summary", (".csv",), write_summary),
+)
+FORMATS = sorted({writer.format for writer in WRITERS} | {writer.format for writer in STUDY_WRITERS})
 
-            write_picture(files_of(export_format, destination, name)[0], analysis)
+
+def suffixes_of(export_format: str) -> tuple[str, ...]:
+    """Those of a destination that is one recording's file. There are none where it must be a folder."""
+    return tuple(suffix for writer in WRITERS if writer.format == export_format for suffix in writer.suffixes)
+
+
+def links_video(export_format: str) -> bool:
+    return any(writer.links_video for writer in WRITERS if writer.format == export_format)

@@ -2,7 +2,6 @@ import pytest
 from pympi import Eaf
 from PyQt6.QtWidgets import QFileDialog, QInputDialog
 
-from app.commands.common.options import Format
 from tests.app.test_export import write_session
 
 
@@ -18,6 +17,6 @@ def test_aligning_the_video(user, tmp_path, monkeypatch, choice, has_marker, has
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "film.mp4"), ""))
     monkeypatch.setattr(QInputDialog, "getItem", lambda *arguments: (arguments[3][choice], has_marker))
     monkeypatch.setattr(QInputDialog, "getDouble", lambda *_: (14.5, has_time))
-    user.window.exporting.formats[Format.ELAN].trigger()
+    user.window.exporting.formats["elan"].trigger()
     user.settle()
     assert [Eaf(str(path)).media_descriptors[0].get("TIME_ORIGIN") for path in tmp_path.glob("*.eaf")] == origins

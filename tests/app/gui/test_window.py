@@ -8,7 +8,6 @@ from PyQt6.QtGui import QDropEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog, QInputDialog, QLabel
 
-from app.commands.common.options import Format
 from app.gui.application import report_errors_in
 from app.gui.replay.details_dialog import DetailsDialog
 from app.gui.window import Window
@@ -180,9 +179,7 @@ def test_a_dropped_folder_lists_its_samples_and_plays(user, sample):
     assert user.review.labels.events == events
 
 
-@pytest.mark.parametrize(
-    ("export_format", "name"), [(Format.ELAN, "a.eaf"), (Format.PICTURE, "a.png"), (None, "a.csv")]
-)
+@pytest.mark.parametrize(("export_format", "name"), [("elan", "a.eaf"), ("picture", "a.png"), (None, "a.csv")])
 def test_files_are_exported_from_the_menu(user, tmp_path, monkeypatch, export_format, name):
     user.open(write_session(tmp_path / "study/a.smglive"))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "a"), ""))
@@ -190,7 +187,7 @@ def test_files_are_exported_from_the_menu(user, tmp_path, monkeypatch, export_fo
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "study"))
     user.window.exporting.formats.get(export_format, user.window.exporting.study).trigger()
     user.settle()
-    assert (b"PNG" if export_format == Format.PICTURE else b"touch_hair") in (tmp_path / name).read_bytes()
+    assert (b"PNG" if export_format == "picture" else b"touch_hair") in (tmp_path / name).read_bytes()
 
 
 def test_a_failed_open_is_explained_and_keeps_what_was_open(user, sample, tmp_path):

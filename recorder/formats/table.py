@@ -1,0 +1,53 @@
+"""Every format that is read or written. A new one is a module in this folder and a row here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from recorder.data.export import Export
+from recorder.data.recording import Recording
+from recorder.files.paths import File
+from recorder.files.surroundings import Surroundings
+from recorder.formats import csv_tables, elan, pku, sessions, smg, smg_writing
+
+Contents = TypeVar("Contents", contravariant=True)
+
+
+@dataclass(frozen=True)
+class Reader:
+    description: str
+    recognise: Callable[[File, Surroundings], Recording | None]  # The recording that a file is part of.
+
+
+@dataclass(frozen=True)
+class Writer(Generic[Contents]):
+    """Both functions take a destination and a name. A format may have several writers, which all run."""
+
+    format: str
+    files: Callable[[Path, str], list[Path]]
+    write: Callable[[Path, str, Contents], None]
+    suffixes: tuple[str, ...] = ()  # A destination with one of these is the file itself, and any other is a folder.
+    links_video: bool = False
+
+
+def one_file(
+    name: str, suffixes: tuple[str, ...], write: Callable[[Path, Contents], None], *, links_video: bool = False
+) -> Writer[Contents]:
+    def files(destination: Path, stem: str) -> list[Path]:
+        return [destination if destination.suffix.lower() in suffixes else destination / f"{stem}{suffixes[0]}"]
+
+    return Writer(name, files, lambda to, stem, contents: write(files(to, stem)[0], contents), suffixes, links_video)
+
+
+# The first that recognises a file reads it.
+READERS = (
+    Reader("a session", sessions.recognise),
+    Reader(f"an SMG sample (*_skeleton.csv, *_finelabels.csv, or rows of {smg.ROW_WIDTH} numbers)", smg.recognise),
+    Reader(f"a PKU-MMD skeleton (rows of {pku.ROW_WIDTH} numbers)", pku.recognise),
+)
+WRITERS: tuple[Writer[Export], ...] = (
+    Writer("csv", csv_tables.files, csv_tables.write),
+    one_file("elan", (".eaf",), elan.write, links_video=True),
+    Writer("smg", smg_writing.files, smg_writing.write),
+)
