@@ -1,6 +1,7 @@
 """Skeleton text files: long tables of numbers, a row to a frame, read a block at a time."""
 
 import csv
+import io
 import logging
 import re
 from collections import Counter
@@ -49,13 +50,20 @@ class NumberRows:
 
     def blocks(self, columns: Sequence[int]) -> Iterator[NDArray[np.float64]]:
         """The given columns as blocks of `[row, column]`, with NaN for missing values."""
+        import pyarrow.csv as arrow  # Slow to load, and most commands read no long table.
+
+        names = [f"f{column}" for column in columns]
+        reading = arrow.ReadOptions(autogenerate_column_names=True)
+        converting = arrow.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, "float64"))
         rows = (
             (number, row) for number, row in self._rows() if row.lstrip(",") or self._counts[0] != self.stated_count
         )
         while block := list(islice(rows, BLOCK_ROWS)):
+            text = io.BytesIO("\n".join(row for _, row in block).encode())
             try:
-                yield np.loadtxt([row for _, row in block], delimiter=",", usecols=columns, ndmin=2, comments=None)
-            except ValueError:
+                table = arrow.read_csv(text, reading, arrow.ParseOptions(quote_char=False), converting)
+                yield np.asarray(table.combine_chunks().to_batches()[0].to_tensor(null_to_nan=True))
+            except ValueError:  # A rare spelling of a missing value, or a mistake, whose line must be named.
                 yield np.array([self._parse_slowly(number, row, columns) for number, row in block])
 
     @cached_property

@@ -1,16 +1,19 @@
 """From the paths that a user names to the recordings in them."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
+
+from natsort import natsort_keygen
 
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.paths import File, list_files
 from recorder.files.surroundings import Surroundings
 from recorder.formats.table import READERS
+
+name_order = natsort_keygen(str.casefold)  # P2 comes before P10.
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,6 @@ def _recordings_at(path: Path) -> list[Recording]:
         raise InputError(f"{path} {problem} {', or '.join(reader.description for reader in READERS)}.")
     recordings.sort(key=lambda recording: (name_order(recording.name), recording.origin))
     return [*recordings, *(Unreadable(path.name, str(path), error) for error in errors)]
-
-
-def name_order(name: str) -> list[str]:
-    """Sorts P2 before P10."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
 
 
 def _inside_zip(archive: Path, path: Path) -> list[Recording]:

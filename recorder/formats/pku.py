@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
-from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -116,18 +115,17 @@ class _Tracker:
         self._recent: dict[int, tuple[NDArray[np.float32], int]] = {}  # ID to place and frames since.
 
     def identify(self, places: NDArray[np.float32]) -> list[int]:
+        from scipy.optimize import linear_sum_assignment  # Slow to load, and no other format needs it.
+
         # From left to right, so that the order of the slots makes no difference.
         slots = sorted(np.flatnonzero(np.isfinite(places[:, 0])).tolist(), key=lambda slot: places[slot, 0])
         self._recent = {key: (place, age + 1) for key, (place, age) in self._recent.items() if age < _REMEMBERED_FRAMES}
-        steps = [
-            (float(np.linalg.norm(places[slot] - place)), slot, key)
-            for slot in slots
-            for key, (place, _) in self._recent.items()
-        ]
-        ids = [0] * len(places)
-        for step_m, slot, key in sorted(steps, key=itemgetter(0)):
-            if step_m < _LONGEST_STEP_M and not ids[slot] and key not in ids:
-                ids[slot] = key
+        ids, known = [0] * len(places), list(self._recent)
+        before = np.array([place for place, _ in self._recent.values()], float).reshape(-1, 3)
+        steps_m = np.linalg.norm(places[slots, None] - before, axis=2).clip(max=_LONGEST_STEP_M)
+        for body, match in zip(*linear_sum_assignment(steps_m), strict=True):
+            if steps_m[body, match] < _LONGEST_STEP_M:
+                ids[slots[body]] = known[match]
         for slot in slots:
             ids[slot] = ids[slot] or next(self._new_ids)
             self._recent[ids[slot]] = (places[slot], 0)

@@ -7,6 +7,7 @@ import pytest
 from pympi import Eaf
 
 from app.commands.common.stress_options import stress_options
+from app.tasks.results.export import distinct_names
 from decoder.events import Event
 from models.stress.episodes import episodes_of
 from recorder.data.classes import SMG_CLASSES, GestureClass
@@ -194,6 +195,11 @@ def test_a_label_that_looks_like_a_formula_survives_the_smg_export(smglive, tmp_
 def test_blanks_do_not_hide_a_formula(tmp_path, text):
     write_csv(tmp_path / "a.csv", ["text"], [[text]])
     assert read_csv(tmp_path / "a.csv") == [{"text": f"'{text}"}]
+
+
+def test_names_become_safe_and_distinct_file_names():
+    names = distinct_names([SimpleNamespace(name=name) for name in ("..", "CON", "a:b", "A?b", "caf\udce9")])
+    assert names == ["_", "CON_", "a_b", "A_b_2", "caf_"]
 
 
 def test_the_joints_table_has_the_hands_and_the_floor(smglive, tmp_path):

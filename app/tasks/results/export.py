@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pathvalidate import sanitize_filename
+
 from app.tasks.results.summary import SUMMARY_FILE, Row, write_summary
 from models.analysis import MODEL_LABELS, Analysis, StressOptions, analyse, with_labels
 from models.recognition.model import Model
@@ -18,8 +20,6 @@ from recorder.session.reader import Session
 
 ANALYSIS_TABLES = ("events", "stress")
 _STRESS_COLUMNS = ("time_s", "p_ses", "state", "gestures_per_min", "observed_s")
-# A name inside a zip may hold anything, and on Windows "C:" would lead to another drive.
-_NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|\x00-\x1f]|^\.+')
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class AnalysedExport(Export):
 
 def distinct_names(recordings: Iterable[Recording]) -> list[str]:
     """Each recording's name for its files. A name that is taken, in any letter case, gets _2, _3 and so on."""
-    names = [_NOT_IN_FILE_NAMES.sub("_", recording.name) for recording in recordings]
+    names = [_file_name(recording.name) for recording in recordings]
     reserved, used = {name.casefold() for name in names}, set()
     for index, name in enumerate(names):
         number = 1
@@ -38,6 +38,11 @@ def distinct_names(recordings: Iterable[Recording]) -> list[str]:
             names[index] = f"{name}_{number}"
         used.add(names[index].casefold())
     return names
+
+
+def _file_name(name: str) -> str:
+    """A name inside a zip may hold anything. With dots in front, it would be hidden or lead out of the folder."""
+    return sanitize_filename(re.sub(r"^\.+", "_", name.encode(errors="replace").decode()), "_") or "_"
 
 
 def write_analysis(folder: Path, analysis: Analysis) -> None:
