@@ -92,8 +92,8 @@ class NumberRows:
                 if is_heading(values, separator, self.width) or cells[-self.width :] in column_numbers:
                     header, above = cells, number
                     continue
-                # Empty rows under a title set it apart, but under a header they are frames.
-                is_titled = 0 < len(header) < self.width
+                # With no count to go by, empty rows under a title set it apart. Under a header they are frames.
+                is_titled = self.stated_count is None and 0 < len(header) < self.width
                 return number - 1 if is_titled else above, separator, len(header) == self.width + 1 and not header[0]
         raise InputError(f"{self.file} has no rows of numbers.")
 

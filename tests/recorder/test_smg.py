@@ -303,6 +303,11 @@ def test_the_stated_length_tells_a_spreadsheets_padding_from_missing_frames(skel
         all_frames(find_one_recording(skeleton))
 
 
+def test_missing_frames_straight_under_a_title_are_kept(skeleton):
+    edit(skeleton, lambda lines: ["Subject 1", "," * 274, *lines[1:]])
+    np.testing.assert_array_equal(followed_joints(all_frames(find_one_recording(skeleton)))[1:], JOINTS[1:])
+
+
 def test_the_class_list_is_the_same_whichever_folder_is_named(tmp_path, monkeypatch):
     test = write_tables(tmp_path / "data" / "test" / "day 1").parent
     (test / "day 1" / "classes.csv").rename(tmp_path / "data" / "Classes.CSV")
