@@ -8,7 +8,7 @@ from collections import Counter
 
 import numpy as np
 
-from models.measures.coverage import Coverage, Spans
+from models.measures.coverage import Coverage, SeenTime
 from models.stress.estimate import Estimator
 from models.stress.rate_model import (
     GAMMA_SHAPE,
@@ -70,7 +70,7 @@ def smg_halves(data):
     for sample in find_recordings([data / "smg-labels"]):
         labels = sample.labels()
         end_s = max(event.end_s for event in labels.events)
-        seen = Spans([0], [end_s])
+        seen = SeenTime([0], [end_s])
         states[
             Estimator(labels.classes)
             .estimate(labels.events, Coverage(seen, seen), (end_s / 2, end_s), [(0, end_s / 2)])

@@ -19,6 +19,10 @@ class Event:
     def frame_count(self) -> int:
         return self.end_frame - self.start_frame + 1
 
+    def duration_s(self, fps: float) -> float:
+        """Up to the end of its last frame."""
+        return self.end_s - self.start_s + 1 / fps
+
     @property
     def known_s(self) -> float:
         """The first moment at which a running estimate may use this event."""

@@ -1,67 +1,37 @@
 """A whole recording with its labels, its observed time and its stress trace."""
 
-import logging
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from operator import attrgetter
+from pathlib import Path
 
 from decoder.events import Event
+from models.measures.counts import Counts
 from models.measures.coverage import Coverage
+from models.people import fingerprint
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
-from models.stress.estimate import Estimate, Estimator, Span, Tally, merged, without
-from models.stress.trace import Reading, StressTrace
-from models.stress.trained import StressModel
-from recorder.data.classes import Classes
-from recorder.data.clock import Clock
+from models.stress.baseline import StressOptions, counted_baseline, tally_by
+from models.stress.estimate import Estimate, Estimator
+from models.stress.trace import Reading
+from recorder.data.clock import Clock, clock_of
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import Frames
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.spans import Span, seconds_in, shared
 from recorder.errors import InputError
+from recorder.formats.finding import find_one_recording
+from recorder.session.database import SUFFIX
+from recorder.session.reader import Session
 from recorder.tracking.sight import sights_of
-
-log = logging.getLogger(__name__)
 
 MODEL_LABELS = "model"
 
 # Sees each block of frames and the events found so far, to show progress.
 Watcher = Callable[[Frames, Sequence[Event]], None]
-
-
-@dataclass(frozen=True)
-class StressOptions:
-    """A baseline given here takes the place of the recording's own."""
-
-    baseline: Span | None = None
-    earlier_baseline: EarlierBaseline | None = None
-    trained: StressModel | None = None
-
-    def applied_to(self, details: Details) -> Details:
-        if not (self.baseline or self.earlier_baseline):
-            return details
-        earlier = self.earlier_baseline
-        if (
-            earlier
-            and earlier.participant
-            and details.participant.casefold() not in ("", earlier.participant.casefold())
-        ):
-            raise InputError(
-                f"The baseline {earlier.recording} is of participant {earlier.participant}, not {details.participant}."
-            )
-        phases = [phase for phase in details.phases if not phase.is_baseline]
-        phases += [Phase(BASELINE, *self.baseline)] if self.baseline else []
-        return replace(details, phases=tuple(sorted(phases, key=attrgetter("start_s"))), earlier_baseline=earlier)
-
-    def estimator(self, classes: Classes, details: Details) -> Estimator:
-        earlier = details.earlier_baseline
-        tally = (
-            Tally(earlier.upper_body, earlier.legs, earlier.observed_s, earlier.legs_observed_s) if earlier else None
-        )
-        return Estimator(classes, tally, self.trained)
-
-    def trace(self, classes: Classes, details: Details) -> StressTrace:
-        return StressTrace(self.estimator(classes, details), details.phases)
 
 
 @dataclass(frozen=True)
@@ -72,13 +42,15 @@ class Analysis:
     clock: Clock
     coverage: Coverage
     readings: Sequence[Reading]
-    options: StressOptions = field(default_factory=StressOptions)
+    estimator: Estimator
+    stress_labels: LabelSet  # Other than `labels` where an earlier baseline was not counted as those are.
+
+    def counts(self, spans: Sequence[Span]) -> Counts:
+        return Counts(self.labels.events, self.labels.classes, self.coverage, spans)
 
     def estimate(self, span: Span) -> Estimate:
         """From the span's own events, against every baseline, earlier or later."""
-        baselines = [(phase.start_s, phase.end_s) for phase in self.details.phases if phase.is_baseline]
-        estimator = self.options.estimator(self.labels.classes, self.details)
-        return estimator.estimate(self.labels.events, self.coverage, span, baselines)
+        return self.estimator.estimate(self.stress_labels.events, self.coverage, span, self.details.baseline_spans)
 
 
 def updates(pipeline: Pipeline, blocks: Iterable[Frames]) -> Iterator[Update]:
@@ -90,11 +62,77 @@ def analyse(
     recording: Recording, model: Model, options: StressOptions = StressOptions(), watch: Watcher | None = None
 ) -> Analysis:
     """Label a recording at full speed."""
-    details = options.applied_to(recording.details())
-    if details.earlier_baseline and details.earlier_baseline.model_hash != model.hash:
-        log.warning("%s: its baseline was counted by another model. Count it again with --baseline.", recording.origin)
-    pipeline = Pipeline(model, options.trace(model.classes, details))
-    clock = Clock(details.fps)
+    return _analyse(recording, model, details_for(recording, model, options), options, watch)
+
+
+def with_labels(
+    recording: Recording,
+    labels: LabelSet,
+    model: Model,
+    options: StressOptions = StressOptions(),
+    watch: Watcher | None = None,
+) -> Analysis:
+    """The analysis that follows from labels that already exist. `model` is used only to match a baseline."""
+    details = details_for(recording, model, options)
+    stress_labels = _comparable(recording, labels, details, model)
+    trace, clock = options.trace(stress_labels.classes, stress_labels.yardstick, details), Clock(details.fps)
+    readings = trace.push([], [], sorted(stress_labels.events, key=attrgetter("known_s")))
+    for frames in recording.frames():
+        clock.add(frames)
+        if watch:
+            watch(frames, labels.events)
+        readings += trace.push(frames["time_s"].tolist(), sights_of(frames).tolist(), [])
+    options.require_within(recording.origin, clock.duration_s)
+    return Analysis(recording.name, details, labels, clock, trace.coverage, readings, trace.estimator, stress_labels)
+
+
+def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
+    """The baseline phases of an earlier recording or, where it has none, all of it: by the model, and by its labels."""
+    details = replace(recording.details(), earlier_baseline=None)
+    analysis = _analyse(recording, model, details, StressOptions())
+    stored = [labels for labels in _whole_sets(recording) if labels.yardstick != model.hash]
+    spans = details.baseline_spans or [(0, math.inf)]
+    baseline = counted_baseline(recording.name, details, [analysis.labels, *stored], analysis.coverage, spans)
+    if not baseline.observed_s:
+        raise InputError(f"{recording.origin} can't be a baseline: nobody is seen in it.")
+    return replace(baseline, fingerprint=fingerprint(recording))
+
+
+def details_for(recording: Recording, model: Model, options: StressOptions) -> Details:
+    """With the baseline that applies. A stored one is counted afresh if its session lies beside this one."""
+    details = recording.details()
+    given, stored = options.earlier_baseline, details.earlier_baseline
+    if given and given.recording == recording.name and given.fingerprint == fingerprint(recording):
+        # In a batch, the baseline comes round as a recording too. It is no evidence about itself.
+        whole = () if details.baseline_spans else (Phase(BASELINE, 0, clock_of(recording).duration_s),)
+        return replace(details, phases=(*whole, *details.phases), earlier_baseline=None)
+    if stored and not (given or options.baseline):
+        with suppress(InputError):
+            beside = find_one_recording(Path(recording.origin).parent / f"{stored.recording}{SUFFIX}")
+            if beside.origin != recording.origin and stored.fingerprint in (None, fingerprint(beside)):
+                return replace(details, earlier_baseline=measure_baseline(beside, model))
+    return options.applied_to(details)
+
+
+def coverage_of(recording: Recording) -> Coverage:
+    coverage = Coverage()
+    for frames in recording.frames():
+        for time_s, sight in zip(frames["time_s"].tolist(), sights_of(frames).tolist(), strict=True):
+            coverage.add(time_s, sight)
+    return coverage
+
+
+def reviewed_share(labels: LabelSet, clock: Clock, spans: Sequence[Span]) -> float:
+    if labels.reviewed is None:
+        return 1.0
+    reviewed = [(clock.time_at(first), clock.time_at(last + 1)) for first, last in labels.reviewed]
+    return seconds_in(shared(spans, reviewed)) / (seconds_in(spans) or 1)
+
+
+def _analyse(
+    recording: Recording, model: Model, details: Details, options: StressOptions, watch: Watcher | None = None
+) -> Analysis:
+    trace, clock = options.trace(model.classes, model.hash, details), Clock(details.fps)
     events: list[Event] = []
     readings: list[Reading] = []
 
@@ -105,47 +143,26 @@ def analyse(
                 watch(frames, events)
             yield frames
 
-    for update in updates(pipeline, blocks()):
+    for update in updates(Pipeline(model, trace), blocks()):
         events += update.events
         readings += update.readings
-    if options.baseline and options.baseline[0] >= clock.duration_s:
-        raise InputError(f"{recording.origin} ends at {clock.duration_s:.0f} s, before the baseline starts.")
+    options.require_within(recording.origin, clock.duration_s)
     labels = LabelSet(MODEL_LABELS, model.classes, tuple(events), model.hash, reviewed=())
-    return Analysis(recording.name, details, labels, clock, pipeline.stress.coverage, readings, options)
+    return Analysis(recording.name, details, labels, clock, trace.coverage, readings, trace.estimator, labels)
 
 
-def with_labels(
-    recording: Recording, labels: LabelSet, options: StressOptions = StressOptions(), watch: Watcher | None = None
-) -> Analysis:
-    """The analysis that follows from labels that already exist, such as corrected ones."""
-    details = options.applied_to(recording.details())
-    trace = options.trace(labels.classes, details)
-    clock = Clock(details.fps)
-    readings = trace.push([], [], sorted(labels.events, key=attrgetter("known_s")))
-    for frames in recording.frames():
-        clock.add(frames)
-        if watch:
-            watch(frames, labels.events)
-        readings += trace.push(frames["time_s"].tolist(), sights_of(frames).tolist(), [])
-    return Analysis(recording.name, details, labels, clock, trace.coverage, readings, options)
+def _comparable(recording: Recording, labels: LabelSet, details: Details, model: Model) -> LabelSet:
+    """Corrected labels go with a corrected baseline. Otherwise one model must count both sides."""
+    earlier = details.earlier_baseline
+    if earlier is None or tally_by(earlier, labels.yardstick):
+        return labels
+    for other in reversed(_whole_sets(recording)):
+        if other.yardstick == other.model_hash and tally_by(earlier, other.yardstick):
+            return other
+    return _analyse(recording, model, details, StressOptions()).labels if tally_by(earlier, model.hash) else labels
 
 
-def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
-    """The baseline phases of an earlier recording or, where it has none, all of it."""
-    analysis = analyse(recording, model)
-    spans = [(phase.start_s, phase.end_s) for phase in analysis.details.phases if phase.is_baseline]
-    tally = Estimator(model.classes).tally(
-        analysis.labels.events, analysis.coverage, merged(spans) or [(0, float("inf"))]
-    )
-    if not tally.observed_s:
-        raise InputError(f"{recording.origin} can't be a baseline: nobody is seen in it.")
-    return EarlierBaseline(recording.name, analysis.details.participant, model.hash, *astuple(tally))
-
-
-def reviewed_share(labels: LabelSet, clock: Clock, spans: Sequence[Span]) -> float:
-    if labels.reviewed is None:
-        return 1.0
-    reviewed = merged([(clock.time_at(first), clock.time_at(last + 1)) for first, last in labels.reviewed])
-    total_s = sum(end_s - start_s for start_s, end_s in spans)
-    unreviewed_s = sum(end_s - start_s for span in spans for start_s, end_s in without(span, reviewed))
-    return 1 - unreviewed_s / total_s if total_s else 0.0
+def _whole_sets(recording: Recording) -> list[LabelSet]:
+    if not isinstance(recording, Session):
+        return [labels] if (labels := recording.labels()) else []
+    return [s for name, s in recording.label_sets().items() if name != "live" or not recording.interruptions()]

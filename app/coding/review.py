@@ -12,8 +12,9 @@ from app.coding.corrections import Draft, FrameSpan
 from app.coding.frame_store import FrameStore
 from app.live.origins import free_path
 from decoder.events import Event
-from models.analysis import MODEL_LABELS, Analysis, StressOptions, analyse, with_labels
+from models.analysis import MODEL_LABELS, Analysis, analyse, with_labels
 from models.recognition.model import Model
+from models.stress.baseline import StressOptions
 from recorder.data.details import Details
 from recorder.data.frames import Frames
 from recorder.data.labels import LabelSet
@@ -198,7 +199,7 @@ class Review:
             except InputError as error:
                 self.problems.put(f"Its own labels are left out. {error}")
         if self.shown in self.label_sets:
-            self.analysis = with_labels(self.recording, self.labels, self.options, self._watch)
+            self.analysis = with_labels(self.recording, self.labels, self.model, self.options, self._watch)
         else:
             self.activity = "Analysing"
             self._label()
@@ -230,7 +231,7 @@ class Review:
         def recount() -> None:
             self._saving.result()
             stop_if_stale()
-            self.analysis = with_labels(self.recording, self.labels, self.options, stop_if_stale)
+            self.analysis = with_labels(self.recording, self.labels, self.model, self.options, stop_if_stale)
 
         self._working = self._worker.submit(self._guarded, recount)
 

@@ -22,8 +22,9 @@ def stats(
 ) -> None:
     """Describe a labelled set as the paper does. It needs no skeletons."""
     from models.evaluation.statistics import Subject, describe
+    from models.measures.coverage import Coverage
     from models.people import person_of
-    from models.stress.episodes import reviewed_phases, stress_phases
+    from models.stress.episodes import reviewed_phases, seen_in, stress_phases
     from recorder.data.classes import all_classes
     from recorder.formats.finding import find_recordings
     from recorder.formats.smg import SmgSample
@@ -43,8 +44,10 @@ def stats(
         phases = [] if recording.origin in coded and ses_code is None else stress_phases(recording, ses_code)
         return Subject(
             person_of(recording),
+            recording.details().fps,
             list(filter(labels.is_reviewed, labels.events)),
             reviewed_phases(recording, labels, phases),
+            seen_in(recording) if phases else Coverage(),
         )
 
     subjects = batch.map(read, labelled, "Reading")

@@ -12,9 +12,9 @@ from PyQt6.QtWidgets import QApplication
 from app.commands.common.terminal import on_stop_signals
 from app.gui.window import Window
 from app.live.monitor import Monitor, share_the_gil
-from models.analysis import StressOptions
 from models.pipeline import warm_up
 from models.recognition.model import Model
+from models.stress.baseline import StressOptions
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.live.sources import Source

@@ -72,7 +72,7 @@ class Exporting:
         def write() -> str:
             if not review.finish_saving():
                 raise InputError("The corrections could not be saved, so nothing was exported.")
-            analysis = with_labels(review.recording, labels, review.options)
+            analysis = with_labels(review.recording, labels, review.model, review.options)
             study.export_one((review.recording, review.name), replace(analysis, name=review.name))
             study.finish()
             return f"Exported the {labels.name} labels to {destination}"

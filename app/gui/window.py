@@ -20,8 +20,9 @@ from app.gui.theme import apply_theme
 from app.gui.widgets import RED, Banner, Text, column, confirm
 from app.live.monitor import Monitor
 from app.live.origins import open_source
-from models.analysis import StressOptions, measure_baseline
+from models.analysis import measure_baseline
 from models.recognition.model import Model, load_model
+from models.stress.baseline import StressOptions
 from recorder.data.details import EarlierBaseline
 from recorder.data.recording import Recording
 from recorder.errors import InputError

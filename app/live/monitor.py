@@ -12,9 +12,9 @@ from pathlib import Path
 
 from app.live.labelling import Labeller
 from app.live.take import Take
-from models.analysis import StressOptions
 from models.pipeline import warm_up
 from models.recognition.model import Model
+from models.stress.baseline import StressOptions
 from recorder.data.details import Details
 from recorder.data.frames import NOBODY, Frames, empty_frames
 from recorder.data.labels import LabelSet
@@ -169,7 +169,13 @@ class Monitor:
         return Details(self.source.kind, self.source.fps, participant, notes)
 
     def _begin_take(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
-        self.take = Take(self._ring.written, backlog, details, self.options.trace(self.model.classes, details), writer)
+        self.take = Take(
+            self._ring.written,
+            backlog,
+            details,
+            self.options.trace(self.model.classes, self.model.hash, details),
+            writer,
+        )
         self.labeller.takes.append(self.take)
 
     def _end_take(self) -> None:

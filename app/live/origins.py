@@ -8,9 +8,10 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from app.live.monitor import Monitor
-from models.analysis import StressOptions
 from models.recognition.model import Model
 from models.simulation.demo import demo_frames
+from models.stress.baseline import StressOptions
+from recorder.data.clock import clock_of
 from recorder.data.details import Kind
 from recorder.data.frames import SENSOR_FPS
 from recorder.data.recording import Recording
@@ -68,5 +69,7 @@ def replay_monitor(recording: Recording, model: Model, options: StressOptions, s
     if isinstance(recording, Session) and (live := recording.label_sets().get(LIVE)) and live.model_hash == model.hash:
         blocks, interruptions = recording.raw_frames, recording.interruptions()
     next(blocks(), None)
+    if options.baseline:
+        options.require_within(recording.origin, clock_of(recording).duration_s)
     source = PacedSource(blocks, details.kind, recording.name, details.fps, speed)
     return Monitor(source, model, options, replaying=details, interruptions=interruptions)

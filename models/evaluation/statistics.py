@@ -1,7 +1,7 @@
 """Describing a labelled set, as the paper's section 3.4 does."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 from scipy import stats
 
 from decoder.events import Event
-from models.stress.estimate import events_in
+from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Rate, Tally, micro_gestures
+from models.measures.coverage import Coverage
 from models.stress.graph import Matrix
-from recorder.data.classes import Classes
+from recorder.data.classes import Classes, GestureClass
 from recorder.data.details import Condition, Phase
 
 
@@ -20,8 +21,10 @@ class Subject:
     """One recording's labels. A person may have several."""
 
     person: str
+    fps: float
     events: Sequence[Event]
     phases: Sequence[Phase]  # Those labelled SES or NES.
+    coverage: Coverage
 
 
 def describe(subjects: Sequence[Subject], classes: Classes) -> dict[str, Any]:
@@ -33,9 +36,9 @@ def describe(subjects: Sequence[Subject], classes: Classes) -> dict[str, Any]:
         "subjects": len(counts),
         "gestures": len(events),
         "micro_gestures": sum(event.label in micro for event in events),
-        "per_class": {c.label: _durations([event for event in events if event.label == c.label]) for c in classes},
+        "per_class": {c.label: _durations(subjects, c.label) for c in classes},
         "subject_correlation": _correlation(np.array(list(counts.values()))),
-        "states": _compare_states(subjects, micro),
+        "states": _compare_states(subjects, classes),
     }
 
 
@@ -46,15 +49,16 @@ def counts_by_person(subjects: Sequence[Subject], classes: Classes) -> dict[str,
     return {person: [own[gesture.label] for gesture in classes] for person, own in counts.items()}
 
 
-def _durations(events: Sequence[Event]) -> dict[str, float | None]:
-    frames = [event.frame_count for event in events]
+def _durations(subjects: Sequence[Subject], label: str) -> dict[str, float | None]:
+    events = [(event, subject.fps) for subject in subjects for event in subject.events if event.label == label]
+    frames = [event.frame_count for event, _ in events]
     measures: dict[str, Any] = {
         "median_frames": np.median,
         "mean_frames": np.mean,
         "shortest_frames": np.min,
         "longest_frames": np.max,
     }
-    median_s = float(np.median([event.end_s - event.start_s for event in events])) if events else None
+    median_s = float(np.median([event.duration_s(fps) for event, fps in events])) if events else None
     return {
         "count": len(events),
         **{name: float(measure(frames)) if frames else None for name, measure in measures.items()},
@@ -76,25 +80,32 @@ def _correlation(counts: Matrix) -> dict[str, float] | None:
     }
 
 
-def _compare_states(subjects: Sequence[Subject], micro: set[str]) -> dict[str, dict[str, float | None]] | None:
-    totals: defaultdict[str, Matrix] = defaultdict(lambda: np.zeros((2, 3)))  # [state, micro/other/minutes]
-    for subject in subjects:
-        for phase in subject.phases:
-            is_micro = [event.label in micro for event in events_in(subject.events, [(phase.start_s, phase.end_s)])]
-            minutes = (phase.end_s - phase.start_s) / 60
-            totals[subject.person][int(phase.condition == Condition.NES)] += (
-                is_micro.count(True),
-                is_micro.count(False),
-                minutes,
-            )
-    paired = np.array([total for total in totals.values() if total[:, 2].all()])
-    if len(paired) < 2:
+def _compare_states(subjects: Sequence[Subject], classes: Classes) -> dict[str, dict[str, float | None]] | None:
+    def paired_rates(counted: Sequence[GestureClass]) -> list[tuple[Rate, Rate]]:
+        """Each person's under SES and NES. Legs that were hidden in one state are left out of both."""
+        tallies: defaultdict[str, dict[Condition | None, Tally]] = defaultdict(lambda: defaultdict(Tally))
+        for subject in subjects:
+            for phase in subject.phases:
+                counts = Counts(subject.events, classes, subject.coverage, [(phase.start_s, phase.end_s)])
+                tallies[subject.person][phase.condition] += counts.tally(counted)
+        return [
+            (ses.rate(with_legs=nes.has_legs), nes.rate(with_legs=ses.has_legs))
+            for ses, nes in ((own[Condition.SES], own[Condition.NES]) for own in tallies.values())
+            if min(ses.observed_s, nes.observed_s) >= SHORTEST_OBSERVED_S
+        ]
+
+    def test(pairs: list[tuple[Rate, Rate]], measure: Callable[[Rate], float]) -> dict[str, float | None]:
+        return _paired_test(*np.array([list(map(measure, pair)) for pair in pairs], float).T)
+
+    micro = paired_rates(micro_gestures(classes))
+    if len(micro) < 2:
         return None
     return {
-        "micro_gestures": _paired_test(*paired[..., 0].T),
-        "other_gestures": _paired_test(*paired[..., 1].T),
-        # The paper compares counts, which is fair only where both states last equally long.
-        "micro_gestures_per_min": _paired_test(*(paired[..., 0] / paired[..., 2]).T),
+        "micro_gestures": test(micro, lambda rate: rate.gestures),
+        "other_gestures": test(paired_rates([c for c in classes if not c.micro_gesture]), lambda rate: rate.gestures),
+        # The paper compares counts, which is fair only where both states were observed equally long.
+        "observed_s": test(micro, lambda rate: rate.seconds),
+        "micro_gestures_per_min": test(micro, lambda rate: rate.per_min),
     }
 
 

@@ -1,13 +1,15 @@
 """When the participant could be seen. Only that time counts in a rate."""
 
-from bisect import bisect_right
+import math
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from typing import Self
 
 from recorder.tracking.sight import MAX_GAP_S, Sight
 
 
 @dataclass
-class Spans:
+class SeenTime:
     """Stretches of time, grown from the moments at which something was seen."""
 
     starts_s: list[float] = field(default_factory=list)
@@ -20,15 +22,24 @@ class Spans:
             self.starts_s.append(time_s)
             self.ends_s.append(time_s)
 
-    def seconds(self, start_s: float = 0.0, end_s: float = float("inf")) -> float:
+    def seconds(self, start_s: float = 0.0, end_s: float = math.inf) -> float:
         overlapping = range(bisect_right(self.ends_s, start_s), bisect_right(self.starts_s, end_s))
         return sum((min(self.ends_s[i], end_s) - max(self.starts_s[i], start_s) for i in overlapping), 0.0)
+
+    def touches(self, start_s: float, end_s: float) -> bool:
+        index = bisect_left(self.ends_s, start_s)
+        return index < len(self.ends_s) and self.starts_s[index] <= end_s
 
 
 @dataclass
 class Coverage:
-    body: Spans = field(default_factory=Spans)
-    legs: Spans = field(default_factory=Spans)
+    body: SeenTime = field(default_factory=SeenTime)
+    legs: SeenTime = field(default_factory=SeenTime)
+
+    @classmethod
+    def throughout(cls) -> Self:
+        """For labels that come without a skeleton."""
+        return cls(SeenTime([0.0], [math.inf]), SeenTime([0.0], [math.inf]))
 
     def add(self, time_s: float, sight: int) -> None:
         if sight:

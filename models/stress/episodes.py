@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from decoder.events import Event
-from models.analysis import analyse, reviewed_share, with_labels
-from models.measures.coverage import Coverage, Spans
+from models.analysis import analyse, coverage_of, reviewed_share
+from models.measures.counts import Counts
+from models.measures.coverage import Coverage
 from models.people import Part, person_of, smg_part
 from models.recognition.model import Model
 from models.stress.choices import Split
-from models.stress.estimate import Estimator, events_in
+from models.stress.estimate import Estimator
 from recorder.data.clock import clock_of
 from recorder.data.details import Condition, Phase
 from recorder.data.labels import LabelSet
@@ -64,6 +65,11 @@ def reviewed_phases(recording: Recording, labels: LabelSet, phases: list[Phase])
     return kept
 
 
+def seen_in(recording: Recording) -> Coverage:
+    has_frames = not isinstance(recording, SmgSample) or "skeleton" in recording.parts
+    return coverage_of(recording) if has_frames else Coverage.throughout()
+
+
 def episodes_of(recording: Recording, ses_code: int | None, detector: Model | None) -> list[Episode]:
     """With the gestures that `detector` finds or, without one, those that a person labelled."""
     phases = stress_phases(recording, ses_code)
@@ -74,11 +80,8 @@ def episodes_of(recording: Recording, ses_code: int | None, detector: Model | No
         labels, coverage = analysis.labels, analysis.coverage
     elif (vouched := recording.labels()) is None:
         raise InputError(f"{recording.origin} has no labelled or reviewed gestures. Use --gestures detected.")
-    elif isinstance(recording, SmgSample) and "skeleton" not in recording.parts:
-        throughout = Spans([0.0], [float("inf")])
-        labels, coverage = vouched, Coverage(throughout, throughout)
     else:
-        labels, coverage = vouched, with_labels(recording, vouched).coverage
+        labels, coverage = vouched, seen_in(recording)
     estimator, episodes = Estimator(labels.classes), []
     for phase in phases if detector else reviewed_phases(recording, labels, phases):
         span = (phase.start_s, phase.end_s)
@@ -87,7 +90,10 @@ def episodes_of(recording: Recording, ses_code: int | None, detector: Model | No
             raise InputError(
                 f"{recording.origin}: nobody is seen in the {phase.condition} episode at {phase.start_s:.0f} s."
             )
-        names, events = (tuple(gesture.label for gesture in labels.classes), tuple(events_in(labels.events, [span])))
+        names, events = (
+            tuple(gesture.label for gesture in labels.classes),
+            tuple(Counts(labels.events, labels.classes, coverage, [span]).events),
+        )
         episodes.append(
             Episode(
                 person_of(recording),

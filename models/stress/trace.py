@@ -24,7 +24,7 @@ class StressTrace:
     def __init__(self, estimator: Estimator, phases: Sequence[Phase] = ()) -> None:
         self.coverage = Coverage()
         self.phases = phases  # Replaced from outside when a baseline is marked during a recording.
-        self._estimator = estimator
+        self.estimator = estimator
         self._coming: deque[Event] = deque()
         self._known: list[Event] = []
         self._next_s = 1
@@ -46,7 +46,7 @@ class StressTrace:
         baselines = [
             (phase.start_s, phase.end_s) for phase in self.phases if phase.is_baseline and phase.end_s <= now_s
         ]
-        estimate = self._estimator.estimate(self._known, self.coverage, (max(now_s - WINDOW_S, 0), now_s), baselines)
+        estimate = self.estimator.estimate(self._known, self.coverage, (max(now_s - WINDOW_S, 0), now_s), baselines)
         if not self.coverage.body.seconds(now_s - 1, now_s):
             # Otherwise old gestures would leave the window one by one, and an empty room would read as calm.
             return replace(estimate, p_ses=0.5, state=State.UNDECIDED, reason="nobody in view")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+from recorder.data.spans import Span, merged
 
 BASELINE = "baseline"
 
@@ -55,6 +57,10 @@ class EarlierBaseline:
     legs: int
     observed_s: float
     legs_observed_s: float
+    # The same two counts by other labels than that model's, under each set's `LabelSet.yardstick`.
+    other_counts: dict[str, tuple[int, int]] = field(default_factory=dict)
+    kind: Kind | None = None  # Not known for a baseline that version 0.1.0 stored.
+    fingerprint: str | None = None
 
 
 @dataclass(frozen=True)
@@ -66,3 +72,7 @@ class Details:
     markers: tuple[Marker, ...] = ()
     phases: tuple[Phase, ...] = ()
     earlier_baseline: EarlierBaseline | None = None
+
+    @property
+    def baseline_spans(self) -> tuple[Span, ...]:
+        return merged((phase.start_s, phase.end_s) for phase in self.phases if phase.is_baseline)

@@ -23,6 +23,13 @@ class LabelSet:
     # The (first, last) frames that a person has checked, 1-based and inclusive; None means all of them.
     reviewed: tuple[tuple[int, int], ...] | None = None
 
+    @property
+    def yardstick(self) -> str:
+        """Counts can be compared only between sets that share it: one model's, or people's of the same classes."""
+        if self.model_hash and self.name != "corrected":
+            return self.model_hash
+        return "people: " + " ".join(sorted(gesture.label for gesture in self.classes if gesture.micro_gesture))
+
     def is_reviewed(self, event: Event) -> bool:
         middle = (event.start_frame + event.end_frame) // 2
         return self.reviewed is None or any(first <= middle <= last for first, last in self.reviewed)

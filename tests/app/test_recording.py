@@ -17,8 +17,9 @@ import pytest
 
 from app.live.monitor import Monitor
 from app.live.origins import replay_monitor
-from models.analysis import StressOptions, analyse, with_labels
+from models.analysis import analyse, with_labels
 from models.pipeline import Pipeline
+from models.stress.baseline import StressOptions
 from recorder.data.details import Kind, Marker, Phase
 from recorder.data.frames import empty_frames, followed_joints
 from recorder.formats.finding import find_one_recording
@@ -95,7 +96,12 @@ def test_a_recording_begun_mid_gesture_replays_exactly_as_it_was_shown(start, mo
     assert [event.label for event in take.events] == [label for label, _, _ in ROUTINE]
     replay, analysis = replayed(path, model), analyse(session, model)
     assert take.events == list(session.best_labels().events) == replay.events == list(analysis.labels.events)
-    assert take.readings == replay.readings == analysis.readings == with_labels(session, session.best_labels()).readings
+    assert (
+        take.readings
+        == replay.readings
+        == analysis.readings
+        == with_labels(session, session.best_labels(), model).readings
+    )
 
 
 @pytest.mark.parametrize("failing_calls", [{2}, set(range(2, 99))], ids=["once", "for good"])

@@ -3,8 +3,9 @@
 import math
 from pathlib import Path
 
-from models.analysis import StressOptions, measure_baseline
+from models.analysis import measure_baseline
 from models.recognition.model import Model
+from models.stress.baseline import StressOptions
 from models.stress.trained import load_stress_model
 from recorder.errors import InputError
 from recorder.files.tables import parse_number

@@ -189,7 +189,7 @@ class ReplayPage(QWidget):
             origin = (
                 "Labelled by a person" if current.final_s is None else f"Final, confidence {current.confidence:.0%}"
             )
-            stage.show_gesture(name, f"{origin}, {current.end_s - current.start_s:.1f} s long")
+            stage.show_gesture(name, f"{origin}, {current.duration_s(review.frames.clock.fps):.1f} s long")
         else:
             stage.show_gesture("No gesture", " ")
         readings = review.analysis.readings if review.analysis else ()

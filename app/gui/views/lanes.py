@@ -1,11 +1,12 @@
 """What the timeline shows, worked out from labels."""
 
-from collections import Counter
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from decoder.events import Event
 from decoder.scoring import match
+from models.measures.counts import Counts
 from models.measures.coverage import Coverage
 from recorder.data.classes import Classes, GestureClass, Group
 from recorder.data.details import Marker, Phase
@@ -17,8 +18,8 @@ _MOST_LANES = 20
 @dataclass(frozen=True)
 class Lane:
     gesture: GestureClass
-    count: int
-    per_minute: float | None  # None where the class could not be seen.
+    count: str
+    per_minute: str
 
 
 @dataclass(frozen=True)
@@ -36,18 +37,19 @@ def lanes_of(
     classes: Classes, events: Sequence[Event], coverage: Coverage, reference: LabelSet | None = None
 ) -> list[Lane]:
     """A lane for each class. Of too many classes, only those that occur."""
-    counts = Counter(event.label for event in events)
+    present = {event.label for event in events}
     in_reference = {event.label for event in reference.events} if reference else set()
     extra = [gesture for gesture in (reference.classes if reference else ()) if gesture.label in in_reference]
     gestures = list({gesture.label: gesture for gesture in (*classes, *extra)}.values())
     if len(gestures) > _MOST_LANES:
-        gestures = [g for g in gestures if counts[g.label] or g.label in in_reference] or gestures[:_MOST_LANES]
+        gestures = [g for g in gestures if g.label in present | in_reference] or gestures[:_MOST_LANES]
     gestures.sort(key=lambda gesture: list(Group).index(gesture.group) if gesture.group else len(Group))
-    body_s, legs_s = coverage.body.seconds(), coverage.legs.seconds()
-    seen_s = [legs_s if gesture.group == Group.LEGS else body_s for gesture in gestures]
+    counts = Counts(events, gestures, coverage, [(0, math.inf)])
     return [
-        Lane(g, counts[g.label], round(60 * counts[g.label] / s, 1) if s >= 1 else None)
-        for g, s in zip(gestures, seen_s, strict=True)
+        Lane(gesture, str(rate.gestures), f"{rate.per_min:.1f}")
+        if (rate := counts.rate([gesture]))
+        else Lane(gesture, "", "unseen")
+        for gesture in gestures
     ]
 
 

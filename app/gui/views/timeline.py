@@ -121,7 +121,7 @@ class TimelineView(QWidget):
                     lane.gesture.name, Qt.TextElideMode.ElideRight, LEFT_MARGIN - 18
                 )
                 painter.drawText(box.adjusted(14, -2, 0, 2), _CENTRED, name)
-                rows.append((box, str(lane.count), "unseen" if lane.per_minute is None else f"{lane.per_minute:.1f}"))
+                rows.append((box, lane.count, lane.per_minute))
             for box, count, rate in rows:
                 for left, width, text in ((count_left, 42, count), (rate_left, 51, rate)):
                     painter.drawText(

@@ -8,8 +8,9 @@ from pathlib import Path
 from pathvalidate import sanitize_filename
 
 from app.tasks.results.summary import SUMMARY_FILE, Row, write_summary
-from models.analysis import MODEL_LABELS, Analysis, StressOptions, analyse, with_labels
+from models.analysis import MODEL_LABELS, Analysis, analyse, with_labels
 from models.recognition.model import Model
+from models.stress.baseline import StressOptions
 from recorder.data.export import Export
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -72,7 +73,9 @@ def stored_analysis(
             f"Choose from: {', '.join((*label_sets, MODEL_LABELS))}."
         )
     labels = label_sets.get(wanted) if wanted else best
-    return replace(with_labels(recording, labels, options) if labels else analyse(recording, model, options), name=name)
+    return replace(
+        with_labels(recording, labels, model, options) if labels else analyse(recording, model, options), name=name
+    )
 
 
 def _write_picture(path: Path, export: AnalysedExport) -> None:

@@ -12,8 +12,9 @@ from app.tasks.results.export import (
     suffixes_of,
 )
 from app.tasks.results.summary import SUMMARY_FILE, Row, has_mixed_models, summary_rows
-from models.analysis import Analysis, StressOptions
+from models.analysis import Analysis
 from models.recognition.model import Model
+from models.stress.baseline import StressOptions
 from recorder.data.export import Video
 from recorder.data.recording import Recording
 from recorder.errors import InputError

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from models.analysis import Analysis, reviewed_share
-from models.stress.estimate import Span, events_in, merged, without
+from models.measures.counts import micro_gestures, upper_body
 from recorder.data.classes import GestureClass, Group
 from recorder.data.details import Condition
+from recorder.data.spans import Span, subtracted
 from recorder.files.writing import write_csv
 from recorder.formats.csv_tables import rounded
 
 SUMMARY_FILE = "summary.csv"
 _FIRST_COLUMNS = ("recording", "kind", "participant", "phase", "occurrence", "condition")
-_SEEN_S = 1.0
 
 Row = dict[str, object]
 
@@ -45,47 +45,44 @@ def write_summary(path: Path, rows: Sequence[Row]) -> None:
     write_csv(path, columns, ([rounded((row | shared).get(column)) for column in columns] for row in rows))
 
 
-def _parts(analysis: Analysis) -> Iterator[tuple[str, Condition | None, list[Span]]]:
+def _parts(analysis: Analysis) -> Iterator[tuple[str, Condition | None, Sequence[Span]]]:
     phases = analysis.details.phases
     yield from ((phase.name, phase.condition, [(phase.start_s, phase.end_s)]) for phase in phases)
     if all(phase.is_baseline for phase in phases):
-        rest = without((0.0, analysis.clock.duration_s), merged([(phase.start_s, phase.end_s) for phase in phases]))
+        rest = subtracted([(0.0, analysis.clock.duration_s)], analysis.details.baseline_spans)
         if rest or not phases:
             yield "outside baseline" if phases else "whole recording", None, rest or [(0.0, 0.0)]
 
 
-def _measures(analysis: Analysis, spans: list[Span]) -> Row:
+def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
     labels, clock = analysis.labels, analysis.clock
     start_s, end_s = spans[0][0], spans[-1][1]
-    observed_s = sum(analysis.coverage.body.seconds(*span) for span in spans)
-    legs_s = sum(analysis.coverage.legs.seconds(*span) for span in spans)
-    counts = Counter(event.label for event in events_in(labels.events, spans))
-    estimate = analysis.estimate((start_s, end_s))
+    counts, estimate = analysis.counts(spans), analysis.estimate((start_s, end_s))
+    notes = [estimate.reason, estimate.warning]
+    if analysis.stress_labels is not labels:
+        notes.append("estimated from a model's labels, which are how the baseline was counted")
 
     def counted(name: str, classes: Sequence[GestureClass]) -> Row:
-        """Empty rather than 0 where the classes could not be seen. Each class counts over its own time in view."""
-        seconds = [legs_s if gesture.group == Group.LEGS else observed_s for gesture in classes]
-        seen = [(counts[gesture.label], s) for gesture, s in zip(classes, seconds, strict=True) if s >= _SEEN_S]
-        total = sum(counts[gesture.label] for gesture in classes)
-        rate = sum(60 * count / s for count, s in seen) if seen else None
-        return {f"{name}_count": total if seen or total else None, f"{name}_per_min": rate}
+        rate = counts.rate(classes)
+        return {f"{name}_count": rate and rate.gestures, f"{name}_per_min": rate and rate.per_min}
 
     row: Row = {
         "start_s": start_s,
         "end_s": end_s,
         "start_utc": clock.utc(start_s) if clock.knows_utc else None,
-        "observed_s": observed_s,
-        "legs_observed_s": legs_s,
+        "observed_s": counts.observed_s,
+        "legs_observed_s": counts.legs_observed_s,
         "p_ses": estimate.p_ses,
         "state": estimate.state,
-        "stress_note": " ".join(filter(None, (estimate.reason, estimate.warning))),
+        "stress_note": "; ".join(filter(None, notes)),
         "compared_with": estimate.compared_with,
         "labels": labels.name,
         "reviewed_share": reviewed_share(labels, clock, spans),
         "model_hash": labels.model_hash,
         "mixed_models": None,
     }
-    row |= counted("micro_gestures", [gesture for gesture in labels.classes if gesture.micro_gesture])
+    row |= counted("micro_gestures", micro_gestures(labels.classes))
+    row |= counted("upper_body", upper_body(micro_gestures(labels.classes)))
     for group in Group:
         if members := [gesture for gesture in labels.classes if gesture.group == group]:
             row |= counted(f"group_{group}", members)

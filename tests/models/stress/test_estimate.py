@@ -5,16 +5,17 @@ import pytest
 
 from benchmarks.stress import simulated_scores
 from decoder.events import Event
-from models.measures.coverage import Coverage, Spans
-from models.stress.estimate import Comparison, Estimator, State, Tally
+from models.measures.counts import Tally
+from models.measures.coverage import Coverage, SeenTime
+from models.stress.estimate import Comparison, Estimator, State
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trace import StressTrace
 from recorder.data.classes import SMG_CLASSES, GestureClass
 from recorder.data.details import Phase
 from recorder.tracking.sight import Sight
 
-ALWAYS = Spans([0], [10**6])
-SEEN, AT_A_DESK = Coverage(ALWAYS, ALWAYS), Coverage(ALWAYS, Spans())
+ALWAYS = SeenTime([0], [10**6])
+SEEN, AT_A_DESK = Coverage(ALWAYS, ALWAYS), Coverage(ALWAYS, SeenTime())
 ESTIMATOR = Estimator(SMG_CLASSES)
 
 
@@ -101,8 +102,15 @@ def test_hidden_legs_leave_both_the_count_and_the_expected_rate():
     assert at_a_desk.gestures_per_min == 4
     assert at_a_desk.p_ses == pytest.approx(ses_probability(Count(24, 6 * 1373 / 2576)), abs=1e-4)
     # Sitting down after a standing baseline must not look like calming down.
-    sits_down = ESTIMATOR.estimate(mixed(upper, legs), Coverage(ALWAYS, Spans([0], [360])), (360, 720), [(0, 360)])
+    sits_down = ESTIMATOR.estimate(mixed(upper, legs), Coverage(ALWAYS, SeenTime([0], [360])), (360, 720), [(0, 360)])
     assert sits_down == ESTIMATOR.estimate(upper, AT_A_DESK, (360, 720), [(0, 360)])
+
+
+def test_a_baseline_too_short_to_use_does_not_take_the_legs_away():
+    events, coverage = steady(10, 5, 365, "move_legs"), Coverage(ALWAYS, SeenTime([5], [365]))
+    estimate = ESTIMATOR.estimate(events, coverage, (5, 365), [(0, 5)])
+    assert (estimate.gestures_per_min, estimate.p_ses > 0.5) == (10, True)
+    assert estimate.p_ses == ESTIMATOR.estimate(events, coverage, (5, 365), []).p_ses
 
 
 def test_an_empty_room_is_undecided_and_never_drifts_to_nes():

@@ -1,0 +1,110 @@
+"""The one definition of a count and a rate, for the summary, the window, `stats` and the stress estimate.
+
+A gesture belongs to the span in which it starts. It counts only if some of it was in view, since the time in which
+it could not have been seen is not in the rate either.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
+
+from decoder.events import Event
+from models.measures.coverage import Coverage
+from recorder.data.classes import GestureClass, Group
+from recorder.data.spans import Span
+
+SHORTEST_OBSERVED_S = 1.0
+_LEGS_IN_VIEW_SHARE = 0.8
+
+
+class Rate(NamedTuple):
+    gestures: int
+    seconds: float
+
+    @property
+    def per_min(self) -> float:
+        return 60 * self.gestures / self.seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """Gestures of some classes, and the time in which they could have been seen."""
+
+    upper_body: int = 0
+    legs: int = 0
+    observed_s: float = 0.0
+    legs_observed_s: float = 0.0
+
+    def __add__(self, other: Tally) -> Tally:
+        return Tally(
+            self.upper_body + other.upper_body,
+            self.legs + other.legs,
+            self.observed_s + other.observed_s,
+            self.legs_observed_s + other.legs_observed_s,
+        )
+
+    @property
+    def has_legs(self) -> bool:
+        """Legs that were only glimpsed say nothing about the rest of the time."""
+        return self.legs_observed_s >= _LEGS_IN_VIEW_SHARE * self.observed_s
+
+    def rate(self, *, with_legs: bool = True) -> Rate:
+        legs = self.legs if with_legs and self.has_legs else 0
+        return Rate(self.upper_body + legs, self.observed_s)
+
+
+class Counts:
+    """Every class's gestures in some spans of one recording."""
+
+    def __init__(
+        self, events: Sequence[Event], classes: Iterable[GestureClass], coverage: Coverage, spans: Sequence[Span]
+    ) -> None:
+        """`events` are in order of their starts."""
+        self._leg_labels = {gesture.label for gesture in classes if gesture.group == Group.LEGS}
+        self.observed_s = sum((coverage.body.seconds(*span) for span in spans), 0.0)
+        self.legs_observed_s = sum((coverage.legs.seconds(*span) for span in spans), 0.0)
+        self.events = [
+            event
+            for event in events_in(events, spans)
+            if (coverage.legs if event.label in self._leg_labels else coverage.body).touches(event.start_s, event.end_s)
+        ]
+        self._by_label = Counter(event.label for event in self.events)
+
+    def tally(self, classes: Iterable[GestureClass]) -> Tally:
+        labels = {gesture.label for gesture in classes}
+        upper_body, legs = (
+            sum(count for label, count in self._by_label.items() if label in part)
+            for part in (labels - self._leg_labels, labels & self._leg_labels)
+        )
+        return Tally(upper_body, legs, self.observed_s, self.legs_observed_s)
+
+    def rate(self, classes: Sequence[GestureClass]) -> Rate | None:
+        """None, and never 0, where the classes could not be seen."""
+        tally = self.tally(classes)
+        if tally.observed_s < SHORTEST_OBSERVED_S:
+            return None
+        if classes and not upper_body(classes):
+            return Rate(tally.legs, tally.legs_observed_s) if tally.has_legs else None
+        return tally.rate()
+
+
+def micro_gestures(classes: Iterable[GestureClass]) -> list[GestureClass]:
+    return [gesture for gesture in classes if gesture.micro_gesture]
+
+
+def upper_body(classes: Iterable[GestureClass]) -> list[GestureClass]:
+    return [gesture for gesture in classes if gesture.group != Group.LEGS]
+
+
+def events_in(events: Sequence[Event], spans: Iterable[Span]) -> list[Event]:
+    start_of = attrgetter("start_s")
+    return [
+        event
+        for start_s, end_s in spans
+        for event in events[bisect_left(events, start_s, key=start_of) : bisect_left(events, end_s, key=start_of)]
+    ]

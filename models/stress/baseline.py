@@ -1,0 +1,86 @@
+"""What the estimate compares a person with. Both sides of the comparison must have been counted alike."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from models.measures.counts import Counts, Tally, micro_gestures
+from models.measures.coverage import Coverage
+from models.stress.estimate import Estimator
+from models.stress.trace import StressTrace
+from models.stress.trained import StressModel
+from recorder.data.classes import Classes
+from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
+from recorder.data.labels import LabelSet
+from recorder.data.spans import Span
+from recorder.errors import InputError
+
+
+@dataclass(frozen=True)
+class StressOptions:
+    """A baseline given here takes the place of the recording's own."""
+
+    baseline: Span | None = None
+    earlier_baseline: EarlierBaseline | None = None
+    trained: StressModel | None = None
+
+    def applied_to(self, details: Details) -> Details:
+        earlier = self.earlier_baseline
+        if not (self.baseline or earlier):
+            return details
+        if earlier and (problem := mismatch(earlier, details)):
+            raise InputError(f"The baseline {earlier.recording} {problem}.")
+        phases = [phase for phase in details.phases if not phase.is_baseline]
+        phases += [Phase(BASELINE, *self.baseline)] if self.baseline else []
+        return replace(details, phases=tuple(sorted(phases, key=attrgetter("start_s"))), earlier_baseline=earlier)
+
+    def require_within(self, origin: str, duration_s: float) -> None:
+        if self.baseline and self.baseline[0] >= duration_s:
+            raise InputError(f"{origin} ends at {duration_s:.0f} s, before the baseline starts.")
+
+    def trace(self, classes: Classes, yardstick: str, details: Details) -> StressTrace:
+        tally, objection = None, ""
+        if earlier := details.earlier_baseline:
+            if problem := mismatch(earlier, details):
+                objection = f"the baseline {problem}"
+            elif (tally := tally_by(earlier, yardstick)) is None:
+                objection = "the baseline was counted by another model, so choose it again"
+        return StressTrace(Estimator(classes, tally, self.trained, objection), details.phases)
+
+
+def mismatch(earlier: EarlierBaseline, details: Details) -> str:
+    """Why this can't be that person's baseline, or nothing."""
+    if earlier.kind and earlier.kind.mark and not details.kind.mark:
+        return f"is a {earlier.kind}, and no real person's"
+    theirs, ours = earlier.participant.strip(), details.participant.strip()
+    if theirs and ours and theirs.casefold() != ours.casefold():
+        return f"is of participant {theirs}, not {ours}"
+    return ""
+
+
+def tally_by(earlier: EarlierBaseline, yardstick: str) -> Tally | None:
+    counts = {earlier.model_hash: (earlier.upper_body, earlier.legs), **earlier.other_counts}.get(yardstick)
+    return Tally(*counts, earlier.observed_s, earlier.legs_observed_s) if counts else None
+
+
+def counted_baseline(
+    name: str, details: Details, label_sets: Sequence[LabelSet], coverage: Coverage, spans: Sequence[Span]
+) -> EarlierBaseline:
+    """`spans` of a recording, as each of its label sets counts them. The first set is a model's."""
+    first, *others = (
+        Counts(labels.events, labels.classes, coverage, spans).tally(micro_gestures(labels.classes))
+        for labels in label_sets
+    )
+    return EarlierBaseline(
+        name,
+        details.participant,
+        label_sets[0].yardstick,
+        first.upper_body,
+        first.legs,
+        first.observed_s,
+        first.legs_observed_s,
+        {labels.yardstick: (t.upper_body, t.legs) for labels, t in zip(label_sets[1:], others, strict=True)},
+        details.kind,
+    )
