@@ -75,6 +75,7 @@ def _describe(recording: Recording) -> dict[str, Any]:
             "label_sets": list(recording.label_sets()),
             "gaps": len(recording.gaps()),
             "ended_cleanly": recording.ended_cleanly(),
+            "lost": recording.lost,
         }
     return description
 

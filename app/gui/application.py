@@ -1,12 +1,13 @@
 """Starting Qt, and keeping it alive through errors and signals."""
 
 import gc
+import logging
 import sys
 import traceback
 from collections.abc import Callable, Sequence
 from types import TracebackType
 
-from PyQt6.QtCore import QTimer
+from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QApplication
 
 from app.commands.common.terminal import on_stop_signals
@@ -44,6 +45,23 @@ def replay_in_window(recordings: Sequence[Recording], model: Model, options: Str
     _run(begin, model, StressOptions(trained=options.trained))
 
 
+class _Warnings(QObject):
+    """Carries the readers' warnings, such as what a damaged session has lost, from any thread to the window."""
+
+    logged = pyqtSignal(str)
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.logged.connect(window.complain)
+        handler, logger = logging.StreamHandler(self), logging.getLogger("recorder")
+        handler.terminator = ""
+        logger.addHandler(handler)
+        window.destroyed.connect(lambda: logger.removeHandler(handler))
+
+    def write(self, text: str) -> None:
+        self.logged.emit(text)
+
+
 def report_errors_in(window: Window) -> None:
     """By default PyQt aborts the process over an error in a slot, and that would end the recording."""
 
@@ -61,6 +79,7 @@ def prepared_window(model: Model | None = None, options: StressOptions = StressO
     QApplication.setStyle("Fusion")
     share_the_gil()
     window = Window(model, options)
+    _Warnings(window)
     # Both would otherwise stall the window later: loading the kernels, and garbage collection of every module.
     warm_up(window.model)
     gc.freeze()

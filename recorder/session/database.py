@@ -21,15 +21,23 @@ _SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 def blank_session() -> sqlite3.Connection:
-    """A session in memory, with its tables and nothing in them."""
-    database = sqlite3.connect(":memory:")
+    """A session in memory, with its tables and nothing in them. Threads may share it, as they share no statement."""
+    database = sqlite3.connect(":memory:", check_same_thread=False, cached_statements=0)
     database.executescript(files("recorder.session").joinpath("schema.sql").read_text(encoding="utf-8"))
     database.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};")
     return database
 
 
+def side_files(path: Path) -> list[Path]:
+    return [Path(f"{path}{ending}") for ending in _SIDE_FILES]
+
+
+def has_log(file: File) -> bool:
+    return not file.inside and Path(f"{file.path}-wal").exists()
+
+
 def refuse_taken(path: Path) -> None:
-    for taken in (Path(f"{path}{ending}") for ending in ("", *_SIDE_FILES)):
+    for taken in (path, *side_files(path)):
         if os.path.lexists(taken):
             raise InputError(f"{taken} already exists, and a recording is never overwritten. Choose another name.")
 
@@ -48,7 +56,7 @@ def create(path: Path, first_contents: sqlite3.Connection) -> sqlite3.Connection
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; SELECT count(*) FROM info;")
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"{path} can't be created: {error}.") from error
-    for side_file in (Path(f"{path}{ending}") for ending in _SIDE_FILES):
+    for side_file in side_files(path):
         if side_file.exists():
             restrict_to_owner(side_file)
     return database
@@ -66,12 +74,13 @@ def looks_like_session(file: File) -> bool:
 
 
 @contextmanager
-def opened(file: File, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
+def opened(file: File, *, writing: bool = False, leaving_log: bool = False) -> Iterator[sqlite3.Connection]:
     """A checked session. Reading holds no transaction between statements; writing is one transaction."""
     try:
-        with closing(_unzipped(file) if file.inside else _connected(file, writing)) as database, database:
+        with closing(_unzipped(file) if file.inside else _connected(file, writing, leaving_log)) as database, database:
             database.execute("PRAGMA trusted_schema = OFF")
             database.execute(f"PRAGMA query_only = {int(not writing)}")
+            database.text_factory = lambda text: text.decode(errors="replace")
             yield database
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
@@ -81,13 +90,14 @@ def opened(file: File, *, writing: bool = False) -> Iterator[sqlite3.Connection]
         raise InputError(f"{file} is damaged: {error}.") from error
 
 
-def _connected(file: File, writing: bool) -> sqlite3.Connection:
+def _connected(file: File, writing: bool, leaving_log: bool) -> sqlite3.Connection:
     path = file.path
     if not path.is_file():
         raise InputError(f"{path} does not exist.")
     _check(file, *_identity(path))
     # The last connection to close tidies the log away, if it may write. On read-only media nothing can change.
     may_write = writing or (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
+    may_write &= not (leaving_log and has_log(file))
     return _connect(path, "mode=rw" if may_write else _read_only(path))
 
 
@@ -108,9 +118,7 @@ def _identity(path: Path) -> tuple[int, int]:
 
 
 def _read_only(path: Path) -> str:
-    if Path(f"{path}-wal").exists():
-        return "mode=ro"
-    return "immutable=1"
+    return "mode=ro" if has_log(File(path)) else "immutable=1"
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
@@ -122,9 +130,10 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
 
 
 def _header(database: sqlite3.Connection) -> tuple[int, int]:
-    return database.execute("PRAGMA application_id").fetchone()[0], database.execute("PRAGMA user_version").fetchone()[
-        0
-    ]
+    database.execute("PRAGMA writable_schema = ON")  # Or SQLite refuses a file shorter than its header says.
+    (application_id,) = database.execute("PRAGMA application_id").fetchone()
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    return application_id, version
 
 
 def _check(file: File, application_id: int, version: int) -> None:

@@ -21,6 +21,8 @@ from recorder.session.writer import mark_ended, new_session
 def save_corrections(
     session: Session, details: Details, labels: LabelSet | None, follow: Iterable[FollowCorrection]
 ) -> None:
+    if session.lost:
+        raise InputError(f"{session.file} is damaged, so nothing is written into it.")
     with opened(session.file, writing=True) as database:
         rows.store_details(database, details)
         rows.store_follow_corrections(database, follow)
@@ -30,8 +32,10 @@ def save_corrections(
 
 
 def save_label_set(session: Session, labels: LabelSet) -> None:
-    with opened(session.file, writing=True) as database:
-        rows.store_label_set(database, labels)
+    """Keep an analysis, to spare repeating it. A damaged file is left alone."""
+    if not session.lost:
+        with opened(session.file, writing=True) as database:
+            rows.store_label_set(database, labels)
 
 
 def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: Path) -> Session:

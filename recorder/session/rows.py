@@ -3,7 +3,8 @@
 import math
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import astuple
+from dataclasses import astuple, replace
+from statistics import median
 from typing import NamedTuple
 
 import msgspec
@@ -12,13 +13,14 @@ import numpy as np
 from decoder.events import Event
 from recorder.data.classes import Classes
 from recorder.data.details import Condition, Details, EarlierBaseline, Kind, Marker, Phase
-from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, Frames, empty_frames
+from recorder.data.frames import FRAME, Frames, empty_frames
 from recorder.data.labels import LabelSet
-from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
+from recorder.data.text import storable
 
 LIVE, CORRECTED = "live", "corrected"
 _FRAME_FIELDS = ["number", "time_s", "sensor_ticks", "utc_ns", "followed"]
-_BODY_BLOBS = ("joints", "orientations", "joint_states", "hand_states")
+BODY_BLOBS = ("joints", "orientations", "joint_states", "hand_states")
+_FEWEST_STEPS, _SAMPLED_STEPS = 5, 1000  # Between frames, to tell their rate by.
 
 
 class Interruption(NamedTuple):
@@ -36,7 +38,7 @@ class FollowCorrection(NamedTuple):
 def insert_frames(database: sqlite3.Connection, frames: Frames) -> None:
     rows = [(*row, floor.tobytes()) for row, floor in zip(frames[_FRAME_FIELDS].tolist(), frames["floor"], strict=True)]
     database.executemany("INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?)", rows)
-    ids, blobs = frames["tracking_ids"], [frames[field] for field in _BODY_BLOBS]
+    ids, blobs = frames["tracking_ids"], [frames[field] for field in BODY_BLOBS]
     bodies = [
         (rows[index][0], slot, str(ids[index, slot]), *(blob[index, slot].tobytes() for blob in blobs))
         for index, slot in np.argwhere(ids).tolist()
@@ -53,34 +55,34 @@ def select_frames(database: sqlite3.Connection, first: int, count: int) -> Frame
     for field, column in zip(_FRAME_FIELDS, columns, strict=True):
         frames[field] = column
     frames["floor"] = np.frombuffer(b"".join(floors), "<f4").reshape(len(rows), 4)
-    times_fit = (frames["time_s"] >= 0) & (frames["time_s"] <= MAX_DURATION_S)
-    times_fit &= (frames["number"] <= MAX_FRAME_NUMBER) & (np.diff(frames["time_s"], prepend=-1) > 0)
-    if not (times_fit & (frames["followed"] >= NOBODY) & (frames["followed"] < BODY_SLOTS)).all():
-        raise ValueError(f"a number, time or slot after frame {first} is out of range")
     if bodies := database.execute(
         "SELECT * FROM bodies WHERE frame BETWEEN ? AND ?", (rows[0][0], rows[-1][0])
     ).fetchall():
         numbers, slots, ids, *blobs = zip(*bodies, strict=True)
         where = np.searchsorted(frames["number"], numbers), np.array(slots)
         frames["tracking_ids"][where] = np.array([int(text) for text in ids], np.uint64)
-        for field, blob in zip(_BODY_BLOBS, blobs, strict=True):
+        for field, blob in zip(BODY_BLOBS, blobs, strict=True):
             values = np.frombuffer(b"".join(blob), FRAME[field].base)
             frames[field][where] = values.reshape(len(bodies), *FRAME[field].shape[1:])
     return frames
 
 
 def store_info(database: sqlite3.Connection, **values: str) -> None:
-    database.executemany("INSERT OR REPLACE INTO info VALUES (?, ?)", values.items())
+    database.executemany(
+        "INSERT OR REPLACE INTO info VALUES (?, ?)", zip(values, map(storable, values.values()), strict=True)
+    )
 
 
 def store_details(database: sqlite3.Connection, details: Details) -> None:
+    if earlier := details.earlier_baseline:
+        earlier = replace(earlier, recording=storable(earlier.recording))
     store_info(
         database,
         kind=details.kind.value,
         fps=str(details.fps),
         participant=details.participant,
         notes=details.notes,
-        earlier_baseline=msgspec.json.encode(details.earlier_baseline).decode(),
+        earlier_baseline=msgspec.json.encode(earlier).decode(),
     )
     database.execute("DELETE FROM markers")
     database.executemany("INSERT INTO markers VALUES (?, ?)", map(astuple, details.markers))
@@ -101,7 +103,21 @@ def select_details(database: sqlite3.Connection) -> Details:
     )
     markers = tuple(Marker(*row) for row in database.execute("SELECT * FROM markers ORDER BY time_s, rowid"))
     earlier = msgspec.json.decode(info["earlier_baseline"], type=EarlierBaseline | None)
-    return Details(Kind(info["kind"]), float(info["fps"]), info["participant"], info["notes"], markers, phases, earlier)
+    return Details(
+        Kind(info["kind"]), frame_rate(database), info["participant"], info["notes"], markers, phases, earlier
+    )
+
+
+def frame_rate(database: sqlite3.Connection) -> float:
+    """The stated rate, unless the frames clearly came at another: some Kinects deliver half of theirs."""
+    stated = float(database.execute("SELECT value FROM info WHERE key = 'fps'").fetchone()[0])
+    steps = database.execute(
+        """SELECT b.time_s - a.time_s FROM frames AS a JOIN frames AS b ON b.number = a.number + 1
+        WHERE a.number % (SELECT max(number) / ? | 1 FROM frames) = 0""",
+        (_SAMPLED_STEPS,),
+    ).fetchall()
+    measured = 1 / median(step_s for (step_s,) in steps) if len(steps) >= _FEWEST_STEPS else stated
+    return stated if math.isclose(measured, stated, rel_tol=0.1) else float(f"{measured:.2g}")
 
 
 def insert_events(database: sqlite3.Connection, label_set: str, events: Iterable[Event]) -> None:
