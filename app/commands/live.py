@@ -8,6 +8,7 @@ import typer
 
 from app.commands.common.options import AsJson, Baseline, Headless, ModelFolder, StressModelFolder
 from app.commands.common.output import say
+from recorder.data.text import storable
 from recorder.errors import InputError
 
 
@@ -42,6 +43,7 @@ def live(
 
     if (participant or notes) and not record:
         raise InputError("--participant and --notes are saved with a recording, so they need --record.")
+    participant, notes = storable(participant), storable(notes)
     opened = open_source(source, speed)
     model = load_model(model_folder)
     monitor = Monitor(
@@ -62,7 +64,7 @@ def live(
     else:
         Terminal(monitor, as_json=as_json).run(begin_recording)
     for writer in monitor.writers:
-        say(f"Saved {writer.frames_saved} frames in {writer.path}")
+        say(writer.outcome)
     if monitor.has_failed:
         raise typer.Exit(1)
 

@@ -222,7 +222,6 @@ class Window(QMainWindow):
 
     def _note_recording(self, path: Path) -> None:
         self.settings.remember(path)
-        self.tell(f"Saved {path}. File > Open recent has it.")
         if monitor := self.monitor_page.monitor:
             # A baseline belongs to the person just recorded, and must not carry over to the next.
             self._options = monitor.options = StressOptions(trained=self._options.trained)

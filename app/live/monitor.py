@@ -30,7 +30,7 @@ _RATE_WINDOW_S = 2.0
 
 def share_the_gil() -> None:
     """Each call into the driver or Qt gives up the GIL, and by default waits 5 ms to get it back from a busy thread."""
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.001)  # On Windows, anything shorter becomes a busy wait.
 
 
 class Monitor:
@@ -137,10 +137,6 @@ class Monitor:
         with self.capture.mutex:
             self.take.set_phase(self.capture.now_s(), name)
 
-    def describe(self, participant: str, notes: str) -> None:
-        with self.capture.mutex:
-            self.take.change(replace(self.take.details, participant=participant, notes=notes))
-
     def follow(self, tracking_id: int) -> None:
         with self.capture.mutex:
             if self.capture.follower:
@@ -149,15 +145,12 @@ class Monitor:
     def new_problems(self) -> list[str]:
         """What has gone wrong in any thread since the last call."""
         problems = [self._problems.get() for _ in range(self._problems.qsize())]
-        failures: list[tuple[object, str]] = [
-            (
-                writer,
-                f"RECORDING HAS STOPPED: {writer.path}: {writer.failure}. "
-                f"The {writer.frames_saved} frames before that were saved.",
-            )
-            for writer in self.writers
-            if writer.failure
-        ]
+        failures: list[tuple[object, str]] = []
+        for writer in self.writers:
+            for path in writer.vanished:
+                failures.append((path, f"{path} was deleted or moved. The whole recording is now in {writer.path}."))
+            if writer.failure:
+                failures.append((writer, f"RECORDING HAS STOPPED: {writer.failure}. {writer.outcome}"))
         if self.capture.failure:
             failures.append((self.capture, f"Capture has stopped: {self.capture.failure}"))
         problems += [text for culprit, text in failures if culprit not in self._reported]

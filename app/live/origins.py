@@ -1,6 +1,7 @@
 """Turning `--source` into a source, and choosing where a recording goes."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -15,11 +16,13 @@ from recorder.data.clock import clock_of
 from recorder.data.details import Kind
 from recorder.data.frames import SENSOR_FPS
 from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.files.paths import File
 from recorder.formats.finding import find_one_recording
 from recorder.live.kinect.declarations import NoRuntimeError
 from recorder.live.kinect.source import KinectSource
 from recorder.live.sources import PacedSource, Source
-from recorder.session.database import SUFFIX
+from recorder.session.database import SUFFIX, opened
 from recorder.session.reader import Session
 from recorder.session.rows import LIVE
 
@@ -61,6 +64,17 @@ def free_path(folder: Path, participant: str, kind: Kind) -> Path:
     stem = f"{code}_{datetime.now():%Y-%m-%d_%H%M%S}{f'_{kind}' if kind.mark else ''}"
     paths = (folder / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
     return next(path for path in paths if not path.exists())
+
+
+def sessions_of(participant: str, folder: Path) -> list[Path]:
+    """Goes by the stored code, in any letter case, since files get renamed and codes corrected."""
+    paths = []
+    for path in sorted(folder.glob(f"*{SUFFIX}")):
+        with suppress(InputError), opened(File(path), leaving_log=True) as database:
+            (code,) = database.execute("SELECT value FROM info WHERE key = 'participant'").fetchone()
+            if str(code).strip().casefold() == participant.casefold():
+                paths.append(path)
+    return paths
 
 
 def replay_monitor(recording: Recording, model: Model, options: StressOptions, speed: float) -> Monitor:

@@ -1,5 +1,6 @@
 """Writing a session on a thread of its own, so that nothing else can cost it a frame."""
 
+import os
 import queue
 import shutil
 import sqlite3
@@ -21,7 +22,7 @@ from recorder.errors import InputError
 from recorder.live.ring import RingReader
 from recorder.live.system import kept_awake
 from recorder.session import rows
-from recorder.session.database import blank_session, create
+from recorder.session.database import blank_session, create, side_files
 from recorder.session.rows import Interruption
 
 SMALLEST_FREE_BYTES = 250 * 2**20  # Two hours of one person.
@@ -57,7 +58,7 @@ def new_session(path: Path, details: Details, label_sets: Iterable[LabelSet], so
 
 
 def mark_ended(database: sqlite3.Connection) -> None:
-    rows.store_info(database, ended_utc=utc_text(time.time()))
+    rows.store_info(database, ended_utc=utc_text(time.time()), fps=str(rows.frame_rate(database)))
 
 
 class SessionWriter:
@@ -65,6 +66,8 @@ class SessionWriter:
 
     def __init__(self, path: Path, database: sqlite3.Connection, reader: RingReader, backlog: Frames) -> None:
         self.path = path
+        self.vanished: list[Path] = []  # Its earlier paths, deleted or moved while it was recording.
+        self._identity = path.stat()
         self.failure = ""
         self.frames_saved = 0
         self.labelled_frame = 0  # Set by the pipeline, once that frame's events are queued.
@@ -79,6 +82,16 @@ class SessionWriter:
     @property
     def lost(self) -> int:
         return self._reader.overrun
+
+    @property
+    def has_finished(self) -> bool:
+        return not self._thread.is_alive()
+
+    @property
+    def outcome(self) -> str:
+        if not self._is_in_place():
+            return f"NOT SAVED: {self.path} has gone, with its {self.frames_saved} frames."
+        return f"Saved {'only the first ' if self.failure else ''}{self.frames_saved} frames in {self.path}"
 
     def add_events(self, events: list[Event]) -> None:
         self._changes.put(lambda: rows.insert_events(self._database, rows.LIVE, events))
@@ -138,9 +151,8 @@ class SessionWriter:
         self._commit()
 
     def _commit(self) -> None:
-        # On POSIX, writing to a deleted file or a vanished folder goes on succeeding.
-        if not self.path.exists():
-            raise OSError("the file or its disk has gone")
+        if not self._is_in_place():
+            self._copy_back()
         with self._database:
             rows.store_info(self._database, labelled_frames=str(self.labelled_frame))
             for frames in self._unsaved:
@@ -149,6 +161,30 @@ class SessionWriter:
                 self._changes.get()()
         self.frames_saved += sum(map(len, self._unsaved))
         self._unsaved = []
+
+    def _is_in_place(self) -> bool:
+        try:
+            return os.path.samestat(self.path.stat(), self._identity)
+        except OSError:
+            return False
+
+    def _copy_back(self) -> None:
+        """On POSIX a deleted file can be read and written until it is closed, and only then are its frames lost."""
+        old_database, old_path = self._database, self.path
+        path = old_path.with_stem(f"{old_path.stem}_rescued_{time.strftime('%H%M%S')}")
+        try:
+            with closing(blank_session()) as contents:
+                old_database.backup(contents)
+                self._database = create(path, contents)
+        except (InputError, sqlite3.Error) as error:
+            raise OSError("the file or its disk has gone") from error
+        self._identity = path.stat()
+        self.path = path
+        self.vanished.append(old_path)
+        with closing(old_database), suppress(sqlite3.Error):
+            old_database.execute("PRAGMA wal_checkpoint(PASSIVE)")  # It may live on under another name.
+        for side_file in side_files(old_path):
+            side_file.unlink(missing_ok=True)
 
     def _fold_into_one_file(self) -> None:
         """If a reader stays, the log goes when that reader closes."""

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
 from queue import Empty, SimpleQueue
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ from models.pipeline import Pipeline
 from models.stress.baseline import StressOptions
 from recorder.data.details import Kind, Marker, Phase
 from recorder.data.frames import empty_frames, followed_joints
+from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.live.sources import SourceState
 from tests.support import FILE_IDS, ROUTINE, acted, acted_frames, all_frames, read_csv, wait_for
@@ -142,7 +144,7 @@ def fill_the_disk(writer):
 
 
 @pytest.mark.parametrize("fault", ["full", pytest.param("gone", marks=posix_only)])
-def test_when_the_disk_fails_the_rest_goes_on_in_another_file(start, model, tmp_path, fault):
+def test_when_the_disk_fails_the_rest_goes_on_in_another_file(start, model, tmp_path, monkeypatch, fault):
     monitor, first, second = start(), tmp_path / "disk/a.smglive", tmp_path / "b.smglive"
     monitor.record(first, "P1")
     monitor.source.feed(0, 150)
@@ -151,7 +153,10 @@ def test_when_the_disk_fails_the_rest_goes_on_in_another_file(start, model, tmp_
     if fault == "full":
         fill_the_disk(monitor.take.writer)
     else:
-        first = first.parent.rename(tmp_path / "unplugged")
+        with monkeypatch.context() as patch:
+            patch.setattr("recorder.session.writer.create", Mock(side_effect=InputError("no such disk")))
+            first = first.parent.rename(tmp_path / "unplugged")
+            wait_for(lambda: monitor.take.writer.failure)
     monitor.source.feed(150, 300)
     wait_for(lambda: monitor.take.writer.failure)
     (problem,) = monitor.new_problems()

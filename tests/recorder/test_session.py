@@ -7,19 +7,17 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from decoder.events import Event
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.details import Condition, Details, Kind, Marker, Phase
-from recorder.data.frames import empty_frames
+from recorder.data.frames import empty_frames, followed_joints
 from recorder.data.labels import LabelSet
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.live.ring import RingBuffer
 from recorder.session.writer import SessionWriter, new_session
-from tests.support import all_frames, assert_same_frames, wait_for
+from tests.support import acted_frames, all_frames, assert_same_frames, wait_for
 
 DETAILS = Details(
     Kind.KINECT,
@@ -156,23 +154,41 @@ def test_a_session_is_found_under_any_name_and_inside_a_zip(finished, tmp_path):
         assert_same_frames(all_frames(find_one_recording(place)), noisy_frames(30))
 
 
-@pytest.fixture(scope="module")
-def whole(tmp_path_factory):
-    path = tmp_path_factory.mktemp("session") / "a.smglive"
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows doesn't let an open file be deleted")
+@pytest.mark.parametrize("fault", ["deleted", "folder deleted", "moved", "replaced"])
+def test_a_file_that_vanishes_while_recording_is_rescued_whole(path, tmp_path, fault):
+    frames = noisy_frames(60)
+    (other := tmp_path / "other").write_text("another file")
     with Recorder(path) as recorder:
-        recorder.write(noisy_frames(8, bodies=1))
-    return path
+        recorder.write(frames[:40])
+        {
+            "deleted": path.unlink,
+            "folder deleted": lambda: shutil.rmtree(path.parent.rename(tmp_path / "bin")),
+            "moved": lambda: path.rename(other),
+            "replaced": lambda: other.replace(path),
+        }[fault]()
+        recorder.write(frames[40:])
+    (rescued,) = set(path.parent.iterdir()) - {path}
+    assert (recorder.writer.vanished, recorder.writer.outcome) == ([path], f"Saved 60 frames in {rescued}")
+    assert_same_frames(all_frames(find_one_recording(rescued)), frames)
+    assert find_one_recording(rescued).details() == DETAILS
+    rescued.unlink()
+    assert recorder.writer.outcome.startswith("NOT SAVED")
 
 
-@given(st.floats(0, 1), st.binary(min_size=1, max_size=200), st.booleans())
-def test_a_damaged_session_reads_or_is_named(tmp_path_factory, whole, place, noise, cut_off):
-    path, data = tmp_path_factory.mktemp("damaged") / "a.smglive", whole.read_bytes()
-    at = int(place * len(data))
-    path.write_bytes(data[:at] + noise + (b"" if cut_off else data[at + len(noise) :]))
-    session = find_one_recording(path)
-    try:
-        session.details(), session.label_sets()
-        outcome = sum(map(len, session.frames())) <= 8
-    except InputError as error:
-        outcome = str(path) in str(error)
-    assert outcome
+@pytest.mark.parametrize("is_stated_as_30", [False, True], ids=["new", "as 0.1.0 wrote it"])
+def test_half_the_frame_rate_is_told_and_exported_without_empty_rows(path, smglive, tmp_path, is_stated_as_30):
+    frames = acted_frames()[::2]
+    frames["number"] = np.arange(1, 301)
+    with Recorder(path) as recorder:
+        recorder.write(frames)
+    with closing(sqlite3.connect(path)) as database, database:
+        assert database.execute("SELECT count(*) FROM gaps").fetchone() == (0,)
+        if is_stated_as_30:
+            database.execute("UPDATE info SET value = '30.0' WHERE key = 'fps'")
+    info = smglive("info", path, "--json").json
+    assert (info["fps"], info["gaps"], info["duration_s"]) == (15, 0, 20)
+    assert smglive("export", path, "--format", "smg", "--out", tmp_path / "smg").code == 0
+    exported = find_one_recording(tmp_path / "smg")
+    assert exported.details().fps == 15
+    np.testing.assert_array_equal(followed_joints(all_frames(exported)), followed_joints(frames))

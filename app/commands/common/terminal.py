@@ -19,6 +19,7 @@ from app.live.origins import default_folder, free_path
 from decoder.events import Event
 from models.stress.estimate import CAUTION
 from recorder.data.details import BASELINE
+from recorder.data.text import storable
 from recorder.errors import InputError
 
 KEYS = "Type a marker and press Enter. Also /baseline, /phase NAME, /end, /follow and /quit. Ctrl-C stops."
@@ -79,7 +80,7 @@ class Terminal:
         # Unbuffered, since Python aborts at exit if a thread is waiting inside sys.stdin's buffer.
         with suppress(OSError, ValueError, AttributeError):
             for line in getattr(sys.stdin.buffer, "raw", sys.stdin.buffer):
-                self._typed.put(line.decode(errors="replace").strip())
+                self._typed.put(storable(line.decode(errors="surrogateescape")).strip())
 
     def _obey(self) -> None:
         monitor = self._monitor

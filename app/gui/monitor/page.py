@@ -10,15 +10,16 @@ from app.gui.settings import Settings
 from app.gui.views.lanes import TimelineContents, lanes_of
 from app.gui.views.stage import Stage
 from app.gui.views.timeline import TimelineView
-from app.gui.widgets import AMBER, RED, Banner, action, button, column, row
+from app.gui.widgets import AMBER, RED, Banner, action, button, column, confirm, row
 from app.live.health import Health, clock_text, disk_text, health_of
 from app.live.monitor import Monitor
-from app.live.origins import free_path
+from app.live.origins import free_path, sessions_of
 from app.live.take import Take
 from decoder.events import Event
 from recorder.data.details import BASELINE
 from recorder.data.frames import empty_frames
 from recorder.live.sources import SourceState
+from recorder.session.writer import SessionWriter
 
 _SPAN_S = 120.0
 _FINAL_SHOWN_S = 4.0
@@ -35,6 +36,7 @@ class MonitorPage(QWidget):
         self.monitor: Monitor | None = None
         self._settings, self._ticks = settings, 0
         self._provisional_since: tuple[str, float] | None = None
+        self._closing: list[SessionWriter] = []  # Stopped, but not yet known to be saved.
         self.stage = Stage(TimelineView())
         self.stage.skeleton.picked.connect(
             lambda tracking_id: self.monitor.follow(tracking_id) if self.monitor else None
@@ -58,7 +60,6 @@ class MonitorPage(QWidget):
         self.commands = (self.record, self.mark, self.baseline, self.phase, self.end_phase)
         self.marker_text.returnPressed.connect(self.mark.trigger)
         self.phase_name.returnPressed.connect(self.phase.trigger)
-        self.participant.editingFinished.connect(self._describe)
 
         self.recording_banner, self._mark_banner = Banner(RED), Banner(AMBER)
         self.rescue = QPushButton("Go on in another file…")
@@ -89,6 +90,8 @@ class MonitorPage(QWidget):
             self.refresh()
 
     def refresh(self) -> None:
+        if self._closing and self._closing[0].has_finished:
+            self.noticed.emit(self._closing.pop(0).outcome)
         if (monitor := self.monitor) is None:
             return
         for problem in monitor.new_problems():
@@ -115,10 +118,13 @@ class MonitorPage(QWidget):
         writer = monitor.take.writer
         if writer and writer.failure:
             return  # Its last frames can still be rescued.
-        self._describe()
         monitor.stop()
         if writer:
-            self.recorded.emit(writer.path)
+            self._note_stopped(writer)
+
+    def _note_stopped(self, writer: SessionWriter) -> None:
+        self._closing.append(writer)
+        self.recorded.emit(writer.path)
 
     def _show_gesture(self, monitor: Monitor, take: Take, now_s: float) -> None:
         names = {gesture.label: gesture.name for gesture in monitor.model.classes}
@@ -150,6 +156,7 @@ class MonitorPage(QWidget):
         lanes = lanes_of(monitor.model.classes, events, take.stress.coverage)
         phases = [replace(phase, end_s=min(phase.end_s, now_s)) for phase in take.details.phases]
         stage.timeline.show_contents(TimelineContents(lanes, events, phases=phases, markers=take.details.markers))
+        self.participant.setEnabled(not writer)
         self.record.setText("■ Stop recording" if writer else "● Record")
         self.record.setEnabled(bool(writer) or not monitor.has_ended)
         self.end_phase.setEnabled(take.open_phase is not None)
@@ -174,21 +181,26 @@ class MonitorPage(QWidget):
             return
         self._ticks = 0
         if writer := monitor.take.writer:
-            self._describe()
             monitor.stop_recording()
-            self.recorded.emit(writer.path)
-        else:
-            code = self.participant.text().strip()
+            self._note_stopped(writer)
+        elif self._may_use(code := self.participant.text().strip()):
             monitor.record(free_path(self._settings.sessions_folder, code, monitor.source.kind), code)
+            self.participant.setEnabled(False)
+
+    def _may_use(self, code: str) -> bool:
+        """The box still holds the last participant's code when the next one sits down."""
+        earlier = sessions_of(code, self._settings.sessions_folder) if code else []
+        return not earlier or confirm(
+            self,
+            f"{code} was already recorded, in {earlier[-1].name}. Is this the same person?",
+            f"Record {code} again",
+        )
 
     def _rescue(self) -> None:
         folder = QFileDialog.getExistingDirectory(self, "Choose a folder on another disk", str(Path.home()))
         if folder and self.monitor:
-            self.monitor.record(free_path(Path(folder), self.participant.text().strip(), self.monitor.source.kind))
-
-    def _describe(self) -> None:
-        if self.monitor and self.is_recording:
-            self.monitor.describe(self.participant.text().strip(), self.monitor.take.details.notes)
+            details = self.monitor.take.details
+            self.monitor.record(free_path(Path(folder), details.participant, details.kind))
 
     def _mark(self) -> None:
         if self.monitor:
