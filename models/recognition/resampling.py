@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from decoder.kernel import kernel
 from recorder.data.frames import Frames
-from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, Joint
+from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, Joint
+from recorder.tracking.sides import SIDES, are_swapped
 from recorder.tracking.sight import MAX_GAP_S, Sight, sight_of
 
 MODEL_FPS = 28.0
@@ -22,6 +23,7 @@ _STATE = np.dtype(
         ("time_s", "f8"),
         ("seen_s", "f8", (JOINT_COUNT,)),
         ("poses", "f4", (2, JOINT_COUNT, 3)),  # The last tracked frame, and the one before it.
+        ("sides", SIDES),
     ],
     align=True,
 )
@@ -72,7 +74,9 @@ def _resample(
             state["origin_s"], state["time_s"] = time_s, time_s - 1 / MODEL_FPS
             state["seen_s"][:] = -np.inf
             newer[:] = np.nan
-        _take_pose(frame["joints"][slot], sight, time_s, state["seen_s"], newer, older)
+        joints = frame["joints"][slot]
+        is_swapped = are_swapped(state["sides"], joints, newer, sight == Sight.WHOLE_BODY.value)
+        _take_pose(joints, is_swapped, sight, time_s, state["seen_s"], newer, older)
 
         due = (time_s - state["origin_s"]) * MODEL_FPS + _ROUNDING_FRAMES
         while state["count"] <= due and made < len(poses):
@@ -96,6 +100,7 @@ def _resample(
 @kernel
 def _take_pose(
     joints: NDArray[np.float32],
+    is_swapped: bool,
     sight: int,
     time_s: float,
     seen_s: NDArray[np.float64],
@@ -104,13 +109,14 @@ def _take_pose(
 ) -> None:
     """A missing joint stays where it was last seen for a moment, and is NaN after that."""
     for joint in range(JOINT_COUNT):
+        named = MIRRORED[joint] if is_swapped else joint
         is_hidden = sight != Sight.WHOLE_BODY.value and joint in LEG_JOINTS
-        is_seen = not is_hidden and np.isfinite(joints[joint, 0] + joints[joint, 1] + joints[joint, 2])
+        is_seen = not is_hidden and np.isfinite(joints[named, 0] + joints[named, 1] + joints[named, 2])
         if is_seen:
             seen_s[joint] = time_s
         for axis in range(3):
             older[joint, axis] = newer[joint, axis]
             if is_seen:
-                newer[joint, axis] = joints[joint, axis]
+                newer[joint, axis] = joints[named, axis]
             elif time_s - seen_s[joint] > MAX_GAP_S:
                 newer[joint, axis] = np.nan
