@@ -1,5 +1,6 @@
-"""What stored skeletons need before use: missing joints, units and frozen tracking."""
+"""What stored skeletons need before use: missing joints, units, axes and frozen tracking."""
 
+import logging
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -9,20 +10,28 @@ from recorder.data.frames import NOBODY, Frames
 from recorder.data.skeleton import Joint
 from recorder.errors import InputError
 from recorder.files.paths import File
+from recorder.tracking.axes import KINECT_AXES, Axes, are_kinect_axes, axes_of
+from recorder.tracking.life import bones_of, is_misshapen
+
+log = logging.getLogger(__name__)
 
 FROZEN_S = 2.0
 _TORSO_M = (0.15, 1.2)
 _TORSO_OVER_CHEST = 2.35  # Measured from the chest, since a desk may hide the pelvis.
 _UNITS_PER_METRE = (1, 100, 1000)
 _FARTHEST_M = 1000
+_GLIMPSE_SHARE = 1 / 16  # Of a block: about a second.
+_CHEST = [Joint.SPINE_MID, Joint.SPINE_SHOULDER, Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT]
 
 
 class Metres:
-    """Converts one file's positions to metres, in the unit that its first torsos show."""
+    """Converts one file's positions to metres along the Kinect's axes, going by the first bodies in it."""
 
     def __init__(self, file: File) -> None:
         self._file = file
         self._units_per_metre: int | None = None
+        self._axes: Axes | None = None
+        self._has_passed_bodies = False  # On, before the axes were known.
 
     def __call__(self, positions: NDArray[np.float64]) -> NDArray[np.float32]:
         """`positions[..., joint, xyz]`, where a joint of zeros or infinities becomes NaN."""
@@ -31,7 +40,27 @@ class Metres:
         positions = np.where(seen[..., None], positions, np.nan)
         if self._units_per_metre is None:
             self._units_per_metre = self._unit_of(positions)
-        return (positions / (self._units_per_metre or 1)).astype(np.float32)
+        metres = (positions / (self._units_per_metre or 1)).astype(np.float32)
+        if self._axes is None and len(poses := metres[seen[..., _CHEST].all(axis=-1)]):
+            if len(poses) >= _GLIMPSE_SHARE * len(metres):
+                self._axes = self._axes_of(poses)
+            elif not are_kinect_axes(poses):
+                metres[:] = np.nan  # Someone coming into view: too little to judge the file by, or to use unjudged.
+        return (self._axes or KINECT_AXES).applied_to(metres)
+
+    def _axes_of(self, poses: NDArray[np.float32]) -> Axes | None:
+        people = poses[~is_misshapen(bones_of(poses))]  # Furniture may lie any way up.
+        axes = axes_of(people if len(people) else poses, self._file)
+        if axes is None:
+            self._has_passed_bodies = True
+        elif axes != KINECT_AXES:
+            if self._has_passed_bodies:
+                raise InputError(
+                    f"{self._file}: its axes are not the Kinect's, and nobody is upright at its start to show how "
+                    f"they lie. Save its x, y, z as {axes}."
+                )
+            log.warning("%s: its axes are not the Kinect's, so x, y, z are read as %s.", self._file, axes)
+        return axes
 
     def _unit_of(self, positions: NDArray[np.float64]) -> int | None:
         spines = _TORSO_OVER_CHEST * (positions[..., Joint.SPINE_SHOULDER, :] - positions[..., Joint.SPINE_MID, :])
