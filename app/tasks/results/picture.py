@@ -19,7 +19,9 @@ def write_picture(path: Path, analysis: Analysis) -> None:
     lanes, stress = figure.subplots(2, sharex=True, height_ratios=(lanes_height, 1.3))
 
     for row, gesture in enumerate(present):
-        bars = [(event.start_s, event.end_s - event.start_s) for event in labels.events if event.label == gesture.label]
+        bars = [
+            (event.start_s, event.duration_s(details.fps)) for event in labels.events if event.label == gesture.label
+        ]
         lanes.broken_barh(bars, (row - 0.38, 0.76), color=colour_of(gesture), linewidth=0.5)
     # parse_math is off wherever the user's text is drawn, or a $ would start a formula.
     lanes.set_yticks(range(len(present)), [_one_line(gesture.name) for gesture in present], parse_math=False)
