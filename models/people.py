@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 import numpy as np
+from natsort import natsorted
 
 from recorder.data.frames import NOBODY, followed_joints
 from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.formats.finding import name_order
 
 _FINGERPRINT_FRAMES = 100
 
@@ -38,7 +38,7 @@ def fingerprint(recording: Recording) -> str:
 
 
 def last_tenth(people: Iterable[str]) -> set[str]:
-    ordered = sorted(set(people), key=name_order)
+    ordered = natsorted(set(people), key=str.casefold)
     return set(ordered[-max(round(len(ordered) / 10), 1) :])
 
 

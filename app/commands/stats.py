@@ -9,7 +9,7 @@ from app.commands.common.batch import Batch
 from app.commands.common.options import AsJson, Force, RecordingPaths, SesCode
 from app.commands.common.output import print_json, print_table, warn
 from recorder.data.labels import LabelSet
-from recorder.data.recording import Recording
+from recorder.data.recording import Recording, SesCodeError
 from recorder.files.writing import refuse_existing
 
 
@@ -27,21 +27,18 @@ def stats(
     from models.stress.episodes import reviewed_phases, seen_in, stress_phases
     from recorder.data.classes import all_classes
     from recorder.formats.finding import find_recordings
-    from recorder.formats.smg import SmgSample
 
     batch = Batch()
     labelled = batch.labelled(find_recordings(paths))
-    coded = {
-        r.origin
-        for r, _ in labelled
-        if isinstance(r, SmgSample) and "tflabels_new" in r.parts and "stress" not in r.parts
-    }
-    if coded and ses_code is None:
-        warn("SMG's state files are left out: which of their two codes is SES is not published. Give it as --ses-code.")
+    coded: list[Recording] = []
 
     def read(pair: tuple[Recording, LabelSet]) -> Subject:
         recording, labels = pair
-        phases = [] if recording.origin in coded and ses_code is None else stress_phases(recording, ses_code)
+        try:
+            phases = stress_phases(recording, ses_code)
+        except SesCodeError:
+            coded.append(recording)
+            phases = []
         return Subject(
             person_of(recording),
             recording.details().fps,
@@ -51,6 +48,8 @@ def stats(
         )
 
     subjects = batch.map(read, labelled, "Reading")
+    if coded:
+        warn("SMG's state files are left out: which of their two codes is SES is not published. Give it as --ses-code.")
     batch.require(subjects, "There is no labelled recording to describe.")
     classes = all_classes(labels.classes for _, labels in labelled)
     result = describe(subjects, classes) | {"label_sets": sorted({labels.name for _, labels in labelled})}

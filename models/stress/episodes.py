@@ -17,7 +17,6 @@ from recorder.data.details import Condition, Phase
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.formats.smg import SmgSample
 
 log = logging.getLogger(__name__)
 
@@ -43,9 +42,7 @@ Fold = dict[Part, list[int]]
 
 def stress_phases(recording: Recording, ses_code: int | None) -> list[Phase]:
     phases = [phase for phase in recording.details().phases if phase.condition]
-    if not phases and isinstance(recording, SmgSample):
-        phases = list(recording.coded_phases(ses_code))
-    return sorted(phases, key=lambda phase: phase.start_s)
+    return sorted(phases or recording.coded_phases(ses_code), key=lambda phase: phase.start_s)
 
 
 def reviewed_phases(recording: Recording, labels: LabelSet, phases: list[Phase]) -> list[Phase]:
@@ -66,8 +63,7 @@ def reviewed_phases(recording: Recording, labels: LabelSet, phases: list[Phase])
 
 
 def seen_in(recording: Recording) -> Coverage:
-    has_frames = not isinstance(recording, SmgSample) or "skeleton" in recording.parts
-    return coverage_of(recording) if has_frames else Coverage.throughout()
+    return coverage_of(recording) if recording.has_frames else Coverage.throughout()
 
 
 def episodes_of(recording: Recording, ses_code: int | None, detector: Model | None) -> list[Episode]:

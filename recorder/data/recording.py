@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from recorder.data.details import Details
+from recorder.data.details import Details, Phase
 from recorder.data.frames import Frames
 from recorder.data.labels import LabelSet
+from recorder.errors import InputError
+
+
+class SesCodeError(InputError):
+    """A recording's states are codes, and nobody has said which of them is SES."""
 
 
 class Recording(Protocol):
@@ -19,6 +24,10 @@ class Recording(Protocol):
     def origin(self) -> str:
         """Where it lies, for messages."""
 
+    @property
+    def has_frames(self) -> bool:
+        """False for labels that came without their skeletons."""
+
     def details(self) -> Details: ...
 
     def frame_count(self) -> int:
@@ -26,6 +35,9 @@ class Recording(Protocol):
 
     def frames(self) -> Iterator[Frames]:
         """Every frame in order, in non-empty blocks of a bounded size, with `followed` set."""
+
+    def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
+        """Episodes whose state is stored as a code. If there are any, a `ses_code` of None is a `SesCodeError`."""
 
     def labels(self) -> LabelSet | None:
         """The labels that a person vouches for, fit to train on and score against."""

@@ -23,11 +23,12 @@ class Unreadable:
     name: str
     origin: str
     error: InputError
+    has_frames = True
 
-    def details(self) -> NoReturn:
+    def details(self, *_: object) -> NoReturn:
         raise self.error
 
-    frame_count = frames = labels = details
+    frame_count = frames = coded_phases = labels = details
 
 
 def find_recordings(paths: Iterable[Path]) -> list[Recording]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from decoder.events import Event
 from recorder.data.classes import GestureClass
-from recorder.data.details import Details, Kind
+from recorder.data.details import Details, Kind, Phase
 from recorder.data.frames import SENSOR_FPS, Frames, empty_frames
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
@@ -47,6 +47,7 @@ def _is_skeleton(file: File) -> bool:
 class PkuFile:
     skeleton: File
     surroundings: Surroundings
+    has_frames = True
 
     @property
     def name(self) -> str:
@@ -78,6 +79,9 @@ class PkuFile:
             follower.apply(frames)
             done += len(frames)
             yield frames
+
+    def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
+        return ()
 
     def labels(self) -> LabelSet | None:
         if (file := self._label_file()) is None:

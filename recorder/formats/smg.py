@@ -15,7 +15,7 @@ from recorder.data.classes import SMG_CLASSES, Classes, GestureClass
 from recorder.data.details import Condition, Details, Kind, Phase
 from recorder.data.frames import Frames, one_person_frames
 from recorder.data.labels import LabelSet
-from recorder.data.recording import Recording
+from recorder.data.recording import Recording, SesCodeError
 from recorder.data.skeleton import JOINT_COUNT
 from recorder.errors import InputError
 from recorder.files import limits
@@ -71,6 +71,10 @@ class SmgSample:
     def origin(self) -> str:
         return str(self.parts.get("skeleton") or self.parts["finelabels"])
 
+    @property
+    def has_frames(self) -> bool:
+        return "skeleton" in self.parts
+
     def details(self) -> Details:
         stated = self._origin.get("kind", "").casefold()
         kind = next((kind for kind in (Kind.DEMO, Kind.REHEARSAL) if kind == stated), Kind.ARCHIVE)
@@ -83,14 +87,14 @@ class SmgSample:
         return replace(saved, phases=(*phases, *(self._phase(*episode) for episode in episodes)))
 
     def frame_count(self) -> int:
-        if "skeleton" in self.parts:
+        if self.has_frames:
             return self._skeleton.frame_count
         if self._data and not 0 <= self._data.whole_number("frames") <= limits.MAX_FRAME_NUMBER:
             raise self._data.error(f"frames should lie between 1 and {limits.MAX_FRAME_NUMBER:,}")
         return self._data.whole_number("frames") if self._data else 0
 
     def frames(self) -> Iterator[Frames]:
-        if "skeleton" not in self.parts:
+        if not self.has_frames:
             raise InputError(f"{self.origin} has no {self.name}_skeleton.csv beside it.")
         return without_frozen(self._raw_frames())
 
@@ -121,7 +125,7 @@ class SmgSample:
         phases = []
         for row in self._table("tflabels_new", ("episode", "start", "end", "code")):
             if ses_code is None:
-                raise InputError(
+                raise SesCodeError(
                     f"{row.file} codes the states as 1 and 2, and which is SES is not published. "
                     "Ask SMG's authors, then give it as --ses-code."
                 )
@@ -153,7 +157,7 @@ class SmgSample:
     @cached_property
     def _fps(self) -> float:
         if self._data is None:
-            if "skeleton" in self.parts:
+            if self.has_frames:
                 log.warning("%s has no _data.csv with its frame rate, so SMG's 28 fps is taken.", self.origin)
             return SMG_FPS
         if not _FPS_RANGE[0] <= (fps := self._data.number("fps")) <= _FPS_RANGE[1]:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from recorder.data.details import Details
+from recorder.data.details import Details, Phase
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.labels import LabelSet
 from recorder.data.text import storable
@@ -73,6 +73,13 @@ class Session:
     def frame_count(self) -> int:
         with self._opened() as database:
             return int(database.execute("SELECT max(number) FROM frames").fetchone()[0] or 0)
+
+    @property
+    def has_frames(self) -> bool:
+        return True
+
+    def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
+        return ()
 
     def labels(self) -> LabelSet | None:
         corrected = self.label_sets().get(CORRECTED)
