@@ -79,6 +79,13 @@ class Menus(QMenuBar):
             "",
             self._with_file(window.choose_baseline),
         )
+        self.no_baseline = action(
+            window,
+            "No earlier baseline",
+            "Stop using one from an earlier recording",
+            "",
+            partial(window.use_baseline, None),
+        )
         legend = action(window, "Gesture legend", "What each label means", "F1", window.show_legend)
         self._add(
             "&File",
@@ -90,7 +97,7 @@ class Menus(QMenuBar):
         self._add("&Replay", window.replay_page.commands)
         self._add("&Correct", *window.replay_page.correcting.groups)
         self._add("E&xport", window.exporting.formats.values(), (window.exporting.study,))
-        self._add("&Analysis", (choose, starter), (self.again, baseline))
+        self._add("&Analysis", (choose, starter), (self.again, baseline, self.no_baseline))
         self._add("&View", (self.blind, self.dark))
         self._add("&Help", (legend, action(window, "About smglive", "The version and licence", "", self._about)))
 

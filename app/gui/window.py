@@ -54,6 +54,7 @@ class Window(QMainWindow):
             page.noticed.connect(self.tell)
             page.failed.connect(self.complain)
         self.monitor_page.recorded.connect(self._note_recording)
+        self.monitor_page.baseline_dropped.connect(self._drop_baseline)
         self.replay_page.sample_chosen.connect(lambda index: self.review(self._recordings, index))
 
         centre = QWidget()
@@ -150,18 +151,28 @@ class Window(QMainWindow):
 
     def choose_baseline(self, path: Path) -> None:
         self._require_free()
-
-        def measured(baseline: EarlierBaseline) -> None:
-            options = StressOptions(earlier_baseline=baseline)
-            if review := self.replay_page.review:
-                review.describe(replace(options.applied_to(review.draft.details), phases=review.draft.details.phases))
-            elif not self.monitor_page.is_recording:
-                self._options = options
-                self._restart_monitor()
-            self.tell(f"The baseline is {baseline.observed_s:.0f} s of {baseline.recording}.")
-
         self.jobs.start(
-            "Counting the baseline", lambda: measure_baseline(find_one_recording(path), self.model), measured
+            "Counting the baseline", lambda: measure_baseline(find_one_recording(path), self.model), self.use_baseline
+        )
+
+    def use_baseline(self, baseline: EarlierBaseline | None) -> None:
+        """For the open recording, or else for the next one. None clears it."""
+        self._require_free()
+        options = StressOptions(earlier_baseline=baseline)
+        if review := self.replay_page.review:
+            options.applied_to(review.draft.details)
+            review.describe(replace(review.draft.details, earlier_baseline=baseline))
+        else:
+            code_box = self.monitor_page.participant
+            if monitor := self.monitor_page.monitor:
+                options.applied_to(replace(monitor.take.details, participant=code_box.text()))
+            code_box.setText(code_box.text() or (baseline.participant if baseline else ""))
+            self._options = options if baseline else StressOptions(trained=self._options.trained)
+            self._restart_monitor()
+        self.tell(
+            f"The baseline is {baseline.observed_s:.0f} s of {baseline.recording}."
+            if baseline
+            else "No earlier recording is used as a baseline."
         )
 
     def analyse_again(self) -> None:
@@ -222,8 +233,10 @@ class Window(QMainWindow):
 
     def _note_recording(self, path: Path) -> None:
         self.settings.remember(path)
+        self._drop_baseline()  # It belongs to the person just recorded, and must not carry over to the next.
+
+    def _drop_baseline(self) -> None:
         if monitor := self.monitor_page.monitor:
-            # A baseline belongs to the person just recorded, and must not carry over to the next.
             self._options = monitor.options = StressOptions(trained=self._options.trained)
 
     def _leave(self) -> bool:

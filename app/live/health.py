@@ -12,6 +12,7 @@ from recorder.data.frames import NOBODY, Frames
 from recorder.data.skeleton import Joint, JointState
 from recorder.live.sources import SourceState
 from recorder.session.writer import SMALLEST_FREE_BYTES, SessionWriter, free_bytes
+from recorder.tracking.sight import Sight, sights_of
 
 ADVICE = {
     SourceState.STARTING: "Waiting for the first frame.",
@@ -69,7 +70,7 @@ def view_of(newest: Frames) -> tuple[str, str]:
         "Too far: step closer.": z > _FARTHEST_M,
         "At the edge of the view.": abs(np.arctan2(x, z)) > _OFF_CENTRE_RADIANS,
         "Head out of view.": not is_tracked[Joint.HEAD],
-        "Feet out of view: leg gestures are not counted.": not is_tracked[[Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]].any(),
+        "Legs out of view: leg gestures are not counted.": sights_of(newest)[0] != Sight.WHOLE_BODY,
     }
     return "Tracking", " ".join(hint for hint, applies in hints.items() if applies)
 

@@ -14,10 +14,11 @@ from app.live.labelling import Labeller
 from app.live.take import Take
 from models.pipeline import warm_up
 from models.recognition.model import Model
-from models.stress.baseline import StressOptions
-from recorder.data.details import Details
+from models.stress.baseline import StressOptions, added, counted_baseline
+from recorder.data.details import Details, EarlierBaseline
 from recorder.data.frames import NOBODY, Frames, empty_frames
 from recorder.data.labels import LabelSet
+from recorder.data.spans import shared
 from recorder.live.capture import Capture
 from recorder.live.ring import RING_FRAMES, RingBuffer
 from recorder.live.sources import Source
@@ -120,9 +121,10 @@ class Monitor:
                     self.follow(0)  # Whoever set the room up and left is not the participant.
             backlog = self.capture.count_afresh(backlog)
             self.writers.append(SessionWriter(path, database, self._ring.reader(), backlog))
-            self._begin_take(details, backlog, self.writers[-1])
             if is_rescue:
-                self.take.change(_after(old.details, cut_s))
+                details = replace(_after(old.details, cut_s), earlier_baseline=self._baseline_before(old, cut_s))
+                self.writers[-1].set_details(details)
+            self._begin_take(details, backlog, self.writers[-1])
 
     def stop_recording(self) -> None:
         with self.capture.mutex:
@@ -157,6 +159,15 @@ class Monitor:
         self._reported.update(culprit for culprit, _ in failures)
         self.has_failed |= bool(problems)
         return problems
+
+    def _baseline_before(self, take: Take, cut_s: float) -> EarlierBaseline | None:
+        """A baseline stays behind in the failed file, so the rescued one takes its counts along."""
+        earlier, spans = take.details.earlier_baseline, shared(take.details.baseline_spans, [(0.0, cut_s)])
+        if not spans:
+            return earlier
+        labels = LabelSet(LIVE, self.model.classes, tuple(take.events), self.model.hash)
+        baseline = counted_baseline("before the disk failed", take.details, [labels], take.stress.coverage, spans)
+        return added(baseline, earlier) if earlier else baseline
 
     def _blank_details(self, participant: str = "", notes: str = "") -> Details:
         return Details(self.source.kind, self.source.fps, participant, notes)

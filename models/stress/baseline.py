@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from operator import attrgetter
 
 from models.measures.counts import Counts, Tally, micro_gestures
@@ -84,3 +84,9 @@ def counted_baseline(
         {labels.yardstick: (t.upper_body, t.legs) for labels, t in zip(label_sets[1:], others, strict=True)},
         details.kind,
     )
+
+
+def added(baseline: EarlierBaseline, other: EarlierBaseline) -> EarlierBaseline:
+    """Both as one, if the model of the first has counted both."""
+    ours, theirs = (tally_by(each, baseline.model_hash) for each in (baseline, other))
+    return replace(baseline, **asdict(ours + theirs)) if ours and theirs else baseline

@@ -21,7 +21,7 @@ from app.live.origins import replay_monitor
 from models.analysis import analyse, with_labels
 from models.pipeline import Pipeline
 from models.stress.baseline import StressOptions
-from recorder.data.details import Kind, Marker, Phase
+from recorder.data.details import EarlierBaseline, Kind, Marker, Phase
 from recorder.data.frames import empty_frames, followed_joints
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
@@ -170,6 +170,30 @@ def test_when_the_disk_fails_the_rest_goes_on_in_another_file(start, model, tmp_
     np.testing.assert_array_equal(followed_joints(np.concatenate([all_frames(before), all_frames(after)])), acted())
     assert (after.details().participant, after.details().phases) == ("P1", (Phase("task", 0, pytest.approx(449 / 30)),))
     assert replayed(second, model).events == list(after.best_labels().events) != []
+
+
+@pytest.mark.parametrize("earlier", [None, (5, 1, 100, 100)])
+def test_a_rescued_recording_keeps_the_finished_baseline(start, model, tmp_path, earlier):
+    before = earlier and EarlierBaseline("before", "P1", model.hash, *earlier)
+    monitor = start(options=StressOptions(earlier_baseline=before))
+    monitor.record(tmp_path / "a.smglive", "P1")
+    monitor.source.feed(0, 1)
+    monitor.set_phase("baseline")
+    monitor.source.feed(1, 301)
+    monitor.set_phase("task")
+    monitor.source.feed(301, 350)
+    wait_for(lambda: monitor.take.writer.frames_saved == monitor.take.labelled_frame == 350)
+    fill_the_disk(monitor.take.writer)
+    monitor.source.feed(350, 500)
+    wait_for(lambda: monitor.take.writer.failure)
+    monitor.record(tmp_path / "b.smglive")
+    monitor.source.feed(500, 600)
+    monitor.stop()
+    kept = find_one_recording(tmp_path / "b.smglive").details().earlier_baseline
+    # The baseline's ten seconds hold the hair touch and the leg movement.
+    expected = np.add((1, 1, 10, 10), earlier or 0)
+    assert (kept.upper_body, kept.legs, kept.observed_s, kept.legs_observed_s) == pytest.approx(expected)
+    assert monitor.take.readings[-1].estimate.baseline_s == pytest.approx(expected[2])
 
 
 def test_a_rehearsal_is_marked_wherever_it_appears(smglive, sample, tmp_path):

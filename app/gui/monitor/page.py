@@ -16,6 +16,7 @@ from app.live.monitor import Monitor
 from app.live.origins import free_path, sessions_of
 from app.live.take import Take
 from decoder.events import Event
+from models.stress.baseline import mismatch
 from recorder.data.details import BASELINE
 from recorder.data.frames import empty_frames
 from recorder.live.sources import SourceState
@@ -30,6 +31,7 @@ class MonitorPage(QWidget):
     noticed = pyqtSignal(str)
     failed = pyqtSignal(str)
     recorded = pyqtSignal(Path)
+    baseline_dropped = pyqtSignal()
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
@@ -141,7 +143,8 @@ class MonitorPage(QWidget):
         if take.events and now_s - take.events[-1].end_s < _FINAL_SHOWN_S:
             last = take.events[-1]
             self.stage.show_gesture(
-                names[last.label], f"Final, {last.end_s - last.start_s:.1f} s long, confidence {last.confidence:.0%}"
+                names[last.label],
+                f"Final, {last.duration_s(take.details.fps):.1f} s long, confidence {last.confidence:.0%}",
             )
         else:
             self.stage.show_gesture("No gesture", " ")
@@ -183,7 +186,7 @@ class MonitorPage(QWidget):
         if writer := monitor.take.writer:
             monitor.stop_recording()
             self._note_stopped(writer)
-        elif self._may_use(code := self.participant.text().strip()):
+        elif self._may_use(code := self.participant.text().strip()) and self._settle_baseline(monitor, code):
             monitor.record(free_path(self._settings.sessions_folder, code, monitor.source.kind), code)
             self.participant.setEnabled(False)
 
@@ -195,6 +198,15 @@ class MonitorPage(QWidget):
             f"{code} was already recorded, in {earlier[-1].name}. Is this the same person?",
             f"Record {code} again",
         )
+
+    def _settle_baseline(self, monitor: Monitor, code: str) -> bool:
+        """Someone else's baseline must not keep this person from being recorded."""
+        earlier = monitor.options.earlier_baseline
+        if earlier and (problem := mismatch(earlier, replace(monitor.take.details, participant=code))):
+            if not confirm(self, f"The baseline {earlier.recording} {problem}.", "Record without it"):
+                return False
+            self.baseline_dropped.emit()
+        return True
 
     def _rescue(self) -> None:
         folder = QFileDialog.getExistingDirectory(self, "Choose a folder on another disk", str(Path.home()))
