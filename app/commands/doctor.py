@@ -11,15 +11,15 @@ from app.commands.common.output import print_json, print_table, say
 
 def doctor(
     seconds: Annotated[
-        float, typer.Option(min=0.5, max=120, metavar="N", help="How long to listen to the sensor.")
-    ] = 8.0,
+        float, typer.Option(min=0.5, max=120, metavar="N", help="How long to listen. Some faults take 20 s to show.")
+    ] = 25.0,
     model_folder: ModelFolder = None,
     as_json: AsJson = False,
 ) -> None:
     """Check the install and the sensor, and say how to mend what fails."""
     from app.live.diagnosis import run_checks
 
-    say("Checking. If there is a sensor, stand in front of it.")
+    say(f"Checking, for up to {seconds:g} s. If there is a sensor, stand in front of it.")
     checks = run_checks(model_folder, seconds)
     is_well = all(check.ok for check in checks)
     if as_json:

@@ -56,16 +56,17 @@ class Connection:
     def is_available(self) -> bool:
         return bool(self._sensor.IsAvailable)
 
-    def wait(self, timeout_s: float) -> Any:
-        """The next frame's event, or None. Fetching the event is what re-arms the handle."""
+    def wait(self, timeout_s: float) -> bool:
+        """Whether a frame has been announced."""
         outcome = self._api._WaitForSingleObject(self._handle, round(timeout_s * 1000))
         if outcome not in (_SIGNALLED, _TIMED_OUT):
             raise OSError(f"waiting for a frame failed with {outcome:#x}")
-        return self._reader.GetFrameArrivedEventData(self._handle) if outcome == _SIGNALLED else None
+        return bool(outcome == _SIGNALLED)
 
-    def acquire(self, event: Any) -> Frames:
+    def acquire(self) -> Frames:
         """One frame, with all but its number and the host's times. Each foreign call costs a turn at the GIL."""
         frames = empty_frames(1)
+        event = self._reader.GetFrameArrivedEventData(self._handle)  # This is what re-arms the handle.
         frame = event.FrameReference.AcquireFrame()
         frames["sensor_ticks"], plane = frame.RelativeTime, frame.FloorClipPlane
         frame.GetAndRefreshBodyData(BODY_SLOTS, self._slots)

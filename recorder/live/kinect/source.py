@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Generator, Iterator
 
 from recorder.data.details import Kind
@@ -13,6 +14,7 @@ from recorder.live.sources import SourceState
 _TICKS_PER_S = 1e7
 _WAIT_S = 0.2
 _RETRY_S = 0.5
+_AFTER_FAILURE_S = 0.005  # A failed call may leave the handle signalled.
 _SILENT_S = 1.0  # Of events that bring no new frame.
 _REOPEN_AFTER_S = 10.0  # Of silence. A sensor's first frames take up to three.
 _CLOCKS_DISAGREE_S = 0.5
@@ -46,6 +48,7 @@ class KinectSource:
         self.kind, self.name, self.fps, self.can_wait = Kind.KINECT, "Kinect V2", SENSOR_FPS, False
         self.state = SourceState.STARTING
         self.dropped = self.repeats = self.delivered = 0
+        self._steps: Counter[int] = Counter()  # How often the clock advanced by so many thirtieths of a second.
         self.last_error = ""
         self.clock = SensorClock()
 
@@ -65,30 +68,39 @@ class KinectSource:
             stop.wait(_RETRY_S)
 
     def _receive(self, connection: Connection, stop: threading.Event) -> Iterator[Frames]:
-        alive_s, failed = time.perf_counter(), 0
+        alive_s = time.perf_counter()
         while not stop.is_set() and time.perf_counter() - alive_s < _REOPEN_AFTER_S:
-            event = connection.wait(_WAIT_S)
+            has_news = connection.wait(_WAIT_S)
             host_s, utc_ns = time.perf_counter(), time.time_ns()
-            if event is None or host_s - alive_s > _SILENT_S:
+            if not has_news or host_s - alive_s > _SILENT_S:
                 state = SourceState.NO_FRAMES if connection.is_available() else SourceState.NO_SENSOR
                 if (self.state, state) == (SourceState.NO_SENSOR, SourceState.NO_FRAMES):
                     alive_s = host_s  # Just plugged in: give it time for its first frames.
                 self.state = state
-            if event is None:
+            if not has_news:
                 continue
             try:
-                frames = connection.acquire(event)
+                frames = connection.acquire()
             except connection.errors as error:
-                self.dropped, failed, self.last_error = self.dropped + 1, failed + 1, _described(error)
+                self.last_error = _described(error)
+                stop.wait(_AFTER_FAILURE_S)
                 continue
             step_s = self.clock.advance(int(frames["sensor_ticks"][0]), host_s)
             if step_s is None:
                 self.repeats += 1
                 continue
-            self.dropped += max(round(step_s * SENSOR_FPS) - 1 - failed, 0)
-            self.state, self.delivered, alive_s, failed = SourceState.FLOWING, self.delivered + 1, host_s, 0
+            self._count(step_s)
+            self.state = SourceState.FLOWING
+            alive_s = host_s
             frames["number"], frames["time_s"], frames["utc_ns"] = self.delivered, self.clock.time_s, utc_ns
             yield frames
+
+    def _count(self, step_s: float) -> None:
+        """A sensor that runs at half the rate has not dropped the other half."""
+        self.delivered += 1
+        self._steps[round(step_s * SENSOR_FPS)] += 1
+        usual = 2 if self._steps[2] > self._steps[1] else 1
+        self.dropped = sum(max(step // usual - 1, 0) * times for step, times in self._steps.items())
 
 
 def _described(error: Exception) -> str:

@@ -5,12 +5,16 @@ import struct
 import sys
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from types import SimpleNamespace
+
+import numpy as np
 
 CALLBACK = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 E_NOTIMPL, E_FAIL, E_PENDING = (ctypes.c_int32(code).value for code in (0x80004001, 0x80004005, 0x8000000A))
 TICKS_PER_FRAME = 333_333
+OTHER_SIDE = [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 16, 17, 18, 19, 12, 13, 14, 15, 20, 23, 24, 21, 22]
 
 
 @dataclass
@@ -19,12 +23,54 @@ class Shot:
     bodies: dict = field(default_factory=dict)  # Slot to (tracking ID, 25 joint positions).
     floor: tuple = (0.0, 1.0, 0.0, 0.9)
     acquirable: bool = True
+    has_event_data: bool = True
 
 
 @dataclass
 class Pause:
     seconds: float
     available: bool
+
+
+def filmed(poses, *, fps=30, start_s=0.0, slot=0, tracking_id=1):
+    """Poses at 30 a second, of which a sensor at 15 fps gives every other one."""
+    first = round(start_s * 30)
+    shots = [Shot((first + n) * TICKS_PER_FRAME, {slot: (tracking_id, pose)}) for n, pose in enumerate(poses)]
+    return shots[:: 30 // fps]
+
+
+def pausing_at_start(shots, seconds=2.0, after=5):
+    return [*shots[:after], Pause(seconds, available=True), *shots[after + round(seconds * 30) :]]
+
+
+def restarting(shots, every=450, seconds=3.0):
+    """As with its microphone muted: it vanishes again and again, and its clock begins anew each time."""
+    script = []
+    for first in range(0, len(shots), every):
+        script += [replace(shot, ticks=shot.ticks - shots[first].ticks) for shot in shots[first : first + every]]
+        script.append(Pause(seconds, available=False))
+    return script[:-1]
+
+
+def updating_firmware(shots, seconds=60.0):
+    return [Pause(seconds, available=False), *shots]
+
+
+def with_chair(shots, lead=30, slot=5, tracking_id=99):
+    """A still, shrunken body at the side, tracked `lead` frames before anyone else."""
+    pose = next(iter(shots[0].bodies.values()))[1]
+    chair = (pose - pose[0]) * (0.7, 0.5, 0.7) + pose[0] + (0.9, -0.3, 0.2)
+    jitter = np.random.default_rng(0).normal(0, 0.002, (len(shots), *chair.shape))
+    return [
+        replace(shot, bodies={**(shot.bodies if n >= lead else {}), slot: (tracking_id, chair + jitter[n])})
+        for n, shot in enumerate(shots)
+    ]
+
+
+def facing_away(poses):
+    """The sensor takes everyone to be facing it, so it calls their left side the right."""
+    turned = (poses - poses[:, :1]) * (-1, 1, -1) + poses[:, :1]
+    return turned[:, OTHER_SIDE]
 
 
 def put(address, layout, *values):
@@ -58,13 +104,14 @@ class ComObject:
 
 
 class FakeKinect:
-    """Paced, it gives 30 frames a second like the sensor. Otherwise each waits until the last was taken."""
+    """Paced, it keeps to the shots' clock like the sensor. Unpaced or patient, each waits until the last was taken."""
 
-    def __init__(self, script, events, *, paced=False):
+    def __init__(self, script, events, *, paced=False, patient=False):
         self.available, self.opened, self.subscribed = False, 0, 0
+        self.openings = 0
         self.threads, self.finished = set(), threading.Event()
         self._events, self._handle, self._shot, self._taken = events, events.create(), None, threading.Event()
-        self._pump = threading.Thread(target=self._play, args=(script, paced), daemon=True)
+        self._pump = threading.Thread(target=self._play, args=(script, paced, patient or not paced), daemon=True)
         bodies = [self._body(slot) for slot in range(6)]
         frame = ComObject({
             0: lambda _, slots: self._refresh(bodies, slots),
@@ -76,7 +123,7 @@ class FakeKinect:
         reader = ComObject({
             0: lambda out: self._subscribe(out),
             1: lambda handle: self._tally("subscribed", -(handle == self._handle)),
-            2: lambda handle, out: events.reset(handle) or arguments.hand_out(out),
+            2: lambda handle, out: self._event_data(arguments, handle, out),
         })  # fmt: skip
         source = ComObject({5: lambda out: reader.hand_out(out)})
         sensor = ComObject({
@@ -101,9 +148,17 @@ class FakeKinect:
 
     def _subscribe(self, out):
         self._tally("subscribed", 1)
+        self.openings += 1
         put(out, "P", self._handle)
         if self._pump.ident is None:
             self._pump.start()
+
+    def _event_data(self, arguments, handle, out):
+        self._events.reset(handle)
+        if self._next_shot.has_event_data:
+            return arguments.hand_out(out)
+        self._taken.set()
+        return E_FAIL
 
     def _acquire(self, frame, out):
         self._shot = self._next_shot
@@ -135,22 +190,28 @@ class FakeKinect:
             12: lambda out: put(out, "?", slot in self._shot.bodies),
         })  # fmt: skip
 
-    def _play(self, script, paced):
+    def _play(self, script, paced, patient):
         due = time.perf_counter()
-        for step in script:
+        for step, following in zip_longest(script, script[1:]):
             self.available = not isinstance(step, Pause) or step.available
-            due += step.seconds if isinstance(step, Pause) else 1 / 30
+            due += seconds_between(step, following)
             if isinstance(step, Pause):
                 time.sleep(step.seconds)
                 continue
             self._taken.clear()
             self._next_shot = step
             self._events.set(self._handle)
+            if patient:
+                self._taken.wait(10)
             if paced:
                 time.sleep(max(due - time.perf_counter(), 0))
-            else:
-                self._taken.wait(10)
         self.finished.set()
+
+
+def seconds_between(step, following):
+    if isinstance(step, Pause):
+        return step.seconds
+    return (following.ticks - step.ticks) / 1e7 if isinstance(following, Shot) else 1 / 30
 
 
 class WindowsEvents:
@@ -168,7 +229,7 @@ class WindowsEvents:
         self._kernel.ResetEvent(ctypes.c_void_p(handle))
 
 
-def plug_in(script, monkeypatch, *, paced=False):
+def plug_in(script, monkeypatch, **pacing):
     """Make the real declarations load this fake in place of Kinect20.dll."""
     if sys.platform == "win32":
         events, system_dll = WindowsEvents(), ctypes.WinDLL
@@ -176,7 +237,7 @@ def plug_in(script, monkeypatch, *, paced=False):
         from tests.recorder.kinect.windows_stand_ins import pretend_windows
 
         events, system_dll = pretend_windows(monkeypatch)
-    kinect = FakeKinect(script, events, paced=paced)
+    kinect = FakeKinect(script, events, **pacing)
     monkeypatch.setattr(
         ctypes,
         "WinDLL",

@@ -19,7 +19,18 @@ from recorder.live.kinect.declarations import load_declarations, mended
 from recorder.live.kinect.source import KinectSource, SensorClock
 from recorder.live.sources import SourceState
 from recorder.session.reader import Session
-from tests.recorder.kinect.fake_dll import TICKS_PER_FRAME, Pause, Shot, plug_in
+from tests.recorder.kinect.fake_dll import (
+    TICKS_PER_FRAME,
+    Pause,
+    Shot,
+    facing_away,
+    filmed,
+    pausing_at_start,
+    plug_in,
+    restarting,
+    updating_firmware,
+    with_chair,
+)
 from tests.support import acted, all_frames, wait_for
 
 HUGE_ID = 2**63 + 12345
@@ -56,6 +67,7 @@ def capture(monkeypatch):
         thread.join()
         assert kinect.is_tidy
         assert kinect.threads == {thread.ident}
+        source.openings = kinect.openings
         return np.concatenate(frames), source, states
 
     return run
@@ -101,6 +113,26 @@ def test_failed_and_missed_frames_are_counted_once_and_never_made_up(capture):
     assert (source.dropped, source.repeats, source.last_error) == (3, 1, "COM error 0x8000000a")
 
 
+def test_one_failed_event_costs_one_frame_and_the_sensor_stays_open(capture):
+    script = shots(range(6))
+    script[2].has_event_data = False
+    frames, source, _ = capture(script)
+    np.testing.assert_array_equal(frames["joints"][:, 2], acted()[[0, 1, 3, 4, 5]])
+    assert (source.dropped, source.openings) == (1, 1)
+
+
+def test_at_half_the_rate_only_the_missing_frames_count_as_dropped(capture):
+    script = filmed(acted()[:40], fps=15)
+    frames, source, _ = capture(script[:7] + script[8:])
+    assert (len(frames), source.dropped) == (19, 1)
+
+
+def test_a_chair_and_a_turned_back_are_recorded_as_the_sensor_gave_them(capture):
+    frames, _, _ = capture(with_chair(filmed(facing_away(acted()[:6])), lead=2))
+    assert frames["tracking_ids"][:, [0, 5]].tolist() == [[0, 99]] * 2 + [[1, 99]] * 4
+    assert (frames["joints"][2:, 0, 4, 0] < frames["joints"][2:, 0, 8, 0]).all()  # Left is still at the smaller X.
+
+
 def test_impossible_joints_are_missing(capture):
     joints = acted()[0].copy()
     joints[3, 0], joints[7, 1], joints[11, 2] = np.nan, np.inf, 0
@@ -141,22 +173,33 @@ def test_a_recording_follows_the_person_across_slots(monkeypatch, model, tmp_pat
     assert kinect.is_tidy
 
 
+STEADY = filmed(acted()[:200])
+
+
 @pytest.mark.parametrize(
-    ("script", "verdicts"),
+    ("script", "seconds", "verdicts", "words"),
     [
-        (shots(range(30)), [True, True, True, True]),
-        ([Shot(n * TICKS_PER_FRAME) for n in range(30)], [True, True, True, False]),
-        ([Pause(2, True)], [True, True, False, None]),
-        ([Pause(2, False)], [True, False, None, None]),
+        (STEADY, 0.5, [True, True, True], "someone is in view"),
+        (pausing_at_start(STEADY, 1.0), 2.5, [True, True, True], "someone is in view"),
+        ([Shot(n * TICKS_PER_FRAME) for n in range(60)], 0.5, [True, True, False], "Nobody in view"),
+        (filmed(acted()[:90], fps=15), 0.7, [True, False, True], "light the room"),
+        (STEADY[:35], 2.2, [True, False, True], "stopped after 1 s"),
+        (restarting(STEADY, every=45, seconds=0.7), 2.7, [True, False, True], "restarted at 1 s"),
+        ([Pause(2, True)], 0.5, [True, False, None], "2.2.1811"),
+        (updating_firmware([], 2), 0.5, [False, None, None], "firmware"),
     ],
-    ids=["well", "nobody in view", "no frames", "no sensor"],
+    ids=["well", "pause at start", "nobody in view", "15 fps", "dies", "restarts", "no frames", "no sensor"],
 )
-def test_the_doctor_tells_the_faults_apart(monkeypatch, smglive, script, verdicts):
-    plug_in(script, monkeypatch)
-    checks = json.loads(smglive("doctor", "--json", "--seconds", 1).out)["checks"]
+def test_the_doctor_tells_the_faults_apart(monkeypatch, smglive, script, seconds, verdicts, words):
+    # A shot is held until it is taken, so that a busy computer drops none.
+    plug_in(script, monkeypatch, paced=True, patient=True)
+    monkeypatch.setattr("app.live.diagnosis.qt_problem", str)
+    outcome = smglive("doctor", "--json", "--seconds", seconds)
+    checks = json.loads(outcome.out)["checks"]
     assert [check["name"] for check in checks] == ["python", "qt", "model", "runtime", "sensor", "frames", "body"]
-    assert [check["ok"] for check in checks] == [True, True, True, *verdicts]
+    assert [check["ok"] for check in checks] == [True, True, True, True, *verdicts]
     assert all(check["mend"] for check in checks if check["ok"] is False)
+    assert words in outcome.out
 
 
 def test_without_the_runtime_it_is_named_and_only_the_default_becomes_the_demo(monkeypatch, smglive):

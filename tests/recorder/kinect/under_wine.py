@@ -1,7 +1,10 @@
 """Record from the fake DLL with Windows Python and the real comtypes. Started by .ci/wine."""
 
+import ctypes
+import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +15,10 @@ from recorder.files.paths import File
 from recorder.live.kinect.declarations import load_declarations
 from recorder.session.reader import Session
 from tests.recorder.kinect.fake_dll import TICKS_PER_FRAME, Shot, plug_in
-from tests.support import ROUTINE, acted, all_frames
+from tests.support import ROUTINE, acted, all_frames, wait_for
 
 FRAMES = 1000
+CTRL_CLOSE_EVENT = 2
 TRACKING_ID = 2**63 + 1
 
 
@@ -38,5 +42,30 @@ def check():
     print(f"{FRAMES} frames recorded and labelled, with every reference released")
 
 
+def record_until_the_console_closes(path):
+    def close_console():
+        wait_for(lambda: path.exists() and Session(File(path)).frame_count())
+        # What Windows does: it runs the handlers on a new thread, and then ends the process.
+        kernel = ctypes.windll.kernel32
+        ctypes.windll.kernelbase.CtrlRoutine(ctypes.c_void_p(CTRL_CLOSE_EVENT))
+        kernel.TerminateProcess(ctypes.c_void_p(-1), 1)
+
+    threading.Thread(target=close_console, daemon=True).start()
+    main(["live", "--source", "demo", "--headless", "--record", str(path)])
+
+
+def check_closed_console():
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "closed.smglive"
+        subprocess.run([sys.executable, "-m", __spec__.name, path], input=b"", capture_output=True, timeout=120)
+        assert list(Path(folder).iterdir()) == [path]
+        assert Session(File(path)).ended_cleanly()
+    print("Closing the console ends the recording cleanly")
+
+
 if __name__ == "__main__":
-    check()
+    if sys.argv[1:]:
+        record_until_the_console_closes(Path(sys.argv[1]))
+    else:
+        check_closed_console()
+        check()
