@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -22,6 +23,9 @@ STAMP = VENV / "smglive-installed.txt"
 EXTRAS = ("", "train", "dev")
 EXTRA_FOR = {"train": "train", "stress": "train", "build-starter": "train", "test": "dev", "bench": "dev"}
 TOOLS = {"test": "pytest", "bench": "benchmarks"}
+NEWEST_PYTHON = (3, 14)  # That is known to have wheels of everything.
+# Without a wheel, pip would try to compile these, and fail late and obscurely.
+COMPILED = "numba,llvmlite,onnxruntime,numpy,scipy,matplotlib,msgspec,pyarrow,PyQt6,PyQt6-sip"
 
 
 def install(extra: str) -> None:
@@ -31,16 +35,32 @@ def install(extra: str) -> None:
     if stamped == project and EXTRAS.index(installed) >= EXTRAS.index(extra):
         return
     extra = max(extra, installed, key=EXTRAS.index)
+    is_new = not PYTHON.exists()
+    try:
+        VENV.mkdir(exist_ok=True)
+        STAMP.touch()
+    except OSError:
+        sys.exit(f"You may not write in {ROOT}. Copy it to a folder of your own, or have its owner run this once.")
     print(f"Installing smglive into {VENV}. This takes a few minutes, once.", file=sys.stderr)
     has_pip = PYTHON.exists() and not subprocess.run([PYTHON, "-m", "pip", "--version"], capture_output=True).returncode
     if not has_pip and subprocess.call([sys.executable, "-m", "venv", "--clear", VENV], stdout=sys.stderr):
         sys.exit("Python could not make an environment. On Debian or Ubuntu: sudo apt install python3-venv")
     requirement = f".[{extra}]" if extra else "."
-    if subprocess.call(
-        [PYTHON, "-m", "pip", "install", "--quiet", "--editable", requirement], cwd=ROOT, stdout=sys.stderr
-    ):
-        sys.exit("The install failed, for the reason above. Mend that, and run this again.")
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--only-binary", COMPILED, "--editable", requirement]
+    if subprocess.call(pip, cwd=ROOT, stdout=sys.stderr):
+        if is_new:
+            shutil.rmtree(VENV, ignore_errors=True)  # Or the next try would keep this Python, whichever started it.
+        sys.exit(f"The install failed, for the reason above. {cure()}")
     STAMP.write_text(f"{project} {extra}")
+
+
+def cure() -> str:
+    newest = ".".join(map(str, NEWEST_PYTHON))
+    if sys.version_info[:2] > NEWEST_PYTHON:
+        return f"This Python may be too new for Numba and onnxruntime. Run this again with Python {newest}."
+    if sys.maxsize < 2**32:
+        return "Numba and onnxruntime need a 64-bit Python. Run this again with one."
+    return "Mend that, and run this again."
 
 
 def main(arguments: list[str]) -> int:

@@ -11,6 +11,7 @@ import typer
 from app.commands import analyze, doctor, evaluate, export, info, live, replay, starter, stats, stress, train
 from app.commands.common.output import warn
 from recorder.errors import InputError
+from recorder.live.system import missing_runtime
 
 _TRAINING_LIBRARIES = ("torch", "onnx", "sklearn", "skl2onnx", "mlxtend")
 
@@ -65,11 +66,13 @@ def main(arguments: list[str] | None = None) -> None:
         logging.getLogger(package).handlers = [handler]
     try:
         cli(arguments, prog_name="smglive")
-    except (InputError, OSError) as error:
-        warn(f"Error: {error}")
-        sys.exit(1)
-    except ModuleNotFoundError as error:
-        if error.name not in _TRAINING_LIBRARIES:
+    except (InputError, OSError, ImportError) as error:
+        if cure := missing_runtime(error):
+            warn(f"Error: {error}\n{cure}")
+        elif not isinstance(error, ImportError):
+            warn(f"Error: {error}")
+        elif error.name in _TRAINING_LIBRARIES:
+            warn(f'Error: this command needs {error.name}. Use `python bootstrap.py`, or `pip install ".[train]"`.')
+        else:
             raise
-        warn(f'Error: this command needs {error.name}. Use `python bootstrap.py`, or `pip install ".[train]"`.')
         sys.exit(1)

@@ -5,8 +5,14 @@ from functools import partial
 from typing import TypeVar, cast
 
 import numba
+from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., object])
+
+# By default Numba first tries the install's folder, and on Windows almost never gives up on one that it may not write
+# (numba/numba issue 8755).
+_settings = vars(numba.config)
+_settings["CACHE_DIR"] = _settings["CACHE_DIR"] or str(user_cache_path("smglive", appauthor=False))
 
 
 def kernel(function: Function) -> Function:

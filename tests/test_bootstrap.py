@@ -9,7 +9,12 @@ import bootstrap
 @pytest.fixture
 def installs(tmp_path, monkeypatch):
     """What pip is asked to install for each of a series of commands."""
-    for name, path in {"ROOT": tmp_path, "PYTHON": tmp_path / "python", "STAMP": tmp_path / "stamp"}.items():
+    for name, path in {
+        "ROOT": tmp_path,
+        "VENV": tmp_path / "venv",
+        "PYTHON": tmp_path / "python",
+        "STAMP": tmp_path / "stamp",
+    }.items():
         monkeypatch.setattr(bootstrap, name, path)
     (tmp_path / "setup.cfg").write_text("one")
     (tmp_path / "python").touch()
@@ -35,3 +40,20 @@ def test_extras_are_added_only_when_needed_and_a_second_start_installs_nothing(i
     ]
     (tmp_path / "setup.cfg").write_text("two")
     assert installs("") == ".[dev]"
+
+
+def test_too_new_a_python_is_named_and_leaves_no_environment_behind(installs, monkeypatch):
+    bootstrap.PYTHON.unlink()
+    monkeypatch.setattr(bootstrap, "NEWEST_PYTHON", (3, 10))
+    subprocess.call.side_effect = lambda command, **_: int("pip" in command)
+    with pytest.raises(SystemExit, match=r"too new.*with Python 3\.10"):
+        installs("")
+    assert not bootstrap.VENV.exists()
+
+
+def test_an_unwritable_install_runs_as_it_is_or_says_why_not(installs, monkeypatch):
+    installs("")
+    monkeypatch.setattr("pathlib.Path.touch", Mock(side_effect=PermissionError))
+    assert installs("") is None
+    with pytest.raises(SystemExit, match="may not write"):
+        installs("train")

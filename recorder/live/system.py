@@ -1,9 +1,11 @@
-"""What recording needs from Windows, the only system with a sensor."""
+"""What recording needs from the operating system: mostly from Windows, the only one with a sensor."""
 
 import ctypes
 import logging
+import signal
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +13,49 @@ log = logging.getLogger(__name__)
 
 _CONTINUOUS, _SYSTEM_REQUIRED, _DISPLAY_REQUIRED = 0x80000000, 1, 2
 _OWN_TOKEN, _TOKEN_USER, _ACCESS_LIST = ctypes.c_void_p(-4), 1, 4
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+_CONSOLE_ENDINGS = (2, 5, 6)  # Its window is closed, the user logs off, the PC shuts down.
+
+
+def missing_runtime(error: Exception) -> str:
+    """The cure, if this is how onnxruntime or Numba fails on a Windows without Microsoft's C++ libraries."""
+    if not any(sign in str(error) for sign in ("DLL load failed", "llvmlite.dll")):
+        return ""
+    return "Install the Microsoft Visual C++ Redistributable (x64), from https://aka.ms/vs/17/release/vc_redist.x64.exe"
+
+
+@contextmanager
+def on_stop_signals(action: Callable[[], None]) -> Iterator[None]:
+    """`action` runs on the main thread, and should bring the block to its end."""
+    previous = {number: signal.signal(number, lambda *_: action()) for number in _STOP_SIGNALS}
+    try:
+        with _closing_console_as_signal():
+            yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _closing_console_as_signal() -> Iterator[None]:
+    """Windows ends the process as soon as the console's handler returns, so that waits for the block."""
+    has_ended = threading.Event()
+
+    def handle(event: int) -> bool:
+        if event not in _CONSOLE_ENDINGS or has_ended.is_set():
+            return False
+        signal.raise_signal(signal.SIGTERM)
+        return has_ended.wait()
+
+    if sys.platform == "win32":
+        handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(handle)
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, True)
+    try:
+        yield
+    finally:
+        has_ended.set()
+        if sys.platform == "win32":
+            ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, False)
 
 
 @contextmanager
