@@ -35,8 +35,7 @@ def live(
 ) -> None:
     """Monitor the Kinect, and record it."""
     from app.commands.common.stress_options import stress_options
-    from app.commands.common.terminal import Terminal
-    from app.live.display import has_window
+    from app.commands.common.terminal import Terminal, has_window
     from app.live.monitor import Monitor
     from app.live.origins import free_path, open_source
     from models.recognition.model import load_model
@@ -70,7 +69,7 @@ def live(
 
 
 def start_by_default() -> None:
-    from app.live.display import has_window
+    from app.commands.common.terminal import Terminal, has_window
     from app.live.origins import default_source
 
     source = default_source()
@@ -79,7 +78,6 @@ def start_by_default() -> None:
 
         start_in_window(source)
     else:
-        from app.commands.common.terminal import Terminal
         from app.live.monitor import Monitor
         from models.recognition.model import load_model
 

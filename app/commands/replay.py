@@ -21,8 +21,7 @@ def replay(
 ) -> None:
     """Play a recording through the live pipeline. Headless, it prints a line per gesture."""
     from app.commands.common.stress_options import stress_options
-    from app.commands.common.terminal import Terminal
-    from app.live.display import has_window
+    from app.commands.common.terminal import Terminal, has_window
     from app.live.origins import replay_monitor
     from models.recognition.model import load_model
     from recorder.formats.finding import find_one_recording, find_recordings

@@ -7,10 +7,9 @@ import traceback
 from collections.abc import Callable, Sequence
 from types import TracebackType
 
-from PyQt6.QtCore import QObject, QTimer, pyqtSignal
+from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication
 
-from app.commands.common.terminal import on_stop_signals
 from app.gui.window import Window
 from app.live.monitor import Monitor, share_the_gil
 from models.pipeline import warm_up
@@ -19,6 +18,7 @@ from models.stress.baseline import StressOptions
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.live.sources import Source
+from recorder.live.system import on_stop_signals
 
 
 def start_in_window(source: Source) -> None:
@@ -45,21 +45,20 @@ def replay_in_window(recordings: Sequence[Recording], model: Model, options: Str
     _run(begin, model, StressOptions(trained=options.trained))
 
 
-class _Warnings(QObject):
-    """Carries the readers' warnings, such as what a damaged session has lost, from any thread to the window."""
-
-    logged = pyqtSignal(str)
-
+class _WarningsInWindow(logging.Handler):
     def __init__(self, window: Window) -> None:
-        super().__init__(window)
-        self.logged.connect(window.complain)
-        handler, logger = logging.StreamHandler(self), logging.getLogger("recorder")
-        handler.terminator = ""
-        logger.addHandler(handler)
-        window.destroyed.connect(lambda: logger.removeHandler(handler))
+        super().__init__(logging.WARNING)
+        self._failed = window.replay_page.failed  # A signal, so any thread may use it.
 
-    def write(self, text: str) -> None:
-        self.logged.emit(text)
+    def emit(self, record: logging.LogRecord) -> None:
+        self._failed.emit(record.getMessage())
+
+
+def show_warnings_in(window: Window) -> None:
+    """The readers' warnings, such as what a damaged session has lost."""
+    handler, logger = _WarningsInWindow(window), logging.getLogger("recorder")
+    logger.addHandler(handler)
+    window.destroyed.connect(lambda: logger.removeHandler(handler))
 
 
 def report_errors_in(window: Window) -> None:
@@ -79,7 +78,7 @@ def prepared_window(model: Model | None = None, options: StressOptions = StressO
     QApplication.setStyle("Fusion")
     share_the_gil()
     window = Window(model, options)
-    _Warnings(window)
+    show_warnings_in(window)
     # Both would otherwise stall the window later: loading the kernels, and garbage collection of every module.
     warm_up(window.model)
     gc.freeze()

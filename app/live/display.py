@@ -5,9 +5,6 @@ import os
 import subprocess
 import sys
 
-from app.commands.common.output import say
-from recorder.errors import InputError
-
 # What Qt's wheels expect of a Linux system, and the Debian or Ubuntu package that has it.
 _QT_LIBRARIES = {
     "libEGL.so.1": "libegl1",
@@ -30,16 +27,6 @@ _TRY_QT = "from PyQt6.QtWidgets import QApplication; QApplication([])"
 
 def has_display() -> bool:
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
-
-
-def has_window() -> bool:
-    """False, with a word to the user, where there is no display."""
-    if not has_display():
-        say("There is no display, so smglive runs in the terminal.")
-        return False
-    if problem := qt_problem():
-        raise InputError(f"{problem} Or add --headless.")
-    return True
 
 
 def qt_problem() -> str:

@@ -7,12 +7,13 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from app.commands.common.output import messages, say, warn
+from app.live.display import has_display, qt_problem
 from app.live.health import clock_text, disk_text, health_of
 from app.live.monitor import Monitor
 from app.live.origins import default_folder, free_path
@@ -21,20 +22,20 @@ from models.stress.estimate import CAUTION
 from recorder.data.details import BASELINE
 from recorder.data.text import storable
 from recorder.errors import InputError
+from recorder.live.system import on_stop_signals
 
 KEYS = "Type a marker and press Enter. Also /baseline, /phase NAME, /end, /follow and /quit. Ctrl-C stops."
 _LOG_EVERY_S = 10.0
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
-@contextmanager
-def on_stop_signals(action: Callable[[], None]) -> Iterator[None]:
-    previous = {number: signal.signal(number, lambda *_: action()) for number in _STOP_SIGNALS}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+def has_window() -> bool:
+    """False, with a word to the user, where there is no display."""
+    if not has_display():
+        say("There is no display, so smglive runs in the terminal.")
+        return False
+    if problem := qt_problem():
+        raise InputError(f"{problem} Or add --headless.")
+    return True
 
 
 class Terminal:
