@@ -1,0 +1,84 @@
+"""The window, when a recording could be lost or given to the wrong person."""
+
+from unittest.mock import Mock
+
+import numpy as np
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QFileDialog
+
+from app.gui.application import show_warnings_in
+from recorder.data.frames import followed_joints
+from recorder.formats.finding import find_one_recording
+from tests.app.test_recording import HandFedSensor, fill_the_disk, posix_only
+from tests.recorder.test_session import Recorder
+from tests.support import acted, acted_frames, all_frames
+
+
+def record(user, code):
+    """Gives the monitor, with 100 frames on disk."""
+    user.window.watch_source(HandFedSensor())
+    user.settle()
+    QTest.keyClicks(user.monitor_page.participant, code)
+    user.press("Ctrl+R")
+    monitor = user.monitor_page.monitor
+    monitor.source.feed(0, 100)
+    user.wait(lambda: monitor.take.writer.frames_saved == 100)
+    return monitor
+
+
+def stop(user):
+    """Gives what the window then says."""
+    user.press("Ctrl+R")
+    user.wait(lambda: "frames" in user.window.statusBar().currentMessage())
+    return user.window.statusBar().currentMessage()
+
+
+def test_the_code_is_locked_while_recording_and_reused_only_after_asking(user, monkeypatch):
+    monitor, page = record(user, "P07"), user.monitor_page
+    QTest.keyClicks(page.participant, "door opens\r")
+    path = monitor.take.writer.path
+    assert stop(user) == f"Saved 100 frames in {path}"
+    assert (find_one_recording(path).details().participant, page.participant.text()) == ("P07", "P07")
+
+    monkeypatch.setattr("app.gui.monitor.page.confirm", ask := Mock(side_effect=[False, True]))
+    page.participant.setText("p07")
+    user.press("Ctrl+R")
+    assert (page.is_recording, page.participant.isEnabled()) == (False, True)
+    user.press("Ctrl+R")
+    assert page.is_recording
+    assert path.name in ask.call_args.args[1]
+
+
+def test_the_rescue_button_goes_on_in_another_folder(user, tmp_path, monkeypatch):
+    monitor = record(user, "P07")
+    fill_the_disk(first := monitor.take.writer)
+    monitor.source.feed(100, 200)
+    user.wait(user.monitor_page.rescue.isVisible)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "spare"))
+    user.monitor_page.rescue.click()
+    monitor.source.feed(200, 300)
+    assert stop(user).startswith("Saved 200 frames")
+    before, after = find_one_recording(first.path), find_one_recording(tmp_path / "spare")
+    frames = np.concatenate([all_frames(before), all_frames(after)])
+    np.testing.assert_array_equal(followed_joints(frames), acted()[:300])
+    assert after.details().participant == "P07"
+
+
+@posix_only
+def test_a_deleted_file_is_rescued_and_the_window_says_so(user):
+    monitor = record(user, "P07")
+    monitor.take.writer.path.unlink()
+    user.wait(lambda: "was deleted or moved" in user.window.problem.label.text())
+    monitor.source.feed(100, 200)
+    said, rescued = stop(user), find_one_recording(user.window.settings.sessions_folder)
+    assert (said, rescued.frame_count()) == (f"Saved 200 frames in {rescued.origin}", 200)
+
+
+def test_a_damaged_session_opens_says_what_is_lost_and_is_left_alone(user, tmp_path):
+    with Recorder(path := tmp_path / "a.smglive") as recorder:
+        recorder.write(acted_frames())
+    path.write_bytes(contents := path.read_bytes()[:-4096])
+    show_warnings_in(user.window)
+    user.open(path)
+    assert "cut short" in user.window.problem.label.text()
+    assert (len(user.review.labels.events), path.read_bytes()) == (4, contents)
