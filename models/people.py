@@ -1,18 +1,14 @@
 """Who is in a recording, and who goes into which part of a split."""
 
-import hashlib
 import re
 from collections.abc import Iterable
 from enum import StrEnum
 
-import numpy as np
 from natsort import natsorted
 
-from recorder.data.frames import NOBODY, followed_joints
 from recorder.data.recording import Recording
+from recorder.data.takes import fingerprint as fingerprint
 from recorder.errors import InputError
-
-_FINGERPRINT_FRAMES = 100
 
 
 class Part(StrEnum):
@@ -24,17 +20,6 @@ class Part(StrEnum):
 def person_of(recording: Recording) -> str:
     """The participant code or, where there is none, the recording's name."""
     return recording.details().participant.strip().upper() or recording.name
-
-
-def fingerprint(recording: Recording) -> str:
-    """Recognises a recording by its first tracked frames, whatever its name or format."""
-    digest, wanted = hashlib.sha256(), _FINGERPRINT_FRAMES
-    for frames in recording.frames():
-        joints = followed_joints(frames[frames["followed"] != NOBODY][:wanted])[:, :12]
-        digest.update(np.nan_to_num(joints * 1000).round().astype("<i4").tobytes())
-        if not (wanted := wanted - len(joints)):
-            break
-    return digest.hexdigest()[:12]
 
 
 def last_tenth(people: Iterable[str]) -> set[str]:
