@@ -94,7 +94,7 @@ def copies_among(
                     break
         else:
             groups.append([take])
-    copies = {}
+    copies: dict[str, Recording] = {}
     for index, group in enumerate(groups):
         if len(group) > 1:
             kept = group[0] if index < len(fixed) else max(group, key=Take._worth)
