@@ -49,14 +49,14 @@ def damaged(folder, contents, statement=""):
     return path
 
 
-def still_there(contents, frames):
-    """Found without SQLite: the frames whose own row and whose body are both in the bytes."""
-
-    def has(*parts):
-        return b"".join(part.tobytes() for part in parts) in contents
-
+def stored_parts(frame):
+    """Bytes by which to find its own row and its body's row without SQLite."""
     body = ("joints", "orientations", "joint_states", "hand_states")
-    return frames[[has(frame["floor"]) and has(*(frame[field][0] for field in body)) for frame in frames]]
+    return frame["floor"].tobytes(), b"".join(frame[field][0].tobytes() for field in body)
+
+
+def still_there(contents, frames):
+    return frames[[all(part in contents for part in stored_parts(frame)) for frame in frames]]
 
 
 @pytest.mark.parametrize(("cut", "zipped"), [(1, False), (PAGE, False), (PAGE, True), (5000, True), (900_000, False)])
@@ -120,7 +120,8 @@ def test_other_damage_costs_no_frame_and_info_names_it_once(short, tmp_path, smg
 def test_noise_past_the_header_costs_at_most_the_pages_that_it_touches(tmp_path_factory, short, place, noise):
     at = 100 + int(place * (len(short) - 300))
     path = damaged(tmp_path_factory.mktemp("noise"), short[:at] + noise + short[at + len(noise) :])
-    untouched = still_there(short[: at // PAGE * PAGE] + short[((at + len(noise)) // PAGE + 1) * PAGE :], FRAMES[:300])
+    pages = short[at // PAGE * PAGE : ((at + len(noise)) // PAGE + 1) * PAGE]
+    untouched = FRAMES[:300][[not any(part in pages for part in stored_parts(frame)) for frame in FRAMES[:300]]]
     session = find_one_recording(path)
     frames = all_frames(session)
     assert_same_frames(frames[np.isin(frames["number"], untouched["number"])], untouched)
