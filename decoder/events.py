@@ -19,6 +19,15 @@ class Event:
     def frame_count(self) -> int:
         return self.end_frame - self.start_frame + 1
 
+    @property
+    def middle_frame(self) -> int:
+        """An event that crosses the edge of a stretch goes with this frame."""
+        return (self.start_frame + self.end_frame) // 2
+
+    @property
+    def is_by_person(self) -> bool:
+        return self.final_s is None
+
     def duration_s(self, fps: float) -> float:
         """Up to the end of its last frame."""
         return self.end_s - self.start_s + 1 / fps

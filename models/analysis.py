@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
 
+import numpy as np
+
 from decoder.events import Event
 from models.measures.counts import Counts
 from models.measures.coverage import Coverage
@@ -19,14 +21,13 @@ from models.stress.trace import Reading
 from recorder.data.clock import Clock, clock_of
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import Frames
-from recorder.data.labels import LabelSet
+from recorder.data.labels import LabelSet, Role
 from recorder.data.recording import Recording
-from recorder.data.spans import Span, seconds_in, shared
+from recorder.data.spans import Span, seconds_in, shared, within
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.session.database import SUFFIX
-from recorder.session.reader import Session
-from recorder.tracking.sight import sights_of
+from recorder.tracking.sight import Sight, sights_of
 
 MODEL_LABELS = "model"
 
@@ -65,6 +66,13 @@ def analyse(
     return _analyse(recording, model, details_for(recording, model, options), options, watch)
 
 
+def detected(model: Model, blocks: Iterable[Frames], watch: Watcher | None = None) -> LabelSet:
+    events: list[Event] = []
+    for update in updates(Pipeline(model), _watched(blocks, watch, events)):
+        events += update.events
+    return _by_model(model, events)
+
+
 def with_labels(
     recording: Recording,
     labels: LabelSet,
@@ -77,11 +85,11 @@ def with_labels(
     stress_labels = _comparable(recording, labels, details, model)
     trace, clock = options.trace(stress_labels.classes, stress_labels.yardstick, details), Clock(details.fps)
     readings = trace.push([], [], sorted(stress_labels.events, key=attrgetter("known_s")))
-    for frames in recording.frames():
+    for frames in _watched(recording.frames(), watch, ()):
         clock.add(frames)
-        if watch:
-            watch(frames, labels.events)
-        readings += trace.push(frames["time_s"].tolist(), sights_of(frames).tolist(), [])
+        # Time about which the labels say nothing must not be read as time without gestures.
+        sights = np.where(within(labels.holes, frames["number"]), Sight.NOBODY, sights_of(frames))
+        readings += trace.push(frames["time_s"].tolist(), sights.tolist(), [])
     options.require_within(recording.origin, clock.duration_s)
     return Analysis(recording.name, details, labels, clock, trace.coverage, readings, trace.estimator, stress_labels)
 
@@ -90,7 +98,7 @@ def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     """The baseline phases of an earlier recording or, where it has none, all of it: by the model, and by its labels."""
     details = replace(recording.details(), earlier_baseline=None)
     analysis = _analyse(recording, model, details, StressOptions())
-    stored = [labels for labels in _whole_sets(recording) if labels.yardstick != model.hash]
+    stored = [labels for labels in _comparable_sets(recording) if labels.yardstick != model.hash]
     spans = details.baseline_spans or [(0, math.inf)]
     baseline = counted_baseline(recording.name, details, [analysis.labels, *stored], analysis.coverage, spans)
     if not baseline.observed_s:
@@ -123,8 +131,6 @@ def coverage_of(recording: Recording) -> Coverage:
 
 
 def reviewed_share(labels: LabelSet, clock: Clock, spans: Sequence[Span]) -> float:
-    if labels.reviewed is None:
-        return 1.0
     reviewed = [(clock.time_at(first), clock.time_at(last + 1)) for first, last in labels.reviewed]
     return seconds_in(shared(spans, reviewed)) / (seconds_in(spans) or 1)
 
@@ -135,20 +141,27 @@ def _analyse(
     trace, clock = options.trace(model.classes, model.hash, details), Clock(details.fps)
     events: list[Event] = []
     readings: list[Reading] = []
-
-    def blocks() -> Iterator[Frames]:
-        for frames in recording.frames():
-            clock.add(frames)
-            if watch:
-                watch(frames, events)
-            yield frames
-
-    for update in updates(Pipeline(model, trace), blocks()):
+    pipeline = Pipeline(model, trace)
+    for frames in _watched(recording.frames(), watch, events):
+        clock.add(frames)
+        update = pipeline.push(frames)
         events += update.events
         readings += update.readings
+    events += pipeline.finish().events
     options.require_within(recording.origin, clock.duration_s)
-    labels = LabelSet(MODEL_LABELS, model.classes, tuple(events), model.hash, reviewed=())
+    labels = _by_model(model, events)
     return Analysis(recording.name, details, labels, clock, trace.coverage, readings, trace.estimator, labels)
+
+
+def _watched(blocks: Iterable[Frames], watch: Watcher | None, events: Sequence[Event]) -> Iterator[Frames]:
+    for frames in blocks:
+        if watch:
+            watch(frames, events)
+        yield frames
+
+
+def _by_model(model: Model, events: Iterable[Event]) -> LabelSet:
+    return LabelSet(MODEL_LABELS, model.classes, tuple(events), model.hash, role=Role.ANALYSIS)
 
 
 def _comparable(recording: Recording, labels: LabelSet, details: Details, model: Model) -> LabelSet:
@@ -156,13 +169,15 @@ def _comparable(recording: Recording, labels: LabelSet, details: Details, model:
     earlier = details.earlier_baseline
     if earlier is None or tally_by(earlier, labels.yardstick):
         return labels
-    for other in reversed(_whole_sets(recording)):
-        if other.yardstick == other.model_hash and tally_by(earlier, other.yardstick):
+    for other in reversed(_comparable_sets(recording)):
+        if other.is_by_model and tally_by(earlier, other.yardstick):
             return other
-    return _analyse(recording, model, details, StressOptions()).labels if tally_by(earlier, model.hash) else labels
+    return detected(model, recording.frames()) if tally_by(earlier, model.hash) else labels
 
 
-def _whole_sets(recording: Recording) -> list[LabelSet]:
-    if not isinstance(recording, Session):
-        return [labels] if (labels := recording.labels()) else []
-    return [s for name, s in recording.label_sets().items() if name != "live" or not recording.interruptions()]
+def _comparable_sets(recording: Recording) -> list[LabelSet]:
+    """Each model's, and those that count. A fault in them leaves the model to do the counting."""
+    with suppress(InputError):
+        by_models = [labels for labels in recording.label_sets() if labels.is_by_model]
+        return [labels for labels in (*by_models, recording.counted_labels()) if labels and not labels.holes]
+    return []

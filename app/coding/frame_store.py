@@ -8,7 +8,6 @@ from numpy.lib.recfunctions import repack_fields
 from recorder.data.clock import Clock
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.recording import Recording
-from recorder.session.reader import Session
 
 _SEEK_FRAMES = 64
 _BODY_FIELDS = ("tracking_ids", "joints", "joint_states")
@@ -19,13 +18,14 @@ class FrameStore:
 
     def __init__(self, recording: Recording, fps: float) -> None:
         self.clock = Clock(fps)
-        self._session = recording if isinstance(recording, Session) else None
+        self._session = None if recording.seek(1) is None else recording
         self._recent = empty_frames(0)
         self._blocks: list[tuple[Frames, dict[str, Frames]]] = []
 
     def add(self, frames: Frames) -> None:
-        if frames["number"][0] <= self.clock.last_number:
+        if frames["number"][-1] <= self.clock.last_number:
             return
+        frames = frames[frames["number"] > self.clock.last_number]
         if not self._session:
             slots = int(np.flatnonzero(frames["tracking_ids"].any(axis=0)).max(initial=0)) + 1
             heads = repack_fields(frames[["number", "time_s", "followed"]])
@@ -36,7 +36,8 @@ class FrameStore:
         """A block of that one frame, or of none."""
         if self._session:
             if number not in self._recent["number"]:
-                self._recent = self._session.seek(max(number - _SEEK_FRAMES // 4, 1), _SEEK_FRAMES)
+                near = self._session.seek(max(number - _SEEK_FRAMES // 4, 1), _SEEK_FRAMES)
+                self._recent = self._recent if near is None else near
             found: Frames = self._recent[self._recent["number"] == number]
             return found
         if not 1 <= number <= self.clock.last_number:

@@ -1,149 +1,151 @@
-"""An open recording: its labels, its corrections, and the background work that keeps them saved and counted."""
+"""An open recording, as the window shows it: which labels, their analysis, and the corrections made to them."""
 
-import os
-import queue
-from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from __future__ import annotations
+
+import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from app.coding import corrections
-from app.coding.corrections import Draft, FrameSpan
+from app.coding.analysing import Analysing
+from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
-from app.live.origins import free_path
 from decoder.events import Event
-from models.analysis import MODEL_LABELS, Analysis, analyse, with_labels
+from decoder.scoring import match
+from models.analysis import MODEL_LABELS, Analysis, analyse, detected, with_labels
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.details import Details
 from recorder.data.frames import Frames
-from recorder.data.labels import LabelSet
-from recorder.data.recording import Recording
+from recorder.data.labels import CORRECTED, LabelSet, Role, counted
+from recorder.data.recording import FollowCorrection, Recording, refollowed
+from recorder.data.spans import FrameSpan
 from recorder.errors import InputError
-from recorder.session.editing import copy_to_session, save_corrections, save_label_set
-from recorder.session.reader import Session, refollowed
-from recorder.session.rows import CORRECTED, FollowCorrection
 
-ARCHIVE_LABELS = "archive"
+_REFRESH_S = 1.0
+_ANALYSING = "Analysing"
 
 
 class Review:
-    """Its methods are for one thread, and return at once. Saving has a thread of its own, so it never queues."""
+    """Once made, it belongs to one thread, which calls `poll` often."""
 
     def __init__(self, recording: Recording, model: Model, options: StressOptions, folder: Path) -> None:
-        """Reads only the details. A corrected archive is saved as a new session in `folder`."""
-        self.recording, self.name, self.model, self.options = recording, recording.name, model, options
-        self.draft = Draft(recording.details())
-        self.stored: dict[str, LabelSet] = {}
-        if isinstance(recording, Session):
-            self.stored = recording.label_sets()
-            self.draft = Draft(self.draft.details, self.stored.pop(CORRECTED, None), recording.follow_corrections())
-        options.applied_to(self.draft.details)  # Another person's baseline is refused now.
-        best = recording.best_labels() if isinstance(recording, Session) else None
-        self.shown = best.name if best else MODEL_LABELS
-        self.frames = FrameStore(recording, self.draft.details.fps)
-        self.frame_count = 0
+        """What can't be written to is corrected in a copy in `folder`."""
+        self.name, self.model, self.options = recording.name, model, options
+        self.edits = Edits(recording, folder)
+        options.applied_to(self.details)  # Another person's baseline is refused now.
+        self.frames = FrameStore(self.recording, self.details.fps)
+        self.frame_count = self.recording.frame_count()
         self.analysis: Analysis | None = None
-        self.activity, self.progress = "Reading", 0.0
-        self.notices: queue.SimpleQueue[str] = queue.SimpleQueue()
-        self.problems: queue.SimpleQueue[str] = queue.SimpleQueue()
-        self._folder, self._saved = folder, self.draft
-        self._past: list[Draft] = []
-        self._future: list[Draft] = []
-        self._uncorrected = self.shown  # Where undoing the first correction leads back to.
-        self._is_closed = False
-        self._recounts = 0
-        self._saver, self._worker = ThreadPoolExecutor(1, "saving"), ThreadPoolExecutor(1, "analysing")
-        self._saving: Future[None] = self._saver.submit(lambda: None)
-        self._working = self._submit(self._worker, self._load)
+        self.notices: list[str] = []
+        self._analysing = Analysing(self.frames)
+        self._origin = recording.origin
+        self._saved = self.edits.saved
+        self._refreshed_s = time.monotonic()
+        self._note_the_copy()
+        try:
+            best = self.recording.counted_labels()
+        except InputError as error:
+            self.notices.append(str(error))
+            best = next(reversed(self.label_sets.values()), None)
+        # An archive is opened to see what the model makes of it, beside its own labels.
+        if best is None or (best.role == Role.ARCHIVE and not best.is_editable and len(self.label_sets) == 1):
+            self._label(save=False)
+        else:
+            self.shown = best.name
+            self._recount("Reading")
+
+    @property
+    def recording(self) -> Recording:
+        return self.edits.recording
+
+    @property
+    def details(self) -> Details:
+        return self.edits.saved.details
 
     @property
     def label_sets(self) -> dict[str, LabelSet]:
-        return self.stored | ({CORRECTED: self.draft.labels} if self.draft.labels else {})
+        return self.edits.saved.label_sets
 
     @property
     def labels(self) -> LabelSet:
-        return self.label_sets.get(self.shown) or LabelSet(self.shown, self.model.classes, (), self.model.hash, ())
+        if self.shown in self.label_sets and self.activity != _ANALYSING:
+            return self.label_sets[self.shown]
+        return LabelSet(self.shown, self.model.classes, self._analysing.found, self.model.hash, role=Role.ANALYSIS)
 
     @property
     def reference(self) -> LabelSet | None:
         """An archive's own labels, to lie beside the others."""
-        return self.stored.get(ARCHIVE_LABELS) if self.shown != ARCHIVE_LABELS else None
+        return next((s for s in self.label_sets.values() if s.role == Role.ARCHIVE and s.name != self.shown), None)
+
+    @property
+    def activity(self) -> str:
+        return self._analysing.activity
+
+    @property
+    def progress(self) -> float:
+        return self._analysing.frames_done / max(self.frame_count, 1)
 
     @property
     def is_idle(self) -> bool:
-        return self._working.done() and self._saving.done()
-
-    @property
-    def is_saved(self) -> bool:
-        return self._saved is self.draft
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._past) and not self.activity
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._future) and not self.activity
+        return self._analysing.is_idle and self._saved is self.edits.saved
 
     def frame(self, number: int) -> Frames:
-        return refollowed(self.frames.at(number), self.draft.follow)
+        return refollowed(self.frames.at(number), self.edits.saved.follow)
+
+    def poll(self) -> None:
+        """Take in finished work and changes to the file. A failure in the background is raised here."""
+        self._analysing.collect()
+        if self._analysing.is_idle and time.monotonic() - self._refreshed_s > _REFRESH_S:
+            self._refreshed_s = time.monotonic()
+            self.edits.refresh()
+        self._catch_up()
 
     def show(self, name: str) -> None:
-        self.shown = name
-        self._recount()
+        if not self.activity:
+            self.shown = name
+            self._recount()
 
     def analyse_again(self, model: Model) -> None:
         self._require_ready()
-        self.model, self.activity = model, "Analysing"
-        self._working = self._submit(self._worker, self._label)
+        self.model = model
+        self._label(save=True)
+
+    def event_over(self, label: str, span: FrameSpan) -> Event:
+        """A person's event, with no confidence or delay of a model's."""
+        clock = self.frames.clock
+        first, last = sorted(min(max(number, 1), clock.last_number) for number in span)
+        return Event(label, first, last, clock.time_at(first), clock.time_at(last))
 
     def exchange(self, old: Event | None, new: Event | None) -> None:
-        self._change(replace(self.draft, labels=corrections.exchanged(self._editable(), old, new)))
+        base = self._base()
+        if old and base.name != self.shown:
+            old = next((base.events[index] for _, index in match([old], base.events, same_label=False)), None)
+        self.edits.exchange(base.name, old, new)
+        self._catch_up()
 
     def mark_reviewed(self, span: FrameSpan, is_reviewed: bool) -> None:
-        mark = corrections.with_reviewed if is_reviewed else corrections.without_reviewed
-        self._change(replace(self.draft, labels=mark(self._editable(), span)))
+        self.edits.mark_reviewed(self._base().name, span, is_reviewed)
+        self._catch_up()
 
-    def describe(self, details: Details) -> None:
+    def describe(self, seen: Details, wanted: Details) -> None:
         self._require_ready()
+        self.edits.describe(seen, wanted)
         self.options = StressOptions(trained=self.options.trained)  # Any baseline is now part of the details.
-        self._change(replace(self.draft, details=details))
+        self._catch_up()
 
     def follow(self, span: FrameSpan, tracking_id: int) -> None:
         """Follow another person over a stretch, and label them there."""
-        labels = corrections.relabelled_stretch(self._editable(), span, ())
-        self._change(
-            replace(self.draft, labels=labels, follow=(*self.draft.follow, FollowCorrection(*span, tracking_id)))
+        base, correction = self._base(), FollowCorrection(*span, tracking_id)
+        blocks = (refollowed(frames, [correction]) for frames in self.recording.frames())
+        self._analysing.start(
+            "Labelling the other person",
+            partial(detected, self.model, blocks),
+            partial(self.edits.follow, base.name, correction),
         )
-        self.activity = "Labelling the other person"
-
-        def relabel() -> None:
-            self._saving.result()
-            detected = analyse(self.recording, self.model, watch=self._watch).labels.events
-            self._show_draft(replace(self.draft, labels=corrections.relabelled_stretch(labels, span, detected)))
-
-        self._working = self._submit(self._worker, relabel)
-
-    def undo(self) -> None:
-        if self.can_undo:
-            self._future.append(self.draft)
-            self._show_draft(self._past.pop())
-
-    def redo(self) -> None:
-        if self.can_redo:
-            self._past.append(self.draft)
-            self._show_draft(self._future.pop())
-
-    def finish_saving(self) -> bool:
-        """Wait for the corrections to be on disk, trying once more if a save failed."""
-        self._submit(self._saver, self._save).result()
-        return self.is_saved
 
     def close(self) -> None:
-        self._is_closed = True
-        self._worker.shutdown(wait=False, cancel_futures=True)
-        self._saver.shutdown(wait=False)
+        self._analysing.close()
 
     def _require_ready(self) -> None:
         if self.activity:
@@ -151,108 +153,44 @@ class Review:
         if not self.frames.clock.frame_count:
             raise InputError(f"{self.name} has no frames to correct.")
 
-    def _editable(self) -> LabelSet:
+    def _base(self) -> LabelSet:
+        """The set that a correction applies to. A model's labels never take the place of an archive's own."""
         self._require_ready()
-        if self.draft.labels and self.shown != CORRECTED:
+        if CORRECTED in self.label_sets and self.shown != CORRECTED:
             raise InputError("This recording already has corrections. Choose the corrected labels to go on with them.")
-        return replace(self.labels, name=CORRECTED, reviewed=self.labels.reviewed or ())
+        labels, archive = self.labels, self.reference
+        return archive if labels.is_by_model and archive and archive.class_labels == labels.class_labels else labels
 
-    def _change(self, draft: Draft) -> None:
-        if self.shown != CORRECTED:
-            self._uncorrected = self.shown
-        self._past.append(self.draft)
-        self._future.clear()
-        self._show_draft(draft)
-
-    def _show_draft(self, draft: Draft) -> None:
-        if draft.labels is not self.draft.labels:
-            self.shown = CORRECTED if draft.labels else self._uncorrected
-        self.draft = draft
-        self._saving = self._submit(self._saver, self._save)
+    def _catch_up(self) -> None:
+        before, saved = self._saved, self.edits.saved
+        if saved is before or self.activity:
+            return
+        self._saved = saved
+        was, now = before.label_sets.get(CORRECTED), saved.label_sets.get(CORRECTED)
+        if now and now != was:
+            self.shown = CORRECTED
+        elif was and self.shown not in saved.label_sets:
+            self.shown = str(was.based_on)
+        self._note_the_copy()
         self._recount()
 
-    def _save(self) -> None:
-        if (draft := self.draft) is self._saved:
-            return
-        session = self._own_session()
-        if session is None:
-            path = free_path(self._folder, self.name, draft.details.kind)
-            self.recording = session = copy_to_session(self.recording, list(self.stored.values()), path)
-            self.notices.put(f"Corrections are saved in a new session, {path}")
-        save_corrections(session, draft.details, draft.labels, draft.follow)
-        self._saved = draft
+    def _note_the_copy(self) -> None:
+        if self._origin != self.recording.origin:
+            self._origin = self.recording.origin
+            self.notices.append(f"The corrections to {self.name} are kept in {self._origin}")
 
-    def _own_session(self) -> Session | None:
-        recording = self.recording
-        if isinstance(recording, Session) and not recording.file.inside and os.access(recording.file.path, os.W_OK):
-            return recording
-        return None
+    def _label(self, *, save: bool) -> None:
+        self.shown = f"{MODEL_LABELS} {self.model.hash[:8]}"
 
-    def _load(self) -> None:
-        if isinstance(self.recording, Session):
-            self.frame_count = self.recording.frame_count()
-        else:
-            self.frames.add(next(self.recording.frames()))  # Something to look at while the rest is counted.
-            self.frame_count = self.recording.frame_count()
-            try:
-                self.stored = {labels.name: labels for labels in filter(None, [self.recording.labels()])}
-            except InputError as error:
-                self.problems.put(f"Its own labels are left out. {error}")
-        if self.shown in self.label_sets:
-            self.analysis = with_labels(self.recording, self.labels, self.model, self.options, self._watch)
-        else:
-            self.activity = "Analysing"
-            self._label()
+        def then(analysis: Analysis) -> None:
+            self.analysis = analysis
+            self.edits.add_analysis(replace(analysis.labels, name=self.shown), analysis.clock.last_number, save=save)
+            self._saved = self.edits.saved
 
-    def _label(self) -> None:
-        self._saving.result()
-        name = self.shown = f"{MODEL_LABELS} {self.model.hash[:8]}"
-        blank = LabelSet(name, self.model.classes, (), self.model.hash, ())
-        others = {key: labels for key, labels in self.stored.items() if key != name}
+        self._analysing.start(_ANALYSING, partial(analyse, self.recording, self.model, self.options), then)
 
-        def watch(frames: Frames, events: Sequence[Event]) -> None:
-            self._watch(frames, events)
-            self.stored = others | {name: replace(blank, events=tuple(events))}
-
-        analysis = analyse(self.recording, self.model, self.options, watch)
-        self.stored = others | {name: replace(blank, events=analysis.labels.events)}
-        self.analysis = replace(analysis, labels=self.stored[name])
-        if session := self._own_session():
-            self._saver.submit(save_label_set, session, self.stored[name]).result()
-
-    def _recount(self) -> None:
-        """Bring the stress trace in line with the labels shown. A newer request cancels an older one."""
-        self._recounts = request = self._recounts + 1
-
-        def stop_if_stale(*_: object) -> None:
-            if self._is_closed or request != self._recounts:
-                raise CancelledError
-
-        def recount() -> None:
-            self._saving.result()
-            stop_if_stale()
-            self.analysis = with_labels(self.recording, self.labels, self.model, self.options, stop_if_stale)
-
-        self._working = self._worker.submit(self._guarded, recount)
-
-    def _watch(self, frames: Frames, _: Sequence[Event]) -> None:
-        if self._is_closed:
-            raise CancelledError
-        self.frames.add(frames)
-        self.progress = int(frames["number"][-1]) / max(self.frame_count, 1)
-
-    def _submit(self, executor: ThreadPoolExecutor, work: Callable[[], None]) -> Future[None]:
-        def run() -> None:
-            self._guarded(work)
-            if executor is self._worker:
-                self.activity = ""
-
-        return executor.submit(run)
-
-    def _guarded(self, work: Callable[[], None]) -> None:
-        try:
-            work()
-        except CancelledError:
-            pass
-        except Exception as error:  # A failure in any thread reaches the user.
-            self.problems.put(str(error) if isinstance(error, InputError) else f"{self.name}: {error!r}")
+    def _recount(self, activity: str = "") -> None:
+        """Bring the counts and the stress trace in line with the labels shown."""
+        labels = counted(list(self.label_sets.values()), self.shown) if self.shown in self.label_sets else None
+        count = partial(with_labels, self.recording, labels or self.labels, self.model, self.options)
+        self._analysing.start(activity, count, partial(setattr, self, "analysis"))

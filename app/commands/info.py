@@ -45,14 +45,13 @@ def _describe(recording: Recording) -> dict[str, Any]:
 
     from recorder.data.clock import Clock
     from recorder.data.frames import NOBODY
-    from recorder.session.reader import Session
 
     details = recording.details()
     clock, tracked = Clock(details.fps), 0
     for frames in recording.frames():
         clock.add(frames)
         tracked += int((frames["followed"] != NOBODY).sum())
-    labels = recording.best_labels() if isinstance(recording, Session) else recording.labels()
+    labels = recording.counted_labels()
     description = {
         "name": recording.name,
         "kind": details.kind,
@@ -70,14 +69,7 @@ def _describe(recording: Recording) -> dict[str, Any]:
         "phases": [asdict(phase) for phase in details.phases],
         "markers": [asdict(marker) for marker in details.markers],
     }
-    if isinstance(recording, Session):
-        description |= {
-            "label_sets": list(recording.label_sets()),
-            "gaps": len(recording.gaps()),
-            "ended_cleanly": recording.ended_cleanly(),
-            "lost": recording.lost,
-        }
-    return description
+    return description | recording.facts()
 
 
 def _totals(described: list[dict[str, Any]]) -> dict[str, Any]:

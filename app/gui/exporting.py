@@ -70,8 +70,6 @@ class Exporting:
         labels = review.labels
 
         def write() -> str:
-            if not review.finish_saving():
-                raise InputError("The corrections could not be saved, so nothing was exported.")
             analysis = with_labels(review.recording, labels, review.model, review.options)
             study.export_one((review.recording, review.name), replace(analysis, name=review.name))
             study.finish()
@@ -85,11 +83,8 @@ class Exporting:
         )
         if not folder or not (path := self._ask_file(Path(folder) / SUMMARY_FILE, (".csv",))):
             return
-        review = self._review
 
         def write() -> str:
-            if review:
-                review.finish_saving()
             study = StudyExport("summary", path, find_recordings([Path(folder)]), self._model())
             failures = []
             for named in study.named:
@@ -132,7 +127,7 @@ class Exporting:
 
     def _ask_alignment(self, film: Path, review: Review) -> Video | None:
         """None if the user cancels."""
-        markers = list(dict.fromkeys(marker.text for marker in review.draft.details.markers))
+        markers = list(dict.fromkeys(marker.text for marker in review.details.markers))
         if not markers:
             return Video(film)
         marker, is_chosen = QInputDialog.getItem(

@@ -160,8 +160,8 @@ class Window(QMainWindow):
         self._require_free()
         options = StressOptions(earlier_baseline=baseline)
         if review := self.replay_page.review:
-            options.applied_to(review.draft.details)
-            review.describe(replace(review.draft.details, earlier_baseline=baseline))
+            options.applied_to(review.details)
+            review.describe(review.details, replace(review.details, earlier_baseline=baseline))
         else:
             code_box = self.monitor_page.participant
             if monitor := self.monitor_page.monitor:
@@ -242,12 +242,6 @@ class Window(QMainWindow):
     def _leave(self) -> bool:
         """Close what is open. False if the user would rather stay with corrections that could not be saved."""
         if review := self.replay_page.review:
-            if not (
-                review.finish_saving()
-                or self.must_close
-                or confirm(self, "The last corrections could not be saved.", "Discard them")
-            ):
-                return False
             review.close()
         if monitor := self.monitor_page.monitor:
             if monitor.take.writer:

@@ -9,8 +9,8 @@ from app.live.take import Take
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
 from recorder.data.frames import Frames
+from recorder.data.recording import Interruption
 from recorder.live.ring import RingReader
-from recorder.session.rows import Interruption
 
 _MOST_FAILURES_IN_A_ROW = 3
 _RECOVERED_FRAMES = 30

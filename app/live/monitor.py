@@ -12,17 +12,18 @@ from pathlib import Path
 
 from app.live.labelling import Labeller
 from app.live.take import Take
+from decoder.events import Event
 from models.pipeline import warm_up
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions, added, counted_baseline
 from recorder.data.details import Details, EarlierBaseline
 from recorder.data.frames import NOBODY, Frames, empty_frames
-from recorder.data.labels import LabelSet
+from recorder.data.labels import LIVE, LabelSet, Role
+from recorder.data.recording import Interruption
 from recorder.data.spans import shared
 from recorder.live.capture import Capture
 from recorder.live.ring import RING_FRAMES, RingBuffer
 from recorder.live.sources import Source
-from recorder.session.rows import LIVE, Interruption
 from recorder.session.writer import SessionWriter, new_session
 from recorder.tracking.participant import Follower
 
@@ -110,8 +111,7 @@ class Monitor:
         details = self.options.applied_to(self._blank_details(participant, notes))
         if is_rescue:
             details = replace(old.details, markers=(), phases=())
-        labels = LabelSet(LIVE, self.model.classes, (), self.model.hash)
-        database = new_session(path, details, [labels], self.source.name)
+        database = new_session(path, details, [self._live_labels()], self.source.name)
         with self.capture.mutex:
             backlog = old.writer.rescue() if old.writer and is_rescue else empty_frames(0)
             cut_s = float(backlog["time_s"][0]) if len(backlog) else self.capture.now_s()
@@ -123,7 +123,7 @@ class Monitor:
             self.writers.append(SessionWriter(path, database, self._ring.reader(), backlog))
             if is_rescue:
                 details = replace(_after(old.details, cut_s), earlier_baseline=self._baseline_before(old, cut_s))
-                self.writers[-1].set_details(details)
+                self.writers[-1].add_details(details)
             self._begin_take(details, backlog, self.writers[-1])
 
     def stop_recording(self) -> None:
@@ -165,9 +165,12 @@ class Monitor:
         earlier, spans = take.details.earlier_baseline, shared(take.details.baseline_spans, [(0.0, cut_s)])
         if not spans:
             return earlier
-        labels = LabelSet(LIVE, self.model.classes, tuple(take.events), self.model.hash)
+        labels = self._live_labels(take.events)
         baseline = counted_baseline("before the disk failed", take.details, [labels], take.stress.coverage, spans)
         return added(baseline, earlier) if earlier else baseline
+
+    def _live_labels(self, events: Iterable[Event] = ()) -> LabelSet:
+        return LabelSet(LIVE, self.model.classes, tuple(events), self.model.hash, role=Role.LIVE)
 
     def _blank_details(self, participant: str = "", notes: str = "") -> Details:
         return Details(self.source.kind, self.source.fps, participant, notes)

@@ -1,6 +1,5 @@
 """Turning `--source` into a source, and choosing where a recording goes."""
 
-import re
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
@@ -15,6 +14,7 @@ from models.stress.baseline import StressOptions
 from recorder.data.clock import clock_of
 from recorder.data.details import Kind
 from recorder.data.frames import SENSOR_FPS
+from recorder.data.labels import Role
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.paths import File
@@ -22,9 +22,7 @@ from recorder.formats.finding import find_one_recording
 from recorder.live.kinect.declarations import NoRuntimeError
 from recorder.live.kinect.source import KinectSource
 from recorder.live.sources import PacedSource, Source
-from recorder.session.database import SUFFIX, opened
-from recorder.session.reader import Session
-from recorder.session.rows import LIVE
+from recorder.session.database import SUFFIX, file_stem, opened
 
 KINECT, DEMO = "kinect", "demo"
 
@@ -59,9 +57,7 @@ def default_folder() -> Path:
 
 
 def free_path(folder: Path, participant: str, kind: Kind) -> Path:
-    """A new file name that any file system accepts."""
-    code = re.sub(r"[^\w-]+", "_", participant).strip("_")[:40] or "session"
-    stem = f"{code}_{datetime.now():%Y-%m-%d_%H%M%S}{f'_{kind}' if kind.mark else ''}"
+    stem = f"{file_stem(participant)}_{datetime.now():%Y-%m-%d_%H%M%S}{f'_{kind}' if kind.mark else ''}"
     paths = (folder / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
     return next(path for path in paths if not path.exists())
 
@@ -80,7 +76,7 @@ def sessions_of(participant: str, folder: Path) -> list[Path]:
 def replay_monitor(recording: Recording, model: Model, options: StressOptions, speed: float) -> Monitor:
     """With the model that labelled a session live, the replay repeats exactly what that pipeline was given."""
     details, blocks, interruptions = recording.details(), recording.frames, []
-    if isinstance(recording, Session) and (live := recording.label_sets().get(LIVE)) and live.model_hash == model.hash:
+    if any(labels.role == Role.LIVE and labels.author == model.hash for labels in recording.label_sets()):
         blocks, interruptions = recording.raw_frames, recording.interruptions()
     next(blocks(), None)
     if options.baseline:

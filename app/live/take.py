@@ -30,14 +30,15 @@ class Take:
         return next((phase for phase in self.details.phases if math.isinf(phase.end_s)), None)
 
     def mark(self, time_s: float, text: str) -> None:
-        self.change(replace(self.details, markers=(*self.details.markers, Marker(time_s, text))))
+        marker = Marker(time_s, text)
+        self.details = replace(self.details, markers=(*self.details.markers, marker))
+        if self.writer:
+            self.writer.add_marker(marker)
 
     def set_phase(self, time_s: float, name: str | None) -> None:
         """End the open phase, and begin a new one if it has a name."""
         phases = [replace(p, end_s=max(time_s, p.start_s)) if math.isinf(p.end_s) else p for p in self.details.phases]
-        self.change(replace(self.details, phases=(*phases, *([Phase(name, time_s, math.inf)] if name else []))))
-
-    def change(self, details: Details) -> None:
-        self.details, self.stress.phases = details, details.phases
+        self.details = replace(self.details, phases=(*phases, *([Phase(name, time_s, math.inf)] if name else [])))
+        self.stress.phases = self.details.phases
         if self.writer:
-            self.writer.set_details(details)
+            self.writer.set_phase(time_s, name)

@@ -138,9 +138,7 @@ def _kappa(trials: Sequence[Trial], labels: Sequence[str]) -> float | None:
         return None  # It depends on how much rest there is.
     found, wanted = [], []
     for trial in trials:
-        reviewed = np.full(trial.frame_count, trial.labels.reviewed is None)
-        for first, last in trial.labels.reviewed or ():
-            reviewed[first - 1 : last] = True
+        reviewed = trial.labels.reviewed_frames(np.arange(1, trial.frame_count + 1))
         found.append(frame_classes(trial.pair[0], labels, trial.frame_count)[reviewed])
         wanted.append(frame_classes(trial.pair[1], labels, trial.frame_count)[reviewed])
     return cohen_kappa(np.concatenate(found), np.concatenate(wanted))

@@ -16,7 +16,9 @@ from recorder.data.clock import clock_of
 from recorder.data.details import Condition, Phase
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.spans import FRAMES, subtracted
 from recorder.errors import InputError
+from recorder.files.limits import MAX_FRAME_NUMBER
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +49,8 @@ def stress_phases(recording: Recording, ses_code: int | None) -> list[Phase]:
 
 def reviewed_phases(recording: Recording, labels: LabelSet, phases: list[Phase]) -> list[Phase]:
     """Those in which a person has checked the gestures throughout."""
-    if labels.reviewed is None or not phases:
+    whole = (1, recording.frame_count() or MAX_FRAME_NUMBER)
+    if not phases or not subtracted([whole], labels.reviewed, FRAMES):
         return phases
     clock = clock_of(recording)
     kept = [

@@ -91,7 +91,7 @@ def _split_in_time(recordings: Sequence[Labelled]) -> tuple[list[Labelled], list
     for item, numbers in zip(recordings, trusted, strict=True):
         before = [(1, numbers[:budget][-1])] if budget and numbers else []
         budget = max(budget - len(numbers), 0)
-        reviewed = item.labels.reviewed or ((1, max(numbers, default=1)),)
+        reviewed = item.labels.reviewed
         early.append(replace(item, labels=replace(item.labels, reviewed=shared(reviewed, before, FRAMES))))
         late.append(replace(item, labels=replace(item.labels, reviewed=subtracted(reviewed, before, FRAMES))))
     return early, [item for item in late if item.labels.reviewed]

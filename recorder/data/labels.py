@@ -1,45 +1,124 @@
-"""Sets of labelled events."""
+"""Sets of labelled events, and the one rule for which of them counts."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from enum import StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
 from decoder.events import Event
 from recorder.data.classes import Classes
+from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted, within
+from recorder.errors import InputError
+
+# Names with a fixed meaning: what was shown while recording, the unnamed coder's set, and an archive's own.
+LIVE, CORRECTED, ARCHIVE = "live", "corrected", "archive"
+
+
+class Role(StrEnum):
+    LIVE = "live"
+    ANALYSIS = "analysis"
+    CODING = "coding"
+    AGREED = "agreed"  # Settled between coders.
+    ARCHIVE = "archive"
 
 
 @dataclass(frozen=True)
 class LabelSet:
-    """Named events in time order, by a model (`model_hash`) or by a person."""
-
     name: str
     classes: Classes
-    events: tuple[Event, ...]
-    model_hash: str | None = None
-    # The (first, last) frames that a person has checked, 1-based and inclusive; None means all of them.
-    reviewed: tuple[tuple[int, int], ...] | None = None
+    events: tuple[Event, ...]  # In time order.
+    model_hash: str | None = None  # Of the model that made them, or that a coder started from.
+    reviewed: tuple[FrameSpan, ...] = ()  # Where a person vouches that these gestures, and no others, were made.
+    _: KW_ONLY
+    role: Role = Role.ARCHIVE
+    coder: str = ""
+    based_on: str | None = None  # The set that a coder started from, or None for coding from nothing.
+    holes: tuple[FrameSpan, ...] = ()  # Frames about which it says nothing.
+
+    @property
+    def is_by_model(self) -> bool:
+        return self.role in (Role.LIVE, Role.ANALYSIS)
+
+    @property
+    def is_editable(self) -> bool:
+        """A model's labels, and an archive's own, are only ever copied."""
+        return self.role in (Role.CODING, Role.AGREED) or self.name == CORRECTED
+
+    @property
+    def author(self) -> str:
+        if self.is_by_model:
+            return self.model_hash or ""
+        return ARCHIVE if self.role == Role.ARCHIVE else self.coder
+
+    @property
+    def class_labels(self) -> set[str]:
+        return {gesture.label for gesture in self.classes}
 
     @property
     def yardstick(self) -> str:
         """Counts can be compared only between sets that share it: one model's, or people's of the same classes."""
-        if self.model_hash and self.name != "corrected":
-            return self.model_hash
-        return "people: " + " ".join(sorted(gesture.label for gesture in self.classes if gesture.micro_gesture))
+        counted_labels = sorted(gesture.label for gesture in self.classes if gesture.micro_gesture)
+        return self.author if self.is_by_model else f"people: {' '.join(counted_labels)}"
 
     def is_reviewed(self, event: Event) -> bool:
-        middle = (event.start_frame + event.end_frame) // 2
-        return self.reviewed is None or any(first <= middle <= last for first, last in self.reviewed)
+        return holds(self.reviewed, event.middle_frame)
 
     def reviewed_frames(self, numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
-        is_reviewed = np.full(len(numbers), self.reviewed is None)
-        for first, last in self.reviewed or ():
-            is_reviewed |= (first <= numbers) & (numbers <= last)
-        return is_reviewed
+        return within(self.reviewed, numbers)
 
     def scored_against(self, detected: Iterable[Event]) -> tuple[list[Event], list[Event]]:
         """The detections and these labels, both within the reviewed stretches."""
         return list(filter(self.is_reviewed, detected)), list(filter(self.is_reviewed, self.events))
+
+    def filled_from(self, other: LabelSet) -> LabelSet:
+        """With what the other set says about this one's holes."""
+        events = [event for event in self.events if not holds(self.holes, event.middle_frame)]
+        events += [event for event in other.events if holds(self.holes, event.middle_frame)]
+        return replace(
+            self,
+            events=tuple(sorted(events, key=lambda event: (event.start_frame, event.end_frame))),
+            model_hash=self.model_hash or other.model_hash,
+            reviewed=merged((*self.reviewed, *shared(self.holes, other.reviewed, FRAMES)), FRAMES),
+            holes=shared(self.holes, other.holes, FRAMES),
+        )
+
+
+def counted(label_sets: Sequence[LabelSet], name: str | None = None) -> LabelSet | None:
+    """The labels that count, of sets listed from the oldest to the newest. None if a model must make some first.
+
+    They are the set of that name, else the agreed set, else the only coder's, else the archive's, else the newest
+    model's without holes. Where a person's set has holes, the next in that order counts.
+    """
+    agreed, coded, archives = (
+        [s for s in label_sets if s.role == role] for role in (Role.AGREED, Role.CODING, Role.ARCHIVE)
+    )
+    by_models = [labels for labels in reversed(label_sets) if labels.is_by_model and not labels.holes]
+    if len(coded) > 1 and not (agreed or name):
+        raise InputError(
+            f"There are several coders and no agreed labels. Choose with --labels: {', '.join(s.name for s in coded)}."
+        )
+    order = [*agreed, *(coded if len(coded) == 1 else ()), *archives, *by_models]
+    chosen = _named(label_sets, name) if name else next(iter(order), None)
+    if chosen is None or chosen.is_by_model:
+        return chosen
+    for other in order[order.index(chosen) + 1 :] if chosen in order else [*archives, *by_models]:
+        if other.class_labels == chosen.class_labels:
+            if other.role == Role.ARCHIVE and chosen.role == Role.CODING and chosen.based_on != other.name:
+                # A model's guesses that the coder never looked at must not displace what a person labelled.
+                unchecked = subtracted(other.reviewed, chosen.reviewed, FRAMES)
+                chosen = replace(chosen, holes=merged((*chosen.holes, *unchecked), FRAMES))
+            chosen = chosen.filled_from(other) if chosen.holes else chosen
+    return chosen
+
+
+def _named(label_sets: Sequence[LabelSet], name: str) -> LabelSet:
+    matches = [s for s in label_sets if s.name == name] or [s for s in label_sets if s.role == name == ARCHIVE]
+    if not matches:
+        raise InputError(
+            f"There are no labels called {name!r}. Choose from: {', '.join(s.name for s in label_sets) or 'none'}."
+        )
+    return matches[0]

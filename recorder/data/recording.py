@@ -1,11 +1,16 @@
 """What every stored recording offers, whatever its format."""
 
-from collections.abc import Iterator
-from typing import Protocol
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
 
 from recorder.data.details import Details, Phase
-from recorder.data.frames import Frames
-from recorder.data.labels import LabelSet
+from recorder.data.frames import NOBODY, Frames
+from recorder.data.labels import LabelSet, counted
 from recorder.errors import InputError
 
 
@@ -13,31 +18,93 @@ class SesCodeError(InputError):
     """A recording's states are codes, and nobody has said which of them is SES."""
 
 
-class Recording(Protocol):
+class Interruption(NamedTuple):
+    """Frames that the live pipeline never labelled."""
+
+    first_frame: int
+    last_frame: int
+    restarted: bool
+
+
+class FollowCorrection(NamedTuple):
+    first_frame: int
+    last_frame: int
+    tracking_id: int
+
+
+class Recording(ABC):
     """Nothing is read until a method is called, so one bad file in a batch fails alone."""
 
     @property
+    @abstractmethod
     def name(self) -> str:
         """The sample's name or the file's stem."""
 
     @property
+    @abstractmethod
     def origin(self) -> str:
         """Where it lies, for messages."""
+
+    @abstractmethod
+    def details(self) -> Details: ...
+
+    @abstractmethod
+    def frame_count(self) -> int:
+        """The last frame's number, found more quickly than by reading the frames. 0 where it is unknown."""
+
+    @abstractmethod
+    def raw_frames(self) -> Iterator[Frames]:
+        """Every frame in order, in non-empty blocks of a bounded size, following whoever was followed at first."""
+
+    @abstractmethod
+    def label_sets(self) -> list[LabelSet]:
+        """From the oldest to the newest."""
+
+    def frames(self) -> Iterator[Frames]:
+        corrections = self.follow_corrections()
+        return (refollowed(frames, corrections) for frames in self.raw_frames())
+
+    def counted_labels(self, name: str | None = None) -> LabelSet | None:
+        label_sets = self.label_sets()
+        try:
+            return counted(label_sets, name)
+        except InputError as error:
+            raise InputError(f"{self.origin}: {error}") from error
+
+    def labels(self, name: str | None = None) -> LabelSet | None:
+        """The labels that count, if a person vouches for some of them: fit to train on and score against."""
+        labels = self.counted_labels(name)
+        return labels if labels and labels.reviewed else None
+
+    # What only some formats have.
 
     @property
     def has_frames(self) -> bool:
         """False for labels that came without their skeletons."""
-
-    def details(self) -> Details: ...
-
-    def frame_count(self) -> int:
-        """The last frame's number, found more quickly than by reading the frames. 0 where it is unknown."""
-
-    def frames(self) -> Iterator[Frames]:
-        """Every frame in order, in non-empty blocks of a bounded size, with `followed` set."""
+        return True
 
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
         """Episodes whose state is stored as a code. If there are any, a `ses_code` of None is a `SesCodeError`."""
+        return ()
 
-    def labels(self) -> LabelSet | None:
-        """The labels that a person vouches for, fit to train on and score against."""
+    def follow_corrections(self) -> tuple[FollowCorrection, ...]:
+        return ()
+
+    def interruptions(self) -> list[Interruption]:
+        return []
+
+    def seek(self, first: int, count: int = 1) -> Frames | None:
+        """Up to `count` raw frames, from number `first` or the next that exists. None if it has no index."""
+        return None
+
+    def facts(self) -> dict[str, object]:
+        """Whatever else `info` can say of it."""
+        return {}
+
+
+def refollowed(frames: Frames, corrections: Iterable[FollowCorrection]) -> Frames:
+    for first, last, tracking_id in corrections:
+        inside = (first <= frames["number"]) & (frames["number"] <= last)
+        is_them = frames["tracking_ids"][inside] == np.uint64(tracking_id)
+        frames["followed"][inside] = np.where(is_them.any(axis=1), is_them.argmax(axis=1), NOBODY)
+    return frames

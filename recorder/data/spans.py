@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 Span = tuple[float, float]
 FrameSpan = tuple[int, int]  # 1-based.
@@ -41,6 +46,17 @@ def shared(
 ) -> tuple[tuple[Edge, Edge], ...]:
     spans = tuple(spans)
     return subtracted(spans, subtracted(spans, others, step), step)
+
+
+def holds(spans: Sequence[FrameSpan], frame: int) -> bool:
+    """`spans` are merged, here and in `within`."""
+    index = bisect_right(spans, (frame, math.inf))
+    return index > 0 and frame <= spans[index - 1][1]
+
+
+def within(spans: Sequence[FrameSpan], frames: NDArray[np.int64]) -> NDArray[np.bool_]:
+    edges = [edge for first, last in spans for edge in (first, last + 1)]
+    return np.asarray(np.searchsorted(edges, frames, "right") % 2 == 1)
 
 
 def seconds_in(spans: Iterable[Span]) -> float:

@@ -17,18 +17,24 @@ name_order = natsort_keygen(str.casefold)  # P2 comes before P10.
 
 
 @dataclass(frozen=True)
-class Unreadable:
+class Unreadable(Recording):
     """Stands in for what could not be listed, so that it fails in its turn and spares the rest of a batch."""
 
-    name: str
-    origin: str
+    path: Path
     error: InputError
-    has_frames = True
 
-    def details(self, *_: object) -> NoReturn:
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def origin(self) -> str:
+        return str(self.path)
+
+    def details(self) -> NoReturn:
         raise self.error
 
-    frame_count = frames = coded_phases = labels = details
+    frame_count = raw_frames = label_sets = details
 
 
 def find_recordings(paths: Iterable[Path]) -> list[Recording]:
@@ -64,7 +70,7 @@ def _recordings_at(path: Path) -> list[Recording]:
         problem = "is not" if files == [File(path)] else "holds no recording: nothing in it is"
         raise InputError(f"{path} {problem} {', or '.join(reader.description for reader in READERS)}.")
     recordings.sort(key=lambda recording: (name_order(recording.name), recording.origin))
-    return [*recordings, *(Unreadable(path.name, str(path), error) for error in errors)]
+    return [*recordings, *(Unreadable(path, error) for error in errors)]
 
 
 def _inside_zip(archive: Path, path: Path) -> list[Recording]:

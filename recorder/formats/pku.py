@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from decoder.events import Event
 from recorder.data.classes import GestureClass
-from recorder.data.details import Details, Kind, Phase
+from recorder.data.details import Details, Kind
 from recorder.data.frames import SENSOR_FPS, Frames, empty_frames
-from recorder.data.labels import LabelSet
+from recorder.data.labels import ARCHIVE, LabelSet
 from recorder.data.recording import Recording
 from recorder.data.skeleton import JOINT_COUNT, Joint, JointState
 from recorder.errors import InputError
@@ -44,10 +44,9 @@ def _is_skeleton(file: File) -> bool:
 
 
 @dataclass(frozen=True)
-class PkuFile:
+class PkuFile(Recording):
     skeleton: File
     surroundings: Surroundings
-    has_frames = True
 
     @property
     def name(self) -> str:
@@ -63,7 +62,7 @@ class PkuFile:
     def frame_count(self) -> int:
         return NumberRows(self.skeleton, ROW_WIDTH).frame_count
 
-    def frames(self) -> Iterator[Frames]:
+    def raw_frames(self) -> Iterator[Frames]:
         in_metres, tracker, follower = Metres(self.skeleton), _Tracker(), Follower()
         done = 0
         for values in NumberRows(self.skeleton, ROW_WIDTH).blocks(range(ROW_WIDTH)):
@@ -80,12 +79,9 @@ class PkuFile:
             done += len(frames)
             yield frames
 
-    def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
-        return ()
-
-    def labels(self) -> LabelSet | None:
+    def label_sets(self) -> list[LabelSet]:
         if (file := self._label_file()) is None:
-            return None
+            return []
         frame_count = self.frame_count()
         events = []
         for row in read_table(file, ("class", "start", "end", "confidence"), optional=1):
@@ -93,7 +89,8 @@ class PkuFile:
                 raise row.error(f"PKU-MMD's classes run from 1 to {len(PKU_CLASSES)}, not to {row.cells['class'][:40]}")
             start, end = frame_span(row, SENSOR_FPS, frame_count, first=0)
             events.append(Event(label, start, end, (start - 1) / SENSOR_FPS, (end - 1) / SENSOR_FPS))
-        return LabelSet("archive", PKU_CLASSES, tuple(sorted(events, key=lambda event: event.start_frame)))
+        events.sort(key=lambda event: event.start_frame)
+        return [LabelSet(ARCHIVE, PKU_CLASSES, tuple(events), reviewed=((1, frame_count),))]
 
     def _label_file(self) -> File | None:
         """The nearest of the same name: a .label beside it, or one under a folder with "label" in its name."""

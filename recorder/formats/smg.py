@@ -14,9 +14,10 @@ from decoder.events import Event
 from recorder.data.classes import SMG_CLASSES, Classes, GestureClass
 from recorder.data.details import Condition, Details, Kind, Phase
 from recorder.data.frames import Frames, one_person_frames
-from recorder.data.labels import LabelSet
+from recorder.data.labels import ARCHIVE, CORRECTED, LabelSet, Role
 from recorder.data.recording import Recording, SesCodeError
 from recorder.data.skeleton import JOINT_COUNT
+from recorder.data.spans import FRAMES, holds, merged
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.number_rows import NumberRows
@@ -62,10 +63,14 @@ def _class_file(file: File, surroundings: Surroundings) -> File | None:
 
 
 @dataclass(frozen=True)
-class SmgSample:
-    name: str
+class SmgSample(Recording):
+    sample_name: str
     parts: dict[str, File]
     class_file: File | None = None
+
+    @property
+    def name(self) -> str:
+        return self.sample_name
 
     @property
     def origin(self) -> str:
@@ -93,14 +98,14 @@ class SmgSample:
             raise self._data.error(f"frames should lie between 1 and {limits.MAX_FRAME_NUMBER:,}")
         return self._data.whole_number("frames") if self._data else 0
 
-    def frames(self) -> Iterator[Frames]:
+    def raw_frames(self) -> Iterator[Frames]:
         if not self.has_frames:
             raise InputError(f"{self.origin} has no {self.name}_skeleton.csv beside it.")
-        return without_frozen(self._raw_frames())
+        return without_frozen(self._stored_frames())
 
-    def labels(self) -> LabelSet | None:
+    def label_sets(self) -> list[LabelSet]:
         if "finelabels" not in self.parts:
-            return None
+            return []
         classes = read_classes(self.class_file) if self.class_file else SMG_CLASSES
         events = []
         for row in self._table("finelabels", ("file_id", "start", "end")):
@@ -110,15 +115,15 @@ class SmgSample:
             start, end = frame_span(row, self._fps, self._last_frame)
             events.append(Event(label, start, end, (start - 1) / self._fps, (end - 1) / self._fps))
         events.sort(key=lambda event: (event.start_frame, event.end_frame))
-        name, model_hash = self._origin.get("labels", "archive"), self._origin.get("model_hash", NO_MODEL).lower()
-        reviewed = tuple(map(self._stretch, self._table("reviewed", ("start", "end"))))
+        name, model_hash = self._origin.get("labels", ARCHIVE), self._origin.get("model_hash", NO_MODEL).lower()
+        reviewed = merged(map(self._stretch, self._table("reviewed", ("start", "end"))), FRAMES)
         if model_hash == NO_MODEL:
-            return LabelSet(name, classes, tuple(events), reviewed=reviewed if "reviewed" in self.parts else None)
+            whole = ((1, self._last_frame),)
+            return [LabelSet(name, classes, tuple(events), reviewed=reviewed if "reviewed" in self.parts else whole)]
         # Wherever nobody has checked them, they are still the model's.
-        labels = LabelSet(name, classes, (), model_hash, reviewed)
-        return replace(
-            labels, events=tuple(e if labels.is_reviewed(e) else replace(e, final_s=e.end_s) for e in events)
-        )
+        events = [e if holds(reviewed, e.middle_frame) else replace(e, final_s=e.end_s) for e in events]
+        role = Role.ARCHIVE if reviewed or name == CORRECTED else Role.ANALYSIS
+        return [LabelSet(name, classes, tuple(events), model_hash, reviewed, role=role)]
 
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
         """The episodes in SMG's own state file, where `code % 10 == ses_code` is the stressed state."""
@@ -134,7 +139,7 @@ class SmgSample:
             phases.append(self._phase(*self._stretch(row), Condition.SES if code == ses_code else Condition.NES))
         return tuple(phases)
 
-    def _raw_frames(self) -> Iterator[Frames]:
+    def _stored_frames(self) -> Iterator[Frames]:
         skeleton = self.parts["skeleton"]
         in_metres = Metres(skeleton)
         count = 0

@@ -12,6 +12,7 @@ from recorder.data.classes import Classes
 from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import LEG_JOINTS, JointState
+from recorder.data.spans import FRAMES, subtracted
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file, write_csv
@@ -59,7 +60,7 @@ def write(folder: Path, name: str, export: Export) -> None:
             ("key", "value"),
             [("kind", details.kind), ("labels", labels.name), ("model_hash", labels.model_hash or NO_MODEL)],
         )
-        if labels.reviewed is not None:
+        if labels.model_hash or subtracted([(1, clock.last_number)], labels.reviewed, FRAMES):
             spans = [(row(clock.time_at(first)), row(clock.time_at(last))) for first, last in labels.reviewed]
             write_csv(paths["reviewed"], ("start", "end"), spans)
         with whole_file(paths["details"]) as saved:

@@ -1,6 +1,7 @@
 """Creating and opening a session's SQLite file."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -16,20 +17,40 @@ from recorder.live.system import restrict_to_owner
 
 SUFFIX = ".smglive"
 APPLICATION_ID = int.from_bytes(b"SMGL")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 def blank_session() -> sqlite3.Connection:
     """A session in memory, with its tables and nothing in them. Threads may share it, as they share no statement."""
     database = sqlite3.connect(":memory:", check_same_thread=False, cached_statements=0)
-    database.executescript(files("recorder.session").joinpath("schema.sql").read_text(encoding="utf-8"))
-    database.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};")
+    database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    run_script(database, "schema.sql")
+    run_script(database, "format_2.sql")
     return database
+
+
+def run_script(database: sqlite3.Connection, name: str) -> None:
+    """Statement by statement, since `executescript` would end the open transaction."""
+    for statement in files("recorder.session").joinpath(name).read_text(encoding="utf-8").split(";\n"):
+        database.execute(statement)
+
+
+def version_of(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def file_stem(text: str) -> str:
+    """One that any file system accepts."""
+    return re.sub(r"[^\w-]+", "_", text).strip("_")[:40] or "session"
 
 
 def side_files(path: Path) -> list[Path]:
     return [Path(f"{path}{ending}") for ending in _SIDE_FILES]
+
+
+def may_write(path: Path) -> bool:
+    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
 
 
 def has_log(file: File) -> bool:
@@ -81,6 +102,8 @@ def opened(file: File, *, writing: bool = False, leaving_log: bool = False) -> I
             database.execute("PRAGMA trusted_schema = OFF")
             database.execute(f"PRAGMA query_only = {int(not writing)}")
             database.text_factory = lambda text: text.decode(errors="replace")
+            if writing:
+                database.execute("BEGIN IMMEDIATE")
             yield database
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
@@ -96,9 +119,8 @@ def _connected(file: File, writing: bool, leaving_log: bool) -> sqlite3.Connecti
         raise InputError(f"{path} does not exist.")
     _check(file, *_identity(path))
     # The last connection to close tidies the log away, if it may write. On read-only media nothing can change.
-    may_write = writing or (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
-    may_write &= not (leaving_log and has_log(file))
-    return _connect(path, "mode=rw" if may_write else _read_only(path))
+    is_writing = (writing or may_write(path)) and not (leaving_log and has_log(file))
+    return _connect(path, "mode=rw" if is_writing else _read_only(path))
 
 
 def _unzipped(file: File) -> sqlite3.Connection:
@@ -132,8 +154,7 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
 def _header(database: sqlite3.Connection) -> tuple[int, int]:
     database.execute("PRAGMA writable_schema = ON")  # Or SQLite refuses a file shorter than its header says.
     (application_id,) = database.execute("PRAGMA application_id").fetchone()
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    return application_id, version
+    return application_id, version_of(database)
 
 
 def _check(file: File, application_id: int, version: int) -> None:

@@ -1,33 +1,29 @@
 """Reading a session, which may still be growing."""
 
 import logging
-import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
-from recorder.data.details import Details, Phase
-from recorder.data.frames import NOBODY, Frames
+from recorder.data.details import Details
+from recorder.data.frames import Frames
 from recorder.data.labels import LabelSet
+from recorder.data.recording import FollowCorrection, Interruption, Recording
 from recorder.data.text import storable
 from recorder.files.paths import File
-from recorder.session import rows
-from recorder.session.database import opened
-from recorder.session.rows import CORRECTED, LIVE, FollowCorrection, Interruption
+from recorder.session import label_rows, rows
+from recorder.session.database import may_write, opened
 from recorder.session.salvage import Salvage, salvage_if_damaged
 
 log = logging.getLogger(__name__)
 
 _BLOCK_FRAMES = 512
-_USUAL_LAG_FRAMES = 30  # By which the labels may trail the frames at the moment of a crash.
 
 
 @dataclass(frozen=True)
-class Session:
+class Session(Recording):
     """It is checked once, at its first use. If it is damaged, it gives what is sound."""
 
     file: File
@@ -47,71 +43,51 @@ class Session:
 
     @property
     def is_writable(self) -> bool:
-        return not self.file.inside and os.access(self.file.path, os.W_OK) and not self.lost
+        return not self.file.inside and may_write(self.file.path) and not self.lost
 
     def details(self) -> Details:
-        with self._opened() as database:
+        with self.opened() as database:
             return rows.select_details(database)
 
-    def frames(self) -> Iterator[Frames]:
-        corrections = self.follow_corrections()
-        return (refollowed(frames, corrections) for frames in self.raw_frames())
-
     def raw_frames(self) -> Iterator[Frames]:
-        """Following whoever was followed live."""
-        with self._opened() as database:
+        with self.opened() as database:
             first = 1
             while len(frames := rows.select_frames(database, first, _BLOCK_FRAMES)):
                 first = int(frames["number"][-1]) + 1
                 yield frames
 
     def seek(self, first: int, count: int = 1) -> Frames:
-        """Up to `count` frames, as recorded, from frame number `first` or the next that exists."""
-        with self._opened() as database:
+        with self.opened() as database:
             return rows.select_frames(database, first, count)
 
     def frame_count(self) -> int:
-        with self._opened() as database:
-            return int(database.execute("SELECT max(number) FROM frames").fetchone()[0] or 0)
+        with self.opened() as database:
+            return rows.last_frame(database)
 
-    @property
-    def has_frames(self) -> bool:
-        return True
-
-    def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
-        return ()
-
-    def labels(self) -> LabelSet | None:
-        corrected = self.label_sets().get(CORRECTED)
-        return corrected if corrected and corrected.reviewed else None
-
-    def label_sets(self) -> dict[str, LabelSet]:
-        with self._opened() as database:
-            return rows.select_label_sets(database)
-
-    def best_labels(self) -> LabelSet | None:
-        """The corrected labels, or else the newest. Live labels with holes would undercount, and are passed over."""
-        label_sets = self.label_sets()
-        if self.interruptions():
-            label_sets.pop(LIVE, None)
-        return label_sets.get(CORRECTED) or next(reversed(label_sets.values()), None)
+    def label_sets(self) -> list[LabelSet]:
+        with self.opened() as database:
+            if not self._salvage:
+                database.execute("BEGIN")  # So that another window's edit is seen whole or not at all.
+            return label_rows.select_sets(database)
 
     def follow_corrections(self) -> tuple[FollowCorrection, ...]:
-        with self._opened() as database:
+        with self.opened() as database:
             return rows.select_follow_corrections(database)
 
     def interruptions(self) -> list[Interruption]:
-        """The frames that the live pipeline never labelled."""
-        with self._opened() as database:
-            noted = [Interruption(*row) for row in database.execute("SELECT * FROM interruptions ORDER BY first_frame")]
-            labelled, last = database.execute(
-                "SELECT (SELECT value + 0 FROM info WHERE key = 'labelled_frames'), max(number) FROM frames"
-            ).fetchone()
-            has_stalled = labelled is not None and (last or 0) - labelled > _USUAL_LAG_FRAMES
-        return [*noted, Interruption(labelled + 1, last, restarted=True)] if has_stalled else noted
+        with self.opened() as database:
+            return rows.select_interruptions(database)
+
+    def facts(self) -> dict[str, object]:
+        return {
+            "label_sets": [labels.name for labels in self.label_sets()],
+            "gaps": len(self.gaps()),
+            "ended_cleanly": self.ended_cleanly(),
+            "lost": self.lost,
+        }
 
     def gaps(self) -> list[tuple[float, float]]:
-        with self._opened() as database:
+        with self.opened() as database:
             # The view goes by the stated rate, which may be too high.
             longest_s = 1.5 / rows.frame_rate(database)
             return database.execute(
@@ -119,7 +95,7 @@ class Session:
             ).fetchall()
 
     def ended_cleanly(self) -> bool:
-        with self._opened() as database:
+        with self.opened() as database:
             return database.execute("SELECT 1 FROM info WHERE key = 'ended_utc'").fetchone() is not None
 
     @cached_property
@@ -128,13 +104,5 @@ class Session:
             log.warning("%s is damaged, and is left as it is. Lost: %s. The rest is read.", self.file, salvage.lost)
         return salvage
 
-    def _opened(self) -> AbstractContextManager[sqlite3.Connection]:
+    def opened(self) -> AbstractContextManager[sqlite3.Connection]:
         return nullcontext(self._salvage.database) if self._salvage else opened(self.file)
-
-
-def refollowed(frames: Frames, corrections: Iterable[FollowCorrection]) -> Frames:
-    for first, last, tracking_id in corrections:
-        inside = (first <= frames["number"]) & (frames["number"] <= last)
-        is_them = frames["tracking_ids"][inside] == np.uint64(tracking_id)
-        frames["followed"][inside] = np.where(is_them.any(axis=1), is_them.argmax(axis=1), NOBODY)
-    return frames

@@ -1,49 +1,37 @@
-"""Frames, labels and details to and from a session's tables."""
+"""Frames and details to and from a session's tables."""
 
 import math
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import astuple, replace
 from statistics import median
-from typing import NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from decoder.events import Event
-from recorder.data.classes import Classes
 from recorder.data.details import Condition, Details, EarlierBaseline, Kind, Marker, Phase
 from recorder.data.frames import FRAME, Frames, empty_frames
-from recorder.data.labels import LabelSet
+from recorder.data.recording import FollowCorrection, Interruption
 from recorder.data.text import storable
 
-LIVE, CORRECTED = "live", "corrected"
+Row = tuple[Any, ...]
+
+_USUAL_LAG_FRAMES = 30  # By which the labels may trail the frames at the moment of a crash.
 _FRAME_FIELDS = ["number", "time_s", "sensor_ticks", "utc_ns", "followed"]
 BODY_BLOBS = ("joints", "orientations", "joint_states", "hand_states")
 _FEWEST_STEPS, _SAMPLED_STEPS = 5, 1000  # Between frames, to tell their rate by.
 
 
-class Interruption(NamedTuple):
-    first_frame: int
-    last_frame: int
-    restarted: bool
-
-
-class FollowCorrection(NamedTuple):
-    first_frame: int
-    last_frame: int
-    tracking_id: int
-
-
 def insert_frames(database: sqlite3.Connection, frames: Frames) -> None:
     rows = [(*row, floor.tobytes()) for row, floor in zip(frames[_FRAME_FIELDS].tolist(), frames["floor"], strict=True)]
-    database.executemany("INSERT INTO frames VALUES (?, ?, ?, ?, ?, ?)", rows)
+    insert(database, "frames", rows)
     ids, blobs = frames["tracking_ids"], [frames[field] for field in BODY_BLOBS]
     bodies = [
         (rows[index][0], slot, str(ids[index, slot]), *(blob[index, slot].tobytes() for blob in blobs))
         for index, slot in np.argwhere(ids).tolist()
     ]
-    database.executemany("INSERT INTO bodies VALUES (?, ?, ?, ?, ?, ?, ?)", bodies)
+    insert(database, "bodies", bodies)
 
 
 def select_frames(database: sqlite3.Connection, first: int, count: int) -> Frames:
@@ -73,22 +61,31 @@ def store_info(database: sqlite3.Connection, **values: str) -> None:
     )
 
 
-def store_details(database: sqlite3.Connection, details: Details) -> None:
+def insert(database: sqlite3.Connection, table: str, rows: Sequence[Row]) -> None:
+    if rows:
+        database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+
+
+def info_of(details: Details) -> dict[str, str]:
     if earlier := details.earlier_baseline:
         earlier = replace(earlier, recording=storable(earlier.recording))
-    store_info(
-        database,
-        kind=details.kind.value,
-        fps=str(details.fps),
-        participant=details.participant,
-        notes=details.notes,
-        earlier_baseline=msgspec.json.encode(earlier).decode(),
-    )
-    database.execute("DELETE FROM markers")
-    database.executemany("INSERT INTO markers VALUES (?, ?)", map(astuple, details.markers))
-    database.execute("DELETE FROM phases")
-    phases = [(p.name, p.start_s, p.end_s if math.isfinite(p.end_s) else None, p.condition) for p in details.phases]
-    database.executemany("INSERT INTO phases VALUES (?, ?, ?, ?)", phases)
+    return {
+        "kind": details.kind.value,
+        "fps": str(details.fps),
+        "participant": details.participant,
+        "notes": details.notes,
+        "earlier_baseline": msgspec.json.encode(earlier).decode(),
+    }
+
+
+def phase_row(phase: Phase) -> Row:
+    return phase.name, phase.start_s, phase.end_s if math.isfinite(phase.end_s) else None, phase.condition
+
+
+def add_details(database: sqlite3.Connection, details: Details) -> None:
+    store_info(database, **info_of(details))
+    insert(database, "markers", list(map(astuple, details.markers)))
+    insert(database, "phases", list(map(phase_row, details.phases)))
 
 
 def select_details(database: sqlite3.Connection) -> Details:
@@ -120,46 +117,19 @@ def frame_rate(database: sqlite3.Connection) -> float:
     return stated if math.isclose(measured, stated, rel_tol=0.1) else float(f"{measured:.2g}")
 
 
-def insert_events(database: sqlite3.Connection, label_set: str, events: Iterable[Event]) -> None:
-    rows = [
-        (label_set, e.label, e.start_frame, e.end_frame, e.start_s, e.end_s, e.confidence, e.final_s) for e in events
-    ]
-    database.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-
-
-def delete_label_set(database: sqlite3.Connection, name: str) -> None:
-    database.execute("DELETE FROM label_sets WHERE name = ?", (name,))
-    database.execute("DELETE FROM events WHERE label_set = ?", (name,))
-    database.execute("DELETE FROM reviewed WHERE label_set = ?", (name,))
-
-
-def store_label_set(database: sqlite3.Connection, labels: LabelSet) -> None:
-    delete_label_set(database, labels.name)
-    classes = msgspec.json.encode(labels.classes).decode()
-    database.execute("INSERT INTO label_sets VALUES (?, ?, ?)", (labels.name, labels.model_hash, classes))
-    insert_events(database, labels.name, labels.events)
-    database.executemany(
-        "INSERT INTO reviewed VALUES (?, ?, ?)", [(labels.name, *span) for span in labels.reviewed or ()]
-    )
-
-
-def select_label_sets(database: sqlite3.Connection) -> dict[str, LabelSet]:
-    """From the oldest to the newest."""
-    label_sets = {}
-    for name, model_hash, classes in database.execute("SELECT * FROM label_sets ORDER BY rowid").fetchall():
-        rows = database.execute("SELECT * FROM events WHERE label_set = ? ORDER BY start_frame, end_frame", (name,))
-        events = tuple(Event(*row[1:]) for row in rows)
-        spans = database.execute("SELECT first_frame, last_frame FROM reviewed WHERE label_set = ? ORDER BY 1", (name,))
-        label_sets[name] = LabelSet(name, msgspec.json.decode(classes, type=Classes), events, model_hash, tuple(spans))
-    return label_sets
-
-
-def store_follow_corrections(database: sqlite3.Connection, corrections: Iterable[FollowCorrection]) -> None:
-    database.execute("DELETE FROM follow_corrections")
-    rows = [(first, last, str(tracking_id)) for first, last, tracking_id in corrections]
-    database.executemany("INSERT INTO follow_corrections VALUES (?, ?, ?)", rows)
-
-
 def select_follow_corrections(database: sqlite3.Connection) -> tuple[FollowCorrection, ...]:
     rows = database.execute("SELECT * FROM follow_corrections ORDER BY rowid")
     return tuple(FollowCorrection(first, last, int(tracking_id)) for first, last, tracking_id in rows)
+
+
+def select_interruptions(database: sqlite3.Connection) -> list[Interruption]:
+    noted = [Interruption(*row) for row in database.execute("SELECT * FROM interruptions ORDER BY first_frame")]
+    labelled, last = database.execute(
+        "SELECT (SELECT value + 0 FROM info WHERE key = 'labelled_frames'), max(number) FROM frames"
+    ).fetchone()
+    has_stalled = labelled is not None and (last or 0) - labelled > _USUAL_LAG_FRAMES
+    return [*noted, Interruption(labelled + 1, last, restarted=True)] if has_stalled else noted
+
+
+def last_frame(database: sqlite3.Connection) -> int:
+    return int(database.execute("SELECT max(number) FROM frames").fetchone()[0] or 0)

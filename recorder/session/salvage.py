@@ -11,9 +11,10 @@ import msgspec
 from recorder.data.classes import Classes
 from recorder.data.details import Condition, EarlierBaseline, Kind
 from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, SENSOR_FPS
+from recorder.data.labels import Role
 from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 from recorder.files.paths import File
-from recorder.session.database import blank_session, has_log, opened
+from recorder.session.database import blank_session, has_log, opened, version_of
 from recorder.session.pages import leaf_rows
 from recorder.session.rows import BODY_BLOBS
 
@@ -36,6 +37,15 @@ def _rising(most: int, *columns: str) -> str:
 _BLOBS_FIT = " AND ".join(f"length({blob}) = {FRAME[blob].itemsize // BODY_SLOTS}" for blob in BODY_BLOBS)
 _SPAN_FITS = f"{_typed('integer', 'first_frame', 'last_frame')} AND first_frame <= last_frame"
 _ID_FITS = f"tracking_id GLOB '[0-9]*' AND tracking_id NOT GLOB '*[^0-9]*' AND tracking_id + 0 <= {2.0**64}"
+_EVENT_FITS = f"""{_typed("integer", "start_frame", "end_frame")} AND {_typed("real", "confidence")}
+    AND {_rising(MAX_FRAME_NUMBER, "start_frame", "end_frame")} AND {_rising(MAX_DURATION_S, "start_s", "end_s")}
+    AND {_typed("text", "label")}"""
+_SOUND_IN_FORMAT_2 = {
+    "label_origins": f"{_typed('text', 'label_set', 'author')} AND role IN {tuple(map(str, Role))}",
+    "holes": _SPAN_FITS,
+    "aside_events": _EVENT_FITS,
+    "aside_reviewed": _SPAN_FITS,
+}
 # For each table, what holds for a sound row.
 _SOUND = {
     "info": f"""{_typed("text", "key", "value")} AND CASE key
@@ -51,12 +61,11 @@ _SOUND = {
     "phases": f"""{_typed("text", "name")} AND {_typed("real", "start_s", "coalesce(end_s, 0.0)")}
         AND coalesce(condition, '') IN {("", *map(str, Condition))}""",
     "label_sets": f"{_typed('text', 'name')} AND decodes(classes, 'classes')",
-    "events": f"""{_typed("integer", "start_frame", "end_frame")} AND {_typed("real", "confidence")}
-        AND {_rising(MAX_FRAME_NUMBER, "start_frame", "end_frame")} AND {_rising(MAX_DURATION_S, "start_s", "end_s")}
-        AND {_typed("text", "label")} AND label_set IN (SELECT name FROM label_sets)""",
+    "events": f"{_EVENT_FITS} AND label_set IN (SELECT name FROM label_sets)",
     "reviewed": _SPAN_FITS,
     "interruptions": _SPAN_FITS,
     "follow_corrections": f"{_SPAN_FITS} AND {_ID_FITS}",
+    **_SOUND_IN_FORMAT_2,
 }
 # In this order, so that a time which leapt ahead doesn't take the frames after it along.
 _UNSOUND_FRAMES = (
@@ -78,7 +87,7 @@ class Salvage:
         copy.create_function("decodes", 2, _decodes)
         source.execute("PRAGMA writable_schema = ON")  # Makes SQLite read on where it would refuse the file.
         losses = _copy_frames(_contents(file, source), copy)
-        for table in _SOUND:
+        for table in _tables_of(source):
             if table not in ("frames", "bodies") and not _copy_table(source, copy, table):
                 losses.append(f"some of its {table.replace('_', ' ')}")
         stored = {key for (key,) in copy.execute("SELECT key FROM info")}
@@ -93,16 +102,20 @@ def salvage_if_damaged(file: File) -> Salvage | None:
         return None if _is_whole(file, database) else Salvage(file, database)
 
 
+def _tables_of(database: sqlite3.Connection) -> list[str]:
+    return [table for table in _SOUND if table not in _SOUND_IN_FORMAT_2 or version_of(database) > 1]
+
+
 def _is_whole(file: File, database: sqlite3.Connection) -> bool:
     database.create_function("decodes", 2, _decodes)
     faults = [
-        *(f"SELECT 1 FROM {table} WHERE ({sound}) IS NOT TRUE" for table, sound in _SOUND.items()),
         "SELECT 1 FROM frames AS a JOIN frames AS b ON b.number = a.number + 1 WHERE b.time_s <= a.time_s",
         *(f"SELECT 1 WHERE '{key}' NOT IN (SELECT key FROM info)" for key in _NEEDED_INFO),
     ]
     # SQLite fills the rest of a last page with zeros, and may not notice that it was cut.
     size = len(database.serialize()) if file.inside else file.path.stat().st_size
     try:
+        faults += [f"SELECT 1 FROM {table} WHERE ({_SOUND[table]}) IS NOT TRUE" for table in _tables_of(database)]
         return (
             database.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
             and not any(database.execute(f"{fault} LIMIT 1").fetchall() for fault in faults)

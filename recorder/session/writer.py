@@ -15,15 +15,15 @@ import numpy as np
 
 from decoder.events import Event
 from recorder.data.clock import utc_text
-from recorder.data.details import Details
+from recorder.data.details import Details, Marker
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.labels import LabelSet
+from recorder.data.recording import Interruption
 from recorder.errors import InputError
 from recorder.live.ring import RingReader
 from recorder.live.system import kept_awake
-from recorder.session import rows
+from recorder.session import label_rows, rows
 from recorder.session.database import blank_session, create, side_files
-from recorder.session.rows import Interruption
 
 SMALLEST_FREE_BYTES = 250 * 2**20  # Two hours of one person.
 _COMMIT_S = 0.25
@@ -50,9 +50,9 @@ def new_session(path: Path, details: Details, label_sets: Iterable[LabelSet], so
         rows.store_info(
             contents, source=source_name, smglive_version=version("smglive"), created_utc=utc_text(time.time())
         )
-        rows.store_details(contents, details)
+        rows.add_details(contents, details)
         for labels in label_sets:
-            rows.store_label_set(contents, labels)
+            label_rows.insert_set(contents, labels)
         contents.commit()
         return create(path, contents)
 
@@ -94,13 +94,23 @@ class SessionWriter:
         return f"Saved {'only the first ' if self.failure else ''}{self.frames_saved} frames in {self.path}"
 
     def add_events(self, events: list[Event]) -> None:
-        self._changes.put(lambda: rows.insert_events(self._database, rows.LIVE, events))
+        self._changes.put(lambda: label_rows.add_live_events(self._database, events))
 
     def add_interruption(self, interruption: Interruption) -> None:
-        self._changes.put(lambda: self._database.execute("INSERT INTO interruptions VALUES (?, ?, ?)", interruption))
+        self._changes.put(lambda: rows.insert(self._database, "interruptions", [interruption]))
 
-    def set_details(self, details: Details) -> None:
-        self._changes.put(lambda: rows.store_details(self._database, details))
+    def add_details(self, details: Details) -> None:
+        self._changes.put(lambda: rows.add_details(self._database, details))
+
+    def add_marker(self, marker: Marker) -> None:
+        self._changes.put(lambda: rows.insert(self._database, "markers", [(marker.time_s, marker.text)]))
+
+    def set_phase(self, time_s: float, name: str | None) -> None:
+        """End the open phase, and begin a new one if it has a name."""
+        ending = "UPDATE phases SET end_s = max(?, start_s) WHERE end_s IS NULL"
+        self._changes.put(lambda: self._database.execute(ending, (time_s,)))
+        if name:
+            self._changes.put(lambda: rows.insert(self._database, "phases", [(name, time_s, None, None)]))
 
     def end_at(self, position: int) -> None:
         """Stop before this position in the ring. Call it before that frame can be written."""

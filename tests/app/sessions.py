@@ -6,7 +6,7 @@ from decoder.events import Event
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.details import Details, Kind
 from recorder.data.frames import one_person_frames
-from recorder.data.labels import LabelSet
+from recorder.data.labels import LabelSet, Role
 from recorder.session.editing import copy_to_session
 from tests.support import acted
 
@@ -29,18 +29,20 @@ def spread(count, start_s, end_s, label="touch_face"):
 
 
 def by_model(events, model_hash):
-    return LabelSet("live", SMG_CLASSES, in_order(events), model_hash, ())
+    return LabelSet("live", SMG_CLASSES, in_order(events), model_hash, role=Role.LIVE)
 
 
 def corrected(events, frames, model_hash="aaaa"):
-    return LabelSet("corrected", SMG_CLASSES, in_order(events), model_hash, ((1, len(frames)),))
+    return LabelSet(
+        "corrected", SMG_CLASSES, in_order(events), model_hash, ((1, len(frames)),), role=Role.CODING, based_on="live"
+    )
 
 
 def in_order(events):
     return tuple(sorted(events, key=lambda event: event.start_frame))
 
 
-def save(path, frames, *label_sets, kind=Kind.KINECT, **details):
-    recording = SimpleNamespace(name="test", details=lambda: Details(kind, FPS, **details), frames=lambda: [frames])
+def save(path, frames, *label_sets, kind=Kind.KINECT, fps=FPS, **details):
+    recording = SimpleNamespace(name="test", details=lambda: Details(kind, fps, **details), frames=lambda: [frames])
     copy_to_session(recording, label_sets, path)
     return path

@@ -13,7 +13,7 @@ from models.stress.episodes import episodes_of
 from recorder.data.classes import SMG_CLASSES, GestureClass
 from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.frames import followed_joints
-from recorder.data.labels import LabelSet
+from recorder.data.labels import LabelSet, Role
 from recorder.data.skeleton import LEG_JOINTS, JointState
 from recorder.files.writing import write_csv
 from recorder.formats.finding import find_one_recording
@@ -29,9 +29,15 @@ def event(label, first, last):
     return Event(label, first, last, (first - 1) / 30, (last - 1) / 30)
 
 
-LIVE = LabelSet("live", SMG_CLASSES, (event("rub_eyes", 31, 91),), "aaaa", ())
+LIVE = LabelSet("live", SMG_CLASSES, (event("rub_eyes", 31, 91),), "aaaa", role=Role.LIVE)
 CORRECTED = LabelSet(
-    "corrected", SMG_CLASSES, (event("touch_hair", 31, 121), event("move_legs", 91, 181)), "aaaa", ((1, 225),)
+    "corrected",
+    SMG_CLASSES,
+    (event("touch_hair", 31, 121), event("move_legs", 91, 181)),
+    "aaaa",
+    ((1, 225),),
+    role=Role.CODING,
+    based_on="live",
 )
 
 
@@ -151,7 +157,7 @@ def test_the_smg_export_keeps_all_that_is_known_of_a_session(smglive, tmp_path):
     smglive("export", session, "--format", "smg", "--out", tmp_path / "out")
     copy = find_one_recording(tmp_path / "out")
     assert copy.details() == replace(details, kind=Kind.ARCHIVE)
-    assert copy.labels() == CORRECTED
+    assert copy.labels() == replace(CORRECTED, role=Role.ARCHIVE, based_on=None)
 
     (tmp_path / "out/a/a_stress.csv").write_text("start,end,state\n31,60,SES\n")
     edited = find_one_recording(tmp_path / "out").details().phases
@@ -168,7 +174,7 @@ def test_the_smg_export_keeps_an_earlier_baseline(smglive, session, sample, tmp_
 def test_a_models_labels_do_not_come_back_as_a_persons(smglive, session, tmp_path):
     smglive("export", session, "--format", "smg", "--out", tmp_path / "out", "--labels", "live")
     (tmp_path / "out/a/a_reviewed.csv").unlink()
-    labels = find_one_recording(tmp_path / "out").labels()
+    labels = find_one_recording(tmp_path / "out").counted_labels()
     assert (labels.name, labels.model_hash, labels.reviewed, labels.events[0].final_s) == ("live", "aaaa", (), 3)
     assert "no labelled recording" in smglive("evaluate", tmp_path / "out").err
 
@@ -188,7 +194,7 @@ def test_a_label_that_looks_like_a_formula_survives_the_smg_export(smglive, tmp_
     for name in "ab":
         write_session(tmp_path / f"study/{name}.smglive", [labels], acted_frames()[:240])
     assert smglive("export", tmp_path / "study", "--format", "smg", "--out", tmp_path / "out").code == 0
-    assert find_one_recording(tmp_path / "out/b").labels() == labels
+    assert find_one_recording(tmp_path / "out/b").labels() == replace(labels, role=Role.ARCHIVE, based_on=None)
 
 
 @pytest.mark.parametrize("text", ["\n=1+1", "\r\n @x", "\xa0+1", "\x00-1", "\ufeff=1", "\t1"])

@@ -35,14 +35,12 @@ def test_session_format_1(session):
     )
     assert frames["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
     assert frames["followed"].tolist() == [0] * 117 + [-1] * 3
-    spans = {
-        name: [(event.start_frame, event.end_frame) for event in labels.events] for name, labels in label_sets.items()
-    }
+    spans = {labels.name: [(event.start_frame, event.end_frame) for event in labels.events] for labels in label_sets}
     assert (spans, session.labels().reviewed) == ({"live": [(27, 90)], "corrected": [(21, 95)]}, ((1, 100),))
 
 
 def test_gesture_model_format_1_still_gives_the_labels_that_it_gave(session):
-    model, live = load_model(HERE / "gesture-model-1"), session.label_sets()["live"]
+    model, live = load_model(HERE / "gesture-model-1"), session.label_sets()[0]
     (event,), _ = run_pipeline(model, session.raw_frames())
     assert (model.hash, event.start_frame, event.end_frame) == (live.model_hash, 27, 90)
     assert event.confidence == pytest.approx(0.9035, abs=2e-4)

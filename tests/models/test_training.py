@@ -33,7 +33,9 @@ def test_the_weights_come_back_from_onnx_unchanged():
 
 def test_training_and_live_use_compute_the_same_posteriors(model):
     frames, pipeline = acted_frames(), Pipeline(model)
-    (example,) = CutRecording("a", list(cuts_of([frames])), LabelSet("", SMG_CLASSES, ())).examples(SMG_CLASSES)
+    (example,) = CutRecording(
+        "a", list(cuts_of([frames])), LabelSet("", SMG_CLASSES, (), reviewed=((1, 600),))
+    ).examples(SMG_CLASSES)
     live = np.concatenate([guess.posteriors for guess in pipeline.push(frames).guesses + pipeline.finish().guesses])
     np.testing.assert_allclose(live, posteriors_of(from_onnx(STARTER / "model.onnx").eval(), example.joints), atol=1e-4)
 

@@ -10,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decoder.events import Event
-from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
-from recorder.session.editing import save_corrections, save_label_set
-from tests.recorder.test_session import DETAILS, LIVE, Recorder, noisy_frames
+from recorder.session.editing import Editor
+from tests.recorder.test_session import DETAILS, Recorder, noisy_frames
 from tests.support import all_frames, assert_same_frames
 
 PAGE = 4096
@@ -70,12 +69,10 @@ def test_cut_short_it_gives_all_that_is_left(long, tmp_path, caplog, cut, zipped
     assert_same_frames(
         all_frames(session), np.concatenate([FRAMES[:800], still_there(long[500_000:-cut], FRAMES[800:])])
     )
-    assert (session.details(), session.best_labels().events) == (DETAILS, EVENTS)
+    assert (session.details(), session.counted_labels().events) == (DETAILS, EVENTS)
     assert "cut short" in session.lost
     assert [session.lost in message for message in caplog.messages] == [True]
-    save_label_set(session, LIVE)
-    with pytest.raises(InputError, match="damaged"):
-        save_corrections(session, DETAILS, None, ())
+    assert Editor.of(session) is None
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
@@ -96,7 +93,7 @@ def test_cut_short_it_gives_all_that_is_left(long, tmp_path, caplog, cut, zipped
 def test_one_damaged_row_costs_one_frame(short, tmp_path, statement):
     session = find_one_recording(damaged(tmp_path, short, statement))
     assert_same_frames(all_frames(session), np.delete(FRAMES[:300], 69))
-    assert (session.lost, session.details(), session.best_labels().events) == ("frame 70", DETAILS, EVENTS)
+    assert (session.lost, session.details(), session.counted_labels().events) == ("frame 70", DETAILS, EVENTS)
 
 
 @pytest.mark.parametrize(

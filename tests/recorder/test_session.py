@@ -12,7 +12,7 @@ from decoder.events import Event
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.frames import empty_frames, followed_joints
-from recorder.data.labels import LabelSet
+from recorder.data.labels import LabelSet, Role
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.live.ring import RingBuffer
@@ -27,7 +27,7 @@ DETAILS = Details(
     (Marker(0.5, "clap"),),
     (Phase("task", 0.1, 0.9, Condition.SES),),
 )
-LIVE = LabelSet("live", SMG_CLASSES, (), "abc", ())
+LIVE = LabelSet("live", SMG_CLASSES, (), "abc", role=Role.LIVE)
 
 
 def noisy_frames(count, first=1, bodies=6):
@@ -82,11 +82,12 @@ def test_everything_comes_back_bit_for_bit_from_a_single_private_file(path):
     with Recorder(path) as recorder:
         recorder.write(frames)
         recorder.writer.add_events([event])
+        recorder.writer.labelled_frame = 700
     session = find_one_recording(path.parent)
     assert_same_frames(all_frames(session), frames)
     assert_same_frames(session.seek(650, 2), frames[649:651])
     assert session.details() == DETAILS
-    assert session.label_sets() == {"live": LabelSet("live", SMG_CLASSES, (event,), "abc", ())}
+    assert session.label_sets() == [LabelSet("live", SMG_CLASSES, (event,), "abc", role=Role.LIVE)]
     assert session.gaps() == [tuple(frames["time_s"][599:601])]
     assert session.ended_cleanly()
     assert session.labels() is None  # Nobody has vouched for the model's labels.
@@ -103,6 +104,15 @@ def test_it_is_read_while_it_grows_and_a_reader_never_holds_up_the_writer(path):
             recorder.write(noisy_frames(10, first=11))
             assert (find_one_recording(path).frame_count(), recorder.writer.failure) == (20, "")
         assert sys.platform == "win32" or {file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == {0o600}
+
+
+def test_a_marker_costs_one_row_however_many_came_before(path):
+    with Recorder(path) as recorder:
+        for index in range(5000):
+            recorder.writer.add_marker(Marker(1 + index, "trial"))
+        recorder.write(noisy_frames(1))
+        wait_for(lambda: len(find_one_recording(path).details().markers) == 5001)
+        assert recorder.writer._database.total_changes < 5500
 
 
 def test_an_hour_of_one_person_fits_in_120_mb(path):
@@ -128,7 +138,7 @@ def test_free_space_is_checked_first(path, monkeypatch):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "newer smglive"),
+        ("PRAGMA user_version = 3", "newer smglive"),
         ("PRAGMA application_id = 0", "not an smglive session"),
         (None, "not an smglive session"),
     ],

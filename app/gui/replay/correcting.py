@@ -4,13 +4,13 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QInputDialog, QWidget
 
-from app.coding.corrections import FrameSpan, event_over
 from app.coding.review import Review
 from app.gui.replay.details_dialog import DetailsDialog
 from app.gui.replay.timeline_editor import TimelineEditor
 from app.gui.widgets import action, confirm
 from app.live.health import clock_text
 from decoder.events import Event
+from recorder.data.spans import FrameSpan
 from recorder.errors import InputError
 
 _NEW_EVENT_S = 1.5
@@ -22,9 +22,15 @@ class Correcting:
         self.review: Review | None = None
         timeline.redrawn.connect(self._redraw)
         self.undo = action(
-            page, "Undo", "Take back the last correction", QKeySequence.StandardKey.Undo, lambda: self._open.undo()
+            page,
+            "Undo",
+            "Take back the last correction",
+            QKeySequence.StandardKey.Undo,
+            lambda: self._open.edits.undo(),
         )
-        self.redo = action(page, "Redo", "Make it again", QKeySequence.StandardKey.Redo, lambda: self._open.redo())
+        self.redo = action(
+            page, "Redo", "Make it again", QKeySequence.StandardKey.Redo, lambda: self._open.edits.redo()
+        )
         self.accept = action(page, "Accept", "The selected event is right as it is", "A", self._amend)
         self.relabel = action(page, "Relabel…", "Give the selected event another class", "L", self._relabel)
         self.start_here = action(
@@ -97,13 +103,14 @@ class Correcting:
                 else True
             )
             if review and command in (self.undo, self.redo):
-                needs = review.can_undo if command is self.undo else review.can_redo
+                needs = review.edits.can_undo if command is self.undo else review.edits.can_redo
             command.setEnabled(is_ready and bool(needs))
 
     def follow(self, tracking_id: int) -> None:
         timeline = self._timeline
         start_s, end_s = timeline.range_s or (timeline.playhead_s, timeline.duration_s)
         question = f"Follow and label this person from {clock_text(start_s)} to {clock_text(end_s)}?"
+        question += " Any corrections there are set aside, and come back if you follow the other person again."
         if confirm(self._page, question, "Follow them"):
             self._open.follow(self._span(start_s, end_s), tracking_id)
 
@@ -112,9 +119,9 @@ class Correcting:
         return clock.number_at(start_s), clock.number_at(end_s)
 
     def _redraw(self, old: Event | None, label: str, start_s: float, end_s: float) -> None:
-        if label not in {gesture.label for gesture in self._open.labels.classes}:
+        if label not in self._open.labels.class_labels:
             raise InputError(f"{label} is not a class of these labels. Choose the archive's labels to correct those.")
-        new = event_over(label, self._span(start_s, end_s), self._open.frames.clock)
+        new = self._open.event_over(label, self._span(start_s, end_s))
         self._open.exchange(old, new)
         self._timeline.select(new)
 
@@ -158,8 +165,9 @@ class Correcting:
 
     def _edit_details(self) -> None:
         review, timeline = self._open, self._timeline
+        seen = review.details  # Another window may change them while the dialog is open.
         dialog = DetailsDialog(
-            self._page, review.options.applied_to(review.draft.details), timeline.range_s or (0.0, timeline.duration_s)
+            self._page, review.options.applied_to(seen), timeline.range_s or (0.0, timeline.duration_s)
         )
         if dialog.exec():
-            review.describe(dialog.details())
+            review.describe(seen, dialog.details())

@@ -16,6 +16,7 @@ from app.live.health import clock_text
 from models.measures.coverage import Coverage
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.recording import Recording
+from recorder.errors import InputError
 
 _SLIDER_STEPS_PER_S = 10
 _NO_DATA_S = 0.5
@@ -99,7 +100,7 @@ class ReplayPage(QWidget):
             command.setEnabled(review is not None)
         self.correcting.update(self.stage.is_blind)
         if review:
-            self._mark_banner.say(review.draft.details.kind.mark)
+            self._mark_banner.say(review.details.kind.mark)
             self.timeline.duration_s = 0.0
             self.refresh()
 
@@ -110,9 +111,12 @@ class ReplayPage(QWidget):
     def refresh(self) -> None:
         if (review := self.review) is None:
             return
-        for messages, signal in ((review.problems, self.failed), (review.notices, self.noticed)):
-            while not messages.empty():
-                signal.emit(messages.get())
+        try:
+            review.poll()
+        except InputError as error:
+            self.failed.emit(str(error))
+        while review.notices:
+            self.noticed.emit(review.notices.pop(0))
         clock = review.frames.clock
         self._fit(max(review.frame_count / clock.fps if review.activity else 0, clock.duration_s, 1.0))
         self.playback.tick(clock.duration_s, is_complete=not review.activity)
@@ -143,21 +147,21 @@ class ReplayPage(QWidget):
                 view.show_from(0, duration_s)
 
     def _show_contents(self, review: Review) -> None:
-        key = (review.label_sets.get(review.shown), review.reference, review.analysis, review.draft, review.activity)
+        key = (review.labels.events, review.shown, review.analysis, review.edits.saved, review.activity)
         if len(key) == len(self._contents_key) and all(
             new is old for new, old in zip(key, self._contents_key, strict=True)
         ):
             return
         self._contents_key = key
         labels, reference, clock = review.labels, review.reference, review.frames.clock
-        details = review.options.applied_to(review.draft.details)
+        details = review.options.applied_to(review.details)
         unmatched, comparison = (
             compared(labels.events, reference.events) if reference and not review.activity else (frozenset(), "")
         )
         lanes = lanes_of(
             labels.classes, labels.events, review.analysis.coverage if review.analysis else Coverage(), reference
         )
-        reviewed_s = [(clock.time_at(first), clock.time_at(last + 1)) for first, last in labels.reviewed or ()]
+        reviewed_s = [(clock.time_at(first), clock.time_at(last + 1)) for first, last in labels.reviewed]
         self.timeline.show_contents(
             TimelineContents(
                 lanes,
@@ -172,7 +176,7 @@ class ReplayPage(QWidget):
         if self.timeline.selected not in labels.events:
             self.timeline.select(None)
         self.label_sets.clear()
-        self.label_sets.addItems(review.label_sets)
+        self.label_sets.addItems(dict.fromkeys((*review.label_sets, review.shown)))
         self.label_sets.setCurrentText(review.shown)
         share = sum(end_s - start_s for start_s, end_s in reviewed_s) / self.timeline.duration_s
         self._comparison = "\n".join(
@@ -186,9 +190,7 @@ class ReplayPage(QWidget):
         current = next((event for event in labels.events if event.start_s <= time_s <= event.end_s), None)
         if current:
             name = next((gesture.name for gesture in labels.classes if gesture.label == current.label), current.label)
-            origin = (
-                "Labelled by a person" if current.final_s is None else f"Final, confidence {current.confidence:.0%}"
-            )
+            origin = "Labelled by a person" if current.is_by_person else f"Final, confidence {current.confidence:.0%}"
             stage.show_gesture(name, f"{origin}, {current.duration_s(review.frames.clock.fps):.1f} s long")
         else:
             stage.show_gesture("No gesture", " ")

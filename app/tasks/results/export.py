@@ -13,11 +13,9 @@ from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.export import Export
 from recorder.data.recording import Recording
-from recorder.errors import InputError
 from recorder.formats import csv_tables, table
 from recorder.formats.csv_tables import table_path as table_path
 from recorder.formats.table import Writer, one_file
-from recorder.session.reader import Session
 
 ANALYSIS_TABLES = ("events", "stress")
 _STRESS_COLUMNS = ("time_s", "p_ses", "state", "gestures_per_min", "observed_s")
@@ -60,19 +58,7 @@ def stored_analysis(
     recording: Recording, name: str, model: Model, options: StressOptions, wanted: str | None = None
 ) -> Analysis:
     """From the label set named `wanted`, or else the best that the recording has, or else the model's."""
-    if wanted == MODEL_LABELS:
-        best, label_sets = None, {}  # A fault in the stored labels must not stand in the way.
-    elif isinstance(recording, Session):
-        best, label_sets = recording.best_labels(), recording.label_sets()
-    else:
-        best = recording.labels()
-        label_sets = {"archive": best, best.name: best} if best else {}
-    if wanted and wanted not in (*label_sets, MODEL_LABELS):
-        raise InputError(
-            f"{recording.origin} has no labels called {wanted!r}. "
-            f"Choose from: {', '.join((*label_sets, MODEL_LABELS))}."
-        )
-    labels = label_sets.get(wanted) if wanted else best
+    labels = None if wanted == MODEL_LABELS else recording.counted_labels(wanted)
     return replace(
         with_labels(recording, labels, model, options) if labels else analyse(recording, model, options), name=name
     )

@@ -66,7 +66,7 @@ def test_a_whole_study(user, rehearsal, tmp_path, monkeypatch, smglive):
         ("P07", "speech", "corrected"),
     ]
     session = find_one_recording(path)
-    assert session.label_sets()["live"].events == live
+    assert session.label_sets()[0].events == live
     assert session.labels().reviewed == user.review.labels.reviewed
     assert_same_frames(all_frames(session), raw)
 
@@ -108,7 +108,7 @@ def test_an_archive_is_corrected_by_mouse_into_a_new_session(user, sample, model
     for _ in range(4):
         user.press("Ctrl+Z")
     user.settle()
-    assert (saved.labels(), len(user.review.labels.events)) == (None, 4)
+    assert saved.labels() == user.review.labels == find_one_recording(sample).labels()
 
 
 def test_a_click_picks_the_right_person_for_a_stretch(user, tmp_path, monkeypatch):
@@ -124,7 +124,7 @@ def test_a_click_picks_the_right_person_for_a_stretch(user, tmp_path, monkeypatc
     user.drag(skeleton, QPointF(*skeleton.screen_points(3)[1]))
     user.settle()
     session = find_one_recording(tmp_path / "a.smglive")
-    assert [event.label for event in session.best_labels().events] == ["move_legs", "illustrative"]
+    assert [event.label for event in session.counted_labels().events] == ["move_legs", "illustrative"]
     assert all_frames(session)["followed"][[100, 300, 500]].tolist() == [0, 3, 0]
     assert not np.concatenate(list(session.raw_frames()))["followed"].any()
 
@@ -155,7 +155,7 @@ def test_a_session_is_analysed_again_beside_its_own_labels(user, tmp_path, model
     user.window.menus.again.trigger()
     user.settle()
     label_sets = find_one_recording(tmp_path / "a.smglive").label_sets()
-    assert [(labels.model_hash, len(labels.events)) for labels in label_sets.values()] == [("aaaa", 1), (model.hash, 4)]
+    assert [(labels.model_hash, len(labels.events)) for labels in label_sets] == [("aaaa", 1), (model.hash, 4)]
 
 
 def test_a_dropped_folder_lists_its_samples_and_plays(user, sample):

@@ -1,0 +1,57 @@
+"""Where corrections go: into the session itself or, for what can't be written, into its one copy."""
+
+from __future__ import annotations
+
+import hashlib
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
+from recorder.data.takes import fingerprint, is_same_take
+from recorder.errors import InputError
+from recorder.formats.finding import find_one_recording
+from recorder.session.database import SUFFIX, file_stem
+from recorder.session.editing import Editor, copy_to_session
+
+
+def with_its_corrections(recording: Recording, folder: Path) -> Recording:
+    """The copy that an earlier correction made in `folder`, under whatever name it was opened then. Or else itself."""
+    if Editor.of(recording) or not folder.is_dir() or not recording.has_frames:
+        return recording
+    paths = sorted(folder.glob(f"*_{(mark := _mark(recording))}*{SUFFIX}"))
+    if mark == fingerprint(recording):  # Version 0.1.0 put the date where the mark now is.
+        paths += sorted(folder.glob(f"{file_stem(recording.name)}_????-??-??_*{SUFFIX}"), reverse=True)
+    for path in paths:
+        with suppress(InputError):
+            copy = find_one_recording(path)
+            if Editor.of(copy) and is_same_take(copy, recording):
+                return copy
+    return recording
+
+
+def writable(recording: Recording, folder: Path) -> tuple[Recording, Editor]:
+    """Looks for a copy once more, since another window may have made one."""
+    found = with_its_corrections(recording, folder)
+    if Editor.of(found) is None:
+        stem = f"{file_stem(recording.name)}_{_mark(recording)}"
+        paths = (folder / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
+        found = copy_to_session(recording, readable_label_sets(recording), next(p for p in paths if not p.exists()))
+    editor = Editor.of(found)
+    assert editor is not None
+    return found, editor
+
+
+def readable_label_sets(recording: Recording) -> list[LabelSet]:
+    """A fault in an archive's labels must not keep anyone from labelling it afresh."""
+    with suppress(InputError):
+        return recording.label_sets()
+    return []
+
+
+def _mark(recording: Recording) -> str:
+    """Two backups of one take that hold different corrections get a copy each."""
+    mark = fingerprint(recording)
+    corrections = [(labels.events, labels.reviewed) for labels in readable_label_sets(recording) if labels.is_editable]
+    return hashlib.sha256(repr((mark, corrections)).encode()).hexdigest()[: len(mark)] if corrections else mark

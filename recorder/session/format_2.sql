@@ -1,0 +1,14 @@
+-- What format 2 adds to schema.sql. Every table of format 1 is as it was.
+CREATE TABLE label_origins (
+    label_set TEXT PRIMARY KEY,
+    role TEXT NOT NULL,             -- live, analysis, coding, agreed or archive
+    author TEXT NOT NULL,           -- a model's hash, a coder's name, or 'archive'
+    based_on TEXT                   -- the set that a coder started from
+);
+-- Frames about which a set says nothing.
+CREATE TABLE holes (label_set TEXT NOT NULL, first_frame INTEGER NOT NULL, last_frame INTEGER NOT NULL);
+-- What a coder had done on someone who is no longer followed there. It comes back when they are followed again.
+CREATE TABLE aside_events AS SELECT *, '' AS tracking_id FROM events WHERE 0;
+CREATE TABLE aside_reviewed AS SELECT *, '' AS tracking_id FROM reviewed WHERE 0;
+CREATE INDEX events_in_order ON events (label_set, start_frame);
+PRAGMA user_version = 2

@@ -1,0 +1,106 @@
+"""Label sets to and from a session's tables."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import astuple, replace
+
+import msgspec
+
+from decoder.events import Event
+from recorder.data.classes import Classes
+from recorder.data.labels import ARCHIVE, CORRECTED, LIVE, LabelSet, Role
+from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
+from recorder.session.database import run_script, version_of
+from recorder.session.rows import insert, last_frame, select_interruptions
+
+SET_TABLES = ("events", "reviewed", "holes")
+
+
+def insert_set(database: sqlite3.Connection, labels: LabelSet) -> None:
+    insert(database, "label_sets", [(labels.name, labels.model_hash, msgspec.json.encode(labels.classes).decode())])
+    insert(database, "events", [(labels.name, *astuple(event)) for event in labels.events])
+    _insert_origin(database, labels)
+    insert(database, "holes", [(labels.name, *span) for span in labels.holes])
+
+
+def delete_set(database: sqlite3.Connection, name: str) -> None:
+    database.execute("DELETE FROM label_sets WHERE name = ?", (name,))
+    for table in (*SET_TABLES, "label_origins"):
+        database.execute(f"DELETE FROM {table} WHERE label_set = ?", (name,))
+
+
+def add_live_events(database: sqlite3.Connection, events: Iterable[Event]) -> None:
+    """A coder who began during the recording gets them too, except where they have already reviewed."""
+    database.executemany(
+        f"""INSERT INTO events SELECT label_set, ?, ?, ?, ?, ?, ?, ? FROM label_origins AS origin
+        WHERE '{LIVE}' IN (label_set, based_on) AND NOT EXISTS
+        (SELECT 1 FROM reviewed WHERE label_set = origin.label_set AND ? BETWEEN first_frame AND last_frame)""",
+        [(*astuple(event), event.middle_frame) for event in events],
+    )
+
+
+def select_sets(database: sqlite3.Connection) -> list[LabelSet]:
+    """From the oldest to the newest."""
+    is_format_1, whole = version_of(database) == 1, [(1, last_frame(database))]
+    origins = {} if is_format_1 else {name: rest for name, *rest in database.execute("SELECT * FROM label_origins")}
+    label_sets: list[LabelSet] = []
+    for name, model_hash, classes in database.execute("SELECT * FROM label_sets ORDER BY rowid").fetchall():
+        rows = database.execute(
+            "SELECT * FROM events WHERE label_set = ? ORDER BY start_frame, end_frame, rowid", (name,)
+        )
+        events, reviewed = tuple(Event(*row[1:]) for row in rows), _spans(database, "reviewed", name)
+        labels = LabelSet(name, msgspec.json.decode(classes, type=Classes), events, model_hash, reviewed)
+        if name in origins:
+            role, author, based_on = origins[name]
+            coder = author if role in (Role.CODING, Role.AGREED) else ""
+            labels = replace(labels, role=Role(role), coder=coder, based_on=based_on)
+        else:
+            labels = _as_format_1_meant(database, labels, whole)
+        holes = [] if is_format_1 else list(_spans(database, "holes", name))
+        if LIVE in (name, labels.based_on):
+            holes += [(first, last) for first, last, _ in select_interruptions(database)]
+        if labels.role == Role.AGREED or (labels.role == Role.CODING and labels.based_on is None):
+            holes = whole
+        labels = replace(labels, holes=shared(whole, holes, FRAMES))
+        if labels.is_editable:
+            label_sets.append(replace(labels, holes=subtracted(labels.holes, labels.reviewed, FRAMES)))
+        else:
+            label_sets.append(replace(labels, reviewed=subtracted(labels.reviewed, labels.holes, FRAMES)))
+    return label_sets
+
+
+def migrate(database: sqlite3.Connection) -> None:
+    """Bring format 1 up to date inside the caller's transaction, by writing down what it left unsaid."""
+    if version_of(database) == 1:
+        label_sets = select_sets(database)
+        run_script(database, "format_2.sql")
+        database.execute("DELETE FROM reviewed")
+        for labels in label_sets:
+            _insert_origin(database, labels)
+
+
+def _insert_origin(database: sqlite3.Connection, labels: LabelSet) -> None:
+    insert(database, "label_origins", [(labels.name, labels.role, labels.author, labels.based_on)])
+    insert(database, "reviewed", [(labels.name, *span) for span in labels.reviewed])
+
+
+def _as_format_1_meant(database: sqlite3.Connection, labels: LabelSet, whole: list[FrameSpan]) -> LabelSet:
+    """There a set's name gave its role, and an archive with no reviewed rows was reviewed throughout."""
+    if labels.name not in (ARCHIVE, CORRECTED):
+        return replace(labels, role=Role.LIVE if labels.name == LIVE else Role.ANALYSIS)
+    if labels.name == CORRECTED:
+        (based_on,) = database.execute(
+            "SELECT name FROM label_sets WHERE model_hash IS ? AND name != ? ORDER BY rowid DESC",
+            (labels.model_hash, CORRECTED),
+        ).fetchone() or ("",)
+        labels = replace(labels, role=Role.CODING, based_on=based_on)
+    if ARCHIVE in (labels.name, labels.based_on) and not _spans(database, "reviewed", ARCHIVE):
+        refollowed = database.execute("SELECT first_frame, last_frame FROM follow_corrections")
+        return replace(labels, reviewed=merged((*labels.reviewed, *subtracted(whole, refollowed, FRAMES)), FRAMES))
+    return labels
+
+
+def _spans(database: sqlite3.Connection, table: str, name: str) -> tuple[FrameSpan, ...]:
+    return merged(database.execute(f"SELECT first_frame, last_frame FROM {table} WHERE label_set = ?", (name,)), FRAMES)

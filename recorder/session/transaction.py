@@ -1,0 +1,147 @@
+"""One edit of a session: a few rows added and removed, and noted so that it can be taken back."""
+
+from __future__ import annotations
+
+import math
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, replace
+from typing import NamedTuple
+
+from decoder.events import Event
+from recorder.data.details import Details
+from recorder.data.labels import LabelSet
+from recorder.data.recording import FollowCorrection
+from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted
+from recorder.errors import InputError
+from recorder.session import label_rows, rows
+from recorder.session.rows import Row
+
+
+class ConflictError(InputError):
+    def __init__(self) -> None:
+        super().__init__("Another window has changed that meanwhile. Nothing was overwritten.")
+
+
+class Change(NamedTuple):
+    table: str
+    row: Row
+    is_added: bool
+
+
+class Transaction:
+    """A row is named by its values. So an edit made from an outdated view either still applies, or fails whole."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self.changes: list[Change] = []
+
+    def reverse(self, changes: Sequence[Change]) -> None:
+        for table, row, was_added in reversed(changes):
+            (self._remove if was_added else self._add)(table, row)
+
+    def exchange(self, name: str, old: Event | None, new: Event | None) -> None:
+        """Accept, relabel, resize, add or delete. The person has then looked at the frames of both events."""
+        if old:
+            self._remove("events", (name, *astuple(old)))
+        if new:
+            self._add("events", (name, *astuple(new)))
+        for span in merged(((event.start_frame, event.end_frame) for event in (old, new) if event), FRAMES):
+            self.review(name, span)
+
+    def review(self, name: str, span: FrameSpan) -> None:
+        """A row of its own, even where others overlap it, so that undoing it takes nothing from them."""
+        self._add("reviewed", (name, *span))
+
+    def unreview(self, name: str, span: FrameSpan) -> None:
+        self._take_spans("reviewed", name, [span])
+
+    def describe(self, seen: Details, wanted: Details) -> None:
+        """Change only what differs between the details that the user was shown and those that they want."""
+        before, now = rows.info_of(seen), rows.info_of(rows.select_details(self._database))
+        for key, value in rows.info_of(wanted).items():
+            if value not in (before[key], now[key]):
+                if now[key] != before[key]:
+                    raise ConflictError
+                self._remove("info", self._database.execute("SELECT * FROM info WHERE key = ?", (key,)).fetchone())
+                self._add("info", (key, value))
+        open_starts_s = {row[0] for row in self._database.execute("SELECT start_s FROM phases WHERE end_s IS NULL")}
+        # A phase that is still being recorded was shown with an end, and must stay open.
+        still_open = {(phase.start_s, phase.end_s) for phase in seen.phases if phase.start_s in open_starts_s}
+
+        def rows_of(details: Details) -> Counter[tuple[str, Row]]:
+            phases = [replace(p, end_s=math.inf) if (p.start_s, p.end_s) in still_open else p for p in details.phases]
+            markers = (("markers", astuple(marker)) for marker in details.markers)
+            return Counter((*markers, *(("phases", rows.phase_row(phase)) for phase in phases)))
+
+        for table, row in (rows_of(seen) - rows_of(wanted)).elements():
+            self._remove(table, row)
+        for table, row in (rows_of(wanted) - rows_of(seen)).elements():
+            self._add(table, row)
+
+    def follow(self, correction: FollowCorrection, followed: dict[int, list[FrameSpan]], detected: LabelSet) -> None:
+        """Follow someone over frames in which others were `followed`. `detected` is what a model finds of them."""
+        changed = merged((span for spans in followed.values() for span in spans), FRAMES)
+        for labels in label_rows.select_sets(self._database):
+            name = labels.name
+            if not labels.is_editable:
+                self._add_spans("holes", name, changed)
+                continue
+            for tracking_id, spans in followed.items():
+                self._add_spans("aside_reviewed", name, self._take_spans("reviewed", name, spans), str(tracking_id))
+                for event in self._take_events("events", name, spans):
+                    if event.is_by_person or labels.is_reviewed(event):
+                        self._add("aside_events", (name, *astuple(event), str(tracking_id)))
+            reviewed = self._take_spans("aside_reviewed", name, changed, str(correction.tracking_id))
+            events = self._take_events("aside_events", name, changed, str(correction.tracking_id))
+            self._add_spans("reviewed", name, reviewed)
+            if labels.class_labels != detected.class_labels:
+                self._add_spans("holes", name, changed)
+            elif labels.based_on is not None or labels.model_hash:
+                self._take_spans("holes", name, changed)
+                known = [*reviewed, *((event.start_frame, event.end_frame) for event in events)]
+                unknown = subtracted(changed, known, FRAMES)
+                events += [event for event in detected.events if holds(unknown, event.middle_frame)]
+            for event in events:
+                self._add("events", (name, *astuple(event)))
+        self._add("follow_corrections", (*correction[:2], str(correction.tracking_id)))
+
+    def _take_spans(self, table: str, name: str, spans: Sequence[FrameSpan], *subject: str) -> tuple[FrameSpan, ...]:
+        taken: list[FrameSpan] = []
+        for row in self._rows(table, name, subject):
+            if inside := shared([row[1:3]], spans, FRAMES):
+                self._remove(table, row)
+                self._add_spans(table, name, subtracted([row[1:3]], spans, FRAMES), *subject)
+                taken += inside
+        return merged(taken, FRAMES)
+
+    def _take_events(self, table: str, name: str, spans: Sequence[FrameSpan], *subject: str) -> list[Event]:
+        events = (Event(*row[1 : len(row) - len(subject)]) for row in self._rows(table, name, subject))
+        taken = [event for event in events if holds(spans, event.middle_frame)]
+        for event in taken:
+            self._remove(table, (name, *astuple(event), *subject))
+        return taken
+
+    def _rows(self, table: str, name: str, subject: Sequence[str]) -> list[Row]:
+        whose = "AND tracking_id = ?" if subject else ""
+        return self._database.execute(f"SELECT * FROM {table} WHERE label_set = ? {whose}", (name, *subject)).fetchall()
+
+    def _add_spans(self, table: str, name: str, spans: Iterable[FrameSpan], *subject: str) -> None:
+        for span in spans:
+            self._add(table, (name, *span, *subject))
+
+    def _add(self, table: str, row: Row) -> None:
+        rows.insert(self._database, table, [row])
+        self.changes.append(Change(table, row, is_added=True))
+
+    def _remove(self, table: str, row: Row) -> None:
+        columns = [column for _, column, *_ in self._database.execute(f"PRAGMA table_info({table})")]
+        matches = " AND ".join(f"{column} IS ?" for column in columns)
+        deleted = self._database.execute(
+            f"DELETE FROM {table} WHERE rowid = (SELECT max(rowid) FROM {table} WHERE {matches})", row
+        )
+        if deleted.rowcount:
+            self.changes.append(Change(table, row, is_added=False))
+        elif table != "reviewed":  # Someone has taken that review back already, which is no loss.
+            raise ConflictError

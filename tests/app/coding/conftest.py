@@ -1,0 +1,31 @@
+"""Reviews, opened as the window opens them but with no Qt."""
+
+import pytest
+
+from app.coding.review import Review
+from models.stress.baseline import StressOptions
+from recorder.formats.finding import find_one_recording
+from tests.support import wait_for
+
+
+def settled(review):
+    wait_for(lambda: review.poll() or review.is_idle)
+    return review
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "sessions"
+
+
+@pytest.fixture
+def window(model, folder):
+    reviews = []
+
+    def open_(path):
+        reviews.append(Review(find_one_recording(path), model, StressOptions(), folder))
+        return settled(reviews[-1])
+
+    yield open_
+    for review in reviews:
+        review.close()

@@ -1,0 +1,197 @@
+"""No correction is ever lost."""
+
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from recorder.data.details import Marker, Phase
+from recorder.errors import InputError
+from recorder.formats.finding import find_one_recording
+from recorder.session import label_rows
+from recorder.session.transaction import ConflictError
+from tests.app.coding.conftest import settled
+from tests.app.sessions import by_model, idle_frames, save, spread
+from tests.recorder.test_session import DETAILS, Recorder
+from tests.support import ROUTINE, acted, acted_frames, read_csv
+
+EVENTS = tuple(replace(event, final_s=event.end_s + 1) for event in spread(8, 0, 40))
+LABELS = [label for label, _, _ in ROUTINE]
+
+
+@pytest.fixture
+def session(tmp_path):
+    return save(tmp_path / "a.smglive", idle_frames(40), by_model(EVENTS, "aaaa"), phases=(Phase("task", 1, 9),))
+
+
+def counted(path):
+    return find_one_recording(path).counted_labels()
+
+
+def relabel(review, index, label):
+    old = review.labels.events[index]
+    review.exchange(old, review.event_over(label, (old.start_frame, old.end_frame)))
+
+
+def test_two_windows_keep_each_others_work(window, session):
+    a, b = window(session), window(session)
+    seen_by_b = b.details
+    for event in EVENTS[:5]:
+        a.exchange(event, None)
+    a.describe(a.details, replace(a.details, participant="P1", markers=(Marker(2, "bell"),)))
+    b.describe(seen_by_b, replace(seen_by_b, notes="coughed"))
+    b.exchange(EVENTS[7], None)
+    details = find_one_recording(session).details()
+    assert (details.participant, details.notes, details.markers) == ("P1", "coughed", (Marker(2, "bell"),))
+    assert counted(session).events == b.labels.events == EVENTS[5:7]
+    a.edits.refresh()
+    assert settled(a).analysis.labels.events == EVENTS[5:7]
+
+
+def test_the_second_of_two_edits_to_one_thing_is_refused(window, session):
+    a, b = window(session), window(session)
+    seen_by_b = b.details
+    relabel(a, 0, "rub_eyes")
+    a.describe(a.details, replace(a.details, notes="from a"))
+    with pytest.raises(ConflictError):
+        b.exchange(EVENTS[0], None)
+    with pytest.raises(ConflictError):
+        b.describe(seen_by_b, replace(seen_by_b, participant="P2", notes="from b"))
+    details = find_one_recording(session).details()
+    assert (counted(session).events[0].label, details.notes, details.participant) == ("rub_eyes", "from a", "")
+
+
+@pytest.mark.parametrize("corrected_while_recording", [False, True])
+def test_a_session_opened_while_recording_loses_nothing_that_came_later(window, tmp_path, corrected_while_recording):
+    path, frames = tmp_path / "a.smglive", idle_frames(40)
+    with Recorder(path) as recorder:
+        recorder.writer.add_events(list(EVENTS[:2]))
+        recorder.writer.set_phase(3, "speech")
+        recorder.writer.labelled_frame = len(frames)
+        recorder.write(frames[:50])
+        review = window(path)
+        seen = review.details
+        if corrected_while_recording:
+            review.exchange(EVENTS[0], None)
+            review.describe(seen, replace(seen, phases=(seen.phases[0], replace(seen.phases[1], name="talk"))))
+        recorder.writer.add_events(list(EVENTS[2:]))
+        recorder.writer.add_marker(Marker(20, "bell"))
+        recorder.writer.set_phase(30, None)
+        recorder.write(frames[50:])
+    if not corrected_while_recording:
+        review.exchange(EVENTS[0], None)
+    review.describe(seen, replace(seen, notes="late"))
+    details = find_one_recording(path).details()
+    assert (counted(path).name, counted(path).events) == ("corrected", EVENTS[1:])
+    assert details.markers == (*DETAILS.markers, Marker(20, "bell"))
+    assert details.phases[1:] == (Phase("talk" if corrected_while_recording else "speech", 3, 30),)
+    assert settled(review).frames.clock.frame_count == len(frames)
+
+
+def test_following_back_restores_the_corrections(window, tmp_path):
+    frames, other = acted_frames(), 2**63 + 9
+    frames["joints"][:, 3] = acted((("touch_hair", 200, 75),), 600, 2) + np.array([1, 0, 0])
+    frames["joint_states"][:, 3], frames["tracking_ids"][:, 3] = frames["joint_states"][:, 0], other
+    review = window(path := save(tmp_path / "a.smglive", frames, fps=30))
+    relabel(review, 1, "cross_legs")
+    review.exchange(review.labels.events[2], None)
+    own = counted(path)
+    assert [event.label for event in own.events] == ["touch_hair", "cross_legs", "fold_arms"]
+
+    review.follow((160, 440), other)
+    assert [event.label for event in settled(review).labels.events] == ["touch_hair", "touch_hair", "fold_arms"]
+    assert counted(path).reviewed == ()
+    relabel(review, 1, "touch_neck")
+    theirs = counted(path)
+    for tracking_id, expected in ((1, own), (other, theirs), (1, own)):
+        review.follow((160, 440), tracking_id)
+        assert settled(review).labels == counted(path) == expected
+    review.edits.undo()
+    assert counted(path) == theirs
+
+
+@pytest.mark.parametrize("shown", ["archive", "the model's"])
+def test_fixing_one_of_an_archives_labels_keeps_the_others(window, sample, folder, smglive, shown):
+    with (sample / "Sample0001_finelabels.csv").open("a") as labels:
+        labels.write("2,550,590\n")  # The model finds nothing there.
+    review = window(sample)
+    if shown == "archive":
+        review.show(shown)
+    relabel(review, 0, "touch_neck")
+    assert [event.label for event in counted(folder).events] == ["touch_neck", *LABELS[1:], "rub_eyes"]
+    assert smglive("evaluate", folder, "--json").json["labelled"] == 5
+
+
+def test_editing_only_an_archives_code_keeps_its_labels(window, sample, folder, smglive, tmp_path):
+    review = window(sample)
+    review.describe(review.details, replace(review.details, participant="P1"))
+    assert smglive("evaluate", folder, "--json").json["labelled"] == 4
+    smglive("export", folder, "--format", "csv", "--out", tmp_path / "out")
+    (events,) = (tmp_path / "out").glob("*.events.csv")
+    assert [int(row["start_frame"]) for row in read_csv(events)] == [start + 1 for _, start, _ in ROUTINE]
+    assert read_csv(tmp_path / "out/summary.csv")[0]["labels"] == "archive"
+
+
+def test_a_corrected_archive_reopens_with_its_corrections_under_any_name(window, sample, folder, tmp_path):
+    opened_earlier = window(sample)
+    relabel(window(sample), 0, "touch_neck")
+    renamed = shutil.copy(sample / "Sample0001_skeleton.csv", tmp_path / "other_skeleton.csv")
+    review = window(renamed)
+    assert (review.shown, review.labels.events[0].label) == ("corrected", "touch_neck")
+    assert str(folder) in review.notices[0]
+    relabel(review, 1, "cross_legs")
+    relabel(opened_earlier, 3, "hold_arms")
+    assert len(list(folder.iterdir())) == 1
+    assert [e.label for e in counted(folder).events] == ["touch_neck", "cross_legs", "illustrative", "hold_arms"]
+
+
+@pytest.mark.parametrize("fault", ["zipped", "damaged"])
+def test_a_session_that_cannot_be_written_is_corrected_in_one_copy(window, session, folder, tmp_path, fault):
+    window(session).exchange(EVENTS[0], None)
+    if fault == "zipped":
+        with zipfile.ZipFile(path := tmp_path / "backup.zip", "w") as archive:
+            archive.write(session, "a.smglive")
+    else:
+        with closing(sqlite3.connect(path := session)) as database, database:
+            database.execute("UPDATE bodies SET joints = 'x' WHERE frame = 150")
+    before = path.read_bytes()
+    window(path).exchange(EVENTS[1], None)
+    window(path).exchange(EVENTS[2], None)
+    assert (counted(folder).events, path.read_bytes()) == (EVENTS[3:], before)
+
+
+def test_undo_and_redo_go_all_the_way_back_and_forth(window, session):
+    review, states = window(session), [counted(session)]
+    steps = (
+        lambda: relabel(review, 0, "rub_eyes"),
+        lambda: review.mark_reviewed((1, 100), True),
+        lambda: review.mark_reviewed((40, 60), False),
+        lambda: review.exchange(EVENTS[7], None),
+    )
+    for step in steps:
+        step()
+        states.append(counted(session))
+    assert (states[0].name, states[3].reviewed) == ("live", ((1, 39), (61, 100)))
+    for step, expected in ((review.edits.undo, states[-2::-1]), (review.edits.redo, states[1:])):
+        for state in expected:
+            step()
+            assert settled(review).labels == counted(session) == state
+    assert not review.edits.can_redo
+
+
+def test_a_failed_save_says_so_and_changes_nothing(window, session, monkeypatch):
+    review = window(session)
+    review.exchange(EVENTS[0], None)
+    before = counted(session)
+    with monkeypatch.context() as patch:
+        patch.setattr(label_rows, "migrate", lambda database: database.execute("PRAGMA query_only = ON"))
+        for attempt in (lambda: review.exchange(EVENTS[1], None), review.edits.undo):
+            with pytest.raises(InputError, match="can't be written"):
+                attempt()
+    assert settled(review).labels == counted(session) == before
+    review.edits.undo()
+    assert counted(session).events == EVENTS

@@ -1,0 +1,84 @@
+"""A session of format 1 opens unchanged, and becomes format 2 with its first edit, whole or not at all."""
+
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from app.coding.edits import Edits
+from recorder.formats.finding import find_one_recording
+from tests.support import all_frames
+
+# Dies without warning once so many SQL statements of the edit's transaction have begun.
+KILLED_EDIT = """
+import os, sys
+from pathlib import Path
+from recorder.files.paths import File
+from recorder.session import editing, label_rows, reader
+
+def migrate(database, migrate=label_rows.migrate, left=iter(range(int(sys.argv[2]), -1, -1))):
+    database.execute("PRAGMA cache_size = 1")  # So that half-made changes reach the file.
+    database.set_trace_callback(lambda _: next(left) or os._exit(9))
+    migrate(database)
+
+label_rows.migrate = migrate
+editing.Editor(reader.Session(File(Path(sys.argv[1])))).edit(lambda edit: edit.review("corrected", (110, 115)))
+"""
+
+
+@pytest.fixture
+def path(tmp_path):
+    return Path(shutil.copy(Path(__file__).with_name("session-1.smglive"), tmp_path))
+
+
+def contents(path):
+    session = find_one_recording(path)
+    return session.lost, session.details(), session.label_sets(), all_frames(session)["joints"].tobytes()
+
+
+def query(path, *statements):
+    with closing(sqlite3.connect(path)) as database, database:
+        return [database.execute(statement).fetchall() for statement in statements]
+
+
+def test_opening_changes_no_byte_and_an_edit_keeps_every_table(path, tmp_path):
+    tables = [
+        f"SELECT * FROM {name}" for (name,) in query(path, "SELECT name FROM sqlite_schema WHERE type = 'table'")[0]
+    ]
+    original, before, rows = path.read_bytes(), contents(path), query(path, *tables)
+    edits = Edits(find_one_recording(path), tmp_path)
+    assert path.read_bytes() == original
+    edits.describe(edits.saved.details, replace(edits.saved.details, notes="new"))
+    edits.undo()
+    assert (query(path, "PRAGMA user_version"), contents(path)) == ([[(2,)]], before)
+    assert list(map(sorted, query(path, *tables))) == list(map(sorted, rows))
+
+
+def test_a_kill_during_migration_leaves_a_file_that_opens_whole(path):
+    before, left_a_journal = contents(path), False
+    for statements in (9, 12, 15, 18, 21):
+        assert subprocess.call([sys.executable, "-c", KILLED_EDIT, path, str(statements)]) == 9
+        left_a_journal |= path.with_name(f"{path.name}-journal").exists()
+        assert (contents(path), query(path, "PRAGMA user_version")) == (before, [[(1,)]])
+    assert left_a_journal
+    assert subprocess.call([sys.executable, "-c", KILLED_EDIT, path, "999"]) == 0
+    assert find_one_recording(path).labels().reviewed == ((1, 100), (110, 115))
+
+
+@pytest.mark.parametrize("is_migrated", [False, True])
+def test_an_archive_that_format_1_corrected_is_still_reviewed_throughout(path, tmp_path, is_migrated):
+    query(
+        path,
+        "UPDATE label_sets SET model_hash = NULL, name = replace(name, 'live', 'archive')",
+        "UPDATE events SET label_set = replace(label_set, 'live', 'archive')",
+        "DELETE FROM follow_corrections",
+    )
+    if is_migrated:
+        edits = Edits(find_one_recording(path), tmp_path)
+        edits.describe(edits.saved.details, replace(edits.saved.details, notes="new"))
+    assert [labels.reviewed for labels in find_one_recording(path).label_sets()] == [((1, 120),)] * 2
