@@ -54,7 +54,8 @@ def write(folder: Path, name: str, export: Export) -> None:
         row = partial(row_at, fps=details.fps, frame_count=count)
         ids = {gesture.label: gesture.file_id for gesture in labels.classes}
         write_csv(paths["data"], None, [(count, f"{details.fps:g}", _MAX_DEPTH_MM)])
-        write_csv(paths["finelabels"], None, [(ids[e.label], row(e.start_s), row(e.end_s)) for e in labels.events])
+        events = [e for e in labels.events if e.start_frame <= clock.last_number]  # A damaged file may be cut short.
+        write_csv(paths["finelabels"], None, [(ids[e.label], row(e.start_s), row(e.end_s)) for e in events])
         write_csv(
             paths["origin"],
             ("key", "value"),
