@@ -131,8 +131,7 @@ def coverage_of(recording: Recording) -> Coverage:
 
 
 def reviewed_share(labels: LabelSet, clock: Clock, spans: Sequence[Span]) -> float:
-    reviewed = [(clock.time_at(first), clock.time_at(last + 1)) for first, last in labels.reviewed]
-    return seconds_in(shared(spans, reviewed)) / (seconds_in(spans) or 1)
+    return seconds_in(shared(spans, clock.in_seconds(labels.reviewed))) / (seconds_in(spans) or 1)
 
 
 def _analyse(

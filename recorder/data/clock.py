@@ -2,12 +2,14 @@
 
 from array import array
 from bisect import bisect_right
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 import numpy as np
 
 from recorder.data.frames import Frames
 from recorder.data.recording import Recording
+from recorder.data.spans import FrameSpan, Span
 
 # The sensor's clock and the host's drift apart, so they are compared afresh every so many frames.
 _CLOCK_FRAMES = 32
@@ -46,6 +48,9 @@ class Clock:
 
     def time_at(self, number: int) -> float:
         return self._times_s[max(number, 1) - 1] if max(number, 1) <= self.last_number else self.duration_s
+
+    def in_seconds(self, spans: Iterable[FrameSpan]) -> list[Span]:
+        return [(self.time_at(first), self.time_at(last + 1)) for first, last in spans]
 
     def number_at(self, time_s: float) -> int:
         """The last frame at or before this time."""

@@ -1,13 +1,14 @@
 """Monitoring and recording."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from app.gui.settings import Settings
-from app.gui.views.lanes import TimelineContents, lanes_of
+from app.gui.views.lanes import TimelineContents, lanes_of, name_of
 from app.gui.views.stage import Stage
 from app.gui.views.timeline import TimelineView
 from app.gui.widgets import AMBER, RED, Banner, action, button, column, confirm, row
@@ -46,19 +47,12 @@ class MonitorPage(QWidget):
         self.participant = _field("Participant code", "A code, not a name. It goes into the file and its name.")
         self.marker_text = _field("Marker text", "The text of the next marker.")
         self.phase_name = _field("Phase name", "The name of the next phase, such as task.")
-        self.record = action(self, "● Record", "Start or stop recording", "Ctrl+R", self._toggle_recording)
-        self.mark = action(self, "Marker", "Mark this moment", "F5", self._mark)
-        self.baseline = action(
-            self, "Start baseline", "Start the baseline phase", "F6", lambda: self._set_phase(BASELINE)
-        )
-        self.phase = action(
-            self,
-            "Start phase",
-            "Start the named phase",
-            "F7",
-            lambda: self._set_phase(self.phase_name.text().strip() or "task"),
-        )
-        self.end_phase = action(self, "End phase", "End the open phase", "F8", lambda: self._set_phase(None))
+        item = partial(action, self)
+        self.record = item("● Record", "Start or stop recording", "Ctrl+R", self._toggle_recording)
+        self.mark = item("Marker", "Mark this moment", "F5", self._mark)
+        self.baseline = item("Start baseline", "Start the baseline phase", "F6", partial(self._set_phase, BASELINE))
+        self.phase = item("Start phase", "Start the named phase", "F7", self._start_named_phase)
+        self.end_phase = item("End phase", "End the open phase", "F8", partial(self._set_phase, None))
         self.commands = (self.record, self.mark, self.baseline, self.phase, self.end_phase)
         self.marker_text.returnPressed.connect(self.mark.trigger)
         self.phase_name.returnPressed.connect(self.phase.trigger)
@@ -129,7 +123,6 @@ class MonitorPage(QWidget):
         self.recorded.emit(writer.path)
 
     def _show_gesture(self, monitor: Monitor, take: Take, now_s: float) -> None:
-        names = {gesture.label: gesture.name for gesture in monitor.model.classes}
         provisional = take.provisional if monitor.source.state == SourceState.FLOWING else None
         self.stage.timeline.outlined = None
         if provisional:
@@ -137,17 +130,11 @@ class MonitorPage(QWidget):
             if not self._provisional_since or self._provisional_since[0] != label:
                 self._provisional_since = (label, now_s)
             self.stage.timeline.outlined = Event(label, 0, 0, self._provisional_since[1], now_s)
-            self.stage.show_gesture(names[label], f"Provisional, confidence {confidence:.0%}")
+            self.stage.show_gesture(name_of(label, monitor.model.classes), f"Provisional, confidence {confidence:.0%}")
             return
         self._provisional_since = None
-        if take.events and now_s - take.events[-1].end_s < _FINAL_SHOWN_S:
-            last = take.events[-1]
-            self.stage.show_gesture(
-                names[last.label],
-                f"Final, {last.duration_s(take.details.fps):.1f} s long, confidence {last.confidence:.0%}",
-            )
-        else:
-            self.stage.show_gesture("No gesture", " ")
+        is_recent = take.events and now_s - take.events[-1].end_s < _FINAL_SHOWN_S
+        self.stage.show_event(take.events[-1] if is_recent else None, monitor.model.classes, take.details.fps)
 
     def _show_words(self, monitor: Monitor, take: Take, health: Health, now_s: float) -> None:
         stage, writer = self.stage, take.writer if self.is_recording else None
@@ -168,13 +155,8 @@ class MonitorPage(QWidget):
             self.recording_banner.say("NOT RECORDING: the disk failed. Go on within five minutes and no frame is lost.")
         elif writer:
             phase = f"phase: {take.open_phase.name}" if take.open_phase else ""
-            parts = (
-                f"● RECORDING {clock_text(now_s)}",
-                "" if health.is_well else health.state.upper(),
-                phase,
-                writer.path.name,
-                disk_text(writer),
-            )
+            fault = "" if health.is_well else health.state.upper()
+            parts = (f"● RECORDING {clock_text(now_s)}", fault, phase, writer.path.name, disk_text(writer))
             self.recording_banner.say("   ".join(filter(None, parts)))
         else:
             self.recording_banner.say("")
@@ -193,11 +175,8 @@ class MonitorPage(QWidget):
     def _may_use(self, code: str) -> bool:
         """The box still holds the last participant's code when the next one sits down."""
         earlier = sessions_of(code, self._settings.sessions_folder) if code else []
-        return not earlier or confirm(
-            self,
-            f"{code} was already recorded, in {earlier[-1].name}. Is this the same person?",
-            f"Record {code} again",
-        )
+        question = f"{code} was already recorded, in {earlier[-1].name}. Is this the same person?" if earlier else ""
+        return not earlier or confirm(self, question, f"Record {code} again")
 
     def _settle_baseline(self, monitor: Monitor, code: str) -> bool:
         """Someone else's baseline must not keep this person from being recorded."""
@@ -219,6 +198,9 @@ class MonitorPage(QWidget):
             text = self.marker_text.text().strip() or "marker"
             self.monitor.mark(text)
             self._acknowledge(f"Marker: {text}")
+
+    def _start_named_phase(self) -> None:
+        self._set_phase(self.phase_name.text().strip() or "task")
 
     def _set_phase(self, name: str | None) -> None:
         if self.monitor:

@@ -1,5 +1,10 @@
 """The commands that correct a recording, from the keyboard, the menus and the timeline."""
 
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import Any
+
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QInputDialog, QWidget
@@ -21,60 +26,22 @@ class Correcting:
         self._page, self._timeline = page, timeline
         self.review: Review | None = None
         timeline.redrawn.connect(self._redraw)
-        self.undo = action(
-            page,
-            "Undo",
-            "Take back the last correction",
-            QKeySequence.StandardKey.Undo,
-            lambda: self._open.edits.undo(),
-        )
-        self.redo = action(
-            page, "Redo", "Make it again", QKeySequence.StandardKey.Redo, lambda: self._open.edits.redo()
-        )
-        self.accept = action(page, "Accept", "The selected event is right as it is", "A", self._amend)
-        self.relabel = action(page, "Relabel…", "Give the selected event another class", "L", self._relabel)
-        self.start_here = action(
-            page,
-            "Start event here",
-            "Move its start to the playhead",
-            "[",
-            lambda: self._amend(start_s=timeline.playhead_s),
-        )
-        self.end_here = action(
-            page, "End event here", "Move its end to the playhead", "]", lambda: self._amend(end_s=timeline.playhead_s)
-        )
-        self.delete = action(
-            page, "Delete", "Delete the selected event", "Del", lambda: self._open.exchange(timeline.selected, None)
-        )
-        self.add = action(
-            page, "Add event…", "Add an event over the selected stretch, or at the playhead", "E", self._add
-        )
-        self.range_from = action(
-            page, "Select from here", "Start the selected stretch at the playhead", "I", lambda: self._extend(0)
-        )
-        self.range_to = action(
-            page, "Select to here", "End the selected stretch at the playhead", "O", lambda: self._extend(1)
-        )
-        self.select_all = action(
-            page,
-            "Select all",
-            "Select the whole recording",
-            "Ctrl+A",
-            lambda: timeline.set_range((0, timeline.duration_s)),
-        )
-        self.reviewed = action(
-            page,
-            "Mark reviewed",
-            "Every gesture in the selected stretch is labelled rightly",
-            "R",
-            lambda: self._mark(True),
-        )
-        self.unreviewed = action(
-            page, "Mark not reviewed", "Keep the selected stretch out of training", "Shift+R", lambda: self._mark(False)
-        )
-        self.details = action(
-            page, "Phases and participant…", "Edit the phases, conditions, code and notes", "Ctrl+I", self._edit_details
-        )
+        item, keys = partial(action, page), QKeySequence.StandardKey
+        self.undo = item("Undo", "Take back the last correction", keys.Undo, lambda: self._open.edits.undo())
+        self.redo = item("Redo", "Make it again", keys.Redo, lambda: self._open.edits.redo())
+        self.accept = item("Accept", "The selected event is right as it is", "A", self._amend)
+        self.relabel = item("Relabel…", "Give the selected event another class", "L", self._relabel)
+        self.start_here = item("Start event here", "Move its start to the playhead", "[", partial(self._cut, "start_s"))
+        self.end_here = item("End event here", "Move its end to the playhead", "]", partial(self._cut, "end_s"))
+        self.delete = item("Delete", "Delete the selected event", "Del", self._delete)
+        self.add = item("Add event…", "Add an event over the selected stretch, or at the playhead", "E", self._add)
+        self.range_from = item("Select from here", "Start the stretch at the playhead", "I", partial(self._extend, 0))
+        self.range_to = item("Select to here", "End the stretch at the playhead", "O", partial(self._extend, 1))
+        self.select_all = item("Select all", "Select the whole recording", "Ctrl+A", timeline.select_all)
+        review, unreview = partial(self._mark, True), partial(self._mark, False)
+        self.reviewed = item("Mark reviewed", "Every gesture in the selected stretch is labelled rightly", "R", review)
+        self.unreviewed = item("Mark not reviewed", "Keep the selected stretch out of training", "Shift+R", unreview)
+        self.details = item("Phases and participant…", "Phases, conditions, code and notes", "Ctrl+I", self._describe)
         self._on_event = (self.accept, self.relabel, self.start_here, self.end_here, self.delete)
         self._on_range = (self.reviewed, self.unreviewed)
         self.groups = (
@@ -94,17 +61,11 @@ class Correcting:
     def update(self, is_blind: bool) -> None:
         review = self.review
         is_ready = review is not None and not review.activity and not is_blind
-        for command in (command for group in self.groups for command in group):
-            needs = (
-                self._timeline.selected
-                if command in self._on_event
-                else self._timeline.range_s
-                if command in self._on_range
-                else True
-            )
-            if review and command in (self.undo, self.redo):
-                needs = review.edits.can_undo if command is self.undo else review.edits.can_redo
-            command.setEnabled(is_ready and bool(needs))
+        needs = dict.fromkeys(self._on_event, bool(self._timeline.selected))
+        needs |= dict.fromkeys(self._on_range, bool(self._timeline.range_s))
+        needs |= {self.undo: review.edits.can_undo, self.redo: review.edits.can_redo} if review else {}
+        for command in chain(*self.groups):
+            command.setEnabled(is_ready and needs.get(command, True))
 
     def follow(self, tracking_id: int) -> None:
         timeline = self._timeline
@@ -125,18 +86,20 @@ class Correcting:
         self._open.exchange(old, new)
         self._timeline.select(new)
 
-    def _amend(self, label: str | None = None, start_s: float | None = None, end_s: float | None = None) -> None:
+    def _amend(self, **changes: Any) -> None:
         if old := self._timeline.selected:
-            self._redraw(
-                old,
-                label or old.label,
-                old.start_s if start_s is None else start_s,
-                old.end_s if end_s is None else end_s,
-            )
+            new = replace(old, **changes)
+            self._redraw(old, new.label, new.start_s, new.end_s)
+
+    def _cut(self, edge: str) -> None:
+        self._amend(**{edge: self._timeline.playhead_s})
+
+    def _delete(self) -> None:
+        self._open.exchange(self._timeline.selected, None)
 
     def _relabel(self) -> None:
         if (old := self._timeline.selected) and (label := self._ask_class(old.label)):
-            self._amend(label)
+            self._amend(label=label)
 
     def _add(self) -> None:
         timeline = self._timeline
@@ -163,7 +126,7 @@ class Correcting:
             self._open.mark_reviewed(self._span(*range_s), is_reviewed)
             self._timeline.set_range(None)
 
-    def _edit_details(self) -> None:
+    def _describe(self) -> None:
         review, timeline = self._open, self._timeline
         seen = review.details  # Another window may change them while the dialog is open.
         dialog = DetailsDialog(

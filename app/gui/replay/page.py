@@ -1,6 +1,7 @@
 """Replaying a recording."""
 
 from collections.abc import Sequence
+from operator import is_
 
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QComboBox, QProgressBar, QSlider, QWidget
@@ -16,6 +17,7 @@ from app.live.health import clock_text
 from models.measures.coverage import Coverage
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.recording import Recording
+from recorder.data.spans import seconds_in
 from recorder.errors import InputError
 
 _SLIDER_STEPS_PER_S = 10
@@ -67,18 +69,10 @@ class ReplayPage(QWidget):
         play_button.setMinimumWidth(70)
         transport = [play_button, *map(button, (self.back, self.forward, self.previous, self.next)), self.speed]
         edits = self.correcting
-        tools = map(
-            button, (edits.accept, edits.relabel, edits.delete, edits.add, edits.reviewed, edits.undo, edits.details)
-        )
-        self.setLayout(
-            column(
-                self._mark_banner,
-                row(self.samples, Text("Labels", wrap=False), self.label_sets, self._progress, None, *tools),
-                self.stage,
-                row(*transport, self._slider, self._clock, stretch=self._slider),
-                stretch=self.stage,
-            )
-        )
+        tools = (edits.accept, edits.relabel, edits.delete, edits.add, edits.reviewed, edits.undo, edits.details)
+        top = row(self.samples, Text("Labels", wrap=False), self.label_sets, self._progress, None, *map(button, tools))
+        bottom = row(*transport, self._slider, self._clock, stretch=self._slider)
+        self.setLayout(column(self._mark_banner, top, self.stage, bottom, stretch=self.stage))
 
     def set_speed(self, speed: float) -> None:
         self.playback.speed = min(max(speed or SPEEDS[-1], SPEEDS[0]), SPEEDS[-1])
@@ -148,52 +142,34 @@ class ReplayPage(QWidget):
 
     def _show_contents(self, review: Review) -> None:
         key = (review.labels.events, review.shown, review.analysis, review.edits.saved, review.activity)
-        if len(key) == len(self._contents_key) and all(
-            new is old for new, old in zip(key, self._contents_key, strict=True)
-        ):
+        if self._contents_key and all(map(is_, key, self._contents_key)):
             return
         self._contents_key = key
-        labels, reference, clock = review.labels, review.reference, review.frames.clock
-        details = review.options.applied_to(review.details)
+        labels, reference, details = review.labels, review.reference, review.options.applied_to(review.details)
+        theirs = reference.events if reference else ()
         unmatched, comparison = (
-            compared(labels.events, reference.events) if reference and not review.activity else (frozenset(), "")
+            compared(labels.events, theirs) if reference and not review.activity else (frozenset(), "")
         )
-        lanes = lanes_of(
-            labels.classes, labels.events, review.analysis.coverage if review.analysis else Coverage(), reference
-        )
-        reviewed_s = [(clock.time_at(first), clock.time_at(last + 1)) for first, last in labels.reviewed]
+        coverage = review.analysis.coverage if review.analysis else Coverage()
+        lanes = lanes_of(labels.classes, labels.events, coverage, reference)
+        reviewed_s = review.frames.clock.in_seconds(labels.reviewed)
         self.timeline.show_contents(
-            TimelineContents(
-                lanes,
-                labels.events,
-                reference.events if reference else (),
-                unmatched,
-                reviewed_s,
-                details.phases,
-                details.markers,
-            )
+            TimelineContents(lanes, labels.events, theirs, unmatched, reviewed_s, details.phases, details.markers)
         )
         if self.timeline.selected not in labels.events:
             self.timeline.select(None)
         self.label_sets.clear()
         self.label_sets.addItems(dict.fromkeys((*review.label_sets, review.shown)))
         self.label_sets.setCurrentText(review.shown)
-        share = sum(end_s - start_s for start_s, end_s in reviewed_s) / self.timeline.duration_s
-        self._comparison = "\n".join(
-            filter(None, (comparison, f"Reviewed: {share:.0%} (shaded)" if reviewed_s else ""))
-        )
+        progress = f"Reviewed: {seconds_in(reviewed_s) / self.timeline.duration_s:.0%} (shaded)" if reviewed_s else ""
+        self._comparison = f"{comparison}\n{progress}".strip()
         self.stage.status.setText(", participant ".join(filter(None, (review.name, details.participant))))
 
     def _show_moment(self, review: Review, time_s: float) -> None:
         labels, stage = review.labels, self.stage
         stage.advice.setText("" if stage.is_blind else self._comparison)
         current = next((event for event in labels.events if event.start_s <= time_s <= event.end_s), None)
-        if current:
-            name = next((gesture.name for gesture in labels.classes if gesture.label == current.label), current.label)
-            origin = "Labelled by a person" if current.is_by_person else f"Final, confidence {current.confidence:.0%}"
-            stage.show_gesture(name, f"{origin}, {current.duration_s(review.frames.clock.fps):.1f} s long")
-        else:
-            stage.show_gesture("No gesture", " ")
+        stage.show_event(current, labels.classes, review.details.fps)
         readings = review.analysis.readings if review.analysis else ()
         why_not = "Still being worked out." if review.activity else "Nothing has been observed yet."
         stage.show_estimate(

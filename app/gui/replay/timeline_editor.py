@@ -38,6 +38,9 @@ class TimelineEditor(TimelineView):
         self.range_s, self.range_label = range_s and (min(range_s), max(range_s)), label
         self.update()
 
+    def select_all(self) -> None:
+        self.set_range((0, self.duration_s))
+
     def zoom(self, factor: float, about_s: float) -> None:
         start_s, end_s = self.span_s
         width_s = min(max((end_s - start_s) * factor, _NARROWEST_S), max(self.duration_s, _NARROWEST_S))

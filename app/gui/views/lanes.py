@@ -33,6 +33,10 @@ class TimelineContents:
     markers: Sequence[Marker] = ()
 
 
+def name_of(label: str, classes: Classes) -> str:
+    return next((gesture.name for gesture in classes if gesture.label == label), label)
+
+
 def lanes_of(
     classes: Classes, events: Sequence[Event], coverage: Coverage, reference: LabelSet | None = None
 ) -> list[Lane]:

@@ -3,11 +3,14 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
 
+from app.gui.views.lanes import name_of
 from app.gui.views.skeleton import SkeletonView
 from app.gui.views.stress import StressView
 from app.gui.views.timeline import TimelineView
 from app.gui.widgets import Text, column, row
+from decoder.events import Event
 from models.stress.estimate import CAUTION, Estimate, State
+from recorder.data.classes import Classes
 
 _HEADINGS = {State.SES: "Stressed (SES)", State.NES: "Non-stressed (NES)", State.UNDECIDED: "Stress: undecided"}
 _PANEL_WIDTH = 470
@@ -24,32 +27,12 @@ class Stage(QWidget):
         self._blind_note = Text("Labels and stress are hidden. They are still worked out and saved.")
         self._blind_note.hide()
         caution = Text(CAUTION, scale=0.85)
-        self._revealing = (
-            self.gesture,
-            self.gesture_note,
-            self.state,
-            self.state_note,
-            caution,
-            self.timeline,
-            self.stress,
-        )
+        gesture, state = (self.gesture, self.gesture_note), (self.state, self.state_note, caution)
+        self._revealing = (*gesture, *state, self.timeline, self.stress)
 
         panel = QWidget()
         panel.setFixedWidth(_PANEL_WIDTH)
-        panel.setLayout(
-            column(
-                self.status,
-                self.advice,
-                None,
-                self._blind_note,
-                self.gesture,
-                self.gesture_note,
-                None,
-                self.state,
-                self.state_note,
-                caution,
-            )
-        )
+        panel.setLayout(column(self.status, self.advice, None, self._blind_note, *gesture, None, *state))
         for text in (self.advice, self.state_note):
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
         layout = column(row(self.skeleton, panel, stretch=self.skeleton), self.timeline, self.stress)
@@ -66,6 +49,13 @@ class Stage(QWidget):
     def show_gesture(self, name: str, note: str) -> None:
         self.gesture.setText(name)
         self.gesture_note.setText(note)
+
+    def show_event(self, event: Event | None, classes: Classes, fps: float) -> None:
+        if event is None:
+            self.show_gesture("No gesture", " ")
+            return
+        origin = "Labelled by a person" if event.is_by_person else f"Final, confidence {event.confidence:.0%}"
+        self.show_gesture(name_of(event.label, classes), f"{origin}, {event.duration_s(fps):.1f} s long")
 
     def show_estimate(self, estimate: Estimate | None, why_not: str = "") -> None:
         self.state.setText(_HEADINGS[estimate.state if estimate else State.UNDECIDED])

@@ -69,12 +69,8 @@ class TimelineView(QWidget):
 
     def _bar(self, event: Event, lane: QRectF) -> QRectF:
         left = self.x_at(event.start_s)
-        return QRectF(
-            left,
-            lane.top() + 1,
-            max(self.x_at(event.end_s) - left, 2),
-            lane.height() - (6 if self.contents.reference else 2),
-        )
+        room_below = 6 if self.contents.reference else 2
+        return QRectF(left, lane.top() + 1, max(self.x_at(event.end_s) - left, 2), lane.height() - room_below)
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
         key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.contents.lanes)
@@ -117,18 +113,12 @@ class TimelineView(QWidget):
                     painter.fillRect(box, palette.alternateBase())
                 painter.fillRect(QRectF(4, box.top() + 2, 6, box.height() - 4), QColor(colour_of(lane.gesture)))
                 painter.setPen(palette.text().color())
-                name = painter.fontMetrics().elidedText(
-                    lane.gesture.name, Qt.TextElideMode.ElideRight, LEFT_MARGIN - 18
-                )
-                painter.drawText(box.adjusted(14, -2, 0, 2), _CENTRED, name)
+                _draw_name(painter, QRectF(14, box.top() - 2, LEFT_MARGIN - 18, box.height() + 4), lane.gesture.name)
                 rows.append((box, lane.count, lane.per_minute))
             for box, count, rate in rows:
                 for left, width, text in ((count_left, 42, count), (rate_left, 51, rate)):
-                    painter.drawText(
-                        QRectF(left, box.top() - 2, width, box.height() + 4),
-                        _CENTRED | Qt.AlignmentFlag.AlignRight,
-                        text,
-                    )
+                    cell = QRectF(left, box.top() - 2, width, box.height() + 4)
+                    painter.drawText(cell, _CENTRED | Qt.AlignmentFlag.AlignRight, text)
         return picture
 
     def _drawn_bars(self) -> QPixmap:
@@ -137,35 +127,29 @@ class TimelineView(QWidget):
             lane.gesture.label: (self.lane_rect(i), QColor(colour_of(lane.gesture)))
             for i, lane in enumerate(contents.lanes)
         }
-        start_s, end_s = self.span_s
+
+        def is_visible(event: Event) -> bool:
+            return event.end_s >= self.span_s[0] and event.start_s <= self.span_s[1] and event.label in lanes
+
         with self._painter(picture) as painter:
             painter.setClipRect(self.plot)
             for span in contents.reviewed_s:
                 painter.fillRect(self._between(*span, _RULER + _PHASES, self.height()), _faint(text, 28))
             self._draw_ruler(painter)
             self._draw_phases(painter)
-            for events in (contents.events, contents.reference):
-                for event in (e for e in events if e.end_s >= start_s and e.start_s <= end_s and e.label in lanes):
-                    lane, colour = lanes[event.label]
-                    bar, is_unmatched = (
-                        self._bar(event, lane),
-                        bool(contents.unmatched) and event in contents.unmatched,
-                    )
-                    if events is contents.reference:
-                        painter.setPen(
-                            QPen(
-                                text,
-                                2,
-                                Qt.PenStyle.DotLine if is_unmatched else Qt.PenStyle.SolidLine,
-                                Qt.PenCapStyle.FlatCap,
-                            )
-                        )
-                        painter.drawLine(QLineF(bar.left(), lane.bottom() - 2, bar.right(), lane.bottom() - 2))
-                    elif is_unmatched:
-                        painter.setPen(colour)
-                        painter.drawRect(bar)
-                    else:
-                        painter.fillRect(bar, colour)
+            for event in filter(is_visible, contents.events):
+                lane, colour = lanes[event.label]
+                painter.setPen(colour)
+                if event in contents.unmatched:
+                    painter.drawRect(self._bar(event, lane))
+                else:
+                    painter.fillRect(self._bar(event, lane), colour)
+            for event in filter(is_visible, contents.reference):
+                y = lanes[event.label][0].bottom() - 2
+                style = Qt.PenStyle.DotLine if event in contents.unmatched else Qt.PenStyle.SolidLine
+                painter.setPen(QPen(text, 2, style, Qt.PenCapStyle.FlatCap))
+                bar = self._bar(event, lanes[event.label][0])
+                painter.drawLine(QLineF(bar.left(), y, bar.right(), y))
         return picture
 
     def _draw_ruler(self, painter: QPainter) -> None:
@@ -186,17 +170,18 @@ class TimelineView(QWidget):
             if box.width() > 0:
                 painter.fillRect(box.adjusted(0, 0, -1, 0), _faint(self.palette().highlight().color(), 80))
                 name = f"{phase.name} ({phase.condition})" if phase.condition else phase.name
-                painter.drawText(
-                    box.adjusted(4, 0, 0, 0),
-                    _CENTRED,
-                    painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()) - 6),
-                )
+                _draw_name(painter, box.adjusted(4, 0, -2, 0), name)
         for marker in self.contents.markers:
             x, top = self.x_at(marker.time_s), _RULER + _PHASES
             painter.drawPolygon(QPointF(x - 4, top - 6), QPointF(x + 4, top - 6), QPointF(x, top + 1))
 
     def _between(self, start_s: float, end_s: float, top: float, bottom: float) -> QRectF:
         return QRectF(QPointF(self.x_at(start_s), top), QPointF(self.x_at(end_s), bottom))
+
+
+def _draw_name(painter: QPainter, box: QRectF, name: str) -> None:
+    fitting = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()))
+    painter.drawText(box, _CENTRED, fitting)
 
 
 def _faint(colour: QColor, alpha: int) -> QColor:
