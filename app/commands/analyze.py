@@ -26,8 +26,8 @@ def analyze(
 ) -> None:
     """Label recordings at full speed."""
     from app.commands.common.stress_options import stress_options
-    from app.tasks.results.export import ANALYSIS_TABLES, distinct_names, table_path, write_analysis
-    from app.tasks.results.summary import SUMMARY_FILE, Row, summary_rows, write_summary
+    from app.tasks.summary import SUMMARY_FILE, Row, summary_rows, write_summary
+    from app.tasks.writers import ANALYSIS_TABLES, distinct_names, table_path, write_analysis
     from models.analysis import analyse
     from models.recognition.model import load_model
     from recorder.formats.finding import find_recordings

@@ -35,7 +35,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score a model, or another system's events, against labels."""
-    from app.tasks.results.export import distinct_names
+    from app.tasks.writers import distinct_names
     from models.evaluation.scores import report
     from models.recognition.model import load_model
     from recorder.formats.finding import find_recordings

@@ -40,8 +40,8 @@ def export(
 ) -> None:
     """Convert recordings and their labels. A folder of sessions gives one summary.csv."""
     from app.commands.common.stress_options import stress_options
-    from app.tasks.results.export import FORMATS, links_video
-    from app.tasks.results.study import StudyExport
+    from app.tasks.export import StudyExport
+    from app.tasks.writers import FORMATS, links_video
     from models.recognition.model import load_model
     from recorder.data.export import Video
     from recorder.formats.finding import find_recordings

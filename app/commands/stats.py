@@ -54,7 +54,7 @@ def stats(
     classes = all_classes(labels.classes for _, labels in labelled)
     result = describe(subjects, classes) | {"label_sets": sorted({labels.name for _, labels in labelled})}
     if out:
-        from app.tasks.results.statistics import FILES, write_statistics
+        from app.tasks.stats_files import FILES, write_statistics
 
         refuse_existing((out / name for name in FILES), force=force)
         write_statistics(out, result, subjects, classes)

@@ -11,9 +11,9 @@ from app.coding.review import Review
 from app.gui.jobs import Jobs
 from app.gui.settings import Settings
 from app.gui.widgets import action, confirm
-from app.tasks.results.export import links_video, suffixes_of
-from app.tasks.results.study import StudyExport
-from app.tasks.results.summary import SUMMARY_FILE
+from app.tasks.export import StudyExport
+from app.tasks.summary import SUMMARY_FILE
+from app.tasks.writers import links_video, suffixes_of
 from models.analysis import with_labels
 from models.recognition.model import Model
 from recorder.data.export import Video

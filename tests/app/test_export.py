@@ -7,7 +7,7 @@ import pytest
 from pympi import Eaf
 
 from app.commands.common.stress_options import stress_options
-from app.tasks.results.export import distinct_names
+from app.tasks.writers import distinct_names
 from decoder.events import Event
 from models.stress.episodes import episodes_of
 from recorder.data.classes import SMG_CLASSES, GestureClass

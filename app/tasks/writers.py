@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pathvalidate import sanitize_filename
 
-from app.tasks.results.summary import SUMMARY_FILE, Row, write_summary
+from app.tasks.summary import SUMMARY_FILE, Row, write_summary
 from models.analysis import MODEL_LABELS, Analysis, analyse, with_labels
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
@@ -65,7 +65,7 @@ def stored_analysis(
 
 
 def _write_picture(path: Path, export: AnalysedExport) -> None:
-    from app.tasks.results.picture import write_picture  # Matplotlib is slow to load.
+    from app.tasks.picture import write_picture  # Matplotlib is slow to load.
 
     write_picture(path, export.analysis)
 

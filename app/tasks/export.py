@@ -3,15 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from app.tasks.results.export import (
-    STUDY_WRITERS,
-    WRITERS,
-    AnalysedExport,
-    distinct_names,
-    stored_analysis,
-    suffixes_of,
-)
-from app.tasks.results.summary import SUMMARY_FILE, Row, has_mixed_models, summary_rows
+from app.tasks.summary import SUMMARY_FILE, Row, has_mixed_models, summary_rows
+from app.tasks.writers import STUDY_WRITERS, WRITERS, AnalysedExport, distinct_names, stored_analysis, suffixes_of
 from models.analysis import Analysis
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions

@@ -1,1 +1,0 @@
-"""What analysing and exporting write."""
