@@ -2,16 +2,14 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.batch import Batch
 from app.commands.common.options import AsJson, Baseline, Force, ModelFolder, RecordingPaths, StressModelFolder
-from app.commands.common.output import print_json, print_table, warn
+from app.commands.common.output import print_outcome, print_table, progress_bar
 from recorder.errors import InputError
 from recorder.files.tables import parse_number
-from recorder.files.writing import refuse_existing
 
 
 def export(
@@ -40,8 +38,8 @@ def export(
 ) -> None:
     """Convert recordings and their labels. A folder of sessions gives one summary.csv."""
     from app.commands.common.stress_options import stress_options
-    from app.tasks.export import StudyExport
-    from app.tasks.writers import FORMATS, links_video
+    from app.tasks.export import export_recordings
+    from app.tasks.writers import FORMATS, by_file_name, links_video
     from models.recognition.model import load_model
     from recorder.data.export import Video
     from recorder.formats.finding import find_recordings
@@ -52,20 +50,17 @@ def export(
         raise InputError("--video goes with --format elan, and --sync with --video.")
     film = None if video is None else Video(video, *_marker_and_seconds(sync)) if sync else Video(video)
     model = load_model(model_folder)
-    study = StudyExport(
-        export_format, out, find_recordings(paths), model, stress_options(baseline, stress_model, model), labels, film
-    )
-    refuse_existing(study.files, force=force)
-    batch = Batch()
-    done = batch.map(study.export_one, study.named, "Exporting")
-    batch.require(done, "Nothing was exported.")
-    if warning := study.finish():
-        warn(warning)
-    if as_json:
-        print_json({"exported": done, "mixed_models": bool(warning), "failed": batch.failures})
-    else:
-        print_table(f"Written to {out}", list(done[0]), [list(one.values()) for one in done])
-    batch.finish()
+    named = by_file_name(find_recordings(paths))
+    options = stress_options(baseline, stress_model, model)
+    with progress_bar() as progress:
+        outcome = export_recordings(
+            named, export_format, out, model, options, labels=labels, video=film, force=force, progress=progress
+        )
+
+    def print_files(result: dict[str, Any]) -> None:
+        print_table(f"Written to {out}", list(result["exported"][0]), map(dict.values, result["exported"]))
+
+    print_outcome(outcome, print_files, as_json=as_json)
 
 
 def _marker_and_seconds(sync: str) -> tuple[str, float]:

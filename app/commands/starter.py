@@ -8,7 +8,7 @@ import typer
 
 from app.commands.common.options import Force, Seed
 from app.commands.common.output import print_table, say
-from app.commands.common.training import Device, Epochs, OutFolder, claim_model_folder, train_with_progress
+from app.commands.common.training import Device, Epochs, OutFolder, training_progress
 
 
 def build_starter(
@@ -21,11 +21,15 @@ def build_starter(
     force: Force = False,
 ) -> None:
     """Rebuild the starter model from public motion capture."""
+    from app.tasks.batch import Batch
+    from app.tasks.model_folder import claim_model_folder
+    from app.tasks.train import fit_and_save
     from models.training.fitting import ON_SIMULATION
     from models.training.lessons import simulated_data
 
     claim_model_folder(out, force=force)
     say(f"Simulating {hours:g} hours of gestures.")
     recipe = replace(ON_SIMULATION, epochs=epochs or ON_SIMULATION.epochs, seed=seed, device=device)
-    card = train_with_progress(simulated_data(motion, hours, seed), recipe, out)
+    with training_progress() as progress:
+        card = fit_and_save(simulated_data(motion, hours, seed), recipe, out, Batch(progress))
     print_table("On simulated validation people", ("", ""), card.scores["validation"].items())

@@ -1,7 +1,6 @@
 """The Export menu."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,11 +10,12 @@ from app.coding.review import Review
 from app.gui.jobs import Jobs
 from app.gui.settings import Settings
 from app.gui.widgets import action, confirm
-from app.tasks.export import StudyExport
+from app.tasks.batch import Outcome, listed
+from app.tasks.export import export_recordings
 from app.tasks.summary import SUMMARY_FILE
-from app.tasks.writers import links_video, suffixes_of
-from models.analysis import with_labels
+from app.tasks.writers import by_file_name, files_of, links_video, suffixes_of
 from models.recognition.model import Model
+from models.stress.baseline import StressOptions
 from recorder.data.export import Video
 from recorder.errors import InputError
 from recorder.formats.finding import find_recordings
@@ -31,9 +31,18 @@ _NO_MARKER = "None: the video starts with the recording"
 
 class Exporting:
     def __init__(
-        self, window: QWidget, jobs: Jobs, settings: Settings, tell: Callable[[str], None], model: Callable[[], Model]
+        self,
+        window: QWidget,
+        jobs: Jobs,
+        settings: Settings,
+        tell: Callable[[str], None],
+        models: Callable[[], tuple[Model, StressOptions]],
     ) -> None:
-        self._window, self._jobs, self._settings, self._tell, self._model = (window, jobs, settings, tell, model)
+        self._window = window
+        self._jobs = jobs
+        self._settings = settings
+        self._tell = tell
+        self._models = models
         self._review: Review | None = None
         self.formats = {kind: action(window, *words, partial(self._export, kind)) for kind, words in _FORMATS.items()}
         self.study = action(
@@ -58,24 +67,20 @@ class Exporting:
             video = self._ask_alignment(film, review)
             if video is None:
                 return
-        study = StudyExport(export_format, destination, [review.recording], review.model, review.options, video=video)
-        study.named = [(review.recording, review.name)]
-        taken = [path for path in study.files if path.exists()]
-        if (
-            taken
-            and not suffixes_of(export_format)
-            and not confirm(self._window, f"{taken[0]} already exists.", "Replace")
-        ):
+        named = {review.name: review.recording}
+        taken = [path for path in files_of(export_format, destination, named) if path.exists()]
+        was_asked = bool(suffixes_of(export_format))  # By the file dialog.
+        if taken and not was_asked and not confirm(self._window, f"{taken[0]} already exists.", "Replace"):
             return
         labels = review.labels
-
-        def write() -> str:
-            analysis = with_labels(review.recording, labels, review.model, review.options)
-            study.export_one((review.recording, review.name), replace(analysis, name=review.name))
-            study.finish()
-            return f"Exported the {labels.name} labels to {destination}"
-
-        self._jobs.start("Exporting", write, self._tell)
+        if not review.finish_saving():
+            raise InputError("The corrections could not be saved, so nothing was exported.")
+        export = partial(export_recordings, named, export_format, destination, review.model, review.options)
+        self._jobs.start(
+            "Exporting",
+            lambda: export(labels=labels, video=video, force=True),
+            lambda _: self._tell(f"Exported the {labels.name} labels to {destination}"),
+        )
 
     def _export_study(self) -> None:
         folder = QFileDialog.getExistingDirectory(
@@ -83,21 +88,24 @@ class Exporting:
         )
         if not folder or not (path := self._ask_file(Path(folder) / SUMMARY_FILE, (".csv",))):
             return
+        if self._review:
+            self._review.finish_saving()
+        model, options = self._models()
 
-        def write() -> str:
-            study = StudyExport("summary", path, find_recordings([Path(folder)]), self._model())
-            failures = []
-            for named in study.named:
-                try:
-                    study.export_one(named)
-                except InputError as error:
-                    failures.append(f"Left out: {error}")
-            done = f"{len(study.named) - len(failures)} of {len(study.named)} recordings are summarised in {path}."
-            if warnings := list(filter(None, (study.finish(), *failures[:3]))):
-                raise InputError(" ".join((done, *warnings)))
-            return done
+        def summarise() -> Outcome:
+            named = by_file_name(find_recordings([Path(folder)]))
+            return export_recordings(named, "summary", path, model, options, force=True, progress=self._jobs.follow)
 
-        self._jobs.start("Summarising the study", write, self._tell)
+        def report(outcome: Outcome) -> None:
+            count = len(outcome.result["exported"])
+            done = f"{count} of {count + len(outcome.failures)} recordings were read for {path}."
+            warnings = [f"Left out: {failure}" for failure in outcome.failures] + [note.text for note in outcome.notes]
+            if warnings:
+                self._jobs.complain(f"{done} {listed(warnings, 4, ' ')}")
+            else:
+                self._tell(done)
+
+        self._jobs.start("Summarising the study", summarise, report)
 
     def _ask_destination(self, export_format: str, name: str) -> Path | None:
         folder = self._settings.path("export_folder") or Path.home()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from app.tasks.batch import Note, Step
 from recorder.errors import InputError
 
 Result = TypeVar("Result")
@@ -12,26 +13,33 @@ Result = TypeVar("Result")
 class Jobs:
     """The window calls `collect` on its timer, so results and failures arrive on its own thread."""
 
-    def __init__(self, on_failure: Callable[[str], None]) -> None:
-        self._on_failure = on_failure
+    def __init__(self, complain: Callable[[str], None]) -> None:
+        self.complain = complain
+        self._count = ""  # Written by a job's thread, and read by the window's.
         self._executor = ThreadPoolExecutor(2, "job")
         self._running: list[tuple[str, Future[Any], Callable[[Any], object]]] = []
 
     @property
     def activity(self) -> str:
-        return self._running[-1][0] if self._running else ""
+        return self._running[-1][0] + self._count if self._running else ""
 
     def start(
         self, activity: str, work: Callable[[], Result], then: Callable[[Result], object] = lambda _: None
     ) -> None:
         self._running.append((activity, self._executor.submit(work), then))
 
+    def follow(self, news: Step | Note) -> None:
+        """A task's `progress`."""
+        if isinstance(news, Step):
+            self._count = f": {news.done + 1} of {news.total}"
+
     def collect(self) -> None:
         for job in [job for job in self._running if job[1].done()]:
             self._running.remove(job)
+            self._count = ""
             activity, future, then = job
             if error := future.exception():
-                self._on_failure(
+                self.complain(
                     str(error) if isinstance(error, InputError | OSError) else f"{activity} failed: {error!r}"
                 )
             else:

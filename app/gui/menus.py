@@ -1,105 +1,79 @@
 """The menu bar, and the page that shows while nothing is open."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QFileDialog, QMenu, QMenuBar, QMessageBox, QWidget
 
+from app.gui.exporting import Exporting
+from app.gui.monitor.page import MonitorPage
+from app.gui.replay.page import ReplayPage
+from app.gui.settings import Settings
+from app.gui.theme import apply_theme
 from app.gui.widgets import Text, action, button, column, menu_text, row
 from app.live.origins import DEMO, KINECT
 from models.stress.estimate import CAUTION
-
-if TYPE_CHECKING:
-    from app.gui.window import Window
 
 _RECORDINGS = "Recordings (*.smglive *.zip *.csv *.txt);;All files (*)"
 
 
 class Menus(QMenuBar):
-    def __init__(self, window: Window) -> None:
-        super().__init__()
-        self._window = window
-        keys, settings = QKeySequence.StandardKey, window.settings
-        self.open = action(
-            window, "Open a recording…", "A session, a zip or a skeleton file", keys.Open, self._with_file(window.open)
-        )
-        self.open_folder = action(
-            window,
-            "Open a folder…",
-            "A sample or a folder of recordings",
-            "Ctrl+Shift+O",
-            self._with_folder(window.open),
-        )
-        self.kinect = action(
-            window, "Monitor the Kinect", "Watch the sensor live", "Ctrl+K", partial(window.watch, KINECT)
-        )
-        self.demo = action(window, "Play the demo", "A simulated person", "Ctrl+D", partial(window.watch, DEMO))
-        self.blind = self._switch(
-            "Hide labels and stress", "For when the participant can see the screen", "F9", "blind", window.set_blind
-        )
-        self.dark = self._switch("Dark theme", "Light text on dark", "", "dark", window.set_dark)
-        self.again = action(
-            window, "Analyse again", "Label this recording with the chosen model", "", window.analyse_again
-        )
-        recent = QMenu("Open &recent", self)
-        recent.aboutToShow.connect(partial(self._list_recent, recent))
-        self.recent = recent
+    """It asks for any file or folder, and leaves the rest to whoever listens."""
 
-        rehearse = action(
-            window,
-            "Rehearse with a recording…",
-            "Play it as if live",
-            "",
-            self._with_file(lambda path: window.watch(str(path))),
+    recording_chosen = pyqtSignal(Path)
+    source_chosen = pyqtSignal(str)
+    model_chosen = pyqtSignal(object)  # A folder, or None for the starter.
+    baseline_chosen = pyqtSignal(Path)
+
+    def __init__(self, settings: Settings, monitor: MonitorPage, replay: ReplayPage, exporting: Exporting) -> None:
+        super().__init__()
+        self._settings = settings
+        item = partial(action, self)
+
+        open_file = partial(self._ask_file, self.recording_chosen.emit)
+        open_folder = partial(self._ask_folder, self.recording_chosen.emit)
+        keep_folder = partial(self._ask_folder, partial(settings.set, "sessions_folder"))
+        self.open = item(
+            "Open a recording…", "A session, a zip or a skeleton file", QKeySequence.StandardKey.Open, open_file
         )
-        folder = action(
-            window,
-            "Folder for new sessions…",
-            "Where recordings go",
-            "",
-            self._with_folder(partial(settings.set, "sessions_folder")),
-        )
-        choose = action(
-            window, "Choose a model…", "A folder from `smglive train`", "", self._with_folder(window.choose_model)
-        )
-        starter = action(
-            window, "Use the starter model", "The one that comes with smglive", "", partial(window.choose_model, None)
-        )
-        baseline = action(
-            window,
-            "Baseline from an earlier recording…",
-            "Of the same person",
-            "",
-            self._with_file(window.choose_baseline),
-        )
-        self.no_baseline = action(
-            window,
-            "No earlier baseline",
-            "Stop using one from an earlier recording",
-            "",
-            partial(window.use_baseline, None),
-        )
-        legend = action(window, "Gesture legend", "What each label means", "F1", window.show_legend)
-        self._add(
-            "&File",
-            (self.open, self.open_folder, recent),
-            (folder,),
-            (action(window, "Quit", "Close smglive", "Ctrl+Q", window.close),),
-        )
-        self._add("&Monitor", (self.kinect, self.demo, rehearse), window.monitor_page.commands)
-        self._add("&Replay", window.replay_page.commands)
-        self._add("&Correct", *window.replay_page.correcting.groups)
-        self._add("E&xport", window.exporting.formats.values(), (window.exporting.study,))
+        self.open_folder = item("Open a folder…", "A sample or a folder of recordings", "Ctrl+Shift+O", open_folder)
+        self.recent = QMenu("Open &recent", self)
+        self.recent.aboutToShow.connect(self._list_recent)
+        folder = item("Folder for new sessions…", "Where recordings go", "", keep_folder)
+        self.quit = item("Quit", "Close smglive", "Ctrl+Q")
+        self._add("&File", (self.open, self.open_folder, self.recent), (folder,), (self.quit,))
+
+        watch = self.source_chosen.emit
+        watch_file = partial(self._ask_file, lambda path: watch(str(path)))
+        self.kinect = item("Monitor the Kinect", "Watch the sensor live", "Ctrl+K", partial(watch, KINECT))
+        self.demo = item("Play the demo", "A simulated person", "Ctrl+D", partial(watch, DEMO))
+        rehearse = item("Rehearse with a recording…", "Play it as if live", "", watch_file)
+        self._add("&Monitor", (self.kinect, self.demo, rehearse), monitor.commands)
+        self._add("&Replay", replay.commands)
+        self._add("&Correct", *replay.correcting.groups)
+        self._add("E&xport", exporting.formats.values(), (exporting.study,))
+
+        use_model = self.model_chosen.emit
+        ask_baseline = partial(self._ask_file, self.baseline_chosen.emit)
+        choose = item("Choose a model…", "A folder from `smglive train`", "", partial(self._ask_folder, use_model))
+        starter = item("Use the starter model", "The one that comes with smglive", "", partial(use_model, None))
+        self.again = item("Analyse again", "Label this recording with the chosen model", "")
+        baseline = item("Baseline from an earlier recording…", "Of the same person", "", ask_baseline)
+        self.no_baseline = item("No earlier baseline", "Stop using one from an earlier recording", "")
         self._add("&Analysis", (choose, starter), (self.again, baseline, self.no_baseline))
+
+        self.blind = item("Hide labels and stress", "For when the participant can see the screen", "F9")
+        self.dark = item("Dark theme", "Light text on dark", "")
+        self._make_switch(self.blind, "blind", monitor.stage.set_blind, replay.stage.set_blind)
+        self._make_switch(self.dark, "dark", apply_theme)
         self._add("&View", (self.blind, self.dark))
-        self._add("&Help", (legend, action(window, "About smglive", "The version and licence", "", self._about)))
+
+        self.legend = item("Gesture legend", "What each label means", "F1")
+        self._add("&Help", (self.legend, item("About smglive", "The version and licence", "", self._about)))
 
     def welcome_page(self) -> QWidget:
         words = (
@@ -132,36 +106,30 @@ class Menus(QMenuBar):
                     menu.addAction(item)
         self.addMenu(menu)
 
-    def _switch(self, text: str, tip: str, keys: str, setting: str, apply: Callable[[bool], None]) -> QAction:
-        switch = action(self._window, text, tip, keys, lambda: self._window.settings.set(setting, switch.isChecked()))
+    def _make_switch(self, switch: QAction, setting: str, *effects: Callable[[bool], None]) -> None:
         switch.setCheckable(True)
-        switch.setChecked(self._window.settings.flag(setting))
-        switch.toggled.connect(apply)
-        apply(switch.isChecked())
-        return switch
+        switch.setChecked(self._settings.flag(setting))
+        switch.triggered.connect(partial(self._settings.set, setting))
+        for apply in effects:
+            switch.toggled.connect(apply)
+            apply(switch.isChecked())
 
-    def _with_file(self, use: Callable[[Path], None]) -> Callable[[], None]:
-        def ask() -> None:
-            if chosen := QFileDialog.getOpenFileName(
-                self._window, "Choose a recording", str(self._window.settings.sessions_folder), _RECORDINGS
-            )[0]:
-                use(Path(chosen))
+    def _ask_file(self, use: Callable[[Path], None]) -> None:
+        start = str(self._settings.sessions_folder)
+        if chosen := QFileDialog.getOpenFileName(self.window(), "Choose a recording", start, _RECORDINGS)[0]:
+            use(Path(chosen))
 
-        return ask
+    def _ask_folder(self, use: Callable[[Path], None]) -> None:
+        start = str(self._settings.sessions_folder)
+        if chosen := QFileDialog.getExistingDirectory(self.window(), "Choose a folder", start):
+            use(Path(chosen))
 
-    def _with_folder(self, use: Callable[[Path], None]) -> Callable[[], None]:
-        def ask() -> None:
-            if chosen := QFileDialog.getExistingDirectory(
-                self._window, "Choose a folder", str(self._window.settings.sessions_folder)
-            ):
-                use(Path(chosen))
-
-        return ask
-
-    def _list_recent(self, menu: QMenu) -> None:
+    def _list_recent(self) -> None:
+        menu = self.recent
         menu.clear()
-        for path in self._window.settings.recent:
-            menu.addAction(action(menu, menu_text(str(path)), "Open it again", "", partial(self._window.open, path)))
+        for path in self._settings.recent:
+            reopen = partial(self.recording_chosen.emit, path)
+            menu.addAction(action(menu, menu_text(str(path)), "Open it again", "", reopen))
         if menu.isEmpty():
             nothing = QAction("Nothing yet", menu)
             nothing.setEnabled(False)
@@ -169,8 +137,5 @@ class Menus(QMenuBar):
 
     def _about(self) -> None:
         method = "The method is that of Chen, Shi, Liu, Li and Zhao, IJCV 131 (2023)."
-        QMessageBox.about(
-            self._window,
-            "About smglive",
-            f"smglive {version('smglive')}, under the MIT licence. PyQt6 is GPL.\n\n{method}\n\n{CAUTION}",
-        )
+        licence = f"smglive {version('smglive')}, under the MIT licence. PyQt6 is GPL."
+        QMessageBox.about(self.window(), "About smglive", f"{licence}\n\n{method}\n\n{CAUTION}")

@@ -59,7 +59,7 @@ class Banner(QFrame):
 
 
 def action(
-    owner: QWidget, text: str, tip: str, keys: str | QKeySequence.StandardKey, run: Callable[[], object]
+    owner: QWidget, text: str, tip: str, keys: str | QKeySequence.StandardKey, run: Callable[[], object] = lambda: None
 ) -> QAction:
     made = QAction(text, owner)
     made.setShortcut(QKeySequence(keys))

@@ -16,7 +16,6 @@ from app.gui.menus import Menus
 from app.gui.monitor.page import MonitorPage
 from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
-from app.gui.theme import apply_theme
 from app.gui.widgets import RED, Banner, Text, column, confirm
 from app.live.monitor import Monitor
 from app.live.origins import open_source
@@ -37,13 +36,16 @@ class Window(QMainWindow):
     def __init__(self, model: Model | None = None, options: StressOptions = StressOptions()) -> None:
         """Without a model, it uses the one chosen last time."""
         super().__init__()
-        self.settings, self._options = Settings(), options
+        self.settings = Settings()
+        self._options = options
         self.closes_at_end = self.must_close = False
-        self.problem, self.jobs = Banner(RED, closable=True), Jobs(self.complain)
+        self.problem = Banner(RED, closable=True)
+        self.jobs = Jobs(self.complain)
         self.model = model or self._remembered_model()
         self.monitor_page, self.replay_page = MonitorPage(self.settings), ReplayPage()
-        self.exporting = Exporting(self, self.jobs, self.settings, self.tell, lambda: self.model)
-        self.menus = Menus(self)
+        self.exporting = Exporting(self, self.jobs, self.settings, self.tell, lambda: (self.model, self._plain_options))
+        self.menus = Menus(self.settings, self.monitor_page, self.replay_page, self.exporting)
+        self._connect_menus()
         self._recordings: Sequence[Recording] = ()
         self._last_monitor: Monitor | None = None
         self._welcome, self._pages = self.menus.welcome_page(), QStackedWidget()
@@ -135,7 +137,7 @@ class Window(QMainWindow):
         # Should this one fail to open, the list must go on naming the sample that is showing.
         if current := self.replay_page.review:
             self.replay_page.samples.setCurrentText(current.name)
-        folder, chosen = self.settings.sessions_folder, options or StressOptions(trained=self._options.trained)
+        folder, chosen = self.settings.sessions_folder, options or self._plain_options
         self.jobs.start("Opening", lambda: Review(recordings[index], self.model, chosen, folder), opened)
 
     def choose_model(self, folder: Path | None) -> None:
@@ -167,7 +169,7 @@ class Window(QMainWindow):
             if monitor := self.monitor_page.monitor:
                 options.applied_to(replace(monitor.take.details, participant=code_box.text()))
             code_box.setText(code_box.text() or (baseline.participant if baseline else ""))
-            self._options = options if baseline else StressOptions(trained=self._options.trained)
+            self._options = options if baseline else self._plain_options
             self._restart_monitor()
         self.tell(
             f"The baseline is {baseline.observed_s:.0f} s of {baseline.recording}."
@@ -182,13 +184,6 @@ class Window(QMainWindow):
     def show_legend(self) -> None:
         review = self.replay_page.review
         Legend(self, review.labels.classes if review else self.model.classes).show()
-
-    def set_blind(self, is_blind: bool) -> None:
-        for page in (self.monitor_page, self.replay_page):
-            page.stage.set_blind(is_blind)
-
-    def set_dark(self, is_dark: bool) -> None:
-        apply_theme(is_dark)
 
     def close_now(self) -> None:
         """Without asking, as a termination signal demands."""
@@ -215,6 +210,22 @@ class Window(QMainWindow):
         if event and (path := _dropped_path(event)):
             self.open(path)
 
+    @property
+    def _plain_options(self) -> StressOptions:
+        """The stress model, without any one person's baseline."""
+        return StressOptions(trained=self._options.trained)
+
+    def _connect_menus(self) -> None:
+        menus = self.menus
+        menus.recording_chosen.connect(self.open)
+        menus.source_chosen.connect(self.watch)
+        menus.model_chosen.connect(self.choose_model)
+        menus.baseline_chosen.connect(self.choose_baseline)
+        menus.no_baseline.triggered.connect(lambda: self.use_baseline(None))
+        menus.again.triggered.connect(self.analyse_again)
+        menus.legend.triggered.connect(self.show_legend)
+        menus.quit.triggered.connect(self.close)
+
     def _remembered_model(self) -> Model:
         try:
             return load_model(self.settings.path("model"))
@@ -237,7 +248,7 @@ class Window(QMainWindow):
 
     def _drop_baseline(self) -> None:
         if monitor := self.monitor_page.monitor:
-            self._options = monitor.options = StressOptions(trained=self._options.trained)
+            self._options = monitor.options = self._plain_options
 
     def _leave(self) -> bool:
         """Close what is open. False if the user would rather stay with corrections that could not be saved."""

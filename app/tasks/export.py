@@ -1,67 +1,83 @@
-"""Exporting many recordings at once."""
+"""Converting recordings, with the labels that they already have."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from threading import Event
 
-from app.tasks.summary import SUMMARY_FILE, Row, has_mixed_models, summary_rows
-from app.tasks.writers import STUDY_WRITERS, WRITERS, AnalysedExport, distinct_names, stored_analysis, suffixes_of
-from models.analysis import Analysis
+from app.tasks.batch import Batch, Outcome, Progress
+from app.tasks.summary import Row, has_mixed_models, summary_rows, write_summary
+from app.tasks.writers import AnalysedExport, files_of, suffixes_of, summary_path, writers_of
+from models.analysis import MODEL_LABELS, analyse, with_labels
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.export import Video
+from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.errors import InputError
+from recorder.files.writing import refuse_existing
+from recorder.session.reader import Session
 
-MIXED_MODELS = "These recordings were labelled by different models, so their counts may not be comparable."
-_SUMMARY = Path(SUMMARY_FILE).stem
+
+def export_recordings(
+    named: Mapping[str, Recording],
+    export_format: str,
+    destination: Path,
+    model: Model,
+    options: StressOptions,
+    *,
+    labels: str | LabelSet | None = None,
+    video: Video | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+) -> Outcome:
+    """`labels` is a set or the name of one. Without it, the set that counts is used, or else the model's."""
+    if len(named) > 1 and (video or destination.suffix.lower() in suffixes_of(export_format)):
+        raise InputError(f"There are {len(named)} recordings: export them to a folder, and link videos one at a time.")
+    refuse_existing(files_of(export_format, destination, named), force=force)
+    batch = Batch(progress, cancel)
+    summary = summary_path(export_format, destination)
+    rows_of: dict[str, list[Row]] = {}
+
+    def export(name: str) -> Row:
+        recording = named[name]
+        chosen = labels if isinstance(labels, LabelSet) else _stored_labels(recording, labels)
+        analysis = with_labels(recording, chosen, model, options) if chosen else analyse(recording, model, options)
+        analysis = replace(analysis, name=name)
+        contents = AnalysedExport(recording, analysis.details, analysis.labels, analysis.clock, video, analysis)
+        for writer in writers_of(export_format):
+            if summary:
+                summary.unlink(missing_ok=True)  # It would no longer match the recordings' own files.
+            writer.write(destination, name, contents)
+        rows_of[recording.origin] = summary_rows(analysis)
+        counted = analysis.labels
+        return {"recording": name, "kind": analysis.details.kind, "labels": counted.name, "events": len(counted.events)}
+
+    done = batch.map("Exporting", export, list(named))
+    batch.require(done, "Nothing was exported.")
+    exported = [recording for recording in named.values() if recording.origin in rows_of]
+    rows = [
+        row for recording in (batch.distinct(exported) if summary else exported) for row in rows_of[recording.origin]
+    ]
+    if summary:
+        write_summary(summary, rows)
+    if is_mixed := has_mixed_models(rows):
+        batch.note("These recordings were labelled by different models, so their counts may not be comparable.")
+    return batch.outcome({"exported": done, "mixed_models": is_mixed, "failed": batch.failures})
 
 
-@dataclass
-class StudyExport:
-    export_format: str
-    destination: Path
-    recordings: list[Recording]
-    model: Model
-    options: StressOptions = field(default_factory=StressOptions)
-    labels: str | None = None
-    video: Video | None = None
-    _rows: list[Row] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.named = list(zip(self.recordings, distinct_names(self.recordings), strict=True))
-        self._writers = [writer for writer in WRITERS if writer.format == self.export_format]
-        self._study_writers = [writer for writer in STUDY_WRITERS if writer.format == self.export_format]
-        self._study_files = [path for one in self._study_writers for path in one.files(self.destination, _SUMMARY)]
-        is_one_file = self.destination.suffix.lower() in suffixes_of(self.export_format)
-        if len(self.recordings) > 1 and (is_one_file or self.video):
-            raise InputError(
-                f"There are {len(self.recordings)} recordings: export them to a folder, and link videos one at a time."
-            )
-
-    @property
-    def files(self) -> list[Path]:
-        own = [path for _, name in self.named for one in self._writers for path in one.files(self.destination, name)]
-        return own + self._study_files
-
-    def export_one(self, named: tuple[Recording, str], analysis: Analysis | None = None) -> dict[str, object]:
-        recording, name = named
-        analysis = analysis or stored_analysis(recording, name, self.model, self.options, self.labels)
-        export = AnalysedExport(recording, analysis.details, analysis.labels, analysis.clock, self.video, analysis)
-        for writer in self._writers:
-            for path in self._study_files:
-                path.unlink(missing_ok=True)  # It would no longer match the recordings' own files.
-            writer.write(self.destination, name, export)
-        self._rows += summary_rows(analysis)
-        return {
-            "recording": name,
-            "kind": analysis.details.kind,
-            "labels": analysis.labels.name,
-            "events": len(analysis.labels.events),
-        }
-
-    def finish(self) -> str:
-        """Write the summary. Returns a warning, or nothing."""
-        if self._rows:
-            for writer in self._study_writers:
-                writer.write(self.destination, _SUMMARY, self._rows)
-        return MIXED_MODELS if has_mixed_models(self._rows) else ""
+def _stored_labels(recording: Recording, wanted: str | None) -> LabelSet | None:
+    if wanted == MODEL_LABELS:
+        return None  # A fault in the stored labels must not stand in the way.
+    if isinstance(recording, Session):
+        best, label_sets = recording.best_labels(), recording.label_sets()
+    else:
+        best = recording.labels()
+        label_sets = {"archive": best, best.name: best} if best else {}
+    if wanted and wanted not in label_sets:
+        raise InputError(
+            f"{recording.origin} has no labels called {wanted!r}. "
+            f"Choose from: {', '.join((*label_sets, MODEL_LABELS))}."
+        )
+    return label_sets[wanted] if wanted else best

@@ -1,23 +1,21 @@
-"""What is exported of a recording, and the writers that need its analysis."""
+"""The files of each export format, and the writers that need a recording's analysis."""
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
 from pathvalidate import sanitize_filename
 
-from app.tasks.summary import SUMMARY_FILE, Row, write_summary
-from models.analysis import MODEL_LABELS, Analysis, analyse, with_labels
-from models.recognition.model import Model
-from models.stress.baseline import StressOptions
+from app.tasks.summary import SUMMARY_FILE
+from models.analysis import Analysis
 from recorder.data.export import Export
 from recorder.data.recording import Recording
 from recorder.formats import csv_tables, table
-from recorder.formats.csv_tables import table_path as table_path
+from recorder.formats.csv_tables import table_path
 from recorder.formats.table import Writer, one_file
 
-ANALYSIS_TABLES = ("events", "stress")
 _STRESS_COLUMNS = ("time_s", "p_ses", "state", "gestures_per_min", "observed_s")
 
 
@@ -26,17 +24,19 @@ class AnalysedExport(Export):
     analysis: Analysis
 
 
-def distinct_names(recordings: Iterable[Recording]) -> list[str]:
-    """Each recording's name for its files. A name that is taken, in any letter case, gets _2, _3 and so on."""
+def by_file_name(recordings: Sequence[Recording]) -> dict[str, Recording]:
+    """A name that is taken, in any letter case, gets _2, _3 and so on."""
     names = [_file_name(recording.name) for recording in recordings]
-    reserved, used = {name.casefold() for name in names}, set()
-    for index, name in enumerate(names):
-        number = 1
-        while names[index].casefold() in used or (number > 1 and names[index].casefold() in reserved):
-            number += 1
-            names[index] = f"{name}_{number}"
-        used.add(names[index].casefold())
-    return names
+    reserved = {name.casefold() for name in names}
+    named: dict[str, Recording] = {}
+    used: set[str] = set()
+    for name, recording in zip(names, recordings, strict=True):
+        numbered = (f"{name}_{number}" for number in count(2))
+        choices = chain([name], (choice for choice in numbered if choice.casefold() not in reserved))
+        free = next(choice for choice in choices if choice.casefold() not in used)
+        used.add(free.casefold())
+        named[free] = recording
+    return named
 
 
 def _file_name(name: str) -> str:
@@ -44,24 +44,9 @@ def _file_name(name: str) -> str:
     return sanitize_filename(re.sub(r"^\.+", "_", name.encode(errors="replace").decode()), "_") or "_"
 
 
-def write_analysis(folder: Path, analysis: Analysis) -> None:
-    csv_tables.write_events(table_path(folder, analysis.name, "events"), analysis.labels.events, analysis.clock)
-    _write_stress(folder, analysis.name, analysis)
-
-
-def _write_stress(folder: Path, name: str, analysis: Analysis) -> None:
+def write_stress(folder: Path, name: str, analysis: Analysis) -> None:
     rows = ((time_s, e.p_ses, e.state, e.gestures_per_min, e.observed_s) for time_s, e in analysis.readings)
     csv_tables.write_timed(table_path(folder, name, "stress"), _STRESS_COLUMNS, rows, analysis.clock)
-
-
-def stored_analysis(
-    recording: Recording, name: str, model: Model, options: StressOptions, wanted: str | None = None
-) -> Analysis:
-    """From the label set named `wanted`, or else the best that the recording has, or else the model's."""
-    labels = None if wanted == MODEL_LABELS else recording.counted_labels(wanted)
-    return replace(
-        with_labels(recording, labels, model, options) if labels else analyse(recording, model, options), name=name
-    )
 
 
 def _write_picture(path: Path, export: AnalysedExport) -> None:
@@ -75,22 +60,33 @@ WRITERS: tuple[Writer[AnalysedExport], ...] = (
     Writer(
         "csv",
         lambda to, name: [table_path(to, name, "stress")],
-        lambda to, name, one: _write_stress(to, name, one.analysis),
+        lambda to, name, one: write_stress(to, name, one.analysis),
     ),
     one_file("picture", (".png", ".svg", ".pdf"), _write_picture),
 )
-# These run once, on the summary's rows of every recording.
-STUDY_WRITERS: tuple[Writer[Sequence[Row]], ...] = (
-    Writer("csv", lambda to, _: [to / SUMMARY_FILE], lambda to, _, rows: write_summary(to / SUMMARY_FILE, rows)),
-    one_file("summary", (".csv",), write_summary),
-)
-FORMATS = sorted({writer.format for writer in WRITERS} | {writer.format for writer in STUDY_WRITERS})
+FORMATS = sorted({writer.format for writer in WRITERS} | {"summary"})
+
+
+def writers_of(export_format: str) -> list[Writer[AnalysedExport]]:
+    return [writer for writer in WRITERS if writer.format == export_format]
+
+
+def summary_path(export_format: str, destination: Path) -> Path | None:
+    """Where the table of all the recordings goes, in the formats that have one."""
+    if export_format == "summary" and destination.suffix.lower() == ".csv":
+        return destination
+    return destination / SUMMARY_FILE if export_format in ("csv", "summary") else None
+
+
+def files_of(export_format: str, destination: Path, names: Iterable[str]) -> list[Path]:
+    own = [path for name in names for writer in writers_of(export_format) for path in writer.files(destination, name)]
+    return [*own, summary] if (summary := summary_path(export_format, destination)) else own
 
 
 def suffixes_of(export_format: str) -> tuple[str, ...]:
     """Those of a destination that is one recording's file. There are none where it must be a folder."""
-    return tuple(suffix for writer in WRITERS if writer.format == export_format for suffix in writer.suffixes)
+    return tuple(suffix for writer in writers_of(export_format) for suffix in writer.suffixes)
 
 
 def links_video(export_format: str) -> bool:
-    return any(writer.links_video for writer in WRITERS if writer.format == export_format)
+    return any(writer.links_video for writer in writers_of(export_format))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from models.people import fingerprint, last_tenth, person_of
+from models.people import last_tenth, person_of
 from models.recognition.cutting import cuts_of
 from models.recognition.model import Model, Provenance
 from models.simulation.dataset import TRAINING, VALIDATION, simulated_recordings, split_people
@@ -15,6 +15,7 @@ from recorder.data.classes import SMG_CLASSES, Classes
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, shared, subtracted
+from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 
 _VALIDATION_SHARE = 0.2  # Of the reviewed time, when there is only one person.

@@ -7,9 +7,9 @@ import pytest
 from pympi import Eaf
 
 from app.commands.common.stress_options import stress_options
-from app.tasks.writers import distinct_names
+from app.tasks.writers import by_file_name
 from decoder.events import Event
-from models.stress.episodes import episodes_of
+from models.evaluation.episodes import episodes_of
 from recorder.data.classes import SMG_CLASSES, GestureClass
 from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.frames import followed_joints
@@ -204,8 +204,8 @@ def test_blanks_do_not_hide_a_formula(tmp_path, text):
 
 
 def test_names_become_safe_and_distinct_file_names():
-    names = distinct_names([SimpleNamespace(name=name) for name in ("..", "CON", "a:b", "A?b", "caf\udce9")])
-    assert names == ["_", "CON_", "a_b", "A_b_2", "caf_"]
+    names = by_file_name([SimpleNamespace(name=name) for name in ("..", "CON", "a:b", "A?b", "caf\udce9")])
+    assert list(names) == ["_", "CON_", "a_b", "A_b_2", "caf_"]
 
 
 def test_the_joints_table_has_the_hands_and_the_floor(smglive, tmp_path):

@@ -1,10 +1,16 @@
 """Results go to standard output, and everything else to standard error."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
+import typer
+from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
+
+from app.tasks.batch import AllFailedError, Note, Outcome, Progress, Step
 
 # Markup is off because file names, labels and notes are the user's text.
 results = Console(markup=False, highlight=False, emoji=False)
@@ -19,11 +25,35 @@ def warn(text: str) -> None:
     messages.print(text, style="bold yellow", soft_wrap=True)
 
 
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Shows a task's steps, and its notes as they come."""
+    columns = (*bars.Progress.get_default_columns(), bars.TimeElapsedColumn())
+    with bars.Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(news: Step | Note) -> None:
+            if isinstance(news, Step):
+                bar.update(task, description=news.activity, completed=news.done, total=news.total)
+            else:
+                (warn if news.is_warning else say)(news.text)
+
+        try:
+            yield show
+        except AllFailedError as error:
+            _exit_on(error.args)
+
+
+def print_outcome(outcome: Outcome, print_in_words: Callable[[dict[str, Any]], None], *, as_json: bool) -> None:
+    (print_json if as_json else print_in_words)(outcome.result)
+    _exit_on(outcome.failures)
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
-def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]], *, compact: bool = False) -> None:
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Iterable[object]], *, compact: bool = False) -> None:
     results.print(title, style="bold", soft_wrap=True)
     table = Table(box=None, show_header=any(columns), padding=(0, 0 if compact else 1, 0, 1))
     for index, column in enumerate(columns):
@@ -32,6 +62,13 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
         table.add_row(*map(_cell, row))
     results.print(table)
     results.print()
+
+
+def _exit_on(failures: Sequence[str]) -> None:
+    for failure in failures:
+        warn(f"Error: {failure}")
+    if failures:
+        raise typer.Exit(1)
 
 
 def _cell(value: object) -> str:

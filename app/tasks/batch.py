@@ -1,0 +1,107 @@
+"""What every task shares: progress, cancelling, and going on past one bad file."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Any, TypeVar
+
+from recorder.data.recording import Recording
+from recorder.data.takes import Take, copies_among
+from recorder.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Step:
+    activity: str
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    is_warning: bool
+
+
+Progress = Callable[[Step | Note], None]  # Called on the task's thread.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: dict[str, Any]  # Fit for JSON.
+    notes: list[Note]
+    failures: list[str]
+
+
+class AllFailedError(InputError):
+    """Nothing is left to work on. Each argument is one recording's failure."""
+
+    def __str__(self) -> str:
+        return listed(self.args, 3, " ")
+
+
+@dataclass
+class Batch:
+    """One run of a task. Once another thread sets `cancel`, the next step raises `CancelledError`."""
+
+    progress: Progress | None = None
+    cancel: Event | None = None
+    notes: list[Note] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def note(self, text: str, *, is_warning: bool = True) -> None:
+        self.notes.append(Note(text, is_warning))
+        if self.progress:
+            self.progress(self.notes[-1])
+
+    def note_kind(self, recording: Recording) -> None:
+        if mark := recording.details().kind.mark:
+            self.note(f"{recording.name}: {mark}.")
+
+    def step(self, activity: str, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(Step(activity, done, total))
+        if self.cancel and self.cancel.is_set():
+            raise CancelledError
+
+    def track(self, activity: str, items: Sequence[Item]) -> Iterator[Item]:
+        for done, item in enumerate(items):
+            self.step(activity, done, len(items))
+            yield item
+
+    def map(self, activity: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        results = []
+        for item in self.track(activity, items):
+            try:
+                results.append(work(item))
+            except InputError as error:
+                self.failures.append(str(error))
+        return results
+
+    def distinct(
+        self,
+        recordings: Sequence[Recording],
+        match: Callable[[Take, Take], bool] = Take.is_same,
+        beside: Iterable[Recording] = (),
+    ) -> list[Recording]:
+        """One copy of each take, and none of those `beside`."""
+        copies = copies_among(self.track("Looking for copies", recordings), match, beside)
+        for origin, kept in copies.items():
+            if origin != kept.origin:
+                self.note(f"{origin} is not counted, as it is the same take as {kept.origin}.")
+        return [recording for recording in recordings if recording.origin not in copies]
+
+    def require(self, results: Sequence[object], problem: str) -> None:
+        if not results:
+            raise AllFailedError(*self.failures) if self.failures else InputError(problem)
+
+    def outcome(self, result: dict[str, Any]) -> Outcome:
+        return Outcome(result, self.notes, self.failures)
+
+
+def listed(names: Sequence[str], most: int = 8, separator: str = ", ") -> str:
+    return separator.join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,0 +1,110 @@
+"""Scoring a model, or another system's events, against labels."""
+
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.labelled import Labelled, labelled_takes, split_as_the_paper
+from app.tasks.writers import by_file_name
+from decoder.scoring import pooled_score
+from models.evaluation.scores import Trial, ablations, report, run_model, score_fields
+from models.people import Part
+from models.recognition.model import Model
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
+from recorder.data.takes import fingerprint
+from recorder.errors import InputError
+from recorder.formats.csv_tables import read_events, table_path
+from recorder.formats.finding import find_recordings
+
+
+def score_recordings(
+    paths: list[Path],
+    system: Model | Path,
+    *,
+    iou: float = 0.3,
+    offline: bool = False,
+    ablation: bool = False,
+    as_the_paper: bool = False,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+) -> Outcome:
+    """`system` is a model, or a folder of <recording>.events.csv files."""
+    batch = Batch(progress, cancel)
+    recordings = find_recordings(paths)
+    labelled = labelled_takes(recordings, batch)
+    cautions: list[str] = []
+    if as_the_paper:
+        labelled = _test_subjects(split_as_the_paper(labelled, batch), cautions)
+    batch.require(labelled, "There is no labelled recording to score.")
+    extras: dict[str, Any] = {}
+    if isinstance(system, Path):
+        files = {one.origin: table_path(system, name, "events") for name, one in by_file_name(recordings).items()}
+        trials = batch.map("Scoring", lambda pair: _from_file(*pair, files[pair[0].origin]), labelled)
+        _check_labels(trials, system, cautions)
+    else:
+        _require_classes(system, labelled)
+        runs = batch.map("Scoring", lambda pair: (pair[0], run_model(*pair, system, offline=offline)), labelled)
+        trials = [trial for _, trial in runs]
+        extras = {"model_hash": system.hash, "offline": offline, **_seen_by(system, [one for one, _ in runs], cautions)}
+        if ablation:
+            extras["ablation"] = {}
+            for name, settings in ablations(system.card.decoder).items():
+                again = (
+                    run_model(one, t.labels, system, settings, offline=offline) for one, t in batch.track(name, runs)
+                )
+                extras["ablation"][name] = score_fields(pooled_score((trial.pair for trial in again), iou))
+    batch.require(trials, "Nothing could be scored.")
+    for caution in cautions:
+        batch.note(caution)
+    return batch.outcome(report(trials, iou) | extras | {"notes": cautions, "failed": batch.failures})
+
+
+def _test_subjects(parts: dict[Part, Labelled], cautions: list[str]) -> Labelled:
+    if not parts[Part.TEST]:
+        cautions.append(
+            "The test subjects have no labels, so the validation subjects are scored. This is not the paper's figure."
+        )
+    elif len(parts[Part.TEST]) < 5:
+        cautions.append("Some of the five test subjects are missing. This is not the paper's figure.")
+    return parts[Part.TEST] or parts[Part.VALIDATION]
+
+
+def _from_file(recording: Recording, labels: LabelSet, path: Path) -> Trial:
+    frame_count = recording.frame_count()
+    return Trial(read_events(path, labels.classes, frame_count, recording.details().fps), labels, frame_count)
+
+
+def _check_labels(trials: list[Trial], folder: Path, cautions: list[str]) -> None:
+    found = {event.label for trial in trials for event in trial.detected}
+    known = {gesture.label for trial in trials for gesture in trial.labels.classes}
+    if found and not found & known:
+        raise InputError(
+            f"None of the labels in {folder} is a class of these recordings: {listed(sorted(found))}. "
+            f"Give each event the label, number or name of one of: {listed(sorted(known))}."
+        )
+    if unknown := sorted(found - known):
+        cautions.append(f"These labels are none of the classes, and count as false alarms: {listed(unknown, 20)}.")
+
+
+def _require_classes(model: Model, labelled: Labelled) -> None:
+    known = {gesture.label for gesture in model.classes}
+    if not any(gesture.label in known for _, labels in labelled for gesture in labels.classes):
+        raise InputError(
+            f"{model.folder / 'model.json'} has none of the classes of {labelled[0][0].origin}. "
+            "Train a model on them, and give it as --model."
+        )
+
+
+def _seen_by(model: Model, recordings: list[Recording], cautions: list[str]) -> dict[str, list[str]]:
+    """The names of those whose frames or people the model has met."""
+    past = model.card.trained_on
+    marks = {one.name: {fingerprint(one), one.details().participant.strip().upper()} for one in recordings}
+    met = {"trained": past.fingerprints + past.people, "tuned": past.validation_fingerprints + past.validation_people}
+    seen = {}
+    for use, known in met.items():
+        seen[f"{use}_on"] = names = [name for name, own in marks.items() if own.intersection(known)]
+        if names:
+            cautions.append(f"The model was {use} on the people in {listed(names)}. The scores flatter it.")
+    return seen

@@ -1,0 +1,40 @@
+"""Choosing the labelled recordings to describe, score or learn from."""
+
+from collections.abc import Callable, Iterable
+
+from app.tasks.batch import Batch, listed
+from models.people import Part, smg_part
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
+from recorder.data.takes import Take
+
+Labelled = list[tuple[Recording, LabelSet]]
+
+
+def labelled_takes(
+    recordings: list[Recording],
+    batch: Batch,
+    match: Callable[[Take, Take], bool] = Take.is_same,
+    beside: Iterable[Recording] = (),
+) -> Labelled:
+    """One copy of each take that has labels which a person vouches for."""
+
+    def read(recording: Recording) -> tuple[Recording, LabelSet | None]:
+        batch.note_kind(recording)
+        return recording, recording.labels()
+
+    found = batch.map("Reading labels", read, recordings)
+    vouched = {recording.origin: labels for recording, labels in found if labels and labels.reviewed != ()}
+    if skipped := [recording.name for recording, _ in found if recording.origin not in vouched]:
+        batch.note(f"Left out, for having no labels or no reviewed stretch: {listed(skipped)}.", is_warning=False)
+    kept = batch.distinct([recording for recording in recordings if recording.origin in vouched], match, beside)
+    return [(recording, vouched[recording.origin]) for recording in kept]
+
+
+def split_as_the_paper(labelled: Labelled, batch: Batch) -> dict[Part, Labelled]:
+    parts = {part: [pair for pair in labelled if smg_part(pair[0].name) == part] for part in Part}
+    for part, pairs in parts.items():
+        clips = sum(len(labels.events) for _, labels in pairs)
+        subjects = " ".join(recording.name.lower().removeprefix("sample").lstrip("0") for recording, _ in pairs)
+        batch.note(f"{part}: {clips} clips of {len(pairs)} labelled subjects {subjects}", is_warning=False)
+    return parts

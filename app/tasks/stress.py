@@ -1,0 +1,103 @@
+"""Fitting and scoring the paper's SES/NES models."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+
+from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.model_folder import claim_model_folder
+from models.evaluation.episodes import episodes_of, stress_phases
+from models.evaluation.stress_scores import accuracy, cross_test, references
+from models.people import Part
+from models.recognition.model import Model
+from models.stress.choices import Classifier, Gestures, Split
+from models.stress.episodes import Episode, folds_of
+from models.stress.fitting import fit_classifier, fitted_features, histogram_features, save_stress_model
+from models.stress.trained import StressCard, StressModel
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.formats.finding import find_recordings, name_order
+
+
+@dataclass(frozen=True)
+class EpisodeSource:
+    paths: list[Path]
+    detector: Model | None = None  # Without one, the gestures are those that a person labelled.
+    ses_code: int | None = None
+
+    @property
+    def gestures(self) -> Gestures:
+        return Gestures.DETECTED if self.detector else Gestures.LABELLED
+
+
+def train_stress_model(
+    source: EpisodeSource,
+    out: Path,
+    classifier: Classifier,
+    *,
+    protocol: Split | None = None,
+    seed: int = 0,
+    force: bool = False,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+) -> Outcome:
+    claim_model_folder(out, force=force)
+    batch = Batch(progress, cancel)
+    training = episodes = _episodes(source, batch)
+    validation: list[Episode] = []
+    if protocol:
+        (fold,) = folds_of(episodes, protocol)
+        training, validation = ([episodes[index] for index in fold[part]] for part in (Part.TRAINING, Part.VALIDATION))
+        batch.require(training, "This protocol leaves no episodes to train on.")
+    features = histogram_features(training) if classifier == Classifier.BAYES else fitted_features(training, validation)
+    people = tuple(dict.fromkeys(episode.person for episode in (*training, *validation)))
+    card = StressCard(classifier=classifier, gestures=source.gestures, people=people, features=features)
+    error = save_stress_model(fit_classifier(classifier, features, training, seed), card, training, out)
+    fitted = {"classifier": classifier, "episodes": len(training), "selected": features.selected}
+    return batch.outcome({"model": str(out), **fitted, "export_error": error})
+
+
+def score_stress_models(
+    source: EpisodeSource,
+    protocol: Split,
+    *,
+    saved: StressModel | None = None,
+    ablation: bool = False,
+    seed: int = 0,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+) -> Outcome:
+    """Every model, fitted afresh in each fold, or else the `saved` one."""
+    batch = Batch(progress, cancel)
+    episodes = _episodes(source, batch)
+    folds = folds_of(episodes, protocol)
+    if protocol == Split.SEMI_INDEPENDENT:
+        batch.note("In the semi-independent protocol the same people are in training and test.")
+    if saved:
+        tested = [episodes[index] for fold in folds for index in fold[Part.TEST]]
+        batch.require(tested, "This protocol leaves no episodes to test on.")
+        if set(saved.card.features.labels) != set(tested[0].labels):
+            raise InputError(f"The stress model in {saved.folder} was trained on other gesture classes than these.")
+        if known := sorted({episode.person for episode in tested} & set(saved.card.people)):
+            batch.note(f"The model was trained on {listed(known)}, so these scores flatter it.")
+        p_ses = [saved.ses_probability(episode.events, episode.observed_s) for episode in tested]
+        scores = {"saved_model": accuracy(tested, p_ses)} | references(tested)
+    else:
+        scores = cross_test(episodes, batch.track("Fitting", folds), seed, ablation=ablation)
+    return batch.outcome({"protocol": protocol, "gestures": source.gestures, "models": scores})
+
+
+def _episodes(source: EpisodeSource, batch: Batch) -> list[Episode]:
+    def with_phases(recording: Recording) -> Recording | None:
+        batch.note_kind(recording)
+        return recording if stress_phases(recording, source.ses_code) else None
+
+    recordings = sorted(find_recordings(source.paths), key=lambda recording: name_order(recording.name))
+    takes = batch.distinct(list(filter(None, batch.map("Reading phases", with_phases, recordings))))
+    found = batch.map("Reading", lambda take: episodes_of(take, source.ses_code, source.detector), takes)
+    episodes = [episode for own in found for episode in own]
+    batch.require(episodes, "There is no episode labelled SES or NES. docs/stress.md says how to label them.")
+    if len({episode.labels for episode in episodes}) > 1:
+        raise InputError("These recordings use different class lists, and a stress model needs one.")
+    batch.note(f"{len(episodes)} episodes of {len({episode.person for episode in episodes})} people.", is_warning=False)
+    return episodes

@@ -1,0 +1,69 @@
+"""The SES and NES episodes of a recording."""
+
+import logging
+
+from models.analysis import analyse, coverage_of, reviewed_share
+from models.measures.counts import Counts
+from models.measures.coverage import Coverage
+from models.people import person_of
+from models.recognition.model import Model
+from models.stress.episodes import Episode
+from models.stress.estimate import Estimator
+from recorder.data.clock import clock_of
+from recorder.data.details import Condition, Phase
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_REVIEWED_SHARE = 0.95
+
+
+def stress_phases(recording: Recording, ses_code: int | None) -> list[Phase]:
+    phases = [phase for phase in recording.details().phases if phase.condition]
+    return sorted(phases or recording.coded_phases(ses_code), key=lambda phase: phase.start_s)
+
+
+def reviewed_phases(recording: Recording, labels: LabelSet, phases: list[Phase]) -> list[Phase]:
+    """Those in which a person has checked the gestures throughout."""
+    if labels.reviewed is None or not phases:
+        return phases
+    clock = clock_of(recording)
+    kept = [
+        phase for phase in phases if reviewed_share(labels, clock, [(phase.start_s, phase.end_s)]) > _REVIEWED_SHARE
+    ]
+    if len(kept) < len(phases):
+        left_out = len(phases) - len(kept)
+        log.warning("%s: %d of its episodes are not wholly reviewed, and are left out.", recording.origin, left_out)
+    return kept
+
+
+def seen_in(recording: Recording) -> Coverage:
+    return coverage_of(recording) if recording.has_frames else Coverage.throughout()
+
+
+def episodes_of(recording: Recording, ses_code: int | None, detector: Model | None) -> list[Episode]:
+    """With the gestures that `detector` finds or, without one, those that a person labelled."""
+    phases = stress_phases(recording, ses_code)
+    if detector:
+        analysis = analyse(recording, detector)
+        labels, coverage = analysis.labels, analysis.coverage
+    elif (vouched := recording.labels()) is None:
+        raise InputError(f"{recording.origin} has no labelled or reviewed gestures. Use --gestures detected.")
+    else:
+        labels, coverage = vouched, seen_in(recording)
+    estimator = Estimator(labels.classes)
+    names = tuple(gesture.label for gesture in labels.classes)
+    episodes = []
+    for phase in phases if detector else reviewed_phases(recording, labels, phases):
+        span = (phase.start_s, phase.end_s)
+        estimate = estimator.estimate(labels.events, coverage, span, ())
+        if estimate.observed_s < 1:
+            raise InputError(
+                f"{recording.origin}: nobody is seen in the {phase.condition} episode at {phase.start_s:.0f} s."
+            )
+        events = tuple(Counts(labels.events, labels.classes, coverage, [span]).events)
+        is_ses = phase.condition == Condition.SES
+        episodes.append(Episode(person_of(recording), names, events, estimate.observed_s, is_ses, estimate.p_ses))
+    return episodes
