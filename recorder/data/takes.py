@@ -61,14 +61,16 @@ class Take:
     def _start_ns(self) -> int:
         return next((int(frames["utc_ns"][0]) for frames in _raw(self.recording)), 0)
 
-    def _worth(self) -> tuple[int, ...]:
+    def _worth(self) -> tuple[float, ...]:
         """People's work on this copy: corrections, other labels, then details. An original beats its export."""
         try:
             labels, details = self.recording.labels(), self.recording.details()
             corrected = labels.reviewed or () if labels and labels.name == "corrected" else ()
             entered = (details.participant, details.notes, details.earlier_baseline, *details.markers, *details.phases)
             return (
-                sum(last + 1 - first for first, last in corrected),
+                round(sum(last + 1 - first for first, last in corrected) / self.recording.frame_count(), 2)
+                if corrected
+                else 0,
                 labels is not None,
                 len(list(filter(None, entered))),
                 self.recording.has_frames,

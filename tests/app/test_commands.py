@@ -28,6 +28,13 @@ def test_info(smglive, tmp_path):
     assert "Sample0002" in smglive("info", tmp_path).out
 
 
+def test_a_bad_label_row_does_not_stop_info(smglive, sample):
+    (sample / "Sample0001_finelabels.csv").write_text("1,9,5\n")
+    outcome = smglive("info", sample, "--json")
+    assert (outcome.json["frames"], outcome.json["labels"], outcome.json["label_set"]) == (600, 0, None)
+    assert "Sample0001_finelabels.csv, line 1" in outcome.err
+
+
 def test_analyze_writes_its_four_files(smglive, sample, tmp_path, model):
     assert smglive("analyze", sample, "--out", tmp_path / "out").code == 0
     events, stress = (read_csv(tmp_path / f"out/Sample0001.{name}.csv") for name in ("events", "stress"))
@@ -153,8 +160,14 @@ def test_evaluate_a_model(smglive, sample):
     assert 0.3 < result["delay_s"]["provisional"]["median"] < 1.5
     assert 0.4 < result["delay_s"]["final"]["median"] < 1
     assert {"aed", "lambda_alone", "divide_by_prior", "no_hmm"} < set(result["ablation"])
-    assert smglive("evaluate", sample, "--offline", "--json").json["f1"] == result["f1"]
     assert "By IoU" in smglive("evaluate", sample).out
+
+
+def test_offline_no_event_is_final_before_the_recording_ends(smglive, sample):
+    result = smglive("evaluate", sample, "--offline", "--json").json
+    assert (result["offline"], result["f1"]) == (True, 1)
+    # The two middle gestures end at 8.3 s and 13 s, of 20.
+    assert result["delay_s"]["final"]["median"] == pytest.approx(20 - (8.3 + 13) / 2, abs=0.1)
 
 
 def test_evaluate_another_systems_events(smglive, sample, tmp_path):
@@ -174,8 +187,8 @@ def test_evaluate_another_systems_events(smglive, sample, tmp_path):
 
 
 def test_the_protocol_falls_back_to_the_validation_subjects_and_says_so(smglive, tmp_path):
-    for name, routine in (("Sample0001", ROUTINE), ("Sample0031", ROUTINE), ("Sample0036", None)):
-        write_sample(tmp_path, name, routine=routine)
+    for number, routine in ((1, ROUTINE), (31, ROUTINE), (36, None)):
+        write_sample(tmp_path, f"Sample{number:04}", acted(ROUTINE, 600, number), routine)
     outcome = smglive("evaluate", tmp_path, "--protocol", "smg", "--json")
     assert outcome.json["recordings"] == 1
     assert "not the paper's figure" in outcome.err

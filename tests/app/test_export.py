@@ -85,7 +85,7 @@ def test_csv_holds_the_corrections_with_utc_and_no_formulas(smglive, session, tm
 
 
 def test_a_study_uses_corrections_where_they_exist_and_flags_mixed_models(smglive, session, tmp_path):
-    write_session(session.with_name("b.smglive"), [replace(LIVE, model_hash="bbbb")])
+    write_session(session.with_name("b.smglive"), [replace(LIVE, model_hash="bbbb")], acted_frames((), 600, 2))
     assert (
         "different models"
         in smglive("export", session.parent, "--format", "summary", "--out", tmp_path / "all.csv").err

@@ -73,12 +73,13 @@ def test_a_whole_study(user, rehearsal, tmp_path, monkeypatch, smglive):
     for keys in ("Ctrl+A", "R"):
         user.press(keys)
     user.settle()
-    assert (
-        smglive("train", path, "--from", "starter", "--epochs", 1, "--out", tmp_path / "model", "--json").json[
-            "labelled"
-        ]
-        > 0
+    # The starter calls the first gesture something else, and only the correction can teach it otherwise.
+    other = write_sample(
+        tmp_path / "other", joints=acted(ROUTINE, 600, 2), routine=[("turtle_neck", 60, 75), *ROUTINE[1:]]
     )
+    smglive("train", path, "--from", "starter", "--validate", other, "--epochs", 8, "--out", tmp_path / "model")
+    for model, hits in (("starter", 0), (tmp_path / "model", 1)):
+        assert smglive("evaluate", other, "--model", model, "--json").json["per_class"]["turtle_neck"]["hits"] == hits
 
 
 def test_an_archive_is_corrected_by_mouse_into_a_new_session(user, sample, model):

@@ -1,0 +1,115 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from recorder.data.details import Details, Kind, Phase
+from recorder.data.takes import fingerprint, is_same_take
+from recorder.formats.finding import find_one_recording
+from recorder.session.editing import copy_to_session
+from tests.app.test_export import CORRECTED, DETAILS, LIVE, write_session
+from tests.support import ROUTINE, acted, acted_frames, read_csv, write_sample
+
+
+def same(*paths):
+    return is_same_take(*map(find_one_recording, paths))
+
+
+def summarised(smglive, folder):
+    table = folder.parent / "table.csv"
+    assert smglive("export", folder, "--format", "summary", "--out", table, "--force").code == 0
+    return list(dict.fromkeys(row["recording"] for row in read_csv(table)))
+
+
+def test_the_fingerprint_is_the_one_that_released_models_store(request):
+    assert (
+        fingerprint(find_one_recording(request.config.rootpath / "tests/formats/session-1.smglive")) == "9d383be88018"
+    )
+
+
+def test_a_copy_and_a_zip_count_once_but_get_their_own_files(smglive, sample, tmp_path):
+    study = sample.parent
+    shutil.move(shutil.make_archive(tmp_path / "backup", "zip", study), study)
+    write_sample(study, "Sample0002")
+    write_sample(study, "Sample0003", acted(ROUTINE, 600, 2))
+    outcome = smglive("analyze", study, "--out", tmp_path / "out")
+    assert [row["recording"] for row in read_csv(tmp_path / "out/summary.csv")] == ["Sample0001", "Sample0003"]
+    assert len(list((tmp_path / "out").glob("*.events.csv"))) == 4
+    assert ("backup.zip" in outcome.err, "Sample0002_skeleton.csv is not counted" in outcome.err) == (True, True)
+    assert summarised(smglive, study) == ["Sample0001", "Sample0003"]
+    assert smglive("evaluate", study, "--json").json["labelled"] == 8
+    assert smglive("stats", study, "--json").json["gestures"] == 8
+
+
+def test_a_copy_adds_no_episodes(smglive, tmp_path):
+    for name in "ab":
+        write_session(tmp_path / f"study/{name}.smglive", [replace(CORRECTED, reviewed=((1, 600),))])
+    assert "2 episodes of 1 people" in smglive("stress", "evaluate", tmp_path / "study").err
+
+
+def test_corrections_outweigh_details_and_details_outweigh_nothing(smglive, tmp_path):
+    plain = Details(Kind.KINECT, 30)
+    write_session(tmp_path / "study/a.smglive", [LIVE], details=plain)
+    write_session(tmp_path / "study/b.smglive", [LIVE], details=replace(plain, phases=(Phase("task", 0, 5),)))
+    assert summarised(smglive, tmp_path / "study") == ["b"]
+    write_session(tmp_path / "study/c.smglive", [LIVE, CORRECTED], details=plain)
+    assert summarised(smglive, tmp_path / "study") == ["c"]
+
+
+def test_a_corrected_session_stands_for_its_archive(smglive, sample):
+    archive = find_one_recording(sample)
+    copy_to_session(archive, [archive.labels(), CORRECTED], sample.parent / "z.smglive")
+    assert summarised(smglive, sample.parent) == ["z"]
+
+
+@pytest.mark.parametrize("sensor_fps", [29.7, 30, 30.3])
+def test_a_session_stands_for_its_export_whose_grid_repeats_or_skips_frames(smglive, tmp_path, sensor_fps):
+    frames = acted_frames()
+    frames["time_s"] *= 30 / sensor_fps
+    session = write_session(tmp_path / "z.smglive", frames=frames)
+    smglive("export", session, "--format", "smg", "--out", tmp_path / "study")
+    shutil.move(session, tmp_path / "study/zz.smglive")
+    assert summarised(smglive, tmp_path / "study") == ["zz"]
+
+
+def test_an_equal_opening_is_not_enough(sample, tmp_path):
+    joints = acted().copy()
+    joints[-1] += 0.01
+    assert not same(sample, write_sample(tmp_path / "changed", joints=joints))
+    assert not same(sample, write_sample(tmp_path / "cut", joints=acted()[:300], routine=None))
+
+
+def test_recordings_of_nobody_are_not_all_one_take(tmp_path):
+    assert not same(*(write_sample(tmp_path, name, np.full((60, 25, 3), np.nan), None) for name in "ab"))
+
+
+def test_demos_at_different_times_are_different_takes(smglive, tmp_path):
+    for name in "ab":
+        smglive(
+            "live",
+            "--source",
+            "demo",
+            "--headless",
+            "--speed",
+            0,
+            "--seconds",
+            5,
+            "--record",
+            tmp_path / f"study/{name}.smglive",
+        )
+    shutil.copy(tmp_path / "study/a.smglive", tmp_path / "study/c.smglive")
+    assert summarised(smglive, tmp_path / "study") == ["a", "b"]
+
+
+def test_a_rehearsal_never_stands_for_the_participant(sample, tmp_path):
+    assert not same(sample, write_session(tmp_path / "a.smglive", details=replace(DETAILS, kind=Kind.REHEARSAL)))
+
+
+def test_labels_alone_are_the_same_take_by_name_and_labels(smglive, tmp_path):
+    for place, start in (("a/P1", 1), ("b/P1", 1), ("c/P1", 2), ("d/P2", 1)):
+        (tmp_path / place).parent.mkdir()
+        (tmp_path / f"{place}_finelabels.csv").write_text(f"12,{start},30\n")
+    outcome = smglive("stats", tmp_path, "--json")
+    assert outcome.json["recordings"] == 3
+    assert f"{tmp_path / 'b/P1'}_finelabels.csv is not counted" in outcome.err
