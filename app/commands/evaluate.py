@@ -53,9 +53,8 @@ def _print(result: dict[str, Any]) -> None:
         (f"{number} {label}", *(result["confusion"].get(label, {}).get(found, ".") for found in labels))
         for number, label in enumerate(labels, 1)
     ]
-    print_table(
-        "Labelled as (rows), detected as (columns)", ("", *map(str, range(1, len(labels) + 1))), rows, compact=True
-    )
+    numbers = map(str, range(1, len(labels) + 1))
+    print_table("Labelled as (rows), detected as (columns)", ("", *numbers), rows, compact=True)
     figures = [("frame-level kappa", result["kappa"])]
     if "clips" in result:
         figures += [

@@ -19,12 +19,7 @@ def export(
         Path, typer.Option(metavar="DEST", help="A folder, or one .eaf, .png, .svg, .pdf or summary .csv file.")
     ],
     labels: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="A stored label set, or `model` to label afresh.",
-            show_default="corrected, else the newest",
-        ),
+        str | None, typer.Option(metavar="NAME", help="A stored label set, or `model` to label afresh.")
     ] = None,
     video: Annotated[Path | None, typer.Option(metavar="FILE", help="A film to link in the ELAN file.")] = None,
     sync: Annotated[

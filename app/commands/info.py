@@ -32,9 +32,6 @@ def _plain(value: object) -> object:
     if isinstance(value, list):
         return "\n".join(str(_plain(item)) for item in value)
     if isinstance(value, dict):
-        return ", ".join(
-            f"{key} {round(item, 2) if isinstance(item, float) else item}"
-            for key, item in value.items()
-            if item is not None
-        )
+        shown = {key: round(item, 2) if isinstance(item, float) else item for key, item in value.items()}
+        return ", ".join(f"{key} {item}" for key, item in shown.items() if item is not None)
     return value

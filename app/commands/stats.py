@@ -27,14 +27,10 @@ def stats(
 def _print(result: dict[str, Any]) -> None:
     totals = [(key, result[key]) for key in ("recordings", "subjects", "gestures", "micro_gestures")]
     print_table(f"From the {' and '.join(result['label_sets'])} labels", ("", ""), totals)
-    rows = [
-        (label, *(f"{value:.4g}" for value in row.values()))
-        for label, row in result["per_class"].items()
-        if row["count"]
-    ]
-    print_table(
-        "Counts, and durations in frames", ("", "count", "median", "mean", "shortest", "longest", "median s"), rows
-    )
+    used = {label: row for label, row in result["per_class"].items() if row["count"]}
+    rows = [(label, *(f"{value:.4g}" for value in row.values())) for label, row in used.items()]
+    columns = ("", "count", "median", "mean", "shortest", "longest", "median s")
+    print_table("Counts, and durations in frames", columns, rows)
     if correlation := result["subject_correlation"]:
         print_table("Correlation between subjects", ("", ""), correlation.items())
     if states := result["states"]:

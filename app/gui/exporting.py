@@ -26,6 +26,8 @@ _FORMATS = {
     "smg": ("SMG archive…", "The layout of the SMG data set", ""),
     "picture": ("Picture of the timeline…", "A figure for a paper", ""),
 }
+_STUDY = ("A whole study…", "One summary.csv for a folder of sessions", "")
+_ASK_FILM = "Link a video, or cancel for none"
 _NO_MARKER = "None: the video starts with the recording"
 
 
@@ -45,9 +47,7 @@ class Exporting:
         self._models = models
         self._review: Review | None = None
         self.formats = {kind: action(window, *words, partial(self._export, kind)) for kind, words in _FORMATS.items()}
-        self.study = action(
-            window, "A whole study…", "One summary.csv for a folder of sessions", "", self._export_study
-        )
+        self.study = action(window, *_STUDY, self._export_study)
 
     def attach(self, review: Review | None) -> None:
         self._review = review
@@ -63,8 +63,8 @@ class Exporting:
         if destination is None:
             return
         video = None
-        if links_video(export_format) and (film := self._ask_film()):
-            video = self._ask_alignment(film, review)
+        if links_video(export_format) and (film := QFileDialog.getOpenFileName(self._window, _ASK_FILM)[0]):
+            video = self._ask_alignment(Path(film), review)
             if video is None:
                 return
         named = {review.name: review.recording}
@@ -83,9 +83,8 @@ class Exporting:
         )
 
     def _export_study(self) -> None:
-        folder = QFileDialog.getExistingDirectory(
-            self._window, "The study's folder", str(self._settings.sessions_folder)
-        )
+        start = str(self._settings.sessions_folder)
+        folder = QFileDialog.getExistingDirectory(self._window, "The study's folder", start)
         if not folder or not (path := self._ask_file(Path(folder) / SUMMARY_FILE, (".csv",))):
             return
         if self._review:
@@ -116,9 +115,8 @@ class Exporting:
         return Path(chosen) if chosen else None
 
     def _ask_file(self, suggestion: Path, suffixes: tuple[str, ...]) -> Path | None:
-        chosen, _ = QFileDialog.getSaveFileName(
-            self._window, "Export as", str(suggestion), " ".join(f"*{suffix}" for suffix in suffixes)
-        )
+        patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+        chosen, _ = QFileDialog.getSaveFileName(self._window, "Export as", str(suggestion), patterns)
         if not chosen:
             return None
         path = Path(chosen)
@@ -129,22 +127,15 @@ class Exporting:
         path = Path(chosen + suffixes[0])
         return path if not path.exists() or confirm(self._window, f"{path} already exists.", "Replace") else None
 
-    def _ask_film(self) -> Path | None:
-        chosen, _ = QFileDialog.getOpenFileName(self._window, "Link a video, or cancel for none")
-        return Path(chosen) if chosen else None
-
     def _ask_alignment(self, film: Path, review: Review) -> Video | None:
         """None if the user cancels."""
         markers = list(dict.fromkeys(marker.text for marker in review.details.markers))
         if not markers:
             return Video(film)
-        marker, is_chosen = QInputDialog.getItem(
-            self._window, "Align the video", "A marker that can be seen in the video:", [*markers, _NO_MARKER], 0, False
-        )
-        if is_chosen and marker == _NO_MARKER:
-            return Video(film)
-        if is_chosen:
-            seconds, is_chosen = QInputDialog.getDouble(
-                self._window, "Align the video", "Its time in the video, in seconds:", 0, 0, 1e6, 2
-            )
+        dialog = (self._window, "Align the video")
+        question = "A marker that can be seen in the video:"
+        marker, is_chosen = QInputDialog.getItem(*dialog, question, [*markers, _NO_MARKER], 0, False)
+        if not is_chosen or marker == _NO_MARKER:
+            return Video(film) if is_chosen else None
+        seconds, is_chosen = QInputDialog.getDouble(*dialog, "Its time in the video, in seconds:", 0, 0, 1e6, 2)
         return Video(film, marker, seconds) if is_chosen else None

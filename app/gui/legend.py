@@ -8,6 +8,9 @@ from app.gui.widgets import Text
 from recorder.data.classes import Classes
 
 _COLUMNS = ("Gesture", "Label in files", "Group", "Counts toward stress")
+_ADVICE = (
+    "A skeleton tells the groups apart far better than the classes within one. A posture is labelled on the way in."
+)
 
 
 class Legend(QDialog):
@@ -20,9 +23,8 @@ class Legend(QDialog):
         table.setHeaderLabels(_COLUMNS)
         for gesture in classes:
             group = gesture.group.replace("_", " ") if gesture.group else ""
-            item = QTreeWidgetItem(
-                table, [gesture.name, gesture.label, group, "yes" if gesture.micro_gesture else "no"]
-            )
+            counts = "yes" if gesture.micro_gesture else "no"
+            item = QTreeWidgetItem(table, [gesture.name, gesture.label, group, counts])
             swatch = QPixmap(12, 12)
             swatch.fill(QColor(colour_of(gesture)))
             item.setIcon(0, QIcon(swatch))
@@ -30,9 +32,4 @@ class Legend(QDialog):
             table.resizeColumnToContents(index)
         layout = QVBoxLayout(self)
         layout.addWidget(table)
-        layout.addWidget(
-            Text(
-                "A skeleton tells the groups apart far better than the classes within one. "
-                "A posture is labelled on the way in."
-            )
-        )
+        layout.addWidget(Text(_ADVICE))

@@ -19,6 +19,10 @@ from app.live.origins import DEMO, KINECT
 from models.stress.estimate import CAUTION
 
 _RECORDINGS = "Recordings (*.smglive *.zip *.csv *.txt);;All files (*)"
+_WELCOME = (
+    "Monitor a Kinect V2, or open a recording to replay and correct it.\n"
+    "You can also drop a session, a zip or a folder here."
+)
 
 
 class Menus(QMenuBar):
@@ -76,13 +80,7 @@ class Menus(QMenuBar):
         self._add("&Help", (self.legend, item("About smglive", "The version and licence", "", self._about)))
 
     def welcome_page(self) -> QWidget:
-        words = (
-            Text("smglive", scale=2.2, bold=True),
-            Text(
-                "Monitor a Kinect V2, or open a recording to replay and correct it.\n"
-                "You can also drop a session, a zip or a folder here."
-            ),
-        )
+        words = (Text("smglive", scale=2.2, bold=True), Text(_WELCOME))
         buttons = [button(command) for command in (self.kinect, self.open, self.open_folder, self.demo)]
         for text in words:
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)

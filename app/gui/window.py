@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, QTimer
@@ -112,11 +113,8 @@ class Window(QMainWindow):
 
     def open(self, path: Path) -> None:
         self._require_free()
-
-        def found(recordings: list[Recording]) -> None:
-            self.review(recordings, then=lambda: self.settings.remember(path))
-
-        self.jobs.start("Opening", lambda: find_recordings([path]), found)
+        remember = partial(self.settings.remember, path)
+        self.jobs.start("Opening", lambda: find_recordings([path]), lambda found: self.review(found, then=remember))
 
     def review(
         self,
@@ -171,11 +169,10 @@ class Window(QMainWindow):
             code_box.setText(code_box.text() or (baseline.participant if baseline else ""))
             self._options = options if baseline else self._plain_options
             self._restart_monitor()
-        self.tell(
-            f"The baseline is {baseline.observed_s:.0f} s of {baseline.recording}."
-            if baseline
-            else "No earlier recording is used as a baseline."
-        )
+        if baseline:
+            self.tell(f"The baseline is {baseline.observed_s:.0f} s of {baseline.recording}.")
+        else:
+            self.tell("No earlier recording is used as a baseline.")
 
     def analyse_again(self) -> None:
         if review := self.replay_page.review:

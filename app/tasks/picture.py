@@ -11,7 +11,6 @@ from recorder.files.writing import whole_file, xml_text
 
 
 def write_picture(path: Path, analysis: Analysis) -> None:
-    """The format follows the suffix: .png, .svg or .pdf."""
     labels, details = analysis.labels, analysis.details
     present = [gesture for gesture in labels.classes if any(event.label == gesture.label for event in labels.events)]
     lanes_height = 0.6 + 0.22 * len(present)
@@ -19,9 +18,7 @@ def write_picture(path: Path, analysis: Analysis) -> None:
     lanes, stress = figure.subplots(2, sharex=True, height_ratios=(lanes_height, 1.3))
 
     for row, gesture in enumerate(present):
-        bars = [
-            (event.start_s, event.duration_s(details.fps)) for event in labels.events if event.label == gesture.label
-        ]
+        bars = [(e.start_s, e.duration_s(details.fps)) for e in labels.events if e.label == gesture.label]
         lanes.broken_barh(bars, (row - 0.38, 0.76), color=colour_of(gesture), linewidth=0.5)
     # parse_math is off wherever the user's text is drawn, or a $ would start a formula.
     lanes.set_yticks(range(len(present)), [_one_line(gesture.name) for gesture in present], parse_math=False)
@@ -29,28 +26,25 @@ def write_picture(path: Path, analysis: Analysis) -> None:
     for index, phase in enumerate(details.phases):
         for axes in (lanes, stress):
             axes.axvspan(phase.start_s, phase.end_s, color=("0.94", "0.88")[index % 2], zorder=0)
-        lanes.text(
-            (phase.start_s + phase.end_s) / 2,
-            -1,
-            _one_line(phase.name),
-            ha="center",
-            va="center",
-            parse_math=False,
-            clip_on=True,
-        )
+        middle_s = (phase.start_s + phase.end_s) / 2
+        lanes.text(middle_s, -1, _one_line(phase.name), ha="center", va="center", parse_math=False, clip_on=True)
     for marker in details.markers:
         lanes.axvline(marker.time_s, color="0.4", linewidth=0.6, linestyle=":")
 
     stress.axhspan(NES_UP_TO, SES_FROM, color="0.7", alpha=0.4, linewidth=0, label="undecided")
-    stress.plot(
-        [r.time_s for r in analysis.readings], [r.estimate.p_ses for r in analysis.readings], color="black", linewidth=1
-    )
+    times_s = [reading.time_s for reading in analysis.readings]
+    stress.plot(times_s, [reading.estimate.p_ses for reading in analysis.readings], color="black", linewidth=1)
     stress.set(ylim=(0, 1), ylabel="P(SES)", xlabel="Time (s)")
     stress.legend(loc="upper right", frameon=False, fontsize="small")
     title = filter(None, (analysis.name, details.participant, f"{labels.name} labels", details.kind.mark))
     lanes.set_title(_one_line(" · ".join(title)), loc="left", fontsize="medium", parse_math=False)
+    save_figure(path, figure, dpi=300)
+
+
+def save_figure(path: Path, figure: Figure, dpi: int) -> None:
+    """The format follows the suffix: .png, .svg or .pdf."""
     with whole_file(path) as scratch:
-        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=300)
+        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=dpi)
 
 
 def _one_line(text: str) -> str:

@@ -1,6 +1,6 @@
 """The tables and plots of `smglive stats --out`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,46 +8,34 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from app.colours import GREY, colour_of
+from app.tasks.picture import save_figure
 from models.evaluation.statistics import Subject, counts_by_person
 from models.stress.graph import Matrix, transition_counts
 from recorder.data.classes import Classes
-from recorder.files.writing import whole_file, write_csv
+from recorder.files.writing import write_csv
 
 FILES = ("classes.counts.csv", "subjects.csv", "transitions.csv", "states.csv", "classes.png", "transitions.png")
 _STATE_COLUMNS = ("ses_mean", "ses_sd", "nes_mean", "nes_sd", "t", "df", "p")
 _FAINTEST_EDGE = 0.01  # Of the strongest.
+_ARROW = {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.12", "shrinkA": 10, "shrinkB": 12, "color": GREY}
 
 
 def write_statistics(folder: Path, result: dict[str, Any], subjects: Sequence[Subject], classes: Classes) -> None:
-    class_table, subject_table, transition_table, state_table, class_plot, transition_plot = (
-        folder / name for name in FILES
-    )
-    labels, per_class = [gesture.label for gesture in classes], result["per_class"]
-    transitions = np.sum([transition_counts(subject.events, labels) for subject in subjects], axis=0)
-    write_csv(
-        class_table, ("label", *per_class[labels[0]]), ((label, *row.values()) for label, row in per_class.items())
-    )
-    write_csv(
-        subject_table, ("subject", *labels), ((who, *row) for who, row in counts_by_person(subjects, classes).items())
-    )
+    def write_table(name: str, corner: str, columns: Iterable[str], rows: Mapping[str, Iterable[object]]) -> None:
+        write_csv(folder / name, (corner, *columns), ((key, *row) for key, row in rows.items()))
+
+    labels = [gesture.label for gesture in classes]
     nodes = (*labels, "(rest)")
-    write_csv(
-        transition_table,
-        ("from", *nodes),
-        ((node, *row) for node, row in zip(nodes, transitions.astype(int).tolist(), strict=True)),
-    )
-    write_csv(
-        state_table,
-        ("measure", *_STATE_COLUMNS),
-        ((name, *row.values()) for name, row in (result["states"] or {}).items()),
-    )
+    per_class = result["per_class"]
+    states = result["states"] or {}
+    transitions = np.sum([transition_counts(subject.events, labels) for subject in subjects], axis=0)
+    write_table("classes.counts.csv", "label", per_class[labels[0]], {key: per_class[key].values() for key in labels})
+    write_table("subjects.csv", "subject", labels, counts_by_person(subjects, classes))
+    write_table("transitions.csv", "from", nodes, dict(zip(nodes, transitions.astype(int).tolist(), strict=True)))
+    write_table("states.csv", "measure", _STATE_COLUMNS, {name: row.values() for name, row in states.items()})
     counts = [per_class[label]["count"] for label in labels]
-    for path, figure in (
-        (class_plot, _class_plot(classes, counts)),
-        (transition_plot, _graph_plot(classes, counts, transitions)),
-    ):
-        with whole_file(path) as scratch:
-            figure.savefig(scratch, format="png", dpi=200)
+    save_figure(folder / "classes.png", _class_plot(classes, counts), dpi=200)
+    save_figure(folder / "transitions.png", _graph_plot(classes, counts, transitions), dpi=200)
 
 
 def _class_plot(classes: Classes, counts: list[int]) -> Figure:
@@ -69,22 +57,10 @@ def _graph_plot(classes: Classes, counts: list[int], transitions: Matrix) -> Fig
     edges /= max(edges.max(), 1)
     for source, target in np.argwhere(edges > _FAINTEST_EDGE):
         weight = edges[source, target] ** 0.5
-        style = {
-            "arrowstyle": "-|>",
-            "connectionstyle": "arc3,rad=0.12",
-            "shrinkA": 10,
-            "shrinkB": 12,
-            "lw": 4 * weight,
-        }
-        axes.annotate(
-            "", places[target], places[source], arrowprops=style | {"color": GREY, "alpha": 0.2 + 0.8 * weight}
-        )
-    axes.scatter(
-        places[:, 0],
-        places[:, 1],
-        s=40 + 600 * np.sqrt(np.array(counts) / max(*counts, 1)),
-        c=[colour_of(gesture) for gesture in classes],
-    )
+        style = _ARROW | {"lw": 4 * weight, "alpha": 0.2 + 0.8 * weight}
+        axes.annotate("", places[target], places[source], arrowprops=style)
+    sizes = 40 + 600 * np.sqrt(np.array(counts) / max(*counts, 1))
+    axes.scatter(places[:, 0], places[:, 1], s=sizes, c=[colour_of(gesture) for gesture in classes])
     for gesture, (x, y) in zip(classes, places, strict=True):
         align = "left" if x > 0.1 else "right" if x < -0.1 else "center"
         axes.text(1.13 * x, 1.15 * y, gesture.label, ha=align, va="center", parse_math=False)

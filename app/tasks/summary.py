@@ -13,25 +13,22 @@ from recorder.files.writing import write_csv
 from recorder.formats.csv_tables import rounded
 
 SUMMARY_FILE = "summary.csv"
-_FIRST_COLUMNS = ("recording", "kind", "participant", "phase", "occurrence", "condition")
 
 Row = dict[str, object]
 
 
 def summary_rows(analysis: Analysis) -> list[Row]:
+    whose: Row = {
+        "recording": analysis.name,
+        "kind": analysis.details.kind,
+        "participant": analysis.details.participant,
+    }
     occurrences: Counter[str] = Counter()
     rows = []
     for name, condition, spans in _parts(analysis):
         occurrences[name.casefold()] += 1
-        first = (
-            analysis.name,
-            analysis.details.kind,
-            analysis.details.participant,
-            name,
-            occurrences[name.casefold()],
-            condition,
-        )
-        rows.append(dict(zip(_FIRST_COLUMNS, first, strict=True)) | _measures(analysis, spans))
+        phase: Row = {"phase": name, "occurrence": occurrences[name.casefold()], "condition": condition}
+        rows.append(whose | phase | _measures(analysis, spans))
     return rows
 
 

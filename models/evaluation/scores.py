@@ -47,9 +47,7 @@ class Trial:
 
     @property
     def pair(self) -> tuple[list[Event], list[Event]]:
-        return list(filter(self.labels.is_reviewed, self.detected)), list(
-            filter(self.labels.is_reviewed, self.labels.events)
-        )
+        return self.labels.scored_against(self.detected)
 
 
 def run_model(

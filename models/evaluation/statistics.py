@@ -52,17 +52,11 @@ def counts_by_person(subjects: Sequence[Subject], classes: Classes) -> dict[str,
 def _durations(subjects: Sequence[Subject], label: str) -> dict[str, float | None]:
     events = [(event, subject.fps) for subject in subjects for event in subject.events if event.label == label]
     frames = [event.frame_count for event, _ in events]
-    measures: dict[str, Any] = {
-        "median_frames": np.median,
-        "mean_frames": np.mean,
-        "shortest_frames": np.min,
-        "longest_frames": np.max,
-    }
-    median_s = float(np.median([event.duration_s(fps) for event, fps in events])) if events else None
+    measures: dict[str, Any] = {"median": np.median, "mean": np.mean, "shortest": np.min, "longest": np.max}
     return {
         "count": len(events),
-        **{name: float(measure(frames)) if frames else None for name, measure in measures.items()},
-        "median_s": median_s,
+        **{f"{name}_frames": float(measure(frames)) if frames else None for name, measure in measures.items()},
+        "median_s": float(np.median([event.duration_s(fps) for event, fps in events])) if events else None,
     }
 
 
@@ -72,12 +66,8 @@ def _correlation(counts: Matrix) -> dict[str, float] | None:
     if len(varied) < 2:
         return None
     pairs = np.corrcoef(varied)[np.triu_indices(len(varied), 1)]
-    return {
-        "mean": float(pairs.mean()),
-        "lowest": float(pairs.min()),
-        "highest": float(pairs.max()),
-        "pairs": len(pairs),
-    }
+    spread = {"mean": float(pairs.mean()), "lowest": float(pairs.min()), "highest": float(pairs.max())}
+    return spread | {"pairs": len(pairs)}
 
 
 def _compare_states(subjects: Sequence[Subject], classes: Classes) -> dict[str, dict[str, float | None]] | None:

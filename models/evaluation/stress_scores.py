@@ -12,7 +12,7 @@ from models.stress.episodes import Episode, Fold
 from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features
 from recorder.errors import InputError
 
-_ABLATIONS = {"mlp_without_laplacian": "laplacian", "mlp_without_sffs": "sffs", "mlp_without_rest_node": "rest_node"}
+_ABLATED = ("laplacian", "sffs", "rest_node")
 
 Accuracy = dict[str, float | None]
 
@@ -28,11 +28,8 @@ def cross_test(
             raise InputError("This protocol leaves no episodes to train on, or none to test on. It needs more people.")
         graph = fitted_features(training, validation)
         trials = {c.value: (c, histogram_features(training) if c == Classifier.BAYES else graph) for c in Classifier}
-        if ablation:
-            trials |= {
-                name: (Classifier.MLP, fitted_features(training, validation, **{part: False}))
-                for name, part in _ABLATIONS.items()
-            }
+        for part in _ABLATED if ablation else ():
+            trials[f"mlp_without_{part}"] = (Classifier.MLP, fitted_features(training, validation, **{part: False}))
         for name, (classifier, features) in trials.items():
             fitted = fit_classifier(classifier, features, training, seed)
             probabilities[name] += fitted.predict_proba(feature_rows(features, test))[:, 1].tolist()

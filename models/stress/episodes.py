@@ -39,13 +39,11 @@ def folds_of(episodes: Sequence[Episode], split: Split) -> list[Fold]:
         raise InputError(
             f"The semi-independent protocol numbers SMG's {_SMG_EPISODES} episodes, but there are {len(episodes)}."
         )
-    listed = {
-        i: part
-        for part, spans in ((Part.VALIDATION, _SEMI_VALIDATION), (Part.TEST, _SEMI_TEST))
-        for span in spans
-        for i in range(*span)
-    }
-    return [_fold([listed.get(index, Part.TRAINING) for index in range(len(episodes))])]
+    parts = [Part.TRAINING] * len(episodes)
+    for part, spans in ((Part.VALIDATION, _SEMI_VALIDATION), (Part.TEST, _SEMI_TEST)):
+        for start, stop in spans:
+            parts[start:stop] = [part] * (stop - start)
+    return [_fold(parts)]
 
 
 def _fold(parts: list[Part]) -> Fold:
