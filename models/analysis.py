@@ -12,7 +12,6 @@ import numpy as np
 from decoder.events import Event
 from models.measures.counts import Counts
 from models.measures.coverage import Coverage
-from models.people import fingerprint
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions, counted_baseline, tally_by
@@ -24,6 +23,7 @@ from recorder.data.frames import Frames
 from recorder.data.labels import LabelSet, Role
 from recorder.data.recording import Recording
 from recorder.data.spans import Span, seconds_in, shared, within
+from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.session.database import SUFFIX

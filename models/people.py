@@ -7,7 +7,6 @@ from enum import StrEnum
 from natsort import natsorted
 
 from recorder.data.recording import Recording
-from recorder.data.takes import fingerprint as fingerprint
 from recorder.errors import InputError
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, ModelFolder, Protocol, RecordingPaths
+from app.commands.common.options import AsJson, Labels, ModelFolder, Protocol, RecordingPaths
 from app.commands.common.output import print_outcome, print_table, progress_bar
 from recorder.errors import InputError
 
@@ -22,6 +22,7 @@ def evaluate(
     events: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Score these <recording>.events.csv files instead.")
     ] = None,
+    labels: Labels = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model, or another system's events, against labels."""
@@ -33,7 +34,14 @@ def evaluate(
     system = events or load_model(model_folder)
     with progress_bar() as progress:
         outcome = score_recordings(
-            paths, system, iou=iou, offline=offline, ablation=ablation, as_the_paper=bool(protocol), progress=progress
+            paths,
+            system,
+            iou=iou,
+            offline=offline,
+            ablation=ablation,
+            as_the_paper=bool(protocol),
+            labels_name=labels,
+            progress=progress,
         )
     print_outcome(outcome, _print, as_json=as_json)
 

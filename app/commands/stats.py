@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Force, RecordingPaths, SesCode
+from app.commands.common.options import AsJson, Force, Labels, RecordingPaths, SesCode
 from app.commands.common.output import print_outcome, print_table, progress_bar
 
 
@@ -14,13 +14,14 @@ def stats(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write tables and plots here.")] = None,
     ses_code: SesCode = None,
     force: Force = False,
+    labels: Labels = None,
     as_json: AsJson = False,
 ) -> None:
     """Describe a labelled set as the paper does. It needs no skeletons."""
     from app.tasks.stats import describe_labels
 
     with progress_bar() as progress:
-        outcome = describe_labels(paths, out=out, ses_code=ses_code, force=force, progress=progress)
+        outcome = describe_labels(paths, out=out, ses_code=ses_code, force=force, labels_name=labels, progress=progress)
     print_outcome(outcome, _print, as_json=as_json)
 
 

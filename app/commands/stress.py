@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Force, ModelFolder, RecordingPaths, Seed, SesCode, StressModelFolder
+from app.commands.common.options import (
+    AsJson,
+    Force,
+    Labels,
+    ModelFolder,
+    RecordingPaths,
+    Seed,
+    SesCode,
+    StressModelFolder,
+)
 from app.commands.common.output import print_outcome, print_table, progress_bar
 from app.commands.common.training import OutFolder
 from models.stress.choices import Classifier, Gestures, Split
@@ -36,6 +45,7 @@ def train(
     model_folder: ModelFolder = None,
     seed: Seed = 0,
     force: Force = False,
+    labels: Labels = None,
     as_json: AsJson = False,
 ) -> None:
     """Fit a stress model for --stress-model."""
@@ -43,7 +53,7 @@ def train(
 
     if protocol == Split.LEAVE_ONE_OUT:
         raise InputError("--protocol loso fits a model for each person, so it goes with `stress evaluate`.")
-    source = _source(paths, gestures, ses_code, model_folder)
+    source = _source(paths, gestures, ses_code, model_folder, labels)
     with progress_bar() as progress:
         outcome = train_stress_model(
             source, out, classifier, protocol=protocol, seed=seed, force=force, progress=progress
@@ -65,26 +75,30 @@ def evaluate(
     model_folder: ModelFolder = None,
     stress_model: StressModelFolder = None,
     seed: Seed = 0,
+    labels: Labels = None,
     as_json: AsJson = False,
 ) -> None:
     """Fit and score every stress model under a protocol, or score one saved model."""
     from app.tasks.stress import score_stress_models
     from models.stress.trained import load_stress_model
 
-    source = _source(paths, gestures, ses_code, model_folder)
+    source = _source(paths, gestures, ses_code, model_folder, labels)
     saved = load_stress_model(stress_model) if stress_model else None
     with progress_bar() as progress:
         outcome = score_stress_models(source, protocol, saved=saved, ablation=ablation, seed=seed, progress=progress)
     print_outcome(outcome, _print_scores, as_json=as_json)
 
 
-def _source(paths: list[Path], gestures: Gestures, ses_code: int | None, model_folder: Path | None) -> EpisodeSource:
+def _source(
+    paths: list[Path], gestures: Gestures, ses_code: int | None, model_folder: Path | None, labels: str | None
+) -> EpisodeSource:
     from app.tasks.stress import EpisodeSource
     from models.recognition.model import load_model
 
-    if model_folder and gestures != Gestures.DETECTED:
-        raise InputError("--model goes with --gestures detected.")
-    return EpisodeSource(paths, load_model(model_folder) if gestures == Gestures.DETECTED else None, ses_code)
+    is_detected = gestures == Gestures.DETECTED
+    if (model_folder and not is_detected) or (labels and is_detected):
+        raise InputError("--model goes with --gestures detected, and --labels with --gestures labelled.")
+    return EpisodeSource(paths, load_model(model_folder) if is_detected else None, ses_code, labels)
 
 
 def _print_saved(result: dict[str, Any]) -> None:

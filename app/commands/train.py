@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.commands.common.options import AsJson, Force, Protocol, RecordingPaths, Seed
+from app.commands.common.options import AsJson, Force, Labels, Protocol, RecordingPaths, Seed
 from app.commands.common.output import print_outcome, print_table
 from app.commands.common.training import Device, Epochs, OutFolder, training_progress
 from recorder.errors import InputError
@@ -28,6 +28,7 @@ def train(
     seed: Seed = 0,
     device: Device = "cpu",
     force: Force = False,
+    labels: Labels = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a gesture model, or fine-tune one. Ctrl-C keeps the best model so far."""
@@ -51,6 +52,7 @@ def train(
             seed=seed,
             device=device,
             force=force,
+            labels_name=labels,
             progress=progress,
         )
     title = "On the validation data, which also chose the checkpoint and the settings"

@@ -17,6 +17,7 @@ from app.tasks.writers import by_file_name, files_of, links_video, suffixes_of
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.export import Video
+from recorder.data.labels import counted
 from recorder.errors import InputError
 from recorder.formats.finding import find_recordings
 
@@ -72,9 +73,7 @@ class Exporting:
         was_asked = bool(suffixes_of(export_format))  # By the file dialog.
         if taken and not was_asked and not confirm(self._window, f"{taken[0]} already exists.", "Replace"):
             return
-        labels = review.labels
-        if not review.finish_saving():
-            raise InputError("The corrections could not be saved, so nothing was exported.")
+        labels = counted(list(review.label_sets.values()), review.shown) or review.labels
         export = partial(export_recordings, named, export_format, destination, review.model, review.options)
         self._jobs.start(
             "Exporting",
@@ -87,8 +86,6 @@ class Exporting:
         folder = QFileDialog.getExistingDirectory(self._window, "The study's folder", start)
         if not folder or not (path := self._ask_file(Path(folder) / SUMMARY_FILE, (".csv",))):
             return
-        if self._review:
-            self._review.finish_saving()
         model, options = self._models()
 
         def summarise() -> Outcome:

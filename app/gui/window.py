@@ -106,10 +106,10 @@ class Window(QMainWindow):
                 previous.stop()  # Both share the one sensor, and its closing would close it for the new one too.
             monitor.start()
 
-        if self._leave():
-            self._last_monitor = monitor
-            self._show(monitor, None)
-            self.jobs.start("Preparing", start)
+        self._leave()
+        self._last_monitor = monitor
+        self._show(monitor, None)
+        self.jobs.start("Preparing", start)
 
     def open(self, path: Path) -> None:
         self._require_free()
@@ -124,9 +124,10 @@ class Window(QMainWindow):
         options: StressOptions | None = None,
     ) -> None:
         def opened(review: Review) -> None:
-            if self.monitor_page.is_recording or not self._leave():
+            if self.monitor_page.is_recording:
                 review.close()
                 return
+            self._leave()
             self._recordings = recordings
             self.replay_page.list_samples(recordings, index)
             self._show(None, review)
@@ -189,12 +190,11 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
         is_recording = self.monitor_page.is_recording and not self.must_close
-        if (
-            is_recording and not confirm(self, "A recording is running.", "Stop recording and quit")
-        ) or not self._leave():
+        if is_recording and not confirm(self, "A recording is running.", "Stop recording and quit"):
             if event:
                 event.ignore()
             return
+        self._leave()
         self.timer.stop()
         self.settings.set("geometry", self.saveGeometry())
         self.jobs.finish()
@@ -247,8 +247,8 @@ class Window(QMainWindow):
         if monitor := self.monitor_page.monitor:
             self._options = monitor.options = self._plain_options
 
-    def _leave(self) -> bool:
-        """Close what is open. False if the user would rather stay with corrections that could not be saved."""
+    def _leave(self) -> None:
+        """Close what is open."""
         if review := self.replay_page.review:
             review.close()
         if monitor := self.monitor_page.monitor:
@@ -256,7 +256,6 @@ class Window(QMainWindow):
                 self.settings.remember(monitor.take.writer.path)
             self.jobs.start("Stopping", monitor.stop)
         self._show(None, None)
-        return True
 
     def _show(self, monitor: Monitor | None, review: Review | None) -> None:
         self.monitor_page.attach(monitor)

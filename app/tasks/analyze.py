@@ -12,6 +12,7 @@ from app.tasks.writers import by_file_name, write_stress
 from models.analysis import analyse
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
+from recorder.data.text import storable
 from recorder.files.writing import refuse_existing, whole_file
 from recorder.formats.csv_tables import table_path, write_events
 from recorder.formats.finding import find_recordings
@@ -49,7 +50,7 @@ def analyze_recordings(
             if caution:
                 batch.note(f"{name}: {caution}")
         counts = {"frames": analysis.clock.frame_count, "events": len(analysis.labels.events)}
-        return {"recording": name, "origin": recording.origin, "kind": analysis.details.kind, **counts}
+        return {"recording": name, "origin": storable(recording.origin), "kind": analysis.details.kind, **counts}
 
     done = batch.map("Analysing", label, list(named))
     batch.require(done, "Nothing was analysed.")

@@ -27,13 +27,14 @@ def score_recordings(
     offline: bool = False,
     ablation: bool = False,
     as_the_paper: bool = False,
+    labels_name: str | None = None,
     progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> Outcome:
     """`system` is a model, or a folder of <recording>.events.csv files."""
     batch = Batch(progress, cancel)
     recordings = find_recordings(paths)
-    labelled = labelled_takes(recordings, batch)
+    labelled = labelled_takes(recordings, labels_name, batch)
     cautions: list[str] = []
     if as_the_paper:
         labelled = _test_subjects(split_as_the_paper(labelled, batch), cautions)

@@ -16,7 +16,6 @@ from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.writing import refuse_existing
-from recorder.session.reader import Session
 
 
 def export_recordings(
@@ -42,7 +41,7 @@ def export_recordings(
 
     def export(name: str) -> Row:
         recording = named[name]
-        chosen = labels if isinstance(labels, LabelSet) else _stored_labels(recording, labels)
+        chosen = _chosen(recording, labels)
         analysis = with_labels(recording, chosen, model, options) if chosen else analyse(recording, model, options)
         analysis = replace(analysis, name=name)
         contents = AnalysedExport(recording, analysis.details, analysis.labels, analysis.clock, video, analysis)
@@ -67,17 +66,7 @@ def export_recordings(
     return batch.outcome({"exported": done, "mixed_models": is_mixed, "failed": batch.failures})
 
 
-def _stored_labels(recording: Recording, wanted: str | None) -> LabelSet | None:
-    if wanted == MODEL_LABELS:
+def _chosen(recording: Recording, labels: str | LabelSet | None) -> LabelSet | None:
+    if labels == MODEL_LABELS:
         return None  # A fault in the stored labels must not stand in the way.
-    if isinstance(recording, Session):
-        best, label_sets = recording.best_labels(), recording.label_sets()
-    else:
-        best = recording.labels()
-        label_sets = {"archive": best, best.name: best} if best else {}
-    if wanted and wanted not in label_sets:
-        raise InputError(
-            f"{recording.origin} has no labels called {wanted!r}. "
-            f"Choose from: {', '.join((*label_sets, MODEL_LABELS))}."
-        )
-    return label_sets[wanted] if wanted else best
+    return labels if isinstance(labels, LabelSet) else recording.counted_labels(labels)

@@ -12,7 +12,6 @@ from recorder.data.frames import NOBODY
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.formats.finding import find_recordings
-from recorder.session.reader import Session
 
 
 def describe_recordings(path: Path, *, progress: Progress | None = None, cancel: Event | None = None) -> Outcome:
@@ -32,11 +31,11 @@ def _describe(recording: Recording, batch: Batch) -> dict[str, Any]:
         clock.add(frames)
         tracked += int((frames["followed"] != NOBODY).sum())
     try:
-        labels = recording.best_labels() if isinstance(recording, Session) else recording.labels()
+        labels = recording.counted_labels()
     except InputError as error:
         batch.note(f"Warning: {recording.name} is described without its labels. {error}")
         labels = None
-    description = {
+    return {
         "name": recording.name,
         "kind": details.kind,
         "warning": details.kind.mark,
@@ -52,15 +51,8 @@ def _describe(recording: Recording, batch: Batch) -> dict[str, Any]:
         "start_utc": clock.utc(0) if clock.knows_utc else None,
         "phases": [asdict(phase) for phase in details.phases],
         "markers": [asdict(marker) for marker in details.markers],
+        **recording.facts(),
     }
-    if isinstance(recording, Session):
-        description |= {
-            "label_sets": list(recording.label_sets()),
-            "gaps": len(recording.gaps()),
-            "ended_cleanly": recording.ended_cleanly(),
-            "lost": recording.lost,
-        }
-    return description
 
 
 def _totals(described: list[dict[str, Any]]) -> dict[str, Any]:

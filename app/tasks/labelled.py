@@ -13,6 +13,7 @@ Labelled = list[tuple[Recording, LabelSet]]
 
 def labelled_takes(
     recordings: list[Recording],
+    name: str | None,
     batch: Batch,
     match: Callable[[Take, Take], bool] = Take.is_same,
     beside: Iterable[Recording] = (),
@@ -21,10 +22,10 @@ def labelled_takes(
 
     def read(recording: Recording) -> tuple[Recording, LabelSet | None]:
         batch.note_kind(recording)
-        return recording, recording.labels()
+        return recording, recording.labels(name)
 
     found = batch.map("Reading labels", read, recordings)
-    vouched = {recording.origin: labels for recording, labels in found if labels and labels.reviewed != ()}
+    vouched = {recording.origin: labels for recording, labels in found if labels}
     if skipped := [recording.name for recording, _ in found if recording.origin not in vouched]:
         batch.note(f"Left out, for having no labels or no reviewed stretch: {listed(skipped)}.", is_warning=False)
     kept = batch.distinct([recording for recording in recordings if recording.origin in vouched], match, beside)

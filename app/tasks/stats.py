@@ -22,11 +22,12 @@ def describe_labels(
     out: Path | None = None,
     ses_code: int | None = None,
     force: bool = False,
+    labels_name: str | None = None,
     progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> Outcome:
     batch = Batch(progress, cancel)
-    labelled = labelled_takes(find_recordings(paths), batch)
+    labelled = labelled_takes(find_recordings(paths), labels_name, batch)
     coded: list[Recording] = []
 
     def read(pair: tuple[Recording, LabelSet]) -> Subject:

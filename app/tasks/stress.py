@@ -1,6 +1,7 @@
 """Fitting and scoring the paper's SES/NES models."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -24,6 +25,7 @@ class EpisodeSource:
     paths: list[Path]
     detector: Model | None = None  # Without one, the gestures are those that a person labelled.
     ses_code: int | None = None
+    labels_name: str | None = None
 
     @property
     def gestures(self) -> Gestures:
@@ -94,8 +96,8 @@ def _episodes(source: EpisodeSource, batch: Batch) -> list[Episode]:
 
     recordings = sorted(find_recordings(source.paths), key=lambda recording: name_order(recording.name))
     takes = batch.distinct(list(filter(None, batch.map("Reading phases", with_phases, recordings))))
-    found = batch.map("Reading", lambda take: episodes_of(take, source.ses_code, source.detector), takes)
-    episodes = [episode for own in found for episode in own]
+    read = partial(episodes_of, ses_code=source.ses_code, detector=source.detector, labels_name=source.labels_name)
+    episodes = [episode for own in batch.map("Reading", read, takes) for episode in own]
     batch.require(episodes, "There is no episode labelled SES or NES. docs/stress.md says how to label them.")
     if len({episode.labels for episode in episodes}) > 1:
         raise InputError("These recordings use different class lists, and a stress model needs one.")

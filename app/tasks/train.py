@@ -33,13 +33,14 @@ def train_gesture_model(
     seed: int = 0,
     device: str = "cpu",
     force: bool = False,
+    labels_name: str | None = None,
     progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> Outcome:
     """Once the training has begun, `cancel` keeps the best model so far."""
     claim_model_folder(out, force=force)
     batch = Batch(progress, cancel)
-    data = _read_data(paths, validate, as_the_paper, base, batch)
+    data = _read_data(paths, validate, as_the_paper, labels_name, base, batch)
     recipe = FINE_TUNING if base else Recipe()
     recipe = replace(recipe, epochs=epochs or recipe.epochs, units=units or recipe.units, seed=seed, device=device)
     before = {"f1_before": validation_score(base, data.validation, data.classes).f1} if base else {}
@@ -62,11 +63,18 @@ def fit_and_save(data: TrainingData, recipe: Recipe, out: Path, batch: Batch, ba
 
 
 def _read_data(
-    paths: list[Path], validate: Path | None, as_the_paper: bool, base: Model | None, batch: Batch
+    paths: list[Path],
+    validate: Path | None,
+    as_the_paper: bool,
+    labels_name: str | None,
+    base: Model | None,
+    batch: Batch,
 ) -> TrainingData:
     # A rehearsal or a shortened copy would also put the same frames on both sides.
-    validation = labelled_takes(find_recordings([validate]), batch, Take.shares_frames) if validate else []
-    training = labelled_takes(find_recordings(paths), batch, Take.shares_frames, [one for one, _ in validation])
+    validation = labelled_takes(find_recordings([validate]), labels_name, batch, Take.shares_frames) if validate else []
+    training = labelled_takes(
+        find_recordings(paths), labels_name, batch, Take.shares_frames, [one for one, _ in validation]
+    )
     if as_the_paper:
         parts = split_as_the_paper(training, batch)
         training, validation = parts[Part.TRAINING], parts[Part.VALIDATION]

@@ -13,7 +13,9 @@ from recorder.data.clock import clock_of
 from recorder.data.details import Condition, Phase
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.spans import FRAMES, subtracted
 from recorder.errors import InputError
+from recorder.files.limits import MAX_FRAME_NUMBER
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +29,7 @@ def stress_phases(recording: Recording, ses_code: int | None) -> list[Phase]:
 
 def reviewed_phases(recording: Recording, labels: LabelSet, phases: list[Phase]) -> list[Phase]:
     """Those in which a person has checked the gestures throughout."""
-    if labels.reviewed is None or not phases:
+    if not phases or not subtracted([(1, recording.frame_count() or MAX_FRAME_NUMBER)], labels.reviewed, FRAMES):
         return phases
     clock = clock_of(recording)
     kept = [
@@ -43,13 +45,15 @@ def seen_in(recording: Recording) -> Coverage:
     return coverage_of(recording) if recording.has_frames else Coverage.throughout()
 
 
-def episodes_of(recording: Recording, ses_code: int | None, detector: Model | None) -> list[Episode]:
+def episodes_of(
+    recording: Recording, ses_code: int | None, detector: Model | None, labels_name: str | None = None
+) -> list[Episode]:
     """With the gestures that `detector` finds or, without one, those that a person labelled."""
     phases = stress_phases(recording, ses_code)
     if detector:
         analysis = analyse(recording, detector)
         labels, coverage = analysis.labels, analysis.coverage
-    elif (vouched := recording.labels()) is None:
+    elif (vouched := recording.labels(labels_name)) is None:
         raise InputError(f"{recording.origin} has no labelled or reviewed gestures. Use --gestures detected.")
     else:
         labels, coverage = vouched, seen_in(recording)

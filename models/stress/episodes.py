@@ -7,7 +7,6 @@ from decoder.events import Event
 from models.people import Part, smg_part
 from models.stress.choices import Split
 from recorder.errors import InputError
-from recorder.files.limits import MAX_FRAME_NUMBER
 
 _SMG_EPISODES = 414
 # The paper's appendix A, as half-open ranges. Its lists overlap: test episodes are taken out of the others.

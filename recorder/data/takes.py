@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 
 from recorder.data.frames import NOBODY, Frames, followed_joints
+from recorder.data.labels import LabelSet, Role
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 
@@ -20,7 +21,7 @@ _SHARE_IN_A_COPY = 0.95  # An export's regular grid may skip a frame here and th
 
 def fingerprint(recording: Recording) -> str:
     """Of the first tracked frames. Model cards and baselines store it, so its values must never change."""
-    return hashlib.sha256(b"".join(islice(_poses(_raw(recording)), _OPENING_FRAMES))).hexdigest()[:12]
+    return hashlib.sha256(b"".join(islice(_poses(recording.raw_frames()), _OPENING_FRAMES))).hexdigest()[:12]
 
 
 def is_same_take(a: Recording, b: Recording) -> bool:
@@ -36,7 +37,7 @@ class Take:
     def is_same(self, other: "Take") -> bool:
         a, b = self.recording, other.recording
         if not (a.has_frames and b.has_frames):
-            return a.name == b.name and _labelled_frames(a) == _labelled_frames(b)
+            return a.name == b.name and _gestures(*a.label_sets()) == _gestures(*b.label_sets())
         if self._start_ns and other._start_ns and self._start_ns != other._start_ns:
             return False  # Demos and rehearsals repeat the same poses.
         if not (self._opening or other._opening):
@@ -45,7 +46,7 @@ class Take:
             self.shares_frames(other)
             and a.details().kind.mark == b.details().kind.mark
             # An export holds whoever was followed in the end.
-            and (_are_alike(_raw(a), _raw(b)) or _are_alike(a.frames(), b.frames()))
+            and (_are_alike(a.raw_frames(), b.raw_frames()) or _are_alike(a.frames(), b.frames()))
         )
 
     def shares_frames(self, other: "Take") -> bool:
@@ -54,27 +55,31 @@ class Take:
 
     @cached_property
     def _opening(self) -> set[int]:
-        readings = (_raw(self.recording), self.recording.frames())
+        readings = (self.recording.raw_frames(), self.recording.frames())
         return {hash(pose) for blocks in readings for pose in islice(_poses(blocks), _OPENING_FRAMES)}
 
     @cached_property
     def _start_ns(self) -> int:
-        return next((int(frames["utc_ns"][0]) for frames in _raw(self.recording)), 0)
+        return next((int(frames["utc_ns"][0]) for frames in self.recording.raw_frames()), 0)
 
-    def _worth(self) -> tuple[float, ...]:
+    def _worth(self) -> tuple[int, ...]:
         """People's work on this copy: corrections, other labels, then details. An original beats its export."""
+        recording = self.recording
         try:
-            labels, details = self.recording.labels(), self.recording.details()
-            corrected = labels.reviewed or () if labels and labels.name == "corrected" else ()
+            label_sets = recording.label_sets()
+            details = recording.details()
+            events = {labels.name: _gestures(labels) for labels in label_sets}
+            coded = [labels for labels in label_sets if labels.role in (Role.CODING, Role.AGREED)]
             entered = (details.participant, details.notes, details.earlier_baseline, *details.markers, *details.phases)
             return (
-                round(sum(last + 1 - first for first, last in corrected) / self.recording.frame_count(), 2)
-                if corrected
-                else 0,
-                labels is not None,
+                sum(len(events[labels.name] ^ events.get(labels.based_on or "", set())) for labels in coded),
+                sum(last + 1 - first for labels in coded for first, last in labels.reviewed),
+                len(recording.follow_corrections()),
+                any(labels.is_editable for labels in label_sets),
+                any(labels.reviewed for labels in label_sets),
                 len(list(filter(None, entered))),
-                self.recording.has_frames,
-                self.recording.has_frames and self._start_ns > 0,
+                recording.has_frames,
+                recording.has_frames and self._start_ns > 0,
             )
         except InputError:
             return ()
@@ -104,10 +109,6 @@ def copies_among(
     return copies
 
 
-def _raw(recording: Recording) -> Iterator[Frames]:
-    return getattr(recording, "raw_frames", recording.frames)()
-
-
 def _poses(blocks: Iterable[Frames]) -> Iterator[bytes]:
     """The followed person's, to the millimetre."""
     for frames in blocks:
@@ -120,6 +121,5 @@ def _are_alike(*readings: Iterable[Frames]) -> bool:
     return fewer <= more and len(fewer) >= _SHARE_IN_A_COPY * len(more)
 
 
-def _labelled_frames(recording: Recording) -> list[tuple[str, int, int]] | None:
-    labels = recording.labels()
-    return [(event.label, event.start_frame, event.end_frame) for event in labels.events] if labels else None
+def _gestures(*label_sets: LabelSet) -> set[tuple[str, int, int]]:
+    return {(event.label, event.start_frame, event.end_frame) for labels in label_sets for event in labels.events}

@@ -280,3 +280,13 @@ def test_episodes_come_from_a_sessions_phases_where_they_are_reviewed(session, m
     assert "not wholly reviewed" in caplog.text
     detected = episodes_of(recording, None, model)
     assert [[event.label for event in episode.events] for episode in detected] == [["touch_hair"], ["move_legs"]]
+
+
+def test_between_two_coders_the_user_chooses(smglive, tmp_path):
+    coders = [replace(CORRECTED, name="a", coder="a"), replace(CORRECTED, name="b", coder="b", events=LIVE.events)]
+    session = write_session(tmp_path / "a.smglive", [LIVE, *coders])
+    assert "--labels" in smglive("stats", session).err
+    assert smglive("stats", session, "--json", "--labels", "a").json["gestures"] == 2
+    assert smglive("evaluate", session, "--json", "--labels", "b").json["labelled"] == 1
+    assert "1 episodes of 1 people" in smglive("stress", "evaluate", session, "--labels", "b").err
+    assert "no labels called 'c'" in smglive("train", session, "--out", tmp_path / "model", "--labels", "c").err

@@ -113,3 +113,9 @@ def test_labels_alone_are_the_same_take_by_name_and_labels(smglive, tmp_path):
     outcome = smglive("stats", tmp_path, "--json")
     assert outcome.json["recordings"] == 3
     assert f"{tmp_path / 'b/P1'}_finelabels.csv is not counted" in outcome.err
+
+
+def test_a_backup_from_before_the_last_correction_is_left_out(smglive, tmp_path):
+    write_session(tmp_path / "study/a.smglive", [LIVE, replace(CORRECTED, events=(*LIVE.events, CORRECTED.events[1]))])
+    write_session(tmp_path / "study/b.smglive", [LIVE, replace(CORRECTED, events=CORRECTED.events[1:])])
+    assert summarised(smglive, tmp_path / "study") == ["b"]

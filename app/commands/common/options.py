@@ -29,6 +29,9 @@ StressModelFolder = Annotated[
 SesCode = Annotated[
     int | None, typer.Option(min=1, max=2, help="Which of the two codes in SMG's state files means SES.")
 ]
+Labels = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The label set to use, where there are several coders.")
+]
 Headless = Annotated[bool, typer.Option("--headless", help="Use the terminal instead of a window.")]
 
 
