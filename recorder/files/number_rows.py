@@ -55,16 +55,15 @@ class NumberRows:
         names = [f"f{column}" for column in columns]
         reading = arrow.ReadOptions(autogenerate_column_names=True)
         converting = arrow.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, "float64"))
-        rows = (
-            (number, row) for number, row in self._rows() if row.lstrip(",") or self._counts[0] != self.stated_count
-        )
+        rows = ((line, row) for line, row in self._rows() if row.lstrip(",") or self._counts[0] != self.stated_count)
         while block := list(islice(rows, BLOCK_ROWS)):
             text = io.BytesIO("\n".join(row for _, row in block).encode())
             try:
                 table = arrow.read_csv(text, reading, arrow.ParseOptions(quote_char=False), converting)
                 yield np.asarray(table.combine_chunks().to_batches()[0].to_tensor(null_to_nan=True))
             except ValueError:  # A rare spelling of a missing value, or a mistake, whose line must be named.
-                yield np.array([self._parse_slowly(number, row, columns) for number, row in block])
+                split = ((line, row.split(",")) for line, row in block)
+                yield np.array([[self._value(line, row, column) for column in columns] for line, row in split])
 
     @cached_property
     def _counts(self) -> tuple[int, int]:
@@ -90,7 +89,8 @@ class NumberRows:
                 cells = split_row(line, separator)
                 values = ["nan" if _MISSING.fullmatch(cell) else cell for cell in cells if cell]
                 if is_heading(values, separator, self.width) or cells[-self.width :] in column_numbers:
-                    header, above = cells, number
+                    header = cells
+                    above = number
                     continue
                 # With no count to go by, empty rows under a title set it apart. Under a header they are frames.
                 is_titled = self.stated_count is None and 0 < len(header) < self.width
@@ -111,7 +111,8 @@ class NumberRows:
                 row = row.partition(",")[2]
             surplus = row.count(",") + 1 - self.width
             if surplus > 0 and len(row.rstrip(", ").split(",")) <= self.width:
-                row, surplus = row.rsplit(",", surplus)[0], 0
+                row = row.rsplit(",", surplus)[0]
+                surplus = 0
             if surplus == 0:
                 yield number, row if row.lstrip(", ") else "," * (self.width - 1)
             elif not line.lstrip(_NO_VALUE):
@@ -121,12 +122,9 @@ class NumberRows:
             else:
                 raise self.file.error(number, f"expected {self.width} values, but found {self.width + surplus}")
 
-    def _parse_slowly(self, number: int, row: str, columns: Sequence[int]) -> list[float]:
-        cells = [cell.strip() for cell in row.split(",")]
-        values = []
-        for column in columns:
-            value = np.nan if _MISSING.fullmatch(cells[column]) else parse_number(cells[column])
-            if value is None:
-                raise self.file.error(number, f"value {column + 1} should be a number, not {cells[column][:40]!r}")
-            values.append(value)
-        return values
+    def _value(self, line: int, cells: Sequence[str], column: int) -> float:
+        cell = cells[column].strip()
+        value = np.nan if _MISSING.fullmatch(cell) else parse_number(cell)
+        if value is None:
+            raise self.file.error(line, f"value {column + 1} should be a number, not {cell[:40]!r}")
+        return value

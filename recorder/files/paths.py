@@ -66,14 +66,14 @@ class File:
                 raise InputError(f"{self} is not text in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8'.")
             stream.seek(0)
             encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
+            longest = limits.MAX_ROW_CHARACTERS
+            surplus_empty = 0  # Each row that holds something makes room for an empty one: a missing frame.
             with io.TextIOWrapper(stream, encoding, errors="replace") as text:
-                empty = 0
-                for number, line in enumerate(iter(lambda: text.readline(limits.MAX_ROW_CHARACTERS + 1), ""), 1):
-                    if len(line) > limits.MAX_ROW_CHARACTERS:
-                        raise self.error(
-                            number, f"the row is past the limit of {limits.MAX_ROW_CHARACTERS:,} characters"
-                        )
-                    if not line.lstrip(',;\t \n"') and (empty := empty + 1) > limits.MAX_EMPTY_ROWS + number - empty:
+                for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+                    if len(line) > longest:
+                        raise self.error(number, f"the row is past the limit of {longest:,} characters")
+                    surplus_empty += -1 if line.lstrip(',;\t \n"') else 1
+                    if surplus_empty > limits.MAX_EMPTY_ROWS:
                         raise self.error(number, f"past the limit of {limits.MAX_EMPTY_ROWS:,} empty rows")
                     yield line.removeprefix("\ufeff")
 

@@ -97,11 +97,12 @@ def read_table(file: File, columns: Sequence[str], *, optional: int = 0, named: 
     for index, (number, cells) in enumerate(records[: limits.MAX_HEADING_ROWS]):
         if is_heading(cells, separator, len(columns)):
             below = records[index + 1 :]
-            is_over_data = (
-                below and len(below[0][1]) == len(cells) and not is_heading(below[0][1], separator, len(cells))
-            )
-            if sum(bool(_places(cells, column)) for column in columns) >= 2 or (is_over_data and _has_names(cells)):
-                return _rows(file, below, cells, _by_header(file, number, cells, required))
+            following = below[0][1] if below else []
+            is_over_data = len(following) == len(cells) and not is_heading(following, separator, len(cells))
+            has_names = not all(_NAMELESS.fullmatch(_letters(name)) for name in cells)
+            known = [column for column in columns if _places(cells, column)]
+            if len(known) >= 2 or (is_over_data and has_names):
+                return _rows(file, below, cells, dict(_place(file, number, cells, column) for column in required))
         elif not named:
             return _rows(file, records[index:], columns, {column: place for place, column in enumerate(required)})
     if records or named:
@@ -145,10 +146,6 @@ def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-def _has_names(header: Sequence[str]) -> bool:
-    return not all(_NAMELESS.fullmatch(_letters(name)) for name in header)
-
-
 def _places(header: Sequence[str], column: str) -> list[tuple[str, int]]:
     """Where the header has the column, or else the best stand-in for it, and which of those it is."""
     for candidate in (column, *_STAND_INS.get(column, ())):
@@ -158,22 +155,17 @@ def _places(header: Sequence[str], column: str) -> list[tuple[str, int]]:
     return []
 
 
-def _by_header(file: File, number: int, header: Sequence[str], required: Sequence[str]) -> dict[str, int]:
-    places: dict[str, int] = {}
-    for column in required:
-        found = _places(header, column)
-        if not found:
-            names = " or ".join((column, *_STAND_INS.get(column, ())))
-            raise file.error(number, f"the header lacks the column {names}. It has {', '.join(header)[:100]}")
-        if len(found) > 1:
-            raise file.error(number, f"{' and '.join(header[place] for _, place in found)} could each be the {column}")
-        places.update(found)
-    return places
+def _place(file: File, number: int, header: Sequence[str], column: str) -> tuple[str, int]:
+    found = _places(header, column)
+    if not found:
+        names = " or ".join((column, *_STAND_INS.get(column, ())))
+        raise file.error(number, f"the header lacks the column {names}. It has {', '.join(header)[:100]}")
+    if len(found) > 1:
+        raise file.error(number, f"{' and '.join(header[place] for _, place in found)} could each be the {column}")
+    return found[0]
 
 
-def _rows(
-    file: File, records: Sequence[tuple[int, list[str]]], header: Sequence[str], places: dict[str, int]
-) -> list[Row]:
+def _rows(file: File, records: list[tuple[int, list[str]]], header: Sequence[str], places: dict[str, int]) -> list[Row]:
     rows = []
     for number, cells in records:
         if not max(places.values()) < len(cells) <= len(header) or not all(cells[place] for place in places.values()):
