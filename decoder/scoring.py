@@ -95,10 +95,8 @@ def _unmatched(
     detected: Sequence[Event], labelled: Sequence[Event], pairs: list[tuple[int, int]]
 ) -> tuple[list[Event], list[Event]]:
     found, wanted = {index for index, _ in pairs}, {other for _, other in pairs}
-    return (
-        [event for index, event in enumerate(detected) if index not in found],
-        [event for index, event in enumerate(labelled) if index not in wanted],
-    )
+    extra = [event for index, event in enumerate(detected) if index not in found]
+    return extra, [event for index, event in enumerate(labelled) if index not in wanted]
 
 
 def frame_classes(events: Iterable[Event], labels: Sequence[str], frame_count: int) -> NDArray[np.int64]:

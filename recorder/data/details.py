@@ -1,7 +1,5 @@
 """What is known about a recording besides its frames and labels."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import StrEnum
 

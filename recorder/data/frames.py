@@ -41,16 +41,23 @@ def empty_frames(count: int) -> Frames:
     return frames
 
 
-def one_person_frames(joints: NDArray[np.floating[Any]], fps: float, first_number: int = 1) -> Frames:
-    """Evenly spaced frames that follow one body, from `joints[frame, joint, xyz]` with NaN for missing."""
-    frames = empty_frames(len(joints))
-    frames["number"] = first_number + np.arange(len(joints))
+def regular_frames(bodies: NDArray[np.floating[Any]], fps: float, first_number: int) -> Frames:
+    """Evenly spaced frames with no tracking IDs yet, from `bodies[frame, slot, joint, xyz]` with NaN for missing."""
+    frames = empty_frames(len(bodies))
+    frames["number"] = first_number + np.arange(len(bodies))
     frames["time_s"] = (frames["number"] - 1) / fps
-    seen = np.isfinite(joints).all(axis=2)
-    frames["joints"][:, 0] = np.where(seen[..., None], joints, np.nan)
-    frames["joint_states"][:, 0] = seen * JointState.TRACKED
-    frames["tracking_ids"][:, 0] = seen.any(axis=1)
-    frames["followed"] = np.where(seen.any(axis=1), 0, NOBODY)
+    seen = np.isfinite(bodies).all(axis=-1)
+    frames["joints"][:, : bodies.shape[1]] = np.where(seen[..., None], bodies, np.nan)
+    frames["joint_states"][:, : bodies.shape[1]] = np.where(seen, JointState.TRACKED, JointState.NOT_TRACKED)
+    return frames
+
+
+def one_person_frames(joints: NDArray[np.floating[Any]], fps: float, first_number: int = 1) -> Frames:
+    """Regular frames that follow one body, from `joints[frame, joint, xyz]`."""
+    frames = regular_frames(joints[:, None], fps, first_number)
+    is_seen = frames["joint_states"][:, 0].any(axis=1)
+    frames["tracking_ids"][is_seen, 0] = 1
+    frames["followed"][is_seen] = 0
     return frames
 
 

@@ -1,7 +1,5 @@
 """Arithmetic on (start, end) spans: of seconds, with the end excluded, or of frames, with the last included."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -13,11 +11,12 @@ from numpy.typing import NDArray
 Span = tuple[float, float]
 FrameSpan = tuple[int, int]  # 1-based.
 Edge = TypeVar("Edge", int, float)
+Spans = Iterable[tuple[Edge, Edge]]
 # From a span's end to the start of one that touches it.
 SECONDS, FRAMES = 0, 1
 
 
-def merged(spans: Iterable[tuple[Edge, Edge]], step: int = SECONDS) -> tuple[tuple[Edge, Edge], ...]:
+def merged(spans: Spans[Edge], step: int = SECONDS) -> tuple[tuple[Edge, Edge], ...]:
     """In order, with those that overlap or touch made one."""
     result: list[tuple[Edge, Edge]] = []
     for start, end in sorted(spans):
@@ -28,10 +27,9 @@ def merged(spans: Iterable[tuple[Edge, Edge]], step: int = SECONDS) -> tuple[tup
     return tuple(result)
 
 
-def subtracted(
-    spans: Iterable[tuple[Edge, Edge]], holes: Iterable[tuple[Edge, Edge]], step: int = SECONDS
-) -> tuple[tuple[Edge, Edge], ...]:
-    pieces, holes = [], merged(holes, step)
+def subtracted(spans: Spans[Edge], holes: Spans[Edge], step: int = SECONDS) -> tuple[tuple[Edge, Edge], ...]:
+    pieces = []
+    holes = merged(holes, step)
     for start, end in spans:
         for hole_start, hole_end in holes:
             if hole_start <= end and hole_end >= start:
@@ -41,9 +39,7 @@ def subtracted(
     return tuple((start, end) for start, end in pieces if start < end + step)
 
 
-def shared(
-    spans: Iterable[tuple[Edge, Edge]], others: Iterable[tuple[Edge, Edge]], step: int = SECONDS
-) -> tuple[tuple[Edge, Edge], ...]:
+def shared(spans: Spans[Edge], others: Spans[Edge], step: int = SECONDS) -> tuple[tuple[Edge, Edge], ...]:
     spans = tuple(spans)
     return subtracted(spans, subtracted(spans, others, step), step)
 

@@ -16,7 +16,7 @@ from recorder.files import limits
 from recorder.files.paths import File
 from recorder.files.tables import read_table
 from recorder.files.writing import write_csv
-from recorder.formats.label_rows import label_named
+from recorder.formats.label_rows import event_at, label_named
 
 EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")
 _HAND_AND_FLOOR_COLUMNS = ("hand_state_left", "hand_state_right", "floor_x", "floor_y", "floor_z", "floor_w")
@@ -43,11 +43,8 @@ def write_timed(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
     """A table in which each of `time_s`, `start_s` and `end_s` gets a UTC twin."""
     twins = {"time_s": "utc", "start_s": "start_utc", "end_s": "end_utc"} if clock.knows_utc else {}
     timed = [index for index, column in enumerate(columns) if column in twins]
-    write_csv(
-        path,
-        [*columns, *(twins[columns[index]] for index in timed)],
-        ([*map(rounded, row), *(clock.utc(float(str(row[index]))) for index in timed)] for row in rows),
-    )
+    cells = ([*map(rounded, row), *(clock.utc(float(str(row[index]))) for index in timed)] for row in rows)
+    write_csv(path, [*columns, *(twins[columns[index]] for index in timed)], cells)
 
 
 def rounded(cell: object) -> object:
@@ -66,19 +63,18 @@ def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
 
     def rows() -> Iterator[list[object]]:
         for frames in blocks:
-            body, is_seen = (np.arange(len(frames)), frames["followed"]), (frames["followed"] != NOBODY)[:, None]
+            body = np.arange(len(frames)), frames["followed"]
+            is_seen = (frames["followed"] != NOBODY)[:, None]
             joints = np.dstack([cells_of(followed_joints(frames)), np.where(is_seen, frames["joint_states"][body], 0)])
             hands = np.where(is_seen, frames["hand_states"][body], 0)
             cells = np.hstack([joints.reshape(len(frames), -1), hands, cells_of(frames["floor"])])
-            for (number, time_s, utc_ns), row in zip(
-                frames[["number", "time_s", "utc_ns"]].tolist(), cells, strict=True
-            ):
+            stamps = frames[["number", "time_s", "utc_ns"]].tolist()
+            for (number, time_s, utc_ns), row in zip(stamps, cells, strict=True):
                 yield [number, round(time_s, 4), *row, *([utc_text(utc_ns / 1e9)] if clock.knows_utc else [])]
 
     names = [f"{joint.name.lower()}_{value}" for joint in Joint for value in ("x", "y", "z", "state")]
-    write_csv(
-        path, ["frame", "time_s", *names, *_HAND_AND_FLOOR_COLUMNS, *(["utc"] if clock.knows_utc else [])], rows()
-    )
+    columns = ["frame", "time_s", *names, *_HAND_AND_FLOOR_COLUMNS]
+    write_csv(path, [*columns, "utc"] if clock.knows_utc else columns, rows())
 
 
 def read_events(path: Path, classes: Classes, frame_count: int, fps: float) -> list[Event]:
@@ -90,5 +86,5 @@ def read_events(path: Path, classes: Classes, frame_count: int, fps: float) -> l
         if not 1 <= start <= end <= frame_count:
             raise row.error(f"frames {start} to {end} are no stretch of the recording's 1 to {frame_count}")
         label = label_named(row.cells["label"], classes) or row.cells["label"].lower()
-        events.append(Event(label, start, end, (start - 1) / fps, (end - 1) / fps))
+        events.append(event_at(label, start, end, fps))
     return events

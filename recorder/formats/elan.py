@@ -17,11 +17,7 @@ from recorder.files.writing import whole_file, xml_text
 
 log = logging.getLogger(__name__)
 
-_SCHEMA = {
-    "VERSION": "3.0",
-    "FORMAT": "3.0",
-    "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
-}
+_SCHEMA = "http://www.mpi.nl/tools/elan/EAFv3.0.xsd"
 _MARKER_MS = 100
 _VOCABULARY = "gestures"
 
@@ -29,16 +25,13 @@ _VOCABULARY = "gestures"
 def write(path: Path, export: Export) -> None:
     labels, details, video = export.labels, export.details, export.video
     document = Eaf(author="smglive")
-    document.adocument |= _SCHEMA
+    document.adocument |= {"VERSION": "3.0", "FORMAT": "3.0", "xsi:noNamespaceSchemaLocation": _SCHEMA}
     document.remove_tier("default")
     lead_ms = round(1000 * video.lead_s(details)) if video else 0
     if video:
         _link(document, path, video.path, max(lead_ms, 0))
-    for key, value in (
-        ("labels", labels.name),
-        ("model_hash", labels.model_hash),
-        ("kind", details.kind.mark or details.kind),
-    ):
+    properties = {"labels": labels.name, "model_hash": labels.model_hash, "kind": details.kind.mark or details.kind}
+    for key, value in properties.items():
         document.add_property(f"smglive.{key}", xml_text(str(value or "")))
 
     document.add_language("und", "http://cdb.iso.org/lg/CDB-00130975-001", "undetermined (und)")
@@ -47,15 +40,8 @@ def write(path: Path, export: Export) -> None:
     for gesture in labels.classes:
         label = xml_text(gesture.label)
         document.add_cv_entry(_VOCABULARY, entries[label], [(label, "und", xml_text(gesture.name))])
-    document.add_linguistic_type(
-        "gesture",
-        param_dict={
-            "LINGUISTIC_TYPE_ID": "gesture",
-            "TIME_ALIGNABLE": "true",
-            "GRAPHIC_REFERENCES": "false",
-            "CONTROLLED_VOCABULARY_REF": _VOCABULARY,
-        },
-    )
+    document.add_linguistic_type("gesture")
+    document.linguistic_types["gesture"]["CONTROLLED_VOCABULARY_REF"] = _VOCABULARY
 
     phases = [(p.start_s, p.end_s, f"{p.name} ({p.condition})" if p.condition else p.name) for p in details.phases]
     tiers = {

@@ -2,6 +2,7 @@
 
 from unicodedata import normalize
 
+from decoder.events import Event
 from recorder.data.classes import Classes
 from recorder.files.tables import Row, parse_number
 
@@ -11,7 +12,8 @@ def frame_span(row: Row, fps: float, frame_count: int, *, first: int = 1, is_eve
 
     An event's `end_s` is the time of its last frame. A stretch of time, such as a phase, stops short of that frame.
     """
-    cells, last = row.cells, frame_count - 1 + first
+    cells = row.cells
+    last = frame_count - 1 + first
     start = row.whole_number("start") if "start" in cells else round(row.number("start_s") * fps) + first
     if "end" in cells:
         end = row.whole_number("end")
@@ -29,9 +31,14 @@ def frame_span(row: Row, fps: float, frame_count: int, *, first: int = 1, is_eve
     return start + 1 - first, end + 1 - first
 
 
+def event_at(label: str, start: int, end: int, fps: float) -> Event:
+    return Event(label, start, end, (start - 1) / fps, (end - 1) / fps)
+
+
 def label_named(text: str, classes: Classes) -> str | None:
     """The label of the class that has this label, or else this number in label files, or else this name."""
-    words, number = _words(text), parse_number(text)
+    words = _words(text)
+    number = parse_number(text)
     for matches in (
         [gesture for gesture in classes if gesture.label == text.lower()],
         [gesture for gesture in classes if gesture.file_id == number],

@@ -7,20 +7,19 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from decoder.events import Event
 from recorder.data.classes import GestureClass
 from recorder.data.details import Details, Kind
-from recorder.data.frames import SENSOR_FPS, Frames, empty_frames
+from recorder.data.frames import SENSOR_FPS, Frames, regular_frames
 from recorder.data.labels import ARCHIVE, LabelSet
 from recorder.data.recording import Recording
-from recorder.data.skeleton import JOINT_COUNT, Joint, JointState
+from recorder.data.skeleton import JOINT_COUNT, Joint
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.files.tables import read_table
-from recorder.formats.label_rows import frame_span, label_named
+from recorder.formats.label_rows import event_at, frame_span, label_named
 from recorder.tracking.cleaning import Metres
 from recorder.tracking.participant import Follower
 
@@ -63,18 +62,15 @@ class PkuFile(Recording):
         return NumberRows(self.skeleton, ROW_WIDTH).frame_count
 
     def raw_frames(self) -> Iterator[Frames]:
-        in_metres, tracker, follower = Metres(self.skeleton), _Tracker(), Follower()
+        in_metres = Metres(self.skeleton)
+        tracker = _Tracker()
+        follower = Follower()
         done = 0
         for values in NumberRows(self.skeleton, ROW_WIDTH).blocks(range(ROW_WIDTH)):
             bodies = in_metres(values.reshape(len(values), _BODIES, JOINT_COUNT, 3))
-            frames = empty_frames(len(bodies))
-            frames["number"] = done + 1 + np.arange(len(bodies))
-            frames["time_s"] = (frames["number"] - 1) / SENSOR_FPS
-            frames["joints"][:, :_BODIES] = bodies
-            frames["joint_states"][:, :_BODIES] = np.isfinite(bodies[..., 0]) * JointState.TRACKED
-            frames["tracking_ids"][:, :_BODIES] = [
-                tracker.identify(places) for places in bodies[:, :, _TORSO].mean(axis=2)
-            ]
+            frames = regular_frames(bodies, SENSOR_FPS, first_number=done + 1)
+            torsos = bodies[:, :, _TORSO].mean(axis=2)
+            frames["tracking_ids"][:, :_BODIES] = [tracker.identify(places) for places in torsos]
             follower.apply(frames)
             done += len(frames)
             yield frames
@@ -87,14 +83,14 @@ class PkuFile(Recording):
         for row in read_table(file, ("class", "start", "end", "confidence"), optional=1):
             if (label := label_named(row.cells["class"], PKU_CLASSES)) is None:
                 raise row.error(f"PKU-MMD's classes run from 1 to {len(PKU_CLASSES)}, not to {row.cells['class'][:40]}")
-            start, end = frame_span(row, SENSOR_FPS, frame_count, first=0)
-            events.append(Event(label, start, end, (start - 1) / SENSOR_FPS, (end - 1) / SENSOR_FPS))
+            events.append(event_at(label, *frame_span(row, SENSOR_FPS, frame_count, first=0), SENSOR_FPS))
         events.sort(key=lambda event: event.start_frame)
         return [LabelSet(ARCHIVE, PKU_CLASSES, tuple(events), reviewed=((1, frame_count),))]
 
     def _label_file(self) -> File | None:
         """The nearest of the same name: a .label beside it, or one under a folder with "label" in its name."""
-        name, folders = self.name.casefold(), self.skeleton.place.parents
+        name = self.name.casefold()
+        folders = self.skeleton.place.parents
         if beside := self.surroundings.files_in(folders[0]).get(f"{name}.label"):
             return beside
         wanted = [name + suffix for suffix in _LABEL_SUFFIXES]
@@ -121,7 +117,8 @@ class _Tracker:
         # From left to right, so that the order of the slots makes no difference.
         slots = sorted(np.flatnonzero(np.isfinite(places[:, 0])).tolist(), key=lambda slot: places[slot, 0])
         self._recent = {key: (place, age + 1) for key, (place, age) in self._recent.items() if age < _REMEMBERED_FRAMES}
-        ids, known = [0] * len(places), list(self._recent)
+        ids = [0] * len(places)
+        known = list(self._recent)
         before = np.array([place for place, _ in self._recent.values()], float).reshape(-1, 3)
         steps_m = np.linalg.norm(places[slots, None] - before, axis=2).clip(max=_LONGEST_STEP_M)
         for body, match in zip(*linear_sum_assignment(steps_m), strict=True):

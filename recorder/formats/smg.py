@@ -10,7 +10,6 @@ from pathlib import PurePosixPath
 import msgspec
 import numpy as np
 
-from decoder.events import Event
 from recorder.data.classes import SMG_CLASSES, Classes, GestureClass
 from recorder.data.details import Condition, Details, Kind, Phase
 from recorder.data.frames import Frames, one_person_frames
@@ -24,7 +23,7 @@ from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.files.tables import Row, read_table
-from recorder.formats.label_rows import frame_span, label_named
+from recorder.formats.label_rows import event_at, frame_span, label_named
 from recorder.tracking.cleaning import Metres, without_frozen
 
 log = logging.getLogger(__name__)
@@ -112,10 +111,10 @@ class SmgSample(Recording):
             if (label := label_named(row.cells["file_id"], classes)) is None:
                 listing = self.class_file or "the SMG class list"
                 raise row.error(f"class {row.cells['file_id'][:40]} is not in {listing}")
-            start, end = frame_span(row, self._fps, self._last_frame)
-            events.append(Event(label, start, end, (start - 1) / self._fps, (end - 1) / self._fps))
+            events.append(event_at(label, *frame_span(row, self._fps, self._last_frame), self._fps))
         events.sort(key=lambda event: (event.start_frame, event.end_frame))
-        name, model_hash = self._origin.get("labels", ARCHIVE), self._origin.get("model_hash", NO_MODEL).lower()
+        name = self._origin.get("labels", ARCHIVE)
+        model_hash = self._origin.get("model_hash", NO_MODEL).lower()
         reviewed = merged(map(self._stretch, self._table("reviewed", ("start", "end"))), FRAMES)
         if model_hash == NO_MODEL:
             whole = ((1, self._last_frame),)

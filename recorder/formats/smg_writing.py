@@ -11,21 +11,12 @@ from numpy.typing import NDArray
 from recorder.data.classes import Classes
 from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
-from recorder.data.skeleton import LEG_JOINTS, JointState
+from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
 from recorder.data.spans import FRAMES, subtracted
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file, write_csv
-from recorder.formats.smg import (
-    CLASS_FILE,
-    ENDINGS,
-    NO_MODEL,
-    POSE_COLUMNS,
-    ROW_WIDTH,
-    episode_of,
-    read_classes,
-    row_at,
-)
+from recorder.formats import smg
 
 _MAX_DEPTH_MM = 4500
 _NEAR_ENOUGH_FRAMES = 0.75
@@ -33,13 +24,13 @@ _BLOCK_ROWS = 4096
 
 
 def files(folder: Path, name: str) -> list[Path]:
-    return [folder / name / f"{name}{ending}" for ending in ENDINGS.values()]
+    return [folder / name / f"{name}{ending}" for ending in smg.ENDINGS.values()]
 
 
 def write(folder: Path, name: str, export: Export) -> None:
     details, labels, clock = export.details, export.labels, export.clock
-    paths = dict(zip(ENDINGS, files(folder, name), strict=True))
-    _share_classes(folder / CLASS_FILE, labels.classes)
+    paths = dict(zip(smg.ENDINGS, files(folder, name), strict=True))
+    _share_classes(folder / smg.CLASS_FILE, labels.classes)
 
     # The skeleton is put in place last, and only a sample that has one reads as a recording.
     with whole_file(paths["skeleton"]) as scratch:
@@ -51,22 +42,19 @@ def write(folder: Path, name: str, export: Export) -> None:
         for stale in paths.values():
             stale.unlink(missing_ok=True)
 
-        row = partial(row_at, fps=details.fps, frame_count=count)
+        row = partial(smg.row_at, fps=details.fps, frame_count=count)
         ids = {gesture.label: gesture.file_id for gesture in labels.classes}
         write_csv(paths["data"], None, [(count, f"{details.fps:g}", _MAX_DEPTH_MM)])
         events = [e for e in labels.events if e.start_frame <= clock.last_number]  # A damaged file may be cut short.
         write_csv(paths["finelabels"], None, [(ids[e.label], row(e.start_s), row(e.end_s)) for e in events])
-        write_csv(
-            paths["origin"],
-            ("key", "value"),
-            [("kind", details.kind), ("labels", labels.name), ("model_hash", labels.model_hash or NO_MODEL)],
-        )
+        origin = {"kind": details.kind, "labels": labels.name, "model_hash": labels.model_hash or smg.NO_MODEL}
+        write_csv(paths["origin"], ("key", "value"), origin.items())
         if labels.model_hash or subtracted([(1, clock.last_number)], labels.reviewed, FRAMES):
             spans = [(row(clock.time_at(first)), row(clock.time_at(last))) for first, last in labels.reviewed]
             write_csv(paths["reviewed"], ("start", "end"), spans)
         with whole_file(paths["details"]) as saved:
             saved.write_bytes(msgspec.json.format(msgspec.json.encode(details)))
-        if episodes := [episode_of(phase, details.fps, count) for phase in details.phases if phase.condition]:
+        if episodes := [smg.episode_of(phase, details.fps, count) for phase in details.phases if phase.condition]:
             write_csv(paths["stress"], ("start", "end", "state"), episodes)
 
 
@@ -74,7 +62,7 @@ def _share_classes(path: Path, classes: Classes) -> None:
     if not path.exists():
         rows = [(c.file_id, c.label, c.name, "yes" if c.micro_gesture else "no") for c in classes]
         write_csv(path, ("id", "label", "name", "micro_gesture"), rows)
-    elif _meanings(read_classes(File(path))) != _meanings(classes):
+    elif _meanings(smg.read_classes(File(path))) != _meanings(classes):
         raise InputError(f"{path} lists other classes than these labels use. Export them to another folder.")
 
 
@@ -89,15 +77,15 @@ def _regular_rows(blocks: Iterable[Frames], fps: float) -> Iterator[NDArray[np.f
     for block in blocks:
         frames = block if last is None else np.concatenate([last, block])
         last = frames[-1:]
-        places, poses = frames["time_s"] * fps, _poses(frames)
+        places = frames["time_s"] * fps
+        poses = _poses(frames)
         stop = int(places[-1] + 0.5) + 1
         for first in range(done, stop, _BLOCK_ROWS):
             wanted = np.arange(first, min(first + _BLOCK_ROWS, stop))
             nearest = np.interp(wanted, places, np.arange(len(places))).round().astype(int)
-            rows = np.zeros((len(wanted), ROW_WIDTH), np.float32)
-            rows[:, POSE_COLUMNS] = np.where(
-                (np.abs(places[nearest] - wanted) < _NEAR_ENOUGH_FRAMES)[:, None], poses[nearest], 0
-            )
+            rows = np.zeros((len(wanted), smg.ROW_WIDTH), np.float32)
+            is_near = np.abs(places[nearest] - wanted) < _NEAR_ENOUGH_FRAMES
+            rows[np.ix_(is_near, smg.POSE_COLUMNS)] = poses[nearest[is_near]]
             yield rows
         done = max(done, stop)
 
@@ -109,8 +97,6 @@ def _poses(frames: Frames) -> NDArray[np.float32]:
     poses = np.nan_to_num(np.dstack([followed_joints(frames), frames["orientations"][body]]))
     poses[frames["followed"] == NOBODY] = 0
     # The layout has no joint states, so legs that the sensor only guessed at are written as missing.
-    states = frames["joint_states"][body]
-    is_guess = np.zeros(states.shape, bool)
-    is_guess[np.ix_(sights_of(frames) != Sight.WHOLE_BODY, LEG_JOINTS)] = True
-    poses[is_guess & (states == JointState.INFERRED)] = 0
+    is_unseen_leg = np.outer(sights_of(frames) != Sight.WHOLE_BODY, np.isin(list(Joint), LEG_JOINTS))
+    poses[is_unseen_leg & (frames["joint_states"][body] == JointState.INFERRED)] = 0
     return poses.reshape(len(frames), -1)
