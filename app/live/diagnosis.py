@@ -27,11 +27,8 @@ def run_checks(model_folder: Path | None, seconds: float) -> list[Check]:
 
 def _python() -> Check:
     versions = {found.name.lower(): found.version for found in distributions()}
-    details = {
-        "system": platform.platform(),
-        "sqlite": sqlite3.sqlite_version,
-        **{name: versions.get(name) for name in _PACKAGES},
-    }
+    details: dict[str, str | None] = {"system": platform.platform(), "sqlite": sqlite3.sqlite_version}
+    details |= {name: versions.get(name) for name in _PACKAGES}
     is_64_bit = sys.maxsize > 2**32
     found = f"{platform.python_version()}, {64 if is_64_bit else 32}-bit"
     return Check("python", is_64_bit, found, "" if is_64_bit else "Install a 64-bit Python 3.11 or newer.", details)

@@ -31,9 +31,7 @@ def has_display() -> bool:
 
 def qt_problem() -> str:
     """What keeps Qt from starting and how to mend it, or nothing."""
-    attempt = subprocess.run(
-        [sys.executable, "-c", _TRY_QT], capture_output=True, text=True, errors="replace", check=False
-    )
+    attempt = subprocess.run([sys.executable, "-c", _TRY_QT], capture_output=True, errors="replace", check=False)
     if not attempt.returncode:
         return ""
     if sys.platform == "linux" and (packages := missing_packages()):

@@ -1,6 +1,7 @@
 """How the capture is doing, in plain words."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -42,18 +43,18 @@ class Health:
 
 
 def health_of(monitor: Monitor) -> Health:
-    source_state, newest = monitor.source.state, monitor.capture.newest
+    source_state = monitor.source.state
+    newest = monitor.capture.newest
     if monitor.capture.failure:
         state, advice = "Capture failed", monitor.capture.failure
     elif source_state != SourceState.FLOWING:
         state, advice = source_state.value, ADVICE[source_state]
     else:
         state, advice = view_of(newest)
-    delay_s = _LOOK_AHEAD_S
-    delay_s += max(float(newest["time_s"][0]) - monitor.take.labelled_s, 0) if len(newest) else 0.0
-    return Health(
-        state, advice, state == "Tracking", monitor.frame_rate(), monitor.dropped, monitor.labeller.skipped, delay_s
-    )
+    behind_s = max(float(newest["time_s"][0]) - monitor.take.labelled_s, 0) if len(newest) else 0.0
+    delay_s = _LOOK_AHEAD_S + behind_s
+    is_well = state == "Tracking"
+    return Health(state, advice, is_well, monitor.frame_rate(), monitor.dropped, monitor.labeller.skipped, delay_s)
 
 
 def view_of(newest: Frames) -> tuple[str, str]:
@@ -77,11 +78,7 @@ def view_of(newest: Frames) -> tuple[str, str]:
 
 def disk_text(writer: SessionWriter) -> str:
     try:
-        size = sum(
-            path.stat().st_size
-            for path in (writer.path, writer.path.with_name(f"{writer.path.name}-wal"))
-            if path.exists()
-        )
+        size = sum(path.stat().st_size for path in (writer.path, Path(f"{writer.path}-wal")) if path.exists())
         free = free_bytes(writer.path)
     except (OSError, StopIteration):
         return "disk not reachable"

@@ -14,17 +14,24 @@ from recorder.live.ring import RingReader
 
 _MOST_FAILURES_IN_A_ROW = 3
 _RECOVERED_FRAMES = 30
+_UNAFFECTED = "Recording is not affected"
 
 
 class Labeller:
-    """Labels each take with a fresh pipeline. A failure costs labels, never frames."""
+    """Labels each take with a fresh pipeline. A failure costs labels, never frames.
+
+    The monitor appends to `takes` and this thread pops them. Every other field is set by this thread alone.
+    """
 
     def __init__(
         self, model: Model, reader: RingReader, problems: queue.SimpleQueue[str], repeat: Iterable[Interruption] = ()
     ) -> None:
         self.takes: deque[Take] = deque()  # Those still to begin.
         self.has_given_up = False
-        self._model, self._reader, self._problems, self._repeat = model, reader, problems, list(repeat)
+        self._model = model
+        self._reader = reader
+        self._problems = problems
+        self._repeat = list(repeat)
         self._failures = self._good_frames = 0
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="pipeline", daemon=True)
@@ -66,8 +73,10 @@ class Labeller:
             self._reader.closed = True
 
     def _begin(self, take: Take) -> None:
-        self._take, self._pipeline = take, Pipeline(self._model, take.stress)
-        self._failures, self.has_given_up = 0, False
+        self._take = take
+        self._pipeline = Pipeline(self._model, take.stress)
+        self._failures = 0
+        self.has_given_up = False
         self._label(take.backlog)
 
     def _end(self) -> None:
@@ -90,7 +99,8 @@ class Labeller:
             self._recover(error, first, last)
         else:
             self._good_frames += len(frames)
-        take.labelled_frame, take.labelled_s = last, float(frames["time_s"][-1])
+        take.labelled_frame = last
+        take.labelled_s = float(frames["time_s"][-1])
         if take.writer:
             take.writer.labelled_frame = last
 
@@ -113,17 +123,13 @@ class Labeller:
         self._pipeline.restart()
         self._note(Interruption(first, last, restarted=True))
         if self._failures < _MOST_FAILURES_IN_A_ROW:
-            self._problems.put(
-                f"Labelling failed at frame {first} and has restarted: {error!r}. Recording is not affected."
-            )
+            self._problems.put(f"Labelling failed at frame {first} and has restarted: {error!r}. {_UNAFFECTED}.")
         else:
             self._give_up(error)
 
     def _give_up(self, error: Exception) -> None:
         self.has_given_up = True
-        self._problems.put(
-            f"Labelling has stopped: {error!r}. Recording is not affected, and can be analysed afterwards."
-        )
+        self._problems.put(f"Labelling has stopped: {error!r}. {_UNAFFECTED}, and can be analysed afterwards.")
 
     def _note(self, interruption: Interruption) -> None:
         if self._take.writer:

@@ -50,13 +50,16 @@ class Monitor:
         ring_frames: int = RING_FRAMES,
     ) -> None:
         """A replay keeps the recording's own participant and phases, and repeats its `interruptions`."""
-        self.source, self.model, self.options = source, model, options
+        self.source = source
+        self.model = model
+        self.options = options
         self.notices: queue.SimpleQueue[str] = queue.SimpleQueue()
         self.has_failed = False
         self._problems: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._reported: set[object] = set()
         self._ring = RingBuffer(ring_frames)
-        self._seconds, self._started_s = seconds, math.inf
+        self._seconds = seconds
+        self._started_s = math.inf
         self.is_stopped = False
         self._switching = threading.Lock()  # The window starts and stops it in the background.
         self._counts: deque[tuple[float, int]] = deque()
@@ -98,7 +101,8 @@ class Monitor:
 
     def frame_rate(self) -> float:
         """Over the last two seconds in which it was asked for."""
-        now_s, counts = time.monotonic(), self._counts
+        now_s = time.monotonic()
+        counts = self._counts
         counts.append((now_s, self._ring.written))
         while len(counts) > 2 and now_s - counts[1][0] > _RATE_WINDOW_S:
             counts.popleft()
@@ -162,7 +166,8 @@ class Monitor:
 
     def _baseline_before(self, take: Take, cut_s: float) -> EarlierBaseline | None:
         """A baseline stays behind in the failed file, so the rescued one takes its counts along."""
-        earlier, spans = take.details.earlier_baseline, shared(take.details.baseline_spans, [(0.0, cut_s)])
+        earlier = take.details.earlier_baseline
+        spans = shared(take.details.baseline_spans, [(0.0, cut_s)])
         if not spans:
             return earlier
         labels = self._live_labels(take.events)
@@ -176,13 +181,8 @@ class Monitor:
         return Details(self.source.kind, self.source.fps, participant, notes)
 
     def _begin_take(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
-        self.take = Take(
-            self._ring.written,
-            backlog,
-            details,
-            self.options.trace(self.model.classes, self.model.hash, details),
-            writer,
-        )
+        stress = self.options.trace(self.model.classes, self.model.hash, details)
+        self.take = Take(self._ring.written, backlog, details, stress, writer)
         self.labeller.takes.append(self.take)
 
     def _end_take(self) -> None:
@@ -197,9 +197,7 @@ class Monitor:
 
 def _after(details: Details, cut_s: float) -> Details:
     """The markers and phases from `cut_s` on, with that as time 0."""
-    markers = tuple(
-        replace(marker, time_s=marker.time_s - cut_s) for marker in details.markers if marker.time_s >= cut_s
-    )
+    markers = tuple(replace(one, time_s=one.time_s - cut_s) for one in details.markers if one.time_s >= cut_s)
     phases = tuple(
         replace(phase, start_s=max(phase.start_s - cut_s, 0.0), end_s=phase.end_s - cut_s)
         for phase in details.phases

@@ -75,9 +75,10 @@ def sessions_of(participant: str, folder: Path) -> list[Path]:
 
 def replay_monitor(recording: Recording, model: Model, options: StressOptions, speed: float) -> Monitor:
     """With the model that labelled a session live, the replay repeats exactly what that pipeline was given."""
-    details, blocks, interruptions = recording.details(), recording.frames, []
-    if any(labels.role == Role.LIVE and labels.author == model.hash for labels in recording.label_sets()):
-        blocks, interruptions = recording.raw_frames, recording.interruptions()
+    details = recording.details()
+    is_same_model = any(labels.role == Role.LIVE and labels.author == model.hash for labels in recording.label_sets())
+    blocks = recording.raw_frames if is_same_model else recording.frames
+    interruptions = recording.interruptions() if is_same_model else []
     next(blocks(), None)
     if options.baseline:
         options.require_within(recording.origin, clock_of(recording).duration_s)

@@ -47,13 +47,8 @@ def check_kinect(seconds: float) -> Iterator[Check]:
     silent_s = time.time() - frames["utc_ns"].max(initial=0) / 1e9
     is_there = bool(len(frames)) or source.state == SourceState.NO_FRAMES
     details = {"last_state": source.state, "last_error": source.last_error, "listened_s": seconds}
-    yield Check(
-        "sensor",
-        is_there,
-        "available" if is_there else "no sensor",
-        "" if is_there else f"{ADVICE[SourceState.NO_SENSOR]} {_SET_UP}",
-        details,
-    )
+    mend = "" if is_there else f"{ADVICE[SourceState.NO_SENSOR]} {_SET_UP}"
+    yield Check("sensor", is_there, "available" if is_there else "no sensor", mend, details)
     if len(frames) < 2:
         mend = f"{ADVICE[SourceState.NO_FRAMES]} {_SET_UP}"
         yield Check("frames", False, "no frames", mend) if is_there else Check("frames", None)
@@ -96,7 +91,8 @@ def _body(frames: Frames) -> Check:
     seen = frames[frames["followed"] != NOBODY]
     if not len(seen):
         return Check("body", False, *view_of(frames[-1:]))
-    joints, body = followed_joints(seen), (np.arange(len(seen)), seen["followed"])
+    joints = followed_joints(seen)
+    body = np.arange(len(seen)), seen["followed"]
     details = {
         "tracked_share": len(seen) / len(frames),
         "tracking_ids": [str(tracking_id) for tracking_id in np.unique(frames["tracking_ids"]) if tracking_id],

@@ -12,7 +12,10 @@ from recorder.session.writer import SessionWriter
 
 @dataclass
 class Take:
-    """Threads only append to its lists or replace its fields, so a view can read it at any time."""
+    """`details` changes under the capture's mutex, and the fields from `events` on belong to the pipeline's thread.
+
+    Both only append to a list or replace a field, so a view can read it at any time.
+    """
 
     position: int  # In the ring buffer, of the first frame after `backlog`.
     backlog: Frames

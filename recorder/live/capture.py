@@ -11,25 +11,24 @@ from recorder.live.sources import Source, SourceState
 from recorder.tracking.participant import Follower
 
 _STALE_S = 0.25
+Announce = Callable[[float, str], None]
 
 
 class Capture:
-    """Hold `mutex` to act between two frames."""
+    """Any thread may read its fields. Others than its own hold `mutex` to change anything, between two frames."""
 
     def __init__(
-        self,
-        source: Source,
-        ring: RingBuffer,
-        follower: Follower | None,
-        announce: Callable[[float, str], None],
-        until_s: float,
+        self, source: Source, ring: RingBuffer, follower: Follower | None, announce: Announce, until_s: float
     ) -> None:
-        self.source, self.follower = source, follower
+        self.source = source
+        self.follower = follower
         self.mutex = threading.RLock()
         self.newest = empty_frames(0)
         self.failure = ""
         self.has_ended = False
-        self._ring, self._announce, self._until_s = ring, announce, until_s
+        self._ring = ring
+        self._announce = announce
+        self._until_s = until_s
         self._origin: tuple[int, float] | None = (1, 0.0)
         self._arrived_s = time.perf_counter()
         self._stop = threading.Event()
@@ -45,11 +44,12 @@ class Capture:
 
     def now_s(self) -> float:
         """The recording's time, which runs on by the host's clock while no frames come."""
-        newest, silent_s = self.newest, time.perf_counter() - self._arrived_s
+        newest = self.newest
+        silent_s = time.perf_counter() - self._arrived_s
         if not len(newest):
             return 0.0
         is_interrupted = silent_s > _STALE_S and not self.source.can_wait
-        return float(newest["time_s"][0]) + is_interrupted * silent_s
+        return float(newest["time_s"][0]) + (silent_s if is_interrupted else 0.0)
 
     def count_afresh(self, backlog: Frames) -> Frames:
         """Make the first of `backlog`, or else the next frame, frame 1 at time 0. Returns `backlog` so counted."""
@@ -88,7 +88,8 @@ class Capture:
             if self.follower and self.source.can_wait:
                 frames["utc_ns"] = time.time_ns()
             self._ring.write(frames)
-            self.newest, self._arrived_s = frames[-1:], time.perf_counter()
+            self.newest = frames[-1:]
+            self._arrived_s = time.perf_counter()
             for time_s, text in announcements:
                 self._announce(time_s - self._origin[1], text)
 

@@ -41,6 +41,8 @@ class RingBuffer:
 
 
 class RingReader:
+    """One thread reads through it and sets its fields. Any may look at them, and set `has_news`."""
+
     def __init__(self, ring: RingBuffer) -> None:
         self._ring = ring
         self.position = ring.written

@@ -26,7 +26,7 @@ class Source(Protocol):
     name: str
     fps: float
     can_wait: bool  # A file waits for slow readers. A sensor can't.
-    state: SourceState
+    state: SourceState  # This and `dropped` are set by the capture thread, and read by any.
     dropped: int
 
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:

@@ -100,7 +100,7 @@ def opened(file: File, *, writing: bool = False, leaving_log: bool = False) -> I
     try:
         with closing(_unzipped(file) if file.inside else _connected(file, writing, leaving_log)) as database, database:
             database.execute("PRAGMA trusted_schema = OFF")
-            database.execute(f"PRAGMA query_only = {int(not writing)}")
+            database.execute(f"PRAGMA query_only = {'OFF' if writing else 'ON'}")
             database.text_factory = lambda text: text.decode(errors="replace")
             if writing:
                 database.execute("BEGIN IMMEDIATE")
@@ -146,9 +146,9 @@ def _read_only(path: Path) -> str:
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     # The empty authority keeps a Windows share's server in the path, where SQLite wants it.
     uri = path.resolve().as_uri()
-    return sqlite3.connect(
-        f"{uri if uri.startswith('file:///') else uri.replace('file://', 'file:////')}?{mode}", uri=True
-    )
+    if not uri.startswith("file:///"):
+        uri = uri.replace("file://", "file:////")
+    return sqlite3.connect(f"{uri}?{mode}", uri=True)
 
 
 def _header(database: sqlite3.Connection) -> tuple[int, int]:
@@ -161,9 +161,8 @@ def _check(file: File, application_id: int, version: int) -> None:
     if application_id != APPLICATION_ID:
         raise _not_a_session(file)
     if version > FORMAT_VERSION:
-        raise InputError(
-            f"{file} was written by a newer smglive, in session format {version}. Upgrade smglive to open it."
-        )
+        cure = "Upgrade smglive to open it."
+        raise InputError(f"{file} was written by a newer smglive, in session format {version}. {cure}")
 
 
 def _not_a_session(file: File) -> InputError:

@@ -90,9 +90,8 @@ class Session(Recording):
         with self.opened() as database:
             # The view goes by the stated rate, which may be too high.
             longest_s = 1.5 / rows.frame_rate(database)
-            return database.execute(
-                "SELECT start_s, end_s FROM gaps WHERE end_s - start_s > ?", (longest_s,)
-            ).fetchall()
+            gaps = database.execute("SELECT start_s, end_s FROM gaps WHERE end_s - start_s > ?", (longest_s,))
+            return gaps.fetchall()
 
     def ended_cleanly(self) -> bool:
         with self.opened() as database:

@@ -26,7 +26,8 @@ _FEWEST_STEPS, _SAMPLED_STEPS = 5, 1000  # Between frames, to tell their rate by
 def insert_frames(database: sqlite3.Connection, frames: Frames) -> None:
     rows = [(*row, floor.tobytes()) for row, floor in zip(frames[_FRAME_FIELDS].tolist(), frames["floor"], strict=True)]
     insert(database, "frames", rows)
-    ids, blobs = frames["tracking_ids"], [frames[field] for field in BODY_BLOBS]
+    ids = frames["tracking_ids"]
+    blobs = [frames[field] for field in BODY_BLOBS]
     bodies = [
         (rows[index][0], slot, str(ids[index, slot]), *(blob[index, slot].tobytes() for blob in blobs))
         for index, slot in np.argwhere(ids).tolist()
@@ -43,9 +44,8 @@ def select_frames(database: sqlite3.Connection, first: int, count: int) -> Frame
     for field, column in zip(_FRAME_FIELDS, columns, strict=True):
         frames[field] = column
     frames["floor"] = np.frombuffer(b"".join(floors), "<f4").reshape(len(rows), 4)
-    if bodies := database.execute(
-        "SELECT * FROM bodies WHERE frame BETWEEN ? AND ?", (rows[0][0], rows[-1][0])
-    ).fetchall():
+    bodies = database.execute("SELECT * FROM bodies WHERE frame BETWEEN ? AND ?", (rows[0][0], rows[-1][0])).fetchall()
+    if bodies:
         numbers, slots, ids, *blobs = zip(*bodies, strict=True)
         where = np.searchsorted(frames["number"], numbers), np.array(slots)
         frames["tracking_ids"][where] = np.array([int(text) for text in ids], np.uint64)
@@ -56,9 +56,8 @@ def select_frames(database: sqlite3.Connection, first: int, count: int) -> Frame
 
 
 def store_info(database: sqlite3.Connection, **values: str) -> None:
-    database.executemany(
-        "INSERT OR REPLACE INTO info VALUES (?, ?)", zip(values, map(storable, values.values()), strict=True)
-    )
+    rows = [(key, storable(value)) for key, value in values.items()]
+    database.executemany("INSERT OR REPLACE INTO info VALUES (?, ?)", rows)
 
 
 def insert(database: sqlite3.Connection, table: str, rows: Sequence[Row]) -> None:
@@ -93,16 +92,13 @@ def select_details(database: sqlite3.Connection) -> Details:
     (last_s,) = database.execute("SELECT time_s FROM frames ORDER BY number DESC LIMIT 1").fetchone() or (0.0,)
     # A phase that a crash left open lasts to the last frame.
     phases = tuple(
-        Phase(
-            name, start_s, max(last_s, start_s) if end_s is None else end_s, Condition(condition) if condition else None
-        )
-        for name, start_s, end_s, condition in database.execute("SELECT * FROM phases ORDER BY start_s, rowid")
+        Phase(name, start_s, max(last_s, start_s) if end_s is None else end_s, Condition(state) if state else None)
+        for name, start_s, end_s, state in database.execute("SELECT * FROM phases ORDER BY start_s, rowid")
     )
     markers = tuple(Marker(*row) for row in database.execute("SELECT * FROM markers ORDER BY time_s, rowid"))
     earlier = msgspec.json.decode(info["earlier_baseline"], type=EarlierBaseline | None)
-    return Details(
-        Kind(info["kind"]), frame_rate(database), info["participant"], info["notes"], markers, phases, earlier
-    )
+    fps = frame_rate(database)
+    return Details(Kind(info["kind"]), fps, info["participant"], info["notes"], markers, phases, earlier)
 
 
 def frame_rate(database: sqlite3.Connection) -> float:

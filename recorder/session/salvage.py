@@ -3,7 +3,6 @@
 import sqlite3
 import weakref
 from contextlib import suppress
-from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -12,11 +11,12 @@ from recorder.data.classes import Classes
 from recorder.data.details import Condition, EarlierBaseline, Kind
 from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, SENSOR_FPS
 from recorder.data.labels import Role
+from recorder.data.spans import FRAMES, subtracted
 from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 from recorder.files.paths import File
 from recorder.session.database import blank_session, has_log, opened, version_of
 from recorder.session.pages import leaf_rows
-from recorder.session.rows import BODY_BLOBS
+from recorder.session.rows import BODY_BLOBS, insert
 
 _PAGE_BYTES = 4096
 _MOST_LOST_IN_A_ROW = 2000
@@ -163,8 +163,7 @@ def _copy_frames(contents: bytes, copy: sqlite3.Connection) -> list[str]:
         copy.execute(f"DELETE FROM frames WHERE number IN ({unsound})")
     _delete_unsound(copy, "bodies")
 
-    numbers = [0, *(number for (number,) in copy.execute("SELECT number FROM frames ORDER BY number")), last + 1]
-    spans = [(before + 1, after - 1) for before, after in pairwise(numbers) if after - before > 1]
+    spans = subtracted([(1, last)], copy.execute("SELECT number, number FROM frames"), FRAMES)
     named = [f"frame {first}" if first == last else f"frames {first}-{last}" for first, last in spans]
     losses = [*named[:_MOST_NAMED], *([f"{len(named) - _MOST_NAMED} more stretches"] if named[_MOST_NAMED:] else [])]
     if lost_bodies and not losses:
@@ -179,7 +178,7 @@ def _copy_table(source: sqlite3.Connection, copy: sqlite3.Connection, table: str
     rows, is_whole = _readable_rows(source, table)
     for row in rows:
         try:
-            copy.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+            insert(copy, table, [row])
         except sqlite3.Error:
             is_whole = False
     return not _delete_unsound(copy, table) and is_whole

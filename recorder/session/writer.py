@@ -1,5 +1,6 @@
 """Writing a session on a thread of its own, so that nothing else can cost it a frame."""
 
+import math
 import os
 import queue
 import shutil
@@ -47,9 +48,8 @@ def new_session(path: Path, details: Details, label_sets: Iterable[LabelSet], so
             "Free some space or choose another disk."
         )
     with closing(blank_session()) as contents:
-        rows.store_info(
-            contents, source=source_name, smglive_version=version("smglive"), created_utc=utc_text(time.time())
-        )
+        now = utc_text(time.time())
+        rows.store_info(contents, source=source_name, smglive_version=version("smglive"), created_utc=now)
         rows.add_details(contents, details)
         for labels in label_sets:
             label_rows.insert_set(contents, labels)
@@ -62,7 +62,10 @@ def mark_ended(database: sqlite3.Connection) -> None:
 
 
 class SessionWriter:
-    """Takes frames straight from the ring buffer, and everything else from a queue."""
+    """Takes frames straight from the ring buffer, and everything else from a queue.
+
+    Its own thread alone uses the database and sets the fields, unless they say otherwise. Any thread may read them.
+    """
 
     def __init__(self, path: Path, database: sqlite3.Connection, reader: RingReader, backlog: Frames) -> None:
         self.path = path
@@ -71,10 +74,11 @@ class SessionWriter:
         self.failure = ""
         self.frames_saved = 0
         self.labelled_frame = 0  # Set by the pipeline, once that frame's events are queued.
-        self._database, self._reader = database, reader
+        self._database = database
+        self._reader = reader
         self._unsaved = [backlog]
         self._changes: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
-        self._end_position: int | None = None
+        self._end_position: float = math.inf  # Set by the controlling thread.
         self._labels_done = threading.Event()
         self._thread = threading.Thread(target=self._run, name="session writer")
         self._thread.start()
@@ -147,9 +151,9 @@ class SessionWriter:
 
     def _write_frames(self) -> None:
         commit_due = checkpoint_due = time.monotonic()
-        while self._end_position is None or self._reader.position < self._end_position:
+        while self._reader.position < self._end_position:
             frames = self._reader.read(timeout_s=0.05)
-            beyond = 0 if self._end_position is None else max(self._reader.position - self._end_position, 0)
+            beyond = int(max(self._reader.position - self._end_position, 0))
             self._unsaved.append(frames[: max(len(frames) - beyond, 0)])
             now = time.monotonic()
             if now >= commit_due or sum(map(len, self._unsaved)) >= _BATCH_FRAMES:

@@ -1,7 +1,6 @@
 """Find how a file's axes lie, from the bodies in it. The limits are measured in docs/tracking.md."""
 
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,15 +30,11 @@ class Axes:
     signs: tuple[int, ...] = (1, 1, 1)
 
     def __str__(self) -> str:
-        return ", ".join(
-            ("-" if sign < 0 else "") + "xyz"[axis] for axis, sign in zip(self.order, self.signs, strict=True)
-        )
+        names = ("xyz"[axis] for axis in self.order)
+        return ", ".join(f"-{name}" if sign < 0 else name for name, sign in zip(names, self.signs, strict=True))
 
     def applied_to(self, positions: Poses) -> Poses:
         return positions if self == KINECT_AXES else positions[..., self.order] * np.array(self.signs, np.float32)
-
-    def mirrored(self) -> Self:
-        return replace(self, signs=(-self.signs[_X], *self.signs[_Y:]))
 
 
 KINECT_AXES = Axes()
@@ -64,7 +59,7 @@ def axes_of(poses: Poses, file: File) -> Axes | None:
     reaches_m = [reach_ahead(pose, True)[1] for pose in np.ascontiguousarray(poses)]
     least_m, usual_m = np.percentile(reaches_m, (10, 50))
     if least_m < -CLEAR_REACH_M and usual_m < 0:
-        return axes.mirrored()
+        return replace(axes, signs=(-axes.signs[_X], *axes.signs[_Y:]))
     # A back that is really turned. It takes nearly every pose, since arms held behind the back look the same.
     if least_m > CLEAR_REACH_M:
         return axes

@@ -70,9 +70,8 @@ class Metres:
         for unit in _UNITS_PER_METRE:
             if _TORSO_M[0] < torso / unit < _TORSO_M[1]:
                 return unit
-        raise InputError(
-            f"{self._file}: the torso is {torso:.3g} long, which is not in metres, centimetres or millimetres."
-        )
+        units = "metres, centimetres or millimetres"
+        raise InputError(f"{self._file}: the torso is {torso:.3g} long, which is not in {units}.")
 
 
 def without_frozen(blocks: Iterable[Frames]) -> Iterator[Frames]:

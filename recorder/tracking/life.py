@@ -1,6 +1,7 @@
 """Tell a person from furniture, which the sensor also tracks. The limits are measured in docs/tracking.md."""
 
 import numpy as np
+from numpy.linalg import norm
 from numpy.typing import NDArray
 
 from recorder.data.skeleton import Joint
@@ -22,7 +23,7 @@ Floats = NDArray[np.float32]
 
 
 def bones_of(joints: Floats) -> Floats:
-    return _lengths(joints[..., _BUILD_TO, :] - joints[..., _BUILD_FROM, :])
+    return np.asarray(norm(joints[..., _BUILD_TO, :] - joints[..., _BUILD_FROM, :], axis=-1))
 
 
 def is_misshapen(bones: Floats) -> NDArray[np.bool_]:
@@ -62,7 +63,7 @@ class Life:
             return
         self._is_suspect = bool(is_misshapen(bones)) or time_s - self.first_seen_s > _LONGEST_STILLNESS_S
         self._frames += 1
-        step_m = float(np.median(_lengths(np.nan_to_num(joints - self._last_joints)[_TRUNK])))
+        step_m = float(np.median(norm(np.nan_to_num(joints - self._last_joints)[_TRUNK], axis=-1)))
         self._jitter_m += (step_m - self._jitter_m) / self._frames
         self._last_joints = joints.copy()
         self._pose = blended(self._pose, joints, min(self._frames, _SMOOTHING_FRAMES))
@@ -72,13 +73,8 @@ class Life:
         # Noise moves joints one at a time, while a person moves the whole trunk, or an elbow with its wrist.
         shifts = np.nan_to_num(self._pose - self._first_pose)
         sway = np.median(shifts[_TRUNK], axis=0)
-        bends_m = _lengths(shifts - sway)
+        bends_m = norm(shifts - sway, axis=-1)
         least_sway_m = self._jitter_m + (_DOUBT * _SWAY_M if self._is_suspect else _SWAY_M)
         self.has_gestured |= bool((bends_m[_ARMS] - self._jitter_m > _GESTURE_M).all(axis=1).any())
-        self.has_moved |= self.has_gestured or bool(_lengths(sway) > least_sway_m)
+        self.has_moved |= self.has_gestured or bool(norm(sway, axis=-1) > least_sway_m)
         self.has_bent |= self.has_gestured or bool(np.median(bends_m) > _BEND_M)
-
-
-def _lengths(vectors: Floats) -> Floats:
-    lengths: Floats = np.linalg.norm(vectors, axis=-1)
-    return lengths

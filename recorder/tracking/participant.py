@@ -28,7 +28,8 @@ class _Person:
 
     def observe(self, joints: Floats, time_s: float) -> None:
         self.frames += 1
-        self.place, self.seen_s = joints[Joint.SPINE_MID].copy(), time_s
+        self.place = joints[Joint.SPINE_MID].copy()
+        self.seen_s = time_s
         count = min(self.frames, _HOME_FRAMES)
         self.bones = blended(self.bones, bones_of(joints), count)
         self.home = self.home + (self.place - self.home) / np.float32(count)
@@ -60,9 +61,8 @@ class Follower:
     def apply(self, frames: Frames) -> list[tuple[float, str]]:
         """Set `followed`. Returns each change of tracking ID, as its time and words for the user."""
         announcements = []
-        for index, (ids, time_s) in enumerate(
-            zip(frames["tracking_ids"].tolist(), frames["time_s"].tolist(), strict=True)
-        ):
+        for index, ids in enumerate(frames["tracking_ids"].tolist()):
+            time_s = float(frames["time_s"][index])
             present = self._observe(ids, frames["joints"][index], time_s)
             if not self._is_chosen:
                 self._pick(present, time_s)
@@ -119,11 +119,13 @@ class Follower:
         returned = [key for key, person in present.items() if lost and self._is_same(lost, person, time_s)]
         if lost and len(returned) == 1:
             newcomer = present[returned[0]]
-            lost.place, lost.seen_s = newcomer.place, time_s
+            lost.place = newcomer.place
+            lost.seen_s = time_s
             if not lost.life.has_moved:
                 lost.life = newcomer.life  # Or the step from one fit to the next would pass for a movement.
             self._people[returned[0]] = present[returned[0]] = self._people.pop(self.tracking_id)
-            self.tracking_id, self._announcement = returned[0], "Found the participant again"
+            self.tracking_id = returned[0]
+            self._announcement = "Found the participant again"
 
     def _is_same(self, lost: _Person, newcomer: _Person, time_s: float) -> bool:
         if newcomer.is_bystander or newcomer.frames < _MEASURING_FRAMES:

@@ -1,7 +1,5 @@
 """How much of the participant a frame shows. This is the one rule for "seen" and "legs seen"."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 
 import numpy as np

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from recorder.data.frames import BODY_SLOTS, Frames, empty_frames
-from recorder.data.skeleton import JOINT_COUNT
+from recorder.data.skeleton import JOINT_COUNT, JointState
 
 _JOINT = np.dtype([("type", "<i4"), ("position", "<f4", (3,)), ("state", "<i4")])
 _ORIENTATION = np.dtype([("type", "<i4"), ("quaternion", "<f4", (4,))])
@@ -47,7 +47,8 @@ class Connection:
             with suppress(*self.errors):
                 self._reader.UnsubscribeFrameArrived(self._handle)
         self._hold_bodies()
-        self._bodies, self._reader, self._handle = [], None, None
+        self._bodies = []
+        self._reader = self._handle = None
         if self._sensor is not None:
             with suppress(*self.errors):
                 self._sensor.Close()
@@ -68,7 +69,8 @@ class Connection:
         frames = empty_frames(1)
         event = self._reader.GetFrameArrivedEventData(self._handle)  # This is what re-arms the handle.
         frame = event.FrameReference.AcquireFrame()
-        frames["sensor_ticks"], plane = frame.RelativeTime, frame.FloorClipPlane
+        frames["sensor_ticks"] = frame.RelativeTime
+        plane = frame.FloorClipPlane
         frame.GetAndRefreshBodyData(BODY_SLOTS, self._slots)
         del frame  # The sensor delivers no new frame while this one is held.
         if math.isclose(math.hypot(plane.x, plane.y, plane.z), 1, abs_tol=0.01):
@@ -90,6 +92,6 @@ class Connection:
         is_real = np.isfinite(joints["position"]).all(axis=1) & (joints["position"][:, 2] > 0)
         frame["tracking_ids"][slot] = body.TrackingId
         frame["joints"][slot] = np.where(is_real[:, None], joints["position"], np.nan)
-        frame["joint_states"][slot] = joints["state"] * is_real
+        frame["joint_states"][slot] = np.where(is_real, joints["state"], JointState.NOT_TRACKED)
         frame["orientations"][slot] = np.frombuffer(self._orientations, _ORIENTATION)["quaternion"]
         frame["hand_states"][slot] = body.HandLeftState, body.HandRightState

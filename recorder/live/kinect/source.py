@@ -43,9 +43,13 @@ class SensorClock:
 
 
 class KinectSource:
+    kind = Kind.KINECT
+    name = "Kinect V2"
+    fps = SENSOR_FPS
+    can_wait = False
+
     def __init__(self) -> None:
         self._declarations = load_declarations()
-        self.kind, self.name, self.fps, self.can_wait = Kind.KINECT, "Kinect V2", SENSOR_FPS, False
         self.state = SourceState.STARTING
         self.dropped = self.repeats = self.delivered = 0
         self._steps: Counter[int] = Counter()  # How often the clock advanced by so many thirtieths of a second.
@@ -62,7 +66,8 @@ class KinectSource:
                 connection.open()
                 yield from self._receive(connection, stop)
             except connection.errors as error:
-                self.state, self.last_error = SourceState.NO_SENSOR, _described(error)
+                self.state = SourceState.NO_SENSOR
+                self.last_error = _described(error)
             finally:
                 connection.close()
             stop.wait(_RETRY_S)
@@ -92,7 +97,9 @@ class KinectSource:
             self._count(step_s)
             self.state = SourceState.FLOWING
             alive_s = host_s
-            frames["number"], frames["time_s"], frames["utc_ns"] = self.delivered, self.clock.time_s, utc_ns
+            frames["number"] = self.delivered
+            frames["time_s"] = self.clock.time_s
+            frames["utc_ns"] = utc_ns
             yield frames
 
     def _count(self, step_s: float) -> None:
