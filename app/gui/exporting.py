@@ -95,8 +95,8 @@ class Exporting:
         def report(outcome: Outcome) -> None:
             count = len(outcome.result["exported"])
             done = f"{count} of {count + len(outcome.failures)} recordings were read for {path}."
-            warnings = [f"Left out: {failure}" for failure in outcome.failures] + [note.text for note in outcome.notes]
-            if warnings:
+            notes = [note.text for note in reversed(outcome.notes)]  # The last, of mixed models, matters most.
+            if warnings := [*notes[:1], *(f"Left out: {failure}" for failure in outcome.failures), *notes[1:]]:
                 self._jobs.complain(f"{done} {listed(warnings, 4, ' ')}")
             else:
                 self._tell(done)

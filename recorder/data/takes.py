@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 
+from recorder.data.details import Kind
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.labels import LabelSet, Role
 from recorder.data.recording import Recording
@@ -55,11 +56,15 @@ class Take:
 
     @cached_property
     def _opening(self) -> set[int]:
-        readings = (self.recording.raw_frames(), self.recording.frames())
+        readings = [self.recording.raw_frames()]
+        if self.recording.follow_corrections():
+            readings.append(self.recording.frames())
         return {hash(pose) for blocks in readings for pose in islice(_poses(blocks), _OPENING_FRAMES)}
 
     @cached_property
     def _start_ns(self) -> int:
+        if self.recording.details().kind == Kind.ARCHIVE:
+            return 0  # It has no time of day, and its first block is slow to read.
         return next((int(frames["utc_ns"][0]) for frames in self.recording.raw_frames()), 0)
 
     def _worth(self) -> tuple[int, ...]:
