@@ -17,6 +17,12 @@ from recorder.errors import InputError
 class SesCodeError(InputError):
     """A recording's states are codes, and nobody has said which of them is SES."""
 
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} codes the states as 1 and 2, and which is SES is not published. "
+            "Ask SMG's authors, then give it as --ses-code."
+        )
+
 
 class Interruption(NamedTuple):
     """Frames that the live pipeline never labelled."""

@@ -129,10 +129,7 @@ class SmgSample(Recording):
         phases = []
         for row in self._table("tflabels_new", ("episode", "start", "end", "code")):
             if ses_code is None:
-                raise SesCodeError(
-                    f"{row.file} codes the states as 1 and 2, and which is SES is not published. "
-                    "Ask SMG's authors, then give it as --ses-code."
-                )
+                raise SesCodeError(row.file)
             if (code := row.whole_number("code") % 10) not in (1, 2):
                 raise row.error(f"the code should end in 1 or 2, not {code}")
             phases.append(self._phase(*self._stretch(row), Condition.SES if code == ses_code else Condition.NES))

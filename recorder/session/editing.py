@@ -10,6 +10,8 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
+import msgspec
+
 from recorder.data.labels import CORRECTED, LabelSet, Role
 from recorder.data.recording import FollowCorrection, Recording
 from recorder.data.spans import FRAMES, FrameSpan, shared, subtracted
@@ -122,6 +124,8 @@ def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: 
                 if not isinstance(recording, Session):
                     for frames in recording.frames():
                         rows.insert_frames(database, frames)
+                    with suppress(InputError):  # A fault in them must not cost a correction.
+                        rows.store_info(database, coded_phases=msgspec.json.encode(recording.coded_phases(1)).decode())
                     mark_ended(database)
             refuse_taken(path)  # Another window may have been quicker.
     except (OSError, sqlite3.Error) as error:

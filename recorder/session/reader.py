@@ -4,13 +4,15 @@ import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from recorder.data.details import Details
+import msgspec
+
+from recorder.data.details import Condition, Details, Phase
 from recorder.data.frames import Frames
 from recorder.data.labels import LabelSet
-from recorder.data.recording import FollowCorrection, Interruption, Recording
+from recorder.data.recording import FollowCorrection, Interruption, Recording, SesCodeError
 from recorder.data.text import storable
 from recorder.files.paths import File
 from recorder.session import label_rows, rows
@@ -69,6 +71,16 @@ class Session(Recording):
             if not self._salvage:
                 database.execute("BEGIN")  # So that another window's edit is seen whole or not at all.
             return label_rows.select_sets(database)
+
+    def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
+        """Those of the archive that it was made from, which are stored as if code 1 meant SES."""
+        with self.opened() as database:
+            (text,) = database.execute("SELECT value FROM info WHERE key = 'coded_phases'").fetchone() or ("[]",)
+            phases = msgspec.json.decode(text, type=tuple[Phase, ...])
+        if phases and ses_code is None:
+            raise SesCodeError(self.origin)
+        other = {Condition.SES: Condition.NES, Condition.NES: Condition.SES, None: None}
+        return phases if ses_code == 1 else tuple(replace(phase, condition=other[phase.condition]) for phase in phases)
 
     def follow_corrections(self) -> tuple[FollowCorrection, ...]:
         with self.opened() as database:

@@ -136,6 +136,15 @@ def test_editing_only_an_archives_code_keeps_its_labels(window, sample, folder, 
     assert read_csv(tmp_path / "out/summary.csv")[0]["labels"] == "archive"
 
 
+def test_a_corrected_archive_keeps_its_coded_states(window, sample, folder):
+    (sample / "Sample0001_tflabels_new.csv").write_text("1,1,300,11\n2,301,600,12\n")
+    relabel(window(sample), 0, "touch_neck")
+    copy, original = find_one_recording(folder), find_one_recording(sample)
+    assert [copy.coded_phases(code) for code in (1, 2)] == [original.coded_phases(code) for code in (1, 2)]
+    with pytest.raises(InputError, match="--ses-code"):
+        copy.coded_phases(None)
+
+
 def test_a_corrected_archive_reopens_with_its_corrections_under_any_name(window, sample, folder, tmp_path):
     opened_earlier = window(sample)
     relabel(window(sample), 0, "touch_neck")
