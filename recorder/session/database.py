@@ -96,7 +96,10 @@ def looks_like_session(file: File) -> bool:
 
 @contextmanager
 def opened(file: File, *, writing: bool = False, leaving_log: bool = False) -> Iterator[sqlite3.Connection]:
-    """A checked session. Reading holds no transaction between statements; writing is one transaction."""
+    """A checked session. Reading holds no transaction between statements; writing is one transaction.
+
+    Only one thread uses the connection, but any may close it: a cancelled reader is collected where it happens to be.
+    """
     try:
         with closing(_unzipped(file) if file.inside else _connected(file, writing, leaving_log)) as database, database:
             database.execute("PRAGMA trusted_schema = OFF")
@@ -127,7 +130,7 @@ def _unzipped(file: File) -> sqlite3.Connection:
     with file.open(limits.MAX_ZIPPED_SESSION_BYTES) as stream:
         contents = bytearray(stream.read())
     contents[18:20] = b"\1\1"  # The header's mark for "no write-ahead log", which memory can't have.
-    database = sqlite3.connect(":memory:")
+    database = sqlite3.connect(":memory:", check_same_thread=False)
     database.deserialize(contents)
     _check(file, *_header(database))
     return database
@@ -148,7 +151,7 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
     uri = path.resolve().as_uri()
     if not uri.startswith("file:///"):
         uri = uri.replace("file://", "file:////")
-    return sqlite3.connect(f"{uri}?{mode}", uri=True)
+    return sqlite3.connect(f"{uri}?{mode}", uri=True, check_same_thread=False)
 
 
 def _header(database: sqlite3.Connection) -> tuple[int, int]:

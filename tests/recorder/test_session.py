@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -113,6 +114,13 @@ def test_a_marker_costs_one_row_however_many_came_before(path):
         recorder.write(noisy_frames(1))
         wait_for(lambda: len(find_one_recording(path).details().markers) == 5001)
         assert recorder.writer._database.total_changes < 5500
+
+
+def test_a_reader_that_was_left_halfway_can_be_closed_by_any_thread(finished):
+    blocks = find_one_recording(finished).raw_frames()
+    with ThreadPoolExecutor(1) as pool:
+        assert len(pool.submit(next, blocks).result()) == 30
+    blocks.close()
 
 
 def test_an_hour_of_one_person_fits_in_120_mb(path):
