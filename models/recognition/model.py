@@ -1,7 +1,7 @@
 """A gesture model: a folder of model.onnx and model.json."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from decoder.hmm import Hmm
 from models.recognition.features import FEATURE_COUNT, FEATURE_VERSION
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkStream
 from models.recognition.runtime import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
-from recorder.data.classes import Classes
+from recorder.data.classes import Classes, hashed_fields, with_smg_notes
 from recorder.errors import InputError
 from recorder.files.limits import MAX_CLASSES
 
@@ -84,8 +84,9 @@ def load_model(folder: Path | None = None) -> Model:
     network = read_model_file(folder / NETWORK_FILE)
     session = open_session(network, folder / NETWORK_FILE)
     _check_fit(session, card, folder)
-    digest = hashlib.sha256(network + msgspec.json.encode((card.classes, card.hmm, card.decoder)))
-    return Model(folder, card, session, digest.hexdigest()[:16])
+    classes = [hashed_fields(gesture) for gesture in card.classes]
+    digest = hashlib.sha256(network + msgspec.json.encode((classes, card.hmm, card.decoder)))
+    return Model(folder, replace(card, classes=with_smg_notes(card.classes)), session, digest.hexdigest()[:16])
 
 
 def _check_fit(session: InferenceSession, card: ModelCard, folder: Path) -> None:

@@ -33,6 +33,7 @@ _SPELLINGS = {
     "id": "(file|class|gesture)id|number",
     "name": "displayname|description",
     "micro_gesture": "(is)?micro(gesture)?",
+    "key": "(hot|shortcut)key|shortcut",
     "state": "condition|stress(state)?|label",
     "frames": "(n|num|numberof|total)frames|framecount",
     "fps": "(frame)?rate",
@@ -84,11 +85,13 @@ def is_heading(cells: Sequence[str], separator: str, width: int) -> bool:
     return 2 * sum(numeric) <= len(cells) and (separator == " " or not any(numeric[:1]))
 
 
-def read_table(file: File, columns: Sequence[str], *, optional: int = 0, named: bool = False) -> list[Row]:
+def read_table(
+    file: File, columns: Sequence[str], *, optional: int = 0, named: bool = False, extras: Sequence[str] = ()
+) -> list[Row]:
     """The rows of a table whose last `optional` columns may be absent, and are not read.
 
     A header may give the columns in any order and add others. Without one they are taken in order,
-    unless `named` requires it.
+    unless `named` requires it. `extras` come last, and are read as empty where they are absent.
     """
     lines = list(file.lines(limits.MAX_TABLE_BYTES))
     required = columns[: len(columns) - optional]
@@ -102,9 +105,12 @@ def read_table(file: File, columns: Sequence[str], *, optional: int = 0, named: 
             has_names = not all(_NAMELESS.fullmatch(_letters(name)) for name in cells)
             known = [column for column in columns if _places(cells, column)]
             if len(known) >= 2 or (is_over_data and has_names):
-                return _rows(file, below, cells, dict(_place(file, number, cells, column) for column in required))
+                present = [*required, *(column for column in extras if _places(cells, column))]
+                return _rows(file, below, cells, dict(_place(file, number, cells, name) for name in present), extras)
         elif not named:
-            return _rows(file, records[index:], columns, {column: place for place, column in enumerate(required)})
+            header = (*columns, *extras)
+            places = {column: header.index(column) for column in (*required, *extras)}
+            return _rows(file, records[index:], header, places, extras)
     if records or named:
         raise file.error(records[0][0] if records else 1, f"expected a table of {', '.join(required)}")
     return []
@@ -165,10 +171,17 @@ def _place(file: File, number: int, header: Sequence[str], column: str) -> tuple
     return found[0]
 
 
-def _rows(file: File, records: list[tuple[int, list[str]]], header: Sequence[str], places: dict[str, int]) -> list[Row]:
+def _rows(
+    file: File,
+    records: list[tuple[int, list[str]]],
+    header: Sequence[str],
+    places: dict[str, int],
+    extras: Sequence[str],
+) -> list[Row]:
     rows = []
     for number, cells in records:
-        if not max(places.values()) < len(cells) <= len(header) or not all(cells[place] for place in places.values()):
+        texts = {column: cells[place] for column, place in places.items() if place < len(cells)}
+        if len(cells) > len(header) or not all(texts.get(column) or column in extras for column in places):
             raise file.error(number, f"expected {', '.join(header)}, but found {', '.join(cells)[:60]!r}")
-        rows.append(Row(file, number, {column: unguarded(cells[place]) for column, place in places.items()}))
+        rows.append(Row(file, number, {column: unguarded(texts.get(column, "")) for column in (*places, *extras)}))
     return rows

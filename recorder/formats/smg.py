@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 import msgspec
 import numpy as np
 
-from recorder.data.classes import SMG_CLASSES, Classes, GestureClass
+from recorder.data.classes import SMG_CLASSES
 from recorder.data.details import Condition, Details, Kind, Phase
 from recorder.data.frames import Frames, one_person_frames
 from recorder.data.labels import ARCHIVE, CORRECTED, LabelSet, Role
@@ -23,6 +23,7 @@ from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.files.tables import Row, read_table
+from recorder.formats.class_file import CLASS_FILE, read_classes
 from recorder.formats.label_rows import event_at, frame_span, label_named
 from recorder.tracking.cleaning import Metres, without_frozen
 
@@ -35,11 +36,9 @@ ROW_WIDTH = JOINT_COUNT * VALUES_PER_JOINT
 POSE_COLUMNS = [joint * VALUES_PER_JOINT + value for joint in range(JOINT_COUNT) for value in (0, 1, 2, 4, 5, 6, 3)]
 _TABLES = ("skeleton", "data", "finelabels", "stress", "tflabels_new", "reviewed", "origin")
 ENDINGS = {table: f"_{table}.csv" for table in _TABLES} | {"details": "_details.json"}
-CLASS_FILE = "classes.csv"
 NO_MODEL = "none"
 _PART = re.compile(f"(.+)({'|'.join(map(re.escape, ENDINGS.values()))})", re.IGNORECASE)
 _FPS_RANGE = (5, 240)
-_YES_NO = {"yes": True, "true": True, "y": True, "1": True, "no": False, "false": False, "n": False, "0": False}
 
 
 def recognise(file: File, surroundings: Surroundings) -> Recording | None:
@@ -209,21 +208,3 @@ def episode_of(phase: Phase, fps: float, frame_count: int) -> tuple[int, int, Co
     """A phase as a row of the stress table."""
     last_s = max(phase.end_s - 1 / fps, phase.start_s)
     return row_at(phase.start_s, fps, frame_count), row_at(last_s, fps, frame_count), phase.condition
-
-
-def read_classes(file: File) -> Classes:
-    groups = {gesture.label: gesture.group for gesture in SMG_CLASSES}
-    classes: list[GestureClass] = []
-    for row in read_table(file, ("id", "label", "name", "micro_gesture")):
-        file_id, label = row.whole_number("id"), row.cells["label"].lower()
-        micro_gesture = _YES_NO.get(row.cells["micro_gesture"].lower().removesuffix(".0").removesuffix(",0"))
-        if micro_gesture is None:
-            raise row.error(f"micro_gesture should be yes or no, not {row.cells['micro_gesture']!r}")
-        if any(file_id == known.file_id or label == known.label for known in classes):
-            raise row.error(f"the id {file_id} or the label {label!r} is listed twice")
-        if len(classes) == limits.MAX_CLASSES:
-            raise row.error(f"past the limit of {limits.MAX_CLASSES} classes")
-        classes.append(GestureClass(file_id, label, row.cells["name"], micro_gesture, groups.get(label)))
-    if not classes:
-        raise InputError(f"{file} lists no classes.")
-    return tuple(classes)

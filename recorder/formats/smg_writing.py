@@ -8,15 +8,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from recorder.data.classes import Classes
 from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
 from recorder.data.spans import FRAMES, subtracted
-from recorder.errors import InputError
-from recorder.files.paths import File
 from recorder.files.writing import whole_file, write_csv
 from recorder.formats import smg
+from recorder.formats.class_file import CLASS_FILE, share_classes
 
 _MAX_DEPTH_MM = 4500
 _NEAR_ENOUGH_FRAMES = 0.75
@@ -30,7 +28,7 @@ def files(folder: Path, name: str) -> list[Path]:
 def write(folder: Path, name: str, export: Export) -> None:
     details, labels, clock = export.details, export.labels, export.clock
     paths = dict(zip(smg.ENDINGS, files(folder, name), strict=True))
-    _share_classes(folder / smg.CLASS_FILE, labels.classes)
+    share_classes(folder / CLASS_FILE, labels.classes)
 
     # The skeleton is put in place last, and only a sample that has one reads as a recording.
     with whole_file(paths["skeleton"]) as scratch:
@@ -56,18 +54,6 @@ def write(folder: Path, name: str, export: Export) -> None:
             saved.write_bytes(msgspec.json.format(msgspec.json.encode(details)))
         if episodes := [smg.episode_of(phase, details.fps, count) for phase in details.phases if phase.condition]:
             write_csv(paths["stress"], ("start", "end", "state"), episodes)
-
-
-def _share_classes(path: Path, classes: Classes) -> None:
-    if not path.exists():
-        rows = [(c.file_id, c.label, c.name, "yes" if c.micro_gesture else "no") for c in classes]
-        write_csv(path, ("id", "label", "name", "micro_gesture"), rows)
-    elif _meanings(smg.read_classes(File(path))) != _meanings(classes):
-        raise InputError(f"{path} lists other classes than these labels use. Export them to another folder.")
-
-
-def _meanings(classes: Classes) -> set[tuple[int, str, bool]]:
-    return {(gesture.file_id, gesture.label.strip().lower(), gesture.micro_gesture) for gesture in classes}
 
 
 def _regular_rows(blocks: Iterable[Frames], fps: float) -> Iterator[NDArray[np.float32]]:

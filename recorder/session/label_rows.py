@@ -9,7 +9,7 @@ from dataclasses import astuple, replace
 import msgspec
 
 from decoder.events import Event
-from recorder.data.classes import Classes
+from recorder.data.classes import Classes, with_smg_notes
 from recorder.data.labels import ARCHIVE, CORRECTED, LIVE, LabelSet, Role
 from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
 from recorder.session.database import run_script, version_of
@@ -51,7 +51,8 @@ def select_sets(database: sqlite3.Connection) -> list[LabelSet]:
             "SELECT * FROM events WHERE label_set = ? ORDER BY start_frame, end_frame, rowid", (name,)
         )
         events, reviewed = tuple(Event(*row[1:]) for row in rows), _spans(database, "reviewed", name)
-        labels = LabelSet(name, msgspec.json.decode(classes, type=Classes), events, model_hash, reviewed)
+        gestures = with_smg_notes(msgspec.json.decode(classes, type=Classes))
+        labels = LabelSet(name, gestures, events, model_hash, reviewed)
         if name in origins:
             role, author, based_on = origins[name]
             coder = author if role in (Role.CODING, Role.AGREED) else ""
