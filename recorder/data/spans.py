@@ -1,7 +1,7 @@
 """Arithmetic on (start, end) spans: of seconds, with the end excluded, or of frames, with the last included."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -30,11 +30,14 @@ def merged(spans: Spans[Edge], step: int = SECONDS) -> tuple[tuple[Edge, Edge], 
 def subtracted(spans: Spans[Edge], holes: Spans[Edge], step: int = SECONDS) -> tuple[tuple[Edge, Edge], ...]:
     pieces = []
     holes = merged(holes, step)
+    hole_ends = [hole_end for _, hole_end in holes]
     for start, end in spans:
-        for hole_start, hole_end in holes:
-            if hole_start <= end and hole_end >= start:
-                pieces.append((start, hole_start - step))
-                start = hole_end + step
+        for index in range(bisect_left(hole_ends, start), len(holes)):
+            hole_start, hole_end = holes[index]
+            if hole_start > end:
+                break
+            pieces.append((start, hole_start - step))
+            start = hole_end + step
         pieces.append((start, end))
     return tuple((start, end) for start, end in pieces if start < end + step)
 
