@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from app.coding.saving import readable_label_sets, with_its_corrections, writable
 from decoder.events import Event
+from recorder.data.coders import Coding
 from recorder.data.details import Details
 from recorder.data.labels import CORRECTED, LabelSet
 from recorder.data.recording import FollowCorrection, Recording
@@ -101,7 +102,7 @@ class Edits:
 
     def _commit(self, make: Callable[[Transaction], None], based_on: str | None) -> _Done:
         try:
-            return _Done(self._ready_editor().edit(make, based_on), based_on)
+            return _Done(self._ready_editor().edit(make, Coding(based_on=based_on) if based_on else None), based_on)
         finally:
             self._read()
 

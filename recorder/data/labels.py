@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,9 @@ from recorder.data.classes import Classes
 from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted, within
 from recorder.errors import InputError
 
-# Names with a fixed meaning: what was shown while recording, the unnamed coder's set, and an archive's own.
-LIVE, CORRECTED, ARCHIVE = "live", "corrected", "archive"
+# Names with a fixed meaning: what was shown while recording, the unnamed coder's set, an archive's own, and what
+# coders settled on.
+LIVE, CORRECTED, ARCHIVE, AGREED = "live", "corrected", "archive", "agreed"
 
 
 class Role(StrEnum):
@@ -24,6 +26,29 @@ class Role(StrEnum):
     CODING = "coding"
     AGREED = "agreed"  # Settled between coders.
     ARCHIVE = "archive"
+
+
+class Remark(NamedTuple):
+    """Words about the event with this class and these frames."""
+
+    label: str
+    start_frame: int
+    end_frame: int
+    text: str
+
+
+def place_of(event: Event) -> tuple[str, int, int]:
+    """What a `Remark` knows its event by."""
+    return event.label, event.start_frame, event.end_frame
+
+
+def in_time_order(events: Iterable[Event]) -> tuple[Event, ...]:
+    return tuple(sorted(events, key=lambda event: (event.start_frame, event.end_frame)))
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in case or spaces are one name."""
+    return "".join(name.split()).casefold()
 
 
 @dataclass(frozen=True)
@@ -38,6 +63,9 @@ class LabelSet:
     coder: str = ""
     based_on: str | None = None  # The set that a coder started from, or None for coding from nothing.
     holes: tuple[FrameSpan, ...] = ()  # Frames about which it says nothing.
+    is_blind: bool = False  # Every edit was made before its coder saw other labels, the condition or the estimate.
+    notes: tuple[Remark, ...] = ()
+    decisions: tuple[Remark, ...] = ()  # Of an agreed set: whose view was taken of each disputed event.
 
     @property
     def is_by_model(self) -> bool:
@@ -80,7 +108,7 @@ class LabelSet:
         events += [event for event in other.events if holds(self.holes, event.middle_frame)]
         return replace(
             self,
-            events=tuple(sorted(events, key=lambda event: (event.start_frame, event.end_frame))),
+            events=in_time_order(events),
             model_hash=self.model_hash or other.model_hash,
             reviewed=merged((*self.reviewed, *shared(self.holes, other.reviewed, FRAMES)), FRAMES),
             holes=shared(self.holes, other.holes, FRAMES),
@@ -116,7 +144,8 @@ def counted(label_sets: Sequence[LabelSet], name: str | None = None) -> LabelSet
 
 
 def _named(label_sets: Sequence[LabelSet], name: str) -> LabelSet:
-    matches = [s for s in label_sets if s.name == name] or [s for s in label_sets if s.role == name == ARCHIVE]
+    matches = [s for s in label_sets if name_key(s.name) == name_key(name)]
+    matches = matches or [s for s in label_sets if s.role == name == ARCHIVE]
     if not matches:
         raise InputError(
             f"There are no labels called {name!r}. Choose from: {', '.join(s.name for s in label_sets) or 'none'}."

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import msgspec
 
-from recorder.data.labels import CORRECTED, LabelSet, Role
+from recorder.data.coders import Coding, coded_set, coder_name
+from recorder.data.labels import AGREED, CORRECTED, LabelSet, Role
 from recorder.data.recording import FollowCorrection, Recording
 from recorder.data.spans import FRAMES, FrameSpan, shared, subtracted
 from recorder.errors import InputError
@@ -20,8 +21,9 @@ from recorder.files.paths import File
 from recorder.files.writing import whole_file
 from recorder.session import label_rows, rows
 from recorder.session.database import create, opened, refuse_taken
+from recorder.session.label_rows import Blinding
 from recorder.session.reader import Session
-from recorder.session.transaction import Change, Transaction
+from recorder.session.transaction import Change, ConflictError, Transaction
 from recorder.session.writer import mark_ended, new_session
 
 
@@ -50,15 +52,36 @@ class Editor:
             label_rows.delete_set(database, labels.name)
             label_rows.insert_set(database, labels)
 
-    def edit(self, make: Callable[[Transaction], None], based_on: str | None = None) -> list[Change]:
-        """With `based_on`, the corrected set is first begun from that one, unless it exists."""
+    def store(self, labels: LabelSet, *, overwrite: bool = False) -> str:
+        """Store a whole `coded_set` or `agreed_set`. Returns its name, as the session spells it."""
         with self._writing() as database:
-            if based_on is not None:
-                _begin_corrected(database, based_on)
+            if labels.role != Role.AGREED:
+                name = coder_name(labels.name, label_rows.select_sets(database))
+                labels = replace(labels, name=name, coder=name)
+            if label_rows.has_set(database, labels.name) and not overwrite:
+                raise InputError(f"{self._session.origin} already has labels called {labels.name}.")
+            label_rows.delete_set(database, labels.name)
+            label_rows.insert_set(database, labels)
+        return labels.name
+
+    def edit(self, make: Callable[[Transaction], None], coding: Coding | None = None) -> list[Change]:
+        """With `coding`, its set is first begun, unless it exists. A set that nothing distinguishes is not kept."""
+        with self._writing() as database:
+            if coding:
+                _begin(database, coding)
             make(transaction := Transaction(database))
-            if based_on is not None:
-                _drop_corrected_if_untouched(database)
+            if coding:
+                if _breaks_blinding(database, coding, transaction.changes):
+                    transaction.break_blinding(coding.name)
+                if _is_untouched(database, coding.name):
+                    label_rows.delete_set(database, coding.name)
         return transaction.changes
+
+    def lift_blinding(self, name: str) -> None:
+        """That coder is about to see the rest. Their set stays blind for as long as they leave it alone."""
+        with self._writing() as database:
+            if label_rows.blinding_of(database, name) == {Blinding.BEGAN}:
+                rows.insert(database, "blinding", [(name, Blinding.LIFTED)])
 
     def others_followed(self, correction: FollowCorrection) -> dict[int, list[FrameSpan]]:
         """Where, in a correction's frames, someone else is the participant now. That outlasts their dropouts."""
@@ -83,30 +106,55 @@ class Editor:
             yield database
 
 
-def _begin_corrected(database: sqlite3.Connection, based_on: str) -> None:
+def _begin(database: sqlite3.Connection, coding: Coding) -> None:
     """From the rows as they are now, which may be more than the user has seen."""
-    if database.execute("SELECT 1 FROM label_sets WHERE name = ?", (CORRECTED,)).fetchone():
+    name, based_on = coding.name, coding.based_on
+    if label_rows.has_set(database, name):
         return
-    base = next(labels for labels in label_rows.select_sets(database) if labels.name == based_on)
-    label_rows.insert_set(database, replace(base, name=CORRECTED, role=Role.CODING, based_on=based_on, holes=()))
+    label_sets = label_rows.select_sets(database)
+    if name == AGREED or (name != CORRECTED and coder_name(name, label_sets) != name):
+        raise ConflictError
+    if based_on is None:
+        label_rows.insert_set(database, replace(coded_set(name, coding.classes, (), ()), is_blind=coding.is_blind))
+        return
+    base = next((labels for labels in label_sets if labels.name == based_on), None)
+    if base is None:
+        raise ConflictError
+    # A named coder vouches only for what they have looked at themselves.
+    coder, reviewed = ("", base.reviewed) if name == CORRECTED else (name, ())
+    begun = LabelSet(name, base.classes, base.events, base.model_hash, reviewed, role=Role.CODING, coder=coder)
+    label_rows.insert_set(database, replace(begun, based_on=based_on))
     database.execute(
-        "INSERT INTO holes SELECT ?, first_frame, last_frame FROM holes WHERE label_set = ?", (CORRECTED, based_on)
+        "INSERT INTO holes SELECT ?, first_frame, last_frame FROM holes WHERE label_set = ?", (name, based_on)
     )
 
 
-def _drop_corrected_if_untouched(database: sqlite3.Connection) -> None:
-    """Once every correction is undone, a model's labels must not pass for a person's."""
-    (based_on,) = database.execute(
-        "SELECT max(based_on) FROM label_origins WHERE label_set = ?", (CORRECTED,)
+def _breaks_blinding(database: sqlite3.Connection, coding: Coding, changes: list[Change]) -> bool:
+    steps = label_rows.blinding_of(database, coding.name)
+    tables = {change.table for change in changes if change.row[0] == coding.name}
+    is_sighted = not coding.is_blind or Blinding.LIFTED in steps
+    # An undo or redo that carries such a row along has settled the matter itself.
+    return Blinding.BEGAN in steps and is_sighted and bool(tables & {"events", "reviewed"}) and "blinding" not in tables
+
+
+def _is_untouched(database: sqlite3.Connection, name: str) -> bool:
+    """Once every edit is undone, a model's labels must not pass for a person's, nor an empty set for a coder's."""
+    role, based_on = database.execute(
+        "SELECT max(role), max(based_on) FROM label_origins WHERE label_set = ?", (name,)
     ).fetchone()
-    for table in reversed(label_rows.SET_TABLES):
-        ours, theirs = (
-            Counter(row[1:] for row in database.execute(f"SELECT * FROM {table} WHERE label_set = ?", (name,)))
-            for name in (CORRECTED, based_on)
-        )
-        if not based_on or ours != theirs:
-            return
-    label_rows.delete_set(database, CORRECTED)
+
+    def select(what: str, table: str, label_set: str | None) -> list[rows.Row]:
+        return database.execute(f"SELECT {what} FROM {table} WHERE label_set = ?", (label_set,)).fetchall()
+
+    if role != Role.CODING or based_on == "":
+        return False
+    tables = (*label_rows.SET_TABLES, *label_rows.ASIDE_TABLES)
+    bases = dict.fromkeys(tables, based_on) | ({} if name == CORRECTED else {"reviewed": None})
+    # Counting first spares nearly every edit the reading of all events.
+    return all(select("count(*)", table, name) == select("count(*)", table, bases[table]) for table in tables) and all(
+        Counter(row[1:] for row in select("*", table, name)) == Counter(row[1:] for row in select("*", table, base))
+        for table, base in bases.items()
+    )
 
 
 def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: Path) -> Recording:

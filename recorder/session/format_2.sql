@@ -10,5 +10,17 @@ CREATE TABLE holes (label_set TEXT NOT NULL, first_frame INTEGER NOT NULL, last_
 -- What a coder had done on someone who is no longer followed there. It comes back when they are followed again.
 CREATE TABLE aside_events AS SELECT *, '' AS tracking_id FROM events WHERE 0;
 CREATE TABLE aside_reviewed AS SELECT *, '' AS tracking_id FROM reviewed WHERE 0;
+-- A set is blind if it 'began' so and is not 'broken'. An edit breaks it once the blind has been 'lifted'.
+CREATE TABLE blinding (label_set TEXT NOT NULL, step TEXT NOT NULL);
+-- A coder's note on the event with this class and these frames.
+CREATE TABLE event_notes (
+    label_set TEXT NOT NULL,
+    label TEXT NOT NULL,
+    start_frame INTEGER NOT NULL,
+    end_frame INTEGER NOT NULL,
+    text TEXT NOT NULL
+);
+-- For an agreed set: a coder's event that was disputed, and as text whose view was taken.
+CREATE TABLE decisions AS SELECT * FROM event_notes WHERE 0;
 CREATE INDEX events_in_order ON events (label_set, start_frame);
 PRAGMA user_version = 2

@@ -5,30 +5,59 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import astuple, replace
+from enum import StrEnum
 
 import msgspec
 
 from decoder.events import Event
 from recorder.data.classes import Classes, with_smg_notes
-from recorder.data.labels import ARCHIVE, CORRECTED, LIVE, LabelSet, Role
+from recorder.data.labels import ARCHIVE, CORRECTED, LIVE, LabelSet, Remark, Role
 from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
 from recorder.session.database import run_script, version_of
-from recorder.session.rows import insert, last_frame, select_interruptions
+from recorder.session.rows import Row, insert, last_frame, select_interruptions
 
-SET_TABLES = ("events", "reviewed", "holes")
+SET_TABLES = ("events", "reviewed", "holes", "event_notes", "decisions")
+ASIDE_TABLES = ("aside_events", "aside_reviewed")
+
+
+class Blinding(StrEnum):
+    BEGAN = "began"
+    LIFTED = "lifted"  # The coder has since been shown what was hidden.
+    BROKEN = "broken"  # By an edit that was not blind.
+
+
+def rows_of(labels: LabelSet) -> dict[str, list[Row]]:
+    """By table."""
+    values: dict[str, Iterable[Row]] = {
+        "label_sets": [(labels.model_hash, msgspec.json.encode(labels.classes).decode())],
+        "label_origins": [(labels.role, labels.author, labels.based_on)],
+        "blinding": [(Blinding.BEGAN,)] if labels.is_blind else [],
+        "events": map(astuple, labels.events),
+        "reviewed": labels.reviewed,
+        "holes": labels.holes,
+        "event_notes": labels.notes,
+        "decisions": labels.decisions,
+    }
+    return {table: [(labels.name, *row) for row in rows] for table, rows in values.items()}
 
 
 def insert_set(database: sqlite3.Connection, labels: LabelSet) -> None:
-    insert(database, "label_sets", [(labels.name, labels.model_hash, msgspec.json.encode(labels.classes).decode())])
-    insert(database, "events", [(labels.name, *astuple(event)) for event in labels.events])
-    _insert_origin(database, labels)
-    insert(database, "holes", [(labels.name, *span) for span in labels.holes])
+    for table, rows in rows_of(labels).items():
+        insert(database, table, rows)
 
 
 def delete_set(database: sqlite3.Connection, name: str) -> None:
     database.execute("DELETE FROM label_sets WHERE name = ?", (name,))
-    for table in (*SET_TABLES, "label_origins"):
+    for table in (*SET_TABLES, *ASIDE_TABLES, "label_origins", "blinding"):
         database.execute(f"DELETE FROM {table} WHERE label_set = ?", (name,))
+
+
+def has_set(database: sqlite3.Connection, name: str) -> bool:
+    return database.execute("SELECT 1 FROM label_sets WHERE name = ?", (name,)).fetchone() is not None
+
+
+def blinding_of(database: sqlite3.Connection, name: str) -> set[str]:
+    return {step for (step,) in database.execute("SELECT step FROM blinding WHERE label_set = ?", (name,))}
 
 
 def add_live_events(database: sqlite3.Connection, events: Iterable[Event]) -> None:
@@ -57,6 +86,7 @@ def select_sets(database: sqlite3.Connection) -> list[LabelSet]:
             role, author, based_on = origins[name]
             coder = author if role in (Role.CODING, Role.AGREED) else ""
             labels = replace(labels, role=Role(role), coder=coder, based_on=based_on)
+            labels = _with_coders_records(database, labels)
         else:
             labels = _as_format_1_meant(database, labels, whole)
         holes = [] if is_format_1 else list(_spans(database, "holes", name))
@@ -79,12 +109,18 @@ def migrate(database: sqlite3.Connection) -> None:
         run_script(database, "format_2.sql")
         database.execute("DELETE FROM reviewed")
         for labels in label_sets:
-            _insert_origin(database, labels)
+            for table in ("label_origins", "reviewed"):
+                insert(database, table, rows_of(labels)[table])
 
 
-def _insert_origin(database: sqlite3.Connection, labels: LabelSet) -> None:
-    insert(database, "label_origins", [(labels.name, labels.role, labels.author, labels.based_on)])
-    insert(database, "reviewed", [(labels.name, *span) for span in labels.reviewed])
+def _with_coders_records(database: sqlite3.Connection, labels: LabelSet) -> LabelSet:
+    def remarks(table: str) -> tuple[Remark, ...]:
+        rows = database.execute(f"SELECT * FROM {table} WHERE label_set = ? ORDER BY start_frame", (labels.name,))
+        return tuple(Remark(*row[1:]) for row in rows)
+
+    steps = blinding_of(database, labels.name)
+    is_blind = Blinding.BEGAN in steps and Blinding.BROKEN not in steps
+    return replace(labels, is_blind=is_blind, notes=remarks("event_notes"), decisions=remarks("decisions"))
 
 
 def _as_format_1_meant(database: sqlite3.Connection, labels: LabelSet, whole: list[FrameSpan]) -> LabelSet:

@@ -15,6 +15,7 @@ from recorder.data.spans import FRAMES, subtracted
 from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 from recorder.files.paths import File
 from recorder.session.database import blank_session, has_log, opened, version_of
+from recorder.session.label_rows import Blinding
 from recorder.session.pages import leaf_rows
 from recorder.session.rows import BODY_BLOBS, insert
 
@@ -40,11 +41,15 @@ _ID_FITS = f"tracking_id GLOB '[0-9]*' AND tracking_id NOT GLOB '*[^0-9]*' AND t
 _EVENT_FITS = f"""{_typed("integer", "start_frame", "end_frame")} AND {_typed("real", "confidence")}
     AND {_rising(MAX_FRAME_NUMBER, "start_frame", "end_frame")} AND {_rising(MAX_DURATION_S, "start_s", "end_s")}
     AND {_typed("text", "label")}"""
+_REMARK_FITS = f"{_typed('text', 'label', 'text')} AND {_typed('integer', 'start_frame', 'end_frame')}"
 _SOUND_IN_FORMAT_2 = {
     "label_origins": f"{_typed('text', 'label_set', 'author')} AND role IN {tuple(map(str, Role))}",
     "holes": _SPAN_FITS,
     "aside_events": _EVENT_FITS,
     "aside_reviewed": _SPAN_FITS,
+    "blinding": f"step IN {tuple(map(str, Blinding))}",
+    "event_notes": _REMARK_FITS,
+    "decisions": _REMARK_FITS,
 }
 # For each table, what holds for a sound row.
 _SOUND = {

@@ -11,12 +11,15 @@ from typing import NamedTuple
 
 from decoder.events import Event
 from recorder.data.details import Details
-from recorder.data.labels import LabelSet
+from recorder.data.labels import LabelSet, place_of
 from recorder.data.recording import FollowCorrection
 from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted
+from recorder.data.text import storable
 from recorder.errors import InputError
 from recorder.session import label_rows, rows
 from recorder.session.rows import Row
+
+_AT_PLACE = "label_set = ? AND label = ? AND start_frame = ? AND end_frame = ?"
 
 
 class ConflictError(InputError):
@@ -47,8 +50,24 @@ class Transaction:
             self._remove("events", (name, *astuple(old)))
         if new:
             self._add("events", (name, *astuple(new)))
+        if old and not (new and place_of(new) == place_of(old)):
+            for text in self._take_remarks("event_notes", name, old):
+                if new:
+                    self._add("event_notes", (name, *place_of(new), text))
         for span in merged(((event.start_frame, event.end_frame) for event in (old, new) if event), FRAMES):
             self.review(name, span)
+
+    def note(self, name: str, event: Event, seen: str, wanted: str) -> None:
+        """Replace the note that the user was shown."""
+        is_there = self._database.execute(f"SELECT 1 FROM events WHERE {_AT_PLACE}", (name, *place_of(event)))
+        if not is_there.fetchone() or "".join(self._take_remarks("event_notes", name, event)[-1:]) != seen:
+            raise ConflictError
+        if wanted:
+            self._add("event_notes", (name, *place_of(event), storable(wanted)))
+
+    def break_blinding(self, name: str) -> None:
+        """A row for each such edit, so that the set is blind again only when all of them are undone."""
+        self._add("blinding", (name, label_rows.Blinding.BROKEN))
 
     def review(self, name: str, span: FrameSpan) -> None:
         """A row of its own, even where others overlap it, so that undoing it takes nothing from them."""
@@ -122,6 +141,12 @@ class Transaction:
         for event in taken:
             self._remove(table, (name, *astuple(event), *subject))
         return taken
+
+    def _take_remarks(self, table: str, name: str, event: Event) -> list[str]:
+        found = self._database.execute(f"SELECT * FROM {table} WHERE {_AT_PLACE}", (name, *place_of(event))).fetchall()
+        for row in found:
+            self._remove(table, row)
+        return [row[-1] for row in found]
 
     def _rows(self, table: str, name: str, subject: Sequence[str]) -> list[Row]:
         whose = "AND tracking_id = ?" if subject else ""

@@ -43,6 +43,8 @@ def in_order(events):
 
 
 def save(path, frames, *label_sets, kind=Kind.KINECT, fps=FPS, **details):
-    recording = SimpleNamespace(name="test", details=lambda: Details(kind, fps, **details), frames=lambda: [frames])
+    recording = SimpleNamespace(
+        name="test", details=lambda: Details(kind, fps, **details), frames=lambda: [frames], coded_phases=lambda _: ()
+    )
     copy_to_session(recording, label_sets, path)
     return path
