@@ -2,7 +2,7 @@
 
 import sqlite3
 import weakref
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 import msgspec
@@ -121,8 +121,11 @@ def _is_whole(file: File, database: sqlite3.Connection) -> bool:
     size = len(database.serialize()) if file.inside else file.path.stat().st_size
     try:
         faults += [f"SELECT 1 FROM {table} WHERE ({_SOUND[table]}) IS NOT TRUE" for table in _tables_of(database)]
+        with closing(blank_session()) as blank:
+            has_columns = all(_columns(database, table) == _columns(blank, table) for table in _tables_of(database))
         return (
-            database.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
+            has_columns
+            and database.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
             and not any(database.execute(f"{fault} LIMIT 1").fetchall() for fault in faults)
             and size % database.execute("PRAGMA page_size").fetchone()[0] == 0
         )
@@ -132,6 +135,10 @@ def _is_whole(file: File, database: sqlite3.Connection) -> bool:
         return False
     except UnicodeDecodeError:  # SQLite's own message quoted the damage.
         return False
+
+
+def _columns(database: sqlite3.Connection, table: str) -> list[str]:
+    return [column for _, column, *_ in database.execute(f"PRAGMA table_info({table})")]
 
 
 def _decodes(text: str, type_name: str) -> bool:
