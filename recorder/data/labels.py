@@ -18,6 +18,7 @@ from recorder.errors import InputError
 # Names with a fixed meaning: what was shown while recording, the unnamed coder's set, an archive's own, and what
 # coders settled on.
 LIVE, CORRECTED, ARCHIVE, AGREED = "live", "corrected", "archive", "agreed"
+PROMPTED = "prompted"  # A guided recording's own labels: the prompts' classes, which smglive trimmed to the movement.
 
 
 class Role(StrEnum):
@@ -35,6 +36,13 @@ class Remark(NamedTuple):
     start_frame: int
     end_frame: int
     text: str
+
+
+class LateClass(NamedTuple):
+    """A class that a set gained later. Only in these frames has anyone looked for it."""
+
+    label: str
+    reviewed: tuple[FrameSpan, ...]
 
 
 def place_of(event: Event) -> tuple[str, int, int]:
@@ -66,6 +74,7 @@ class LabelSet:
     is_blind: bool = False  # Every edit was made before its coder saw other labels, the condition or the estimate.
     notes: tuple[Remark, ...] = ()
     decisions: tuple[Remark, ...] = ()  # Of an agreed set: whose view was taken of each disputed event.
+    late: tuple[LateClass, ...] = ()
 
     @property
     def is_by_model(self) -> bool:
@@ -80,7 +89,9 @@ class LabelSet:
     def author(self) -> str:
         if self.is_by_model:
             return self.model_hash or ""
-        return ARCHIVE if self.role == Role.ARCHIVE else self.coder
+        if self.role == Role.ARCHIVE:
+            return "prompts" if self.name == PROMPTED else ARCHIVE
+        return self.coder
 
     @property
     def class_labels(self) -> set[str]:
@@ -101,6 +112,28 @@ class LabelSet:
     def scored_against(self, detected: Iterable[Event]) -> tuple[list[Event], list[Event]]:
         """The detections and these labels, both within the reviewed stretches."""
         return list(filter(self.is_reviewed, detected)), list(filter(self.is_reviewed, self.events))
+
+    def without_unsought(self, spans: Sequence[FrameSpan]) -> LabelSet:
+        """For counting: without the late classes that were not looked for in all of these frames."""
+        return self._without({late.label for late in self.late if subtracted(spans, late.reviewed, FRAMES)})
+
+    def vouched(self) -> LabelSet:
+        """For training and scoring: without unused late classes, and reviewed only where the rest were looked for."""
+        used = {event.label for event in self.events}
+        labels = self._without({late.label for late in self.late if late.label not in used})
+        for late in labels.late:
+            labels = replace(labels, reviewed=shared(labels.reviewed, late.reviewed, FRAMES))
+        return labels
+
+    def _without(self, labels: set[str]) -> LabelSet:
+        if not labels:
+            return self
+        return replace(
+            self,
+            classes=tuple(gesture for gesture in self.classes if gesture.label not in labels),
+            events=tuple(event for event in self.events if event.label not in labels),
+            late=tuple(late for late in self.late if late.label not in labels),
+        )
 
     def filled_from(self, other: LabelSet) -> LabelSet:
         """With what the other set says about this one's holes."""
@@ -134,7 +167,7 @@ def counted(label_sets: Sequence[LabelSet], name: str | None = None) -> LabelSet
     if chosen is None or chosen.is_by_model:
         return chosen
     for other in order[order.index(chosen) + 1 :] if chosen in order else [*archives, *by_models]:
-        if other.class_labels == chosen.class_labels:
+        if chosen.class_labels - {late.label for late in chosen.late} <= other.class_labels <= chosen.class_labels:
             if other.role == Role.ARCHIVE and chosen.role == Role.CODING and chosen.based_on != other.name:
                 # A model's guesses that the coder never looked at must not displace what a person labelled.
                 unchecked = subtracted(other.reviewed, chosen.reviewed, FRAMES)

@@ -79,7 +79,8 @@ class Recording(ABC):
 
     def labels(self, name: str | None = None) -> LabelSet | None:
         """The labels that count, if a person vouches for some of them: fit to train on and score against."""
-        labels = self.counted_labels(name)
+        counting = self.counted_labels(name)
+        labels = counting.vouched() if counting else None
         return labels if labels and labels.reviewed else None
 
     # What only some formats have.

@@ -26,7 +26,8 @@ def files(folder: Path, name: str) -> list[Path]:
 
 
 def write(folder: Path, name: str, export: Export) -> None:
-    details, labels, clock = export.details, export.labels, export.clock
+    details, clock = export.details, export.clock
+    labels = export.labels.vouched()  # The layout can't say that a stretch was reviewed for only some classes.
     paths = dict(zip(smg.ENDINGS, files(folder, name), strict=True))
     share_classes(folder / CLASS_FILE, labels.classes)
 

@@ -123,7 +123,7 @@ def _begin(database: sqlite3.Connection, coding: Coding) -> None:
     # A named coder vouches only for what they have looked at themselves.
     coder, reviewed = ("", base.reviewed) if name == CORRECTED else (name, ())
     begun = LabelSet(name, base.classes, base.events, base.model_hash, reviewed, role=Role.CODING, coder=coder)
-    label_rows.insert_set(database, replace(begun, based_on=based_on))
+    label_rows.insert_set(database, replace(begun, based_on=based_on, late=base.late))
     database.execute(
         "INSERT INTO holes SELECT ?, first_frame, last_frame FROM holes WHERE label_set = ?", (name, based_on)
     )

@@ -22,5 +22,12 @@ CREATE TABLE event_notes (
 );
 -- For an agreed set: a coder's event that was disputed, and as text whose view was taken.
 CREATE TABLE decisions AS SELECT * FROM event_notes WHERE 0;
+-- A class that a set gained later has a row of frames 0 to 0, and one for each review since.
+CREATE TABLE late_classes (
+    label_set TEXT NOT NULL,
+    first_frame INTEGER NOT NULL,
+    last_frame INTEGER NOT NULL,
+    label TEXT NOT NULL
+);
 CREATE INDEX events_in_order ON events (label_set, start_frame);
 PRAGMA user_version = 2

@@ -11,13 +11,14 @@ import msgspec
 
 from decoder.events import Event
 from recorder.data.classes import Classes, with_smg_notes
-from recorder.data.labels import ARCHIVE, CORRECTED, LIVE, LabelSet, Remark, Role
+from recorder.data.labels import ARCHIVE, CORRECTED, LIVE, LabelSet, LateClass, Remark, Role
 from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
 from recorder.session.database import run_script, version_of
 from recorder.session.rows import Row, insert, last_frame, select_interruptions
 
-SET_TABLES = ("events", "reviewed", "holes", "event_notes", "decisions")
+SET_TABLES = ("events", "reviewed", "holes", "event_notes", "decisions", "late_classes")
 ASIDE_TABLES = ("aside_events", "aside_reviewed")
+NO_FRAMES = (0, 0)  # In the row that makes a class a late one.
 
 
 class Blinding(StrEnum):
@@ -37,6 +38,7 @@ def rows_of(labels: LabelSet) -> dict[str, list[Row]]:
         "holes": labels.holes,
         "event_notes": labels.notes,
         "decisions": labels.decisions,
+        "late_classes": [(*span, late.label) for late in labels.late for span in (NO_FRAMES, *late.reviewed)],
     }
     return {table: [(labels.name, *row) for row in rows] for table, rows in values.items()}
 
@@ -120,7 +122,11 @@ def _with_coders_records(database: sqlite3.Connection, labels: LabelSet) -> Labe
 
     steps = blinding_of(database, labels.name)
     is_blind = Blinding.BEGAN in steps and Blinding.BROKEN not in steps
-    return replace(labels, is_blind=is_blind, notes=remarks("event_notes"), decisions=remarks("decisions"))
+    sought: dict[str, list[FrameSpan]] = {}
+    for _, first, last, label in database.execute("SELECT * FROM late_classes WHERE label_set = ?", (labels.name,)):
+        sought.setdefault(label, []).append((first, last))
+    late = tuple(LateClass(label, shared(labels.reviewed, spans, FRAMES)) for label, spans in sought.items())
+    return replace(labels, is_blind=is_blind, notes=remarks("event_notes"), decisions=remarks("decisions"), late=late)
 
 
 def _as_format_1_meant(database: sqlite3.Connection, labels: LabelSet, whole: list[FrameSpan]) -> LabelSet:

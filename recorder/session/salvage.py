@@ -50,6 +50,7 @@ _SOUND_IN_FORMAT_2 = {
     "blinding": f"step IN {tuple(map(str, Blinding))}",
     "event_notes": _REMARK_FITS,
     "decisions": _REMARK_FITS,
+    "late_classes": f"{_SPAN_FITS} AND {_typed('text', 'label')}",
 }
 # For each table, what holds for a sound row.
 _SOUND = {

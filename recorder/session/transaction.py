@@ -10,6 +10,7 @@ from dataclasses import astuple, replace
 from typing import NamedTuple
 
 from decoder.events import Event
+from recorder.data.classes import GestureClass, all_classes
 from recorder.data.details import Details
 from recorder.data.labels import LabelSet, place_of
 from recorder.data.recording import FollowCorrection
@@ -43,6 +44,9 @@ class Transaction:
     def reverse(self, changes: Sequence[Change]) -> None:
         for table, row, was_added in reversed(changes):
             (self._remove if was_added else self._add)(table, row)
+        late = {(row[0], row[-1]) for table, row, _ in changes if table == "late_classes"}
+        for name, label in late:
+            self._require_class(name, label)
 
     def exchange(self, name: str, old: Event | None, new: Event | None) -> None:
         """Accept, relabel, resize, add or delete. The person has then looked at the frames of both events."""
@@ -50,6 +54,7 @@ class Transaction:
             self._remove("events", (name, *astuple(old)))
         if new:
             self._add("events", (name, *astuple(new)))
+            self._require_class(name, new.label)
         if old and not (new and place_of(new) == place_of(old)):
             for text in self._take_remarks("event_notes", name, old):
                 if new:
@@ -72,9 +77,23 @@ class Transaction:
     def review(self, name: str, span: FrameSpan) -> None:
         """A row of its own, even where others overlap it, so that undoing it takes nothing from them."""
         self._add("reviewed", (name, *span))
+        late = self._database.execute("SELECT DISTINCT label FROM late_classes WHERE label_set = ?", (name,))
+        for (label,) in late.fetchall():
+            self._add("late_classes", (name, *span, label))
 
     def unreview(self, name: str, span: FrameSpan) -> None:
         self._take_spans("reviewed", name, [span])
+
+    def add_class(self, name: str, gesture: GestureClass) -> None:
+        """What has been reviewed so far says nothing of this class."""
+        old = self._database.execute("SELECT * FROM label_sets WHERE name = ?", (name,)).fetchone()
+        labels = next(labels for labels in label_rows.select_sets(self._database) if labels.name == name)
+        if gesture.label in labels.class_labels:
+            raise InputError(f"These labels already have the class {gesture.label}.")
+        (new,) = label_rows.rows_of(replace(labels, classes=all_classes([labels.classes, (gesture,)])))["label_sets"]
+        self._remove("label_sets", old)
+        self._add("label_sets", new)
+        self._add("late_classes", (name, *label_rows.NO_FRAMES, gesture.label))
 
     def describe(self, seen: Details, wanted: Details) -> None:
         """Change only what differs between the details that the user was shown and those that they want."""
@@ -125,6 +144,16 @@ class Transaction:
             for event in events:
                 self._add("events", (name, *astuple(event)))
         self._add("follow_corrections", (*correction[:2], str(correction.tracking_id)))
+
+    def _require_class(self, name: str, label: str) -> None:
+        """One window may take back a class that another has begun to use."""
+        orphans = self._database.execute(
+            """SELECT 1 FROM events WHERE label_set = ?1 AND label = ?2 AND label NOT IN
+            (SELECT json_extract(value, '$.label') FROM label_sets, json_each(classes) WHERE name = ?1)""",
+            (name, label),
+        )
+        if orphans.fetchone():
+            raise ConflictError
 
     def _take_spans(self, table: str, name: str, spans: Sequence[FrameSpan], *subject: str) -> tuple[FrameSpan, ...]:
         taken: list[FrameSpan] = []

@@ -1,0 +1,59 @@
+import pytest
+
+from recorder.data.classes import SMG_CLASSES, GestureClass
+from recorder.data.coders import Coding
+from recorder.data.labels import CORRECTED
+from recorder.formats.finding import find_one_recording
+from recorder.session.editing import Editor
+from recorder.session.transaction import ConflictError
+from tests.app.sessions import by_model, idle_frames, save, spread
+
+NAILS = GestureClass(1, "bite_nails", "Biting nails", key="F")
+(BITE,) = spread(1, 10, 20, "bite_nails")
+CODING = Coding(based_on="live")
+
+
+@pytest.fixture
+def session(tmp_path):
+    return find_one_recording(save(tmp_path / "a.smglive", idle_frames(30), by_model(spread(2, 0, 30), "aaaa")))
+
+
+def edit(session, method, *arguments):
+    return Editor.of(session).edit(lambda edit: getattr(edit, method)(CORRECTED, *arguments), CODING)
+
+
+def undo(session, changes):
+    Editor.of(session).edit(lambda edit: edit.reverse(changes), CODING)
+
+
+def test_an_added_class_gets_a_free_number_and_key_and_can_be_taken_back(session):
+    changes = edit(session, "add_class", NAILS)
+    assert session.counted_labels().classes == (*SMG_CLASSES, GestureClass(18, "bite_nails", "Biting nails"))
+    undo(session, changes)
+    assert [labels.name for labels in session.label_sets()] == ["live"]
+
+
+def test_an_earlier_review_says_nothing_of_an_added_class(session):
+    edit(session, "review", (1, 150))
+    edit(session, "add_class", NAILS)
+    assert (session.labels().classes, session.labels().reviewed) == (SMG_CLASSES, ((1, 150),))
+
+    edit(session, "exchange", None, BITE)
+    edit(session, "review", (40, 90))
+    assert ("bite_nails" in session.labels().class_labels, session.labels().reviewed) == (True, ((40, 90),))
+    labels = session.counted_labels()
+    assert labels.reviewed == ((1, 150),)
+    assert BITE in labels.without_unsought([(50, 90)]).events
+    assert labels.without_unsought([(50, 91)]).classes == SMG_CLASSES
+
+
+def test_no_event_is_left_without_its_class(session):
+    edit(session, "review", (1, 10))
+    adding = edit(session, "add_class", NAILS)
+    labelling = edit(session, "exchange", None, BITE)
+    with pytest.raises(ConflictError):
+        undo(session, adding)
+    undo(session, labelling)
+    undo(session, adding)
+    with pytest.raises(ConflictError):
+        edit(session, "exchange", None, BITE)
