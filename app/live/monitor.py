@@ -108,11 +108,12 @@ class Monitor:
             counts.popleft()
         return (counts[-1][1] - counts[0][1]) / max(now_s - counts[0][0], 0.1)
 
-    def record(self, path: Path, participant: str = "", notes: str = "") -> None:
+    def record(self, path: Path, participant: str = "", notes: str = "", *, prompted: bool = False) -> None:
         """Record from the next frame. After a failed recording, go on from its first unsaved frame."""
         old = self.take
         is_rescue = bool(old.writer and old.writer.failure)
-        details = self.options.applied_to(self._blank_details(participant, notes))
+        blank = self._blank_details(participant, notes)
+        details = replace(blank, kind=blank.kind.prompted) if prompted else self.options.applied_to(blank)
         if is_rescue:
             details = replace(old.details, markers=(), phases=())
         database = new_session(path, details, [self._live_labels()], self.source.name)

@@ -35,7 +35,7 @@ def open_source(name: str, speed: float = 1.0) -> Source:
     recording = find_one_recording(Path(name))
     details = recording.details()
     next(recording.frames(), None)  # A file that can't be read is refused before anything is recorded.
-    kind = Kind.DEMO if details.kind == Kind.DEMO else Kind.REHEARSAL
+    kind = Kind.DEMO if details.kind.source == Kind.DEMO else Kind.REHEARSAL
     return PacedSource(recording.frames, kind, recording.name, details.fps, speed)
 
 

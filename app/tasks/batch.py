@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, TypeVar
@@ -95,12 +96,25 @@ class Batch:
                 self.note(f"{origin} is not counted, as it is the same take as {kept.origin}.")
         return [recording for recording in recordings if recording.origin not in copies]
 
+    def unprompted(self, recordings: Sequence[Recording]) -> list[Recording]:
+        """Gestures that were asked for say nothing of how a person behaves, so no study counts them."""
+        prompted = [recording for recording in recordings if _is_prompted(recording)]
+        if prompted:
+            self.note(f"Not counted, as their gestures were prompted: {listed([one.name for one in prompted])}.")
+        return [recording for recording in recordings if recording not in prompted]
+
     def require(self, results: Sequence[object], problem: str) -> None:
         if not results:
             raise AllFailedError(*self.failures) if self.failures else InputError(problem)
 
     def outcome(self, result: dict[str, Any]) -> Outcome:
         return Outcome(result, self.notes, self.failures)
+
+
+def _is_prompted(recording: Recording) -> bool:
+    with suppress(InputError):  # Whatever reads it next reports that.
+        return recording.details().kind.is_prompted
+    return False
 
 
 def listed(names: Sequence[str], most: int = 8, separator: str = ", ") -> str:

@@ -56,9 +56,8 @@ def export_recordings(
     done = batch.map("Exporting", export, list(named))
     batch.require(done, "Nothing was exported.")
     exported = [recording for recording in named.values() if recording.origin in rows_of]
-    rows = [
-        row for recording in (batch.distinct(exported) if summary else exported) for row in rows_of[recording.origin]
-    ]
+    in_table = batch.distinct(batch.unprompted(exported)) if summary else exported
+    rows = [row for recording in in_table for row in rows_of[recording.origin]]
     if summary:
         write_summary(summary, rows)
     if is_mixed := has_mixed_models(rows):

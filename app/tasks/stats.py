@@ -27,7 +27,7 @@ def describe_labels(
     cancel: Event | None = None,
 ) -> Outcome:
     batch = Batch(progress, cancel)
-    labelled = labelled_takes(find_recordings(paths), labels_name, batch)
+    labelled = labelled_takes(batch.unprompted(find_recordings(paths)), labels_name, batch)
     coded: list[Recording] = []
 
     def read(pair: tuple[Recording, LabelSet]) -> Subject:

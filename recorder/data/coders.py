@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from decoder.events import Event
 from recorder.data.classes import Classes
-from recorder.data.labels import AGREED, ARCHIVE, CORRECTED, LIVE, LabelSet, Role, in_time_order, name_key
+from recorder.data.labels import AGREED, ARCHIVE, CORRECTED, LIVE, PROMPTED, LabelSet, Role, in_time_order, name_key
 from recorder.data.spans import FRAMES, FrameSpan, merged
 from recorder.data.text import storable
 from recorder.errors import InputError
 
 _LONGEST_NAME = 40
-_RESERVED = re.compile(f"{LIVE}|{ARCHIVE}|{CORRECTED}|{AGREED}|model([0-9a-f]{{8}})?")
+_RESERVED = re.compile(f"{LIVE}|{ARCHIVE}|{CORRECTED}|{AGREED}|{PROMPTED}|model([0-9a-f]{{8}})?")
 
 
 @dataclass(frozen=True)

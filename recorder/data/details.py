@@ -9,16 +9,34 @@ BASELINE = "baseline"
 
 
 class Kind(StrEnum):
-    """Where the frames came from. A rehearsal or a demo is marked wherever it appears."""
+    """Where the frames came from, and whether the gestures were asked for. `mark` is shown wherever it appears."""
 
     KINECT = "kinect"
     ARCHIVE = "archive"
     REHEARSAL = "rehearsal"
     DEMO = "demo"
+    PROMPTED = "prompted"
+    PROMPTED_REHEARSAL = "prompted_rehearsal"
+    PROMPTED_DEMO = "prompted_demo"
+
+    @property
+    def source(self) -> "Kind":
+        return Kind.KINECT if self == Kind.PROMPTED else Kind(self.removeprefix("prompted_"))
+
+    @property
+    def prompted(self) -> "Kind":
+        """The kind of a guided recording from this source."""
+        return {Kind.KINECT: Kind.PROMPTED, Kind.DEMO: Kind.PROMPTED_DEMO}.get(self.source, Kind.PROMPTED_REHEARSAL)
+
+    @property
+    def is_prompted(self) -> bool:
+        return self != self.source
 
     @property
     def mark(self) -> str:
-        return {"rehearsal": "REHEARSAL, not a participant", "demo": "SIMULATED demo, not a real person"}.get(self, "")
+        marks = {Kind.REHEARSAL: "REHEARSAL, not a participant", Kind.DEMO: "SIMULATED demo, not a real person"}
+        prompting = "PROMPTED, not natural behaviour" if self.is_prompted else ""
+        return "; ".join(filter(None, (marks.get(self.source), prompting)))
 
 
 class Condition(StrEnum):

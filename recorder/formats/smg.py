@@ -80,7 +80,7 @@ class SmgSample(Recording):
 
     def details(self) -> Details:
         stated = self._origin.get("kind", "").casefold()
-        kind = next((kind for kind in (Kind.DEMO, Kind.REHEARSAL) if kind == stated), Kind.ARCHIVE)
+        kind = next((kind for kind in Kind if kind.mark and kind == stated), Kind.ARCHIVE)
         saved = replace(self._saved_details(), kind=kind, fps=self._fps)
         episodes = [self._episode(row) for row in self._table("stress", ("start", "end", "state"))]
         if episodes == [episode_of(phase, self._fps, self._last_frame) for phase in saved.phases if phase.condition]:

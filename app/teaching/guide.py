@@ -1,0 +1,117 @@
+"""A guided recording: it prompts by the recording's own clock, and turns what the person did into labels."""
+
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+
+from app.live.monitor import Monitor
+from app.live.origins import free_path
+from app.teaching.script import Cue, Stage, cues_for
+from app.teaching.trimming import Answer, Prompt, answers_to, prompted_labels
+from recorder.data.classes import GestureClass
+from recorder.data.frames import NOBODY
+from recorder.errors import InputError
+from recorder.formats.finding import find_one_recording
+from recorder.session.editing import Editor
+
+_TALK_MARKER = "free talk"
+
+
+class Guide:
+    """The window's thread calls `poll` often. `judge` is slow, and may run on another."""
+
+    def __init__(self, monitor: Monitor, order: Sequence[GestureClass], folder: Path, participant: str) -> None:
+        if monitor.take.writer:
+            raise InputError("Stop the recording first.")
+        if not participant.strip():
+            raise InputError("Give a participant code. Training needs it to tell people apart.")
+        self.monitor = monitor
+        path = free_path(folder, participant.strip(), monitor.source.kind.prompted)
+        monitor.record(path, participant.strip(), prompted=True)
+        self._take = monitor.take
+        self._writer = monitor.writers[-1]
+        self.prompts: list[Prompt] = []  # Those that are over.
+        self.answers: list[Answer] = []
+        self.dropped: set[Prompt] = set()
+        self.prompt_count = 0
+        self._cues: deque[Cue] = deque()
+        self._starts_s: dict[Stage, float] = {}
+        self._last_frame = 0  # Of the prompts that are over.
+        self.ask_for(order, with_talk=True)
+
+    @property
+    def path(self) -> Path:
+        return self._writer.path
+
+    @property
+    def cue(self) -> Cue | None:
+        return self._cues[0] if self._cues else None
+
+    @property
+    def left_s(self) -> float:
+        """Of the present cue."""
+        stage = self._cues[0].stage
+        return max(self._starts_s[stage] + stage.value - self.monitor.capture.now_s(), 0.0)
+
+    @property
+    def sees_someone(self) -> bool:
+        return bool((self.monitor.capture.newest["followed"] != NOBODY).any())
+
+    @property
+    def is_recording(self) -> bool:
+        monitor = self.monitor
+        return monitor.take is self._take and not (monitor.is_stopped or monitor.has_ended or self._writer.failure)
+
+    @property
+    def is_written(self) -> bool:
+        """The frames of every finished prompt have reached the file, or never will."""
+        return self._writer.frames_saved + self._writer.lost >= self._last_frame or self._writer.has_finished
+
+    def ask_for(self, order: Sequence[GestureClass], *, with_talk: bool = False) -> None:
+        self.prompt_count = len(self.prompts) + len(order)
+        self._cues = deque(cues_for(order, with_talk=with_talk))
+        self._begin_cue()
+
+    def stop_asking(self) -> None:
+        self._cues.clear()
+
+    def poll(self) -> None:
+        if not self.is_recording:
+            self.stop_asking()
+        if (cue := self.cue) is None:
+            return
+        if cue.stage in (Stage.PLACE, Stage.READY) and not self.sees_someone:
+            self._begin_cue()  # The countdown waits for them.
+        elif not self.left_s:
+            if cue.stage == Stage.REST and cue.gesture:
+                ready_s, now_s, relax_s = (self._starts_s[stage] for stage in (Stage.READY, Stage.NOW, Stage.REST))
+                self.prompts.append(Prompt(cue.gesture, ready_s, now_s, relax_s, self.monitor.capture.now_s()))
+                self._last_frame = int(self.monitor.capture.newest["number"].max(initial=0))
+            self._cues.popleft()
+            self._begin_cue()
+
+    def stop_recording(self) -> None:
+        self.stop_asking()
+        if self.monitor.take is self._take and not (self.monitor.is_stopped or self._writer.failure):
+            self.monitor.stop_recording()
+
+    def judge(self) -> None:
+        """Trim and save the prompts so far. Call it once they are written, or the recording has been stopped."""
+        if not self.is_recording:
+            self._writer.wait()
+        if not self.prompts:
+            return
+        recording = find_one_recording(self.path)
+        if waiting := self.prompts[len(self.answers) :]:
+            self.answers = self.answers + answers_to(waiting, recording.frames())
+        if (editor := Editor.of(recording)) is None:
+            raise InputError(f"{self.path} can't be written to, so the prompts' labels are not saved.")
+        editor.keep(prompted_labels(self.answers, self.dropped))
+
+    def _begin_cue(self) -> None:
+        if cue := self.cue:
+            self._starts_s[cue.stage] = self.monitor.capture.now_s()
+            if cue.stage == Stage.TALK:
+                self.monitor.mark(_TALK_MARKER)
+            elif cue.stage == Stage.NOW and cue.gesture:
+                self.monitor.mark(f"prompt: {cue.gesture.label}")
