@@ -76,19 +76,27 @@ def pooled_score(recordings: Iterable[tuple[Sequence[Event], Sequence[Event]]], 
     return sum(score_by_label(recordings, iou).values(), Score())
 
 
+def paired(
+    detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU
+) -> list[tuple[Event | None, Event | None]]:
+    """Every event once, as (detected, labelled): the hits, then the mix-ups, then those with no partner."""
+    hits = match(detected, labelled, iou)
+    pairs: list[tuple[Event | None, Event | None]] = [(detected[index], labelled[other]) for index, other in hits]
+    extra, missed = _unmatched(detected, labelled, hits)
+    mixed_up = match(extra, missed, iou, same_label=False)
+    pairs += [(extra[index], missed[other]) for index, other in mixed_up]
+    extra, missed = _unmatched(extra, missed, mixed_up)
+    return [*pairs, *((event, None) for event in extra), *((None, event) for event in missed)]
+
+
 def confusions(
     detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU
 ) -> Counter[tuple[str | None, str | None]]:
     """Counts of (labelled as, detected as). None stands for a false alarm or a miss."""
-    hits = match(detected, labelled, iou)
-    counts: Counter[tuple[str | None, str | None]] = Counter((detected[i].label,) * 2 for i, _ in hits)
-    extra, missed = _unmatched(detected, labelled, hits)
-    mixed_up = match(extra, missed, iou, same_label=False)
-    counts.update((missed[other].label, extra[index].label) for index, other in mixed_up)
-    extra, missed = _unmatched(extra, missed, mixed_up)
-    counts.update((None, event.label) for event in extra)
-    counts.update((event.label, None) for event in missed)
-    return counts
+    return Counter(
+        (wanted.label if wanted else None, found.label if found else None)
+        for found, wanted in paired(detected, labelled, iou)
+    )
 
 
 def _unmatched(
@@ -107,10 +115,19 @@ def frame_classes(events: Iterable[Event], labels: Sequence[str], frame_count: i
     return classes
 
 
-def cohen_kappa(first: NDArray[np.int64], second: NDArray[np.int64]) -> float | None:
-    """Agreement beyond chance. None where both say one and the same thing throughout."""
-    if not len(first):
+def class_totals(first: NDArray[np.int64], second: NDArray[np.int64], size: int) -> NDArray[np.int64]:
+    """`[3, size]`: the frames given each class by both, by the first and by the second. Recordings' totals add up."""
+    return np.array([np.bincount(classes, minlength=size) for classes in (first[first == second], first, second)])
+
+
+def kappa_of(totals: NDArray[np.int64]) -> float | None:
+    """Cohen's agreement beyond chance. None where both say one and the same thing throughout."""
+    if not totals.any():
         return None
-    size = int(max(first.max(), second.max())) + 1
-    chance = np.bincount(first, minlength=size) @ np.bincount(second, minlength=size) / len(first) ** 2
-    return None if chance == 1 else float(((first == second).mean() - chance) / (1 - chance))
+    _, first, second = totals / totals[1].sum()
+    chance = first @ second
+    return None if chance == 1 else float((totals[0].sum() / totals[1].sum() - chance) / (1 - chance))
+
+
+def cohen_kappa(first: NDArray[np.int64], second: NDArray[np.int64]) -> float | None:
+    return kappa_of(class_totals(first, second, int(max(first.max(initial=0), second.max(initial=0))) + 1))
