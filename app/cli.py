@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from app.commands import analyze, doctor, evaluate, export, info, live, replay, starter, stats, stress, train
+from app.commands import agreement, analyze, doctor, evaluate, export, info, live, replay, starter, stats, stress, train
 from app.commands.common.output import warn
 from recorder.errors import InputError
 from recorder.live.system import missing_runtime
@@ -24,6 +24,7 @@ for command in (
     export.export,
     train.train,
     evaluate.evaluate,
+    agreement.agreement,
     stats.stats,
     doctor.doctor,
 ):

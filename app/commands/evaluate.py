@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Labels, ModelFolder, Protocol, RecordingPaths
-from app.commands.common.output import print_outcome, print_table, progress_bar
+from app.commands.common.options import AsJson, Iou, Labels, ModelFolder, Protocol, RecordingPaths
+from app.commands.common.output import print_confusion, print_outcome, print_table, progress_bar
 from recorder.errors import InputError
 
 _SCORES = ("precision", "recall", "f1", "hits", "detected", "labelled")
@@ -15,7 +15,7 @@ _SCORES = ("precision", "recall", "f1", "hits", "detected", "labelled")
 def evaluate(
     paths: RecordingPaths,
     model_folder: ModelFolder = None,
-    iou: Annotated[float, typer.Option(min=0, max=0.99, help="A hit overlaps its label by more than this.")] = 0.3,
+    iou: Iou = 0.3,
     offline: Annotated[bool, typer.Option("--offline", help="Decode each recording whole, with no lag limit.")] = False,
     ablation: Annotated[bool, typer.Option("--ablation", help="Also score other ways of decoding.")] = False,
     protocol: Annotated[Protocol | None, typer.Option(help="Score the paper's test subjects.")] = None,
@@ -56,13 +56,7 @@ def _print(result: dict[str, Any]) -> None:
     print_scores(f"{result['recordings']} recordings, IoU above {result['iou']}", pooled)
     print_scores("Per class", result["per_class"])
     print_scores("By IoU", result["by_iou"])
-    labels = [*result["per_class"], NOTHING]
-    rows = [
-        (f"{number} {label}", *(result["confusion"].get(label, {}).get(found, ".") for found in labels))
-        for number, label in enumerate(labels, 1)
-    ]
-    numbers = map(str, range(1, len(labels) + 1))
-    print_table("Labelled as (rows), detected as (columns)", ("", *numbers), rows, compact=True)
+    print_confusion("Labelled as (rows), detected as (columns)", result["confusion"], [*result["per_class"], NOTHING])
     figures = [("frame-level kappa", result["kappa"])]
     if "clips" in result:
         figures += [

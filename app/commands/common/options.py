@@ -32,6 +32,7 @@ SesCode = Annotated[
 Labels = Annotated[
     str | None, typer.Option(metavar="NAME", help="The label set to use, where there are several coders.")
 ]
+Iou = Annotated[float, typer.Option(min=0, max=0.99, help="Two events match if they overlap by more than this.")]
 Headless = Annotated[bool, typer.Option("--headless", help="Use the terminal instead of a window.")]
 
 

@@ -64,6 +64,14 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Iterable[obje
     results.print()
 
 
+def print_confusion(title: str, counts: dict[str, dict[str, int]], labels: Sequence[str]) -> None:
+    rows = [
+        (f"{number} {label}", *(counts.get(label, {}).get(other, ".") for other in labels))
+        for number, label in enumerate(labels, 1)
+    ]
+    print_table(title, ("", *map(str, range(1, len(labels) + 1))), rows, compact=True)
+
+
 def _exit_on(failures: Sequence[str]) -> None:
     for failure in failures:
         warn(f"Error: {failure}")

@@ -1,0 +1,61 @@
+"""The intraclass correlation, and intervals for figures that are pooled over people."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+LEVEL = 0.95
+FEWEST_FOR_ICC = 3
+_UPPER_TAIL = (1 + LEVEL) / 2
+_ROUNDING = 1e-12
+
+Interval = list[float] | None
+
+
+def jackknife(figure: Callable[[NDArray[Any]], float | None], totals: NDArray[Any], lowest: float) -> Interval:
+    """For a figure of at most 1, made from the sum of `totals[person]`, by leaving out each person in turn.
+
+    Unlike a bootstrap's, it widens as it should when there are few people. None if the figure rests on one person,
+    or if everyone gives the same, since an interval of no width would claim certainty.
+    """
+    count, pooled = len(totals), totals.sum(axis=0)
+    without_one = np.array([figure(pooled - own) for own in totals], float)
+    whole = figure(pooled)
+    error = np.sqrt((count - 1) * without_one.var())
+    if whole is None or not error > _ROUNDING:
+        return None
+    margin = float(stats.t.ppf(_UPPER_TAIL, count - 1) * error)
+    return [max(whole - margin, lowest), min(whole + margin, 1.0)]
+
+
+def icc(ratings: NDArray[np.float64], independent: int) -> tuple[float | None, Interval]:
+    """ICC(2,1), also called ICC(A,1), of `ratings[recording, coder]`, with McGraw and Wong's interval.
+
+    The interval's degrees of freedom come from how many of the recordings are `independent`.
+    """
+    if len(ratings) < FEWEST_FOR_ICC or np.ptp(ratings) < _ROUNDING:
+        return None, None
+    n, k = ratings.shape
+    row_means, column_means = ratings.mean(axis=1), ratings.mean(axis=0)
+    # The mean squares of a two-way analysis of variance.
+    recordings = k * row_means.var(ddof=1)
+    coders = n * column_means.var(ddof=1)
+    residual = ((ratings - row_means[:, None] - column_means + ratings.mean()) ** 2).sum() / ((n - 1) * (k - 1))
+
+    def correlation(between: float) -> float:
+        return float((between - residual) / (between + (k - 1) * residual + k * (coders - residual) / n))
+
+    value = correlation(recordings)
+    if independent < 2 or min(1 - value, recordings) < _ROUNDING:
+        return value, None
+    of_coders = k * value * coders
+    of_residual = (n * (1 + (k - 1) * value) - k * value) * residual
+    if abs(of_coders + of_residual) < _ROUNDING:
+        return value, None
+    freedom = (k - 1) * (of_coders + of_residual) ** 2 / (of_coders**2 + of_residual**2 / (independent - 1))
+    tails = stats.f.ppf([_UPPER_TAIL, 1 - _UPPER_TAIL], independent - 1, freedom)
+    bounds = [correlation(recordings / tail) for tail in np.ravel(tails)]
+    return value, bounds if np.isfinite(bounds).all() else None
