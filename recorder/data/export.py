@@ -1,10 +1,11 @@
 """What a format's writer is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recorder.data.clock import Clock
 from recorder.data.details import Details
+from recorder.data.film import Alignment, Film, SyncPoint
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -12,19 +13,26 @@ from recorder.errors import InputError
 
 @dataclass(frozen=True)
 class Video:
-    """A film of the session, in which the first marker with the text `marker` is seen at `marker_s`."""
+    """What the user says in place of a session's own film: a file, a marker that is seen at `marker_s`, or both."""
 
-    path: Path
+    path: Path | None = None
     marker: str | None = None
     marker_s: float = 0.0
 
-    def lead_s(self, details: Details) -> float:
-        """How long before the recording the film began."""
+    def instead_of(self, saved: Film | None, details: Details) -> Film | None:
+        film = saved
+        if self.path:
+            if not self.path.is_file():
+                raise InputError(f"{self.path} does not exist.")
+            is_same = saved and saved.is_found and saved.path.samefile(self.path)
+            film = saved if is_same else Film(self.path)
         if self.marker is None:
-            return 0.0
+            return film
+        if film is None:
+            raise InputError("The recording has no film of its own to align. Name one with --video.")
         for marker in details.markers:
             if marker.text.casefold() == self.marker.casefold():
-                return self.marker_s - marker.time_s
+                return replace(film, alignment=Alignment(SyncPoint(marker.time_s, self.marker_s)))
         known = ", ".join(repr(marker.text) for marker in details.markers) or "none"
         raise InputError(f"There is no marker {self.marker!r} to align the video by. The markers are: {known}.")
 
@@ -38,3 +46,6 @@ class Export:
     labels: LabelSet
     clock: Clock
     video: Video | None
+
+    def film(self) -> Film | None:
+        return (self.video or Video()).instead_of(None, self.details)

@@ -3,7 +3,7 @@
 import logging
 import mimetypes
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 from pympi.Elan import Eaf, to_adocument
 
 from recorder.data.export import Export
+from recorder.data.film import Alignment, Film
 from recorder.errors import InputError
 from recorder.files.writing import whole_file, xml_text
 
@@ -23,14 +24,23 @@ _VOCABULARY = "gestures"
 
 
 def write(path: Path, export: Export) -> None:
-    labels, details, video = export.labels, export.details, export.video
+    labels, details, film = export.labels, export.details, export.film()
     document = Eaf(author="smglive")
     document.adocument |= {"VERSION": "3.0", "FORMAT": "3.0", "xsi:noNamespaceSchemaLocation": _SCHEMA}
     document.remove_tier("default")
-    lead_ms = round(1000 * video.lead_s(details)) if video else 0
-    if video:
-        _link(document, path, video.path, max(lead_ms, 0))
-    properties = {"labels": labels.name, "model_hash": labels.model_hash, "kind": details.kind.mark or details.kind}
+    alignment = film.alignment if film else Alignment()
+    # ELAN can skip the start of a film but not delay or stretch it, so for a late or drifting film the times move.
+    origin_ms = max(round(1000 * alignment.lead_s), 0)
+    annotated = Alignment.of_line(min(round(alignment.lead_s, 3), 0.0), alignment.rate)
+    if film:
+        _link(document, path, film, origin_ms)
+    properties = {
+        "labels": labels.name,
+        "model_hash": labels.model_hash,
+        "kind": details.kind.mark or details.kind,
+        "time_offset_s": repr(annotated.lead_s),
+        "time_rate": repr(alignment.rate),
+    }
     for key, value in properties.items():
         document.add_property(f"smglive.{key}", xml_text(str(value or "")))
 
@@ -50,8 +60,7 @@ def write(path: Path, export: Export) -> None:
         "markers": ("default-lt", [(m.time_s, m.time_s + _MARKER_MS / 1000, m.text) for m in details.markers]),
     }
     for name, (tier_type, spans) in tiers.items():
-        # ELAN can skip the start of a film but not delay it, so for a late film the times move instead.
-        for number, lane in enumerate(_lanes(spans, min(lead_ms, 0), path), start=1):
+        for number, lane in enumerate(_lanes(spans, annotated, path), start=1):
             tier = name if number == 1 else f"{name} {number}"
             document.add_tier(tier, ling=tier_type, part=xml_text(details.participant) or None)
             for annotation in lane:
@@ -65,23 +74,40 @@ def write(path: Path, export: Export) -> None:
         scratch.write_bytes(ElementTree.tostring(root, "UTF-8", xml_declaration=True).replace(b" />", b"/>"))
 
 
-def _link(document: Eaf, path: Path, film: Path, origin_ms: int) -> None:
+def annotation_clock(properties: Mapping[str, str]) -> Alignment | None:
+    """From the properties of a file that `write` made. None for any other, and for one of version 0.1.0.
+
+    An annotation's time is `smglive.time_offset_s` plus `smglive.time_rate` times the recording's, so the result's
+    `time_s(milliseconds / 1000)` is the recording's time. The film's TIME_ORIGIN has no part in that.
+    """
+    try:
+        return Alignment.of_line(float(properties["smglive.time_offset_s"]), float(properties["smglive.time_rate"]))
+    except KeyError:
+        return None
+    except (TypeError, ValueError) as error:
+        raise InputError("Its properties smglive.time_offset_s and smglive.time_rate must be numbers.") from error
+
+
+def _link(document: Eaf, path: Path, film: Film, origin_ms: int) -> None:
     """ELAN never decodes a %20. It tries the relative address when the folder has moved."""
-    if not film.is_file():
-        raise InputError(f"{film} does not exist.")
+    place = film.path.resolve() if film.is_found else film.path.absolute()
+    if not film.is_found:
+        log.warning("%s links the film %s, which is no longer there. ELAN will ask for it.", path, place)
     relative = None
     with suppress(ValueError):  # There is none from one Windows drive to another.
-        relative = Path(os.path.relpath(film.resolve(), path.resolve().parent)).as_posix()
+        relative = Path(os.path.relpath(place, path.resolve().parent)).as_posix()
         relative = xml_text(relative if relative.startswith("../") else f"./{relative}")
-    mimetype = mimetypes.guess_type(film.name)[0] or "video/*"
-    document.add_linked_file(xml_text(unquote(film.resolve().as_uri())), relative, mimetype, origin_ms or None)
+    mimetype = mimetypes.guess_type(place.name)[0] or "video/*"
+    document.add_linked_file(xml_text(unquote(place.as_uri())), relative, mimetype, origin_ms or None)
 
 
-def _lanes(spans: Iterable[tuple[float, float, str]], shift_ms: int, path: Path) -> list[list[tuple[int, int, str]]]:
+def _lanes(
+    spans: Iterable[tuple[float, float, str]], annotated: Alignment, path: Path
+) -> list[list[tuple[int, int, str]]]:
     """Annotations on one tier may not overlap, so those that do go to further tiers."""
     lanes: list[list[tuple[int, int, str]]] = [[]]
     for start_s, end_s, text in sorted(spans):
-        start, end = round(1000 * start_s) + shift_ms, round(1000 * end_s) + shift_ms
+        start, end = round(1000 * annotated.film_s(start_s)), round(1000 * annotated.film_s(end_s))
         if end < 0:
             log.warning("%s leaves out %r at %.1f s, which ends before the video starts.", path, text, start_s)
             continue
