@@ -44,7 +44,11 @@ CORRECTED = LabelSet(
 def write_session(path, label_sets=(LIVE, CORRECTED), frames=None, details=DETAILS):
     frames = acted_frames() if frames is None else frames
     frames["utc_ns"] = NOON_NS + (frames["time_s"] * 1e9).round().astype(int)
-    copy_to_session(SimpleNamespace(name="test", details=lambda: details, frames=lambda: [frames]), label_sets, path)
+    copy_to_session(
+        SimpleNamespace(name="test", details=lambda: details, frames=lambda: [frames], coded_phases=lambda _: ()),
+        label_sets,
+        path,
+    )
     return path
 
 
