@@ -1,0 +1,110 @@
+"""Reading study.toml, which people also write by hand."""
+
+import logging
+import tomllib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+from app.study.plan import STUDY_FILE, PlannedPhase, Study, refuse_repeats
+from recorder.data.details import Condition
+from recorder.errors import InputError
+from recorder.files.paths import File
+
+log = logging.getLogger(__name__)
+
+Value = TypeVar("Value")
+
+_MOST_BYTES = 2**20
+_KEYS = ("name", "model", "classes", "phases", "markers", "variables", "notes")
+_PHASE_KEYS = ("name", "seconds", "condition", "notes")
+
+
+def folder_of(path: Path) -> Path:
+    """A study may be named by its file."""
+    return path.parent if path.name.lower() == STUDY_FILE else path
+
+
+def read_study(path: Path) -> Study:
+    folder = folder_of(path)
+    if not (folder / STUDY_FILE).is_file():
+        raise InputError(f"{folder} has no {STUDY_FILE}. Make one with Study > New study, or see docs/study-file.md.")
+    return parse_study(text_of(folder / STUDY_FILE), folder)
+
+
+def study_of(paths: Iterable[Path]) -> Study | None:
+    """The one study that all these paths are, or lie directly in."""
+    homes = [next((one for one in (path, path.parent) if (one / STUDY_FILE).is_file()), None) for path in paths]
+    is_one = len({home and home.resolve() for home in homes}) == 1
+    return read_study(homes[0]) if is_one and homes[0] else None
+
+
+def text_of(path: Path) -> str:
+    return "".join(File(path).lines(_MOST_BYTES))
+
+
+def parse_study(text: str, folder: Path) -> Study:
+    try:
+        study = _study(tomllib.loads(text), folder)
+        study.check()
+    except tomllib.TOMLDecodeError as error:
+        hint = "Text needs \"straight quotes\", and a path with backslashes 'single' ones."
+        raise InputError(f"{folder / STUDY_FILE}: {error}. {hint}") from error
+    except InputError as error:
+        raise InputError(f"{folder / STUDY_FILE}: {error}.") from error
+    return study
+
+
+def _study(table: dict[str, Any], folder: Path) -> Study:
+    for key in [key for key in table if key not in _KEYS]:
+        if meant := get_close_matches(key.lower(), _KEYS, 1, 0.7):
+            raise InputError(f"{key!r} should probably be {meant[0]!r}")
+        log.warning("%s: %r means nothing to smglive. Your own entries can go in [notes].", folder / STUDY_FILE, key)
+    phases = _of_type(table.get("phases", []), list, "each phase should begin with [[phases]]")
+    markers = _of_type(table.get("markers", {}), dict, 'markers should be lines such as c = "clap", under [markers]')
+    variables = _of_type(table.get("variables", {}), dict, "variables should be lines under [variables]")
+    refuse_repeats(markers, "the marker key")
+    return Study(
+        folder,
+        _text(table.get("name", ""), "name"),
+        _text(table.get("model", ""), "model"),
+        tuple(label.lower() for label in _texts(table.get("classes", []), "classes")),
+        tuple(_phase(phase, f"phase {number}") for number, phase in enumerate(phases, 1)),
+        {key.lower(): _text(text, f"the marker key {key}") for key, text in markers.items()},
+        {name: _texts(values, f"the variable {name}") for name, values in variables.items()},
+    )
+
+
+def _phase(entry: object, where: str) -> PlannedPhase:
+    table = _of_type(entry, dict, f"{where} should begin with [[phases]], and have a name")
+    for key in table:
+        if key in _KEYS and key not in _PHASE_KEYS:
+            raise InputError(f"{key} should stand above the first [[phases]], or it is read as part of {where}")
+        if key not in _PHASE_KEYS:
+            raise InputError(f"{where} has {key!r}, which is none of {', '.join(_PHASE_KEYS)}")
+    seconds = table.get("seconds")
+    if seconds is not None and type(seconds) not in (int, float):
+        raise InputError(f"the seconds of {where} should be a number without quotes, not {seconds!r}")
+    condition = _text(table.get("condition", ""), f"the condition of {where}")
+    if condition and condition.upper() not in tuple(Condition):
+        raise InputError(f"the condition of {where} should be SES (stressed) or NES (not stressed), not {condition!r}")
+    name = _text(table.get("name", ""), f"the name of {where}")
+    return PlannedPhase(name, seconds, Condition(condition.upper()) if condition else None)
+
+
+def _texts(values: object, what: str) -> tuple[str, ...]:
+    listed = _of_type(values, list, f'{what} should be a list, such as ["a", "b"], or [] for any')
+    return tuple(filter(None, (_text(value, f"each entry of {what}") for value in listed)))
+
+
+def _text(value: object, what: str) -> str:
+    if type(value) not in (str, int, float):
+        raise InputError(f"{what} should be text in quotes, not {value}")
+    return " ".join(str(value).split())
+
+
+def _of_type(value: object, wanted: type[Value], problem: str) -> Value:
+    if not isinstance(value, wanted):
+        raise InputError(problem)
+    return value

@@ -1,0 +1,110 @@
+"""Saving study.toml. Only what was changed is rewritten, so comments, notes and layout stay."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import tomlkit
+from tomlkit.items import Array
+
+from app.study.plan import PlannedPhase, Study
+from app.study.reading import parse_study, text_of
+from recorder.errors import InputError
+from recorder.files.writing import whole_file
+
+_PARTS = ("name", "model", "classes", "phases", "markers", "variables")
+_STRING_OR_COMMENT = re.compile(r'''"""(?:\\.|[^\\])*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\])*"|'[^']*'|(#[^\n]*)''', re.S)
+
+
+def save_study(seen: Study, wanted: Study) -> Study:
+    """Apply what differs between the two to the file as it is now, and return the outcome."""
+    try:
+        wanted.check()
+    except InputError as error:
+        raise InputError(f"Not saved: {error}.") from error
+    text = text_of(wanted.path) if wanted.path.exists() else ""
+    now = parse_study(text, wanted.folder)
+    changes = {part: getattr(wanted, part) for part in _PARTS if getattr(wanted, part) != getattr(seen, part)}
+    for part, value in changes.items():
+        if getattr(now, part) not in (getattr(seen, part), value):
+            raise InputError(f"Not saved: someone has changed the {part} in {wanted.path} meanwhile. Open it again.")
+    merged = replace(now, **changes)
+    new_text = _with_comments_of(text, _rewritten(text, now, merged))
+    if parse_study(new_text, wanted.folder) != merged:
+        raise InputError(f"Not saved: {wanted.path} is laid out in a way that only a text editor can change.")
+    with whole_file(wanted.path.resolve()) as scratch:
+        scratch.write_text(new_text, encoding="utf-8")
+    return merged
+
+
+def _rewritten(text: str, old: Study, new: Study) -> str:
+    document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
+
+    def top(study: Study) -> dict[str, object]:
+        return {"name": study.name or None, "model": study.model or None, "classes": study.classes or None}
+
+    _update(document, top(old), top(new))
+    if old.phases != new.phases:
+        _update_phases(document, old.phases, new.phases)
+    if old.markers != new.markers:
+        _update(document.setdefault("markers", tomlkit.table()), old.markers, new.markers, str.lower)
+    if old.variables != new.variables:
+        _update(document.setdefault("variables", tomlkit.table()), old.variables, new.variables)
+    return tomlkit.dumps(document)
+
+
+def _update(
+    table: MutableMapping[str, Any],
+    old: Mapping[str, object],
+    new: Mapping[str, object],
+    read: Callable[[str], str] = str,
+) -> None:
+    """`read` gives a key of the file as `old` has it. A value of None is no entry."""
+    written = {read(key): key for key in table}
+    for key in {**old, **new}:
+        value = new.get(key)
+        if value is None and old.get(key) is not None:
+            del table[written[key]]
+        elif value != old.get(key):
+            table[written.get(key, key)] = _plain(value)
+
+
+def _update_phases(document: tomlkit.TOMLDocument, old: Sequence[PlannedPhase], new: Sequence[PlannedPhase]) -> None:
+    """A phase that is moved or renamed keeps its own table, with whatever else is written in it."""
+    tables: Any = document.get("phases", [])
+    is_inline = isinstance(tables, Array)
+    unused = list(range(len(old)))
+    origins: dict[int, int] = {}
+    for is_alike in (PlannedPhase.__eq__, lambda a, b: a.name == b.name, lambda a, b: a.seconds == b.seconds):
+        for place, phase in enumerate(new):
+            alike = [index for index in unused if is_alike(old[index], phase)]
+            if alike and place not in origins:
+                origins[place] = alike[0]
+                unused.remove(alike[0])
+    origins |= {place: place for place in unused if place not in origins}
+    result = []
+    for place, phase in enumerate(new):
+        origin = origins.get(place)
+        blank = tomlkit.inline_table() if is_inline else tomlkit.table()
+        table = blank if origin is None else tables[origin]
+        _update(table, {} if origin is None else asdict(old[origin]), asdict(phase))
+        result.append(table)
+    if [origins.get(place) for place in range(len(new))] != list(range(len(old))):
+        container: Any = tomlkit.array().multiline(True) if is_inline else tomlkit.aot()
+        container.extend(result)
+        document["phases"] = container
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return str(value) if isinstance(value, str) else list(value) if isinstance(value, tuple) else value
+
+
+def _with_comments_of(old_text: str, new_text: str) -> str:
+    """A comment goes with the entry above it, though it may be about the next. So those of removed entries stay."""
+    old, new = (Counter(filter(None, _STRING_OR_COMMENT.findall(text))) for text in (old_text, new_text))
+    lost = list((old - new).elements())
+    return "\n".join((new_text, *lost, "")) if lost else new_text
