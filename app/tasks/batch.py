@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, TypeVar
 
+from recorder.data.exclusions import exclusions_among
 from recorder.data.recording import Recording
 from recorder.data.takes import Take, copies_among
 from recorder.errors import InputError
@@ -95,6 +96,12 @@ class Batch:
             if origin != kept.origin:
                 self.note(f"{origin} is not counted, as it is the same take as {kept.origin}.")
         return [recording for recording in recordings if recording.origin not in copies]
+
+    def included(self, recordings: Sequence[Recording], beside: Iterable[Recording] = ()) -> list[Recording]:
+        reasons = exclusions_among(recordings, beside)
+        for origin, reason in reasons.items():
+            self.note(f"{origin} is left out, as it is excluded: {reason}")
+        return [recording for recording in recordings if recording.origin not in reasons]
 
     def unprompted(self, recordings: Sequence[Recording]) -> list[Recording]:
         """Gestures that were asked for say nothing of how a person behaves, so no study counts them."""

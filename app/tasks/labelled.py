@@ -24,6 +24,7 @@ def labelled_takes(
         batch.note_kind(recording)
         return recording, recording.labels(name)
 
+    recordings = batch.included(recordings)
     found = batch.map("Reading labels", read, recordings)
     vouched = {recording.origin: labels for recording, labels in found if labels}
     if skipped := [recording.name for recording, _ in found if recording.origin not in vouched]:

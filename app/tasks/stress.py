@@ -94,9 +94,8 @@ def _episodes(source: EpisodeSource, batch: Batch) -> list[Episode]:
         batch.note_kind(recording)
         return recording if stress_phases(recording, source.ses_code) else None
 
-    recordings = sorted(
-        batch.unprompted(find_recordings(source.paths)), key=lambda recording: name_order(recording.name)
-    )
+    found = batch.unprompted(batch.included(find_recordings(source.paths)))
+    recordings = sorted(found, key=lambda recording: name_order(recording.name))
     takes = batch.distinct(list(filter(None, batch.map("Reading phases", with_phases, recordings))))
     read = partial(episodes_of, ses_code=source.ses_code, detector=source.detector, labels_name=source.labels_name)
     episodes = [episode for own in batch.map("Reading", read, takes) for episode in own]

@@ -70,10 +70,11 @@ def _read_data(
     base: Model | None,
     batch: Batch,
 ) -> TrainingData:
+    found, held_out = find_recordings(paths), find_recordings([validate] if validate else [])
     # A rehearsal or a shortened copy would also put the same frames on both sides.
-    validation = labelled_takes(find_recordings([validate]), labels_name, batch, Take.shares_frames) if validate else []
+    validation = labelled_takes(batch.included(held_out, found), labels_name, batch, Take.shares_frames)
     training = labelled_takes(
-        find_recordings(paths), labels_name, batch, Take.shares_frames, [one for one, _ in validation]
+        batch.included(found, held_out), labels_name, batch, Take.shares_frames, [one for one, _ in validation]
     )
     if as_the_paper:
         parts = split_as_the_paper(training, batch)

@@ -88,6 +88,8 @@ class Details:
     markers: tuple[Marker, ...] = ()
     phases: tuple[Phase, ...] = ()
     earlier_baseline: EarlierBaseline | None = None
+    variables: dict[str, str] = field(default_factory=dict)  # The lab's own, such as group or visit.
+    exclusion: str = ""  # Why it is left out of its study, if it is.
 
     @property
     def baseline_spans(self) -> tuple[Span, ...]:

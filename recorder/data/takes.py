@@ -50,6 +50,19 @@ class Take:
             and (_are_alike(a.raw_frames(), b.raw_frames()) or _are_alike(a.frames(), b.frames()))
         )
 
+    def is_copy(self, other: "Take") -> bool:
+        """The same take, even if one of them was cut short."""
+        has_frames = self.recording.has_frames and other.recording.has_frames
+        return (has_frames and self._start_ns == other._start_ns != 0 and self.shares_frames(other)) or self.is_same(
+            other
+        )
+
+    def rehearses(self, other: "Take") -> bool:
+        """Whether it was recorded while the other, of a real person, was played."""
+        ours, theirs = (take.recording.details().kind.source for take in (self, other))
+        is_played = ours == Kind.REHEARSAL and not theirs.mark
+        return is_played and self.recording.has_frames and other.recording.has_frames and self.shares_frames(other)
+
     def shares_frames(self, other: "Take") -> bool:
         """Also true of a rehearsal, and of a copy that was cut short."""
         return not self._opening.isdisjoint(other._opening)
@@ -76,6 +89,7 @@ class Take:
             events = {labels.name: _gestures(labels) for labels in label_sets}
             coded = [labels for labels in label_sets if labels.role in (Role.CODING, Role.AGREED)]
             entered = (details.participant, details.notes, details.earlier_baseline, *details.markers, *details.phases)
+            entered += tuple(details.variables)
             return (
                 sum(len(events[labels.name] ^ events.get(labels.based_on or "", set())) for labels in coded),
                 sum(last + 1 - first for labels in coded for first, last in labels.reviewed),

@@ -74,6 +74,8 @@ def info_of(details: Details) -> dict[str, str]:
         "participant": details.participant,
         "notes": details.notes,
         "earlier_baseline": msgspec.json.encode(earlier).decode(),
+        "variables": msgspec.json.encode({name: storable(value) for name, value in details.variables.items()}).decode(),
+        "exclusion": storable(details.exclusion),
     }
 
 
@@ -98,7 +100,9 @@ def select_details(database: sqlite3.Connection) -> Details:
     markers = tuple(Marker(*row) for row in database.execute("SELECT * FROM markers ORDER BY time_s, rowid"))
     earlier = msgspec.json.decode(info["earlier_baseline"], type=EarlierBaseline | None)
     fps = frame_rate(database)
-    return Details(Kind(info["kind"]), fps, info["participant"], info["notes"], markers, phases, earlier)
+    details = Details(Kind(info["kind"]), fps, info["participant"], info["notes"], markers, phases, earlier)
+    variables = msgspec.json.decode(info.get("variables", "{}"), type=dict[str, str])
+    return replace(details, variables=variables, exclusion=info.get("exclusion", ""))
 
 
 def frame_rate(database: sqlite3.Connection) -> float:

@@ -24,7 +24,7 @@ _MOST_LOST_IN_A_ROW = 2000
 _MOST_NAMED = 8
 # What stands in for a lost detail. "Archive" claims nothing about where the frames came from.
 _NEEDED_INFO = {"kind": Kind.ARCHIVE, "fps": SENSOR_FPS, "participant": "", "notes": "", "earlier_baseline": "null"}
-_JSON_TYPES: dict[str, Any] = {"classes": Classes, "baseline": EarlierBaseline | None}
+_JSON_TYPES: dict[str, Any] = {"classes": Classes, "baseline": EarlierBaseline | None, "variables": dict[str, str]}
 
 
 def _typed(sql_type: str, *columns: str) -> str:
@@ -57,6 +57,7 @@ _SOUND = {
     "info": f"""{_typed("text", "key", "value")} AND CASE key
         WHEN 'kind' THEN value IN {tuple(map(str, Kind))}
         WHEN 'fps' THEN CAST(value AS REAL) = value AND value + 0 > 0
+        WHEN 'variables' THEN decodes(value, 'variables')
         WHEN 'earlier_baseline' THEN decodes(value, 'baseline') ELSE 1 END""",
     "frames": f"""number BETWEEN 1 AND {MAX_FRAME_NUMBER} AND {_rising(MAX_DURATION_S, "time_s")}
         AND {_typed("integer", "sensor_ticks", "utc_ns", "followed")} AND followed BETWEEN {NOBODY} AND {BODY_SLOTS - 1}

@@ -102,7 +102,8 @@ class Transaction:
             if value not in (before[key], now[key]):
                 if now[key] != before[key]:
                     raise ConflictError
-                self._remove("info", self._database.execute("SELECT * FROM info WHERE key = ?", (key,)).fetchone())
+                for row in self._database.execute("SELECT * FROM info WHERE key = ?", (key,)).fetchall():
+                    self._remove("info", row)
                 self._add("info", (key, value))
         open_starts_s = {row[0] for row in self._database.execute("SELECT start_s FROM phases WHERE end_s IS NULL")}
         # A phase that is still being recorded was shown with an end, and must stay open.

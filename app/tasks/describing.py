@@ -1,0 +1,34 @@
+"""Excluding a session, and giving it the study's variables."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from recorder.data.details import Details
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.session.editing import Editor
+
+
+def exclude(session: Recording, reason: str) -> None:
+    if not reason.strip():
+        raise InputError("An exclusion needs a reason.")
+    details = session.details()
+    _store(session, details, replace(details, exclusion=" ".join(reason.split())))
+
+
+def include(session: Recording) -> None:
+    details = session.details()
+    _store(session, details, replace(details, exclusion=""))
+
+
+def set_variables(session: Recording, values: Mapping[str, str]) -> None:
+    """An empty value removes that variable. Those that aren't named stay as they are."""
+    details = session.details()
+    variables = {name: value for name, value in {**details.variables, **values}.items() if value}
+    _store(session, details, replace(details, variables=variables))
+
+
+def _store(session: Recording, seen: Details, wanted: Details) -> None:
+    if (editor := Editor.of(session)) is None:
+        raise InputError(f"{session.origin} can't be changed: it is zipped, read-only, damaged, or not a session.")
+    editor.edit(lambda transaction: transaction.describe(seen, wanted))

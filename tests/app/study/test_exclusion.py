@@ -1,0 +1,62 @@
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from app.tasks.describing import exclude, include, set_variables
+from recorder.data.details import Kind
+from recorder.data.exclusions import exclusions_among
+from recorder.errors import InputError
+from recorder.formats.finding import find_one_recording, find_recordings
+from tests.app.sessions import corrected, idle_frames, save, spread
+from tests.support import all_frames, assert_same_frames
+
+
+def session(path, seed, events=0, start_ns=10**18, seconds=30, **details):
+    frames = idle_frames(seconds, seed)
+    frames["utc_ns"] = start_ns + seed + frames["time_s"] * 1e9
+    return find_one_recording(save(path, frames, corrected(spread(events, 0, 30), frames), **details))
+
+
+def test_a_session_of_format_1_takes_variables_and_an_exclusion_along(tmp_path):
+    released = find_one_recording(Path(__file__).parents[2] / "formats" / "session-1.smglive")
+    old = find_one_recording(shutil.copy(released.origin, tmp_path / "old.smglive"))
+    set_variables(old, {"group": "control", "visit": "1"})
+    set_variables(old, {"visit": "", "age": "31"})
+    exclude(old, "Fire\nalarm")
+    with zipfile.ZipFile(tmp_path / "sent.zip", "w") as archive:
+        archive.write(old.origin, "old.smglive")
+    sent = find_one_recording(tmp_path / "sent.zip")
+    assert (sent.details().variables, sent.details().exclusion) == ({"group": "control", "age": "31"}, "Fire alarm")
+    assert (sent.details().phases, sent.label_sets()) == (released.details().phases, released.label_sets())
+    assert_same_frames(all_frames(sent), all_frames(released))
+    with pytest.raises(InputError, match="zipped"):
+        include(sent)
+    with pytest.raises(InputError, match="needs a reason"):
+        exclude(old, " ")
+    include(old)
+    assert exclusions_among([old]) == {}
+
+
+def test_an_exclusion_holds_for_every_copy_of_the_take(tmp_path):
+    session(tmp_path / "kept.smglive", 2)
+    session(tmp_path / "backup.smglive", 1, events=3)
+    session(tmp_path / "short.smglive", 1, seconds=22)
+    session(tmp_path / "practice.smglive", 1, start_ns=2 * 10**18, kind=Kind.REHEARSAL)
+    exclude(session(tmp_path / "P1.smglive", 1), "Fell asleep")
+    reasons = {Path(origin).stem: why for origin, why in exclusions_among(find_recordings([tmp_path])).items()}
+    copied = dict.fromkeys(("backup", "short", "practice"), "Fell asleep (it holds the frames of P1)")
+    assert reasons == {"P1": "Fell asleep", **copied}
+
+
+def test_stats_and_training_leave_it_out_with_a_note(tmp_path, smglive):
+    (folder := tmp_path / "study").mkdir()
+    session(folder / "P2.smglive", 2, events=2)
+    session(copy := tmp_path / "backup.smglive", 1, events=5)
+    exclude(session(folder / "P1.smglive", 1), "Fell asleep")
+    alone, together = smglive("stats", folder / "P2.smglive", "--json"), smglive("stats", folder, copy, "--json")
+    assert together.json == alone.json
+    assert together.err.count("is excluded: Fell asleep") == 2
+    training = smglive("train", copy, "--validate", folder, "--out", tmp_path / "model")
+    assert "no labelled recording to train on" in training.err
