@@ -8,7 +8,21 @@ from typing import Annotated
 
 import typer
 
-from app.commands import agreement, analyze, doctor, evaluate, export, info, live, replay, starter, stats, stress, train
+from app.commands import (
+    agreement,
+    analyze,
+    doctor,
+    evaluate,
+    export,
+    importing,
+    info,
+    live,
+    replay,
+    starter,
+    stats,
+    stress,
+    train,
+)
 from app.commands.common.output import warn
 from recorder.errors import InputError
 from recorder.live.system import missing_runtime
@@ -29,6 +43,7 @@ for command in (
     doctor.doctor,
 ):
     cli.command()(command)
+cli.command("import")(importing.import_)
 cli.command("build-starter")(starter.build_starter)
 cli.add_typer(stress.cli, name="stress")
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from app.commands.common import label_files
 from app.commands.common.options import AsJson, Iou, Labels, ModelFolder, Protocol, RecordingPaths
 from app.commands.common.output import print_confusion, print_outcome, print_table, progress_bar
 from recorder.errors import InputError
@@ -20,17 +21,28 @@ def evaluate(
     ablation: Annotated[bool, typer.Option("--ablation", help="Also score other ways of decoding.")] = False,
     protocol: Annotated[Protocol | None, typer.Option(help="Score the paper's test subjects.")] = None,
     events: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Score these <recording>.events.csv files instead.")
+        Path | None, typer.Option(metavar="FILE|DIR", help="Score a label file, or one per recording, instead.")
     ] = None,
     labels: Labels = None,
+    mappings: label_files.Mappings = None,
+    tier: label_files.Tiers = None,
+    subject: label_files.Subjects = None,
+    observation: label_files.Observation = None,
+    unit: label_files.TimeUnit = None,
+    times: label_files.Times = None,
+    offset: label_files.Offset = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model, or another system's events, against labels."""
     from app.tasks.evaluate import score_recordings
+    from app.tasks.importing.choosing import Answers
     from models.recognition.model import load_model
 
     if events and (offline or ablation or model_folder):
         raise InputError("--events scores files that exist, so --model, --offline and --ablation don't apply.")
+    answers = Answers(observation, tier or (), subject or (), label_files.parse_mappings(mappings), unit, times, offset)
+    if answers != Answers() and not events:
+        raise InputError("--map, --tier, --subject, --observation, --unit, --times and --offset are for --events.")
     system = events or load_model(model_folder)
     with progress_bar() as progress:
         outcome = score_recordings(
@@ -41,6 +53,7 @@ def evaluate(
             ablation=ablation,
             as_the_paper=bool(protocol),
             labels_name=labels,
+            answers=answers,
             progress=progress,
         )
     print_outcome(outcome, _print, as_json=as_json)

@@ -1,22 +1,28 @@
 """Scoring a model, or another system's events, against labels."""
 
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.importing.choosing import Answers
+from app.tasks.importing.fitting import fit_file
 from app.tasks.labelled import Labelled, labelled_takes, split_as_the_paper
 from app.tasks.writers import by_file_name
 from decoder.scoring import pooled_score
 from models.evaluation.scores import Trial, ablations, report, run_model, score_fields
 from models.people import Part
 from models.recognition.model import Model
+from recorder.data.clock import RegularClock, clock_of
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.spans import FRAMES, shared
 from recorder.data.takes import fingerprint
 from recorder.errors import InputError
-from recorder.formats.csv_tables import read_events, table_path
+from recorder.formats.csv_tables import table_path
 from recorder.formats.finding import find_recordings
+from recorder.formats.table import LABEL_SUFFIXES
 
 
 def score_recordings(
@@ -28,10 +34,11 @@ def score_recordings(
     ablation: bool = False,
     as_the_paper: bool = False,
     labels_name: str | None = None,
+    answers: Answers | None = None,
     progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> Outcome:
-    """`system` is a model, or a folder of <recording>.events.csv files."""
+    """`system` is a model, a label file, or a folder with one named after each recording. `answers` are for those."""
     batch = Batch(progress, cancel)
     recordings = find_recordings(paths)
     labelled = labelled_takes(recordings, labels_name, batch)
@@ -41,8 +48,7 @@ def score_recordings(
     batch.require(labelled, "There is no labelled recording to score.")
     extras: dict[str, Any] = {}
     if isinstance(system, Path):
-        files = {one.origin: table_path(system, name, "events") for name, one in by_file_name(recordings).items()}
-        trials = batch.map("Scoring", lambda pair: _from_file(*pair, files[pair[0].origin]), labelled)
+        trials = _from_files(system, recordings, labelled, answers or Answers(), batch, cautions)
         _check_labels(trials, system, cautions)
     else:
         _require_classes(system, labelled)
@@ -72,9 +78,43 @@ def _test_subjects(parts: dict[Part, Labelled], cautions: list[str]) -> Labelled
     return parts[Part.TEST] or parts[Part.VALIDATION]
 
 
-def _from_file(recording: Recording, labels: LabelSet, path: Path) -> Trial:
-    frame_count = recording.frame_count()
-    return Trial(read_events(path, labels.classes, frame_count, recording.details().fps), labels, frame_count)
+def _from_files(
+    source: Path, recordings: list[Recording], labelled: Labelled, answers: Answers, batch: Batch, cautions: list[str]
+) -> list[Trial]:
+    if not source.exists():
+        raise InputError(f"{source} does not exist.")
+    if len(labelled) > 1 and source.is_file():
+        raise InputError(f"There are {len(labelled)} recordings. Give --events a folder, with a file for each.")
+    names = {one.origin: name for name, one in by_file_name(recordings).items()}
+
+    def trial(pair: tuple[Recording, LabelSet]) -> Trial:
+        return _from_file(*pair, _events_file(source, names[pair[0].origin]), answers, cautions)
+
+    return batch.map("Scoring", trial, labelled)
+
+
+def _events_file(source: Path, name: str) -> Path:
+    if source.is_file():
+        return source
+    ours = table_path(source, name, "events")
+    stems = (name.casefold(), ours.stem.casefold())
+    found = [
+        path for path in source.iterdir() if path.stem.casefold() in stems and path.suffix.lower() in LABEL_SUFFIXES
+    ]
+    if ours.exists() or not found:
+        return ours
+    if len(found) > 1:
+        raise InputError(f"{' and '.join(map(str, sorted(found)))} could each be the events of {name}. Keep one there.")
+    return found[0]
+
+
+def _from_file(recording: Recording, labels: LabelSet, path: Path, answers: Answers, cautions: list[str]) -> Trial:
+    frame_count, details = recording.frame_count(), recording.details()
+    clock = clock_of(recording) if recording.has_frames else RegularClock(details.fps, frame_count)
+    fitted = fit_file(path, recording, clock, labels.classes, answers, is_scored=True)
+    cautions += [f"{path}: {text}" for text in (*fitted.notes, *fitted.cautions)]
+    covered = replace(labels, reviewed=shared(labels.reviewed, fitted.covered, FRAMES))
+    return Trial(list(fitted.events), covered, frame_count)
 
 
 def _check_labels(trials: list[Trial], folder: Path, cautions: list[str]) -> None:

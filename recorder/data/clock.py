@@ -10,6 +10,7 @@ import numpy as np
 from recorder.data.frames import Frames
 from recorder.data.recording import Recording
 from recorder.data.spans import FrameSpan, Span
+from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 
 # The sensor's clock and the host's drift apart, so they are compared afresh every so many frames.
 _CLOCK_FRAMES = 32
@@ -56,12 +57,43 @@ class Clock:
         """The last frame at or before this time."""
         return max(bisect_right(self._times_s, time_s + 1e-6), 1)
 
+    def nearest_number(self, time_s: float) -> int:
+        """Before the first frame and after the last, numbers go on at the usual rate."""
+        if not 0 <= time_s < self.time_at(self.last_number):
+            edge = 1 if time_s < 0 else self.last_number
+            return edge + round(min(max(time_s - self.time_at(edge), -MAX_DURATION_S), MAX_DURATION_S) * self.fps)
+        before = self.number_at(time_s)
+        after = self.number_at(self.time_at(before + 1))
+        return min(before, after, key=lambda number: abs(self.time_at(number) - time_s))
+
     @property
     def knows_utc(self) -> bool:
         return bool(self._clock_times_s)
 
     def utc(self, time_s: float) -> str:
         return utc_text(time_s + self._utc_offsets_s[max(bisect_right(self._clock_times_s, time_s) - 1, 0)])
+
+
+class RegularClock(Clock):
+    """For labels that come without their frames. A `frame_count` of 0 is unknown, and sets no end."""
+
+    def __init__(self, fps: float, frame_count: int) -> None:
+        super().__init__(fps)
+        self.frame_count = frame_count or MAX_FRAME_NUMBER
+
+    @property
+    def last_number(self) -> int:
+        return self.frame_count
+
+    @property
+    def duration_s(self) -> float:
+        return self.frame_count / self.fps
+
+    def time_at(self, number: int) -> float:
+        return min(max(number - 1, 0), self.frame_count) / self.fps
+
+    def number_at(self, time_s: float) -> int:
+        return min(max(int(time_s * self.fps + 1e-6) + 1, 1), self.frame_count)
 
 
 def clock_of(recording: Recording) -> Clock:

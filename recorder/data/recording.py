@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recorder.data.details import Details, Phase
+from recorder.data.film import Film
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.labels import LabelSet, counted
 from recorder.errors import InputError
@@ -96,6 +97,10 @@ class Recording(ABC):
 
     def follow_corrections(self) -> tuple[FollowCorrection, ...]:
         return ()
+
+    def film(self) -> Film | None:
+        """The one that is linked to it, with its saved alignment."""
+        return None
 
     def interruptions(self) -> list[Interruption]:
         return []

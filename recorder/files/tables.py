@@ -13,20 +13,18 @@ from recorder.files.writing import unguarded
 
 SEPARATORS = "\t;|, "  # Commas come late because they may be decimal marks.
 
-_START, _END, _DURATION = "(start|begin|onset|first|from)", "(end|stop|offset|last|to)", "(duration|length)"
-_SECONDS, _FRAMES = "(time)?(in)?(s|secs?|seconds)", "(in)?frames?"
+START, END, DURATION = "(start|begin|onset|first|from)", "(end|stop|offset|last|to)", "(duration|length)"
+SECONDS, FRAMES = "(time)?(in)?(s|secs?|seconds)", "(in)?frames?"
 _CLASS = "(file|class|gesture|label|action)(id|number|name)?|id"
 # Other names for a column, as patterns over a header's letters and digits.
 _SPELLINGS = {
-    "start": f"{_START}({_FRAMES})?|frame{_START}",
-    "end": f"{_END}({_FRAMES})?|frame{_END}",
-    "start_frame": f"{_START}{_FRAMES}|frame{_START}",
-    "end_frame": f"{_END}{_FRAMES}|frame{_END}",
-    "start_s": _START + _SECONDS,
-    "end_s": _END + _SECONDS,
-    "duration": _DURATION,
-    "duration_s": _DURATION + _SECONDS,
-    "duration_frames": f"({_DURATION}|n|num)?{_FRAMES}",
+    "start": f"{START}({FRAMES})?|frame{START}",
+    "end": f"{END}({FRAMES})?|frame{END}",
+    "start_s": START + SECONDS,
+    "end_s": END + SECONDS,
+    "duration": DURATION,
+    "duration_s": DURATION + SECONDS,
+    "duration_frames": f"({DURATION}|n|num)?{FRAMES}",
     "file_id": _CLASS,
     "class": _CLASS,
     "label": "class|gesture",
@@ -85,34 +83,32 @@ def is_heading(cells: Sequence[str], separator: str, width: int) -> bool:
     return 2 * sum(numeric) <= len(cells) and (separator == " " or not any(numeric[:1]))
 
 
-def read_table(
-    file: File, columns: Sequence[str], *, optional: int = 0, named: bool = False, extras: Sequence[str] = ()
-) -> list[Row]:
+def read_table(file: File, columns: Sequence[str], *, optional: int = 0, extras: Sequence[str] = ()) -> list[Row]:
     """The rows of a table whose last `optional` columns may be absent, and are not read.
 
-    A header may give the columns in any order and add others. Without one they are taken in order,
-    unless `named` requires it. `extras` come last, and are read as empty where they are absent.
+    A header may give the columns in any order and add others. Without one they are taken in order.
+    `extras` come last, and are read as empty where they are absent.
     """
     lines = list(file.lines(limits.MAX_TABLE_BYTES))
     required = columns[: len(columns) - optional]
     separator = _separator(lines, len(required))
-    records = list(_records(file, lines, separator))
-    for index, (number, cells) in enumerate(records[: limits.MAX_HEADING_ROWS]):
+    filled = list(records(file, lines, separator))
+    for index, (number, cells) in enumerate(filled[: limits.MAX_HEADING_ROWS]):
         if is_heading(cells, separator, len(columns)):
-            below = records[index + 1 :]
+            below = filled[index + 1 :]
             following = below[0][1] if below else []
             is_over_data = len(following) == len(cells) and not is_heading(following, separator, len(cells))
-            has_names = not all(_NAMELESS.fullmatch(_letters(name)) for name in cells)
+            has_names = not all(_NAMELESS.fullmatch(letters(name)) for name in cells)
             known = [column for column in columns if _places(cells, column)]
             if len(known) >= 2 or (is_over_data and has_names):
                 present = [*required, *(column for column in extras if _places(cells, column))]
                 return _rows(file, below, cells, dict(_place(file, number, cells, name) for name in present), extras)
-        elif not named:
+        else:
             header = (*columns, *extras)
             places = {column: header.index(column) for column in (*required, *extras)}
-            return _rows(file, records[index:], header, places, extras)
-    if records or named:
-        raise file.error(records[0][0] if records else 1, f"expected a table of {', '.join(required)}")
+            return _rows(file, filled[index:], header, places, extras)
+    if filled:
+        raise file.error(filled[0][0], f"expected a table of {', '.join(required)}")
     return []
 
 
@@ -128,7 +124,7 @@ def _separator(lines: Sequence[str], width: int) -> str:
     return max(SEPARATORS, key=fit)
 
 
-def _records(file: File, lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+def records(file: File, lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold anything, each with the line on which it starts."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
@@ -148,15 +144,15 @@ def _trimmed(cells: Sequence[str]) -> list[str]:
     return trimmed
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
 def _places(header: Sequence[str], column: str) -> list[tuple[str, int]]:
     """Where the header has the column, or else the best stand-in for it, and which of those it is."""
     for candidate in (column, *_STAND_INS.get(column, ())):
-        for pattern in (_letters(candidate), _SPELLINGS.get(candidate, candidate)):
-            if found := [place for place, name in enumerate(header) if re.fullmatch(pattern, _letters(name))]:
+        for pattern in (letters(candidate), _SPELLINGS.get(candidate, candidate)):
+            if found := [place for place, name in enumerate(header) if re.fullmatch(pattern, letters(name))]:
                 return [(candidate, place) for place in found]
     return []
 
@@ -173,13 +169,13 @@ def _place(file: File, number: int, header: Sequence[str], column: str) -> tuple
 
 def _rows(
     file: File,
-    records: list[tuple[int, list[str]]],
+    filled: list[tuple[int, list[str]]],
     header: Sequence[str],
     places: dict[str, int],
     extras: Sequence[str],
 ) -> list[Row]:
     rows = []
-    for number, cells in records:
+    for number, cells in filled:
         texts = {column: cells[place] for column, place in places.items() if place < len(cells)}
         if len(cells) > len(header) or not all(texts.get(column) or column in extras for column in places):
             raise file.error(number, f"expected {', '.join(header)}, but found {', '.join(cells)[:60]!r}")

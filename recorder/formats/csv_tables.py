@@ -7,16 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder.events import Event
-from recorder.data.classes import Classes
 from recorder.data.clock import Clock, utc_text
 from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import Joint
-from recorder.files import limits
-from recorder.files.paths import File
-from recorder.files.tables import read_table
 from recorder.files.writing import write_csv
-from recorder.formats.label_rows import event_at, label_named
 
 EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")
 _HAND_AND_FLOOR_COLUMNS = ("hand_state_left", "hand_state_right", "floor_x", "floor_y", "floor_z", "floor_w")
@@ -75,16 +70,3 @@ def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
     names = [f"{joint.name.lower()}_{value}" for joint in Joint for value in ("x", "y", "z", "state")]
     columns = ["frame", "time_s", *names, *_HAND_AND_FLOOR_COLUMNS]
     write_csv(path, [*columns, "utc"] if clock.knows_utc else columns, rows())
-
-
-def read_events(path: Path, classes: Classes, frame_count: int, fps: float) -> list[Event]:
-    """An events file, ours or another system's. A label that is none of `classes` is kept as it is."""
-    frame_count = frame_count or limits.MAX_FRAME_NUMBER
-    events = []
-    for row in read_table(File(path), ("start_frame", "end_frame", "label"), named=True):
-        start, end = row.whole_number("start_frame"), row.whole_number("end_frame")
-        if not 1 <= start <= end <= frame_count:
-            raise row.error(f"frames {start} to {end} are no stretch of the recording's 1 to {frame_count}")
-        label = label_named(row.cells["label"], classes) or row.cells["label"].lower()
-        events.append(event_at(label, start, end, fps))
-    return events

@@ -5,11 +5,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from recorder.data.annotations import LabelFile
 from recorder.data.export import Export
 from recorder.data.recording import Recording
+from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
-from recorder.formats import csv_tables, elan, pku, sessions, smg, smg_writing
+from recorder.formats import (
+    boris,
+    csv_tables,
+    elan,
+    elan_reading,
+    elan_text,
+    event_table,
+    pku,
+    sessions,
+    smg,
+    smg_writing,
+)
+from recorder.formats.label_rows import label_named as label_named
 
 Contents = TypeVar("Contents", contravariant=True)
 
@@ -18,6 +32,12 @@ Contents = TypeVar("Contents", contravariant=True)
 class Reader:
     description: str
     recognise: Callable[[File, Surroundings], Recording | None]  # The recording that a file is part of.
+
+
+@dataclass(frozen=True)
+class LabelReader:
+    description: str
+    read: Callable[[File], LabelFile | None]  # None for a file of another kind.
 
 
 @dataclass(frozen=True)
@@ -51,3 +71,25 @@ WRITERS: tuple[Writer[Export], ...] = (
     one_file("elan", (".eaf",), elan.write, links_video=True),
     Writer("smg", smg_writing.files, smg_writing.write),
 )
+# Files of labels for a recording that exists. Again, the first that recognises a file reads it.
+LABEL_READERS = (
+    LabelReader("an ELAN file", elan_reading.read),
+    LabelReader("BORIS's aggregated events", boris.read_aggregated),
+    LabelReader("BORIS's tabular events", boris.read_tabular),
+    LabelReader("ELAN's export with a column per tier", elan_text.read_columns),
+    LabelReader("a table with a header", event_table.read),
+    LabelReader("ELAN's export or another table with no header", elan_text.read_rows),
+)
+LABEL_SUFFIXES = (".eaf", ".csv", ".tsv", ".txt")
+
+
+def read_label_file(file: File) -> tuple[str, LabelFile]:
+    """With its reader's description."""
+    if file.place.suffix.lower() in (".boris", ".xlsx", ".xls", ".ods"):
+        raise InputError(f"{file} is a project or a workbook. Export or save its events as CSV or TSV.")
+    for reader in LABEL_READERS:
+        if contents := reader.read(file):
+            return reader.description, contents
+    raise InputError(
+        f"{file} is no .eaf, no export of ELAN or BORIS, and no table with a header such as label,start_s,end_s."
+    )

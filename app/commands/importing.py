@@ -1,0 +1,55 @@
+"""`smglive import`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from app.commands.common import label_files
+from app.commands.common.options import AsJson
+from app.commands.common.output import print_outcome, print_table, progress_bar
+from recorder.data.spans import Span
+from recorder.errors import InputError
+from recorder.files.tables import parse_number
+
+
+def import_(
+    session: Annotated[Path, typer.Argument(help="The session that was coded.", show_default=False)],
+    file: Annotated[Path, typer.Argument(help="From ELAN or BORIS, or a plain table.", show_default=False)],
+    coder: Annotated[str, typer.Option(metavar="NAME", help="Whose labels these are.", show_default=False)],
+    mappings: label_files.Mappings = None,
+    tier: label_files.Tiers = None,
+    subject: label_files.Subjects = None,
+    observation: label_files.Observation = None,
+    unit: label_files.TimeUnit = None,
+    times: label_files.Times = None,
+    offset: label_files.Offset = None,
+    covers: Annotated[
+        list[str] | None,
+        typer.Option(metavar="START:END", help="Seconds that were coded. Repeatable.", show_default="all"),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace this coder's labels.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Store labels from ELAN, BORIS or a table in a session, as one coder's."""
+    from app.tasks.importing.choosing import Answers
+    from app.tasks.importing.storing import import_labels
+    from recorder.formats.finding import find_one_recording
+
+    labels, spans = label_files.parse_mappings(mappings), list(map(_span, covers or ()))
+    answers = Answers(observation, tier or (), subject or (), labels, unit, times, offset, spans)
+    with progress_bar() as progress:
+        outcome = import_labels(find_one_recording(session), file, coder, answers, force=force, progress=progress)
+    print_outcome(outcome, _print, as_json=as_json)
+
+
+def _span(text: str) -> Span:
+    start_s, end_s = map(parse_number, text.partition(":")[::2])
+    if start_s is None or end_s is None or not 0 <= start_s < end_s:
+        raise InputError(f"--covers takes a start and a later end in seconds, such as 0:300, and not {text!r}.")
+    return start_s, end_s
+
+
+def _print(result: dict[str, Any]) -> None:
+    title = f"Stored {result['events']} events as {result['coder']}'s, from {result['format']}"
+    print_table(title, ("label", "class"), result["mapping"].items())

@@ -1,0 +1,171 @@
+"""Which of a label file's annotations are meant, and which classes. What would take a guess becomes a question."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from enum import StrEnum
+
+from app.tasks.batch import listed
+from recorder.data.annotations import GESTURES, MARKERS, PHASES, Annotation, LabelFile, TimeBase, Unit
+from recorder.data.classes import Classes
+from recorder.data.labels import name_key
+from recorder.data.spans import Span
+from recorder.errors import InputError
+from recorder.files.tables import parse_number
+from recorder.formats.table import label_named
+
+SKIP = "skip"
+_EMPTY = "(empty)"
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What the user has said about a file."""
+
+    observation: str | None = None
+    tiers: Sequence[str] = ()
+    subjects: Sequence[str] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)  # From the file's, or a tier's name, to a class or SKIP.
+    unit: Unit | None = None
+    times: TimeBase | None = None
+    offset_s: float | None = None  # The file's time when the recording began. It overrides `times`.
+    covers: Sequence[Span] = ()  # The recording's seconds that were coded. None given means all.
+
+
+class Topic(StrEnum):
+    """Each is named after the field of `Answers` that settles it."""
+
+    OBSERVATION = "observation"
+    TIERS = "tiers"
+    SUBJECTS = "subjects"
+    LABELS = "labels"
+    UNIT = "unit"
+    TIMES = "times"
+    OFFSET = "offset_s"
+
+
+_OPTIONS = {
+    Topic.OBSERVATION: "--observation NAME",
+    Topic.TIERS: "--tier NAME, once for each",
+    Topic.SUBJECTS: "--subject NAME, once for each",
+    Topic.LABELS: "--map LABEL=CLASS, once for each",
+    Topic.UNIT: "--unit",
+    Topic.TIMES: "--times",
+    Topic.OFFSET: "--offset SECONDS, the file's time when the recording began",
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    topic: Topic
+    text: str
+    found: Mapping[str, int] = field(default_factory=dict)  # The file's names, with how many annotations have each.
+    options: Sequence[str] = ()  # The possible answers, where they are not those names.
+    suggested: Mapping[str, str] = field(default_factory=dict)  # For a label that resembles a class.
+
+
+class QuestionError(InputError):
+    """Ask it, add the answer to `Answers`, and try again. Nothing has been stored."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question.text)
+        self.question = question
+
+    def __str__(self) -> str:
+        """With the option that answers it."""
+        question = self.question
+        hints = {name: f", perhaps {label}" for name, label in question.suggested.items()}
+        found = [f"  {name!r} ({count}){hints.get(name, '')}" for name, count in question.found.items()]
+        choices = f", choosing from {', '.join(question.options)}" if question.options else ""
+        return "\n".join([question.text, *found, f"Answer with {_OPTIONS[question.topic]}{choices}."])
+
+
+def chosen(
+    file: LabelFile, recording_name: str, participant: str, answers: Answers, notes: list[str]
+) -> list[Annotation]:
+    """Those of one observation, on the wanted tiers, about the wanted subjects."""
+    annotations = list(file.annotations)
+    observations = _counts(annotations, "observation")
+    wanted = [answers.observation] if answers.observation else []
+    if len(observations) > 1:
+        wanted = wanted or [name for name in observations if name_key(name) == name_key(recording_name)]
+    annotations = _only(annotations, "observation", wanted, Topic.OBSERVATION, notes)
+    tiers = answers.tiers
+    if file.exported and not tiers:
+        annotations = [one for one in annotations if one.tier.rstrip(" 0123456789") not in (PHASES, MARKERS)]
+        if len(annotations) < len(file.annotations):
+            notes.append(f"The tiers {PHASES} and {MARKERS} are not labels, and the session keeps its own.")
+        if all(one.tier.rstrip(" 0123456789") == GESTURES for one in annotations):
+            tiers = list(_counts(annotations, "tier"))
+    annotations = _only(annotations, "tier", tiers, Topic.TIERS, notes)
+    subjects = _counts(annotations, "subject")
+    is_of_another = participant and subjects and name_key(participant) not in map(name_key, subjects)
+    if file.exported and is_of_another and not answers.subjects:
+        text = f"It was exported for {listed(list(subjects))}, and this recording is of {participant}. Is it theirs?"
+        raise QuestionError(Question(Topic.SUBJECTS, text, subjects))
+    return _only(annotations, "subject", answers.subjects, Topic.SUBJECTS, notes)
+
+
+def class_of_each(
+    annotations: Sequence[Annotation], file: LabelFile, classes: Classes, answers: Answers
+) -> list[str | None]:
+    """Each annotation's class, or SKIP, or None where it is unknown."""
+    mapped = {name_key(name): _target(target, classes) for name, target in answers.labels.items()}
+
+    def class_of(one: Annotation) -> str | None:
+        for name in (full_name(one), one.text):
+            if name_key(name) in mapped:
+                return mapped[name_key(name)]
+        # Another program's code 3 need not be our class 3.
+        is_meaningful = file.has_class_numbers or parse_number(one.text) is None
+        own = label_named(one.text or one.tier, classes) if is_meaningful else None
+        return own or (mapped.get(name_key(one.tier)) if one.tier else None)
+
+    known = {(one.text, one.modifiers, one.tier): one for one in annotations}
+    labels = {key: class_of(one) for key, one in known.items()}
+    return [labels[one.text, one.modifiers, one.tier] for one in annotations]
+
+
+def labels_question(unknown: Iterable[Annotation], classes: Classes) -> Question:
+    found = Counter(map(full_name, unknown))
+    names = {text.casefold(): gesture.label for gesture in classes for text in (gesture.label, gesture.name)}
+    close = {name: get_close_matches(name.casefold(), names, 1, 0.7) for name in list(found)[:200]}
+    suggested = {name: names[matches[0]] for name, matches in close.items() if matches}
+    options = [*(gesture.label for gesture in classes), SKIP]
+    return Question(Topic.LABELS, "These labels are none of the classes.", found, options, suggested)
+
+
+def full_name(one: Annotation) -> str:
+    return "|".join(filter(None, (one.text, one.modifiers))) or _EMPTY
+
+
+def with_counts(counts: Mapping[str, int]) -> str:
+    return listed([f"{name!r} ({count})" for name, count in counts.items()], 40)
+
+
+def _counts(annotations: Iterable[Annotation], attribute: str) -> Counter[str]:
+    return Counter(filter(None, (getattr(one, attribute) for one in annotations)))
+
+
+def _only(
+    annotations: list[Annotation], attribute: str, wanted: Sequence[str], topic: Topic, notes: list[str]
+) -> list[Annotation]:
+    """An annotation that names no tier or subject belongs with any."""
+    found = _counts(annotations, attribute)
+    keys = set(map(name_key, wanted))
+    if absent := [name for name in wanted if name_key(name) not in map(name_key, found)]:
+        raise InputError(f"Nothing in it is of the {attribute} {absent[0]!r}. It has: {with_counts(found) or 'none'}.")
+    if not wanted and len(set(map(name_key, found))) > 1:
+        raise QuestionError(Question(topic, f"It has several {attribute}s. Which are wanted?", found))
+    others = {name: count for name, count in found.items() if keys and name_key(name) not in keys}
+    if others:
+        notes.append(f"Left out, as of another {attribute}: {with_counts(others)}.")
+    return [one for one in annotations if getattr(one, attribute) not in others]
+
+
+def _target(name: str, classes: Classes) -> str:
+    label = SKIP if name_key(name) == SKIP else label_named(name, classes)
+    if label is None:
+        raise InputError(f"{name!r} is no class. Choose {SKIP} or one of {', '.join(one.label for one in classes)}.")
+    return label

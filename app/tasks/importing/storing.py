@@ -1,0 +1,86 @@
+"""Keeping a label file as one coder's set."""
+
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from app.tasks.batch import Batch, Outcome, Progress
+from app.tasks.importing.choosing import Answers
+from app.tasks.importing.fitting import Fitted, fit_file
+from decoder.events import Event
+from recorder.data.classes import SMG_CLASSES, Classes
+from recorder.data.clock import clock_of
+from recorder.data.coders import coded_set, coder_name
+from recorder.data.labels import LabelSet, Role
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.session.editing import Editor
+
+
+class CoderExistsError(InputError):
+    """Importing would replace a person's work."""
+
+
+def import_labels(
+    recording: Recording,
+    path: Path,
+    coder: str,
+    answers: Answers | None = None,
+    *,
+    classes: Classes = (),
+    force: bool = False,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+) -> Outcome:
+    """A `QuestionError` carries what must be asked first. Without `classes`, they are those of the newest labels."""
+    batch = Batch(progress, cancel)
+    editor = Editor.of(recording)
+    if editor is None:
+        raise InputError(
+            f"{recording.origin} is not a session that can be written to. "
+            "Open it in the window, which keeps labels in a copy, and import there."
+        )
+    label_sets = recording.label_sets()
+    name = coder_name(coder, label_sets)
+    if not force and any(labels.name == name for labels in label_sets):
+        raise CoderExistsError(f"{recording.origin} already has labels by {name}. Choose another name, or add --force.")
+    classes = classes or (label_sets[-1].classes if label_sets else SMG_CLASSES)
+    batch.step("Reading", 0, 2)
+    fitted = fit_file(path, recording, clock_of(recording), classes, answers or Answers())
+    labels = coded_set(name, classes, _made_whole(fitted, label_sets), fitted.covered)
+    batch.step("Saving", 1, 2)
+    # Agreement must know that these began as a model's labels.
+    editor.store(replace(labels, model_hash=fitted.exported.model_hash if fitted.exported else None), overwrite=force)
+    for note in fitted.notes:
+        batch.note(note, is_warning=False)
+    for caution in fitted.cautions:
+        batch.note(caution)
+    if not labels.events:
+        batch.note(f"No gesture was imported, so {name} now says that none was made.")
+    others = [one for one in label_sets if one.name != name]
+    if any(one.role == Role.AGREED for one in others):
+        batch.note("The agreed labels still count.", is_warning=False)
+    elif any(one.role == Role.CODING for one in others):
+        batch.note("There are now several coders. Until they agree, choose one with --labels.", is_warning=False)
+    result = {
+        "coder": name,
+        "format": fitted.format,
+        "events": len(labels.events),
+        "reviewed": labels.reviewed,
+        "mapping": fitted.mapping,
+        "notes": [note.text for note in batch.notes],
+    }
+    return batch.outcome(result)
+
+
+def _made_whole(fitted: Fitted, label_sets: list[LabelSet]) -> list[Event]:
+    """An export cuts short a gesture that began before its film. Unless it was edited, it gets its start back."""
+    source = fitted.exported and fitted.exported.labels_name
+    first = fitted.covered[0][0]
+    cut = {
+        (event.label, first, event.end_frame): replace(event, confidence=1.0, final_s=None)
+        for labels in label_sets
+        for event in labels.events
+        if labels.name == source and event.start_frame < first
+    }
+    return [cut.get((event.label, event.start_frame, event.end_frame), event) for event in fitted.events]
