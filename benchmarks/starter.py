@@ -1,15 +1,22 @@
-"""The starter model's scores on real people, on animations and on simulation it never saw."""
+"""The starter model's scores on real people, on animations and on simulation it never saw.
 
-import csv
+`python -m benchmarks.starter MODEL` scores any model, and leaves the sealed people alone.
+"""
+
+import os
 import re
-import zipfile
-from collections import defaultdict
+import sys
+from pathlib import Path
+from statistics import median
 
 import numpy as np
+from rich.pretty import pprint
 
-from decoder.scoring import score_by_label
-from models.analysis import updates
-from models.pipeline import Pipeline
+from benchmarks import real_people
+from benchmarks.real_people import recognised, tally
+from benchmarks.sealing import sealed_people
+from decoder.scoring import match, score_by_label
+from models.evaluation.scores import judge_clips
 from models.recognition.model import load_model
 from models.simulation.body import Body
 from models.simulation.curves import FPS
@@ -20,98 +27,101 @@ from models.simulation.scenes import Director, swaying_puppet
 from models.simulation.sensor import Sensor
 from recorder.data.classes import SMG_CLASSES, Group
 from recorder.data.frames import one_person_frames
-from recorder.formats.finding import find_recordings
+from recorder.data.postures import Posture
 
-HEAD, LEGS = ({c.label for c in SMG_CLASSES if c.group == group} for group in (Group.HAND_TO_HEAD, Group.LEGS))
+LABELS = [gesture.label for gesture in SMG_CLASSES]
 FITTING = {
-    "touch_face|touch_hair|scratch_head": HEAD,
+    "touch_face|touch_hair|scratch_head": {c.label for c in SMG_CLASSES if c.group == Group.HAND_TO_HEAD},
     "dust": {"scratch_body"},
     "shrug": {"turtle_neck"},
     "move_leg|shake_leg": {"move_legs"},
 }
 
 
-def events_of(model, blocks):
-    return [event for update in updates(Pipeline(model), blocks) for event in update.events]
-
-
 def filmed(model, joints, sensor, seed=0):
-    return events_of(model, [one_person_frames(sensor.see(np.random.default_rng(seed), joints), FPS)])
+    return recognised(model, [one_person_frames(sensor.see(np.random.default_rng(seed), joints), FPS)])
 
 
-def self_touch(model, data):
-    """Per group, the share of cases whose main upper-body micro-gesture is an accepted one, in two pieces at most."""
-    archive = data / "self-touch.zip"
-    events = {sample.name: events_of(model, sample.frames()) for sample in find_recordings([archive])}
-    verdicts = defaultdict(list)
-    for case in csv.DictReader(zipfile.Path(archive, "expected.csv").read_text().splitlines()):
-        frames = set(range(int(case["start_frame"]), int(case["end_frame"]) + 1))
-        upper_body = [event for event in events[case["sample"]] if event.label not in {*LEGS, "illustrative"}]
-        shared = [(len(frames.intersection(range(e.start_frame, e.end_frame + 1))), e.label) for e in upper_body]
-        pieces = sorted(piece for piece in shared if piece[0] >= 5)
-        is_right = len(pieces) <= 2 and pieces[-1][1] in case["accepted"].split() if pieces else not case["accepted"]
-        verdicts[case["group"]].append(is_right)
-    return {group: round(float(np.mean(rights)), 3) for group, rights in sorted(verdicts.items())}
-
-
-def standing_legs(model, data):
-    """Leg gestures a minute among real people who stand in place."""
-    samples = find_recordings([data / "self-touch.zip"])[3:]
-    count = sum(event.label in LEGS for sample in samples for event in events_of(model, sample.frames()))
-    return count / sum(sample.frame_count() / sample.details().fps / 60 for sample in samples)
-
-
-def rocketbox(model, data):
-    fits, idle_gestures, idle_minutes = {}, 0, 0.0
-    for path in sorted((data / "motion" / "rocketbox").glob("*.npz")):
+def rocketbox(model, data, *, unseal):
+    paths = sorted((data / "motion" / "rocketbox").glob("*.npz"))
+    sealed = sealed_people(path.stem[0] for path in paths)
+    fits, misses, idle_gestures, idle_minutes = {"standing": [], "seated": []}, {}, 0, 0.0
+    for path in paths:
         accepted = next((labels for pattern, labels in FITTING.items() if re.search(pattern, path.stem)), None)
-        is_idle = re.search("idle_neutral|idle_breathe", path.stem)
-        if "_sit_" in path.stem or not (accepted or is_idle):
+        is_idle, is_sealed = re.search("idle_neutral|breathe", path.stem), path.stem[0] in sealed
+        if not (accepted or is_idle) or (is_sealed and not unseal):
             continue
         joints = read_motion(path)
-        found = [event.label for event in filmed(model, joints, Sensor(faults=0)) if event.label != "illustrative"]
+        found = [e.label for e in filmed(model, joints, Sensor(faults=0)).events if e.label != "illustrative"]
         if is_idle:
-            idle_gestures, idle_minutes = idle_gestures + len(found), idle_minutes + len(joints) / FPS / 60
-        else:
-            fits[path.stem] = bool(accepted.intersection(found)), found
-    return {
-        "fitting": sum(fit for fit, _ in fits.values()),
-        "clips": len(fits),
-        "leg_clips_fitting": sum(fit for name, (fit, _) in fits.items() if "_leg" in name),
-        "idle_micro_gestures_per_min": idle_gestures / idle_minutes,
-        "misses": {name: found for name, (fit, found) in fits.items() if not fit},
-    }
+            idle_gestures += len(found)
+            idle_minutes += len(joints) / FPS / 60
+            continue
+        is_fitting = bool(accepted.intersection(found))
+        fits["seated" if "_sit_" in path.stem else "standing"].append((is_sealed, is_fitting))
+        if not is_fitting:
+            misses[path.stem] = found
+    scores = {name: tally(verdicts) for name, verdicts in fits.items()}
+    return scores | {"idle_micro_gestures_per_min": idle_gestures / idle_minutes, "misses": misses}
 
 
 def held_fold(model, faults, trials=40):
-    """The share of simulated people for whom folding the arms for a minute is that one event."""
-    right = 0
+    """Of simulated people who fold their arms for a minute: for how many is that one event, and how many are said to
+    be folded all through a recording that begins afterwards?"""
+    one_event = folded_throughout = 0
     for seed in range(trials):
         random = np.random.default_rng((TESTING, seed))
         puppet = swaying_puppet(random, Body.drawn(random), round(65 * FPS))
         Director(puppet).perform("fold_arms", round(3 * FPS), round(1.2 * FPS))
-        right += [event.label for event in filmed(model, puppet.joints(), Sensor(faults=faults), seed)] == ["fold_arms"]
-    return right / trials
+        joints, sensor = puppet.joints(), Sensor(faults=faults)
+        if [event.label for event in filmed(model, joints, sensor, seed).events] == ["fold_arms"]:
+            one_event += 1
+        if [held.posture for held in filmed(model, joints[-round(10 * FPS) :], sensor, seed).postures] == [
+            Posture.FOLDED
+        ]:
+            folded_throughout += 1
+    return {"one_event": one_event, "begins_folded": folded_throughout, "people": trials}
 
 
-def unseen_simulation(model, data, hours=4):
+def simulated_scores(model, recordings):
+    """`recordings` are pairs of frames and labels."""
+    pairs, first_right_s = [], []
+    for frames, labels in recordings:
+        found = recognised(model, [frames])
+        pairs.append(labels.scored_against(found.events))
+        first_right_s += [clip.first_right_s for clip in judge_clips(found.guesses, pairs[-1][1], LABELS)]
+    final_s = [found[a].known_s - wanted[b].end_s for found, wanted in pairs for a, b in match(found, wanted)]
+    return {
+        "f1": {label: round(score.f1, 3) for label, score in sorted(score_by_label(pairs).items())},
+        "median_first_right_s": median(seconds for seconds in first_right_s if seconds is not None),
+        "never_right": first_right_s.count(None) / len(first_right_s),
+        "median_final_s": median(final_s),
+    }
+
+
+def unseen_simulation(model, data, hours=8):
     library = MotionLibrary(split_people(read_clips(data / "motion"))[TESTING])
-    pairs = [
-        (list(filter(labels.is_reviewed, events_of(model, [frames]))), labels.events)
-        for _, frames, labels in simulated_recordings(library, TESTING, 0, hours)
-    ]
-    return {label: round(score.f1, 3) for label, score in sorted(score_by_label(pairs).items())}
+    return simulated_scores(model, ((f.frames, f.labels) for f in simulated_recordings(library, TESTING, 0, hours)))
+
+
+def scores_of(model, data, *, unseal):
+    cases = real_people.read_cases(model, data, unseal=unseal)
+    return {
+        "model_hash": model.hash,
+        "self_touch": real_people.self_touch(cases),
+        "postures": real_people.postures(cases),
+        "confidence": real_people.confidence(cases),
+        "standing_leg_gestures_per_min": real_people.standing_legs(cases),
+        "table_top": real_people.table_top(model, data, unseal=unseal),
+        "rocketbox": rocketbox(model, data, unseal=unseal),
+        "held_fold": {"clean_sensor": held_fold(model, 0), "faulty_sensor": held_fold(model, 1)},
+        "simulated": unseen_simulation(model, data),
+    }
 
 
 def measure(data):
-    if data is None:
-        return {"starter": "skipped: set SMGLIVE_DATA"}
-    model = load_model()
-    return {
-        "model_hash": model.hash,
-        "self_touch": self_touch(model, data),
-        "standing_leg_gestures_per_min": standing_legs(model, data),
-        "rocketbox": rocketbox(model, data),
-        "held_fold_is_one_event": {"clean_sensor": held_fold(model, 0), "faulty_sensor": held_fold(model, 1)},
-        "simulated_f1": unseen_simulation(model, data),
-    }
+    return scores_of(load_model(), data, unseal=True) if data else {"starter": "skipped: set SMGLIVE_DATA"}
+
+
+if __name__ == "__main__":
+    pprint(scores_of(load_model(Path(sys.argv[1])), Path(os.environ["SMGLIVE_DATA"]), unseal=False))

@@ -51,14 +51,20 @@ class GestureDecoder:
 
     A gesture is announced when its end is `lag_frames` old. Its class and start are read from the best
     path at that moment, so the whole gesture, and not only its first frames, decides what it was.
+    Its confidence is the mean posterior of the classes in its row of `counts_for`: by default, its own.
     """
 
     def __init__(
-        self, transitions: Transitions, settings: DecoderSettings, history_frames: int = HISTORY_FRAMES
+        self,
+        transitions: Transitions,
+        settings: DecoderSettings,
+        history_frames: int = HISTORY_FRAMES,
+        counts_for: NDArray[np.bool_] | None = None,
     ) -> None:
         self._settings = settings
         self._log_prior = transitions.start
         self._rest = len(transitions.start) - 1
+        self._counts_for = np.eye(self._rest // STATES_PER_CLASS, dtype=bool) if counts_for is None else counts_for
         history_frames += -history_frames % _CHECKS_PER_HISTORY
         self._viterbi = Viterbi(transitions, history_frames)
         self._posteriors = np.empty((history_frames, self._rest + 1), np.float32)
@@ -129,5 +135,5 @@ class GestureDecoder:
 
     def _confidence(self, class_index: int, start: int, stop: int) -> float:
         rows = np.arange(start, stop) % len(self._posteriors)
-        first_state = class_index * STATES_PER_CLASS
-        return float(self._posteriors[rows, first_state : first_state + STATES_PER_CLASS].sum(axis=1).mean())
+        states = np.flatnonzero(self._counts_for[class_index].repeat(STATES_PER_CLASS))
+        return float(self._posteriors[rows[:, None], states].sum(axis=1).mean())

@@ -1,8 +1,8 @@
 """The HMM: five left-to-right states per class, then one rest state."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -31,6 +31,16 @@ class Hmm:
         for path in paths:
             counts.update(zip(path[:-1].tolist(), path[1:].tolist(), strict=True))
         return cls(class_count, tuple((*pair, count) for pair, count in sorted(counts.items())))
+
+    def with_class_shares(self, shares: Sequence[float]) -> Self:
+        """The same, but with gestures of each class beginning in these proportions."""
+        counts = self._counts()
+        entries = counts[:, : self.rest : STATES_PER_CLASS]  # A view.
+        is_entry = np.arange(self.state_count)[:, None] != np.arange(0, self.rest, STATES_PER_CLASS)
+        seen = (entries * is_entry).sum(axis=0)
+        entries *= np.where(is_entry, np.divide(shares, sum(shares)) * seen.sum() / seen.clip(min=1), 1)
+        pairs = np.argwhere(counts).tolist()
+        return replace(self, transition_counts=tuple((a, b, max(round(counts[a, b]), 1)) for a, b in pairs))
 
     @property
     def rest(self) -> int:

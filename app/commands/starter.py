@@ -14,6 +14,9 @@ from app.commands.common.training import Device, Epochs, OutFolder, training_pro
 def build_starter(
     motion: Annotated[Path, typer.Argument(metavar="MOTION", help="A folder with cmu/ and reactidle/ clips.")],
     out: OutFolder,
+    table_top: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Kinect V2 recordings of people at a table, to learn from too.")
+    ] = None,
     hours: Annotated[float, typer.Option(min=0.1, help="How much to simulate.")] = 50.0,
     epochs: Epochs = None,
     seed: Seed = 0,
@@ -31,5 +34,5 @@ def build_starter(
     say(f"Simulating {hours:g} hours of gestures.")
     recipe = replace(ON_SIMULATION, epochs=epochs or ON_SIMULATION.epochs, seed=seed, device=device)
     with training_progress() as progress:
-        card = fit_and_save(simulated_data(motion, hours, seed), recipe, out, Batch(progress))
+        card = fit_and_save(simulated_data(motion, table_top, hours, seed), recipe, out, Batch(progress))
     print_table("On simulated validation people", ("", ""), card.scores["validation"].items())

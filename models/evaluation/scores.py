@@ -68,7 +68,7 @@ def run_model(
     for update in updates(pipeline, recording.frames()):
         events += update.events
         guesses += update.guesses
-    clips = _judge_clips(guesses, list(filter(labels.is_reviewed, labels.events)), [c.label for c in model.classes])
+    clips = judge_clips(guesses, list(filter(labels.is_reviewed, labels.events)), [c.label for c in model.classes])
     return Trial(events, labels, recording.frame_count(), clips)
 
 
@@ -142,15 +142,16 @@ def _kappa(trials: Sequence[Trial], labels: Sequence[str]) -> float | None:
     return cohen_kappa(np.concatenate(found), np.concatenate(wanted))
 
 
-def _judge_clips(guesses: Sequence[Guesses], labelled: Sequence[Event], labels: list[str]) -> list[ClipResult]:
+def judge_clips(guesses: Sequence[Guesses], labelled: Sequence[Event], labels: list[str]) -> list[ClipResult]:
     unseen = ClipResult(None, (False,) * len(_EARLY_SHARES), None)
     if not guesses:
         return [unseen] * len(labelled)
     numbers = np.concatenate([guess.stamps["number"] for guess in guesses])
-    provisional = np.concatenate([guess.classes for guess in guesses])
+    provisional = np.concatenate([guess.provisional for guess in guesses])
+    provisional_s = np.concatenate([guess.provisional_s for guess in guesses])
     shown_s = np.concatenate([np.repeat(guess.shown_s, CHUNK_FRAMES)[: len(guess.classes)] for guess in guesses])
-    # Of a chunk's answers, which come together, only the last is ever on show.
-    on_show = np.append(np.diff(shown_s) > 0, True)
+    # Of answers that come together, only the last is ever on show.
+    on_show = np.append(np.diff(provisional_s) > 0, True)
     evidence = np.concatenate(
         [guess.posteriors[:, :-1].reshape(-1, len(labels), STATES_PER_CLASS).sum(axis=2) for guess in guesses]
     )
@@ -168,7 +169,7 @@ def _judge_clips(guesses: Sequence[Guesses], labelled: Sequence[Event], labels: 
             known = np.searchsorted(shown_s, event.start_s + share * (event.end_s - event.start_s), "right")
             # Until the answers for the gesture's own frames have come, the newest answer is all there is.
             right_early.append(bool(known and evidence[min(start, known - 1) : known].sum(axis=0).argmax() == right))
-        times_s = shown_s[start:stop][(provisional[start:stop] == right) & on_show[start:stop]]
+        times_s = provisional_s[start:stop][(provisional[start:stop] == right) & on_show[start:stop]]
         first_right_s = float(times_s[0] - event.start_s) if len(times_s) else None
         results.append(ClipResult(int((totals >= totals[right]).sum()), tuple(right_early), first_right_s))
     return results

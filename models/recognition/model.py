@@ -11,15 +11,17 @@ from onnxruntime import InferenceSession
 
 from decoder.gestures import DecoderSettings
 from decoder.hmm import Hmm
+from models.recognition.confidence import Calibration
 from models.recognition.features import FEATURE_COUNT, FEATURE_VERSION
-from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkStream
+from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkStream, gives_postures
 from models.recognition.runtime import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
 from recorder.data.classes import Classes, hashed_fields, with_smg_notes
+from recorder.data.postures import POSTURES
 from recorder.errors import InputError
 from recorder.files.limits import MAX_CLASSES
 
 STARTER = Path(__file__).parents[1] / "starter"
-FORMAT, VERSION = "smglive gesture model", 1
+FORMAT, VERSION = "smglive gesture model", 2
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class ModelCard:
     feature_version: int = FEATURE_VERSION
     classes: Classes
     decoder: DecoderSettings
+    calibration: Calibration | None = None  # Without one, confidence is the mean posterior of the class.
     trained_on: Provenance = Provenance()
     recipe: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
@@ -67,6 +70,10 @@ class Model:
         return self.card.classes
 
     @property
+    def knows_postures(self) -> bool:
+        return gives_postures(self.session)
+
+    @property
     def name(self) -> str:
         return "starter" if self.folder == STARTER else self.folder.resolve().name
 
@@ -91,10 +98,14 @@ def load_model(folder: Path | None = None) -> Model:
 
 def _check_fit(session: InferenceSession, card: ModelCard, folder: Path) -> None:
     try:
-        posteriors = NetworkStream(session).push(np.zeros((DELAY_FRAMES + CHUNK_FRAMES, FEATURE_COUNT), np.float32))
+        answers = NetworkStream(session).push(np.zeros((DELAY_FRAMES + CHUNK_FRAMES, FEATURE_COUNT), np.float32))
     except Exception as error:  # A foreign network can fail in any way.
         raise InputError(f"{folder / NETWORK_FILE} is not an smglive gesture network: {error}") from error
-    if posteriors.shape != (CHUNK_FRAMES, card.hmm.state_count) or not np.isfinite(posteriors).all():
+    widths = (card.hmm.state_count, len(card.classes) + 1, len(POSTURES))
+    if not all(
+        posteriors is None or (posteriors.shape == (CHUNK_FRAMES, width) and np.isfinite(posteriors).all())
+        for posteriors, width in zip(answers, widths, strict=True)
+    ):
         raise InputError(
             f"{folder / NETWORK_FILE} does not give the {card.hmm.state_count} posteriors "
             f"that the classes in {CARD_FILE} need. The two files must come from one training."

@@ -2,7 +2,10 @@
 
 The network reads whole chunks of frames. In each of its two layers the forward LSTM carries its state
 on, and the backward LSTM reads back from the end of the next chunk, so answers come two chunks late.
+The early output reads only the first forward LSTM, and so answers for each frame as it comes.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +15,50 @@ CHUNK_FRAMES = 6
 LAYERS = 2
 DELAY_FRAMES = LAYERS * CHUNK_FRAMES
 
+_EARLY, _POSTURES = "early_posteriors", "posture_posteriors"
+
+
+class Answers(NamedTuple):
+    """Posteriors for the same consecutive frames. An output that the network lacks is None."""
+
+    states: NDArray[np.float32]  # [frame, state]
+    early: NDArray[np.float32] | None  # [frame, class or rest]
+    postures: NDArray[np.float32] | None  # [frame, posture]
+
+
+def gives_postures(session: InferenceSession) -> bool:
+    return any(output.name == _POSTURES for output in session.get_outputs())
+
 
 class NetworkStream:
     def __init__(self, session: InferenceSession) -> None:
         self._session = session
         self._state = {state.name: np.zeros(state.shape, np.float32) for state in session.get_inputs()[1:]}
-        self._outputs = ["posteriors", *(f"next_{name}" for name in self._state)]
+        self._outputs = [output.name for output in session.get_outputs()]
         self._warm_up_frames = DELAY_FRAMES
+        self._early: list[NDArray[np.float32]] = []  # Of the frames whose other answers are still to come.
 
-    def push(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
-        """The next `posteriors[frame, state]`, for features that fill whole chunks."""
-        outputs: list[NDArray[np.float32]] = self._session.run(self._outputs, {"features": features, **self._state})
-        self._state = dict(zip(self._state, outputs[1:], strict=True))
+    @property
+    def answers_early(self) -> bool:
+        return _EARLY in self._outputs
+
+    def push(self, features: NDArray[np.float32]) -> Answers:
+        """The next answers, for features that fill whole chunks."""
+        outputs = dict(zip(self._outputs, self._run(self._outputs, features), strict=True))
+        self._state = {name: outputs[f"next_{name}"] for name in self._state}
         skipped = min(self._warm_up_frames, len(features))
         self._warm_up_frames -= skipped
-        return outputs[0][skipped:]
+        states, early = outputs["posteriors"][skipped:], None
+        if self.answers_early:
+            early, waiting = np.split(np.concatenate([*self._early, outputs[_EARLY]]), [len(states)])
+            self._early = [waiting]
+        return Answers(states, early, outputs[_POSTURES][skipped:] if _POSTURES in outputs else None)
+
+    def peek(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The early answers that `push` has yet to give, then those for `features`, however few. Nothing is kept."""
+        newest = self._run([_EARLY], np.pad(features, ((0, CHUNK_FRAMES - len(features) % CHUNK_FRAMES), (0, 0))))[0]
+        return np.concatenate([*self._early, newest[: len(features)]])
+
+    def _run(self, names: list[str], features: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+        outputs: list[NDArray[np.float32]] = self._session.run(names, {"features": features, **self._state})
+        return outputs

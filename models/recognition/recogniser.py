@@ -9,6 +9,7 @@ from decoder.gestures import HISTORY_FRAMES, DecoderSettings, transitions_for
 from models.recognition.cutting import Cut, Poses
 from models.recognition.model import Model
 from models.recognition.stretch import Recognised, Stretch
+from recorder.data.postures import HeldPosture
 
 
 class Recogniser:
@@ -26,6 +27,11 @@ class Recogniser:
     def provisional(self) -> tuple[str, float] | None:
         """The label and confidence of the gesture that seems to be under way."""
         return self._stretch.provisional
+
+    @property
+    def posture(self) -> HeldPosture | None:
+        """The spell that has not ended yet."""
+        return self._stretch.posture
 
     def push(self, cuts: Iterable[Cut], recognised: Recognised) -> None:
         for cut in cuts:

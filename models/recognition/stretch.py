@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,33 +12,42 @@ from numpy.typing import NDArray
 from decoder.events import Event
 from decoder.gestures import DecoderSettings, Detection, GestureDecoder
 from decoder.hmm import STATES_PER_CLASS
+from decoder.leader import Leader
 from decoder.viterbi import Transitions
+from models.recognition.confidence import same_group
 from models.recognition.cutting import MAX_MODEL_FRAMES, Poses
 from models.recognition.features import CONTEXT_FRAMES, FEATURE_COUNT, moving_pose, padded, unsettled
+from models.recognition.holding import PostureFollower
 from models.recognition.joining import Joiner
 from models.recognition.model import Model
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkStream
 from models.recognition.resampling import STAMP
 from recorder.data.classes import Group
+from recorder.data.postures import HeldPosture
 from recorder.tracking.sight import MAX_GAP_S
 
 # Where, from a gesture's last frame, a dropout may have been what ended it. Lost legs show half a second late.
 _AROUND_THE_END_FRAMES = (-3, 20)
+_EARLY_LEAD = 0.7  # In summed posteriors. Less, and the provisional label flickers; more, and it is late.
 
 
 class Guesses(NamedTuple):
-    """Provisional answers for consecutive model frames. Rest is one past the last class."""
+    """Answers for consecutive model frames. Rest is one past the last class."""
 
     stamps: NDArray[np.void]
-    classes: NDArray[np.int16]
+    classes: NDArray[np.int16]  # Of the decoder's best state.
     posteriors: NDArray[np.float32]
     shown_s: list[float]  # For each chunk, the recording's time when its answers came.
+    # The provisional label: the early output's, or where there is none the decoder's. And when each frame's came.
+    provisional: NDArray[np.int16]
+    provisional_s: NDArray[np.float64]
 
 
 @dataclass
 class Recognised:
     events: list[Event] = field(default_factory=list)
     guesses: list[Guesses] = field(default_factory=list)
+    postures: list[HeldPosture] = field(default_factory=list)
 
 
 class Stretch:
@@ -45,10 +55,13 @@ class Stretch:
 
     def __init__(self, model: Model, transitions: Transitions, settings: DecoderSettings, history_frames: int) -> None:
         self._labels = [*(gesture.label for gesture in model.classes), None]
-        self._is_leg = [gesture.group == Group.LEGS for gesture in model.classes]
-        self._leg_states = np.flatnonzero(np.repeat(self._is_leg, STATES_PER_CLASS))
+        self._is_leg = np.array([gesture.group == Group.LEGS for gesture in model.classes])
+        self._calibration = model.card.calibration
+        self._counts_for = same_group(model.classes) if self._calibration else np.eye(len(model.classes), dtype=bool)
         self._network = NetworkStream(model.session)
-        self._decoder = GestureDecoder(transitions, settings, history_frames)
+        self._decoder = GestureDecoder(transitions, settings, history_frames, self._counts_for)
+        self._early_leader = Leader(len(self._labels), len(model.classes), _EARLY_LEAD)
+        self._postures = PostureFollower()
         self._joiner = Joiner()
         self._stamps = np.empty(history_frames + MAX_MODEL_FRAMES, STAMP)  # A ring, indexed by model frame.
         self._poses: list[NDArray[np.float32]] = []  # Those that have no features yet, after their context.
@@ -60,10 +73,24 @@ class Stretch:
 
     @property
     def provisional(self) -> tuple[str, float] | None:
-        if self._newest is None or (label := self._labels[index := int(self._newest.classes[-1])]) is None:
+        if self._network.answers_early:
+            self._describe()
+            if not len(early := self._network.peek(self._features)):
+                return None
+            stamps = self._stamps_of(self._decoded, self._decoded + len(early))
+            classes, _ = deepcopy(self._early_leader).push(self._without_hidden_legs(early, stamps), stamps["time_s"])
+            shares = early[-1]
+        elif self._newest:
+            classes = self._newest.classes
+            shares = np.add.reduceat(self._newest.posteriors[-1], np.arange(len(self._labels)) * STATES_PER_CLASS)
+        else:
             return None
-        states = self._newest.posteriors[-1, index * STATES_PER_CLASS : (index + 1) * STATES_PER_CLASS]
-        return label, float(states.sum())
+        label = self._labels[classes[-1]]
+        return (label, min(float(shares[:-1] @ self._counts_for[classes[-1]]), 1.0)) if label else None
+
+    @property
+    def posture(self) -> HeldPosture | None:
+        return self._postures.held
 
     def push(self, poses: Poses, recognised: Recognised) -> None:
         if poses.is_fresh:
@@ -85,6 +112,8 @@ class Stretch:
         for detection in self._decoder.finish():
             recognised.events += self._take(detection)
         recognised.events += self._joiner.release(time_s)
+        if self.posture and self.posture.end_s > self.posture.start_s:
+            recognised.postures.append(self.posture)
 
     def _describe(self, still_frames: int = 0) -> None:
         """Turn the waiting poses into features, as if the person then held still for `still_frames`."""
@@ -97,24 +126,38 @@ class Stretch:
             self._poses = [poses[described:]]
 
     def _recognise(self, frame_count: int, recognised: Recognised) -> None:
-        posteriors = self._network.push(self._features[:frame_count])[: self._received - self._decoded]
+        answers = self._network.push(self._features[:frame_count])
         self._features = self._features[frame_count:]
         self._fed += frame_count
-        if len(posteriors):
-            frames = range(self._decoded, self._decoded + len(posteriors))
-            stamps = self._stamps_of(frames.start, frames.stop)
-            self._rule_out_hidden_legs(posteriors, stamps["legs_seen"])
-            classes, detections = self._decoder.push(posteriors)
-            self._newest = Guesses(stamps, classes, posteriors, list(map(self._answered_s, frames[::CHUNK_FRAMES])))
-            recognised.guesses.append(self._newest)
-            recognised.events += self._final_events(self._newest, detections)
-            self._decoded = frames.stop
+        frames = range(self._decoded, min(self._decoded + len(answers.states), self._received))
+        if not frames:
+            return
+        stamps = self._stamps_of(frames.start, frames.stop)
+        posteriors = self._without_hidden_legs(answers.states[: len(frames)], stamps)
+        classes, detections = self._decoder.push(posteriors)
+        shown_s = list(map(self._answered_s, frames[::CHUNK_FRAMES]))
+        if answers.early is None:
+            provisional, provisional_s = classes, np.repeat(shown_s, CHUNK_FRAMES)[: len(frames)]
+        else:
+            early = self._without_hidden_legs(answers.early[: len(frames)], stamps)
+            provisional, _ = self._early_leader.push(early, stamps["time_s"])
+            needed = np.minimum(np.arange(frames.start, frames.stop) + CONTEXT_FRAMES, self._received - 1)
+            provisional_s = self._stamps["arrival_s"][needed % len(self._stamps)]
+        self._newest = Guesses(stamps, classes, posteriors, shown_s, provisional, provisional_s)
+        recognised.guesses.append(self._newest)
+        recognised.events += self._final_events(self._newest, detections)
+        if answers.postures is not None:
+            recognised.postures += self._postures.push(answers.postures[: len(frames)], stamps["time_s"])
+        self._decoded = frames.stop
 
-    def _rule_out_hidden_legs(self, posteriors: NDArray[np.float32], seen: NDArray[np.bool_]) -> None:
-        if not seen.all():
-            legs = np.flatnonzero(~seen)[:, None], self._leg_states
+    def _without_hidden_legs(self, posteriors: NDArray[np.float32], stamps: NDArray[np.void]) -> NDArray[np.float32]:
+        """Gives their share to rest, in place. The posteriors are of states or of classes."""
+        if not (seen := stamps["legs_seen"]).all():
+            is_leg = self._is_leg.repeat((posteriors.shape[1] - 1) // len(self._is_leg))
+            legs = np.flatnonzero(~seen)[:, None], np.flatnonzero(is_leg)
             posteriors[~seen, -1] += posteriors[legs].sum(axis=1)
             posteriors[legs] = 0
+        return posteriors
 
     def _final_events(self, guesses: Guesses, detections: list[Detection]) -> list[Event]:
         """The joiner sees frames and detections in their own order, so that blocks make no difference."""
@@ -139,7 +182,7 @@ class Stretch:
             int(last["number"]),
             float(first["time_s"]),
             float(last["time_s"]),
-            round(detection.confidence, 4),
+            round(self._calibration(detection.confidence) if self._calibration else detection.confidence, 4),
             self._answered_s(detection.decided),
         )
         return self._joiner.take(event, may_go_on=detection.is_unfinished or self._ends_at_a_dropout(detection))
@@ -149,7 +192,7 @@ class Stretch:
         # Later frames have arrived only if they happened to be in the same block.
         known = min(detection.decided + DELAY_FRAMES + CONTEXT_FRAMES + 1, self._received)
         stamps = self._stamps_of(max(start, 0), min(stop, known))
-        lost_the_legs = self._is_leg[detection.class_index] and not stamps["legs_seen"].all()
+        lost_the_legs = bool(self._is_leg[detection.class_index]) and not stamps["legs_seen"].all()
         return lost_the_legs or bool((np.diff(stamps["time_s"]) > MAX_GAP_S).any())
 
     def _stamps_of(self, start: int, stop: int) -> NDArray[np.void]:

@@ -38,7 +38,7 @@ class Body:
 
     @classmethod
     def drawn(cls, random: Random) -> Self:
-        return cls(**{name: usual * random.uniform(0.88, 1.12) for name, usual in vars(cls()).items()})
+        return cls(**{name: usual * random.uniform(0.87, 1.13) for name, usual in vars(cls()).items()})
 
     def trunk(self) -> dict[int, Array]:
         """Where the trunk's joints rest, in chest coordinates."""

@@ -85,3 +85,10 @@ def bend(root: Array, target: Array, hint: Array, upper: float, lower: Array | f
     out = np.sqrt(np.maximum(upper**2 - along**2, 0))
     middle = root + direction * along[:, None] + unit(across(hint - root, direction)) * out[:, None]
     return middle, root + direction * reach[:, None]
+
+
+def back_and_forth(random: Random, available: int, frame_count: int) -> NDArray[np.int64]:
+    """Frame numbers that run to and fro over `available` frames, from anywhere among them."""
+    span = available - 1
+    steps = random.integers(2 * span) + np.arange(frame_count)
+    return np.array(np.abs(steps % (2 * span) - span))

@@ -1,14 +1,20 @@
 """Labelled training examples, made from scenes."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from decoder.events import Event
-from models.simulation.curves import FPS, Random, runs
-from models.simulation.real_motion import Clip, MotionLibrary
+from models.simulation.body import Body
+from models.simulation.clips import REST, Clip
+from models.simulation.curves import FPS, Array, Random, runs
+from models.simulation.real_motion import MotionLibrary
+from models.simulation.retargeting import facing_the_sensor, retargeted
 from models.simulation.scenes import Scene, acted_scene, natural_scene
-from models.simulation.sensor import Sensor, hide_legs, lose_frames, with_other_joint_centres
+from models.simulation.sensor import Sensor, hide_legs, lose_frames
+from models.simulation.table_top import add_real_noise, graft_real_legs
+from models.simulation.trackers import as_tracked, with_timing_faults
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.frames import Frames, one_person_frames
 from recorder.data.labels import LabelSet
@@ -17,39 +23,60 @@ from recorder.data.labels import LabelSet
 TRAINING, VALIDATION, TESTING, DEMO = range(4)
 
 # Short pauses, SMG's own, and long holds. Training gets mostly short ones, which teach more per frame.
-_PAUSES_S = ((0.0, 3.0), (0.0, 20.0), (15.0, 30.0))
-_BUSY, _NATURAL = (0.7, 0.15, 0.15), (0.0, 0.7, 0.3)
+_PAUSES_S = ((0.0, 2.0), (0.0, 20.0), (15.0, 30.0))
+_BUSY, _NATURAL = (0.8, 0.13, 0.07), (0.0, 0.7, 0.3)
 
 
-def simulated_recordings(
-    library: MotionLibrary, purpose: int, seed: int, hours: float
-) -> Iterator[tuple[str, Frames, LabelSet]]:
-    """Each scene's person, frames and labels."""
+@dataclass(frozen=True)
+class Filmed:
+    scene: Scene
+    frames: Frames
+    labels: LabelSet
+
+
+def simulated_recordings(library: MotionLibrary | None, purpose: int, seed: int, hours: float) -> Iterator[Filmed]:
+    """Without a library, there is no real motion in them."""
     random = np.random.default_rng((purpose, seed))
     frames_left = hours * 3600 * FPS
     while frames_left > 0:
-        is_at_desk = random.random() < 0.12
-        if not is_at_desk and random.random() < 0.3:
-            scene = natural_scene(random, library)
+        if library and library.at_table and random.random() < 0.2:
+            scene = natural_scene(random, library.any_at_table(random))
+            joints = scene.joints
+        elif library and random.random() < 0.22:
+            scene = natural_scene(random, library.any_clip(random))
+            joints = _seen(random, retargeted(facing_the_sensor(scene.joints), Body.drawn(random)), library)
         else:
-            seated = is_at_desk or random.random() < 0.08
+            seated = random.random() < 0.28
+            is_at_desk = seated and random.random() < 0.55
             pauses_s = _PAUSES_S[random.choice(len(_PAUSES_S), p=_BUSY if purpose == TRAINING else _NATURAL)]
             scene = acted_scene(random, library, seated=seated, use_legs=not is_at_desk, pauses_s=pauses_s)
-        frames_left -= len(scene.joints)
-        yield scene.person, _filmed(random, scene, is_at_desk), labels_of(scene)
+            joints = _seen(random, scene.joints, library, is_at_desk=is_at_desk)
+        frames_left -= len(joints)
+        yield Filmed(scene, one_person_frames(joints, FPS), labels_of(scene))
 
 
 def labels_of(scene: Scene) -> LabelSet:
     events = tuple(Event(label, start + 1, stop, start / FPS, (stop - 1) / FPS) for label, start, stop in scene.acts)
-    return LabelSet("simulated", SMG_CLASSES, events, reviewed=tuple((a + 1, b) for a, b in runs(scene.trusted)))
+    certain = np.ones(len(scene.joints), bool) if scene.possible is None else (scene.possible == REST).all(axis=1)
+    for _, start, stop in scene.acts:
+        certain[start:stop] = True
+    return LabelSet("simulated", SMG_CLASSES, events, reviewed=tuple((a + 1, b) for a, b in runs(certain)))
 
 
-def _filmed(random: Random, scene: Scene, is_at_desk: bool) -> Frames:
-    joints = Sensor.drawn(random).see(random, with_other_joint_centres(random, scene.joints))
+def _seen(random: Random, joints: Array, library: MotionLibrary | None, *, is_at_desk: bool = False) -> Array:
+    joints, sensor = as_tracked(random, joints), Sensor.drawn(random)
+    if library and library.at_table:
+        if is_at_desk and random.random() < 0.5:
+            graft_real_legs(random, joints, library.any_at_table(random))
+            is_at_desk = False
+        if random.random() < 0.2:
+            add_real_noise(random, joints, library.any_at_table(random))
+            sensor = replace(sensor, faults=sensor.faults / 2)
+    joints = with_timing_faults(random, sensor.see(random, joints))
     if is_at_desk:
         hide_legs(random, joints)
     lose_frames(random, joints)
-    return one_person_frames(joints, FPS)
+    return joints
 
 
 def split_people(clips: list[Clip]) -> dict[int, list[Clip]]:

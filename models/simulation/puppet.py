@@ -32,6 +32,7 @@ class Puppet:
         self.frame_count = len(motion)
         self._chest = Chest.of(motion)
         self.trunk = self._chest.local(motion)  # In chest coordinates.
+        self.down = -self._chest.axes[:, :, 1]  # Likewise.
         self.arms = np.zeros((len(SIDES), self.frame_count, TRACK_WIDTH))
         self.sway = np.zeros((self.frame_count, 3))  # Added to the pelvis and all above it.
         self.knee_turn = np.zeros((len(SIDES), self.frame_count))
@@ -56,14 +57,14 @@ class Puppet:
     def reach(self, side: int, track: Array, start: float, frames: float) -> None:
         """Move a hand onto a track, in an arc around the body, and leave it there."""
         share = ease(self.frame_count, start, frames)[:, None]
-        moment = min(int(start), self.frame_count - 1)
+        moment = int(np.clip(start, 0, self.frame_count - 1))
         origin, goal = self.arms[side, moment, CONTACT], track[moment, CONTACT]
-        is_behind = min(origin[2], goal[2]) < -0.07 and min(origin[1], goal[1]) < -0.2
-        bulge = (
-            np.array([0.6, 0, 0.1])
-            if is_behind
-            else np.array([self.random.uniform(-0.03, 0.12), 0, self.random.uniform(0.15, 0.38)])
-        )
+        is_behind = min(origin[2], goal[2]) < -0.085 and min(origin[1], goal[1]) < -0.2
+        bulge = np.array([self.random.exponential(0.12) - 0.03, 0, self.random.uniform(0.05, 0.42)]).clip(max=0.52)
+        if max(origin[2], goal[2]) < 0.12 and max(origin[1], goal[1]) < -0.28:
+            bulge[2] *= self.random.random()  # Beside the body, a hand has nothing to go round.
+        if is_behind:
+            bulge = np.array([0.6, 0, 0.1])
         arc = 4 * share * (1 - share) * bulge * max(float(length(goal - origin)), 0.35 * is_behind)
         self.arms[side] += share * (track - self.arms[side])
         self.arms[side, :, CONTACT] += arc
@@ -102,7 +103,7 @@ class Puppet:
         shoulder = local[:, SHOULDERS[side]]
         # A shoulder follows its elbow up and forward. That must not be taken for a shrug.
         lifted = bend(shoulder, contact, hint, body.upper_arm, lower)[0] - shoulder + [0, body.upper_arm, 0]
-        shoulder += lifted * [0, self.random.uniform(0.02, 0.2), self.random.uniform(0, 0.15)]
+        shoulder += lifted * [0, self.random.uniform(0.0, 0.24), self.random.uniform(0, 0.18)]
         elbow, end = bend(shoulder, contact, hint, body.upper_arm, lower)
         along = unit(end - elbow)
         flexion = 0.012 * wander(self.random, self.frame_count, 1.5, 3)

@@ -22,7 +22,7 @@ from models.simulation.body import (
     Chest,
 )
 from models.simulation.curves import FPS, Array, Mask, Random, length, smoothed, wander
-from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, Joint
+from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, Joint
 
 _REFERENCE_DISTANCE_M = 2.7
 # Per joint and axis, for a still person at the reference distance.
@@ -56,9 +56,10 @@ class Sensor:
     @classmethod
     def drawn(cls, random: Random) -> Self:
         faults = 0.0 if random.random() < 0.12 else min(random.lognormal(-0.2, 0.6), 2.5)
+        size = random.uniform(0.6, 0.85) if random.random() < 0.15 else random.uniform(0.85, 1.15)
         return cls(
             random.uniform(1.5, 3.8), random.uniform(0.6, 1.7), random.normal(0, 0.4), random.normal(0, 8),
-            random.normal(0, 20), random.uniform(0.85, 1.15), faults,
+            random.normal(0, 20), size, faults,
         )  # fmt: skip
 
     def see(self, random: Random, joints: Array) -> Array:
@@ -69,7 +70,7 @@ class Sensor:
             for jumpers, size_m, per_second in _JUMPS:
                 joints[:, jumpers] += _jumps(random, len(joints), size_m, per_second * self.faults)[:, None]
             _collapse_fingers(random, joints)
-            jitter = self.faults * _JITTER_M[:, None] * self.distance_m / _REFERENCE_DISTANCE_M
+            jitter = self.faults * _JITTER_M[:, None] * self.distance_m / _REFERENCE_DISTANCE_M / self.size
             joints += jitter * (
                 random.standard_normal(joints.shape) + 2.5 * wander(random, len(joints), 0.4, JOINT_COUNT, 3)
             )
@@ -77,21 +78,6 @@ class Sensor:
         placed = turned + np.array([self.sideways_m, -self.height_m, self.distance_m])
         seen: Array = placed @ Rotation.from_euler("x", self.tilt_degrees, degrees=True).as_matrix()
         return seen
-
-
-def with_other_joint_centres(random: Random, joints: Array) -> Array:
-    """Trackers disagree on where a joint is. Kinect v1, for one, puts the pelvis 11 cm higher than V2 does."""
-    chest = Chest.of(joints)
-    offsets = random.normal(0, 0.008, (JOINT_COUNT, 3))
-    offsets = (offsets + offsets[list(MIRRORED)] * [-1, 1, 1]) / np.sqrt(2)
-    pelvis = random.uniform(-0.25, 1.1) * np.array([0, 0.11, 0.045]) * (random.random() < 0.6)
-    offsets[[Joint.SPINE_BASE, *HIPS]] += pelvis + np.array([0, 0, random.normal(0, 0.015)])
-    offsets[Joint.SPINE_MID] += pelvis / 2
-    offsets[list(HIPS), 2] += random.uniform(0, 0.035)
-    offsets[Joint.HEAD] += [0, random.uniform(-0.05, 0.03), random.normal(0, 0.015)]
-    offsets[Joint.NECK, 1] += random.uniform(-0.04, 0.01)
-    offsets[Joint.SPINE_SHOULDER] += [0, random.uniform(-0.03, 0.02), random.normal(-0.005, 0.012)]
-    return chest.world(chest.local(joints) + offsets)
 
 
 def hide_legs(random: Random, joints: Array) -> None:

@@ -27,18 +27,31 @@ _SMG = {
 }
 _LABELS = list(_SMG)
 _FOLLOWERS = np.array([followers for _, _, followers in _SMG.values()], float)
+_SHARES = _FOLLOWERS.sum(axis=0) / _FOLLOWERS.sum()
 _GAP_QUANTILES = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.98)
 _GAP_FRAMES = (0, 0, 3, 6, 13, 30, 67, 128, 262, 573, 1824)
 # SMG has a hundred leg movements for each collar pull. Dividing each class's weight by its share,
-# to this power, leaves about two and keeps SMG's order.
-_EVENING_OUT = 0.8
+# to this power, leaves about three and keeps SMG's order.
+_EVENING_OUT = 0.72
 _PRIOR_GESTURES = 100
+# These come in the most forms, or are the hardest to see, and get more examples.
+_PRACTICE = {
+    "arms_akimbo": 2.4,
+    "illustrative": 1.5,
+    "scratch_body": 1.6,
+    "turtle_neck": 1.4,
+    "pull_collar": 1.3,
+    "touch_notch": 1.3,
+}
+
+
+def class_shares() -> dict[str, float]:
+    return dict(zip(_LABELS, _SHARES.tolist(), strict=True))
 
 
 def next_label(random: Random, previous: str | None) -> str:
-    shares = _FOLLOWERS.sum(axis=0) / _FOLLOWERS.sum()
-    counts = _PRIOR_GESTURES * shares + (_FOLLOWERS[_LABELS.index(previous)] if previous else 0)
-    weights = counts / shares**_EVENING_OUT
+    counts = _PRIOR_GESTURES * _SHARES + (_FOLLOWERS[_LABELS.index(previous)] if previous else 0)
+    weights = counts / _SHARES**_EVENING_OUT * [_PRACTICE.get(label, 1) for label in _LABELS]
     return _LABELS[random.choice(len(_LABELS), p=weights / weights.sum())]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +10,12 @@ from numpy.typing import NDArray
 from decoder.hmm import STATES_PER_CLASS, state_path
 from decoder.kernel import kernel
 from models.recognition.features import CONTEXT_FRAMES, SETTLING_FRAMES, moving_pose, unsettled
-from models.recognition.network import DELAY_FRAMES
 from models.training.examples import Example
 from recorder.data.classes import Classes, Group
+from recorder.data.postures import UNKNOWN_POSTURE
 from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, PARENTS
 
-IGNORED = -100  # torch's mark for a frame with no target.
+IGNORED = -1  # The state of a frame that isn't trusted.
 _LEAD_IN = SETTLING_FRAMES + CONTEXT_FRAMES
 _ROOT_FIRST = (1, 20, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 21, 22, 23, 24)
 
@@ -32,34 +33,40 @@ class Variation:
     mirrored_share: float = 0.25
 
 
+class Batch(NamedTuple):
+    """All are `[frame, batch, ...]`, or in a single crop `[frame, ...]`."""
+
+    features: NDArray[np.float32]
+    states: NDArray[np.int64]
+    possible: NDArray[np.bool_]  # For each class and rest: one where the state is known, and all where nothing is.
+    postures: NDArray[np.int64]
+
+
 class Batches:
     def __init__(self, examples: Sequence[Example], classes: Classes, variation: Variation, seed: int) -> None:
         self._examples, self._variation = examples, variation
         self._random = np.random.default_rng(seed)
         self._rest = len(classes) * STATES_PER_CLASS
-        self._leg_classes = [index for index, gesture in enumerate(classes) if gesture.group == Group.LEGS]
-        self._targets = [
-            np.where(example.trusted, state_path(example.gestures, len(example.joints), len(classes)), IGNORED).astype(
-                np.int16
-            )
-            for example in examples
+        self._is_leg = np.array([*(gesture.group == Group.LEGS for gesture in classes), False])
+        self._states = [
+            np.where(e.trusted, state_path(e.gestures, len(e.joints), len(classes)), IGNORED).astype(np.int16)
+            for e in examples
         ]
-        self._trusted_counts = np.cumsum([example.trusted.sum() for example in examples])
+        self._taught_counts = np.cumsum([example.taught.sum() for example in examples])
         self._noise = self._random.standard_normal((4096, JOINT_COUNT, 3), np.float32)
 
-    def draw(self, batch_size: int, frame_count: int) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-        """`features[frame, batch, feature]`, and `targets[frame, batch]` delayed as the network's answers are."""
-        features, targets = zip(*(self._crop(frame_count) for _ in range(batch_size)), strict=True)
-        return np.stack(features, axis=1), np.stack(targets, axis=1)
+    def draw(self, batch_size: int, frame_count: int) -> Batch:
+        crops = [self._crop(frame_count) for _ in range(batch_size)]
+        return Batch._make(np.stack(parts, axis=1) for parts in zip(*crops, strict=True))
 
-    def _crop(self, frame_count: int) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    def _crop(self, frame_count: int) -> Batch:
         random, variation = self._random, self._variation
-        index = int(np.searchsorted(self._trusted_counts, random.integers(self._trusted_counts[-1]), "right"))
+        index = int(np.searchsorted(self._taught_counts, random.integers(self._taught_counts[-1]), "right"))
         example = self._examples[index]
         last = len(example.joints) - 1
         steps = np.arange(-_LEAD_IN, frame_count + CONTEXT_FRAMES) * np.exp(random.uniform(-1, 1) * variation.speed)
-        middle = random.choice(np.flatnonzero(example.trusted))
-        times = max(middle - random.uniform(0, steps[-1]), 0) + steps
+        middle = random.choice(np.flatnonzero(example.taught))
+        times = max(min(middle - random.uniform(0, steps[-1]), last - steps[-1]), 0) + steps
 
         lengths = 1 + random.normal(0, variation.bone_length, JOINT_COUNT)
         first_noise = random.integers(len(self._noise) - len(times))
@@ -76,13 +83,28 @@ class Batches:
         if random.random() < variation.mirrored_share:
             poses = np.ascontiguousarray(poses[:, MIRRORED] * np.array([-1, 1, 1], np.float32))
 
-        answered = times[_LEAD_IN : _LEAD_IN + frame_count - DELAY_FRAMES].round().astype(int)
-        targets = np.full(frame_count, IGNORED)
-        targets[DELAY_FRAMES:] = np.where(answered <= last, self._targets[index][answered.clip(0, last)], IGNORED)
-        if self._leg_classes and random.random() < variation.hidden_legs_share:
+        hides_legs = bool(self._is_leg.any()) and random.random() < variation.hidden_legs_share
+        if hides_legs:
             poses[:, LEG_JOINTS] = np.nan
-            targets[np.isin(targets // STATES_PER_CLASS, self._leg_classes)] = self._rest
-        return moving_pose(poses, unsettled())[SETTLING_FRAMES:], targets
+        frames = times[_LEAD_IN : _LEAD_IN + frame_count].round().astype(int)
+        return Batch(moving_pose(poses, unsettled())[SETTLING_FRAMES:], *self._targets(index, frames, hides_legs))
+
+    def _targets(
+        self, index: int, frames: NDArray[np.int64], hides_legs: bool
+    ) -> tuple[NDArray[np.int64], NDArray[np.bool_], NDArray[np.int64]]:
+        example = self._examples[index]
+        is_past_the_end = frames >= len(example.joints)
+        frames = frames.clip(max=len(example.joints) - 1)
+        states = np.where(is_past_the_end, IGNORED, self._states[index][frames]).astype(np.int64)
+        if hides_legs:
+            states[self._is_leg[states // STATES_PER_CLASS]] = self._rest
+        possible = states[:, None] // STATES_PER_CLASS == np.arange(len(self._is_leg))
+        possible[states == IGNORED] = True if example.possible is None else example.possible[frames[states == IGNORED]]
+        possible[is_past_the_end] = True
+        postures = np.full(len(frames), UNKNOWN_POSTURE)
+        if example.postures is not None:
+            postures[~is_past_the_end] = example.postures[frames[~is_past_the_end]]
+        return states, possible, postures
 
 
 @kernel

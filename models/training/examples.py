@@ -20,6 +20,14 @@ class Example:
     joints: NDArray[np.float32]  # [frame, joint, xyz]; NaN where missing.
     gestures: tuple[Segment, ...]
     trusted: NDArray[np.bool_]  # [frame]; False leaves a frame out of the loss and the score.
+    # Only the simulator knows these.
+    postures: NDArray[np.int8] | None = None  # [frame]: an index into POSTURES, or UNKNOWN_POSTURE.
+    possible: NDArray[np.bool_] | None = None  # [frame, class or rest]: what a frame that isn't trusted may be.
+
+    @property
+    def taught(self) -> NDArray[np.bool_]:
+        """The frames of which anything is known."""
+        return self.trusted if self.possible is None else np.ones_like(self.trusted)
 
     def trusts(self, start: int, stop: int) -> bool:
         """A gesture that crosses the edge of the trusted frames goes with its middle."""
@@ -40,7 +48,10 @@ class CutRecording:
     cuts: Sequence[Cut]
     labels: LabelSet
 
-    def examples(self, classes: Classes) -> list[Example]:
+    def examples(
+        self, classes: Classes, postures: NDArray[np.int8] | None = None, possible: NDArray[np.bool_] | None = None
+    ) -> list[Example]:
+        """`postures` and `possible` are as in an Example, but by the recording's own frames."""
         index_of = {gesture.label: index for index, gesture in enumerate(classes)}
         examples = []
         for joints, numbers in self.unbroken_parts():
@@ -49,8 +60,16 @@ class CutRecording:
                 start, stop = np.searchsorted(numbers, (event.start_frame, event.end_frame + 1)).tolist()
                 if start < stop:
                     gestures.append((index_of[event.label], start, stop))
-            if (trusted := self.labels.reviewed_frames(numbers)).any():
-                examples.append(Example(self.person, joints, tuple(gestures), trusted))
+            example = Example(
+                self.person,
+                joints,
+                tuple(gestures),
+                self.labels.reviewed_frames(numbers),
+                None if postures is None else postures[numbers - 1],
+                None if possible is None else possible[numbers - 1],
+            )
+            if example.taught.any():
+                examples.append(example)
         return examples
 
     def unbroken_parts(self) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int64]]]:

@@ -1,7 +1,8 @@
 """The training loop."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,13 +15,14 @@ from models.recognition.features import CONTEXT_FRAMES, moving_pose, padded, uns
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
 from models.training.augmentation import Batches, Variation
 from models.training.examples import Example
-from models.training.loss import event_weights, frame_loss
+from models.training.loss import Targets, batch_loss, event_weights
 from models.training.optimisers import optimisers_for
 from models.training.torch_network import GestureNetwork
 from recorder.data.classes import Classes
 
 _FEWEST_STEPS_PER_EPOCH = 5
 _MOST_CHECKPOINTS = 15
+_REHEARSED_CROPS = 3
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,11 @@ FINE_TUNING = Recipe(
 ON_SIMULATION = Recipe(
     epochs=5,
     batch_size=20,
-    crop_chunks=36,
-    dropout=0.08,
+    crop_chunks=32,
+    dropout=0.04,
     weight_decay=0.03,
-    muon_decay=None,
-    weighs_events=False,
+    learning_rate=7e-3,
+    muon_decay=0.06,
     mixup=0,
     variation=Variation(speed=0.15, jitter_m=0.0005, mirrored_share=0.5),
 )
@@ -75,6 +77,16 @@ class Checkpoint:
 Report = Callable[[int, int, float | None], None]  # Steps done, steps in all, and the best F1 so far.
 
 
+@contextmanager
+def _denormals_flushed() -> Iterator[None]:
+    """Gradients that fade through an LSTM become so small that the processor crawls over them."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
 def fit(
     network: GestureNetwork,
     training: Sequence[Example],
@@ -82,14 +94,18 @@ def fit(
     f1_of: Callable[[GestureNetwork], float],
     recipe: Recipe,
     report: Report,
+    rehearsed: Sequence[Example] = (),
 ) -> tuple[Checkpoint, bool]:
-    """The best checkpoint, and whether Ctrl-C cut the training short."""
+    """The best checkpoint, and whether Ctrl-C cut the training short. Each batch gets a few `rehearsed` crops too."""
     batches = Batches(training, classes, recipe.variation, recipe.seed)
+    sources = [(batches, recipe.batch_size)]
+    if rehearsed:
+        sources.append((Batches(rehearsed, classes, recipe.variation, recipe.seed), _REHEARSED_CROPS))
     random, crop_frames = np.random.default_rng(recipe.seed), recipe.crop_chunks * CHUNK_FRAMES
     is_new = not network.centre.any()
     if is_new:
-        network.centre.copy_(torch.from_numpy(batches.draw(100, crop_frames)[0].mean(axis=(0, 1))))
-    frame_count = sum(int(example.trusted.sum()) for example in training)
+        network.centre.copy_(torch.from_numpy(batches.draw(100, crop_frames).features.mean(axis=(0, 1))))
+    frame_count = sum(int(example.taught.sum()) for example in training)
     steps = recipe.epochs * max(frame_count // (recipe.batch_size * crop_frames), _FEWEST_STEPS_PER_EPOCH)
     checkpoint_steps = np.linspace(0, steps, min(recipe.epochs, _MOST_CHECKPOINTS) + 1).round()[1:]
 
@@ -114,14 +130,17 @@ def fit(
     best, step = None if is_new else better_of(None, 0), 0
     try:
         for step in range(1, steps + 1):
-            features, targets = (
-                torch.from_numpy(a).to(recipe.device) for a in batches.draw(recipe.batch_size, crop_frames)
-            )
+            drawn = zip(*(source.draw(count, crop_frames) for source, count in sources), strict=True)
+            features, *wanted = (torch.from_numpy(np.hstack(parts)).to(recipe.device) for parts in drawn)
+            targets = Targets(*wanted)
+            blend = [(1.0, targets)]
+            if recipe.mixup:
+                share = float(random.beta(recipe.mixup, recipe.mixup))
+                features = features.lerp(features.roll(1, dims=1), 1 - share)
+                blend = [(share, targets), (1 - share, targets.rolled())]
             network.zero_grad()
-            share = float(random.beta(recipe.mixup, recipe.mixup)) if recipe.mixup else 1.0
-            logits = network(features.lerp(features.roll(1, dims=1), 1 - share))
-            own, blended_in = (frame_loss(logits, wanted, weights) for wanted in (targets, targets.roll(1, dims=1)))
-            (share * own + (1 - share) * blended_in).backward()
+            with _denormals_flushed():
+                batch_loss(network(features), blend, weights).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             for optimiser, schedule in zip(optimisers, schedules, strict=True):
                 optimiser.step()
@@ -145,6 +164,6 @@ def whole_features(joints: NDArray[np.float32]) -> NDArray[np.float32]:
 
 @torch.no_grad()
 def posteriors_of(network: GestureNetwork, joints: NDArray[np.float32]) -> NDArray[np.float32]:
-    logits = network(torch.from_numpy(whole_features(joints))[:, None])
+    logits = network(torch.from_numpy(whole_features(joints))[:, None]).states
     posteriors: NDArray[np.float32] = logits[DELAY_FRAMES : DELAY_FRAMES + len(joints), 0].softmax(dim=1).numpy()
     return posteriors

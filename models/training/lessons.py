@@ -1,6 +1,6 @@
 """Choosing what to train and validate on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +9,10 @@ from models.recognition.cutting import cuts_of
 from models.recognition.model import Model, Provenance
 from models.simulation.dataset import TRAINING, VALIDATION, simulated_recordings, split_people
 from models.simulation.real_motion import MotionLibrary, read_clips
+from models.simulation.table_top import split_table_top, table_clips
+from models.simulation.timing import class_shares
 from models.training.examples import CutRecording
+from models.training.simulated import cut, simulated_examples
 from models.training.trainer import TrainingData
 from recorder.data.classes import SMG_CLASSES, Classes
 from recorder.data.labels import LabelSet
@@ -19,6 +22,7 @@ from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 
 _VALIDATION_SHARE = 0.2  # Of the reviewed time, when there is only one person.
+_MOST_VALIDATION_HOURS = 2.0
 
 
 @dataclass(frozen=True)
@@ -63,21 +67,21 @@ def recorded_data(
     return TrainingData(classes, to_learn, to_check, provenance)
 
 
-def simulated_data(motion_folder: Path, hours: float, seed: int) -> TrainingData:
-    libraries = {purpose: MotionLibrary(clips) for purpose, clips in split_people(read_clips(motion_folder)).items()}
-
-    def simulated(purpose: int, hours: float) -> Iterator[CutRecording]:
-        for person, frames, labels in simulated_recordings(libraries[purpose], purpose, seed, hours):
-            yield CutRecording(person, list(cuts_of([frames])), labels)
-
-    training = [example for recording in simulated(TRAINING, hours) for example in recording.examples(SMG_CLASSES)]
-    validation = list(simulated(VALIDATION, 0.06 * hours))
-    data = (f"{hours:g} h of simulated gestures on CMU and ReActIdle motion",)
+def simulated_data(motion_folder: Path, table_top: Path | None, hours: float, seed: int) -> TrainingData:
+    clips = split_people(read_clips(motion_folder))
+    at_table = table_clips(split_table_top(table_top)[0]) if table_top else []
+    libraries = {TRAINING: MotionLibrary(clips[TRAINING], at_table), VALIDATION: MotionLibrary(clips[VALIDATION])}
+    training = simulated_examples(simulated_recordings(libraries[TRAINING], TRAINING, seed, hours))
+    validation_hours = min(0.06 * hours, _MOST_VALIDATION_HOURS)
+    validation = list(map(cut, simulated_recordings(libraries[VALIDATION], VALIDATION, seed, validation_hours)))
+    sources = "CMU, ReActIdle and table-top" if at_table else "CMU and ReActIdle"
+    data = (f"{hours:g} h of simulated gestures on {sources} motion",)
     return TrainingData(
         SMG_CLASSES,
         training,
         validation,
         Provenance(data, tuple(libraries[TRAINING].people), tuple(libraries[VALIDATION].people)),
+        [class_shares()[gesture.label] for gesture in SMG_CLASSES],
     )
 
 

@@ -1,18 +1,36 @@
 """What training minimises."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from decoder.hmm import STATES_PER_CLASS
+from models.recognition.network import DELAY_FRAMES
 from models.training.augmentation import IGNORED
 from models.training.examples import Example
+from models.training.torch_network import Logits
+from recorder.data.postures import UNKNOWN_POSTURE
 
 _LABEL_SMOOTHING = 0.02
 _REST_WEIGHT = 0.5
 _MOST_WEIGHT = 3.0
+_EARLY_WEIGHT = 0.4
+_POSTURE_WEIGHT = 0.7
+_TINY = 1e-12
+
+
+class Targets(NamedTuple):
+    """As in a Batch."""
+
+    states: Tensor
+    possible: Tensor
+    postures: Tensor
+
+    def rolled(self) -> "Targets":
+        return Targets._make(part.roll(1, dims=1) for part in self)
 
 
 def event_weights(examples: Sequence[Example], class_count: int) -> Tensor:
@@ -28,11 +46,38 @@ def event_weights(examples: Sequence[Example], class_count: int) -> Tensor:
     return torch.from_numpy(weights).float()
 
 
-def frame_loss(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-    """Cross-entropy over states, plus over classes: the wrong fifth of the right gesture is a small error."""
-    kept = targets != IGNORED
-    log_states, states = logits[kept].log_softmax(dim=1), targets[kept, None]
-    log_gestures = log_states[:, :-1].unflatten(1, (-1, STATES_PER_CLASS)).logsumexp(dim=2)
-    log_classes, classes = torch.cat([log_gestures, log_states[:, -1:]], dim=1), states // STATES_PER_CLASS
-    right = weights[classes] * (log_states.gather(1, states) + log_classes.gather(1, classes))
-    return -(right.sum() + _LABEL_SMOOTHING * log_states.mean(dim=1).sum()) / max(len(states), 1)
+def batch_loss(logits: Logits, blend: Sequence[tuple[float, Targets]], weights: Tensor) -> Tensor:
+    """Cross-entropy for every output, against each share of blended targets.
+
+    That over states is added to that over classes: the wrong fifth of the right gesture is a small error.
+    """
+    log_states = logits.states[DELAY_FRAMES:].log_softmax(dim=2)
+    states = log_states.exp()
+    classes = torch.cat([states[..., :-1].unflatten(2, (-1, STATES_PER_CLASS)).sum(dim=3), states[..., -1:]], dim=2)
+    early, evenness = logits.early.softmax(dim=2), log_states.mean(dim=2)
+
+    loss = log_states.new_zeros(())
+    for share, targets in blend:
+        is_known = targets.states != IGNORED
+        weight = torch.where(is_known, weights[targets.states // STATES_PER_CLASS], 1)
+        answered = slice(-DELAY_FRAMES)
+        log_state = log_states.gather(2, targets.states[answered, :, None].clamp(min=0))[..., 0]
+        right = (weight[answered] * log_state + _LABEL_SMOOTHING * evenness) * is_known[answered]
+        right = right + weight[answered] * _log_share(classes, targets.possible[answered])
+        total = right.sum() + _EARLY_WEIGHT * (weight * _log_share(early, targets.possible)).sum()
+        loss = loss - share * total / (~targets.possible[answered]).any(dim=2).sum().clamp(min=1)
+        if logits.postures is not None:
+            loss = loss + share * _POSTURE_WEIGHT * _posture_loss(logits.postures, targets.postures)
+    return loss
+
+
+def _log_share(posteriors: Tensor, possible: Tensor) -> Tensor:
+    return ((posteriors * possible).sum(dim=2) + _TINY).log()
+
+
+def _posture_loss(logits: Tensor, postures: Tensor) -> Tensor:
+    wanted = postures[:-DELAY_FRAMES].flatten()
+    total = torch.nn.functional.cross_entropy(
+        logits[DELAY_FRAMES:].flatten(0, 1), wanted, ignore_index=UNKNOWN_POSTURE, reduction="sum"
+    )
+    return total / len(wanted)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from models.training.torch_network import GestureNetwork
 
+_OUTPUTS = ("attention", "states", "early", "postures")
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 _NEWTON_SCHULZ_ROUNDS = 5
@@ -53,7 +54,7 @@ def optimisers_for(
     weights = dict(network.named_parameters())
     optimisers: list[torch.optim.Optimizer] = []
     if muon_decay is not None:
-        hidden = [name for name in weights if weights[name].ndim == 2 and not ("attention" in name or "states" in name)]
+        hidden = [name for name in weights if weights[name].ndim == 2 and not any(part in name for part in _OUTPUTS)]
         optimisers.append(Muon([weights.pop(name) for name in hidden], learning_rate, muon_decay))
     optimisers.append(torch.optim.AdamW(weights.values(), learning_rate, weight_decay=weight_decay, fused=True))
     return optimisers

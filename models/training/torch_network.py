@@ -1,12 +1,15 @@
 """The attention BiLSTM in torch. It computes exactly what the exported, streaming network does."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from decoder.hmm import STATES_PER_CLASS
 from models.recognition.features import CHANNELS, FEATURE_COUNT, FEATURE_JOINTS
 from models.recognition.network import CHUNK_FRAMES
+from recorder.data.postures import POSTURES
 
 _ATTENTION_UNITS = 32
 
@@ -15,6 +18,7 @@ _ATTENTION_UNITS = 32
 class Shape:
     units: int
     states: int
+    has_postures: bool = False
 
     @property
     def backward_units(self) -> int:
@@ -25,27 +29,70 @@ class Shape:
     def width(self) -> int:
         return self.units + self.backward_units
 
+    @property
+    def classes_and_rest(self) -> int:
+        return self.states // STATES_PER_CLASS + 1
+
+
+class Logits(NamedTuple):
+    """Each is `[frame, batch, choice]`. Only `early` is of the newest frame; the others are `DELAY_FRAMES` behind."""
+
+    states: Tensor
+    early: Tensor
+    postures: Tensor | None
+
 
 class Layer(nn.Module):
-    """A latency-controlled BiLSTM layer. Its output is one chunk behind its input."""
+    """A latency-controlled BiLSTM layer, whose output is one chunk behind its input."""
 
-    def __init__(self, shape: Shape, *, temporal_attention: bool) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.onward = nn.LSTM(shape.width, shape.units)
         self.backward = nn.LSTM(shape.width, shape.backward_units)
-        self.attention = nn.Linear(shape.width, 1, bias=False) if temporal_attention else None
+
+    def _read_back(self, frames: Tensor) -> Tensor:
+        """The backward LSTM over every window of two chunks at once.
+
+        Its steps are written out, since nn.LSTM would project each frame twice, and is slow on so many short sequences.
+        """
+        input_weight, hidden_weight, input_bias, hidden_bias = self.backward.parameters()
+        bias = input_bias + hidden_bias
+        projected = nn.functional.linear(frames, input_weight, bias)
+        projected = torch.cat([bias.expand_as(projected[:CHUNK_FRAMES]), projected])
+        steps = projected.unflatten(0, (-1, CHUNK_FRAMES)).unbind(1)  # Each is [chunk, batch, gate].
+        hidden = cell = frames.new_zeros(len(frames) // CHUNK_FRAMES, frames.shape[1], self.backward.hidden_size)
+        outputs = []
+        for step in reversed([step[:-1] for step in steps] + [step[1:] for step in steps]):
+            gates = step + hidden @ hidden_weight.T
+            taken, kept, _, shown = gates.sigmoid().chunk(4, dim=2)
+            cell = kept * cell + taken * gates.chunk(4, dim=2)[2].tanh()
+            hidden = shown * cell.tanh()
+            outputs.append(hidden)
+        return torch.stack(outputs[: -CHUNK_FRAMES - 1 : -1], dim=1).flatten(0, 1)
+
+
+class FirstLayer(Layer):
+    """Its forward LSTM runs without delay, so that the early output can read it."""
+
+    def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
+        """The output and the forward LSTM's own, for `frames[frame, batch, unit]`."""
+        onward, _ = self.onward(frames)
+        return _delayed(frames) + torch.cat([_delayed(onward), self._read_back(frames)], dim=2), onward
+
+
+class SecondLayer(Layer):
+    """It attends over time before it reads."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.attention = nn.Linear(shape.width, 1, bias=False)
 
     def forward(self, frames: Tensor) -> Tensor:
-        """`frames[frame, batch, unit]`"""
-        ahead = frames.unflatten(0, (-1, CHUNK_FRAMES))  # [chunk, frame, batch, unit]
-        chunks = torch.cat([torch.zeros_like(ahead[:1]), ahead[:-1]])
-        windows = torch.cat([chunks, ahead], dim=1)
-        if self.attention is not None:
-            chunks = chunks + (self.attention(windows).softmax(dim=1) * windows).sum(dim=1, keepdim=True)
-        onward, _ = self.onward(chunks.flatten(0, 1))
-        backward, _ = self.backward(windows.transpose(0, 1).flip(0).flatten(1, 2))
-        backward = backward[CHUNK_FRAMES:].flip(0).unflatten(1, (len(ahead), -1)).transpose(0, 1).flatten(0, 1)
-        return chunks.flatten(0, 1) + torch.cat([onward, backward], dim=2)
+        chunks, ahead = (each.unflatten(0, (-1, CHUNK_FRAMES)) for each in (_delayed(frames), frames))
+        windows = torch.cat([chunks, ahead], dim=1)  # [chunk, frame, batch, unit]
+        context = (self.attention(windows).softmax(dim=1) * windows).sum(dim=1, keepdim=True)
+        attended: Tensor = (chunks + context).flatten(0, 1)
+        return attended + torch.cat([self.onward(attended)[0], self._read_back(frames)], dim=2)
 
 
 class GestureNetwork(nn.Module):
@@ -58,22 +105,32 @@ class GestureNetwork(nn.Module):
         self.survey = nn.Linear(FEATURE_COUNT, _ATTENTION_UNITS)
         self.joint_attention = nn.Linear(_ATTENTION_UNITS, FEATURE_JOINTS)
         self.embed = nn.Linear(FEATURE_COUNT, shape.width)
-        self.first = Layer(shape, temporal_attention=False)
-        self.second = Layer(shape, temporal_attention=True)
+        self.first = FirstLayer(shape)
+        self.second = SecondLayer(shape)
         self.dense = nn.Linear(shape.width, shape.width)
         self.states = nn.Linear(shape.width, shape.states)
+        self.glance = nn.Linear(shape.width + shape.units, shape.units)
+        self.early = nn.Linear(shape.units, shape.classes_and_rest)
+        self.postures = nn.Linear(shape.width, len(POSTURES)) if shape.has_postures else None
         self.dropout = dropout
 
-    def forward(self, features: Tensor) -> Tensor:
-        """`logits[frame, batch, state]`, `DELAY_FRAMES` behind `features[frame, batch, feature]`."""
+    def forward(self, features: Tensor) -> Logits:
+        """`features[frame, batch, feature]`"""
         features = features - self.centre
         weights = self.joint_attention(self.survey(features).relu()).sigmoid()
         attended = (features.unflatten(2, (FEATURE_JOINTS, CHANNELS)) * weights.unsqueeze(3)).flatten(2)
-        hidden = self.first(self._drop(self.embed(attended).relu()))
-        hidden = self.second(self._drop(hidden))
-        logits: Tensor = self.states(self.dense(self._drop(hidden)).relu())
-        return logits
+        embedded = self._drop(self.embed(attended).relu())
+        hidden, onward = self.first(embedded)
+        condensed = self.dense(self._drop(self.second(self._drop(hidden)))).relu()
+        early = self.early(self.glance(torch.cat([embedded, onward], dim=2)).relu())
+        return Logits(self.states(condensed), early, self.postures(condensed) if self.postures else None)
 
     def _drop(self, hidden: Tensor) -> Tensor:
+        if not (self.training and self.dropout):
+            return hidden
         # One mask for a whole sequence: an LSTM would average away a mask that changed every frame.
-        return hidden * nn.functional.dropout(torch.ones_like(hidden[:1]), self.dropout, self.training)
+        return hidden * nn.functional.dropout(torch.ones_like(hidden[:1]), self.dropout)
+
+
+def _delayed(frames: Tensor) -> Tensor:
+    return torch.cat([torch.zeros_like(frames[:CHUNK_FRAMES]), frames[:-CHUNK_FRAMES]])

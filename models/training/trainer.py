@@ -14,8 +14,9 @@ from models.recognition.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open
 from models.training.examples import CutRecording, Example
 from models.training.fitting import Recipe, Report, fit, posteriors_of, whole_features
 from models.training.onnx_file import from_onnx, to_onnx
+from models.training.simulated import posture_rehearsal
 from models.training.torch_network import GestureNetwork, Shape
-from models.training.tuning import PLAIN, tune_decoder, validation_score
+from models.training.tuning import PLAIN, fit_calibration, tune_decoder, validation_score
 from recorder.data.classes import Classes
 from recorder.errors import InputError
 from recorder.files.writing import whole_file
@@ -30,6 +31,7 @@ class TrainingData:
     training: Sequence[Example]
     validation: Sequence[CutRecording]
     provenance: Provenance
+    class_shares: Sequence[float] | None = None  # In real life, where the examples are not in those proportions.
 
 
 def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, base: Model | None = None) -> ModelCard:
@@ -37,10 +39,14 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
     torch.manual_seed(recipe.seed)
     class_count = len(data.classes)
     hmm = Hmm.counted(class_count, (path for example in data.training for path in example.state_paths(class_count)))
+    if data.class_shares:
+        hmm = hmm.with_class_shares(data.class_shares)
     if base:
         network, hmm = _adapted(base, data.classes, hmm)
     else:
-        network = GestureNetwork(Shape(recipe.units, hmm.state_count))
+        network = GestureNetwork(
+            Shape(recipe.units, hmm.state_count, any(e.postures is not None for e in data.training))
+        )
 
     def as_model(candidate: GestureNetwork) -> Model:
         session = open_session(to_onnx(candidate), out / NETWORK_FILE)
@@ -49,13 +55,16 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
     def f1_of(candidate: GestureNetwork) -> float:
         return validation_score(as_model(candidate), data.validation, data.classes).f1
 
-    best, interrupted = fit(network, data.training, data.classes, f1_of, recipe, report)
+    # Recordings have no posture labels, so without this the posture output would drift as the layers under it learn.
+    rehearsed = posture_rehearsal(class_count, recipe.seed) if base and base.knows_postures else []
+    best, interrupted = fit(network, data.training, data.classes, f1_of, recipe, report, rehearsed)
     settings, score = tune_decoder(as_model(best.network), data.validation)
     exported = to_onnx(best.network)
     export_error = _export_error(exported, best.network, max(data.training, key=lambda example: len(example.joints)))
     card = ModelCard(
         classes=data.classes,
         decoder=settings,
+        calibration=fit_calibration(as_model(best.network), data.validation, settings),
         hmm=hmm,
         trained_on=data.provenance,
         recipe=asdict(replace(recipe, units=network.shape.units))
@@ -93,11 +102,10 @@ def _adapted(base: Model, classes: Classes, hmm: Hmm) -> tuple[GestureNetwork, H
         if gesture.label in labels
         for step in range(STATES_PER_CLASS)
     }
-    states = torch.nn.Linear(network.shape.width, hmm.state_count)
-    with torch.no_grad():
-        states.weight[list(moved.values())] = network.states.weight[list(moved)]
-        states.bias[list(moved.values())] = network.states.bias[list(moved)]
-    network.states, network.shape = states, replace(network.shape, states=hmm.state_count)
+    network.shape = replace(network.shape, states=hmm.state_count)
+    network.states = _with_moved_rows(network.states, moved, hmm.state_count)
+    moved_classes = {old // STATES_PER_CLASS: new // STATES_PER_CLASS for old, new in moved.items()}
+    network.early = _with_moved_rows(network.early, moved_classes, network.shape.classes_and_rest)
 
     seen = {source for source, _, _ in hmm.transition_counts}
     inherited = tuple(
@@ -108,9 +116,17 @@ def _adapted(base: Model, classes: Classes, hmm: Hmm) -> tuple[GestureNetwork, H
     return network, replace(hmm, transition_counts=hmm.transition_counts + inherited)
 
 
+@torch.no_grad()
+def _with_moved_rows(layer: torch.nn.Linear, moved: dict[int, int], row_count: int) -> torch.nn.Linear:
+    new = torch.nn.Linear(layer.in_features, row_count)
+    new.weight[list(moved.values())] = layer.weight[list(moved)]
+    new.bias[list(moved.values())] = layer.bias[list(moved)]
+    return new
+
+
 def _export_error(exported: bytes, network: GestureNetwork, example: Example) -> float:
     joints = example.joints[:_EXPORT_CHECK_FRAMES]
-    streamed = NetworkStream(open_session(exported, Path(NETWORK_FILE))).push(whole_features(joints))
+    streamed = NetworkStream(open_session(exported, Path(NETWORK_FILE))).push(whole_features(joints)).states
     error = float(np.abs(streamed[: len(joints)] - posteriors_of(network, joints)).max())
     if not error < _EXPORT_TOLERANCE:
         raise RuntimeError(f"the exported network differs from torch's by {error}")

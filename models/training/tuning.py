@@ -1,11 +1,17 @@
 """Scoring a network on validation recordings, and tuning the decoder on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from decoder.events import Event
 from decoder.gestures import DecoderSettings
-from decoder.scoring import Score, pooled_score
+from decoder.scoring import Score, match, pooled_score
+from models.recognition.confidence import Calibration, log_odds, same_group
 from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
 from models.recognition.stretch import Recognised
@@ -19,6 +25,7 @@ _CANDIDATES = {
     "shortest_frames": (14, 10, 18, 7, 22),
 }
 _CLEAR_GAIN = 0.01
+_FEWEST_OF_EACH_VERDICT = 40
 PLAIN = DecoderSettings(rest_power=1.0, attention_weight=0.0)
 
 
@@ -26,12 +33,31 @@ def validation_score(
     model: Model, recordings: Sequence[CutRecording], classes: Classes, settings: DecoderSettings | None = None
 ) -> Score:
     """By the recogniser and the scorer of `evaluate`. Detections outside `classes` are ignored."""
-    recogniser, known = Recogniser(model, settings), {gesture.label for gesture in classes}
-    pairs = []
-    for recording in recordings:
-        recogniser.push(recording.cuts, recognised := Recognised())
-        pairs.append(recording.labels.scored_against(event for event in recognised.events if event.label in known))
-    return pooled_score(pairs)
+    return pooled_score(_found_and_labelled(model, recordings, classes, settings))
+
+
+def fit_calibration(model: Model, recordings: Sequence[CutRecording], settings: DecoderSettings) -> Calibration | None:
+    """None where the recordings hold too few right and wrong events to tell."""
+    uncalibrated = replace(model, card=replace(model.card, calibration=Calibration()))
+    index_of = {gesture.label: index for index, gesture in enumerate(model.classes)}
+    is_kin = same_group(model.classes)
+    odds, verdicts = [], []
+    for found, labelled in _found_and_labelled(uncalibrated, recordings, model.classes, settings):
+        right = {
+            a
+            for a, b in match(found, labelled, same_label=False)
+            if is_kin[index_of[found[a].label], index_of[labelled[b].label]]
+        }
+        odds += [log_odds(event.confidence) for event in found]
+        verdicts += [index in right for index in range(len(found))]
+    if min(verdicts.count(True), verdicts.count(False)) < _FEWEST_OF_EACH_VERDICT:
+        return None
+    signs = np.where(verdicts, 1, -1)
+
+    def log_loss(line: NDArray[np.float64]) -> float:
+        return float(np.logaddexp(0, -signs * np.polyval(line, odds)).mean())
+
+    return Calibration(*minimize(log_loss, (1.0, 0.0)).x.round(4).tolist())
 
 
 def tune_decoder(model: Model, recordings: Sequence[CutRecording]) -> tuple[DecoderSettings, Score]:
@@ -42,3 +68,12 @@ def tune_decoder(model: Model, recordings: Sequence[CutRecording]) -> tuple[Deco
         f1s = [score_of(trial).f1 for trial in trials]
         settings = trials[f1s.index(max(f1s)) if max(f1s) > f1s[0] + _CLEAR_GAIN else 0]
     return settings, score_of(settings)
+
+
+def _found_and_labelled(
+    model: Model, recordings: Sequence[CutRecording], classes: Classes, settings: DecoderSettings | None
+) -> Iterator[tuple[list[Event], list[Event]]]:
+    recogniser, known = Recogniser(model, settings), {gesture.label for gesture in classes}
+    for recording in recordings:
+        recogniser.push(recording.cuts, recognised := Recognised())
+        yield recording.labels.scored_against(event for event in recognised.events if event.label in known)

@@ -78,3 +78,16 @@ def test_final_events_never_overlap_or_depend_on_blocks(seed, cuts, use_hmm):
     edges = [edge for event in found for edge in (event.start, event.stop)]
     assert edges
     assert edges == sorted(edges)
+
+
+def test_confidence_can_be_that_of_a_group():
+    posteriors = posteriors_for([(0, 20, 50)], 80)
+    posteriors[20:50, :10] = np.tile(posteriors[20:50, :5], 2) * np.repeat([0.7, 0.3], 5)
+    (own,), (shared,) = detect(posteriors), detect(posteriors, counts_for=np.ones((2, 2), bool))
+    assert (own.confidence, shared.confidence) == pytest.approx((0.7 * 0.994, 0.994))
+
+
+def test_class_shares_change_only_how_often_each_class_begins():
+    hmm = Hmm.counted(2, [state_path([(0, 10, 20), (1, 30, 40)], 50, 2)] * 10)
+    changed = set(hmm.with_class_shares([9, 1]).transition_counts) - set(hmm.transition_counts)
+    assert changed == {(10, 0, 18), (10, 5, 2)}

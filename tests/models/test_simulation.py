@@ -3,13 +3,17 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from benchmarks import starter
+from benchmarks.sealing import sealed_origins
 from models.simulation.body import Body, Chest
+from models.simulation.clips import REST, Clip, any_of
 from models.simulation.dataset import split_people
 from models.simulation.demo import demo_frames
 from models.simulation.real_motion import read_clips
+from models.simulation.scenes import Director, swaying_puppet
+from models.simulation.trackers import as_tracked
 from recorder.data.classes import SMG_CLASSES, Group
 from recorder.data.frames import followed_joints
+from recorder.data.postures import POSTURES, Posture
 from tests.support import acted
 
 LABELS = [gesture.label for gesture in SMG_CLASSES]
@@ -56,10 +60,44 @@ def test_real_motion_is_split_by_person_without_duplicates(real_data):
     assert len(clips) < 211 + 17
 
 
-def test_the_starter_on_real_people_and_animations(real_data, model):
-    assert starter.standing_legs(model, real_data) < 1
-    scores = starter.rocketbox(model, real_data)
-    assert (scores["clips"], scores["fitting"] >= 14, scores["leg_clips_fitting"] >= 2) == (18, True, True)
-    assert scores["idle_micro_gestures_per_min"] < 1
-    shares = starter.self_touch(model, real_data)
-    assert (shares["face"] >= 0.95, shares["fold"] >= 0.8, shares["none"] >= 0.95) == (True, True, True)
+def performed(label, seed=0, frames=30):
+    puppet = swaying_puppet(np.random.default_rng(seed), Body(), 240)
+    director = Director(puppet)
+    director.perform(label, 60, frames)
+    return puppet.joints(), director.arms.held
+
+
+@pytest.mark.parametrize(
+    ("label", "frames", "during", "afterwards"),
+    [
+        ("arms_akimbo", 60, Posture.AKIMBO, Posture.AKIMBO),
+        ("hold_arms", 60, Posture.FOLDED, Posture.FOLDED),
+        ("arms_behind", 60, Posture.BEHIND, Posture.BEHIND),
+        ("handle_object", 100, Posture.HANDS_TOGETHER, Posture.FREE),
+        ("rub_eyes", 100, Posture.HAND_AT_HEAD, Posture.FREE),
+        ("illustrative", 100, Posture.FREE, Posture.FREE),
+    ],
+)
+def test_the_simulator_knows_which_posture_is_held(label, frames, during, afterwards):
+    _, held = performed(label, frames=frames)
+    assert held[[50, 110, 239]].tolist() == [POSTURES.index(p) for p in (Posture.FREE, during, afterwards)]
+
+
+def test_geometry_labels_the_way_into_a_posture_and_calls_holding_it_rest():
+    clip = Clip.judged("a", performed("arms_behind")[0])
+    assert clip.postures[[10, 200]].tolist() == [POSTURES.index(Posture.FREE), POSTURES.index(Posture.BEHIND)]
+    assert (clip.possible[[10, 200]] == REST).all()
+    way_in = np.flatnonzero((clip.possible == any_of(["arms_behind"])).all(axis=1))
+    assert 60 <= way_in[0] < way_in[-1] <= 100
+
+
+def test_trackers_misplace_a_hand_on_the_hip_more_than_a_hanging_one():
+    joints, _ = performed("arms_akimbo", seed=1)
+    errors = [np.linalg.norm(as_tracked(np.random.default_rng(seed), joints) - joints, axis=2) for seed in range(20)]
+    hanging, on_the_hip = np.mean(errors, axis=0)[[30, 200]][:, [7, 11]].max(axis=1)
+    assert 2 * hanging < on_the_hip < 0.15
+
+
+def test_every_second_person_of_each_source_is_sealed():
+    origins = ["KARD a1_s01", "KARD a2_s01", "KARD a1_s03", "KARD a1_s05", "UTD-MHAD a6_s3", "PKU-MMD 0160-L"]
+    assert sealed_origins(origins) == {"KARD a1_s03"}

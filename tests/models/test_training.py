@@ -1,23 +1,26 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
 
 from models.people import last_tenth
-from models.pipeline import Pipeline
 from models.recognition.cutting import cuts_of
-from models.recognition.model import STARTER, load_model
+from models.recognition.model import load_model
+from models.recognition.network import DELAY_FRAMES, NetworkStream
+from models.recognition.runtime import open_session
 from models.training import trainer
 from models.training.augmentation import IGNORED, Batches, Variation
 from models.training.examples import CutRecording, Example
-from models.training.fitting import fit, posteriors_of
-from models.training.loss import event_weights, frame_loss
+from models.training.fitting import fit, posteriors_of, whole_features
+from models.training.loss import Targets, batch_loss, event_weights
 from models.training.onnx_file import from_onnx, to_onnx
 from models.training.optimisers import Muon
+from models.training.torch_network import GestureNetwork, Logits, Shape
 from recorder.data.classes import SMG_CLASSES
-from recorder.data.labels import LabelSet
 from recorder.data.skeleton import LEG_JOINTS
 from recorder.formats.finding import find_one_recording
-from tests.support import ROUTINE, acted, acted_frames, write_sample
+from tests.support import ROUTINE, acted, write_sample
 
 
 @pytest.fixture
@@ -27,24 +30,11 @@ def archive(tmp_path):
     return tmp_path / "set"
 
 
-def test_the_weights_come_back_from_onnx_unchanged():
-    assert to_onnx(from_onnx(STARTER / "model.onnx")) == (STARTER / "model.onnx").read_bytes()
-
-
-def test_training_and_live_use_compute_the_same_posteriors(model):
-    frames, pipeline = acted_frames(), Pipeline(model)
-    (example,) = CutRecording(
-        "a", list(cuts_of([frames])), LabelSet("", SMG_CLASSES, (), reviewed=((1, 600),))
-    ).examples(SMG_CLASSES)
-    live = np.concatenate([guess.posteriors for guess in pipeline.push(frames).guesses + pipeline.finish().guesses])
-    np.testing.assert_allclose(live, posteriors_of(from_onnx(STARTER / "model.onnx").eval(), example.joints), atol=1e-4)
-
-
 def test_only_reviewed_frames_are_trained_on(sample):
     (sample / "Sample0001_reviewed.csv").write_text("start,end\n1,150\n")
     recording = find_one_recording(sample)
     examples = CutRecording("a", list(cuts_of(recording.frames())), recording.labels()).examples(SMG_CLASSES)
-    _, targets = Batches(examples, SMG_CLASSES, Variation(), 0).draw(16, 400)
+    targets = Batches(examples, SMG_CLASSES, Variation(), 0).draw(16, 400).states
     touch_hair = [gesture.label for gesture in SMG_CLASSES].index("touch_hair")
     assert set(targets.ravel().tolist()) == {IGNORED, 85, *range(5 * touch_hair, 5 * touch_hair + 5)}
 
@@ -77,9 +67,26 @@ def test_a_brief_gesture_weighs_as_much_as_a_long_one():
 
 
 def test_the_loss_of_a_network_that_knows_nothing():
-    loss = frame_loss(torch.zeros(3, 1, 6), torch.tensor([[2], [5], [IGNORED]]), torch.tensor([2.0, 0.5]))
-    gesture, rest = np.log(6) + np.log(6 / 5), 2 * np.log(6)
-    assert loss.item() == pytest.approx((2 * gesture + 0.5 * rest) / 2 + 0.02 * np.log(6))
+    # Two classes. The frames are: the first class, rest, either the second class or rest, and unknown.
+    states = torch.tensor([2, 10, IGNORED, *[IGNORED] * (1 + DELAY_FRAMES)])[:, None]
+    possible = torch.tensor([[1, 0, 0], [0, 0, 1], [0, 1, 1], *[[1, 1, 1]] * (1 + DELAY_FRAMES)]).bool()[:, None]
+    postures = torch.tensor([1, *[-1] * (3 + DELAY_FRAMES)])[:, None]
+    logits = Logits(*(torch.zeros(len(states), 1, width) for width in (11, 3, 6)))
+    loss = batch_loss(logits, [(1.0, Targets(states, possible, postures))], torch.tensor([2.0, 1.0, 0.5]))
+    late = 2 * np.log(11 * 11 / 5) + 0.5 * np.log(11 * 11) + np.log(11 / 6) + 2 * 0.02 * np.log(11)
+    early = 2.5 * np.log(3) + np.log(3 / 2)
+    assert loss.item() == pytest.approx((late + 0.4 * early) / 3 + 0.7 * np.log(6) / 4)
+
+
+def test_every_output_streams_as_torch_computes_it():
+    torch.manual_seed(0)
+    network, features = GestureNetwork(Shape(12, 11, has_postures=True)).eval(), whole_features(acted()[:60])
+    stream = NetworkStream(open_session(to_onnx(network), Path("model.onnx")))
+    answers = zip(*map(stream.push, np.split(features, [6, 30, 36])), strict=True)
+    logits = network(torch.from_numpy(features)[:, None])
+    expected = logits.states[DELAY_FRAMES:], logits.early[:-DELAY_FRAMES], logits.postures[DELAY_FRAMES:]
+    for streamed, wanted in zip(answers, expected, strict=True):
+        np.testing.assert_allclose(np.concatenate(streamed), wanted[:, 0].softmax(dim=1).detach(), atol=1e-5)
 
 
 @pytest.mark.parametrize("shape", [(24, 8), (8, 24)])
@@ -139,12 +146,12 @@ def test_fine_tuning_adapts_the_starter_to_another_class_list(archive, tmp_path,
 
 
 def test_ctrl_c_keeps_the_best_model_so_far(archive, tmp_path, smglive, monkeypatch):
-    def fit_until_interrupted(*arguments):
+    def fit_until_interrupted(network, training, classes, f1_of, recipe, *_):
         def report(step, *_):
             if step == 7:
                 raise KeyboardInterrupt
 
-        return fit(*arguments[:-1], report)
+        return fit(network, training, classes, f1_of, recipe, report)
 
     monkeypatch.setattr(trainer, "fit", fit_until_interrupted)
     assert smglive("train", archive, "--out", tmp_path / "model", "--units", 6, "--epochs", 3, "--json").json[
@@ -157,9 +164,26 @@ def test_an_unusable_device_is_named(archive, tmp_path, smglive):
     assert "--device abacus" in smglive("train", archive, "--out", tmp_path / "model", "--device", "abacus").err
 
 
-def test_the_starter_can_be_rebuilt(real_data, tmp_path, smglive):
-    assert (
-        smglive("build-starter", real_data / "motion", "--out", tmp_path / "model", "--hours", 0.2, "--epochs", 1).code
-        == 0
+def test_a_model_of_format_1_can_be_fine_tuned(archive, tmp_path, smglive):
+    released = Path(__file__).parents[1] / "formats" / "gesture-model-1"
+    assert smglive("train", archive, "--from", released, "--out", tmp_path / "model", "--epochs", 1).code == 0
+    tuned = load_model(tmp_path / "model")
+    assert (tuned.card.version, tuned.knows_postures) == (2, False)
+    assert tuned.card.trained_on.fine_tuned_from == load_model(released).hash
+
+
+def test_format_1_weights_compute_in_torch_what_their_own_graph_does():
+    folder, joints = Path(__file__).parents[1] / "formats" / "gesture-model-1", acted()
+    released = NetworkStream(load_model(folder).session).push(whole_features(joints)).states[: len(joints)]
+    # Its first forward LSTM began with a chunk of zeros, which it soon forgets.
+    np.testing.assert_allclose(
+        posteriors_of(from_onnx(folder / "model.onnx").eval(), joints)[100:], released[100:], atol=0.01
     )
-    assert load_model(tmp_path / "model").classes == SMG_CLASSES
+
+
+def test_the_starter_can_be_rebuilt(real_data, tmp_path, smglive):
+    data = (real_data / "motion", "--table-top", real_data / "table-top")
+    assert smglive("build-starter", *data, "--out", tmp_path / "model", "--hours", 0.2, "--epochs", 1).code == 0
+    model = load_model(tmp_path / "model")
+    assert (model.classes, model.knows_postures) == (SMG_CLASSES, True)
+    assert sum("table-top" in person for person in model.card.trained_on.people) == 8
