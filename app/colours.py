@@ -1,6 +1,7 @@
 """Okabe and Ito's colours, which colour-blind people can tell apart."""
 
 from recorder.data.classes import GestureClass, Group
+from recorder.data.postures import Posture
 
 ORANGE, SKY, GREEN, BLUE, VERMILION, PURPLE, GREY = (
     "#E69F00",
@@ -19,6 +20,13 @@ GROUP_COLOURS = {
     Group.POSTURE: SKY,
     Group.LEGS: GREEN,
     Group.ILLUSTRATIVE: GREY,
+}
+POSTURE_COLOURS = {
+    Posture.FOLDED: SKY,
+    Posture.AKIMBO: ORANGE,
+    Posture.BEHIND: GREEN,
+    Posture.HANDS_TOGETHER: PURPLE,
+    Posture.HAND_AT_HEAD: VERMILION,
 }
 _UNGROUPED = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE)
 

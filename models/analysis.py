@@ -21,6 +21,7 @@ from recorder.data.clock import Clock, clock_of
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import Frames
 from recorder.data.labels import LabelSet, Role
+from recorder.data.postures import HeldPosture
 from recorder.data.recording import Recording
 from recorder.data.spans import Span, seconds_in, shared, within
 from recorder.data.takes import fingerprint
@@ -36,6 +37,14 @@ Watcher = Callable[[Frames, Sequence[Event]], None]
 
 
 @dataclass(frozen=True)
+class Postures:
+    """They are always worked out afresh, since nobody corrects them and no file stores them."""
+
+    model_hash: str
+    held: Sequence[HeldPosture]
+
+
+@dataclass(frozen=True)
 class Analysis:
     name: str
     details: Details
@@ -45,6 +54,7 @@ class Analysis:
     readings: Sequence[Reading]
     estimator: Estimator
     stress_labels: LabelSet  # Other than `labels` where an earlier baseline was not counted as those are.
+    postures: Postures | None = None  # None from a model that knows none.
 
     def counts(self, spans: Sequence[Span]) -> Counts:
         return Counts(self.labels.events, self.labels.classes, self.coverage, spans)
@@ -79,19 +89,31 @@ def with_labels(
     model: Model,
     options: StressOptions = StressOptions(),
     watch: Watcher | None = None,
+    postures: Postures | None = None,
 ) -> Analysis:
-    """The analysis that follows from labels that already exist. `model` is used only to match a baseline."""
+    """The analysis that follows from labels that already exist.
+
+    `model` is used only to match a baseline, and to find the `postures` unless they are given.
+    """
     details = details_for(recording, model, options)
     stress_labels = _comparable(recording, labels, details, model)
     trace, clock = options.trace(stress_labels.classes, stress_labels.yardstick, details), Clock(details.fps)
     readings = trace.push([], [], sorted(stress_labels.events, key=attrgetter("known_s")))
+    pipeline = Pipeline(model) if model.knows_postures and not postures else None
+    held: list[HeldPosture] = []
     for frames in _watched(recording.frames(), watch, ()):
         clock.add(frames)
+        if pipeline:
+            held += pipeline.push(frames).postures
         # Time about which the labels say nothing must not be read as time without gestures.
         sights = np.where(within(labels.holes, frames["number"]), Sight.NOBODY, sights_of(frames))
         readings += trace.push(frames["time_s"].tolist(), sights.tolist(), [])
     options.require_within(recording.origin, clock.duration_s)
-    return Analysis(recording.name, details, labels, clock, trace.coverage, readings, trace.estimator, stress_labels)
+    if pipeline:
+        postures = Postures(model.hash, held + pipeline.finish().postures)
+    return Analysis(
+        recording.name, details, labels, clock, trace.coverage, readings, trace.estimator, stress_labels, postures
+    )
 
 
 def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
@@ -140,16 +162,20 @@ def _analyse(
     trace, clock = options.trace(model.classes, model.hash, details), Clock(details.fps)
     events: list[Event] = []
     readings: list[Reading] = []
+    held: list[HeldPosture] = []
     pipeline = Pipeline(model, trace)
     for frames in _watched(recording.frames(), watch, events):
         clock.add(frames)
         update = pipeline.push(frames)
         events += update.events
         readings += update.readings
-    events += pipeline.finish().events
+        held += update.postures
+    last = pipeline.finish()
+    events += last.events
+    postures = Postures(model.hash, held + last.postures) if model.knows_postures else None
     options.require_within(recording.origin, clock.duration_s)
     labels = _by_model(model, events)
-    return Analysis(recording.name, details, labels, clock, trace.coverage, readings, trace.estimator, labels)
+    return Analysis(recording.name, details, labels, clock, trace.coverage, readings, trace.estimator, labels, postures)
 
 
 def _watched(blocks: Iterable[Frames], watch: Watcher | None, events: Sequence[Event]) -> Iterator[Frames]:

@@ -1,4 +1,4 @@
-"""The one pipeline: frames in, gestures and a stress estimate out.
+"""The one pipeline: frames in, gestures, postures and a stress estimate out.
 
 participant ► stretches at 28 fps ► features ► BiLSTM ► AED ► Viterbi ► events ► stress
 
@@ -18,6 +18,7 @@ from models.recognition.stretch import Recognised
 from models.stress.estimate import Estimator
 from models.stress.trace import Reading, StressTrace
 from recorder.data.frames import SENSOR_FPS, Frames, one_person_frames
+from recorder.data.postures import HeldPosture
 from recorder.data.skeleton import JOINT_COUNT
 from recorder.tracking.sight import sights_of
 
@@ -42,6 +43,11 @@ class Pipeline:
     @property
     def provisional(self) -> tuple[str, float] | None:
         return None if self._cutter.is_in_gap else self._recogniser.provisional
+
+    @property
+    def posture(self) -> HeldPosture | None:
+        """The spell that has not ended yet."""
+        return self._recogniser.posture
 
     def push(self, frames: Frames) -> Update:
         update = Update()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -37,6 +38,7 @@ class Review:
         self.frames = FrameStore(self.recording, self.details.fps)
         self.frame_count = self.recording.frame_count()
         self.analysis: Analysis | None = None
+        self._followed: Sequence[FollowCorrection] = ()  # When `analysis` was made.
         self.notices: list[str] = []
         self._analysing = Analysing(self.frames)
         self._origin = recording.origin
@@ -183,7 +185,7 @@ class Review:
         self.shown = f"{MODEL_LABELS} {self.model.hash[:8]}"
 
         def then(analysis: Analysis) -> None:
-            self.analysis = analysis
+            self._take(self.edits.saved.follow, analysis)
             self.edits.add_analysis(replace(analysis.labels, name=self.shown), analysis.clock.last_number, save=save)
             self._saved = self.edits.saved
 
@@ -192,5 +194,11 @@ class Review:
     def _recount(self, activity: str = "") -> None:
         """Bring the counts and the stress trace in line with the labels shown."""
         labels = counted(list(self.label_sets.values()), self.shown) if self.shown in self.label_sets else None
-        count = partial(with_labels, self.recording, labels or self.labels, self.model, self.options)
-        self._analysing.start(activity, count, partial(setattr, self, "analysis"))
+        # Finding the postures again after each correction would be slow, and they change only with whom is followed.
+        postures = self.analysis.postures if self.analysis and self._followed == self.edits.saved.follow else None
+        count = partial(with_labels, self.recording, labels or self.labels, self.model, self.options, postures=postures)
+        self._analysing.start(activity, count, partial(self._take, self.edits.saved.follow))
+
+    def _take(self, followed: Sequence[FollowCorrection], analysis: Analysis) -> None:
+        self.analysis = analysis
+        self._followed = followed

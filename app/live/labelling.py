@@ -141,4 +141,6 @@ class Labeller:
         take.readings += update.readings
         if update.events and take.writer:
             take.writer.add_events(update.events)
+        take.postures += update.postures
+        take.posture = self._pipeline.posture
         take.provisional = self._pipeline.provisional

@@ -7,6 +7,7 @@ from decoder.events import Event
 from models.stress.trace import Reading, StressTrace
 from recorder.data.details import Details, Marker, Phase
 from recorder.data.frames import Frames
+from recorder.data.postures import HeldPosture
 from recorder.session.writer import SessionWriter
 
 
@@ -25,6 +26,8 @@ class Take:
     events: list[Event] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
     provisional: tuple[str, float] | None = None  # The gesture under way, and its confidence.
+    postures: list[HeldPosture] = field(default_factory=list)
+    posture: HeldPosture | None = None  # The spell that has not ended yet.
     labelled_frame: int = 0
     labelled_s: float = 0.0
 

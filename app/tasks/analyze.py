@@ -8,7 +8,7 @@ from threading import Event
 
 from app.tasks.batch import Batch, Outcome, Progress
 from app.tasks.summary import SUMMARY_FILE, Row, summary_rows, write_summary
-from app.tasks.writers import by_file_name, write_stress
+from app.tasks.writers import MEASURED_TABLES, by_file_name, write_measured
 from models.analysis import analyse
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
@@ -32,7 +32,7 @@ def analyze_recordings(
     """The result is what run.json holds."""
     named = by_file_name(find_recordings(paths))
     summary, run_file = out / SUMMARY_FILE, out / "run.json"
-    tables = (table_path(out, name, table) for name in named for table in ("events", "stress"))
+    tables = (table_path(out, name, table) for name in named for table in ("events", *MEASURED_TABLES))
     refuse_existing([summary, run_file, *tables], force=force)
     batch = Batch(progress, cancel)
     rows_of: dict[str, list[Row]] = {}
@@ -44,7 +44,7 @@ def analyze_recordings(
         summary.unlink(missing_ok=True)
         run_file.unlink(missing_ok=True)
         write_events(table_path(out, name, "events"), analysis.labels.events, analysis.clock)
-        write_stress(out, name, analysis)
+        write_measured(out, name, analysis)
         rows_of[recording.origin] = summary_rows(analysis)
         for caution in (analysis.details.kind.mark, analysis.estimate((0, analysis.clock.duration_s)).warning):
             if caution:

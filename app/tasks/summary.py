@@ -6,6 +6,7 @@ from pathlib import Path
 
 from models.analysis import Analysis, reviewed_share
 from models.measures.counts import micro_gestures, upper_body
+from models.measures.held import held_seconds
 from recorder.data.classes import GestureClass, Group
 from recorder.data.details import Condition
 from recorder.data.spans import Span, subtracted
@@ -85,4 +86,8 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
             row |= counted(f"group_{group}", members)
     for gesture in labels.classes:
         row |= counted(gesture.label, [gesture])
+    postures = analysis.postures
+    held_s = held_seconds(postures.held if postures else None, analysis.coverage, spans)
+    row |= {f"held_{posture}_s": seconds for posture, seconds in held_s.items()}
+    row["postures_model_hash"] = postures.model_hash if postures else None
     return row

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import chain, count
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from recorder.formats.csv_tables import table_path
 from recorder.formats.table import Writer, one_file
 
 _STRESS_COLUMNS = ("time_s", "p_ses", "state", "gestures_per_min", "observed_s")
+_POSTURE_COLUMNS = ("start_s", "end_s", "posture")
+MEASURED_TABLES = ("stress", "postures")
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,11 @@ def _file_name(name: str) -> str:
     return sanitize_filename(re.sub(r"^\.+", "_", name.encode(errors="replace").decode()), "_") or "_"
 
 
-def write_stress(folder: Path, name: str, analysis: Analysis) -> None:
+def write_measured(folder: Path, name: str, analysis: Analysis) -> None:
     rows = ((time_s, e.p_ses, e.state, e.gestures_per_min, e.observed_s) for time_s, e in analysis.readings)
     csv_tables.write_timed(table_path(folder, name, "stress"), _STRESS_COLUMNS, rows, analysis.clock)
+    held = map(astuple, analysis.postures.held if analysis.postures else ())
+    csv_tables.write_timed(table_path(folder, name, "postures"), _POSTURE_COLUMNS, held, analysis.clock)
 
 
 def _write_picture(path: Path, export: AnalysedExport) -> None:
@@ -59,8 +63,8 @@ WRITERS: tuple[Writer[AnalysedExport], ...] = (
     *table.WRITERS,
     Writer(
         "csv",
-        lambda to, name: [table_path(to, name, "stress")],
-        lambda to, name, one: write_stress(to, name, one.analysis),
+        lambda to, name: [table_path(to, name, measured) for measured in MEASURED_TABLES],
+        lambda to, name, one: write_measured(to, name, one.analysis),
     ),
     one_file("picture", (".png", ".svg", ".pdf"), _write_picture),
 )

@@ -37,7 +37,11 @@ def test_a_cancelled_analysis_writes_no_summary(people, tmp_path, model):
 
     with pytest.raises(CancelledError):
         analyze_recordings(people, tmp_path / "out", model, StressOptions(), progress=cancel_after_one, cancel=cancel)
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["P1.events.csv", "P1.stress.csv"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        "P1.events.csv",
+        "P1.postures.csv",
+        "P1.stress.csv",
+    ]
 
 
 def test_training_on_another_thread_stops_on_cancel_and_keeps_the_best_model(people, tmp_path):

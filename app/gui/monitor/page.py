@@ -8,7 +8,7 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from app.gui.settings import Settings
-from app.gui.views.lanes import TimelineContents, lanes_of, name_of
+from app.gui.views.lanes import TimelineContents, lanes_of
 from app.gui.views.stage import Stage
 from app.gui.views.timeline import TimelineView
 from app.gui.widgets import AMBER, RED, Banner, action, button, column, confirm, row
@@ -130,7 +130,7 @@ class MonitorPage(QWidget):
             if not self._provisional_since or self._provisional_since[0] != label:
                 self._provisional_since = (label, now_s)
             self.stage.timeline.outlined = Event(label, 0, 0, self._provisional_since[1], now_s)
-            self.stage.show_gesture(name_of(label, monitor.model.classes), f"Provisional, confidence {confidence:.0%}")
+            self.stage.show_answer(label, monitor.model.classes, f"Provisional, confidence {confidence:.0%}")
             return
         self._provisional_since = None
         is_recent = take.events and now_s - take.events[-1].end_s < _FINAL_SHOWN_S
@@ -145,7 +145,10 @@ class MonitorPage(QWidget):
         events = tuple(take.events)
         lanes = lanes_of(monitor.model.classes, events, take.stress.coverage)
         phases = [replace(phase, end_s=min(phase.end_s, now_s)) for phase in take.details.phases]
-        stage.timeline.show_contents(TimelineContents(lanes, events, phases=phases, markers=take.details.markers))
+        postures = (*take.postures, *filter(None, [take.posture])) if monitor.model.knows_postures else None
+        stage.timeline.show_contents(
+            TimelineContents(lanes, events, phases=phases, markers=take.details.markers, postures=postures)
+        )
         self.participant.setEnabled(not writer)
         self.record.setText("■ Stop recording" if writer else "● Record")
         self.record.setEnabled(bool(writer) or not monitor.has_ended)

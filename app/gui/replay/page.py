@@ -153,8 +153,10 @@ class ReplayPage(QWidget):
         coverage = review.analysis.coverage if review.analysis else Coverage()
         lanes = lanes_of(labels.classes, labels.events, coverage, reference)
         reviewed_s = review.frames.clock.in_seconds(labels.reviewed)
+        postures = review.analysis.postures if review.analysis else None
+        held = (postures.held if postures else ()) if review.model.knows_postures else None
         self.timeline.show_contents(
-            TimelineContents(lanes, labels.events, theirs, unmatched, reviewed_s, details.phases, details.markers)
+            TimelineContents(lanes, labels.events, theirs, unmatched, reviewed_s, details.phases, details.markers, held)
         )
         if self.timeline.selected not in labels.events:
             self.timeline.select(None)

@@ -8,11 +8,15 @@ from decoder.events import Event
 from decoder.scoring import match
 from models.measures.counts import Counts
 from models.measures.coverage import Coverage
-from recorder.data.classes import Classes, GestureClass, Group
+from recorder.data.classes import SMG_CLASSES, Classes, GestureClass, Group
 from recorder.data.details import Marker, Phase
 from recorder.data.labels import LabelSet
+from recorder.data.postures import HeldPosture
 
 _MOST_LANES = 20
+# Without fingers, a face or objects, a skeleton can't well tell these groups' own classes apart.
+_BLURRED_GROUPS = (Group.HAND_TO_HEAD, Group.HAND_TO_BODY, Group.HAND_TO_HAND)
+_BLURRED = {gesture.label: gesture.group for gesture in SMG_CLASSES if gesture.group in _BLURRED_GROUPS}
 
 
 @dataclass(frozen=True)
@@ -31,10 +35,19 @@ class TimelineContents:
     reviewed_s: Sequence[tuple[float, float]] = ()
     phases: Sequence[Phase] = ()
     markers: Sequence[Marker] = ()
+    postures: Sequence[HeldPosture] | None = None  # None leaves their band out.
 
 
 def name_of(label: str, classes: Classes) -> str:
     return next((gesture.name for gesture in classes if gesture.label == label), label)
+
+
+def models_answer(label: str, classes: Classes) -> tuple[str, str]:
+    """A heading for a model's label and, where that is only its group, the finer guess."""
+    name, group = name_of(label, classes), _BLURRED.get(label)
+    if group and any(gesture.group == group for gesture in classes):
+        return group.replace("_", " ").capitalize(), f"Best guess: {name}"
+    return name, ""
 
 
 def lanes_of(

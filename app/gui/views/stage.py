@@ -3,7 +3,7 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
 
-from app.gui.views.lanes import name_of
+from app.gui.views.lanes import models_answer, name_of
 from app.gui.views.skeleton import SkeletonView
 from app.gui.views.stress import StressView
 from app.gui.views.timeline import TimelineView
@@ -48,14 +48,21 @@ class Stage(QWidget):
 
     def show_gesture(self, name: str, note: str) -> None:
         self.gesture.setText(name)
-        self.gesture_note.setText(note)
+        self.gesture_note.setText(note if "\n" in note else f"{note}\n")  # Always two lines, so that nothing jumps.
 
     def show_event(self, event: Event | None, classes: Classes, fps: float) -> None:
         if event is None:
             self.show_gesture("No gesture", " ")
             return
-        origin = "Labelled by a person" if event.is_by_person else f"Final, confidence {event.confidence:.0%}"
-        self.show_gesture(name_of(event.label, classes), f"{origin}, {event.duration_s(fps):.1f} s long")
+        length = f"{event.duration_s(fps):.1f} s long"
+        if event.is_by_person:
+            self.show_gesture(name_of(event.label, classes), f"Labelled by a person, {length}")
+        else:
+            self.show_answer(event.label, classes, f"Final, confidence {event.confidence:.0%}, {length}")
+
+    def show_answer(self, label: str, classes: Classes, note: str) -> None:
+        heading, guess = models_answer(label, classes)
+        self.show_gesture(heading, f"{note}\n{guess}")
 
     def show_estimate(self, estimate: Estimate | None, why_not: str = "") -> None:
         self.state.setText(_HEADINGS[estimate.state if estimate else State.UNDECIDED])

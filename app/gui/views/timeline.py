@@ -6,13 +6,13 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
 from PyQt6.QtWidgets import QWidget
 
-from app.colours import colour_of
+from app.colours import POSTURE_COLOURS, colour_of
 from app.gui.views.lanes import TimelineContents
 from app.live.health import clock_text
 from decoder.events import Event
 
 LEFT_MARGIN, RIGHT_MARGIN = 230, 100
-_RULER, _PHASES = 18, 18
+_RULER, _PHASES, _POSTURES = 18, 18, 16
 _LANE = 13
 _TICKS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400)
 _CENTRED = Qt.AlignmentFlag.AlignVCenter
@@ -36,7 +36,7 @@ class TimelineView(QWidget):
 
     def show_contents(self, contents: TimelineContents) -> None:
         self.contents = contents
-        self.setMinimumHeight(_RULER + _PHASES + min(_LANE * len(contents.lanes), 240))
+        self.setMinimumHeight(self._lanes_top + min(_LANE * len(contents.lanes), 240))
         self.update()
 
     def show_time(self, playhead_s: float, span_s: tuple[float, float]) -> None:
@@ -48,6 +48,10 @@ class TimelineView(QWidget):
     def plot(self) -> QRectF:
         return QRectF(LEFT_MARGIN, 0, max(self.width() - LEFT_MARGIN - RIGHT_MARGIN, 1), self.height())
 
+    @property
+    def _lanes_top(self) -> int:
+        return _RULER + _PHASES + (0 if self.contents.postures is None else _POSTURES)
+
     def x_at(self, time_s: float) -> float:
         share = (time_s - self.span_s[0]) / (self.span_s[1] - self.span_s[0])
         return LEFT_MARGIN + min(max(share, -0.01), 1.01) * self.plot.width()
@@ -56,11 +60,11 @@ class TimelineView(QWidget):
         return self.span_s[0] + (x - LEFT_MARGIN) / self.plot.width() * (self.span_s[1] - self.span_s[0])
 
     def lane_rect(self, index: int) -> QRectF:
-        height = (self.height() - _RULER - _PHASES) / max(len(self.contents.lanes), 1)
-        return QRectF(0, _RULER + _PHASES + index * height, self.width(), height)
+        height = (self.height() - self._lanes_top) / max(len(self.contents.lanes), 1)
+        return QRectF(0, self._lanes_top + index * height, self.width(), height)
 
     def label_at(self, y: float) -> str | None:
-        index = math.floor((y - _RULER - _PHASES) / self.lane_rect(0).height())
+        index = math.floor((y - self._lanes_top) / self.lane_rect(0).height())
         return self.contents.lanes[index].gesture.label if 0 <= index < len(self.contents.lanes) else None
 
     def event_rect(self, event: Event) -> QRectF:
@@ -73,7 +77,7 @@ class TimelineView(QWidget):
         return QRectF(left, lane.top() + 1, max(self.x_at(event.end_s) - left, 2), lane.height() - room_below)
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
-        key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.contents.lanes)
+        key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.contents.lanes, self._lanes_top)
         if key != self._frame_key:
             self._frame_key, self._frame = key, self._drawn_frame()
         if (key, self.contents, self.span_s) != self._bars_key:
@@ -106,6 +110,8 @@ class TimelineView(QWidget):
         with self._painter(picture) as painter:
             painter.setPen(palette.placeholderText().color())
             painter.drawText(QRectF(6, _RULER, LEFT_MARGIN, _PHASES), _CENTRED, "Phases and markers")
+            if self.contents.postures is not None:
+                painter.drawText(QRectF(6, _RULER + _PHASES, LEFT_MARGIN, _POSTURES), _CENTRED, "Posture held")
             rows = [(QRectF(0, _RULER, 0, _PHASES), "Count", "Per min")]
             for index, lane in enumerate(self.contents.lanes):
                 box = self.lane_rect(index)
@@ -134,8 +140,9 @@ class TimelineView(QWidget):
         with self._painter(picture) as painter:
             painter.setClipRect(self.plot)
             for span in contents.reviewed_s:
-                painter.fillRect(self._between(*span, _RULER + _PHASES, self.height()), _faint(text, 28))
+                painter.fillRect(self._between(*span, self._lanes_top, self.height()), _faint(text, 28))
             self._draw_ruler(painter)
+            self._draw_postures(painter)
             self._draw_phases(painter)
             for event in filter(is_visible, contents.events):
                 lane, colour = lanes[event.label]
@@ -174,6 +181,16 @@ class TimelineView(QWidget):
         for marker in self.contents.markers:
             x, top = self.x_at(marker.time_s), _RULER + _PHASES
             painter.drawPolygon(QPointF(x - 4, top - 6), QPointF(x + 4, top - 6), QPointF(x, top + 1))
+
+    def _draw_postures(self, painter: QPainter) -> None:
+        painter.setPen(self.palette().text().color())
+        for held in self.contents.postures or ():
+            if held.posture in POSTURE_COLOURS and held.end_s >= self.span_s[0] and held.start_s <= self.span_s[1]:
+                box = self._between(
+                    max(held.start_s, self.span_s[0]), held.end_s, _RULER + _PHASES + 1, self._lanes_top - 1
+                )
+                painter.fillRect(box, _faint(QColor(POSTURE_COLOURS[held.posture]), 150))
+                _draw_name(painter, box.adjusted(3, -2, -1, 2), held.posture.replace("_", " "))
 
     def _between(self, start_s: float, end_s: float, top: float, bottom: float) -> QRectF:
         return QRectF(QPointF(self.x_at(start_s), top), QPointF(self.x_at(end_s), bottom))

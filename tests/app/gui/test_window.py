@@ -176,7 +176,8 @@ def test_a_dropped_folder_lists_its_samples_and_plays(user, sample):
     assert (user.review.name, user.replay_page.playback.time_s) == ("Sample0002", pytest.approx(5))
     user.press("P")
     user.window.refresh()
-    assert user.replay_page.stage.gesture.text() == "Playing with hair"
+    assert user.replay_page.stage.gesture.text() == "Hand to head"
+    assert "Playing with hair" in user.replay_page.stage.gesture_note.text()
     assert user.review.labels.events == events
 
 
