@@ -11,6 +11,7 @@ from app.coding.saving import readable_label_sets, with_its_corrections, writabl
 from decoder.events import Event
 from recorder.data.coders import Coding
 from recorder.data.details import Details
+from recorder.data.film import Film
 from recorder.data.labels import CORRECTED, LabelSet
 from recorder.data.recording import FollowCorrection, Recording
 from recorder.data.spans import FrameSpan
@@ -26,6 +27,7 @@ class Saved:
     details: Details
     label_sets: dict[str, LabelSet]
     follow: tuple[FollowCorrection, ...]
+    film: Film | None
 
 
 class _Done(NamedTuple):
@@ -74,6 +76,10 @@ class Edits:
     def describe(self, seen: Details, wanted: Details) -> None:
         self._make(lambda edit: edit.describe(seen, wanted))
 
+    def link_film(self, seen: Film | None, wanted: Film | None) -> None:
+        folder = self._ready_editor().folder
+        self._make(lambda edit: edit.link_film(seen, wanted, folder))
+
     def follow(self, based_on: str, correction: FollowCorrection, detected: LabelSet) -> None:
         followed = self._ready_editor().others_followed(correction)
         self._make(lambda edit: edit.follow(correction, followed, detected), based_on)
@@ -119,4 +125,5 @@ class Edits:
         self._stamp = self._editor.stamp if self._editor else None
         label_sets = (*readable_label_sets(self.recording), *(labels for labels, _ in self._unsaved.values()))
         by_name = {labels.name: labels for labels in label_sets}
-        self.saved = Saved(self.recording.details(), by_name, self.recording.follow_corrections())
+        recording = self.recording
+        self.saved = Saved(recording.details(), by_name, recording.follow_corrections(), recording.film())

@@ -21,7 +21,9 @@ def export(
     labels: Annotated[
         str | None, typer.Option(metavar="NAME", help="A stored label set, or `model` to label afresh.")
     ] = None,
-    video: Annotated[Path | None, typer.Option(metavar="FILE", help="A film to link in the ELAN file.")] = None,
+    video: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A film to link in the ELAN file, not the session's own.")
+    ] = None,
     sync: Annotated[
         str | None, typer.Option(metavar="MARKER=SECONDS", help="When a marker is seen in the film.")
     ] = None,
@@ -41,9 +43,9 @@ def export(
 
     if (export_format := export_format.lower()) not in FORMATS:
         raise typer.BadParameter(f"choose from {', '.join(FORMATS)}.", param_hint="--format")
-    if (video and not links_video(export_format)) or (sync and not video):
-        raise InputError("--video goes with --format elan, and --sync with --video.")
-    film = None if video is None else Video(video, *_marker_and_seconds(sync)) if sync else Video(video)
+    if (video or sync) and not links_video(export_format):
+        raise InputError("--video and --sync go with --format elan.")
+    film = Video(video, *_marker_and_seconds(sync)) if sync else Video(video) if video else None
     model = load_model(model_folder)
     named = by_file_name(find_recordings(paths))
     options = stress_options(baseline, stress_model, model)

@@ -48,4 +48,4 @@ class Export:
     video: Video | None
 
     def film(self) -> Film | None:
-        return (self.video or Video()).instead_of(None, self.details)
+        return (self.video or Video()).instead_of(self.recording.film(), self.details)

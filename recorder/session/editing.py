@@ -19,7 +19,7 @@ from recorder.data.spans import FRAMES, FrameSpan, shared, subtracted
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
-from recorder.session import label_rows, rows
+from recorder.session import film_rows, label_rows, rows
 from recorder.session.database import create, opened, refuse_taken
 from recorder.session.label_rows import Blinding
 from recorder.session.reader import Session
@@ -36,6 +36,10 @@ class Editor:
     @classmethod
     def of(cls, recording: Recording) -> Editor | None:
         return cls(recording) if isinstance(recording, Session) and recording.is_writable else None
+
+    @property
+    def folder(self) -> Path:
+        return self._session.file.path.absolute().parent
 
     @property
     def stamp(self) -> list[tuple[int, int]]:
@@ -175,6 +179,9 @@ def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: 
                     with suppress(InputError):  # A fault in them must not cost a correction.
                         rows.store_info(database, coded_phases=msgspec.json.encode(recording.coded_phases(1)).decode())
                     mark_ended(database)
+                elif (film := recording.film()) and film.is_found:  # The way to it is another from here.
+                    folder = path.absolute().parent
+                    Transaction(database).link_film(film_rows.select_film(database, folder), film, folder)
             refuse_taken(path)  # Another window may have been quicker.
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"{path} can't be written: {error}.") from error

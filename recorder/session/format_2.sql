@@ -29,5 +29,15 @@ CREATE TABLE late_classes (
     last_frame INTEGER NOT NULL,
     label TEXT NOT NULL
 );
+-- At most one row. The paths are bytes, as a file's name need not be text.
+CREATE TABLE film (
+    path BLOB NOT NULL,
+    relative_path BLOB NOT NULL,    -- from the session's folder
+    size INTEGER NOT NULL,          -- in bytes
+    time_s REAL NOT NULL,           -- one moment, on the recording's clock
+    film_s REAL NOT NULL,           -- and on the film's
+    second_time_s REAL,             -- another, where the clocks drift
+    second_film_s REAL
+);
 CREATE INDEX events_in_order ON events (label_set, start_frame);
 PRAGMA user_version = 2

@@ -10,12 +10,13 @@ from functools import cached_property
 import msgspec
 
 from recorder.data.details import Condition, Details, Phase
+from recorder.data.film import Film
 from recorder.data.frames import Frames
 from recorder.data.labels import LabelSet
 from recorder.data.recording import FollowCorrection, Interruption, Recording, SesCodeError
 from recorder.data.text import storable
 from recorder.files.paths import File
-from recorder.session import label_rows, rows
+from recorder.session import film_rows, label_rows, rows
 from recorder.session.database import may_write, opened
 from recorder.session.salvage import Salvage, salvage_if_damaged
 
@@ -85,6 +86,10 @@ class Session(Recording):
     def follow_corrections(self) -> tuple[FollowCorrection, ...]:
         with self.opened() as database:
             return rows.select_follow_corrections(database)
+
+    def film(self) -> Film | None:
+        with self.opened() as database:
+            return film_rows.select_film(database, self.file.path.absolute().parent)
 
     def interruptions(self) -> list[Interruption]:
         with self.opened() as database:

@@ -9,6 +9,7 @@ import msgspec
 
 from recorder.data.classes import Classes
 from recorder.data.details import Condition, EarlierBaseline, Kind
+from recorder.data.film import MOST_DRIFT, NEAREST_POINTS_S
 from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, SENSOR_FPS
 from recorder.data.labels import Role
 from recorder.data.spans import FRAMES, subtracted
@@ -47,6 +48,11 @@ _SOUND_IN_FORMAT_2 = {
     "holes": _SPAN_FITS,
     "aside_events": _EVENT_FITS,
     "aside_reviewed": _SPAN_FITS,
+    "film": f"""{_typed("blob", "path", "relative_path")} AND {_typed("integer", "size")}
+        AND abs(time_s) + abs(film_s) < 1e9 AND {_typed("real", "time_s", "film_s")}
+        AND (coalesce(second_time_s, second_film_s) IS NULL OR {_typed("real", "second_time_s", "second_film_s")}
+        AND abs(second_time_s - time_s) >= {NEAREST_POINTS_S}
+        AND abs((second_film_s - film_s) / (second_time_s - time_s) - 1) <= {MOST_DRIFT})""",
     "blinding": f"step IN {tuple(map(str, Blinding))}",
     "event_notes": _REMARK_FITS,
     "decisions": _REMARK_FITS,

@@ -7,17 +7,19 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from decoder.events import Event
 from recorder.data.classes import GestureClass, all_classes
 from recorder.data.details import Details
+from recorder.data.film import Film
 from recorder.data.labels import LabelSet, place_of
 from recorder.data.recording import FollowCorrection
 from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted
 from recorder.data.text import storable
 from recorder.errors import InputError
-from recorder.session import label_rows, rows
+from recorder.session import film_rows, label_rows, rows
 from recorder.session.rows import Row
 
 _AT_PLACE = "label_set = ? AND label = ? AND start_frame = ? AND end_frame = ?"
@@ -118,6 +120,15 @@ class Transaction:
             self._remove(table, row)
         for table, row in (rows_of(wanted) - rows_of(seen)).elements():
             self._add(table, row)
+
+    def link_film(self, seen: Film | None, wanted: Film | None, folder: Path) -> None:
+        """Link, align or unlink the film of the session in `folder`."""
+        if film_rows.select_film(self._database, folder) != seen:
+            raise ConflictError
+        for row in film_rows.stored_rows(self._database):
+            self._remove("film", row)
+        if wanted:
+            self._add("film", film_rows.film_row(wanted, folder))
 
     def follow(self, correction: FollowCorrection, followed: dict[int, list[FrameSpan]], detected: LabelSet) -> None:
         """Follow someone over frames in which others were `followed`. `detected` is what a model finds of them."""
