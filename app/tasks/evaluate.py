@@ -14,7 +14,6 @@ from decoder.scoring import pooled_score
 from models.evaluation.scores import Trial, ablations, report, run_model, score_fields
 from models.people import Part
 from models.recognition.model import Model
-from recorder.data.clock import RegularClock, clock_of
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, shared
@@ -109,12 +108,10 @@ def _events_file(source: Path, name: str) -> Path:
 
 
 def _from_file(recording: Recording, labels: LabelSet, path: Path, answers: Answers, cautions: list[str]) -> Trial:
-    frame_count, details = recording.frame_count(), recording.details()
-    clock = clock_of(recording) if recording.has_frames else RegularClock(details.fps, frame_count)
-    fitted = fit_file(path, recording, clock, labels.classes, answers, is_scored=True)
+    fitted = fit_file(path, recording, labels.classes, answers, is_scored=True)
     cautions += [f"{path}: {text}" for text in (*fitted.notes, *fitted.cautions)]
     covered = replace(labels, reviewed=shared(labels.reviewed, fitted.covered, FRAMES))
-    return Trial(list(fitted.events), covered, frame_count)
+    return Trial(list(fitted.events), covered, recording.frame_count())
 
 
 def _check_labels(trials: list[Trial], folder: Path, cautions: list[str]) -> None:

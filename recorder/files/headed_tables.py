@@ -13,7 +13,7 @@ from recorder.files.writing import unguarded
 
 _MOST_ROWS_ABOVE = 200  # BORIS gives a row to each film and each of a study's variables.
 _CLOCK_TIME = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
-_MAY_HAVE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+MAY_HAVE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class NamedRow(Row):
 
     def time_s(self, column: str, *, in_ms: bool = False) -> float:
         cell = self.cells[column]
-        if in_ms and _MAY_HAVE_THOUSANDS.fullmatch(cell):
+        if in_ms and MAY_HAVE_THOUSANDS.fullmatch(cell):
             raise self.error(f"{column} should be milliseconds with no separator, not {cell!r}")
         value = self.number(column) / 1000 if in_ms else parse_seconds(cell)
         if value is None:

@@ -6,9 +6,17 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import PureWindowsPath
 
-from recorder.data.annotations import GESTURES, Annotation, LabelFile, TimeBase
+from recorder.data.annotations import GESTURES, Annotation, LabelFile, TimeBase, Unit
+from recorder.errors import InputError
 from recorder.files import limits
-from recorder.files.headed_tables import NamedRow, columns_like, find_table, parse_seconds, split_alone
+from recorder.files.headed_tables import (
+    MAY_HAVE_THOUSANDS,
+    NamedRow,
+    columns_like,
+    find_table,
+    parse_seconds,
+    split_alone,
+)
 from recorder.files.paths import File
 from recorder.files.tables import SEPARATORS, parse_number
 
@@ -18,6 +26,7 @@ _TIMECODE = re.compile(r"\d+:\d\d:\d\d[:;]\d\d")
 _MEDIA_LINE = re.compile(r"#(.+) -- offset: (\d+)")
 _NO_TIMECODES = "a timecode depends on a frame rate. Export the times as hh:mm:ss.ms, ss.msec or msec"
 _ROUNDING_S = 0.0015
+_SHORTEST_MS = 100  # No gesture is so few milliseconds long, and few are so many seconds.
 _SAMPLE_ROWS = 60
 
 
@@ -26,7 +35,7 @@ def read_columns(file: File) -> LabelFile | None:
     table = find_table(file, lambda header: len(_time_columns(header)) >= 2)
     if table is None:
         return None
-    begin, end = list(_time_columns(table.header).values())[:2]
+    begin, end = _time_columns(table.header)[:2]
     if not all(name.lower().endswith(("ms", "msec")) for name in (begin, end)):
         raise file.error(table.line, _NO_TIMECODES)
     others = [name for name in table.header if name and not _TIME_COLUMN.fullmatch(name)]
@@ -63,12 +72,13 @@ def read_rows(file: File) -> LabelFile | None:
     return None
 
 
-def _time_columns(header: Sequence[str]) -> dict[str, str]:
-    """The first of the columns that give each of the begin, the end and the duration."""
+def _time_columns(header: Sequence[str]) -> list[str]:
+    """One each for the begin, the end and the duration. In another language, they are taken in ELAN's order."""
     columns: dict[str, str] = {}
     for match in filter(None, map(_TIME_COLUMN.fullmatch, header)):
         columns.setdefault(match[1], match[0])
-    return columns
+    english = {"begin time": 0, "end time": 1}
+    return [columns[name] for name in sorted(columns, key=lambda name: english.get(name.casefold(), 2))]
 
 
 @dataclass(frozen=True)
@@ -134,22 +144,40 @@ def _annotations(file: File, rows: list[tuple[int, list[str]]], layout: _Layout)
     top = next(index for index, (_, cells) in enumerate(rows) if layout.fits(cells))
     places = {"start": layout.lead, "end": layout.lead + layout.ways}
     timed = [cells for _, cells in rows if layout.fits(cells)]
-    is_whole = layout.ways == 1 and all(cells[place].isdigit() for cells in timed for place in places.values())
+    unit = _unit(file, [cells[place] for cells in timed for place in places.values()], layout)
     has_text_last = layout.is_elans or any(len(cells) > layout.text_place for cells in timed)
     observation = ""
     for index, (number, cells) in enumerate(rows):
         observation = _document_in(cells[layout.text_place + 1 :] or cells[:1]) or observation
-        if (index < top and not _has_times(cells)) or (len(cells) == 1 and cells[0].startswith("#")):
+        is_title = index < top and not any(cell[:1].isdigit() for cell in cells[layout.lead + 1 : layout.text_place])
+        if is_title or (len(cells) == 1 and cells[0].startswith("#")):
             continue
         cells += [""] * (layout.text_place + 1 - len(cells))
         row = NamedRow(file, number, {name: cells[place] for name, place in places.items()})
         tier, subject = (*cells[: layout.lead], "", "")[:2]
         text, tier = (cells[layout.text_place], tier) if has_text_last else (tier, "")
         one = Annotation(text, f"line {number}", tier=tier, subject=subject, observation=observation)
-        if is_whole and not layout.is_elans:
+        if unit is None:
             yield replace(one, bare=(row.whole_number("start"), row.whole_number("end")))
         else:
-            yield replace(one, seconds=(row.time_s("start", in_ms=is_whole), row.time_s("end", in_ms=is_whole)))
+            start_s, end_s = (row.time_s(name, in_ms=unit == Unit.MILLISECONDS) for name in places)
+            yield replace(one, seconds=(start_s, end_s))
+
+
+def _unit(file: File, times: list[str], layout: _Layout) -> Unit | None:
+    """Of starts and ends in turn. None if they are whole numbers that could be anything."""
+    values = [value for value in map(parse_number, times) if value is not None]
+    if layout.ways > 1 or len(values) < len(times):
+        return Unit.SECONDS
+    unmarked = [cell for cell in times if not MAY_HAVE_THOUSANDS.fullmatch(cell)]
+    if 0 < len(unmarked) < len(times) and all(cell.isdigit() and len(cell) <= 3 for cell in unmarked):
+        raise InputError(f"{file} has times that may be seconds, or milliseconds with a separator. Add a header.")
+    if not all(value.is_integer() for value in values):
+        return Unit.SECONDS
+    longest = max(end - start for start, end in zip(values[::2], values[1::2], strict=True))
+    if all(map(str.isdigit, times)):
+        return Unit.MILLISECONDS if layout.is_elans and longest >= _SHORTEST_MS else None
+    return Unit.SECONDS if longest < _SHORTEST_MS else None
 
 
 def _document_in(cells: Sequence[str]) -> str:

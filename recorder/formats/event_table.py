@@ -57,7 +57,8 @@ def _pattern(edge: str, unit: str) -> str:
 def _timing(table: HeadedTable, unit: str) -> tuple[str, str] | None:
     """The columns of the start, and of the end or else the duration. Only the start need name the unit."""
     start = table.column(_pattern(START, unit))
-    patterns = (_pattern(edge, stated) for stated in (unit, "bare") for edge in (END, DURATION))
+    units = (unit,) if table.column(_pattern(START, "bare")) else (unit, "bare")
+    patterns = (_pattern(edge, stated) for stated in units for edge in (END, DURATION))
     end = start and next(filter(None, map(table.column, patterns)), None)
     return (start, end) if start and end else None
 

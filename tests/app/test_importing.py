@@ -264,3 +264,12 @@ def test_boris_own_samples(smglive, real_data, tmp_path, name, options, spans_s)
     assert smglive("import", session, path, "--coder", "Jo", "--map", "s=touch_face", *options).code == 0
     found = [(event.start_s, event.end_s) for event in counted(session).events]
     np.testing.assert_allclose(found, spans_s, rtol=0, atol=0.5 / FPS + 1e-9)
+
+
+def test_a_copy_of_another_coders_labels_is_known_for_one(smglive, imported, session):
+    imported("label,start_s,end_s\nfold_arms,5,6\n")
+    path = exported(smglive, session)
+    assert smglive("import", session, path, "--coder", "Al", "--covers", "0:30").code == 0
+    result = smglive("agreement", session, "--json").json
+    assert (result["same_start"], result["same_model"], result["seconds"]) == (True, False, 30)
+    assert len(find_one_recording(session).counted_labels("Al").events) == 3

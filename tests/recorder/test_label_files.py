@@ -41,6 +41,7 @@ def read(tmp_path):
         f"{BORIS_8},Start (s),Stop (s),Duration (s)\n{SOURCE},P1,nod,,,,STATE,61.500,63.000,1.500\n",
         f"{BORIS_8},Time\n{SOURCE},P1,nod,,,,START,61.500\n{SOURCE},P1,nod,,,,STOP,63.000\n",
         f"{BORIS_7}63,,nod,,STOP\n61.5,,nod,,START\n",
+        "Duration - msec\thands\tEnd Time - msec\tBegin Time - msec\n1500\tnod\t63000\t61500\n",
         "61.5\t63.0\tnod\n",
         "nod,61.5,63\n",
         "Coded by Jo, from the film\n\nBehaviour;Onset (s);Offset (s);Note\nnod;61,5;63;\n",
@@ -55,7 +56,8 @@ def test_every_layout_gives_the_same_event(read, text):
 
 def test_whole_numbers_are_not_taken_for_any_unit(read):
     assert [(one.bare, one.seconds, one.frames) for one in read("label,start,end\nnod,3,9\n")] == [((3, 9), None, None)]
-    assert read("nod,3,9\n")[0].bare == (3, 9)
+    assert read("nod,3,9\n")[0].bare == read("hands\t\t3\t9\tnod\n")[0].bare == (3, 9)
+    assert read("hands\t\t300.0\t900.0\tnod\n")[0].bare == (300, 900)
     assert read("class,first frame,frames,duration\n4,3,,7\n")[0].frames == (3, 9)
 
 
@@ -123,6 +125,8 @@ def test_entities_are_never_expanded(read, tmp_path, declared):
         ("a.csv", "label,start_s,end_s\nnod,1,5,2,5\n", "line 2: there are 5 cells under a header of 3"),
         ("a.csv", "label,start_s,end_s\nnod,1,nan\n", "line 2: end_s should be seconds"),
         ("a.csv", "label;start_ms;end_ms\nnod;1.500;2.500\n", "with no separator"),
+        ("a.txt", "t\t\t500\t900\tnod\nt\t\t1,500\t2,000\tnod\n", "milliseconds with a separator"),
+        ("a.txt", "t\t\t1 500\t2 000\tnod\nt\t\t500\t900\tnod\n", "line 1: start should be a number"),
         ("a.csv", "start_s,end_s\n1,2\n", "the header lacks a label"),
         ("a.csv", "label,start_s,onset_s,end_s\n", "start_s and onset_s mean the same"),
         ("a.txt", "hands\t\t00:00:01:12\t00:00:02:00\tnod\n", "a timecode depends on a frame rate"),

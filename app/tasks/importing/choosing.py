@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from enum import StrEnum
+from unicodedata import normalize
 
 from app.tasks.batch import listed
 from recorder.data.annotations import GESTURES, MARKERS, PHASES, Annotation, LabelFile, TimeBase, Unit
@@ -16,6 +17,7 @@ from recorder.files.tables import parse_number
 from recorder.formats.table import label_named
 
 SKIP = "skip"
+SKIPPED = ""  # No class can have this label, whereas one could be called skip.
 _EMPTY = "(empty)"
 
 
@@ -89,7 +91,7 @@ def chosen(
     observations = _counts(annotations, "observation")
     wanted = [answers.observation] if answers.observation else []
     if len(observations) > 1:
-        wanted = wanted or [name for name in observations if name_key(name) == name_key(recording_name)]
+        wanted = wanted or [name for name in observations if _key(name) == _key(recording_name)]
     annotations = _only(annotations, "observation", wanted, Topic.OBSERVATION, notes)
     tiers = answers.tiers
     if file.exported and not tiers:
@@ -100,7 +102,7 @@ def chosen(
             tiers = list(_counts(annotations, "tier"))
     annotations = _only(annotations, "tier", tiers, Topic.TIERS, notes)
     subjects = _counts(annotations, "subject")
-    is_of_another = participant and subjects and name_key(participant) not in map(name_key, subjects)
+    is_of_another = participant and subjects and _key(participant) not in map(_key, subjects)
     if file.exported and is_of_another and not answers.subjects:
         text = f"It was exported for {listed(list(subjects))}, and this recording is of {participant}. Is it theirs?"
         raise QuestionError(Question(Topic.SUBJECTS, text, subjects))
@@ -110,17 +112,17 @@ def chosen(
 def class_of_each(
     annotations: Sequence[Annotation], file: LabelFile, classes: Classes, answers: Answers
 ) -> list[str | None]:
-    """Each annotation's class, or SKIP, or None where it is unknown."""
-    mapped = {name_key(name): _target(target, classes) for name, target in answers.labels.items()}
+    """Each annotation's class, or SKIPPED, or None where it is unknown."""
+    mapped = {_key(name): _target(target, classes) for name, target in answers.labels.items()}
 
     def class_of(one: Annotation) -> str | None:
         for name in (full_name(one), one.text):
-            if name_key(name) in mapped:
-                return mapped[name_key(name)]
+            if _key(name) in mapped:
+                return mapped[_key(name)]
         # Another program's code 3 need not be our class 3.
         is_meaningful = file.has_class_numbers or parse_number(one.text) is None
         own = label_named(one.text or one.tier, classes) if is_meaningful else None
-        return own or (mapped.get(name_key(one.tier)) if one.tier else None)
+        return own or (mapped.get(_key(one.tier)) if one.tier else None)
 
     known = {(one.text, one.modifiers, one.tier): one for one in annotations}
     labels = {key: class_of(one) for key, one in known.items()}
@@ -153,19 +155,24 @@ def _only(
 ) -> list[Annotation]:
     """An annotation that names no tier or subject belongs with any."""
     found = _counts(annotations, attribute)
-    keys = set(map(name_key, wanted))
-    if absent := [name for name in wanted if name_key(name) not in map(name_key, found)]:
+    keys = set(map(_key, wanted))
+    if absent := [name for name in wanted if _key(name) not in map(_key, found)]:
         raise InputError(f"Nothing in it is of the {attribute} {absent[0]!r}. It has: {with_counts(found) or 'none'}.")
-    if not wanted and len(set(map(name_key, found))) > 1:
+    if not wanted and len(set(map(_key, found))) > 1:
         raise QuestionError(Question(topic, f"It has several {attribute}s. Which are wanted?", found))
-    others = {name: count for name, count in found.items() if keys and name_key(name) not in keys}
+    others = {name: count for name, count in found.items() if keys and _key(name) not in keys}
     if others:
         notes.append(f"Left out, as of another {attribute}: {with_counts(others)}.")
     return [one for one in annotations if getattr(one, attribute) not in others]
 
 
 def _target(name: str, classes: Classes) -> str:
-    label = SKIP if name_key(name) == SKIP else label_named(name, classes)
+    label = SKIPPED if _key(name) == SKIP else label_named(name, classes)
     if label is None:
         raise InputError(f"{name!r} is no class. Choose {SKIP} or one of {', '.join(one.label for one in classes)}.")
     return label
+
+
+def _key(name: str) -> str:
+    """An accent may be typed in one way and stored in another."""
+    return name_key(normalize("NFKC", name))

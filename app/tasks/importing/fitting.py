@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.tasks.batch import listed
 from app.tasks.importing.choosing import (
-    SKIP,
+    SKIPPED,
     Answers,
     QuestionError,
     chosen,
@@ -18,9 +18,9 @@ from app.tasks.importing.choosing import (
 )
 from app.tasks.importing.placing import file_clock, frames_of, in_one_unit
 from decoder.events import Event
-from recorder.data.annotations import Annotation, Exported, LabelFile
+from recorder.data.annotations import Annotation, Exported, LabelFile, Unit
 from recorder.data.classes import Classes
-from recorder.data.clock import Clock
+from recorder.data.clock import Clock, RegularClock, clock_of
 from recorder.data.film import Alignment
 from recorder.data.labels import in_time_order
 from recorder.data.recording import Recording
@@ -44,12 +44,12 @@ class Fitted:
 
 
 def fit_file(
-    path: Path, recording: Recording, clock: Clock, classes: Classes, answers: Answers, *, is_scored: bool = False
+    path: Path, recording: Recording, classes: Classes, answers: Answers, *, is_scored: bool = False
 ) -> Fitted:
     """Where it `is_scored`, an unknown label is kept as it is, and frames outside the recording are an error."""
     description, file = read_label_file(File(path))
     try:
-        return _fit(description, file, recording, clock, classes, answers, is_scored)
+        return _fit(description, file, recording, classes, answers, is_scored)
     except QuestionError as error:
         raise QuestionError(replace(error.question, text=f"{path}: {error.question.text}")) from None
     except InputError as error:
@@ -57,26 +57,28 @@ def fit_file(
 
 
 def _fit(
-    description: str,
-    file: LabelFile,
-    recording: Recording,
-    clock: Clock,
-    classes: Classes,
-    answers: Answers,
-    is_scored: bool,
+    description: str, file: LabelFile, recording: Recording, classes: Classes, answers: Answers, is_scored: bool
 ) -> Fitted:
     notes: list[str] = []
     details = recording.details()
-    annotations = in_one_unit(chosen(file, recording.name, details.participant, answers, notes), answers.unit, clock)
+    annotations = chosen(file, recording.name, details.participant, answers, notes)
+    # Scoring goes by frames, so where a file has them, the skeletons need not be read for their times.
+    goes_by_frames = is_scored and answers.unit is None and all(one.frames for one in annotations)
+    needs_times = recording.has_frames and not goes_by_frames
+    clock = clock_of(recording) if needs_times else RegularClock(details.fps, recording.frame_count())
+    annotations = in_one_unit(annotations, Unit.FRAMES if goes_by_frames else answers.unit, clock)
     timing = file_clock(file, annotations, recording.film(), details.markers, answers, notes)
     labels = class_of_each(annotations, file, classes, answers)
     unknown = [one for one, label in zip(annotations, labels, strict=True) if label is None]
     if unknown and not is_scored:
         raise QuestionError(labels_question(unknown, classes))
-    labelled = [(one, label or full_name(one).lower()) for one, label in zip(annotations, labels, strict=True)]
-    if skipped := Counter(full_name(one) for one, label in labelled if label == SKIP):
+    labelled = [
+        (one, full_name(one).lower() if label is None else label)
+        for one, label in zip(annotations, labels, strict=True)
+    ]
+    if skipped := Counter(full_name(one) for one, label in labelled if label == SKIPPED):
         notes.append(f"Skipped, as asked: {with_counts(skipped)}.")
-    wanted = [(one, label) for one, label in labelled if label != SKIP]
+    wanted = [(one, label) for one, label in labelled if label != SKIPPED]
     for one, _ in wanted:
         _check(one, clock, is_scored)
     covered = _covered(answers, timing, clock, notes)

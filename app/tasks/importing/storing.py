@@ -8,11 +8,12 @@ from app.tasks.batch import Batch, Outcome, Progress
 from app.tasks.importing.choosing import Answers
 from app.tasks.importing.fitting import Fitted, fit_file
 from decoder.events import Event
+from recorder.data.annotations import Exported
 from recorder.data.classes import SMG_CLASSES, Classes
-from recorder.data.clock import clock_of
 from recorder.data.coders import coded_set, coder_name
 from recorder.data.labels import LabelSet, Role
 from recorder.data.recording import Recording
+from recorder.data.spans import FRAMES, subtracted
 from recorder.errors import InputError
 from recorder.session.editing import Editor
 
@@ -46,11 +47,12 @@ def import_labels(
         raise CoderExistsError(f"{recording.origin} already has labels by {name}. Choose another name, or add --force.")
     classes = classes or (label_sets[-1].classes if label_sets else SMG_CLASSES)
     batch.step("Reading", 0, 2)
-    fitted = fit_file(path, recording, clock_of(recording), classes, answers or Answers())
+    fitted = fit_file(path, recording, classes, answers or Answers())
     labels = coded_set(name, classes, _made_whole(fitted, label_sets), fitted.covered)
     batch.step("Saving", 1, 2)
-    # Agreement must know that these began as a model's labels.
-    editor.store(replace(labels, model_hash=fitted.exported.model_hash if fitted.exported else None), overwrite=force)
+    if fitted.exported:
+        labels = _with_origin(labels, fitted.exported, label_sets, recording.frame_count())
+    editor.store(labels, overwrite=force)
     for note in fitted.notes:
         batch.note(note, is_warning=False)
     for caution in fitted.cautions:
@@ -71,6 +73,17 @@ def import_labels(
         "notes": [note.text for note in batch.notes],
     }
     return batch.outcome(result)
+
+
+def _with_origin(labels: LabelSet, exported: Exported, label_sets: list[LabelSet], frame_count: int) -> LabelSet:
+    """Agreement must know that these began as a model's labels, or as another person's."""
+    people = {one.name for one in label_sets if not one.is_by_model} - {labels.name}
+    return replace(
+        labels,
+        model_hash=exported.model_hash,
+        based_on=exported.labels_name if exported.labels_name in people else None,
+        holes=subtracted([(1, frame_count)], labels.reviewed, FRAMES),
+    )
 
 
 def _made_whole(fitted: Fitted, label_sets: list[LabelSet]) -> list[Event]:
