@@ -12,6 +12,7 @@ from recorder.data.details import Marker
 from recorder.data.film import Alignment, Film
 from recorder.formats.finding import find_one_recording
 from recorder.formats.label_rows import event_at
+from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save
 
 FACE, HAIR, LEGS = "touch_face", "touch_hair", "move_legs"
@@ -44,15 +45,12 @@ def imported(smglive, session, tmp_path):
     return run
 
 
-@pytest.fixture
-def link(monkeypatch):
-    def linked(session, alignment):
-        film = session.with_name("film.mp4")
-        film.write_bytes(b"film")
-        monkeypatch.setattr("recorder.data.recording.Recording.film", lambda _: Film(film, alignment))
-        monkeypatch.setattr("recorder.data.export.Export.film", lambda _: Film(film, alignment))
-
-    return linked
+def link(session, alignment):
+    film = session.with_name("film.mp4")
+    film.write_bytes(b"film")
+    recording = find_one_recording(session)
+    saved = recording.film()
+    Editor.of(recording).edit(lambda edit: edit.link_film(saved, Film(film, alignment), session.parent))
 
 
 def counted(session):
@@ -77,7 +75,7 @@ def edit(path, change):
 
 
 @pytest.mark.parametrize("alignment", [None, *ALIGNMENTS])
-def test_our_elan_file_comes_back_with_exactly_its_edits(smglive, session, link, alignment):
+def test_our_elan_file_comes_back_with_exactly_its_edits(smglive, session, alignment):
     if alignment:
         link(session, alignment)
     path = exported(smglive, session)
@@ -115,7 +113,7 @@ def test_a_file_of_version_0_1_0_is_placed_by_its_markers(smglive, session, clap
 
 
 @pytest.mark.parametrize("alignment", ALIGNMENTS)
-def test_a_films_times_follow_the_saved_alignment(smglive, session, imported, link, tmp_path, alignment):
+def test_a_films_times_follow_the_saved_alignment(smglive, session, imported, tmp_path, alignment):
     link(session, alignment)
     start_s, end_s = alignment.film_s(40), alignment.film_s(44)
     boris = "Observation id,Media file,Time offset (s),Behavior,Start (s),Stop (s)\no,{},100,touch_face,{},{}\n"
@@ -237,7 +235,7 @@ def test_another_participants_export_is_queried(smglive, session, tmp_path):
     assert "exported for P07" in smglive("import", other, exported(smglive, session), "--coder", "Jo").err
 
 
-def test_evaluate_reads_the_same_files(smglive, session, link, tmp_path):
+def test_evaluate_reads_the_same_files(smglive, session, tmp_path):
     link(session, ALIGNMENTS[2])
     path = exported(smglive, session)
     smglive("import", session, path, "--coder", "Jo")

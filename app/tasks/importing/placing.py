@@ -64,7 +64,10 @@ def file_clock(
         doubt = f"It was coded from {others[0]}" if others else "It doesn't say whose clock its times are on"
         text = f"{doubt}, and the recording's film is {film.path.name}."
         raise QuestionError(Question(Topic.TIMES, text, options=list(TimeBase)))
-    notes.append(f"Its times are placed by the saved alignment of {film.path.name}.")
+    if film.alignment == Alignment():
+        notes.append(f"{film.path.name} has not been aligned, so it is taken to start with the recording.")
+    else:
+        notes.append(f"Its times are placed by the saved alignment of {film.path.name}.")
     if answers.times == TimeBase.EXPORT:
         return film.alignment.shifted(-max(film.alignment.lead_s, 0.0))
     return film.alignment.shifted(-next((one.film_offset_s for one in annotations), 0.0))
