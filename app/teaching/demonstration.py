@@ -10,7 +10,9 @@ from models.simulation.curves import FPS, Array
 from models.simulation.scenes import Director, swaying_puppet
 from recorder.data.classes import SMG_CLASSES
 
-_SEED = 3
+# The simulator draws each gesture at random, in many forms. These seeds give plain ones.
+_USUAL_SEED = 3
+_SEEDS = {"fold_arms": 6, "scratch_body": 0, "touch_face": 4, "touch_hair": 0, "arms_akimbo": 4}
 _BUILT_IN = {gesture.label: gesture for gesture in SMG_CLASSES}
 _START_S, _HELD_S, _OUT_AND_BACK_S = 0.2, 1.2, 2.4
 
@@ -25,7 +27,8 @@ def demonstrated_pose(label: str, time_s: float) -> Array | None:
 
 @cache
 def _demonstration(label: str) -> Array:
-    puppet = swaying_puppet(np.random.default_rng(_SEED), Body(), round(Stage.READY.value * FPS))
+    random = np.random.default_rng(_SEEDS.get(label, _USUAL_SEED))
+    puppet = swaying_puppet(random, Body(), round(Stage.READY.value * FPS))
     length_s = _HELD_S if is_held(_BUILT_IN[label]) else _OUT_AND_BACK_S
     Director(puppet).perform(label, round(_START_S * FPS), round(length_s * FPS))
     return puppet.joints()

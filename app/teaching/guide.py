@@ -1,6 +1,7 @@
 """A guided recording: it prompts by the recording's own clock, and turns what the person did into labels."""
 
-from collections import deque
+import threading
+from collections import Counter, deque
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,6 +29,8 @@ class Guide:
         self.monitor = monitor
         path = free_path(folder, participant.strip(), monitor.source.kind.prompted)
         monitor.record(path, participant.strip(), prompted=True)
+        self._order = order
+        self._judging = threading.Lock()
         self._take = monitor.take
         self._writer = monitor.writers[-1]
         self.prompts: list[Prompt] = []  # Those that are over.
@@ -67,6 +70,21 @@ class Guide:
         """The frames of every finished prompt have reached the file, or never will."""
         return self._writer.frames_saved + self._writer.lost >= self._last_frame or self._writer.has_finished
 
+    @property
+    def kept(self) -> list[Answer]:
+        return [answer for answer in self.answers if answer.event and answer.prompt not in self.dropped]
+
+    @property
+    def lacking(self) -> list[GestureClass]:
+        """What was wanted, and was missed, dropped or never reached."""
+        shown = Counter(answer.prompt.gesture for answer in self.kept)
+        lacking = []
+        for gesture in self._order:
+            shown[gesture] -= 1
+            if shown[gesture] < 0:
+                lacking.append(gesture)
+        return lacking
+
     def ask_for(self, order: Sequence[GestureClass], *, with_talk: bool = False) -> None:
         self.prompt_count = len(self.prompts) + len(order)
         self._cues = deque(cues_for(order, with_talk=with_talk))
@@ -102,11 +120,12 @@ class Guide:
         if not self.prompts:
             return
         recording = find_one_recording(self.path)
-        if waiting := self.prompts[len(self.answers) :]:
-            self.answers = self.answers + answers_to(waiting, recording.frames())
         if (editor := Editor.of(recording)) is None:
             raise InputError(f"{self.path} can't be written to, so the prompts' labels are not saved.")
-        editor.keep(prompted_labels(self.answers, self.dropped))
+        with self._judging:
+            if waiting := self.prompts[len(self.answers) :]:
+                self.answers = self.answers + answers_to(waiting, recording.frames())
+            editor.keep(prompted_labels(self.answers, self.dropped))
 
     def _begin_cue(self) -> None:
         if cue := self.cue:
