@@ -53,7 +53,7 @@ class Analysis:
     coverage: Coverage
     readings: Sequence[Reading]
     estimator: Estimator
-    stress_labels: LabelSet  # Other than `labels` where an earlier baseline was not counted as those are.
+    stress_labels: LabelSet  # Not `labels` if an earlier baseline was counted otherwise, or a class came late.
     postures: Postures | None = None  # None from a model that knows none.
 
     def counts(self, spans: Sequence[Span]) -> Counts:
@@ -96,7 +96,7 @@ def with_labels(
     `model` is used only to match a baseline, and to find the `postures` unless they are given.
     """
     details = details_for(recording, model, options)
-    stress_labels = _comparable(recording, labels, details, model)
+    stress_labels = _comparable(recording, labels.without_unsought([(1, recording.frame_count())]), details, model)
     trace, clock = options.trace(stress_labels.classes, stress_labels.yardstick, details), Clock(details.fps)
     readings = trace.push([], [], sorted(stress_labels.events, key=attrgetter("known_s")))
     pipeline = Pipeline(model) if model.knows_postures and not postures else None
@@ -119,8 +119,11 @@ def with_labels(
 def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     """The baseline phases of an earlier recording or, where it has none, all of it: by the model, and by its labels."""
     details = replace(recording.details(), earlier_baseline=None)
+    if details.kind.is_prompted:
+        raise InputError(f"{recording.origin} can't be a baseline: its gestures were prompted.")
     analysis = _analyse(recording, model, details, StressOptions())
-    stored = [labels for labels in _comparable_sets(recording) if labels.yardstick != model.hash]
+    whole = [(1, recording.frame_count())]
+    stored = [one.without_unsought(whole) for one in _comparable_sets(recording) if one.yardstick != model.hash]
     spans = details.baseline_spans or [(0, math.inf)]
     baseline = counted_baseline(recording.name, details, [analysis.labels, *stored], analysis.coverage, spans)
     if not baseline.observed_s:

@@ -27,6 +27,11 @@ def test_it_is_in_no_statistics_or_stress_episodes_but_is_scored(smglive, study)
     assert smglive("evaluate", study / "shown.smglive", "--json").json["labelled"] == 3
 
 
+def test_it_is_no_baseline(smglive, study, tmp_path):
+    outcome = smglive("analyze", study / "natural.smglive", "--baseline", study / "shown.smglive", "--out", tmp_path)
+    assert "can't be a baseline: its gestures were prompted" in outcome.err
+
+
 def test_a_prompted_demo_keeps_both_marks_in_an_archive(smglive, tmp_path):
     frames = idle_frames(10)
     path = save(tmp_path / "a.smglive", frames, corrected(spread(1, 0, 10), frames), kind=Kind.DEMO.prompted)
