@@ -53,7 +53,7 @@ def score_recordings(
         _require_classes(system, labelled)
         runs = batch.map("Scoring", lambda pair: (pair[0], run_model(*pair, system, offline=offline)), labelled)
         trials = [trial for _, trial in runs]
-        extras = {"model_hash": system.hash, "offline": offline, **_seen_by(system, [one for one, _ in runs], cautions)}
+        extras = {"model_hash": system.hash, "offline": offline, **seen_by(system, [one for one, _ in runs], cautions)}
         if ablation:
             extras["ablation"] = {}
             for name, settings in ablations(system.card.decoder).items():
@@ -135,7 +135,7 @@ def _require_classes(model: Model, labelled: Labelled) -> None:
         )
 
 
-def _seen_by(model: Model, recordings: list[Recording], cautions: list[str]) -> dict[str, list[str]]:
+def seen_by(model: Model, recordings: list[Recording], cautions: list[str]) -> dict[str, list[str]]:
     """The names of those whose frames or people the model has met."""
     past = model.card.trained_on
     marks = {one.name: {fingerprint(one), one.details().participant.strip().upper()} for one in recordings}

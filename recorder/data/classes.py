@@ -20,6 +20,10 @@ class Group(StrEnum):
     LEGS = "legs"
     ILLUSTRATIVE = "illustrative"
 
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
+
 
 @dataclass(frozen=True)
 class GestureClass:
