@@ -1,0 +1,87 @@
+"""A task in a process of its own, which never outlives the one that started it."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from app.tasks.batch import Note, Outcome, Progress, Step
+from recorder.errors import InputError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+Task = Callable[[Progress], Outcome]  # It must pickle: a module's function, or a partial of one.
+_BELOW_NORMAL = 0x4000
+
+
+class Child:
+    """Its owner calls `poll` until `outcome` or `failure` is set."""
+
+    def __init__(self, task: Task) -> None:
+        self.step = Step("Starting", 0, 0)
+        self.outcome: Outcome | None = None
+        self.failure = ""
+        context = multiprocessing.get_context("spawn")  # Windows has no other, and a fork would copy Qt and the sensor.
+        self._news, sender = context.Pipe(duplex=False)
+        self._process = context.Process(target=_run, args=(task, sender), daemon=True)
+        self._process.start()
+        self.pid = self._process.pid
+        sender.close()  # So that the child's death ends the pipe.
+
+    def poll(self) -> None:
+        try:
+            while not self._news.closed and self._news.poll():
+                news = self._news.recv()
+                if isinstance(news, Step):
+                    self.step = news
+                    continue
+                self.stop()
+                if isinstance(news, Outcome):
+                    self.outcome = news
+                else:
+                    self.failure = news
+        except (EOFError, OSError):
+            self._process.join(1)
+            self.failure = f"Its process ended with code {self._process.exitcode}. The PC may have run out of memory."
+            self.stop()
+
+    def stop(self) -> None:
+        """At once, whatever it is doing."""
+        self._process.kill()
+        self._process.join()
+        self._news.close()
+
+
+def _run(task: Task, sender: "Connection") -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C in the terminal is for the parent to act on.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _give_way()
+
+    def report(news: Step | Note) -> None:
+        if isinstance(news, Step):  # The notes come with the outcome.
+            sender.send(news)
+
+    try:
+        sender.send(task(report))
+    except Exception as error:  # Whatever it was, the user must hear of it.
+        sender.send(str(error) if isinstance(error, InputError | OSError) else repr(error))
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _give_way() -> None:
+    """To the sensor and the window."""
+    if sys.platform == "win32":
+        from ctypes import c_void_p, windll
+
+        windll.kernel32.SetPriorityClass(c_void_p(-1), _BELOW_NORMAL)
+    else:
+        os.nice(5)
