@@ -1,21 +1,28 @@
 """Everyone in view, from the front and the side."""
 
+import math
+
 import numpy as np
-from numpy.typing import NDArray
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
+from PyQt6.QtWidgets import QApplication, QWidget
 
 from app.colours import ORANGE
+from app.gui.views.camera import Camera, Points
 from app.gui.views.movement import Movement
-from recorder.data.frames import NOBODY, Frames, empty_frames
+from recorder.data.frames import Frames, empty_frames
 from recorder.data.skeleton import BONES, Joint, JointState
 
-_HEIGHT_M = 2.3
-_HEAD_M = 0.09
+_HEAD_M = 0.095
+_BONE_M = 0.018
 _PICKING_M = 0.35
-_RECENTRE_M = 0.7
-_KEY = "Dashed: inferred.  Orange: moving.  Grey: someone else; click to follow them."
+_TURN_PER_PX = math.radians(0.5)
+_TRUNK = (Joint.SHOULDER_LEFT, Joint.SPINE_SHOULDER, Joint.SHOULDER_RIGHT, Joint.HIP_RIGHT, Joint.HIP_LEFT)
+_FINGERS = (Joint.HAND_TIP_LEFT, Joint.THUMB_LEFT, Joint.HAND_TIP_RIGHT, Joint.THUMB_RIGHT)
+_HELP = (
+    "Drag to turn, scroll to zoom, right-drag to move, double-click to reset.\n"
+    "Dashed: inferred. Orange: moving. Grey: someone else; click to follow them."
+)
 
 
 class SkeletonView(QWidget):
@@ -23,100 +30,152 @@ class SkeletonView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumSize(420, 170)
+        self.setMinimumSize(180, 150)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Skeletons")
+        self.setToolTip(_HELP)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.camera = Camera()
         self._frame = empty_frames(0)
         self._movement = Movement()
-        self._centre = np.array([0.0, 0.0, 2.3])
         self._message = ""
         self._shows_movement = True
+        self._pressed = self._dragged_to = QPointF()
+        self._is_dragging = False
 
     def show_frame(self, frame: Frames, message: str = "", *, shows_movement: bool = True) -> None:
         if (frame.tobytes(), message, shows_movement) == (self._frame.tobytes(), self._message, self._shows_movement):
             return
-        self._frame, self._message, self._shows_movement = frame, message, shows_movement
+        self._frame = frame
+        self._message = message
+        self._shows_movement = shows_movement
         self._movement.see(frame)
-        if len(frame) and frame["tracking_ids"].any():
-            slot = frame["followed"][0] if frame["followed"][0] != NOBODY else frame["tracking_ids"][0].argmax()
-            place = frame["joints"][0, slot, Joint.SPINE_BASE]
-            if np.isfinite(place).all():
-                away = place - self._centre
-                self._centre += away * (1.0 if (np.abs(away) > (_RECENTRE_M, 0.25, _RECENTRE_M)).any() else 0.02)
+        self.camera.follow(frame)
+        self.update()
+
+    def set_mirrored(self, is_mirrored: bool) -> None:
+        self.camera.is_mirrored = is_mirrored
         self.update()
 
     @property
     def has_frame(self) -> bool:
         return bool(len(self._frame))
 
-    def screen_points(self, slot: int, *, side: bool = False) -> NDArray[np.float64]:
-        joints = self._frame["joints"][0, slot] - self._centre
-        panel = self._panel(side)
-        across = joints[:, 2 if side else 0]
-        return np.column_stack(
-            [panel.center().x() + across * self._scale, panel.center().y() - joints[:, 1] * self._scale]
-        )
+    def screen_points(self, slot: int, *, side: bool = False) -> Points:
+        centre = self._panel(side).center()
+        return self.camera.seen(self._frame["joints"][0, slot], side=side) * self._scale + (centre.x(), centre.y())
 
     @property
     def _scale(self) -> float:
-        return self._panel(False).height() / _HEIGHT_M
+        return self.camera.pixels_per_m(self._panel(False).width(), self.height())
+
+    @property
+    def _sides(self) -> tuple[bool, ...]:
+        """A narrow pane has no side view."""
+        return (False, True) if self.width() > 1.1 * self.height() else (False,)
 
     def _panel(self, side: bool) -> QRectF:
-        split, height = 0.62 * self.width(), self.height() - self.fontMetrics().height() - 4
-        return QRectF(split, 0, self.width() - split, height) if side else QRectF(0, 0, split, height)
+        split = 0.6 * self.width() if True in self._sides else self.width()
+        return QRectF(split, 0, self.width() - split, self.height()) if side else QRectF(0, 0, split, self.height())
 
     def _slots(self) -> list[int]:
         return list(np.flatnonzero(self._frame["tracking_ids"]).tolist())
+
+    def _title(self, side: bool) -> str:
+        camera = self.camera
+        if side:
+            return "Side"
+        view = f"Turned {abs(math.degrees(camera.turn)):.0f}°" if camera.turn or camera.tilt else "Front"
+        return f"{view}, mirrored" if camera.is_mirrored else view
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
         palette = self.palette()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), palette.base())
-            painter.setPen(palette.mid().color())
-            painter.drawLine(QLineF(self._panel(True).topLeft(), self._panel(True).bottomLeft()))
+            painter.fillRect(QRectF(self._panel(True).left(), 0, 1, self.height()), palette.window())
             painter.setPen(palette.placeholderText().color())
-            key = self.fontMetrics().elidedText(_KEY, Qt.TextElideMode.ElideRight, self.width() - 12)
-            painter.drawText(self.rect().adjusted(6, 0, 0, -2), Qt.AlignmentFlag.AlignBottom, key)
-            for side, title in ((False, "Front, mirrored"), (True, "Side, sensor to the left")):
-                painter.drawText(self._panel(side).adjusted(6, 4, 0, 0), title)
+            for side in self._sides:
+                painter.drawText(self._panel(side).adjusted(8, 6, 0, 0), self._title(side))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for side in (False, True):
+            for side in self._sides:
                 painter.setClipRect(self._panel(side))
                 for slot in sorted(self._slots(), key=lambda slot: slot == self._frame["followed"][0]):
                     self._draw_body(painter, slot, side)
             painter.setClipRect(self._panel(False))
             painter.setPen(palette.text().color())
             font = painter.font()
-            font.setPointSizeF(1.6 * font.pointSizeF())
+            font.setPointSizeF(1.5 * font.pointSizeF())
             painter.setFont(font)
-            painter.drawText(self._panel(False), Qt.AlignmentFlag.AlignCenter, self._message)
+            painter.drawText(self._panel(False), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._message)
 
     def _draw_body(self, painter: QPainter, slot: int, side: bool) -> None:
+        palette, scale = self.palette(), self._scale
         is_followed = slot == self._frame["followed"][0]
-        colour = self.palette().text().color() if is_followed else self.palette().mid().color()
+        colour = palette.text().color() if is_followed else palette.mid().color()
         moving = self._movement.joints if is_followed and self._shows_movement else frozenset()
         points = self.screen_points(slot, side=side)
         is_there = (np.abs(points).max(axis=1) < 1e5).tolist()
         is_inferred = (self._frame["joint_states"][0, slot] != JointState.TRACKED).tolist()
         places = [QPointF(x, y) for x, y in np.nan_to_num(points).tolist()]
-        width = max(self._scale * 0.016, 2.0)
+        width = min(max(scale * _BONE_M, 2.0), 9.0)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(128, 136, 148, 44))
+        if all(is_there[joint] for joint in _TRUNK):
+            painter.drawPolygon(QPolygonF(places[joint] for joint in _TRUNK))
+
+        strokes: dict[tuple[bool, bool, bool], list[QLineF]] = {}
         for parent, child in BONES:
             if is_there[parent] and is_there[child]:
-                is_guess = is_inferred[parent] or is_inferred[child]
-                style = Qt.PenStyle.DashLine if is_guess else Qt.PenStyle.SolidLine
-                pen_width = width * (0.6 if is_guess else 1.6 if child in moving else 1.0)
-                painter.setPen(
-                    QPen(QColor(ORANGE) if child in moving else colour, pen_width, style, Qt.PenCapStyle.RoundCap)
-                )
-                painter.drawLine(places[parent], places[child])
+                kind = (child in moving, child in _FINGERS, is_inferred[parent] or is_inferred[child])
+                line = QLineF(places[parent], places[child])
+                if child == Joint.HEAD:  # The neck stops at the chin.
+                    line.setLength(max(line.length() - _HEAD_M * scale, 0.01))
+                strokes.setdefault(kind, []).append(line)
         if is_there[Joint.HEAD]:
-            painter.setPen(QPen(QColor(ORANGE) if Joint.HEAD in moving else colour, width))
-            painter.drawEllipse(places[Joint.HEAD], _HEAD_M * self._scale, _HEAD_M * self._scale)
+            painter.setPen(QPen(QColor(ORANGE) if Joint.HEAD in moving else colour, 0.7 * width))
+            painter.drawEllipse(places[Joint.HEAD], 0.85 * _HEAD_M * scale, _HEAD_M * scale)
+        for (is_moving, is_finger, is_guess), lines in sorted(strokes.items(), key=lambda stroke: stroke[0]):
+            style = Qt.PenStyle.DashLine if is_guess else Qt.PenStyle.SolidLine
+            pen_width = 0.6 * width if is_guess or is_finger else width
+            painter.setPen(QPen(QColor(ORANGE) if is_moving else colour, pen_width, style, Qt.PenCapStyle.RoundCap))
+            for line in lines:
+                painter.drawLine(line)
 
-    def mousePressEvent(self, event: QMouseEvent | None) -> None:
-        if event and (slots := self._slots()):
-            click, side = ((event.position().x(), event.position().y()), self._panel(True).contains(event.position()))
+    def mousePressEvent(self, mouse: QMouseEvent | None) -> None:
+        if mouse:
+            self._pressed = self._dragged_to = mouse.position()
+            self._is_dragging = False
+
+    def mouseMoveEvent(self, mouse: QMouseEvent | None) -> None:
+        if mouse is None:
+            return
+        self._is_dragging |= (mouse.position() - self._pressed).manhattanLength() > QApplication.startDragDistance()
+        if self._is_dragging:
+            moved = mouse.position() - self._dragged_to
+            self._dragged_to = mouse.position()
+            if mouse.buttons() == Qt.MouseButton.LeftButton:
+                self.camera.turn_by(-moved.x() * _TURN_PER_PX, moved.y() * _TURN_PER_PX)
+            else:
+                self.camera.shift_by(moved.x() / self._scale, moved.y() / self._scale)
+            self.update()
+
+    def mouseReleaseEvent(self, mouse: QMouseEvent | None) -> None:
+        if mouse and mouse.button() == Qt.MouseButton.LeftButton and not self._is_dragging and (slots := self._slots()):
+            click = (mouse.position().x(), mouse.position().y())
+            side = self._panel(True).contains(mouse.position())
             distances = [np.linalg.norm(self.screen_points(slot, side=side) - click, axis=1) for slot in slots]
             distance, slot = min(zip((np.nan_to_num(d, nan=np.inf).min() for d in distances), slots, strict=True))
             if distance < _PICKING_M * self._scale and slot != self._frame["followed"][0]:
                 self.picked.emit(int(self._frame["tracking_ids"][0, slot]))
+
+    def mouseDoubleClickEvent(self, _: QMouseEvent | None) -> None:
+        self._is_dragging = True  # So that its release picks nobody.
+        self.camera.reset()
+        self.update()
+
+    def wheelEvent(self, wheel: QWheelEvent | None) -> None:
+        if wheel:
+            side = self._panel(True).contains(wheel.position())
+            place = (wheel.position() - self._panel(side).center()) / self._scale
+            self.camera.zoom_by(1.2 ** (wheel.angleDelta().y() / 120), 0.0 if side else place.x(), place.y())
+            self.update()
