@@ -65,11 +65,11 @@ def report_errors_in(window: Window) -> None:
     """By default PyQt aborts the process over an error in a slot, and that would end the recording."""
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        if not isinstance(error, InputError):
+        if isinstance(error, InputError):
+            window.refuse(str(error))
+        else:
             traceback.print_exception(kind, error, trace)
-        window.complain(
-            str(error) if isinstance(error, InputError) else f"Something went wrong in the window: {error!r}"
-        )
+            window.complain(f"Something went wrong in the window: {error!r}")
 
     sys.excepthook = report
 

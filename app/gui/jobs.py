@@ -26,6 +26,7 @@ class Jobs:
     def start(
         self, activity: str, work: Callable[[], Result], then: Callable[[Result], object] = lambda _: None
     ) -> None:
+        self.complain("")  # An earlier failure is being tried again, or has been passed over.
         self._running.append((activity, self._executor.submit(work), then))
 
     def follow(self, news: Step | Note) -> None:

@@ -1,4 +1,4 @@
-"""The light and dark palettes."""
+"""The light and dark palettes, and the flat style of the controls."""
 
 from PyQt6.QtGui import QColor, QPalette
 from PyQt6.QtWidgets import QApplication
@@ -7,22 +7,49 @@ from app.colours import BLUE
 
 _Role = QPalette.ColorRole
 _COLOURS = {  # (light, dark)
-    (_Role.Window, _Role.Button): ("#F1F2F4", "#26292E"),
-    (_Role.Base, _Role.ToolTipBase): ("#FFFFFF", "#17191C"),
-    (_Role.AlternateBase,): ("#F4F6F8", "#1F2226"),
-    (_Role.Text, _Role.WindowText, _Role.ButtonText, _Role.ToolTipText): ("#1B1D21", "#E8EAED"),
-    (_Role.PlaceholderText,): ("#666C75", "#9AA0A8"),
-    (_Role.Mid,): ("#C9CDD3", "#4A4F57"),
-    (_Role.Highlight,): (BLUE, BLUE),
+    (_Role.Window,): ("#EBEDF0", "#111316"),
+    (_Role.Button,): ("#FBFBFC", "#2B2F35"),
+    (_Role.Base, _Role.ToolTipBase): ("#FFFFFF", "#1C1F23"),
+    (_Role.AlternateBase,): ("#F5F7F9", "#22262B"),
+    (_Role.Text, _Role.WindowText, _Role.ButtonText, _Role.ToolTipText): ("#1B1D21", "#E4E6EA"),
+    (_Role.PlaceholderText,): ("#626973", "#9AA0A8"),
+    (_Role.Mid,): ("#C9CDD3", "#454A52"),
+    (_Role.Highlight, _Role.Accent): (BLUE, "#1F7FBF"),
+    (_Role.Link,): (BLUE, "#56B4E9"),
     (_Role.HighlightedText,): ("#FFFFFF", "#FFFFFF"),
 }
+_STYLE = """
+QToolButton, QPushButton {
+    background: palette(button); border: 1px solid palette(mid); border-radius: 4px; padding: 3px 10px;
+}
+QToolButton { padding: 2px 4px; }
+QToolButton:hover, QPushButton:hover, QToolButton:focus, QPushButton:focus { border-color: palette(highlight); }
+QToolButton:pressed, QPushButton:pressed, QToolButton:checked, QPushButton:checked { background: palette(mid); }
+QPushButton:default, *[isPrimary="true"] {
+    background: palette(highlight); border-color: palette(highlight); color: white;
+}
+QToolButton:disabled, QPushButton:disabled { background: transparent; border-color: palette(mid); color: #8B9098; }
+QLineEdit { background: palette(base); border: 1px solid palette(mid); border-radius: 4px; padding: 2px 4px; }
+QLineEdit:focus { border-color: palette(highlight); }
+QLineEdit:disabled { background: transparent; }
+QSlider::groove:horizontal { height: 4px; border-radius: 2px; background: palette(mid); }
+QSlider::sub-page:horizontal { border-radius: 2px; background: palette(highlight); }
+QSlider::handle:horizontal { width: 14px; margin: -5px 0; border-radius: 7px; background: palette(highlight); }
+QSplitter::handle { background: transparent; }
+QMenuBar { border: none; }
+QStatusBar::item { border: none; }
+Card { background: palette(base); }
+*[isQuiet="true"] { color: palette(placeholder-text); }
+"""
 
 
 def apply_theme(is_dark: bool) -> None:
-    palette = QPalette(QColor(_COLOURS[_Role.Window, _Role.Button][is_dark]))
+    palette = QPalette(QColor(_COLOURS[_Role.Button,][is_dark]))
     for roles, colours in _COLOURS.items():
         for role in roles:
             palette.setColor(role, QColor(colours[is_dark]))
     for role in (_Role.Text, _Role.WindowText, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#8B9098"))
     QApplication.setPalette(palette)
+    if isinstance(application := QApplication.instance(), QApplication):
+        application.setStyleSheet(_STYLE)  # Again each time, since it keeps the colours that it first found.

@@ -1,10 +1,12 @@
 """Small widgets that treat every string as plain text, since many come from the user."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import (
+    QAbstractButton,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -12,17 +14,27 @@ from PyQt6.QtWidgets import (
     QMessageBox,
     QPushButton,
     QSizePolicy,
+    QSplitter,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-RED, AMBER = "#B3261E", "#8A5A00"
+# Each stands behind white text, in either theme.
+RED = "#B3261E"  # Recording, and nothing else.
+AMBER = "#8A5A00"  # A caution, such as that this is no real participant.
+VIOLET = "#6B3FA0"  # Something went wrong.
+SLATE = "#5F6773"  # Idle.
+_Button = TypeVar("_Button", bound=QAbstractButton)
+GAP = 6  # Between any two panes or controls.
 
 
 class Text(QLabel):
-    def __init__(self, text: str = "", *, scale: float = 1.0, bold: bool = False, wrap: bool = True) -> None:
+    def __init__(
+        self, text: str = "", *, scale: float = 1.0, bold: bool = False, wrap: bool = True, quiet: bool = False
+    ) -> None:
         super().__init__()
+        self.setProperty("isQuiet", quiet)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setText(text)
         self.setWordWrap(wrap)
@@ -40,22 +52,53 @@ class Banner(QFrame):
     def __init__(self, colour: str, *, closable: bool = False) -> None:
         super().__init__()
         self.setObjectName("banner")
-        self.setStyleSheet(f"#banner {{ background: {colour}; border-radius: 3px; }} QLabel {{ color: white; }}")
+        self.setStyleSheet(f"#banner {{ background: {colour}; border-radius: 4px; }} QLabel {{ color: white; }}")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.label = Text(bold=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.contents = QHBoxLayout(self)
-        self.contents.setContentsMargins(8, 3, 8, 3)
+        self.contents.setContentsMargins(8, 2, 8, 2)
         self.contents.addWidget(self.label, 1)
         if closable:
             dismiss = QPushButton("Dismiss")
-            dismiss.clicked.connect(lambda: self.say(""))
+            dismiss.clicked.connect(self.clear)
             self.contents.addWidget(dismiss)
         self.hide()
 
     def say(self, text: str) -> None:
         self.label.setText(text)
         self.setHidden(not text)
+
+    def clear(self) -> None:
+        self.say("")
+
+
+class Card(QFrame):
+    """A pane of words or controls, in a column. None is a gap that stretches."""
+
+    def __init__(self, *items: QWidget | QLayout | None) -> None:
+        super().__init__()
+        layout = column(*items)
+        layout.setContentsMargins(14, 8, 14, 8)
+        layout.setSpacing(3)
+        self.setLayout(layout)
+
+
+def splitter(orientation: Qt.Orientation, *panes: tuple[QWidget, int]) -> QSplitter:
+    """Each pane with its share of the room, which the user can change."""
+    made = QSplitter(orientation)
+    made.setHandleWidth(GAP)
+    made.setChildrenCollapsible(False)
+    for pane, _ in panes:
+        made.addWidget(pane)
+    made.setSizes([1000 * share for _, share in panes])
+    return made
+
+
+def primary(made: _Button) -> _Button:
+    """The one button that most people will want next."""
+    made.setProperty("isPrimary", True)
+    return made
 
 
 def action(
@@ -93,7 +136,7 @@ def _fill(
     layout: QHBoxLayout | QVBoxLayout, items: tuple[QWidget | QLayout | None, ...], stretch: QWidget | None
 ) -> None:
     layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(5)
+    layout.setSpacing(GAP)
     for item in items:
         if item is None:
             layout.addStretch(1)

@@ -15,9 +15,10 @@ from app.gui.jobs import Jobs
 from app.gui.legend import Legend
 from app.gui.menus import Menus
 from app.gui.monitor.page import MonitorPage
+from app.gui.problem import Problem
 from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
-from app.gui.widgets import RED, Banner, Text, column, confirm
+from app.gui.widgets import Text, column, confirm
 from app.live.monitor import Monitor
 from app.live.origins import open_source
 from models.analysis import measure_baseline
@@ -40,8 +41,8 @@ class Window(QMainWindow):
         self.settings = Settings()
         self._options = options
         self.closes_at_end = self.must_close = False
-        self.problem = Banner(RED, closable=True)
-        self.jobs = Jobs(self.complain)
+        self.problem = Problem(self)
+        self.jobs = Jobs(self.problem.say_while)
         self.model = model or self._remembered_model()
         self.monitor_page, self.replay_page = MonitorPage(self.settings), ReplayPage()
         self.exporting = Exporting(self, self.jobs, self.settings, self.tell, lambda: (self.model, self._plain_options))
@@ -57,11 +58,13 @@ class Window(QMainWindow):
             page.noticed.connect(self.tell)
             page.failed.connect(self.complain)
         self.monitor_page.recorded.connect(self._note_recording)
+        self.monitor_page.review_wanted.connect(self.open)
+        self.monitor_page.rescued.connect(self.problem.clear)
         self.monitor_page.baseline_dropped.connect(self._drop_baseline)
         self.replay_page.sample_chosen.connect(lambda index: self.review(self._recordings, index))
 
         centre = QWidget()
-        layout = column(self.problem, self._pages, stretch=self._pages)
+        layout = column(self._pages, stretch=self._pages)
         layout.setContentsMargins(6, 4, 6, 0)
         centre.setLayout(layout)
         self.setCentralWidget(centre)
@@ -81,6 +84,7 @@ class Window(QMainWindow):
         self.jobs.collect()
         self.monitor_page.refresh()
         self.replay_page.refresh()
+        self.problem.refresh()
         self._activity.setText(f"{self.jobs.activity}…" if self.jobs.activity else f"Model: {self.model.name}")
         if self.closes_at_end and (monitor := self.monitor_page.monitor) and monitor.has_ended:
             self.close_now()
@@ -90,6 +94,11 @@ class Window(QMainWindow):
 
     def complain(self, text: str) -> None:
         self.problem.say(text)
+
+    def refuse(self, text: str) -> None:
+        """Say why a command did nothing, for as long as things stand as they do."""
+        situation = self._situation()
+        self.problem.say_while(text, lambda: self._situation() == situation)
 
     def watch(self, source_name: str) -> None:
         self._require_free()
@@ -233,7 +242,12 @@ class Window(QMainWindow):
     def _require_free(self) -> None:
         if self.monitor_page.is_recording:
             raise InputError("Stop the recording first.")
-        self.complain("")
+        self.problem.clear()
+
+    def _situation(self) -> tuple[object, ...]:
+        review = self.replay_page.review
+        coding = (review.activity, review.shown, id(review.edits.saved)) if review else ()
+        return (self.monitor_page.monitor, self.monitor_page.is_recording, review, *coding)
 
     def _restart_monitor(self) -> None:
         if (monitor := self.monitor_page.monitor) and not self.monitor_page.is_recording:

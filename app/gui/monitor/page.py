@@ -7,11 +7,12 @@ from pathlib import Path
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, QWidget
 
+from app.gui.monitor.summary import Summary
 from app.gui.settings import Settings
 from app.gui.views.lanes import TimelineContents, lanes_of
 from app.gui.views.stage import Stage
 from app.gui.views.timeline import TimelineView
-from app.gui.widgets import AMBER, RED, Banner, action, button, column, confirm, row
+from app.gui.widgets import AMBER, RED, SLATE, Banner, action, button, column, confirm, row
 from app.live.health import Health, clock_text, disk_text, health_of
 from app.live.monitor import Monitor
 from app.live.origins import free_path, sessions_of
@@ -33,6 +34,8 @@ class MonitorPage(QWidget):
     failed = pyqtSignal(str)
     recorded = pyqtSignal(Path)
     baseline_dropped = pyqtSignal()
+    review_wanted = pyqtSignal(Path)
+    rescued = pyqtSignal()
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
@@ -40,6 +43,10 @@ class MonitorPage(QWidget):
         self._settings, self._ticks = settings, 0
         self._provisional_since: tuple[str, float] | None = None
         self._closing: list[SessionWriter] = []  # Stopped, but not yet known to be saved.
+        self._summed_up: tuple[Take, float] | None = None  # The recording that has just stopped, and its length.
+        self.summary = Summary()
+        self.summary.dismiss.clicked.connect(lambda: self._sum_up(None))
+        self.summary.review.clicked.connect(self._review)
         self.stage = Stage(TimelineView())
         self.stage.skeleton.picked.connect(
             lambda tracking_id: self.monitor.follow(tracking_id) if self.monitor else None
@@ -57,27 +64,36 @@ class MonitorPage(QWidget):
         self.marker_text.returnPressed.connect(self.mark.trigger)
         self.phase_name.returnPressed.connect(self.phase.trigger)
 
-        self.recording_banner, self._mark_banner = Banner(RED), Banner(AMBER)
+        self.recording_banner = Banner(RED)
+        self._idle_banner = Banner(SLATE)
+        self._mark_banner = Banner(AMBER)
         self.rescue = QPushButton("Go on in another file…")
         self.rescue.clicked.connect(self._rescue)
         self.recording_banner.contents.addWidget(self.rescue)
         record_button = button(self.record)
-        record_button.setMinimumWidth(130)
+        record_button.setMinimumWidth(140)
         controls = row(
             self.participant, record_button, None, self.marker_text, button(self.mark), None,
             button(self.baseline), self.phase_name, button(self.phase), button(self.end_phase),
         )  # fmt: skip
-        banners = row(self.recording_banner, self._mark_banner, stretch=self.recording_banner)
+        banners = row(self.recording_banner, self._idle_banner, self._mark_banner)
+        for index, banner in enumerate((self.recording_banner, self._idle_banner)):
+            banners.setStretch(index, 1)
+            banner.label.setWordWrap(False)
+            # One of the two always shows, so starting to record moves nothing.
+            banner.setFixedHeight(self.fontMetrics().height() + 14)
         self._mark_banner.label.setWordWrap(False)
         self._mark_banner.label.setMinimumWidth(0)
-        self.setLayout(column(banners, controls, self.stage, stretch=self.stage))
+        self._mark_banner.setFixedHeight(self._idle_banner.height())
+        self.setLayout(column(controls, banners, self.stage, stretch=self.stage))
 
     @property
     def is_recording(self) -> bool:
         return bool(self.monitor and self.monitor.take.writer and not self.monitor.is_stopped)
 
     def attach(self, monitor: Monitor | None) -> None:
-        self.monitor, self._ticks = monitor, 0
+        self.monitor = monitor
+        self._sum_up(None)
         for command in self.commands:
             command.setEnabled(monitor is not None)
         if monitor:
@@ -102,25 +118,42 @@ class MonitorPage(QWidget):
         message = "" if health.is_well or frame["tracking_ids"].any() else health.state
         self.stage.skeleton.show_frame(frame, message, shows_movement=not self.stage.is_blind)
         self._show_gesture(monitor, take, now_s)
-        # The plots turn the page now and then. Sliding them would redraw everything for each frame.
-        end_s = max(_SPAN_S, (now_s // 10 + 1) * 10)
-        self.stage.timeline.show_time(now_s, (end_s - _SPAN_S, end_s))
-        self.stage.stress.show_readings(take.readings, self.stage.timeline.span_s)
+        if self._summed_up:
+            shown, length_s = self._summed_up
+            self.stage.timeline.outlined = None
+            self.stage.timeline.show_time(length_s, (0.0, max(length_s, 1.0)))
+        else:
+            # The plots turn the page now and then. Sliding them would redraw everything for each frame.
+            shown, end_s = take, max(_SPAN_S, (now_s // 10 + 1) * 10)
+            self.stage.timeline.show_time(now_s, (end_s - _SPAN_S, end_s))
+        self.stage.stress.show_readings(shown.readings, self.stage.timeline.span_s)
         if self._ticks % _TICKS_PER_TEXT == 0:
             self._show_words(monitor, take, health, now_s)
+            self._show_take(monitor, *(self._summed_up or (take, now_s)))
         self._ticks += 1
 
     def _finish(self, monitor: Monitor) -> None:
         writer = monitor.take.writer
         if writer and writer.failure:
             return  # Its last frames can still be rescued.
+        length_s = monitor.capture.now_s()
         monitor.stop()
         if writer:
-            self._note_stopped(writer)
+            self._note_stopped(monitor.take, writer, length_s)
 
-    def _note_stopped(self, writer: SessionWriter) -> None:
+    def _note_stopped(self, take: Take, writer: SessionWriter, length_s: float) -> None:
         self._closing.append(writer)
+        self._sum_up((take, length_s))
         self.recorded.emit(writer.path)
+
+    def _sum_up(self, stopped: tuple[Take, float] | None) -> None:
+        self._summed_up = stopped
+        self._ticks = 0
+        self.stage.show_instead_of_words(self.summary if stopped else None)
+
+    def _review(self) -> None:
+        if self._summed_up and (writer := self._summed_up[0].writer):
+            self.review_wanted.emit(writer.path)
 
     def _show_gesture(self, monitor: Monitor, take: Take, now_s: float) -> None:
         provisional = take.provisional if monitor.source.state == SourceState.FLOWING else None
@@ -136,24 +169,29 @@ class MonitorPage(QWidget):
         is_recent = take.events and now_s - take.events[-1].end_s < _FINAL_SHOWN_S
         self.stage.show_event(take.events[-1] if is_recent else None, monitor.model.classes, take.details.fps)
 
+    def _show_take(self, monitor: Monitor, take: Take, now_s: float) -> None:
+        events = tuple(take.events)
+        lanes = lanes_of(monitor.model.classes, events, take.stress.coverage)
+        phases = [replace(phase, end_s=min(phase.end_s, now_s)) for phase in take.details.phases]
+        postures = (*take.postures, *filter(None, [take.posture])) if monitor.model.knows_postures else None
+        self.stage.timeline.show_contents(
+            TimelineContents(lanes, events, phases=phases, markers=take.details.markers, postures=postures)
+        )
+        if self._summed_up:
+            self.summary.show_take(take, monitor.model.classes, now_s, is_blind=self.stage.is_blind)
+
     def _show_words(self, monitor: Monitor, take: Take, health: Health, now_s: float) -> None:
         stage, writer = self.stage, take.writer if self.is_recording else None
         stage.status.setText(f"{monitor.source.name}: {health.state}")
         stage.advice.setText(f"{health.figures}\n{health.advice}".strip())
         is_current = bool(take.readings) and now_s - take.readings[-1].time_s < 3
         stage.show_estimate(take.readings[-1].estimate if is_current else None, "No frames are being labelled.")
-        events = tuple(take.events)
-        lanes = lanes_of(monitor.model.classes, events, take.stress.coverage)
-        phases = [replace(phase, end_s=min(phase.end_s, now_s)) for phase in take.details.phases]
-        postures = (*take.postures, *filter(None, [take.posture])) if monitor.model.knows_postures else None
-        stage.timeline.show_contents(
-            TimelineContents(lanes, events, phases=phases, markers=take.details.markers, postures=postures)
-        )
         self.participant.setEnabled(not writer)
         self.record.setText("■ Stop recording" if writer else "● Record")
         self.record.setEnabled(bool(writer) or not monitor.has_ended)
         self.end_phase.setEnabled(take.open_phase is not None)
         self.rescue.setVisible(bool(writer and writer.failure))
+        self._idle_banner.say("" if writer else "Not recording")
         if writer and writer.failure:
             self.recording_banner.say("NOT RECORDING: the disk failed. Go on within five minutes and no frame is lost.")
         elif writer:
@@ -169,11 +207,13 @@ class MonitorPage(QWidget):
             return
         self._ticks = 0
         if writer := monitor.take.writer:
+            take, length_s = monitor.take, monitor.capture.now_s()
             monitor.stop_recording()
-            self._note_stopped(writer)
+            self._note_stopped(take, writer, length_s)
         elif self._may_use(code := self.participant.text().strip()) and self._settle_baseline(monitor, code):
             monitor.record(free_path(self._settings.sessions_folder, code, monitor.source.kind), code)
             self.participant.setEnabled(False)
+            self._sum_up(None)
 
     def _may_use(self, code: str) -> bool:
         """The box still holds the last participant's code when the next one sits down."""
@@ -195,6 +235,7 @@ class MonitorPage(QWidget):
         if folder and self.monitor:
             details = self.monitor.take.details
             self.monitor.record(free_path(Path(folder), details.participant, details.kind))
+            self.rescued.emit()
 
     def _mark(self) -> None:
         if self.monitor:
@@ -211,7 +252,7 @@ class MonitorPage(QWidget):
             self._acknowledge(f"Phase: {name}" if name else "Phase ended")
 
     def _acknowledge(self, text: str) -> None:
-        self._ticks = 0
+        self._sum_up(None)
         self.noticed.emit(text if self.is_recording else f"{text}. You are not recording, so it is not saved.")
 
 

@@ -1,48 +1,72 @@
 """What monitoring and replay both show: skeletons, the gesture, the estimate and the timeline."""
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from app.gui.views.lanes import models_answer, name_of
 from app.gui.views.skeleton import SkeletonView
 from app.gui.views.stress import StressView
 from app.gui.views.timeline import TimelineView
-from app.gui.widgets import Text, column, row
+from app.gui.widgets import Card, Text, column, splitter
 from decoder.events import Event
 from models.stress.estimate import CAUTION, Estimate, State
 from recorder.data.classes import Classes
 
 _HEADINGS = {State.SES: "Stressed (SES)", State.NES: "Non-stressed (NES)", State.UNDECIDED: "Stress: undecided"}
-_PANEL_WIDTH = 470
+_WORDS_WIDTHS = (270, 520)
 
 
 class Stage(QWidget):
     def __init__(self, timeline: TimelineView) -> None:
         super().__init__()
         self.is_blind = False
-        self.skeleton, self.timeline, self.stress = SkeletonView(), timeline, StressView()
-        self.status, self.advice = Text(bold=True), Text()
-        self.gesture, self.gesture_note = Text(scale=1.5, bold=True), Text()
-        self.state, self.state_note = Text(scale=1.25, bold=True), Text()
-        self._blind_note = Text("Labels and stress are hidden. They are still worked out and saved.")
+        self.skeleton = SkeletonView()
+        self.timeline = timeline
+        self.stress = StressView()
+        self.status = Text(bold=True)
+        self.advice = Text(quiet=True)
+        self.gesture = Text(scale=1.4, bold=True)
+        self.gesture.setContentsMargins(0, 6, 0, 0)
+        self.gesture.setIndent(0)
+        self.gesture_note = Text(quiet=True)
+        self.state = Text(scale=1.15, bold=True)
+        self.state_note = Text()
+        self._blind_note = Text("Labels and stress are hidden. They are still worked out and saved.", quiet=True)
         self._blind_note.hide()
-        caution = Text(CAUTION, scale=0.85)
-        gesture, state = (self.gesture, self.gesture_note), (self.state, self.state_note, caution)
-        self._revealing = (*gesture, *state, self.timeline, self.stress)
-
-        panel = QWidget()
-        panel.setFixedWidth(_PANEL_WIDTH)
-        panel.setLayout(column(self.status, self.advice, None, self._blind_note, *gesture, None, *state))
-        for text in (self.advice, self.state_note):
+        gesture = (self.gesture, self.gesture_note)
+        state = (self.state, self.state_note, Text(CAUTION, scale=0.8, quiet=True))
+        self._revealing = (*gesture, *state, self.stress)
+        for text in (self.advice, self.gesture_note, self.state_note):
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        layout = column(row(self.skeleton, panel, stretch=self.skeleton), self.timeline, self.stress)
-        layout.setStretch(0, 5)
-        layout.setStretch(1, 4)
-        self.setLayout(layout)
+
+        self._usual_words = Card(self.status, self.advice, self._blind_note, *gesture, None, *state)
+        self._words = QStackedWidget()
+        self._words.addWidget(self._usual_words)
+        self._words.setMinimumSize(_WORDS_WIDTHS[0], 1)
+        self._words.setMaximumWidth(_WORDS_WIDTHS[1])
+        self._panes = splitter(Qt.Orientation.Horizontal, (self.skeleton, 5), (self._words, 3))
+        plots = QWidget()
+        plots.setLayout(stack := column(self.timeline, self.stress))
+        stack.setStretch(0, 6)
+        stack.setStretch(1, 1)
+        stack.setSpacing(1)
+        stack.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
+        self.setLayout(column(splitter(Qt.Orientation.Vertical, (self._panes, 3), (plots, 2))))
+
+    def add_pane(self, pane: QWidget) -> None:
+        """To the left of the skeletons, with most of the room while it shows."""
+        self._panes.insertWidget(0, pane)
+        self._panes.setSizes([1000 * share for share in (7, 4, 3)])
+
+    def show_instead_of_words(self, card: QWidget | None) -> None:
+        if card and self._words.indexOf(card) < 0:
+            self._words.addWidget(card)
+        self._words.setCurrentWidget(card or self._usual_words)
 
     def set_blind(self, is_blind: bool) -> None:
         self.is_blind = is_blind
         self._blind_note.setVisible(is_blind)
+        self.timeline.set_blind(is_blind)
         for widget in self._revealing:
             widget.setVisible(not is_blind)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PyQt6.QtCore import QEvent
+from PyQt6.QtCore import QEvent, QSize
 
 from app.colours import BLUE, SKY
 from app.gui.views.timeline import LEFT_MARGIN, RIGHT_MARGIN
@@ -17,7 +17,8 @@ class StressView(pg.PlotWidget):  # type: ignore[misc]
         super().__init__(enableMenu=False)
         self.setAccessibleName("Stress estimate over time")
         self.setToolTip("The probability of the stressed state. In the grey band the estimate is undecided.")
-        self.setFixedHeight(84)
+        self.setMinimumHeight(52)
+        self.setMaximumHeight(130)
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.hideAxis("bottom")
@@ -29,7 +30,7 @@ class StressView(pg.PlotWidget):  # type: ignore[misc]
         self._axis.setStyle(tickLength=0)
         self.addItem(
             pg.LinearRegionItem(
-                (NES_UP_TO, SES_FROM), "horizontal", brush=(128, 128, 128, 60), pen=pg.mkPen(None), movable=False
+                (NES_UP_TO, SES_FROM), "horizontal", brush=(128, 128, 128, 40), pen=pg.mkPen(None), movable=False
             )
         )
         self._curve = pg.PlotCurveItem(connect="finite")
@@ -48,6 +49,9 @@ class StressView(pg.PlotWidget):  # type: ignore[misc]
         self._curve.setData(np.array([reading.time_s for reading in visible], float), np.array(values, float))
         self.setXRange(*span_s, padding=0)
 
+    def sizeHint(self) -> QSize:
+        return QSize(600, self.minimumHeight())
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and "_curve" in vars(self):
@@ -56,6 +60,6 @@ class StressView(pg.PlotWidget):  # type: ignore[misc]
     def _match_palette(self) -> None:
         palette = self.palette()
         self.setBackground(palette.base().color())
-        self._axis.setTextPen(palette.text().color())
+        self._axis.setTextPen(palette.placeholderText().color())
         self._axis.setPen(palette.mid().color())
         self._curve.setPen(pg.mkPen(SKY if palette.base().color().lightness() < 128 else BLUE, width=2))

@@ -1,6 +1,7 @@
 """The timeline: a lane per class, with its count and rate."""
 
 import math
+from dataclasses import replace
 
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
@@ -12,8 +13,9 @@ from app.live.health import clock_text
 from decoder.events import Event
 
 LEFT_MARGIN, RIGHT_MARGIN = 230, 100
-_RULER, _PHASES, _POSTURES = 18, 18, 16
-_LANE = 13
+_BAND = 16  # The ruler, the phases, the markers and the postures have one each.
+_PHASES_TOP, _MARKERS_TOP, _POSTURES_TOP = _BAND, 2 * _BAND, 3 * _BAND
+_LOWEST_LANE, _TALLEST_LANE = 12, 26
 _TICKS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400)
 _CENTRED = Qt.AlignmentFlag.AlignVCenter
 
@@ -25,7 +27,8 @@ class TimelineView(QWidget):
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Timeline")
-        self.contents = TimelineContents()
+        self.contents = self._all_contents = TimelineContents()
+        self._is_blind = False
         self.span_s = (0.0, 60.0)
         self.playhead_s = 0.0
         self.outlined: Event | None = None  # The selected event, or the provisional one.
@@ -35,9 +38,19 @@ class TimelineView(QWidget):
         self._bars_key: object = None
 
     def show_contents(self, contents: TimelineContents) -> None:
+        self._all_contents = contents
+        if self._is_blind:
+            phases = [replace(phase, condition=None) for phase in contents.phases]
+            contents = TimelineContents(phases=phases, markers=contents.markers)
         self.contents = contents
-        self.setMinimumHeight(self._lanes_top + min(_LANE * len(contents.lanes), 240))
+        self.setMinimumHeight(self._lanes_top + 2 + min(_LOWEST_LANE * len(contents.lanes), 240))
+        self.setMaximumHeight(self._lanes_top + 2 + _TALLEST_LANE * len(contents.lanes))
         self.update()
+
+    def set_blind(self, is_blind: bool) -> None:
+        """Only the phases and markers are left, which the experimenter needs."""
+        self._is_blind = is_blind
+        self.show_contents(self._all_contents)
 
     def show_time(self, playhead_s: float, span_s: tuple[float, float]) -> None:
         if (playhead_s, span_s) != (self.playhead_s, self.span_s):
@@ -50,7 +63,7 @@ class TimelineView(QWidget):
 
     @property
     def _lanes_top(self) -> int:
-        return _RULER + _PHASES + (0 if self.contents.postures is None else _POSTURES)
+        return _POSTURES_TOP + (0 if self.contents.postures is None else _BAND)
 
     def x_at(self, time_s: float) -> float:
         share = (time_s - self.span_s[0]) / (self.span_s[1] - self.span_s[0])
@@ -60,7 +73,7 @@ class TimelineView(QWidget):
         return self.span_s[0] + (x - LEFT_MARGIN) / self.plot.width() * (self.span_s[1] - self.span_s[0])
 
     def lane_rect(self, index: int) -> QRectF:
-        height = (self.height() - self._lanes_top) / max(len(self.contents.lanes), 1)
+        height = max(self.height() - self._lanes_top, 1) / max(len(self.contents.lanes), 1)
         return QRectF(0, self._lanes_top + index * height, self.width(), height)
 
     def label_at(self, y: float) -> str | None:
@@ -73,8 +86,9 @@ class TimelineView(QWidget):
 
     def _bar(self, event: Event, lane: QRectF) -> QRectF:
         left = self.x_at(event.start_s)
-        room_below = 6 if self.contents.reference else 2
-        return QRectF(left, lane.top() + 1, max(self.x_at(event.end_s) - left, 2), lane.height() - room_below)
+        top = lane.top() + max(lane.height() // 7, 1)
+        bottom = lane.bottom() - (5 if self.contents.reference else max(lane.height() // 7, 1))
+        return QRectF(left, top, max(self.x_at(event.end_s) - left, 2), bottom - top)
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
         key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.contents.lanes, self._lanes_top)
@@ -93,12 +107,13 @@ class TimelineView(QWidget):
             if self.outlined:
                 painter.setPen(QPen(text, 2))
                 painter.drawRect(self.event_rect(self.outlined))
-            painter.setPen(QPen(text, 1))
+            painter.setPen(QPen(self.palette().link().color(), 2))
             painter.drawLine(QLineF(self.x_at(self.playhead_s), 0, self.x_at(self.playhead_s), self.height()))
 
     def _painter(self, picture: QPixmap) -> QPainter:
         painter, font = QPainter(picture), self.font()
-        font.setPixelSize(int(min(max(self.lane_rect(0).height() - 2, 7), 12)))
+        lane_height = self.lane_rect(0).height() if self.contents.lanes else _BAND
+        font.setPixelSize(int(min(max(lane_height - 1, 7), 12)))
         painter.setFont(font)
         return painter
 
@@ -109,10 +124,10 @@ class TimelineView(QWidget):
         count_left, rate_left = self.plot.right(), self.plot.right() + 45
         with self._painter(picture) as painter:
             painter.setPen(palette.placeholderText().color())
-            painter.drawText(QRectF(6, _RULER, LEFT_MARGIN, _PHASES), _CENTRED, "Phases and markers")
-            if self.contents.postures is not None:
-                painter.drawText(QRectF(6, _RULER + _PHASES, LEFT_MARGIN, _POSTURES), _CENTRED, "Posture held")
-            rows = [(QRectF(0, _RULER, 0, _PHASES), "Count", "Per min")]
+            for top, name in ((_PHASES_TOP, "Phases"), (_MARKERS_TOP, "Markers"), (_POSTURES_TOP, "Posture held")):
+                if top < self._lanes_top:
+                    painter.drawText(QRectF(14, top, LEFT_MARGIN, _BAND), _CENTRED, name)
+            rows = [(QRectF(0, self._lanes_top - _BAND, 0, _BAND), "Count", "Per min")] if self.contents.lanes else []
             for index, lane in enumerate(self.contents.lanes):
                 box = self.lane_rect(index)
                 if index % 2 == 0:
@@ -144,13 +159,17 @@ class TimelineView(QWidget):
             self._draw_ruler(painter)
             self._draw_postures(painter)
             self._draw_phases(painter)
+            self._draw_markers(painter)
             for event in filter(is_visible, contents.events):
                 lane, colour = lanes[event.label]
                 painter.setPen(colour)
                 if event in contents.unmatched:
                     painter.drawRect(self._bar(event, lane))
                 else:
-                    painter.fillRect(self._bar(event, lane), colour)
+                    bar = self._bar(event, lane)
+                    painter.fillRect(
+                        bar.adjusted(0, 0, -1, 0) if bar.width() > 4 else bar, colour
+                    )  # Neighbours stay two.
             for event in filter(is_visible, contents.reference):
                 y = lanes[event.label][0].bottom() - 2
                 style = Qt.PenStyle.DotLine if event in contents.unmatched else Qt.PenStyle.SolidLine
@@ -164,30 +183,40 @@ class TimelineView(QWidget):
         step_s = next((step for step in _TICKS_S if step / (end_s - start_s) * self.plot.width() > 70), _TICKS_S[-1])
         for time_s in range(max(math.ceil(start_s / step_s), 0) * step_s, int(end_s) + 1, step_s):
             x = self.x_at(time_s)
-            painter.setPen(_faint(self.palette().mid().color(), 120))
+            painter.setPen(_faint(self.palette().mid().color(), 90))
             painter.drawLine(QLineF(x, 0, x, self.height()))
             if x + 3 + painter.fontMetrics().horizontalAdvance(clock_text(time_s)) < self.plot.right():
                 painter.setPen(self.palette().placeholderText().color())
-                painter.drawText(QPointF(x + 3, _RULER - 5), clock_text(time_s))
+                painter.drawText(QPointF(x + 3, _BAND - 4), clock_text(time_s))
 
     def _draw_phases(self, painter: QPainter) -> None:
         painter.setPen(self.palette().text().color())
         for phase in self.contents.phases:
-            box = self._between(max(phase.start_s, self.span_s[0]), phase.end_s, _RULER, _RULER + _PHASES - 1)
+            box = self._between(max(phase.start_s, self.span_s[0]), phase.end_s, _PHASES_TOP, _MARKERS_TOP - 1)
             if box.width() > 0:
                 painter.fillRect(box.adjusted(0, 0, -1, 0), _faint(self.palette().highlight().color(), 80))
                 name = f"{phase.name} ({phase.condition})" if phase.condition else phase.name
                 _draw_name(painter, box.adjusted(4, 0, -2, 0), name)
-        for marker in self.contents.markers:
-            x, top = self.x_at(marker.time_s), _RULER + _PHASES
-            painter.drawPolygon(QPointF(x - 4, top - 6), QPointF(x + 4, top - 6), QPointF(x, top + 1))
+
+    def _draw_markers(self, painter: QPainter) -> None:
+        """Each is a flag on a pole through the lanes, named as far as the next one leaves room."""
+        text = self.palette().text().color()
+        right = self.plot.right()
+        for marker in sorted(self.contents.markers, key=lambda marker: -marker.time_s):
+            if self.span_s[0] <= marker.time_s <= self.span_s[1]:
+                x = self.x_at(marker.time_s)
+                painter.fillRect(QRectF(x, _MARKERS_TOP + 2, 1, self.height()), _faint(text, 90))
+                painter.fillRect(QRectF(x, _MARKERS_TOP + 2, 3, _BAND - 4), text)
+                painter.setPen(text)
+                _draw_name(painter, QRectF(x + 6, _MARKERS_TOP, right - x - 8, _BAND), marker.text)
+                right = x
 
     def _draw_postures(self, painter: QPainter) -> None:
         painter.setPen(self.palette().text().color())
         for held in self.contents.postures or ():
             if held.posture in POSTURE_COLOURS and held.end_s >= self.span_s[0] and held.start_s <= self.span_s[1]:
                 box = self._between(
-                    max(held.start_s, self.span_s[0]), held.end_s, _RULER + _PHASES + 1, self._lanes_top - 1
+                    max(held.start_s, self.span_s[0]), held.end_s, _POSTURES_TOP + 1, self._lanes_top - 1
                 )
                 painter.fillRect(box, _faint(QColor(POSTURE_COLOURS[held.posture]), 150))
                 _draw_name(painter, box.adjusted(3, -2, -1, 2), held.posture.replace("_", " "))
@@ -198,7 +227,8 @@ class TimelineView(QWidget):
 
 def _draw_name(painter: QPainter, box: QRectF, name: str) -> None:
     fitting = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()))
-    painter.drawText(box, _CENTRED, fitting)
+    if fitting != "…":
+        painter.drawText(box, _CENTRED | Qt.TextFlag.TextSingleLine, fitting)
 
 
 def _faint(colour: QColor, alpha: int) -> QColor:

@@ -221,9 +221,7 @@ def test_blinding_hides_labels_and_stress_and_is_remembered(user, sample, qtbot)
     user.press("F9")
     user.window.refresh()
     stage = user.replay_page.stage
-    assert not any(
-        widget.isVisible() for widget in (stage.timeline, stage.stress, stage.gesture, stage.state, stage.state_note)
-    )
+    assert not any(widget.isVisible() for widget in (stage.stress, stage.gesture, stage.state, stage.state_note))
     assert (stage.skeleton.isVisible(), stage.advice.text()) == (True, "")
     qtbot.addWidget(next_time := Window())
     assert next_time.monitor_page.stage.is_blind
