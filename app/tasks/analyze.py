@@ -7,7 +7,9 @@ from pathlib import Path
 from threading import Event
 
 from app.tasks.batch import Batch, Outcome, Progress
-from app.tasks.summary import SUMMARY_FILE, Row, summary_rows, write_summary
+from app.tasks.summary import SUMMARY, SUMMARY_FILE, summary_rows
+from app.tasks.tables.files import write_table
+from app.tasks.tables.parts import Row
 from app.tasks.writers import MEASURED_TABLES, by_file_name, write_measured
 from models.analysis import analyse
 from models.recognition.model import Model
@@ -54,8 +56,8 @@ def analyze_recordings(
 
     done = batch.map("Analysing", label, list(named))
     batch.require(done, "Nothing was analysed.")
-    counted = batch.distinct([recording for recording in named.values() if recording.origin in rows_of])
-    write_summary(summary, [row for recording in counted for row in rows_of[recording.origin]])
+    counted = batch.distinct([one for one in batch.included(list(named.values())) if one.origin in rows_of])
+    write_table(summary, SUMMARY, [row for recording in counted for row in rows_of[recording.origin]])
     run = {
         "version": version("smglive"),
         "model_hash": model.hash,

@@ -1,55 +1,20 @@
 """summary.csv: the table for statistics, with a row per recording and phase."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
+from app.tasks.tables.parts import Row, parts_of, whose
 from models.analysis import Analysis, reviewed_share
 from models.measures.counts import micro_gestures, upper_body
 from models.measures.held import held_seconds
 from recorder.data.classes import GestureClass, Group
-from recorder.data.details import Condition
-from recorder.data.spans import Span, subtracted
-from recorder.files.writing import write_csv
-from recorder.formats.csv_tables import rounded
+from recorder.data.spans import Span
 
-SUMMARY_FILE = "summary.csv"
-
-Row = dict[str, object]
+SUMMARY = "summary"
+SUMMARY_FILE = f"{SUMMARY}.csv"
 
 
 def summary_rows(analysis: Analysis) -> list[Row]:
-    whose: Row = {
-        "recording": analysis.name,
-        "kind": analysis.details.kind,
-        "participant": analysis.details.participant,
-    }
-    occurrences: Counter[str] = Counter()
-    rows = []
-    for name, condition, spans in _parts(analysis):
-        occurrences[name.casefold()] += 1
-        phase: Row = {"phase": name, "occurrence": occurrences[name.casefold()], "condition": condition}
-        rows.append(whose | phase | _measures(analysis, spans))
-    return rows
-
-
-def has_mixed_models(rows: Sequence[Row]) -> bool:
-    return len({row["model_hash"] for row in rows} - {None}) > 1
-
-
-def write_summary(path: Path, rows: Sequence[Row]) -> None:
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    shared = {"mixed_models": "yes" if has_mixed_models(rows) else "no"}
-    write_csv(path, columns, ([rounded((row | shared).get(column)) for column in columns] for row in rows))
-
-
-def _parts(analysis: Analysis) -> Iterator[tuple[str, Condition | None, Sequence[Span]]]:
-    phases = analysis.details.phases
-    yield from ((phase.name, phase.condition, [(phase.start_s, phase.end_s)]) for phase in phases)
-    if all(phase.is_baseline for phase in phases):
-        rest = subtracted([(0.0, analysis.clock.duration_s)], analysis.details.baseline_spans)
-        if rest or not phases:
-            yield "outside baseline" if phases else "whole recording", None, rest or [(0.0, 0.0)]
+    return [whose(analysis) | part | _measures(analysis, spans) for part, spans in parts_of(analysis)]
 
 
 def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:

@@ -8,13 +8,17 @@ from pathlib import Path
 
 from pathvalidate import sanitize_filename
 
-from app.tasks.summary import SUMMARY_FILE
+from app.tasks.summary import SUMMARY
+from app.tasks.tables.files import TABLE_SUFFIXES
 from models.analysis import Analysis
 from recorder.data.export import Export
 from recorder.data.recording import Recording
 from recorder.formats import csv_tables, table
 from recorder.formats.csv_tables import table_path
 from recorder.formats.table import Writer, one_file
+
+TIDY, EVENTS = "tidy", "events"
+TABLES = (SUMMARY, TIDY, EVENTS)
 
 _STRESS_COLUMNS = ("time_s", "p_ses", "state", "gestures_per_min", "observed_s")
 _POSTURE_COLUMNS = ("start_s", "end_s", "posture")
@@ -68,23 +72,27 @@ WRITERS: tuple[Writer[AnalysedExport], ...] = (
     ),
     one_file("picture", (".png", ".svg", ".pdf"), _write_picture),
 )
-FORMATS = sorted({writer.format for writer in WRITERS} | {"summary"})
+FORMATS = sorted({writer.format for writer in WRITERS} | set(TABLES))
 
 
 def writers_of(export_format: str) -> list[Writer[AnalysedExport]]:
     return [writer for writer in WRITERS if writer.format == export_format]
 
 
-def summary_path(export_format: str, destination: Path) -> Path | None:
-    """Where the table of all the recordings goes, in the formats that have one."""
-    if export_format == "summary" and destination.suffix.lower() == ".csv":
+def pooled_table(export_format: str) -> str:
+    """The name of the table of all the recordings. Empty if the format has none."""
+    return export_format if export_format in TABLES else SUMMARY if export_format == "csv" else ""
+
+
+def pooled_path(export_format: str, destination: Path) -> Path | None:
+    if export_format in TABLES and destination.suffix.lower() in TABLE_SUFFIXES:
         return destination
-    return destination / SUMMARY_FILE if export_format in ("csv", "summary") else None
+    return destination / f"{name}.csv" if (name := pooled_table(export_format)) else None
 
 
 def files_of(export_format: str, destination: Path, names: Iterable[str]) -> list[Path]:
     own = [path for name in names for writer in writers_of(export_format) for path in writer.files(destination, name)]
-    return [*own, summary] if (summary := summary_path(export_format, destination)) else own
+    return [*own, pooled] if (pooled := pooled_path(export_format, destination)) else own
 
 
 def suffixes_of(export_format: str) -> tuple[str, ...]:

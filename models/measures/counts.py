@@ -86,7 +86,7 @@ class Counts:
     def rate(self, classes: Sequence[GestureClass]) -> Rate | None:
         """None, and never 0, where the classes could not be seen."""
         tally = self.tally(classes)
-        if tally.observed_s < SHORTEST_OBSERVED_S:
+        if round(tally.observed_s, 6) < SHORTEST_OBSERVED_S:
             return None
         if classes and not upper_body(classes):
             return Rate(tally.legs, tally.legs_observed_s) if tally.has_legs else None

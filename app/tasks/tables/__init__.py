@@ -1,0 +1,1 @@
+"""Tables for statistics, which pool the recordings of a study."""

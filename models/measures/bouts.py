@@ -1,0 +1,49 @@
+"""How long a class's gestures last, and how soon the first one comes.
+
+A bout that crosses a span's edge is counted where it starts, with its whole length. Its time is divided at the edge.
+"""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from decoder.events import Event
+from models.measures.counts import Counts
+from models.measures.coverage import Coverage, SeenTime
+from recorder.data.classes import GestureClass, Group
+from recorder.data.spans import Span, seconds_in, shared
+
+
+class BoutMeasures(NamedTuple):
+    gestures: int
+    per_min: float
+    total_s: float
+    time_share: float
+    mean_bout_s: float | None  # Both are None where no bout starts.
+    latency_s: float | None
+
+
+class Bouts:
+    """One class's, in one recording."""
+
+    def __init__(self, gesture: GestureClass, events: Iterable[Event], coverage: Coverage, fps: float) -> None:
+        self._gesture = gesture
+        self._fps = fps
+        seen = coverage.legs if gesture.group == Group.LEGS else coverage.body
+        own = [(one.start_s, one.start_s + one.duration_s(fps)) for one in events if one.label == gesture.label]
+        in_view = shared(zip(seen.starts_s, seen.ends_s, strict=True), own)
+        self._under_way = SeenTime([start_s for start_s, _ in in_view], [end_s for _, end_s in in_view])
+
+    def measures(self, counts: Counts, spans: Sequence[Span]) -> BoutMeasures | None:
+        """`counts` are those of `spans`. None, and never 0, where the class could not be seen."""
+        if (rate := counts.rate([self._gesture])) is None:
+            return None
+        begun = [event for event in counts.events if event.label == self._gesture.label]
+        total_s = sum((self._under_way.seconds(*span) for span in spans), 0.0)
+        mean_s = fmean(event.duration_s(self._fps) for event in begun) if begun else None
+        latency_s = seconds_before(begun[0].start_s, spans) if begun else None
+        return BoutMeasures(rate.gestures, rate.per_min, total_s, total_s / rate.seconds, mean_s, latency_s)
+
+
+def seconds_before(time_s: float, spans: Sequence[Span]) -> float:
+    return seconds_in(shared(spans, [(spans[0][0], time_s)]))
