@@ -22,6 +22,7 @@ from app.commands import (
     stats,
     stress,
     train,
+    withdraw,
 )
 from app.commands.common.output import warn
 from recorder.errors import InputError
@@ -36,6 +37,7 @@ for command in (
     analyze.analyze,
     info.info,
     export.export,
+    withdraw.withdraw,
     train.train,
     evaluate.evaluate,
     agreement.agreement,
@@ -78,7 +80,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A Windows pipe can't encode every file name.
     handler = _WarnOnce()
-    for package in ("recorder", "models"):
+    for package in ("recorder", "models", "app.study"):
         logging.getLogger(package).handlers = [handler]
     try:
         cli(arguments, prog_name="smglive")

@@ -1,6 +1,7 @@
 """`smglive export`"""
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,9 +15,11 @@ from recorder.files.tables import parse_number
 
 def export(
     paths: RecordingPaths,
-    export_format: Annotated[str, typer.Option("--format", metavar="NAME", help="csv, elan, smg, picture or summary.")],
+    export_format: Annotated[
+        str, typer.Option("--format", metavar="NAME", help="summary, tidy, events, bids, csv, elan, smg or picture.")
+    ],
     out: Annotated[
-        Path, typer.Option(metavar="DEST", help="A folder, or one .eaf, .png, .svg, .pdf or summary .csv file.")
+        Path, typer.Option(metavar="DEST", help="A folder, or one .csv, .xlsx, .eaf, .png, .svg or .pdf file.")
     ],
     labels: Annotated[
         str | None, typer.Option(metavar="NAME", help="A stored label set, or `model` to label afresh.")
@@ -27,32 +30,56 @@ def export(
     sync: Annotated[
         str | None, typer.Option(metavar="MARKER=SECONDS", help="When a marker is seen in the film.")
     ] = None,
+    bin_s: Annotated[
+        float | None, typer.Option("--bin", metavar="SECONDS", help="For tidy: cut the phases into bins.")
+    ] = None,
+    variables: Annotated[
+        list[str] | None, typer.Option("--variable", metavar="NAME", help="For bids: a variable to share. Repeatable.")
+    ] = None,
+    key: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="For bids: the key to the new codes.", show_default="in the study's folder"),
+    ] = None,
     model_folder: ModelFolder = None,
     baseline: Baseline = None,
     stress_model: StressModelFolder = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Convert recordings and their labels. A folder of sessions gives one summary.csv."""
+    """Convert recordings and their labels. A study gives one table, or a data set to share."""
     from app.commands.common.stress_options import stress_options
+    from app.study.reading import folder_of, model_of, study_of
     from app.tasks.export import export_recordings
-    from app.tasks.writers import FORMATS, by_file_name, links_video
-    from models.recognition.model import load_model
+    from app.tasks.sharing.share import BIDS, share_study
+    from app.tasks.writers import FORMATS, TIDY, by_file_name, links_video
     from recorder.data.export import Video
     from recorder.formats.finding import find_recordings
 
-    if (export_format := export_format.lower()) not in FORMATS:
-        raise typer.BadParameter(f"choose from {', '.join(FORMATS)}.", param_hint="--format")
+    if (export_format := export_format.lower()) not in (*FORMATS, BIDS):
+        raise typer.BadParameter(f"choose from {', '.join((*FORMATS, BIDS))}.", param_hint="--format")
     if (video or sync) and not links_video(export_format):
         raise InputError("--video and --sync go with --format elan.")
+    if bin_s is not None and export_format != TIDY:
+        raise InputError("--bin goes with --format tidy.")
+    if (variables or key) and export_format != BIDS:
+        raise InputError("--variable and --key go with --format bids.")
     film = Video(video, *_marker_and_seconds(sync)) if sync else Video(video) if video else None
-    model = load_model(model_folder)
-    named = by_file_name(find_recordings(paths))
+    paths = list(map(folder_of, paths))
+    study = study_of(paths)
+    model = model_of(study, model_folder)
+    recordings = find_recordings(paths)
+    if export_format == BIDS:
+        share = partial(share_study, recordings, out, model, study=study, key_path=key, variables=variables or ())
+        with progress_bar() as progress:
+            outcome = share(labels=labels, force=force, progress=progress)
+        words = "{sessions} sessions of {participants} participants"
+        print_outcome(outcome, lambda result: print(f"Written to {out}: {words.format(**result)}."), as_json=as_json)
+        return
     options = stress_options(baseline, stress_model, model)
+    convert = partial(export_recordings, by_file_name(recordings), export_format, out, model, options)
+    classes = study.classes if study else ()
     with progress_bar() as progress:
-        outcome = export_recordings(
-            named, export_format, out, model, options, labels=labels, video=film, force=force, progress=progress
-        )
+        outcome = convert(labels=labels, video=film, classes=classes, bin_s=bin_s, force=force, progress=progress)
 
     def print_files(result: dict[str, Any]) -> None:
         print_table(f"Written to {out}", list(result["exported"][0]), map(dict.values, result["exported"]))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from app.study.plan import STUDY_FILE, PlannedPhase, Study, refuse_repeats
+from models.recognition.model import Model, load_model
 from recorder.data.details import Condition
 from recorder.errors import InputError
 from recorder.files.paths import File
@@ -38,6 +39,15 @@ def study_of(paths: Iterable[Path]) -> Study | None:
     homes = [next((one for one in (path, path.parent) if (one / STUDY_FILE).is_file()), None) for path in paths]
     is_one = len({home and home.resolve() for home in homes}) == 1
     return read_study(homes[0]) if is_one and homes[0] else None
+
+
+def model_of(study: Study | None, instead: Path | None = None) -> Model:
+    if instead or study is None:
+        return load_model(instead)
+    try:
+        return load_model(study.model_folder)
+    except InputError as error:
+        raise InputError(f"{study.path} names a model that can't be loaded. {error}") from error
 
 
 def text_of(path: Path) -> str:

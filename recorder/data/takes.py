@@ -39,10 +39,10 @@ class Take:
         a, b = self.recording, other.recording
         if not (a.has_frames and b.has_frames):
             return a.name == b.name and _gestures(*a.label_sets()) == _gestures(*b.label_sets())
-        if self._start_ns and other._start_ns and self._start_ns != other._start_ns:
+        if self.start_ns and other.start_ns and self.start_ns != other.start_ns:
             return False  # Demos and rehearsals repeat the same poses.
         if not (self._opening or other._opening):
-            return self._start_ns == other._start_ns != 0
+            return self.start_ns == other.start_ns != 0
         return (
             self.shares_frames(other)
             and a.details().kind.mark == b.details().kind.mark
@@ -53,7 +53,7 @@ class Take:
     def is_copy(self, other: "Take") -> bool:
         """The same take, even if one of them was cut short."""
         has_frames = self.recording.has_frames and other.recording.has_frames
-        return (has_frames and self._start_ns == other._start_ns != 0 and self.shares_frames(other)) or self.is_same(
+        return (has_frames and self.start_ns == other.start_ns != 0 and self.shares_frames(other)) or self.is_same(
             other
         )
 
@@ -75,7 +75,7 @@ class Take:
         return {hash(pose) for blocks in readings for pose in islice(_poses(blocks), _OPENING_FRAMES)}
 
     @cached_property
-    def _start_ns(self) -> int:
+    def start_ns(self) -> int:
         if self.recording.details().kind == Kind.ARCHIVE:
             return 0  # It has no time of day, and its first block is slow to read.
         return next((int(frames["utc_ns"][0]) for frames in self.recording.raw_frames()), 0)
@@ -98,7 +98,7 @@ class Take:
                 any(labels.reviewed for labels in label_sets),
                 len(list(filter(None, entered))),
                 recording.has_frames,
-                recording.has_frames and self._start_ns > 0,
+                recording.has_frames and self.start_ns > 0,
             )
         except InputError:
             return ()

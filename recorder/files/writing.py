@@ -37,8 +37,8 @@ def write_csv(path: Path, columns: Sequence[str] | None, rows: Iterable[Sequence
     with whole_file(path) as scratch, scratch.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file)
         if columns:
-            writer.writerow(map(_guarded, columns))
-        writer.writerows(map(_guarded, row) for row in rows)
+            writer.writerow(map(guarded, columns))
+        writer.writerows(map(guarded, row) for row in rows)
 
 
 def unguarded(cell: str) -> str:
@@ -51,5 +51,5 @@ def xml_text(text: str) -> str:
     return _NOT_IN_XML.sub(" ", text)
 
 
-def _guarded(cell: object) -> object:
+def guarded(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

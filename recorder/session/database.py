@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -55,6 +55,14 @@ def may_write(path: Path) -> bool:
 
 def has_log(file: File) -> bool:
     return not file.inside and Path(f"{file.path}-wal").exists()
+
+
+def is_in_use(path: Path) -> bool:
+    """By a recorder or another program. The last connection to close takes the log away, even after a crash."""
+    with suppress(InputError), opened(File(path)) as database:
+        database.execute("SELECT count(*) FROM info")
+    log = Path(f"{path.resolve()}-wal")
+    return log.exists() and log.stat().st_size > 0
 
 
 def refuse_taken(path: Path) -> None:

@@ -1,0 +1,1 @@
+"""Sharing a study under new codes, and withdrawing a participant from it."""

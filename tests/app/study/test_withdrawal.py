@@ -1,0 +1,136 @@
+import io
+import json
+import os
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from recorder.data.details import EarlierBaseline, Kind
+from recorder.data.film import Film
+from recorder.data.takes import fingerprint
+from recorder.formats.finding import find_one_recording
+from recorder.session.editing import Editor
+from tests.app.sessions import by_model, idle_frames, save, spread
+
+SMG_FILES = ("data.csv", "origin.csv", "finelabels.csv", "reviewed.csv", "details.json")
+
+
+def session(path, code, seed, day=0, seconds=25, **details):
+    frames = idle_frames(seconds, seed)
+    frames["utc_ns"] = 10**18 + (day or seed) * 10**14 + frames["time_s"] * 1e9
+    return save(path, frames, by_model(spread(2, 0, 20), "aaaa"), participant=code, **details)
+
+
+def correct_code(path, code, backup):
+    """Leaves a backup from before the correction."""
+    shutil.copy(path, backup)
+    os.utime(backup, (1e9, 1e9))
+    details = (recording := find_one_recording(path)).details()
+    Editor.of(recording).edit(lambda edit: edit.describe(details, replace(details, participant=code)))
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def listing(outcome, part):
+    return {(one["what"], Path(one["where"]).name) for one in json.loads(outcome.out)[part]}
+
+
+@pytest.fixture
+def study(tmp_path):
+    folder = tmp_path / "study"
+    session(folder / "P1.smglive", "P1", 1)
+    session(folder / "P10.smglive", "P10", 10)
+    return folder
+
+
+def test_everything_is_listed_and_only_their_own_sessions_are_deleted(smglive, study, tmp_path):
+    first = find_one_recording(study / "P1.smglive")
+    (tmp_path / "camera.mp4").write_bytes(b"film")
+    Editor.of(first).edit(lambda edit: edit.link_film(None, Film(tmp_path / "camera.mp4"), study))
+    correct_code(session(study / "visit2" / "second.smglive", "P-one", 2), " p1", study / "old.smglive")
+    session(study / "cut.smglive", "", 1, seconds=21)
+    shutil.copy(first.origin, study / "renamed.db")
+    with zipfile.ZipFile(study / "all.zip", "w") as archive:
+        archive.write(first.origin, "a.smglive")
+        archive.write(study / "P10.smglive", "b.smglive")
+    (study / "link.smglive").symlink_to(session(tmp_path / "outside.smglive", "P1", 3))
+    baseline = EarlierBaseline("P1", "", "aaaa", 1, 1, 25, 25, fingerprint=fingerprint(first))
+    session(study / "P2.smglive", "P2", 4, earlier_baseline=baseline)
+    session(study / "practice.smglive", "TEST", 1, day=99, kind=Kind.REHEARSAL)
+    cards = {
+        study / "gestures": {"trained_on": {"fingerprints": [fingerprint(first)]}},
+        study / "of_others": {"trained_on": {"people": ["P10"]}},
+        tmp_path / "models" / "stress": {"people": ["P-ONE", "P10"]},
+    }
+    for folder, card in cards.items():
+        folder.mkdir(parents=True)
+        (folder / "model.json").write_text(json.dumps(card))
+    session(tmp_path / "models" / "another_study.smglive", "P1", 5)
+    for name, out in (("tidy", study / "tidy.xlsx"), ("summary", study), ("bids", tmp_path / "public")):
+        assert smglive("export", study, "--format", name, "--out", out).code == 0
+    for name in ("P1", "P10"):
+        smglive("export", study / f"{name}.smglive", "--format", "elan", "--out", study / "elan")
+    smglive("export", first.origin, "--format", "smg", "--out", study / "smg")
+    (study / "P1.smglive-shm").write_bytes(b"")
+    people = json.loads((tmp_path / "public.sharing-key.json").read_text())["people"]
+    shared_as = [f"sub-{new['code']}" for old, new in people.items() if old not in ("P10", "P2", "TEST")]
+    shutil.move(tmp_path / "public.sharing-key.json", study / "key.json")
+    before = files(tmp_path)
+
+    outcome = smglive("withdraw", study, "p1", "--also", tmp_path / "models", "--yes", "--json")
+    own = {"P1.smglive", "second.smglive", "old.smglive", "cut.smglive", "renamed.db"}
+    assert listing(outcome, "sessions") == {("session", name) for name in own}
+    assert listing(outcome, "left") == {
+        *(("zip", "a.smglive"), ("session", "link.smglive"), ("in doubt", "practice.smglive")),
+        *(("baseline", "P2.smglive"), ("model", "gestures"), ("model", "stress"), ("film", "camera.mp4")),
+        *(("export", name) for name in ("tidy.xlsx", "summary.csv", "P1_skeleton.csv", *shared_as)),
+        *(("file", "P1.eaf"), ("key", "key.json")),
+        *(("file", f"P1_{name}") for name in SMG_FILES),
+    }
+    assert files(tmp_path) == {path: data for path, data in before.items() if path.name not in {*own, "P1.smglive-shm"}}
+
+
+@pytest.mark.parametrize(("typed", "is_deleted"), [("", False), ("y\n", False), ("P10\n", False), ("p1\n", True)])
+def test_it_takes_the_typed_code_to_delete(smglive, study, monkeypatch, typed, is_deleted):
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    outcome = smglive("withdraw", study, "P1")
+    assert "P1.smglive" in outcome.out
+    assert "P10" not in outcome.out
+    assert sorted(path.stem for path in study.iterdir()) == (["P10"] if is_deleted else ["P1", "P10"])
+
+
+@pytest.mark.parametrize("name", ["P1_again", "renamed"])
+def test_someone_first_recorded_under_their_code_by_mistake_is_spared(smglive, study, name):
+    correct_code(path := session(study / f"{name}.smglive", "P1", 2), "P2", study / "backup.smglive")
+    if name == "P1_again":
+        os.utime(study / "backup.smglive", (4e9, 4e9))  # Copied again since.
+    assert ("in doubt", path.name) in listing(smglive("withdraw", study, "P1", "--yes", "--json"), "left")
+    assert path.exists()
+
+
+def test_demos_of_other_people_are_not_their_copies(smglive, study):
+    for day, code in enumerate(("D1", "D2"), 20):
+        session(study / f"{code}.smglive", code, 7, day=day, kind=Kind.DEMO)
+    outcome = smglive("withdraw", study, "D2", "--yes", "--json")
+    assert (listing(outcome, "sessions"), listing(outcome, "left")) == ({("session", "D2.smglive")}, set())
+
+
+def test_what_is_being_recorded_or_cannot_be_read_is_reported(smglive, study):
+    (study / "broken.smglive").write_bytes(b"not a database" * 100)
+    with closing(sqlite3.connect(study / "P1.smglive")) as recorder:
+        recorder.executescript("PRAGMA journal_mode = WAL; INSERT INTO markers VALUES (1.0, 'clap');")
+        outcome = smglive("withdraw", study, "P1", "--yes")
+    assert (outcome.code, "being recorded" in outcome.out, "Not checked" in outcome.err) == (1, True, True)
+    assert len(list(study.glob("*.smglive"))) == 3
+
+
+def test_an_unknown_code_is_an_error(smglive, study):
+    assert [smglive("withdraw", study, code, "--yes").code for code in ("P", " ")] == [1, 1]
+    assert len(files(study)) == 2
