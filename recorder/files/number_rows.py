@@ -50,20 +50,9 @@ class NumberRows:
 
     def blocks(self, columns: Sequence[int]) -> Iterator[NDArray[np.float64]]:
         """The given columns as blocks of `[row, column]`, with NaN for missing values."""
-        import pyarrow.csv as arrow  # Slow to load, and most commands read no long table.
-
-        names = [f"f{column}" for column in columns]
-        reading = arrow.ReadOptions(autogenerate_column_names=True)
-        converting = arrow.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, "float64"))
         rows = ((line, row) for line, row in self._rows() if row.lstrip(",") or self._counts[0] != self.stated_count)
         while block := list(islice(rows, BLOCK_ROWS)):
-            text = io.BytesIO("\n".join(row for _, row in block).encode())
-            try:
-                table = arrow.read_csv(text, reading, arrow.ParseOptions(quote_char=False), converting)
-                yield np.asarray(table.combine_chunks().to_batches()[0].to_tensor(null_to_nan=True))
-            except ValueError:  # A rare spelling of a missing value, or a mistake, whose line must be named.
-                split = ((line, row.split(",")) for line, row in block)
-                yield np.array([[self._value(line, row, column) for column in columns] for line, row in split])
+            yield numbers_in(self.file, block, columns)
 
     @cached_property
     def _counts(self) -> tuple[int, int]:
@@ -101,12 +90,7 @@ class NumberRows:
         """Each row's line number, and its values separated by commas."""
         above, separator, is_numbered = self._layout()
         for number, line in islice(enumerate(self.file.lines(), 1), above, None):
-            row = line.rstrip("\n")
-            if '"' in row or (separator == " " and row.count(" ") != self.width - 1):
-                cells = next(csv.reader([row.strip(" ")], delimiter=separator, skipinitialspace=True))
-                row = ",".join(cell.replace(",", ".") for cell in cells)
-            elif separator != ",":
-                row = row.replace(",", ".").replace(separator, ",")
+            row = with_commas(line, separator)
             if is_numbered:
                 row = row.partition(",")[2]
             surplus = row.count(",") + 1 - self.width
@@ -122,9 +106,40 @@ class NumberRows:
             else:
                 raise self.file.error(number, f"expected {self.width} values, but found {self.width + surplus}")
 
-    def _value(self, line: int, cells: Sequence[str], column: int) -> float:
-        cell = cells[column].strip()
-        value = np.nan if _MISSING.fullmatch(cell) else parse_number(cell)
-        if value is None:
-            raise self.file.error(line, f"value {column + 1} should be a number, not {cell[:40]!r}")
-        return value
+
+def with_commas(line: str, separator: str) -> str:
+    """The line's cells, unquoted and separated by commas. A comma inside one becomes a point."""
+    row = line.rstrip("\n")
+    if separator == " ":
+        row = row.strip(" ")
+    if '"' in row or (separator == " " and "  " in row):
+        cells = next(csv.reader([row.strip(" ")], delimiter=separator, skipinitialspace=True))
+        return ",".join(cell.replace(",", ".") for cell in cells)
+    return row if separator == "," else row.replace(",", ".").replace(separator, ",")
+
+
+def numbers_in(file: File, rows: Sequence[tuple[int, str]], columns: Sequence[int]) -> NDArray[np.float64]:
+    """`[row, column]`, with NaN for missing values. Each row is its line's number and its text `with_commas`."""
+    import pyarrow.csv as arrow  # Slow to load, and most commands read no long table.
+
+    names = [f"f{column}" for column in columns]
+    reading = arrow.ReadOptions(autogenerate_column_names=True)
+    converting = arrow.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, "float64"))
+    text = io.BytesIO("\n".join(row for _, row in rows).encode())
+    try:
+        table = arrow.read_csv(text, reading, arrow.ParseOptions(quote_char=False), converting)
+        return np.asarray(table.combine_chunks().to_batches()[0].to_tensor(null_to_nan=True))
+    except ValueError:  # A rare spelling of a missing value, or a mistake, whose line must be named.
+        split = ((line, row.split(",")) for line, row in rows)
+        return np.array([[_value(file, line, cells, column) for column in columns] for line, cells in split])
+
+
+def number_or_missing(cell: str) -> float | None:
+    """NaN for a missing value, and None for any other text."""
+    return np.nan if _MISSING.fullmatch(cell.strip()) else parse_number(cell)
+
+
+def _value(file: File, line: int, cells: Sequence[str], column: int) -> float:
+    if (value := number_or_missing(cells[column])) is None:
+        raise file.error(line, f"value {column + 1} should be a number, not {cells[column].strip()[:40]!r}")
+    return value

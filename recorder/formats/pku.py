@@ -2,10 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
-
-import numpy as np
-from numpy.typing import NDArray
 
 from recorder.data.classes import GestureClass
 from recorder.data.details import Details, Kind
@@ -22,6 +18,7 @@ from recorder.files.tables import read_table
 from recorder.formats.label_rows import event_at, frame_span, label_named
 from recorder.tracking.cleaning import Metres
 from recorder.tracking.participant import Follower
+from recorder.tracking.places import Tracker
 
 _BODIES = 2
 ROW_WIDTH = _BODIES * JOINT_COUNT * 3
@@ -30,8 +27,6 @@ _SKELETON_SUFFIXES = (".txt", ".skeleton", ".csv", ".tsv")
 _LABEL_SUFFIXES = (".txt", ".label", ".csv", ".tsv")
 _FOLDERS_UP = 3  # From Data/PKU_Skeleton_Renew to the folder that holds Label.
 _TORSO = [Joint.SPINE_BASE, Joint.SPINE_MID, Joint.SPINE_SHOULDER]
-_LONGEST_STEP_M = 0.35
-_REMEMBERED_FRAMES = 15
 
 
 def recognise(file: File, surroundings: Surroundings) -> Recording | None:
@@ -63,7 +58,7 @@ class PkuFile(Recording):
 
     def raw_frames(self) -> Iterator[Frames]:
         in_metres = Metres(self.skeleton)
-        tracker = _Tracker()
+        tracker = Tracker()
         follower = Follower()
         done = 0
         for values in NumberRows(self.skeleton, ROW_WIDTH).blocks(range(ROW_WIDTH)):
@@ -102,29 +97,3 @@ class PkuFile(Recording):
             if files:
                 return files[0]
         return None
-
-
-class _Tracker:
-    """Stands in for the sensor's tracking IDs: a body is whoever was just there."""
-
-    def __init__(self) -> None:
-        self._new_ids = count(1)
-        self._recent: dict[int, tuple[NDArray[np.float32], int]] = {}  # ID to place and frames since.
-
-    def identify(self, places: NDArray[np.float32]) -> list[int]:
-        from scipy.optimize import linear_sum_assignment  # Slow to load, and no other format needs it.
-
-        # From left to right, so that the order of the slots makes no difference.
-        slots = sorted(np.flatnonzero(np.isfinite(places[:, 0])).tolist(), key=lambda slot: places[slot, 0])
-        self._recent = {key: (place, age + 1) for key, (place, age) in self._recent.items() if age < _REMEMBERED_FRAMES}
-        ids = [0] * len(places)
-        known = list(self._recent)
-        before = np.array([place for place, _ in self._recent.values()], float).reshape(-1, 3)
-        steps_m = np.linalg.norm(places[slots, None] - before, axis=2).clip(max=_LONGEST_STEP_M)
-        for body, match in zip(*linear_sum_assignment(steps_m), strict=True):
-            if steps_m[body, match] < _LONGEST_STEP_M:
-                ids[slots[body]] = known[match]
-        for slot in slots:
-            ids[slot] = ids[slot] or next(self._new_ids)
-            self._recent[ids[slot]] = (places[slot], 0)
-        return ids
