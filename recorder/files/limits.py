@@ -14,3 +14,5 @@ ALWAYS_UNZIPPED_BYTES = 32 * 2**20
 MAX_ZIPPED_SESSION_BYTES = 150 * 2**20  # It is read in memory.
 MAX_CLASSES = 100
 MAX_DURATION_S = 7 * 24 * 3600
+MAX_METADATA_ROWS = 100  # Above another recorder's skeletons.
+FPS_RANGE = (5, 240)

@@ -90,7 +90,7 @@ class NumberRows:
         """Each row's line number, and its values separated by commas."""
         above, separator, is_numbered = self._layout()
         for number, line in islice(enumerate(self.file.lines(), 1), above, None):
-            row = with_commas(line, separator)
+            row = with_commas(line, separator, self.width)
             if is_numbered:
                 row = row.partition(",")[2]
             surplus = row.count(",") + 1 - self.width
@@ -107,14 +107,17 @@ class NumberRows:
                 raise self.file.error(number, f"expected {self.width} values, but found {self.width + surplus}")
 
 
-def with_commas(line: str, separator: str) -> str:
-    """The line's cells, unquoted and separated by commas. A comma inside one becomes a point."""
+def with_commas(line: str, separator: str, width: int = 0) -> str:
+    """The line's cells, unquoted and separated by commas. A comma inside one becomes a point.
+
+    Spaces are taken to pad the columns, unless they part exactly `width` cells, of which some may then be empty.
+    """
     row = line.rstrip("\n")
-    if separator == " ":
-        row = row.strip(" ")
-    if '"' in row or (separator == " " and "  " in row):
+    if '"' in row:
         cells = next(csv.reader([row.strip(" ")], delimiter=separator, skipinitialspace=True))
         return ",".join(cell.replace(",", ".") for cell in cells)
+    if separator == " " and row.count(" ") != width - 1:
+        return ",".join(row.replace(",", ".").split())
     return row if separator == "," else row.replace(",", ".").replace(separator, ",")
 
 

@@ -1,17 +1,21 @@
-"""The files near a recording, such as its labels, which may lie outside the path that the user named."""
+"""What is known of a recording from outside it: the files near it, such as its labels, and the user's hints."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 
+from recorder.files.hints import Hints
+from recorder.files.loose_rows import Top
 from recorder.files.paths import File, list_files
 
 
 class Surroundings:
     """Folders are given as `File.place` has them. Each is listed once."""
 
-    def __init__(self, listed: Iterable[File]) -> None:
+    def __init__(self, listed: Iterable[File], hints: Hints) -> None:
+        self.hints = hints
+        self.top_of = lru_cache(maxsize=1)(Top.of)  # Several formats look at a file in turn.
         self._zipped: defaultdict[PurePosixPath, list[File]] = defaultdict(list)
         for file in listed:
             if file.inside:

@@ -54,7 +54,8 @@ def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
     """The participant's joints in metres with their states, the hand states and the floor. What is missing is empty."""
 
     def cells_of(values: NDArray[np.float32]) -> NDArray[np.object_]:
-        return np.where(np.isnan(values), np.array(None), values.astype(np.float64).round(5))
+        # The fewest digits that read back exactly, so that the export is known for the same take.
+        return np.where(np.isnan(values), np.array(None), values.astype(str).astype(np.float64))
 
     def rows() -> Iterator[list[object]]:
         for frames in blocks:

@@ -51,19 +51,19 @@ class PkuFile(Recording):
         return str(self.skeleton)
 
     def details(self) -> Details:
-        return Details(Kind.ARCHIVE, SENSOR_FPS)
+        return Details(Kind.ARCHIVE, self._fps)
 
     def frame_count(self) -> int:
         return NumberRows(self.skeleton, ROW_WIDTH).frame_count
 
     def raw_frames(self) -> Iterator[Frames]:
-        in_metres = Metres(self.skeleton)
+        in_metres = Metres(self.skeleton, self.surroundings.hints)
         tracker = Tracker()
         follower = Follower()
         done = 0
         for values in NumberRows(self.skeleton, ROW_WIDTH).blocks(range(ROW_WIDTH)):
             bodies = in_metres(values.reshape(len(values), _BODIES, JOINT_COUNT, 3))
-            frames = regular_frames(bodies, SENSOR_FPS, first_number=done + 1)
+            frames = regular_frames(bodies, self._fps, first_number=done + 1)
             torsos = bodies[:, :, _TORSO].mean(axis=2)
             frames["tracking_ids"][:, :_BODIES] = [tracker.identify(places) for places in torsos]
             follower.apply(frames)
@@ -78,9 +78,13 @@ class PkuFile(Recording):
         for row in read_table(file, ("class", "start", "end", "confidence"), optional=1):
             if (label := label_named(row.cells["class"], PKU_CLASSES)) is None:
                 raise row.error(f"PKU-MMD's classes run from 1 to {len(PKU_CLASSES)}, not to {row.cells['class'][:40]}")
-            events.append(event_at(label, *frame_span(row, SENSOR_FPS, frame_count, first=0), SENSOR_FPS))
+            events.append(event_at(label, *frame_span(row, self._fps, frame_count, first=0), self._fps))
         events.sort(key=lambda event: event.start_frame)
         return [LabelSet(ARCHIVE, PKU_CLASSES, tuple(events), reviewed=((1, frame_count),))]
+
+    @property
+    def _fps(self) -> float:
+        return self.surroundings.hints.fps or SENSOR_FPS
 
     def _label_file(self) -> File | None:
         """The nearest of the same name: a .label beside it, or one under a folder with "label" in its name."""

@@ -19,6 +19,7 @@ from recorder.data.skeleton import JOINT_COUNT
 from recorder.data.spans import FRAMES, holds, merged
 from recorder.errors import InputError
 from recorder.files import limits
+from recorder.files.hints import NO_HINTS, Hints
 from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
@@ -38,19 +39,25 @@ _TABLES = ("skeleton", "data", "finelabels", "stress", "tflabels_new", "reviewed
 ENDINGS = {table: f"_{table}.csv" for table in _TABLES} | {"details": "_details.json"}
 NO_MODEL = "none"
 _PART = re.compile(f"(.+)({'|'.join(map(re.escape, ENDINGS.values()))})", re.IGNORECASE)
-_FPS_RANGE = (5, 240)
 
 
 def recognise(file: File, surroundings: Surroundings) -> Recording | None:
-    """The sample that the file is part of. Under any other name, a skeleton is known by its width."""
+    """The sample that the file is part of. A skeleton on its own is known by its width, whatever its name."""
+    sample = recognise_by_name(file, surroundings)
+    if sample and list(sample.parts) != ["skeleton"]:
+        return sample
+    if file.name.lower().endswith((".csv", ".tsv", ".txt")) and NumberRows(file, ROW_WIDTH).fits():
+        return sample or SmgSample(file.place.stem, {"skeleton": file}, hints=surroundings.hints)
+    return None
+
+
+def recognise_by_name(file: File, surroundings: Surroundings) -> "SmgSample | None":
     if part := _PART.fullmatch(file.name):
         beside = surroundings.files_in(file.place.parent)
         names = {key: part[1].casefold() + ending for key, ending in ENDINGS.items()}
         parts = {key: beside[name] for key, name in names.items() if name in beside}
         if main := parts.get("skeleton") or parts.get("finelabels"):
-            return SmgSample(main.name.rpartition("_")[0], parts, _class_file(file, surroundings))
-    if file.name.lower().endswith((".csv", ".tsv", ".txt")) and NumberRows(file, ROW_WIDTH).fits():
-        return SmgSample(file.place.stem, {"skeleton": file})
+            return SmgSample(main.name.rpartition("_")[0], parts, _class_file(file, surroundings), surroundings.hints)
     return None
 
 
@@ -65,6 +72,7 @@ class SmgSample(Recording):
     sample_name: str
     parts: dict[str, File]
     class_file: File | None = None
+    hints: Hints = NO_HINTS
 
     @property
     def name(self) -> str:
@@ -136,7 +144,7 @@ class SmgSample(Recording):
 
     def _stored_frames(self) -> Iterator[Frames]:
         skeleton = self.parts["skeleton"]
-        in_metres = Metres(skeleton)
+        in_metres = Metres(skeleton, self.hints)
         count = 0
         for values in self._skeleton.blocks(POSE_COLUMNS):
             poses = values.reshape(len(values), JOINT_COUNT, -1)
@@ -157,11 +165,12 @@ class SmgSample(Recording):
     @cached_property
     def _fps(self) -> float:
         if self._data is None:
-            if self.has_frames:
+            if self.has_frames and not self.hints.fps:
                 log.warning("%s has no _data.csv with its frame rate, so SMG's 28 fps is taken.", self.origin)
-            return SMG_FPS
-        if not _FPS_RANGE[0] <= (fps := self._data.number("fps")) <= _FPS_RANGE[1]:
-            raise self._data.error(f"fps should lie between {_FPS_RANGE[0]} and {_FPS_RANGE[1]}, not {fps:g}")
+            return self.hints.fps or SMG_FPS
+        slowest, fastest = limits.FPS_RANGE
+        if not slowest <= (fps := self._data.number("fps")) <= fastest:
+            raise self._data.error(f"fps should lie between {slowest} and {fastest}, not {fps:g}")
         return fps
 
     @cached_property

@@ -18,7 +18,12 @@ from recorder.formats import (
     elan_reading,
     elan_text,
     event_table,
+    joint_rows,
+    named_joints,
+    ntu,
+    own_joints,
     pku,
+    plain_joints,
     sessions,
     smg,
     smg_writing,
@@ -60,11 +65,18 @@ def one_file(
     return Writer(name, files, lambda to, stem, contents: write(files(to, stem)[0], contents), suffixes, links_video)
 
 
+_SMG = f"an SMG sample (*_skeleton.csv, *_finelabels.csv, or rows of {smg.ROW_WIDTH} numbers)"
 # The first that recognises a file reads it.
 READERS = (
     Reader("a session", sessions.recognise),
-    Reader(f"an SMG sample (*_skeleton.csv, *_finelabels.csv, or rows of {smg.ROW_WIDTH} numbers)", smg.recognise),
+    Reader(_SMG, smg.recognise),
+    Reader("an exported *.joints.csv", own_joints.recognise),
+    Reader("a table that names joints (such as HeadX, HeadY, HeadZ)", named_joints.recognise),
     Reader(f"a PKU-MMD skeleton (rows of {pku.ROW_WIDTH} numbers)", pku.recognise),
+    Reader("an NTU RGB+D .skeleton", ntu.recognise),
+    Reader("rows of the Kinect's 25 or 20 joints", plain_joints.recognise),
+    Reader("a table with a row per joint", joint_rows.recognise),
+    Reader(_SMG, smg.recognise_by_name),  # So that a damaged one says what is wrong with it.
 )
 WRITERS: tuple[Writer[Export], ...] = (
     Writer("csv", csv_tables.files, csv_tables.write),

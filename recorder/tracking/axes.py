@@ -1,12 +1,13 @@
 """Find how a file's axes lie, from the bodies in it. The limits are measured in docs/tracking.md."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recorder.data.skeleton import Joint
-from recorder.errors import InputError
+from recorder.files.hints import UntoldError
 from recorder.files.paths import File
 from recorder.tracking.sides import CLEAR_REACH_M, reach_ahead
 
@@ -28,6 +29,12 @@ class Axes:
 
     order: tuple[int, ...] = (_X, _Y, _Z)
     signs: tuple[int, ...] = (1, 1, 1)
+
+    @classmethod
+    def named(cls, text: str) -> "Axes":
+        """The reverse of `str`."""
+        named = re.findall(r"(-?) *([xyz])", text.lower())
+        return cls(tuple("xyz".index(name) for _, name in named), tuple(-1 if sign else 1 for sign, _ in named))
 
     def __str__(self) -> str:
         names = ("xyz"[axis] for axis in self.order)
@@ -63,9 +70,11 @@ def axes_of(poses: Poses, file: File) -> Axes | None:
     # A back that is really turned. It takes nearly every pose, since arms held behind the back look the same.
     if least_m > CLEAR_REACH_M:
         return axes
-    raise InputError(
+    raise UntoldError(
         f"{file}: either X is mirrored or the person doesn't face the sensor, and neither feet nor arms show which. "
-        "Save it with Y up, Z away from the sensor, and a facing person's left at the smaller X."
+        "Which of its axes point to a facing person's right, up, and away from the sensor?",
+        "axes",
+        str(replace(axes, signs=(-axes.signs[_X], *axes.signs[_Y:]))).replace(" ", ""),
     )
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.skeleton import Joint
-from recorder.errors import InputError
+from recorder.files.hints import NO_HINTS, UNITS_PER_METRE, Hints, UntoldError
 from recorder.files.paths import File
 from recorder.tracking.axes import KINECT_AXES, Axes, are_kinect_axes, axes_of
 from recorder.tracking.life import bones_of, is_misshapen
@@ -27,16 +27,16 @@ _CHEST = [Joint.SPINE_MID, Joint.SPINE_SHOULDER, Joint.SHOULDER_LEFT, Joint.SHOU
 class Metres:
     """Converts one file's positions to metres along the Kinect's axes, going by the first bodies in it."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, hints: Hints = NO_HINTS) -> None:
         self._file = file
-        self._units_per_metre: int | None = None
-        self._axes: Axes | None = None
+        self._stated_units = [UNITS_PER_METRE[hints.length_unit]] if hints.length_unit else []
+        self._units_per_metre: float | None = None
+        self._axes = Axes.named(hints.axes) if hints.axes else None
         self._has_passed_bodies = False  # On, before the axes were known.
 
     def __call__(self, positions: NDArray[np.float64]) -> NDArray[np.float32]:
         """`positions[..., joint, xyz]`, where a joint of zeros or infinities becomes NaN."""
-        size = np.abs(positions[..., 0]) + np.abs(positions[..., 1]) + np.abs(positions[..., 2])
-        seen = (size > 0) & (size < _FARTHEST_M * max(_UNITS_PER_METRE))
+        seen = are_seen(positions)
         positions = np.where(seen[..., None], positions, np.nan)
         if self._units_per_metre is None:
             self._units_per_metre = self._unit_of(positions)
@@ -55,23 +55,32 @@ class Metres:
             self._has_passed_bodies = True
         elif axes != KINECT_AXES:
             if self._has_passed_bodies:
-                raise InputError(
+                raise UntoldError(
                     f"{self._file}: its axes are not the Kinect's, and nobody is upright at its start to show how "
-                    f"they lie. Save its x, y, z as {axes}."
+                    f"they lie. Later on, x, y, z seem to be its {axes}.",
+                    "axes",
+                    str(axes).replace(" ", ""),
                 )
             log.warning("%s: its axes are not the Kinect's, so x, y, z are read as %s.", self._file, axes)
         return axes
 
-    def _unit_of(self, positions: NDArray[np.float64]) -> int | None:
+    def _unit_of(self, positions: NDArray[np.float64]) -> float | None:
         spines = _TORSO_OVER_CHEST * (positions[..., Joint.SPINE_SHOULDER, :] - positions[..., Joint.SPINE_MID, :])
         if np.isnan(spines).any(axis=-1).all():
             return None
         torso = np.nanmedian(np.linalg.norm(spines, axis=-1))
-        for unit in _UNITS_PER_METRE:
+        for unit in (*self._stated_units, *_UNITS_PER_METRE):
             if _TORSO_M[0] < torso / unit < _TORSO_M[1]:
                 return unit
         units = "metres, centimetres or millimetres"
-        raise InputError(f"{self._file}: the torso is {torso:.3g} long, which is not in {units}.")
+        problem = f"{self._file}: the torso is {torso:.3g} long, which is not in {units}. What is its unit?"
+        raise UntoldError(problem, "length_unit", "dm")
+
+
+def are_seen(positions: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """For each joint of `positions[..., xyz]`, whether it is other than zeros, infinities or NaN."""
+    size = np.abs(positions[..., 0]) + np.abs(positions[..., 1]) + np.abs(positions[..., 2])
+    return np.asarray((size > 0) & (size < _FARTHEST_M * max(_UNITS_PER_METRE)))
 
 
 def without_frozen(blocks: Iterable[Frames]) -> Iterator[Frames]:

@@ -80,7 +80,7 @@ def test_a_mirrored_file_without_arms_or_legs_is_refused():
 
 
 def test_axes_that_show_too_late_are_refused():
-    with pytest.raises(InputError, match="Save its x, y, z as x, -y, z"):
+    with pytest.raises(InputError, match="--axes=x,-y,z"):
         read(without(bent(90)) * UPSIDE_DOWN, IDLE * UPSIDE_DOWN)
 
 

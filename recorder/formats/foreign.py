@@ -1,0 +1,126 @@
+"""What the files of other recorders share, once their layout has given their bodies."""
+
+import logging
+from abc import abstractmethod
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recorder.data.details import Details, Kind
+from recorder.data.frames import Frames
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
+from recorder.data.skeleton import JointState
+from recorder.errors import InputError
+from recorder.files.hints import Hints, UntoldError
+from recorder.files.paths import File
+from recorder.formats.row_marks import Marks
+from recorder.tracking.anatomy import HUMAN_SHARE, complete, has_a_torso, looks_human
+from recorder.tracking.assembly import Bodies, followed, grouped, timed, without_repeats
+from recorder.tracking.cleaning import Metres, are_seen, without_frozen
+from recorder.tracking.timing import Pace, pace_of
+
+log = logging.getLogger(__name__)
+
+_OPENING_BLOCKS = 4
+
+
+class NoSkeletonError(InputError):
+    """Why a table that names joints is no recording."""
+
+
+class ForeignFile(Recording):
+    """A layout sets these attributes and gives `stored_bodies`."""
+
+    joints: Collection[int]
+    is_v1 = False
+    stated_fps: float | None = None
+
+    def __init__(self, file: File, hints: Hints) -> None:
+        self.file = file
+        self.hints = hints
+
+    @abstractmethod
+    def stored_bodies(self) -> Iterator[Bodies]:
+        """As the file has them, in non-empty blocks of a bounded size."""
+
+    @cached_property
+    def marks(self) -> Marks:
+        return Marks()
+
+    @property
+    def name(self) -> str:
+        return self.file.place.stem
+
+    @property
+    def origin(self) -> str:
+        return str(self.file)
+
+    def details(self) -> Details:
+        return Details(Kind.ARCHIVE, self._pace.fps)
+
+    def frame_count(self) -> int:
+        return self._frame_count
+
+    def raw_frames(self) -> Iterator[Frames]:
+        return without_frozen(self.followed_frames())
+
+    def followed_frames(self) -> Iterator[Frames]:
+        return followed(timed(self._grouped(), self._pace, self.file))
+
+    def label_sets(self) -> list[LabelSet]:
+        return []
+
+    def checked(self) -> "ForeignFile":
+        """Itself, unless its joints are too few or its numbers are not their positions."""
+        if not has_a_torso(self.joints):
+            raise NoSkeletonError(
+                f"{self.file} has too few joints: it takes both shoulders, and the head, the spine or the hips."
+            )
+        try:
+            is_skeleton = self.shows_a_person()
+        except InputError:
+            return self  # It fails in its turn, by its line.
+        if not is_skeleton:
+            raise NoSkeletonError(f"{self.file} names joints, but its numbers are not the positions of a person's.")
+        return self
+
+    def shows_a_person(self) -> bool:
+        """Whether its first bodies include a person, though furniture may come before."""
+        poses = (bodies["joints"][np.isfinite(bodies["joints"][..., 0]).any(axis=1)] for bodies in self._bodies())
+        return any(looks_human(some).mean() > HUMAN_SHARE for some in islice(filter(len, poses), _OPENING_BLOCKS))
+
+    def _bodies(self) -> Iterator[Bodies]:
+        for bodies in self.stored_bodies():
+            joints = bodies["joints"]
+            joints[~are_seen(joints) | (bodies["states"] == JointState.NOT_TRACKED)] = np.nan
+            complete(joints, bodies["states"], self.joints, is_v1=self.is_v1)
+            yield bodies
+
+    def _grouped(self) -> Iterator[tuple[Frames, NDArray[np.int64]]]:
+        in_metres = Metres(self.file, self.hints)
+
+        def converted(bodies: Bodies) -> Bodies:
+            bodies["joints"] = in_metres(bodies["joints"])
+            return bodies
+
+        return grouped(map(converted, self._bodies()))
+
+    @cached_property
+    def _frame_count(self) -> int:
+        return max(int(frames["number"][-1]) for frames in timed(self._grouped(), self._pace, self.file))
+
+    @cached_property
+    def _pace(self) -> Pace:
+        opening = [without_repeats(frames)["time_s"].copy() for frames, _ in islice(self._grouped(), _OPENING_BLOCKS)]
+        if not opening:
+            raise InputError(f"{self.file} has no frames.")
+        pace = pace_of(np.concatenate(opening), self.hints.fps or self.stated_fps, are_counts=self.marks.are_counts)
+        if pace is None:
+            raise UntoldError(f"{self.file} has no times that tell its frame rate. What is it?", "fps", "30")
+        if self.hints.fps and not 0.9 < pace.fps / self.hints.fps < 1.1:
+            log.warning("%s is read by its own times, which run at %g fps.", self.file, pace.fps)
+        return pace

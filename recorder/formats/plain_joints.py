@@ -1,0 +1,96 @@
+"""A row per frame, with the joints in the Kinect's order and no names. It is known by the person in its numbers."""
+
+from collections import Counter
+from contextlib import closing
+from itertools import islice, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recorder.data.recording import Recording
+from recorder.data.skeleton import JOINT_COUNT, PARENTS, JointState
+from recorder.errors import InputError
+from recorder.files.loose_rows import Rows, Top, cells_of, count_numbers
+from recorder.files.number_rows import BLOCK_ROWS, number_or_missing
+from recorder.files.paths import File
+from recorder.files.surroundings import Surroundings
+from recorder.formats.frame_rows import FrameRows
+from recorder.formats.joint_names import V1_JOINT_COUNT, JointColumns
+from recorder.formats.joint_states import with_numbered_states
+from recorder.tracking.anatomy import HUMAN_SHARE, Positions, complete, looks_human
+from recorder.tracking.cleaning import are_seen
+
+_VALUES_PER_JOINT = (3, 4, 5, 7, 8)  # After x, y, z may come a state, pixels or a quaternion.
+_MOST_OTHER_COLUMNS = 4
+_NARROWEST = 3 * V1_JOINT_COUNT
+_LONGEST_WAIT_ROWS = 100_000  # For someone to come into view.
+_SAMPLE_STEP = 8
+
+
+def recognise(file: File, surroundings: Surroundings) -> Recording | None:
+    top = surroundings.top_of(file)
+    first = next((index for index, (_, cells) in enumerate(top.rows) if _is_frame(cells)), None)
+    if first is None:
+        return None
+    # A row of a time alone is a frame with nobody in it.
+    titles = [(line, cells) for line, cells in top.rows[:first] if len(cells) > 1 or not count_numbers(cells)]
+    above, names = titles[-1] if titles else (0, [])
+    values = _first_people(top, above)
+    if not len(values) or (columns := _joint_columns(values)) is None:
+        return None
+    width = values.shape[1]
+    header = names if len(names) == width else [""] * width
+    return FrameRows(top, surroundings.hints, above, header, [columns])
+
+
+def _is_frame(cells: list[str]) -> bool:
+    if len(cells) < _NARROWEST or 2 * sum(number_or_missing(cell) is None for cell in cells) > len(cells):
+        return False
+    last = [number_or_missing(cell) or 0 for cell in cells[-_NARROWEST // 2 :]]
+    return not (np.diff(last) == 1).all()  # A header that numbers the columns.
+
+
+def _first_people(top: Top, above: int) -> Positions:
+    """`[row, column]` for some of the first rows that hold more than zeros, with NaN for words."""
+    try:
+        with closing(top.below(above)) as rows:
+            waited = islice(rows, _LONGEST_WAIT_ROWS)
+            filled = ((line, row) for line, row in waited if len(set(row.split(","))) > V1_JOINT_COUNT)
+            sample: Rows = list(islice(filled, BLOCK_ROWS))
+    except InputError:
+        return np.empty((0, 0))
+    sample = sample[:: _SAMPLE_STEP if len(sample) == BLOCK_ROWS else 1]
+    table = [cells_of(row) for _, row in with_numbered_states(sample)]
+    widths = Counter(map(len, table))
+    width = max((width for width, count in widths.items() if 4 * count >= max(widths.values())), default=0)
+    return np.array([list(map(number_or_missing, cells)) for cells in table if len(cells) == width], float)
+
+
+def _joint_columns(values: Positions) -> JointColumns | None:
+    """Of the layouts that show a person, the one with the shortest bones: one that is a column out stretches some."""
+    width = values.shape[1]
+    found: list[tuple[float, JointColumns]] = []
+    for count, step, first in product((JOINT_COUNT, V1_JOINT_COUNT), _VALUES_PER_JOINT, range(_MOST_OTHER_COLUMNS + 1)):
+        places = first + step * np.arange(count)[:, None] + np.arange(3)
+        if places.max() >= width or not 0 <= width - count * step <= _MOST_OTHER_COLUMNS:
+            continue
+        if any(_are_states(values, axis[1:-1]) for axis in places.T):
+            continue
+        positions = np.full((len(values), JOINT_COUNT, 3), np.nan)
+        positions[:, :count] = values[:, places]
+        positions[~are_seen(positions)] = np.nan
+        bones = np.linalg.norm(positions - positions[:, PARENTS], axis=-1)
+        is_v1 = count == V1_JOINT_COUNT
+        complete(positions, np.zeros(positions.shape[:2], np.uint8), range(count), is_v1=is_v1)
+        if looks_human(positions).mean() > HUMAN_SHARE:
+            beside = (places[:, 0] + offset for offset in (3, step - 1, -1))
+            states: list[int] = next((columns.tolist() for columns in beside if _are_states(values, columns)), [])
+            joints = dict(enumerate(map(tuple, places.tolist())))
+            found.append((float(np.nanmean(bones)), JointColumns(joints, dict(enumerate(states)), is_v1)))
+    return min(found, key=lambda one: one[0])[1] if found else None
+
+
+def _are_states(values: Positions, columns: NDArray[np.int64]) -> bool:
+    if columns.min() < 0 or columns.max() >= values.shape[1]:
+        return False
+    return bool(np.isin(values[:, columns], (*JointState, 0.5)).mean() > 0.99)
