@@ -24,6 +24,7 @@ from app.commands import (
     train,
     withdraw,
 )
+from app.commands.common.hint_options import add_hint_options
 from app.commands.common.output import warn
 from recorder.errors import InputError
 from recorder.live.system import missing_runtime
@@ -48,6 +49,7 @@ for command in (
 cli.command("import")(importing.import_)
 cli.command("build-starter")(starter.build_starter)
 cli.add_typer(stress.cli, name="stress")
+add_hint_options(cli, live.live)
 
 
 @cli.callback(invoke_without_command=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-_RECORDINGS = "A session, an SMG sample or skeleton CSV, a PKU-MMD text file, or a folder or zip of those."
+_RECORDINGS = "A session, an SMG sample, another recorder's skeleton file, or a folder or zip of those."
 
 RecordingPath = Annotated[Path, typer.Argument(metavar="PATH", help=_RECORDINGS, show_default=False)]
 RecordingPaths = Annotated[list[Path], typer.Argument(metavar="PATH...", help=_RECORDINGS, show_default=False)]
