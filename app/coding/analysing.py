@@ -56,6 +56,11 @@ class Analysing:
             self.activity = ""
             then(future.result())
 
+    def cancel(self) -> None:
+        self._ticket = object()
+        self._job = None
+        self.activity = ""
+
     def close(self) -> None:
         self._ticket = object()
         self._executor.shutdown(wait=False, cancel_futures=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from decoder.events import Event
 from recorder.data.coders import Coding
 from recorder.data.details import Details
 from recorder.data.film import Film
-from recorder.data.labels import CORRECTED, LabelSet
+from recorder.data.labels import LabelSet
 from recorder.data.recording import FollowCorrection, Recording
 from recorder.data.spans import FrameSpan
 from recorder.files.limits import MAX_FRAME_NUMBER
@@ -32,11 +32,11 @@ class Saved:
 
 class _Done(NamedTuple):
     changes: list[Change]
-    based_on: str | None
+    coding: Coding | None
 
 
 class Edits:
-    """`based_on` names the set that the corrections begin from, if there are none yet."""
+    """A `Coding` names the set that an edit goes to, and begins it if need be."""
 
     def __init__(self, recording: Recording, folder: Path) -> None:
         self.recording = with_its_corrections(recording, folder)
@@ -45,6 +45,7 @@ class Edits:
         self._unsaved: dict[str, tuple[LabelSet, int]] = {}
         self._past: list[_Done] = []
         self._future: list[_Done] = []
+        self.saved = Saved(self.recording.details(), {}, (), None)
         self._read()
 
     @property
@@ -67,11 +68,39 @@ class Edits:
             self._ready_editor()
         self._read()
 
-    def exchange(self, based_on: str, old: Event | None, new: Event | None) -> None:
-        self._make(lambda edit: edit.exchange(CORRECTED, old, new), based_on)
+    def exchange(self, coding: Coding, old: Event | None, new: Event | None, sparing: Sequence[FrameSpan] = ()) -> None:
+        self._make(lambda edit: edit.exchange(coding.name, old, new, sparing), coding)
 
-    def mark_reviewed(self, based_on: str, span: FrameSpan, is_reviewed: bool) -> None:
-        self._make(lambda edit: (edit.review if is_reviewed else edit.unreview)(CORRECTED, span), based_on)
+    def note(self, coding: Coding, event: Event, seen: str, wanted: str) -> None:
+        self._make(lambda edit: edit.note(coding.name, event, seen, wanted), coding)
+
+    def mark_reviewed(self, coding: Coding, spans: Sequence[FrameSpan], is_reviewed: bool) -> None:
+        self._make(lambda edit: (edit.review if is_reviewed else edit.unreview)(coding.name, *spans), coding)
+
+    def settle(self, before: LabelSet, after: LabelSet) -> None:
+        self._make(lambda edit: edit.amend(before, after), Coding(after.name))
+
+    def store(self, labels: LabelSet, *, overwrite: bool = False) -> str:
+        """A whole set, which can't be undone. Returns its name."""
+        try:
+            name = self._ready_editor().store(labels, overwrite=overwrite)
+        finally:
+            self._read()
+        for steps in (self._past, self._future):
+            steps[:] = [done for done in steps if not done.coding or done.coding.name != name]
+        return name
+
+    def make_writable(self) -> None:
+        """From then on, `recording` is a session that others may write to as well."""
+        self._ready_editor()
+        self._read()
+
+    def lift_blinding(self, name: str) -> None:
+        if self._editor:
+            self._editor.lift_blinding(name)
+
+    def is_lifted(self, name: str) -> bool:
+        return self._editor is not None and self._editor.is_lifted(name)
 
     def describe(self, seen: Details, wanted: Details) -> None:
         self._make(lambda edit: edit.describe(seen, wanted))
@@ -80,9 +109,9 @@ class Edits:
         folder = self._ready_editor().folder
         self._make(lambda edit: edit.link_film(seen, wanted, folder))
 
-    def follow(self, based_on: str, correction: FollowCorrection, detected: LabelSet) -> None:
+    def follow(self, coding: Coding, correction: FollowCorrection, detected: LabelSet) -> None:
         followed = self._ready_editor().others_followed(correction)
-        self._make(lambda edit: edit.follow(correction, followed, detected), based_on)
+        self._make(lambda edit: edit.follow(correction, followed, detected), coding)
 
     def undo(self) -> None:
         self._reverse(self._past, self._future)
@@ -90,27 +119,35 @@ class Edits:
     def redo(self) -> None:
         self._reverse(self._future, self._past)
 
-    def _make(self, make: Callable[[Transaction], None], based_on: str | None = None) -> None:
-        if based_on == CORRECTED:  # Should it be undone to nothing, redoing begins it from the same set again.
-            based_on = self.saved.label_sets[CORRECTED].based_on or CORRECTED
-        if (done := self._commit(make, based_on)).changes:
+    def _make(self, make: Callable[[Transaction], None], coding: Coding | None = None) -> None:
+        if (done := self._commit(make, coding)).changes:
             self._past.append(done)
             self._future.clear()
 
     def _reverse(self, source: list[_Done], target: list[_Done]) -> None:
-        changes, based_on = source[-1]
+        changes, coding = source[-1]
         try:
-            target.append(self._commit(lambda edit: edit.reverse(changes), based_on))
+            target.append(self._commit(lambda edit: edit.reverse(changes), coding))
         except ConflictError:
             source.pop()  # It no longer applies, and would block the steps behind it.
             raise
         source.pop()
 
-    def _commit(self, make: Callable[[Transaction], None], based_on: str | None) -> _Done:
+    def _commit(self, make: Callable[[Transaction], None], coding: Coding | None) -> _Done:
+        is_ready = self._editor is not None and not self._unsaved
+        labels = None
         try:
-            return _Done(self._ready_editor().edit(make, Coding(based_on=based_on) if based_on else None), based_on)
+            editor = self._ready_editor()
+            changes = editor.edit(make, coding)
+            if coding and is_ready and all(change.row[0] == coding.name for change in changes):
+                labels = editor.label_set(coding.name)
         finally:
-            self._read()
+            if labels and labels.name in self.saved.label_sets:
+                # Reading the other sets too would slow each key. The old stamp leaves that to `refresh`.
+                self.saved = replace(self.saved, label_sets=self.saved.label_sets | {labels.name: labels})
+            else:
+                self._read()
+        return _Done(changes, coding)
 
     def _ready_editor(self) -> Editor:
         if self._editor is None:
@@ -126,4 +163,6 @@ class Edits:
         label_sets = (*readable_label_sets(self.recording), *(labels for labels, _ in self._unsaved.values()))
         by_name = {labels.name: labels for labels in label_sets}
         recording = self.recording
-        self.saved = Saved(recording.details(), by_name, recording.follow_corrections(), recording.film())
+        saved = Saved(recording.details(), by_name, recording.follow_corrections(), recording.film())
+        if saved != self.saved:  # A new one makes the window draw and count everything again.
+            self.saved = saved

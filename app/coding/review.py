@@ -6,9 +6,12 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from operator import is_
 from pathlib import Path
 
+from app.coding.agenda import Agenda
 from app.coding.analysing import Analysing
+from app.coding.coder import UNNAMED, Coder, blank_set, neutral_details, neutral_name
 from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
 from decoder.events import Event
@@ -16,25 +19,33 @@ from decoder.scoring import match
 from models.analysis import MODEL_LABELS, Analysis, analyse, detected, with_labels
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
-from recorder.data.details import Details
+from recorder.data.coders import Coding
+from recorder.data.details import Details, Marker
 from recorder.data.frames import Frames
-from recorder.data.labels import CORRECTED, LabelSet, Role, counted
+from recorder.data.labels import LabelSet, Role, counted
 from recorder.data.recording import FollowCorrection, Recording, refollowed
-from recorder.data.spans import FrameSpan
+from recorder.data.spans import FRAMES, FrameSpan, subtracted
 from recorder.errors import InputError
 
 _REFRESH_S = 1.0
 _ANALYSING = "Analysing"
+# Counting again slows an edit that comes meanwhile, so in a long recording it waits for a pause in the edits.
+_PAUSE_S_PER_FRAME, _LONGEST_PAUSE_S = 1e-4, 3.0
 
 
 class Review:
     """Once made, it belongs to one thread, which calls `poll` often."""
 
-    def __init__(self, recording: Recording, model: Model, options: StressOptions, folder: Path) -> None:
+    def __init__(
+        self, recording: Recording, model: Model, options: StressOptions, folder: Path, coder: Coder = UNNAMED
+    ) -> None:
         """What can't be written to is corrected in a copy in `folder`."""
-        self.name, self.model, self.options = recording.name, model, options
+        self.coder = coder
+        self.model = model
+        self.name = neutral_name(recording) if coder.is_blind else recording.name
+        self.options = StressOptions() if coder.is_blind else options
         self.edits = Edits(recording, folder)
-        options.applied_to(self.details)  # Another person's baseline is refused now.
+        self.options.applied_to(self.details)  # Another person's baseline is refused now.
         self.frames = FrameStore(self.recording, self.details.fps)
         self.frame_count = self.recording.frame_count()
         self.analysis: Analysis | None = None
@@ -44,18 +55,16 @@ class Review:
         self._origin = recording.origin
         self._saved = self.edits.saved
         self._refreshed_s = time.monotonic()
+        self._recount_at_s: float | None = None
+        self._agenda: tuple[tuple[object, ...], Agenda] | None = None
         self._note_the_copy()
-        try:
-            best = self.recording.counted_labels()
-        except InputError as error:
-            self.notices.append(str(error))
-            best = next(reversed(self.label_sets.values()), None)
-        # An archive is opened to see what the model makes of it, beside its own labels.
-        if best is None or (best.role == Role.ARCHIVE and not best.is_editable and len(self.label_sets) == 1):
+        self._is_sighted = not coder.is_blind or coder.has_seen
+        if (first := self._first_shown()) is None:
             self._label(save=False)
         else:
-            self.shown = best.name
+            self.shown = first.name
             self._recount("Reading")
+        self._check_blinding()
 
     @property
     def recording(self) -> Recording:
@@ -63,11 +72,42 @@ class Review:
 
     @property
     def details(self) -> Details:
-        return self.edits.saved.details
+        details = self.edits.saved.details
+        return neutral_details(details) if self.coder.is_blind else details
 
     @property
     def label_sets(self) -> dict[str, LabelSet]:
-        return self.edits.saved.label_sets
+        """Those that the coder may see, with their own even before its first edit if it starts from nothing."""
+        stored, name = self.edits.saved.label_sets, self.own_name
+        if not self.coder.starts_blank:
+            return stored
+        own = stored.get(name) or blank_set(name, stored, self.model.classes, self.frame_count)
+        if self.coder.is_blind and own.based_on is not None:
+            raise InputError(f"{name} began this recording from other labels, so it can't be coded blind.")
+        return {name: own} if self.coder.is_blind else stored | {name: own}
+
+    @property
+    def own_name(self) -> str:
+        return self.coder.set_name(self.edits.saved.label_sets)
+
+    @property
+    def is_recorded_as_blind(self) -> bool:
+        own = self.edits.saved.label_sets.get(self.own_name)
+        return not self._is_sighted and (own is None or own.is_blind)
+
+    @property
+    def would_end_blinding(self) -> bool:
+        """Whether an edit to the labels shown would cost them their record of being blind."""
+        return self._is_sighted and self.shown == self.own_name and self.labels.is_blind
+
+    @property
+    def agenda(self) -> Agenda:
+        labels = self.labels
+        key = (labels.events, self.edits.saved, self.shown)
+        if self._agenda is None or not all(map(is_, key, self._agenda[0])):
+            start = self.label_sets.get(labels.based_on or "") if labels.is_editable else labels
+            self._agenda = (key, Agenda(labels, start.events if start else ()))
+        return self._agenda[1]
 
     @property
     def labels(self) -> LabelSet:
@@ -90,7 +130,7 @@ class Review:
 
     @property
     def is_idle(self) -> bool:
-        return self._analysing.is_idle and self._saved is self.edits.saved
+        return self._analysing.is_idle and self._saved is self.edits.saved and self._recount_at_s is None
 
     def frame(self, number: int) -> Frames:
         return refollowed(self.frames.at(number), self.edits.saved.follow)
@@ -98,18 +138,23 @@ class Review:
     def poll(self) -> None:
         """Take in finished work and changes to the file. A failure in the background is raised here."""
         self._analysing.collect()
-        if self._analysing.is_idle and time.monotonic() - self._refreshed_s > _REFRESH_S:
-            self._refreshed_s = time.monotonic()
+        now_s = time.monotonic()
+        is_due = self._recount_at_s is not None and now_s >= self._recount_at_s and not self.activity
+        is_quiet = self._analysing.is_idle and self._recount_at_s is None
+        if is_due or (is_quiet and now_s - self._refreshed_s > _REFRESH_S):
+            self._refreshed_s = now_s
             self.edits.refresh()
         self._catch_up()
+        if is_due:
+            self._recount()
 
     def show(self, name: str) -> None:
-        if not self.activity:
+        if not self.activity and name in self.label_sets:
             self.shown = name
             self._recount()
 
     def analyse_again(self, model: Model) -> None:
-        self._require_ready()
+        self.require_sighted()
         self.model = model
         self._label(save=True)
 
@@ -120,34 +165,62 @@ class Review:
         return Event(label, first, last, clock.time_at(first), clock.time_at(last))
 
     def exchange(self, old: Event | None, new: Event | None) -> None:
-        base = self._base()
-        if old and base.name != self.shown:
-            old = next((base.events[index] for _, index in match([old], base.events, same_label=False)), None)
-        self.edits.exchange(base.name, old, new)
+        coding = self._coding()
+        sparing = self.agenda.unchecked_spans(apart_from=old)
+        if self.shown not in (coding.name, coding.based_on):
+            sparing = []
+            events = self.label_sets[str(coding.based_on)].events
+            old = old and next((events[index] for _, index in match([old], events, same_label=False)), None)
+        self.edits.exchange(coding, old, new, sparing)
+        self._catch_up()
+
+    def note(self, event: Event, seen: str, wanted: str) -> None:
+        coding = self._coding()
+        if self.shown not in (coding.name, coding.based_on):
+            raise InputError(f"Corrections here begin from the {coding.based_on} labels. Choose those to add a note.")
+        self.edits.note(coding, event, seen, wanted)
         self._catch_up()
 
     def mark_reviewed(self, span: FrameSpan, is_reviewed: bool) -> None:
-        self.edits.mark_reviewed(self._base().name, span, is_reviewed)
+        self.edits.mark_reviewed(self._coding(), [span], is_reviewed)
+        self._catch_up()
+
+    def mark_watched(self, spans: Sequence[FrameSpan]) -> None:
+        """As reviewed, apart from any event there that is still to be judged."""
+        known = (*self.agenda.unchecked_spans(), *self.labels.reviewed)
+        self.edits.mark_reviewed(self._coding(), subtracted(spans, known, FRAMES), True)
         self._catch_up()
 
     def describe(self, seen: Details, wanted: Details) -> None:
-        self._require_ready()
+        self.require_sighted()
         self.edits.describe(seen, wanted)
         self.options = StressOptions(trained=self.options.trained)  # Any baseline is now part of the details.
         self._catch_up()
 
+    def exchange_marker(self, old: Marker | None, new: Marker | None) -> None:
+        self.require_sighted()
+        seen, wanted = (replace(self.details, markers=(marker,) if marker else ()) for marker in (old, new))
+        self.edits.describe(seen, wanted)
+        self._catch_up()
+
     def follow(self, span: FrameSpan, tracking_id: int) -> None:
         """Follow another person over a stretch, and label them there."""
-        base, correction = self._base(), FollowCorrection(*span, tracking_id)
+        coding = self._coding()
+        correction = FollowCorrection(*span, tracking_id)
         blocks = (refollowed(frames, [correction]) for frames in self.recording.frames())
         self._analysing.start(
             "Labelling the other person",
             partial(detected, self.model, blocks),
-            partial(self.edits.follow, base.name, correction),
+            partial(self.edits.follow, coding, correction),
         )
 
     def close(self) -> None:
         self._analysing.close()
+
+    def require_sighted(self) -> None:
+        if self.coder.is_blind:
+            raise InputError("That is not possible while coding blind.")
+        self._require_ready()
 
     def _require_ready(self) -> None:
         if self.activity:
@@ -155,31 +228,55 @@ class Review:
         if not self.frames.clock.frame_count:
             raise InputError(f"{self.name} has no frames to correct.")
 
-    def _base(self) -> LabelSet:
-        """The set that a correction applies to. A model's labels never take the place of an archive's own."""
+    def _first_shown(self) -> LabelSet | None:
+        """None if the model must label the recording first."""
+        label_sets = self.label_sets
+        if self.coder.name:
+            return label_sets.get(self.own_name) or counted([s for s in label_sets.values() if s.is_by_model])
+        try:
+            best = self.recording.counted_labels()
+        except InputError as error:
+            several = "There are several coders and no agreed labels. Labels chooses whose are shown."
+            self.notices.append(several if label_sets else str(error))
+            return label_sets.get(self.own_name) or next(reversed(label_sets.values()), None)
+        # An archive is opened to see what the model makes of it, beside its own labels.
+        is_bare_archive = best and best.role == Role.ARCHIVE and not best.is_editable and len(label_sets) == 1
+        return None if is_bare_archive else best
+
+    def _check_blinding(self) -> None:
+        own = self.edits.saved.label_sets.get(self.own_name)
+        if own and own.is_blind:
+            if self._is_sighted:
+                self.edits.lift_blinding(own.name)
+            self._is_sighted = self._is_sighted or self.edits.is_lifted(own.name)
+            if self._is_sighted:
+                self.notices.append(f"{own.name}'s labels stay recorded as blind only while they are left as they are.")
+        elif self.coder.is_blind and not self.is_recorded_as_blind:
+            self.notices.append(f"{self.coder.name} may have seen the rest before, so this is not recorded as blind.")
+
+    def _coding(self) -> Coding:
         self._require_ready()
-        if CORRECTED in self.label_sets and self.shown != CORRECTED:
-            raise InputError("This recording already has corrections. Choose the corrected labels to go on with them.")
-        labels, archive = self.labels, self.reference
-        return archive if labels.is_by_model and archive and archive.class_labels == labels.class_labels else labels
+        return self.coder.coding(self.labels, self.label_sets)
 
     def _catch_up(self) -> None:
         before, saved = self._saved, self.edits.saved
         if saved is before or self.activity:
             return
         self._saved = saved
-        was, now = before.label_sets.get(CORRECTED), saved.label_sets.get(CORRECTED)
+        was, now = before.label_sets.get(self.own_name), saved.label_sets.get(self.own_name)
         if now and now != was:
-            self.shown = CORRECTED
-        elif was and self.shown not in saved.label_sets:
-            self.shown = str(was.based_on)
+            self.shown = now.name
+        elif was and self.shown not in self.label_sets:
+            self.shown = was.based_on or self.own_name
         self._note_the_copy()
-        self._recount()
+        self._analysing.cancel()
+        self._recount_at_s = time.monotonic() + min(self.frame_count * _PAUSE_S_PER_FRAME, _LONGEST_PAUSE_S)
 
     def _note_the_copy(self) -> None:
         if self._origin != self.recording.origin:
             self._origin = self.recording.origin
-            self.notices.append(f"The corrections to {self.name} are kept in {self._origin}")
+            place = "the sessions folder" if self.coder.is_blind else self._origin
+            self.notices.append(f"The corrections to {self.name} are kept in {place}")
 
     def _label(self, *, save: bool) -> None:
         self.shown = f"{MODEL_LABELS} {self.model.hash[:8]}"
@@ -193,7 +290,10 @@ class Review:
 
     def _recount(self, activity: str = "") -> None:
         """Bring the counts and the stress trace in line with the labels shown."""
+        self._recount_at_s = None
         labels = counted(list(self.label_sets.values()), self.shown) if self.shown in self.label_sets else None
+        if self.coder.is_blind:  # Only for the frames' times and what is in view.
+            labels = replace(self.labels, events=(), holes=())
         # Finding the postures again after each correction would be slow, and they change only with whom is followed.
         postures = self.analysis.postures if self.analysis and self._followed == self.edits.saved.follow else None
         count = partial(with_labels, self.recording, labels or self.labels, self.model, self.options, postures=postures)

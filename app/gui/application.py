@@ -39,8 +39,8 @@ def monitor_in_window(monitor: Monitor, prepare: Callable[[], None], *, close_at
 
 def replay_in_window(recordings: Sequence[Recording], model: Model, options: StressOptions, speed: float) -> None:
     def begin(window: Window) -> None:
-        window.replay_page.set_speed(speed)
-        window.review(recordings, then=window.replay_page.play.trigger, options=options)
+        window.replay_page.transport.set_speed(speed)
+        window.review(recordings, then=window.replay_page.transport.play.trigger, options=options)
 
     _run(begin, model, StressOptions(trained=options.trained))
 

@@ -9,6 +9,7 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QFileDialog, QMenu, QMenuBar, QMessageBox, QWidget
 
+from app.gui.coders import Coders
 from app.gui.exporting import Exporting
 from app.gui.monitor.page import MonitorPage
 from app.gui.replay.page import ReplayPage
@@ -33,9 +34,12 @@ class Menus(QMenuBar):
     model_chosen = pyqtSignal(object)  # A folder, or None for the starter.
     baseline_chosen = pyqtSignal(Path)
 
-    def __init__(self, settings: Settings, monitor: MonitorPage, replay: ReplayPage, exporting: Exporting) -> None:
+    def __init__(
+        self, settings: Settings, monitor: MonitorPage, replay: ReplayPage, exporting: Exporting, coders: Coders
+    ) -> None:
         super().__init__()
         self._settings = settings
+        self._code_as = replay.code_as
         item = partial(action, self)
 
         open_file = partial(self._ask_file, self.recording_chosen.emit)
@@ -57,8 +61,9 @@ class Menus(QMenuBar):
         self.demo = item("Play the demo", "A simulated person", "Ctrl+D", partial(watch, DEMO))
         rehearse = item("Rehearse with a recording…", "Play it as if live", "", watch_file)
         self._add("&Monitor", (self.kinect, self.demo, rehearse), monitor.commands)
-        self._add("&Replay", replay.commands)
+        self._add("&Replay", replay.transport.commands)
         self._add("&Correct", *replay.correcting.groups)
+        self._add("C&oders", *coders.groups)
         self._add("E&xport", exporting.formats.values(), (exporting.study,))
 
         use_model = self.model_chosen.emit
@@ -69,6 +74,7 @@ class Menus(QMenuBar):
         baseline = item("Baseline from an earlier recording…", "Of the same person", "", ask_baseline)
         self.no_baseline = item("No earlier baseline", "Stop using one from an earlier recording", "")
         self._add("&Analysis", (choose, starter), (self.again, baseline, self.no_baseline))
+        self.not_for_blind = (self.recent, exporting.study, baseline, self.no_baseline)
 
         self.blind = item("Hide labels and stress", "For when the participant can see the screen", "F9")
         self.dark = item("Dark theme", "Light text on dark", "")
@@ -81,7 +87,7 @@ class Menus(QMenuBar):
 
     def welcome_page(self) -> QWidget:
         words = (Text("smglive", scale=2.2, bold=True), Text(_WELCOME))
-        buttons = [button(command) for command in (self.kinect, self.open, self.open_folder, self.demo)]
+        buttons = [button(command) for command in (self.kinect, self.open, self.open_folder, self.demo, self._code_as)]
         for text in words:
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         for made in buttons:

@@ -16,8 +16,11 @@ class Settings:
     def flag(self, name: str) -> bool:
         return bool(self._store.value(name, False, type=bool))
 
+    def text(self, name: str) -> str:
+        return str(self._store.value(name, "", type=str))
+
     def path(self, name: str) -> Path | None:
-        text = self._store.value(name, "", type=str)
+        text = self.text(name)
         return Path(text) if text else None
 
     def set(self, name: str, value: object) -> None:

@@ -9,7 +9,9 @@ from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QMainWindow, QStackedWidget, QStatusBar, QWidget
 
+from app.coding.coder import without_paths
 from app.coding.review import Review
+from app.gui.coders import Coders
 from app.gui.exporting import Exporting
 from app.gui.jobs import Jobs
 from app.gui.legend import Legend
@@ -24,7 +26,7 @@ from app.live.origins import open_source
 from models.analysis import measure_baseline
 from models.recognition.model import Model, load_model
 from models.stress.baseline import StressOptions
-from recorder.data.details import EarlierBaseline
+from recorder.data.details import EarlierBaseline, Kind
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording, find_recordings
@@ -42,13 +44,17 @@ class Window(QMainWindow):
         self._options = options
         self.closes_at_end = self.must_close = False
         self.problem = Problem(self)
-        self.jobs = Jobs(self.problem.say_while)
-        self.model = model or self._remembered_model()
+        self.jobs = Jobs(lambda text: self.problem.say_while(self._screened(text)))
         self.monitor_page, self.replay_page = MonitorPage(self.settings), ReplayPage()
         self.exporting = Exporting(self, self.jobs, self.settings, self.tell, lambda: (self.model, self._plain_options))
-        self.menus = Menus(self.settings, self.monitor_page, self.replay_page, self.exporting)
+        self.coders = Coders(self, self.settings, self.jobs, self.replay_page)
+        self.model = model or self._remembered_model()
+        self.coders.changed.connect(self._reopen)
+        self.installEventFilter(self.replay_page.keys)
+        self.menus = Menus(self.settings, self.monitor_page, self.replay_page, self.exporting, self.coders)
         self._connect_menus()
         self._recordings: Sequence[Recording] = ()
+        self._index = 0
         self._last_monitor: Monitor | None = None
         self._welcome, self._pages = self.menus.welcome_page(), QStackedWidget()
         self._status, self._activity = QStatusBar(), Text(wrap=False)
@@ -85,20 +91,21 @@ class Window(QMainWindow):
         self.monitor_page.refresh()
         self.replay_page.refresh()
         self.problem.refresh()
+        self.coders.update(is_recording=self.monitor_page.is_recording)
         self._activity.setText(f"{self.jobs.activity}…" if self.jobs.activity else f"Model: {self.model.name}")
         if self.closes_at_end and (monitor := self.monitor_page.monitor) and monitor.has_ended:
             self.close_now()
 
     def tell(self, text: str) -> None:
-        self._status.showMessage(text, _NOTICE_MS)
+        self._status.showMessage(self._screened(text), _NOTICE_MS)
 
     def complain(self, text: str) -> None:
-        self.problem.say(text)
+        self.problem.say(self._screened(text))
 
     def refuse(self, text: str) -> None:
         """Say why a command did nothing, for as long as things stand as they do."""
         situation = self._situation()
-        self.problem.say_while(text, lambda: self._situation() == situation)
+        self.problem.say_while(self._screened(text), lambda: self._situation() == situation)
 
     def watch(self, source_name: str) -> None:
         self._require_free()
@@ -116,6 +123,8 @@ class Window(QMainWindow):
             monitor.start()
 
         self._leave()
+        if monitor.take.details.kind == Kind.REHEARSAL:
+            self.coders.note_monitoring()
         self._last_monitor = monitor
         self._show(monitor, None)
         self.jobs.start("Preparing", start)
@@ -133,20 +142,21 @@ class Window(QMainWindow):
         options: StressOptions | None = None,
     ) -> None:
         def opened(review: Review) -> None:
-            if self.monitor_page.is_recording:
+            if self.monitor_page.is_recording or not self.coders.is_seated(review.coder):
                 review.close()
                 return
             self._leave()
             self._recordings = recordings
-            self.replay_page.list_samples(recordings, index)
+            self._index = index
+            self.replay_page.list_samples(recordings, index, is_blind=review.coder.is_blind)
             self._show(None, review)
             then()
 
         # Should this one fail to open, the list must go on naming the sample that is showing.
-        if current := self.replay_page.review:
-            self.replay_page.samples.setCurrentText(current.name)
+        self.replay_page.samples.setCurrentIndex(self._index)
         folder, chosen = self.settings.sessions_folder, options or self._plain_options
-        self.jobs.start("Opening", lambda: Review(recordings[index], self.model, chosen, folder), opened)
+        recording, seat_for = recordings[index], self.coders.seat_for
+        self.jobs.start("Opening", lambda: Review(recording, self.model, chosen, folder, seat_for(recording)), opened)
 
     def choose_model(self, folder: Path | None) -> None:
         self._require_free()
@@ -244,16 +254,30 @@ class Window(QMainWindow):
             raise InputError("Stop the recording first.")
         self.problem.clear()
 
+    def _screened(self, text: str) -> str:
+        return without_paths(text) if self.coders.coder.is_blind and not self.monitor_page.monitor else text
+
     def _situation(self) -> tuple[object, ...]:
         review = self.replay_page.review
         coding = (review.activity, review.shown, id(review.edits.saved)) if review else ()
         return (self.monitor_page.monitor, self.monitor_page.is_recording, review, *coding)
+
+    def _reopen(self) -> None:
+        """For another coder, of whom nothing on the screen may be left over."""
+        review = self.replay_page.review
+        if not self.monitor_page.monitor:
+            self._leave()
+        self.problem.clear()
+        self.tell("")
+        if review:
+            self.review(self._recordings, self._index, options=review.options)
 
     def _restart_monitor(self) -> None:
         if (monitor := self.monitor_page.monitor) and not self.monitor_page.is_recording:
             self.watch_source(monitor.source.afresh())
 
     def _note_recording(self, path: Path) -> None:
+        self.coders.note_monitoring()
         self.settings.remember(path)
         self._drop_baseline()  # It belongs to the person just recorded, and must not carry over to the next.
 
@@ -274,8 +298,11 @@ class Window(QMainWindow):
     def _show(self, monitor: Monitor | None, review: Review | None) -> None:
         self.monitor_page.attach(monitor)
         self.replay_page.attach(review)
-        self.exporting.attach(review)
-        self.menus.again.setEnabled(review is not None)
+        is_sighted = monitor is not None or not self.coders.coder.is_blind
+        self.exporting.attach(review if is_sighted else None)
+        self.menus.again.setEnabled(review is not None and is_sighted)
+        for command in self.menus.not_for_blind:
+            command.setEnabled(is_sighted)
         self._pages.setCurrentWidget(self.monitor_page if monitor else self.replay_page if review else self._welcome)
         name = monitor.source.name if monitor else review.name if review else ""
         self.setWindowTitle(f"{name} – smglive" if name else "smglive")

@@ -87,6 +87,15 @@ class Editor:
             if label_rows.blinding_of(database, name) == {Blinding.BEGAN}:
                 rows.insert(database, "blinding", [(name, Blinding.LIFTED)])
 
+    def label_set(self, name: str) -> LabelSet | None:
+        with self._session.opened() as database:
+            database.execute("BEGIN")  # So that another window's edit is seen whole or not at all.
+            return next(iter(label_rows.select_sets(database, name)), None)
+
+    def is_lifted(self, name: str) -> bool:
+        with self._session.opened() as database:
+            return Blinding.LIFTED in label_rows.blinding_of(database, name)
+
     def others_followed(self, correction: FollowCorrection) -> dict[int, list[FrameSpan]]:
         """Where, in a correction's frames, someone else is the participant now. That outlasts their dropouts."""
         with self._session.opened() as database:

@@ -72,12 +72,14 @@ def add_live_events(database: sqlite3.Connection, events: Iterable[Event]) -> No
     )
 
 
-def select_sets(database: sqlite3.Connection) -> list[LabelSet]:
+def select_sets(database: sqlite3.Connection, only: str | None = None) -> list[LabelSet]:
     """From the oldest to the newest."""
     is_format_1, whole = version_of(database) == 1, [(1, last_frame(database))]
     origins = {} if is_format_1 else {name: rest for name, *rest in database.execute("SELECT * FROM label_origins")}
     label_sets: list[LabelSet] = []
     for name, model_hash, classes in database.execute("SELECT * FROM label_sets ORDER BY rowid").fetchall():
+        if only not in (None, name):
+            continue
         rows = database.execute(
             "SELECT * FROM events WHERE label_set = ? ORDER BY start_frame, end_frame, rowid", (name,)
         )

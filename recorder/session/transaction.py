@@ -50,8 +50,8 @@ class Transaction:
         for name, label in late:
             self._require_class(name, label)
 
-    def exchange(self, name: str, old: Event | None, new: Event | None) -> None:
-        """Accept, relabel, resize, add or delete. The person has then looked at the frames of both events."""
+    def exchange(self, name: str, old: Event | None, new: Event | None, sparing: Sequence[FrameSpan] = ()) -> None:
+        """Accept, relabel, resize, add or delete. The frames of both events are then reviewed, but for `sparing`."""
         if old:
             self._remove("events", (name, *astuple(old)))
         if new:
@@ -61,13 +61,34 @@ class Transaction:
             for text in self._take_remarks("event_notes", name, old):
                 if new:
                     self._add("event_notes", (name, *place_of(new), text))
-        for span in merged(((event.start_frame, event.end_frame) for event in (old, new) if event), FRAMES):
-            self.review(name, span)
+        spans = merged(((event.start_frame, event.end_frame) for event in (old, new) if event), FRAMES)
+        self.review(name, *subtracted(spans, sparing, FRAMES))
+
+    def amend(self, before: LabelSet, after: LabelSet) -> None:
+        """Change only the events, decisions and reviewed frames in which two states of a set differ."""
+        name = after.name
+        for event in (Counter(before.events) - Counter(after.events)).elements():
+            self._remove("events", (name, *astuple(event)))
+        added = Counter(after.events) - Counter(before.events)
+        if any(self._has("events", name, place_of(event)) for event in added):
+            raise ConflictError
+        for event in added.elements():
+            self._add("events", (name, *astuple(event)))
+        for remark in set(before.decisions) - set(after.decisions):
+            self._remove("decisions", (name, *remark))
+        decided = sorted(set(after.decisions) - set(before.decisions))
+        if any(self._has("decisions", name, remark[:3]) for remark in decided):
+            raise ConflictError
+        for remark in decided:
+            self._add("decisions", (name, *remark))
+        self.review(name, *subtracted(after.reviewed, before.reviewed, FRAMES))
 
     def note(self, name: str, event: Event, seen: str, wanted: str) -> None:
         """Replace the note that the user was shown."""
-        is_there = self._database.execute(f"SELECT 1 FROM events WHERE {_AT_PLACE}", (name, *place_of(event)))
-        if not is_there.fetchone() or "".join(self._take_remarks("event_notes", name, event)[-1:]) != seen:
+        if (
+            not self._has("events", name, place_of(event))
+            or "".join(self._take_remarks("event_notes", name, event)[-1:]) != seen
+        ):
             raise ConflictError
         if wanted:
             self._add("event_notes", (name, *place_of(event), storable(wanted)))
@@ -76,15 +97,15 @@ class Transaction:
         """A row for each such edit, so that the set is blind again only when all of them are undone."""
         self._add("blinding", (name, label_rows.Blinding.BROKEN))
 
-    def review(self, name: str, span: FrameSpan) -> None:
+    def review(self, name: str, *spans: FrameSpan) -> None:
         """A row of its own, even where others overlap it, so that undoing it takes nothing from them."""
-        self._add("reviewed", (name, *span))
+        self._add_spans("reviewed", name, spans)
         late = self._database.execute("SELECT DISTINCT label FROM late_classes WHERE label_set = ?", (name,))
         for (label,) in late.fetchall():
-            self._add("late_classes", (name, *span, label))
+            self._add_spans("late_classes", name, spans, label)
 
-    def unreview(self, name: str, span: FrameSpan) -> None:
-        self._take_spans("reviewed", name, [span])
+    def unreview(self, name: str, *spans: FrameSpan) -> None:
+        self._take_spans("reviewed", name, spans)
 
     def add_class(self, name: str, gesture: GestureClass) -> None:
         """What has been reviewed so far says nothing of this class."""
@@ -182,6 +203,10 @@ class Transaction:
         for event in taken:
             self._remove(table, (name, *astuple(event), *subject))
         return taken
+
+    def _has(self, table: str, name: str, place: Row) -> bool:
+        found = self._database.execute(f"SELECT 1 FROM {table} WHERE {_AT_PLACE}", (name, *place))
+        return found.fetchone() is not None
 
     def _take_remarks(self, table: str, name: str, event: Event) -> list[str]:
         found = self._database.execute(f"SELECT * FROM {table} WHERE {_AT_PLACE}", (name, *place_of(event))).fetchall()

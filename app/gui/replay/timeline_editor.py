@@ -8,9 +8,10 @@ from PyQt6.QtGui import QMouseEvent, QWheelEvent
 
 from app.gui.views.timeline import TimelineView
 from decoder.events import Event
+from recorder.data.details import Marker
 
 _GRIP_PX = 4
-_NARROWEST_S = 2.0
+_NARROWEST_S, _WIDEST_FOR_EVENTS_S = 2.0, 120.0
 _HELP = (
     "Drag the ruler to scrub, and a lane to select a stretch. "
     "Drag an event's edge to resize it, or the event to another lane. The wheel zooms."
@@ -20,6 +21,10 @@ _HELP = (
 class TimelineEditor(TimelineView):
     sought = pyqtSignal(float)
     redrawn = pyqtSignal(object, str, float, float)  # The old event or None; the new label, start and end.
+    picked = pyqtSignal(Event)
+    selection_changed = pyqtSignal()
+    marker_moved = pyqtSignal(Marker, float)
+    marker_opened = pyqtSignal(Marker)
 
     def __init__(self) -> None:
         super().__init__()
@@ -29,14 +34,17 @@ class TimelineEditor(TimelineView):
         self.range_label: str | None = None  # The lane in which the stretch was selected.
         self._drag = ""
         self._pressed = QPointF()
+        self._marker: Marker | None = None  # The one being dragged.
 
     def select(self, event: Event | None) -> None:
         self.selected = self.outlined = event
         self.update()
+        self.selection_changed.emit()
 
     def set_range(self, range_s: tuple[float, float] | None, label: str | None = None) -> None:
         self.range_s, self.range_label = range_s and (min(range_s), max(range_s)), label
         self.update()
+        self.selection_changed.emit()
 
     def select_all(self) -> None:
         self.set_range((0, self.duration_s))
@@ -50,6 +58,13 @@ class TimelineEditor(TimelineView):
         start_s = max(min(start_s, self.duration_s - width_s), 0.0)
         self.show_time(self.playhead_s, (start_s, start_s + width_s))
 
+    def bring_into_view(self, start_s: float, end_s: float) -> None:
+        """So that the page need not turn during a loop, and an event is wide enough to take hold of."""
+        width_s = max(min(self.span_s[1] - self.span_s[0], _WIDEST_FOR_EVENTS_S), 1.25 * (end_s - start_s))
+        is_in_view = self.span_s[0] <= max(start_s, 0) and min(end_s, self.duration_s) <= self.span_s[1]
+        if not is_in_view or self.span_s[1] - self.span_s[0] > width_s + 1:
+            self.show_from(start_s - 0.1 * width_s, width_s)
+
     def move_playhead(self, time_s: float) -> None:
         """Turns the page when the playhead leaves the view."""
         start_s, end_s = self.span_s
@@ -59,6 +74,11 @@ class TimelineEditor(TimelineView):
 
     def _time_under(self, point: QPointF) -> float:
         return min(max(self.time_at(point.x()), 0.0), self.duration_s)
+
+    def _marker_at(self, point: QPointF) -> Marker | None:
+        is_on_strip = self.is_on_markers(point.y())
+        near = (m for m in self.contents.markers if is_on_strip and abs(self.x_at(m.time_s) - point.x()) <= _GRIP_PX)
+        return next(near, None)
 
     def _grip(self, point: QPointF) -> tuple[str, Event | None]:
         label = self.label_at(point.y())
@@ -84,7 +104,10 @@ class TimelineEditor(TimelineView):
             self._drag, self._pressed = drag, mouse.position()
             if drag == "range":
                 self.set_range(None)
-            self.sought.emit(self._time_under(mouse.position()))
+            self._marker = self._marker_at(mouse.position())
+            self.sought.emit(self._marker.time_s if self._marker else self._time_under(mouse.position()))
+        if event:
+            self.picked.emit(event)
 
     def mouseMoveEvent(self, mouse: QMouseEvent | None) -> None:
         if mouse is None:
@@ -106,13 +129,21 @@ class TimelineEditor(TimelineView):
             if self._drag != "lane":
                 self.sought.emit(time_s)
 
-    def mouseReleaseEvent(self, _: QMouseEvent | None) -> None:
-        dragged, self.outlined, self._drag = self.outlined, self.selected, ""
-        if dragged and dragged != self.selected:
+    def mouseReleaseEvent(self, mouse: QMouseEvent | None) -> None:
+        dragged = self.outlined if self._drag in ("start", "end", "lane") else None
+        marker = self._marker
+        self.outlined = self.selected
+        self._drag = ""
+        self._marker = None
+        if marker and mouse and abs(mouse.position().x() - self._pressed.x()) > _GRIP_PX:
+            self.marker_moved.emit(marker, self._time_under(mouse.position()))
+        elif dragged and dragged != self.selected:
             self.redrawn.emit(self.selected, dragged.label, dragged.start_s, dragged.end_s)
 
     def mouseDoubleClickEvent(self, mouse: QMouseEvent | None) -> None:
-        if mouse and self.plot.contains(mouse.position()) and self._grip(mouse.position())[0] == "range":
+        if mouse and (marker := self._marker_at(mouse.position())):
+            self.marker_opened.emit(marker)
+        elif mouse and self.plot.contains(mouse.position()) and self._grip(mouse.position())[0] == "range":
             time_s = self._time_under(mouse.position())
             self.redrawn.emit(None, self.label_at(mouse.position().y()), time_s, time_s + 1.5)
 
@@ -127,7 +158,8 @@ class TimelineEditor(TimelineView):
 
     def _hover(self, point: QPointF) -> None:
         grip, event = self._grip(point)
-        self.setCursor(Qt.CursorShape.SizeHorCursor if grip in ("start", "end") else Qt.CursorShape.ArrowCursor)
+        is_movable = grip in ("start", "end") or self._marker_at(point)
+        self.setCursor(Qt.CursorShape.SizeHorCursor if is_movable else Qt.CursorShape.ArrowCursor)
         markers = [
             marker.text for marker in self.contents.markers if abs(self.x_at(marker.time_s) - point.x()) <= _GRIP_PX
         ]

@@ -1,17 +1,18 @@
 """What the timeline shows, worked out from labels."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from decoder.events import Event
 from decoder.scoring import match
-from models.measures.counts import Counts
+from models.measures.counts import SHORTEST_OBSERVED_S, Counts
 from models.measures.coverage import Coverage
-from recorder.data.classes import SMG_CLASSES, Classes, GestureClass, Group
+from recorder.data.classes import CLASS_KEYS, SMG_CLASSES, Classes, GestureClass, Group
 from recorder.data.details import Marker, Phase
 from recorder.data.labels import LabelSet
 from recorder.data.postures import HeldPosture
+from recorder.data.spans import Span, seconds_in
 
 _MOST_LANES = 20
 # Without fingers, a face or objects, a skeleton can't well tell these groups' own classes apart.
@@ -50,22 +51,36 @@ def models_answer(label: str, classes: Classes) -> tuple[str, str]:
     return name, ""
 
 
+def in_lane_order(classes: Iterable[GestureClass]) -> list[GestureClass]:
+    return sorted(classes, key=lambda gesture: list(Group).index(gesture.group) if gesture.group else len(Group))
+
+
+def with_keys(classes: Classes) -> list[GestureClass]:
+    """In the lanes' order. A class without a key gets a free one, while there are any."""
+    free = (key for key in CLASS_KEYS if all(key != gesture.key for gesture in classes))
+    return [replace(gesture, key=gesture.key or next(free, "")) for gesture in in_lane_order(classes)]
+
+
 def lanes_of(
-    classes: Classes, events: Sequence[Event], coverage: Coverage, reference: LabelSet | None = None
+    classes: Classes,
+    events: Sequence[Event],
+    coverage: Coverage,
+    reference: LabelSet | None = None,
+    spans: Sequence[Span] = ((0, math.inf),),
 ) -> list[Lane]:
-    """A lane for each class. Of too many classes, only those that occur."""
+    """A lane for each class, counted within `spans`. Of too many classes, only those that occur."""
     present = {event.label for event in events}
     in_reference = {event.label for event in reference.events} if reference else set()
-    extra = [gesture for gesture in (reference.classes if reference else ()) if gesture.label in in_reference]
-    gestures = list({gesture.label: gesture for gesture in (*classes, *extra)}.values())
+    extra = in_reference - {gesture.label for gesture in classes}
+    gestures = [*classes, *(gesture for gesture in (reference.classes if reference else ()) if gesture.label in extra)]
     if len(gestures) > _MOST_LANES:
         gestures = [g for g in gestures if g.label in present | in_reference] or gestures[:_MOST_LANES]
-    gestures.sort(key=lambda gesture: list(Group).index(gesture.group) if gesture.group else len(Group))
-    counts = Counts(events, gestures, coverage, [(0, math.inf)])
+    gestures = in_lane_order(gestures)
+    counts = Counts(events, gestures, coverage, spans)
     return [
         Lane(gesture, str(rate.gestures), f"{rate.per_min:.1f}")
         if (rate := counts.rate([gesture]))
-        else Lane(gesture, "", "unseen")
+        else Lane(gesture, "", "unseen" if seconds_in(spans) >= SHORTEST_OBSERVED_S else "")
         for gesture in gestures
     ]
 

@@ -20,6 +20,7 @@ class Stage(QWidget):
     def __init__(self, timeline: TimelineView) -> None:
         super().__init__()
         self.is_blind = False
+        self._hides_estimate = False
         self.skeleton = SkeletonView()
         self.timeline = timeline
         self.stress = StressView()
@@ -35,7 +36,8 @@ class Stage(QWidget):
         self._blind_note.hide()
         gesture = (self.gesture, self.gesture_note)
         state = (self.state, self.state_note, Text(CAUTION, scale=0.8, quiet=True))
-        self._revealing = (*gesture, *state, self.stress)
+        self._gesture_parts = gesture
+        self._estimate_parts = (*state, self.stress)
         for text in (self.advice, self.gesture_note, self.state_note):
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
 
@@ -67,8 +69,15 @@ class Stage(QWidget):
         self.is_blind = is_blind
         self._blind_note.setVisible(is_blind)
         self.timeline.set_blind(is_blind)
-        for widget in self._revealing:
+        for widget in self._gesture_parts:
             widget.setVisible(not is_blind)
+        self.hide_estimate(self._hides_estimate)
+
+    def hide_estimate(self, is_hidden: bool) -> None:
+        """From a blind coder, who still sees their own labels."""
+        self._hides_estimate = is_hidden
+        for widget in self._estimate_parts:
+            widget.setVisible(not (is_hidden or self.is_blind))
 
     def show_gesture(self, name: str, note: str) -> None:
         self.gesture.setText(name)

@@ -11,6 +11,7 @@ from app.colours import POSTURE_COLOURS, colour_of
 from app.gui.views.lanes import TimelineContents
 from app.live.health import clock_text
 from decoder.events import Event
+from recorder.data.spans import shared
 
 LEFT_MARGIN, RIGHT_MARGIN = 230, 100
 _BAND = 16  # The ruler, the phases, the markers and the postures have one each.
@@ -79,6 +80,9 @@ class TimelineView(QWidget):
     def label_at(self, y: float) -> str | None:
         index = math.floor((y - self._lanes_top) / self.lane_rect(0).height())
         return self.contents.lanes[index].gesture.label if 0 <= index < len(self.contents.lanes) else None
+
+    def is_on_markers(self, y: float) -> bool:
+        return _MARKERS_TOP <= y < _POSTURES_TOP
 
     def event_rect(self, event: Event) -> QRectF:
         index = next((i for i, lane in enumerate(self.contents.lanes) if lane.gesture.label == event.label), None)
@@ -154,7 +158,7 @@ class TimelineView(QWidget):
 
         with self._painter(picture) as painter:
             painter.setClipRect(self.plot)
-            for span in contents.reviewed_s:
+            for span in shared(contents.reviewed_s, [self.span_s]):
                 painter.fillRect(self._between(*span, self._lanes_top, self.height()), _faint(text, 28))
             self._draw_ruler(painter)
             self._draw_postures(painter)

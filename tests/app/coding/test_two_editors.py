@@ -12,7 +12,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from app.coding.edits import Edits
+from recorder.data.classes import SMG_CLASSES
+from recorder.data.coders import Coding
 from recorder.data.details import Marker
+from recorder.data.labels import LabelSet
 from recorder.formats.finding import find_one_recording
 from recorder.session.transaction import ConflictError
 from tests.app.sessions import by_model, idle_frames, save, spread
@@ -21,12 +24,21 @@ EVENTS, NEW_EVENTS = spread(4, 0, 10), spread(3, 0, 10, "rub_eyes")
 editors, choices = st.integers(0, 1), st.integers(0, 20)
 
 
+def labels_of(coding, label_sets):
+    return label_sets.get(coding.name) or label_sets.get(coding.based_on) or LabelSet("", (), ())
+
+
 class TwoEditors(RuleBasedStateMachine):
+    codings = (Coding(based_on="live"),) * 2
+
     def __init__(self):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
         self.path = save(self.folder / "a.smglive", idle_frames(10), by_model(EVENTS, "aaaa"))
-        self.things = Counter([*EVENTS, ("notes", "")])  # Events, markers, the notes and reviewed spans.
+        # Markers, the notes, and events and reviewed spans with the name of their set.
+        self.things = Counter([("notes", "")])
+        for coding in set(self.codings):
+            self.things.update((coding.name, event) for event in EVENTS if coding.based_on)
         self.editors, self.past, self.future = {}, {}, {}
         for who in (0, 1):
             self.reopen(who)
@@ -50,8 +62,10 @@ class TwoEditors(RuleBasedStateMachine):
             self.future[who] = []
 
     def seen_events(self, who):
-        label_sets = self.editors[who].saved.label_sets
-        return label_sets.get("corrected", label_sets["live"]).events
+        return labels_of(self.codings[who], self.editors[who].saved.label_sets).events
+
+    def owned(self, who, *things):
+        return [(self.codings[who].name, thing) for thing in things if thing]
 
     @rule(who=editors)
     def reopen(self, who):
@@ -63,12 +77,14 @@ class TwoEditors(RuleBasedStateMachine):
         old = None if keeps or not events else events[choice % len(events)]
         new = new if adds or not old else None
         frames = {frame for event in (old, new) if event for frame in range(event.start_frame, event.end_frame + 1)}
-        self.make(who, lambda edits: edits.exchange("live", old, new), [old], [new, frozenset(frames)])
+        removed, added = self.owned(who, old), self.owned(who, new, frozenset(frames))
+        self.make(who, lambda edits: edits.exchange(self.codings[who], old, new), removed, added)
 
     @rule(who=editors, first=st.integers(1, 40))
     def review(self, who, first):
         frames = frozenset(range(first, first + 10))
-        self.make(who, lambda edits: edits.mark_reviewed("live", (first, first + 9), True), [], [frames])
+        spans = [(first, first + 9)]
+        self.make(who, lambda edits: edits.mark_reviewed(self.codings[who], spans, True), [], self.owned(who, frames))
 
     @rule(who=editors, time_s=st.integers(0, 3))
     def mark(self, who, time_s):
@@ -93,15 +109,34 @@ class TwoEditors(RuleBasedStateMachine):
     @invariant()
     def the_file_holds_all_that_was_acknowledged(self):
         session = find_one_recording(self.path)
-        labels, details = session.counted_labels(), session.details()
-        spans = [thing for thing in self.things if isinstance(thing, frozenset)]
+        label_sets, details = {labels.name: labels for labels in session.label_sets()}, session.details()
+        spans = [thing for thing in self.things if isinstance(thing, tuple) and isinstance(thing[1], frozenset)]
         others = Counter({thing: count for thing, count in self.things.items() if thing not in spans})
-        assert Counter([*labels.events, *details.markers, ("notes", details.notes)]) == others
-        assert {frame for first, last in labels.reviewed for frame in range(first, last + 1)} == set().union(*spans)
+        found = Counter([*details.markers, ("notes", details.notes)])
+        for coding in set(self.codings):
+            labels = labels_of(coding, label_sets)
+            found.update((coding.name, event) for event in labels.events)
+            reviewed = {frame for first, last in labels.reviewed for frame in range(first, last + 1)}
+            assert reviewed == set().union(*(frames for name, frames in spans if name == coding.name))
+            assert (coding.name in label_sets) == bool(reviewed)
+            assert labels.is_blind == (coding.is_blind and bool(reviewed))
+        assert found == others
+        assert label_sets["live"].events == tuple(EVENTS)
 
     def teardown(self):
         shutil.rmtree(self.folder)
 
 
+class TwoCoders(TwoEditors):
+    codings = (Coding("Ann", "live"), Coding("Bo", classes=SMG_CLASSES, is_blind=True))
+
+
+class OneCoderInTwoWindows(TwoEditors):
+    codings = (TwoCoders.codings[1],) * 2
+
+
 TestTwoEditors = TwoEditors.TestCase
+TestTwoCoders = TwoCoders.TestCase
+TestOneCoderInTwoWindows = OneCoderInTwoWindows.TestCase
 TestTwoEditors.settings = settings(max_examples=25, stateful_step_count=30)
+TestTwoCoders.settings = TestOneCoderInTwoWindows.settings = settings(max_examples=12, stateful_step_count=30)

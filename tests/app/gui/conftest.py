@@ -1,8 +1,12 @@
+from unittest.mock import patch
+
 import pytest
-from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtCore import QEvent, QPointF, Qt
+from PyQt6.QtGui import QKeyEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
+from app.gui.replay.coder_dialog import CoderDialog
 from app.gui.window import Window
 
 
@@ -37,6 +41,32 @@ class User:
         self.window.activateWindow()
         self.qtbot.waitUntil(self.window.isActiveWindow)
         QTest.keySequence(self.window, keys)
+
+    def code_as(self, name, start="from_model", *, is_newcomer=False):
+        def fill_in(dialog):
+            dialog.name.setCurrentText(name)
+            getattr(dialog, start).click()
+            dialog.is_newcomer.setChecked(is_newcomer)
+            dialog.accept()
+            return dialog.result()
+
+        with patch.object(CoderDialog, "exec", fill_in):
+            self.replay_page.code_as.trigger()
+        self.settle()
+
+    def hold(self, key, start_s, end_s):
+        """Hold a key down, with the repeats that a keyboard sends, while that stretch plays."""
+        playback = self.replay_page.playback
+        playback.play(True)
+        playback.time_s = start_s
+        QTest.keyPress(self.window, key)
+        playback.time_s = (start_s + end_s) / 2
+        for kind in (QEvent.Type.KeyRelease, QEvent.Type.KeyPress):
+            repeat = QKeyEvent(kind, ord(key.upper()), Qt.KeyboardModifier.NoModifier, key, autorep=True)
+            QApplication.sendEvent(self.window, repeat)
+        playback.time_s = end_s
+        QTest.keyRelease(self.window, key)
+        playback.play(False)
 
     def drag(self, widget, start, end=None):
         QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=QPointF(start).toPoint())

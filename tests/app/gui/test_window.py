@@ -48,9 +48,9 @@ def test_a_whole_study(user, rehearsal, tmp_path, monkeypatch, smglive):
     page.monitor.writers[0].wait()
     user.open(path)
     raw, live = all_frames(find_one_recording(path)), user.review.labels.events
-    monkeypatch.setattr(QInputDialog, "getItem", lambda *arguments: (arguments[3][0], True))
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *asked: (next(n for n in asked[3] if "turtle_neck" in n), True))
     user.timeline.setFocus()
-    for keys in ("N", "L", "N", "Right", "Right", "[", "N", "Del", "Ctrl+Z"):
+    for keys in ("N", "L", "Right", "Right", "[", "N", "Del", "Ctrl+Z"):
         user.press(keys)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "out"))
     user.press("Ctrl+E")
@@ -170,7 +170,7 @@ def test_a_dropped_folder_lists_its_samples_and_plays(user, sample):
     QTest.keyClick(user.replay_page.samples, Qt.Key.Key_Down)
     user.settle()
     events = user.review.labels.events
-    user.replay_page.set_speed(8)
+    user.replay_page.transport.set_speed(8)
     user.press("Space")
     user.wait(lambda: not user.replay_page.playback.is_playing)
     assert (user.review.name, user.replay_page.playback.time_s) == ("Sample0002", pytest.approx(5))
@@ -216,12 +216,17 @@ def test_a_recording_survives_errors_and_closing_asks_first(user, monkeypatch, s
     assert find_one_recording(writer.path).ended_cleanly()
 
 
-def test_blinding_hides_labels_and_stress_and_is_remembered(user, sample, qtbot):
-    user.open(sample)
+def test_blinding_hides_labels_and_stress_and_is_remembered(user, tmp_path, qtbot):
+    user.open(write_session(tmp_path / "a.smglive", [LIVE]))
     user.press("F9")
     user.window.refresh()
     stage = user.replay_page.stage
-    assert not any(widget.isVisible() for widget in (stage.stress, stage.gesture, stage.state, stage.state_note))
+    assert not any(
+        widget.isVisible()
+        for widget in (user.replay_page.panel, stage.stress, stage.gesture, stage.state, stage.state_note)
+    )
     assert (stage.skeleton.isVisible(), stage.advice.text()) == (True, "")
+    user.press("N")
+    assert user.replay_page.playback.time_s == 0
     qtbot.addWidget(next_time := Window())
     assert next_time.monitor_page.stage.is_blind

@@ -1,0 +1,109 @@
+"""The Coders menu: who is coding in this window, what it has shown them, and how far they agree."""
+
+from dataclasses import replace
+from itertools import chain
+
+from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtWidgets import QWidget
+
+from app.coding.coder import UNNAMED, Coder
+from app.coding.review import Review
+from app.gui.agreement_dialog import AgreementDialog, comparable_sets
+from app.gui.importing import Importing
+from app.gui.jobs import Jobs
+from app.gui.replay.coder_dialog import CoderDialog
+from app.gui.replay.page import ReplayPage
+from app.gui.settings import Settings
+from app.gui.widgets import action, menu_text
+from recorder.data.labels import Role, name_key
+from recorder.data.recording import Recording
+from recorder.data.takes import fingerprint
+from recorder.errors import InputError
+
+_ANY_RECORDING = "any"
+
+
+class Coders(QObject):
+    """The choice is remembered, so that a blind coder's recording is hidden from the moment it opens."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, window: QWidget, settings: Settings, jobs: Jobs, page: ReplayPage) -> None:
+        super().__init__(window)
+        self._jobs = jobs
+        self._page = page
+        self._window = window
+        self._settings = settings
+        self._shown: set[tuple[str, str]] = set()  # To whom, and of which take.
+        try:
+            self.coder = Coder(settings.text("coder"), settings.flag("from_nothing"), settings.flag("codes_blind"))
+        except InputError:
+            self.coder = UNNAMED
+        page.code_as.triggered.connect(self._ask)
+        self.agreement = action(window, "Agreement…", "Kappa, F1 and ICC of two coders", "Ctrl+G", self._compare)
+        tip = "Step through the coders' disagreements, and save the agreed labels"
+        self.settle = action(window, "Settle disagreements", tip, "Ctrl+Shift+G", self._settle)
+        self.importing = Importing(window, jobs, page)
+        self.groups = ((page.code_as,), (self.agreement, self.settle), (self.importing.command,))
+
+    def update(self, *, is_recording: bool) -> None:
+        review = self._page.review
+        self._page.code_as.setEnabled(not is_recording)
+        self._page.code_as.setIconText(menu_text(_seat_text(self.coder, review)))
+        may_see = review is not None and not (review.activity or review.coder.is_blind or self._page.stage.is_blind)
+        for command in chain(*self.groups[1:]):
+            command.setEnabled(may_see)
+
+    def seat_for(self, recording: Recording) -> Coder:
+        """The coder for a recording that is about to be shown. It reads frames, so a job's thread calls it."""
+        coder, take = self.coder, fingerprint(recording)
+        if not coder.is_blind:
+            self._shown |= {(name_key(coder.name), take)}
+        return replace(coder, has_seen=any(shown in (take, _ANY_RECORDING) for _, shown in tuple(self._shown)))
+
+    def is_seated(self, coder: Coder) -> bool:
+        return replace(coder, has_seen=False) == self.coder
+
+    def note_monitoring(self) -> None:
+        """Labels have been shown live, of a take that may later be opened."""
+        self._shown.add(("", _ANY_RECORDING))
+
+    def _compare(self) -> None:
+        if review := self._page.review:
+            dialog = AgreementDialog(self._window, self._jobs, review, self._settings.sessions_folder)
+            dialog.settle_chosen.connect(self._page.settle)
+            dialog.exec()
+
+    def _settle(self) -> None:
+        """Unless there are just two coders, the user must first say between whom."""
+        label_sets = comparable_sets(self._page.review) if self._page.review else []
+        if len(coders := [labels.name for labels in label_sets if labels.role == Role.CODING]) == 2:
+            self._page.settle(*coders)
+        else:
+            self._compare()
+
+    def _ask(self) -> None:
+        review = self._page.review
+        names = [s.coder for s in review.label_sets.values() if s.role == Role.CODING and s.coder] if review else []
+        dialog = CoderDialog(self._window, self.coder, names, bool(self._shown))
+        if dialog.exec():
+            coder = dialog.coder()
+            if coder.is_blind and dialog.is_newcomer.isChecked():
+                self._shown = {(name, take) for name, take in self._shown if name == name_key(coder.name)}
+            self._seat(coder)
+            self.changed.emit()
+
+    def _seat(self, coder: Coder) -> None:
+        self.coder = coder
+        for setting, value in (
+            ("coder", coder.name),
+            ("from_nothing", coder.from_nothing),
+            ("codes_blind", coder.is_blind),
+        ):
+            self._settings.set(setting, value)
+
+
+def _seat_text(coder: Coder, review: Review | None) -> str:
+    if not coder.is_blind:
+        return f"Coder: {coder.name}" if coder.name else "Code as…"
+    return f"Coder: {coder.name}, {'not recorded as blind' if review and not review.is_recorded_as_blind else 'blind'}"

@@ -1,0 +1,71 @@
+"""The classes' keys: noticing them go down and up, and the list that says what each means."""
+
+import html
+from collections.abc import Sequence
+
+from PyQt6.QtCore import QEvent, QObject, Qt, pyqtSignal
+from PyQt6.QtGui import QKeyEvent
+from PyQt6.QtWidgets import QTextEdit
+
+from app.colours import colour_of
+from recorder.data.classes import GestureClass
+
+# Shift is allowed, since some keyboards need it for digits.
+_COMMAND_MODIFIERS = (
+    Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+)
+
+
+class KeyWatcher(QObject):
+    """A filter for the window, which gets only the presses that no text box, dialog or shortcut has taken."""
+
+    pressed = pyqtSignal(str)
+    released = pyqtSignal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._down: dict[int, str] = {}  # By the physical key, as Shift may be let go first.
+
+    def eventFilter(self, _: QObject | None, event: QEvent | None) -> bool:
+        if isinstance(event, QKeyEvent) and not event.isAutoRepeat():
+            physical = event.nativeScanCode() or event.key()
+            if event.type() == QEvent.Type.KeyRelease and physical in self._down:
+                self.released.emit(self._down.pop(physical))
+            elif event.type() == QEvent.Type.KeyPress and _is_plain(event):
+                self._down[physical] = chr(event.key())
+                self.pressed.emit(self._down[physical])
+        elif event and event.type() == QEvent.Type.WindowDeactivate:
+            self.release_all()  # The release will go to another window.
+        return False
+
+    def release_all(self) -> None:
+        while self._down:
+            self.released.emit(self._down.popitem()[1])
+
+
+def _is_plain(event: QKeyEvent) -> bool:
+    return Qt.Key.Key_0 <= event.key() <= Qt.Key.Key_Z and not event.modifiers() & _COMMAND_MODIFIERS
+
+
+class KeyList(QTextEdit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Keys and definitions")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setReadOnly(True)
+        self._classes: Sequence[GestureClass] = ()
+
+    def show_classes(self, classes: Sequence[GestureClass]) -> None:
+        if classes != self._classes:
+            self._classes = classes
+            self.setHtml(f"<table cellspacing='2'>{''.join(map(_row, classes))}</table>")
+
+
+def _row(gesture: GestureClass) -> str:
+    key, name, definition = map(html.escape, (gesture.key, gesture.name, gesture.definition))
+    cell = f"<td width='18' align='center' bgcolor='{colour_of(gesture)}' style='color: black'><b>{key}</b></td>"
+    return f"<tr>{cell}<td style='padding-left: 3px'><b>{name}.</b> {definition}</td></tr>"
+
+
+def keyed_name(gesture: GestureClass) -> str:
+    return f"{gesture.key}   {gesture.name}".strip()
