@@ -51,8 +51,8 @@ def moving_pose(poses: NDArray[np.float32], settled: Pose) -> NDArray[np.float32
         now = row + CONTEXT_FRAMES
         pose, out = poses[now], features[row]
         _settle(settled, pose)
-        axes, _ = _body_axes(pose)
-        steady_axes, size = _body_axes(settled)
+        axes, _ = body_axes(pose)
+        steady_axes, size = body_axes(settled)
         origin = _at(pose, Joint.SPINE_SHOULDER.value)
         for index in range(FEATURE_JOINTS):
             joint, first = _JOINTS[index], index * CHANNELS
@@ -98,7 +98,7 @@ def _settle(settled: Pose, pose: Pose) -> None:
 
 
 @kernel
-def _body_axes(pose: Pose) -> tuple[tuple[Vector, Vector, Vector], float]:
+def body_axes(pose: Pose) -> tuple[tuple[Vector, Vector, Vector], float]:
     """Right, up and forward, and a size close to the length of the torso."""
     chest = _at(pose, Joint.SPINE_SHOULDER.value)
     spine = _minus(chest, _at(pose, Joint.SPINE_BASE.value))
