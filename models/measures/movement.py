@@ -1,0 +1,108 @@
+"""The one definition of movement and stillness, for the summary, the window and stress models."""
+
+import math
+from array import array
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.measures.counts import SHORTEST_OBSERVED_S, Tally
+from models.measures.speeds import LATEST_S, TICKS_PER_S, Point, Speedometer
+from recorder.data.frames import Frames
+from recorder.data.spans import Span
+
+Speeds = NDArray[np.float32]
+
+
+class BodyPart(StrEnum):
+    HEAD = "head"
+    ARMS = "arms"
+    TRUNK = "trunk"
+    LEGS = "legs"
+
+
+_POINTS = {
+    BodyPart.HEAD: [Point.HEAD],
+    BodyPart.ARMS: [Point.FOREARM_LEFT, Point.FOREARM_RIGHT],
+    BodyPart.TRUNK: [Point.TRUNK],
+    BodyPart.LEGS: [Point.SHIN_LEFT, Point.SHIN_RIGHT],
+}
+
+
+class Motion(NamedTuple):
+    """Of one part of the body, over the time in which it was seen."""
+
+    speed: float  # The mean, in torso lengths a second.
+    still_share: float
+    still_spell_s: float | None  # The mean. None if it never kept still.
+
+
+Motions = dict[BodyPart, Motion | None]
+
+
+class Movement:
+    """One recording's speeds, at 0.7 MB an hour. One thread pushes frames, and any may read."""
+
+    def __init__(self) -> None:
+        self._speedometer = Speedometer()
+        self._speeds = array("f")
+
+    @property
+    def measured_s(self) -> float:
+        return len(self._speeds) / len(Point) / TICKS_PER_S
+
+    def push(self, frames: Frames) -> None:
+        self._speeds.frombytes(self._speedometer.push(frames).tobytes())
+
+    def motions(self, spans: Iterable[Span], now_s: float = math.inf) -> Motions:
+        """None, and never 0, for a part that was not seen. It uses only what is sure to be known at `now_s`."""
+        pieces = [self.speeds((start_s, min(end_s, now_s - LATEST_S))) for start_s, end_s in spans]
+        unseen = np.full((1, len(BodyPart)), np.nan, np.float32)  # So that no spell runs on from one span into the next.
+        speeds = np.concatenate([unseen, *(rows for piece in pieces for rows in (piece, unseen))])
+        columns = dict(zip(BodyPart, speeds.T, strict=True))
+        motions = {part: _motion(column) for part, column in columns.items()}
+        seen = Tally(observed_s=_seen_s(columns[BodyPart.TRUNK]), legs_observed_s=_seen_s(columns[BodyPart.LEGS]))
+        return motions if seen.has_legs else motions | {BodyPart.LEGS: None}
+
+    def speeds(self, span: Span) -> Speeds:
+        """`[tick, part]`, for the ticks that start in `span`: the mean over a part's points that were seen."""
+        points = self._points(span)
+        with np.errstate(invalid="ignore"):
+            means = [
+                np.nansum(points[:, own], axis=1) / np.isfinite(points[:, own]).sum(axis=1, dtype=np.float32)
+                for own in _POINTS.values()
+            ]
+        return np.column_stack(means)
+
+    def moving_at(self, time_s: float) -> frozenset[Point]:
+        """For a moment too recent to have been measured, the newest that has."""
+        newest = self._points((time_s - LATEST_S, time_s))[-1:]
+        return frozenset(map(Point, np.flatnonzero(newest > 0).tolist()))
+
+    def _points(self, span: Span) -> Speeds:
+        first, stop = (math.ceil(min(max(edge_s, 0), self.measured_s) * TICKS_PER_S) for edge_s in span)
+        # A slice is a copy. A view would keep the other thread from appending.
+        return np.array(self._speeds[first * len(Point) : stop * len(Point)], np.float32).reshape(-1, len(Point))
+
+
+def movement_of(blocks: Iterable[Frames]) -> Movement:
+    movement = Movement()
+    for frames in blocks:
+        movement.push(frames)
+    return movement
+
+
+def _seen_s(speeds: Speeds) -> float:
+    return int(np.isfinite(speeds).sum()) / TICKS_PER_S
+
+
+def _motion(speeds: Speeds) -> Motion | None:
+    seen_s = _seen_s(speeds)
+    if seen_s < SHORTEST_OBSERVED_S:
+        return None
+    is_still = speeds == 0
+    still_s, spells = int(is_still.sum()) / TICKS_PER_S, int((is_still[1:] & ~is_still[:-1]).sum())
+    return Motion(float(np.nanmean(speeds, dtype=np.float64)), still_s / seen_s, still_s / spells if spells else None)
