@@ -12,6 +12,7 @@ import numpy as np
 from decoder.events import Event
 from models.measures.counts import Counts
 from models.measures.coverage import Coverage
+from models.measures.movement import Movement
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions, counted_baseline, tally_by
@@ -51,6 +52,7 @@ class Analysis:
     labels: LabelSet
     clock: Clock
     coverage: Coverage
+    movement: Movement
     readings: Sequence[Reading]
     estimator: Estimator
     stress_labels: LabelSet  # Not `labels` if an earlier baseline was counted otherwise, or a class came late.
@@ -61,7 +63,8 @@ class Analysis:
 
     def estimate(self, span: Span) -> Estimate:
         """From the span's own events, against every baseline, earlier or later."""
-        return self.estimator.estimate(self.stress_labels.events, self.coverage, span, self.details.baseline_spans)
+        events, baselines = self.stress_labels.events, self.details.baseline_spans
+        return self.estimator.estimate(events, self.coverage, span, baselines, self.movement.motions)
 
 
 def updates(pipeline: Pipeline, blocks: Iterable[Frames]) -> Iterator[Update]:
@@ -103,6 +106,7 @@ def with_labels(
     held: list[HeldPosture] = []
     for frames in _watched(recording.frames(), watch, ()):
         clock.add(frames)
+        trace.movement.push(frames)
         if pipeline:
             held += pipeline.push(frames).postures
         # Time about which the labels say nothing must not be read as time without gestures.
@@ -112,7 +116,16 @@ def with_labels(
     if pipeline:
         postures = Postures(model.hash, held + pipeline.finish().postures)
     return Analysis(
-        recording.name, details, labels, clock, trace.coverage, readings, trace.estimator, stress_labels, postures
+        recording.name,
+        details,
+        labels,
+        clock,
+        trace.coverage,
+        trace.movement,
+        readings,
+        trace.estimator,
+        stress_labels,
+        postures,
     )
 
 
@@ -178,7 +191,18 @@ def _analyse(
     postures = Postures(model.hash, held + last.postures) if model.knows_postures else None
     options.require_within(recording.origin, clock.duration_s)
     labels = _by_model(model, events)
-    return Analysis(recording.name, details, labels, clock, trace.coverage, readings, trace.estimator, labels, postures)
+    return Analysis(
+        recording.name,
+        details,
+        labels,
+        clock,
+        trace.coverage,
+        trace.movement,
+        readings,
+        trace.estimator,
+        labels,
+        postures,
+    )
 
 
 def _watched(blocks: Iterable[Frames], watch: Watcher | None, events: Sequence[Event]) -> Iterator[Frames]:

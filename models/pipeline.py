@@ -51,6 +51,7 @@ class Pipeline:
 
     def push(self, frames: Frames) -> Update:
         update = Update()
+        self.stress.movement.push(frames)
         self._recogniser.push(self._cutter.push(frames), update)
         update.readings = self.stress.push(frames["time_s"].tolist(), sights_of(frames).tolist(), update.events)
         return update

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 cli = typer.Typer(help="Fit and score the paper's SES/NES models.", no_args_is_help=True, rich_markup_mode=None)
 
 GestureSource = Annotated[Gestures, typer.Option(help="A person's labels, or what --model detects.")]
+WithMovement = Annotated[bool, typer.Option("--movement", help="Also learn from movement and stillness.")]
 
 
 @cli.command()
@@ -41,6 +42,7 @@ def train(
         Split | None, typer.Option(help="Leave out this protocol's test episodes.", show_default="use all")
     ] = None,
     gestures: GestureSource = Gestures.LABELLED,
+    movement: WithMovement = False,
     ses_code: SesCode = None,
     model_folder: ModelFolder = None,
     seed: Seed = 0,
@@ -56,7 +58,7 @@ def train(
     source = _source(paths, gestures, ses_code, model_folder, labels)
     with progress_bar() as progress:
         outcome = train_stress_model(
-            source, out, classifier, protocol=protocol, seed=seed, force=force, progress=progress
+            source, out, classifier, protocol=protocol, movement=movement, seed=seed, force=force, progress=progress
         )
     print_outcome(outcome, _print_saved, as_json=as_json)
 
@@ -71,6 +73,7 @@ def evaluate(
         bool, typer.Option("--ablation", help="Also without the Laplacian, SFFS and the rest node.")
     ] = False,
     gestures: GestureSource = Gestures.LABELLED,
+    movement: WithMovement = False,
     ses_code: SesCode = None,
     model_folder: ModelFolder = None,
     stress_model: StressModelFolder = None,
@@ -85,7 +88,9 @@ def evaluate(
     source = _source(paths, gestures, ses_code, model_folder, labels)
     saved = load_stress_model(stress_model) if stress_model else None
     with progress_bar() as progress:
-        outcome = score_stress_models(source, protocol, saved=saved, ablation=ablation, seed=seed, progress=progress)
+        outcome = score_stress_models(
+            source, protocol, saved=saved, movement=movement, ablation=ablation, seed=seed, progress=progress
+        )
     print_outcome(outcome, _print_scores, as_json=as_json)
 
 
@@ -102,7 +107,7 @@ def _source(
 
 
 def _print_saved(result: dict[str, Any]) -> None:
-    rows = result | {"selected": ", ".join(result["selected"])}
+    rows = result | {"selected": ", ".join(result["selected"]), "movement": ", ".join(result["movement"]) or "not used"}
     print_table("Saved. `smglive stress evaluate` says how well it does.", ("", ""), rows.items())
 
 

@@ -9,12 +9,14 @@ from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.model_folder import claim_model_folder
 from models.evaluation.episodes import episodes_of, stress_phases
 from models.evaluation.stress_scores import accuracy, cross_test, references
+from models.measures.movement import BodyPart
 from models.people import Part
 from models.recognition.model import Model
 from models.stress.choices import Classifier, Gestures, Split
 from models.stress.episodes import Episode, folds_of
 from models.stress.fitting import fit_classifier, fitted_features, histogram_features, save_stress_model
-from models.stress.trained import StressCard, StressModel
+from models.stress.movement_features import Parts, seen_in_all, unseen
+from models.stress.trained import GESTURES_VERSION, MOVEMENT_VERSION, StressCard, StressModel
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.formats.finding import find_recordings, name_order
@@ -38,6 +40,7 @@ def train_stress_model(
     classifier: Classifier,
     *,
     protocol: Split | None = None,
+    movement: bool = False,
     seed: int = 0,
     force: bool = False,
     progress: Progress | None = None,
@@ -45,7 +48,7 @@ def train_stress_model(
 ) -> Outcome:
     claim_model_folder(out, force=force)
     batch = Batch(progress, cancel)
-    training = episodes = _episodes(source, batch)
+    training = episodes = _episodes(source, batch, with_movement=movement)
     validation: list[Episode] = []
     if protocol:
         (fold,) = folds_of(episodes, protocol)
@@ -53,9 +56,18 @@ def train_stress_model(
         batch.require(training, "This protocol leaves no episodes to train on.")
     features = histogram_features(training) if classifier == Classifier.BAYES else fitted_features(training, validation)
     people = tuple(dict.fromkeys(episode.person for episode in (*training, *validation)))
-    card = StressCard(classifier=classifier, gestures=source.gestures, people=people, features=features)
-    error = save_stress_model(fit_classifier(classifier, features, training, seed), card, training, out)
-    fitted = {"classifier": classifier, "episodes": len(training), "selected": features.selected}
+    parts = _parts_seen(training, batch) if movement else ()
+    version = MOVEMENT_VERSION if parts else GESTURES_VERSION
+    card = StressCard(
+        version=version,
+        classifier=classifier,
+        gestures=source.gestures,
+        people=people,
+        features=features,
+        movement=parts,
+    )
+    error = save_stress_model(fit_classifier(classifier, features, parts, training, seed), card, training, out)
+    fitted = {"classifier": classifier, "episodes": len(training), "selected": features.selected, "movement": parts}
     return batch.outcome({"model": str(out), **fitted, "export_error": error})
 
 
@@ -64,6 +76,7 @@ def score_stress_models(
     protocol: Split,
     *,
     saved: StressModel | None = None,
+    movement: bool = False,
     ablation: bool = False,
     seed: int = 0,
     progress: Progress | None = None,
@@ -71,7 +84,9 @@ def score_stress_models(
 ) -> Outcome:
     """Every model, fitted afresh in each fold, or else the `saved` one."""
     batch = Batch(progress, cancel)
-    episodes = _episodes(source, batch)
+    if saved and movement and not saved.card.movement:
+        raise InputError(f"The stress model in {saved.folder} was trained without movement, so it can't use it.")
+    episodes = _episodes(source, batch, with_movement=bool(saved.card.movement) if saved else movement)
     folds = folds_of(episodes, protocol)
     if protocol == Split.SEMI_INDEPENDENT:
         batch.note("In the semi-independent protocol the same people are in training and test.")
@@ -82,14 +97,36 @@ def score_stress_models(
             raise InputError(f"The stress model in {saved.folder} was trained on other gesture classes than these.")
         if known := sorted({episode.person for episode in tested} & set(saved.card.people)):
             batch.note(f"The model was trained on {listed(known)}, so these scores flatter it.")
-        p_ses = [saved.ses_probability(episode.events, episode.observed_s) for episode in tested]
+        p_ses = _by_saved_model(saved, tested, batch)
         scores = {"saved_model": accuracy(tested, p_ses)} | references(tested)
     else:
-        scores = cross_test(episodes, batch.track("Fitting", folds), seed, ablation=ablation)
+        parts = _parts_seen(episodes, batch) if movement else ()
+        scores = cross_test(episodes, batch.track("Fitting", folds), seed, movement=parts, ablation=ablation)
     return batch.outcome({"protocol": protocol, "gestures": source.gestures, "models": scores})
 
 
-def _episodes(source: EpisodeSource, batch: Batch) -> list[Episode]:
+def _by_saved_model(saved: StressModel, episodes: list[Episode], batch: Batch) -> list[float]:
+    """Even odds where a part that it needs was hidden, as in live use."""
+    missing = [unseen(saved.card.movement, episode.motions) for episode in episodes]
+    if count := sum(map(bool, missing)):
+        batch.note(f"{count} episodes hide a part of the body that the model needs, and count as half right.")
+    return [
+        0.5 if hidden else saved.ses_probability(episode.events, episode.observed_s, episode.motions)
+        for episode, hidden in zip(episodes, missing, strict=True)
+    ]
+
+
+def _parts_seen(episodes: list[Episode], batch: Batch) -> Parts:
+    parts = seen_in_all([episode.motions for episode in episodes])
+    for part in BodyPart:
+        if people := sorted({episode.person for episode in episodes if not episode.motions[part]}):
+            batch.note(f"Movement of the {part} is not used, since it is not seen in an episode of {listed(people)}.")
+    if not parts:
+        raise InputError("No part of the body is seen in every episode, so there is no movement to learn from.")
+    return parts
+
+
+def _episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -> list[Episode]:
     def with_phases(recording: Recording) -> Recording | None:
         batch.note_kind(recording)
         return recording if stress_phases(recording, source.ses_code) else None
@@ -97,7 +134,13 @@ def _episodes(source: EpisodeSource, batch: Batch) -> list[Episode]:
     found = batch.unprompted(batch.included(find_recordings(source.paths)))
     recordings = sorted(found, key=lambda recording: name_order(recording.name))
     takes = batch.distinct(list(filter(None, batch.map("Reading phases", with_phases, recordings))))
-    read = partial(episodes_of, ses_code=source.ses_code, detector=source.detector, labels_name=source.labels_name)
+    read = partial(
+        episodes_of,
+        ses_code=source.ses_code,
+        detector=source.detector,
+        labels_name=source.labels_name,
+        with_movement=with_movement,
+    )
     episodes = [episode for own in batch.map("Reading", read, takes) for episode in own]
     batch.require(episodes, "There is no episode labelled SES or NES. docs/stress.md says how to label them.")
     if len({episode.labels for episode in episodes}) > 1:

@@ -6,6 +6,7 @@ from app.tasks.tables.parts import Row, parts_of, whose
 from models.analysis import Analysis, reviewed_share
 from models.measures.counts import micro_gestures, upper_body
 from models.measures.held import held_seconds
+from models.measures.movement import Motion
 from recorder.data.classes import GestureClass, Group
 from recorder.data.spans import Span
 
@@ -51,6 +52,9 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
             row |= counted(f"group_{group}", members)
     for gesture in labels.classes:
         row |= counted(gesture.label, [gesture])
+    for part, motion in analysis.movement.motions(spans).items():
+        figures = motion._asdict() if motion else dict.fromkeys(Motion._fields)
+        row |= {f"{part}_{name}": figure for name, figure in figures.items()}
     postures = analysis.postures
     held_s = held_seconds(postures.held if postures else None, analysis.coverage, spans)
     row |= {f"held_{posture}_s": seconds for posture, seconds in held_s.items()}

@@ -5,6 +5,7 @@ import logging
 from models.analysis import analyse, coverage_of, reviewed_share
 from models.measures.counts import Counts
 from models.measures.coverage import Coverage
+from models.measures.movement import movement_of
 from models.people import person_of
 from models.recognition.model import Model
 from models.stress.episodes import Episode
@@ -46,7 +47,12 @@ def seen_in(recording: Recording) -> Coverage:
 
 
 def episodes_of(
-    recording: Recording, ses_code: int | None, detector: Model | None, labels_name: str | None = None
+    recording: Recording,
+    ses_code: int | None,
+    detector: Model | None,
+    labels_name: str | None = None,
+    *,
+    with_movement: bool = False,
 ) -> list[Episode]:
     """With the gestures that `detector` finds or, without one, those that a person labelled."""
     phases = stress_phases(recording, ses_code)
@@ -57,6 +63,9 @@ def episodes_of(
         raise InputError(f"{recording.origin} has no labelled or reviewed gestures. Use --gestures detected.")
     else:
         labels, coverage = vouched, seen_in(recording)
+    if with_movement and not recording.has_frames:
+        raise InputError(f"{recording.origin} has labels but no skeletons, so its movement can't be measured.")
+    movement = movement_of(recording.frames()) if with_movement else None
     estimator = Estimator(labels.classes)
     names = tuple(gesture.label for gesture in labels.classes)
     episodes = []
@@ -69,5 +78,8 @@ def episodes_of(
             )
         events = tuple(Counts(labels.events, labels.classes, coverage, [span]).events)
         is_ses = phase.condition == Condition.SES
-        episodes.append(Episode(person_of(recording), names, events, estimate.observed_s, is_ses, estimate.p_ses))
+        motions = movement.motions([span]) if movement else {}
+        episodes.append(
+            Episode(person_of(recording), names, events, estimate.observed_s, is_ses, estimate.p_ses, motions)
+        )
     return episodes

@@ -10,6 +10,7 @@ from models.people import Part
 from models.stress.choices import Classifier
 from models.stress.episodes import Episode, Fold
 from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features
+from models.stress.movement_features import Parts
 from recorder.errors import InputError
 
 _ABLATED = ("laplacian", "sffs", "rest_node")
@@ -18,7 +19,7 @@ Accuracy = dict[str, float | None]
 
 
 def cross_test(
-    episodes: Sequence[Episode], folds: Iterable[Fold], seed: int, *, ablation: bool = False
+    episodes: Sequence[Episode], folds: Iterable[Fold], seed: int, *, movement: Parts = (), ablation: bool = False
 ) -> dict[str, Accuracy]:
     tested: list[Episode] = []
     probabilities: defaultdict[str, list[float]] = defaultdict(list)
@@ -27,12 +28,16 @@ def cross_test(
         if not training or not test:
             raise InputError("This protocol leaves no episodes to train on, or none to test on. It needs more people.")
         graph = fitted_features(training, validation)
-        trials = {c.value: (c, histogram_features(training) if c == Classifier.BAYES else graph) for c in Classifier}
+        histogram = histogram_features(training)
+        trials = {c.value: (c, histogram if c == Classifier.BAYES else graph, movement) for c in Classifier}
         for part in _ABLATED if ablation else ():
-            trials[f"mlp_without_{part}"] = (Classifier.MLP, fitted_features(training, validation, **{part: False}))
-        for name, (classifier, features) in trials.items():
-            fitted = fit_classifier(classifier, features, training, seed)
-            probabilities[name] += fitted.predict_proba(feature_rows(features, test))[:, 1].tolist()
+            ablated = fitted_features(training, validation, **{part: False})
+            trials[f"mlp_without_{part}"] = (Classifier.MLP, ablated, movement)
+        if movement:
+            trials["mlp_without_movement"] = (Classifier.MLP, graph, ())
+        for name, (classifier, features, parts) in trials.items():
+            fitted = fit_classifier(classifier, features, parts, training, seed)
+            probabilities[name] += fitted.predict_proba(feature_rows(features, test, parts))[:, 1].tolist()
         tested += test
     return {name: accuracy(tested, values) for name, values in probabilities.items()} | references(tested)
 

@@ -60,7 +60,9 @@ class Movement:
     def motions(self, spans: Iterable[Span], now_s: float = math.inf) -> Motions:
         """None, and never 0, for a part that was not seen. It uses only what is sure to be known at `now_s`."""
         pieces = [self.speeds((start_s, min(end_s, now_s - LATEST_S))) for start_s, end_s in spans]
-        unseen = np.full((1, len(BodyPart)), np.nan, np.float32)  # So that no spell runs on from one span into the next.
+        unseen = np.full(
+            (1, len(BodyPart)), np.nan, np.float32
+        )  # So that no spell runs on from one span into the next.
         speeds = np.concatenate([unseen, *(rows for piece in pieces for rows in (piece, unseen))])
         columns = dict(zip(BodyPart, speeds.T, strict=True))
         motions = {part: _motion(column) for part, column in columns.items()}

@@ -1,9 +1,10 @@
 """Episodes labelled SES or NES, and the ways of splitting them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from decoder.events import Event
+from models.measures.movement import Motions
 from models.people import Part, smg_part
 from models.stress.choices import Split
 from recorder.errors import InputError
@@ -22,6 +23,7 @@ class Episode:
     observed_s: float
     is_ses: bool
     default_p_ses: float  # By the rate model, with no baseline.
+    motions: Motions = field(default_factory=dict)  # Empty unless they were asked for.
 
 
 Fold = dict[Part, list[int]]

@@ -1,12 +1,14 @@
 """The stress estimate for one span of a recording, with the reason for what it says."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from decoder.events import Event
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Tally, micro_gestures, upper_body
 from models.measures.coverage import Coverage
+from models.measures.movement import Motions
+from models.stress.movement_features import unseen
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trained import StressModel
 from recorder.data.classes import SMG_CLASSES, Classes
@@ -78,7 +80,15 @@ class Estimator:
         if trained and set(trained.card.features.labels) != {gesture.label for gesture in classes}:
             raise InputError(f"The stress model in {trained.folder} was trained on other gesture classes than these.")
 
-    def estimate(self, events: Sequence[Event], coverage: Coverage, span: Span, baselines: Sequence[Span]) -> Estimate:
+    def estimate(
+        self,
+        events: Sequence[Event],
+        coverage: Coverage,
+        span: Span,
+        baselines: Sequence[Span],
+        motions_in: Callable[[Sequence[Span]], Motions] = lambda _: {},
+    ) -> Estimate:
+        """`motions_in` is called only for a trained model that reads movement."""
         baseline = self._earlier_baseline
         if baselines:
             baseline += Counts(events, self._classes, coverage, merged(baselines)).tally(self._micro_gestures)
@@ -91,9 +101,14 @@ class Estimator:
 
         reason = f"under {FEWEST_OBSERVED_S:.0f} s observed" if tally.observed_s < FEWEST_OBSERVED_S else ""
         if self._trained:
-            p_ses = self._trained.ses_probability(counts.events, tally.observed_s)
+            parts = self._trained.card.movement
+            motions = motions_in(spans) if parts else {}
             if self._leg_share and not tally.has_legs:
                 p_ses, reason = 0.5, "this stress model needs the legs in view"
+            elif missing := unseen(parts, motions):
+                p_ses, reason = 0.5, reason or f"this stress model needs the {missing} in view"
+            else:
+                p_ses = self._trained.ses_probability(counts.events, tally.observed_s, motions)
         elif comparison == Comparison.NOTHING:
             p_ses, reason = 0.5, self._objection or "these gesture classes need a baseline"
         else:

@@ -23,6 +23,7 @@ from models.recognition.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open
 from models.stress.choices import Classifier
 from models.stress.episodes import Episode
 from models.stress.graph import GraphFeatures, Matrix, transition_counts
+from models.stress.movement_features import Parts, with_movement
 from models.stress.trained import StressCard
 from recorder.errors import InputError
 from recorder.files.writing import whole_file
@@ -51,15 +52,17 @@ def histogram_features(training: Sequence[Episode]) -> GraphFeatures:
     return GraphFeatures(training[0].labels, training[0].labels, histogram=True)
 
 
-def feature_rows(features: GraphFeatures, episodes: Sequence[Episode]) -> Matrix:
-    return np.array([features.of(episode.events, episode.observed_s) for episode in episodes])
+def feature_rows(features: GraphFeatures, episodes: Sequence[Episode], movement: Parts) -> Matrix:
+    return np.array([with_movement(features.of(e.events, e.observed_s), movement, e.motions) for e in episodes])
 
 
-def fit_classifier(classifier: Classifier, features: GraphFeatures, training: Sequence[Episode], seed: int) -> Any:
+def fit_classifier(
+    classifier: Classifier, features: GraphFeatures, movement: Parts, training: Sequence[Episode], seed: int
+) -> Any:
     states = np.array([int(episode.is_ses) for episode in training])
     if min(np.bincount(states, minlength=2)) < 2:
         raise InputError("Training needs at least two SES and two NES episodes, apart from the people it is tested on.")
-    rows = feature_rows(features, training)
+    rows = feature_rows(features, training, movement)
     if not rows.std(axis=0).any():
         raise InputError("The training episodes don't differ in their gestures, so there is nothing to learn.")
     estimator = {
@@ -75,7 +78,7 @@ def fit_classifier(classifier: Classifier, features: GraphFeatures, training: Se
 
 def save_stress_model(pipeline: Any, card: StressCard, training: Sequence[Episode], out: Path) -> float:
     """Returns the typical difference between the saved model's probabilities and scikit-learn's."""
-    rows = feature_rows(card.features, training)
+    rows = feature_rows(card.features, training, card.movement)
     network = convert_sklearn(
         pipeline,
         initial_types=[("features", FloatTensorType([None, rows.shape[1]]))],

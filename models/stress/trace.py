@@ -4,11 +4,13 @@ from bisect import insort
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
 from decoder.events import Event
 from models.measures.coverage import Coverage
+from models.measures.movement import Movement
 from models.stress.estimate import Estimate, Estimator, State
 from recorder.data.details import Phase
 
@@ -23,6 +25,7 @@ class Reading(NamedTuple):
 class StressTrace:
     def __init__(self, estimator: Estimator, phases: Sequence[Phase] = ()) -> None:
         self.coverage = Coverage()
+        self.movement = Movement()  # It must be given each block of frames before `push` is.
         self.phases = phases  # Replaced from outside when a baseline is marked during a recording.
         self.estimator = estimator
         self._coming: deque[Event] = deque()
@@ -46,7 +49,8 @@ class StressTrace:
         baselines = [
             (phase.start_s, phase.end_s) for phase in self.phases if phase.is_baseline and phase.end_s <= now_s
         ]
-        estimate = self.estimator.estimate(self._known, self.coverage, (max(now_s - WINDOW_S, 0), now_s), baselines)
+        window, motions_in = (max(now_s - WINDOW_S, 0), now_s), partial(self.movement.motions, now_s=now_s)
+        estimate = self.estimator.estimate(self._known, self.coverage, window, baselines, motions_in)
         if not self.coverage.body.seconds(now_s - 1, now_s):
             # Otherwise old gestures would leave the window one by one, and an empty room would read as calm.
             return replace(estimate, p_ses=0.5, state=State.UNDECIDED, reason="nobody in view")

@@ -10,21 +10,26 @@ import numpy as np
 from onnxruntime import InferenceSession
 
 from decoder.events import Event
+from models.measures.movement import Motion, Motions
 from models.recognition.runtime import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
 from models.stress.graph import GraphFeatures
+from models.stress.movement_features import Parts, with_movement
 from recorder.errors import InputError
 
-FORMAT, VERSION = "smglive stress model", 1
+FORMAT = "smglive stress model"
+# A model is saved in the oldest version that can hold it, so that older releases still run it.
+GESTURES_VERSION, MOVEMENT_VERSION = 1, 2
 
 
 @dataclass(frozen=True, kw_only=True)
 class StressCard:
     format: str = FORMAT
-    version: int = VERSION
+    version: int
     classifier: str
     gestures: str  # Whose labels it was trained on.
     people: tuple[str, ...]
     features: GraphFeatures
+    movement: Parts = ()  # The parts of the body whose movement it also reads.
 
 
 @dataclass(frozen=True)
@@ -34,18 +39,20 @@ class StressModel:
     session: InferenceSession
     hash: str
 
-    def ses_probability(self, events: Sequence[Event], observed_s: float) -> float:
-        features = self.card.features.of(events, observed_s)[None].astype(np.float32)
+    def ses_probability(self, events: Sequence[Event], observed_s: float, motions: Motions | None = None) -> float:
+        row = with_movement(self.card.features.of(events, observed_s), self.card.movement, motions or {})
+        features = row[None].astype(np.float32)
         return float(self.session.run(["probabilities"], {"features": features})[0][0, 1])
 
 
 def load_stress_model(folder: Path) -> StressModel:
-    card = read_card(folder, StressCard, FORMAT, VERSION)
+    card = read_card(folder, StressCard, FORMAT, MOVEMENT_VERSION)
     network = read_model_file(folder / NETWORK_FILE)
-    digest = hashlib.sha256(network + msgspec.json.encode(card.features)).hexdigest()[:16]
+    inputs = msgspec.json.encode(card.features) + " ".join(card.movement).encode()
+    digest = hashlib.sha256(network + inputs).hexdigest()[:16]
     model = StressModel(folder, card, open_session(network, folder / NETWORK_FILE), digest)
     try:
-        model.ses_probability([], 60)
+        model.ses_probability([], 60, dict.fromkeys(card.movement, Motion(0, 1, 60)))
     except Exception as error:  # A foreign network can fail in any way.
         raise InputError(f"{folder / NETWORK_FILE} does not fit {CARD_FILE} beside it: {error}") from error
     return model

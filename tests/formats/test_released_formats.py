@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from decoder.events import Event
+from models.measures.movement import BodyPart, Motion
 from models.recognition.model import load_model
 from models.stress.trained import load_stress_model
 from recorder.data.details import Condition, Kind, Marker
@@ -52,3 +53,9 @@ def test_stress_model_format_1():
         for index, label in enumerate(("turtle_neck", "fold_arms", "move_legs"))
     ]
     assert load_stress_model(HERE / "stress-model-1").ses_probability(events, 70) == pytest.approx(0.85988, abs=1e-4)
+
+
+def test_stress_model_format_2():
+    events, motions = [Event("touch_hair", 1, 1, 2, 4)], dict.fromkeys(BodyPart, Motion(0.2, 0.5, 3.5))
+    p_ses = load_stress_model(HERE / "stress-model-2").ses_probability(events, 20, motions)
+    assert p_ses == pytest.approx(0.57939, abs=1e-4)

@@ -1,0 +1,26 @@
+"""Movement and stillness as inputs of a stress model, after those of its graph."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from models.measures.movement import BodyPart, Motions
+from models.stress.graph import Matrix
+
+Parts = tuple[BodyPart, ...]
+
+
+def with_movement(row: Matrix, parts: Parts, motions: Motions) -> Matrix:
+    """Each of `parts` must have been seen. Spells are skewed, so their logarithm is used."""
+    own = filter(None, (motions[part] for part in parts))
+    return np.hstack([row, *((speed, share, math.log1p(spell_s or 0)) for speed, share, spell_s in own)])
+
+
+def seen_in_all(motions: Sequence[Motions]) -> Parts:
+    return tuple(part for part in BodyPart if all(own.get(part) for own in motions))
+
+
+def unseen(parts: Iterable[BodyPart], motions: Motions) -> str:
+    """Those that are missing, in words."""
+    return " and ".join(part for part in parts if not motions.get(part))
