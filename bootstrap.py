@@ -19,8 +19,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "smglive-installed.txt"
-# Each extra includes the ones before it.
-EXTRAS = ("", "train", "dev")
+IN_DEV = {"lsl", "train"}
 EXTRA_FOR = {"train": "train", "stress": "train", "build-starter": "train", "test": "dev", "bench": "dev"}
 TOOLS = {"test": "pytest", "bench": "benchmarks"}
 NEWEST_PYTHON = (3, 14)  # That is known to have wheels of everything.
@@ -28,13 +27,20 @@ NEWEST_PYTHON = (3, 14)  # That is known to have wheels of everything.
 COMPILED = "numba,llvmlite,onnxruntime,numpy,scipy,matplotlib,msgspec,pyarrow,PyQt6,PyQt6-sip"
 
 
-def install(extra: str) -> None:
+def extras_for(arguments: list[str]) -> set[str]:
+    by_command = {EXTRA_FOR[name] for name in arguments[:1] if name in EXTRA_FOR}
+    return by_command | ({"lsl"} if "--lsl" in arguments else set())
+
+
+def install(extras: set[str]) -> None:
     """Do nothing unless the project's requirements or its place have changed, or more of them are needed."""
     project = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "setup.cfg").read_bytes()).hexdigest()
     stamped, _, installed = STAMP.read_text().partition(" ") if STAMP.exists() and PYTHON.exists() else ("", "", "")
-    if stamped == project and EXTRAS.index(installed) >= EXTRAS.index(extra):
+    present = set(installed.split(",")) - {""}
+    if stamped == project and extras <= present | (IN_DEV if "dev" in present else set()):
         return
-    extra = max(extra, installed, key=EXTRAS.index)
+    wanted = extras | present
+    extra = ",".join(sorted(wanted - IN_DEV if "dev" in wanted else wanted))
     is_new = not PYTHON.exists()
     try:
         VENV.mkdir(exist_ok=True)
@@ -67,7 +73,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"smglive needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
     name = arguments[0] if arguments else ""
-    install(EXTRA_FOR.get(name, ""))
+    install(extras_for(arguments))
     if name in TOOLS:
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", TOOLS[name], *arguments[1:]]

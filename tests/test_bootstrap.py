@@ -23,7 +23,7 @@ def installs(tmp_path, monkeypatch):
 
     def run(command):
         pip.reset_mock()
-        bootstrap.install(bootstrap.EXTRA_FOR.get(command, ""))
+        bootstrap.install(bootstrap.extras_for(command.split()))
         return pip.call_args and pip.call_args.args[0][-1]
 
     return run
@@ -40,6 +40,11 @@ def test_extras_are_added_only_when_needed_and_a_second_start_installs_nothing(i
     ]
     (tmp_path / "setup.cfg").write_text("two")
     assert installs("") == ".[dev]"
+
+
+def test_lab_streaming_layer_is_installed_when_asked_for_and_then_kept(installs):
+    commands = ("live", "live --lsl", "train", "live --lsl", "test", "live --lsl")
+    assert list(map(installs, commands)) == [".", ".[lsl]", ".[lsl,train]", None, ".[dev]", None]
 
 
 def test_too_new_a_python_is_named_and_leaves_no_environment_behind(installs, monkeypatch):

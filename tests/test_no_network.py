@@ -1,24 +1,21 @@
 """Nothing is sent anywhere. Each command runs in an empty network namespace, under strace."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.isolation import ISOLATED, require
 from tests.support import ROUTINE, acted, write_sample
-
-ISOLATED = ["unshare", "--user", "--map-root-user", "--net"]
 
 
 def watched(home, *arguments):
     """The internet sockets that a Python process and its children opened, and the files that they left at home."""
     trace = home.with_suffix(".trace")
     strace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=socket", "-o", trace]
-    if not all(map(shutil.which, ("unshare", "strace"))) or subprocess.call([*ISOLATED, *strace, "true"]):
-        pytest.skip("needs strace and a network namespace")
+    require([*ISOLATED, *strace], "needs strace and a network namespace")
     home.mkdir()
     # A user's shell has none of the variables that switch telemetry off, as CI's own do.
     environment = {key: os.environ[key] for key in ("PATH", "PYTHONPATH", "NUMBA_CACHE_DIR") if key in os.environ}

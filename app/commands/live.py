@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from app.commands.common.options import AsJson, Baseline, Headless, ModelFolder, StressModelFolder
-from app.commands.common.output import say
+from app.commands.common.output import say, warn
 from recorder.data.text import storable
 from recorder.errors import InputError
 
@@ -31,17 +31,26 @@ def live(
     model_folder: ModelFolder = None,
     baseline: Baseline = None,
     stress_model: StressModelFolder = None,
+    lsl: Annotated[
+        bool, typer.Option("--lsl", help="Stream to Lab Streaming Layer, which anyone on the network can read.")
+    ] = False,
+    lsl_markers: Annotated[
+        str, typer.Option(metavar="NAME", help="With --lsl, take markers and phases from this stream.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
     """Monitor the Kinect, and record it."""
     from app.commands.common.stress_options import stress_options
     from app.commands.common.terminal import Terminal, has_window
+    from app.live.lsl.streams import WARNING
     from app.live.monitor import Monitor
     from app.live.origins import free_path, open_source
     from models.recognition.model import load_model
 
     if (participant or notes) and not record:
         raise InputError("--participant and --notes are saved with a recording, so they need --record.")
+    if lsl_markers and not lsl:
+        raise InputError("--lsl-markers opens the network, so it needs --lsl.")
     participant, notes = storable(participant), storable(notes)
     opened = open_source(source, speed)
     model = load_model(model_folder)
@@ -52,6 +61,9 @@ def live(
         record = free_path(record, participant, opened.kind)
 
     def begin_recording() -> None:
+        if lsl:
+            monitor.stream(lsl_markers)
+            warn(WARNING)
         if record:
             monitor.record(record, participant, notes)
             say(f"Recording to {record}")

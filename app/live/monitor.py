@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.live.labelling import Labeller
+from app.live.lsl.streams import Streams
 from app.live.take import Take
 from decoder.events import Event
 from models.pipeline import warm_up
@@ -21,9 +22,10 @@ from recorder.data.frames import NOBODY, Frames, empty_frames
 from recorder.data.labels import LIVE, LabelSet, Role
 from recorder.data.recording import Interruption
 from recorder.data.spans import shared
+from recorder.errors import InputError
 from recorder.live.capture import Capture
 from recorder.live.ring import RING_FRAMES, RingBuffer
-from recorder.live.sources import Source
+from recorder.live.sources import PacedSource, Source
 from recorder.session.writer import SessionWriter, new_session
 from recorder.tracking.participant import Follower
 
@@ -36,7 +38,7 @@ def share_the_gil() -> None:
 
 
 class Monitor:
-    """Its methods are for one controlling thread: the window's or the terminal's."""
+    """Its methods are for one controlling thread: the window's or the terminal's. Any may mark and set phases."""
 
     def __init__(
         self,
@@ -55,7 +57,7 @@ class Monitor:
         self.options = options
         self.notices: queue.SimpleQueue[str] = queue.SimpleQueue()
         self.has_failed = False
-        self._problems: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self.problems: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._reported: set[object] = set()
         self._ring = RingBuffer(ring_frames)
         self._seconds = seconds
@@ -63,15 +65,18 @@ class Monitor:
         self.is_stopped = False
         self._switching = threading.Lock()  # The window starts and stops it in the background.
         self._counts: deque[tuple[float, int]] = deque()
+        self.streams: Streams | None = None
         self.writers: list[SessionWriter] = []
         self.capture = Capture(source, self._ring, None if replaying else Follower(), self._announce, seconds)
-        self.labeller = Labeller(model, self._ring.reader(), self._problems, interruptions)
+        self.labeller = Labeller(model, self._ring.reader(), self.problems, interruptions)
         self._begin_take(options.applied_to(replaying or self._blank_details()), empty_frames(0))
 
     def start(self) -> None:
         # Compiling takes the GIL, so it is done before any frame can be lost to it.
         warm_up(self.model)
         share_the_gil()
+        if (streams := self.streams) and self.source.can_wait:
+            streams.sender.await_readers()
         with self._switching:
             if not self.is_stopped:
                 self._started_s = time.monotonic()
@@ -82,12 +87,26 @@ class Monitor:
         with self._switching:
             self.is_stopped = True
         self.capture.stop()
+        if streams := self.streams:
+            streams.stop_receiving()
         with self.capture.mutex:
             self._end_take()
         self.labeller.stop()
         for writer in self.writers:
             writer.end_labels()
             writer.wait()
+        self.stop_streaming()
+
+    def stream(self, marker_stream: str = "") -> None:
+        """Open the Lab Streaming Layer streams. Whoever calls this shows the user their `WARNING`."""
+        if isinstance(self.source, PacedSource) and self.source.speed != 1:
+            raise InputError("Lab Streaming Layer needs --speed 1, or its timestamps would be false.")
+        self.streams = Streams(self, marker_stream)
+
+    def stop_streaming(self) -> None:
+        streams, self.streams = self.streams, None
+        if streams:
+            streams.close()
 
     @property
     def has_ended(self) -> bool:
@@ -136,13 +155,17 @@ class Monitor:
             self._end_take()
             self._begin_take(self.options.applied_to(self._blank_details()), self.capture.count_afresh(empty_frames(0)))
 
-    def mark(self, text: str) -> None:
+    def mark(self, text: str, *, host_s: float | None = None) -> None:
+        """Now, or at `host_s` by `time.perf_counter`."""
         with self.capture.mutex:
-            self.take.mark(self.capture.now_s(), text)
+            self.take.mark(self.capture.time_at(host_s), text)
 
-    def set_phase(self, name: str | None) -> None:
+    def set_phase(self, name: str | None, *, host_s: float | None = None) -> None:
         with self.capture.mutex:
-            self.take.set_phase(self.capture.now_s(), name)
+            time_s = self.capture.time_at(host_s)
+            if latest := self.take.open_phase:
+                time_s = max(time_s, latest.start_s)  # Phases from two hands must not overlap.
+            self.take.set_phase(time_s, name)
 
     def follow(self, tracking_id: int) -> None:
         with self.capture.mutex:
@@ -151,7 +174,7 @@ class Monitor:
 
     def new_problems(self) -> list[str]:
         """What has gone wrong in any thread since the last call."""
-        problems = [self._problems.get() for _ in range(self._problems.qsize())]
+        problems = [self.problems.get() for _ in range(self.problems.qsize())]
         failures: list[tuple[object, str]] = []
         for writer in self.writers:
             for path in writer.vanished:

@@ -24,6 +24,8 @@ class Capture:
         self.follower = follower
         self.mutex = threading.RLock()
         self.newest = empty_frames(0)
+        # Shown each block, and when its time 0 was by `time.perf_counter`. It must return at once.
+        self.tap: Callable[[Frames, float], None] | None = None
         self.failure = ""
         self.has_ended = False
         self._ring = ring
@@ -50,6 +52,12 @@ class Capture:
             return 0.0
         is_interrupted = silent_s > _STALE_S and not self.source.can_wait
         return float(newest["time_s"][0]) + (silent_s if is_interrupted else 0.0)
+
+    def time_at(self, host_s: float | None) -> float:
+        """The recording's time at a moment by `time.perf_counter`, or else now."""
+        if host_s is None or self._origin is None or not len(self.newest):
+            return self.now_s()
+        return max(host_s - self.source.zero_s - self._origin[1], 0.0)
 
     def count_afresh(self, backlog: Frames) -> Frames:
         """Make the first of `backlog`, or else the next frame, frame 1 at time 0. Returns `backlog` so counted."""
@@ -90,6 +98,8 @@ class Capture:
             self._ring.write(frames)
             self.newest = frames[-1:]
             self._arrived_s = time.perf_counter()
+            if tap := self.tap:
+                tap(frames, self.source.zero_s + self._origin[1])
             for time_s, text in announcements:
                 self._announce(time_s - self._origin[1], text)
 

@@ -26,8 +26,9 @@ class Source(Protocol):
     name: str
     fps: float
     can_wait: bool  # A file waits for slow readers. A sensor can't.
-    state: SourceState  # This and `dropped` are set by the capture thread, and read by any.
+    state: SourceState  # This and the rest are set by the capture thread, and read by any.
     dropped: int
+    zero_s: float  # When the frames' `time_s` was 0, by `time.perf_counter`. It holds once a frame has come.
 
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
         """Blocks of frames as they come, until `stop` is set. Runs wholly on the capture thread."""
@@ -48,6 +49,7 @@ class PacedSource:
     can_wait: bool = True
     state: SourceState = SourceState.STARTING
     dropped: int = 0
+    zero_s: float = 0.0
 
     def afresh(self) -> "PacedSource":
         return replace(self, state=SourceState.STARTING)
@@ -58,7 +60,7 @@ class PacedSource:
             self.state = SourceState.FLOWING
             due_s = block["time_s"] / (self.speed or np.inf)
             if origin_s is None:
-                origin_s = time.perf_counter() - due_s[0]
+                origin_s = self.zero_s = time.perf_counter() - float(due_s[0])
             given = 0
             # Each wait aims at the frame's own time, so that oversleeping never adds up.
             while given < len(block):

@@ -33,6 +33,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals"
 
 class HandFedSensor:
     kind, name, fps, can_wait, state, dropped = Kind.KINECT, "test", 30.0, False, SourceState.FLOWING, 0
+    zero_s = 0.0
 
     def __init__(self):
         self.blocks = SimpleQueue()

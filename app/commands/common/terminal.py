@@ -13,13 +13,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from app.commands.common.output import messages, say, warn
+from app.live.cues import take_cue
 from app.live.display import has_display, qt_problem
 from app.live.health import clock_text, disk_text, health_of
 from app.live.monitor import Monitor
 from app.live.origins import default_folder, free_path
 from decoder.events import Event
 from models.stress.estimate import CAUTION
-from recorder.data.details import BASELINE
 from recorder.data.text import storable
 from recorder.errors import InputError
 from recorder.live.system import on_stop_signals
@@ -90,12 +90,6 @@ class Terminal:
             self._has_status_line = False
             command, _, rest = line.partition(" ")
             match command.lower():
-                case "/baseline":
-                    monitor.set_phase(BASELINE)
-                case "/phase" if rest.strip():
-                    monitor.set_phase(rest.strip())
-                case "/end":
-                    monitor.set_phase(None)
                 case "/follow":
                     monitor.follow(0)
                 case "/continue" if monitor.take.writer and monitor.take.writer.failure:
@@ -103,8 +97,7 @@ class Terminal:
                 case "/quit":
                     self._stop()
                 case _:
-                    monitor.mark(line or "marker")
-                    monitor.notices.put(f"Marker: {line or 'marker'}")
+                    take_cue(monitor, line)
 
     def _continue(self, typed_path: str) -> None:
         details = self._monitor.take.details

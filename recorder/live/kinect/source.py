@@ -1,5 +1,6 @@
 """The Kinect as a source: it waits for a sensor, survives a replug, and never repeats or invents a frame."""
 
+import math
 import threading
 import time
 from collections import Counter
@@ -18,6 +19,7 @@ _AFTER_FAILURE_S = 0.005  # A failed call may leave the handle signalled.
 _SILENT_S = 1.0  # Of events that bring no new frame.
 _REOPEN_AFTER_S = 10.0  # Of silence. A sensor's first frames take up to three.
 _CLOCKS_DISAGREE_S = 0.5
+_MOST_DRIFT = 5e-4  # Of one clock against the other: several times what crystals do.
 
 
 class SensorClock:
@@ -25,6 +27,7 @@ class SensorClock:
 
     def __init__(self) -> None:
         self.time_s = 0.0
+        self.zero_s = math.inf  # When `time_s` was 0, by the host's clock.
         self.restarts = 0
         self._last: tuple[int, float] | None = None
 
@@ -39,6 +42,8 @@ class SensorClock:
             self.restarts += 1
         self._last = (ticks, host_s)
         self.time_s += step_s
+        # A frame can reach the host late but never early, so the earliest of the recent ones is the truest.
+        self.zero_s = min(host_s - self.time_s, self.zero_s + _MOST_DRIFT * step_s)
         return step_s
 
 
@@ -55,6 +60,7 @@ class KinectSource:
         self._steps: Counter[int] = Counter()  # How often the clock advanced by so many thirtieths of a second.
         self.last_error = ""
         self.clock = SensorClock()
+        self.zero_s = 0.0
 
     def afresh(self) -> "KinectSource":
         return KinectSource()
@@ -95,6 +101,7 @@ class KinectSource:
                 self.repeats += 1
                 continue
             self._count(step_s)
+            self.zero_s = self.clock.zero_s
             self.state = SourceState.FLOWING
             alive_s = host_s
             frames["number"] = self.delivered

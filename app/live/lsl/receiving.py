@@ -1,0 +1,84 @@
+"""Markers and phases from another program's stream."""
+
+import time
+
+import pylsl
+from pylsl.util import LostError
+from pylsl.util import TimeoutError as NoAnswerError
+
+from app.live.cues import take_cue
+from app.live.lsl.worker import Worker, lsl_ahead_s
+from app.live.monitor import Monitor
+
+_SEARCH_S = 1.0  # On a computer with no network, liblsl finds most streams only after half a second.
+_ANSWER_S = 2.0
+_PULL_S = 0.1
+_LONGEST_TEXT = 200
+# A timestamp from further back, or from the future, is by some other clock than LSL's.
+_OLDEST_S, _EARLIEST_S = 10.0, 0.1
+
+
+class Receiver(Worker):
+    """Finds the stream by its name, whenever it appears, and again if it is lost."""
+
+    def __init__(self, monitor: Monitor, name: str) -> None:
+        self.is_connected = False
+        self._name = name
+        self._last_notice = ""
+        super().__init__(monitor, "Taking markers from Lab Streaming Layer")
+
+    def _run(self) -> None:
+        self._tell(f"Waiting for the marker stream {self._name}.")
+        while not self._stop.is_set():
+            found = [info for info in pylsl.resolve_streams(_SEARCH_S) if self._name in _names_of(info)]
+            if len(found) > 1:
+                names = ", ".join(sorted(_names_of(info)[1] for info in found))
+                self._tell(f"No markers are taken, since several streams have that name: {names}.")
+            elif found and found[0].nominal_srate() != pylsl.IRREGULAR_RATE:
+                self._tell(f"No markers are taken, since {self._name} is a signal with a regular rate.")
+            elif found:
+                try:
+                    self._listen(found[0])
+                except (LostError, NoAnswerError):
+                    self._tell(f"The marker stream {self._name} is lost. Waiting for it to come back.")
+                finally:
+                    self.is_connected = False
+
+    def _listen(self, info: pylsl.StreamInfo) -> None:
+        # pylsl's own recovery waits for the same source ID, which a restarted program may not have.
+        inlet = pylsl.StreamInlet(info, recover=False, as_numpy=True)
+        inlet.open_stream(_ANSWER_S)
+        behind_s = inlet.time_correction(_ANSWER_S)
+        self._tell(f"Taking markers from {_names_of(info)[1]}.")
+        self.is_connected = True
+        has_warned = False
+        while not self._stop.is_set():
+            sample, stamp_s = inlet.pull_sample(_PULL_S)
+            if sample is None:
+                behind_s = inlet.time_correction(_ANSWER_S)
+                continue
+            host_s, now_s = stamp_s + behind_s - lsl_ahead_s(), time.perf_counter()
+            if not now_s - _OLDEST_S < host_s < now_s + _EARLIEST_S:
+                host_s = now_s
+                if not has_warned:
+                    self._tell(f"A marker from {self._name} is late or has a wrong timestamp. Its arrival is used.")
+                has_warned = True
+            take_cue(self._monitor, _text_of(sample.tolist()), host_s)
+
+    def _tell(self, notice: str) -> None:
+        if notice != self._last_notice:
+            self._monitor.notices.put(_printable(notice))
+        self._last_notice = notice
+
+
+def _names_of(info: pylsl.StreamInfo) -> tuple[str, str]:
+    return info.name(), f"{info.name()}@{info.hostname()}"
+
+
+def _text_of(values: list[bytes | float]) -> str:
+    words = (value.decode(errors="replace") if isinstance(value, bytes) else f"{value:.15g}" for value in values)
+    return _printable(" ".join(words)[:_LONGEST_TEXT])
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
