@@ -13,7 +13,7 @@ from recorder.data.classes import Classes, all_classes
 from recorder.data.clock import Clock
 from recorder.data.coders import agreed_set
 from recorder.data.labels import LabelSet, Remark, place_of
-from recorder.data.spans import FRAMES, FrameSpan, holds, shared, subtracted
+from recorder.data.spans import FRAMES, FrameSpan, holds, overlaps, shared, subtracted
 
 Pair = tuple[Event | None, Event | None]  # What the first and the second made of one gesture.
 
@@ -138,7 +138,7 @@ class Comparison:
     @cached_property
     def _events(self) -> tuple[list[Event], list[Event]]:
         first, second = (
-            sorted((event for event in side.events if shared([_span([event])], self.spans, FRAMES)), key=_order)
+            sorted((event for event in side.events if overlaps(self.spans, *_span([event]))), key=_order)
             for side in (self.first, self.second)
         )
         return first, second

@@ -48,9 +48,13 @@ def shared(spans: Spans[Edge], others: Spans[Edge], step: int = SECONDS) -> tupl
 
 
 def holds(spans: Sequence[FrameSpan], frame: int) -> bool:
-    """`spans` are merged, here and in `within`."""
-    index = bisect_right(spans, (frame, math.inf))
-    return index > 0 and frame <= spans[index - 1][1]
+    """`spans` are merged, here and in the next two."""
+    return overlaps(spans, frame, frame)
+
+
+def overlaps(spans: Sequence[FrameSpan], first: int, last: int) -> bool:
+    index = bisect_right(spans, (last, math.inf))
+    return index > 0 and first <= spans[index - 1][1]
 
 
 def within(spans: Sequence[FrameSpan], frames: NDArray[np.int64]) -> NDArray[np.bool_]:
