@@ -15,8 +15,8 @@ from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 
 _CODE_LENGTH = 6
-# From the word with the first separator to the last file ending, since a path may have spaces.
-_PATH = re.compile(r"\S*[/\\].*[/\\.]\w\S*|\S*[/\\]\S*|\S+\.[A-Za-z]\w+")
+# From the word with the first separator to the last file ending, since a path may have spaces. "I/O" is none.
+_PATH = re.compile(r"(?!I/O)(?<!\S)(\S*[/\\].*(?<! I)[/\\.]\w\S*|\S*[/\\]\S*|\S+\.[A-Za-z]\w+)")
 
 
 @dataclass(frozen=True)

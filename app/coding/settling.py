@@ -51,21 +51,29 @@ class Settling:
 
     def start_afresh(self) -> None:
         """With only what both saw."""
-        self._review.edits.store(self.comparison.agreed({}, self._review.frames.clock), overwrite=True)
+        self._begin(overwrite=True)
         self.refresh()
 
     def save(self, decided: Disagreement | None = None, choice: Choice = Choice.NEITHER) -> None:
         """Add a decision, and whatever both have seen that the agreed set lacks. Corrections made to it are kept."""
         clock = self._review.frames.clock
+        if self.agreed is None:
+            self._review.edits.refresh()  # Another window may have begun it.
         self.refresh()
         if self.agreed is None:
-            self._review.edits.store(self.comparison.agreed({}, clock))
+            self._begin(overwrite=False)
         stored = self.agreed
         assert stored is not None
         wanted = self.comparison.agreed(self.choices | ({decided: choice} if decided else {}), clock)
         if set(stored.coder.split(", ")) != set(wanted.coder.split(", ")):
             raise InputError(f"The agreed labels were settled by {stored.coder}. Start afresh to replace them.")
         self._review.edits.settle(stored, _brought_in_line(stored, wanted, decided))
+
+    def _begin(self, *, overwrite: bool) -> None:
+        edits = self._review.edits
+        edits.store(self.comparison.agreed({}, self._review.frames.clock), overwrite=overwrite)
+        for name in self.names:  # Whichever of them is at the keyboard, settling is done in view of both.
+            edits.lift_blinding(name)
 
     def _compared(self) -> Comparison:
         first, second = (self._review.label_sets[name] for name in self.names)

@@ -173,11 +173,20 @@ class Correcting(QObject):
         if old is None:
             return
         new = self._open.event_over(label, (old.start_frame, old.end_frame)) if label else None
+        was_pending = self._open.agenda.is_pending(old)
         if not self._exchange(old, new):
             return
         self._timeline.select(new)
-        if transport.place and transport.is_by_key:
-            self._go_to_pending(old, looping=False)
+        if transport.loop_s or (transport.place and transport.is_by_key):
+            agenda = self._open.agenda
+            if was_pending or agenda.pending:
+                self._go_to_pending(old, looping=False)
+            elif following := next(
+                (e for e in (agenda.beside(old, 1), agenda.beside(new or old, 1)) if e != new), None
+            ):
+                transport.go_to(following)  # A second pass, through events that are all reviewed.
+            else:
+                transport.let_go()
         transport.place = self._timeline.selected or new or old
 
     def _review_next(self) -> None:

@@ -109,6 +109,11 @@ class Transport:
         else:
             self.seek(event.start_s)
 
+    def choose(self, event: Event) -> None:
+        """With the mouse."""
+        self.go_to(event)
+        self._pick(event)
+
     def show_stretch(self, start_s: float, end_s: float) -> None:
         self._timeline.select(None)
         self._timeline.set_range((start_s, end_s))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from app.coding.coder import UNNAMED
 from app.coding.review import Review
 from models.stress.baseline import StressOptions
 from recorder.formats.finding import find_one_recording
@@ -22,8 +23,8 @@ def folder(tmp_path):
 def window(model, folder):
     reviews = []
 
-    def open_(path):
-        reviews.append(Review(find_one_recording(path), model, StressOptions(), folder))
+    def open_(path, coder=UNNAMED):
+        reviews.append(Review(find_one_recording(path), model, StressOptions(), folder, coder))
         return settled(reviews[-1])
 
     yield open_

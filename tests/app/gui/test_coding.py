@@ -104,6 +104,9 @@ def test_each_event_takes_one_key_and_none_is_skipped(user, session):
     assert all(map(labels.is_reviewed, GUESSES))
     assert not user.replay_page.playback.is_playing
     assert user.replay_page.panel.left_to_do.text() == "Events reviewed: 3 of 3"
+    for key in ("P", "P", "G", "A"):  # A second pass moves on too.
+        user.press(key)
+    assert (user.review.labels.events[0].label, user.timeline.selected.label) == ("illustrative", "touch_hair")
 
 
 def test_an_event_loops_and_next_goes_by_events(user, session):
