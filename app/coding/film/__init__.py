@@ -1,0 +1,1 @@
+"""Decoding a film's pictures and sound, off the window's thread. Only this imports PyAV."""
