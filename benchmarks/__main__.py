@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.pretty import pprint
 
 DEFAULT = ("speed",)
-OTHERS = ("starter", "stress", "movement", "session", "memory", "window", "soak")
+OTHERS = ("starter", "stress", "movement", "session", "memory", "window", "film", "soak")
 
 parser = argparse.ArgumentParser(prog="python bootstrap.py bench", description="docs/performance.md describes each.")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(DEFAULT + OTHERS)}; by default speed")

@@ -8,12 +8,14 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 from PyQt6.QtCore import QEventLoop, QTimer
 from PyQt6.QtWidgets import QApplication
 
 from app.gui.application import prepared_window
 from app.gui.theme import apply_theme
 from app.live.origins import open_source
+from tests.films import write_film
 
 # What is left of a screen beside its task bar and the window's title.
 SIZES = {"1366x768": (1366, 697), "2560x1440": (2560, 1369)}
@@ -27,7 +29,7 @@ def wait(condition):
     loop.exec()
 
 
-def pages(window):
+def pages(window, home):
     """Brings up each page in turn, and yields its name and the window that it is in."""
     yield "welcome", window
 
@@ -66,6 +68,12 @@ def pages(window):
     replay.playback.time_s = (event.start_s + event.end_s) / 2
     yield "replay", window
 
+    replay.film.link_to(write_film(home / "P07.mp4", np.arange(1000) / 5, size=(640, 360)))
+    wait(lambda: replay.film.picture)
+    yield "aligning", window
+    replay.film.aligning.match.click()
+    yield "film", window
+
 
 def main(folder):
     folder.mkdir(parents=True, exist_ok=True)
@@ -73,7 +81,7 @@ def main(folder):
         application = QApplication(["smglive"])
         window = prepared_window()
         window.show()
-        for name, shown in pages(window):
+        for name, shown in pages(window, Path(home)):
             for theme in ("dark", "light"):
                 apply_theme(theme == "dark")
                 for screen, size in reversed(SIZES.items()):

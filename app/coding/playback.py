@@ -15,6 +15,13 @@ class Playback:
     def is_playing(self) -> bool:
         return self._ticked_s is not None
 
+    @property
+    def now_s(self) -> float:
+        """Where the playhead has got to since the last tick, for a film that has more frames than there are ticks."""
+        if self._ticked_s is None:
+            return self.time_s
+        return self.time_s + (time.perf_counter() - self._ticked_s) * self.speed
+
     def play(self, is_playing: bool) -> None:
         self._ticked_s = time.perf_counter() if is_playing else None
 

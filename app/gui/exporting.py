@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
+from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from app.coding.review import Review
 from app.gui.jobs import Jobs
@@ -13,23 +13,20 @@ from app.gui.widgets import action, confirm
 from app.tasks.batch import Outcome, listed
 from app.tasks.export import export_recordings
 from app.tasks.summary import SUMMARY_FILE
-from app.tasks.writers import by_file_name, files_of, links_video, suffixes_of
+from app.tasks.writers import by_file_name, files_of, suffixes_of
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
-from recorder.data.export import Video
 from recorder.data.labels import counted
 from recorder.errors import InputError
 from recorder.formats.finding import find_recordings
 
 _FORMATS = {
     "csv": ("Tables (CSV)…", "Events, markers, phases, stress, joints and the summary", "Ctrl+E"),
-    "elan": ("ELAN…", "An annotation file, with a linked video if you like", ""),
+    "elan": ("ELAN…", "An annotation file, with the linked film and its alignment", ""),
     "smg": ("SMG archive…", "The layout of the SMG data set", ""),
     "picture": ("Picture of the timeline…", "A figure for a paper", ""),
 }
 _STUDY = ("A whole study…", "One summary.csv for a folder of sessions", "")
-_ASK_FILM = "Link a video, or cancel for none"
-_NO_MARKER = "None: the video starts with the recording"
 
 
 class Exporting:
@@ -63,11 +60,6 @@ class Exporting:
         destination = self._ask_destination(export_format, review.name)
         if destination is None:
             return
-        video = None
-        if links_video(export_format) and (film := QFileDialog.getOpenFileName(self._window, _ASK_FILM)[0]):
-            video = self._ask_alignment(Path(film), review)
-            if video is None:
-                return
         named = {review.name: review.recording}
         taken = [path for path in files_of(export_format, destination, named) if path.exists()]
         was_asked = bool(suffixes_of(export_format))  # By the file dialog.
@@ -77,7 +69,7 @@ class Exporting:
         export = partial(export_recordings, named, export_format, destination, review.model, review.options)
         self._jobs.start(
             "Exporting",
-            lambda: export(labels=labels, video=video, force=True),
+            lambda: export(labels=labels, force=True),
             lambda _: self._tell(f"Exported the {labels.name} labels to {destination}"),
         )
 
@@ -123,16 +115,3 @@ class Exporting:
         # The dialog asked about replacing the name as typed, not this one.
         path = Path(chosen + suffixes[0])
         return path if not path.exists() or confirm(self._window, f"{path} already exists.", "Replace") else None
-
-    def _ask_alignment(self, film: Path, review: Review) -> Video | None:
-        """None if the user cancels."""
-        markers = list(dict.fromkeys(marker.text for marker in review.details.markers))
-        if not markers:
-            return Video(film)
-        dialog = (self._window, "Align the video")
-        question = "A marker that can be seen in the video:"
-        marker, is_chosen = QInputDialog.getItem(*dialog, question, [*markers, _NO_MARKER], 0, False)
-        if not is_chosen or marker == _NO_MARKER:
-            return Video(film) if is_chosen else None
-        seconds, is_chosen = QInputDialog.getDouble(*dialog, "Its time in the video, in seconds:", 0, 0, 1e6, 2)
-        return Video(film, marker, seconds) if is_chosen else None

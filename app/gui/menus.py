@@ -62,6 +62,7 @@ class Menus(QMenuBar):
         rehearse = item("Rehearse with a recording…", "Play it as if live", "", watch_file)
         self._add("&Monitor", (self.kinect, self.demo, rehearse), monitor.commands)
         self._add("&Replay", replay.transport.commands)
+        self._add("F&ilm", *replay.film.commands)
         self._add("&Correct", *replay.correcting.groups)
         self._add("C&oders", *coders.groups)
         self._add("E&xport", exporting.formats.values(), (exporting.study,))

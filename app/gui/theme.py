@@ -35,6 +35,21 @@ QLineEdit:disabled { background: transparent; }
 QSlider::groove:horizontal { height: 4px; border-radius: 2px; background: palette(mid); }
 QSlider::sub-page:horizontal { border-radius: 2px; background: palette(highlight); }
 QSlider::handle:horizontal { width: 14px; margin: -5px 0; border-radius: 7px; background: palette(highlight); }
+QAbstractItemView, QScrollArea, QTextBrowser { border: none; }
+QHeaderView::section {
+    background: palette(base); color: palette(placeholder-text); border: none; border-bottom: 1px solid palette(mid);
+    padding: 2px 4px;
+}
+QProgressBar { background: palette(base); border: none; border-radius: 4px; text-align: center; }
+QProgressBar::chunk { background: rgba(31, 127, 191, 110); border-radius: 4px; }
+QScrollBar { background: palette(base); }
+QScrollBar:vertical { width: 10px; }
+QScrollBar:horizontal { height: 10px; }
+QScrollBar::handle { background: palette(mid); border-radius: 3px; margin: 2px; min-width: 6px; min-height: 6px; }
+QScrollBar::handle:vertical { min-height: 24px; }
+QScrollBar::handle:horizontal { min-width: 24px; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QSplitter::handle { background: transparent; }
 QMenuBar { border: none; }
 QStatusBar::item { border: none; }

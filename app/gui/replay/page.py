@@ -10,6 +10,7 @@ from PyQt6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QWidget
 from app.coding.playback import Playback
 from app.coding.review import Review
 from app.coding.settling import Settling
+from app.gui.film.pane import FilmPane
 from app.gui.replay.class_keys import KeyWatcher, keyed_name
 from app.gui.replay.correcting import Correcting
 from app.gui.replay.settling_panel import SettlingPanel
@@ -44,6 +45,7 @@ class ReplayPage(QWidget):
         self.stage = Stage(self.timeline)
         self.transport = Transport(self, self.timeline, self.playback)
         self.correcting = Correcting(self, self.timeline, self.transport)
+        self.film = FilmPane(self.stage, self.playback)
         self.panel = SidePanel()
         self.settling_panel = SettlingPanel(self.transport)
         self._panels = QStackedWidget()
@@ -52,6 +54,8 @@ class ReplayPage(QWidget):
         self._comparison = ""
         self.stage.skeleton.picked.connect(self.correcting.follow)
         self.correcting.noticed.connect(self.noticed)
+        self.film.noticed.connect(self.noticed)
+        self.film.sought.connect(self.transport.leave_for)
         self.keys.pressed.connect(self._press)
         self.keys.released.connect(self.correcting.release)
         self.correcting.disagreement_wanted.connect(self.settling_panel.go_on)
@@ -97,6 +101,7 @@ class ReplayPage(QWidget):
         self.review = review
         self.correcting.attach(review)
         self.transport.attach(review)
+        self.film.attach(review)
         self._use(None)
         if review:
             self.stage.hide_estimate(review.coder.is_blind)
@@ -142,6 +147,7 @@ class ReplayPage(QWidget):
         clock = review.frames.clock
         self._fit(max(review.frame_count / clock.fps if review.activity else 0, clock.duration_s, 1.0))
         self.transport.tick(review)
+        self.film.refresh()
         time_s = self.playback.time_s
         frame = review.frame(clock.number_at(time_s))
         if len(frame) and time_s - frame["time_s"][0] > _NO_DATA_S:

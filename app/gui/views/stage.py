@@ -1,7 +1,7 @@
 """What monitoring and replay both show: skeletons, the gesture, the estimate and the timeline."""
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QLayout, QStackedWidget, QWidget
+from PyQt6.QtWidgets import QLayout, QScrollArea, QStackedWidget, QWidget
 
 from app.gui.views.lanes import models_answer, name_of
 from app.gui.views.skeleton import SkeletonView
@@ -13,7 +13,7 @@ from models.stress.estimate import CAUTION, Estimate, State
 from recorder.data.classes import Classes
 
 _HEADINGS = {State.SES: "Stressed (SES)", State.NES: "Non-stressed (NES)", State.UNDECIDED: "Stress: undecided"}
-_WORDS_WIDTHS = (270, 520)
+_WORDS_WIDTHS = (290, 520)
 
 
 class Stage(QWidget):
@@ -41,7 +41,10 @@ class Stage(QWidget):
         for text in (self.advice, self.gesture_note, self.state_note):
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
 
-        self._usual_words = Card(self.status, self.advice, self._blind_note, *gesture, None, *state)
+        self._usual_words = QScrollArea()
+        self._usual_words.setWidget(Card(self.status, self.advice, self._blind_note, *gesture, None, *state))
+        self._usual_words.setWidgetResizable(True)
+        self._usual_words.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._words = QStackedWidget()
         self._words.addWidget(self._usual_words)
         self._words.setMinimumSize(_WORDS_WIDTHS[0], 1)
