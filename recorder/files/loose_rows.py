@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".skeleton")
 _BETWEEN_JOINTS = ",;"  # As in x,y,z;x,y,z.
-_BRACKETS = str.maketrans("", "", "()[]")
+_VECTOR = re.compile(r"[(\[]([^()\[\],; ]+[,; ][^()\[\]]+)[)\]]")  # A position printed as (x, y, z).
 _TOP_ROWS = limits.MAX_METADATA_ROWS + 60  # Two frames more, where each joint has a row.
 _NO_VALUE = ',;\t| "\n'
 
@@ -105,7 +105,7 @@ def column_of(rows: Rows, column: int) -> list[str]:
 
 def _row(line: str, separator: str) -> str:
     if "(" in line or "[" in line:
-        line = line.translate(_BRACKETS)  # A position printed as a vector.
+        line = _VECTOR.sub(r"\1", line)
     if separator == _BETWEEN_JOINTS:
         return with_commas(line.replace(";", ","), ",")
     return with_commas(line, separator)

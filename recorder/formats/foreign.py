@@ -2,6 +2,7 @@
 
 import logging
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
@@ -18,8 +19,8 @@ from recorder.errors import InputError
 from recorder.files.hints import Hints, UntoldError
 from recorder.files.paths import File
 from recorder.formats.row_marks import Marks
-from recorder.tracking.anatomy import HUMAN_SHARE, complete, has_a_torso, looks_human
-from recorder.tracking.assembly import Bodies, followed, grouped, timed, without_repeats
+from recorder.tracking.anatomy import HUMAN_SHARE, Positions, complete, has_a_torso, looks_human, mean_bone
+from recorder.tracking.assembly import Bodies, are_there, followed, grouped, timed, without_repeats
 from recorder.tracking.cleaning import Metres, are_seen, without_frozen
 from recorder.tracking.timing import Pace, pace_of
 
@@ -81,17 +82,24 @@ class ForeignFile(Recording):
                 f"{self.file} has too few joints: it takes both shoulders, and the head, the spine or the hips."
             )
         try:
-            is_skeleton = self.shows_a_person()
+            shares = (looks_human(poses).mean() for poses in self._first_poses())
+            # Furniture may be in view first, and a recording may show nobody at all.
+            is_skeleton = next(shares, 1) > HUMAN_SHARE or any(share > HUMAN_SHARE for share in shares)
         except InputError:
             return self  # It fails in its turn, by its line.
         if not is_skeleton:
             raise NoSkeletonError(f"{self.file} names joints, but its numbers are not the positions of a person's.")
         return self
 
-    def shows_a_person(self) -> bool:
-        """Whether its first bodies include a person, though furniture may come before."""
-        poses = (bodies["joints"][np.isfinite(bodies["joints"][..., 0]).any(axis=1)] for bodies in self._bodies())
-        return any(looks_human(some).mean() > HUMAN_SHARE for some in islice(filter(len, poses), _OPENING_BLOCKS))
+    def mean_bone(self) -> float:
+        try:
+            return next(map(mean_bone, self._first_poses()), np.inf)
+        except InputError:
+            return np.inf
+
+    def _first_poses(self) -> Iterator[Positions]:
+        poses = (bodies["joints"][are_there(bodies)] for bodies in self._bodies())
+        return islice(filter(len, poses), _OPENING_BLOCKS)
 
     def _bodies(self) -> Iterator[Bodies]:
         for bodies in self.stored_bodies():
@@ -118,9 +126,17 @@ class ForeignFile(Recording):
         opening = [without_repeats(frames)["time_s"].copy() for frames, _ in islice(self._grouped(), _OPENING_BLOCKS)]
         if not opening:
             raise InputError(f"{self.file} has no frames.")
-        pace = pace_of(np.concatenate(opening), self.hints.fps or self.stated_fps, are_counts=self.marks.are_counts)
+        stated_fps = self.hints.fps or self.stated_fps
+        pace = pace_of(np.concatenate(opening), stated_fps, self.marks.unit_s, are_counts=self.marks.are_counts)
         if pace is None:
             raise UntoldError(f"{self.file} has no times that tell its frame rate. What is it?", "fps", "30")
-        if self.hints.fps and not 0.9 < pace.fps / self.hints.fps < 1.1:
+        if self.hints.fps and pace.unit_s:
+            try:
+                deque(timed(self._grouped(), pace, self.file), maxlen=0)
+            except UntoldError:
+                pace = Pace(self.hints.fps)
+        if pace.unit_s is None and self.marks.stamp is not None:
+            log.warning("%s has times that can't be used, so its frames are taken at %g fps.", self.file, pace.fps)
+        elif self.hints.fps and not 0.9 < pace.fps / self.hints.fps < 1.1:
             log.warning("%s is read by its own times, which run at %g fps.", self.file, pace.fps)
         return pace

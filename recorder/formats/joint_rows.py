@@ -67,7 +67,8 @@ class JointRows(ForeignFile):
         self._joints = {name: centre if joint == SHOULDER_CENTRE else joint for name, joint in joints.items()}
         self.joints = set(self._joints.values())
         self._column = column
-        first = next(index for index, (_, cells) in enumerate(top.rows) if "".join(cells[column:][:1]) in joints)
+        names_at = ("".join(cells[column : column + 1]) for _, cells in top.rows)
+        first = next(index for index, name in enumerate(names_at) if name in joints or joint_named(name) is not None)
         self.stated_fps = stated_fps([cells for _, cells in top.rows[:first]])
         header = top.rows[first - 1][1] if first else []
         named = position_columns([(place, 0, letters(name)) for place, name in enumerate(header)])

@@ -2,33 +2,49 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from statistics import median_low
 
 from recorder.data.recording import Recording
 from recorder.files import limits
 from recorder.files.loose_rows import Top, count_numbers
+from recorder.files.number_rows import number_or_missing
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.formats.frame_rows import FrameRows
 from recorder.formats.joint_names import JointColumns, bodies_named, joint_named
 
 _FEWEST_JOINTS = 3
+_MOST_UNNAMED_COLUMNS = 4
 _VALUES = ("x", "y", "z", "state")
 
 
 def recognise(file: File, surroundings: Surroundings) -> Recording | None:
     top = surroundings.top_of(file)
-    found = find_header(top)
-    return FrameRows(top, surroundings.hints, *found).checked() if found else None
+    if (found := find_header(top)) is None:
+        return None
+    above, header, _ = found
+    surplus = median_low([len(cells) for line, cells in top.rows if line > above] or [0]) - len(header)
+    if not 0 < surplus <= _MOST_UNNAMED_COLUMNS:
+        return FrameRows(top, surroundings.hints, *found).checked()
+    # Columns that the header leaves out, such as R's row numbers, may come before the others or after them.
+    headers = ([*[""] * before, *header, *[""] * (surplus - before)] for before in range(surplus + 1))
+    readings = [FrameRows(top, surroundings.hints, above, names, _bodies(names)) for names in headers]
+    return min(readings, key=FrameRows.mean_bone).checked()
 
 
 def find_header(top: Top) -> tuple[int, list[str], list[JointColumns]] | None:
     """Its last line, a name for each column, and the bodies in it."""
     for index in range(min(len(top.rows), limits.MAX_METADATA_ROWS)):
         for line, header in _readings(top.rows[index : index + 2]):
-            bodies = [body for body in bodies_named(header) if len(body.positions) >= _FEWEST_JOINTS]
-            if bodies:
-                return line, header, bodies
+            if bodies := _bodies(header):
+                next_line, below = next((row for row in top.rows if row[0] > line), (line, []))
+                are_units = 2 * sum(number_or_missing(cell) is None for cell in below) > len(header)
+                return next_line if are_units else line, header, bodies
     return None
+
+
+def _bodies(header: Sequence[str]) -> list[JointColumns]:
+    return [body for body in bodies_named(header) if len(body.positions) >= _FEWEST_JOINTS]
 
 
 def _readings(rows: Sequence[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
@@ -36,8 +52,6 @@ def _readings(rows: Sequence[tuple[int, list[str]]]) -> Iterator[tuple[int, list
     (line, names), (next_line, below) = rows[0], rows[-1]
     if len(names) < _FEWEST_JOINTS or 2 * count_numbers(names) > len(names):
         return
-    if len(below) == len(names) + 1 and [cells[0] for _, cells in rows[1:]] == ["1"]:
-        yield line, ["", *names]  # R numbers the rows, and gives that column no name.
     yield line, names
     are_joints = [joint_named(name) is not None for name in names]
     if sum(are_joints) < _FEWEST_JOINTS:

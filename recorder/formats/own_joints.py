@@ -47,7 +47,7 @@ class OwnJoints(FrameRows):
 
     @cached_property
     def marks(self) -> Marks:
-        return Marks(stamp=1)
+        return Marks(stamp=1, unit_s=1.0)
 
     def details(self) -> Details:
         return replace(super().details(), kind=self._kind)

@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recorder.data.recording import Recording
-from recorder.data.skeleton import JOINT_COUNT, PARENTS, JointState
+from recorder.data.skeleton import JOINT_COUNT, JointState
 from recorder.errors import InputError
 from recorder.files.loose_rows import Rows, Top, cells_of, count_numbers
 from recorder.files.number_rows import BLOCK_ROWS, number_or_missing
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.formats.frame_rows import FrameRows
-from recorder.formats.joint_names import V1_JOINT_COUNT, JointColumns
+from recorder.formats.joint_names import V1_JOINT_COUNT, JointColumns, letters
 from recorder.formats.joint_states import with_numbered_states
-from recorder.tracking.anatomy import HUMAN_SHARE, Positions, complete, looks_human
+from recorder.tracking.anatomy import HUMAN_SHARE, Positions, complete, hangs_together, looks_human, mean_bone
 from recorder.tracking.cleaning import are_seen
 
 _VALUES_PER_JOINT = (3, 4, 5, 7, 8)  # After x, y, z may come a state, pixels or a quaternion.
-_MOST_OTHER_COLUMNS = 4
+_MOST_OTHER_COLUMNS = 12
 _NARROWEST = 3 * V1_JOINT_COUNT
 _LONGEST_WAIT_ROWS = 100_000  # For someone to come into view.
 _SAMPLE_STEP = 8
@@ -39,7 +39,10 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
     if not len(values) or (columns := _joint_columns(values)) is None:
         return None
     width = values.shape[1]
-    header = names if len(names) == width else [""] * width
+    if above and len(names) < _NARROWEST:
+        above = next(line for line, _ in top.rows if line > above) - 1  # Empty cells under a title are no frames.
+    has_names = len(names) == width and len(set(map(letters, names))) > 2  # Unlike R's V1, V2 and so on.
+    header = names if has_names else [""] * width
     return FrameRows(top, surroundings.hints, above, header, [columns])
 
 
@@ -67,7 +70,7 @@ def _first_people(top: Top, above: int) -> Positions:
 
 
 def _joint_columns(values: Positions) -> JointColumns | None:
-    """Of the layouts that show a person, the one with the shortest bones: one that is a column out stretches some."""
+    """Of the layouts that show a person, the one with the shortest bones."""
     width = values.shape[1]
     found: list[tuple[float, JointColumns]] = []
     for count, step, first in product((JOINT_COUNT, V1_JOINT_COUNT), _VALUES_PER_JOINT, range(_MOST_OTHER_COLUMNS + 1)):
@@ -79,14 +82,14 @@ def _joint_columns(values: Positions) -> JointColumns | None:
         positions = np.full((len(values), JOINT_COUNT, 3), np.nan)
         positions[:, :count] = values[:, places]
         positions[~are_seen(positions)] = np.nan
-        bones = np.linalg.norm(positions - positions[:, PARENTS], axis=-1)
+        bone = mean_bone(positions)
         is_v1 = count == V1_JOINT_COUNT
         complete(positions, np.zeros(positions.shape[:2], np.uint8), range(count), is_v1=is_v1)
-        if looks_human(positions).mean() > HUMAN_SHARE:
+        if looks_human(positions).mean() > HUMAN_SHARE and hangs_together(positions):
             beside = (places[:, 0] + offset for offset in (3, step - 1, -1))
             states: list[int] = next((columns.tolist() for columns in beside if _are_states(values, columns)), [])
             joints = dict(enumerate(map(tuple, places.tolist())))
-            found.append((float(np.nanmean(bones)), JointColumns(joints, dict(enumerate(states)), is_v1)))
+            found.append((bone, JointColumns(joints, dict(enumerate(states)), is_v1)))
     return min(found, key=lambda one: one[0])[1] if found else None
 
 

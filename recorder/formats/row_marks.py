@@ -27,11 +27,10 @@ _RATE = re.compile(rf"(?:{_RATE_NAME})(?: ?hz)?[\s:=,]+([\d.]+)|([\d.]+) ?fps", 
 
 @dataclass(frozen=True)
 class Marks:
-    """Each is a column, or None."""
-
-    stamp: int | None = None
+    stamp: int | None = None  # A column, as is the tracking ID.
     are_counts: bool = False  # The stamps are frame numbers.
     tracking_id: int | None = None
+    unit_s: float | None = None  # Of the stamps, where the format says.
 
     @classmethod
     def among(cls, names: dict[int, str], rows: Rows) -> "Marks":

@@ -15,6 +15,7 @@ _CLOCK = re.compile(rf"{_DAY}?(\d\d?)[-:._](\d\d?)[-:._](\d\d?)(?:([-:._ ])(\d+)
 _MINUTES = re.compile(r"(\d\d?):(\d\d(?:\.\d+)?)")  # What a spreadsheet leaves of a time of day.
 _DIGITS_OF_A_DATE = re.compile(r"((?:19|20)\d{6})[T_]?(\d\d)(\d\d)(\d\d)[._]?(\d{3})?")
 _HOUR_S = 3600
+_SKIPS = (40_000, 4_040_000)
 
 
 class StampReader:
@@ -24,7 +25,7 @@ class StampReader:
         self._file = top.file
         self._column = column
         self._last = -np.inf
-        self._turns_s = 0.0
+        self._shift = 0.0
 
     def __call__(self, rows: Rows) -> Stamps:
         stamps = []
@@ -34,10 +35,18 @@ class StampReader:
             if stamp < self._last and number_or_missing(cell) is None:
                 # A clock goes round at midnight, at one o'clock, or each hour if it shows only minutes.
                 turns_s = (hours * _HOUR_S for hours in (1, 12, 24))
-                self._turns_s += next((turn_s for turn_s in turns_s if 0 < stamp + turn_s - self._last < 60), 0)
+                self._shift += next((turn_s for turn_s in turns_s if 0 < stamp + turn_s - self._last < 60), 0)
+            elif _SKIPS[0] < stamp - self._last < 2 * _SKIPS[1]:
+                self._shift -= _skipped(self._last, stamp)
             self._last = stamp if np.isfinite(stamp) else self._last
-            stamps.append(stamp + self._turns_s if np.isfinite(stamp) else np.nan)
+            stamps.append(stamp + self._shift if np.isfinite(stamp) else np.nan)
         return np.array(stamps)
+
+
+def _skipped(last: float, stamp: float) -> int:
+    """The numbers that a clock written as 142059999 has passed over, if it has just begun a minute or an hour."""
+    is_new_minute = 59_800 < last % 100_000 < 60_000 and stamp % 100_000 < 200
+    return next((skip for skip in _SKIPS if is_new_minute and 0 < stamp - last - skip < 400), 0)
 
 
 def stamp_of(cell: str) -> float | None:

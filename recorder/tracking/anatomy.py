@@ -6,7 +6,7 @@ import numpy as np
 from numpy.linalg import norm
 from numpy.typing import NDArray
 
-from recorder.data.skeleton import MIRRORED, Joint, JointState
+from recorder.data.skeleton import MIRRORED, PARENTS, Joint, JointState
 
 Positions = NDArray[np.float64]  # [pose, joint, xyz] in any unit, with NaN for missing.
 
@@ -31,6 +31,7 @@ _RULES: tuple[tuple[int, tuple[int, ...], tuple[int, ...], float], ...] = (
     (Joint.ANKLE_LEFT, (Joint.KNEE_LEFT,), (Joint.FOOT_LEFT,), 0.85),
 )
 _CHEST_OVER_SHOULDERS = 0.75  # From the top of the spine to its middle, over the shoulders' width.
+_BONE_OVER_SPAN = 0.55  # It is about a third in people, and 1 among random points.
 _ARM = (Joint.SHOULDER_LEFT, Joint.ELBOW_LEFT, Joint.WRIST_LEFT)
 
 
@@ -45,14 +46,18 @@ def complete(positions: Positions, states: NDArray[np.uint8], stored: Collection
     known = set(stored)
     if is_v1 and not known.isdisjoint({Joint.SPINE_BASE, *_HIPS}):
         # Its hip centre lies above the hips, and its spine joint just above that. Its shoulder centre is V2's neck.
-        known -= {Joint.SPINE_MID, Joint.SPINE_BASE} if set(_HIPS) <= known else {Joint.SPINE_MID}
+        rebuilt = [Joint.SPINE_MID, Joint.SPINE_BASE] if set(_HIPS) <= known else [Joint.SPINE_MID]
+        positions[:, rebuilt] = np.nan
+        known -= set(rebuilt)
     for joint, start, end, share in _RULES:
         for side in (np.arange(len(MIRRORED)), np.array(MIRRORED)):
             target, starts, ends = side[joint], side[list(start)], side[list(end)]
             if target not in known and known.issuperset((*starts, *ends)):
                 origin = positions[:, starts].mean(axis=1)
-                positions[:, target] = origin + share * (positions[:, ends].mean(axis=1) - origin)
-                states[:, target] = states[:, [*starts, *ends]].min(axis=1)
+                derived = origin + share * (positions[:, ends].mean(axis=1) - origin)
+                lacks = np.isnan(positions[:, target, 0])  # With a row per joint, one may turn up later.
+                positions[lacks, target] = derived[lacks]
+                states[lacks, target] = states[:, [*starts, *ends]].min(axis=1)[lacks]
                 known.add(target)
     if Joint.SPINE_MID not in known:
         _hang_spine(positions, Joint.HEAD if Joint.HEAD in known else Joint.NECK)
@@ -74,6 +79,18 @@ def looks_human(positions: Positions) -> NDArray[np.bool_]:
         is_human &= ~((length(a, b) < 0.25 * width) | (length(a, b) > 1.5 * width))
     head_gain = length(Joint.HEAD, Joint.SPINE_MID) - chest
     return np.asarray(is_human & ~(head_gain < 0.6 * length(Joint.HEAD, Joint.SPINE_SHOULDER)))
+
+
+def mean_bone(positions: Positions) -> float:
+    """It is shortest where a table's columns are taken rightly: read one column out, some bones stretch."""
+    bones = norm(positions - positions[:, PARENTS], axis=-1)
+    return float(bones[bones > 0].mean()) if (bones > 0).any() else np.inf
+
+
+def hangs_together(positions: Positions) -> bool:
+    """Whether the joints of whole skeletons are much nearer to their neighbours than to others, as chance's are not."""
+    spans = norm(positions[:, :, None] - positions[:, None], axis=-1)
+    return bool((spans > 0).any() and mean_bone(positions) < _BONE_OVER_SPAN * spans[spans > 0].mean())
 
 
 def _hang_spine(positions: Positions, above: Joint) -> None:

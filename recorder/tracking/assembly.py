@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from recorder.data.frames import BODY_SLOTS, Frames, empty_frames
 from recorder.data.skeleton import JOINT_COUNT, Joint, JointState
 from recorder.files import limits
+from recorder.files.hints import UntoldError
 from recorder.files.paths import File
 from recorder.tracking.participant import Follower
 from recorder.tracking.places import Tracker
@@ -55,7 +56,7 @@ def grouped(blocks: Iterable[Bodies]) -> Iterator[tuple[Frames, NDArray[np.int64
         if len(starts) > 1:
             yield _frames(bodies[: starts[-1]], starts[:-1])
         held = bodies[starts[-1] :]
-        held = np.concatenate([held[:1], held[1:][_are_there(held[1:])][:BODY_SLOTS]])
+        held = np.concatenate([held[:1], held[1:][are_there(held[1:])][:BODY_SLOTS]])
     if len(held):
         yield _frames(held, np.zeros(1, np.int64))
 
@@ -99,7 +100,7 @@ def followed(blocks: Iterable[Frames]) -> Iterator[Frames]:
         yield frames
 
 
-def _are_there(bodies: Bodies) -> NDArray[np.bool_]:
+def are_there(bodies: Bodies) -> NDArray[np.bool_]:
     return np.asarray(np.isfinite(bodies["joints"][..., 0]).any(axis=1))
 
 
@@ -107,7 +108,7 @@ def _frame_starts(bodies: Bodies, moment: float) -> NDArray[np.int64]:
     """A body begins a frame unless it was seen at the same moment as the last ones, and is none of them."""
     lines, stamps, ids = (bodies[field].tolist() for field in ("line", "stamp", "tracking_id"))
     places = bodies["joints"][:, Joint.SPINE_MID]
-    is_there = _are_there(bodies).tolist()
+    is_there = are_there(bodies).tolist()
     starts = [0]
     for index in range(1, len(bodies)):
         first = starts[-1]
@@ -132,7 +133,7 @@ def _frames(bodies: Bodies, starts: NDArray[np.int64]) -> tuple[Frames, NDArray[
     frames = empty_frames(len(starts))
     frames["time_s"] = bodies["stamp"][starts]
     frames["number"] = bodies["number"][starts]
-    present = np.flatnonzero(_are_there(bodies))
+    present = np.flatnonzero(are_there(bodies))
     indices = np.searchsorted(starts, present, side="right") - 1
     slots = np.arange(len(present)) - np.searchsorted(indices, indices)
     fits = slots < BODY_SLOTS
@@ -152,13 +153,18 @@ def _in_seconds(blocks: Iterable[tuple[Frames, NDArray[np.int64]]], pace: Pace, 
     for frames, lines in chain(blocks, [(empty_frames(0), np.zeros(0, np.int64))]):
         is_end = not len(frames)
         if origin is None:
+            is_kept = np.isfinite(frames["time_s"]) | frames["joint_states"].any(axis=(1, 2))
+            frames, lines = frames[is_kept], lines[is_kept]
+            if np.isnan(frames["time_s"]).all():
+                continue
             origin = frames["time_s"][np.isfinite(frames["time_s"])][0]
         elapsed = frames["time_s"] - origin
         # A frame without a stamp, or with one that slipped back a little, shares the last one.
         frames["time_s"] = np.fmax.accumulate(np.r_[held["time_s"].max(initial=0), elapsed])[1:]
         if (is_back := (frames["time_s"] - elapsed) * pace.unit_s > _CLOCK_SLIP_S).any():
-            problem = "the time runs backward. If another recording begins here, split the file"
-            raise file.error(lines[is_back.argmax()], problem)
+            problem = file.error(lines[is_back.argmax()], "the time runs backward")
+            cure = "If another recording begins here, split the file. To do without its times, what is its frame rate?"
+            raise UntoldError(f"{problem} {cure}", "fps", "30")
         if (is_late := frames["time_s"] * pace.unit_s > limits.MAX_DURATION_S).any():
             raise file.error(lines[is_late.argmax()], f"the time is past the limit of {limits.MAX_DURATION_S:,} s")
         frames = without_repeats(np.concatenate([held, frames]))

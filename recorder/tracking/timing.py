@@ -56,19 +56,23 @@ def likely_units_s(step: float) -> list[float]:
     return [unit_s for unit_s in _UNITS_S if _LIKELY_FPS[0] <= 1 / (step * unit_s) <= _LIKELY_FPS[1]]
 
 
-def pace_of(stamps: Stamps, stated_fps: float | None, *, are_counts: bool = False) -> Pace | None:
+def pace_of(
+    stamps: Stamps, stated_fps: float | None, unit_s: float | None = None, *, are_counts: bool = False
+) -> Pace | None:
     """From the first frames' stamps. Their unit is the only one that gives a sensor's rate, or the rate stated."""
     step = usual_step(stamps)
     if step and are_counts and stated_fps:
         return Pace(stated_fps, 1 / stated_fps / max(round(step), 1), is_regular=True)
     units_s = likely_units_s(step) if step and not are_counts else []
-    if step and stated_fps and len(units_s) != 1:
-        units_s = [unit_s for unit_s in _UNITS_S if 0.4 < stated_fps * step * unit_s < 2.5]
+    if unit_s:
+        units_s = [unit_s]
+    elif step and stated_fps and len(units_s) != 1:
+        units_s = [unit for unit in _UNITS_S if 0.4 < stated_fps * step * unit < 2.5]
     if not step or len(units_s) != 1:
         if step and stated_fps and abs(step - 1) < 0.01:
             return pace_of(stamps, stated_fps, are_counts=True)
         return Pace(stated_fps) if stated_fps else None
     fps = 1 / (step * units_s[0])
-    fps = round(fps) if abs(fps / round(fps) - 1) < 0.02 else round(fps, 2)
+    fps = round(fps) if abs(fps - round(fps)) < 0.02 * fps else round(fps, 2)
     frames = (stamps - np.nanmin(stamps)) * units_s[0] * fps
     return Pace(float(fps), units_s[0], bool(np.nanmax(np.abs(frames - frames.round())) < _ROUNDING_S * fps))

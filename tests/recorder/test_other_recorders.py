@@ -124,6 +124,42 @@ def test_times_of_day(opened, form):
     assert_reads(opened(named(JOINTS, stamps=[form.format(*divmod(round(1000 * s), 1000)) for s in SECONDS])))
 
 
+@pytest.mark.parametrize(("before", "after"), [(1420, 1421), (1459, 1500)])
+def test_a_clock_written_as_one_number(opened, before, after):
+    stamps = [f"{before if ms < 60_000 else after}{ms % 60_000:05}" for ms in (58_000 + 1000 * SECONDS).astype(int)]
+    assert_reads(opened(named(JOINTS, stamps=stamps)), slack_s=0.001)
+
+
+def test_a_rate_stands_in_for_times_that_run_backward(opened, caplog):
+    assert_reads(opened(named(JOINTS, stamps=(SECONDS * 1000).round() % 1000, time="Millisecond"), fps=30))
+    assert "times that can't be used" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda header, rows: [header, *(f"{number},{row}" for number, row in enumerate(rows, 1))],
+        lambda header, rows: [header, *(f"{row},2" for row in rows)],
+        lambda header, rows: [header.removeprefix("Time,"), *rows],
+        lambda header, rows: [header, "s" + ",m" * 75, *rows],
+        lambda header, rows: [",".join(f"V{number}" for number in range(1, 77)), *rows],
+        lambda header, rows: [",".join(map(str, range(76))), *rows],
+        lambda header, rows: ["Trial 4" + "," * 75, "," * 75, *rows, "," * 75],
+        lambda header, rows: [header, *rows[:50], "Paused by the user,at,14:20", *rows[50:]],
+    ],
+    ids=["numbered", "unnamed last", "unnamed time", "units", "R", "pandas", "title", "remark"],
+)
+def test_untidy_headers(opened, change):
+    header, *rows = LAYOUTS["seconds.csv"].splitlines()
+    assert_reads(opened("\n".join(change(header, rows)) + "\n"))
+
+
+@pytest.mark.parametrize(("form", "separator"), [("({}, {}, {})", ","), ("{},{},{}", ";"), ("{} {} {}", "  ")])
+def test_positions_as_vectors(opened, form, separator):
+    rows = (separator.join(form.format(*text_of(joint)) for joint in pose) for pose in JOINTS)
+    assert_reads(opened("\n".join([separator.join(NAMES), *rows]), fps=30))
+
+
 def test_a_clock_of_whole_seconds(opened, caplog):
     assert_reads(opened(named(JOINTS, stamps=[f"09:15:{(frame + 20) // 30:02}" for frame in range(100)])))
     assert "share a time stamp" in caplog.text
