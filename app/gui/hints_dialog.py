@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import permutations, product
 from typing import Any, TypeVar
 
@@ -55,6 +56,13 @@ class HintDialog(QDialog):
         super().accept()
 
 
+def ask(parent: QWidget, question: UntoldError, hints: Hints | None, then: Callable[[Hints], object]) -> None:
+    dialog = HintDialog(parent, question, hints or standing_hints())
+    dialog.accepted.connect(lambda: then(dialog.hints))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+
+
 def start_asking(
     parent: QWidget,
     jobs: Jobs,
@@ -72,12 +80,9 @@ def start_asking(
             return question
 
     def go_on(outcome: Result | UntoldError) -> None:
-        if not isinstance(outcome, UntoldError):
+        if isinstance(outcome, UntoldError):
+            ask(parent, outcome, hints, partial(start_asking, parent, jobs, activity, work, then))
+        else:
             then(outcome)
-            return
-        dialog = HintDialog(parent, outcome, hints or standing_hints())
-        dialog.accepted.connect(lambda: start_asking(parent, jobs, activity, work, then, dialog.hints))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
 
     jobs.start(activity, attempt, go_on)

@@ -13,6 +13,7 @@ from app.coding.coder import without_paths
 from app.coding.review import Review
 from app.gui.coders import Coders
 from app.gui.exporting import Exporting
+from app.gui.hints_dialog import ask, start_asking
 from app.gui.jobs import Jobs
 from app.gui.legend import Legend
 from app.gui.menus import Menus
@@ -29,6 +30,7 @@ from models.stress.baseline import StressOptions
 from recorder.data.details import EarlierBaseline, Kind
 from recorder.data.recording import Recording
 from recorder.errors import InputError
+from recorder.files.hints import Hints, UntoldError
 from recorder.formats.finding import find_one_recording, find_recordings
 from recorder.live.sources import Source
 
@@ -107,9 +109,12 @@ class Window(QMainWindow):
         situation = self._situation()
         self.problem.say_while(self._screened(text), lambda: self._situation() == situation)
 
-    def watch(self, source_name: str) -> None:
+    def watch(self, source_name: str, hints: Hints | None = None) -> None:
         self._require_free()
-        self.watch_source(open_source(source_name))
+        try:
+            self.watch_source(open_source(source_name, hints=hints))
+        except UntoldError as question:
+            ask(self, question, hints, partial(self.watch, source_name))
 
     def watch_source(self, source: Source) -> None:
         self.start_monitor(Monitor(source, self.model, self._options))
@@ -155,8 +160,12 @@ class Window(QMainWindow):
         # Should this one fail to open, the list must go on naming the sample that is showing.
         self.replay_page.samples.setCurrentIndex(self._index)
         folder, chosen = self.settings.sessions_folder, options or self._plain_options
-        recording, seat_for = recordings[index], self.coders.seat_for
-        self.jobs.start("Opening", lambda: Review(recording, self.model, chosen, folder, seat_for(recording)), opened)
+
+        def read(hints: Hints | None) -> Review:
+            recording = find_one_recording(Path(recordings[index].origin), hints) if hints else recordings[index]
+            return Review(recording, self.model, chosen, folder, self.coders.seat_for(recording))
+
+        start_asking(self, self.jobs, "Opening", read, opened)
 
     def choose_model(self, folder: Path | None) -> None:
         self._require_free()
@@ -171,9 +180,11 @@ class Window(QMainWindow):
 
     def choose_baseline(self, path: Path) -> None:
         self._require_free()
-        self.jobs.start(
-            "Counting the baseline", lambda: measure_baseline(find_one_recording(path), self.model), self.use_baseline
-        )
+
+        def count(hints: Hints | None) -> EarlierBaseline:
+            return measure_baseline(find_one_recording(path, hints), self.model)
+
+        start_asking(self, self.jobs, "Counting the baseline", count, self.use_baseline)
 
     def use_baseline(self, baseline: EarlierBaseline | None) -> None:
         """For the open recording, or else for the next one. None clears it."""

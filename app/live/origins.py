@@ -17,6 +17,7 @@ from recorder.data.frames import SENSOR_FPS
 from recorder.data.labels import Role
 from recorder.data.recording import Recording
 from recorder.errors import InputError
+from recorder.files.hints import Hints
 from recorder.files.paths import File
 from recorder.formats.finding import find_one_recording
 from recorder.live.kinect.declarations import NoRuntimeError
@@ -27,12 +28,12 @@ from recorder.session.database import SUFFIX, file_stem, opened
 KINECT, DEMO = "kinect", "demo"
 
 
-def open_source(name: str, speed: float = 1.0) -> Source:
+def open_source(name: str, speed: float = 1.0, hints: Hints | None = None) -> Source:
     if name.lower() == KINECT:
         return KinectSource()
     if name.lower() == DEMO:
         return PacedSource(demo_frames, Kind.DEMO, "demo", SENSOR_FPS, speed)
-    recording = find_one_recording(Path(name))
+    recording = find_one_recording(Path(name), hints)
     details = recording.details()
     next(recording.frames(), None)  # A file that can't be read is refused before anything is recorded.
     kind = Kind.DEMO if details.kind.source == Kind.DEMO else Kind.REHEARSAL
