@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Event
 
 from app.study.plan import Study
-from app.tasks.batch import Batch, Outcome, Progress
+from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.sharing.key import KEY_FILE, SharedTake, read_key, save_key
 from models.analysis import MODEL_LABELS, detected
 from models.people import person_of
@@ -49,6 +49,11 @@ def share_study(
     batch = Batch(progress, cancel)
     candidates = batch.distinct(batch.unprompted(batch.included(recordings)))
     takes = batch.map("Reading", lambda recording: (recording, _take_of(recording)), candidates)
+    # A study of nothing but practice may be exported, to try this out.
+    real = [pair for pair in takes if not pair[0].details().kind.mark] or takes
+    if practice := [pair[0].name for pair in takes if pair not in real]:
+        batch.note(f"Left out, as demos or rehearsals: {listed(practice)}.")
+    takes = real
     batch.require(takes, "There is no recording to share.")
     asked = _spelt_as_stored(variables, [recording for recording, _ in takes])
     takes.sort(key=lambda pair: pair[1].start_ns)
