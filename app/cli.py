@@ -21,6 +21,7 @@ from app.commands import (
     starter,
     stats,
     stress,
+    study,
     train,
     withdraw,
 )
@@ -49,6 +50,7 @@ for command in (
 cli.command("import")(importing.import_)
 cli.command("build-starter")(starter.build_starter)
 cli.add_typer(stress.cli, name="stress")
+cli.add_typer(study.cli, name="study")
 add_hint_options(cli, live.live)
 
 

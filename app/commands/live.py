@@ -2,14 +2,18 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.commands.common.options import AsJson, Baseline, Headless, ModelFolder, StressModelFolder
 from app.commands.common.output import say, warn
+from app.commands.study import typed_values
 from recorder.data.text import storable
 from recorder.errors import InputError
+
+if TYPE_CHECKING:
+    from app.study.plan import Study
 
 
 def live(
@@ -21,6 +25,12 @@ def live(
     ] = None,
     participant: Annotated[str, typer.Option(metavar="CODE", help="Saved with the recording.")] = "",
     notes: Annotated[str, typer.Option(metavar="TEXT", help="Saved with the recording.")] = "",
+    study_folder: Annotated[
+        Path | None, typer.Option("--study", metavar="DIR", help="Record into this study, by its protocol.")
+    ] = None,
+    values: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="One of the study's variables. Repeatable.")
+    ] = None,
     headless: Headless = False,
     seconds: Annotated[
         float | None, typer.Option(min=0, metavar="N", help="Stop after this much of the source.")
@@ -45,18 +55,30 @@ def live(
     from app.live.lsl.streams import WARNING
     from app.live.monitor import Monitor
     from app.live.origins import free_path, open_source
-    from models.recognition.model import load_model
+    from app.study.reading import model_of, read_study
 
+    study = read_study(study_folder) if study_folder else None
+    if values and not (study and (participant or record)):
+        raise InputError("--set is saved with a study's recording, so it needs --study and --participant.")
+    is_windowed = not headless and has_window()
+    if study and not (participant or record or is_windowed):
+        raise InputError("Give the code to record under, with --participant.")
+    variables = study.values_from(typed_values(values or [])) if study else {}
+    if study and participant:
+        record = record or study.folder
     if (participant or notes) and not record:
         raise InputError("--participant and --notes are saved with a recording, so they need --record.")
     if lsl_markers and not lsl:
         raise InputError("--lsl-markers opens the network, so it needs --lsl.")
     participant, notes = storable(participant), storable(notes)
     opened = open_source(source, speed)
-    model = load_model(model_folder)
+    model = model_of(study, model_folder)
     monitor = Monitor(
         opened, model, stress_options(baseline, stress_model, model), seconds=math.inf if seconds is None else seconds
     )
+    monitor.study = study
+    if study and record:
+        _warn_of_gaps(study, participant, variables)
     if record and record.is_dir():
         record = free_path(record, participant, opened.kind)
 
@@ -65,10 +87,10 @@ def live(
             monitor.stream(lsl_markers)
             warn(WARNING)
         if record:
-            monitor.record(record, participant, notes)
+            monitor.record(record, participant, notes, variables=variables)
             say(f"Recording to {record}")
 
-    if not headless and has_window():
+    if is_windowed:
         from app.gui.application import monitor_in_window
 
         monitor_in_window(monitor, begin_recording, close_at_end=seconds is not None)
@@ -78,6 +100,16 @@ def live(
         say(writer.outcome)
     if monitor.has_failed:
         raise typer.Exit(1)
+
+
+def _warn_of_gaps(study: "Study", participant: str, variables: dict[str, str]) -> None:
+    """Only warnings: all this can be mended later, and the participant is waiting."""
+    from app.live.origins import sessions_of
+
+    if earlier := sessions_of(participant.strip(), study.folder):
+        warn(f"{participant} was already recorded, in {earlier[-1].name}.")
+    if missing := [name for name in study.variables if name not in variables]:
+        warn(f"Not set: {', '.join(missing)}. `smglive study set` can do that afterwards.")
 
 
 def start_by_default() -> None:

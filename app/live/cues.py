@@ -1,7 +1,11 @@
 """The words that mark a moment or start a phase, whether they are typed or come from another program."""
 
+import math
+
 from app.live.monitor import Monitor
+from app.live.protocol import EXTENSION_S
 from recorder.data.details import BASELINE
+from recorder.files.tables import parse_number
 
 
 def take_cue(monitor: Monitor, line: str, host_s: float | None = None) -> None:
@@ -14,6 +18,14 @@ def take_cue(monitor: Monitor, line: str, host_s: float | None = None) -> None:
             monitor.set_phase(rest.strip(), host_s=host_s)
         case "/end":
             monitor.set_phase(None, host_s=host_s)
+        case "/next" if monitor.protocol:
+            monitor.next_phase(host_s=host_s)
+        case "/extend" if monitor.protocol:
+            seconds = parse_number(rest) if rest.strip() else EXTENSION_S
+            if seconds is not None and 0 < seconds < math.inf:
+                monitor.extend_phase(seconds)
+            else:
+                monitor.notices.put(f"/extend takes a number of seconds, not {rest.strip()!r}.")
         case _:
             text = line.strip() or "marker"
             monitor.mark(text, host_s=host_s)

@@ -1,5 +1,6 @@
 """How the capture is doing, in plain words."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,6 +85,14 @@ def disk_text(writer: SessionWriter) -> str:
         return "disk not reachable"
     warning = " (NEARLY FULL)" if free < SMALLEST_FREE_BYTES / 2 else ""
     return f"{size / 1e6:.1f} MB, {free / 1e9:.1f} GB free{warning}"
+
+
+def countdown_text(monitor: Monitor) -> str:
+    """Empty unless a phase of the protocol is under way."""
+    if (protocol := monitor.protocol) is None or protocol.current is None:
+        return ""
+    left_s = max(protocol.ends_s - monitor.capture.now_s(), 0.0)
+    return f"{clock_text(math.ceil(left_s))} left" if math.isfinite(left_s) else "until you move on"
 
 
 def clock_text(seconds: float) -> str:

@@ -6,13 +6,15 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from app.live.labelling import Labeller
 from app.live.lsl.streams import Streams
+from app.live.protocol import EXTENSION_S, Protocol
 from app.live.take import Take
+from app.study.plan import Study
 from decoder.events import Event
 from models.pipeline import warm_up
 from models.recognition.model import Model
@@ -66,6 +68,8 @@ class Monitor:
         self._switching = threading.Lock()  # The window starts and stops it in the background.
         self._counts: deque[tuple[float, int]] = deque()
         self.streams: Streams | None = None
+        self.study: Study | None = None  # Recordings follow its protocol.
+        self.protocol: Protocol | None = None  # That of the recording under way.
         self.writers: list[SessionWriter] = []
         self.capture = Capture(source, self._ring, None if replaying else Follower(), self._announce, seconds)
         self.labeller = Labeller(model, self._ring.reader(), self.problems, interruptions)
@@ -127,11 +131,19 @@ class Monitor:
             counts.popleft()
         return (counts[-1][1] - counts[0][1]) / max(now_s - counts[0][0], 0.1)
 
-    def record(self, path: Path, participant: str = "", notes: str = "", *, prompted: bool = False) -> None:
+    def record(
+        self,
+        path: Path,
+        participant: str = "",
+        notes: str = "",
+        *,
+        prompted: bool = False,
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
         """Record from the next frame. After a failed recording, go on from its first unsaved frame."""
         old = self.take
         is_rescue = bool(old.writer and old.writer.failure)
-        blank = self._blank_details(participant, notes)
+        blank = replace(self._blank_details(participant, notes), variables=dict(variables or {}))
         details = replace(blank, kind=blank.kind.prompted) if prompted else self.options.applied_to(blank)
         if is_rescue:
             details = replace(old.details, markers=(), phases=())
@@ -149,6 +161,11 @@ class Monitor:
                 details = replace(_after(old.details, cut_s), earlier_baseline=self._baseline_before(old, cut_s))
                 self.writers[-1].add_details(details)
             self._begin_take(details, backlog, self.writers[-1])
+            if is_rescue and self.protocol:
+                self.protocol.ends_s -= cut_s
+            elif self.study and not (is_rescue or prompted):
+                self.protocol = Protocol(self.study, self.notices.put)
+                self.protocol.move_on(self.take, 0.0)
 
     def stop_recording(self) -> None:
         with self.capture.mutex:
@@ -158,14 +175,32 @@ class Monitor:
     def mark(self, text: str, *, host_s: float | None = None) -> None:
         """Now, or at `host_s` by `time.perf_counter`."""
         with self.capture.mutex:
-            self.take.mark(self.capture.time_at(host_s), text)
+            self.take.mark(self.capture.time_at(host_s), (self.study and self.study.marker_text(text)) or text)
 
     def set_phase(self, name: str | None, *, host_s: float | None = None) -> None:
         with self.capture.mutex:
-            time_s = self.capture.time_at(host_s)
-            if latest := self.take.open_phase:
-                time_s = max(time_s, latest.start_s)  # Phases from two hands must not overlap.
-            self.take.set_phase(time_s, name)
+            time_s = self._phase_time(host_s)
+            if self.protocol:
+                self.protocol.set_phase(self.take, time_s, name)
+            else:
+                self.take.set_phase(time_s, name)
+
+    def next_phase(self, *, host_s: float | None = None) -> None:
+        with self.capture.mutex:
+            if self.protocol:
+                self.protocol.move_on(self.take, self._phase_time(host_s))
+
+    def extend_phase(self, seconds: float = EXTENSION_S) -> None:
+        with self.capture.mutex:
+            self.keep_time()
+            if self.protocol:
+                self.protocol.ends_s += seconds
+
+    def keep_time(self) -> None:
+        """Begin the protocol's phases that have fallen due. The controlling thread calls it often."""
+        with self.capture.mutex:
+            if self.protocol:
+                self.protocol.keep_time(self.take, self.capture.now_s())
 
     def follow(self, tracking_id: int) -> None:
         with self.capture.mutex:
@@ -187,6 +222,13 @@ class Monitor:
         self._reported.update(culprit for culprit, _ in failures)
         self.has_failed |= bool(problems)
         return problems
+
+    def _phase_time(self, host_s: float | None) -> float:
+        """Phases from two hands must not overlap."""
+        time_s = self.capture.time_at(host_s)
+        if self.protocol:
+            self.protocol.keep_time(self.take, time_s)
+        return max(time_s, latest.start_s) if (latest := self.take.open_phase) else time_s
 
     def _baseline_before(self, take: Take, cut_s: float) -> EarlierBaseline | None:
         """A baseline stays behind in the failed file, so the rescued one takes its counts along."""
@@ -210,6 +252,8 @@ class Monitor:
         self.labeller.takes.append(self.take)
 
     def _end_take(self) -> None:
+        self.keep_time()
+        self.protocol = None
         self.take.set_phase(self.capture.now_s(), None)
         if self.take.writer:
             self.take.writer.end_at(self._ring.written)

@@ -58,8 +58,8 @@ class Study:
         """What is meant by a marker's key, or its text in any letter case. Anything else stands as it is."""
         return self.markers.get(typed.lower()) or self.marker_text(typed) or typed
 
-    def values_from(self, typed: Mapping[str, str]) -> dict[str, str]:
-        """A session's variables, in the study's spelling and order. Empty ones are left out."""
+    def values_from(self, typed: Mapping[str, str], *, keeping_empty: bool = False) -> dict[str, str]:
+        """A session's variables, in the study's spelling and order."""
         values = {}
         for typed_name, typed_value in typed.items():
             if (name := _spelling(typed_name, self.variables)) is None:
@@ -69,7 +69,7 @@ class Study:
             if value and (allowed := self.variables[name]) and not (value := _spelling(value, allowed) or ""):
                 raise InputError(f"{name} should be one of {', '.join(allowed)}, not {typed_value!r}.")
             values[name] = value
-        return {name: values[name] for name in self.variables if values.get(name)}
+        return {name: values[name] for name in self.variables if name in values and (values[name] or keeping_empty)}
 
     def check(self) -> None:
         """Whether it was typed into the file or into the window."""

@@ -16,7 +16,7 @@ import numpy as np
 
 from decoder.events import Event
 from recorder.data.clock import utc_text
-from recorder.data.details import Details, Marker
+from recorder.data.details import Condition, Details, Marker
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Interruption
@@ -109,12 +109,12 @@ class SessionWriter:
     def add_marker(self, marker: Marker) -> None:
         self._changes.put(lambda: rows.insert(self._database, "markers", [(marker.time_s, marker.text)]))
 
-    def set_phase(self, time_s: float, name: str | None) -> None:
+    def set_phase(self, time_s: float, name: str | None, condition: Condition | None = None) -> None:
         """End the open phase, and begin a new one if it has a name."""
         ending = "UPDATE phases SET end_s = max(?, start_s) WHERE end_s IS NULL"
         self._changes.put(lambda: self._database.execute(ending, (time_s,)))
         if name:
-            self._changes.put(lambda: rows.insert(self._database, "phases", [(name, time_s, None, None)]))
+            self._changes.put(lambda: rows.insert(self._database, "phases", [(name, time_s, None, condition)]))
 
     def end_at(self, position: int) -> None:
         """Stop before this position in the ring. Call it before that frame can be written."""

@@ -15,7 +15,7 @@ from pathlib import Path
 from app.commands.common.output import messages, say, warn
 from app.live.cues import take_cue
 from app.live.display import has_display, qt_problem
-from app.live.health import clock_text, disk_text, health_of
+from app.live.health import clock_text, countdown_text, disk_text, health_of
 from app.live.monitor import Monitor
 from app.live.origins import default_folder, free_path
 from decoder.events import Event
@@ -60,6 +60,9 @@ class Terminal:
                 say(f"Stress estimate: {CAUTION}")
                 if self._takes_keys:
                     say(KEYS)
+                    if monitor.protocol:
+                        keys = (f"{key} marks {text}" for key, text in monitor.protocol.study.markers.items())
+                        say(f"{', '.join(('/next skips on', '/extend [SECONDS] adds time', *keys))}.")
                     if sys.platform != "win32":
                         # Started in the background, reading the terminal would suspend the whole recording.
                         signal.signal(signal.SIGTTIN, signal.SIG_IGN)
@@ -85,6 +88,7 @@ class Terminal:
 
     def _obey(self) -> None:
         monitor = self._monitor
+        monitor.keep_time()
         while not self._typed.empty():
             line = self._typed.get()
             self._has_status_line = False
@@ -97,7 +101,7 @@ class Terminal:
                 case "/quit":
                     self._stop()
                 case _:
-                    take_cue(monitor, line)
+                    take_cue(monitor, monitor.study.marker_for(line) if monitor.study else line)
 
     def _continue(self, typed_path: str) -> None:
         details = self._monitor.take.details
@@ -141,7 +145,8 @@ class Terminal:
         parts = [clock_text(monitor.capture.now_s()), health.state, health.advice, health.figures]
         if take.writer:
             parts.insert(0, "NOT RECORDING" if take.writer.failure else f"REC {disk_text(take.writer)}")
-        parts += [f"phase {take.open_phase.name}"] if take.open_phase else []
+        # Near the front, since a narrow terminal cuts the line short.
+        parts[1:1] = [f"phase {take.open_phase.name} {countdown_text(monitor)}".strip()] if take.open_phase else []
         parts += [str(take.readings[-1].estimate), take.readings[-1].estimate.warning] if take.readings else []
         status = " | ".join(filter(None, parts))
         if self._can_redraw and not is_last:

@@ -1,0 +1,109 @@
+"""`smglive study`"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.commands.common.options import AsJson
+from app.commands.common.output import print_outcome, print_table, progress_bar, say
+from app.tasks.batch import Outcome
+from recorder.data.text import storable
+from recorder.errors import InputError
+
+if TYPE_CHECKING:
+    from app.tasks.overview import SessionProgress
+
+cli = typer.Typer(help="Look over a study, and describe its sessions.", no_args_is_help=True, rich_markup_mode=None)
+
+SessionPath = Annotated[Path, typer.Argument(metavar="SESSION", help="A session file.", show_default=False)]
+
+
+@cli.command()
+def show(
+    folder: Annotated[Path, typer.Argument(metavar="STUDY", help="A folder with a study.toml.", show_default=False)],
+    as_json: AsJson = False,
+) -> None:
+    """List each participant's phases, tracking, coders and review."""
+    from app.study.reading import read_study
+    from app.tasks.overview import overview_of
+
+    study = read_study(folder)
+    with progress_bar() as progress:
+        overview = overview_of(study, progress=progress)
+
+    def missing(one: "SessionProgress") -> list[str]:
+        return [plan.name for plan, found in zip(study.phases, one.planned, strict=True) if not found]
+
+    def described(one: "SessionProgress") -> dict[str, object]:
+        return {
+            "participant": one.details.participant,
+            "recording": one.recording.name,
+            "kind": one.details.kind,
+            "variables": one.details.variables,
+            "phases": [asdict(phase) for phase in (*one.planned, *one.unplanned) if phase],
+            "missing_phases": missing(one),
+            **{name: getattr(one, name) for name in ("seen_share", "legs_share", "reviewed", "exclusion", "copy_of")},
+        }
+
+    def cells(one: "SessionProgress") -> list[str]:
+        return [
+            one.details.participant or one.recording.name,
+            *(one.details.variables.get(name, "-") for name in study.variables),
+            ", ".join(missing(one)) or "-",
+            f"{one.seen_share:.0%}",
+            f"{one.legs_share:.0%}",
+            ", ".join(f"{coder} {share:.0%}" for coder, share in one.reviewed.items()) or "-",
+            one.status,
+        ]
+
+    def print_in_words(_: object) -> None:
+        columns = ["participant", *study.variables, "missing", "seen", "legs", "reviewed", "note"]
+        print_table(f"{study.title}\n{overview.totals}", columns, map(cells, overview.sessions))
+
+    result = {"study": study.title, "sessions": list(map(described, overview.sessions)), "failed": overview.failures}
+    print_outcome(Outcome(result, [], overview.failures), print_in_words, as_json=as_json)
+
+
+@cli.command()
+def exclude(
+    path: SessionPath, reason: Annotated[str, typer.Option(metavar="TEXT", help="Saved in the session.")]
+) -> None:
+    """Keep a session, and every copy of it, out of tables, statistics, training and sharing."""
+    from app.tasks import describing
+    from recorder.formats.finding import find_one_recording
+
+    describing.exclude(find_one_recording(path), storable(reason))
+    say(f"{path} is excluded.")
+
+
+@cli.command()
+def include(path: SessionPath) -> None:
+    """Take an exclusion back."""
+    from app.tasks import describing
+    from recorder.formats.finding import find_one_recording
+
+    describing.include(find_one_recording(path))
+    say(f"{path} is included, unless a copy of it is still excluded.")
+
+
+@cli.command("set")
+def set_values(path: SessionPath, values: Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")]) -> None:
+    """Give a session the study's variables. An empty value removes one."""
+    from app.study.reading import study_of
+    from app.tasks import describing
+    from recorder.formats.finding import find_one_recording
+
+    session = find_one_recording(path)
+    if (study := study_of([path])) is None:
+        raise InputError(f"{path} does not lie beside a study.toml, which would name the variables.")
+    describing.set_variables(session, study.values_from(typed_values(values), keeping_empty=True))
+    say(f"{path}: {', '.join(map('='.join, session.details().variables.items())) or 'no variables'}")
+
+
+def typed_values(assignments: list[str]) -> dict[str, str]:
+    for assignment in assignments:
+        if "=" not in assignment:
+            raise InputError(f"{assignment!r} should be a variable and its value, such as group=control.")
+    return {name: value for name, _, value in (storable(one).partition("=") for one in assignments)}

@@ -1,0 +1,122 @@
+"""How far a study has got: each session's phases, tracking, coders and review."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from threading import Event
+
+from app.study.plan import Study
+from app.tasks.batch import Batch, Progress
+from models.analysis import reviewed_share
+from models.measures.coverage import Coverage
+from recorder.data.clock import Clock
+from recorder.data.details import Details, Phase
+from recorder.data.exclusions import exclusions_among
+from recorder.data.labels import LabelSet, name_key
+from recorder.data.recording import Recording
+from recorder.data.spans import Span, merged, seconds_in
+from recorder.data.takes import copies_among
+from recorder.errors import InputError
+from recorder.files.paths import list_files
+from recorder.formats.finding import find_recordings, name_order
+from recorder.tracking.sight import sights_of
+
+
+@dataclass(frozen=True)
+class PhaseProgress:
+    name: str
+    seconds: float
+    seen_share: float
+    is_short: bool  # Than the protocol says.
+
+
+@dataclass(frozen=True)
+class SessionProgress:
+    recording: Recording
+    details: Details
+    planned: list[PhaseProgress | None]  # For each phase of the protocol, and None where it is missing.
+    unplanned: list[PhaseProgress]
+    seen_share: float  # This and the rest are of the time in phases, or of all of it if there are none.
+    legs_share: float
+    reviewed: dict[str, float]  # The share, for each coder and the agreed set.
+    exclusion: str  # Its own or a copy's.
+    copy_of: str
+
+    @property
+    def status(self) -> str:
+        exclusion = self.exclusion and f"Excluded: {self.exclusion}"
+        copy = self.copy_of and f"A copy of {self.copy_of}"
+        return "; ".join(filter(None, (exclusion, copy, self.details.kind.mark)))
+
+
+@dataclass(frozen=True)
+class Overview:
+    sessions: list[SessionProgress]
+    failures: list[str]
+
+    @property
+    def totals(self) -> str:
+        takes = [one for one in self.sessions if not (one.copy_of or one.details.kind.is_prompted)]
+        included = [one for one in takes if not one.exclusion]
+        people = {one.details.participant.strip().casefold() or one.recording.name for one in included}
+        complete = sum(all(one.planned) for one in included)
+        counts = {"Participants": len(people), "Sessions": len(included), "With every phase": complete}
+        return "   ".join(
+            f"{name}: {count}" for name, count in (*counts.items(), ("Excluded", len(takes) - len(included)))
+        )
+
+
+def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event | None = None) -> Overview:
+    batch = Batch(progress, cancel)
+    list_files(study.folder)  # A folder that can't be listed is an error, but one without a recording is not.
+    recordings: list[Recording] = []
+    with suppress(InputError):
+        recordings = find_recordings([study.folder])
+    exclusions, copies = exclusions_among(recordings), copies_among(recordings)
+
+    def read(recording: Recording) -> SessionProgress:
+        details = recording.details()
+        clock, coverage = _seen(recording, details.fps)
+        spans = merged((phase.start_s, phase.end_s) for phase in details.phases) or ((0.0, clock.duration_s),)
+        planned, unplanned = _phases(study, details.phases, coverage)
+        seen, legs = (sum(one.seconds(*span) for span in spans) for one in (coverage.body, coverage.legs))
+        whole_s = seconds_in(spans) or 1.0
+        reviewed = dict(_review(recording.label_sets(), clock, spans))
+        exclusion = exclusions.get(recording.origin, "")
+        copy_of = copies[recording.origin].name if recording.origin in copies else ""
+        shares = seen / whole_s, legs / whole_s
+        return SessionProgress(recording, details, planned, unplanned, *shares, reviewed, exclusion, copy_of)
+
+    sessions = batch.map("Reading", read, recordings)
+    return Overview(sorted(sessions, key=lambda one: name_order(one.details.participant)), batch.failures)
+
+
+def _seen(recording: Recording, fps: float) -> tuple[Clock, Coverage]:
+    clock, coverage = Clock(fps), Coverage()
+    for frames in recording.frames():
+        clock.add(frames)
+        for time_s, sight in zip(frames["time_s"].tolist(), sights_of(frames).tolist(), strict=True):
+            coverage.add(time_s, sight)
+    return clock, coverage
+
+
+def _phases(
+    study: Study, phases: Sequence[Phase], coverage: Coverage
+) -> tuple[list[PhaseProgress | None], list[PhaseProgress]]:
+    def progress(phase: Phase, planned_s: float | None = None) -> PhaseProgress:
+        seconds = phase.end_s - phase.start_s
+        seen_share = coverage.body.seconds(phase.start_s, phase.end_s) / (seconds or 1.0)
+        return PhaseProgress(phase.name, seconds, seen_share, seconds < (planned_s or 0.0) - 0.5)
+
+    left = list(phases)
+    planned: list[PhaseProgress | None] = []
+    for plan in study.phases:
+        found = next((phase for phase in left if name_key(phase.name) == name_key(plan.name)), None)
+        planned.append(progress(found, plan.seconds) if found else None)
+        if found:
+            left.remove(found)
+    return planned, list(map(progress, left))
+
+
+def _review(label_sets: Sequence[LabelSet], clock: Clock, spans: Sequence[Span]) -> Iterator[tuple[str, float]]:
+    return ((labels.name, reviewed_share(labels, clock, spans)) for labels in label_sets if labels.is_editable)
