@@ -60,7 +60,7 @@ class Menus(QMenuBar):
         self.kinect = item("Monitor the Kinect", "Watch the sensor live", "Ctrl+K", partial(watch, KINECT))
         self.demo = item("Play the demo", "A simulated person", "Ctrl+D", partial(watch, DEMO))
         rehearse = item("Rehearse with a recording…", "Play it as if live", "", watch_file)
-        self._add("&Monitor", (self.kinect, self.demo, rehearse), monitor.commands)
+        self._add("&Monitor", (self.kinect, self.demo, rehearse), monitor.commands, (monitor.streaming.switch,))
         self._add("&Replay", replay.transport.commands)
         self._add("F&ilm", *replay.film.commands)
         self._add("&Correct", *replay.correcting.groups)

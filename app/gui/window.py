@@ -78,6 +78,7 @@ class Window(QMainWindow):
         self.setCentralWidget(centre)
         self.setMenuBar(self.menus)
         self.setStatusBar(self._status)
+        self._status.addPermanentWidget(self.monitor_page.streaming.sign)
         self._status.addPermanentWidget(self._activity)
         self.setAcceptDrops(True)
         self.resize(1300, 690)

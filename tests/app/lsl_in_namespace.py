@@ -13,7 +13,9 @@ if [name for _, name in socket.if_nameindex()] != ["lo"]:
     pytest.skip("needs an empty network namespace", allow_module_level=True)
 
 import pylsl
+from PyQt6.QtWidgets import QInputDialog
 
+from app.gui.window import Window
 from app.live.lsl.sending import Sender
 from app.live.monitor import Monitor
 from recorder.data.details import Marker, Phase
@@ -168,3 +170,34 @@ def test_a_peer_that_stops_reading_holds_nobody_up(monitor):
         for _ in range(15):  # 7 MB, which is more than the connection holds.
             monitor.capture.tap(frames, 0.0)
         wait_for(lambda: len(skeleton.samples) == 15 * len(frames))
+
+
+def test_the_windows_switch_warns_follows_a_new_source_and_is_never_remembered(qtbot, monkeypatch):
+    asked, answers = [], [("", False), ("PsychoPy's", True)]
+    monkeypatch.setattr(QInputDialog, "getText", lambda *words, **_: asked.append(words[2]) or answers.pop(0))
+    window = Window()
+    streaming, first, second = window.monitor_page.streaming, HandFedSensor(), HandFedSensor()
+    window.watch_source(first)
+    streaming.switch.trigger()
+    assert ("Anyone on" in asked[0], streaming.switch.isChecked(), window.monitor_page.monitor.streams) == (
+        True,
+        False,
+        None,
+    )
+    streaming.switch.trigger()
+    window.watch_source(second)
+    qtbot.waitUntil(lambda: not window.jobs.activity, timeout=60_000)
+    assert "WAITING for PsychoPy's" in streaming.sign.text()
+    skeleton = Reader("skeleton")
+    second.feed(0, 5)
+    wait_for(lambda: len(skeleton.samples) == 5)
+
+    later = Window()
+    later.watch_source(HandFedSensor())
+    assert (later.monitor_page.streaming.switch.isChecked(), later.monitor_page.monitor.streams) == (False, None)
+    streaming.switch.trigger()
+    skeleton.thread.join()
+    window.refresh()
+    assert not streaming.sign.text()
+    for each in (window, later):
+        each.close_now()

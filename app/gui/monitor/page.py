@@ -7,6 +7,7 @@ from pathlib import Path
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, QWidget
 
+from app.gui.monitor.streaming import Streaming
 from app.gui.monitor.summary import Summary
 from app.gui.settings import Settings
 from app.gui.views.lanes import TimelineContents, lanes_of
@@ -47,6 +48,7 @@ class MonitorPage(QWidget):
         self.summary = Summary()
         self.summary.dismiss.clicked.connect(lambda: self._sum_up(None))
         self.summary.review.clicked.connect(self._review)
+        self.streaming = Streaming(self)
         self.stage = Stage(TimelineView())
         self.stage.skeleton.picked.connect(
             lambda tracking_id: self.monitor.follow(tracking_id) if self.monitor else None
@@ -92,6 +94,7 @@ class MonitorPage(QWidget):
         return bool(self.monitor and self.monitor.take.writer and not self.monitor.is_stopped)
 
     def attach(self, monitor: Monitor | None) -> None:
+        self.streaming.attach(monitor)
         self.monitor = monitor
         self._sum_up(None)
         for command in self.commands:
@@ -102,6 +105,7 @@ class MonitorPage(QWidget):
             self.refresh()
 
     def refresh(self) -> None:
+        self.streaming.refresh()
         if self._closing and self._closing[0].has_finished:
             self.noticed.emit(self._closing.pop(0).outcome)
         if (monitor := self.monitor) is None:
@@ -116,7 +120,7 @@ class MonitorPage(QWidget):
         take, health, now_s = monitor.take, health_of(monitor), monitor.capture.now_s()
         frame = monitor.capture.newest if monitor.source.state == SourceState.FLOWING else empty_frames(0)
         message = "" if health.is_well or frame["tracking_ids"].any() else health.state
-        self.stage.skeleton.show_frame(frame, message, shows_movement=not self.stage.is_blind)
+        self.stage.show_frame(frame, message, take.stress.movement)
         self._show_gesture(monitor, take, now_s)
         if self._summed_up:
             shown, length_s = self._summed_up
@@ -126,6 +130,7 @@ class MonitorPage(QWidget):
             # The plots turn the page now and then. Sliding them would redraw everything for each frame.
             shown, end_s = take, max(_SPAN_S, (now_s // 10 + 1) * 10)
             self.stage.timeline.show_time(now_s, (end_s - _SPAN_S, end_s))
+        self.stage.movement.show_movement(shown.stress.movement, self.stage.timeline.span_s)
         self.stage.stress.show_readings(shown.readings, self.stage.timeline.span_s)
         if self._ticks % _TICKS_PER_TEXT == 0:
             self._show_words(monitor, take, health, now_s)

@@ -152,10 +152,12 @@ class ReplayPage(QWidget):
         frame = review.frame(clock.number_at(time_s))
         if len(frame) and time_s - frame["time_s"][0] > _NO_DATA_S:
             frame = frame[:0]
-        self.stage.skeleton.show_frame(frame, _absence(frame, review), shows_movement=not self.stage.is_blind)
+        movement = review.analysis.movement if review.analysis else None
+        self.stage.show_frame(frame, _absence(frame, review), movement)
         self.settling_panel.refresh()
         self._show_contents(review)
         self.timeline.move_playhead(time_s)
+        self.stage.movement.show_movement(movement, self.timeline.span_s)
         self._show_moment(review, time_s)
         self._hide_labels(self.stage.is_blind)
         self.correcting.update()

@@ -1,36 +1,80 @@
-"""Which part of the participant is moving."""
+"""The speed of head, arms, trunk and legs over time, lined up under the timeline."""
+
+import math
 
 import numpy as np
+from numpy.typing import NDArray
+from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PyQt6.QtWidgets import QWidget
 
-from recorder.data.frames import Frames, followed_joints
-from recorder.data.skeleton import Joint
+from app.colours import ORANGE
+from app.gui.views.timeline import LEFT_MARGIN, RIGHT_MARGIN
+from models.measures.movement import BodyPart, Movement
+from models.measures.speeds import TICKS_PER_S
+from recorder.data.spans import Span
 
-_PARTS = {
-    Joint.HAND_LEFT: (5, 6, 7, 21, 22),
-    Joint.HAND_RIGHT: (9, 10, 11, 23, 24),
-    Joint.ANKLE_LEFT: (13, 14, 15),
-    Joint.ANKLE_RIGHT: (17, 18, 19),
-    Joint.HEAD: (2, 3),
-}
-_MOVING_M = 0.035  # From where the joint has lately been.
-_MEMORY_S = 0.4
+_ROW = 12
+_TALLEST_SPEED = 1.5  # Torso lengths a second.
+_CENTRED = Qt.AlignmentFlag.AlignVCenter
 
 
-class Movement:
+class MovementView(QWidget):
     def __init__(self) -> None:
-        self.joints: frozenset[int] = frozenset()
-        self._settled = np.zeros((len(_PARTS), 3))
-        self._time_s = -np.inf
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName("Movement over time")
+        self.setToolTip("Orange: moving, and taller when faster. Grey line: still. Nothing: not seen.")
+        self.setFixedHeight(_ROW * len(BodyPart) + 2)
+        self._movement: Movement | None = None
+        self._span_s = (0.0, 1.0)
+        self._measured_s = 0.0
 
-    def see(self, frame: Frames) -> None:
-        if not len(frame):
-            self.joints = frozenset()
-            return
-        ends, time_s = followed_joints(frame)[0, list(_PARTS)], float(frame["time_s"][0])
-        share = min(abs(time_s - self._time_s) / _MEMORY_S, 1.0)
-        self._settled = np.where(np.isnan(self._settled), ends, self._settled + share * (ends - self._settled))
-        self._time_s = time_s
-        is_moving = np.linalg.norm(ends - self._settled, axis=1) > _MOVING_M
-        self.joints = frozenset(
-            joint for part, moves in zip(_PARTS.values(), is_moving, strict=True) if moves for joint in part
-        )
+    def show_movement(self, movement: Movement | None, span_s: Span) -> None:
+        measured_s = movement.measured_s if movement else 0.0
+        if (movement, span_s, measured_s) != (self._movement, self._span_s, self._measured_s):
+            self._movement = movement
+            self._span_s = span_s
+            self._measured_s = measured_s
+            self.update()
+
+    def paintEvent(self, _: QPaintEvent | None) -> None:
+        plot = QRectF(LEFT_MARGIN, 0, max(self.width() - LEFT_MARGIN - RIGHT_MARGIN, 1), _ROW * len(BodyPart))
+        motions = self._movement.motions([self._span_s]) if self._movement else {}
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.palette().base())
+            font = painter.font()
+            font.setPixelSize(_ROW - 2)
+            painter.setFont(font)
+            painter.setPen(self.palette().placeholderText().color())
+            painter.drawText(QRectF(14, 0, LEFT_MARGIN, self.height()), _CENTRED, "Movement")
+            for index, part in enumerate(BodyPart):
+                share = f"{motion.still_share:.0%} still" if (motion := motions.get(part)) else ""
+                for right, text in ((LEFT_MARGIN, part.capitalize()), (self.width(), share)):
+                    painter.drawText(
+                        QRectF(0, index * _ROW, right - 5, _ROW + 2), _CENTRED | Qt.AlignmentFlag.AlignRight, text
+                    )
+            if self._movement:
+                painter.drawImage(plot, self._picture(_by_column(self._movement, self._span_s, int(plot.width()))))
+
+    def _picture(self, speeds: NDArray[np.float64]) -> QImage:
+        """From `speeds[column, part]`. The square root lets small movements show beside large ones."""
+        heights = 1 + (_ROW - 2) * np.sqrt(np.minimum(speeds.T / _TALLEST_SPEED, 1))
+        colours = np.where(speeds.T > 0, QColor(ORANGE).rgba(), self.palette().mid().color().rgba())
+        is_filled = np.arange(_ROW, 0, -1)[:, None] <= heights[:, None]
+        pixels = np.where(is_filled, colours[:, None], 0).astype(np.uint32)
+        return QImage(pixels.tobytes(), len(speeds), _ROW * len(BodyPart), QImage.Format.Format_ARGB32).copy()
+
+
+def _by_column(movement: Movement, span_s: Span, columns: int) -> NDArray[np.float64]:
+    """The mean speed under each column of pixels, or NaN."""
+    first = max(math.floor(span_s[0] * TICKS_PER_S), 0)
+    speeds = movement.speeds((first / TICKS_PER_S, span_s[1]))
+    sums, counts = (
+        np.cumsum(np.pad(each, ((1, 0), (0, 0))), axis=0, dtype=np.float64)
+        for each in (np.nan_to_num(speeds), np.isfinite(speeds))
+    )
+    edges = np.floor(np.linspace(*span_s, columns + 1) * TICKS_PER_S).astype(int) - first
+    starts, stops = edges[:-1].clip(0, len(speeds)), np.maximum(edges[1:], edges[:-1] + 1).clip(0, len(speeds))
+    with np.errstate(invalid="ignore"):
+        return np.asarray((sums[stops] - sums[starts]) / (counts[stops] - counts[starts]))

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QApplication, QWidget
 
 from app.colours import ORANGE
 from app.gui.views.camera import Camera, Points
-from app.gui.views.movement import Movement
+from models.measures.speeds import Point
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.skeleton import BONES, Joint, JointState
 
@@ -19,6 +19,20 @@ _PICKING_M = 0.35
 _TURN_PER_PX = math.radians(0.5)
 _TRUNK = (Joint.SHOULDER_LEFT, Joint.SPINE_SHOULDER, Joint.SHOULDER_RIGHT, Joint.HIP_RIGHT, Joint.HIP_LEFT)
 _FINGERS = (Joint.HAND_TIP_LEFT, Joint.THUMB_LEFT, Joint.HAND_TIP_RIGHT, Joint.THUMB_RIGHT)
+_JOINTS_OF = {
+    Point.HEAD: (Joint.NECK, Joint.HEAD),
+    Point.TRUNK: (Joint.SPINE_MID, Joint.SPINE_SHOULDER),
+    Point.FOREARM_LEFT: (Joint.ELBOW_LEFT, Joint.WRIST_LEFT, Joint.HAND_LEFT, Joint.HAND_TIP_LEFT, Joint.THUMB_LEFT),
+    Point.FOREARM_RIGHT: (
+        Joint.ELBOW_RIGHT,
+        Joint.WRIST_RIGHT,
+        Joint.HAND_RIGHT,
+        Joint.HAND_TIP_RIGHT,
+        Joint.THUMB_RIGHT,
+    ),
+    Point.SHIN_LEFT: (Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEFT),
+    Point.SHIN_RIGHT: (Joint.KNEE_RIGHT, Joint.ANKLE_RIGHT, Joint.FOOT_RIGHT),
+}
 _HELP = (
     "Drag to turn, scroll to zoom, right-drag to move, double-click to reset.\n"
     "Dashed: inferred. Orange: moving. Grey: someone else; click to follow them."
@@ -37,19 +51,17 @@ class SkeletonView(QWidget):
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.camera = Camera()
         self._frame = empty_frames(0)
-        self._movement = Movement()
+        self.moving: frozenset[Point] = frozenset()
         self._message = ""
-        self._shows_movement = True
         self._pressed = self._dragged_to = QPointF()
         self._is_dragging = False
 
-    def show_frame(self, frame: Frames, message: str = "", *, shows_movement: bool = True) -> None:
-        if (frame.tobytes(), message, shows_movement) == (self._frame.tobytes(), self._message, self._shows_movement):
+    def show_frame(self, frame: Frames, message: str = "", *, moving: frozenset[Point] = frozenset()) -> None:
+        if (frame.tobytes(), message, moving) == (self._frame.tobytes(), self._message, self.moving):
             return
         self._frame = frame
         self._message = message
-        self._shows_movement = shows_movement
-        self._movement.see(frame)
+        self.moving = moving
         self.camera.follow(frame)
         self.update()
 
@@ -112,7 +124,7 @@ class SkeletonView(QWidget):
         palette, scale = self.palette(), self._scale
         is_followed = slot == self._frame["followed"][0]
         colour = palette.text().color() if is_followed else palette.mid().color()
-        moving = self._movement.joints if is_followed and self._shows_movement else frozenset()
+        moving = {joint for point in self.moving for joint in _JOINTS_OF[point]} if is_followed else set()
         points = self.screen_points(slot, side=side)
         is_there = (np.abs(points).max(axis=1) < 1e5).tolist()
         is_inferred = (self._frame["joint_states"][0, slot] != JointState.TRACKED).tolist()

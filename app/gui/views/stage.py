@@ -4,13 +4,16 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QLayout, QScrollArea, QStackedWidget, QWidget
 
 from app.gui.views.lanes import models_answer, name_of
+from app.gui.views.movement import MovementView
 from app.gui.views.skeleton import SkeletonView
 from app.gui.views.stress import StressView
 from app.gui.views.timeline import TimelineView
 from app.gui.widgets import Card, Text, column, splitter
 from decoder.events import Event
+from models.measures.movement import Movement
 from models.stress.estimate import CAUTION, Estimate, State
 from recorder.data.classes import Classes
+from recorder.data.frames import Frames
 
 _HEADINGS = {State.SES: "Stressed (SES)", State.NES: "Non-stressed (NES)", State.UNDECIDED: "Stress: undecided"}
 _WORDS_WIDTHS = (290, 520)
@@ -23,6 +26,7 @@ class Stage(QWidget):
         self._hides_estimate = False
         self.skeleton = SkeletonView()
         self.timeline = timeline
+        self.movement = MovementView()
         self.stress = StressView()
         self.status = Text(bold=True)
         self.advice = Text(quiet=True)
@@ -37,7 +41,7 @@ class Stage(QWidget):
         gesture = (self.gesture, self.gesture_note)
         state = (self.state, self.state_note, Text(CAUTION, scale=0.8, quiet=True))
         self._gesture_parts = gesture
-        self._estimate_parts = (*state, self.stress)
+        self._estimate_parts = (*state, self.movement, self.stress)
         for text in (self.advice, self.gesture_note, self.state_note):
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
 
@@ -51,9 +55,9 @@ class Stage(QWidget):
         self._words.setMaximumWidth(_WORDS_WIDTHS[1])
         self._panes = splitter(Qt.Orientation.Horizontal, (self.skeleton, 5), (self._words, 3))
         plots = QWidget()
-        plots.setLayout(stack := column(self.timeline, self.stress))
+        plots.setLayout(stack := column(self.timeline, self.movement, self.stress))
         stack.setStretch(0, 6)
-        stack.setStretch(1, 1)
+        stack.setStretch(2, 1)
         stack.setSpacing(1)
         stack.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
         self.setLayout(column(splitter(Qt.Orientation.Vertical, (self._panes, 3), (plots, 2))))
@@ -81,6 +85,12 @@ class Stage(QWidget):
         self._hides_estimate = is_hidden
         for widget in self._estimate_parts:
             widget.setVisible(not (is_hidden or self.is_blind))
+
+    def show_frame(self, frame: Frames, message: str, movement: Movement | None) -> None:
+        if movement and len(frame) and not self.is_blind:
+            self.skeleton.show_frame(frame, message, moving=movement.moving_at(float(frame["time_s"][0])))
+        else:
+            self.skeleton.show_frame(frame, message)
 
     def show_gesture(self, name: str, note: str) -> None:
         self.gesture.setText(name)
