@@ -6,10 +6,10 @@ from functools import partial
 from itertools import permutations, product
 from typing import Any, TypeVar
 
-from PyQt6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QWidget
+from PyQt6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from app.gui.jobs import Jobs
-from app.gui.widgets import Text, column
+from app.gui.widgets import Text
 from recorder.errors import InputError
 from recorder.files.hints import UNITS_PER_METRE, Hints, UntoldError, standing_hints
 from recorder.files.tables import parse_number
@@ -29,7 +29,7 @@ class HintDialog(QDialog):
 
     def __init__(self, parent: QWidget, question: UntoldError, hints: Hints) -> None:
         super().__init__(parent)
-        self.setWindowTitle("About this file")
+        self.setWindowTitle("Before it can be read")
         self.setMinimumWidth(480)
         self.hints = hints
         self._hint = question.hint
@@ -40,7 +40,9 @@ class HintDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.setLayout(column(Text(question.problem), self.answer, self.problem, buttons))
+        layout = QVBoxLayout(self)
+        for widget in (Text(f"About this file: {question.problem}"), self.answer, self.problem, buttons):
+            layout.addWidget(widget)
 
     def accept(self) -> None:
         text = self.answer.currentText()

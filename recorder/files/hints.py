@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from recorder.errors import InputError
 from recorder.files.limits import FPS_RANGE
+from recorder.files.paths import File
 
 UNITS_PER_METRE = {"m": 1.0, "dm": 10.0, "cm": 100.0, "mm": 1000.0, "in": 1 / 0.0254, "ft": 1 / 0.3048}
 
@@ -32,9 +33,9 @@ NO_HINTS = Hints()
 class UntoldError(InputError):
     """A file can be read once the user has given a hint."""
 
-    def __init__(self, problem: str, hint: str, example: str) -> None:
-        super().__init__(f"{problem} Say so by option, as in --{hint.replace('_', '-')}={example}.")
-        self.problem = problem
+    def __init__(self, file: File, problem: str, hint: str, example: str) -> None:
+        super().__init__(f"{file}: {problem} Say so by option, as in --{hint.replace('_', '-')}={example}.")
+        self.problem = problem  # Without the file, whose name a blind coder must not see.
         self.hint = hint  # A field of `Hints`.
 
 

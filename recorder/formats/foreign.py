@@ -129,7 +129,7 @@ class ForeignFile(Recording):
         stated_fps = self.hints.fps or self.stated_fps
         pace = pace_of(np.concatenate(opening), stated_fps, self.marks.unit_s, are_counts=self.marks.are_counts)
         if pace is None:
-            raise UntoldError(f"{self.file} has no times that tell its frame rate. What is it?", "fps", "30")
+            raise UntoldError(self.file, "it has no usable times. How many frames has it a second?", "fps", "30")
         if self.hints.fps and pace.unit_s:
             try:
                 deque(timed(self._grouped(), pace, self.file), maxlen=0)

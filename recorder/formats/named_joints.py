@@ -1,4 +1,4 @@
-"""A row per frame or per body, under a header that names the joints."""
+"""A row per frame or per body, with the joints named in a header or in the row itself."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -47,9 +47,23 @@ def _bodies(header: Sequence[str]) -> list[JointColumns]:
     return [body for body in bodies_named(header) if len(body.positions) >= _FEWEST_JOINTS]
 
 
+def _inline_header(cells: list[str]) -> list[str]:
+    """For a row of values in which each joint's name, and perhaps its state as a word, comes before its x, y, z."""
+    header = [""] * len(cells)
+    if len(cells) < len(_VALUES) * _FEWEST_JOINTS or 2 * count_numbers(cells) < len(cells):
+        return []
+    for column, name in enumerate(cells[:-3]):
+        if number_or_missing(name) is None and joint_named(name) is not None:
+            values = _VALUES[:3] if count_numbers([cells[column + 1]]) else ("state", *_VALUES[:3])
+            header[column : column + 1 + len(values)] = ["joint", *(f"{name} {value}" for value in values)]
+    return header if any(header) else []
+
+
 def _readings(rows: Sequence[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
     """The ways in which the first of two rows may be a header."""
     (line, names), (next_line, below) = rows[0], rows[-1]
+    if inline := _inline_header(names):
+        yield line - 1, inline
     if len(names) < _FEWEST_JOINTS or 2 * count_numbers(names) > len(names):
         return
     yield line, names

@@ -162,9 +162,9 @@ def _in_seconds(blocks: Iterable[tuple[Frames, NDArray[np.int64]]], pace: Pace, 
         # A frame without a stamp, or with one that slipped back a little, shares the last one.
         frames["time_s"] = np.fmax.accumulate(np.r_[held["time_s"].max(initial=0), elapsed])[1:]
         if (is_back := (frames["time_s"] - elapsed) * pace.unit_s > _CLOCK_SLIP_S).any():
-            problem = file.error(lines[is_back.argmax()], "the time runs backward")
-            cure = "If another recording begins here, split the file. To do without its times, what is its frame rate?"
-            raise UntoldError(f"{problem} {cure}", "fps", "30")
+            problem = f"the time runs backward at line {lines[is_back.argmax()]}."
+            cure = "If another recording begins there, split the file. To do without its times, what is its frame rate?"
+            raise UntoldError(file, f"{problem} {cure}", "fps", "30")
         if (is_late := frames["time_s"] * pace.unit_s > limits.MAX_DURATION_S).any():
             raise file.error(lines[is_late.argmax()], f"the time is past the limit of {limits.MAX_DURATION_S:,} s")
         frames = without_repeats(np.concatenate([held, frames]))

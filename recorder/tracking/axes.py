@@ -71,7 +71,8 @@ def axes_of(poses: Poses, file: File) -> Axes | None:
     if least_m > CLEAR_REACH_M:
         return axes
     raise UntoldError(
-        f"{file}: either X is mirrored or the person doesn't face the sensor, and neither feet nor arms show which. "
+        file,
+        "either X is mirrored or the person doesn't face the sensor, and neither feet nor arms show which. "
         "Which of its axes point to a facing person's right, up, and away from the sensor?",
         "axes",
         str(replace(axes, signs=(-axes.signs[_X], *axes.signs[_Y:]))).replace(" ", ""),

@@ -56,7 +56,8 @@ class Metres:
         elif axes != KINECT_AXES:
             if self._has_passed_bodies:
                 raise UntoldError(
-                    f"{self._file}: its axes are not the Kinect's, and nobody is upright at its start to show how "
+                    self._file,
+                    "its axes are not the Kinect's, and nobody is upright at its start to show how "
                     f"they lie. Later on, x, y, z seem to be its {axes}.",
                     "axes",
                     str(axes).replace(" ", ""),
@@ -73,8 +74,8 @@ class Metres:
             if _TORSO_M[0] < torso / unit < _TORSO_M[1]:
                 return unit
         units = "metres, centimetres or millimetres"
-        problem = f"{self._file}: the torso is {torso:.3g} long, which is not in {units}. What is its unit?"
-        raise UntoldError(problem, "length_unit", "dm")
+        problem = f"the torso is {torso:.3g} long, which is not in {units}. What is its unit?"
+        raise UntoldError(self._file, problem, "length_unit", "dm")
 
 
 def are_seen(positions: NDArray[np.float64]) -> NDArray[np.bool_]:

@@ -14,12 +14,14 @@ from tests.support import acted, all_frames, assert_same_frames, read_csv
 def test_every_command_that_reads_recordings_takes_the_hints():
     def commands(group):
         for command in group.commands.values():
+            if command.name == "study":
+                continue  # Its commands edit sessions, and read no skeleton file.
             yield from commands(command) if hasattr(command, "commands") else [command]
 
-    options = {command.name: {one.name for one in command.params} for command in commands(get_command(cli))}
-    reading = [name for name, names in options.items() if names & {"path", "paths", "source"}]
-    assert {"live", "analyze", "info", "export", "train"} <= set(reading)
-    assert [name for name in reading if not {"fps", "length_unit", "axes"} <= options[name]] == []
+    options = [(command.name, {one.name for one in command.params}) for command in commands(get_command(cli))]
+    reading = [(name, names) for name, names in options if names & {"path", "paths", "source"}]
+    assert {"live", "analyze", "info", "export", "train"} <= dict(reading).keys()
+    assert [name for name, names in reading if not {"fps", "length_unit", "axes"} <= names] == []
 
 
 def test_the_rate_is_asked_for_and_holds_for_one_command(smglive, tmp_path):

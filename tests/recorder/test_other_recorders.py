@@ -131,7 +131,10 @@ def test_a_clock_written_as_one_number(opened, before, after):
 
 
 def test_a_rate_stands_in_for_times_that_run_backward(opened, caplog):
-    assert_reads(opened(named(JOINTS, stamps=(SECONDS * 1000).round() % 1000, time="Millisecond"), fps=30))
+    text = named(JOINTS, stamps=(SECONDS * 1000).round() % 1000, time="Millisecond")
+    with pytest.raises(UntoldError, match="backward at line 32"):
+        all_frames(opened(text))
+    assert_reads(opened(text, fps=30))
     assert "times that can't be used" in caplog.text
 
 
@@ -158,6 +161,20 @@ def test_untidy_headers(opened, change):
 def test_positions_as_vectors(opened, form, separator):
     rows = (separator.join(form.format(*text_of(joint)) for joint in pose) for pose in JOINTS)
     assert_reads(opened("\n".join([separator.join(NAMES), *rows]), fps=30))
+
+
+@pytest.mark.parametrize("form", ["({},Tracked,{},277.9,209.2)", "{},{}"])
+def test_joints_named_in_each_row(opened, form):
+    cells = (
+        [form.format(NAMES[joint], ",".join(text_of(pose[joint]))) for joint in reversed(Joint)] for pose in JOINTS
+    )
+    assert_reads(opened("".join(f"{s},3,{','.join(row)}\n" for s, row in zip(SECONDS, cells, strict=True))))
+
+
+@pytest.mark.parametrize("separator", [", ", ",\t", ", \t", "; ", " ", "|"])
+def test_separators(opened, separator):
+    assert_reads(opened(named(JOINTS, stamps=SECONDS, separator=separator)))
+    assert_reads(opened(plain(JOINTS, SECONDS, 2, separator, end=separator)))
 
 
 def test_a_clock_of_whole_seconds(opened, caplog):
@@ -282,7 +299,6 @@ def test_rows_with_nobody_a_second_header_and_a_cut_row(opened):
 @pytest.mark.parametrize(
     ("change", "problem"),
     [
-        (lambda cells: ["0.1", *cells[1:]], "the time runs backward"),
         (lambda cells: ["soon", *cells[1:]], "value 1 should be a time"),
         (lambda cells: [*cells[:5], "oops", *cells[6:]], "value 6 should be a number"),
         (lambda cells: cells[:-1], "expected 76 values, but found 75"),
