@@ -29,6 +29,8 @@ def monitor_in_window(monitor: Monitor, prepare: Callable[[], None], *, close_at
     def begin(window: Window) -> None:
         prepare()
         window.closes_at_end = close_at_end
+        window.studies.study = monitor.study
+        window.monitor_page.protocol_bar.use(monitor.study)
         window.start_monitor(monitor)
 
     try:

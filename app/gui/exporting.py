@@ -9,10 +9,15 @@ from PyQt6.QtWidgets import QFileDialog, QWidget
 from app.coding.review import Review
 from app.gui.jobs import Jobs
 from app.gui.settings import Settings
+from app.gui.study.results import ResultsDialog
 from app.gui.widgets import action, confirm
+from app.study.plan import Study
+from app.study.reading import model_of, study_of
 from app.tasks.batch import Outcome, listed
 from app.tasks.export import export_recordings
-from app.tasks.summary import SUMMARY_FILE
+from app.tasks.sharing.share import BIDS, share_study
+from app.tasks.summary import SUMMARY
+from app.tasks.tables.files import TABLE_SUFFIXES
 from app.tasks.writers import by_file_name, files_of, suffixes_of
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
@@ -45,7 +50,7 @@ class Exporting:
         self._models = models
         self._review: Review | None = None
         self.formats = {kind: action(window, *words, partial(self._export, kind)) for kind, words in _FORMATS.items()}
-        self.study = action(window, *_STUDY, self._export_study)
+        self.study = action(window, *_STUDY, self._summarise_folder)
 
     def attach(self, review: Review | None) -> None:
         self._review = review
@@ -73,27 +78,60 @@ class Exporting:
             lambda _: self._tell(f"Exported the {labels.name} labels to {destination}"),
         )
 
-    def _export_study(self) -> None:
+    def export_study(self, study: Study) -> None:
+        dialog = ResultsDialog(self._window, study)
+        if not dialog.exec():
+            return
+        if dialog.export_format == BIDS:
+            self._share(study, dialog.shared_variables)
+        else:
+            self._write_table(study.folder, dialog.export_format, dialog.bin_s)
+
+    def _summarise_folder(self) -> None:
         start = str(self._settings.sessions_folder)
-        folder = QFileDialog.getExistingDirectory(self._window, "The study's folder", start)
-        if not folder or not (path := self._ask_file(Path(folder) / SUMMARY_FILE, (".csv",))):
+        if folder := QFileDialog.getExistingDirectory(self._window, "The study's folder", start):
+            self._write_table(Path(folder), SUMMARY)
+
+    def _write_table(self, folder: Path, table: str, bin_s: float | None = None) -> None:
+        if not (path := self._ask_file(folder / f"{table}.csv", TABLE_SUFFIXES)):
             return
         model, options = self._models()
 
-        def summarise() -> Outcome:
-            named = by_file_name(find_recordings([Path(folder)]))
-            return export_recordings(named, "summary", path, model, options, force=True, progress=self._jobs.follow)
+        def write() -> Outcome:
+            study = study_of([folder])
+            named = by_file_name(find_recordings([folder]))
+            export = partial(export_recordings, named, table, path, model_of(study) if study else model, options)
+            return export(classes=study.classes if study else (), bin_s=bin_s, force=True, progress=self._jobs.follow)
 
         def report(outcome: Outcome) -> None:
             count = len(outcome.result["exported"])
-            done = f"{count} of {count + len(outcome.failures)} recordings were read for {path}."
-            notes = [note.text for note in reversed(outcome.notes)]  # The last, of mixed models, matters most.
-            if warnings := [*notes[:1], *(f"Left out: {failure}" for failure in outcome.failures), *notes[1:]]:
-                self._jobs.complain(f"{done} {listed(warnings, 4, ' ')}")
-            else:
-                self._tell(done)
+            self._report(f"{count} of {count + len(outcome.failures)} recordings were read for {path}.", outcome)
 
-        self._jobs.start("Summarising the study", summarise, report)
+        self._jobs.start("Summarising the study", write, report)
+
+    def _share(self, study: Study, variables: list[str]) -> None:
+        chosen = QFileDialog.getExistingDirectory(self._window, "An empty folder to share", str(study.folder.parent))
+        is_taken = bool(chosen) and (Path(chosen) / "participants.tsv").exists()
+        if not chosen or (is_taken and not confirm(self._window, f"{chosen} holds an earlier export.", "Replace")):
+            return
+
+        def share() -> Outcome:
+            export = partial(share_study, find_recordings([study.folder]), Path(chosen), model_of(study), study=study)
+            return export(variables=variables, force=True, progress=self._jobs.follow)
+
+        def report(outcome: Outcome) -> None:
+            count, key = outcome.result["sessions"], outcome.result["key"]
+            self._report(f"{count} sessions are in {chosen}. Never share their key, {key}.", outcome)
+
+        self._jobs.start("Exporting the study", share, report)
+
+    def _report(self, done: str, outcome: Outcome) -> None:
+        # The last note, of mixed models, matters most.
+        notes = [note.text for note in reversed(outcome.notes) if note.is_warning]
+        if warnings := [*notes[:1], *(f"Left out: {failure}" for failure in outcome.failures), *notes[1:]]:
+            self._jobs.complain(f"{done} {listed(warnings, 4, ' ')}")
+        else:
+            self._tell(done)
 
     def _ask_destination(self, export_format: str, name: str) -> Path | None:
         folder = self._settings.path("export_folder") or Path.home()

@@ -14,6 +14,7 @@ from app.gui.exporting import Exporting
 from app.gui.monitor.page import MonitorPage
 from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
+from app.gui.study.studies import Studies
 from app.gui.theme import apply_theme
 from app.gui.widgets import Text, action, button, column, menu_text, row
 from app.live.origins import DEMO, KINECT
@@ -35,7 +36,13 @@ class Menus(QMenuBar):
     baseline_chosen = pyqtSignal(Path)
 
     def __init__(
-        self, settings: Settings, monitor: MonitorPage, replay: ReplayPage, exporting: Exporting, coders: Coders
+        self,
+        settings: Settings,
+        monitor: MonitorPage,
+        replay: ReplayPage,
+        exporting: Exporting,
+        coders: Coders,
+        studies: Studies,
     ) -> None:
         super().__init__()
         self._settings = settings
@@ -61,6 +68,7 @@ class Menus(QMenuBar):
         self.demo = item("Play the demo", "A simulated person", "Ctrl+D", partial(watch, DEMO))
         rehearse = item("Rehearse with a recording…", "Play it as if live", "", watch_file)
         self._add("&Monitor", (self.kinect, self.demo, rehearse), monitor.commands, (monitor.streaming.switch,))
+        self._add("&Study", *studies.groups, monitor.protocol_bar.commands)
         self._add("&Replay", replay.transport.commands)
         self._add("F&ilm", *replay.film.commands)
         self._add("&Correct", *replay.correcting.groups)

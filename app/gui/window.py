@@ -21,6 +21,7 @@ from app.gui.monitor.page import MonitorPage
 from app.gui.problem import Problem
 from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
+from app.gui.study.studies import Studies
 from app.gui.widgets import Text, column, confirm
 from app.live.monitor import Monitor
 from app.live.origins import open_source
@@ -50,10 +51,15 @@ class Window(QMainWindow):
         self.monitor_page, self.replay_page = MonitorPage(self.settings), ReplayPage()
         self.exporting = Exporting(self, self.jobs, self.settings, self.tell, lambda: (self.model, self._plain_options))
         self.coders = Coders(self, self.settings, self.jobs, self.replay_page)
-        self.model = model or self._remembered_model()
+        self.studies = Studies(self, self.jobs, self.settings, self.exporting)
+        self.model = model or self._remembered_study() or self._remembered_model()
+        self.studies.changed.connect(self._follow_study)
+        self.studies.sessions.opened.connect(self.open)
         self.coders.changed.connect(self._reopen)
         self.installEventFilter(self.replay_page.keys)
-        self.menus = Menus(self.settings, self.monitor_page, self.replay_page, self.exporting, self.coders)
+        self.menus = Menus(
+            self.settings, self.monitor_page, self.replay_page, self.exporting, self.coders, self.studies
+        )
         self._connect_menus()
         self._recordings: Sequence[Recording] = ()
         self._index = 0
@@ -95,7 +101,9 @@ class Window(QMainWindow):
         self.replay_page.refresh()
         self.problem.refresh()
         self.coders.update(is_recording=self.monitor_page.is_recording)
-        self._activity.setText(f"{self.jobs.activity}…" if self.jobs.activity else f"Model: {self.model.name}")
+        self.studies.update(is_recording=self.monitor_page.is_recording, is_blind=self.coders.coder.is_blind)
+        study = f"Study: {self.studies.study.title}    " if self.studies.study else ""
+        self._activity.setText(f"{self.jobs.activity}…" if self.jobs.activity else f"{study}Model: {self.model.name}")
         if self.closes_at_end and (monitor := self.monitor_page.monitor) and monitor.has_ended:
             self.close_now()
 
@@ -131,6 +139,7 @@ class Window(QMainWindow):
         self._leave()
         if monitor.take.details.kind == Kind.REHEARSAL:
             self.coders.note_monitoring()
+        monitor.study = self.studies.study
         self._last_monitor = monitor
         self._show(monitor, None)
         self.jobs.start("Preparing", start)
@@ -227,6 +236,7 @@ class Window(QMainWindow):
             return
         self._leave()
         self.timer.stop()
+        self.studies.sessions.close()
         self.settings.set("geometry", self.saveGeometry())
         self.jobs.finish()
 
@@ -253,6 +263,25 @@ class Window(QMainWindow):
         menus.again.triggered.connect(self.analyse_again)
         menus.legend.triggered.connect(self.show_legend)
         menus.quit.triggered.connect(self.close)
+
+    def _remembered_study(self) -> Model | None:
+        try:
+            model = self.studies.reopen()
+        except InputError as error:
+            self.complain(f"No study is open, because the one from last time can't be read. {error}")
+            return None
+        self.monitor_page.protocol_bar.use(self.studies.study)
+        return model
+
+    def _follow_study(self, model: Model | None) -> None:
+        study = self.studies.study
+        self.model = model or self._remembered_model()
+        self.monitor_page.protocol_bar.use(study)
+        if (monitor := self.monitor_page.monitor) and monitor.model.hash == self.model.hash:
+            monitor.study = study
+        else:
+            self._restart_monitor()
+        self.tell(f"Recordings now go to {study.folder if study else self.settings.sessions_folder}")
 
     def _remembered_model(self) -> Model:
         try:

@@ -10,6 +10,7 @@ from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, Q
 from app.gui.monitor.streaming import Streaming
 from app.gui.monitor.summary import Summary
 from app.gui.settings import Settings
+from app.gui.study.protocol_bar import ProtocolBar
 from app.gui.views.lanes import TimelineContents, lanes_of
 from app.gui.views.stage import Stage
 from app.gui.views.timeline import TimelineView
@@ -63,6 +64,8 @@ class MonitorPage(QWidget):
         self.phase = item("Start phase", "Start the named phase", "F7", self._start_named_phase)
         self.end_phase = item("End phase", "End the open phase", "F8", partial(self._set_phase, None))
         self.commands = (self.record, self.mark, self.baseline, self.phase, self.end_phase)
+        self.protocol_bar = ProtocolBar()
+        self.protocol_bar.marked.connect(self._mark_with)
         self.marker_text.returnPressed.connect(self.mark.trigger)
         self.phase_name.returnPressed.connect(self.phase.trigger)
 
@@ -87,7 +90,7 @@ class MonitorPage(QWidget):
         self._mark_banner.label.setWordWrap(False)
         self._mark_banner.label.setMinimumWidth(0)
         self._mark_banner.setFixedHeight(self._idle_banner.height())
-        self.setLayout(column(controls, banners, self.stage, stretch=self.stage))
+        self.setLayout(column(controls, self.protocol_bar, banners, self.stage, stretch=self.stage))
 
     @property
     def is_recording(self) -> bool:
@@ -97,6 +100,7 @@ class MonitorPage(QWidget):
         self.streaming.attach(monitor)
         self.monitor = monitor
         self._sum_up(None)
+        self.protocol_bar.show_state(None)
         for command in self.commands:
             command.setEnabled(monitor is not None)
         if monitor:
@@ -110,6 +114,8 @@ class MonitorPage(QWidget):
             self.noticed.emit(self._closing.pop(0).outcome)
         if (monitor := self.monitor) is None:
             return
+        monitor.keep_time()
+        self.protocol_bar.show_state(monitor)
         for problem in monitor.new_problems():
             QApplication.beep()
             self.failed.emit(problem)
@@ -148,6 +154,7 @@ class MonitorPage(QWidget):
 
     def _note_stopped(self, take: Take, writer: SessionWriter, length_s: float) -> None:
         self._closing.append(writer)
+        self.protocol_bar.clear()
         self._sum_up((take, length_s))
         self.recorded.emit(writer.path)
 
@@ -216,13 +223,22 @@ class MonitorPage(QWidget):
             monitor.stop_recording()
             self._note_stopped(take, writer, length_s)
         elif self._may_use(code := self.participant.text().strip()) and self._settle_baseline(monitor, code):
-            monitor.record(free_path(self._settings.sessions_folder, code, monitor.source.kind), code)
+            self._start_recording(monitor, code)
+
+    def _start_recording(self, monitor: Monitor, code: str) -> None:
+        if (variables := self.protocol_bar.settle(code)) is not None:
+            monitor.record(free_path(self._folder, code, monitor.source.kind), code, variables=variables)
             self.participant.setEnabled(False)
             self._sum_up(None)
+            self.protocol_bar.take_keys()
+
+    @property
+    def _folder(self) -> Path:
+        return study.folder if (study := self.protocol_bar.study) else self._settings.sessions_folder
 
     def _may_use(self, code: str) -> bool:
         """The box still holds the last participant's code when the next one sits down."""
-        earlier = sessions_of(code, self._settings.sessions_folder) if code else []
+        earlier = sessions_of(code, self._folder) if code else []
         question = f"{code} was already recorded, in {earlier[-1].name}. Is this the same person?" if earlier else ""
         return not earlier or confirm(self, question, f"Record {code} again")
 
@@ -243,8 +259,11 @@ class MonitorPage(QWidget):
             self.rescued.emit()
 
     def _mark(self) -> None:
+        text = self.marker_text.text().strip() or "marker"
+        self._mark_with(study.marker_for(text) if (study := self.protocol_bar.study) else text)
+
+    def _mark_with(self, text: str) -> None:
         if self.monitor:
-            text = self.marker_text.text().strip() or "marker"
             self.monitor.mark(text)
             self._acknowledge(f"Marker: {text}")
 
@@ -257,6 +276,7 @@ class MonitorPage(QWidget):
             self._acknowledge(f"Phase: {name}" if name else "Phase ended")
 
     def _acknowledge(self, text: str) -> None:
+        self.protocol_bar.take_keys()
         self._sum_up(None)
         self.noticed.emit(text if self.is_recording else f"{text}. You are not recording, so it is not saved.")
 

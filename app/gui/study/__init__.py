@@ -1,0 +1,1 @@
+"""A study in the window: its editor, its overview, and the protocol while recording."""

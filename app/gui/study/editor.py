@@ -1,0 +1,184 @@
+"""Editing study.toml."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QHeaderView,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from app.gui.widgets import VIOLET, Banner, Text, column, row
+from app.study.plan import PlannedPhase, Study
+from app.study.reading import model_of
+from app.study.saving import save_study
+from app.study.typed import Cells, cells_of, with_cells
+from recorder.errors import InputError
+
+
+class Rows(QTableWidget):
+    """Plain cells to type in. There is always an empty row at the end, for the next entry."""
+
+    def __init__(self, name: str, headings: Sequence[str], rows: Cells) -> None:
+        super().__init__(0, len(headings))
+        self.setAccessibleName(name)
+        self.setHorizontalHeaderLabels(headings)
+        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
+        if header := self.horizontalHeader():
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.fill(rows)
+        self.itemChanged.connect(self._make_room)
+
+    @property
+    def cells(self) -> Cells:
+        return [cells for index in range(self.rowCount()) if any(cells := self._row(index))]
+
+    def fill(self, rows: Cells) -> None:
+        self.setRowCount(0)
+        self.setRowCount(len(rows) + 1)
+        for index, cells in enumerate(rows):
+            for place, text in enumerate(cells):
+                self.setItem(index, place, QTableWidgetItem(text))
+
+    def remove_current(self) -> None:
+        if 0 <= self.currentRow() < self.rowCount() - 1:
+            self.removeRow(self.currentRow())
+
+    def move_current(self, by: int) -> None:
+        rows = [self._row(index) for index in range(self.rowCount() - 1)]
+        index = self.currentRow()
+        if 0 <= index < len(rows) and 0 <= index + by < len(rows):
+            rows.insert(index + by, rows.pop(index))
+            self.fill(rows)
+            self.setCurrentCell(index + by, 0)
+
+    def _row(self, index: int) -> tuple[str, ...]:
+        items = (self.item(index, place) for place in range(self.columnCount()))
+        return tuple(" ".join(item.text().split()) if item else "" for item in items)
+
+    def _make_room(self) -> None:
+        if any(self._row(self.rowCount() - 1)):
+            self.insertRow(self.rowCount())
+
+
+class StudyEditor(QDialog):
+    """Once it is accepted, `study` is what the file holds."""
+
+    def __init__(self, parent: QWidget, study: Study) -> None:
+        super().__init__(parent)
+        self.study = study
+        self.setWindowTitle(f"Study in {study.folder}")
+        self.name = _field("Name", study.name, study.title)
+        self.model = _field("Model", study.model, "The starter model")
+        self.model.editingFinished.connect(self._list_classes)
+        phases, markers, variables = cells_of(study)
+        self.phases = Rows("Phases", ("Name", "Length (m:ss or seconds)", "Condition (SES or NES)"), phases)
+        self.markers = Rows("Markers", ("Key", "Text"), markers)
+        self.variables = Rows("Variables", ("Name", "Values, with commas"), variables)
+        self.classes = QListWidget()
+        self.classes.setAccessibleName("Classes")
+        self.problem = Banner(VIOLET)
+        self._list_classes(study.classes)
+
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        moves = (_push("Up", lambda: self.phases.move_current(-1)), _push("Down", lambda: self.phases.move_current(1)))
+        phase_words = "In order. One without a length waits for you. Call the resting one baseline."
+        left = column(
+            _section("Phases", phase_words, self.phases, *moves),
+            row(
+                _section("Marker keys", "A letter or a digit.", self.markers),
+                _section("Variables", "Without values, any is allowed.", self.variables),
+            ),
+        )
+        body = row(left, _section("Classes in the tables", "With none ticked, all are.", self.classes))
+        body.setStretch(0, 5)
+        body.setStretch(1, 2)
+        choose = _push("Choose…", self._choose_model)
+        top = row(Text("Name", wrap=False), self.name, Text("Model", wrap=False), self.model, choose)
+        layout = column(top, body, self.problem, buttons)
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(layout)
+        self.resize(980, 620)
+
+    def suggest(self, *phases: PlannedPhase) -> None:
+        self.phases.fill(cells_of(replace(self.study, phases=phases))[0])
+
+    def accept(self) -> None:
+        self.name.setFocus()  # A cell that is still being typed in is only stored when it is left.
+        try:
+            wanted = with_cells(self.study, self.phases.cells, self.markers.cells, self.variables.cells)
+            ticked = self._ticked()
+            classes = self.study.classes if set(ticked) == set(self.study.classes) else ticked
+            name, model = (" ".join(field.text().split()) for field in (self.name, self.model))
+            wanted = replace(wanted, name=name, model=model, classes=classes)
+            if wanted.model != self.study.model:
+                model_of(wanted)
+            self.study = save_study(self.study, wanted)
+        except (InputError, OSError) as error:
+            self.problem.say(str(error))
+            return
+        super().accept()
+
+    def _ticked(self) -> tuple[str, ...]:
+        items = filter(None, map(self.classes.item, range(self.classes.count())))
+        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+
+    def _list_classes(self, ticked: Sequence[str] | None = None) -> None:
+        """The model's, and any others that the study names, which its coders may use."""
+        ticked = self._ticked() if ticked is None else ticked
+        labels: list[str] = []
+        try:
+            labels = [one.label for one in model_of(replace(self.study, model=self.model.text().strip())).classes]
+            self.problem.clear()
+        except InputError as error:
+            self.problem.say(str(error))
+        self.classes.clear()
+        for label in dict.fromkeys((*labels, *ticked)):
+            item = QListWidgetItem(label, self.classes)
+            item.setCheckState(Qt.CheckState.Checked if label in ticked else Qt.CheckState.Unchecked)
+
+    def _choose_model(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self, "A model's folder", str(self.study.folder)):
+            with suppress(ValueError):  # On another drive, there is no way from the study to it.
+                chosen = Path(os.path.relpath(Path(chosen).resolve(), self.study.folder.resolve())).as_posix()
+            self.model.setText(chosen)
+            self._list_classes()
+
+
+def _section(title: str, hint: str, view: QWidget, *buttons: QPushButton) -> QWidget:
+    if isinstance(view, Rows):
+        buttons = (*buttons, _push("Remove", view.remove_current))
+    section = QWidget()
+    heading = row(Text(title, bold=True, wrap=False), None, *buttons)
+    section.setLayout(column(heading, Text(hint, quiet=True), view, stretch=view))
+    return section
+
+
+def _push(text: str, run: Callable[[], None]) -> QPushButton:
+    made = QPushButton(text)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: run())
+    return made
+
+
+def _field(name: str, text: str, placeholder: str) -> QLineEdit:
+    field = QLineEdit(text)
+    field.setAccessibleName(name)
+    field.setPlaceholderText(placeholder)
+    return field

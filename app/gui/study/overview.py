@@ -1,0 +1,184 @@
+"""The table of a study's sessions."""
+
+import html
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtGui import QColor, QPalette
+from PyQt6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QInputDialog,
+    QPushButton,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from app.gui.study.variables import VariableFields
+from app.gui.widgets import AMBER, VIOLET, Banner, Text, column, row
+from app.live.health import clock_text
+from app.study.plan import Study
+from app.tasks import describing
+from app.tasks.batch import listed
+from app.tasks.overview import Overview, PhaseProgress, SessionProgress
+from recorder.errors import InputError
+
+_WELL_SEEN_SHARE = 0.9
+_KEY = "Each phase shows its length, and for how much of it the person was seen. Amber is missing, short or under 90%."
+
+
+class OverviewDialog(QDialog):
+    opened = pyqtSignal(Path)
+    outdated = pyqtSignal()
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._study: Study | None = None
+        self._overview = Overview([], [])
+        self.totals = Text(bold=True)
+        self.problem = Banner(VIOLET)
+        self.table = QTableWidget()
+        self.table.setAccessibleName("Sessions")
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.table.setAlternatingRowColors(True)
+        self.table.setWordWrap(False)
+        self.table.itemSelectionChanged.connect(self._enable)
+        self.table.itemActivated.connect(self._open)
+        self.review, self.values, self.exclude = QPushButton("Open"), QPushButton("Variables…"), QPushButton("Exclude…")
+        refresh, close = QPushButton("Refresh"), QPushButton("Close")
+        clicks = {self.review: self._open, self.values: self._ask_values, self.exclude: self._toggle_exclusion}
+        for made, run in {**clicks, refresh: self.outdated.emit, close: self.close}.items():
+            made.setAutoDefault(False)
+            made.clicked.connect(lambda _, run=run: run())
+        buttons = row(*clicks, None, refresh, close)
+        layout = column(self.totals, self.table, Text(_KEY, quiet=True), self.problem, buttons, stretch=self.table)
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(layout)
+        self.resize(1200, 560)
+
+    @property
+    def chosen(self) -> SessionProgress | None:
+        return self._overview.sessions[self.table.currentRow()] if self.table.selectedItems() else None
+
+    def show_reading(self, study: Study) -> None:
+        self.setWindowTitle(study.title)
+        self.show_overview(study, Overview([], []))
+        self.totals.setText("Reading the sessions…")
+
+    def show_overview(self, study: Study, overview: Overview) -> None:
+        self.table.setRowCount(0)
+        self._study, self._overview = study, overview
+        phases = [phase.name for phase in study.phases]
+        headings = [
+            "Participant",
+            *study.variables,
+            *phases,
+            "Other phases",
+            "Seen",
+            "Legs",
+            "Reviewed",
+            "Note",
+            "File",
+        ]
+        self.table.setColumnCount(len(headings))
+        self.table.setHorizontalHeaderLabels(headings)
+        self.table.setRowCount(len(overview.sessions))
+        for index, session in enumerate(overview.sessions):
+            for place, (text, is_amiss) in enumerate(_cells(study, session)):
+                self.table.setItem(index, place, self._item(text, is_amiss, session))
+        self.table.resizeColumnsToContents()
+        if header := self.table.horizontalHeader():
+            header.setStretchLastSection(True)
+        self.totals.setText(overview.totals)
+        self.problem.say(listed(overview.failures, 3, " "))
+        self._enable()
+
+    def _item(self, text: str, is_amiss: bool, session: SessionProgress) -> QTableWidgetItem:
+        item = QTableWidgetItem(text)
+        item.setToolTip(f"<p>{html.escape(text)}</p>" if text else "")
+        if session.exclusion or session.copy_of:
+            item.setForeground(self.palette().color(QPalette.ColorRole.PlaceholderText))
+        elif is_amiss:
+            item.setBackground(QColor(AMBER))
+            item.setForeground(QColor("white"))
+        return item
+
+    def _enable(self) -> None:
+        session = self.chosen
+        self.review.setEnabled(session is not None)
+        self.values.setEnabled(bool(session and self._study and self._study.variables))
+        self.exclude.setEnabled(session is not None)
+        self.exclude.setText("Include" if session and session.details.exclusion else "Exclude…")
+
+    def _open(self) -> None:
+        if session := self.chosen:
+            self.hide()
+            self.opened.emit(Path(session.recording.origin))
+
+    def _toggle_exclusion(self) -> None:
+        if (session := self.chosen) is None:
+            return
+        try:
+            if session.details.exclusion:
+                describing.include(session.recording)
+            elif reason := QInputDialog.getText(self, "Exclude", "The reason, which is saved in the session:")[0]:
+                describing.exclude(session.recording, reason)
+            else:
+                return
+        except InputError as error:
+            self.problem.say(str(error))
+        else:
+            self.outdated.emit()  # Its copies go with it.
+
+    def _ask_values(self) -> None:
+        if (session := self.chosen) is None or (study := self._study) is None:
+            return
+        variables = VariableFields(study)
+        variables.show(session.details.variables)
+        seen = variables.values
+        dialog = QDialog(self)
+        dialog.setWindowTitle(session.recording.name)
+        form = QFormLayout(dialog)
+        for name, field in variables.fields.items():
+            form.addRow(Text(name, wrap=False), field)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(dialog.accept)
+        buttons.rejected.connect(dialog.reject)
+        form.addRow(buttons)
+        if not dialog.exec():
+            return
+        try:
+            describing.set_variables(session.recording, dict(variables.values.items() - seen.items()))
+        except InputError as error:
+            self.problem.say(str(error))
+        else:
+            changed = replace(session, details=session.recording.details())
+            sessions = [changed if one is session else one for one in self._overview.sessions]
+            self.show_overview(study, replace(self._overview, sessions=sessions))
+
+
+def _cells(study: Study, session: SessionProgress) -> Iterator[tuple[str, bool]]:
+    """Each with whether it needs a look."""
+
+    def of_phase(phase: PhaseProgress | None) -> tuple[str, bool]:
+        if phase is None:
+            return "missing", True
+        is_amiss = phase.is_short or phase.seen_share < _WELL_SEEN_SHARE
+        return f"{clock_text(round(phase.seconds))}   {phase.seen_share:.0%}", is_amiss
+
+    details = session.details
+    for text in (details.participant, *(details.variables.get(name) for name in study.variables)):
+        yield text or "missing", not text
+    yield from map(of_phase, session.planned)
+    yield ", ".join(phase.name for phase in session.unplanned), False
+    yield f"{session.seen_share:.0%}", session.seen_share < _WELL_SEEN_SHARE
+    yield f"{session.legs_share:.0%}", False
+    yield ", ".join(f"{coder} {share:.0%}" for coder, share in session.reviewed.items()), False
+    yield session.status, False
+    yield session.recording.name, False
