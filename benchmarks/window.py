@@ -65,12 +65,12 @@ def measure(_data):
         watch.until(lambda: page.review.is_idle)
         results = {"first_frame_s": first_frame_s, "timeline_complete_s": time.perf_counter() - opened_s}
 
-        page.play.trigger()
+        page.transport.play.trigger()
         redraws = {
             "playing": watch.during(10),
-            "scrubbing": watch.during(10, lambda: page.seek(random.uniform(0, 3600))),
+            "scrubbing": watch.during(10, lambda: page.transport.seek(random.uniform(0, 3600))),
         }
-        for command in (page.next, page.correcting.delete, page.correcting.undo, window.menus.again):
+        for command in (page.transport.next, page.correcting.delete, page.correcting.undo, window.menus.again):
             command.trigger()
             watch.until(lambda: page.review.is_idle)
         window.watch("demo")

@@ -17,7 +17,10 @@ _COMMAND_MODIFIERS = (
 
 
 class KeyWatcher(QObject):
-    """A filter for the window, which gets only the presses that no text box, dialog or shortcut has taken."""
+    """A filter for the window, which gets only the presses that no text box, dialog or shortcut has taken.
+
+    It also goes on each drop-down list, which would otherwise choose the item that begins with that key.
+    """
 
     pressed = pyqtSignal(str)
     released = pyqtSignal(str)
@@ -27,16 +30,20 @@ class KeyWatcher(QObject):
         self._down: dict[int, str] = {}  # By the physical key, as Shift may be let go first.
 
     def eventFilter(self, _: QObject | None, event: QEvent | None) -> bool:
-        if isinstance(event, QKeyEvent) and not event.isAutoRepeat():
-            physical = event.nativeScanCode() or event.key()
-            if event.type() == QEvent.Type.KeyRelease and physical in self._down:
-                self.released.emit(self._down.pop(physical))
-            elif event.type() == QEvent.Type.KeyPress and _is_plain(event):
-                self._down[physical] = chr(event.key())
-                self.pressed.emit(self._down[physical])
-        elif event and event.type() == QEvent.Type.WindowDeactivate:
+        if event and event.type() == QEvent.Type.WindowDeactivate:
             self.release_all()  # The release will go to another window.
-        return False
+        if not isinstance(event, QKeyEvent):
+            return False
+        is_press = event.type() == QEvent.Type.KeyPress and _is_plain(event)
+        physical = event.nativeScanCode() or event.key()
+        if event.isAutoRepeat():
+            return is_press
+        if is_press:
+            self._down[physical] = chr(event.key())
+            self.pressed.emit(chr(event.key()))
+        elif event.type() == QEvent.Type.KeyRelease and physical in self._down:
+            self.released.emit(self._down.pop(physical))
+        return is_press
 
     def release_all(self) -> None:
         while self._down:
@@ -65,7 +72,3 @@ def _row(gesture: GestureClass) -> str:
     key, name, definition = map(html.escape, (gesture.key, gesture.name, gesture.definition))
     cell = f"<td width='18' align='center' bgcolor='{colour_of(gesture)}' style='color: black'><b>{key}</b></td>"
     return f"<tr>{cell}<td style='padding-left: 3px'><b>{name}.</b> {definition}</td></tr>"
-
-
-def keyed_name(gesture: GestureClass) -> str:
-    return f"{gesture.key}   {gesture.name}".strip()

@@ -1,31 +1,28 @@
 """Replaying a recording."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from operator import is_
 
-from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QWidget
 
 from app.coding.playback import Playback
 from app.coding.review import Review
 from app.coding.settling import Settling
 from app.gui.film.pane import FilmPane
-from app.gui.replay.class_keys import KeyWatcher, keyed_name
+from app.gui.replay.class_keys import KeyWatcher
+from app.gui.replay.contents import while_coding, while_settling
 from app.gui.replay.correcting import Correcting
 from app.gui.replay.settling_panel import SettlingPanel
 from app.gui.replay.side_panel import SidePanel
 from app.gui.replay.timeline_editor import TimelineEditor
 from app.gui.replay.transport import Transport, choice
-from app.gui.views.lanes import TimelineContents, compared, lanes_of, with_keys
+from app.gui.views.lanes import with_keys
 from app.gui.views.stage import Stage
 from app.gui.widgets import AMBER, Banner, Text, action, button, column, row
-from models.evaluation.comparison import Choice
-from models.measures.coverage import Coverage
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.labels import AGREED
 from recorder.data.recording import Recording
-from recorder.data.spans import FRAMES, subtracted
 from recorder.errors import InputError
 
 _NO_DATA_S = 0.5
@@ -61,13 +58,16 @@ class ReplayPage(QWidget):
         self.correcting.disagreement_wanted.connect(self.settling_panel.go_on)
         self.settling_panel.noticed.connect(self.noticed)
         self.settling_panel.finished.connect(self._finish_settling)
-        self.panel.events.chosen.connect(self.transport.go_to)
+        self.panel.events.chosen.connect(self.transport.choose)
 
         self.code_as = action(self, "Code as…", "Give a coder's name, and start from the model, nothing or blind", "")
         self.samples = choice("Sample")
         self.label_sets = choice("Which labels to show and export")
         self.samples.activated.connect(self.sample_chosen)
         self.label_sets.textActivated.connect(lambda name: self.review.show(name) if self.review else None)
+        for box in (self.samples, self.label_sets, self.transport.speed):
+            box.installEventFilter(self.keys)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._progress = QProgressBar()
         self._progress.setFixedWidth(200)
         self._mark_banner = Banner(AMBER)
@@ -107,7 +107,9 @@ class ReplayPage(QWidget):
             self.stage.hide_estimate(review.coder.is_blind)
             self._mark_banner.say(review.details.kind.mark)
             self.timeline.duration_s = 0.0
+            self.timeline.setToolTip("")
             self.panel.open_for(review)
+            self.setFocus()
             self.refresh()
 
     def settle(self, first: str, second: str) -> None:
@@ -167,6 +169,8 @@ class ReplayPage(QWidget):
         self._progress.setValue(round(100 * review.progress))
 
     def _hide_labels(self, is_hidden: bool) -> None:
+        if is_hidden and self.transport.loop_s:
+            self.transport.let_go()  # A loop shows where an event is.
         self.correcting.is_hidden = is_hidden
         self._panels.setHidden(is_hidden)
         for command in (self.transport.previous, self.transport.next):
@@ -185,38 +189,16 @@ class ReplayPage(QWidget):
         if self._contents_key and all(map(is_, key, self._contents_key)):
             return
         self._contents_key = key
-        labels, reference, details = review.labels, review.reference, review.options.applied_to(review.details)
-        theirs = reference.events if reference else ()
-        unmatched, comparison = (
-            compared(labels.events, theirs) if reference and not review.activity else (frozenset(), "")
-        )
-        if settling := self.settling_panel.settling:
-            labels, reference = settling.comparison.first, settling.comparison.second
-            theirs = reference.events
-            unsettled = (one for one in settling.disagreements if one not in settling.choices)
-            unmatched = frozenset(event for one in unsettled for event in one.kept(Choice.BOTH))
-            comparison = f"Bars are {labels.name}'s, and lines {reference.name}'s. Hollow or dotted ones are unsettled."
-        coverage = review.analysis.coverage if review.analysis else Coverage()
-        clock, classes = review.frames.clock, with_keys(labels.classes)
-        spoken_for_s = clock.in_seconds(subtracted([(1, clock.last_number)], labels.holes, FRAMES))
-        keyed = tuple(replace(gesture, name=keyed_name(gesture)) for gesture in classes)
-        lanes = lanes_of(labels.classes if settling else keyed, labels.events, coverage, reference, spoken_for_s)
-        reviewed_s = clock.in_seconds(labels.reviewed)
-        postures = review.analysis.postures if review.analysis else None
-        held = (
-            (postures.held if postures else ()) if review.model.knows_postures and not review.coder.is_blind else None
-        )
-        self.timeline.show_contents(
-            TimelineContents(lanes, labels.events, theirs, unmatched, reviewed_s, details.phases, details.markers, held)
-        )
-        self.panel.show_labels(review.agenda, classes, clock.last_number)
+        settling = self.settling_panel.settling
+        contents, self._comparison = while_settling(review, settling) if settling else while_coding(review)
+        self.timeline.show_contents(contents)
+        self.panel.show_labels(review.agenda, with_keys(review.labels.classes), review.frames.clock.last_number)
         if self.timeline.selected and self.timeline.selected not in review.agenda:
             self.timeline.select(None)
         self.label_sets.clear()
         self.label_sets.addItems(dict.fromkeys((*review.label_sets, review.shown)))
         self.label_sets.setCurrentText(review.shown)
-        self._comparison = comparison
-        self.stage.status.setText(", participant ".join(filter(None, (review.name, details.participant))))
+        self.stage.status.setText(", participant ".join(filter(None, (review.name, review.details.participant))))
 
     def _show_moment(self, review: Review, time_s: float) -> None:
         labels, stage = review.labels, self.stage

@@ -147,6 +147,15 @@ def test_a_held_key_survives_leaving_and_never_fires_in_a_text_box(user, session
     assert gestures(stored(session, "corrected"))[-2:] == [("touch_hair", 34, 37), ("pull_collar", 34, 37)]
 
 
+def test_a_key_labels_even_when_a_list_has_the_focus(user, session):
+    save(session.with_name("honest.smglive"), idle_frames(10, seed=2))
+    user.open(session.parent)
+    user.press("N")
+    QTest.keyClick(user.replay_page.samples, "h")
+    user.settle()
+    assert (user.review.name, user.review.labels.events[0].label) == ("deceit", "touch_hair")
+
+
 def test_what_was_played_is_marked_reviewed_but_no_unjudged_event(user, session):
     user.open(session)
     user.replay_page.transport.watched_s = ((9, 16),)
@@ -216,7 +225,7 @@ def test_the_list_sorts_and_a_note_follows_its_event(user, session, monkeypatch)
         events.viewport(), Qt.MouseButton.LeftButton, pos=events.visualRect(events.model().index(1, 2)).center()
     )
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("<b>ring</b>?", True))
-    for key in ("Ctrl+N", "T", "P"):
+    for key in ("Ctrl+N", "T"):
         user.press(key)
     user.window.refresh()
     assert stored(session, "corrected").notes == (("handle_object", 101, 111, "<b>ring</b>?"),)
