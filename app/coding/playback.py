@@ -1,15 +1,26 @@
 """The playhead."""
 
 import time
+from collections.abc import Callable
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 
 
 class Playback:
     def __init__(self, speed: float = 1.0) -> None:
-        self.time_s = 0.0
+        self.on_seek: Callable[[], None] = lambda: None  # So that a film need not wait for the next tick.
+        self._time_s = 0.0
         self.speed = speed
         self._ticked_s: float | None = None
+
+    @property
+    def time_s(self) -> float:
+        return self._time_s
+
+    @time_s.setter
+    def time_s(self, time_s: float) -> None:
+        self._time_s = time_s
+        self.on_seek()
 
     @property
     def is_playing(self) -> bool:
@@ -28,7 +39,7 @@ class Playback:
     def tick(self, available_s: float, is_complete: bool) -> None:
         """Move on by the wall clock, but never past what has been read."""
         if self._ticked_s is not None:
-            now_s = time.perf_counter()
-            self.time_s, self._ticked_s = (min(self.time_s + (now_s - self._ticked_s) * self.speed, available_s), now_s)
+            self._time_s = min(self.now_s, available_s)
+            self._ticked_s = time.perf_counter()
             if is_complete and self.time_s >= available_s:
                 self.play(False)

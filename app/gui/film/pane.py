@@ -79,6 +79,7 @@ class FilmPane(QWidget):
         self._timer.setInterval(_PLAYING_TICK_MS)
         self._timer.timeout.connect(self._show)
         self._decoded.connect(self._show)
+        playback.on_seek = self._show
         stage.add_pane(self)
         self.hide()
 
