@@ -1,5 +1,6 @@
 """What has gone wrong, on a strip that floats over the page and so moves nothing."""
 
+import time
 from collections.abc import Callable
 
 from PyQt6.QtWidgets import QWidget
@@ -7,6 +8,7 @@ from PyQt6.QtWidgets import QWidget
 from app.gui.widgets import VIOLET, Banner
 
 _WIDEST = 860
+_TIME_TO_READ_S = 4.0
 _ABOVE_BOTTOM = 58  # Clear of the status bar and the playing controls.
 
 
@@ -19,6 +21,7 @@ class Problem(Banner):
         self.setAccessibleName("Problem")
         self._window = window
         self._lasting = self._passing = ""
+        self._said_s = 0.0
         self._still_holds: Callable[[], bool] = lambda: True
         self.contents.setContentsMargins(14, 8, 8, 8)
 
@@ -31,6 +34,7 @@ class Problem(Banner):
         """Of something that was refused or failed, and can be tried again."""
         self._passing = text
         self._still_holds = still_holds
+        self._said_s = time.monotonic()
         self._show()
 
     def clear(self) -> None:
@@ -38,7 +42,7 @@ class Problem(Banner):
         self._show()
 
     def refresh(self) -> None:
-        if self._passing and not self._still_holds():
+        if self._passing and time.monotonic() - self._said_s >= _TIME_TO_READ_S and not self._still_holds():
             self.say_while("")
         if not self.isHidden():
             self._place()

@@ -47,6 +47,7 @@ def test_hiding_keeps_phases_and_markers_and_no_label_or_condition(user, tmp_pat
 
 def test_a_refusal_moves_nothing_and_goes_with_its_cause_but_a_loss_stays(user, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr("app.gui.problem._TIME_TO_READ_S", 0)
     report_errors_in(user.window)
     record(user, "P07")
     page, problem = user.monitor_page, user.window.problem
