@@ -18,7 +18,10 @@ from tests.films import number_at, number_on, write_film
 FPS = 30
 TIMES_S = np.arange(20 * FPS) / FPS
 SIZE = (1920, 1080)
-KEY_FRAMES_EVERY = {"camera": 30, "converted": 250}  # A phone's or camcorder's, and x264's default.
+ENCODINGS = {
+    "camera": {"g": "30", "bf": "0"},  # A key frame each second, and no frame that a seek could skip.
+    "converted": {"g": "250", "bf": "3", "b_strategy": "0"},  # As far apart as x264 puts them by default.
+}
 KEY_REPEAT_S = 0.1
 
 
@@ -48,11 +51,11 @@ def pause(seconds):
     wait(lambda: time.perf_counter() > end_s)
 
 
-def write_1080p(path, key_frames_every):
-    """A slow pan over a fine texture, in H.264 with B-frames at a phone's 12 Mbit/s."""
+def write_1080p(path, encoding):
+    """A slow pan over a fine texture, in H.264 at a phone's 12 Mbit/s."""
     noise = np.random.default_rng(0).normal(size=(SIZE[1], SIZE[0] + 2 * len(TIMES_S), 3)).astype(np.float32)
     texture = np.clip(128 + 300 * gaussian_filter(noise, (2, 2, 0)), 0, 255).astype(np.uint8)
-    options = {"preset": "superfast", "g": str(key_frames_every), "bf": "2", "b": "12M", "sc_threshold": "0"}
+    options = {"preset": "superfast", "b": "12M", "sc_threshold": "0", **encoding}
     return write_film(
         path,
         TIMES_S,
@@ -98,7 +101,7 @@ def measure_film(page, painted):
 
 def measure(_data):
     with tempfile.TemporaryDirectory() as folder, patch("app.live.origins.user_data_path", return_value=Path(folder)):
-        films = {name: write_1080p(Path(folder) / f"{name}.mp4", every) for name, every in KEY_FRAMES_EVERY.items()}
+        films = {name: write_1080p(Path(folder) / f"{name}.mp4", how) for name, how in ENCODINGS.items()}
         application = QApplication.instance() or QApplication(["smglive"])
         window = prepared_window()
         window.resize(1920, 1010)

@@ -24,7 +24,7 @@ def write_film(
     width, height = size
     with av.open(str(path), "w") as film:
         video = film.add_stream(
-            codec, round(1 / np.median(np.diff(times_s))), options=options or {"g": "60", "bf": "3"}
+            codec, round(1 / np.median(np.diff(times_s))), options=options or {"g": "60", "bf": "3", "b_strategy": "0"}
         )
         video.width, video.height = (height, width) if turn % 180 else size
         video.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"

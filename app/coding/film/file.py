@@ -99,6 +99,13 @@ class FilmFile:
                     return
             early_s = max(4 * early_s, 0.25)
 
+    def key_frame_s(self, container: InputContainer, film_s: float) -> float:
+        """About when the last key frame before this time is. 0 where the file has no index."""
+        stream = _video_stream(container, self.path)
+        tick_s = float(stream.time_base or 1)
+        index = stream.index_entries.search_timestamp(round((self.origin_s + film_s) / tick_s))
+        return stream.index_entries[index].timestamp * tick_s - self.origin_s if index >= 0 else 0.0
+
     def upright(self, frame: av.VideoFrame, size: tuple[int, int], scaler: VideoReformatter) -> NDArray[np.uint32]:
         """(height, width) pixels, as 0xFFRRGGBB."""
         width, height = (size[1], size[0]) if self.quarter_turns % 2 else size

@@ -21,6 +21,7 @@ _MOST_BYTES = 400_000_000
 _LONGEST_STRETCH_S = 1.0
 _AHEAD, _KEPT_AHEAD, _KEPT_BEHIND = 0.4, 1.0, 2.2  # In stretches.
 _WORTH_DECODING_S = 1.5  # Anything further ahead is reached sooner by seeking.
+_SHORT_CUT_S = 0.2  # And so is a key frame this far ahead.
 _GLIMPSE_S = 0.1
 _JUST_BEFORE_S = 1e-6
 
@@ -105,7 +106,8 @@ class Pictures:
             if wish is None or need_s is None:
                 self._woken.wait()
                 continue
-            if not run_s <= need_s <= run_s + _WORTH_DECODING_S:
+            has_short_cut = need_s == wish.film_s and file.key_frame_s(container, need_s) > run_s + _SHORT_CUT_S
+            if has_short_cut or not run_s <= need_s <= run_s + _WORTH_DECODING_S:
                 run_s = max(need_s - stretch_s, 0.0) if need_s < wish.film_s else need_s
                 run = file.frames(container, run_s)
             decoded = next(run, None)

@@ -147,7 +147,11 @@ class FilmPane(QWidget):
             return
         film_s = self.film_s
         self._play_sound(film_s)
-        problem = self.pictures.problem if self.pictures else f"The film {self._film.path} is missing."
+        problem = (
+            self.pictures.problem
+            if self.pictures
+            else f"The film {self._film.path} is missing, or is not the file that it was."
+        )
         self.relink.setVisible(bool(problem))
         if problem and self._review and self._review.coder.is_blind:
             problem = "The film is missing or can't be read."  # Its name may give the condition away.

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from PyQt6.QtCore import QIODevice, QLoggingCategory
 
 from app.coding.film.file import FilmFile, Samples
-from recorder.errors import InputError
 
 if TYPE_CHECKING:
     from PyQt6.QtMultimedia import QAudioSink
@@ -63,12 +62,11 @@ class Sound:
         if self._blocks is None or abs(self._heard_s() - film_s) > (_MOST_SLIP_S if self._has_begun else 1.0):
             self._start(film_s, rate)
         if self._coming and self._coming.done() and len(self._waiting) < _BUFFER_S * self._bytes_per_s:
-            try:
-                self._waiting += self._coming.result()
-            except InputError:
+            if self._coming.exception():
                 self.stop()
-                self.problem = "Its sound can't be read."
+                self.problem = "its sound can't be read"
                 return
+            self._waiting += self._coming.result()
             self._ask_for_more()
         if not self._has_begun:  # What fell due while it was being decoded is past.
             self._take(round((film_s - self._waiting_from_s) * self._bytes_per_s))
@@ -77,6 +75,7 @@ class Sound:
             self._take(self._inlet.write(self._waiting[: self._speaker.bytesFree()]))
 
     def stop(self) -> None:
+        self.problem = ""  # The next start tries again.
         if self._speaker:
             self._speaker.reset()
         if self._blocks:
@@ -96,7 +95,7 @@ class Sound:
         self._speaker = open_speaker()  # Afresh, as headphones come and go.
         self._inlet = self._speaker.start() if self._speaker else None
         if self._inlet is None:
-            self.problem = "No sound: this computer offers no way to play it."
+            self.problem = "no sound device"
             return
         samples_per_s = round(_RATE / rate)
         self._bytes_per_s = samples_per_s * _SAMPLE_BYTES

@@ -18,9 +18,9 @@ HEVC = {"x265-params": "keyint=50:open-gop=1:log-level=none", "preset": "ultrafa
 FILMS = {
     "phone.mp4": (UNEVEN, {"turn": -90, "size": (108, 192)}),
     "upside-down.mov": (EVEN, {"turn": 180, "codec": "libx265", "options": HEVC}),
-    "one-key-frame.mp4": (EVEN, {"options": {"g": "1000", "bf": "3", "sc_threshold": "0"}}),
+    "one-key-frame.mp4": (EVEN, {"options": {"g": "1000", "bf": "3", "b_strategy": "0", "sc_threshold": "0"}}),
     "late-start.mkv": (UNEVEN, {"start_s": 7.3}),
-    "camcorder.m2ts": (EVEN, {"start_s": 600, "options": {"x264-params": "keyint=40:open-gop=1:bframes=3"}}),
+    "camcorder.m2ts": (EVEN, {"start_s": 600, "options": {"x264-params": "keyint=40:open-gop=1:b-adapt=0"}}),
     "b-frames.avi": (EVEN, {}),
     "webcam.avi": (EVEN, {"codec": "mjpeg", "options": {"bf": "0"}}),
     "dvd.mpg": (EVEN, {"codec": "mpeg2video", "options": {"g": "15", "bf": "2"}}),
