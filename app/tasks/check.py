@@ -10,7 +10,7 @@ from app.tasks.batch import Batch, Progress, listed
 from app.tasks.evaluate import seen_by
 from app.tasks.labelled import labelled_takes
 from decoder.events import Event
-from decoder.scoring import confusions
+from decoder.scoring import confusions, match
 from models.analysis import detected
 from models.people import person_of
 from models.recognition.model import Model
@@ -89,7 +89,12 @@ def tallies(trials: Sequence[_Trial], known: Classes, names: dict[str, str]) -> 
     """Labels that share a name count as one."""
     counts: Counter[tuple[str | None, str | None]] = Counter()
     for labels, events in trials:
-        found, wanted = ([replace(e, label=names[e.label]) for e in part] for part in labels.scored_against(events))
+        wanted = [replace(event, label=names[event.label]) for event in filter(labels.is_reviewed, labels.events)]
+        # A prompt's reviewed stretch may end with its gesture, and a detection that runs on has still found it.
+        matched = {index for index, _ in match(events, wanted, same_label=False)}
+        found = [
+            replace(e, label=names[e.label]) for i, e in enumerate(events) if i in matched or labels.is_reviewed(e)
+        ]
         vouched = {names[label] for label in labels.class_labels}
         counts.update({pair: n for pair, n in confusions(found, wanted).items() if pair[0] or pair[1] in vouched})
     shown, known_names = {name for name, _ in counts}, {names[gesture.label] for gesture in known}

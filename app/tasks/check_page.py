@@ -16,13 +16,15 @@ COLOURS = {"found": BLUE, "confused": ORANGE, "missed": GREY}
 _STYLE = """
 body { font: 14px/1.45 system-ui, sans-serif; color: #1b1d21; max-width: 62em; margin: 2em auto; padding: 0 1em }
 h1 { font-size: 1.5em } h2 { font-size: 1.1em; margin: 1.3em 0 .3em }
-table { border-collapse: collapse; width: 100% } tr { border-bottom: 1px solid #d9dce1; break-inside: avoid }
-th, td { padding: .15em .5em; text-align: right; overflow-wrap: break-word }
-th:first-child, td:first-child { text-align: left; width: 27% }
-th:last-child, td:last-child { text-align: left; width: 26% }
-.bar { display: flex; width: 6em; height: .75em } .key { display: inline-block; width: .75em; height: .75em }
+table { border-collapse: collapse; table-layout: fixed; width: 100% }
+tr { border-bottom: 1px solid #d9dce1; break-inside: avoid }
+th, td { box-sizing: border-box; padding: .15em .3em; text-align: right; overflow-wrap: break-word }
+th { font-size: .8em; width: 8.5% }
+th:first-child, td:first-child { text-align: left; width: 28% }
+th:last-child, td:last-child { text-align: left; width: 21%; padding-left: 1.2em }
+.bar { display: flex; height: .75em } .key { display: inline-block; width: .75em; height: .75em }
 .caution { border-left: 4px solid #b3261e; padding-left: .6em; font-weight: 600 }
-@media print { body { font-size: 9pt; margin: 0; print-color-adjust: exact } }
+@page { margin: 15mm } @media print { body { font-size: 8pt; margin: 0; print-color-adjust: exact } }
 """
 
 
