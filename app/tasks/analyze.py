@@ -56,7 +56,8 @@ def analyze_recordings(
 
     done = batch.map("Analysing", label, list(named))
     batch.require(done, "Nothing was analysed.")
-    counted = batch.distinct([one for one in batch.included(list(named.values())) if one.origin in rows_of])
+    included = batch.unprompted(batch.included(list(named.values())))
+    counted = batch.distinct([one for one in included if one.origin in rows_of])
     write_table(summary, SUMMARY, [row for recording in counted for row in rows_of[recording.origin]])
     run = {
         "version": version("smglive"),

@@ -21,7 +21,7 @@ from app.gui.views.lanes import with_keys
 from app.gui.views.stage import Stage
 from app.gui.widgets import AMBER, Banner, Text, action, button, column, row
 from recorder.data.frames import NOBODY, Frames
-from recorder.data.labels import AGREED
+from recorder.data.labels import AGREED, PROMPTED
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 
@@ -207,7 +207,9 @@ class ReplayPage(QWidget):
         if self.settling_panel.settling:
             stage.show_gesture("Settling disagreements", "")
         else:
-            stage.show_event(current, labels.classes, review.details.fps)
+            prompts = review.label_sets.get(PROMPTED)
+            is_prompted = prompts is not None and current in prompts.events
+            stage.show_event(current, labels.classes, review.details.fps, is_prompted=is_prompted)
         readings = review.analysis.readings if review.analysis and not review.coder.is_blind else ()
         why_not = "Still being worked out." if review.activity else "Nothing has been observed yet."
         stage.show_estimate(

@@ -96,13 +96,14 @@ class Stage(QWidget):
         self.gesture.setText(name)
         self.gesture_note.setText(note if "\n" in note else f"{note}\n")  # Always two lines, so that nothing jumps.
 
-    def show_event(self, event: Event | None, classes: Classes, fps: float) -> None:
+    def show_event(self, event: Event | None, classes: Classes, fps: float, *, is_prompted: bool = False) -> None:
         if event is None:
             self.show_gesture("No gesture", " ")
             return
         length = f"{event.duration_s(fps):.1f} s long"
         if event.is_by_person:
-            self.show_gesture(name_of(event.label, classes), f"Labelled by a person, {length}")
+            origin = "Asked for by a prompt" if is_prompted else "Labelled by a person"
+            self.show_gesture(name_of(event.label, classes), f"{origin}, {length}")
         else:
             self.show_answer(event.label, classes, f"Final, confidence {event.confidence:.0%}, {length}")
 

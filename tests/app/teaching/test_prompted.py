@@ -15,8 +15,9 @@ def study(tmp_path):
     return tmp_path / "study"
 
 
-def test_a_prompted_session_is_in_no_study_table(smglive, study, tmp_path):
-    outcome = smglive("export", study, "--format", "summary", "--out", tmp_path / "out")
+@pytest.mark.parametrize("command", [("export", "--format", "summary"), ("analyze",)])
+def test_a_prompted_session_is_in_no_study_table(smglive, study, tmp_path, command):
+    outcome = smglive(*command, study, "--out", tmp_path / "out")
     assert "Not counted, as their gestures were prompted: shown." in outcome.err
     assert [row["recording"] for row in read_csv(tmp_path / "out" / "summary.csv")] == ["natural"]
 
