@@ -18,6 +18,7 @@ from models.recognition.model import Model
 from models.stress.baseline import StressOptions, counted_baseline, tally_by
 from models.stress.estimate import Estimate, Estimator
 from models.stress.trace import Reading
+from recorder.data.classes import Classes
 from recorder.data.clock import Clock, clock_of
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import Frames
@@ -60,6 +61,12 @@ class Analysis:
 
     def counts(self, spans: Sequence[Span]) -> Counts:
         return Counts(self.labels.events, self.labels.classes, self.coverage, spans)
+
+    def sought_classes(self, spans: Sequence[Span]) -> Classes:
+        """Those that have a count there. A class that came late has one only where it was looked for throughout."""
+        inset_s = 0.5 / self.clock.fps
+        frames = [(self.clock.number_at(start + inset_s), self.clock.number_at(end - inset_s)) for start, end in spans]
+        return self.labels.without_unsought(frames).classes
 
     def estimate(self, span: Span) -> Estimate:
         """From the span's own events, against every baseline, earlier or later."""

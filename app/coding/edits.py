@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from app.coding.saving import readable_label_sets, with_its_corrections, writable
 from decoder.events import Event
+from recorder.data.classes import GestureClass
 from recorder.data.coders import Coding
 from recorder.data.details import Details
 from recorder.data.film import Film
@@ -76,6 +77,9 @@ class Edits:
 
     def mark_reviewed(self, coding: Coding, spans: Sequence[FrameSpan], is_reviewed: bool) -> None:
         self._make(lambda edit: (edit.review if is_reviewed else edit.unreview)(coding.name, *spans), coding)
+
+    def add_class(self, coding: Coding, gesture: GestureClass) -> None:
+        self._make(lambda edit: edit.add_class(coding.name, gesture), coding)
 
     def settle(self, before: LabelSet, after: LabelSet) -> None:
         self._make(lambda edit: edit.amend(before, after), Coding(after.name))

@@ -19,6 +19,7 @@ from decoder.scoring import match
 from models.analysis import MODEL_LABELS, Analysis, analyse, detected, with_labels
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
+from recorder.data.classes import GestureClass
 from recorder.data.coders import Coding
 from recorder.data.details import Details, Marker
 from recorder.data.frames import Frames
@@ -185,9 +186,13 @@ class Review:
         self.edits.mark_reviewed(self._coding(), [span], is_reviewed)
         self._catch_up()
 
+    def add_class(self, gesture: GestureClass) -> None:
+        self.edits.add_class(self._coding(), gesture)
+        self._catch_up()
+
     def mark_watched(self, spans: Sequence[FrameSpan]) -> None:
         """As reviewed, apart from any event there that is still to be judged."""
-        known = (*self.agenda.unchecked_spans(), *self.labels.reviewed)
+        known = (*self.agenda.unchecked_spans(), *self.labels.reviewed_for_every_class())
         self.edits.mark_reviewed(self._coding(), subtracted(spans, known, FRAMES), True)
         self._catch_up()
 

@@ -23,11 +23,13 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
     start_s, end_s = spans[0][0], spans[-1][1]
     counts, estimate = analysis.counts(spans), analysis.estimate((start_s, end_s))
     notes = [estimate.reason, estimate.warning]
-    if analysis.stress_labels is not labels:
+    if analysis.stress_labels.author != labels.author:
         notes.append("estimated from a model's labels, which are how the baseline was counted")
+    sought = analysis.sought_classes(spans)
 
     def counted(name: str, classes: Sequence[GestureClass]) -> Row:
-        rate = counts.rate(classes)
+        countable = [gesture for gesture in classes if gesture in sought]
+        rate = counts.rate(countable) if countable or not classes else None
         return {f"{name}_count": rate and rate.gestures, f"{name}_per_min": rate and rate.per_min}
 
     row: Row = {

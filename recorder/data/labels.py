@@ -121,9 +121,13 @@ class LabelSet:
         """For training and scoring: without unused late classes, and reviewed only where the rest were looked for."""
         used = {event.label for event in self.events}
         labels = self._without({late.label for late in self.late if late.label not in used})
-        for late in labels.late:
-            labels = replace(labels, reviewed=shared(labels.reviewed, late.reviewed, FRAMES))
-        return labels
+        return replace(labels, reviewed=labels.reviewed_for_every_class())
+
+    def reviewed_for_every_class(self) -> tuple[FrameSpan, ...]:
+        reviewed = self.reviewed
+        for late in self.late:
+            reviewed = shared(reviewed, late.reviewed, FRAMES)
+        return reviewed
 
     def _without(self, labels: set[str]) -> LabelSet:
         if not labels:

@@ -2,11 +2,13 @@ import pytest
 
 from recorder.data.classes import SMG_CLASSES, GestureClass
 from recorder.data.coders import Coding
+from recorder.data.details import Phase
 from recorder.data.labels import CORRECTED
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import Editor
 from recorder.session.transaction import ConflictError
 from tests.app.sessions import by_model, idle_frames, save, spread
+from tests.support import read_csv
 
 NAILS = GestureClass(1, "bite_nails", "Biting nails", key="F")
 (BITE,) = spread(1, 10, 20, "bite_nails")
@@ -45,6 +47,19 @@ def test_an_earlier_review_says_nothing_of_an_added_class(session):
     assert labels.reviewed == ((1, 150),)
     assert BITE in labels.without_unsought([(50, 90)]).events
     assert labels.without_unsought([(50, 91)]).classes == SMG_CLASSES
+
+
+@pytest.mark.parametrize(("table", "column"), [("summary", "bite_nails_count"), ("tidy", "count")])
+def test_a_late_class_is_counted_only_in_phases_that_were_reviewed_for_it(smglive, tmp_path, table, column):
+    phases = (Phase("first", 0, 20), Phase("second", 20, 40))
+    path = save(tmp_path / "b.smglive", idle_frames(40), by_model(spread(4, 0, 40), "aaaa"), phases=phases)
+    session = find_one_recording(path)
+    edit(session, "review", (1, 200))
+    edit(session, "add_class", NAILS)
+    edit(session, "review", (101, 200))
+    assert smglive("export", path, "--format", table, "--out", tmp_path / "table.csv").code == 0
+    rows = [row for row in read_csv(tmp_path / "table.csv") if row.get("label", "bite_nails") == "bite_nails"]
+    assert [row[column] for row in rows] == ["", "0"]
 
 
 def test_no_event_is_left_without_its_class(session):

@@ -20,6 +20,7 @@ def tidy_rows(analysis: Analysis, wanted: Sequence[str] = (), bin_s: float | Non
     rows = []
     for part, spans in _binned(analysis, bin_s):
         counts = analysis.counts(spans)
+        sought = {gesture.label for gesture in analysis.sought_classes(spans)}
         context: Row = {
             "observed_s": counts.observed_s,
             "legs_observed_s": counts.legs_observed_s,
@@ -30,7 +31,7 @@ def tidy_rows(analysis: Analysis, wanted: Sequence[str] = (), bin_s: float | Non
         }
         where = whose(analysis) | part | {"start_s": spans[0][0], "end_s": spans[-1][1]}
         for label in wanted or classes:
-            measures = bouts[label].measures(counts, spans) if label in classes else None
+            measures = bouts[label].measures(counts, spans) if label in sought else None
             cells = dict(zip(_MEASURES, measures, strict=True)) if measures else dict.fromkeys(_MEASURES)
             what: Row = {"label": label, "class_group": classes[label].group if label in classes else None}
             rows.append({**where, **what, **cells, **context})
