@@ -20,7 +20,7 @@ from app.gui.widgets import Text, action, button, column, menu_text, row
 from app.live.origins import DEMO, KINECT
 from models.stress.estimate import CAUTION
 
-_RECORDINGS = "Recordings (*.smglive *.zip *.csv *.txt);;All files (*)"
+_RECORDINGS = "Recordings (*.smglive *.zip *.csv *.tsv *.txt *.dat *.skeleton);;All files (*)"
 _WELCOME = (
     "Monitor a Kinect V2, or open a recording to replay and correct it.\n"
     "You can also drop a session, a zip or a folder here."
