@@ -21,6 +21,7 @@ from recorder.files.writing import guarded, whole_file
 _DESCRIPTION_FILE = "dataset_description.json"
 _TASK = "protocol"
 _ENTITIES = f"task-{_TASK}_tracksys-kinect"
+MOTION_ENDING = f"_{_ENTITIES}_motion.tsv"
 _MISSING = "n/a"
 # Columns to which BIDS, or this module, gives a meaning of its own.
 _TAKEN = {"participant_id", "session_id", "acq_time", "hed", "pathology", "kind", "labels", "model_hash"}

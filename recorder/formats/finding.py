@@ -13,6 +13,7 @@ from recorder.errors import InputError
 from recorder.files.hints import Hints, standing_hints
 from recorder.files.paths import File, list_files
 from recorder.files.surroundings import Surroundings
+from recorder.formats.bids import MOTION_ENDING
 from recorder.formats.foreign import NoSkeletonError
 from recorder.formats.own_joints import OwnJoints
 from recorder.formats.table import READERS
@@ -102,13 +103,15 @@ def _recognised(files: list[File], surroundings: Surroundings) -> tuple[list[Rec
 def _without_results(recordings: list[Recording], paths: list[Path]) -> list[Recording]:
     """An exported joints.csv is a recording where it is named, or where what it came from is not to be seen.
 
-    Among sessions it never is: its own may have been renamed, or taken out of the study.
+    Among sessions it never is: its own may have been renamed, or taken out of the study. Nor is a BIDS export's.
     """
     others = [recording for recording in recordings if not isinstance(recording, OwnJoints)]
     names = {recording.name.casefold() for recording in others}
     has_sessions = any(isinstance(recording, Session) for recording in others)
     kept = []
     for recording in recordings:
+        if has_sessions and recording.origin.endswith(MOTION_ENDING) and Path(recording.origin) not in paths:
+            continue
         if not isinstance(recording, OwnJoints) or Path(recording.origin) in paths:
             kept.append(recording)
         elif recording.name.casefold() not in names:

@@ -14,13 +14,14 @@ import pytest
 from app.tasks.describing import exclude
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.coders import coded_set
-from recorder.data.details import Condition, EarlierBaseline, Marker, Phase
+from recorder.data.details import Condition, EarlierBaseline, Kind, Marker, Phase
 from recorder.data.film import Film
 from recorder.data.frames import followed_joints
 from recorder.data.labels import Remark, place_of
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save, spread
+from tests.support import read_csv
 
 STUDY = """
 name = "Okonkwo thesis"
@@ -160,6 +161,17 @@ def test_exporting_again_drops_whoever_is_excluded_and_keeps_the_labs_additions(
     ]
     assert codes["ZELDA08"] not in repr(contents(out))
     assert (out / "README").read_text() == "Our own words"
+
+
+def test_an_export_inside_the_study_is_not_counted_as_more_people(smglive, share, study):
+    share(out=study / "public")
+    smglive("export", study, "--format", "summary", "--out", study)
+    assert {row["participant"] for row in read_csv(study / "summary.csv")} == set(CODES[:2])
+
+
+def test_practice_is_not_shared_with_real_people(share, study):
+    save(study / "demo.smglive", frames_of(5), participant="TRY", kind=Kind.DEMO)
+    assert len(list(share().glob("sub-*"))) == 2
 
 
 def test_unsafe_places_are_refused(smglive, study, tmp_path):
