@@ -24,12 +24,12 @@ def withdraw(
     as_json: AsJson = False,
 ) -> None:
     """List everything that holds a participant's data and, when confirmed, delete their own session files."""
-    from app.live.origins import default_folder
+    from app.live.origins import user_folder
     from app.study.reading import folder_of
     from app.tasks.sharing import withdraw as task
 
-    # The window keeps there its corrections to sessions that are zipped or read-only.
-    own_folder = [default_folder()] if default_folder().is_dir() else []
+    # The window keeps its models there, and its corrections to sessions that are zipped or read-only.
+    own_folder = [user_folder()] if user_folder().is_dir() else []
     with progress_bar() as progress:
         plan = task.plan_withdrawal(folder_of(study), code, [*(also or ()), *own_folder], progress=progress)
     own = [doomed.finding for doomed in plan.to_delete]

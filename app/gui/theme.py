@@ -50,6 +50,10 @@ QScrollBar::handle:vertical { min-height: 24px; }
 QScrollBar::handle:horizontal { min-width: 24px; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QListView::indicator:unchecked {
+    width: 12px; height: 12px; background: palette(base); border: 1px solid palette(placeholder-text);
+}
+QRadioButton::indicator:unchecked { border-radius: 7px; }
 QSplitter::handle { background: transparent; }
 QMenuBar { border: none; }
 QStatusBar::item { border: none; }

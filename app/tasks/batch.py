@@ -92,9 +92,10 @@ class Batch:
     ) -> list[Recording]:
         """One copy of each take, and none of those `beside`."""
         copies = copies_among(self.track("Looking for copies", recordings), match, beside)
-        for origin, kept in copies.items():
-            if origin != kept.origin:
-                self.note(f"{origin} is not counted, as it is the same take as {kept.origin}.")
+        for copy in recordings:
+            if (kept := copies.get(copy.origin)) and kept.origin != copy.origin:
+                doubt = " Their codes or variables differ, so remove the wrong one." if _disagree(copy, kept) else ""
+                self.note(f"{copy.origin} is not counted, as it is the same take as {kept.origin}.{doubt}")
         return [recording for recording in recordings if recording.origin not in copies]
 
     def included(self, recordings: Sequence[Recording], beside: Iterable[Recording] = ()) -> list[Recording]:
@@ -116,6 +117,14 @@ class Batch:
 
     def outcome(self, result: dict[str, Any]) -> Outcome:
         return Outcome(result, self.notes, self.failures)
+
+
+def _disagree(copy: Recording, kept: Recording) -> bool:
+    """As when a backup was made before a code was corrected."""
+    with suppress(InputError):
+        ours, theirs = ({"": one.participant, **one.variables} for one in (copy.details(), kept.details()))
+        return any(value and value.casefold() != theirs.get(name, "").casefold() for name, value in ours.items())
+    return False
 
 
 def _is_prompted(recording: Recording) -> bool:

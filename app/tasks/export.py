@@ -83,6 +83,9 @@ def export_recordings(
         write_table(pooled, pooled_table(export_format), rows, EMPTY_COLUMNS if export_format == EVENTS else ())
     if export_format in (TIDY, EVENTS) and (unknown := [label for label in classes if label not in known_labels]):
         batch.note(f"No recording's labels have the study's classes {listed(unknown)}. Check their spelling.")
+    practice = [one.name for one in in_table if one.details().kind.mark]
+    if pooled and 0 < len(practice) < len(in_table):
+        batch.note(f"Demos or rehearsals stand among real people: {listed(practice)}. Exclude them, or see `kind`.")
     if is_mixed := has_mixed_models(rows):
         batch.note("These recordings were labelled by different models, so their counts may not be comparable.")
     return batch.outcome({"exported": done, "mixed_models": is_mixed, "failed": batch.failures})

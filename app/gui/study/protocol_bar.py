@@ -121,7 +121,7 @@ class ProtocolBar(QScrollArea):
             words = f"{key.upper()}  {marker}"
             mark = action(page, menu_text(words), "Mark this moment", key, partial(self.marked.emit, marker))
             mark.setAutoRepeat(False)
-            mark.setIconText(words)
+            mark.setIconText(menu_text(words))
             layout.addWidget(button(mark))
         page.setLayout(layout)
         return page

@@ -43,7 +43,7 @@ def event_rows(analysis: Analysis, recording: Recording, wanted: Sequence[str] =
     rows: list[tuple[Event, Row]] = []
     for part, spans in parts_of(analysis):
         counts = analysis.counts(spans)
-        visible = {gesture.label for gesture in labels.classes if counts.rate([gesture])}
+        visible = {gesture.label for gesture in analysis.sought_classes(spans) if counts.rate([gesture])}
         counted = {event for event in counts.events if event.label in visible}
         for event in events_in(labels.events, spans):
             rows.append((event, row(event, part, seconds_before(event.start_s, spans), event in counted)))

@@ -22,9 +22,12 @@ def write_table(path: Path, name: str, rows: Sequence[Row], empty_columns: Seque
     variables = _variable_columns(rows, own)
     columns = [one for column in own for one in (variables if column == VARIABLES else [column])]
     shared = {"mixed_models": "yes" if has_mixed_models(rows) else "no"}
+    codes: dict[str, str] = {}
 
     def cells(row: Row) -> list[object]:
         whole = row | shared | {column: _variables(row).get(variable) for column, variable in variables.items()}
+        code = str(row["participant"]).strip()
+        whole["participant"] = codes.setdefault(code.casefold(), code)  # To R, p07 and P07 would be two people.
         return [rounded(whole.get(column)) for column in columns]
 
     if path.suffix.lower() != WORKBOOK_SUFFIX:

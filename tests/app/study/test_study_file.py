@@ -1,9 +1,10 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from app.study.plan import PlannedPhase, Study
-from app.study.reading import read_study
+from app.study.reading import parse_study, read_study
 from app.study.saving import save_study
 from recorder.data.details import Condition
 from recorder.errors import InputError
@@ -92,6 +93,12 @@ def test_a_mistake_is_named(tmp_path, right, wrong, named):
     (tmp_path / "study.toml").write_text(BY_HAND.replace(right, wrong))
     with pytest.raises(InputError, match=f"study.toml: .*{named}"):
         read_study(tmp_path)
+
+
+def test_the_manuals_example_is_valid(tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "study-file.md").read_text(encoding="utf-8")
+    example = parse_study(manual.split("```toml")[1].split("```")[0], tmp_path)
+    assert [phase.seconds for phase in example.phases] == [300, None, 300]
 
 
 def test_saving_changes_only_what_was_changed(study):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from openpyxl import load_workbook
 
-from app.tasks.describing import exclude
+from app.tasks.describing import exclude, set_variables
 from decoder.events import Event
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.coders import coded_set
@@ -131,6 +131,14 @@ def test_an_excluded_session_is_converted_only_if_it_is_named_alone(smglive, stu
     assert (alone.code, (tmp_path / "tidy.csv").exists()) == (1, False)
     assert smglive("analyze", study, "--out", tmp_path / "again").code == 0
     assert {row["participant"] for row in read_csv(tmp_path / "again" / "summary.csv")} == {"P1"}
+
+
+def test_a_copy_that_disagrees_and_a_demo_among_real_people_are_pointed_out(table, study):
+    set_variables(find_one_recording(shutil.copy(study / "P1.smglive", study / "backup.smglive")), {"group": "control"})
+    save(study / "demo.smglive", idle_frames(20, 4), by_model([], "aaaa"), kind=Kind.DEMO)
+    table("summary")
+    assert "codes or variables differ" in table.notes
+    assert "stand among real people: demo" in table.notes
 
 
 def test_the_study_chooses_the_classes(table, study):
