@@ -54,9 +54,10 @@ def train_stress_model(
         (fold,) = folds_of(episodes, protocol)
         training, validation = ([episodes[index] for index in fold[part]] for part in (Part.TRAINING, Part.VALIDATION))
         batch.require(training, "This protocol leaves no episodes to train on.")
+    parts = _parts_seen(training, batch) if movement else ()
+    training, validation = ([episode.as_read_with(parts) for episode in own] for own in (training, validation))
     features = histogram_features(training) if classifier == Classifier.BAYES else fitted_features(training, validation)
     people = tuple(dict.fromkeys(episode.person for episode in (*training, *validation)))
-    parts = _parts_seen(training, batch) if movement else ()
     version = MOVEMENT_VERSION if parts else GESTURES_VERSION
     card = StressCard(
         version=version,
@@ -101,17 +102,21 @@ def score_stress_models(
         scores = {"saved_model": accuracy(tested, p_ses)} | references(tested)
     else:
         parts = _parts_seen(episodes, batch) if movement else ()
+        episodes = [episode.as_read_with(parts) for episode in episodes]
         scores = cross_test(episodes, batch.track("Fitting", folds), seed, movement=parts, ablation=ablation)
     return batch.outcome({"protocol": protocol, "gestures": source.gestures, "models": scores})
 
 
 def _by_saved_model(saved: StressModel, episodes: list[Episode], batch: Batch) -> list[float]:
     """Even odds where a part that it needs was hidden, as in live use."""
-    missing = [unseen(saved.card.movement, episode.motions) for episode in episodes]
+    parts = saved.card.movement
+    missing = [unseen(parts, episode.motions) for episode in episodes]
     if count := sum(map(bool, missing)):
         batch.note(f"{count} episodes hide a part of the body that the model needs, and count as half right.")
     return [
-        0.5 if hidden else saved.ses_probability(episode.events, episode.observed_s, episode.motions)
+        0.5
+        if hidden
+        else saved.ses_probability(episode.as_read_with(parts).events, episode.observed_s, episode.motions)
         for episode, hidden in zip(episodes, missing, strict=True)
     ]
 

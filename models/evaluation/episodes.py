@@ -3,7 +3,7 @@
 import logging
 
 from models.analysis import analyse, coverage_of, reviewed_share
-from models.measures.counts import Counts
+from models.measures.counts import Counts, upper_body
 from models.measures.coverage import Coverage
 from models.measures.movement import movement_of
 from models.people import person_of
@@ -68,6 +68,7 @@ def episodes_of(
     movement = movement_of(recording.frames()) if with_movement else None
     estimator = Estimator(labels.classes)
     names = tuple(gesture.label for gesture in labels.classes)
+    upper = frozenset(gesture.label for gesture in upper_body(labels.classes))
     episodes = []
     for phase in phases if detector else reviewed_phases(recording, labels, phases):
         span = (phase.start_s, phase.end_s)
@@ -80,6 +81,6 @@ def episodes_of(
         is_ses = phase.condition == Condition.SES
         motions = movement.motions([span]) if movement else {}
         episodes.append(
-            Episode(person_of(recording), names, events, estimate.observed_s, is_ses, estimate.p_ses, motions)
+            Episode(person_of(recording), names, events, estimate.observed_s, is_ses, estimate.p_ses, motions, upper)
         )
     return episodes

@@ -1,12 +1,13 @@
 """Episodes labelled SES or NES, and the ways of splitting them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from decoder.events import Event
 from models.measures.movement import Motions
 from models.people import Part, smg_part
 from models.stress.choices import Split
+from models.stress.movement_features import Parts, reads_legs
 from recorder.errors import InputError
 
 _SMG_EPISODES = 414
@@ -24,6 +25,12 @@ class Episode:
     is_ses: bool
     default_p_ses: float  # By the rate model, with no baseline.
     motions: Motions = field(default_factory=dict)  # Empty unless they were asked for.
+    upper_body_labels: frozenset[str] = frozenset()
+
+    def as_read_with(self, parts: Parts) -> "Episode":
+        if reads_legs(parts):
+            return self
+        return replace(self, events=tuple(event for event in self.events if event.label in self.upper_body_labels))
 
 
 Fold = dict[Part, list[int]]

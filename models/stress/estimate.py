@@ -8,7 +8,7 @@ from decoder.events import Event
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Tally, micro_gestures, upper_body
 from models.measures.coverage import Coverage
 from models.measures.movement import Motions
-from models.stress.movement_features import unseen
+from models.stress.movement_features import reads_legs, unseen
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trained import StressModel
 from recorder.data.classes import SMG_CLASSES, Classes
@@ -103,12 +103,14 @@ class Estimator:
         if self._trained:
             parts = self._trained.card.movement
             motions = motions_in(spans) if parts else {}
-            if self._leg_share and not tally.has_legs:
+            if self._leg_share and reads_legs(parts) and not tally.has_legs:
                 p_ses, reason = 0.5, "this stress model needs the legs in view"
             elif missing := unseen(parts, motions):
                 p_ses, reason = 0.5, reason or f"this stress model needs the {missing} in view"
             else:
-                p_ses = self._trained.ses_probability(counts.events, tally.observed_s, motions)
+                labels = {each.label for each in (self._classes if reads_legs(parts) else upper_body(self._classes))}
+                read = [event for event in counts.events if event.label in labels]
+                p_ses = self._trained.ses_probability(read, tally.observed_s, motions)
         elif comparison == Comparison.NOTHING:
             p_ses, reason = 0.5, self._objection or "these gesture classes need a baseline"
         else:

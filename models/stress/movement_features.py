@@ -21,6 +21,11 @@ def seen_in_all(motions: Sequence[Motions]) -> Parts:
     return tuple(part for part in BodyPart if all(own.get(part) for own in motions))
 
 
+def reads_legs(parts: Parts) -> bool:
+    """A model that lacks the legs' movement was made for people at a desk, so it ignores their gestures too."""
+    return not parts or BodyPart.LEGS in parts
+
+
 def unseen(parts: Iterable[BodyPart], motions: Motions) -> str:
     """Those that are missing, in words."""
     return " and ".join(part for part in parts if not motions.get(part))

@@ -140,6 +140,7 @@ def test_a_marker_stream_may_be_ambiguous_restart_and_send_numbers_by_the_wrong_
     notices(monitor, until="Taking markers")
     restarted.push_sample([12345678], pylsl.local_clock() + 1000)
     assert "wrong timestamp" in notices(monitor, until="Marker: 12345678")[0]
+    notices(monitor, until="not recording")
     with pytest.raises(InputError, match="own streams"):
         monitor.stream("smglive markers")
 

@@ -63,7 +63,10 @@ class Receiver(Worker):
                 if not has_warned:
                     self._tell(f"A marker from {self._name} is late or has a wrong timestamp. Its arrival is used.")
                 has_warned = True
-            take_cue(self._monitor, _text_of(sample.tolist()), host_s)
+            text = _text_of(sample.tolist())
+            take_cue(self._monitor, text, host_s)
+            if not self._monitor.take.writer:
+                self._tell(f"{self._name} sent {text}. You are not recording, so it is not saved.")
 
     def _tell(self, notice: str) -> None:
         if notice != self._last_notice:

@@ -7,9 +7,14 @@ import pytest
 
 from app.live.monitor import Monitor
 from app.live.origins import open_source
+from decoder.events import Event
 from models.analysis import analyse
+from models.measures.coverage import Coverage
+from models.measures.movement import BodyPart, Motion
 from models.stress.baseline import StressOptions
+from models.stress.estimate import Estimator
 from models.stress.trained import load_stress_model
+from recorder.data.classes import SMG_CLASSES
 from recorder.data.skeleton import LEG_JOINTS
 from recorder.formats.finding import find_one_recording
 from tests.models.stress.test_graph import write_episodes
@@ -68,10 +73,24 @@ def test_such_a_model_gives_the_same_readings_live_and_afterwards(smglive, freez
     assert readings[-1].estimate.reason == "this stress model needs the head in view"
 
 
-def test_a_part_that_is_hidden_in_some_episode_is_left_out_with_a_note(smglive, tmp_path):
+def test_a_part_that_is_hidden_in_some_episode_is_left_out_and_not_needed(smglive, tmp_path):
     episodes = write_freezers(tmp_path / "set", people=2, at_a_desk=[2])
     outcome = smglive("stress", "train", episodes, "--out", tmp_path / "model", "--movement", "--json")
     assert (outcome.json["movement"], "legs is not used" in outcome.err) == (["head", "arms", "trunk"], True)
+    smglive("analyze", episodes / "Sample0002", "--stress-model", tmp_path / "model", "--out", tmp_path / "out")
+    rows = read_csv(tmp_path / "out/summary.csv")
+    assert [(row["stress_note"], float(row["p_ses"]) > 0.5) for row in rows] == [
+        ("under 30 s observed", is_ses) for is_ses in (False, True) * 2
+    ]
+
+    estimator = Estimator(SMG_CLASSES, trained=load_stress_model(tmp_path / "model"))
+    touch, kick = Event("touch_hair", 1, 1, 1, 2), Event("move_legs", 1, 1, 5, 6)
+    motions = dict.fromkeys(BodyPart, Motion(0.2, 0.5, 3.5))
+    alone, with_kick = (
+        estimator.estimate(events, Coverage.throughout(), (0, 40), [], lambda _: motions).p_ses
+        for events in ([touch], [touch, kick])
+    )
+    assert alone == with_kick
 
 
 def test_labels_alone_have_no_movement_and_make_a_model_of_format_1(smglive, tmp_path):
