@@ -69,13 +69,13 @@ def notices(monitor, until):
 
 def test_an_inlet_gets_every_frame_and_event_of_a_replay_at_the_sessions_times(smglive, tmp_path, monkeypatch):
     sample, path = write_sample(tmp_path, joints=acted()[30:180], routine=None), tmp_path / "a.smglive"
-    with ThreadPoolExecutor(len(STREAMS)) as pool:
-        readers = {stream: pool.submit(Reader, stream) for stream in STREAMS}
+    with ThreadPoolExecutor(1) as pool:  # With no multicast, five searches at once can miss the outlets.
+        readers = pool.map(Reader, STREAMS)
         monkeypatch.setattr("app.live.lsl.sending._HEAD_START_S", 60)
         monkeypatch.setattr("app.live.lsl.sending._LINGER_S", 1)
         outcome = smglive("live", "--source", sample, "--record", path, "--headless", "--lsl")
     assert (outcome.code, "Anyone on this network" in outcome.err) == (0, True)
-    skeleton, gestures, _, _, stress = (reader.result() for reader in readers.values())
+    skeleton, gestures, _, _, stress = readers
     for reader in (skeleton, gestures, stress):
         reader.thread.join()
 
