@@ -29,6 +29,7 @@ from recorder.errors import InputError
 from recorder.files.limits import MAX_DURATION_S
 
 _MOST_MAPPED_AT_ONCE = 200  # The import asks again about the rest.
+_LONGEST_SHOWN = 60
 _TIMES = {
     TimeBase.RECORDING: "The recording's",
     TimeBase.FILM: "The linked film's",
@@ -74,7 +75,7 @@ class QuestionDialog(FormDialog):
                 self.classes[name] = box = QComboBox()
                 box.addItems(["", *question.options])
                 box.setCurrentText(question.suggested.get(name, ""))
-                lines.addRow(Text(f"{name} ({count})"), box)
+                lines.addRow(Text(f"{name[:_LONGEST_SHOWN]} ({count})", wrap=False), box)
         elif self.topic == Topic.OFFSET:
             self.offset.setRange(-MAX_DURATION_S, MAX_DURATION_S)
             self.offset.setDecimals(3)

@@ -3,13 +3,15 @@
 import html
 from collections.abc import Sequence
 
-from PyQt6.QtCore import QEvent, QObject, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QObject, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QKeyEvent
 from PyQt6.QtWidgets import QTextEdit
 
 from app.colours import colour_of
 from recorder.data.classes import GestureClass
 
+# X11 repeats a key as a release and a press at one moment, and Qt now and then fails to mark the two as a repeat.
+_SAME_MOMENT_MS, _WAIT_FOR_REPEAT_MS = 1, 25
 # Shift is allowed, since some keyboards need it for digits.
 _COMMAND_MODIFIERS = (
     Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
@@ -28,6 +30,11 @@ class KeyWatcher(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._down: dict[int, str] = {}  # By the physical key, as Shift may be let go first.
+        self._up_at_ms: dict[int, int] = {}
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.setInterval(_WAIT_FOR_REPEAT_MS)
+        self._timer.timeout.connect(self._release_lifted)
 
     def eventFilter(self, _: QObject | None, event: QEvent | None) -> bool:
         if event and event.type() == QEvent.Type.WindowDeactivate:
@@ -36,18 +43,31 @@ class KeyWatcher(QObject):
             return False
         is_press = event.type() == QEvent.Type.KeyPress and _is_plain(event)
         physical = event.nativeScanCode() or event.key()
-        if event.isAutoRepeat():
-            return is_press
         if is_press:
-            self._down[physical] = chr(event.key())
-            self.pressed.emit(chr(event.key()))
-        elif event.type() == QEvent.Type.KeyRelease and physical in self._down:
-            self.released.emit(self._down.pop(physical))
+            self._press(physical, event)
+        elif event.type() == QEvent.Type.KeyRelease and physical in self._down and not event.isAutoRepeat():
+            self._up_at_ms[physical] = event.timestamp()
+            if event.nativeScanCode():
+                self._timer.start()
+            else:
+                self._release_lifted()  # No keyboard sent it, so no repeat can follow.
         return is_press
 
     def release_all(self) -> None:
-        while self._down:
-            self.released.emit(self._down.popitem()[1])
+        self._up_at_ms = dict.fromkeys(self._down, 0)
+        self._release_lifted()
+
+    def _press(self, physical: int, event: QKeyEvent) -> None:
+        if physical in self._up_at_ms and abs(event.timestamp() - self._up_at_ms[physical]) <= _SAME_MOMENT_MS:
+            del self._up_at_ms[physical]
+        elif not event.isAutoRepeat():
+            self._release_lifted()
+            self._down[physical] = chr(event.key())
+            self.pressed.emit(chr(event.key()))
+
+    def _release_lifted(self) -> None:
+        while self._up_at_ms:
+            self.released.emit(self._down.pop(self._up_at_ms.popitem()[0]))
 
 
 def _is_plain(event: QKeyEvent) -> bool:

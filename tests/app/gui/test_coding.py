@@ -147,6 +147,16 @@ def test_a_held_key_survives_leaving_and_never_fires_in_a_text_box(user, session
     assert gestures(stored(session, "corrected"))[-2:] == [("touch_hair", 34, 37), ("pull_collar", 34, 37)]
 
 
+def test_a_repeat_that_qt_fails_to_mark_does_not_split_an_event(user, session):
+    user.open(session)
+    press, release = QEvent.Type.KeyPress, QEvent.Type.KeyRelease
+    for kind, time_s in ((press, 34), (release, 35), (press, 35), (release, 37)):
+        user.replay_page.playback.time_s = time_s
+        QApplication.sendEvent(user.window, QKeyEvent(kind, Qt.Key.Key_H, Qt.KeyboardModifier.NoModifier, 43, 0, 0))
+    user.wait(lambda: len(user.review.labels.events) > len(GUESSES))
+    assert gestures(stored(session, "corrected"))[len(GUESSES) :] == [("touch_hair", 34, 37)]
+
+
 def test_a_key_labels_even_when_a_list_has_the_focus(user, session):
     save(session.with_name("honest.smglive"), idle_frames(10, seed=2))
     user.open(session.parent)
