@@ -64,8 +64,8 @@ class Coders(QObject):
     def is_seated(self, coder: Coder) -> bool:
         return replace(coder, has_seen=False) == self.coder
 
-    def note_monitoring(self) -> None:
-        """Labels have been shown live, of a take that may later be opened."""
+    def note_shown_elsewhere(self) -> None:
+        """Labels or conditions have been shown away from the replay page, of any take that may later be opened."""
         self._shown.add(("", _ANY_RECORDING))
 
     def _compare(self) -> None:

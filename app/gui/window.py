@@ -55,6 +55,7 @@ class Window(QMainWindow):
         self.model = model or self._remembered_study() or self._remembered_model()
         self.studies.changed.connect(self._follow_study)
         self.studies.sessions.opened.connect(self.open)
+        self.studies.overview.triggered.connect(self.coders.note_shown_elsewhere)
         self.coders.changed.connect(self._reopen)
         self.installEventFilter(self.replay_page.keys)
         self.menus = Menus(
@@ -138,7 +139,7 @@ class Window(QMainWindow):
 
         self._leave()
         if monitor.take.details.kind == Kind.REHEARSAL:
-            self.coders.note_monitoring()
+            self.coders.note_shown_elsewhere()
         monitor.study = self.studies.study
         self._last_monitor = monitor
         self._show(monitor, None)
@@ -318,7 +319,7 @@ class Window(QMainWindow):
             self.watch_source(monitor.source.afresh())
 
     def _note_recording(self, path: Path) -> None:
-        self.coders.note_monitoring()
+        self.coders.note_shown_elsewhere()
         self.settings.remember(path)
         self._drop_baseline()  # It belongs to the person just recorded, and must not carry over to the next.
 
