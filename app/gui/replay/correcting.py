@@ -100,7 +100,7 @@ class Correcting(QObject):
         needs |= {self.undo: review.edits.can_undo, self.redo: review.edits.can_redo} if review else {}
         for command, is_met in needs.items():
             command.setEnabled(self._is_ready and is_met)
-        self.describing.update()
+        self.describing.update(is_hidden=self.is_hidden)
         for label, since_s in self._held_since_s.items():
             timeline.outlined = Event(label, 0, 0, *sorted((since_s, self._transport.playback.time_s)))
 

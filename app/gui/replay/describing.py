@@ -31,12 +31,14 @@ class Describing:
         assert self.review is not None  # The commands are disabled without one.
         return self.review
 
-    def update(self) -> None:
+    def update(self, *, is_hidden: bool) -> None:
         review = self.review
         is_ready = review is not None and not review.activity and not review.coder.is_blind
         has_markers = bool(self._timeline.contents.markers)
+        # The dialog shows conditions, which F9 hides.
+        needs = {self.rename: has_markers, self.move: has_markers, self.details: not is_hidden}
         for command in self.commands:
-            command.setEnabled(is_ready and (has_markers or command not in (self.rename, self.move)))
+            command.setEnabled(is_ready and needs.get(command, True))
 
     def _nearest(self) -> Marker:
         return min(self._timeline.contents.markers, key=lambda marker: abs(marker.time_s - self._timeline.playhead_s))

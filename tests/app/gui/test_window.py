@@ -228,5 +228,7 @@ def test_blinding_hides_labels_and_stress_and_is_remembered(user, tmp_path, qtbo
     assert (stage.skeleton.isVisible(), stage.advice.text()) == (True, "")
     user.press("N")
     assert user.replay_page.playback.time_s == 0
+    describing = user.replay_page.correcting.describing
+    assert (describing.add_marker.isEnabled(), describing.details.isEnabled()) == (True, False)
     qtbot.addWidget(next_time := Window())
     assert next_time.monitor_page.stage.is_blind
