@@ -17,7 +17,7 @@ def build_starter(
     table_top: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Kinect V2 recordings of people at a table, to learn from too.")
     ] = None,
-    hours: Annotated[float, typer.Option(min=0.1, help="How much to simulate.")] = 50.0,
+    hours: Annotated[float, typer.Option(min=0.1, help="How much to simulate.")] = 70.0,
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = "cpu",

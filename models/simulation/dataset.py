@@ -39,7 +39,7 @@ def simulated_recordings(library: MotionLibrary | None, purpose: int, seed: int,
     random = np.random.default_rng((purpose, seed))
     frames_left = hours * 3600 * FPS
     while frames_left > 0:
-        if library and library.at_table and random.random() < 0.2:
+        if library and library.at_table and random.random() < 0.27:
             scene = natural_scene(random, library.any_at_table(random))
             joints = scene.joints
         elif library and random.random() < 0.22:
@@ -66,7 +66,7 @@ def labels_of(scene: Scene) -> LabelSet:
 def _seen(random: Random, joints: Array, library: MotionLibrary | None, *, is_at_desk: bool = False) -> Array:
     joints, sensor = as_tracked(random, joints), Sensor.drawn(random)
     if library and library.at_table:
-        if is_at_desk and random.random() < 0.5:
+        if is_at_desk and random.random() < 0.6:
             graft_real_legs(random, joints, library.any_at_table(random))
             is_at_desk = False
         if random.random() < 0.2:

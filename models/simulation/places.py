@@ -157,12 +157,12 @@ IN_THE_AIR = (
     Place(((0.03, 0.3), (0.55, 0.72), (-0.03, 0.25)), _ELBOW_UP, both_hands=0.2, rub_m=(0.0, 0.06)),  # A raised hand.
     # Beckoning, or drawing in the air.
     Place(((0.05, 0.35), (-0.1, 0.35), (0.33, 0.5)), both_hands=0.1, rub_m=(0.04, 0.13), rub_hertz=(0.6, 2.2)),
-    Place(((-0.12, 0.1), (-0.36, -0.1), (0.22, 0.36)), _ELBOW_DOWN, rub_m=(0.0, 0.01)),  # Poised before the belly.
+    Place(((-0.12, 0.1), (-0.38, -0.24), (0.22, 0.36)), _ELBOW_DOWN, rub_m=(0.0, 0.01)),  # Poised before the belly.
     Place(((0.35, 0.6), (-0.5, -0.2), (-0.05, 0.35)), _ELBOW_BACK, both_hands=0.4, rub_m=(0.0, 0.03)),  # Low and wide.
 )
 # A swipe turns round close to the body without touching it.
 SWIPE = (
-    Place(((-0.22, 0.05), (-0.35, 0.05), (0.18, 0.36)), _ELBOW_ANYWHERE),
+    Place(((-0.22, 0.03), (-0.36, -0.02), (0.2, 0.38)), _ELBOW_ANYWHERE),
     Place(((0.45, 0.75), (-0.3, 0.1), (0.05, 0.4)), _ELBOW_DOWN),
 )
 CLAPPING = Place(

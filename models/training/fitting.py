@@ -55,12 +55,12 @@ FINE_TUNING = Recipe(
 )
 # The simulator has already varied the bodies and the sensor, and never runs out of examples.
 ON_SIMULATION = Recipe(
-    epochs=5,
+    epochs=6,
     batch_size=20,
     crop_chunks=32,
     dropout=0.04,
     weight_decay=0.03,
-    learning_rate=7e-3,
+    learning_rate=6e-3,
     muon_decay=0.06,
     mixup=0,
     variation=Variation(speed=0.15, jitter_m=0.0005, mirrored_share=0.5),

@@ -22,7 +22,7 @@ from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 
 _VALIDATION_SHARE = 0.2  # Of the reviewed time, when there is only one person.
-_MOST_VALIDATION_HOURS = 2.0
+_MOST_VALIDATION_HOURS = 3.0
 
 
 @dataclass(frozen=True)

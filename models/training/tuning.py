@@ -26,7 +26,7 @@ _CANDIDATES = {
 }
 _CLEAR_GAIN = 0.01
 _FEWEST_OF_EACH_VERDICT = 40
-PLAIN = DecoderSettings(rest_power=1.0, attention_weight=0.0)
+PLAIN = DecoderSettings(rest_power=1.0, attention_weight=0.0, lag_frames=5)
 
 
 def validation_score(
