@@ -17,7 +17,7 @@ def build_starter(
     table_top: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Kinect V2 recordings of people at a table, to learn from too.")
     ] = None,
-    hours: Annotated[float, typer.Option(min=0.1, help="How much to simulate.")] = 70.0,
+    hours: Annotated[float, typer.Option(min=0.1, help="How much to simulate.")] = 50.0,
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = "cpu",
@@ -27,8 +27,8 @@ def build_starter(
     from app.tasks.batch import Batch
     from app.tasks.model_folder import claim_model_folder
     from app.tasks.train import fit_and_save
-    from models.training.fitting import ON_SIMULATION
     from models.training.lessons import simulated_data
+    from models.training.recipes import ON_SIMULATION
 
     claim_model_folder(out, force=force)
     say(f"Simulating {hours:g} hours of gestures.")

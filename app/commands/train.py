@@ -1,7 +1,7 @@
 """`smglive train`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,6 +20,9 @@ def train(
     start_from: Annotated[
         Path | None, typer.Option("--from", metavar="DIR|starter", help="Fine-tune this model.")
     ] = None,
+    add_classes: Annotated[
+        bool, typer.Option("--add-classes", help="Keep that model's classes as they are, and add those of the data.")
+    ] = False,
     protocol: Annotated[Protocol | None, typer.Option(help="Use the paper's split of SMG's subjects.")] = None,
     epochs: Epochs = None,
     units: Annotated[
@@ -45,6 +48,7 @@ def train(
             paths,
             out,
             base=base,
+            add_classes=add_classes,
             validate=validate,
             as_the_paper=bool(protocol),
             epochs=epochs,
@@ -55,5 +59,15 @@ def train(
             labels_name=labels,
             progress=progress,
         )
+    print_outcome(outcome, _print_scores, as_json=as_json)
+
+
+def _print_scores(result: dict[str, Any]) -> None:
     title = "On the validation data, which also chose the checkpoint and the settings"
-    print_outcome(outcome, lambda result: print_table(title, ("", ""), result.items()), as_json=as_json)
+    print_table(title, ("", ""), ((name, value) for name, value in result.items() if name != "classes"))
+    rows = (
+        (label, own["examples"], own["validation"], own["f1_before"], own["f1"] if own["validation"] else "no score")
+        for label, own in result["classes"].items()
+        if own["examples"] or own["validation"]
+    )
+    print_table("By class", ("Class", "Examples", "To validate", "F1 before", "F1"), rows)

@@ -1,21 +1,25 @@
 """Training a gesture model, or fine-tuning one."""
 
+from collections import Counter
 from concurrent.futures import CancelledError
 from dataclasses import asdict, replace
 from pathlib import Path
 from threading import Event
 
-from app.tasks.batch import Batch, Outcome, Progress
+from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.labelled import labelled_takes, split_as_the_paper
 from app.tasks.model_folder import claim_model_folder
+from decoder.scoring import Score
 from models.people import Part
 from models.recognition.model import Model, ModelCard
-from models.training.fitting import FINE_TUNING, Recipe
+from models.training.examples import gesture_counts
 from models.training.lessons import read_labelled, recorded_data
+from models.training.recipes import ADDING_CLASSES, FINE_TUNING, Recipe
 from models.training.trainer import TrainingData, train_model
-from models.training.tuning import validation_score
+from models.training.tuning import class_scores
 from recorder.data.classes import all_classes
 from recorder.data.takes import Take
+from recorder.errors import InputError
 from recorder.formats.finding import find_recordings
 
 TRAINING = "Training"
@@ -26,6 +30,7 @@ def train_gesture_model(
     out: Path,
     *,
     base: Model | None = None,
+    add_classes: bool = False,
     validate: Path | None = None,
     as_the_paper: bool = False,
     epochs: int | None = None,
@@ -38,15 +43,25 @@ def train_gesture_model(
     cancel: Event | None = None,
 ) -> Outcome:
     """Once the training has begun, `cancel` keeps the best model so far."""
+    if add_classes and not base:
+        raise InputError("--add-classes needs a model to add them to. Give one with --from.")
     claim_model_folder(out, force=force)
     batch = Batch(progress, cancel)
-    data = _read_data(paths, validate, as_the_paper, labels_name, base, batch)
-    recipe = FINE_TUNING if base else Recipe()
+    data = _read_data(paths, validate, as_the_paper, labels_name, base, add_classes, batch)
+    recipe = ADDING_CLASSES if add_classes else FINE_TUNING if base else Recipe()
     recipe = replace(recipe, epochs=epochs or recipe.epochs, units=units or recipe.units, seed=seed, device=device)
-    before = {"f1_before": validation_score(base, data.validation, data.classes).f1} if base else {}
+    before = class_scores(base, data.validation) if base else {}
     card = fit_and_save(data, recipe, out, batch, base)
-    scores = before | card.scores["validation"] | asdict(card.decoder)
-    return batch.outcome({"model": str(out), **scores, "interrupted": card.recipe["interrupted"]})
+    if card.recipe["learned_from_validation"]:
+        batch.note(
+            "The scores come from before the last step, which learned from those examples too.", is_warning=False
+        )
+    scores = ({"f1_before": sum(before.values(), Score()).f1} if base else {}) | card.scores["validation"]
+    classes = _by_class(data, card, base, before)
+    if unscored := [label for label, own in classes.items() if own["examples"] and not own["validation"]]:
+        batch.note(f"These classes have no validation example, and so no score: {listed(unscored)}.")
+    result = {"model": str(out), **scores, **asdict(card.decoder), "interrupted": card.recipe["interrupted"]}
+    return batch.outcome(result | {"classes": classes})
 
 
 def fit_and_save(data: TrainingData, recipe: Recipe, out: Path, batch: Batch, base: Model | None = None) -> ModelCard:
@@ -62,12 +77,31 @@ def fit_and_save(data: TrainingData, recipe: Recipe, out: Path, batch: Batch, ba
     return card
 
 
+def _by_class(
+    data: TrainingData, card: ModelCard, base: Model | None, before: dict[str, Score]
+) -> dict[str, dict[str, float | None]]:
+    """A class has no score without a validation example, and none from before unless the base model knew it."""
+    examples = gesture_counts(data.all_examples)
+    checked = Counter(event.label for one in data.validation for event in one.labels.scored_against(())[1])
+    known = {gesture.label for gesture in base.classes} if base else set()
+    return {
+        label: {
+            "examples": examples[index],
+            "validation": checked[label],
+            "f1_before": before[label].f1 if checked[label] and label in known else None,
+            "f1": card.scores["validation_f1_by_class"].get(label),
+        }
+        for index, label in enumerate(gesture.label for gesture in data.classes)
+    }
+
+
 def _read_data(
     paths: list[Path],
     validate: Path | None,
     as_the_paper: bool,
     labels_name: str | None,
     base: Model | None,
+    add_classes: bool,
     batch: Batch,
 ) -> TrainingData:
     found, held_out = find_recordings(paths), find_recordings([validate] if validate else [])
@@ -79,7 +113,8 @@ def _read_data(
     if as_the_paper:
         parts = split_as_the_paper(training, batch)
         training, validation = parts[Part.TRAINING], parts[Part.VALIDATION]
-    classes = all_classes(labels.classes for _, labels in (*training, *validation))
+    kept = [base.classes] if base and add_classes else []
+    classes = all_classes([*kept, *(labels.classes for _, labels in (*training, *validation))])
     to_learn = batch.map("Reading", lambda pair: read_labelled(*pair), training)
     to_check = batch.map("Reading", lambda pair: read_labelled(*pair), validation)
     batch.require(to_learn, "There is no labelled recording to train on.")
@@ -89,4 +124,4 @@ def _read_data(
     people = ", ".join(data.provenance.validation_people)
     part = people or "the last fifth of the reviewed time, as there is only one person"
     batch.note(f"Validating on {part}.", is_warning=False)
-    return data
+    return replace(data, adds_classes=add_classes)

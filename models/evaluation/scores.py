@@ -69,7 +69,7 @@ def run_model(
         events += update.events
         guesses += update.guesses
     clips = judge_clips(guesses, list(filter(labels.is_reviewed, labels.events)), [c.label for c in model.classes])
-    return Trial(events, labels, recording.frame_count(), clips)
+    return Trial(labels.of_its_classes(events), labels, recording.frame_count(), clips)
 
 
 def ablations(tuned: DecoderSettings) -> dict[str, DecoderSettings]:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from operator import attrgetter
 
-from models.measures.counts import Counts, Tally, micro_gestures
+from models.measures.counts import Counts, Tally
 from models.measures.coverage import Coverage
-from models.stress.estimate import Estimator
+from models.stress.estimate import Estimator, stress_gestures
 from models.stress.trace import StressTrace
 from models.stress.trained import StressModel
 from recorder.data.classes import Classes
@@ -70,7 +70,7 @@ def counted_baseline(
 ) -> EarlierBaseline:
     """`spans` of a recording, as each of its label sets counts them. The first set is a model's."""
     first, *others = (
-        Counts(labels.events, labels.classes, coverage, spans).tally(micro_gestures(labels.classes))
+        Counts(labels.events, labels.classes, coverage, spans).tally(stress_gestures(labels.classes))
         for labels in label_sets
     )
     return EarlierBaseline(

@@ -11,7 +11,7 @@ from models.measures.movement import Motions
 from models.stress.movement_features import reads_legs, unseen
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trained import StressModel
-from recorder.data.classes import SMG_CLASSES, Classes
+from recorder.data.classes import SMG_CLASSES, Classes, GestureClass
 from recorder.data.spans import Span, merged, subtracted
 from recorder.errors import InputError
 
@@ -19,6 +19,7 @@ SES_FROM, NES_UP_TO = 0.6, 0.4
 FEWEST_OBSERVED_S = 30.0
 HELPFUL_BASELINE_S = 180.0
 CAUTION = "A research measure. Not a lie detector or a diagnosis, and not for decisions about a person."
+_PAPER_LABELS = {gesture.label for gesture in micro_gestures(SMG_CLASSES)}
 _LEG_SHARE = 1203 / 2576  # Of SMG's micro-gestures.
 
 
@@ -61,6 +62,13 @@ class Estimate:
         return f"{verdict}, P(SES) {self.p_ses:.2f}, {rate}, against {self.compared_with}"
 
 
+def stress_gestures(classes: Classes) -> list[GestureClass]:
+    """The classes that the estimate counts. Its rates are known for SMG's, so any added to those are left out."""
+    own = micro_gestures(classes)
+    of_the_paper = [gesture for gesture in own if gesture.label in _PAPER_LABELS]
+    return of_the_paper if len(of_the_paper) == len(_PAPER_LABELS) else own
+
+
 class Estimator:
     def __init__(
         self,
@@ -70,9 +78,8 @@ class Estimator:
         objection: str = "",
     ) -> None:
         """An `objection` to the earlier baseline is why the estimate is undecided, if there is no other."""
-        self._classes, self._micro_gestures = classes, micro_gestures(classes)
-        labels, paper_labels = ({gesture.label for gesture in micro_gestures(each)} for each in (classes, SMG_CLASSES))
-        self._paper_classes = labels == paper_labels
+        self._classes, self._micro_gestures = classes, stress_gestures(classes)
+        self._paper_classes = {gesture.label for gesture in self._micro_gestures} == _PAPER_LABELS
         self._leg_share = _LEG_SHARE if upper_body(self._micro_gestures) != self._micro_gestures else 0.0
         self._earlier_baseline = earlier_baseline or Tally()
         self._trained = trained

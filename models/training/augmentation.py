@@ -101,6 +101,9 @@ class Batches:
         possible = states[:, None] // STATES_PER_CLASS == np.arange(len(self._is_leg))
         possible[states == IGNORED] = True if example.possible is None else example.possible[frames[states == IGNORED]]
         possible[is_past_the_end] = True
+        if example.unvouched:
+            possible[np.ix_(states == self._rest, example.unvouched)] = True
+            states[states == self._rest] = IGNORED
         postures = np.full(len(frames), UNKNOWN_POSTURE)
         if example.postures is not None:
             postures[~is_past_the_end] = example.postures[frames[~is_past_the_end]]

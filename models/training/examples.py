@@ -1,6 +1,7 @@
 """Labelled motion on the model's own grid of 28 frames a second."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,7 @@ class Example:
     joints: NDArray[np.float32]  # [frame, joint, xyz]; NaN where missing.
     gestures: tuple[Segment, ...]
     trusted: NDArray[np.bool_]  # [frame]; False leaves a frame out of the loss and the score.
+    unvouched: tuple[int, ...] = ()  # Classes that the labels say nothing about: what they call rest may be one.
     # Only the simulator knows these.
     postures: NDArray[np.int8] | None = None  # [frame]: an index into POSTURES, or UNKNOWN_POSTURE.
     possible: NDArray[np.bool_] | None = None  # [frame, class or rest]: what a frame that isn't trusted may be.
@@ -27,7 +29,7 @@ class Example:
     @property
     def taught(self) -> NDArray[np.bool_]:
         """The frames of which anything is known."""
-        return self.trusted if self.possible is None else np.ones_like(self.trusted)
+        return self.trusted if self.postures is None else np.ones_like(self.trusted)
 
     def trusts(self, start: int, stop: int) -> bool:
         """A gesture that crosses the edge of the trusted frames goes with its middle."""
@@ -65,6 +67,7 @@ class CutRecording:
                 joints,
                 tuple(gestures),
                 self.labels.reviewed_frames(numbers),
+                tuple(index for label, index in index_of.items() if label not in self.labels.class_labels),
                 None if postures is None else postures[numbers - 1],
                 None if possible is None else possible[numbers - 1],
             )
@@ -81,3 +84,8 @@ class CutRecording:
             parts[-1].append(poses)
         for part in parts:
             yield np.concatenate([p.joints for p in part]), np.concatenate([p.stamps["number"] for p in part])
+
+
+def gesture_counts(examples: Iterable[Example]) -> Counter[int]:
+    """How many trusted examples each class has."""
+    return Counter(index for one in examples for index, start, stop in one.gestures if one.trusts(start, stop))

@@ -11,9 +11,9 @@ from models.simulation.dataset import TRAINING, VALIDATION, simulated_recordings
 from models.simulation.real_motion import MotionLibrary, read_clips
 from models.simulation.table_top import split_table_top, table_clips
 from models.simulation.timing import class_shares
-from models.training.examples import CutRecording
+from models.training.examples import CutRecording, Example, gesture_counts
 from models.training.simulated import cut, simulated_examples
-from models.training.trainer import TrainingData
+from models.training.trainer import LastStep, TrainingData
 from recorder.data.classes import SMG_CLASSES, Classes
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
@@ -43,28 +43,34 @@ def recorded_data(
     sources: Sequence[Path],
     base: Model | None,
 ) -> TrainingData:
-    """With no `validation`, the last tenth of the people is held out, or the end of one person's time."""
+    """With no `validation`, the last tenth of the people is held out until the last step, or the end of one's time."""
+
+    def examples_of(recordings: Sequence[Labelled]) -> list[Example]:
+        return [example for item in recordings for example in item.examples(classes)]
+
+    def provenance(learned: Sequence[Labelled]) -> Provenance:
+        inherited = base.card.trained_on if base else Provenance()
+        return Provenance(
+            (*inherited.data, *(path.resolve().name for path in sources)),
+            tuple(dict.fromkeys((*inherited.people, *(item.person for item in learned)))),
+            tuple(dict.fromkeys(item.person for item in validation)),
+            (*inherited.fingerprints, *(item.fingerprint for item in learned)),
+            tuple(item.fingerprint for item in validation),
+            base.hash if base else None,
+        )
+
+    everything = () if validation else training
     if not validation and len({item.person for item in training}) > 1:
         held_out = last_tenth(item.person for item in training)
         validation = [item for item in training if item.person in held_out]
         training = [item for item in training if item.person not in held_out]
     early, to_check = (training, validation) if validation else _split_in_time(training)
-    to_learn = [example for item in early for example in item.examples(classes)]
-    checked = [example for item in to_check for example in item.examples(classes)]
-    for examples, purpose in ((to_learn, "train"), (checked, "validate")):
-        if not any(example.trusts(start, stop) for example in examples for _, start, stop in example.gestures):
+    to_learn = examples_of(early)
+    for examples, purpose in ((to_learn, "train"), (examples_of(to_check), "validate")):
+        if not gesture_counts(examples):
             raise InputError(f"There is no labelled gesture to {purpose} on. Label or review more, or use --validate.")
-
-    inherited = base.card.trained_on if base else Provenance()
-    provenance = Provenance(
-        (*inherited.data, *(path.resolve().name for path in sources)),
-        tuple(dict.fromkeys((*inherited.people, *(item.person for item in training)))),
-        tuple(dict.fromkeys(item.person for item in validation)),
-        (*inherited.fingerprints, *(item.fingerprint for item in training)),
-        tuple(item.fingerprint for item in validation),
-        base.hash if base else None,
-    )
-    return TrainingData(classes, to_learn, to_check, provenance)
+    last_step = LastStep(examples_of(everything), provenance(everything)) if everything else None
+    return TrainingData(classes, to_learn, to_check, provenance(training), last_step=last_step)
 
 
 def simulated_data(motion_folder: Path, table_top: Path | None, hours: float, seed: int) -> TrainingData:

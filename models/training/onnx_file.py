@@ -18,7 +18,7 @@ from models.training.torch_network import GestureNetwork, Shape
 from recorder.data.postures import POSTURES
 from recorder.errors import InputError
 
-_EARLY = ("glance", "early")
+EARLY_LAYERS = ("glance", "early")
 
 
 def to_onnx(network: GestureNetwork) -> bytes:
@@ -40,7 +40,7 @@ def from_onnx(path: Path) -> GestureNetwork:
         units, states = weights["first_onward_weight_hh_l0"].shape[1], len(weights["states_bias"])
         network = GestureNetwork(Shape(units, states, has_postures="postures_bias" in weights))
         # A network of format 1 has no early output, and gets an untrained one.
-        weights = {_onnx_name(k): v for k, v in network.state_dict().items() if k.startswith(_EARLY)} | weights
+        weights = {_onnx_name(k): v for k, v in network.state_dict().items() if k.startswith(EARLY_LAYERS)} | weights
         network.load_state_dict({name: weights[_onnx_name(name)] for name in network.state_dict()})
     except (KeyError, RuntimeError) as error:
         raise InputError(f"{path} lacks the named weights that `smglive train` writes: {error}") from error

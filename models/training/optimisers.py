@@ -48,13 +48,12 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 
 
 def optimisers_for(
-    network: GestureNetwork, learning_rate: float, weight_decay: float, muon_decay: float | None
+    network: GestureNetwork, learning_rate: float, weight_decay: float, muon_decay: float
 ) -> list[torch.optim.Optimizer]:
-    """AdamW, and with a `muon_decay` Muon for the matrices between hidden layers."""
+    """Muon for the matrices between hidden layers, and AdamW for the rest."""
     weights = dict(network.named_parameters())
-    optimisers: list[torch.optim.Optimizer] = []
-    if muon_decay is not None:
-        hidden = [name for name in weights if weights[name].ndim == 2 and not any(part in name for part in _OUTPUTS)]
-        optimisers.append(Muon([weights.pop(name) for name in hidden], learning_rate, muon_decay))
-    optimisers.append(torch.optim.AdamW(weights.values(), learning_rate, weight_decay=weight_decay, fused=True))
-    return optimisers
+    hidden = [name for name in weights if weights[name].ndim == 2 and not any(part in name for part in _OUTPUTS)]
+    return [
+        Muon([weights.pop(name) for name in hidden], learning_rate, muon_decay),
+        torch.optim.AdamW(weights.values(), learning_rate, weight_decay=weight_decay, fused=True),
+    ]

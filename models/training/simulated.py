@@ -8,9 +8,9 @@ import numpy as np
 from models.recognition.cutting import cuts_of
 from models.simulation.dataset import TRAINING, Filmed, simulated_recordings
 from models.training.examples import CutRecording, Example
-from recorder.data.classes import SMG_CLASSES
+from recorder.data.classes import SMG_CLASSES, Classes
 
-_REHEARSED_HOURS = 0.4
+_REHEARSED_HOURS = 0.5
 
 
 def cut(filmed: Filmed) -> CutRecording:
@@ -25,14 +25,16 @@ def simulated_examples(recordings: Iterable[Filmed]) -> list[Example]:
     ]
 
 
-def posture_rehearsal(class_count: int, seed: int) -> list[Example]:
-    """Examples that teach postures and say nothing about any class. They need no motion data."""
-    return [
-        replace(
-            example,
-            gestures=(),
-            trusted=np.zeros_like(example.trusted),
-            possible=np.ones((len(example.joints), class_count + 1), bool),
-        )
-        for example in simulated_examples(simulated_recordings(None, TRAINING, seed, _REHEARSED_HOURS))
-    ]
+def rehearsal(classes: Classes, seed: int, *, with_gestures: bool) -> list[Example]:
+    """Examples of postures, and perhaps of those of `classes` that are SMG's. They need no motion data."""
+    index_of = {gesture.label: index for index, gesture in enumerate(classes)}
+    examples = []
+    for example in simulated_examples(simulated_recordings(None, TRAINING, seed, _REHEARSED_HOURS)):
+        trusted, gestures = np.full(len(example.joints), with_gestures), []
+        for index, start, stop in example.gestures:
+            if (label := SMG_CLASSES[index].label) in index_of:
+                gestures.append((index_of[label], start, stop))
+            else:
+                trusted[start:stop] = False
+        examples.append(replace(example, gestures=tuple(gestures), trusted=trusted))
+    return examples

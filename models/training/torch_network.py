@@ -114,22 +114,24 @@ class GestureNetwork(nn.Module):
         self.postures = nn.Linear(shape.width, len(POSTURES)) if shape.has_postures else None
         self.dropout = dropout
 
-    def forward(self, features: Tensor) -> Logits:
-        """`features[frame, batch, feature]`"""
+    def forward(self, features: Tensor, dropping: torch.Generator | None = None) -> Logits:
+        """`features[frame, batch, feature]`. `dropping` draws the dropout masks."""
         features = features - self.centre
         weights = self.joint_attention(self.survey(features).relu()).sigmoid()
         attended = (features.unflatten(2, (FEATURE_JOINTS, CHANNELS)) * weights.unsqueeze(3)).flatten(2)
-        embedded = self._drop(self.embed(attended).relu())
+        embedded = self._drop(self.embed(attended).relu(), dropping)
         hidden, onward = self.first(embedded)
-        condensed = self.dense(self._drop(self.second(self._drop(hidden)))).relu()
+        condensed = self.dense(self._drop(self.second(self._drop(hidden, dropping)), dropping)).relu()
         early = self.early(self.glance(torch.cat([embedded, onward], dim=2)).relu())
         return Logits(self.states(condensed), early, self.postures(condensed) if self.postures else None)
 
-    def _drop(self, hidden: Tensor) -> Tensor:
+    def _drop(self, hidden: Tensor, dropping: torch.Generator | None) -> Tensor:
         if not (self.training and self.dropout):
             return hidden
         # One mask for a whole sequence: an LSTM would average away a mask that changed every frame.
-        return hidden * nn.functional.dropout(torch.ones_like(hidden[:1]), self.dropout)
+        return hidden * torch.empty_like(hidden[:1]).bernoulli_(1 - self.dropout, generator=dropping).div_(
+            1 - self.dropout
+        )
 
 
 def _delayed(frames: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """From examples to a model folder: fit, tune, export and check."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -8,21 +9,35 @@ import numpy as np
 import torch
 
 from decoder.hmm import STATES_PER_CLASS, Hmm
+from decoder.scoring import Score
 from models.recognition.model import Model, ModelCard, Provenance
 from models.recognition.network import NetworkStream
 from models.recognition.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open_session
-from models.training.examples import CutRecording, Example
-from models.training.fitting import Recipe, Report, fit, posteriors_of, whole_features
-from models.training.onnx_file import from_onnx, to_onnx
-from models.training.simulated import posture_rehearsal
+from models.training.adapting import Frozen, adapted, added_to_base, widened, with_inherited_states
+from models.training.examples import CutRecording, Example, gesture_counts
+from models.training.fitting import Course, fit, posteriors_of, whole_features
+from models.training.onnx_file import to_onnx
+from models.training.recipes import Recipe, epochs_for
+from models.training.simulated import rehearsal
 from models.training.torch_network import GestureNetwork, Shape
-from models.training.tuning import PLAIN, fit_calibration, tune_decoder, validation_score
+from models.training.tuning import PLAIN, class_scores, fit_calibration, tune_decoder, validation_score
 from recorder.data.classes import Classes
 from recorder.errors import InputError
 from recorder.files.writing import whole_file
 
 _EXPORT_TOLERANCE = 1e-3
 _EXPORT_CHECK_FRAMES = 1000
+_LAST_STEP_SHARE = 0.55  # Of the epochs.
+
+Report = Callable[[int, int, float | None], None]  # Steps done, steps in all, and the best F1 so far.
+
+
+@dataclass(frozen=True)
+class LastStep:
+    """Once the validation examples have given their scores, they are learned from too."""
+
+    examples: Sequence[Example]  # All of them.
+    provenance: Provenance
 
 
 @dataclass(frozen=True)
@@ -32,43 +47,58 @@ class TrainingData:
     validation: Sequence[CutRecording]
     provenance: Provenance
     class_shares: Sequence[float] | None = None  # In real life, where the examples are not in those proportions.
+    last_step: LastStep | None = None
+    adds_classes: bool = False  # Then the base model's classes come first, and stay as they are.
+
+    @property
+    def all_examples(self) -> Sequence[Example]:
+        return self.last_step.examples if self.last_step else self.training
 
 
 def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, base: Model | None = None) -> ModelCard:
     _check_device(recipe.device)
     torch.manual_seed(recipe.seed)
-    class_count = len(data.classes)
-    hmm = Hmm.counted(class_count, (path for example in data.training for path in example.state_paths(class_count)))
-    if data.class_shares:
-        hmm = hmm.with_class_shares(data.class_shares)
-    if base:
-        network, hmm = _adapted(base, data.classes, hmm)
-    else:
-        network = GestureNetwork(
-            Shape(recipe.units, hmm.state_count, any(e.postures is not None for e in data.training))
-        )
+    network, frozen = _starting_network(data, recipe, base)
+    first, *later = courses = _courses(data, recipe, base, frozen)
+    steps = sum(course.step_count(recipe) for course in courses)
+    card = ModelCard(
+        classes=data.classes, decoder=PLAIN, hmm=_hmm(data, data.training, base), trained_on=data.provenance
+    )
+    if base and data.adds_classes:
+        card = replace(card, decoder=base.card.decoder, calibration=base.card.calibration)
 
     def as_model(candidate: GestureNetwork) -> Model:
-        session = open_session(to_onnx(candidate), out / NETWORK_FILE)
-        return Model(out, ModelCard(classes=data.classes, decoder=PLAIN, hmm=hmm), session, "")
+        return Model(out, card, open_session(to_onnx(candidate), out / NETWORK_FILE), "")
 
-    def f1_of(candidate: GestureNetwork) -> float:
-        return validation_score(as_model(candidate), data.validation, data.classes).f1
+    best, interrupted = fit(
+        network,
+        first,
+        recipe,
+        lambda candidate: validation_score(as_model(candidate), data.validation).f1,
+        lambda step, f1: report(step, steps, f1),
+    )
+    network, last_step = best.network, None if interrupted else data.last_step
+    if last_step:
+        done = first.step_count(recipe)
+        last, interrupted = fit(
+            deepcopy(network), later[0], recipe, None, lambda step, _: report(done + step, steps, best.f1)
+        )
+        network = last.network
 
-    # Recordings have no posture labels, so without this the posture output would drift as the layers under it learn.
-    rehearsed = posture_rehearsal(class_count, recipe.seed) if base and base.knows_postures else []
-    best, interrupted = fit(network, data.training, data.classes, f1_of, recipe, report, rehearsed)
-    settings, score = tune_decoder(as_model(best.network), data.validation)
-    exported = to_onnx(best.network)
-    export_error = _export_error(exported, best.network, max(data.training, key=lambda example: len(example.joints)))
-    card = ModelCard(
-        classes=data.classes,
-        decoder=settings,
-        calibration=fit_calibration(as_model(best.network), data.validation, settings),
-        hmm=hmm,
-        trained_on=data.provenance,
-        recipe=asdict(replace(recipe, units=network.shape.units))
-        | {"best_step": best.step, "interrupted": interrupted},
+    if not data.adds_classes:
+        settings = tune_decoder(as_model(best.network), data.validation)
+        card = replace(
+            card, decoder=settings, calibration=fit_calibration(as_model(best.network), data.validation, settings)
+        )
+    by_class = class_scores(as_model(best.network), data.validation)
+    score = sum(by_class.values(), Score())
+    if last_step:
+        card = replace(card, hmm=_hmm(data, last_step.examples, base), trained_on=last_step.provenance)
+    exported = to_onnx(network)
+    card = replace(
+        card,
+        recipe=asdict(replace(recipe, units=network.shape.units, epochs=sum(course.epochs for course in courses)))
+        | {"best_step": best.step, "interrupted": interrupted, "learned_from_validation": bool(last_step)},
         scores={
             "validation": {
                 "precision": score.precision,
@@ -76,7 +106,10 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
                 "f1": score.f1,
                 "labelled": score.labelled,
             },
-            "export_error": export_error,
+            "validation_f1_by_class": {label: own.f1 for label, own in sorted(by_class.items()) if own.labelled},
+            "export_error": _export_error(
+                exported, network, max(data.training, key=lambda example: len(example.joints))
+            ),
         },
     )
     with whole_file(out / CARD_FILE) as card_path, whole_file(out / NETWORK_FILE) as network_path:
@@ -85,43 +118,42 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
     return card
 
 
+def _starting_network(data: TrainingData, recipe: Recipe, base: Model | None) -> tuple[GestureNetwork, Frozen]:
+    if not base:
+        has_postures = any(example.postures is not None for example in data.training)
+        return GestureNetwork(Shape(recipe.units, len(data.classes) * STATES_PER_CLASS + 1, has_postures)), {}
+    if data.adds_classes:
+        return widened(base, data.classes, set(gesture_counts(data.all_examples)))
+    return adapted(base, data.classes), {}
+
+
+def _courses(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Frozen) -> list[Course]:
+    # Recordings have no posture labels, and show few of the movements that a new class must not be taken for.
+    needs_rehearsal = base and (base.knows_postures or data.adds_classes)
+    rehearsed = rehearsal(data.classes, recipe.seed, with_gestures=data.adds_classes) if needs_rehearsal else []
+    epochs = recipe.epochs or epochs_for(sum(int(example.taught.sum()) for example in data.all_examples))
+    if not data.last_step:
+        return [Course(data.training, data.classes, epochs, rehearsed, frozen)]
+    last_epochs = max(round(_LAST_STEP_SHARE * epochs), 1)
+    return [
+        Course(data.training, data.classes, max(epochs - last_epochs, 1), rehearsed, frozen),
+        Course(data.last_step.examples, data.classes, last_epochs, rehearsed, frozen),
+    ]
+
+
+def _hmm(data: TrainingData, examples: Sequence[Example], base: Model | None) -> Hmm:
+    class_count = len(data.classes)
+    hmm = Hmm.counted(class_count, (path for example in examples for path in example.state_paths(class_count)))
+    if base:
+        return (added_to_base if data.adds_classes else with_inherited_states)(hmm, base, data.classes)
+    return hmm.with_class_shares(data.class_shares) if data.class_shares else hmm
+
+
 def _check_device(device: str) -> None:
     try:
         torch.zeros(1, device=device)
     except (RuntimeError, AssertionError) as error:
         raise InputError(f"torch can't use --device {device}: {str(error).splitlines()[0]}") from error
-
-
-def _adapted(base: Model, classes: Classes, hmm: Hmm) -> tuple[GestureNetwork, Hmm]:
-    """The base network under a new class list. Classes that it knows keep their outputs and transitions."""
-    network = from_onnx(base.folder / NETWORK_FILE)
-    labels = [gesture.label for gesture in classes]
-    moved = {base.card.hmm.rest: hmm.rest} | {
-        old * STATES_PER_CLASS + step: labels.index(gesture.label) * STATES_PER_CLASS + step
-        for old, gesture in enumerate(base.classes)
-        if gesture.label in labels
-        for step in range(STATES_PER_CLASS)
-    }
-    network.shape = replace(network.shape, states=hmm.state_count)
-    network.states = _with_moved_rows(network.states, moved, hmm.state_count)
-    moved_classes = {old // STATES_PER_CLASS: new // STATES_PER_CLASS for old, new in moved.items()}
-    network.early = _with_moved_rows(network.early, moved_classes, network.shape.classes_and_rest)
-
-    seen = {source for source, _, _ in hmm.transition_counts}
-    inherited = tuple(
-        (moved[source], moved[target], count)
-        for source, target, count in base.card.hmm.transition_counts
-        if source in moved and target in moved and moved[source] not in seen
-    )
-    return network, replace(hmm, transition_counts=hmm.transition_counts + inherited)
-
-
-@torch.no_grad()
-def _with_moved_rows(layer: torch.nn.Linear, moved: dict[int, int], row_count: int) -> torch.nn.Linear:
-    new = torch.nn.Linear(layer.in_features, row_count)
-    new.weight[list(moved.values())] = layer.weight[list(moved)]
-    new.bias[list(moved.values())] = layer.bias[list(moved)]
-    return new
 
 
 def _export_error(exported: bytes, network: GestureNetwork, example: Example) -> float:

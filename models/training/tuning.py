@@ -10,13 +10,12 @@ from scipy.optimize import minimize
 
 from decoder.events import Event
 from decoder.gestures import DecoderSettings
-from decoder.scoring import Score, match, pooled_score
+from decoder.scoring import Score, match, pooled_score, score_by_label
 from models.recognition.confidence import Calibration, log_odds, same_group
 from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
 from models.recognition.stretch import Recognised
 from models.training.examples import CutRecording
-from recorder.data.classes import Classes
 
 # Tuned in this order, each from its first value, which stays unless another is better by more than chance.
 _CANDIDATES = {
@@ -30,10 +29,14 @@ PLAIN = DecoderSettings(rest_power=1.0, attention_weight=0.0, lag_frames=5)
 
 
 def validation_score(
-    model: Model, recordings: Sequence[CutRecording], classes: Classes, settings: DecoderSettings | None = None
+    model: Model, recordings: Sequence[CutRecording], settings: DecoderSettings | None = None
 ) -> Score:
-    """By the recogniser and the scorer of `evaluate`. Detections outside `classes` are ignored."""
-    return pooled_score(_found_and_labelled(model, recordings, classes, settings))
+    """By the recogniser and the scorer of `evaluate`."""
+    return pooled_score(_found_and_labelled(model, recordings, settings))
+
+
+def class_scores(model: Model, recordings: Sequence[CutRecording]) -> dict[str, Score]:
+    return score_by_label(_found_and_labelled(model, recordings, None))
 
 
 def fit_calibration(model: Model, recordings: Sequence[CutRecording], settings: DecoderSettings) -> Calibration | None:
@@ -42,7 +45,7 @@ def fit_calibration(model: Model, recordings: Sequence[CutRecording], settings: 
     index_of = {gesture.label: index for index, gesture in enumerate(model.classes)}
     is_kin = same_group(model.classes)
     odds, verdicts = [], []
-    for found, labelled in _found_and_labelled(uncalibrated, recordings, model.classes, settings):
+    for found, labelled in _found_and_labelled(uncalibrated, recordings, settings):
         right = {
             a
             for a, b in match(found, labelled, same_label=False)
@@ -60,20 +63,20 @@ def fit_calibration(model: Model, recordings: Sequence[CutRecording], settings: 
     return Calibration(*minimize(log_loss, (1.0, 0.0)).x.round(4).tolist())
 
 
-def tune_decoder(model: Model, recordings: Sequence[CutRecording]) -> tuple[DecoderSettings, Score]:
-    score_of = cache(partial(validation_score, model, recordings, model.classes))
+def tune_decoder(model: Model, recordings: Sequence[CutRecording]) -> DecoderSettings:
+    score_of = cache(partial(validation_score, model, recordings))
     settings = PLAIN
     for name, values in _CANDIDATES.items():
         trials = [replace(settings, **{name: value}) for value in values]  # type: ignore[arg-type]
         f1s = [score_of(trial).f1 for trial in trials]
         settings = trials[f1s.index(max(f1s)) if max(f1s) > f1s[0] + _CLEAR_GAIN else 0]
-    return settings, score_of(settings)
+    return settings
 
 
 def _found_and_labelled(
-    model: Model, recordings: Sequence[CutRecording], classes: Classes, settings: DecoderSettings | None
+    model: Model, recordings: Sequence[CutRecording], settings: DecoderSettings | None
 ) -> Iterator[tuple[list[Event], list[Event]]]:
-    recogniser, known = Recogniser(model, settings), {gesture.label for gesture in classes}
+    recogniser = Recogniser(model, settings)
     for recording in recordings:
         recogniser.push(recording.cuts, recognised := Recognised())
-        yield recording.labels.scored_against(event for event in recognised.events if event.label in known)
+        yield recording.labels.scored_against(recording.labels.of_its_classes(recognised.events))

@@ -109,6 +109,11 @@ class LabelSet:
     def reviewed_frames(self, numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
         return within(self.reviewed, numbers)
 
+    def of_its_classes(self, detected: Iterable[Event]) -> list[Event]:
+        """A set vouches only for its own classes, so a model's other events are neither right nor wrong."""
+        labels = self.class_labels
+        return [event for event in detected if event.label in labels]
+
     def scored_against(self, detected: Iterable[Event]) -> tuple[list[Event], list[Event]]:
         """The detections and these labels, both within the reviewed stretches."""
         return list(filter(self.is_reviewed, detected)), list(filter(self.is_reviewed, self.events))

@@ -146,18 +146,19 @@ def test_fine_tuning_adapts_the_starter_to_another_class_list(archive, tmp_path,
 
 
 def test_ctrl_c_keeps_the_best_model_so_far(archive, tmp_path, smglive, monkeypatch):
-    def fit_until_interrupted(network, training, classes, f1_of, recipe, *_):
-        def report(step, *_):
+    def fit_until_interrupted(*arguments):
+        def report(step, _):
             if step == 7:
                 raise KeyboardInterrupt
 
-        return fit(network, training, classes, f1_of, recipe, report)
+        return fit(*arguments[:-1], report)
 
     monkeypatch.setattr(trainer, "fit", fit_until_interrupted)
-    assert smglive("train", archive, "--out", tmp_path / "model", "--units", 6, "--epochs", 3, "--json").json[
+    assert smglive("train", archive, "--out", tmp_path / "model", "--units", 6, "--epochs", 6, "--json").json[
         "interrupted"
     ]
-    assert load_model(tmp_path / "model").card.recipe["best_step"] in (5, 7)
+    card = load_model(tmp_path / "model").card
+    assert (card.recipe["best_step"] in (5, 7), "Sample0031" in card.trained_on.people) == (True, False)
 
 
 def test_an_unusable_device_is_named(archive, tmp_path, smglive):

@@ -1,0 +1,48 @@
+"""The settings of each kind of training."""
+
+import math
+from dataclasses import dataclass, replace
+
+from models.training.augmentation import Variation
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int | None = 120  # None chooses by the amount of data.
+    units: int = 96
+    seed: int = 0
+    device: str = "cpu"
+    # Each thread draws its own crops, and they meet once a step. So the result doesn't depend on the number of cores.
+    threads: int = 2
+    crops_per_thread: int = 6
+    rehearsed_per_thread: int = 0
+    # Long enough to learn what the last gesture, and the way back from it, say about the next.
+    crop_chunks: int = 60
+    learning_rate: float = 4e-3
+    weight_decay: float = 0.1
+    muon_decay: float = 0.5
+    dropout: float = 0.25
+    mixup: float = 0.8  # Pairs of crops are blended in Beta-distributed shares of this shape. 0 turns that off.
+    variation: Variation = Variation()
+
+
+FINE_TUNING = Recipe(epochs=None, crops_per_thread=7, rehearsed_per_thread=1, crop_chunks=30)
+ADDING_CLASSES = replace(FINE_TUNING, crops_per_thread=5, rehearsed_per_thread=3, dropout=0.05, mixup=0)
+# The simulator has already varied the bodies and the sensor, and never runs out of examples.
+ON_SIMULATION = Recipe(
+    epochs=7,
+    threads=1,
+    crops_per_thread=20,
+    crop_chunks=32,
+    learning_rate=6e-3,
+    weight_decay=0.03,
+    muon_decay=0.06,
+    dropout=0.04,
+    mixup=0,
+    variation=Variation(speed=0.15, jitter_m=0.0005, mirrored_share=0.5),
+)
+
+
+def epochs_for(frame_count: int) -> int:
+    """About 80 for ten minutes of examples, and 40 for three hours."""
+    return round(900 / math.pow(max(frame_count, 10_000), 0.25))
