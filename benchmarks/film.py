@@ -41,7 +41,7 @@ class Painted(QObject):
 
 def wait(condition):
     loop = QEventLoop()
-    timer = QTimer(interval=1, timeout=lambda: condition() and loop.quit())
+    timer = QTimer(interval=2, timeout=lambda: condition() and loop.quit())
     timer.start()
     loop.exec()
 

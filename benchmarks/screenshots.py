@@ -1,96 +1,169 @@
-"""Pictures of every page, in both themes and at two sizes, to look over. It also renews docs/window.png.
+"""Pictures of every page and dialog, in both themes and at two sizes, to look over. It also renews docs/window.png.
 
 xvfb-run -a -s "-screen 0 2560x1440x24" python -m benchmarks.screenshots FOLDER
 """
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from PyQt6.QtCore import QEventLoop, QTimer
-from PyQt6.QtWidgets import QApplication
+from PyQt6.QtWidgets import QApplication, QDialog
 
 from app.gui.application import prepared_window
+from app.gui.replay.coder_dialog import CoderDialog
 from app.gui.theme import apply_theme
 from app.live.origins import open_source
+from app.study.plan import PlannedPhase, Study
+from app.study.saving import save_study
+from benchmarks.film import pause, wait
+from recorder.data.details import Condition
 from tests.films import write_film
 
 # What is left of a screen beside its task bar and the window's title.
-SIZES = {"1366x768": (1366, 697), "2560x1440": (2560, 1369)}
-README_PAGE = "replay"
+SIZES = {"2560x1440": (2560, 1369), "1366x768": (1366, 697)}
+README_PICTURE = Path(__file__).parents[1] / "docs/window.png"
 
 
-def wait(condition):
-    loop = QEventLoop()
-    timer = QTimer(interval=40, timeout=lambda: condition() and loop.quit())
-    timer.start()
-    loop.exec()
+def shoot(folder, name, shown):
+    """A dialog keeps its own size. Anything too large for the smaller screen is reported."""
+    for theme in ("dark", "light"):
+        apply_theme(theme == "dark")
+        for screen, size in {"dialog": None}.items() if isinstance(shown, QDialog) else SIZES.items():
+            if size:
+                shown.resize(*size)
+            pause(0.3)
+            shown.grab().save(str(folder / f"{name}-{theme}-{screen}.png"))
+    if shown.width() > SIZES["1366x768"][0] or shown.height() > SIZES["1366x768"][1]:
+        print(f"{name} needs {shown.width()} by {shown.height()}.")
 
 
-def pages(window, home):
-    """Brings up each page in turn, and yields its name and the window that it is in."""
-    yield "welcome", window
+def settle(window):
+    page = window.replay_page
+    pause(0.1)
+    wait(lambda: not window.jobs.activity and (not page.review or page.review.is_idle))
 
+
+def dialog(window, shoot, name, command):
+    def look(shown):
+        shown.show()
+        settle(window)
+        shoot(name, shown)
+        shown.reject()
+        return 0
+
+    settle(window)
+    with patch.object(QDialog, "exec", look):
+        command.trigger()
+    for shown in filter(QDialog.isVisible, window.findChildren(QDialog)):
+        look(shown)
+
+
+def record(window, shoot):
     monitor = window.monitor_page
     window.watch_source(open_source("demo", speed=10))
-    wait(lambda: not window.jobs.activity)
+    settle(window)
     monitor.participant.setText("P07")
     monitor.record.trigger()
     monitor.phase_name.setText("speech")
-    steps = (
+    for time_s, command, text in (
         (2, monitor.baseline, ""),
         (6, monitor.mark, "clap"),
-        (95, monitor.phase, ""),
-        (110, monitor.mark, "question 1"),
-    )
-    for time_s, command, text in (*steps, (150, monitor.mark, "question 2")):
+        (185, monitor.phase, ""),
+        (200, monitor.mark, "question 1"),
+        (250, monitor.mark, "question 2"),
+    ):
         wait(lambda time_s=time_s: monitor.monitor.capture.now_s() > time_s)
         monitor.marker_text.setText(text)
         command.trigger()
-    yield "recording", window
+    shoot("recording", window)
     window.menus.blind.trigger()
     window.refuse("Stop the recording first.")
-    yield "hidden-and-refused", window
+    shoot("hidden-and-refused", window)
     window.menus.blind.trigger()
+    window.problem.clear()
     monitor.record.trigger()
     wait(monitor.summary.review.isEnabled)
-    yield "stopped", window
-
-    replay = window.replay_page
+    shoot("stopped", window)
     monitor.summary.review.click()
-    wait(lambda: replay.review and replay.review.is_idle)
-    event = next(
-        one for one in replay.review.labels.events if one.start_s > 100 and one.label.startswith(("touch", "rub"))
-    )
-    replay.timeline.select(event)
-    replay.playback.time_s = (event.start_s + event.end_s) / 2
-    yield "replay", window
+    settle(window)
+    return Path(window.replay_page.review.recording.origin)
 
-    replay.film.link_to(write_film(home / "P07.mp4", np.arange(1000) / 5, size=(640, 360)))
-    wait(lambda: replay.film.picture)
-    yield "aligning", window
-    replay.film.aligning.match.click()
-    yield "film", window
+
+def code_as(window, name, start):
+    def fill_in(shown):
+        shown.name.setCurrentText(name)
+        getattr(shown, start).click()
+        shown.is_newcomer.setChecked(True)
+        return 1
+
+    with patch.object(CoderDialog, "exec", fill_in):
+        window.replay_page.code_as.trigger()
+    settle(window)
+
+
+def code(window, shoot, home):
+    page, edits = window.replay_page, window.replay_page.correcting
+
+    def correct(*commands):
+        for command in commands:
+            settle(window)
+            command.trigger()
+        page.playback.play(False)
+
+    dialog(window, shoot, "code-as", page.code_as)
+    code_as(window, "Ann", "from_model")
+    correct(edits.go_on, edits.accept, edits.accept, edits.delete, edits.accept)
+    event = next(one for one in page.review.labels.events if one.start_s > 100 and one.label.startswith("touch"))
+    page.transport.go_to(event)
+    page.transport.leave_for((event.start_s + event.end_s) / 2)
+    window.tell("")
+    shoot("replay", window)
+    window.grab().save(str(README_PICTURE))
+    dialog(window, shoot, "details", edits.describing.details)
+    dialog(window, shoot, "legend", window.menus.legend)
+
+    page.film.link_to(write_film(home / "P07.mp4", np.arange(1000) / 2, size=(320, 180)))
+    shoot("aligning", window)
+    page.film.aligning.match.click()
+    shoot("film", window)
+
+    correct(edits.select_all, edits.reviewed)
+    code_as(window, "Bo", "blind")
+    correct(edits.select_all, edits.reviewed)
+    shoot("blind", window)
+    code_as(window, "Ann", "from_model")
+    dialog(window, shoot, "agreement", window.coders.agreement)
+    window.coders.settle.trigger()
+    shoot("settling", window)
+
+
+def study(window, shoot, folder):
+    phases = (PlannedPhase("baseline", 300, Condition.NES), PlannedPhase("speech", 300, Condition.SES))
+    plan = Study(folder, "Speech", phases=phases, markers={"c": "clap"}, variables={"group": ("control", "stress")})
+    save_study(Study(folder), plan)
+    window.studies.open(folder)
+    for name in ("edit", "overview", "export"):
+        dialog(window, shoot, f"study-{name}", getattr(window.studies, name))
+    window.watch("demo")
+    settle(window)
+    shoot("protocol", window)
 
 
 def main(folder):
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home, patch("app.live.origins.user_data_path", return_value=Path(home)):
         application = QApplication(["smglive"])
-        window = prepared_window()
+        window, take = prepared_window(), partial(shoot, folder)
         window.show()
-        for name, shown in pages(window, Path(home)):
-            for theme in ("dark", "light"):
-                apply_theme(theme == "dark")
-                for screen, size in reversed(SIZES.items()):
-                    window.resize(*size)
-                    for _ in range(3):
-                        wait(lambda: True)
-                    shown.grab().save(str(folder / f"{name}-{theme}-{screen}.png"))
-            if name == README_PAGE:
-                shown.grab().save(str(Path(__file__).parents[1] / "docs/window.png"))
+        take("welcome", window)
+        session = record(window, take)
+        code(window, take, Path(home))
+        study(window, take, session.parent)
+        for step, command in enumerate(getattr(window.menus, "teach", ()), 1):
+            dialog(window, take, f"teach-{step}", command)
         window.close_now()
         application.quit()
 
