@@ -1,6 +1,7 @@
 """From where the skeletons are seen: it keeps the participant filling the pane, and the user zooms and turns it."""
 
 import math
+from enum import StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +13,19 @@ Points = NDArray[np.float64]
 
 _ABOVE_HEAD_M, _BELOW_FEET_M = 0.2, 0.06
 _LEAST_HEIGHT_M = 0.9
+_UPPER_BODY_M = 1.0
 _REACH_M = 0.5  # To either side of a person.
 # Within these of x, y, z, height and width, the view only drifts after the person, so that their movement shows.
 _SLACK_M = np.array([0.4, 0.1, 0.4, 0.2, 0.6])
 _DRIFT = 0.02
 _ZOOMS = (0.4, 6.0)
 _MOST_TILT = math.radians(80)
+
+
+class View(StrEnum):
+    CLOSE = "Upper body"  # It turns with the others, but keeps its own framing.
+    FRONT = "Front"
+    SIDE = "Side"
 
 
 class Camera:
@@ -48,18 +56,25 @@ class Camera:
         if np.isfinite(away).all():
             self._box += away * (1.0 if (np.abs(away) > _SLACK_M).any() else _DRIFT)
 
-    def pixels_per_m(self, width: float, height: float) -> float:
+    def pixels_per_m(self, view: View, width: float, height: float) -> float:
+        """For a pane whose front view has this size."""
+        if view == View.CLOSE:
+            return height / _UPPER_BODY_M
         return max(self.zoom * float(min(height / self._box[3], width / self._box[4])), 1.0)
 
-    def seen(self, joints: NDArray[np.float32], *, side: bool) -> Points:
+    def seen(self, joints: NDArray[np.float32], view: View) -> Points:
         """(joints, 2): metres to the right of the pane's centre, and below it."""
         x, y, z = (joints - self._box[:3]).T
+        if view == View.CLOSE:
+            y = y - (self._box[3] - _UPPER_BODY_M) / 2
         x = x if self.is_mirrored else -x
-        turn = self.turn + (math.pi / 2 if side else 0.0)
+        turn = self.turn + (math.pi / 2 if view == View.SIDE else 0.0)
         across = x * math.cos(turn) + z * math.sin(turn)
         depth = z * math.cos(turn) - x * math.sin(turn)
         up = y * math.cos(self.tilt) + depth * math.sin(self.tilt)
-        return np.column_stack([across + (0.0 if side else self._shift_m[0]), self._shift_m[1] - up])
+        right_m = self._shift_m[0] if view == View.FRONT else 0.0
+        down_m = 0.0 if view == View.CLOSE else self._shift_m[1]
+        return np.column_stack([across + right_m, down_m - up])
 
     def turn_by(self, turn: float, tilt: float) -> None:
         self.turn = math.remainder(self.turn + turn, math.tau)

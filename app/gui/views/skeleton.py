@@ -1,4 +1,4 @@
-"""Everyone in view, from the front and the side."""
+"""Everyone in view, from the front and the side, and close up where there is room."""
 
 import math
 
@@ -8,7 +8,7 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolyg
 from PyQt6.QtWidgets import QApplication, QWidget
 
 from app.colours import ORANGE
-from app.gui.views.camera import Camera, Points
+from app.gui.views.camera import Camera, Points, View
 from models.measures.speeds import Point
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.skeleton import BONES, Joint, JointState
@@ -33,6 +33,12 @@ _JOINTS_OF = {
     Point.SHIN_LEFT: (Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEFT),
     Point.SHIN_RIGHT: (Joint.KNEE_RIGHT, Joint.ANKLE_RIGHT, Joint.FOOT_RIGHT),
 }
+# By the pane's least width, in heights: the share of it that each view gets.
+_LAYOUTS = (
+    (1.9, {View.CLOSE: 0.42, View.FRONT: 0.36, View.SIDE: 0.22}),
+    (1.1, {View.FRONT: 0.6, View.SIDE: 0.4}),
+    (0.0, {View.FRONT: 1.0}),
+)
 _HELP = (
     "Drag to turn, scroll to zoom, right-drag to move, double-click to reset.\n"
     "Dashed: inferred. Orange: moving. Grey: someone else; click to follow them."
@@ -73,59 +79,61 @@ class SkeletonView(QWidget):
     def has_frame(self) -> bool:
         return bool(len(self._frame))
 
-    def screen_points(self, slot: int, *, side: bool = False) -> Points:
-        centre = self._panel(side).center()
-        return self.camera.seen(self._frame["joints"][0, slot], side=side) * self._scale + (centre.x(), centre.y())
+    def screen_points(self, slot: int, view: View = View.FRONT) -> Points:
+        centre = self._panels()[view].center()
+        return self.camera.seen(self._frame["joints"][0, slot], view) * self._scale(view) + (centre.x(), centre.y())
 
-    @property
-    def _scale(self) -> float:
-        return self.camera.pixels_per_m(self._panel(False).width(), self.height())
+    def _scale(self, view: View = View.FRONT) -> float:
+        return self.camera.pixels_per_m(view, self._panels()[View.FRONT].width(), self.height())
 
-    @property
-    def _sides(self) -> tuple[bool, ...]:
-        """A narrow pane has no side view."""
-        return (False, True) if self.width() > 1.1 * self.height() else (False,)
+    def _panels(self) -> dict[View, QRectF]:
+        panels, left = {}, 0.0
+        shares = next(shares for least, shares in _LAYOUTS if self.width() >= least * self.height())
+        for view, share in shares.items():
+            panels[view] = QRectF(left, 0, share * self.width(), self.height())
+            left = panels[view].right()
+        return panels
 
-    def _panel(self, side: bool) -> QRectF:
-        split = 0.6 * self.width() if True in self._sides else self.width()
-        return QRectF(split, 0, self.width() - split, self.height()) if side else QRectF(0, 0, split, self.height())
+    def _view_at(self, point: QPointF) -> View:
+        return next((view for view, panel in self._panels().items() if panel.contains(point)), View.FRONT)
 
     def _slots(self) -> list[int]:
         return list(np.flatnonzero(self._frame["tracking_ids"]).tolist())
 
-    def _title(self, side: bool) -> str:
+    def _title(self, view: View) -> str:
         camera = self.camera
-        if side:
-            return "Side"
-        view = f"Turned {abs(math.degrees(camera.turn)):.0f}°" if camera.turn or camera.tilt else "Front"
-        return f"{view}, mirrored" if camera.is_mirrored else view
+        if view != View.FRONT:
+            return view
+        title = f"Turned {abs(math.degrees(camera.turn)):.0f}°" if camera.turn or camera.tilt else view
+        return f"{title}, mirrored" if camera.is_mirrored else title
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
         palette = self.palette()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), palette.base())
-            painter.fillRect(QRectF(self._panel(True).left(), 0, 1, self.height()), palette.window())
-            painter.setPen(palette.placeholderText().color())
-            for side in self._sides:
-                painter.drawText(self._panel(side).adjusted(8, 6, 0, 0), self._title(side))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for side in self._sides:
-                painter.setClipRect(self._panel(side))
+            panels = self._panels()
+            for view, panel in panels.items():
+                painter.setClipRect(panel)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+                painter.fillRect(QRectF(panel.left(), 0, 2 if panel.left() else 0, panel.height()), palette.window())
+                painter.setPen(palette.placeholderText().color())
+                painter.drawText(panel.adjusted(8, 6, 0, 0), self._title(view))
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 for slot in sorted(self._slots(), key=lambda slot: slot == self._frame["followed"][0]):
-                    self._draw_body(painter, slot, side)
-            painter.setClipRect(self._panel(False))
+                    self._draw_body(painter, slot, view)
+            painter.setClipping(False)
             painter.setPen(palette.text().color())
             font = painter.font()
             font.setPointSizeF(1.5 * font.pointSizeF())
             painter.setFont(font)
-            painter.drawText(self._panel(False), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._message)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._message)
 
-    def _draw_body(self, painter: QPainter, slot: int, side: bool) -> None:
-        palette, scale = self.palette(), self._scale
+    def _draw_body(self, painter: QPainter, slot: int, view: View) -> None:
+        palette, scale = self.palette(), self._scale(view)
         is_followed = slot == self._frame["followed"][0]
         colour = palette.text().color() if is_followed else palette.mid().color()
         moving = {joint for point in self.moving for joint in _JOINTS_OF[point]} if is_followed else set()
-        points = self.screen_points(slot, side=side)
+        points = self.screen_points(slot, view)
         is_there = (np.abs(points).max(axis=1) < 1e5).tolist()
         is_inferred = (self._frame["joint_states"][0, slot] != JointState.TRACKED).tolist()
         places = [QPointF(x, y) for x, y in np.nan_to_num(points).tolist()]
@@ -168,16 +176,16 @@ class SkeletonView(QWidget):
             if mouse.buttons() == Qt.MouseButton.LeftButton:
                 self.camera.turn_by(-moved.x() * _TURN_PER_PX, moved.y() * _TURN_PER_PX)
             else:
-                self.camera.shift_by(moved.x() / self._scale, moved.y() / self._scale)
+                self.camera.shift_by(moved.x() / self._scale(), moved.y() / self._scale())
             self.update()
 
     def mouseReleaseEvent(self, mouse: QMouseEvent | None) -> None:
         if mouse and mouse.button() == Qt.MouseButton.LeftButton and not self._is_dragging and (slots := self._slots()):
             click = (mouse.position().x(), mouse.position().y())
-            side = self._panel(True).contains(mouse.position())
-            distances = [np.linalg.norm(self.screen_points(slot, side=side) - click, axis=1) for slot in slots]
+            view = self._view_at(mouse.position())
+            distances = [np.linalg.norm(self.screen_points(slot, view) - click, axis=1) for slot in slots]
             distance, slot = min(zip((np.nan_to_num(d, nan=np.inf).min() for d in distances), slots, strict=True))
-            if distance < _PICKING_M * self._scale and slot != self._frame["followed"][0]:
+            if distance < _PICKING_M * self._scale(view) and slot != self._frame["followed"][0]:
                 self.picked.emit(int(self._frame["tracking_ids"][0, slot]))
 
     def mouseDoubleClickEvent(self, _: QMouseEvent | None) -> None:
@@ -187,7 +195,9 @@ class SkeletonView(QWidget):
 
     def wheelEvent(self, wheel: QWheelEvent | None) -> None:
         if wheel:
-            side = self._panel(True).contains(wheel.position())
-            place = (wheel.position() - self._panel(side).center()) / self._scale
-            self.camera.zoom_by(1.2 ** (wheel.angleDelta().y() / 120), 0.0 if side else place.x(), place.y())
+            view = self._view_at(wheel.position())
+            place = (wheel.position() - self._panels()[view].center()) / self._scale()
+            self.camera.zoom_by(
+                1.2 ** (wheel.angleDelta().y() / 120), place.x() if view == View.FRONT else 0.0, place.y()
+            )
             self.update()

@@ -9,6 +9,7 @@ from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtTest import QTest
 
 from app.gui.application import report_errors_in
+from app.gui.views.camera import View
 from recorder.data.skeleton import Joint
 from tests.app.gui.test_recording import record, stop
 from tests.app.test_export import write_session
@@ -22,10 +23,13 @@ def scroll(widget, place, notches):
 def test_the_skeleton_fills_its_pane_and_zooms_turns_and_resets(user, sample):
     user.open(sample)
     view = user.replay_page.stage.skeleton
-    front, side = view.screen_points(0), view.screen_points(0, side=True)
+    front, side = view.screen_points(0), view.screen_points(0, View.SIDE)
     assert 0.8 * view.height() < np.ptp(front[:, 1]) < view.height()
     assert front[:, 1].min() > 0
     assert front[:, 1].max() < view.height()
+
+    head, hips = view.screen_points(0, View.CLOSE)[[Joint.HEAD, Joint.SPINE_BASE], 1] / view.height()
+    assert 0.1 < head < 0.3 < 0.75 < hips < 1
 
     user.drag(view, QPointF(200, 20), QPointF(20, 20))  # A quarter turn.
     assert view.screen_points(0) - view.screen_points(0)[0] == pytest.approx(side - side[0], abs=0.01)
