@@ -119,6 +119,7 @@ def code(window, shoot, home):
     event = next(one for one in page.review.labels.events if one.start_s > 100 and one.label.startswith("touch"))
     page.transport.go_to(event)
     page.transport.leave_for((event.start_s + event.end_s) / 2)
+    page.playback.play(False)
     window.tell("")
     shoot("replay", window)
     window.grab().save(str(README_PICTURE))

@@ -35,7 +35,18 @@ QLineEdit:disabled { background: transparent; }
 QSlider::groove:horizontal { height: 4px; border-radius: 2px; background: palette(mid); }
 QSlider::sub-page:horizontal { border-radius: 2px; background: palette(highlight); }
 QSlider::handle:horizontal { width: 14px; margin: -5px 0; border-radius: 7px; background: palette(highlight); }
-QAbstractItemView, QScrollArea, QTextBrowser { border: none; }
+QAbstractItemView, QScrollArea, QTextEdit { border: none; }
+QHeaderView, QTableCornerButton::section { background: palette(base); border: none; }
+QCheckBox::indicator, QRadioButton::indicator, QAbstractItemView::indicator {
+    width: 11px; height: 11px; border: 1px solid palette(placeholder-text); border-radius: 2px;
+    background: palette(base);
+}
+QRadioButton::indicator { border-radius: 6px; }
+QCheckBox::indicator:checked, QRadioButton::indicator:checked, QAbstractItemView::indicator:checked {
+    background: palette(link); border-color: palette(text);
+}
+QCheckBox::indicator:disabled, QRadioButton::indicator:disabled { border-color: palette(mid); }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QHeaderView::section {
     background: palette(base); color: palette(placeholder-text); border: none; border-bottom: 1px solid palette(mid);
     padding: 2px 4px;

@@ -125,6 +125,7 @@ class FilmPane(QWidget):
         self._restart()
         self._end_aligning()
         self.setVisible(film is not None)
+        self._stage.make_room(film is not None)
         self._stage.skeleton.set_mirrored(film is None)  # A camera doesn't mirror.
 
     def _restart(self) -> None:

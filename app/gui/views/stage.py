@@ -16,7 +16,9 @@ from recorder.data.classes import Classes
 from recorder.data.frames import Frames
 
 _HEADINGS = {State.SES: "Stressed (SES)", State.NES: "Non-stressed (NES)", State.UNDECIDED: "Stress: undecided"}
-_WORDS_WIDTHS = (290, 520)
+_ROW_SHARES = (14, 7, 3)  # The panes, the timeline and the charts.
+_SMALL_WINDOW = 850
+_WORDS_WIDTHS = (300, 460)
 
 
 class Stage(QWidget):
@@ -28,6 +30,7 @@ class Stage(QWidget):
         self.timeline = timeline
         self.movement = MovementView()
         self.stress = StressView()
+        self._charts = QWidget()
         self.status = Text(bold=True)
         self.advice = Text(quiet=True)
         self.gesture = Text(scale=1.4, bold=True)
@@ -41,7 +44,7 @@ class Stage(QWidget):
         gesture = (self.gesture, self.gesture_note)
         state = (self.state, self.state_note, Text(CAUTION, scale=0.8, quiet=True))
         self._gesture_parts = gesture
-        self._estimate_parts = (*state, self.movement, self.stress)
+        self._estimate_parts = (*state, self._charts)
         for text in (self.advice, self.gesture_note, self.state_note):
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
 
@@ -53,19 +56,25 @@ class Stage(QWidget):
         self._words.addWidget(self._usual_words)
         self._words.setMinimumSize(_WORDS_WIDTHS[0], 1)
         self._words.setMaximumWidth(_WORDS_WIDTHS[1])
-        self._panes = splitter(Qt.Orientation.Horizontal, (self.skeleton, 5), (self._words, 3))
-        plots = QWidget()
-        plots.setLayout(stack := column(self.timeline, self.movement, self.stress))
-        stack.setStretch(0, 6)
-        stack.setStretch(2, 1)
+        self._panes = splitter(Qt.Orientation.Horizontal, (self.skeleton, 7), (self._words, 4))
+        self._charts.setLayout(stack := column(self.movement, self.stress))
         stack.setSpacing(1)
         stack.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
-        self.setLayout(column(splitter(Qt.Orientation.Vertical, (self._panes, 3), (plots, 2))))
+        rows = zip((self._panes, self.timeline, self._charts), _ROW_SHARES, strict=True)
+        self._rows = splitter(Qt.Orientation.Vertical, *rows)
+        self._rows.setCollapsible(2, True)
+        self.setLayout(column(self._rows))
 
     def add_pane(self, pane: QWidget) -> None:
         """To the left of the skeletons, with most of the room while it shows."""
         self._panes.insertWidget(0, pane)
-        self._panes.setSizes([1000 * share for share in (7, 4, 3)])
+        self._panes.setSizes([1000 * share for share in (12, 7, 3)])
+
+    def make_room(self, is_needed: bool) -> None:
+        """On a small screen, a film takes the charts' room. The user can drag them up again."""
+        if (window := self.window()) and window.height() < _SMALL_WINDOW:
+            panes, timeline, charts = (1000 * share for share in _ROW_SHARES)
+            self._rows.setSizes([panes, timeline, 0 if is_needed else charts])
 
     def show_instead_of_words(self, card: QWidget | None) -> None:
         if card and self._words.indexOf(card) < 0:

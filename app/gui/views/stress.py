@@ -17,7 +17,7 @@ class StressView(pg.PlotWidget):  # type: ignore[misc]
         super().__init__(enableMenu=False)
         self.setAccessibleName("Stress estimate over time")
         self.setToolTip("The probability of the stressed state. In the grey band the estimate is undecided.")
-        self.setMinimumHeight(52)
+        self.setMinimumHeight(44)
         self.setMaximumHeight(130)
         self.setMouseEnabled(False, False)
         self.hideButtons()
@@ -27,7 +27,9 @@ class StressView(pg.PlotWidget):  # type: ignore[misc]
         self._axis = self.getAxis("left")
         self._axis.setWidth(LEFT_MARGIN)
         self._axis.setTicks([[(0.85, "Stressed (SES)"), (0.5, "Undecided"), (0.15, "Non-stressed (NES)")]])
-        self._axis.setStyle(tickLength=0)
+        font = self.font()
+        font.setPixelSize(11)
+        self._axis.setStyle(tickLength=0, tickFont=font)
         self.addItem(
             pg.LinearRegionItem(
                 (NES_UP_TO, SES_FROM), "horizontal", brush=(128, 128, 128, 40), pen=pg.mkPen(None), movable=False

@@ -159,7 +159,7 @@ class TimelineView(QWidget):
         with self._painter(picture) as painter:
             painter.setClipRect(self.plot)
             for span in shared(contents.reviewed_s, [self.span_s]):
-                painter.fillRect(self._between(*span, self._lanes_top, self.height()), _faint(text, 28))
+                painter.fillRect(self._between(*span, self._lanes_top, self.height()), _faint(text, 18))
             self._draw_ruler(painter)
             self._draw_postures(painter)
             self._draw_phases(painter)
