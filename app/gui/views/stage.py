@@ -1,6 +1,7 @@
 """What monitoring and replay both show: skeletons, the gesture, the estimate and the timeline."""
 
 from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QLayout, QScrollArea, QStackedWidget, QWidget
 
 from app.gui.views.lanes import models_answer, name_of
@@ -17,7 +18,8 @@ from recorder.data.frames import Frames
 
 _HEADINGS = {State.SES: "Stressed (SES)", State.NES: "Non-stressed (NES)", State.UNDECIDED: "Stress: undecided"}
 _ROW_SHARES = (14, 7, 3)  # The panes, the timeline and the charts.
-_SMALL_WINDOW = 850
+_PANE_SHARES = (12, 7, 4)  # An added pane, the skeletons and the words.
+_SMALL = 750
 _WORDS_WIDTHS = (300, 460)
 
 
@@ -26,6 +28,8 @@ class Stage(QWidget):
         super().__init__()
         self.is_blind = False
         self._hides_estimate = False
+        self._shows_pane = False
+        self._is_arranged_by_user = False
         self.skeleton = SkeletonView()
         self.timeline = timeline
         self.movement = MovementView()
@@ -63,18 +67,31 @@ class Stage(QWidget):
         rows = zip((self._panes, self.timeline, self._charts), _ROW_SHARES, strict=True)
         self._rows = splitter(Qt.Orientation.Vertical, *rows)
         self._rows.setCollapsible(2, True)
+        for gaps in (self._panes, self._rows):
+            gaps.splitterMoved.connect(self._note_dragged)
         self.setLayout(column(self._rows))
 
     def add_pane(self, pane: QWidget) -> None:
         """To the left of the skeletons, with most of the room while it shows."""
         self._panes.insertWidget(0, pane)
-        self._panes.setSizes([1000 * share for share in (12, 7, 3)])
 
     def make_room(self, is_needed: bool) -> None:
-        """On a small screen, a film takes the charts' room. The user can drag them up again."""
-        if (window := self.window()) and window.height() < _SMALL_WINDOW:
+        """For the added pane. In a small window it takes the charts' room, and the user can drag them up again."""
+        self._shows_pane = is_needed
+        self._share_out()
+
+    def resizeEvent(self, _: QResizeEvent | None) -> None:
+        self._share_out()
+
+    def _share_out(self) -> None:
+        """Until the user has dragged a gap."""
+        if not self._is_arranged_by_user:
+            self._panes.setSizes([1000 * share for share in _PANE_SHARES[-self._panes.count() :]])
             panes, timeline, charts = (1000 * share for share in _ROW_SHARES)
-            self._rows.setSizes([panes, timeline, 0 if is_needed else charts])
+            self._rows.setSizes([panes, timeline, 0 if self._shows_pane and self.height() < _SMALL else charts])
+
+    def _note_dragged(self) -> None:
+        self._is_arranged_by_user = True
 
     def show_instead_of_words(self, card: QWidget | None) -> None:
         if card and self._words.indexOf(card) < 0:

@@ -37,6 +37,7 @@ class TimelineView(QWidget):
         self._frame, self._bars = QPixmap(), QPixmap()
         self._frame_key: object = None
         self._bars_key: object = None
+        self._painted: object = None
 
     def show_contents(self, contents: TimelineContents) -> None:
         self._all_contents = contents
@@ -54,9 +55,14 @@ class TimelineView(QWidget):
         self.show_contents(self._all_contents)
 
     def show_time(self, playhead_s: float, span_s: tuple[float, float]) -> None:
-        if (playhead_s, span_s) != (self.playhead_s, self.span_s):
-            self.playhead_s, self.span_s = playhead_s, span_s
+        was_s = self.playhead_s
+        self.playhead_s = playhead_s
+        self.span_s = span_s
+        if self._painted != (span_s, self.outlined, self.range_s):
             self.update()
+        elif playhead_s != was_s:
+            for time_s in (was_s, playhead_s):
+                self.update(round(self.x_at(time_s)) - 3, 0, 6, self.height())
 
     @property
     def plot(self) -> QRectF:
@@ -100,6 +106,7 @@ class TimelineView(QWidget):
             self._frame_key, self._frame = key, self._drawn_frame()
         if (key, self.contents, self.span_s) != self._bars_key:
             self._bars_key, self._bars = (key, self.contents, self.span_s), self._drawn_bars()
+        self._painted = (self.span_s, self.outlined, self.range_s)
         text = self.palette().text().color()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._bars)
