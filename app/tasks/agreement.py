@@ -39,7 +39,7 @@ def measure_agreement(
 ) -> Outcome:
     """`coders` names two label sets, or none where there are just two coders. The name "model" stands for `model`."""
     batch = Batch(progress, cancel)
-    takes = _takes(find_recordings(paths), batch)
+    takes = _takes(batch.included(find_recordings(paths)), batch)
     batch.require(takes, "There is no recording to compare.")
     stored = [labels for copies in takes for copy in copies for labels in copy.label_sets]
     names = _two_names(coders, stored)

@@ -50,7 +50,7 @@ def test_an_exclusion_holds_for_every_copy_of_the_take(tmp_path):
     assert reasons == {"P1": "Fell asleep", **copied}
 
 
-def test_stats_and_training_leave_it_out_with_a_note(tmp_path, smglive):
+def test_stats_agreement_and_training_leave_it_out_with_a_note(tmp_path, smglive):
     (folder := tmp_path / "study").mkdir()
     session(folder / "P2.smglive", 2, events=2)
     session(copy := tmp_path / "backup.smglive", 1, events=5)
@@ -58,5 +58,6 @@ def test_stats_and_training_leave_it_out_with_a_note(tmp_path, smglive):
     alone, together = smglive("stats", folder / "P2.smglive", "--json"), smglive("stats", folder, copy, "--json")
     assert together.json == alone.json
     assert together.err.count("is excluded: Fell asleep") == 2
+    assert "no recording to compare" in smglive("agreement", folder / "P1.smglive", copy).err
     training = smglive("train", copy, "--validate", folder, "--out", tmp_path / "model")
     assert "no labelled recording to train on" in training.err
