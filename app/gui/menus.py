@@ -21,6 +21,11 @@ from app.live.origins import DEMO, KINECT
 from models.stress.estimate import CAUTION
 
 _RECORDINGS = "Recordings (*.smglive *.zip *.csv *.tsv *.txt *.dat *.skeleton);;All files (*)"
+_TEACHING = (
+    ("Teach a gesture…", "Add or edit a class, and record it with prompts", "Ctrl+T"),
+    ("Check the model on your own people…", "What it finds, confuses and misses", ""),
+    ("Train a model…", "From guided or corrected recordings", ""),
+)
 _WELCOME = (
     "Monitor a Kinect V2, or open a recording to replay and correct it.\n"
     "You can also drop a session, a zip or a folder here."
@@ -34,6 +39,7 @@ class Menus(QMenuBar):
     source_chosen = pyqtSignal(str)
     model_chosen = pyqtSignal(object)  # A folder, or None for the starter.
     baseline_chosen = pyqtSignal(Path)
+    teaching_chosen = pyqtSignal(int)  # The step to open at.
 
     def __init__(
         self,
@@ -83,7 +89,11 @@ class Menus(QMenuBar):
         baseline = item("Baseline from an earlier recording…", "Of the same person", "", ask_baseline)
         self.no_baseline = item("No earlier baseline", "Stop using one from an earlier recording", "")
         self._add("&Analysis", (choose, starter), (self.again, baseline, self.no_baseline))
-        self.not_for_blind = (self.recent, exporting.study, baseline, self.no_baseline)
+
+        self.teach = [item(*words, partial(self.teaching_chosen.emit, step)) for step, words in enumerate(_TEACHING)]
+        self._add("&Teach", self.teach)
+        self.not_for_blind: list[QAction | QMenu] = [self.recent, exporting.study, baseline, self.no_baseline]
+        self.not_for_blind += self.teach
 
         self.blind = item("Hide labels and stress", "For when the participant can see the screen", "F9")
         self.dark = item("Dark theme", "Light text on dark", "")

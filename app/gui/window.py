@@ -22,6 +22,7 @@ from app.gui.problem import Problem
 from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
 from app.gui.study.studies import Studies
+from app.gui.teaching.window import TeachingWindow
 from app.gui.widgets import Text, column, confirm
 from app.live.monitor import Monitor
 from app.live.origins import open_source
@@ -61,6 +62,7 @@ class Window(QMainWindow):
         self.menus = Menus(
             self.settings, self.monitor_page, self.replay_page, self.exporting, self.coders, self.studies
         )
+        self.teaching = TeachingWindow(self, self)
         self._connect_menus()
         self._recordings: Sequence[Recording] = ()
         self._index = 0
@@ -100,6 +102,7 @@ class Window(QMainWindow):
         self.jobs.collect()
         self.monitor_page.refresh()
         self.replay_page.refresh()
+        self.teaching.refresh()
         self.problem.refresh()
         self.coders.update(is_recording=self.monitor_page.is_recording)
         self.studies.update(is_recording=self.monitor_page.is_recording, is_blind=self.coders.coder.is_blind)
@@ -235,6 +238,7 @@ class Window(QMainWindow):
             if event:
                 event.ignore()
             return
+        self.teaching.finish()
         self._leave()
         self.timer.stop()
         self.studies.sessions.close()
@@ -260,6 +264,7 @@ class Window(QMainWindow):
         menus.source_chosen.connect(self.watch)
         menus.model_chosen.connect(self.choose_model)
         menus.baseline_chosen.connect(self.choose_baseline)
+        menus.teaching_chosen.connect(self.teaching.open_at)
         menus.no_baseline.triggered.connect(lambda: self.use_baseline(None))
         menus.again.triggered.connect(self.analyse_again)
         menus.legend.triggered.connect(self.show_legend)

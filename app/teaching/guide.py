@@ -1,6 +1,7 @@
 """A guided recording: it prompts by the recording's own clock, and turns what the person did into labels."""
 
 import threading
+import time
 from collections import Counter, deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ from recorder.formats.finding import find_one_recording
 from recorder.session.editing import Editor
 
 _TALK_MARKER = "free talk"
+_WRITING_S = 5.0  # The longest wait for the last prompt's frames to reach the file.
 
 
 class Guide:
@@ -54,7 +56,7 @@ class Guide:
     def left_s(self) -> float:
         """Of the present cue."""
         stage = self._cues[0].stage
-        return max(self._starts_s[stage] + stage.value - self.monitor.capture.now_s(), 0.0)
+        return max(stage.value - (self.monitor.capture.now_s() - self._starts_s[stage]), 0.0)
 
     @property
     def sees_someone(self) -> bool:
@@ -64,11 +66,6 @@ class Guide:
     def is_recording(self) -> bool:
         monitor = self.monitor
         return monitor.take is self._take and not (monitor.is_stopped or monitor.has_ended or self._writer.failure)
-
-    @property
-    def is_written(self) -> bool:
-        """The frames of every finished prompt have reached the file, or never will."""
-        return self._writer.frames_saved + self._writer.lost >= self._last_frame or self._writer.has_finished
 
     @property
     def kept(self) -> list[Answer]:
@@ -114,12 +111,15 @@ class Guide:
             self.monitor.stop_recording()
 
     def judge(self) -> None:
-        """Trim and save the prompts so far. Call it once they are written, or the recording has been stopped."""
+        """Trim and save the prompts so far. Once the source has ended, call `stop_recording` too."""
         if not self.is_recording:
             self._writer.wait()
         if not self.prompts:
             return
         recording = find_one_recording(self.path)
+        deadline_s = time.monotonic() + _WRITING_S
+        while recording.frame_count() < self._last_frame and time.monotonic() < deadline_s:
+            time.sleep(0.05)
         if (editor := Editor.of(recording)) is None:
             raise InputError(f"{self.path} can't be written to, so the prompts' labels are not saved.")
         with self._judging:

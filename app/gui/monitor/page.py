@@ -227,18 +227,18 @@ class MonitorPage(QWidget):
 
     def _start_recording(self, monitor: Monitor, code: str) -> None:
         if (variables := self.protocol_bar.settle(code)) is not None:
-            monitor.record(free_path(self._folder, code, monitor.source.kind), code, variables=variables)
+            monitor.record(free_path(self.folder, code, monitor.source.kind), code, variables=variables)
             self.participant.setEnabled(False)
             self._sum_up(None)
             self.protocol_bar.take_keys()
 
     @property
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         return study.folder if (study := self.protocol_bar.study) else self._settings.sessions_folder
 
     def _may_use(self, code: str) -> bool:
         """The box still holds the last participant's code when the next one sits down."""
-        earlier = sessions_of(code, self._folder) if code else []
+        earlier = sessions_of(code, self.folder) if code else []
         question = f"{code} was already recorded, in {earlier[-1].name}. Is this the same person?" if earlier else ""
         return not earlier or confirm(self, question, f"Record {code} again")
 

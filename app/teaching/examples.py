@@ -1,0 +1,47 @@
+"""What a lab has to check on and to train on."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from models.people import person_of
+from recorder.data.classes import Classes, all_classes
+from recorder.data.details import Kind
+from recorder.errors import InputError
+from recorder.formats.finding import find_recordings
+from recorder.session.database import SUFFIX
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The reviewed gestures in a session, a zip or a folder."""
+
+    path: Path
+    people: tuple[str, ...]
+    classes: Classes
+    counts: Counter[str]
+    mark: str  # Of a demo or a rehearsal.
+
+
+def examples_in(path: Path) -> Examples:
+    labelled = [(one, labels) for one in find_recordings([path]) if (labels := one.labels())]
+    counts = Counter(event.label for _, labels in labelled for event in filter(labels.is_reviewed, labels.events))
+    if not counts:
+        raise InputError(f"{path} has no reviewed gesture. Correct it, and mark what you have watched as reviewed.")
+    return Examples(
+        path,
+        tuple(dict.fromkeys(person_of(one) for one, _ in labelled)),
+        all_classes(labels.classes for _, labels in labelled),
+        counts,
+        max(one.details().kind.source.mark for one, _ in labelled),
+    )
+
+
+def guided_recordings(folder: Path) -> list[Examples]:
+    """Known by their names, as opening every session of a study would be slow. Those with no gesture are no use."""
+    found = []
+    for path in sorted(folder.glob(f"*_{Kind.PROMPTED}*{SUFFIX}")):
+        with suppress(InputError):
+            found.append(examples_in(path))
+    return found
