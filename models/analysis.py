@@ -16,8 +16,8 @@ from models.measures.movement import Movement
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions, counted_baseline, tally_by
-from models.stress.estimate import Estimate, Estimator
-from models.stress.trace import Reading
+from models.stress.estimate import Estimate
+from models.stress.trace import Reading, StressTrace
 from recorder.data.classes import Classes
 from recorder.data.clock import Clock, clock_of
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
@@ -52,12 +52,18 @@ class Analysis:
     details: Details
     labels: LabelSet
     clock: Clock
-    coverage: Coverage
-    movement: Movement
+    trace: StressTrace
     readings: Sequence[Reading]
-    estimator: Estimator
     stress_labels: LabelSet  # Not `labels` if an earlier baseline was counted otherwise, or a class came late.
     postures: Postures | None = None  # None from a model that knows none.
+
+    @property
+    def coverage(self) -> Coverage:
+        return self.trace.coverage
+
+    @property
+    def movement(self) -> Movement:
+        return self.trace.movement
 
     def counts(self, spans: Sequence[Span]) -> Counts:
         return Counts(self.labels.events, self.labels.classes, self.coverage, spans)
@@ -71,7 +77,7 @@ class Analysis:
     def estimate(self, span: Span) -> Estimate:
         """From the span's own events, against every baseline, earlier or later."""
         events, baselines = self.stress_labels.events, self.details.baseline_spans
-        return self.estimator.estimate(events, self.coverage, span, baselines, self.movement.motions)
+        return self.trace.estimator.estimate(events, self.coverage, span, baselines, self.movement.motions)
 
 
 def updates(pipeline: Pipeline, blocks: Iterable[Frames]) -> Iterator[Update]:
@@ -122,18 +128,7 @@ def with_labels(
     options.require_within(recording.origin, clock.duration_s)
     if pipeline:
         postures = Postures(model.hash, held + pipeline.finish().postures)
-    return Analysis(
-        recording.name,
-        details,
-        labels,
-        clock,
-        trace.coverage,
-        trace.movement,
-        readings,
-        trace.estimator,
-        stress_labels,
-        postures,
-    )
+    return Analysis(recording.name, details, labels, clock, trace, readings, stress_labels, postures)
 
 
 def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
@@ -198,18 +193,7 @@ def _analyse(
     postures = Postures(model.hash, held + last.postures) if model.knows_postures else None
     options.require_within(recording.origin, clock.duration_s)
     labels = _by_model(model, events)
-    return Analysis(
-        recording.name,
-        details,
-        labels,
-        clock,
-        trace.coverage,
-        trace.movement,
-        readings,
-        trace.estimator,
-        labels,
-        postures,
-    )
+    return Analysis(recording.name, details, labels, clock, trace, readings, labels, postures)
 
 
 def _watched(blocks: Iterable[Frames], watch: Watcher | None, events: Sequence[Event]) -> Iterator[Frames]:

@@ -62,4 +62,6 @@ def test_latin_1_in_options_and_file_names_is_kept_as_it_was_meant(smglive, tmp_
     assert find_one_recording(second).details().earlier_baseline.recording == "Zoë"
     assert smglive("analyze", first, "--out", tmp_path / "out").code == 0
     assert read_csv(tmp_path / "out/summary.csv")[0]["participant"] == "Zoë"
-    assert json.loads((tmp_path / "out/run.json").read_text())["inputs"][0]["origin"] == str(first)
+    assert json.loads((tmp_path / "out/run.json").read_text())["inputs"][0]["origin"] == str(
+        tmp_path / "Zoë/Zoë.smglive"
+    )
