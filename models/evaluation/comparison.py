@@ -58,13 +58,13 @@ class Comparison:
         whole = [(1, self.frame_count)]
         first, second = (
             subtracted(whole, side.holes, FRAMES) if side.is_by_model else shared(whole, side.reviewed, FRAMES)
-            for side in (self.first, self.second)
+            for side in (self.first.vouched(), self.second.vouched())
         )
         return shared(first, second, FRAMES)
 
     @property
     def classes(self) -> Classes:
-        return all_classes([self.first.classes, self.second.classes])
+        return all_classes([self.first.vouched().classes, self.second.vouched().classes])
 
     @property
     def has_same_model(self) -> bool:

@@ -1,5 +1,6 @@
 import pytest
 
+from models.evaluation.comparison import Comparison
 from recorder.data.classes import SMG_CLASSES, GestureClass
 from recorder.data.coders import Coding
 from recorder.data.details import Phase
@@ -60,6 +61,15 @@ def test_a_late_class_is_counted_only_in_phases_that_were_reviewed_for_it(smgliv
     assert smglive("export", path, "--format", table, "--out", tmp_path / "table.csv").code == 0
     rows = [row for row in read_csv(tmp_path / "table.csv") if row.get("label", "bite_nails") == "bite_nails"]
     assert [row[column] for row in rows] == ["", "0"]
+
+
+def test_coders_are_compared_only_where_a_late_class_was_looked_for(session):
+    edit(session, "review", (1, 150))
+    edit(session, "add_class", NAILS)
+    before = Comparison(*session.label_sets(), 150)
+    assert (before.classes, before.spans) == (SMG_CLASSES, ((1, 150),))
+    edit(session, "exchange", None, BITE)
+    assert Comparison(*session.label_sets(), 150).spans == ((BITE.start_frame, BITE.end_frame),)
 
 
 def test_no_event_is_left_without_its_class(session):
