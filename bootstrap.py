@@ -21,7 +21,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "smglive-installed.txt"
 IN_DEV = {"lsl", "train"}
 EXTRA_FOR = {"train": "train", "stress": "train", "build-starter": "train", "test": "dev", "bench": "dev"}
-TOOLS = {"test": "pytest", "bench": "benchmarks"}
+TOOLS = {"test": ["pytest", "--numprocesses=2", "--dist=worksteal"], "bench": ["benchmarks"]}
 NEWEST_PYTHON = (3, 14)  # That is known to have wheels of everything.
 # Without a wheel, pip would try to compile these, and fail late and obscurely.
 COMPILED = "numba,llvmlite,onnxruntime,numpy,scipy,matplotlib,msgspec,pyarrow,PyQt6,PyQt6-sip"
@@ -76,7 +76,7 @@ def main(arguments: list[str]) -> int:
     install(extras_for(arguments))
     if name in TOOLS:
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", TOOLS[name], *arguments[1:]]
+        command = [str(PYTHON), "-m", *TOOLS[name], *arguments[1:]]
     else:
         # -P keeps a folder called "models" or "app" in the user's directory from standing in for ours.
         command = [str(PYTHON), "-P", "-m", "app", *arguments]

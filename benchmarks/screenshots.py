@@ -114,7 +114,7 @@ def code(window, shoot, home):
         page.playback.play(False)
 
     dialog(window, shoot, "code-as", page.code_as)
-    code_as(window, "Ann", "from_model")
+    code_as(window, "C1", "from_model")
     correct(edits.go_on, edits.accept, edits.accept, edits.delete, edits.accept)
     event = next(one for one in page.review.labels.events if one.start_s > 100 and one.label.startswith("touch"))
     page.transport.go_to(event)
@@ -132,10 +132,10 @@ def code(window, shoot, home):
     shoot("film", window)
 
     correct(edits.select_all, edits.reviewed)
-    code_as(window, "Bo", "blind")
+    code_as(window, "C2", "blind")
     correct(edits.select_all, edits.reviewed)
     shoot("blind", window)
-    code_as(window, "Ann", "from_model")
+    code_as(window, "C1", "from_model")
     dialog(window, shoot, "agreement", window.coders.agreement)
     window.coders.settle.trigger()
     shoot("settling", window)
@@ -163,7 +163,7 @@ def main(folder):
         session = record(window, take)
         code(window, take, Path(home))
         study(window, take, session.parent)
-        for step, command in enumerate(getattr(window.menus, "teach", ()), 1):
+        for step, command in enumerate(window.menus.teach, 1):
             dialog(window, take, f"teach-{step}", command)
         window.close_now()
         application.quit()

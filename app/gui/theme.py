@@ -37,12 +37,12 @@ QSlider::sub-page:horizontal { border-radius: 2px; background: palette(highlight
 QSlider::handle:horizontal { width: 14px; margin: -5px 0; border-radius: 7px; background: palette(highlight); }
 QAbstractItemView, QScrollArea, QTextEdit { border: none; }
 QHeaderView, QTableCornerButton::section { background: palette(base); border: none; }
-QCheckBox::indicator, QRadioButton::indicator {
+QCheckBox::indicator, QRadioButton::indicator, QAbstractItemView::indicator {
     width: 11px; height: 11px; border: 1px solid palette(placeholder-text); border-radius: 2px;
     background: palette(base);
 }
 QRadioButton::indicator { border-radius: 6px; }
-QCheckBox::indicator:checked, QRadioButton::indicator:checked {
+QCheckBox::indicator:checked, QRadioButton::indicator:checked, QAbstractItemView::indicator:checked {
     background: palette(link); border-color: palette(text);
 }
 QCheckBox::indicator:disabled, QRadioButton::indicator:disabled { border-color: palette(mid); }
@@ -61,10 +61,6 @@ QScrollBar::handle:vertical { min-height: 24px; }
 QScrollBar::handle:horizontal { min-width: 24px; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
-QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QAbstractItemView::indicator:unchecked {
-    width: 12px; height: 12px; background: palette(base); border: 1px solid palette(placeholder-text);
-}
-QRadioButton::indicator:unchecked { border-radius: 7px; }
 QSplitter::handle { background: transparent; }
 QMenuBar { border: none; }
 QStatusBar::item { border: none; }

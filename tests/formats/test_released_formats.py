@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from app.study.plan import PlannedPhase
+from app.study.reading import read_study
+from app.tasks.sharing.key import SharedTake, read_key
 from decoder.events import Event
 from models.measures.movement import BodyPart, Motion
 from models.recognition.model import load_model
@@ -38,6 +41,25 @@ def test_session_format_1(session):
     assert frames["followed"].tolist() == [0] * 117 + [-1] * 3
     spans = {labels.name: [(event.start_frame, event.end_frame) for event in labels.events] for labels in label_sets}
     assert (spans, session.labels().reviewed) == ({"live": [(27, 90)], "corrected": [(21, 95)]}, ((1, 100),))
+
+
+def test_session_format_2(tmp_path):
+    session = find_one_recording(Path(shutil.copy(HERE / "session-2.smglive", tmp_path)))
+    details, (live, a, b, agreed) = session.details(), session.label_sets()
+    assert (session.lost, details.variables, details.exclusion) == ("", {"group": "control"}, "sneezed")
+    assert all_frames(session)["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
+    assert (live.holes, a.based_on, a.notes[0].text, a.late[0].label) == (((100, 120),), "live", "nose", "bite_nails")
+    assert (b.is_blind, b.reviewed, agreed.author) == (True, ((25, 62),), "A, B")
+    assert [(event.label, event.end_frame) for event in session.counted_labels().events] == [("touch_face", 60)]
+    assert session.film().alignment.film_s(50) == pytest.approx(52.55)
+
+
+def test_a_study_and_its_sharing_key():
+    study = read_study(HERE / "study-1")
+    assert study.phases == (PlannedPhase("baseline", 300, Condition.NES), PlannedPhase("instructions"))
+    assert (study.markers, study.variables) == ({"c": "clap"}, {"group": ("control", "stress")})
+    take = SharedTake("renamed", "8de12459cc85", 1_767_268_800 * 10**9)
+    assert read_key(HERE / "sharing-key-1.json").place_of("P1", take) == ("bcdfghjk", 1)
 
 
 def test_gesture_model_format_1_still_gives_the_labels_that_it_gave(session):
