@@ -21,7 +21,7 @@ class CoderDialog(FormDialog):
         super().__init__(parent, "Code as")
         self.name = QComboBox()
         self.name.setEditable(True)
-        self.name.setCompleter(None)  # It would turn Ann into Anna.
+        self.name.setCompleter(None)  # It would turn C1 into C12.
         self.name.addItems(known_names)
         self.name.setCurrentText(coder.name)
         self.from_model = QRadioButton("From the model's labels")
