@@ -123,9 +123,12 @@ class LabelSet:
         return self._without({late.label for late in self.late if subtracted(spans, late.reviewed, FRAMES)})
 
     def vouched(self) -> LabelSet:
-        """For training and scoring: without unused late classes, and reviewed only where the rest were looked for."""
+        """For training and scoring: reviewed only where every class was looked for.
+
+        A late class that has no event yet, and was not looked for in all that is reviewed, is left out instead.
+        """
         used = {event.label for event in self.events}
-        labels = self._without({late.label for late in self.late if late.label not in used})
+        labels = self._without(self.class_labels - self.without_unsought(self.reviewed).class_labels - used)
         return replace(labels, reviewed=labels.reviewed_for_every_class())
 
     def reviewed_for_every_class(self) -> tuple[FrameSpan, ...]:
@@ -169,7 +172,8 @@ def counted(label_sets: Sequence[LabelSet], name: str | None = None) -> LabelSet
     by_models = [labels for labels in reversed(label_sets) if labels.is_by_model and not labels.holes]
     if len(coded) > 1 and not (agreed or name):
         raise InputError(
-            f"There are several coders and no agreed labels. Choose with --labels: {', '.join(s.name for s in coded)}."
+            f"There are several coders and no agreed labels: {', '.join(s.name for s in coded)}. "
+            "Settle their disagreements in the window, or give the command one of them as --labels."
         )
     order = [*agreed, *(coded if len(coded) == 1 else ()), *archives, *by_models]
     chosen = _named(label_sets, name) if name else next(iter(order), None)

@@ -51,7 +51,7 @@ def test_the_labels_that_count(tmp_path, label_sets, name, expected, last_review
 def test_between_two_coders_the_user_chooses(tmp_path):
     session = find_one_recording(save(tmp_path / "a.smglive", idle_frames(20), LIVE, ANN, BLANK))
     assert [labels.author for labels in session.label_sets()] == ["aaaa", "A", "B"]
-    with pytest.raises(InputError, match=r"a\.smglive: .* --labels: A, B"):
+    with pytest.raises(InputError, match=r"a\.smglive: .* no agreed labels: A, B. .* --labels"):
         session.counted_labels()
 
 

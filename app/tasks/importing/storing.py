@@ -63,7 +63,7 @@ def import_labels(
     if any(one.role == Role.AGREED for one in others):
         batch.note("The agreed labels still count.", is_warning=False)
     elif any(one.role == Role.CODING for one in others):
-        batch.note("There are now several coders. Until they agree, choose one with --labels.", is_warning=False)
+        batch.note("There are now several coders. Until they agree, a table needs one to be chosen.", is_warning=False)
     result = {
         "coder": name,
         "format": fitted.format,
