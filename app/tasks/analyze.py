@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event
 
 from app.tasks.batch import Batch, Outcome, Progress
-from app.tasks.summary import SUMMARY, SUMMARY_FILE, summary_rows
+from app.tasks.summary import NO_SUMMARY, SUMMARY, SUMMARY_FILE, summary_rows
 from app.tasks.tables.files import write_table
 from app.tasks.tables.parts import Row
 from app.tasks.writers import MEASURED_TABLES, by_file_name, write_measured
@@ -56,9 +56,10 @@ def analyze_recordings(
 
     done = batch.map("Analysing", label, list(named))
     batch.require(done, "Nothing was analysed.")
-    included = batch.unprompted(batch.included(list(named.values())))
-    counted = batch.distinct([one for one in included if one.origin in rows_of])
-    write_table(summary, SUMMARY, [row for recording in counted for row in rows_of[recording.origin]])
+    if rows := [row for one in batch.counting(list(named.values())) for row in rows_of.get(one.origin, ())]:
+        write_table(summary, SUMMARY, rows)
+    else:
+        batch.note(NO_SUMMARY)
     run = {
         "version": version("smglive"),
         "model_hash": model.hash,

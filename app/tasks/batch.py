@@ -15,6 +15,8 @@ from recorder.errors import InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_DOUBT = " Their phases, codes or variables differ, so remove the wrong one."
+
 
 @dataclass(frozen=True)
 class Step:
@@ -87,14 +89,18 @@ class Batch:
     def distinct(
         self,
         recordings: Sequence[Recording],
-        match: Callable[[Take, Take], bool] = Take.is_same,
+        match: Callable[[Take, Take], bool] = Take.is_copy,
         beside: Iterable[Recording] = (),
+        labels_name: str | None = None,
     ) -> list[Recording]:
-        """One copy of each take, and none of those `beside`."""
-        copies = copies_among(self.track("Looking for copies", recordings), match, beside)
+        """One copy of each take, and none of those `beside`.
+
+        Choose before reading labels, or an old backup would stand in for a session whose coders have yet to agree.
+        """
+        copies = copies_among(self.track("Looking for copies", recordings), match, beside, labels_name)
         for copy in recordings:
             if (kept := copies.get(copy.origin)) and kept.origin != copy.origin:
-                doubt = " Their codes or variables differ, so remove the wrong one." if _disagree(copy, kept) else ""
+                doubt = _DOUBT if _disagree(copy, kept) else ""
                 self.note(f"{copy.origin} is not counted, as it is the same take as {kept.origin}.{doubt}")
         return [recording for recording in recordings if recording.origin not in copies]
 
@@ -111,6 +117,10 @@ class Batch:
             self.note(f"Not counted, as their gestures were prompted: {listed([one.name for one in prompted])}.")
         return [recording for recording in recordings if recording not in prompted]
 
+    def counting(self, recordings: Sequence[Recording], labels_name: str | None = None) -> list[Recording]:
+        """Those that a study counts."""
+        return self.distinct(self.unprompted(self.included(recordings)), labels_name=labels_name)
+
     def require(self, results: Sequence[object], problem: str) -> None:
         if not results:
             raise AllFailedError(*self.failures) if self.failures else InputError(problem)
@@ -120,8 +130,10 @@ class Batch:
 
 
 def _disagree(copy: Recording, kept: Recording) -> bool:
-    """As when a backup was made before a code was corrected."""
+    """As when a backup was made before a code or a condition was corrected."""
     with suppress(InputError):
+        if copy.details().phases and copy.details().phases != kept.details().phases:
+            return True
         ours, theirs = ({"": one.participant, **one.variables} for one in (copy.details(), kept.details()))
         return any(value and value.casefold() != theirs.get(name, "").casefold() for name, value in ours.items())
     return False

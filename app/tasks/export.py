@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event
 
 from app.tasks.batch import Batch, Outcome, Progress, listed
-from app.tasks.summary import summary_rows
+from app.tasks.summary import NO_SUMMARY, summary_rows
 from app.tasks.tables.events import EMPTY_COLUMNS, event_rows
 from app.tasks.tables.files import has_mixed_models, write_table
 from app.tasks.tables.parts import Row
@@ -47,9 +47,13 @@ def export_recordings(
     _check_options(len(named), export_format, destination, video, bin_s)
     batch = Batch(progress, cancel)
     writers, pooled = writers_of(export_format), pooled_path(export_format, destination)
-    included = {recording.origin for recording in batch.included(list(named.values()))}
+    included = batch.included(list(named.values()))
+    labels_name = labels if isinstance(labels, str) else None
+    counting = batch.distinct(batch.unprompted(included), labels_name=labels_name) if pooled else included
+    wanted = {recording.origin for recording in (included if writers else counting)}
     # Someone who names one excluded session means to convert it. It still gets no row in a table.
-    names = [name for name, recording in named.items() if recording.origin in included or (writers and len(named) == 1)]
+    names = [name for name, recording in named.items() if recording.origin in wanted or (writers and len(named) == 1)]
+    batch.require(names, "Nothing was exported, since every recording is excluded or prompted.")
     refuse_existing(files_of(export_format, destination, names), force=force)
     rows_of: dict[str, list[Row]] = {}
     known_labels: set[str] = set()
@@ -76,10 +80,11 @@ def export_recordings(
 
     done = batch.map("Exporting", export, names)
     batch.require(done, "Nothing was exported.")
-    exported = [recording for recording in named.values() if recording.origin in rows_of.keys() & included]
-    in_table = batch.distinct(batch.unprompted(exported)) if pooled else exported
+    in_table = [recording for recording in counting if recording.origin in rows_of]
     rows = [row for recording in in_table for row in rows_of[recording.origin]]
-    if pooled:
+    if pooled and not in_table:
+        batch.note(NO_SUMMARY)
+    elif pooled:
         write_table(pooled, pooled_table(export_format), rows, EMPTY_COLUMNS if export_format == EVENTS else ())
     if export_format in (TIDY, EVENTS) and (unknown := [label for label in classes if label not in known_labels]):
         batch.note(f"No recording's labels have the study's classes {listed(unknown)}. Check their spelling.")

@@ -15,7 +15,7 @@ def labelled_takes(
     recordings: list[Recording],
     name: str | None,
     batch: Batch,
-    match: Callable[[Take, Take], bool] = Take.is_same,
+    match: Callable[[Take, Take], bool] = Take.is_copy,
     beside: Iterable[Recording] = (),
 ) -> Labelled:
     """One copy of each take that has labels which a person vouches for."""
@@ -24,13 +24,12 @@ def labelled_takes(
         batch.note_kind(recording)
         return recording, recording.labels(name)
 
-    recordings = batch.included(recordings)
+    recordings = batch.distinct(batch.included(recordings), match, beside, name)
     found = batch.map("Reading labels", read, recordings)
     vouched = {recording.origin: labels for recording, labels in found if labels}
     if skipped := [recording.name for recording, _ in found if recording.origin not in vouched]:
         batch.note(f"Left out, for having no labels or no reviewed stretch: {listed(skipped)}.", is_warning=False)
-    kept = batch.distinct([recording for recording in recordings if recording.origin in vouched], match, beside)
-    return [(recording, vouched[recording.origin]) for recording in kept]
+    return [(recording, labels) for recording, labels in found if labels]
 
 
 def split_as_the_paper(labelled: Labelled, batch: Batch) -> dict[Part, Labelled]:

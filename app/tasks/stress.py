@@ -138,7 +138,8 @@ def _episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -> li
 
     found = batch.unprompted(batch.included(find_recordings(source.paths)))
     recordings = sorted(found, key=lambda recording: name_order(recording.name))
-    takes = batch.distinct(list(filter(None, batch.map("Reading phases", with_phases, recordings))))
+    with_episodes = list(filter(None, batch.map("Reading phases", with_phases, recordings)))
+    takes = batch.distinct(with_episodes, labels_name=source.labels_name)
     read = partial(
         episodes_of,
         ses_code=source.ses_code,

@@ -12,6 +12,7 @@ from recorder.data.spans import Span
 
 SUMMARY = "summary"
 SUMMARY_FILE = f"{SUMMARY}.csv"
+NO_SUMMARY = f"No {SUMMARY_FILE} is written, since none of these recordings counts in a study."
 
 
 def summary_rows(analysis: Analysis) -> list[Row]:

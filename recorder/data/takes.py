@@ -11,7 +11,7 @@ import numpy as np
 
 from recorder.data.details import Kind
 from recorder.data.frames import NOBODY, Frames, followed_joints
-from recorder.data.labels import LabelSet, Role
+from recorder.data.labels import LabelSet, Role, name_key
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 
@@ -80,8 +80,8 @@ class Take:
             return 0  # It has no time of day, and its first block is slow to read.
         return next((int(frames["utc_ns"][0]) for frames in self.recording.raw_frames()), 0)
 
-    def _worth(self) -> tuple[int, ...]:
-        """People's work on this copy: corrections, other labels, then details. An original beats its export."""
+    def _worth(self, wanted: str | None) -> tuple[int, ...]:
+        """The `wanted` labels, corrections, other labels, frames, then details. An original beats its export."""
         recording = self.recording
         try:
             label_sets = recording.label_sets()
@@ -91,14 +91,15 @@ class Take:
             entered = (details.participant, details.notes, details.earlier_baseline, *details.markers, *details.phases)
             entered += tuple(details.variables)
             return (
+                name_key(wanted or "") in map(name_key, events),
                 sum(len(events[labels.name] ^ events.get(labels.based_on or "", set())) for labels in coded),
                 sum(last + 1 - first for labels in coded for first, last in labels.reviewed),
                 len(recording.follow_corrections()),
                 any(labels.is_editable for labels in label_sets),
                 any(labels.reviewed for labels in label_sets),
+                sum(map(len, recording.raw_frames())) if recording.has_frames and self.start_ns else 0,
                 len(list(filter(None, entered))),
                 recording.has_frames,
-                recording.has_frames and self.start_ns > 0,
             )
         except InputError:
             return ()
@@ -106,8 +107,9 @@ class Take:
 
 def copies_among(
     recordings: Iterable[Recording],
-    match: Callable[[Take, Take], bool] = Take.is_same,
+    match: Callable[[Take, Take], bool] = Take.is_copy,
     beside: Iterable[Recording] = (),
+    labels_name: str | None = None,
 ) -> dict[str, Recording]:
     """The origin of each to leave out, with the one that stands for it: one `beside`, or that with the most work."""
     fixed = [Take(recording) for recording in beside]
@@ -123,7 +125,7 @@ def copies_among(
     copies: dict[str, Recording] = {}
     for index, group in enumerate(groups):
         if len(group) > 1:
-            kept = group[0] if index < len(fixed) else max(group, key=Take._worth)
+            kept = group[0] if index < len(fixed) else max(group, key=lambda take: take._worth(labels_name))
             copies |= {take.recording.origin: kept.recording for take in group if take is not kept}
     return copies
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from recorder.data.coders import agreed_set, coded_set
 from recorder.data.details import Details, Kind, Phase
 from recorder.data.takes import fingerprint, is_same_take
 from recorder.formats.finding import find_one_recording
@@ -119,3 +120,43 @@ def test_a_backup_from_before_the_last_correction_is_left_out(smglive, tmp_path)
     write_session(tmp_path / "study/a.smglive", [LIVE, replace(CORRECTED, events=(*LIVE.events, CORRECTED.events[1]))])
     write_session(tmp_path / "study/b.smglive", [LIVE, replace(CORRECTED, events=CORRECTED.events[1:])])
     assert summarised(smglive, tmp_path / "study") == ["b"]
+
+
+def test_a_session_that_was_cut_short_gives_way_to_the_whole_one(smglive, tmp_path):
+    frames = acted_frames()
+    frames["utc_ns"] = 10**18 + frames["time_s"] * 1e9
+    write_session(tmp_path / "study/a.smglive", [LIVE], frames=frames[:400])
+    write_session(tmp_path / "study/b_rescued.smglive", [LIVE], frames=frames)
+    assert summarised(smglive, tmp_path / "study") == ["b_rescued"]
+
+
+def test_a_backup_neither_stands_in_for_coders_who_have_not_agreed_nor_fails_once_they_have(smglive, tmp_path):
+    ann, ben = (coded_set(name, LIVE.classes, LIVE.events, [(1, 600)]) for name in ("Ann", "Ben"))
+    study = tmp_path / "study"
+    write_session(study / "a.smglive", [LIVE, ann])
+    write_session(study / "b.smglive", [LIVE, ann, ben])
+    refused = smglive("export", study, "--format", "tidy", "--out", tmp_path / "tidy.csv")
+    assert ("several coders" in refused.err, (tmp_path / "tidy.csv").exists()) == (True, False)
+    assert smglive("stats", study, "--json").out == ""
+    write_session(study / "c.smglive", [LIVE, ann, ben, agreed_set(["Ann", "Ben"], LIVE.classes, (), [(1, 600)])])
+    assert summarised(smglive, study) == ["c"]
+
+
+@pytest.mark.parametrize("export_format", ["summary", "bids"])
+def test_the_copy_with_the_labels_asked_for_is_used(smglive, tmp_path, export_format):
+    for name, events in (("Ann", LIVE.events), ("Ben", ())):
+        write_session(tmp_path / f"study/{name}.smglive", [LIVE, coded_set(name, LIVE.classes, events, [(1, 600)])])
+    made = smglive(
+        "export", tmp_path / "study", "--format", export_format, "--labels", "ben", "--out", tmp_path / "out"
+    )
+    assert (made.code, "Ann.smglive is not counted" in made.err) == (0, True)
+
+
+def test_prompted_sessions_alone_give_no_summary(smglive, tmp_path):
+    session = write_session(tmp_path / "a.smglive", details=replace(DETAILS, kind=Kind.PROMPTED))
+    out = tmp_path / "out"
+    refused = smglive("export", session, "--format", "summary", "--out", out)
+    assert (refused.code, "excluded or prompted" in refused.err) == (1, True)
+    for command in (("export", "--format", "csv"), ("analyze", "--force")):
+        assert "No summary.csv is written" in smglive(*command, session, "--out", out).err
+        assert ((out / "a.events.csv").exists(), (out / "summary.csv").exists()) == (True, False)

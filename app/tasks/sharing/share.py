@@ -47,7 +47,7 @@ def share_study(
     _check_places(destination, key_path, force=force)
     key = read_key(key_path)
     batch = Batch(progress, cancel)
-    candidates = batch.distinct(batch.unprompted(batch.included(recordings)))
+    candidates = batch.counting(recordings, labels)
     takes = batch.map("Reading", lambda recording: (recording, _take_of(recording)), candidates)
     # A study of nothing but practice may be exported, to try this out.
     real = [pair for pair in takes if not pair[0].details().kind.mark] or takes
