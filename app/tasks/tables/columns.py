@@ -42,6 +42,7 @@ MEANINGS = {
     "phase_time_s": "Seconds from the start of the phase to the start of the event.",
     "counted": "yes if the summary and tidy tables count it; no if it starts in no phase, or was not in view.",
     "coder": "Who checked this event: 'corrected' if they gave no name. Empty if no coder has.",
+    "note": "The coder's note on this event. An agreed event also has both coders' notes there, after their names.",
 }
 # The first that fits the whole name explains it.
 _FAMILIES = {

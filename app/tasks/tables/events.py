@@ -1,26 +1,29 @@
 """The events table: every gesture of every recording, with its participant, phase and coder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from app.tasks.tables.parts import Row, parts_of, whose
 from decoder.events import Event
 from models.analysis import Analysis
 from models.measures.bouts import seconds_before
 from models.measures.counts import events_in
-from recorder.data.labels import LabelSet
+from recorder.data.labels import LabelSet, Role, place_of
 from recorder.data.recording import Recording
 
 _NO_PHASE: Row = dict.fromkeys(("phase", "occurrence", "condition"))
 _EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "confidence")
 # For a study in which nobody made a gesture.
-EMPTY_COLUMNS = ("recording", "kind", "participant", *_NO_PHASE, "label", *_EVENT_COLUMNS, "counted", "coder")
+EMPTY_COLUMNS = ("recording", "kind", "participant", *_NO_PHASE, "label", *_EVENT_COLUMNS, "counted", "coder", "note")
 
 
 def event_rows(analysis: Analysis, recording: Recording, wanted: Sequence[str] = ()) -> list[Row]:
     """An event that starts in two overlapping phases has a row in each, as the summary counts it in each."""
     labels, clock = analysis.labels, analysis.clock
     groups = {gesture.label: gesture.group for gesture in labels.classes}
-    stored = _as_stored(labels, recording)
+    label_sets = recording.label_sets() if labels.is_editable else []
+    # As it was before other sets filled its holes, so that their events aren't put down to its coder.
+    stored = next((one for one in label_sets if one.name == labels.name), labels)
+    settled = [one for one in label_sets if stored.role == Role.AGREED and one.name in stored.coder.split(", ")]
 
     def row(event: Event, part: Row, phase_time_s: float | None, is_counted: bool) -> Row:
         is_coders = stored.is_editable and stored.is_reviewed(event)
@@ -35,6 +38,7 @@ def event_rows(analysis: Analysis, recording: Recording, wanted: Sequence[str] =
             "start_utc": clock.utc(event.start_s) if clock.knows_utc else None,
             "counted": "yes" if is_counted else "no",
             "coder": (stored.coder or stored.name) if is_coders else None,
+            "note": "; ".join(_notes_on(event, stored, settled)),
             "labels": labels.name,
             "model_hash": labels.model_hash,
             "mixed_models": None,
@@ -53,7 +57,10 @@ def event_rows(analysis: Analysis, recording: Recording, wanted: Sequence[str] =
     return [cells for event, cells in rows if not wanted or event.label in wanted]
 
 
-def _as_stored(labels: LabelSet, recording: Recording) -> LabelSet:
-    """Before other sets filled its holes, so that their events aren't put down to its coder."""
-    stored = recording.label_sets() if labels.is_editable else []
-    return next((one for one in stored if one.name == labels.name), labels)
+def _notes_on(event: Event, own: LabelSet, settled: Sequence[LabelSet]) -> Iterator[str]:
+    """An agreed event seldom has either coder's edges, so it takes their notes on whatever it overlaps."""
+    yield from (note.text for note in own.notes if note[:3] == place_of(event))
+    for labels in settled:
+        for note in labels.notes:
+            if note.start_frame <= event.end_frame and event.start_frame <= note.end_frame:
+                yield f"{labels.name}: {note.text}"

@@ -10,10 +10,12 @@ from openpyxl import load_workbook
 from app.tasks.describing import exclude, set_variables
 from decoder.events import Event
 from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import coded_set
+from recorder.data.coders import agreed_set, coded_set
 from recorder.data.details import Condition, Kind, Phase
+from recorder.data.labels import Remark, place_of
 from recorder.data.skeleton import LEG_JOINTS
 from recorder.formats.finding import find_one_recording
+from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save
 from tests.support import read_csv
 
@@ -109,6 +111,16 @@ def test_an_event_is_put_down_to_a_coder_only_where_they_reviewed(table, study):
     save(study / "P3.smglive", idle_frames(60, 3), by_model(BOUTS[:3], "aaaa"), ann, participant="P3")
     found = [(row["label"], row["coder"], row["labels"]) for row in table("events") if row["participant"] == "P3"]
     assert found == [("rub_eyes", "Ann", "Ann"), ("touch_face", "", "Ann")]
+
+
+def test_events_carry_their_coders_notes_also_once_agreed(table, study):
+    events, whole = [bout("rub_eyes", 2, 1), bout("rub_eyes", 8, 1)], [(1, 60 * FPS)]
+    ann = replace(coded_set("Ann", SMG_CLASSES, events, whole), notes=(Remark(*place_of(events[0]), "=glasses?"),))
+    path = save(study / "P3.smglive", idle_frames(60, 3), ann, participant="P3")
+    assert [row["note"] for row in table("events") if row["participant"] == "P3"] == ["'=glasses?", ""]
+    agreed = agreed_set(["Ann", "Ben"], SMG_CLASSES, [bout("rub_eyes", 2.2, 1), events[1]], whole)
+    Editor.of(find_one_recording(path)).store(agreed)
+    assert [row["note"] for row in table("events") if row["participant"] == "P3"] == ["Ann: =glasses?", ""]
 
 
 @pytest.mark.parametrize("name", ["summary", "tidy", "events"])
