@@ -350,6 +350,8 @@ class Window(QMainWindow):
         self.menus.again.setEnabled(review is not None and is_sighted)
         for command in self.menus.not_for_blind:
             command.setEnabled(is_sighted)
+        if not is_sighted:
+            self.teaching.hide()  # It lists recordings by name, with their people and gestures.
         self._pages.setCurrentWidget(self.monitor_page if monitor else self.replay_page if review else self._welcome)
         name = monitor.source.name if monitor else review.name if review else ""
         self.setWindowTitle(f"{name} – smglive" if name else "smglive")
