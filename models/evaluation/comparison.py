@@ -12,7 +12,7 @@ from decoder.scoring import DEFAULT_IOU, paired
 from recorder.data.classes import Classes, all_classes
 from recorder.data.clock import Clock
 from recorder.data.coders import agreed_set
-from recorder.data.labels import LabelSet, Remark, place_of
+from recorder.data.labels import LabelSet, LateClass, Remark, place_of
 from recorder.data.spans import FRAMES, FrameSpan, holds, overlaps, shared, subtracted
 
 Pair = tuple[Event | None, Event | None]  # What the first and the second made of one gesture.
@@ -114,11 +114,13 @@ class Comparison:
         decisions = [
             remark for one in self.disagreements if one in choices for remark in self._remarks(one, choices[one])
         ]
+        late = {late.label for side in (self.first, self.second) for late in side.vouched().late}
         return replace(
             agreed_set(coders, self.classes, by_people, reviewed),
             model_hash=self.first.model_hash if self.has_same_model else None,
             holes=subtracted([(1, self.frame_count)], reviewed, FRAMES),
             decisions=tuple(dict.fromkeys(decisions)),
+            late=tuple(LateClass(label, reviewed) for label in sorted(late)),  # So the model still fills the holes.
         )
 
     def choices_in(self, agreed: LabelSet) -> dict[Disagreement, Choice]:

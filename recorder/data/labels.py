@@ -118,9 +118,12 @@ class LabelSet:
         """The detections and these labels, both within the reviewed stretches."""
         return list(filter(self.is_reviewed, detected)), list(filter(self.is_reviewed, self.events))
 
+    def unsought(self, spans: Sequence[FrameSpan]) -> set[str]:
+        """The late classes that were not looked for in all of these frames, and so have no count there."""
+        return {late.label for late in self.late if subtracted(spans, late.reviewed, FRAMES)}
+
     def without_unsought(self, spans: Sequence[FrameSpan]) -> LabelSet:
-        """For counting: without the late classes that were not looked for in all of these frames."""
-        return self._without({late.label for late in self.late if subtracted(spans, late.reviewed, FRAMES)})
+        return self._without(self.unsought(spans))
 
     def vouched(self) -> LabelSet:
         """For training and scoring: reviewed only where every class was looked for.
@@ -128,7 +131,7 @@ class LabelSet:
         A late class that has no event yet, and was not looked for in all that is reviewed, is left out instead.
         """
         used = {event.label for event in self.events}
-        labels = self._without(self.class_labels - self.without_unsought(self.reviewed).class_labels - used)
+        labels = self._without(self.unsought(self.reviewed) - used)
         return replace(labels, reviewed=labels.reviewed_for_every_class())
 
     def reviewed_for_every_class(self) -> tuple[FrameSpan, ...]:

@@ -75,8 +75,11 @@ def test_coders_are_compared_only_where_a_late_class_was_looked_for(session):
 
 def test_a_late_class_that_was_looked_for_and_not_found_is_agreed_to_be_absent(session):
     edit(session, "add_class", NAILS)
-    edit(session, "review", (1, 150))
-    assert "bite_nails" in Comparison(*session.label_sets(), 150).agreed({}, clock_of(session)).class_labels
+    edit(session, "review", (1, 75))
+    Editor.of(session).store(Comparison(*session.label_sets(), 150).agreed({}, clock_of(session)))
+    agreed = session.counted_labels()
+    assert (agreed.name, agreed.unsought([(1, 75)]), agreed.unsought([(1, 76)])) == ("agreed", set(), {"bite_nails"})
+    assert ("bite_nails" in agreed.class_labels, len(agreed.events), agreed.holes) == (True, 2, ())
 
 
 def test_no_event_is_left_without_its_class(session):

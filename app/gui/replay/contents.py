@@ -50,7 +50,6 @@ def _contents(review: Review, labels: LabelSet, classes: Classes, reference: Lab
 def _lanes(review: Review, labels: LabelSet, classes: Classes, reference: LabelSet | None) -> list[Lane]:
     """Their rates leave out the time about which the labels say nothing."""
     clock = review.frames.clock
-    spans = clock.in_seconds(subtracted([(1, clock.last_number)], labels.holes, FRAMES))
-    return lanes_of(
-        classes, labels.events, review.analysis.coverage if review.analysis else Coverage(), reference, spans
-    )
+    frames = subtracted([(1, clock.last_number)], labels.holes, FRAMES)
+    coverage = review.analysis.coverage if review.analysis else Coverage()
+    return lanes_of(classes, labels.events, coverage, reference, clock.in_seconds(frames), labels.unsought(frames))

@@ -1,7 +1,7 @@
 """What the timeline shows, worked out from labels."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from decoder.events import Event
@@ -67,8 +67,9 @@ def lanes_of(
     coverage: Coverage,
     reference: LabelSet | None = None,
     spans: Sequence[Span] = ((0, math.inf),),
+    unsought: Container[str] = (),
 ) -> list[Lane]:
-    """A lane for each class, counted within `spans`. Of too many classes, only those that occur."""
+    """A lane for each class, counted within `spans` unless it is `unsought`. Of many, only those that occur."""
     present = {event.label for event in events}
     in_reference = {event.label for event in reference.events} if reference else set()
     extra = in_reference - {gesture.label for gesture in classes}
@@ -77,12 +78,14 @@ def lanes_of(
         gestures = [g for g in gestures if g.label in present | in_reference] or gestures[:_MOST_LANES]
     gestures = in_lane_order(gestures)
     counts = Counts(events, gestures, coverage, spans)
-    return [
-        Lane(gesture, str(rate.gestures), f"{rate.per_min:.1f}")
-        if (rate := counts.rate([gesture]))
-        else Lane(gesture, "", "unseen" if seconds_in(spans) >= SHORTEST_OBSERVED_S else "")
-        for gesture in gestures
-    ]
+
+    def lane(gesture: GestureClass) -> Lane:
+        if gesture.label in unsought or seconds_in(spans) < SHORTEST_OBSERVED_S:
+            return Lane(gesture, "", "")
+        rate = counts.rate([gesture])
+        return Lane(gesture, str(rate.gestures), f"{rate.per_min:.1f}") if rate else Lane(gesture, "", "unseen")
+
+    return list(map(lane, gestures))
 
 
 def compared(events: Sequence[Event], reference: Sequence[Event]) -> tuple[frozenset[Event], str]:
