@@ -40,7 +40,7 @@ class Review:
     def __init__(
         self, recording: Recording, model: Model, options: StressOptions, folder: Path, coder: Coder = UNNAMED
     ) -> None:
-        """What can't be written to is corrected in a copy in `folder`."""
+        """What can't be written to is corrected in a copy in its study, or else in `folder`."""
         self.coder = coder
         self.model = model
         self.name = neutral_name(recording) if coder.is_blind else recording.name
@@ -280,7 +280,7 @@ class Review:
     def _note_the_copy(self) -> None:
         if self._origin != self.recording.origin:
             self._origin = self.recording.origin
-            place = "the sessions folder" if self.coder.is_blind else self._origin
+            place = "a copy" if self.coder.is_blind else self._origin
             self.notices.append(f"The corrections to {self.name} are kept in {place}")
 
     def _label(self, *, save: bool) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from app.study.plan import STUDY_FILE
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.data.takes import fingerprint, is_same_take
@@ -17,10 +19,12 @@ from recorder.session.editing import Editor, copy_to_session
 
 
 def with_its_corrections(recording: Recording, folder: Path) -> Recording:
-    """The copy that an earlier correction made in `folder`, under whatever name it was opened then. Or else itself."""
-    if Editor.of(recording) or not folder.is_dir() or not recording.has_frames:
+    """The copy that an earlier correction made, under whatever name it was opened then. Or else itself."""
+    homes = [home for home in (*_its_studies(recording), folder) if home.is_dir()]
+    if Editor.of(recording) or not homes or not recording.has_frames:
         return recording
-    paths = sorted(folder.glob(f"*_{(mark := _mark(recording))}*{SUFFIX}"))
+    mark = _mark(recording)
+    paths = [path for home in homes for path in sorted(home.glob(f"*_{mark}*{SUFFIX}"))]
     if mark == fingerprint(recording):  # Version 0.1.0 put the date where the mark now is.
         paths += sorted(folder.glob(f"{file_stem(recording.name)}_????-??-??_*{SUFFIX}"), reverse=True)
     for path in paths:
@@ -36,7 +40,8 @@ def writable(recording: Recording, folder: Path) -> tuple[Recording, Editor]:
     found = with_its_corrections(recording, folder)
     if Editor.of(found) is None:
         stem = f"{file_stem(recording.name)}_{_mark(recording)}"
-        paths = (folder / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
+        home = next((study for study in _its_studies(recording) if os.access(study, os.W_OK)), folder)
+        paths = (home / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
         found = copy_to_session(recording, readable_label_sets(recording), next(p for p in paths if not p.exists()))
     editor = Editor.of(found)
     assert editor is not None
@@ -48,6 +53,11 @@ def readable_label_sets(recording: Recording) -> list[LabelSet]:
     with suppress(InputError):
         return recording.label_sets()
     return []
+
+
+def _its_studies(recording: Recording) -> list[Path]:
+    """A study's tables read its folder alone, so they would miss corrections that were kept elsewhere."""
+    return [folder for folder in Path(recording.origin).absolute().parents if (folder / STUDY_FILE).is_file()]
 
 
 def _mark(recording: Recording) -> str:

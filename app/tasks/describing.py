@@ -30,5 +30,8 @@ def set_variables(session: Recording, values: Mapping[str, str]) -> None:
 
 def _store(session: Recording, seen: Details, wanted: Details) -> None:
     if (editor := Editor.of(session)) is None:
-        raise InputError(f"{session.origin} can't be changed: it is zipped, read-only, damaged, or not a session.")
+        raise InputError(
+            f"{session.origin} can't be changed: it is zipped, read-only, damaged, or not a session. "
+            "Any edit in the window, such as to its participant, makes a copy that can be, and that stands for it."
+        )
     editor.edit(lambda transaction: transaction.describe(seen, wanted))

@@ -61,7 +61,7 @@ def test_a_blind_coder_of_what_cannot_be_written_gets_a_blind_set_in_its_copy(
         review = window(tmp_path / "backup.zip" if is_zipped else sample, BLIND)
         review.exchange(None, review.event_over(label, span))
         assert (list(review.label_sets), review.reference) == (["Cy"], None)
-        assert review.notices == [f"The corrections to {review.name} are kept in the sessions folder"]
+        assert review.notices == [f"The corrections to {review.name} are kept in a copy"]
     own = stored(folder)["Cy"]
     assert ([event.label for event in own.events], own.is_blind) == (["rub_eyes", "fold_arms"], True)
 

@@ -9,6 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from app.gui.replay.contents import while_coding
+from recorder.data.classes import GestureClass
 from recorder.data.details import Marker, Phase
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
@@ -205,3 +207,21 @@ def test_a_failed_save_says_so_and_changes_nothing(window, session, monkeypatch)
     assert settled(review).labels == counted(session) == before
     review.edits.undo()
     assert counted(session).events == EVENTS
+
+
+def test_a_late_class_has_no_count_in_its_lane_until_it_was_looked_for_throughout(window, session):
+    review = window(session)
+    review.add_class(GestureClass(18, "bite_nails", "Biting nails"))
+    counts = []
+    for span in ((1, 100), (101, 200)):
+        review.mark_reviewed(span, True)
+        counts += [lane.count for lane in while_coding(settled(review))[0].lanes if lane.gesture.label == "bite_nails"]
+    assert counts == ["", "0"]
+
+
+def test_corrections_to_an_archive_in_a_study_reach_its_tables(window, sample, smglive, tmp_path):
+    (sample.parent / "study.toml").touch()
+    relabel(window(sample), 0, "rub_eyes")
+    assert window(sample).labels.events[0].label == "rub_eyes"
+    assert smglive("export", sample.parent, "--format", "events", "--out", tmp_path / "events.csv").code == 0
+    assert [row["label"] for row in read_csv(tmp_path / "events.csv")] == ["rub_eyes", *LABELS[1:]]
