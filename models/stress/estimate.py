@@ -84,7 +84,7 @@ class Estimator:
         self._earlier_baseline = earlier_baseline or Tally()
         self._trained = trained
         self._objection = objection
-        if trained and set(trained.card.features.labels) != {gesture.label for gesture in classes}:
+        if trained and not {gesture.label for gesture in classes}.issuperset(trained.card.features.labels):
             raise InputError(f"The stress model in {trained.folder} was trained on other gesture classes than these.")
 
     def estimate(
@@ -116,6 +116,7 @@ class Estimator:
                 p_ses, reason = 0.5, reason or f"this stress model needs the {missing} in view"
             else:
                 labels = {each.label for each in (self._classes if reads_legs(parts) else upper_body(self._classes))}
+                labels &= set(self._trained.card.features.labels)  # Not those that were added since.
                 read = [event for event in counts.events if event.label in labels]
                 p_ses = self._trained.ses_probability(read, tally.observed_s, motions)
         elif comparison == Comparison.NOTHING:

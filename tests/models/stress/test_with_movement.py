@@ -14,7 +14,7 @@ from models.measures.movement import BodyPart, Motion
 from models.stress.baseline import StressOptions
 from models.stress.estimate import Estimator
 from models.stress.trained import load_stress_model
-from recorder.data.classes import SMG_CLASSES
+from recorder.data.classes import SMG_CLASSES, GestureClass
 from recorder.data.skeleton import LEG_JOINTS
 from recorder.formats.finding import find_one_recording
 from tests.models.stress.test_graph import write_episodes
@@ -91,6 +91,11 @@ def test_a_part_that_is_hidden_in_some_episode_is_left_out_and_not_needed(smgliv
         for events in ([touch], [touch, kick])
     )
     assert alone == with_kick
+
+    taught = (*SMG_CLASSES, GestureClass(18, "bite_nails", "Biting nails"))
+    estimator = Estimator(taught, trained=load_stress_model(tmp_path / "model"))
+    events = [touch, Event("bite_nails", 1, 1, 5, 6)]
+    assert estimator.estimate(events, Coverage.throughout(), (0, 40), [], lambda _: motions).p_ses == alone
 
 
 def test_labels_alone_have_no_movement_and_make_a_model_of_format_1(smglive, tmp_path):
