@@ -76,7 +76,8 @@ class Take:
 
     @cached_property
     def start_ns(self) -> int:
-        if self.recording.details().kind == Kind.ARCHIVE:
+        # A damaged session that has lost its kind reads as an archive, but can still seek.
+        if self.recording.details().kind == Kind.ARCHIVE and self.recording.seek(1) is None:
             return 0  # It has no time of day, and its first block is slow to read.
         return next((int(frames["utc_ns"][0]) for frames in self.recording.raw_frames()), 0)
 
@@ -100,6 +101,7 @@ class Take:
                 sum(map(len, recording.raw_frames())) if recording.has_frames and self.start_ns else 0,
                 len(list(filter(None, entered))),
                 recording.has_frames,
+                recording.has_frames and recording.seek(1) is not None,
             )
         except InputError:
             return ()

@@ -77,7 +77,9 @@ def _in_key(path: Path, traits: Traits) -> Iterator[Mention]:
         )
         if is_by_take or code_key(person) in traits.codes:
             yield "key", str(path), f"shared as sub-{shared.code}"
-            folders = (Path(export) / f"sub-{shared.code}" for export in key.exports)
+            exports = list(map(Path, key.exports))
+            exports += [home / export.name for export in exports for home in path.absolute().parents[:2]]  # If moved.
+            folders = (export.resolve() / f"sub-{shared.code}" for export in exports)
             yield from (("export", str(folder), "their BIDS files") for folder in folders if folder.exists())
 
 

@@ -70,7 +70,7 @@ def plan_withdrawal(
     to_leave += _films(owned)
     study = study_of([folder])
     model = [study.model_folder] if study and study.model_folder and study.model_folder.exists() else []
-    origins = {one.recording.origin for one, _ in owned.theirs}
+    origins = {one.recording.origin for one, _ in (*owned.theirs, *owned.doubtful)}
     to_leave += [one for one in _mentions([folder, *also, *model], traits, batch) if one.where not in origins]
     return Withdrawal(to_delete, list(dict.fromkeys(to_leave)), batch.failures)
 

@@ -134,3 +134,22 @@ def test_what_is_being_recorded_or_cannot_be_read_is_reported(smglive, study):
 def test_an_unknown_code_is_an_error(smglive, study):
     assert [smglive("withdraw", study, code, "--yes").code for code in ("P", " ")] == [1, 1]
     assert len(files(study)) == 2
+
+
+def test_a_copy_that_has_lost_its_details_is_still_theirs(smglive, study, tmp_path):
+    with closing(sqlite3.connect(shutil.copy(study / "P1.smglive", study / "A.smglive"))) as database, database:
+        database.execute("UPDATE info SET value = 'archive' WHERE key = 'kind'")  # As salvage leaves it.
+        database.execute("UPDATE info SET value = '' WHERE key = 'participant'")
+    assert smglive("export", study, "--format", "bids", "--out", tmp_path / "public", "--json").json["sessions"] == 2
+    found = listing(smglive("withdraw", study, "P1", "--json"), "sessions")
+    assert found == {("session", "P1.smglive"), ("session", "A.smglive")}
+
+
+def test_their_bids_files_are_found_after_a_move(smglive, study, tmp_path):
+    (study / "study.toml").touch()
+    assert smglive("export", study, "--format", "bids", "--out", tmp_path / "public").code == 0
+    (tmp_path / "moved").mkdir()
+    for name in ("study", "public"):
+        shutil.move(tmp_path / name, tmp_path / "moved")
+    left = json.loads(smglive("withdraw", tmp_path / "moved/study", "P1", "--json").out)["left"]
+    assert [Path(one["where"]).parent for one in left if one["what"] == "export"] == [tmp_path / "moved/public"]
