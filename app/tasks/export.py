@@ -12,7 +12,17 @@ from app.tasks.tables.events import EMPTY_COLUMNS, event_rows
 from app.tasks.tables.files import has_mixed_models, write_table
 from app.tasks.tables.parts import Row
 from app.tasks.tables.tidy import tidy_rows
-from app.tasks.writers import EVENTS, TIDY, AnalysedExport, files_of, pooled_path, pooled_table, suffixes_of, writers_of
+from app.tasks.writers import (
+    EVENTS,
+    TIDY,
+    AnalysedExport,
+    by_file_name,
+    files_of,
+    pooled_path,
+    pooled_table,
+    suffixes_of,
+    writers_of,
+)
 from models.analysis import MODEL_LABELS, Analysis, analyse, with_labels
 from models.measures.counts import SHORTEST_OBSERVED_S
 from models.recognition.model import Model
@@ -50,9 +60,11 @@ def export_recordings(
     included = batch.included(list(named.values()))
     labels_name = labels if isinstance(labels, str) else None
     counting = batch.distinct(batch.unprompted(included), labels_name=labels_name) if pooled else included
-    wanted = {recording.origin for recording in (included if writers else counting)}
+    if not writers:
+        named = by_file_name(counting)  # Afresh, since a copy that is left out may have taken a name.
+    origins = {recording.origin for recording in included}
     # Someone who names one excluded session means to convert it. It still gets no row in a table.
-    names = [name for name, recording in named.items() if recording.origin in wanted or (writers and len(named) == 1)]
+    names = [name for name, recording in named.items() if recording.origin in origins or len(named) == 1]
     batch.require(names, "Nothing was exported, since every recording is excluded or prompted.")
     refuse_existing(files_of(export_format, destination, names), force=force)
     rows_of: dict[str, list[Row]] = {}

@@ -127,6 +127,7 @@ def test_a_session_that_was_cut_short_gives_way_to_the_whole_one(smglive, tmp_pa
     frames["utc_ns"] = 10**18 + frames["time_s"] * 1e9
     write_session(tmp_path / "study/a.smglive", [LIVE], frames=frames[:400])
     write_session(tmp_path / "study/b_rescued.smglive", [LIVE], frames=frames)
+    write_session(tmp_path / "study/a/b_rescued.smglive", [LIVE], frames=frames[:500])
     assert summarised(smglive, tmp_path / "study") == ["b_rescued"]
 
 
