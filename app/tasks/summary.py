@@ -29,8 +29,8 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
     sought = analysis.sought_classes(spans)
 
     def counted(name: str, classes: Sequence[GestureClass]) -> Row:
-        countable = [gesture for gesture in classes if gesture in sought]
-        rate = counts.rate(countable) if countable or not classes else None
+        # A total keeps the events of a late class, or relabelling one to it would take a gesture away.
+        rate = counts.rate(classes) if any(gesture in sought for gesture in classes) or not classes else None
         return {f"{name}_count": rate and rate.gestures, f"{name}_per_min": rate and rate.per_min}
 
     row: Row = {

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from models.evaluation.comparison import Comparison
-from recorder.data.classes import SMG_CLASSES, GestureClass
+from recorder.data.classes import SMG_CLASSES, GestureClass, Group
 from recorder.data.clock import clock_of
 from recorder.data.coders import Coding
 from recorder.data.details import Phase
@@ -62,6 +64,16 @@ def test_a_late_class_is_counted_only_in_phases_that_were_reviewed_for_it(smgliv
     assert smglive("export", path, "--format", table, "--out", tmp_path / "table.csv").code == 0
     rows = [row for row in read_csv(tmp_path / "table.csv") if row.get("label", "bite_nails") == "bite_nails"]
     assert [row[column] for row in rows] == ["", "0"]
+
+
+def test_relabelling_to_a_late_class_takes_nothing_from_the_totals(smglive, session, tmp_path):
+    edit(session, "add_class", replace(NAILS, group=Group.HAND_TO_HEAD))
+    touch = session.counted_labels().events[0]
+    edit(session, "exchange", touch, replace(touch, label="bite_nails"))
+    assert smglive("export", session.origin, "--format", "summary", "--out", tmp_path).code == 0
+    (row,) = read_csv(tmp_path / "summary.csv")
+    names = ("touch_face", "bite_nails", "group_hand_to_head", "micro_gestures")
+    assert [row[f"{name}_count"] for name in names] == ["1", "", "2", "2"]
 
 
 def test_coders_are_compared_only_where_a_late_class_was_looked_for(session):
