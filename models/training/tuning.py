@@ -23,7 +23,7 @@ _CANDIDATES = {
     "attention_weight": (0.0, -2.5, 2.5),
     "shortest_frames": (14, 10, 18, 7, 22),
 }
-_CLEAR_GAIN = 0.01
+_CLEAR_GAIN, _CLEAR_GAIN_EVENTS = 0.01, 3
 _FEWEST_OF_EACH_VERDICT = 40
 PLAIN = DecoderSettings(rest_power=1.0, attention_weight=0.0, lag_frames=5)
 
@@ -66,10 +66,11 @@ def fit_calibration(model: Model, recordings: Sequence[CutRecording], settings: 
 def tune_decoder(model: Model, recordings: Sequence[CutRecording]) -> DecoderSettings:
     score_of = cache(partial(validation_score, model, recordings))
     settings = PLAIN
+    clear_gain = max(_CLEAR_GAIN, _CLEAR_GAIN_EVENTS / max(score_of(PLAIN).labelled, 1))
     for name, values in _CANDIDATES.items():
         trials = [replace(settings, **{name: value}) for value in values]  # type: ignore[arg-type]
         f1s = [score_of(trial).f1 for trial in trials]
-        settings = trials[f1s.index(max(f1s)) if max(f1s) > f1s[0] + _CLEAR_GAIN else 0]
+        settings = trials[f1s.index(max(f1s)) if max(f1s) > f1s[0] + clear_gain else 0]
     return settings
 
 
