@@ -157,7 +157,7 @@ def test_evaluate_a_model(smglive, sample):
     assert result["without_illustrative"]["f1"] == pytest.approx(6 / 7)
     assert result["confusion"]["rub_eyes"] == {"(none)": 1}
     assert result["clips"]["top1"] == result["early"]["90%"] == 0.8
-    assert 0.3 < result["delay_s"]["provisional"]["median"] < 1.5
+    assert 0.05 < result["delay_s"]["provisional"]["median"] < 0.5
     assert 0.4 < result["delay_s"]["final"]["median"] < 1
     assert {"aed", "lambda_alone", "divide_by_prior", "no_hmm"} < set(result["ablation"])
     assert "By IoU" in smglive("evaluate", sample).out

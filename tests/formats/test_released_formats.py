@@ -9,7 +9,9 @@ from app.study.plan import PlannedPhase
 from app.study.reading import read_study
 from app.tasks.sharing.key import SharedTake, read_key
 from decoder.events import Event
+from models.analysis import updates
 from models.measures.movement import BodyPart, Motion
+from models.pipeline import Pipeline
 from models.recognition.model import load_model
 from models.stress.trained import load_stress_model
 from recorder.data.details import Condition, Kind, Marker
@@ -67,6 +69,16 @@ def test_gesture_model_format_1_still_gives_the_labels_that_it_gave(session):
     (event,), _ = run_pipeline(model, session.raw_frames())
     assert (model.hash, event.start_frame, event.end_frame) == (live.model_hash, 27, 90)
     assert event.confidence == pytest.approx(0.9035, abs=2e-4)
+
+
+def test_gesture_model_format_2_still_gives_the_labels_and_postures_that_it_gave(session):
+    model = load_model(HERE / "gesture-model-2")
+    found = list(updates(Pipeline(model), session.raw_frames()))
+    (event,) = (event for update in found for event in update.events)
+    assert (model.hash, event.label, event.start_frame, event.end_frame) == ("9d066397cf613208", "touch_hair", 23, 92)
+    assert event.confidence == pytest.approx(0.6891, abs=2e-4)
+    postures = [(held.posture, round(held.end_s, 2)) for update in found for held in update.postures]
+    assert postures == [("free", 1.07), ("hand_at_head", 2.57), ("free", 3.97)]
 
 
 def test_stress_model_format_1():

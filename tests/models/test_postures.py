@@ -3,13 +3,16 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 
+from models.pipeline import Pipeline
 from models.recognition.cutting import cuts_of
 from models.recognition.holding import PostureFollower
 from models.recognition.model import load_model
 from models.recognition.recogniser import Recogniser
 from models.recognition.stretch import Recognised
 from recorder.data.postures import HeldPosture, Posture
+from recorder.data.skeleton import LEG_JOINTS, JointState
 from tests.support import acted_frames
 
 
@@ -25,6 +28,39 @@ def test_a_change_is_dated_to_its_start_and_a_flicker_is_no_change():
     assert [*ended, follower.held] == [HeldPosture(0, 2.4, Posture.FOLDED), HeldPosture(2.4, 3.96, Posture.AKIMBO)]
 
 
+def test_postures_cover_the_recording_however_it_is_split(model):
+    frames = acted_frames()
+    postures = recognised(model, [frames]).postures
+    assert [held.posture for held in postures] == ["free", "hand_at_head", "free", "folded"]
+    assert [held.start_s for held in postures] == [0, *(held.end_s for held in postures[:-1])]
+    assert (postures[-1].start_s, postures[-1].end_s) == pytest.approx((15.8, 20), abs=0.4)
+    assert recognised(model, np.array_split(frames, 233)).postures == postures
+
+
+@pytest.mark.parametrize(
+    ("label", "posture"), [("fold_arms", "folded"), ("arms_akimbo", "akimbo"), ("arms_behind", "behind")]
+)
+def test_a_recording_that_begins_in_a_posture_says_so_and_has_no_event(model, label, posture):
+    found = recognised(model, [acted_frames(((label, 10, 30),), 400)[100:]])
+    assert ([held.posture for held in found.postures], found.events) == ([posture], [])
+
+
 def test_a_released_model_gives_no_postures():
     released = load_model(Path(__file__).parents[1] / "formats" / "gesture-model-1")
     assert (released.knows_postures, recognised(released, [acted_frames()]).postures) == (False, [])
+
+
+def test_the_provisional_label_shown_live_is_the_one_that_is_scored(model):
+    frames, pipeline = acted_frames()[:280], Pipeline(model)
+    frames["joint_states"][225:, 0, LEG_JOINTS] = JointState.INFERRED
+    guesses = recognised(model, [frames]).guesses
+    shown_s = np.concatenate([guess.provisional_s for guess in guesses])
+    labels = np.array([*(c.label for c in model.classes), None])[np.concatenate([g.provisional for g in guesses])]
+    assert (shown_s - np.concatenate([guess.stamps["time_s"] for guess in guesses])).max() < 0.15
+
+    live = []
+    for frame in np.split(frames[:-1], len(frames) - 1):
+        pipeline.push(frame)
+        live.append(pipeline.provisional and pipeline.provisional[0])
+    assert live[5:] == labels[np.searchsorted(shown_s, frames["time_s"][5:-1], "right") - 1].tolist()
+    assert (live[90], live[220], live[-1]) == ("touch_hair", "move_legs", None)

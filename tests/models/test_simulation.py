@@ -3,6 +3,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from benchmarks import real_people, starter
 from benchmarks.sealing import sealed_origins
 from models.simulation.body import Body, Chest
 from models.simulation.clips import REST, Clip, any_of
@@ -101,3 +102,26 @@ def test_trackers_misplace_a_hand_on_the_hip_more_than_a_hanging_one():
 def test_every_second_person_of_each_source_is_sealed():
     origins = ["KARD a1_s01", "KARD a2_s01", "KARD a1_s03", "KARD a1_s05", "UTD-MHAD a6_s3", "PKU-MMD 0160-L"]
     assert sealed_origins(origins) == {"KARD a1_s03"}
+
+
+def test_the_starter_on_the_open_real_people_and_animations(real_data, model):
+    cases = real_people.read_cases(model, real_data, unseal=False)
+    scores = (
+        real_people.self_touch(cases) | real_people.postures(cases) | starter.rocketbox(model, real_data, unseal=False)
+    )
+    floors = {
+        "self-touch.zip face": 0.95,
+        "self-touch.zip fold": 0.85,
+        "self-touch.zip none": 0.95,
+        "more-people.zip one_hand_head": 0.85,
+        "more-people.zip akimbo": 0.7,
+        "more-people.zip none": 0.9,
+        "fold": 0.85,
+        "akimbo": 0.8,
+        "free_arms_show_neither": 0.95,
+        "standing": 0.85,
+        "seated": 0.8,
+    }
+    assert [name for name, floor in floors.items() if np.divide(*scores[name]["open"]) < floor] == []
+    assert max(real_people.standing_legs(cases).values()) < 0.5
+    assert scores["idle_micro_gestures_per_min"] < 1

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -5,8 +6,9 @@ import pytest
 import torch
 
 from models.people import last_tenth
+from models.pipeline import Pipeline
 from models.recognition.cutting import cuts_of
-from models.recognition.model import load_model
+from models.recognition.model import STARTER, load_model
 from models.recognition.network import DELAY_FRAMES, NetworkStream
 from models.recognition.runtime import open_session
 from models.training import trainer
@@ -17,10 +19,12 @@ from models.training.loss import Targets, batch_loss, event_weights
 from models.training.onnx_file import from_onnx, to_onnx
 from models.training.optimisers import Muon
 from models.training.torch_network import GestureNetwork, Logits, Shape
+from models.training.tuning import fit_calibration
 from recorder.data.classes import SMG_CLASSES
+from recorder.data.labels import LabelSet
 from recorder.data.skeleton import LEG_JOINTS
 from recorder.formats.finding import find_one_recording
-from tests.support import ROUTINE, acted, write_sample
+from tests.support import ROUTINE, acted, acted_frames, run_pipeline, write_sample
 
 
 @pytest.fixture
@@ -28,6 +32,19 @@ def archive(tmp_path):
     for seed, number in enumerate((1, 2, 3, 31)):
         write_sample(tmp_path / "set", f"Sample{number:04}", acted(ROUTINE, 600, seed))
     return tmp_path / "set"
+
+
+def test_the_weights_come_back_from_onnx_unchanged():
+    assert to_onnx(from_onnx(STARTER / "model.onnx")) == (STARTER / "model.onnx").read_bytes()
+
+
+def test_training_and_live_use_compute_the_same_posteriors(model):
+    frames, pipeline = acted_frames(), Pipeline(model)
+    (example,) = CutRecording(
+        "a", list(cuts_of([frames])), LabelSet("", SMG_CLASSES, (), reviewed=((1, 600),))
+    ).examples(SMG_CLASSES)
+    live = np.concatenate([guess.posteriors for guess in pipeline.push(frames).guesses + pipeline.finish().guesses])
+    np.testing.assert_allclose(live, posteriors_of(from_onnx(STARTER / "model.onnx").eval(), example.joints), atol=1e-4)
 
 
 def test_only_reviewed_frames_are_trained_on(sample):
@@ -165,6 +182,18 @@ def test_an_unusable_device_is_named(archive, tmp_path, smglive):
     assert "--device abacus" in smglive("train", archive, "--out", tmp_path / "model", "--device", "abacus").err
 
 
+def test_fine_tuning_keeps_the_posture_and_provisional_outputs(archive, tmp_path, smglive):
+    smglive("train", archive, "--from", "starter", "--out", tmp_path / "model", "--epochs", 4)
+    pipeline, frames = (
+        Pipeline(load_model(tmp_path / "model")),
+        acted_frames((("touch_hair", 60, 75), ("arms_akimbo", 200, 30)), 400),
+    )
+    postures = pipeline.push(frames[:90]).postures
+    assert pipeline.provisional[0] == "touch_hair"
+    postures += pipeline.push(frames[90:]).postures + pipeline.finish().postures
+    assert [held.posture for held in postures] == ["free", "hand_at_head", "free", "akimbo"]
+
+
 def test_a_model_of_format_1_can_be_fine_tuned(archive, tmp_path, smglive):
     released = Path(__file__).parents[1] / "formats" / "gesture-model-1"
     assert smglive("train", archive, "--from", released, "--out", tmp_path / "model", "--epochs", 1).code == 0
@@ -180,6 +209,19 @@ def test_format_1_weights_compute_in_torch_what_their_own_graph_does():
     np.testing.assert_allclose(
         posteriors_of(from_onnx(folder / "model.onnx").eval(), joints)[100:], released[100:], atol=0.01
     )
+
+
+def test_calibration_learns_how_often_the_group_is_right(model):
+    found, _ = run_pipeline(model, [acted_frames()])
+    cuts = list(cuts_of([acted_frames()]))
+    same_group = tuple(replace(e, label="touch_face") if e.label == "touch_hair" else e for e in found)
+    recordings = [
+        CutRecording("a", cuts, LabelSet("", SMG_CLASSES, e, None, ((1, 600),))) for e in [same_group] * 15 + [()] * 10
+    ]
+    calibration = fit_calibration(model, recordings, model.card.decoder)
+    refitted, _ = run_pipeline(replace(model, card=replace(model.card, calibration=calibration)), [acted_frames()])
+    assert [event.confidence for event in refitted] == pytest.approx([15 / 25] * len(found), abs=0.01)
+    assert fit_calibration(model, recordings[:16], model.card.decoder) is None
 
 
 def test_the_starter_can_be_rebuilt(real_data, tmp_path, smglive):
