@@ -91,5 +91,13 @@ def user(qtbot):
     window.show()
     yield User(qtbot, window)
     window.close_now()
-    window.deleteLater()
-    QApplication.processEvents()
+
+
+@pytest.fixture(autouse=True)
+def no_windows_left(qapp):
+    """Each new window restyles every widget that still exists, so leftovers would slow each test more than the last."""
+    yield
+    for widget in QApplication.topLevelWidgets():
+        if isinstance(widget, Window):
+            widget.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
