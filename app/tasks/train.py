@@ -12,9 +12,9 @@ from app.tasks.model_folder import claim_model_folder
 from decoder.scoring import Score
 from models.people import Part
 from models.recognition.model import Model, ModelCard
-from models.training.examples import gesture_counts
+from models.training.examples import gesture_counts, taught_frames
 from models.training.lessons import read_labelled, recorded_data
-from models.training.recipes import ADDING_CLASSES, FINE_TUNING, Recipe
+from models.training.recipes import ADDING_CLASSES, Recipe, fine_tuning_for
 from models.training.trainer import TrainingData, train_model
 from models.training.tuning import class_scores
 from recorder.data.classes import all_classes
@@ -48,7 +48,9 @@ def train_gesture_model(
     claim_model_folder(out, force=force)
     batch = Batch(progress, cancel)
     data = _read_data(paths, validate, as_the_paper, labels_name, base, add_classes, batch)
-    recipe = ADDING_CLASSES if add_classes else FINE_TUNING if base else Recipe()
+    recipe = Recipe()
+    if base:
+        recipe = ADDING_CLASSES if add_classes else fine_tuning_for(taught_frames(data.all_examples))
     recipe = replace(recipe, epochs=epochs or recipe.epochs, units=units or recipe.units, seed=seed, device=device)
     before = class_scores(base, data.validation) if base else {}
     card = fit_and_save(data, recipe, out, batch, base)

@@ -89,3 +89,7 @@ class CutRecording:
 def gesture_counts(examples: Iterable[Example]) -> Counter[int]:
     """How many trusted examples each class has."""
     return Counter(index for one in examples for index, start, stop in one.gestures if one.trusts(start, stop))
+
+
+def taught_frames(examples: Iterable[Example]) -> int:
+    return sum(int(example.taught.sum()) for example in examples)

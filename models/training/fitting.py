@@ -16,7 +16,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from models.recognition.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
 from models.training.augmentation import Batches
-from models.training.examples import Example
+from models.training.examples import Example, taught_frames
 from models.training.loss import Targets, batch_loss, event_weights
 from models.training.optimisers import optimisers_for
 from models.training.recipes import Recipe
@@ -39,8 +39,7 @@ class Course:
 
     def step_count(self, recipe: Recipe) -> int:
         frames_per_step = recipe.threads * recipe.crops_per_thread * recipe.crop_chunks * CHUNK_FRAMES
-        frame_count = sum(int(example.taught.sum()) for example in self.examples)
-        return self.epochs * max(frame_count // frames_per_step, _FEWEST_STEPS_PER_EPOCH)
+        return self.epochs * max(taught_frames(self.examples) // frames_per_step, _FEWEST_STEPS_PER_EPOCH)
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,18 @@ class Recipe:
     variation: Variation = Variation()
 
 
-FINE_TUNING = Recipe(epochs=None, crops_per_thread=7, rehearsed_per_thread=1, crop_chunks=30)
-ADDING_CLASSES = replace(FINE_TUNING, crops_per_thread=5, rehearsed_per_thread=3, dropout=0.05, mixup=0)
+FINE_TUNING = Recipe(epochs=None, crops_per_thread=7, rehearsed_per_thread=1, crop_chunks=48)
+# A few people show little of how others will differ, and there is no time to learn from blends.
+FEW_EXAMPLES = replace(
+    FINE_TUNING,
+    crop_chunks=30,
+    learning_rate=5e-3,
+    dropout=0.15,
+    mixup=0,
+    variation=Variation(speed=0.45, bone_length=0.07, distortion=0.08, mirrored_share=0.5),
+)
+ADDING_CLASSES = replace(FEW_EXAMPLES, crops_per_thread=5, rehearsed_per_thread=3, dropout=0.05)
+_FEW_FRAMES = 100_000  # An hour.
 # The simulator has already varied the bodies and the sensor, and never runs out of examples.
 ON_SIMULATION = Recipe(
     epochs=7,
@@ -43,6 +53,10 @@ ON_SIMULATION = Recipe(
 )
 
 
+def fine_tuning_for(frame_count: int) -> Recipe:
+    return FEW_EXAMPLES if frame_count < _FEW_FRAMES else FINE_TUNING
+
+
 def epochs_for(frame_count: int) -> int:
-    """About 80 for ten minutes of examples, and 40 for three hours."""
-    return round(900 / math.pow(max(frame_count, 10_000), 0.25))
+    """About 45 for ten minutes of examples, and 30 for three hours."""
+    return round(196 / math.pow(max(frame_count, 10_000), 0.15))

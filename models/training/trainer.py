@@ -14,7 +14,7 @@ from models.recognition.model import Model, ModelCard, Provenance
 from models.recognition.network import NetworkStream
 from models.recognition.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open_session
 from models.training.adapting import Frozen, adapted, added_to_base, widened, with_inherited_states
-from models.training.examples import CutRecording, Example, gesture_counts
+from models.training.examples import CutRecording, Example, gesture_counts, taught_frames
 from models.training.fitting import Course, fit, posteriors_of, whole_features
 from models.training.onnx_file import to_onnx
 from models.training.recipes import Recipe, epochs_for
@@ -131,7 +131,7 @@ def _courses(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Fro
     # Recordings have no posture labels, and show few of the movements that a new class must not be taken for.
     needs_rehearsal = base and (base.knows_postures or data.adds_classes)
     rehearsed = rehearsal(data.classes, recipe.seed, with_gestures=data.adds_classes) if needs_rehearsal else []
-    epochs = recipe.epochs or epochs_for(sum(int(example.taught.sum()) for example in data.all_examples))
+    epochs = recipe.epochs or epochs_for(taught_frames(data.all_examples))
     if not data.last_step:
         return [Course(data.training, data.classes, epochs, rehearsed, frozen)]
     last_epochs = max(round(_LAST_STEP_SHARE * epochs), 1)
