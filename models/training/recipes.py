@@ -9,6 +9,7 @@ from models.training.augmentation import Variation
 @dataclass(frozen=True)
 class Recipe:
     epochs: int | None = 120  # None chooses by the amount of data.
+    epoch_factor: float = 1.0  # Multiplies that choice.
     units: int = 96
     seed: int = 0
     device: str = "cpu"
@@ -26,17 +27,19 @@ class Recipe:
     variation: Variation = Variation()
 
 
-FINE_TUNING = Recipe(epochs=None, crops_per_thread=7, rehearsed_per_thread=1, crop_chunks=48)
+FINE_TUNING = Recipe(
+    epochs=None, crops_per_thread=7, rehearsed_per_thread=1, crop_chunks=48, learning_rate=7e-3, dropout=0.15, mixup=0.4
+)
 # A few people show little of how others will differ, and there is no time to learn from blends.
 FEW_EXAMPLES = replace(
     FINE_TUNING,
+    epoch_factor=1.55,
     crop_chunks=30,
     learning_rate=5e-3,
-    dropout=0.15,
     mixup=0,
     variation=Variation(speed=0.45, bone_length=0.07, distortion=0.08, mirrored_share=0.5),
 )
-ADDING_CLASSES = replace(FEW_EXAMPLES, crops_per_thread=5, rehearsed_per_thread=3, dropout=0.05)
+ADDING_CLASSES = replace(FEW_EXAMPLES, epoch_factor=1.0, crops_per_thread=5, rehearsed_per_thread=3, dropout=0.05)
 _FEW_FRAMES = 100_000  # An hour.
 # The simulator has already varied the bodies and the sensor, and never runs out of examples.
 ON_SIMULATION = Recipe(
@@ -57,6 +60,6 @@ def fine_tuning_for(frame_count: int) -> Recipe:
     return FEW_EXAMPLES if frame_count < _FEW_FRAMES else FINE_TUNING
 
 
-def epochs_for(frame_count: int) -> int:
-    """About 45 for ten minutes of examples, and 30 for three hours."""
-    return round(196 / math.pow(max(frame_count, 10_000), 0.15))
+def epochs_for(recipe: Recipe, frame_count: int) -> int:
+    """About 45 for ten minutes of examples, and 30 for three hours, unless the recipe says otherwise."""
+    return recipe.epochs or round(recipe.epoch_factor * 196 / math.pow(max(frame_count, 10_000), 0.15))

@@ -131,7 +131,7 @@ def _courses(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Fro
     # Recordings have no posture labels, and show few of the movements that a new class must not be taken for.
     needs_rehearsal = base and (base.knows_postures or data.adds_classes)
     rehearsed = rehearsal(data.classes, recipe.seed, with_gestures=data.adds_classes) if needs_rehearsal else []
-    epochs = recipe.epochs or epochs_for(taught_frames(data.all_examples))
+    epochs = epochs_for(recipe, taught_frames(data.all_examples))
     if not data.last_step:
         return [Course(data.training, data.classes, epochs, rehearsed, frozen)]
     last_epochs = max(round(_LAST_STEP_SHARE * epochs), 1)
