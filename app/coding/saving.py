@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from app.study.plan import STUDY_FILE
@@ -14,7 +13,7 @@ from recorder.data.recording import Recording
 from recorder.data.takes import fingerprint, is_same_take
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
-from recorder.session.database import SUFFIX, file_stem
+from recorder.session.database import SUFFIX, file_stem, unused_path
 from recorder.session.editing import Editor, copy_to_session
 
 
@@ -41,8 +40,7 @@ def writable(recording: Recording, folder: Path) -> tuple[Recording, Editor]:
     if Editor.of(found) is None:
         stem = f"{file_stem(recording.name)}_{_mark(recording)}"
         home = next((study for study in _its_studies(recording) if os.access(study, os.W_OK)), folder)
-        paths = (home / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
-        found = copy_to_session(recording, readable_label_sets(recording), next(p for p in paths if not p.exists()))
+        found = copy_to_session(recording, readable_label_sets(recording), unused_path(home, stem))
     editor = Editor.of(found)
     assert editor is not None
     return found, editor

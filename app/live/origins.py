@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -23,7 +22,7 @@ from recorder.formats.finding import find_one_recording
 from recorder.live.kinect.declarations import NoRuntimeError
 from recorder.live.kinect.source import KinectSource
 from recorder.live.sources import PacedSource, Source
-from recorder.session.database import SUFFIX, file_stem, opened
+from recorder.session.database import SUFFIX, file_stem, opened, unused_path
 
 KINECT, DEMO = "kinect", "demo"
 
@@ -59,8 +58,7 @@ def default_folder() -> Path:
 
 def free_path(folder: Path, participant: str, kind: Kind) -> Path:
     stem = f"{file_stem(participant)}_{datetime.now():%Y-%m-%d_%H%M%S}{f'_{kind}' if kind.mark else ''}"
-    paths = (folder / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
-    return next(path for path in paths if not path.exists())
+    return unused_path(folder, stem)
 
 
 def sessions_of(participant: str, folder: Path) -> list[Path]:

@@ -13,7 +13,7 @@ import numpy as np
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.details import Condition, Details, Kind, Phase
 from recorder.data.frames import Frames, one_person_frames
-from recorder.data.labels import ARCHIVE, CORRECTED, LabelSet, Role
+from recorder.data.labels import ARCHIVE, CORRECTED, LabelSet, Role, in_time_order
 from recorder.data.recording import Recording, SesCodeError
 from recorder.data.skeleton import JOINT_COUNT
 from recorder.data.spans import FRAMES, holds, merged
@@ -119,7 +119,7 @@ class SmgSample(Recording):
                 listing = self.class_file or "the SMG class list"
                 raise row.error(f"class {row.cells['file_id'][:40]} is not in {listing}")
             events.append(event_at(label, *frame_span(row, self._fps, self._last_frame), self._fps))
-        events.sort(key=lambda event: (event.start_frame, event.end_frame))
+        events = list(in_time_order(events))
         name = self._origin.get("labels", ARCHIVE)
         model_hash = self._origin.get("model_hash", NO_MODEL).lower()
         reviewed = merged(map(self._stretch, self._table("reviewed", ("start", "end"))), FRAMES)

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -43,6 +44,12 @@ def version_of(database: sqlite3.Connection) -> int:
 def file_stem(text: str) -> str:
     """One that any file system accepts."""
     return re.sub(r"[^\w-]+", "_", text).strip("_")[:40] or "session"
+
+
+def unused_path(folder: Path, stem: str) -> Path:
+    """Numbered from 2 where the plain name is taken."""
+    paths = (folder / f"{stem}{f'_{number}' if number > 1 else ''}{SUFFIX}" for number in count(1))
+    return next(path for path in paths if not path.exists())
 
 
 def side_files(path: Path) -> list[Path]:
