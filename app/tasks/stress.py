@@ -48,7 +48,7 @@ def train_stress_model(
 ) -> Outcome:
     claim_model_folder(out, force=force)
     batch = Batch(progress, cancel)
-    training = episodes = _episodes(source, batch, with_movement=movement)
+    training = episodes = read_episodes(source, batch, with_movement=movement)
     validation: list[Episode] = []
     if protocol:
         (fold,) = folds_of(episodes, protocol)
@@ -87,7 +87,7 @@ def score_stress_models(
     batch = Batch(progress, cancel)
     if saved and movement and not saved.card.movement:
         raise InputError(f"The stress model in {saved.folder} was trained without movement, so it can't use it.")
-    episodes = _episodes(source, batch, with_movement=bool(saved.card.movement) if saved else movement)
+    episodes = read_episodes(source, batch, with_movement=bool(saved.card.movement) if saved else movement)
     folds = folds_of(episodes, protocol)
     if protocol == Split.SEMI_INDEPENDENT:
         batch.note("In the semi-independent protocol the same people are in training and test.")
@@ -131,7 +131,7 @@ def _parts_seen(episodes: list[Episode], batch: Batch) -> Parts:
     return parts
 
 
-def _episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -> list[Episode]:
+def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -> list[Episode]:
     def with_phases(recording: Recording) -> Recording | None:
         batch.note_kind(recording)
         return recording if stress_phases(recording, source.ses_code) else None

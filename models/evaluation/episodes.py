@@ -77,10 +77,17 @@ def episodes_of(
             raise InputError(
                 f"{recording.origin}: nobody is seen in the {phase.condition} episode at {phase.start_s:.0f} s."
             )
-        events = tuple(Counts(labels.events, labels.classes, coverage, [span]).events)
-        is_ses = phase.condition == Condition.SES
-        motions = movement.motions([span]) if movement else {}
-        episodes.append(
-            Episode(person_of(recording), names, events, estimate.observed_s, is_ses, estimate.p_ses, motions, upper)
+        episode = Episode(
+            person=person_of(recording),
+            labels=names,
+            events=tuple(Counts(labels.events, labels.classes, coverage, [span]).events),
+            observed_s=estimate.observed_s,
+            is_ses=phase.condition == Condition.SES,
+            default_p_ses=estimate.p_ses,
+            motions=movement.motions([span]) if movement else {},
+            upper_body_labels=upper,
+            origin=recording.origin,
+            span=span,
         )
+        episodes.append(episode)
     return episodes

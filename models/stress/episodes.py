@@ -8,6 +8,7 @@ from models.measures.movement import Motions
 from models.people import Part, smg_part
 from models.stress.choices import Split
 from models.stress.movement_features import Parts, reads_legs
+from recorder.data.spans import Span
 from recorder.errors import InputError
 
 _SMG_EPISODES = 414
@@ -26,6 +27,8 @@ class Episode:
     default_p_ses: float  # By the rate model, with no baseline.
     motions: Motions = field(default_factory=dict)  # Empty unless they were asked for.
     upper_body_labels: frozenset[str] = frozenset()
+    origin: str = ""  # Of its recording.
+    span: Span = (0.0, 0.0)  # On that recording's clock.
 
     def as_read_with(self, parts: Parts) -> "Episode":
         if reads_legs(parts):
