@@ -12,6 +12,7 @@ from recorder.data.details import Details, Phase
 from recorder.data.film import Film
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.labels import LabelSet, counted
+from recorder.data.ratings import Rating
 from recorder.errors import InputError
 
 
@@ -97,6 +98,13 @@ class Recording(ABC):
 
     def follow_corrections(self) -> tuple[FollowCorrection, ...]:
         return ()
+
+    def ratings(self) -> tuple[Rating, ...]:
+        return ()
+
+    def was_seen_by(self, coder: str) -> bool:
+        """Whether it records that they are not, or no longer, blind to it."""
+        return False
 
     def film(self) -> Film | None:
         """The one that is linked to it, with its saved alignment."""

@@ -18,7 +18,7 @@ from recorder.live.system import restrict_to_owner
 
 SUFFIX = ".smglive"
 APPLICATION_ID = int.from_bytes(b"SMGL")
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
@@ -26,12 +26,17 @@ def blank_session() -> sqlite3.Connection:
     """A session in memory, with its tables and nothing in them. Threads may share it, as they share no statement."""
     database = sqlite3.connect(":memory:", check_same_thread=False, cached_statements=0)
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    run_script(database, "schema.sql")
-    run_script(database, "format_2.sql")
+    _run_script(database, "schema.sql")
+    add_tables_since(database, 1)
     return database
 
 
-def run_script(database: sqlite3.Connection, name: str) -> None:
+def add_tables_since(database: sqlite3.Connection, version: int) -> None:
+    for later in range(version + 1, FORMAT_VERSION + 1):
+        _run_script(database, f"format_{later}.sql")
+
+
+def _run_script(database: sqlite3.Connection, name: str) -> None:
     """Statement by statement, since `executescript` would end the open transaction."""
     for statement in files("recorder.session").joinpath(name).read_text(encoding="utf-8").split(";\n"):
         database.execute(statement)

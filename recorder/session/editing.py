@@ -13,13 +13,14 @@ from pathlib import Path
 import msgspec
 
 from recorder.data.coders import Coding, coded_set, coder_name
+from recorder.data.details import Condition
 from recorder.data.labels import AGREED, CORRECTED, LabelSet, Role
 from recorder.data.recording import FollowCorrection, Recording
-from recorder.data.spans import FRAMES, FrameSpan, shared, subtracted
+from recorder.data.spans import FRAMES, FrameSpan, Span, shared, subtracted
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
-from recorder.session import film_rows, label_rows, rows
+from recorder.session import film_rows, label_rows, rating_rows, rows
 from recorder.session.database import create, opened, refuse_taken
 from recorder.session.label_rows import Blinding
 from recorder.session.reader import Session
@@ -82,10 +83,19 @@ class Editor:
         return transaction.changes
 
     def lift_blinding(self, name: str) -> None:
-        """That coder is about to see the rest. Their set stays blind for as long as they leave it alone."""
+        """That coder is about to see the rest. Their ratings are final, and their set is blind while left alone."""
+        with self._session.opened() as database:
+            if not rating_rows.has_blind_work(database, name):
+                return  # Only opening a file never changes it.
         with self._writing() as database:
+            rows.insert(database, "unblinded", [(name,)])
             if label_rows.blinding_of(database, name) == {Blinding.BEGAN}:
                 rows.insert(database, "blinding", [(name, Blinding.LIFTED)])
+
+    def rate(self, rater: str, span: Span, condition: Condition | None) -> None:
+        """For a rater who is blind as far as the caller knows. None takes their rating back."""
+        with self._writing() as database:
+            rating_rows.rate(database, coder_name(rater, label_rows.select_sets(database)), span, condition)
 
     def label_set(self, name: str) -> LabelSet | None:
         with self._session.opened() as database:
@@ -128,7 +138,8 @@ def _begin(database: sqlite3.Connection, coding: Coding) -> None:
     if name == AGREED or (name != CORRECTED and coder_name(name, label_sets) != name):
         raise ConflictError
     if based_on is None:
-        label_rows.insert_set(database, replace(coded_set(name, coding.classes, (), ()), is_blind=coding.is_blind))
+        is_blind = coding.is_blind and not rating_rows.has_seen(database, name)
+        label_rows.insert_set(database, replace(coded_set(name, coding.classes, (), ()), is_blind=is_blind))
         return
     base = next((labels for labels in label_sets if labels.name == based_on), None)
     if base is None:

@@ -13,7 +13,7 @@ from decoder.events import Event
 from recorder.data.classes import Classes, with_smg_notes
 from recorder.data.labels import ARCHIVE, CORRECTED, LIVE, LabelSet, LateClass, Remark, Role
 from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
-from recorder.session.database import run_script, version_of
+from recorder.session.database import add_tables_since, version_of
 from recorder.session.rows import Row, insert, last_frame, select_interruptions
 
 SET_TABLES = ("events", "reviewed", "holes", "event_notes", "decisions", "late_classes")
@@ -107,14 +107,14 @@ def select_sets(database: sqlite3.Connection, only: str | None = None) -> list[L
 
 
 def migrate(database: sqlite3.Connection) -> None:
-    """Bring format 1 up to date inside the caller's transaction, by writing down what it left unsaid."""
-    if version_of(database) == 1:
-        label_sets = select_sets(database)
-        run_script(database, "format_2.sql")
-        database.execute("DELETE FROM reviewed")
-        for labels in label_sets:
-            for table in ("label_origins", "reviewed"):
-                insert(database, table, rows_of(labels)[table])
+    """Bring an older format up to date inside the caller's transaction, and write down what format 1 left unsaid."""
+    version = version_of(database)
+    unsaid = select_sets(database) if version == 1 else []
+    add_tables_since(database, version)
+    for labels in unsaid:
+        database.execute("DELETE FROM reviewed WHERE label_set = ?", (labels.name,))
+        for table in ("label_origins", "reviewed"):
+            insert(database, table, rows_of(labels)[table])
 
 
 def _with_coders_records(database: sqlite3.Connection, labels: LabelSet) -> LabelSet:

@@ -13,10 +13,11 @@ from recorder.data.details import Condition, Details, Phase
 from recorder.data.film import Film
 from recorder.data.frames import Frames
 from recorder.data.labels import LabelSet
+from recorder.data.ratings import Rating
 from recorder.data.recording import FollowCorrection, Interruption, Recording, SesCodeError
 from recorder.data.text import storable
 from recorder.files.paths import File
-from recorder.session import film_rows, label_rows, rows
+from recorder.session import film_rows, label_rows, rating_rows, rows
 from recorder.session.database import may_write, opened
 from recorder.session.salvage import Salvage, salvage_if_damaged
 
@@ -86,6 +87,14 @@ class Session(Recording):
     def follow_corrections(self) -> tuple[FollowCorrection, ...]:
         with self.opened() as database:
             return rows.select_follow_corrections(database)
+
+    def ratings(self) -> tuple[Rating, ...]:
+        with self.opened() as database:
+            return rating_rows.select_ratings(database)
+
+    def was_seen_by(self, coder: str) -> bool:
+        with self.opened() as database:
+            return rating_rows.has_seen(database, coder)
 
     def film(self) -> Film | None:
         with self.opened() as database:

@@ -58,6 +58,12 @@ _SOUND_IN_FORMAT_2 = {
     "decisions": _REMARK_FITS,
     "late_classes": f"{_SPAN_FITS} AND {_typed('text', 'label')}",
 }
+_SOUND_IN_FORMAT_3 = {
+    "ratings": f"""{_typed("text", "rater")} AND {_typed("real", "start_s", "end_s")} AND start_s <= end_s
+        AND condition IN {tuple(map(str, Condition))}""",
+    "unblinded": _typed("text", "coder"),
+}
+_FIRST_FORMAT = dict.fromkeys(_SOUND_IN_FORMAT_2, 2) | dict.fromkeys(_SOUND_IN_FORMAT_3, 3)
 # For each table, what holds for a sound row.
 _SOUND = {
     "info": f"""{_typed("text", "key", "value")} AND CASE key
@@ -79,6 +85,7 @@ _SOUND = {
     "interruptions": _SPAN_FITS,
     "follow_corrections": f"{_SPAN_FITS} AND {_ID_FITS}",
     **_SOUND_IN_FORMAT_2,
+    **_SOUND_IN_FORMAT_3,
 }
 # In this order, so that a time which leapt ahead doesn't take the frames after it along.
 _UNSOUND_FRAMES = (
@@ -116,7 +123,7 @@ def salvage_if_damaged(file: File) -> Salvage | None:
 
 
 def _tables_of(database: sqlite3.Connection) -> list[str]:
-    return [table for table in _SOUND if table not in _SOUND_IN_FORMAT_2 or version_of(database) > 1]
+    return [table for table in _SOUND if _FIRST_FORMAT.get(table, 0) <= version_of(database)]
 
 
 def _is_whole(file: File, database: sqlite3.Connection) -> bool:

@@ -1,4 +1,4 @@
-"""A session of format 1 opens unchanged, and becomes format 2 with its first edit, whole or not at all."""
+"""An older session opens unchanged, and takes the newest format with its first edit, whole or not at all."""
 
 import shutil
 import sqlite3
@@ -12,6 +12,7 @@ import pytest
 
 from app.coding.edits import Edits
 from recorder.formats.finding import find_one_recording
+from recorder.session.database import FORMAT_VERSION
 from tests.support import all_frames
 
 # Dies without warning once so many SQL statements of the edit's transaction have begun.
@@ -46,16 +47,19 @@ def query(path, *statements):
         return [database.execute(statement).fetchall() for statement in statements]
 
 
-def test_opening_changes_no_byte_and_an_edit_keeps_every_table(path, tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_opening_changes_no_byte_and_an_edit_keeps_every_table(version, tmp_path):
+    path = Path(shutil.copy(Path(__file__).with_name(f"session-{version}.smglive"), tmp_path))
     tables = [
         f"SELECT * FROM {name}" for (name,) in query(path, "SELECT name FROM sqlite_schema WHERE type = 'table'")[0]
     ]
     original, before, rows = path.read_bytes(), contents(path), query(path, *tables)
     edits = Edits(find_one_recording(path), tmp_path)
-    assert path.read_bytes() == original
+    edits.lift_blinding("Ann")
+    assert (edits.recording.ratings(), edits.recording.was_seen_by("Ann"), path.read_bytes()) == ((), False, original)
     edits.describe(edits.saved.details, replace(edits.saved.details, notes="new"))
     edits.undo()
-    assert (query(path, "PRAGMA user_version"), contents(path)) == ([[(2,)]], before)
+    assert (query(path, "PRAGMA user_version"), contents(path)) == ([[(FORMAT_VERSION,)]], before)
     assert list(map(sorted, query(path, *tables))) == list(map(sorted, rows))
 
 

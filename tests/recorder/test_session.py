@@ -146,7 +146,7 @@ def test_free_space_is_checked_first(path, monkeypatch):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 3", "newer smglive"),
+        ("PRAGMA user_version = 99", "newer smglive"),
         ("PRAGMA application_id = 0", "not an smglive session"),
         (None, "not an smglive session"),
     ],
