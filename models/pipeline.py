@@ -29,6 +29,8 @@ class Update(Recognised):
 
 
 class Pipeline:
+    """Without a `stress` trace it finds only gestures and postures, and measures no movement."""
+
     def __init__(
         self,
         model: Model,
@@ -36,7 +38,7 @@ class Pipeline:
         settings: DecoderSettings | None = None,
         history_frames: int = HISTORY_FRAMES,
     ) -> None:
-        self.stress = stress or StressTrace(Estimator(model.classes))
+        self.stress = stress
         self._cutter = Cutter()
         self._recogniser = Recogniser(model, settings, history_frames)
 
@@ -51,9 +53,10 @@ class Pipeline:
 
     def push(self, frames: Frames) -> Update:
         update = Update()
-        self.stress.movement.push(frames)
         self._recogniser.push(self._cutter.push(frames), update)
-        update.readings = self.stress.push(frames["time_s"].tolist(), sights_of(frames).tolist(), update.events)
+        if self.stress is not None:
+            self.stress.movement.push(frames)
+            update.readings = self.stress.push(frames["time_s"].tolist(), sights_of(frames).tolist(), update.events)
         return update
 
     def finish(self) -> Update:
@@ -70,6 +73,6 @@ class Pipeline:
 
 def warm_up(model: Model) -> None:
     """Compile the kernels, or load them from the cache."""
-    frames, pipeline = one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS), Pipeline(model)
-    pipeline.push(frames)
+    pipeline = Pipeline(model, StressTrace(Estimator(model.classes)))
+    pipeline.push(one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS))
     pipeline.finish()

@@ -9,9 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.analysis import updates
 from models.pipeline import Pipeline
 from models.recognition.model import STARTER, load_model
 from models.simulation.demo import demo_frames
+from models.stress.estimate import Estimator
+from models.stress.trace import StressTrace
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, JointState
@@ -42,19 +45,35 @@ def test_gestures_are_found_in_the_recordings_own_frames(model, fps):
         assert 0 < event.final_s - event.end_s <= 1
 
 
+def with_stress(model):
+    return Pipeline(model, StressTrace(Estimator(model.classes)))
+
+
+def events_and_readings(model, blocks):
+    found = list(updates(with_stress(model), blocks))
+    return [e for update in found for e in update.events], [r for update in found for r in update.readings]
+
+
+def test_the_stress_trace_makes_no_difference_to_the_gestures(model, rough_frames):
+    events, readings = events_and_readings(model, [rough_frames])
+    assert [reading.time_s for reading in readings] == list(range(1, int(rough_frames["time_s"][-1]) + 1))
+    assert run_pipeline(model, [rough_frames]) == (events, [])
+
+
 @settings(max_examples=15)
 @given(st.lists(st.integers(0, 1700), max_size=40))
 def test_any_split_into_blocks_gives_the_same_results(model, rough_frames, cuts):
-    assert run_pipeline(model, np.split(rough_frames, sorted(cuts))) == run_pipeline(model, [rough_frames])
+    blocks = np.split(rough_frames, sorted(cuts))
+    assert events_and_readings(model, blocks) == events_and_readings(model, [rough_frames])
 
 
 def test_frame_by_frame_gives_the_same_results_at_the_times_it_says(model, rough_frames):
-    pipeline, events, readings = Pipeline(model), [], []
+    pipeline, events, readings = with_stress(model), [], []
     for frame in np.split(rough_frames, len(rough_frames)):
         update = pipeline.push(frame)
         assert all(event.final_s == frame["time_s"][0] for event in update.events)
         events, readings = events + update.events, readings + update.readings
-    assert (events + pipeline.finish().events, readings) == run_pipeline(model, [rough_frames])
+    assert (events + pipeline.finish().events, readings) == events_and_readings(model, [rough_frames])
     assert len(events) > 5
 
 
@@ -64,7 +83,7 @@ def test_a_provisional_label_comes_while_the_gesture_is_under_way(model):
 
 
 def test_a_long_gap_closes_the_gesture_and_is_not_observed(model):
-    frames, pipeline = acted_frames()[:200], Pipeline(model)
+    frames, pipeline = acted_frames()[:200], with_stress(model)
     frames["followed"][110:180] = -1
     (event,) = pipeline.push(frames).events
     assert (event.label, event.end_frame) == ("touch_hair", pytest.approx(110, abs=1))
@@ -87,7 +106,7 @@ def with_dropouts(frames, starts, length, how):
 @pytest.mark.parametrize("how", ["nobody", "new ID", "no frames"])
 def test_a_long_touch_with_five_dropouts_is_one_event_and_the_gaps_stay_unobserved(model, how, length):
     frames = with_dropouts(acted_frames((("touch_face", 60, 1800),), 1950), range(300, 1800, 300), length, how)
-    (event,), readings = run_pipeline(model, [frames])
+    (event,), readings = events_and_readings(model, [frames])
     assert (event.start_s, event.end_s) == pytest.approx((2, 62), abs=1)
     assert readings[-1].estimate.observed_s == pytest.approx(64 - 5 * (length + 1) / 30)
     assert run_pipeline(model, np.array_split(frames, 97))[0] == [event]
@@ -131,7 +150,7 @@ def test_arms_folded_for_a_minute_are_one_event(model, seed):
 
 @pytest.mark.parametrize("count", [0, 1, 3, 13])
 def test_very_short_recordings_give_nothing(model, count):
-    assert run_pipeline(model, [acted_frames()[:count]]) == ([], [])
+    assert events_and_readings(model, [acted_frames()[:count]]) == ([], [])
 
 
 def test_the_starter_has_smgs_classes_and_is_small(model):
