@@ -11,11 +11,12 @@ from app.coding.saving import readable_label_sets, with_its_corrections, writabl
 from decoder.events import Event
 from recorder.data.classes import GestureClass
 from recorder.data.coders import Coding
-from recorder.data.details import Details
+from recorder.data.details import Condition, Details
 from recorder.data.film import Film
 from recorder.data.labels import LabelSet
+from recorder.data.ratings import Rating
 from recorder.data.recording import FollowCorrection, Recording
-from recorder.data.spans import FrameSpan
+from recorder.data.spans import FrameSpan, Span
 from recorder.files.limits import MAX_FRAME_NUMBER
 from recorder.session.editing import Editor
 from recorder.session.transaction import Change, ConflictError, Transaction
@@ -29,6 +30,7 @@ class Saved:
     label_sets: dict[str, LabelSet]
     follow: tuple[FollowCorrection, ...]
     film: Film | None
+    ratings: tuple[Rating, ...]
 
 
 class _Done(NamedTuple):
@@ -46,7 +48,7 @@ class Edits:
         self._unsaved: dict[str, tuple[LabelSet, int]] = {}
         self._past: list[_Done] = []
         self._future: list[_Done] = []
-        self.saved = Saved(self.recording.details(), {}, (), None)
+        self.saved = Saved(self.recording.details(), {}, (), None, ())
         self._read()
 
     @property
@@ -103,8 +105,12 @@ class Edits:
         if self._editor:
             self._editor.lift_blinding(name)
 
-    def is_lifted(self, name: str) -> bool:
-        return self._editor is not None and self._editor.is_lifted(name)
+    def rate(self, rater: str, span: Span, condition: Condition | None) -> None:
+        """A rating is no step that can be undone. None takes it back."""
+        try:
+            self._ready_editor().rate(rater, span, condition)
+        finally:
+            self._read()
 
     def describe(self, seen: Details, wanted: Details) -> None:
         self._make(lambda edit: edit.describe(seen, wanted))
@@ -167,6 +173,8 @@ class Edits:
         label_sets = (*readable_label_sets(self.recording), *(labels for labels, _ in self._unsaved.values()))
         by_name = {labels.name: labels for labels in label_sets}
         recording = self.recording
-        saved = Saved(recording.details(), by_name, recording.follow_corrections(), recording.film())
+        saved = Saved(
+            recording.details(), by_name, recording.follow_corrections(), recording.film(), recording.ratings()
+        )
         if saved != self.saved:  # A new one makes the window draw and count everything again.
             self.saved = saved

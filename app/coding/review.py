@@ -250,10 +250,11 @@ class Review:
 
     def _check_blinding(self) -> None:
         own = self.edits.saved.label_sets.get(self.own_name)
-        if own and own.is_blind:
+        if self.coder.name:
             if self._is_sighted:
-                self.edits.lift_blinding(own.name)
-            self._is_sighted = self._is_sighted or self.edits.is_lifted(own.name)
+                self.edits.lift_blinding(self.own_name)
+            self._is_sighted = self._is_sighted or self.recording.was_seen_by(self.own_name)
+        if own and own.is_blind:
             if self._is_sighted:
                 self.notices.append(f"{own.name}'s labels stay recorded as blind only while they are left as they are.")
         elif self.coder.is_blind and not self.is_recorded_as_blind:

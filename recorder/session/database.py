@@ -61,19 +61,24 @@ def side_files(path: Path) -> list[Path]:
     return [Path(f"{path}{ending}") for ending in _SIDE_FILES]
 
 
+def log_of(path: Path) -> Path:
+    """SQLite keeps the write-ahead log beside the file that a link leads to."""
+    return side_files(path.resolve() if path.is_symlink() else path)[0]
+
+
 def may_write(path: Path) -> bool:
     return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
 
 
 def has_log(file: File) -> bool:
-    return not file.inside and Path(f"{file.path}-wal").exists()
+    return not file.inside and log_of(file.path).exists()
 
 
 def is_in_use(path: Path) -> bool:
     """By a recorder or another program. The last connection to close takes the log away, even after a crash."""
     with suppress(InputError), opened(File(path)) as database:
         database.execute("SELECT count(*) FROM info")
-    log = Path(f"{path.resolve()}-wal")
+    log = log_of(path)
     return log.exists() and log.stat().st_size > 0
 
 

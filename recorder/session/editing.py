@@ -21,7 +21,7 @@ from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
 from recorder.session import film_rows, label_rows, rating_rows, rows
-from recorder.session.database import create, opened, refuse_taken
+from recorder.session.database import create, log_of, opened, refuse_taken
 from recorder.session.label_rows import Blinding
 from recorder.session.reader import Session
 from recorder.session.transaction import Change, ConflictError, Transaction
@@ -46,7 +46,7 @@ class Editor:
     def stamp(self) -> list[tuple[int, int]]:
         """Changes whenever anyone writes to the session."""
         stamps = []
-        for path in (self._session.file.path, Path(f"{self._session.file.path}-wal")):
+        for path in (self._session.file.path, log_of(self._session.file.path)):
             with suppress(OSError):
                 stamps.append((path.stat().st_mtime_ns, path.stat().st_size))
         return stamps
@@ -101,10 +101,6 @@ class Editor:
         with self._session.opened() as database:
             database.execute("BEGIN")  # So that another window's edit is seen whole or not at all.
             return next(iter(label_rows.select_sets(database, name)), None)
-
-    def is_lifted(self, name: str) -> bool:
-        with self._session.opened() as database:
-            return Blinding.LIFTED in label_rows.blinding_of(database, name)
 
     def others_followed(self, correction: FollowCorrection) -> dict[int, list[FrameSpan]]:
         """Where, in a correction's frames, someone else is the participant now. That outlasts their dropouts."""
