@@ -1,30 +1,35 @@
 """Skeleton text files: long tables of numbers, a row to a frame, read a block at a time."""
 
+import codecs
 import csv
-import io
 import logging
-import re
-from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from recorder.errors import InputError
 from recorder.files import limits
+from recorder.files.cells import MISSING, Cells, Numbers
+from recorder.files.cells import number_or_missing as number_or_missing
 from recorder.files.paths import File
-from recorder.files.tables import SEPARATORS, is_heading, parse_number, split_row
+from recorder.files.tables import SEPARATORS, is_heading, split_row
 
 log = logging.getLogger(__name__)
 
 BLOCK_ROWS = 512
-# Missing values as R and spreadsheets write them, and 1.#INF, -1.#IND00 and -nan(ind) as Windows prints them.
-_MISSING = re.compile(r"|NA|#?N/A|NULL|None|#NAME\?|#NUM!|[-+]?(1[.,]#[A-Z]+\d*|nan\(\w+\)|∞)", re.IGNORECASE)
+_PIECE_BYTES = 2**20  # Small enough to stay in the processor's cache.
 _NO_VALUE = SEPARATORS + '"\n'
+
+
+class _Layout(NamedTuple):
+    above: int  # The number of lines above the first frame.
+    separator: str
+    is_numbered: bool  # Whether each row begins with its own number.
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class NumberRows:
     def fits(self) -> bool:
         """Whether the file begins as a table of this width."""
         try:
-            with closing(self._rows()) as rows:
+            with closing(self._tidied_rows(self._layout.above)) as rows:
                 return any(row.strip(",") for _, row in rows)
         except InputError:
             return False
@@ -48,17 +53,23 @@ class NumberRows:
         filled, empty = self._counts
         return filled if filled == self.stated_count else filled + empty
 
-    def blocks(self, columns: Sequence[int]) -> Iterator[NDArray[np.float64]]:
+    def blocks(self, columns: Sequence[int]) -> Iterator[Numbers]:
         """The given columns as blocks of `[row, column]`, with NaN for missing values."""
-        rows = ((line, row) for line, row in self._rows() if row.lstrip(",") or self._counts[0] != self.stated_count)
-        while block := list(islice(rows, BLOCK_ROWS)):
-            yield numbers_in(self.file, block, columns)
+
+        def frames_in(cells: Cells) -> Numbers:
+            numbers, is_filled = cells.numbers(columns), cells.lengths(0, self.width) > 0
+            return numbers if is_filled.all() or self._counts[0] != self.stated_count else numbers[is_filled]
+
+        return _in_blocks(map(frames_in, self._pieces()))
 
     @cached_property
     def _counts(self) -> tuple[int, int]:
         """Of the rows that hold a value, and of those that don't."""
-        is_filled = Counter(bool(row.lstrip(",")) for _, row in self._rows())
-        filled, empty = is_filled[True], is_filled[False]
+        filled = empty = 0
+        for cells in self._pieces():
+            lengths = cells.lengths(0, self.width)
+            filled += int((lengths > 0).sum())
+            empty += int((lengths == 0).sum())
         if self.stated_count and filled < self.stated_count < filled + empty:
             raise InputError(
                 f"{self.file} should have {self.stated_count} frames, but has {filled} rows of numbers and "
@@ -66,8 +77,8 @@ class NumberRows:
             )
         return filled, empty
 
-    def _layout(self) -> tuple[int, str, bool]:
-        """The number of lines above the first frame, the separator, and whether the rows are numbered."""
+    @cached_property
+    def _layout(self) -> _Layout:
         column_numbers = [[str(first + column) for column in range(self.width)] for first in (0, 1)]
         header: list[str] = []
         above = 0
@@ -76,20 +87,60 @@ class NumberRows:
             for number, line in islice(filled, limits.MAX_HEADING_ROWS):
                 separator = next((separator for separator in SEPARATORS if separator in line), " ")
                 cells = split_row(line, separator)
-                values = ["nan" if _MISSING.fullmatch(cell) else cell for cell in cells if cell]
+                values = ["nan" if MISSING.fullmatch(cell) else cell for cell in cells if cell]
                 if is_heading(values, separator, self.width) or cells[-self.width :] in column_numbers:
                     header = cells
                     above = number
                     continue
                 # With no count to go by, empty rows under a title set it apart. Under a header they are frames.
                 is_titled = self.stated_count is None and 0 < len(header) < self.width
-                return number - 1 if is_titled else above, separator, len(header) == self.width + 1 and not header[0]
+                is_numbered = len(header) == self.width + 1 and not header[0]
+                return _Layout(number - 1 if is_titled else above, separator, is_numbered)
         raise InputError(f"{self.file} has no rows of numbers.")
 
-    def _rows(self) -> Generator[tuple[int, str], None, None]:
-        """Each row's line number, and its values separated by commas."""
-        above, separator, is_numbered = self._layout()
-        for number, line in islice(enumerate(self.file.lines(), 1), above, None):
+    def _pieces(self) -> Iterator[Cells]:
+        """Every row: straight from the file's bytes for as long as none needs tidying, and from there on by lines."""
+        done = self._layout.above
+        with self.file.open() as stream:
+            heading = [stream.readline(limits.MAX_ROW_CHARACTERS) for _ in range(done)]
+            if all(line.endswith(b"\n") and b"\r" not in line[:-2] for line in heading):
+                while text := stream.read(_PIECE_BYTES) + stream.readline(limits.MAX_ROW_CHARACTERS):
+                    if len(text) < _PIECE_BYTES:  # The file's end.
+                        text = text.rstrip(b"\r\n") + b"\n"
+                    if not (cells := self._if_tidy(text.removeprefix(codecs.BOM_UTF8), done)):
+                        break
+                    done += len(cells)
+                    yield cells
+                else:
+                    return
+        with closing(self._tidied_rows(done)) as rows:
+            while piece := list(islice(rows, BLOCK_ROWS)):
+                yield Cells.of_rows(self.file, piece)
+
+    def _if_tidy(self, text: bytes, done: int) -> Cells | None:
+        """The rows after line `done`, if they are ASCII, unquoted, unpadded, of full width and mostly filled."""
+        _, separator, is_numbered = self._layout
+        if separator != ",":
+            text = text.translate(bytes.maketrans(f",{separator}".encode(), b".,"))
+        if b"\r" in text:
+            text = text.replace(b"\r\n", b"\n")
+        if not (text.isascii() and text.endswith(b"\n")) or any(character in text for character in b'\0\r" '):
+            return None
+        cells = Cells(self.file, text, range(done + 1, done + 1 + len(text)))
+        if is_numbered:
+            cells.drop_first_column()
+        width = int(cells.widths[0])
+        if width < self.width or (cells.widths != width).any() or cells.lengths(self.width, width).any():
+            return None
+        lengths = cells.lengths(0, self.width)
+        are_padded = separator == " " and (is_numbered or width > self.width)
+        are_within_limits = 2 * np.count_nonzero(lengths) > len(cells) and lengths.max() < limits.MAX_ROW_CHARACTERS
+        return cells if are_within_limits and not are_padded else None
+
+    def _tidied_rows(self, done: int) -> Generator[tuple[int, str], None, None]:
+        """For each row after line `done`, its line's number and its `width` values, separated by commas."""
+        above, separator, is_numbered = self._layout
+        for number, line in islice(enumerate(self.file.lines(), 1), done, None):
             row = with_commas(line, separator, self.width)
             if is_numbered:
                 row = row.partition(",")[2]
@@ -121,28 +172,19 @@ def with_commas(line: str, separator: str, width: int = 0) -> str:
     return row if separator == "," else row.replace(",", ".").replace(separator, ",")
 
 
-def numbers_in(file: File, rows: Sequence[tuple[int, str]], columns: Sequence[int]) -> NDArray[np.float64]:
+def numbers_in(file: File, rows: Sequence[tuple[int, str]], columns: Sequence[int]) -> Numbers:
     """`[row, column]`, with NaN for missing values. Each row is its line's number and its text `with_commas`."""
-    import pyarrow.csv as arrow  # Slow to load, and most commands read no long table.
-
-    names = [f"f{column}" for column in columns]
-    reading = arrow.ReadOptions(autogenerate_column_names=True)
-    converting = arrow.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, "float64"))
-    text = io.BytesIO("\n".join(row for _, row in rows).encode())
-    try:
-        table = arrow.read_csv(text, reading, arrow.ParseOptions(quote_char=False), converting)
-        return np.asarray(table.combine_chunks().to_batches()[0].to_tensor(null_to_nan=True))
-    except ValueError:  # A rare spelling of a missing value, or a mistake, whose line must be named.
-        split = ((line, row.split(",")) for line, row in rows)
-        return np.array([[_value(file, line, cells, column) for column in columns] for line, cells in split])
+    return Cells.of_rows(file, rows).numbers(columns)
 
 
-def number_or_missing(cell: str) -> float | None:
-    """NaN for a missing value, and None for any other text."""
-    return np.nan if _MISSING.fullmatch(cell.strip()) else parse_number(cell)
-
-
-def _value(file: File, line: int, cells: Sequence[str], column: int) -> float:
-    if (value := number_or_missing(cells[column])) is None:
-        raise file.error(line, f"value {column + 1} should be a number, not {cells[column].strip()[:40]!r}")
-    return value
+def _in_blocks(pieces: Iterable[Numbers]) -> Iterator[Numbers]:
+    """The first block is what units and axes are judged by, so its length must not depend on how rows are written."""
+    held: list[Numbers] = []
+    for piece in pieces:
+        held.append(piece)
+        while sum(map(len, held)) >= BLOCK_ROWS:
+            rows = np.concatenate(held)
+            yield rows[:BLOCK_ROWS]
+            held = [rows[BLOCK_ROWS:]]
+    if sum(map(len, held)):
+        yield np.concatenate(held)

@@ -19,6 +19,7 @@ from recorder.data.skeleton import JOINT_COUNT
 from recorder.data.spans import FRAMES, holds, merged
 from recorder.errors import InputError
 from recorder.files import limits
+from recorder.files.ahead import read_ahead
 from recorder.files.hints import NO_HINTS, Hints
 from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
@@ -35,6 +36,7 @@ VALUES_PER_JOINT = 11
 ROW_WIDTH = JOINT_COUNT * VALUES_PER_JOINT
 # Each joint's x, y, z, then its quaternion with w moved from first to last.
 POSE_COLUMNS = [joint * VALUES_PER_JOINT + value for joint in range(JOINT_COUNT) for value in (0, 1, 2, 4, 5, 6, 3)]
+_POSITION_COLUMNS = [joint * VALUES_PER_JOINT + axis for joint in range(JOINT_COUNT) for axis in range(3)]
 _TABLES = ("skeleton", "data", "finelabels", "stress", "tflabels_new", "reviewed", "origin")
 ENDINGS = {table: f"_{table}.csv" for table in _TABLES} | {"details": "_details.json"}
 NO_MODEL = "none"
@@ -73,6 +75,7 @@ class SmgSample(Recording):
     parts: dict[str, File]
     class_file: File | None = None
     hints: Hints = NO_HINTS
+    reads_orientations: bool = True
 
     @property
     def name(self) -> str:
@@ -107,7 +110,10 @@ class SmgSample(Recording):
     def raw_frames(self) -> Iterator[Frames]:
         if not self.has_frames:
             raise InputError(f"{self.origin} has no {self.name}_skeleton.csv beside it.")
-        return without_frozen(self._stored_frames())
+        return read_ahead(without_frozen(self._stored_frames()))
+
+    def without_orientations(self) -> Recording:
+        return replace(self, reads_orientations=False)
 
     def label_sets(self) -> list[LabelSet]:
         if "finelabels" not in self.parts:
@@ -146,10 +152,11 @@ class SmgSample(Recording):
         skeleton = self.parts["skeleton"]
         in_metres = Metres(skeleton, self.hints)
         count = 0
-        for values in self._skeleton.blocks(POSE_COLUMNS):
+        for values in self._skeleton.blocks(POSE_COLUMNS if self.reads_orientations else _POSITION_COLUMNS):
             poses = values.reshape(len(values), JOINT_COUNT, -1)
             frames = one_person_frames(in_metres(poses[..., :3]), self._fps, first_number=count + 1)
-            frames["orientations"][:, 0] = np.where(np.abs(poses[..., 3:]) < 2, poses[..., 3:], 0)
+            if self.reads_orientations:
+                frames["orientations"][:, 0] = np.where(np.abs(poses[..., 3:]) < 2, poses[..., 3:], 0)
             count += len(frames)
             yield frames
         if self._data and (stated := self._data.whole_number("frames")) != count:

@@ -1,7 +1,7 @@
 """What stored skeletons need before use: missing joints, units, axes and frozen tracking."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,7 +84,7 @@ def are_seen(positions: NDArray[np.float64]) -> NDArray[np.bool_]:
     return np.asarray((size > 0) & (size < _FARTHEST_M * max(_UNITS_PER_METRE)))
 
 
-def without_frozen(blocks: Iterable[Frames]) -> Iterator[Frames]:
+def without_frozen(blocks: Iterable[Frames]) -> Generator[Frames, None, None]:
     """Empty the frames in which the first body repeats for over two seconds: SMG's sign of lost tracking."""
     held: Frames | None = None  # Repeats at a block's end, which may yet turn out to be frozen.
     previous = None
