@@ -11,7 +11,7 @@ from app.tasks.summary import NO_SUMMARY, SUMMARY, SUMMARY_FILE, summary_rows
 from app.tasks.tables.files import write_table
 from app.tasks.tables.parts import Row
 from app.tasks.writers import MEASURED_TABLES, by_file_name, write_measured
-from models.analysis import analyse
+from models.analysis import Analysis, analyse
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.text import storable
@@ -39,9 +39,11 @@ def analyze_recordings(
     batch = Batch(progress, cancel)
     rows_of: dict[str, list[Row]] = {}
 
-    def label(name: str) -> Row:
+    def label(name: str) -> Analysis:
+        return replace(analyse(named[name], model, options, lambda *_: batch.stop_if_cancelled()), name=name)
+
+    def write(name: str, analysis: Analysis) -> Row:
         recording = named[name]
-        analysis = replace(analyse(recording, model, options), name=name)
         # An older summary beside newer events would pass for a finished run.
         summary.unlink(missing_ok=True)
         run_file.unlink(missing_ok=True)
@@ -54,7 +56,7 @@ def analyze_recordings(
         counts = {"frames": analysis.clock.frame_count, "events": len(analysis.labels.events)}
         return {"recording": name, "origin": storable(recording.origin), "kind": analysis.details.kind, **counts}
 
-    done = batch.map("Analysing", label, list(named))
+    done = batch.map_on_cores("Analysing", label, write, list(named))
     batch.require(done, "Nothing was analysed.")
     if rows := [row for one in batch.counting(list(named.values())) for row in rows_of.get(one.origin, ())]:
         write_table(summary, SUMMARY, rows)
