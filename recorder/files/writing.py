@@ -3,12 +3,18 @@
 import csv
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO, TypeVar
 
 from recorder.errors import InputError
 
+Block = TypeVar("Block")
+
+_BLOCKS_AHEAD = 2
 # Spreadsheets skip blanks to find a formula. Apostrophes count as blanks here, so that the guard can be undone.
 _FORMULA = re.compile(r"[\s\x00-\x1f\ufeff']*[-=+@\uff0d\uff1d\uff0b\uff20]|[ ']*[\t\r]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -39,6 +45,18 @@ def write_csv(path: Path, columns: Sequence[str] | None, rows: Iterable[Sequence
         if columns:
             writer.writerow(map(guarded, columns))
         writer.writerows(map(guarded, row) for row in rows)
+
+
+def write_blocks(file: BinaryIO, text_of: Callable[[Block], bytes], blocks: Iterable[Block]) -> None:
+    """Each block's text is made and written on another thread, while this one fetches the next block."""
+    with ThreadPoolExecutor(1) as thread:
+        writing: deque[Future[int]] = deque()
+        for block in blocks:
+            writing.append(thread.submit(lambda block: file.write(text_of(block)), block))
+            if len(writing) > _BLOCKS_AHEAD:
+                writing.popleft().result()
+        for written in writing:
+            written.result()
 
 
 def unguarded(cell: str) -> str:

@@ -1,6 +1,7 @@
 """Motion-BIDS. It is given only what may be published, and of the frames it writes the participant's joints alone."""
 
 import json
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,15 +9,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from recorder.data.classes import Classes
 from recorder.data.details import Condition, Kind
-from recorder.data.frames import NOBODY, Frames, followed_joints
+from recorder.data.frames import Frames
 from recorder.data.skeleton import JOINT_COUNT, Joint
 from recorder.errors import InputError
 from recorder.files.tables import parse_number
-from recorder.files.writing import guarded, whole_file
+from recorder.files.writing import guarded, whole_file, write_blocks
+from recorder.formats.csv_tables import joints_with_states
 
 _DESCRIPTION_FILE = "dataset_description.json"
 _TASK = "protocol"
@@ -171,25 +171,22 @@ def _channels() -> Iterator[tuple[str | None, ...]]:
 
 def _write_motion(path: Path, blocks: Iterable[Frames]) -> tuple[float, float, int]:
     """Returns the first and last frames' times, and the number of frames."""
-    import pyarrow as pa
-    from pyarrow import csv
+    from recorder.files.number_writing import NumberStyle  # It loads Numba, which reading a file does not need.
 
-    options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
-    first_s, last_s, count = 0.0, 0.0, 0
+    style = NumberStyle("\t", _MISSING)
+    times_s = array("d")
+
+    def text_of(frames: Frames) -> bytes:
+        times_s.extend(frames["time_s"].tolist())
+        latencies_s = (frames["time_s"] - times_s[0]).round(6).tolist()
+        lines = style.text_of(joints_with_states(frames)).splitlines(keepends=True)
+        return b"".join(b"%.15g\t%b" % cells for cells in zip(latencies_s, lines, strict=True))
+
     with whole_file(path) as scratch, scratch.open("wb") as file:
-        for frames in blocks:
-            first_s = first_s if count else float(frames["time_s"][0])
-            last_s = float(frames["time_s"][-1])
-            count += len(frames)
-            states = frames["joint_states"][np.arange(len(frames)), frames["followed"]]
-            states[frames["followed"] == NOBODY] = 0
-            values = np.dstack([followed_joints(frames), states]).reshape(len(frames), -1)
-            columns = [(frames["time_s"] - first_s).round(6), *values.T]
-            texts = [pa.array(one, mask=~np.isfinite(one)).cast(pa.string()).fill_null(_MISSING) for one in columns]
-            csv.write_csv(pa.table(texts, names=list(map(str, range(len(texts))))), file, options)
-        if not count:
+        write_blocks(file, text_of, blocks)
+        if not times_s:
             raise InputError("it has no frames")
-    return first_s, last_s, count
+    return times_s[0], times_s[-1], len(times_s)
 
 
 def _write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,17 +1,17 @@
 """Events, markers, phases and joints as CSV. Where the time of day is known, UTC columns come last."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from decoder.events import Event
-from recorder.data.clock import Clock, utc_text
+from recorder.data.clock import Clock
 from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import Joint
-from recorder.files.writing import write_csv
+from recorder.files.writing import whole_file, write_blocks, write_csv
 
 EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")
 _HAND_AND_FLOOR_COLUMNS = ("hand_state_left", "hand_state_right", "floor_x", "floor_y", "floor_z", "floor_w")
@@ -52,22 +52,35 @@ def write_events(path: Path, events: Iterable[Event], clock: Clock) -> None:
 
 def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
     """The participant's joints in metres with their states, the hand states and the floor. What is missing is empty."""
-
-    def cells_of(values: NDArray[np.float32]) -> NDArray[np.object_]:
-        # The fewest digits that read back exactly, so that the export is known for the same take.
-        return np.where(np.isnan(values), np.array(None), values.astype(str).astype(np.float64))
-
-    def rows() -> Iterator[list[object]]:
-        for frames in blocks:
-            body = np.arange(len(frames)), frames["followed"]
-            is_seen = (frames["followed"] != NOBODY)[:, None]
-            joints = np.dstack([cells_of(followed_joints(frames)), np.where(is_seen, frames["joint_states"][body], 0)])
-            hands = np.where(is_seen, frames["hand_states"][body], 0)
-            cells = np.hstack([joints.reshape(len(frames), -1), hands, cells_of(frames["floor"])])
-            stamps = frames[["number", "time_s", "utc_ns"]].tolist()
-            for (number, time_s, utc_ns), row in zip(stamps, cells, strict=True):
-                yield [number, round(time_s, 4), *row, *([utc_text(utc_ns / 1e9)] if clock.knows_utc else [])]
+    from recorder.files.number_writing import NumberStyle  # It loads Numba, which reading a file does not need.
 
     names = [f"{joint.name.lower()}_{value}" for joint in Joint for value in ("x", "y", "z", "state")]
-    columns = ["frame", "time_s", *names, *_HAND_AND_FLOOR_COLUMNS]
-    write_csv(path, [*columns, "utc"] if clock.knows_utc else columns, rows())
+    names += _HAND_AND_FLOOR_COLUMNS
+    # The fewest digits that read back exactly, so that the export is known for the same take.
+    style = NumberStyle(pointed_columns=[index for index, name in enumerate(names) if "state" not in name])
+
+    def text_of(frames: Frames) -> bytes:
+        values = np.hstack([joints_with_states(frames), _followed(frames, "hand_states"), frames["floor"]])
+        stamps = [b"%d,%r" % (number, round(time_s, 4)) for number, time_s in frames[["number", "time_s"]].tolist()]
+        cells = [stamps, style.text_of(values).splitlines(), *([_utc_texts(frames)] if clock.knows_utc else [])]
+        return b"\r\n".join([*map(b",".join, zip(*cells, strict=True)), b""])
+
+    with whole_file(path) as scratch, scratch.open("wb") as file:
+        file.write(",".join(["frame", "time_s", *names, *(["utc"] if clock.knows_utc else [])]).encode() + b"\r\n")
+        write_blocks(file, text_of, blocks)
+
+
+def joints_with_states(frames: Frames) -> NDArray[np.float32]:
+    """A row for each frame, with the x, y, z and state of each of the participant's joints."""
+    return np.dstack([followed_joints(frames), _followed(frames, "joint_states")]).reshape(len(frames), -1)
+
+
+def _followed(frames: Frames, states: str) -> NDArray[np.uint8]:
+    slots = frames["followed"]
+    return np.where((slots != NOBODY)[:, None], frames[states][np.arange(len(frames)), slots], 0)
+
+
+def _utc_texts(frames: Frames) -> list[bytes]:
+    fractions_s, whole_s = np.modf(frames["utc_ns"] / 1e9)
+    moments = (whole_s * 1e6 + np.rint(fractions_s * 1e6)).astype("datetime64[us]")
+    return [text.encode() for text in np.datetime_as_string(moments, "ms", "UTC").tolist()]

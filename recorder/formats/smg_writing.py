@@ -12,7 +12,7 @@ from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
 from recorder.data.spans import FRAMES, subtracted
-from recorder.files.writing import whole_file, write_csv
+from recorder.files.writing import whole_file, write_blocks, write_csv
 from recorder.formats import smg
 from recorder.formats.class_file import CLASS_FILE, share_classes
 
@@ -33,11 +33,7 @@ def write(folder: Path, name: str, export: Export) -> None:
 
     # The skeleton is put in place last, and only a sample that has one reads as a recording.
     with whole_file(paths["skeleton"]) as scratch:
-        count = 0
-        with scratch.open("w", encoding="ascii") as skeleton:
-            for rows in _regular_rows(export.recording.frames(), details.fps):
-                np.savetxt(skeleton, rows, fmt="%.9g", delimiter=",")
-                count += len(rows)
+        count = _write_skeleton(scratch, export.recording.frames(), details.fps)
         for stale in paths.values():
             stale.unlink(missing_ok=True)
 
@@ -57,33 +53,49 @@ def write(folder: Path, name: str, export: Export) -> None:
             write_csv(paths["stress"], ("start", "end", "state"), episodes)
 
 
+def _write_skeleton(path: Path, blocks: Iterable[Frames], fps: float) -> int:
+    """Returns the number of rows."""
+    from recorder.files.number_writing import NumberStyle  # It loads Numba, which reading a file does not need.
+
+    counts = []
+
+    def text_of(rows: NDArray[np.float32]) -> bytes:
+        counts.append(len(rows))
+        return NumberStyle(has_all_digits=True).text_of(rows)
+
+    with path.open("wb") as file:
+        write_blocks(file, text_of, _regular_rows(blocks, fps))
+    return sum(counts)
+
+
 def _regular_rows(blocks: Iterable[Frames], fps: float) -> Iterator[NDArray[np.float32]]:
     """Each row is the nearest frame, or zeros where there is none near. Nothing is interpolated."""
     done = 0
-    last = None
-    for block in blocks:
-        frames = block if last is None else np.concatenate([last, block])
-        last = frames[-1:]
-        places = frames["time_s"] * fps
-        poses = _poses(frames)
+    places, own_rows = np.empty(0), np.empty((0, smg.ROW_WIDTH), np.float32)
+    for frames in blocks:
+        places = np.concatenate([places[-1:], frames["time_s"] * fps])
+        own_rows = np.concatenate([own_rows[-1:], _rows_of(frames)])
         stop = int(places[-1] + 0.5) + 1
         for first in range(done, stop, _BLOCK_ROWS):
             wanted = np.arange(first, min(first + _BLOCK_ROWS, stop))
             nearest = np.interp(wanted, places, np.arange(len(places))).round().astype(int)
-            rows = np.zeros((len(wanted), smg.ROW_WIDTH), np.float32)
-            is_near = np.abs(places[nearest] - wanted) < _NEAR_ENOUGH_FRAMES
-            rows[np.ix_(is_near, smg.POSE_COLUMNS)] = poses[nearest[is_near]]
+            rows = own_rows[nearest]
+            rows[np.abs(places[nearest] - wanted) >= _NEAR_ENOUGH_FRAMES] = 0
             yield rows
         done = max(done, stop)
 
 
-def _poses(frames: Frames) -> NDArray[np.float32]:
+def _rows_of(frames: Frames) -> NDArray[np.float32]:
     from recorder.tracking.sight import Sight, sights_of  # It loads Numba, which reading a file does not need.
 
     body = np.arange(len(frames)), frames["followed"]
-    poses = np.nan_to_num(np.dstack([followed_joints(frames), frames["orientations"][body]]))
+    poses = np.dstack([followed_joints(frames), frames["orientations"][body]])
     poses[frames["followed"] == NOBODY] = 0
+    poses[~np.isfinite(poses)] = 0
     # The layout has no joint states, so legs that the sensor only guessed at are written as missing.
     is_unseen_leg = np.outer(sights_of(frames) != Sight.WHOLE_BODY, np.isin(list(Joint), LEG_JOINTS))
     poses[is_unseen_leg & (frames["joint_states"][body] == JointState.INFERRED)] = 0
-    return poses.reshape(len(frames), -1)
+    rows = np.zeros((len(frames), len(Joint), smg.VALUES_PER_JOINT), np.float32)
+    for value, column in enumerate(smg.POSE_COLUMNS[: poses.shape[-1]]):
+        rows[..., column] = poses[..., value]
+    return rows.reshape(len(frames), -1)
