@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaincinv, gammaln
+
+from decoder.kernel import kernel
+from models.stress.gamma import gamma_quantile, log_rising
 
 # The SMG paper's table 2: micro-gestures per person, in 6.1 minutes of each state.
 NES_MEAN, NES_SD, SES_MEAN, PAIRED_SD, STATE_MINUTES = 24.50, 20.87, 38.58, 19.2, 6.1
@@ -73,20 +75,26 @@ _PAPER_GROUP = np.convolve(
 )
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def ses_probability(count: Count, baseline: Count | None = None, *, paper_classes: bool = True) -> float:
     """From even odds. Other classes than the paper's have no group to compare with, and need a baseline."""
     under_ses, under_nes = _rate_weights(baseline, paper_classes)
     likelihood = _likelihood(count)
-    ses, nes = float((under_ses * likelihood).sum()), float((under_nes * likelihood).sum())
+    ses, nes = float(np.vdot(under_ses, likelihood)), float(np.vdot(under_nes, likelihood))
     return ses / (ses + nes)
 
 
 def rate_interval(count: Count) -> tuple[float, float]:
     """The 95% interval of the rate per minute, widened for bursts."""
-    independent = count.gestures / BURSTINESS
-    low = float(gammaincinv(independent, 0.025)) if count.gestures else 0.0
-    return low * BURSTINESS / count.minutes, float(gammaincinv(independent + 1, 0.975)) * BURSTINESS / count.minutes
+    low, high = _count_interval(count.gestures)
+    return low / count.minutes, high / count.minutes
+
+
+@lru_cache(maxsize=256)
+def _count_interval(gestures: int) -> tuple[float, float]:
+    independent = gestures / BURSTINESS
+    low = gamma_quantile(independent, 0.025) if gestures else 0.0
+    return low * BURSTINESS, gamma_quantile(independent + 1, 0.975) * BURSTINESS
 
 
 @lru_cache(maxsize=8)
@@ -103,10 +111,22 @@ def _rate_weights(baseline: Count | None, paper_classes: bool) -> tuple[Weights,
     return under_ses + floor * is_above, under_nes + floor * ~is_above
 
 
+@lru_cache(maxsize=1024)  # 8 MB. A corrected baseline meets the same counts again.
 def _likelihood(count: Count) -> Weights:
-    """Negative binomial for each `[burstiness, rate]`: the variance is the burstiness times the mean."""
-    size = (_RATES + _FALSE_ALARMS_PER_MIN) * count.minutes / (_BURSTINESS_LEVELS - 1)
-    log_likelihood = gammaln(count.gestures + size) - gammaln(size) - size * np.log(_BURSTINESS_LEVELS)
-    log_likelihood += count.gestures * np.log1p(-1 / _BURSTINESS_LEVELS)
+    """For each `[burstiness, rate]`, up to a common factor."""
+    expected = (_RATES + _FALSE_ALARMS_PER_MIN) * count.minutes
+    log_likelihood = _log_negative_binomial(int(count.gestures), expected, _BURSTINESS_LEVELS.ravel())
     likelihood: Weights = np.exp(log_likelihood - log_likelihood.max())
     return likelihood
+
+
+@kernel
+def _log_negative_binomial(gestures: int, means: Weights, burstiness: Weights) -> Weights:
+    """The variance is the burstiness times the mean."""
+    logs = np.empty((len(burstiness), len(means)))
+    for row, level in enumerate(burstiness):
+        log_level, log_gestures = math.log(level), gestures * math.log1p(-1 / level)
+        for column, mean in enumerate(means):
+            size = mean / (level - 1)
+            logs[row, column] = log_rising(size, gestures) - size * log_level + log_gestures
+    return logs
