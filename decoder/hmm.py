@@ -103,7 +103,7 @@ def _segments(path: NDArray[np.int16], rest: int) -> NDArray[np.int64]:
         if stop < len(path) and path[stop] >= state and path[stop] // STATES_PER_CLASS == state // STATES_PER_CLASS:
             continue
         if state != rest:
-            segments[count] = (np.int64(state // STATES_PER_CLASS), np.int64(start), np.int64(stop))
+            segments[count, 0], segments[count, 1], segments[count, 2] = state // STATES_PER_CLASS, start, stop
             count += 1
         start = stop
     return segments[:count]

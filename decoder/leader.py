@@ -38,12 +38,15 @@ def _follow(
     leaders = np.empty(len(posteriors), np.int16)
     changes = []
     for frame in range(len(posteriors)):
+        best = 0
         for choice in range(len(leads)):
             if leads[choice] == 0:
                 ahead_since_s[choice] = times_s[frame]
             leads[choice] = max(leads[choice] + posteriors[frame, choice] - posteriors[frame, leader], 0.0)
-        if leads.max() > decisive_lead:
-            leader = int(leads.argmax())
+            if leads[choice] > leads[best]:
+                best = choice
+        if leads[best] > decisive_lead:
+            leader = best
             changes.append((leader, ahead_since_s[leader]))
             leads[:] = 0
         leaders[frame] = leader
