@@ -1,9 +1,11 @@
 """The `smglive` command."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
-from importlib.metadata import version
+import threading
 from typing import Annotated
 
 import typer
@@ -26,11 +28,12 @@ from app.commands import (
     withdraw,
 )
 from app.commands.common.hint_options import add_hint_options
-from app.commands.common.output import warn
+from app.commands.common.output import say, warn
 from recorder.errors import InputError
 from recorder.live.system import missing_runtime
 
-_TRAINING_LIBRARIES = ("torch", "onnx", "sklearn", "skl2onnx", "mlxtend")
+_LOADING_S = 2.0
+_TRAINING_LIBRARIES = ("torch", "onnx", "sklearn", "skl2onnx", "threadpoolctl")
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -60,31 +63,53 @@ def start(
 ) -> None:
     """Micro-gestures and a stress estimate from Kinect V2 skeletons. With no command, opens the window."""
     if show_version:
+        from importlib.metadata import version
+
         print(f"smglive {version('smglive')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
         live.start_by_default()
 
 
-class _WarnOnce(logging.Handler):
+class _SayOnce(logging.Handler):
     """A file may be read several times in one command."""
 
     def __init__(self) -> None:
-        super().__init__(logging.WARNING)
+        super().__init__()
         self._said: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
         if (text := record.getMessage()) not in self._said:
             self._said.add(text)
-            warn(f"Warning: {text}")
+            if record.levelno < logging.WARNING:
+                say(text)
+            else:
+                warn(f"Warning: {text}")
+
+
+def _spare_the_collector() -> None:
+    """Loading libraries makes many objects and no garbage. To search them, then or at exit, would slow every start."""
+
+    def resume() -> None:
+        gc.freeze()
+        gc.enable()
+
+    gc.disable()
+    timer = threading.Timer(_LOADING_S, resume)
+    timer.daemon = True
+    timer.start()
+    atexit.register(gc.freeze)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:  # It has the process to itself.
+        _spare_the_collector()
+        logging.getLogger("decoder").setLevel(logging.INFO)  # It says when it compiles.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A Windows pipe can't encode every file name.
-    handler = _WarnOnce()
-    for package in ("recorder", "models", "app.study"):
+    handler = _SayOnce()
+    for package in ("decoder", "recorder", "models", "app.study"):
         logging.getLogger(package).handlers = [handler]
     try:
         cli(arguments, prog_name="smglive")
