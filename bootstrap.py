@@ -58,6 +58,9 @@ def install(extras: set[str]) -> None:
             shutil.rmtree(VENV, ignore_errors=True)  # Or the next try would keep this Python, whichever started it.
         sys.exit(f"The install failed, for the reason above. {cure()}")
     STAMP.write_text(f"{project} {extra}")
+    print("Compiling smglive for this computer.", file=sys.stderr)
+    # Should this fail, the first start tries again, and says what is wrong.
+    subprocess.run([PYTHON, "-m", "app.tasks.preparing"], cwd=ROOT, capture_output=True)
 
 
 def cure() -> str:

@@ -16,6 +16,7 @@ from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
 from models.recognition.stretch import Recognised
 from models.stress.estimate import Estimator
+from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trace import Reading, StressTrace
 from recorder.data.frames import SENSOR_FPS, Frames, one_person_frames
 from recorder.data.postures import HeldPosture
@@ -76,3 +77,5 @@ def warm_up(model: Model) -> None:
     pipeline = Pipeline(model, StressTrace(Estimator(model.classes)))
     pipeline.push(one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS))
     pipeline.finish()
+    ses_probability(Count(1, 1.0))
+    rate_interval(Count(1, 1.0))

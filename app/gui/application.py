@@ -3,12 +3,14 @@
 import gc
 import logging
 import sys
+import threading
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from types import TracebackType
 
-from PyQt6.QtCore import QTimer
-from PyQt6.QtWidgets import QApplication
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtWidgets import QApplication, QLabel
 
 from app.gui.window import Window
 from app.live.monitor import Monitor, share_the_gil
@@ -56,6 +58,35 @@ class _WarningsInWindow(logging.Handler):
         self._failed.emit(record.getMessage())
 
 
+class _CompilingNotice(logging.Handler):
+    """Compiling holds the window's thread, so the notice is redrawn as each kernel's turn comes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.label = QLabel()
+        self.label.setWindowTitle("smglive")
+        self.label.setMargin(32)
+        self.label.setWordWrap(True)
+        self.label.setWindowFlag(Qt.WindowType.WindowCloseButtonHint, False)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if threading.current_thread() is threading.main_thread():
+            self.label.setText(record.getMessage())
+            self.label.show()
+            QApplication.processEvents()
+
+
+@contextmanager
+def saying_when_compiling() -> Iterator[None]:
+    notice, logger = _CompilingNotice(), logging.getLogger("decoder")
+    logger.addHandler(notice)
+    try:
+        yield
+    finally:
+        logger.removeHandler(notice)
+        notice.label.hide()
+
+
 def show_warnings_in(window: Window) -> None:
     """The readers' warnings, such as what a damaged session has lost."""
     handler, logger = _WarningsInWindow(window), logging.getLogger("recorder")
@@ -82,7 +113,8 @@ def prepared_window(model: Model | None = None, options: StressOptions = StressO
     window = Window(model, options)
     show_warnings_in(window)
     # Both would otherwise stall the window later: loading the kernels, and garbage collection of every module.
-    warm_up(window.model)
+    with saying_when_compiling():
+        warm_up(window.model)
     gc.freeze()
     return window
 
