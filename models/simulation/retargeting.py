@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
+import scipy  # It loads scipy.interpolate on first use, which the demo and the window never make.
 
 from models.simulation.body import (
     ANKLE_HEIGHT_M,
@@ -82,7 +82,7 @@ def read_motion(path: Path) -> Array:
     except (OSError, ValueError, KeyError) as error:
         raise InputError(f"{path} is not a CMU, ReActIdle or Rocketbox clip: {error}") from error
     times = np.arange(len(positions)) / fps
-    positions = make_interp_spline(times, positions, k=2)(np.arange(0, times[-1], 1 / FPS))
+    positions = scipy.interpolate.make_interp_spline(times, positions, k=2)(np.arange(0, times[-1], 1 / FPS))
 
     def mixed(part: str, letter: str = "") -> Array:
         sources = [names.index(name.replace("?", letter)) for name in rig[part]]

@@ -4,7 +4,7 @@ The sizes are those seen in Kinect V2, Kinect v1 and OpenNI skeletons: docs/mode
 """
 
 import numpy as np
-from scipy.signal import lfilter
+import scipy  # It loads scipy.signal on first use. That is slow, and the demo and the window have no need of it.
 from scipy.spatial.transform import Rotation
 
 from models.simulation.body import ELBOWS, HANDS, HIPS, OUTWARD, SHOULDERS, SIDES, WRISTS, Chest
@@ -38,7 +38,7 @@ def with_timing_faults(random: Random, joints: Array) -> Array:
     kind = random.random()
     if kind < 0.15:
         kept = random.uniform(0.3, 0.65)
-        joints = joints[0] + lfilter([1 - kept], [1, -kept], joints - joints[0], axis=0)
+        joints = joints[0] + scipy.signal.lfilter([1 - kept], [1, -kept], joints - joints[0], axis=0)
     elif kind < 0.3:
         joints = joints + random.uniform(0.0005, 0.002) * random.standard_normal(joints.shape)
     elif kind < 0.34:
