@@ -1,10 +1,12 @@
 """Simulated people and the files that hold them."""
 
 import csv
+import os
 import time
 from functools import cache
 
 import numpy as np
+import pytest
 
 from models.analysis import updates
 from models.pipeline import Pipeline
@@ -18,6 +20,8 @@ from recorder.data.frames import one_person_frames
 FILE_IDS = {gesture.label: gesture.file_id for gesture in SMG_CLASSES}
 # (label, first frame from 0, frames), at 30 fps. The fold is brisk, so that its label ends when the arms arrive.
 ROUTINE = (("touch_hair", 60, 75), ("move_legs", 200, 50), ("illustrative", 320, 70), ("fold_arms", 460, 24))
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals, or moves an open file")
 
 
 @cache

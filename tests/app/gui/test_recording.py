@@ -9,9 +9,9 @@ from PyQt6.QtWidgets import QFileDialog
 from app.gui.application import show_warnings_in
 from recorder.data.frames import followed_joints
 from recorder.formats.finding import find_one_recording
-from tests.app.test_recording import HandFedSensor, fill_the_disk, posix_only
+from tests.app.test_recording import HandFedSensor, fill_the_disk
 from tests.recorder.test_session import Recorder
-from tests.support import acted, acted_frames, all_frames
+from tests.support import acted, acted_frames, all_frames, posix_only
 
 
 def record(user, code):
