@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 
 from tests.isolation import ISOLATED, require
@@ -18,8 +19,9 @@ def watched(home, *arguments):
     require([*ISOLATED, *strace], "needs strace and a network namespace")
     home.mkdir()
     # A user's shell has none of the variables that switch telemetry off, as CI's own do.
-    environment = {key: os.environ[key] for key in ("PATH", "PYTHONPATH", "NUMBA_CACHE_DIR") if key in os.environ}
+    environment = {key: os.environ[key] for key in ("PATH", "PYTHONPATH") if key in os.environ}
     environment |= {"HOME": str(home), "TMPDIR": str(home), "QT_QPA_PLATFORM": "offscreen", "OMP_NUM_THREADS": "1"}
+    environment["NUMBA_CACHE_DIR"] = numba.config.CACHE_DIR  # In a new home, every kernel would be compiled again.
     command = [*ISOLATED, *strace, sys.executable, *arguments]
     subprocess.run(command, env=environment, check=True, stdin=subprocess.DEVNULL, cwd=Path(__file__).parents[1])
     left = [path for path in home.rglob("*") if path.is_file()]
