@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy  # It loads scipy.stats on first use, which would otherwise slow the start of the window.
 from numpy.typing import NDArray
-from scipy import stats
 
 LEVEL = 0.95
 FEWEST_FOR_ICC = 3
@@ -27,7 +27,7 @@ def jackknife(figure: Callable[[NDArray[Any]], float | None], totals: NDArray[An
     error = np.sqrt((count - 1) * without_one.var())
     if whole is None or not error > _ROUNDING:
         return None
-    margin = float(stats.t.ppf(_UPPER_TAIL, count - 1) * error)
+    margin = float(scipy.stats.t.ppf(_UPPER_TAIL, count - 1) * error)
     return [max(whole - margin, lowest), min(whole + margin, 1.0)]
 
 
@@ -56,6 +56,6 @@ def icc(ratings: NDArray[np.float64], independent: int) -> tuple[float | None, I
     if abs(of_coders + of_residual) < _ROUNDING:
         return value, None
     freedom = (k - 1) * (of_coders + of_residual) ** 2 / (of_coders**2 + of_residual**2 / (independent - 1))
-    tails = stats.f.ppf([_UPPER_TAIL, 1 - _UPPER_TAIL], independent - 1, freedom)
+    tails = scipy.stats.f.ppf([_UPPER_TAIL, 1 - _UPPER_TAIL], independent - 1, freedom)
     bounds = [correlation(recordings / tail) for tail in np.ravel(tails)]
     return value, bounds if np.isfinite(bounds).all() else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads scipy.stats on first use, which would otherwise slow the start of the window.
 
 from decoder.events import Event
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Rate, Tally, micro_gestures
@@ -100,7 +100,7 @@ def _compare_states(subjects: Sequence[Subject], classes: Classes) -> dict[str, 
 
 
 def _paired_test(ses: Matrix, nes: Matrix) -> dict[str, float | None]:
-    test = stats.ttest_rel(ses, nes) if np.ptp(ses - nes) > 1e-9 else None
+    test = scipy.stats.ttest_rel(ses, nes) if np.ptp(ses - nes) > 1e-9 else None
     return {
         "ses_mean": float(ses.mean()),
         "ses_sd": float(ses.std(ddof=1)),
