@@ -1,5 +1,6 @@
 """Recording in a process of its own, which is stopped or killed."""
 
+import multiprocessing
 import os
 import shutil
 import signal
@@ -7,11 +8,14 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
+from app.cli import main
 from recorder.data.frames import empty_frames
+from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from tests.support import FILE_IDS, posix_only, wait_for
 
@@ -43,18 +47,30 @@ def test_a_signal_ends_the_file_cleanly(tmp_path, stop_signal, mode):
     assert session.ended_cleanly()
 
 
+def has_frames(path):
+    with suppress(InputError):
+        return find_one_recording(path).frame_count()
+
+
 @posix_only
 def test_killed_at_20_random_moments_it_lacks_at_most_a_second(tmp_path):
-    """Four at a time. The main file is also copied alone, as someone rescuing it by hand might."""
+    """Several at a time. The main file is also copied alone, as someone rescuing it by hand might."""
+    forking = multiprocessing.get_context("forkserver")
+    forking.set_forkserver_preload(["tests.app.warm_start"])
 
     def kill_after(delay_s):
         path = tmp_path / f"{delay_s}.smglive"
-        with spawn("live", "--source", "demo", "--headless", "--record", path) as process:
-            assert "Recording to" in process.stderr.readline()
-            wait_for(find_one_recording(path).frame_count)
+        process = forking.Process(
+            target=main, args=(["live", "--source", "demo", "--headless", "--record", str(path)],)
+        )
+        process.start()
+        try:
+            wait_for(lambda: has_frames(path))
             time.sleep(delay_s)
+        finally:
             process.kill()
-            killed_ns = time.time_ns()
+        killed_ns = time.time_ns()
+        process.join()
         alone = shutil.copy(path, path.with_suffix(".alone"))
         kept, kept_alone = (
             np.concatenate([empty_frames(0), *find_one_recording(file).frames()]) for file in (path, alone)
@@ -63,7 +79,7 @@ def test_killed_at_20_random_moments_it_lacks_at_most_a_second(tmp_path):
         assert not find_one_recording(path).ended_cleanly()
         return [(killed_ns - frames["utc_ns"].max(initial=kept["utc_ns"][0])) / 1e9 for frames in (kept, kept_alone)]
 
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(6) as pool:
         lost_s = np.array(list(pool.map(kill_after, [*np.random.default_rng(0).uniform(0, 3, 19).round(3), 7.0][::-1])))
     assert (lost_s.max(axis=0) <= (1, 5)).all()
 
