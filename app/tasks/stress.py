@@ -14,8 +14,9 @@ from models.people import Part
 from models.recognition.model import Model
 from models.stress.choices import Classifier, Gestures, Split
 from models.stress.episodes import Episode, folds_of
-from models.stress.fitting import fit_classifier, fitted_features, histogram_features, save_stress_model
+from models.stress.fitting import fit_classifier, fitted_features, histogram_features
 from models.stress.movement_features import Parts, seen_in_all, unseen
+from models.stress.saving import save_stress_model
 from models.stress.trained import GESTURES_VERSION, MOVEMENT_VERSION, StressCard, StressModel
 from recorder.data.recording import Recording
 from recorder.errors import InputError

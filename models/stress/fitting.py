@@ -1,15 +1,12 @@
-"""Fitting the paper's stress models with scikit-learn, and saving them as ONNX."""
+"""Fitting the paper's stress models with scikit-learn."""
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from mlxtend.feature_selection import SequentialFeatureSelector
-from skl2onnx import convert_sklearn
-from skl2onnx.common.data_types import FloatTensorType
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
@@ -19,14 +16,11 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from models.recognition.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open_session
 from models.stress.choices import Classifier
 from models.stress.episodes import Episode
 from models.stress.graph import GraphFeatures, Matrix, transition_counts
 from models.stress.movement_features import Parts, with_movement
-from models.stress.trained import StressCard
 from recorder.errors import InputError
-from recorder.files.writing import whole_file
 
 _MOST_SELECTED = 6
 _SELECTION_FOLDS = 3
@@ -74,26 +68,6 @@ def fit_classifier(
     }[classifier]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return make_pipeline(StandardScaler(), estimator).fit(rows, states)
-
-
-def save_stress_model(pipeline: Any, card: StressCard, training: Sequence[Episode], out: Path) -> float:
-    """Returns the typical difference between the saved model's probabilities and scikit-learn's."""
-    rows = feature_rows(card.features, training, card.movement)
-    network = convert_sklearn(
-        pipeline,
-        initial_types=[("features", FloatTensorType([None, rows.shape[1]]))],
-        options={"zipmap": False},
-        target_opset={"": 17, "ai.onnx.ml": 3},
-    ).SerializeToString()
-    saved = open_session(network, out / NETWORK_FILE).run(["probabilities"], {"features": rows.astype(np.float32)})[0]
-    # The median, since float32 may break a tie between neighbours or at a tree's threshold the other way.
-    error = float(np.median(np.abs(saved - pipeline.predict_proba(rows))))
-    if not error < 0.02:
-        raise RuntimeError(f"the exported stress model differs from scikit-learn's by {error}")
-    with whole_file(out / CARD_FILE) as card_path, whole_file(out / NETWORK_FILE) as network_path:
-        network_path.write_bytes(network)
-        card_path.write_bytes(card_bytes(card))
-    return error
 
 
 def _counts(episodes: Sequence[Episode]) -> tuple[Matrix, Matrix]:
