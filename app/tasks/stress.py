@@ -8,7 +8,7 @@ from threading import Event
 from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.model_folder import claim_model_folder
 from models.evaluation.episodes import episodes_of, stress_phases
-from models.evaluation.stress_scores import accuracy, cross_test, references
+from models.evaluation.stress_scores import accuracy, fold_answers, references
 from models.measures.movement import BodyPart
 from models.people import Part
 from models.recognition.model import Model
@@ -16,7 +16,6 @@ from models.stress.choices import Classifier, Gestures, Split
 from models.stress.episodes import Episode, folds_of
 from models.stress.fitting import fit_classifier, fitted_features, histogram_features
 from models.stress.movement_features import Parts, seen_in_all, unseen
-from models.stress.saving import save_stress_model
 from models.stress.trained import GESTURES_VERSION, MOVEMENT_VERSION, StressCard, StressModel
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -47,6 +46,8 @@ def train_stress_model(
     progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> Outcome:
+    from models.stress.saving import save_stress_model  # ONNX is slow to load, and scoring has no need of it.
+
     claim_model_folder(out, force=force)
     batch = Batch(progress, cancel)
     training = episodes = read_episodes(source, batch, with_movement=movement)
@@ -92,24 +93,26 @@ def score_stress_models(
     folds = folds_of(episodes, protocol)
     if protocol == Split.SEMI_INDEPENDENT:
         batch.note("In the semi-independent protocol the same people are in training and test.")
+    tested = [episodes[index] for fold in folds for index in fold[Part.TEST]]
+    batch.require(tested, "This protocol leaves no episodes to test on.")
     if saved:
-        tested = [episodes[index] for fold in folds for index in fold[Part.TEST]]
-        batch.require(tested, "This protocol leaves no episodes to test on.")
-        if set(saved.card.features.labels) != set(tested[0].labels):
-            raise InputError(f"The stress model in {saved.folder} was trained on other gesture classes than these.")
-        if known := sorted({episode.person for episode in tested} & set(saved.card.people)):
-            batch.note(f"The model was trained on {listed(known)}, so these scores flatter it.")
-        p_ses = _by_saved_model(saved, tested, batch)
-        scores = {"saved_model": accuracy(tested, p_ses)} | references(tested)
+        answers = {"saved_model": _by_saved_model(saved, tested, batch)}
     else:
         parts = _parts_seen(episodes, batch) if movement else ()
         episodes = [episode.as_read_with(parts) for episode in episodes]
-        scores = cross_test(episodes, batch.track("Fitting", folds), seed, movement=parts, ablation=ablation)
+        fit = partial(fold_answers, episodes, seed=seed, movement=parts, ablation=ablation)
+        by_fold = list(map(fit, batch.track("Fitting", folds)))
+        answers = {name: [p_ses for own in by_fold for p_ses in own[name]] for name in by_fold[0]}
+    scores = {name: accuracy(tested, p_ses) for name, p_ses in answers.items()} | references(tested)
     return batch.outcome({"protocol": protocol, "gestures": source.gestures, "models": scores})
 
 
 def _by_saved_model(saved: StressModel, episodes: list[Episode], batch: Batch) -> list[float]:
     """Even odds where a part that it needs was hidden, as in live use."""
+    if set(saved.card.features.labels) != set(episodes[0].labels):
+        raise InputError(f"The stress model in {saved.folder} was trained on other gesture classes than these.")
+    if known := sorted({episode.person for episode in episodes} & set(saved.card.people)):
+        batch.note(f"The model was trained on {listed(known)}, so these scores flatter it.")
     parts = saved.card.movement
     missing = [unseen(parts, episode.motions) for episode in episodes]
     if count := sum(map(bool, missing)):

@@ -1,7 +1,6 @@
 """How well the stress models do on episodes that they have not seen."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import stats
@@ -9,7 +8,7 @@ from scipy import stats
 from models.people import Part
 from models.stress.choices import Classifier
 from models.stress.episodes import Episode, Fold
-from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features
+from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features, on_one_thread
 from models.stress.movement_features import Parts
 from recorder.errors import InputError
 
@@ -18,28 +17,27 @@ _ABLATED = ("laplacian", "sffs", "rest_node")
 Accuracy = dict[str, float | None]
 
 
-def cross_test(
-    episodes: Sequence[Episode], folds: Iterable[Fold], seed: int, *, movement: Parts = (), ablation: bool = False
-) -> dict[str, Accuracy]:
-    tested: list[Episode] = []
-    probabilities: defaultdict[str, list[float]] = defaultdict(list)
-    for fold in folds:
-        training, validation, test = ([episodes[index] for index in fold[part]] for part in Part)
-        if not training or not test:
-            raise InputError("This protocol leaves no episodes to train on, or none to test on. It needs more people.")
-        graph = fitted_features(training, validation)
-        histogram = histogram_features(training)
-        trials = {c.value: (c, histogram if c == Classifier.BAYES else graph, movement) for c in Classifier}
-        for part in _ABLATED if ablation else ():
-            ablated = fitted_features(training, validation, **{part: False})
-            trials[f"mlp_without_{part}"] = (Classifier.MLP, ablated, movement)
-        if movement:
-            trials["mlp_without_movement"] = (Classifier.MLP, graph, ())
-        for name, (classifier, features, parts) in trials.items():
-            fitted = fit_classifier(classifier, features, parts, training, seed)
-            probabilities[name] += fitted.predict_proba(feature_rows(features, test, parts))[:, 1].tolist()
-        tested += test
-    return {name: accuracy(tested, values) for name, values in probabilities.items()} | references(tested)
+@on_one_thread
+def fold_answers(
+    episodes: Sequence[Episode], fold: Fold, *, seed: int, movement: Parts = (), ablation: bool = False
+) -> dict[str, list[float]]:
+    """Each model's P(SES) for the fold's test episodes, once it is fitted to the others."""
+    training, validation, test = ([episodes[index] for index in fold[part]] for part in Part)
+    if not training or not test:
+        raise InputError("This protocol leaves no episodes to train on, or none to test on. It needs more people.")
+    graph = fitted_features(training, validation)
+    histogram = histogram_features(training)
+    trials = {c.value: (c, histogram if c == Classifier.BAYES else graph, movement) for c in Classifier}
+    for part in _ABLATED if ablation else ():
+        ablated = fitted_features(training, validation, **{part: False})
+        trials[f"mlp_without_{part}"] = (Classifier.MLP, ablated, movement)
+    if movement:
+        trials["mlp_without_movement"] = (Classifier.MLP, graph, ())
+    answers = {}
+    for name, (classifier, features, parts) in trials.items():
+        fitted = fit_classifier(classifier, features, parts, training, seed)
+        answers[name] = fitted.predict_proba(feature_rows(features, test, parts))[:, 1].tolist()
+    return answers
 
 
 def references(tested: Sequence[Episode]) -> dict[str, Accuracy]:

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
 
 from decoder.events import Event
 from models.measures.movement import Motions
 from models.people import Part, smg_part
 from models.stress.choices import Split
+from models.stress.graph import Matrix, transition_counts
 from models.stress.movement_features import Parts, reads_legs
 from recorder.data.spans import Span
 from recorder.errors import InputError
@@ -30,10 +34,19 @@ class Episode:
     origin: str = ""  # Of its recording.
     span: Span = (0.0, 0.0)  # On that recording's clock.
 
+    @cached_property
+    def transitions(self) -> Matrix:
+        return transition_counts(self.events, self.labels)
+
     def as_read_with(self, parts: Parts) -> "Episode":
         if reads_legs(parts):
             return self
         return replace(self, events=tuple(event for event in self.events if event.label in self.upper_body_labels))
+
+
+def counts_and_minutes(episodes: Sequence[Episode]) -> tuple[Matrix, Matrix]:
+    """As `GraphFeatures.rows` takes them."""
+    return np.array([e.transitions for e in episodes]), np.array([e.observed_s / 60 for e in episodes])
 
 
 Fold = dict[Part, list[int]]

@@ -1,5 +1,6 @@
 """The paper's weighted spectral graph network (WSGN): an episode as a graph of its gestures."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -31,7 +32,8 @@ class GraphFeatures:
     def of(self, events: Sequence[Event], observed_s: float) -> Matrix:
         minutes = observed_s / 60
         if self.histogram:
-            return np.array([sum(event.label == label for event in events) / minutes for label in self.labels])
+            counts = Counter(event.label for event in events)
+            return np.array([counts[label] / minutes for label in self.labels])
         row: Matrix = self.rows(transition_counts(events, self.labels)[None], np.array([minutes]))[0]
         return row
 

@@ -11,6 +11,7 @@ from models.people import Part
 from models.stress.choices import Classifier, Split
 from models.stress.episodes import Episode, folds_of
 from models.stress.graph import laplacian, transition_counts
+from models.stress.selection import floating_search
 from models.stress.trained import load_stress_model
 from recorder.errors import InputError
 from tests.support import read_csv
@@ -108,6 +109,12 @@ def test_smgs_state_codes_are_never_guessed(tmp_path, smglive):
     )
     assert first["ses_mean"] == second["nes_mean"] != second["ses_mean"]
     assert smglive("stats", episodes, "--json").json["states"] is None
+
+
+def test_floating_selection_drops_an_early_choice_that_later_ones_make_a_hindrance():
+    # 0 is the best alone, but the best pair lacks it, and forward selection alone would never meet that pair.
+    errors = {(0,): 5, (0, 1): 4, (0, 1, 2): 3, (1, 2): 2, (1, 2, 3): 1, (0, 1, 2, 3): 0}
+    assert floating_search(4, 3, lambda subset: errors.get(tuple(sorted(subset)), 9)) == {1, 2, 3}
 
 
 def blank_episodes(people):
