@@ -27,8 +27,8 @@ def last_tenth(people: Iterable[str]) -> set[str]:
 
 
 def smg_part(sample_name: str) -> Part:
-    """The paper's subject-independent protocol."""
-    number = re.fullmatch(r"sample0*(\d+)", sample_name, re.IGNORECASE)
+    """The paper's subject-independent protocol. A sample's corrected copy has a mark after its name."""
+    number = re.fullmatch(r"sample0*(\d+)(_[0-9a-f]{12}(_\d+)?)?", sample_name, re.IGNORECASE)
     if not number or not 1 <= int(number[1]) <= 40:
         raise InputError(f"--protocol smg needs SMG's Sample0001 to Sample0040, and {sample_name} is not one of them.")
     return Part.TRAINING if int(number[1]) <= 30 else Part.VALIDATION if int(number[1]) <= 35 else Part.TEST
