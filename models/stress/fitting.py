@@ -64,7 +64,7 @@ def fit_classifier(
     if min(np.bincount(states, minlength=2)) < 2:
         raise InputError("Training needs at least two SES and two NES episodes, apart from the people it is tested on.")
     rows = feature_rows(features, training, movement)
-    if not rows.std(axis=0).any():
+    if not np.ptp(rows, axis=0).any():
         raise InputError("The training episodes don't differ in their gestures, so there is nothing to learn.")
     estimator = {
         Classifier.MLP: MLPClassifier((32,), solver="lbfgs", alpha=3.0, max_iter=100, random_state=seed),
