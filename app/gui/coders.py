@@ -44,11 +44,15 @@ class Coders(QObject):
         tip = "Step through the coders' disagreements, and save the agreed labels"
         self.settle = action(window, "Settle disagreements", tip, "Ctrl+Shift+G", self._settle)
         self.importing = Importing(window, jobs, page)
-        self.groups = ((page.code_as,), (self.agreement, self.settle), (self.importing.command,))
+        tip = "Say of each episode, from the skeleton alone, whether it looks stressed"
+        self.rate = action(window, "Rate stress, blind", tip, "", self._switch_rating)
+        self.rate.setCheckable(True)
+        self.rate.setChecked(self.coder.is_blind and settings.flag("rates"))
+        self.groups = ((page.code_as, self.rate), (self.agreement, self.settle), (self.importing.command,))
 
-    def update(self, *, is_recording: bool) -> None:
-        review = self._page.review
-        self._page.code_as.setEnabled(not is_recording)
+    def update(self, review: Review | None, *, is_recording: bool) -> None:
+        for command in self.groups[0]:
+            command.setEnabled(not is_recording)
         self._page.code_as.setIconText(menu_text(_seat_text(self.coder, review)))
         may_see = review is not None and not (review.activity or review.coder.is_blind or self._page.stage.is_blind)
         for command in chain(*self.groups[1:]):
@@ -82,25 +86,36 @@ class Coders(QObject):
         else:
             self._compare()
 
+    def _switch_rating(self) -> None:
+        if self.coder.is_blind:
+            self._seat(self.coder)
+        else:
+            self._ask()
+            self.rate.setChecked(self.rate.isChecked() and self.coder.is_blind)
+
     def _ask(self) -> None:
         review = self._page.review
         names = [s.coder for s in review.label_sets.values() if s.role == Role.CODING and s.coder] if review else []
         dialog = CoderDialog(self._window, self.coder, names, bool(self._shown))
+        if self.rate.isChecked():
+            dialog.blind.setChecked(True)
         if dialog.exec():
             coder = dialog.coder()
             if coder.is_blind and dialog.is_newcomer.isChecked():
                 self._shown = {(name, take) for name, take in self._shown if name == name_key(coder.name)}
             self._seat(coder)
-            self.changed.emit()
 
     def _seat(self, coder: Coder) -> None:
         self.coder = coder
+        self.rate.setChecked(self.rate.isChecked() and coder.is_blind)
         for setting, value in (
             ("coder", coder.name),
             ("from_nothing", coder.from_nothing),
             ("codes_blind", coder.is_blind),
+            ("rates", self.rate.isChecked()),
         ):
             self._settings.set(setting, value)
+        self.changed.emit()
 
 
 def _seat_text(coder: Coder, review: Review | None) -> str:

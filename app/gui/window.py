@@ -19,6 +19,7 @@ from app.gui.legend import Legend
 from app.gui.menus import Menus
 from app.gui.monitor.page import MonitorPage
 from app.gui.problem import Problem
+from app.gui.rating_page import RatingPage
 from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
 from app.gui.study.studies import Studies
@@ -50,6 +51,7 @@ class Window(QMainWindow):
         self.problem = Problem(self)
         self.jobs = Jobs(lambda text: self.problem.say_while(self._screened(text)))
         self.monitor_page, self.replay_page = MonitorPage(self.settings), ReplayPage()
+        self.rating_page = RatingPage(self.replay_page.code_as)
         self.exporting = Exporting(self, self.jobs, self.settings, self.tell, lambda: (self.model, self._plain_options))
         self.coders = Coders(self, self.settings, self.jobs, self.replay_page)
         self.studies = Studies(self, self.jobs, self.settings, self.exporting)
@@ -66,19 +68,22 @@ class Window(QMainWindow):
         self._connect_menus()
         self._recordings: Sequence[Recording] = ()
         self._index = 0
+        self._review: Review | None = None
         self._last_monitor: Monitor | None = None
         self._welcome, self._pages = self.menus.welcome_page(), QStackedWidget()
         self._status, self._activity = QStatusBar(), Text(wrap=False)
-        for page in (self._welcome, self.monitor_page, self.replay_page):
+        for page in (self._welcome, self.monitor_page, self.replay_page, self.rating_page):
             self._pages.addWidget(page)
-        for page in (self.monitor_page, self.replay_page):
+        for page in (self.monitor_page, self.replay_page, self.rating_page):
             page.noticed.connect(self.tell)
             page.failed.connect(self.complain)
         self.monitor_page.recorded.connect(self._note_recording)
         self.monitor_page.review_wanted.connect(self.open)
         self.monitor_page.rescued.connect(self.problem.clear)
         self.monitor_page.baseline_dropped.connect(self._drop_baseline)
-        self.replay_page.sample_chosen.connect(lambda index: self.review(self._recordings, index))
+        for page in (self.replay_page, self.rating_page):
+            page.sample_chosen.connect(lambda index: self.review(self._recordings, index))
+        self.rating_page.samples.setModel(self.replay_page.samples.model())
 
         centre = QWidget()
         layout = column(self._pages, stretch=self._pages)
@@ -102,9 +107,10 @@ class Window(QMainWindow):
         self.jobs.collect()
         self.monitor_page.refresh()
         self.replay_page.refresh()
+        self.rating_page.refresh()
         self.teaching.refresh()
         self.problem.refresh()
-        self.coders.update(is_recording=self.monitor_page.is_recording)
+        self.coders.update(self._review, is_recording=self.monitor_page.is_recording)
         self.studies.update(is_recording=self.monitor_page.is_recording, is_blind=self.coders.coder.is_blind)
         study = f"Study: {self.studies.study.title}    " if self.studies.study else ""
         self._activity.setText(f"{self.jobs.activity}…" if self.jobs.activity else f"{study}Model: {self.model.name}")
@@ -168,11 +174,14 @@ class Window(QMainWindow):
             self._recordings = recordings
             self._index = index
             self.replay_page.list_samples(recordings, index, is_blind=review.coder.is_blind)
+            self.rating_page.samples.setCurrentIndex(index)
+            self.rating_page.samples.setVisible(len(recordings) > 1)
             self._show(None, review)
             then()
 
         # Should this one fail to open, the list must go on naming the sample that is showing.
-        self.replay_page.samples.setCurrentIndex(self._index)
+        for page in (self.replay_page, self.rating_page):
+            page.samples.setCurrentIndex(self._index)
         folder, chosen = self.settings.sessions_folder, options or self._plain_options
 
         def read(hints: Hints | None) -> Review:
@@ -305,13 +314,13 @@ class Window(QMainWindow):
         return without_paths(text) if self.coders.coder.is_blind and not self.monitor_page.monitor else text
 
     def _situation(self) -> tuple[object, ...]:
-        review = self.replay_page.review
+        review = self._review
         coding = (review.activity, review.shown, id(review.edits.saved)) if review else ()
         return (self.monitor_page.monitor, self.monitor_page.is_recording, review, *coding)
 
     def _reopen(self) -> None:
         """For another coder, of whom nothing on the screen may be left over."""
-        review = self.replay_page.review
+        review = self._review
         if not self.monitor_page.monitor:
             self._leave()
         self.problem.clear()
@@ -334,8 +343,8 @@ class Window(QMainWindow):
 
     def _leave(self) -> None:
         """Close what is open."""
-        if review := self.replay_page.review:
-            review.close()
+        if self._review:
+            self._review.close()
         if monitor := self.monitor_page.monitor:
             if monitor.take.writer:
                 self.settings.remember(monitor.take.writer.path)
@@ -344,7 +353,10 @@ class Window(QMainWindow):
 
     def _show(self, monitor: Monitor | None, review: Review | None) -> None:
         self.monitor_page.attach(monitor)
-        self.replay_page.attach(review)
+        self._review = review
+        is_rating = self.coders.rate.isChecked()
+        self.replay_page.attach(None if is_rating else review)
+        self.rating_page.attach(review if is_rating else None)
         is_sighted = monitor is not None or not self.coders.coder.is_blind
         self.exporting.attach(review if is_sighted else None)
         self.menus.again.setEnabled(review is not None and is_sighted)
@@ -352,7 +364,8 @@ class Window(QMainWindow):
             command.setEnabled(is_sighted)
         if not is_sighted:
             self.teaching.hide()  # It lists recordings by name, with their people and gestures.
-        self._pages.setCurrentWidget(self.monitor_page if monitor else self.replay_page if review else self._welcome)
+        reviewing = self.rating_page if is_rating else self.replay_page
+        self._pages.setCurrentWidget(self.monitor_page if monitor else reviewing if review else self._welcome)
         name = monitor.source.name if monitor else review.name if review else ""
         self.setWindowTitle(f"{name} – smglive" if name else "smglive")
 
