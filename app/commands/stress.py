@@ -81,7 +81,7 @@ def evaluate(
     labels: Labels = None,
     as_json: AsJson = False,
 ) -> None:
-    """Fit and score every stress model under a protocol, or score one saved model."""
+    """Fit and score every stress model under a protocol, or score one saved model, beside any blind raters."""
     from app.tasks.stress import score_stress_models
     from models.stress.trained import load_stress_model
 
@@ -113,5 +113,13 @@ def _print_saved(result: dict[str, Any]) -> None:
 
 def _print_scores(result: dict[str, Any]) -> None:
     title = f"Protocol {result['protocol']}, {result['gestures']} gestures, 95% interval over people"
-    scores = result["models"]
-    print_table(title, ("model", *scores["chance"]), ((name, *score.values()) for name, score in scores.items()))
+    models, columns = result["models"], list(result["models"]["chance"])
+    raters = {f"{name}, rater": score for name, score in result["raters"].items()}  # No coder's name has a comma.
+    if result["all_raters"]:
+        raters["all raters"] = result["all_raters"]
+    rows = ((name, *(score[column] for column in columns)) for name, score in (models | raters).items())
+    print_table(title, ("model", *columns), rows)
+    if partly := {name: score for name, score in raters.items() if score["episodes"] < models["chance"]["episodes"]}:
+        rivals = next(iter(partly.values()))["models"]
+        rows = ((name, score["accuracy"], *score["models"].values()) for name, score in partly.items())
+        print_table("Accuracy on just the episodes that each rated", ("", "rater", *rivals), rows, compact=True)

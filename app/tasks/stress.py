@@ -1,25 +1,31 @@
 """Fitting and scoring the paper's SES/NES models."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from threading import Event
 
+from joblib import Parallel, cpu_count, delayed
+
 from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.model_folder import claim_model_folder
+from app.tasks.ratings import with_ratings
 from models.evaluation.episodes import episodes_of, stress_phases
-from models.evaluation.stress_scores import accuracy, fold_answers, references
+from models.evaluation.stress_scores import Answers, accuracy, fold_answers, rater_scores, references
 from models.measures.movement import BodyPart
 from models.people import Part
 from models.recognition.model import Model
 from models.stress.choices import Classifier, Gestures, Split
-from models.stress.episodes import Episode, folds_of
+from models.stress.episodes import Episode, Fold, folds_of
 from models.stress.fitting import fit_classifier, fitted_features, histogram_features
 from models.stress.movement_features import Parts, seen_in_all, unseen
 from models.stress.trained import GESTURES_VERSION, MOVEMENT_VERSION, StressCard, StressModel
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.formats.finding import find_recordings, name_order
+
+_FOLDS_WORTH_A_PROCESS = 5  # Starting one takes about as long as fitting so many.
 
 
 @dataclass(frozen=True)
@@ -101,10 +107,18 @@ def score_stress_models(
         parts = _parts_seen(episodes, batch) if movement else ()
         episodes = [episode.as_read_with(parts) for episode in episodes]
         fit = partial(fold_answers, episodes, seed=seed, movement=parts, ablation=ablation)
-        by_fold = list(map(fit, batch.track("Fitting", folds)))
+        by_fold = _in_processes(fit, folds, batch)
         answers = {name: [p_ses for own in by_fold for p_ses in own[name]] for name in by_fold[0]}
     scores = {name: accuracy(tested, p_ses) for name, p_ses in answers.items()} | references(tested)
-    return batch.outcome({"protocol": protocol, "gestures": source.gestures, "models": scores})
+    raters = rater_scores(tested, answers)
+    return batch.outcome({"protocol": protocol, "gestures": source.gestures, "models": scores, **raters})
+
+
+def _in_processes(fit: Callable[[Fold], Answers], folds: list[Fold], batch: Batch) -> list[Answers]:
+    """Threads would gain nothing, as fitting models this small is mostly Python."""
+    workers = min(cpu_count(), max(len(folds) // _FOLDS_WORTH_A_PROCESS, 1))
+    answers = Parallel(workers, return_as="generator", max_nbytes=None)(map(delayed(fit), folds))
+    return [own for _, own in zip(batch.track("Fitting", folds), answers, strict=True)]
 
 
 def _by_saved_model(saved: StressModel, episodes: list[Episode], batch: Batch) -> list[float]:
@@ -156,4 +170,4 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
     if len({episode.labels for episode in episodes}) > 1:
         raise InputError("These recordings use different class lists, and a stress model needs one.")
     batch.note(f"{len(episodes)} episodes of {len({episode.person for episode in episodes})} people.", is_warning=False)
-    return episodes
+    return with_ratings(episodes, takes, recordings, batch)

@@ -1,8 +1,11 @@
 """How well the stress models do on episodes that they have not seen."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
+from natsort import natsorted
 from scipy import stats
 
 from models.people import Part
@@ -10,18 +13,20 @@ from models.stress.choices import Classifier
 from models.stress.episodes import Episode, Fold
 from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features, on_one_thread
 from models.stress.movement_features import Parts
+from recorder.data.details import Condition
 from recorder.errors import InputError
 
 _ABLATED = ("laplacian", "sffs", "rest_node")
 
 Accuracy = dict[str, float | None]
+Answers = dict[str, list[float]]  # Each model's P(SES), for each episode.
 
 
 @on_one_thread
 def fold_answers(
     episodes: Sequence[Episode], fold: Fold, *, seed: int, movement: Parts = (), ablation: bool = False
-) -> dict[str, list[float]]:
-    """Each model's P(SES) for the fold's test episodes, once it is fitted to the others."""
+) -> Answers:
+    """For the fold's test episodes, from models that are fitted to the others."""
     training, validation, test = ([episodes[index] for index in fold[part]] for part in Part)
     if not training or not test:
         raise InputError("This protocol leaves no episodes to train on, or none to test on. It needs more people.")
@@ -46,6 +51,27 @@ def references(tested: Sequence[Episode]) -> dict[str, Accuracy]:
     return {
         "rate_model": accuracy(tested, [e.default_p_ses for e in tested]),
         "chance": accuracy(tested, [commoner] * len(tested)),
+    }
+
+
+def rater_scores(tested: Sequence[Episode], by_models: Answers) -> dict[str, object]:
+    """Each rater on the episodes that they rated, with the models on just those, and all the ratings pooled."""
+    by_models = {**by_models, "rate_model": [episode.default_p_ses for episode in tested]}
+
+    def score(ratings: Sequence[tuple[int, Condition]]) -> dict[str, object]:
+        indexes = [index for index, _ in ratings]
+        rated = [tested[index] for index in indexes]
+        own = accuracy(rated, [float(answer == Condition.SES) for _, answer in ratings])
+        models = {name: accuracy(rated, [p_ses[i] for i in indexes])["accuracy"] for name, p_ses in by_models.items()}
+        return {**own, "episodes": len(set(indexes)), "models": models}
+
+    by_rater: defaultdict[str, list[tuple[int, Condition]]] = defaultdict(list)
+    for index, episode in enumerate(tested):
+        for rater, answer in episode.ratings.items():
+            by_rater[rater].append((index, answer))
+    return {
+        "raters": {rater: score(by_rater[rater]) for rater in natsorted(by_rater, key=str.casefold)},
+        "all_raters": score(list(chain(*by_rater.values()))) if len(by_rater) > 1 else None,
     }
 
 

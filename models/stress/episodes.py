@@ -1,6 +1,6 @@
 """Episodes labelled SES or NES, and the ways of splitting them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from models.people import Part, smg_part
 from models.stress.choices import Split
 from models.stress.graph import Matrix, transition_counts
 from models.stress.movement_features import Parts, reads_legs
+from recorder.data.details import Condition
 from recorder.data.spans import Span
 from recorder.errors import InputError
 
@@ -33,6 +34,7 @@ class Episode:
     upper_body_labels: frozenset[str] = frozenset()
     origin: str = ""  # Of its recording.
     span: Span = (0.0, 0.0)  # On that recording's clock.
+    ratings: Mapping[str, Condition] = field(default_factory=dict)  # By rater.
 
     @cached_property
     def transitions(self) -> Matrix:
