@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from joblib import Parallel, cpu_count, delayed
+from sklearn.utils.parallel import Parallel, delayed
 
-from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.batch import Batch, Outcome, Progress, core_count, listed
 from app.tasks.model_folder import claim_model_folder
 from app.tasks.ratings import with_ratings
 from models.evaluation.episodes import episodes_of, stress_phases
@@ -116,7 +116,7 @@ def score_stress_models(
 
 def _in_processes(fit: Callable[[Fold], Answers], folds: list[Fold], batch: Batch) -> list[Answers]:
     """Threads would gain nothing, as fitting models this small is mostly Python."""
-    workers = min(cpu_count(), max(len(folds) // _FOLDS_WORTH_A_PROCESS, 1))
+    workers = min(core_count(), max(len(folds) // _FOLDS_WORTH_A_PROCESS, 1))
     answers = Parallel(workers, return_as="generator", max_nbytes=None)(map(delayed(fit), folds))
     return [own for _, own in zip(batch.track("Fitting", folds), answers, strict=True)]
 
@@ -165,7 +165,7 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
         labels_name=source.labels_name,
         with_movement=with_movement,
     )
-    episodes = [episode for own in batch.map("Reading", read, takes) for episode in own]
+    episodes = [episode for own in batch.map_on_cores("Reading", read, lambda _, own: own, takes) for episode in own]
     batch.require(episodes, "There is no episode labelled SES or NES. docs/stress.md says how to label them.")
     if len({episode.labels for episode in episodes}) > 1:
         raise InputError("These recordings use different class lists, and a stress model needs one.")
