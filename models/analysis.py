@@ -1,36 +1,36 @@
 """A whole recording with its labels, its observed time and its stress trace."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from pathlib import Path
-
-import numpy as np
 
 from decoder.events import Event
 from models.measures.counts import Counts
 from models.measures.coverage import Coverage
 from models.measures.movement import Movement
+from models.measures.observed import Observed
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions, counted_baseline, tally_by
-from models.stress.estimate import Estimate
-from models.stress.trace import Reading, StressTrace
+from models.stress.estimate import Estimate, Estimator
+from models.stress.trace import Readings, StressTrace
 from recorder.data.classes import Classes
 from recorder.data.clock import Clock, clock_of
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import Frames
 from recorder.data.labels import LabelSet, Role
+from recorder.data.measures import Findings
 from recorder.data.postures import HeldPosture
-from recorder.data.recording import Recording
-from recorder.data.spans import Span, seconds_in, shared, within
+from recorder.data.recording import Recording, refollowed
+from recorder.data.spans import Span, seconds_in, shared
 from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.session.database import SUFFIX
-from recorder.tracking.sight import Sight, sights_of
 
 MODEL_LABELS = "model"
 
@@ -40,10 +40,50 @@ Watcher = Callable[[Frames, Sequence[Event]], None]
 
 @dataclass(frozen=True)
 class Postures:
-    """They are always worked out afresh, since nobody corrects them and no file stores them."""
-
     model_hash: str
     held: Sequence[HeldPosture]
+
+
+@dataclass(frozen=True)
+class Groundwork:
+    """The slow part of an analysis, which no correction of the labels changes."""
+
+    recording: Recording
+    model: Model
+    options: StressOptions
+    details: Details  # With the baseline that applies.
+    observed: Observed
+
+    @property
+    def found(self) -> LabelSet | None:
+        """The model's labels, if it has read the frames."""
+        return _by_model(self.model, findings.events) if (findings := self.observed.findings) else None
+
+    def analysis(self, labels: LabelSet, earlier: Analysis | None = None) -> Analysis:
+        """It reads no frame, and reuses what it can of an `earlier` one."""
+        sought = labels.without_unsought([(1, self.observed.clock.last_number)])
+        return self._analysis(labels, self._comparable(sought), earlier)
+
+    def models_analysis(self) -> Analysis:
+        """Of what the model found, whatever labels the recording has."""
+        assert self.found is not None
+        return self._analysis(self.found, self.found, None)
+
+    def _analysis(self, labels: LabelSet, stress_labels: LabelSet, earlier: Analysis | None) -> Analysis:
+        estimator = self.options.estimator(stress_labels.classes, stress_labels.yardstick, self.details)
+        # Time about which the labels say nothing must not be read as time without gestures.
+        observed = self.observed.without(labels.holes)
+        trace = StressTrace(estimator, observed, self.details.phases, stress_labels.events)
+        readings = Readings(trace, earlier.readings if earlier else None)
+        return Analysis(self.recording.name, self.details, labels, stress_labels, observed, estimator, readings)
+
+    def _comparable(self, labels: LabelSet) -> LabelSet:
+        """Corrected labels go with a corrected baseline. Otherwise one model must count both sides."""
+        earlier = self.details.earlier_baseline
+        if earlier is None or tally_by(earlier, labels.yardstick):
+            return labels
+        others = filter(None, (*reversed(_comparable_sets(self.recording)), self.found))
+        return next((other for other in others if other.is_by_model and tally_by(earlier, other.yardstick)), labels)
 
 
 @dataclass(frozen=True)
@@ -51,19 +91,28 @@ class Analysis:
     name: str
     details: Details
     labels: LabelSet
-    clock: Clock
-    trace: StressTrace
-    readings: Sequence[Reading]
     stress_labels: LabelSet  # Not `labels` if an earlier baseline was counted otherwise, or a class came late.
-    postures: Postures | None = None  # None from a model that knows none.
+    observed: Observed
+    estimator: Estimator
+    readings: Readings
+
+    @property
+    def clock(self) -> Clock:
+        return self.observed.clock
 
     @property
     def coverage(self) -> Coverage:
-        return self.trace.coverage
+        return self.observed.coverage
 
     @property
     def movement(self) -> Movement:
-        return self.trace.movement
+        return self.observed.movement
+
+    @property
+    def postures(self) -> Postures | None:
+        """None from a model that knows none."""
+        findings = self.observed.findings
+        return Postures(findings.model_hash, findings.postures) if findings and findings.postures is not None else None
 
     def counts(self, spans: Sequence[Span]) -> Counts:
         return Counts(self.labels.events, self.labels.classes, self.coverage, spans)
@@ -77,7 +126,7 @@ class Analysis:
     def estimate(self, span: Span) -> Estimate:
         """From the span's own events, against every baseline, earlier or later."""
         events, baselines = self.stress_labels.events, self.details.baseline_spans
-        return self.trace.estimator.estimate(events, self.coverage, span, baselines, self.movement.motions)
+        return self.estimator.estimate(events, self.coverage, span, baselines, self.movement.motions)
 
 
 def updates(pipeline: Pipeline, blocks: Iterable[Frames]) -> Iterator[Update]:
@@ -85,62 +134,79 @@ def updates(pipeline: Pipeline, blocks: Iterable[Frames]) -> Iterator[Update]:
     yield pipeline.finish()
 
 
+def observe(recording: Recording, model: Model | None = None, watch: Watcher | None = None) -> Observed:
+    """With what `model` finds, if one is given. The frames are read only if the recording doesn't store it all."""
+    measures = recording.measures()
+    if measures and (model is None or _has_read(model, measures.findings)):
+        stored = measures if model else replace(measures, findings=None)
+        return Observed.from_measures(stored, recording.details().fps)
+    return observe_afresh(recording, model, watch)
+
+
+def observe_afresh(recording: Recording, model: Model | None = None, watch: Watcher | None = None) -> Observed:
+    observed = Observed(Clock(recording.details().fps), recording.follow_corrections())
+
+    def blocks() -> Iterator[Frames]:
+        for raw in recording.without_orientations().raw_frames():
+            observed.add(frames := refollowed(raw, observed.follow))
+            yield frames
+
+    if model:
+        observed.findings = _findings(model, blocks(), watch)
+    else:
+        for _ in _watched(blocks(), watch, ()):
+            pass
+    return observed
+
+
+def lay_groundwork(
+    recording: Recording,
+    model: Model,
+    options: StressOptions = StressOptions(),
+    watch: Watcher | None = None,
+    *,
+    afresh: bool = False,
+    observed: Observed | None = None,
+) -> Groundwork:
+    """For labels that exist or, `afresh`, for the model's. What was `observed` before is used if it is enough."""
+    details = details_for(recording, model, options)
+    reader = model if afresh or model.knows_postures or details.earlier_baseline else None
+    if observed is None or (reader and not _has_read(reader, observed.findings)):
+        observed = (observe_afresh if afresh else observe)(recording, reader, watch)
+    options.require_within(recording.origin, observed.clock.duration_s)
+    return Groundwork(recording, model, options, details, observed)
+
+
 def analyse(
     recording: Recording, model: Model, options: StressOptions = StressOptions(), watch: Watcher | None = None
 ) -> Analysis:
     """Label a recording at full speed."""
-    return _analyse(recording, model, details_for(recording, model, options), options, watch)
-
-
-def detected(model: Model, blocks: Iterable[Frames], watch: Watcher | None = None) -> LabelSet:
-    events: list[Event] = []
-    for update in updates(Pipeline(model), _watched(blocks, watch, events)):
-        events += update.events
-    return _by_model(model, events)
+    return lay_groundwork(recording, model, options, watch, afresh=True).models_analysis()
 
 
 def with_labels(
-    recording: Recording,
-    labels: LabelSet,
-    model: Model,
-    options: StressOptions = StressOptions(),
-    watch: Watcher | None = None,
-    postures: Postures | None = None,
+    recording: Recording, labels: LabelSet, model: Model, options: StressOptions = StressOptions()
 ) -> Analysis:
-    """The analysis that follows from labels that already exist.
+    """The analysis that follows from labels that already exist. `model` finds postures, and matches a baseline."""
+    return lay_groundwork(recording, model, options).analysis(labels)
 
-    `model` is used only to match a baseline, and to find the `postures` unless they are given.
-    """
-    details = details_for(recording, model, options)
-    stress_labels = _comparable(recording, labels.without_unsought([(1, recording.frame_count())]), details, model)
-    trace, clock = options.trace(stress_labels.classes, stress_labels.yardstick, details), Clock(details.fps)
-    readings = trace.push([], [], sorted(stress_labels.events, key=attrgetter("known_s")))
-    pipeline = Pipeline(model) if model.knows_postures and not postures else None
-    held: list[HeldPosture] = []
-    for frames in _watched(recording.frames(), watch, ()):
-        clock.add(frames)
-        trace.movement.push(frames)
-        if pipeline:
-            held += pipeline.push(frames).postures
-        # Time about which the labels say nothing must not be read as time without gestures.
-        sights = np.where(within(labels.holes, frames["number"]), Sight.NOBODY, sights_of(frames))
-        readings += trace.push(frames["time_s"].tolist(), sights.tolist(), [])
-    options.require_within(recording.origin, clock.duration_s)
-    if pipeline:
-        postures = Postures(model.hash, held + pipeline.finish().postures)
-    return Analysis(recording.name, details, labels, clock, trace, readings, stress_labels, postures)
+
+def detected(model: Model, blocks: Iterable[Frames], watch: Watcher | None = None) -> LabelSet:
+    return _by_model(model, _findings(model, blocks, watch).events)
 
 
 def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     """The baseline phases of an earlier recording or, where it has none, all of it: by the model, and by its labels."""
-    details = replace(recording.details(), earlier_baseline=None)
+    details = recording.details()
     if details.kind.is_prompted:
         raise InputError(f"{recording.origin} can't be a baseline: its gestures were prompted.")
-    analysis = _analyse(recording, model, details, StressOptions())
+    observed = observe(recording, model)
+    assert observed.findings is not None
     whole = [(1, recording.frame_count())]
     stored = [one.without_unsought(whole) for one in _comparable_sets(recording) if one.yardstick != model.hash]
+    label_sets = [_by_model(model, observed.findings.events), *stored]
     spans = details.baseline_spans or [(0, math.inf)]
-    baseline = counted_baseline(recording.name, details, [analysis.labels, *stored], analysis.coverage, spans)
+    baseline = counted_baseline(recording.name, details, label_sets, observed.coverage, spans)
     if not baseline.observed_s:
         raise InputError(f"{recording.origin} can't be a baseline: nobody is seen in it.")
     return replace(baseline, fingerprint=fingerprint(recording))
@@ -163,37 +229,24 @@ def details_for(recording: Recording, model: Model, options: StressOptions) -> D
 
 
 def coverage_of(recording: Recording) -> Coverage:
-    coverage = Coverage()
-    for frames in recording.frames():
-        for time_s, sight in zip(frames["time_s"].tolist(), sights_of(frames).tolist(), strict=True):
-            coverage.add(time_s, sight)
-    return coverage
+    return observe(recording).coverage
 
 
 def reviewed_share(labels: LabelSet, clock: Clock, spans: Sequence[Span]) -> float:
     return seconds_in(shared(spans, clock.in_seconds(labels.reviewed))) / (seconds_in(spans) or 1)
 
 
-def _analyse(
-    recording: Recording, model: Model, details: Details, options: StressOptions, watch: Watcher | None = None
-) -> Analysis:
-    trace, clock = options.trace(model.classes, model.hash, details), Clock(details.fps)
+def _has_read(model: Model, findings: Findings | None) -> bool:
+    return findings is not None and findings.model_hash == model.hash
+
+
+def _findings(model: Model, blocks: Iterable[Frames], watch: Watcher | None) -> Findings:
     events: list[Event] = []
-    readings: list[Reading] = []
     held: list[HeldPosture] = []
-    pipeline = Pipeline(model, trace)
-    for frames in _watched(recording.frames(), watch, events):
-        clock.add(frames)
-        update = pipeline.push(frames)
+    for update in updates(Pipeline(model), _watched(blocks, watch, events)):
         events += update.events
-        readings += update.readings
         held += update.postures
-    last = pipeline.finish()
-    events += last.events
-    postures = Postures(model.hash, held + last.postures) if model.knows_postures else None
-    options.require_within(recording.origin, clock.duration_s)
-    labels = _by_model(model, events)
-    return Analysis(recording.name, details, labels, clock, trace, readings, labels, postures)
+    return Findings(model.hash, tuple(events), tuple(held) if model.knows_postures else None)
 
 
 def _watched(blocks: Iterable[Frames], watch: Watcher | None, events: Sequence[Event]) -> Iterator[Frames]:
@@ -205,17 +258,6 @@ def _watched(blocks: Iterable[Frames], watch: Watcher | None, events: Sequence[E
 
 def _by_model(model: Model, events: Iterable[Event]) -> LabelSet:
     return LabelSet(MODEL_LABELS, model.classes, tuple(events), model.hash, role=Role.ANALYSIS)
-
-
-def _comparable(recording: Recording, labels: LabelSet, details: Details, model: Model) -> LabelSet:
-    """Corrected labels go with a corrected baseline. Otherwise one model must count both sides."""
-    earlier = details.earlier_baseline
-    if earlier is None or tally_by(earlier, labels.yardstick):
-        return labels
-    for other in reversed(_comparable_sets(recording)):
-        if other.is_by_model and tally_by(earlier, other.yardstick):
-            return other
-    return detected(model, recording.frames()) if tally_by(earlier, model.hash) else labels
 
 
 def _comparable_sets(recording: Recording) -> list[LabelSet]:

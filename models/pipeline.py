@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from decoder.gestures import HISTORY_FRAMES, DecoderSettings
+from models.measures.observed import Observed
 from models.recognition.cutting import Cutter
 from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
@@ -18,10 +19,10 @@ from models.recognition.stretch import Recognised
 from models.stress.estimate import Estimator
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trace import Reading, StressTrace
+from recorder.data.clock import Clock
 from recorder.data.frames import SENSOR_FPS, Frames, one_person_frames
 from recorder.data.postures import HeldPosture
 from recorder.data.skeleton import JOINT_COUNT
-from recorder.tracking.sight import sights_of
 
 
 @dataclass
@@ -56,8 +57,7 @@ class Pipeline:
         update = Update()
         self._recogniser.push(self._cutter.push(frames), update)
         if self.stress is not None:
-            self.stress.movement.push(frames)
-            update.readings = self.stress.push(frames["time_s"].tolist(), sights_of(frames).tolist(), update.events)
+            update.readings = self.stress.push(frames, update.events)
         return update
 
     def finish(self) -> Update:
@@ -74,7 +74,7 @@ class Pipeline:
 
 def warm_up(model: Model) -> None:
     """Compile the kernels, or load them from the cache."""
-    pipeline = Pipeline(model, StressTrace(Estimator(model.classes)))
+    pipeline = Pipeline(model, StressTrace(Estimator(model.classes), Observed(Clock(SENSOR_FPS))))
     pipeline.push(one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS))
     pipeline.finish()
     ses_probability(Count(1, 1.0))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +15,11 @@ from recorder.data.coders import Coding
 from recorder.data.details import Condition, Details
 from recorder.data.film import Film
 from recorder.data.labels import LabelSet
+from recorder.data.measures import Measures
 from recorder.data.ratings import Rating
 from recorder.data.recording import FollowCorrection, Recording
 from recorder.data.spans import FrameSpan, Span
+from recorder.errors import InputError
 from recorder.files.limits import MAX_FRAME_NUMBER
 from recorder.session.editing import Editor
 from recorder.session.transaction import Change, ConflictError, Transaction
@@ -42,10 +45,12 @@ class Edits:
     """A `Coding` names the set that an edit goes to, and begins it if need be."""
 
     def __init__(self, recording: Recording, folder: Path) -> None:
-        self.recording = with_its_corrections(recording, folder)
+        self.recording = with_its_corrections(recording, folder, checked=False)
         self._folder = folder
-        self._editor = Editor.of(self.recording)
+        self._editor = Editor.of(self.recording, checked=False)
         self._unsaved: dict[str, tuple[LabelSet, int]] = {}
+        self._measures: Measures | None = None  # Waiting for the first edit.
+        self._has_written = False
         self._past: list[_Done] = []
         self._future: list[_Done] = []
         self.saved = Saved(self.recording.details(), {}, (), None, ())
@@ -64,12 +69,27 @@ class Edits:
         if self._editor and self._editor.stamp != self._stamp:
             self._read()
 
+    def leave_if_damaged(self) -> bool:
+        """A session's frames are checked after it has opened. If they are damaged, corrections go to its copy."""
+        if self._editor is None or not self.recording.lost:
+            return False
+        self.recording = with_its_corrections(self.recording, self._folder)
+        self._editor = Editor.of(self.recording)
+        self._read()
+        return True
+
     def add_analysis(self, labels: LabelSet, last_frame: int, *, save: bool) -> None:
         """Only opening a file never changes it, so unless asked to, this waits for the first edit."""
         self._unsaved[labels.name] = (labels, last_frame)
-        if save and self._editor:
+        if save and self._editor and not self.leave_if_damaged():
             self._ready_editor()
         self._read()
+
+    def keep_measures(self, measures: Measures) -> None:
+        """So that the next opening is quick. They too wait for the first edit."""
+        self._measures = measures
+        if self._has_written:
+            self._ready_editor()
 
     def exchange(self, coding: Coding, old: Event | None, new: Event | None, sparing: Sequence[FrameSpan] = ()) -> None:
         self._make(lambda edit: edit.exchange(coding.name, old, new, sparing), coding)
@@ -160,12 +180,18 @@ class Edits:
         return _Done(changes, coding)
 
     def _ready_editor(self) -> Editor:
+        self.leave_if_damaged()
         if self._editor is None:
             self.recording, self._editor = writable(self.recording, self._folder)
         for name, (labels, last_frame) in list(self._unsaved.items()):
             # The session may still be growing.
             self._editor.keep(replace(labels, holes=((last_frame + 1, MAX_FRAME_NUMBER),)))
             del self._unsaved[name]
+        if measures := self._measures:
+            self._measures = None
+            with suppress(InputError):  # Without them the session is only slower to open.
+                self._editor.keep_measures(measures)
+        self._has_written = True
         return self._editor
 
     def _read(self) -> None:

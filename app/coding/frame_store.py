@@ -1,5 +1,6 @@
 """Any frame of a recording, at once."""
 
+import copy
 from bisect import bisect_right
 
 import numpy as np
@@ -31,6 +32,11 @@ class FrameStore:
             heads = repack_fields(frames[["number", "time_s", "followed"]])
             self._blocks.append((heads, {field: frames[field][:, :slots].copy() for field in _BODY_FIELDS}))
         self.clock.add(frames)
+
+    def catch_up(self, clock: Clock) -> None:
+        """With a session whose stored measures spared the reading of its frames."""
+        if self._session and clock.last_number > self.clock.last_number:
+            self.clock = copy.deepcopy(clock)
 
     def at(self, number: int) -> Frames:
         """A block of that one frame, or of none."""

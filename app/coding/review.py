@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from operator import is_
 from pathlib import Path
 
 from app.coding.agenda import Agenda
-from app.coding.analysing import Analysing
+from app.coding.analysing import Analysing, checked_in_background
 from app.coding.coder import UNNAMED, Coder, blank_set, neutral_details, neutral_name
 from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
 from decoder.events import Event
 from decoder.scoring import match
-from models.analysis import MODEL_LABELS, Analysis, analyse, detected, with_labels
+from models.analysis import MODEL_LABELS, Analysis, Groundwork, detected, lay_groundwork
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.classes import GestureClass
@@ -30,8 +31,6 @@ from recorder.errors import InputError
 
 _REFRESH_S = 1.0
 _ANALYSING = "Analysing"
-# Counting again slows an edit that comes meanwhile, so in a long recording it waits for a pause in the edits.
-_PAUSE_S_PER_FRAME, _LONGEST_PAUSE_S = 1e-4, 3.0
 
 
 class Review:
@@ -47,25 +46,29 @@ class Review:
         self.options = StressOptions() if coder.is_blind else options
         self.edits = Edits(recording, folder)
         self.options.applied_to(self.details)  # Another person's baseline is refused now.
+        self.notices: list[str] = []
+        self._origin = recording.origin
+        self._refreshed_s = time.monotonic()
+        self._agenda: tuple[tuple[object, ...], Agenda] | None = None
+        self._is_sighted = not coder.is_blind or coder.has_seen
+        self._begin()
+        self._check_blinding()
+
+    def _begin(self) -> None:
         self.frames = FrameStore(self.recording, self.details.fps)
         self.frame_count = self.recording.frame_count()
         self.analysis: Analysis | None = None
-        self._followed: Sequence[FollowCorrection] = ()  # When `analysis` was made.
-        self.notices: list[str] = []
         self._analysing = Analysing(self.frames)
-        self._origin = recording.origin
+        self._groundwork: Groundwork | None = None
+        self._asked_for: tuple[object, ...] = ()  # What the newest groundwork, done or under way, is laid on.
+        self._checking: Future[str] | None = None
         self._saved = self.edits.saved
-        self._refreshed_s = time.monotonic()
-        self._recount_at_s: float | None = None
-        self._agenda: tuple[tuple[object, ...], Agenda] | None = None
         self._note_the_copy()
-        self._is_sighted = not coder.is_blind or coder.has_seen
         if (first := self._first_shown()) is None:
             self._label(save=False)
         else:
             self.shown = first.name
-            self._recount("Reading")
-        self._check_blinding()
+            self._lay_groundwork("Reading")
 
     @property
     def recording(self) -> Recording:
@@ -131,7 +134,7 @@ class Review:
 
     @property
     def is_idle(self) -> bool:
-        return self._analysing.is_idle and self._saved is self.edits.saved and self._recount_at_s is None
+        return self._analysing.is_idle and self._saved is self.edits.saved and self._checking is None
 
     def frame(self, number: int) -> Frames:
         return refollowed(self.frames.at(number), self.edits.saved.follow)
@@ -139,15 +142,12 @@ class Review:
     def poll(self) -> None:
         """Take in finished work and changes to the file. A failure in the background is raised here."""
         self._analysing.collect()
+        self._collect_check()
         now_s = time.monotonic()
-        is_due = self._recount_at_s is not None and now_s >= self._recount_at_s and not self.activity
-        is_quiet = self._analysing.is_idle and self._recount_at_s is None
-        if is_due or (is_quiet and now_s - self._refreshed_s > _REFRESH_S):
+        if self._analysing.is_idle and now_s - self._refreshed_s > _REFRESH_S:
             self._refreshed_s = now_s
             self.edits.refresh()
         self._catch_up()
-        if is_due:
-            self._recount()
 
     def show(self, name: str) -> None:
         if not self.activity and name in self.label_sets:
@@ -213,6 +213,7 @@ class Review:
         coding = self._coding()
         correction = FollowCorrection(*span, tracking_id)
         blocks = (refollowed(frames, [correction]) for frames in self.recording.frames())
+        self._asked_for = ()  # This job cancels any other.
         self._analysing.start(
             "Labelling the other person",
             partial(detected, self.model, blocks),
@@ -275,8 +276,9 @@ class Review:
         elif was and self.shown not in self.label_sets:
             self.shown = was.based_on or self.own_name
         self._note_the_copy()
-        self._analysing.cancel()
-        self._recount_at_s = time.monotonic() + min(self.frame_count * _PAUSE_S_PER_FRAME, _LONGEST_PAUSE_S)
+        self._recount()
+        if self._asked_for != self._grounds or (self._analysing.is_idle and self._has_grown()):
+            self._lay_groundwork()
 
     def _note_the_copy(self) -> None:
         if self._origin != self.recording.origin:
@@ -287,24 +289,60 @@ class Review:
     def _label(self, *, save: bool) -> None:
         self.shown = f"{MODEL_LABELS} {self.model.hash[:8]}"
 
-        def then(analysis: Analysis) -> None:
-            self._take(self.edits.saved.follow, analysis)
-            self.edits.add_analysis(replace(analysis.labels, name=self.shown), analysis.clock.last_number, save=save)
+        def then(groundwork: Groundwork) -> None:
+            assert groundwork.found is not None
+            last_frame = groundwork.observed.clock.last_number
+            self.edits.add_analysis(replace(groundwork.found, name=self.shown), last_frame, save=save)
             self._saved = self.edits.saved
+            self._take(groundwork)
 
-        self._analysing.start(_ANALYSING, partial(analyse, self.recording, self.model, self.options), then)
+        self._asked_for = self._grounds
+        work = partial(lay_groundwork, self.recording, self.model, self.options, afresh=True)
+        self._analysing.start(_ANALYSING, work, then)
 
-    def _recount(self, activity: str = "") -> None:
+    @property
+    def _grounds(self) -> tuple[object, ...]:
+        saved = self.edits.saved
+        return self.recording, self.options, saved.details, saved.follow
+
+    def _has_grown(self) -> bool:
+        """As one does that is still being recorded."""
+        later = self.recording.seek(self.frames.clock.last_number + 1)
+        return later is not None and len(later) > 0
+
+    def _lay_groundwork(self, activity: str = "") -> None:
+        observed = self._groundwork.observed if self._groundwork else None
+        if observed and (observed.follow != self.edits.saved.follow or self._has_grown()):
+            observed = None
+        self._asked_for = self._grounds
+        work = partial(lay_groundwork, self.recording, self.model, self.options, observed=observed)
+        self._analysing.start(activity, work, self._take)
+
+    def _take(self, groundwork: Groundwork) -> None:
+        observed = groundwork.observed
+        is_new = self._groundwork is None or observed is not self._groundwork.observed
+        if self._groundwork is None:
+            self._checking = checked_in_background(self.recording)
+        self._groundwork = groundwork
+        self.frames.catch_up(observed.clock)
+        self._recount()
+        if is_new and not observed.is_stored:
+            self.edits.keep_measures(observed.as_measures())
+
+    def _collect_check(self) -> None:
+        """Stored measures are shown before the frames have been checked. If those are damaged, it all starts again."""
+        if self._checking and self._checking.done():
+            checking, self._checking = self._checking, None
+            is_stored = self._groundwork is not None and self._groundwork.observed.is_stored
+            if checking.result() and (self.edits.leave_if_damaged() or is_stored):
+                self._analysing.close()
+                self._begin()
+
+    def _recount(self) -> None:
         """Bring the counts and the stress trace in line with the labels shown."""
-        self._recount_at_s = None
+        if self._groundwork is None:
+            return
         labels = counted(list(self.label_sets.values()), self.shown) if self.shown in self.label_sets else None
         if self.coder.is_blind:  # Only for the frames' times and what is in view.
             labels = replace(self.labels, events=(), holes=())
-        # Finding the postures again after each correction would be slow, and they change only with whom is followed.
-        postures = self.analysis.postures if self.analysis and self._followed == self.edits.saved.follow else None
-        count = partial(with_labels, self.recording, labels or self.labels, self.model, self.options, postures=postures)
-        self._analysing.start(activity, count, partial(self._take, self.edits.saved.follow))
-
-    def _take(self, followed: Sequence[FollowCorrection], analysis: Analysis) -> None:
-        self.analysis = analysis
-        self._followed = followed
+        self.analysis = self._groundwork.analysis(labels or self.labels, self.analysis)

@@ -17,14 +17,17 @@ from recorder.session.database import SUFFIX, file_stem, unused_path
 from recorder.session.editing import Editor, copy_to_session
 
 
-def with_its_corrections(recording: Recording, folder: Path) -> Recording:
+def with_its_corrections(recording: Recording, folder: Path, *, checked: bool = True) -> Recording:
     """The copy that an earlier correction made, under whatever name it was opened then. Or else itself."""
-    homes = [home for home in (*_its_studies(recording), folder) if home.is_dir()]
-    if Editor.of(recording) or not homes or not recording.has_frames:
+    if Editor.of(recording, checked=checked) or not recording.has_frames:
         return recording
-    mark = _mark(recording)
+    homes = [home for home in (*_its_studies(recording), folder) if home.is_dir()]
+    if not homes:
+        return recording
+    take = fingerprint(recording)
+    mark = _mark(recording, take)
     paths = [path for home in homes for path in sorted(home.glob(f"*_{mark}*{SUFFIX}"))]
-    if mark == fingerprint(recording):  # Version 0.1.0 put the date where the mark now is.
+    if mark == take:  # Version 0.1.0 put the date where the mark now is.
         paths += sorted(folder.glob(f"{file_stem(recording.name)}_????-??-??_*{SUFFIX}"), reverse=True)
     for path in paths:
         with suppress(InputError):
@@ -38,7 +41,7 @@ def writable(recording: Recording, folder: Path) -> tuple[Recording, Editor]:
     """Looks for a copy once more, since another window may have made one."""
     found = with_its_corrections(recording, folder)
     if Editor.of(found) is None:
-        stem = f"{file_stem(recording.name)}_{_mark(recording)}"
+        stem = f"{file_stem(recording.name)}_{_mark(recording, fingerprint(recording))}"
         home = next((study for study in _its_studies(recording) if os.access(study, os.W_OK)), folder)
         found = copy_to_session(recording, readable_label_sets(recording), unused_path(home, stem))
     editor = Editor.of(found)
@@ -58,8 +61,7 @@ def _its_studies(recording: Recording) -> list[Path]:
     return [folder for folder in Path(recording.origin).absolute().parents if (folder / STUDY_FILE).is_file()]
 
 
-def _mark(recording: Recording) -> str:
-    """Two backups of one take that hold different corrections get a copy each."""
-    mark = fingerprint(recording)
+def _mark(recording: Recording, take: str) -> str:
+    """From its fingerprint. Two backups of one take that hold different corrections get a copy each."""
     corrections = [(labels.events, labels.reviewed) for labels in readable_label_sets(recording) if labels.is_editable]
-    return hashlib.sha256(repr((mark, corrections)).encode()).hexdigest()[: len(mark)] if corrections else mark
+    return hashlib.sha256(repr((take, corrections)).encode()).hexdigest()[: len(take)] if corrections else take

@@ -4,11 +4,13 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from app.live.take import Take
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
 from recorder.data.frames import Frames
+from recorder.data.measures import Findings, Measures
 from recorder.data.recording import Interruption
 from recorder.live.ring import RingReader
 
@@ -83,7 +85,12 @@ class Labeller:
         if not self.has_given_up:
             self._publish(self._pipeline.finish())
         if self._take.writer:
-            self._take.writer.end_labels()
+            self._take.writer.end_labels(None if self.has_given_up else self._measures())
+
+    def _measures(self) -> Measures:
+        take, model = self._take, self._model
+        findings = Findings(model.hash, tuple(take.events), tuple(take.postures) if model.knows_postures else None)
+        return replace(take.stress.observed.as_measures(), findings=findings)
 
     def _label(self, frames: Frames) -> None:
         if not len(frames) or self.has_given_up:

@@ -16,9 +16,12 @@ from app.live.protocol import EXTENSION_S, Protocol
 from app.live.take import Take
 from app.study.plan import Study
 from decoder.events import Event
+from models.measures.observed import Observed
 from models.pipeline import warm_up
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions, added, counted_baseline
+from models.stress.trace import StressTrace
+from recorder.data.clock import Clock
 from recorder.data.details import Details, EarlierBaseline
 from recorder.data.frames import NOBODY, Frames, empty_frames
 from recorder.data.labels import LIVE, LabelSet, Role
@@ -247,7 +250,8 @@ class Monitor:
         return Details(self.source.kind, self.source.fps, participant, notes)
 
     def _begin_take(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
-        stress = self.options.trace(self.model.classes, self.model.hash, details)
+        estimator = self.options.estimator(self.model.classes, self.model.hash, details)
+        stress = StressTrace(estimator, Observed(Clock(details.fps)), details.phases)
         self.take = Take(self._ring.written, backlog, details, stress, writer)
         self.labeller.takes.append(self.take)
 

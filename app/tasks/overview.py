@@ -7,7 +7,7 @@ from threading import Event
 
 from app.study.plan import Study
 from app.tasks.batch import Batch, Progress
-from models.analysis import reviewed_share
+from models.analysis import observe, reviewed_share
 from models.measures.coverage import Coverage
 from recorder.data.clock import Clock
 from recorder.data.details import Details, Phase
@@ -19,7 +19,6 @@ from recorder.data.takes import copies_among
 from recorder.errors import InputError
 from recorder.files.paths import list_files
 from recorder.formats.finding import find_recordings, name_order
-from recorder.tracking.sight import sights_of
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,8 @@ def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event
 
     def read(recording: Recording) -> SessionProgress:
         details = recording.details()
-        clock, coverage = _seen(recording, details.fps)
+        observed = observe(recording)
+        clock, coverage = observed.clock, observed.coverage
         spans = merged((phase.start_s, phase.end_s) for phase in details.phases) or ((0.0, clock.duration_s),)
         planned, unplanned = _phases(study, details.phases, coverage)
         seen, legs = (sum(one.seconds(*span) for span in spans) for one in (coverage.body, coverage.legs))
@@ -89,15 +89,6 @@ def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event
 
     sessions = batch.map("Reading", read, recordings)
     return Overview(sorted(sessions, key=lambda one: name_order(one.details.participant)), batch.failures)
-
-
-def _seen(recording: Recording, fps: float) -> tuple[Clock, Coverage]:
-    clock, coverage = Clock(fps), Coverage()
-    for frames in recording.frames():
-        clock.add(frames)
-        for time_s, sight in zip(frames["time_s"].tolist(), sights_of(frames).tolist(), strict=True):
-            coverage.add(time_s, sight)
-    return clock, coverage
 
 
 def _phases(

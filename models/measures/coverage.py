@@ -1,30 +1,45 @@
 """When the participant could be seen. Only that time counts in a rate."""
 
+from __future__ import annotations
+
 import math
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from recorder.tracking.sight import MAX_GAP_S, Sight
 
 
 @dataclass
 class SeenTime:
-    """Stretches of time, grown from the moments at which something was seen."""
+    """Stretches of time, grown from the moments at which something was seen. One thread adds, and any may read."""
 
     starts_s: list[float] = field(default_factory=list)
     ends_s: list[float] = field(default_factory=list)
 
-    def add(self, time_s: float) -> None:
-        if self.ends_s and time_s - self.ends_s[-1] <= MAX_GAP_S:
-            self.ends_s[-1] = time_s
-        else:
-            self.starts_s.append(time_s)
-            self.ends_s.append(time_s)
+    def add(self, times_s: NDArray[np.float64]) -> None:
+        if not len(times_s):
+            return
+        before_s = np.concatenate((self.ends_s[-1:] or [-math.inf], times_s))
+        gaps = (times_s - before_s[:-1] > MAX_GAP_S).nonzero()[0]
+        ends_s = [*before_s[gaps].tolist(), float(times_s[-1])]
+        self.starts_s += times_s[gaps].tolist()
+        self.ends_s[-1:] = ends_s if self.ends_s else ends_s[1:]
+
+    def around(self, start_s: float, end_s: float) -> SeenTime:
+        """The stretches that touch this span, each whole."""
+        first = bisect_left(self.ends_s, start_s)
+        stop = min(bisect_right(self.starts_s, end_s), len(self.ends_s))
+        return SeenTime(self.starts_s[first:stop], self.ends_s[first:stop])
 
     def seconds(self, start_s: float = 0.0, end_s: float = math.inf) -> float:
-        overlapping = range(bisect_right(self.ends_s, start_s), bisect_right(self.starts_s, end_s))
-        return sum((min(self.ends_s[i], end_s) - max(self.starts_s[i], start_s) for i in overlapping), 0.0)
+        seconds = 0.0
+        for index in range(bisect_right(self.ends_s, start_s), bisect_right(self.starts_s, end_s, 0, len(self.ends_s))):
+            seconds += min(self.ends_s[index], end_s) - max(self.starts_s[index], start_s)
+        return seconds
 
     def touches(self, start_s: float, end_s: float) -> bool:
         index = bisect_left(self.ends_s, start_s)
@@ -41,8 +56,10 @@ class Coverage:
         """For labels that come without a skeleton."""
         return cls(SeenTime([0.0], [math.inf]), SeenTime([0.0], [math.inf]))
 
-    def add(self, time_s: float, sight: int) -> None:
-        if sight:
-            self.body.add(time_s)
-            if sight == Sight.WHOLE_BODY:
-                self.legs.add(time_s)
+    @property
+    def by_least_sight(self) -> tuple[tuple[int, SeenTime], ...]:
+        return (Sight.UPPER_BODY.value, self.body), (Sight.WHOLE_BODY.value, self.legs)
+
+    def add(self, times_s: NDArray[np.float64], sights: NDArray[np.uint8]) -> None:
+        for least, seen in self.by_least_sight:
+            seen.add(times_s[sights >= least])

@@ -46,9 +46,13 @@ Motions = dict[BodyPart, Motion | None]
 class Movement:
     """One recording's speeds, at 0.7 MB an hour. One thread pushes frames, and any may read."""
 
-    def __init__(self) -> None:
+    def __init__(self, stored: bytes = b"") -> None:
+        """`stored` is from `tobytes`, of a recording that has ended."""
         self._speedometer = Speedometer()
-        self._speeds = array("f")
+        self._speeds = array("f", stored)
+
+    def tobytes(self) -> bytes:
+        return self._speeds.tobytes()
 
     @property
     def measured_s(self) -> float:

@@ -9,7 +9,6 @@ from operator import attrgetter
 from models.measures.counts import Counts, Tally
 from models.measures.coverage import Coverage
 from models.stress.estimate import Estimator, stress_gestures
-from models.stress.trace import StressTrace
 from models.stress.trained import StressModel
 from recorder.data.classes import Classes
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
@@ -40,14 +39,14 @@ class StressOptions:
         if self.baseline and self.baseline[0] >= duration_s:
             raise InputError(f"{origin} ends at {duration_s:.0f} s, before the baseline starts.")
 
-    def trace(self, classes: Classes, yardstick: str, details: Details) -> StressTrace:
+    def estimator(self, classes: Classes, yardstick: str, details: Details) -> Estimator:
         tally, objection = None, ""
         if earlier := details.earlier_baseline:
             if problem := mismatch(earlier, details):
                 objection = f"the baseline {problem}"
             elif (tally := tally_by(earlier, yardstick)) is None:
                 objection = "the baseline was counted by another model, so choose it again"
-        return StressTrace(Estimator(classes, tally, self.trained, objection), details.phases)
+        return Estimator(classes, tally, self.trained, objection)
 
 
 def mismatch(earlier: EarlierBaseline, details: Details) -> str:

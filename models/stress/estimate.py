@@ -78,7 +78,9 @@ class Estimator:
         objection: str = "",
     ) -> None:
         """An `objection` to the earlier baseline is why the estimate is undecided, if there is no other."""
-        self._classes, self._micro_gestures = classes, stress_gestures(classes)
+        self.terms = (classes, earlier_baseline, trained, objection)  # Estimators with the same give the same answers.
+        self._classes = classes
+        self._micro_gestures = stress_gestures(classes)
         self._paper_classes = {gesture.label for gesture in self._micro_gestures} == _PAPER_LABELS
         self._leg_share = _LEG_SHARE if upper_body(self._micro_gestures) != self._micro_gestures else 0.0
         self._earlier_baseline = earlier_baseline or Tally()
@@ -96,10 +98,23 @@ class Estimator:
         motions_in: Callable[[Sequence[Span]], Motions] = lambda _: {},
     ) -> Estimate:
         """`motions_in` is called only for a trained model that reads movement."""
-        baseline = self._earlier_baseline
-        if baselines:
-            baseline += Counts(events, self._classes, coverage, merged(baselines)).tally(self._micro_gestures)
         spans = subtracted([span], baselines)  # No gesture is evidence on both sides of the comparison.
+        return self.compare(events, coverage, spans, self.baseline(events, coverage, baselines), motions_in)
+
+    def baseline(self, events: Sequence[Event], coverage: Coverage, spans: Sequence[Span]) -> Tally:
+        """These spans of the recording, together with any earlier baseline."""
+        counts = Counts(events, self._classes, coverage, merged(spans))
+        return self._earlier_baseline + counts.tally(self._micro_gestures)
+
+    def compare(
+        self,
+        events: Sequence[Event],
+        coverage: Coverage,
+        spans: Sequence[Span],
+        baseline: Tally,
+        motions_in: Callable[[Sequence[Span]], Motions],
+    ) -> Estimate:
+        """`spans` lie outside the baseline."""
         counts = Counts(events, self._classes, coverage, spans)
         tally, comparison = counts.tally(self._micro_gestures), self._comparison(baseline)
         if tally.observed_s < SHORTEST_OBSERVED_S:

@@ -6,37 +6,58 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recorder.data.frames import Frames
+from recorder.data.measures import Times
 from recorder.data.recording import Recording
 from recorder.data.spans import FrameSpan, Span
 from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 
 # The sensor's clock and the host's drift apart, so they are compared afresh every so many frames.
 _CLOCK_FRAMES = 32
+_NO_TIMES = Times(0, b"", b"", b"")
 
 
 class Clock:
-    """Keeps 8 bytes a frame."""
+    """Keeps 8 bytes a frame, and gives the same times however the frames are split into blocks."""
 
-    def __init__(self, fps: float) -> None:
+    def __init__(self, fps: float, stored: Times = _NO_TIMES) -> None:
         self.fps = fps
-        self.frame_count = 0
-        self._times_s = array("d")  # By frame number; a lost frame has the time of the next one.
-        self._clock_times_s = array("d")
-        self._utc_offsets_s = array("d")
+        self.frame_count = stored.frame_count
+        self._times_s = array("d", stored.by_number_s)  # A lost frame has the time of the next one.
+        self._compared_s = array("d", stored.compared_s)
+        self._utc_offsets_s = array("d", stored.utc_offsets_s)
+        self._utc_frames = 0
+
+    def as_times(self) -> Times:
+        arrays = (self._times_s, self._compared_s, self._utc_offsets_s)
+        return Times(self.frame_count, *(values.tobytes() for values in arrays))
 
     def add(self, frames: Frames) -> None:
+        numbers, times_s, utc_ns = frames["number"], frames["time_s"], frames["utc_ns"]
         self.frame_count += len(frames)
-        numbers_covered = np.diff(frames["number"], prepend=len(self._times_s))
-        self._times_s.frombytes(np.repeat(frames["time_s"], numbers_covered).tobytes())
-        has_utc = frames["utc_ns"] > 0
-        if has_utc.any():
-            times_s = frames["time_s"][has_utc]
-            firsts = np.arange(0, len(times_s), _CLOCK_FRAMES)
-            self._clock_times_s.extend(times_s[firsts])
-            # A frame can reach the host late but never early, so the smallest offset is the truest.
-            self._utc_offsets_s.extend(np.minimum.reduceat(frames["utc_ns"][has_utc] / 1e9 - times_s, firsts))
+        has_lost = len(frames) and numbers[-1] - len(self._times_s) != len(frames)
+        by_number_s = np.repeat(times_s, np.diff(numbers, prepend=len(self._times_s))) if has_lost else times_s
+        self._times_s.frombytes(by_number_s.tobytes())
+        if len(timed := (utc_ns > 0).nonzero()[0]):
+            self._compare(times_s[timed], utc_ns[timed] / 1e9 - times_s[timed])
+
+    def _compare(self, times_s: NDArray[np.float64], offsets_s: NDArray[np.float64]) -> None:
+        """A frame can reach the host late but never early, so the smallest offset is the truest."""
+        owed = -self._utc_frames % _CLOCK_FRAMES
+        self._utc_frames += len(times_s)
+        if owed:
+            self._utc_offsets_s[-1] = min(self._utc_offsets_s[-1], offsets_s[:owed].min())
+        if owed < len(times_s):
+            firsts = np.arange(owed, len(times_s), _CLOCK_FRAMES)
+            self._utc_offsets_s.frombytes(np.minimum.reduceat(offsets_s, firsts).tobytes())
+            self._compared_s.frombytes(times_s[firsts].tobytes())
+
+    @property
+    def times_s(self) -> NDArray[np.float64]:
+        """A copy, by frame number."""
+        return np.frombuffer(self._times_s.tobytes())
 
     @property
     def last_number(self) -> int:
@@ -53,9 +74,13 @@ class Clock:
     def in_seconds(self, spans: Iterable[FrameSpan]) -> list[Span]:
         return [(self.time_at(first), self.time_at(last + 1)) for first, last in spans]
 
+    def numbers_until(self, time_s: float) -> int:
+        """How many frames, lost ones included, have come by exactly this time."""
+        return bisect_right(self._times_s, time_s)
+
     def number_at(self, time_s: float) -> int:
         """The last frame at or before this time."""
-        return max(bisect_right(self._times_s, time_s + 1e-6), 1)
+        return max(self.numbers_until(time_s + 1e-6), 1)
 
     def nearest_number(self, time_s: float) -> int:
         """Before the first frame and after the last, numbers go on at the usual rate."""
@@ -68,10 +93,10 @@ class Clock:
 
     @property
     def knows_utc(self) -> bool:
-        return bool(self._clock_times_s)
+        return bool(self._compared_s)
 
     def utc(self, time_s: float) -> str:
-        return utc_text(time_s + self._utc_offsets_s[max(bisect_right(self._clock_times_s, time_s) - 1, 0)])
+        return utc_text(time_s + self._utc_offsets_s[max(bisect_right(self._compared_s, time_s) - 1, 0)])
 
 
 class RegularClock(Clock):
@@ -97,8 +122,10 @@ class RegularClock(Clock):
 
 
 def clock_of(recording: Recording) -> Clock:
+    if measures := recording.measures():
+        return Clock(recording.details().fps, measures.times)
     clock = Clock(recording.details().fps)
-    for frames in recording.frames():
+    for frames in recording.without_orientations().raw_frames():
         clock.add(frames)
     return clock
 

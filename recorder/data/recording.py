@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recorder.data.details import Details, Phase
+from recorder.data.details import Details, Kind, Phase
 from recorder.data.film import Film
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.labels import LabelSet, counted
+from recorder.data.measures import FollowCorrection as FollowCorrection
+from recorder.data.measures import Measures
 from recorder.data.ratings import Rating
 from recorder.errors import InputError
 
@@ -32,12 +34,6 @@ class Interruption(NamedTuple):
     first_frame: int
     last_frame: int
     restarted: bool
-
-
-class FollowCorrection(NamedTuple):
-    first_frame: int
-    last_frame: int
-    tracking_id: int
 
 
 class Recording(ABC):
@@ -72,6 +68,12 @@ class Recording(ABC):
         corrections = self.follow_corrections()
         return (refollowed(frames, corrections) for frames in self.raw_frames())
 
+    def start_ns(self) -> int:
+        """The time of day of its first frame. 0 where it is unknown."""
+        if self.details().kind == Kind.ARCHIVE:
+            return 0  # Without reading its first block, which is slow.
+        return next((int(frames["utc_ns"][0]) for frames in self.raw_frames()), 0)
+
     def counted_labels(self, name: str | None = None) -> LabelSet | None:
         label_sets = self.label_sets()
         try:
@@ -105,6 +107,23 @@ class Recording(ABC):
     def was_seen_by(self, coder: str) -> bool:
         """Whether it records that they are not, or no longer, blind to it."""
         return False
+
+    def snapshot(self) -> Recording:
+        """For a task that asks the same many times: its details and labels stay as they are when first read."""
+        return self
+
+    def without_orientations(self) -> Recording:
+        """The same recording, but free to leave them out where that is quicker to read. No analysis uses them."""
+        return self
+
+    @property
+    def lost(self) -> str:
+        """In words, what damage has cost. Empty for a sound file. Asking makes every check that was put off."""
+        return ""
+
+    def measures(self) -> Measures | None:
+        """Those that it stores, if measuring its frames afresh would give the same."""
+        return None
 
     def film(self) -> Film | None:
         """The one that is linked to it, with its saved alignment."""

@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 
+from recorder.data.clock import clock_of
 from recorder.data.details import Kind
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.labels import LabelSet, Role, name_key
@@ -22,7 +23,12 @@ _SHARE_IN_A_COPY = 0.95  # An export's regular grid may skip a frame here and th
 
 def fingerprint(recording: Recording) -> str:
     """Of the first tracked frames. Model cards and baselines store it, so its values must never change."""
-    return hashlib.sha256(b"".join(islice(_poses(recording.raw_frames()), _OPENING_FRAMES))).hexdigest()[:12]
+    measures = recording.measures()
+    return measures.fingerprint if measures else fingerprint_of(recording.raw_frames())
+
+
+def fingerprint_of(raw_frames: Iterable[Frames]) -> str:
+    return hashlib.sha256(b"".join(islice(_poses(raw_frames), _OPENING_FRAMES))).hexdigest()[:12]
 
 
 def is_same_take(a: Recording, b: Recording) -> bool:
@@ -76,10 +82,7 @@ class Take:
 
     @cached_property
     def start_ns(self) -> int:
-        # A damaged session that has lost its kind reads as an archive, but can still seek.
-        if self.recording.details().kind == Kind.ARCHIVE and self.recording.seek(1) is None:
-            return 0  # It has no time of day, and its first block is slow to read.
-        return next((int(frames["utc_ns"][0]) for frames in self.recording.raw_frames()), 0)
+        return self.recording.start_ns()
 
     def _worth(self, wanted: str | None) -> tuple[int, ...]:
         """The `wanted` labels, corrections, other labels, frames, then details. An original beats its export."""
@@ -98,7 +101,7 @@ class Take:
                 len(recording.follow_corrections()),
                 any(labels.is_editable for labels in label_sets),
                 any(labels.reviewed for labels in label_sets),
-                sum(map(len, recording.raw_frames())) if recording.has_frames and self.start_ns else 0,
+                clock_of(recording).frame_count if recording.has_frames and self.start_ns else 0,
                 len(list(filter(None, entered))),
                 recording.has_frames,
                 recording.has_frames and recording.seek(1) is not None,

@@ -20,6 +20,7 @@ SUFFIX = ".smglive"
 APPLICATION_ID = int.from_bytes(b"SMGL")
 FORMAT_VERSION = 3
 _SIDE_FILES = ("-wal", "-shm", "-journal")
+_UNZIPPED_AT_ONCE_BYTES = 2**20
 
 
 def blank_session() -> sqlite3.Connection:
@@ -125,20 +126,53 @@ def opened(file: File, *, writing: bool = False, leaving_log: bool = False) -> I
 
     Only one thread uses the connection, but any may close it: a cancelled reader is collected where it happens to be.
     """
-    try:
-        with closing(_unzipped(file) if file.inside else _connected(file, writing, leaving_log)) as database, database:
-            database.execute("PRAGMA trusted_schema = OFF")
-            database.execute(f"PRAGMA query_only = {'OFF' if writing else 'ON'}")
-            database.text_factory = lambda text: text.decode(errors="replace")
+    with explained(file, writing=writing):
+        database = in_memory(file) if file.inside else _connected(file, writing, leaving_log)
+        with closing(database), database:
+            _configure(database, writing=writing)
             if writing:
                 database.execute("BEGIN IMMEDIATE")
             yield database
+
+
+@contextmanager
+def explained(file: File, *, writing: bool = False) -> Iterator[None]:
+    """Whatever goes wrong with its tables becomes an `InputError`."""
+    try:
+        yield
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
             raise _not_a_session(file) from error
         raise InputError(f"{file} can't be {'written' if writing else 'read'}: {error}.") from error
     except (ValueError, TypeError, KeyError, IndexError, OverflowError, msgspec.DecodeError) as error:
         raise InputError(f"{file} is damaged: {error}.") from error
+
+
+def in_memory(file: File) -> sqlite3.Connection:
+    """A zipped session, to read. Threads may share it, as they share no statement."""
+    contents = bytearray()
+    with file.open(limits.MAX_ZIPPED_SESSION_BYTES) as stream:
+        while block := stream.read(_UNZIPPED_AT_ONCE_BYTES):
+            contents += block
+    contents[18:20] = b"\1\1"  # The header's mark for "no write-ahead log", which memory can't have.
+    database = sqlite3.connect(":memory:", check_same_thread=False, cached_statements=0, factory=_SelfClosing)
+    database.deserialize(contents)
+    _check(file, *_header(database))
+    _configure(database, writing=False)
+    return database
+
+
+class _SelfClosing(sqlite3.Connection):
+    """From Python 3.13, one that is dropped while open gives a warning."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
+def _configure(database: sqlite3.Connection, *, writing: bool) -> None:
+    database.execute("PRAGMA trusted_schema = OFF")
+    database.execute(f"PRAGMA query_only = {'OFF' if writing else 'ON'}")
+    database.text_factory = lambda text: text.decode(errors="replace")
 
 
 def _connected(file: File, writing: bool, leaving_log: bool) -> sqlite3.Connection:
@@ -149,16 +183,6 @@ def _connected(file: File, writing: bool, leaving_log: bool) -> sqlite3.Connecti
     # The last connection to close tidies the log away, if it may write. On read-only media nothing can change.
     is_writing = (writing or may_write(path)) and not (leaving_log and has_log(file))
     return _connect(path, "mode=rw" if is_writing else _read_only(path))
-
-
-def _unzipped(file: File) -> sqlite3.Connection:
-    with file.open(limits.MAX_ZIPPED_SESSION_BYTES) as stream:
-        contents = bytearray(stream.read())
-    contents[18:20] = b"\1\1"  # The header's mark for "no write-ahead log", which memory can't have.
-    database = sqlite3.connect(":memory:", check_same_thread=False)
-    database.deserialize(contents)
-    _check(file, *_header(database))
-    return database
 
 
 def _identity(path: Path) -> tuple[int, int]:

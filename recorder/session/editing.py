@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -15,12 +16,13 @@ import msgspec
 from recorder.data.coders import Coding, coded_set, coder_name
 from recorder.data.details import Condition
 from recorder.data.labels import AGREED, CORRECTED, LabelSet, Role
+from recorder.data.measures import Measures
 from recorder.data.recording import FollowCorrection, Recording
 from recorder.data.spans import FRAMES, FrameSpan, Span, shared, subtracted
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
-from recorder.session import film_rows, label_rows, rating_rows, rows
+from recorder.session import film_rows, label_rows, measure_rows, rating_rows, rows
 from recorder.session.database import create, log_of, opened, refuse_taken
 from recorder.session.label_rows import Blinding
 from recorder.session.reader import Session
@@ -35,8 +37,11 @@ class Editor:
         self._session = session
 
     @classmethod
-    def of(cls, recording: Recording) -> Editor | None:
-        return cls(recording) if isinstance(recording, Session) and recording.is_writable else None
+    def of(cls, recording: Recording, *, checked: bool = True) -> Editor | None:
+        """None unless it is a session that can be written. One that is not `checked` now is before the first edit."""
+        if isinstance(recording, Session) and recording.seems_writable and not (checked and recording.lost):
+            return cls(recording)
+        return None
 
     @property
     def folder(self) -> Path:
@@ -56,6 +61,10 @@ class Editor:
         with self._writing() as database:
             label_rows.delete_set(database, labels.name)
             label_rows.insert_set(database, labels)
+
+    def keep_measures(self, measures: Measures) -> None:
+        with self._writing() as database:
+            measure_rows.store_measures(database, measures)
 
     def store(self, labels: LabelSet, *, overwrite: bool = False) -> str:
         """Store a whole `coded_set` or `agreed_set`. Returns its name, as the session spells it."""
@@ -84,9 +93,9 @@ class Editor:
 
     def lift_blinding(self, name: str) -> None:
         """That coder is about to see the rest. Their ratings are final, and their set is blind while left alone."""
-        with self._session.opened() as database:
-            if not rating_rows.has_blind_work(database, name):
-                return  # Only opening a file never changes it.
+        # Only opening a file never changes it, and nothing changes a damaged one.
+        if not self._session.read(partial(rating_rows.has_blind_work, coder=name)) or self._session.lost:
+            return
         with self._writing() as database:
             rows.insert(database, "unblinded", [(name,)])
             if label_rows.blinding_of(database, name) == {Blinding.BEGAN}:
@@ -98,9 +107,7 @@ class Editor:
             rating_rows.rate(database, coder_name(rater, label_rows.select_sets(database)), span, condition)
 
     def label_set(self, name: str) -> LabelSet | None:
-        with self._session.opened() as database:
-            database.execute("BEGIN")  # So that another window's edit is seen whole or not at all.
-            return next(iter(label_rows.select_sets(database, name)), None)
+        return next(iter(self._session.read(partial(label_rows.select_sets, only=name))), None)
 
     def others_followed(self, correction: FollowCorrection) -> dict[int, list[FrameSpan]]:
         """Where, in a correction's frames, someone else is the participant now. That outlasts their dropouts."""
@@ -120,6 +127,8 @@ class Editor:
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
+        if self._session.lost:
+            raise InputError(f"{self._session.origin} is damaged, and is left as it is.")
         with opened(self._session.file, writing=True) as database:
             label_rows.migrate(database)
             yield database

@@ -2,7 +2,7 @@
 
 import math
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from statistics import median
 from typing import Any
@@ -12,12 +12,16 @@ import numpy as np
 
 from recorder.data.details import Condition, Details, EarlierBaseline, Kind, Marker, Phase
 from recorder.data.frames import FRAME, Frames, empty_frames
+from recorder.data.measures import MEASURING_VERSION
 from recorder.data.recording import FollowCorrection, Interruption
 from recorder.data.text import storable
+from recorder.files.limits import MAX_FRAME_NUMBER
+from recorder.session.database import version_of
 
 Row = tuple[Any, ...]
 
 _USUAL_LAG_FRAMES = 30  # By which the labels may trail the frames at the moment of a crash.
+_BLOCK_FRAMES = 512
 _FRAME_FIELDS = ["number", "time_s", "sensor_ticks", "utc_ns", "followed"]
 BODY_BLOBS = ("joints", "orientations", "joint_states", "hand_states")
 _FEWEST_STEPS, _SAMPLED_STEPS = 5, 1000  # Between frames, to tell their rate by.
@@ -53,6 +57,17 @@ def select_frames(database: sqlite3.Connection, first: int, count: int) -> Frame
             values = np.frombuffer(b"".join(blob), FRAME[field].base)
             frames[field][where] = values.reshape(len(bodies), *FRAME[field].shape[1:])
     return frames
+
+
+def select_blocks(database: sqlite3.Connection) -> Iterator[Frames]:
+    first = 1
+    while len(frames := select_frames(database, first, _BLOCK_FRAMES)):
+        first = int(frames["number"][-1]) + 1
+        yield frames
+
+
+def select_start_ns(database: sqlite3.Connection) -> int:
+    return int((database.execute("SELECT utc_ns FROM frames ORDER BY number LIMIT 1").fetchone() or (0,))[0])
 
 
 def store_info(database: sqlite3.Connection, **values: str) -> None:
@@ -108,13 +123,28 @@ def select_details(database: sqlite3.Connection) -> Details:
 def frame_rate(database: sqlite3.Connection) -> float:
     """The stated rate, unless the frames clearly came at another: some Kinects deliver half of theirs."""
     stated = float(database.execute("SELECT value FROM info WHERE key = 'fps'").fetchone()[0])
+    if measured_rate(database) == stated:
+        return stated
+    last = last_frame(database)
     steps = database.execute(
-        """SELECT b.time_s - a.time_s FROM frames AS a JOIN frames AS b ON b.number = a.number + 1
-        WHERE a.number % (SELECT max(number) / ? | 1 FROM frames) = 0""",
-        (_SAMPLED_STEPS,),
+        """WITH RECURSIVE sampled (number) AS (SELECT ?1 UNION ALL SELECT number + ?1 FROM sampled WHERE number < ?2)
+        SELECT b.time_s - a.time_s FROM sampled
+        JOIN frames AS a ON a.number = sampled.number JOIN frames AS b ON b.number = a.number + 1""",
+        (last // _SAMPLED_STEPS | 1, min(last, MAX_FRAME_NUMBER)),
     ).fetchall()
     measured = 1 / median(step_s for (step_s,) in steps) if len(steps) >= _FEWEST_STEPS else stated
     return stated if math.isclose(measured, stated, rel_tol=0.1) else float(f"{measured:.2g}")
+
+
+def measured_rate(database: sqlite3.Connection) -> float | None:
+    """The frame rate, if the session stores measures of all its frames that were taken as they would be now."""
+    if version_of(database) < 3:
+        return None
+    found = database.execute(
+        "SELECT fps FROM measures WHERE version = ? AND last_frame = (SELECT max(number) FROM frames)",
+        (MEASURING_VERSION,),
+    ).fetchone()
+    return found[0] if found else None
 
 
 def select_follow_corrections(database: sqlite3.Connection) -> tuple[FollowCorrection, ...]:

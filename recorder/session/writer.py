@@ -19,11 +19,12 @@ from recorder.data.clock import utc_text
 from recorder.data.details import Condition, Details, Marker
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.labels import LabelSet
+from recorder.data.measures import Measures
 from recorder.data.recording import Interruption
 from recorder.errors import InputError
 from recorder.live.ring import RingReader
 from recorder.live.system import kept_awake
-from recorder.session import label_rows, rows
+from recorder.session import label_rows, measure_rows, rows
 from recorder.session.database import blank_session, create, side_files
 
 SMALLEST_FREE_BYTES = 250 * 2**20  # Two hours of one person.
@@ -79,6 +80,7 @@ class SessionWriter:
         self._unsaved = [backlog]
         self._changes: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._end_position: float = math.inf  # Set by the controlling thread.
+        self._measures: Measures | None = None  # Set by the pipeline.
         self._labels_done = threading.Event()
         self._thread = threading.Thread(target=self._run, name="session writer")
         self._thread.start()
@@ -121,7 +123,9 @@ class SessionWriter:
         self._end_position = position
         self._reader.has_news.set()
 
-    def end_labels(self) -> None:
+    def end_labels(self, measures: Measures | None = None) -> None:
+        """`measures` are stored if the pipeline has had every frame that was written, and no other."""
+        self._measures = measures or self._measures
         self._labels_done.set()
 
     def wait(self) -> None:
@@ -141,6 +145,7 @@ class SessionWriter:
                 self._labels_done.wait(_PATIENCE_S)
                 mark_ended(self._database)
                 self._commit()
+                self._store_measures()
                 self._fold_into_one_file()
         except Exception as error:  # Whatever it was, the user must hear that the recording has stopped.
             self.failure = str(error) or repr(error)
@@ -175,6 +180,14 @@ class SessionWriter:
                 self._changes.get()()
         self.frames_saved += sum(map(len, self._unsaved))
         self._unsaved = []
+
+    def _store_measures(self) -> None:
+        # The recording is whole without them, so a disk that is now full must not make it count as failed.
+        with suppress(sqlite3.Error), self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            if self._measures and not rows.select_interruptions(self._database):
+                measure_rows.store_measures(self._database, self._measures)
+        self._measures = None
 
     def _is_in_place(self) -> bool:
         try:

@@ -93,8 +93,8 @@ def test_a_recording_begun_mid_gesture_replays_exactly_as_it_was_shown(start, mo
     assert (
         take.readings
         == replay.readings
-        == analysis.readings
-        == with_labels(session, session.counted_labels(), model).readings
+        == list(analysis.readings)
+        == list(with_labels(session, session.counted_labels(), model).readings)
     )
 
 

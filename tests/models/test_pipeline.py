@@ -10,12 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.analysis import updates
+from models.measures.observed import Observed
 from models.pipeline import Pipeline
 from models.recognition.model import STARTER, load_model
 from models.simulation.demo import demo_frames
 from models.stress.estimate import Estimator
 from models.stress.trace import StressTrace
 from recorder.data.classes import SMG_CLASSES
+from recorder.data.clock import Clock
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, JointState
 from recorder.errors import InputError
@@ -46,7 +48,7 @@ def test_gestures_are_found_in_the_recordings_own_frames(model, fps):
 
 
 def with_stress(model):
-    return Pipeline(model, StressTrace(Estimator(model.classes)))
+    return Pipeline(model, StressTrace(Estimator(model.classes), Observed(Clock(30))))
 
 
 def events_and_readings(model, blocks):

@@ -11,6 +11,8 @@ from app.gui.views.timeline import LEFT_MARGIN, RIGHT_MARGIN
 from models.stress.estimate import NES_UP_TO, SES_FROM
 from models.stress.trace import Reading
 
+_MOST_POINTS = 800
+
 
 class StressView(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self) -> None:
@@ -44,9 +46,10 @@ class StressView(pg.PlotWidget):  # type: ignore[misc]
         if (shown := (id(readings), len(readings), span_s)) == self._shown:
             return
         self._shown, self._readings = shown, readings  # Held, so that its id can't be reused.
-        # Reading n is at n + 1 seconds. More points than pixels would only cost time.
+        # Reading n is at n + 1 seconds. Each is worked out when first shown, so panning and zooming keep to one grid.
         first, stop = max(int(span_s[0]) - 2, 0), int(span_s[1]) + 1
-        visible = readings[first : stop : max((stop - first) // 900, 1)]
+        step = 1 << ((stop - first) // _MOST_POINTS).bit_length()
+        visible = readings[first - first % step : stop + step : step]
         values = [r.estimate.p_ses if r.estimate.gestures_per_min is not None else np.nan for r in visible]
         self._curve.setData(np.array([reading.time_s for reading in visible], float), np.array(values, float))
         self.setXRange(*span_s, padding=0)

@@ -19,11 +19,11 @@ def test_only_classes_that_a_skeleton_blurs_are_led_by_their_group():
 
 def test_replay_draws_the_posture_above_the_lanes_and_keeps_it_through_a_correction(user, sample):
     user.open(sample)
-    timeline, postures = user.timeline, user.review.analysis.postures
+    timeline, postures = user.timeline, user.review.analysis.postures.held
     picture, y = timeline.grab().toImage(), int(timeline.lane_rect(0).top()) - 3
     free, folded = (picture.pixelColor(QPoint(int(timeline.x_at(time_s)), y)) for time_s in (13.3, 19.3))
     assert (free.saturation(), abs(folded.hue() - QColor(SKY).hue()) < 5) == (0, True)
 
     user.review.mark_reviewed((1, 100), False)
     user.settle()
-    assert user.review.analysis.postures is postures
+    assert user.review.analysis.postures.held is postures

@@ -7,12 +7,15 @@ from benchmarks.stress import simulated_scores
 from decoder.events import Event
 from models.measures.counts import Tally
 from models.measures.coverage import Coverage, SeenTime
+from models.measures.observed import Observed
 from models.stress.estimate import Comparison, Estimator, State
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trace import StressTrace
 from recorder.data.classes import SMG_CLASSES, GestureClass
+from recorder.data.clock import Clock
 from recorder.data.details import Phase
-from recorder.tracking.sight import Sight
+from recorder.data.frames import NOBODY, one_person_frames
+from recorder.data.skeleton import JOINT_COUNT
 
 ALWAYS = SeenTime([0], [10**6])
 SEEN, AT_A_DESK = Coverage(ALWAYS, ALWAYS), Coverage(ALWAYS, SeenTime())
@@ -30,9 +33,9 @@ def mixed(*lists):
 
 
 def trace(events, seconds, phases=(), absent=(0, 0)):
-    times_s = (np.arange(seconds * 10 + 2) / 10).tolist()
-    sights = [Sight.NOBODY if absent[0] <= time_s < absent[1] else Sight.WHOLE_BODY for time_s in times_s]
-    return [reading.estimate for reading in StressTrace(ESTIMATOR, phases).push(times_s, sights, events)]
+    frames = one_person_frames(np.ones((seconds * 10 + 2, JOINT_COUNT, 3)), 10)
+    frames["followed"][(absent[0] <= frames["time_s"]) & (frames["time_s"] < absent[1])] = NOBODY
+    return [reading.estimate for reading in StressTrace(ESTIMATOR, Observed(Clock(10)), phases).push(frames, events)]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,88 @@
+"""Opening a four-hour session in the real window, and correcting it. Use xvfb-run where there is no display."""
+
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
+
+from PyQt6.QtCore import QEventLoop, QTimer
+from PyQt6.QtWidgets import QApplication
+
+from app.gui.application import prepared_window
+from benchmarks.inputs import best_times
+from benchmarks.stored_sessions import read_every_frame, write_session
+from recorder.formats.finding import find_one_recording
+
+LONG_S = 4 * 3600
+_CORRECTIONS = 15
+
+
+def measure(_data):
+    with tempfile.TemporaryDirectory() as folder, patch("app.live.origins.user_data_path", return_value=Path(folder)):
+        application = QApplication.instance() or QApplication(["smglive"])
+        window = prepared_window()
+        window.show()
+        paths = [write_session(Path(folder) / f"{s}.smglive", s, window.model) for s in (LONG_S, LONG_S // 10)]
+        long, short = (waits(window, path) for path in paths)
+        session = find_one_recording(paths[0])
+        (reading_s,) = best_times(lambda: read_every_frame([session]), repeats=2)
+        window.close_now()
+        return long | {
+            "reading_frames_s": reading_s,
+            "opening_vs_reading": long["opening_s"] / reading_s,
+            "correction_vs_reading": long["correction_ms"] / 1000 / reading_s,
+            "opening_ten_times": long["opening_s"] / short["opening_s"],
+            "correction_ten_times": long["correction_ms"] / short["correction_ms"],
+            "qt_platform": application.platformName(),
+        }
+
+
+def waits(window, path):
+    """Each lasts until the counts, the movement and the stress curve have been painted, with all of it in view."""
+    page, before = window.replay_page, window.replay_page.review
+    started_s = time.perf_counter()
+    window.open(path)
+    _until(window, lambda: page.review is not before and page.review.analysis)
+    opening_s = time.perf_counter() - started_s
+    _until(window, lambda: page.review.is_idle)
+    checked_s = time.perf_counter() - started_s
+
+    def deleting_ms(event):
+        page.timeline.select(event)
+        _until(window, lambda: True)
+        started_s = time.perf_counter()
+        page.correcting.delete.trigger()
+        _until(window, lambda: page.review.is_idle)
+        assert event not in page.review.analysis.labels.events
+        return 1000 * (time.perf_counter() - started_s)
+
+    first, *events = page.review.labels.events
+    (baseline,) = page.review.details.baseline_spans
+    in_baseline = [event for event in events if event.start_s < baseline[1]]
+    later = events[len(in_baseline) :]
+    first_ms = deleting_ms(first)
+    later_ms = [deleting_ms(event) for event in later[:: len(later) // _CORRECTIONS]]
+    return {
+        "events": 1 + len(events),
+        "opening_s": opening_s,
+        "frames_checked_s": checked_s,
+        "first_correction_ms": first_ms,  # It copies the model's labels.
+        "correction_ms": median(later_ms),
+        "slowest_correction_ms": max(later_ms),
+        # It changes every later estimate.
+        "baseline_correction_ms": median(map(deleting_ms, in_baseline[:_CORRECTIONS])),
+    }
+
+
+def _until(window, condition):
+    """Redraws at once and then as the window's own timer does, and ends with the pixels."""
+    window.refresh()
+    if not condition():
+        loop = QEventLoop()
+        timer = QTimer(interval=1, timeout=lambda: condition() and loop.quit())
+        timer.start()
+        loop.exec()
+        window.refresh()
+    QApplication.sendPostedEvents()
+    QApplication.processEvents()

@@ -1,0 +1,60 @@
+"""Sessions as a recording leaves them, made more quickly than by recording: five minutes of the demo, repeated."""
+
+from dataclasses import replace
+from functools import cache
+from types import SimpleNamespace
+
+import numpy as np
+
+from benchmarks.inputs import demo
+from models.analysis import lay_groundwork
+from recorder.data.details import BASELINE, Condition, Details, Kind, Phase
+from recorder.data.labels import LIVE, Role
+from recorder.session.editing import Editor, copy_to_session
+
+FPS = 30
+_DEMO_FRAMES = 9000
+_NEW_YEAR_NS = 1_767_225_600 * 10**9
+_DAY_NS = 86_400 * 10**9
+_JITTER_S = 0.002  # As a sensor's timestamps have. With even ones, most stress estimates would repeat each other.
+
+
+def write_session(path, seconds, model, person=0):
+    """With a baseline and two more phases, the model's labels as its live ones, and its measures."""
+    edges_s = (0, min(seconds / 3, 360), 2 * seconds / 3, seconds)
+    names = ((BASELINE, None), ("task", Condition.SES), ("rest", Condition.NES))
+    phases = tuple(Phase(name, *edges_s[index : index + 2], state) for index, (name, state) in enumerate(names))
+    source = SimpleNamespace(
+        name="demo",
+        details=lambda: Details(Kind.DEMO, FPS, f"P{person}", phases=phases),
+        frames=lambda: _blocks(seconds * FPS, person),
+        coded_phases=lambda _: (),
+    )
+    session = copy_to_session(source, [], path)
+    groundwork, editor = lay_groundwork(session, model), Editor.of(session)
+    editor.keep(replace(groundwork.found, name=LIVE, role=Role.LIVE))
+    editor.keep_measures(groundwork.observed.as_measures())
+    return path
+
+
+def read_every_frame(recordings):
+    """The yardstick: what anything that is worked out from the frames must do at least."""
+    for recording in recordings:
+        for _ in recording.frames():
+            pass
+
+
+def _blocks(frame_count, person):
+    random = np.random.default_rng(person)
+    for first in range(0, frame_count, 1800):
+        indexes = np.arange(first, min(first + 1800, frame_count))
+        frames = _demo()[(indexes + 17 * person) % _DEMO_FRAMES]
+        frames["number"] = indexes + 1
+        frames["time_s"] = indexes / FPS + random.uniform(0, _JITTER_S, len(indexes)) * (indexes > 0)
+        frames["utc_ns"] = _NEW_YEAR_NS + person * _DAY_NS + (frames["time_s"] * 1e9).astype(np.int64)
+        yield frames
+
+
+@cache
+def _demo():
+    return demo(_DEMO_FRAMES)

@@ -1,0 +1,75 @@
+"""What follows from a recording's frames alone: when they came, what was seen in them, and how the person moved."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from models.measures.coverage import Coverage
+from models.measures.movement import Movement
+from recorder.data.clock import Clock
+from recorder.data.frames import Frames
+from recorder.data.measures import Findings, FollowCorrection, Measures
+from recorder.data.spans import FrameSpan
+from recorder.tracking.sight import sights_of
+
+
+@dataclass(eq=False)
+class Observed:
+    """One thread adds frames, and any may read the coverage and the movement. It keeps 1.7 MB an hour."""
+
+    clock: Clock
+    follow: tuple[FollowCorrection, ...] = ()
+    movement: Movement = field(default_factory=Movement)
+    sights: bytearray = field(default_factory=bytearray)  # By frame number. A lost frame shows nobody.
+    findings: Findings | None = None  # Given once every frame is in, if a model has read them.
+    is_stored: bool = False  # It came from the recording's `measures`.
+    coverage: Coverage = field(init=False, default_factory=Coverage)
+    _last_without: tuple[Sequence[FrameSpan], Observed] | None = field(init=False, default=None)
+
+    def __post_init__(self) -> None:
+        self.coverage.add(self.clock.times_s, np.array(self.sights, np.uint8))
+
+    @classmethod
+    def from_measures(cls, measures: Measures, fps: float) -> Observed:
+        clock, movement = Clock(fps, measures.times), Movement(measures.speeds)
+        return cls(clock, measures.follow, movement, bytearray(measures.sights), measures.findings, is_stored=True)
+
+    def as_measures(self) -> Measures:
+        return Measures(self.clock.as_times(), bytes(self.sights), self.movement.tobytes(), self.follow, self.findings)
+
+    def add(self, frames: Frames) -> None:
+        if not len(frames):
+            return
+        sights, places = sights_of(frames), frames["number"] - (len(self.sights) + 1)
+        by_number = np.zeros(places[-1] + 1, np.uint8)
+        by_number[places] = sights
+        self.sights += by_number.tobytes()
+        self.clock.add(frames)
+        self.movement.push(frames)
+        self.coverage.add(frames["time_s"], sights)
+
+    def without(self, holes: Sequence[FrameSpan]) -> Observed:
+        """As if nobody were seen in these frames. Asked twice in a row, it gives the same object."""
+        if not holes:
+            return self
+        if self._last_without is None or self._last_without[0] != holes:
+            sights = np.array(self.sights, np.uint8)
+            for first, last in holes:
+                sights[max(first - 1, 0) : last] = 0
+            self._last_without = (holes, replace(self, sights=bytearray(sights)))
+        return self._last_without[1]
+
+    def coverage_at(self, now_s: float, since_s: float) -> Coverage:
+        """From `since_s` on, as it stood at `now_s`: a gap that a later frame will bridge is still open."""
+        known = Coverage(self.coverage.body.around(since_s, now_s), self.coverage.legs.around(since_s, now_s))
+        newest = self.clock.numbers_until(now_s)
+        for least, seen in known.by_least_sight:
+            if seen.ends_s and seen.ends_s[-1] > now_s:
+                number = newest
+                while self.sights[number - 1] < least:
+                    number -= 1
+                seen.ends_s[-1] = self.clock.time_at(number)
+        return known

@@ -1,0 +1,51 @@
+"""What a session stores so that its frames need not be read again. All of it can be worked out afresh."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from decoder.events import Event
+from recorder.data.postures import HeldPosture
+
+# Raise it whenever the same frames and model would give other measures: those of another version are never used.
+MEASURING_VERSION = 1
+
+
+class FollowCorrection(NamedTuple):
+    first_frame: int
+    last_frame: int
+    tracking_id: int
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What one model makes of the frames."""
+
+    model_hash: str
+    events: tuple[Event, ...]
+    postures: tuple[HeldPosture, ...] | None  # None from a model that knows none.
+
+
+@dataclass(frozen=True)
+class Times:
+    """A `Clock`'s arrays, as float64."""
+
+    frame_count: int
+    by_number_s: bytes
+    compared_s: bytes
+    utc_offsets_s: bytes
+
+
+@dataclass(frozen=True)
+class Measures:
+    """No label goes into them, so no correction can make them stale."""
+
+    times: Times
+    sights: bytes  # One for each frame number.
+    speeds: bytes
+    follow: tuple[FollowCorrection, ...]  # With which they were taken.
+    findings: Findings | None
+    fingerprint: str = ""  # The session adds it.
+
+    @property
+    def last_frame(self) -> int:
+        return len(self.sights)
