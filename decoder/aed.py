@@ -9,6 +9,7 @@ from decoder.kernel import kernel
 
 # Keeps every state reachable when a posterior underflows, or when a very negative mu takes it below zero.
 _FLOOR = 1e-30
+_TINY = 1e-10  # Most squares are. Below it, exp(x) and 1 + x differ by far less than a bit.
 
 
 @kernel
@@ -24,7 +25,8 @@ def aed_log_emissions(
     for frame in range(len(posteriors)):
         total = 0.0
         for state in range(rest):
-            out[frame, state] = math.exp(np.float64(posteriors[frame, state]) ** 2)
+            square = np.float64(posteriors[frame, state]) ** 2
+            out[frame, state] = 1 + square if square < _TINY else math.exp(square)
             total += out[frame, state]
         for state in range(rest):
             attended = posteriors[frame, state] * (1 + attention_weight * out[frame, state] / total)

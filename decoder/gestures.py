@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from decoder.aed import aed_log_emissions
 from decoder.hmm import STATES_PER_CLASS, Hmm, Segment, path_segments
+from decoder.ring import Ring
 from decoder.viterbi import Transitions, Viterbi, arranged
 
 # Almost five minutes at 28 fps. A gesture that outlasts half of it is announced in pieces.
@@ -67,7 +68,8 @@ class GestureDecoder:
         self._counts_for = np.eye(self._rest // STATES_PER_CLASS, dtype=bool) if counts_for is None else counts_for
         history_frames += -history_frames % _CHECKS_PER_HISTORY
         self._viterbi = Viterbi(transitions, history_frames)
-        self._posteriors = np.empty((history_frames, self._rest + 1), np.float32)
+        self._history_frames = history_frames
+        self._posteriors = Ring(history_frames, (np.float32, self._rest + 1))
         self._last: Detection | None = None
 
     def push(self, posteriors: NDArray[np.float32]) -> tuple[NDArray[np.int16], list[Detection]]:
@@ -80,12 +82,12 @@ class GestureDecoder:
         states = np.empty(len(posteriors), np.int16)
         detections: list[Detection] = []
         done = 0
-        check_every = len(self._posteriors) // _CHECKS_PER_HISTORY
+        check_every = self._history_frames // _CHECKS_PER_HISTORY
         while done < len(posteriors):
-            row = self._viterbi.frame_count % len(self._posteriors)
-            until = done + check_every - row % check_every
+            first = self._viterbi.frame_count
+            until = done + check_every - first % check_every
             taken, news_frame = self._viterbi.advance(emissions[done:until], settings.lag_frames, states[done:])
-            self._posteriors[row : row + taken] = posteriors[done : done + taken]
+            self._posteriors.put(first, posteriors[done : done + taken])
             done += taken
             if news_frame >= 0:
                 detections += self._announce(news_frame, self._viterbi.frame_count - settings.lag_frames)
@@ -112,7 +114,7 @@ class GestureDecoder:
         return [
             self._detection(class_index, start, settled, is_unfinished=True)
             for class_index, start, stop in self._new_segments(now)
-            if stop == now and start < min(now - len(self._posteriors) // 2, settled)
+            if stop == now and start < min(now - self._history_frames // 2, settled)
         ]
 
     def _new_segments(self, last_stop: int) -> list[Segment]:
@@ -134,6 +136,5 @@ class GestureDecoder:
         return self._last
 
     def _confidence(self, class_index: int, start: int, stop: int) -> float:
-        rows = np.arange(start, stop) % len(self._posteriors)
         states = np.flatnonzero(self._counts_for[class_index].repeat(STATES_PER_CLASS))
-        return float(self._posteriors[rows[:, None], states].sum(axis=1).mean())
+        return float(self._posteriors.between(start, stop).take(states, axis=1).sum(axis=1).mean())

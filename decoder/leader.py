@@ -25,6 +25,11 @@ class Leader:
         self._leader = int(leaders[-1])
         return leaders, changes
 
+    def peek(self, posteriors: NDArray[np.float32], times_s: NDArray[np.float64]) -> NDArray[np.int16]:
+        """The leaders that `push` would give. Nothing is kept."""
+        leads, ahead_since_s = self._leads.copy(), self._ahead_since_s.copy()
+        return _follow(posteriors, times_s.copy(), self._leader, self._decisive_lead, leads, ahead_since_s)[0]
+
 
 @kernel
 def _follow(

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder.kernel import kernel
+from decoder.ring import Ring
 
 Floats = NDArray[np.float64]
 States = NDArray[np.int16]
@@ -61,11 +62,11 @@ class Viterbi:
         self._scores, self._reached = np.empty(state_count), np.empty(state_count)
         self._sources = np.zeros(state_count, np.int64)
         self._came_from = np.empty((history_frames, state_count), np.int16)
-        self._path = np.zeros(history_frames, np.int16)
+        self._path = Ring(history_frames, np.int16)
 
     @property
     def oldest_frame(self) -> int:
-        return max(self.frame_count - len(self._path), 0)
+        return max(self.frame_count - len(self._came_from), 0)
 
     def advance(self, log_emissions: Floats, lag_frames: int, newest_states: States) -> tuple[int, int]:
         """Take frames until the path has news that is at least `lag_frames` old.
@@ -76,13 +77,13 @@ class Viterbi:
         """
         taken, news_frame = _advance(
             log_emissions, self._transitions, self.frame_count, lag_frames,
-            self._scores, self._reached, self._sources, self._came_from, self._path, newest_states,
+            self._scores, self._reached, self._sources, self._came_from, self._path.values, newest_states,
         )  # fmt: skip
         self.frame_count += taken
         return taken, news_frame
 
     def path(self, start: int, stop: int) -> States:
-        return self._path.take(np.arange(start, stop) % len(self._path))
+        return self._path.between(start, stop)
 
 
 @kernel

@@ -52,6 +52,7 @@ class Cutter:
         if len(frames):
             self._time_s = float(frames["time_s"][-1])
         while len(frames):
+            is_fresh = self._resampler is None
             if self._resampler is None:
                 is_over = (sights_of(frames) > 0) | self._is_too_late(frames["time_s"])
                 if not is_over.any():
@@ -60,14 +61,11 @@ class Cutter:
                 if len(self._last_seen) and not self._goes_on_with(frames[:1]):
                     yield self._end(float(frames["time_s"][0]))
                     continue
-                self._resampler = Resampler(MAX_MODEL_FRAMES)
-            resampler, block = self._resampler, frames[:_BLOCK_FRAMES]
-            made = resampler.count
-            joints, sights = resampler.push(block)
+                self._resampler = Resampler()
+            block = frames[:_BLOCK_FRAMES]
+            joints, stamps, sights = self._resampler.push(block)
             if len(joints):
-                yield Poses(
-                    joints, resampler.stamps.take(np.arange(made, resampler.count) % MAX_MODEL_FRAMES), not made
-                )
+                yield Poses(joints, stamps, is_fresh)
             if len(seen := sights.nonzero()[0]):
                 self._last_seen = block[seen[-1] : seen[-1] + 1]
             if len(sights) < len(block):

@@ -50,13 +50,14 @@ class NetworkStream:
         self._warm_up_frames -= skipped
         states, early = outputs["posteriors"][skipped:], None
         if self.answers_early:
-            early, waiting = np.split(np.concatenate([*self._early, outputs[_EARLY]]), [len(states)])
-            self._early = [waiting]
+            known = np.concatenate([*self._early, outputs[_EARLY]])
+            early, self._early = known[: len(states)], [known[len(states) :]]
         return Answers(states, early, outputs[_POSTURES][skipped:] if _POSTURES in outputs else None)
 
     def peek(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
         """The early answers that `push` has yet to give, then those for `features`, however few. Nothing is kept."""
-        newest = self._run([_EARLY], np.pad(features, ((0, CHUNK_FRAMES - len(features) % CHUNK_FRAMES), (0, 0))))[0]
+        filling = np.zeros((CHUNK_FRAMES - len(features) % CHUNK_FRAMES, features.shape[1]), np.float32)
+        newest = self._run([_EARLY], np.concatenate([features, filling]))[0]
         return np.concatenate([*self._early, newest[: len(features)]])
 
     def _run(self, names: list[str], features: NDArray[np.float32]) -> list[NDArray[np.float32]]:

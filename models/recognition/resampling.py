@@ -30,32 +30,29 @@ _STATE = np.dtype(
 _LEFT_ANKLE, _RIGHT_ANKLE = Joint.ANKLE_LEFT.value, Joint.ANKLE_RIGHT.value
 _ROUNDING_FRAMES = 1e-6
 
+Resampled = tuple[NDArray[np.float32], NDArray[np.void], NDArray[np.uint8]]
+
 
 class Resampler:
     """Resamples one stretch: one person, with no gap longer than `MAX_GAP_S`."""
 
-    def __init__(self, stamp_capacity: int) -> None:
-        self.stamps = np.empty(stamp_capacity, STAMP)  # A ring, indexed by model frame.
-        self.count = 0
+    def __init__(self) -> None:
         self._state = np.zeros(1, _STATE)
 
-    def push(self, frames: Frames) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
-        """New `poses[frame, joint, xyz]`, and the `Sight` of each frame taken.
+    def push(self, frames: Frames) -> Resampled:
+        """New `poses[frame, joint, xyz]`, their `STAMP`s, and the `Sight` of each frame taken.
 
         If fewer frames are taken than given, the stretch has ended and the rest belong to the next.
         """
-        poses, sights = _resample(frames, self._state, self.stamps)
-        self.count += len(poses)
-        return poses, sights
+        return _resample(frames, self._state)
 
 
 @kernel
-def _resample(
-    frames: Frames, states: NDArray[np.void], stamps: NDArray[np.void]
-) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+def _resample(frames: Frames, states: NDArray[np.void]) -> Resampled:
     state = states[0]
     span_s = min(frames[-1]["time_s"] - frames[0]["time_s"], len(frames) * MAX_GAP_S) if len(frames) else 0.0
     poses = np.empty((int((max(span_s, 0.0) + MAX_GAP_S) * MODEL_FPS) + 2, JOINT_COUNT, 3), np.float32)
+    stamps = np.empty(len(poses), STAMP)
     sights = np.zeros(len(frames), np.uint8)
     newer, older = state["poses"][0], state["poses"][1]
     made = 0
@@ -65,7 +62,7 @@ def _resample(
         if state["count"]:
             is_someone_else = sight and frame["tracking_ids"][slot] != state["tracking_id"]
             if is_someone_else or not 0 < time_s - state["time_s"] <= MAX_GAP_S:
-                return poses[:made], sights[:index]
+                return poses[:made], stamps[:made], sights[:index]
         if not sight:
             continue
         sights[index] = sight
@@ -86,7 +83,7 @@ def _resample(
                 for axis in range(3):
                     before, after = older[joint, axis], newer[joint, axis]
                     poses[made, joint, axis] = after if np.isnan(before) else before + share * (after - before)
-            stamp = stamps[state["count"] % len(stamps)]
+            stamp = stamps[made]
             stamp["number"] = frame["number"] if share >= 0.5 else state["number"]
             stamp["time_s"] = time_s if share >= 0.5 else state["time_s"]
             stamp["arrival_s"] = time_s
@@ -94,7 +91,7 @@ def _resample(
             state["count"] += 1
             made += 1
         state["number"], state["time_s"] = frame["number"], time_s
-    return poses[:made], sights
+    return poses[:made], stamps[:made], sights
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from decoder.events import Event
 from decoder.gestures import DecoderSettings, Detection, GestureDecoder
 from decoder.hmm import STATES_PER_CLASS
 from decoder.leader import Leader
+from decoder.ring import Ring
 from decoder.viterbi import Transitions
 from models.recognition.confidence import same_group
 from models.recognition.cutting import MAX_MODEL_FRAMES, Poses
@@ -63,7 +63,7 @@ class Stretch:
         self._early_leader = Leader(len(self._labels), len(model.classes), _EARLY_LEAD)
         self._postures = PostureFollower()
         self._joiner = Joiner()
-        self._stamps = np.empty(history_frames + MAX_MODEL_FRAMES, STAMP)  # A ring, indexed by model frame.
+        self._stamps = Ring(history_frames + MAX_MODEL_FRAMES, STAMP)  # By model frame.
         self._poses: list[NDArray[np.float32]] = []  # Those that have no features yet, after their context.
         self._features = np.empty((0, FEATURE_COUNT), np.float32)  # Those that the network has yet to read.
         self._settled = unsettled()
@@ -77,8 +77,8 @@ class Stretch:
             self._describe()
             if not len(early := self._network.peek(self._features)):
                 return None
-            stamps = self._stamps_of(self._decoded, self._decoded + len(early))
-            classes, _ = deepcopy(self._early_leader).push(self._without_hidden_legs(early, stamps), stamps["time_s"])
+            stamps = self._stamps.between(self._decoded, self._decoded + len(early))
+            classes = self._early_leader.peek(self._without_hidden_legs(early, stamps), stamps["time_s"])
             shares = early[-1]
         elif self._newest:
             classes = self._newest.classes
@@ -98,7 +98,7 @@ class Stretch:
             self._poses = [padded(poses.joints[:1], CONTEXT_FRAMES - 1, 0)]
             self._settled = unsettled()
         self._poses.append(poses.joints)
-        self._stamps[np.arange(self._received, self._received + len(poses.stamps)) % len(self._stamps)] = poses.stamps
+        self._stamps.put(self._received, poses.stamps)
         self._received += len(poses.stamps)
         ready = self._received - CONTEXT_FRAMES - self._fed
         if ready >= CHUNK_FRAMES:
@@ -132,17 +132,17 @@ class Stretch:
         frames = range(self._decoded, min(self._decoded + len(answers.states), self._received))
         if not frames:
             return
-        stamps = self._stamps_of(frames.start, frames.stop)
+        stamps = self._stamps.between(frames.start, frames.stop)
         posteriors = self._without_hidden_legs(answers.states[: len(frames)], stamps)
         classes, detections = self._decoder.push(posteriors)
-        shown_s = list(map(self._answered_s, frames[::CHUNK_FRAMES]))
+        shown_s = self._answered_s(np.arange(frames.start, frames.stop, CHUNK_FRAMES)).tolist()
         if answers.early is None:
             provisional, provisional_s = classes, np.repeat(shown_s, CHUNK_FRAMES)[: len(frames)]
         else:
             early = self._without_hidden_legs(answers.early[: len(frames)], stamps)
             provisional, _ = self._early_leader.push(early, stamps["time_s"])
             needed = np.minimum(np.arange(frames.start, frames.stop) + CONTEXT_FRAMES, self._received - 1)
-            provisional_s = self._stamps["arrival_s"][needed % len(self._stamps)]
+            provisional_s = self._stamps.at(needed)["arrival_s"]
         self._newest = Guesses(stamps, classes, posteriors, shown_s, provisional, provisional_s)
         recognised.guesses.append(self._newest)
         recognised.events += self._final_events(self._newest, detections)
@@ -175,7 +175,7 @@ class Stretch:
         return events
 
     def _take(self, detection: Detection) -> list[Event]:
-        first, last = (self._stamps[frame % len(self._stamps)] for frame in (detection.start, detection.stop - 1))
+        first, last = self._stamps.at(np.array([detection.start, detection.stop - 1]))
         event = Event(
             str(self._labels[detection.class_index]),
             int(first["number"]),
@@ -183,7 +183,7 @@ class Stretch:
             float(first["time_s"]),
             float(last["time_s"]),
             round(self._calibration(detection.confidence) if self._calibration else detection.confidence, 4),
-            self._answered_s(detection.decided),
+            self._answered_s(np.array([detection.decided])).item(),
         )
         return self._joiner.take(event, may_go_on=detection.is_unfinished or self._ends_at_a_dropout(detection))
 
@@ -191,16 +191,13 @@ class Stretch:
         start, stop = (detection.stop + offset for offset in _AROUND_THE_END_FRAMES)
         # Later frames have arrived only if they happened to be in the same block.
         known = min(detection.decided + DELAY_FRAMES + CONTEXT_FRAMES + 1, self._received)
-        stamps = self._stamps_of(max(start, 0), min(stop, known))
+        stamps = self._stamps.between(max(start, 0), min(stop, known))
         lost_the_legs = bool(self._is_leg[detection.class_index]) and not stamps["legs_seen"].all()
         return lost_the_legs or bool((np.diff(stamps["time_s"]) > MAX_GAP_S).any())
 
-    def _stamps_of(self, start: int, stop: int) -> NDArray[np.void]:
-        return self._stamps.take(np.arange(start, stop) % len(self._stamps))
-
-    def _answered_s(self, frame: int) -> float:
-        """When the last raw frame that this model frame's posterior depends on arrived."""
+    def _answered_s(self, frames: NDArray[np.int64]) -> NDArray[np.float64]:
+        """When the last raw frame that each of these model frames' posteriors depends on arrived."""
         if self._closed_s is not None:
-            return self._closed_s
-        needed = frame - frame % CHUNK_FRAMES + CHUNK_FRAMES - 1 + DELAY_FRAMES + CONTEXT_FRAMES
-        return float(self._stamps[needed % len(self._stamps)]["arrival_s"])
+            return np.full(len(frames), self._closed_s)
+        needed = frames - frames % CHUNK_FRAMES + (CHUNK_FRAMES - 1 + DELAY_FRAMES + CONTEXT_FRAMES)
+        return self._stamps.at(needed)["arrival_s"]

@@ -33,17 +33,16 @@ def test_resampling_follows_the_timestamps():
     times_s = np.delete(np.arange(61) / 30, [10, 11, 12])
     frames = one_person_frames(walking(times_s), 30)
     frames["time_s"] = times_s
-    resampler = Resampler(100)
-    poses, _ = resampler.push(frames)
+    poses, stamps, _ = Resampler().push(frames)
     np.testing.assert_allclose(poses, walking(np.arange(57) / 28), atol=1e-6)
-    assert resampler.stamps["number"][[0, 28, 56]].tolist() == [1, 28, 58]
+    assert stamps["number"][[0, 28, 56]].tolist() == [1, 28, 58]
 
 
 @pytest.mark.parametrize(("missing", "taken"), [(13, 60), (20, 35)])
 def test_a_short_gap_is_bridged_and_a_long_one_ends_the_stretch(missing, taken):
     joints = walking(np.arange(60) / 30)
     joints[20 : 20 + missing] = np.nan
-    poses, sights = Resampler(100).push(one_person_frames(joints, 30))
+    poses, _, sights = Resampler().push(one_person_frames(joints, 30))
     assert len(sights) == taken
     assert np.isfinite(poses).all()
 
@@ -51,7 +50,7 @@ def test_a_short_gap_is_bridged_and_a_long_one_ends_the_stretch(missing, taken):
 def test_guessed_legs_are_held_for_a_moment_and_then_missing():
     frames = one_person_frames(walking(np.arange(60) / 30), 30)
     frames["joint_states"][10:, 0, LEG_JOINTS] = JointState.INFERRED
-    poses, sights = Resampler(100).push(frames)
+    poses, _, sights = Resampler().push(frames)
     assert sights.tolist() == [Sight.WHOLE_BODY] * 10 + [Sight.UPPER_BODY] * 50
     assert poses[15, 14].tolist() == pytest.approx(frames["joints"][9, 0, 14].tolist())
     assert np.isnan(poses[30, :, 0]).nonzero()[0].tolist() == list(LEG_JOINTS)

@@ -32,7 +32,7 @@ def as_the_sensor_names(joints):
 
 
 def resampled(joints, cuts=()):
-    resampler = Resampler(1000)
+    resampler = Resampler()
     return np.concatenate([resampler.push(block)[0] for block in np.split(one_person_frames(joints, 30), cuts)])
 
 

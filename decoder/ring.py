@@ -1,0 +1,30 @@
+"""The newest values of an endless series, in constant memory."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+
+class Ring:
+    """Indexed by place in the series. The caller reads no further back than `length`."""
+
+    def __init__(self, length: int, dtype: DTypeLike) -> None:
+        self.values: NDArray[Any] = np.zeros(length, dtype)
+
+    def put(self, start: int, values: NDArray[Any]) -> None:
+        row = start % len(self.values)
+        room = len(self.values) - row
+        self.values[row : row + len(values)] = values[:room]
+        if len(values) > room:
+            self.values[: len(values) - room] = values[room:]
+
+    def at(self, places: NDArray[np.int64]) -> NDArray[Any]:
+        return self.values.take(places % len(self.values), axis=0)
+
+    def between(self, start: int, stop: int) -> NDArray[Any]:
+        """A copy."""
+        row, count = start % len(self.values), max(stop - start, 0)
+        if row + count > len(self.values):
+            return self.at(np.arange(start, stop))
+        return self.values[row : row + count].copy()
