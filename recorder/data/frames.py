@@ -46,8 +46,11 @@ def regular_frames(bodies: NDArray[np.floating[Any]], fps: float, first_number: 
     frames = empty_frames(len(bodies))
     frames["number"] = first_number + np.arange(len(bodies))
     frames["time_s"] = (frames["number"] - 1) / fps
-    seen = np.isfinite(bodies).all(axis=-1)
-    frames["joints"][:, : bodies.shape[1]] = np.where(seen[..., None], bodies, np.nan)
+    is_finite = np.isfinite(bodies)
+    seen = is_finite[..., 0] & is_finite[..., 1] & is_finite[..., 2]  # NumPy is slow to reduce so short an axis.
+    joints = frames["joints"][:, : bodies.shape[1]]
+    joints[:] = bodies
+    joints[~seen] = np.nan
     frames["joint_states"][:, : bodies.shape[1]] = np.where(seen, JointState.TRACKED, JointState.NOT_TRACKED)
     return frames
 

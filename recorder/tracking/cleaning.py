@@ -37,7 +37,8 @@ class Metres:
     def __call__(self, positions: NDArray[np.float64]) -> NDArray[np.float32]:
         """`positions[..., joint, xyz]`, where a joint of zeros or infinities becomes NaN."""
         seen = are_seen(positions)
-        positions = np.where(seen[..., None], positions, np.nan)
+        positions = positions.copy()
+        positions[~seen] = np.nan
         if self._units_per_metre is None:
             self._units_per_metre = self._unit_of(positions)
         metres = (positions / (self._units_per_metre or 1)).astype(np.float32)
@@ -80,7 +81,8 @@ class Metres:
 
 def are_seen(positions: NDArray[np.float64]) -> NDArray[np.bool_]:
     """For each joint of `positions[..., xyz]`, whether it is other than zeros, infinities or NaN."""
-    size = np.abs(positions[..., 0]) + np.abs(positions[..., 1]) + np.abs(positions[..., 2])
+    lengths = np.abs(positions)
+    size = lengths[..., 0] + lengths[..., 1] + lengths[..., 2]
     return np.asarray((size > 0) & (size < _FARTHEST_M * max(_UNITS_PER_METRE)))
 
 
