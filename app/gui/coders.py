@@ -53,7 +53,7 @@ class Coders(QObject):
     def update(self, review: Review | None, *, is_recording: bool) -> None:
         for command in self.groups[0]:
             command.setEnabled(not is_recording)
-        self._page.code_as.setIconText(menu_text(_seat_text(self.coder, review)))
+        self._page.code_as.setIconText(menu_text(self._seat_text(review)))
         may_see = review is not None and not (review.activity or review.coder.is_blind or self._page.stage.is_blind)
         for command in chain(*self.groups[1:]):
             command.setEnabled(may_see)
@@ -117,8 +117,8 @@ class Coders(QObject):
             self._settings.set(setting, value)
         self.changed.emit()
 
-
-def _seat_text(coder: Coder, review: Review | None) -> str:
-    if not coder.is_blind:
-        return f"Coder: {coder.name}" if coder.name else "Code as…"
-    return f"Coder: {coder.name}, {'not recorded as blind' if review and not review.is_recorded_as_blind else 'blind'}"
+    def _seat_text(self, review: Review | None) -> str:
+        name, role = self.coder.name, "Rater" if self.rate.isChecked() else "Coder"
+        if not self.coder.is_blind:
+            return f"{role}: {name}" if name else "Code as…"
+        return f"{role}: {name}, {'not recorded as blind' if review and not review.is_recorded_as_blind else 'blind'}"

@@ -1,7 +1,6 @@
 """The main window: it opens sources and recordings, and pulls their newest state on a timer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +10,9 @@ from PyQt6.QtWidgets import QMainWindow, QStackedWidget, QStatusBar, QWidget
 
 from app.coding.coder import without_paths
 from app.coding.review import Review
+from app.gui.baselines import Baselines
 from app.gui.coders import Coders
+from app.gui.desk import Desk
 from app.gui.exporting import Exporting
 from app.gui.hints_dialog import ask, start_asking
 from app.gui.jobs import Jobs
@@ -19,8 +20,6 @@ from app.gui.legend import Legend
 from app.gui.menus import Menus
 from app.gui.monitor.page import MonitorPage
 from app.gui.problem import Problem
-from app.gui.rating_page import RatingPage
-from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
 from app.gui.study.studies import Studies
 from app.gui.teaching.window import TeachingWindow
@@ -46,57 +45,31 @@ class Window(QMainWindow):
         """Without a model, it uses the one chosen last time."""
         super().__init__()
         self.settings = Settings()
-        self._options = options
         self.closes_at_end = self.must_close = False
+        self._last_monitor: Monitor | None = None
         self.problem = Problem(self)
         self.jobs = Jobs(lambda text: self.problem.say_while(self._screened(text)))
-        self.monitor_page, self.replay_page = MonitorPage(self.settings), ReplayPage()
-        self.rating_page = RatingPage(self.replay_page.code_as)
-        self.exporting = Exporting(self, self.jobs, self.settings, self.tell, lambda: (self.model, self._plain_options))
+        self.monitor_page = MonitorPage(self.settings)
+        self.desk = Desk()
+        self.replay_page = self.desk.replay_page
+        self.baselines = Baselines(options, self.monitor_page, self.replay_page)
+        self.exporting = Exporting(
+            self, self.jobs, self.settings, self.tell, lambda: (self.model, self.baselines.without)
+        )
         self.coders = Coders(self, self.settings, self.jobs, self.replay_page)
         self.studies = Studies(self, self.jobs, self.settings, self.exporting)
         self.model = model or self._remembered_study() or self._remembered_model()
-        self.studies.changed.connect(self._follow_study)
-        self.studies.sessions.opened.connect(self.open)
-        self.studies.overview.triggered.connect(self.coders.note_shown_elsewhere)
-        self.coders.changed.connect(self._reopen)
-        self.installEventFilter(self.replay_page.keys)
         self.menus = Menus(
             self.settings, self.monitor_page, self.replay_page, self.exporting, self.coders, self.studies
         )
         self.teaching = TeachingWindow(self, self)
+        self._welcome = self.menus.welcome_page()
+        self._pages = QStackedWidget()
+        self._status = QStatusBar()
+        self._activity = Text(wrap=False)
+        self._connect_parts()
         self._connect_menus()
-        self._recordings: Sequence[Recording] = ()
-        self._index = 0
-        self._review: Review | None = None
-        self._last_monitor: Monitor | None = None
-        self._welcome, self._pages = self.menus.welcome_page(), QStackedWidget()
-        self._status, self._activity = QStatusBar(), Text(wrap=False)
-        for page in (self._welcome, self.monitor_page, self.replay_page, self.rating_page):
-            self._pages.addWidget(page)
-        for page in (self.monitor_page, self.replay_page, self.rating_page):
-            page.noticed.connect(self.tell)
-            page.failed.connect(self.complain)
-        self.monitor_page.recorded.connect(self._note_recording)
-        self.monitor_page.review_wanted.connect(self.open)
-        self.monitor_page.rescued.connect(self.problem.clear)
-        self.monitor_page.baseline_dropped.connect(self._drop_baseline)
-        for page in (self.replay_page, self.rating_page):
-            page.sample_chosen.connect(lambda index: self.review(self._recordings, index))
-        self.rating_page.samples.setModel(self.replay_page.samples.model())
-
-        centre = QWidget()
-        layout = column(self._pages, stretch=self._pages)
-        layout.setContentsMargins(6, 4, 6, 0)
-        centre.setLayout(layout)
-        self.setCentralWidget(centre)
-        self.setMenuBar(self.menus)
-        self.setStatusBar(self._status)
-        self._status.addPermanentWidget(self.monitor_page.streaming.sign)
-        self._status.addPermanentWidget(self._activity)
-        self.setAcceptDrops(True)
-        self.resize(1300, 690)
-        self.restoreGeometry(self.settings.geometry)
+        self._lay_out()
         self._show(None, None)
         self.timer = QTimer(self)
         self.timer.setTimerType(Qt.TimerType.PreciseTimer)
@@ -106,11 +79,10 @@ class Window(QMainWindow):
     def refresh(self) -> None:
         self.jobs.collect()
         self.monitor_page.refresh()
-        self.replay_page.refresh()
-        self.rating_page.refresh()
+        self.desk.refresh()
         self.teaching.refresh()
         self.problem.refresh()
-        self.coders.update(self._review, is_recording=self.monitor_page.is_recording)
+        self.coders.update(self.desk.review, is_recording=self.monitor_page.is_recording)
         self.studies.update(is_recording=self.monitor_page.is_recording, is_blind=self.coders.coder.is_blind)
         study = f"Study: {self.studies.study.title}    " if self.studies.study else ""
         self._activity.setText(f"{self.jobs.activity}…" if self.jobs.activity else f"{study}Model: {self.model.name}")
@@ -136,7 +108,7 @@ class Window(QMainWindow):
             ask(self, question, hints, partial(self.watch, source_name))
 
     def watch_source(self, source: Source) -> None:
-        self.start_monitor(Monitor(source, self.model, self._options))
+        self.start_monitor(Monitor(source, self.model, self.baselines.for_next))
 
     def start_monitor(self, monitor: Monitor) -> None:
         previous = self._last_monitor
@@ -171,18 +143,12 @@ class Window(QMainWindow):
                 review.close()
                 return
             self._leave()
-            self._recordings = recordings
-            self._index = index
-            self.replay_page.list_samples(recordings, index, is_blind=review.coder.is_blind)
-            self.rating_page.samples.setCurrentIndex(index)
-            self.rating_page.samples.setVisible(len(recordings) > 1)
+            self.desk.list_samples(recordings, index, is_blind=review.coder.is_blind)
             self._show(None, review)
             then()
 
-        # Should this one fail to open, the list must go on naming the sample that is showing.
-        for page in (self.replay_page, self.rating_page):
-            page.samples.setCurrentIndex(self._index)
-        folder, chosen = self.settings.sessions_folder, options or self._plain_options
+        self.desk.name_open_sample()  # Should this one fail to open, that one goes on showing.
+        folder, chosen = self.settings.sessions_folder, options or self.baselines.without
 
         def read(hints: Hints | None) -> Review:
             recording = find_one_recording(Path(recordings[index].origin), hints) if hints else recordings[index]
@@ -210,30 +176,15 @@ class Window(QMainWindow):
         start_asking(self, self.jobs, "Counting the baseline", count, self.use_baseline)
 
     def use_baseline(self, baseline: EarlierBaseline | None) -> None:
-        """For the open recording, or else for the next one. None clears it."""
         self._require_free()
-        options = StressOptions(earlier_baseline=baseline)
-        if review := self.replay_page.review:
-            options.applied_to(review.details)
-            review.describe(review.details, replace(review.details, earlier_baseline=baseline))
-        else:
-            code_box = self.monitor_page.participant
-            if monitor := self.monitor_page.monitor:
-                options.applied_to(replace(monitor.take.details, participant=code_box.text()))
-            code_box.setText(code_box.text() or (baseline.participant if baseline else ""))
-            self._options = options if baseline else self._plain_options
-            self._restart_monitor()
-        if baseline:
-            self.tell(f"The baseline is {baseline.observed_s:.0f} s of {baseline.recording}.")
-        else:
-            self.tell("No earlier recording is used as a baseline.")
+        self.baselines.use(baseline)
 
     def analyse_again(self) -> None:
-        if review := self.replay_page.review:
+        if review := self.desk.review:
             review.analyse_again(self.model)
 
     def show_legend(self) -> None:
-        review = self.replay_page.review
+        review = self.desk.review
         Legend(self, review.labels.classes if review else self.model.classes).show()
 
     def close_now(self) -> None:
@@ -262,10 +213,38 @@ class Window(QMainWindow):
         if event and (path := _dropped_path(event)):
             self.open(path)
 
-    @property
-    def _plain_options(self) -> StressOptions:
-        """The stress model, without any one person's baseline."""
-        return StressOptions(trained=self._options.trained)
+    def _lay_out(self) -> None:
+        for page in (self._welcome, self.monitor_page, self.desk):
+            self._pages.addWidget(page)
+        centre = QWidget()
+        layout = column(self._pages, stretch=self._pages)
+        layout.setContentsMargins(6, 4, 6, 0)
+        centre.setLayout(layout)
+        self.setCentralWidget(centre)
+        self.setMenuBar(self.menus)
+        self.setStatusBar(self._status)
+        self._status.addPermanentWidget(self.monitor_page.streaming.sign)
+        self._status.addPermanentWidget(self._activity)
+        self.setAcceptDrops(True)
+        self.resize(1300, 690)
+        self.restoreGeometry(self.settings.geometry)
+
+    def _connect_parts(self) -> None:
+        self.installEventFilter(self.replay_page.keys)
+        for page in (self.monitor_page, *self.desk.pages):
+            page.noticed.connect(self.tell)
+            page.failed.connect(self.complain)
+        for page in self.desk.pages:
+            page.sample_chosen.connect(lambda index: self.review(self.desk.recordings, index))
+        self.monitor_page.recorded.connect(self._note_recording)
+        self.monitor_page.review_wanted.connect(self.open)
+        self.monitor_page.rescued.connect(self.problem.clear)
+        self.baselines.changed.connect(self._restart_monitor)
+        self.baselines.noticed.connect(self.tell)
+        self.studies.changed.connect(self._follow_study)
+        self.studies.sessions.opened.connect(self.open)
+        self.studies.overview.triggered.connect(self.coders.note_shown_elsewhere)
+        self.coders.changed.connect(self._reopen)
 
     def _connect_menus(self) -> None:
         menus = self.menus
@@ -314,19 +293,19 @@ class Window(QMainWindow):
         return without_paths(text) if self.coders.coder.is_blind and not self.monitor_page.monitor else text
 
     def _situation(self) -> tuple[object, ...]:
-        review = self._review
+        review = self.desk.review
         coding = (review.activity, review.shown, id(review.edits.saved)) if review else ()
         return (self.monitor_page.monitor, self.monitor_page.is_recording, review, *coding)
 
     def _reopen(self) -> None:
         """For another coder, of whom nothing on the screen may be left over."""
-        review = self._review
+        review = self.desk.review
         if not self.monitor_page.monitor:
             self._leave()
         self.problem.clear()
         self.tell("")
         if review:
-            self.review(self._recordings, self._index, options=review.options)
+            self.review(self.desk.recordings, self.desk.index, options=review.options)
 
     def _restart_monitor(self) -> None:
         if (monitor := self.monitor_page.monitor) and not self.monitor_page.is_recording:
@@ -335,16 +314,11 @@ class Window(QMainWindow):
     def _note_recording(self, path: Path) -> None:
         self.coders.note_shown_elsewhere()
         self.settings.remember(path)
-        self._drop_baseline()  # It belongs to the person just recorded, and must not carry over to the next.
-
-    def _drop_baseline(self) -> None:
-        if monitor := self.monitor_page.monitor:
-            self._options = monitor.options = self._plain_options
 
     def _leave(self) -> None:
         """Close what is open."""
-        if self._review:
-            self._review.close()
+        if self.desk.review:
+            self.desk.review.close()
         if monitor := self.monitor_page.monitor:
             if monitor.take.writer:
                 self.settings.remember(monitor.take.writer.path)
@@ -353,10 +327,7 @@ class Window(QMainWindow):
 
     def _show(self, monitor: Monitor | None, review: Review | None) -> None:
         self.monitor_page.attach(monitor)
-        self._review = review
-        is_rating = self.coders.rate.isChecked()
-        self.replay_page.attach(None if is_rating else review)
-        self.rating_page.attach(review if is_rating else None)
+        self.desk.attach(review, is_rating=self.coders.rate.isChecked())
         is_sighted = monitor is not None or not self.coders.coder.is_blind
         self.exporting.attach(review if is_sighted else None)
         self.menus.again.setEnabled(review is not None and is_sighted)
@@ -364,8 +335,7 @@ class Window(QMainWindow):
             command.setEnabled(is_sighted)
         if not is_sighted:
             self.teaching.hide()  # It lists recordings by name, with their people and gestures.
-        reviewing = self.rating_page if is_rating else self.replay_page
-        self._pages.setCurrentWidget(self.monitor_page if monitor else reviewing if review else self._welcome)
+        self._pages.setCurrentWidget(self.monitor_page if monitor else self.desk if review else self._welcome)
         name = monitor.source.name if monitor else review.name if review else ""
         self.setWindowTitle(f"{name} – smglive" if name else "smglive")
 

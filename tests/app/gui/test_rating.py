@@ -33,8 +33,8 @@ def begin_rating(user, name, path):
 
 
 def settled(user):
-    user.wait(lambda: user.window.rating_page.rater and user.window.rating_page.rater.review.is_idle)
-    return user.window.rating_page
+    user.wait(lambda: user.window.desk.rating_page.rater and user.window.desk.rating_page.rater.review.is_idle)
+    return user.window.desk.rating_page
 
 
 def answers(path, rater):
