@@ -15,7 +15,7 @@ _DOUBT = 3  # How much farther a body must sway once it looks like furniture.
 _LONGEST_STILLNESS_S = 10.0
 
 # Spine, neck, shoulders, upper arms and forearms: the bones that are measured well even behind a desk.
-_BUILD_FROM, _BUILD_TO = [0, 20, 4, 4, 8, 5, 9], [20, 3, 8, 5, 9, 6, 10]
+_BUILD_FROM, _BUILD_TO = np.array([[0, 20, 4, 4, 8, 5, 9], [20, 3, 8, 5, 9, 6, 10]])
 _SMALLEST_BUILD_M = 1.3  # Those bones together.
 _SHARES_OF_SPINE = (0.15, 1.05)
 
@@ -23,7 +23,7 @@ Floats = NDArray[np.float32]
 
 
 def bones_of(joints: Floats) -> Floats:
-    return np.asarray(norm(joints[..., _BUILD_TO, :] - joints[..., _BUILD_FROM, :], axis=-1))
+    return np.asarray(norm(joints.take(_BUILD_TO, axis=-2) - joints.take(_BUILD_FROM, axis=-2), axis=-1))
 
 
 def is_misshapen(bones: Floats) -> NDArray[np.bool_]:
@@ -35,7 +35,8 @@ def is_misshapen(bones: Floats) -> NDArray[np.bool_]:
 
 def blended(mean: Floats, new: Floats, count: int) -> Floats:
     """A running mean over `count` values, which passes over missing ones."""
-    return np.where(np.isnan(mean), new, mean + np.nan_to_num(new - mean) / np.float32(count))
+    step = new - mean
+    return np.where(np.isnan(step), np.fmax(mean, new), mean + step / np.float32(count))
 
 
 class Life:

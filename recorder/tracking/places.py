@@ -1,5 +1,6 @@
 """Tell bodies apart by where they are, in files that have no tracking IDs."""
 
+import math
 from itertools import count
 
 import numpy as np
@@ -14,22 +15,27 @@ class Tracker:
 
     def __init__(self) -> None:
         self._new_ids = count(1)
-        self._recent: dict[int, tuple[NDArray[np.float32], int]] = {}  # ID to place and frames since.
+        self._recent: dict[int, tuple[list[float], int]] = {}  # ID to place and frames since.
 
     def identify(self, places: NDArray[np.float32]) -> list[int]:
-        from scipy.optimize import linear_sum_assignment  # Slow to load, and most files have no need of it.
-
-        # From left to right, so that the order of the slots makes no difference.
-        slots = sorted(np.flatnonzero(np.isfinite(places[:, 0])).tolist(), key=lambda slot: places[slot, 0])
+        bodies = [(slot, place) for slot, place in enumerate(places.tolist()) if math.isfinite(place[0])]
+        bodies.sort(key=lambda body: body[1][0])  # So that the order of the slots makes no difference.
         self._recent = {key: (place, age + 1) for key, (place, age) in self._recent.items() if age < _REMEMBERED_FRAMES}
-        ids = [0] * len(places)
         known = list(self._recent)
-        before = np.array([place for place, _ in self._recent.values()], float).reshape(-1, 3)
-        steps_m = np.linalg.norm(places[slots, None] - before, axis=2).clip(max=_LONGEST_STEP_M)
-        for body, match in zip(*linear_sum_assignment(steps_m), strict=True):
-            if steps_m[body, match] < _LONGEST_STEP_M:
-                ids[slots[body]] = known[match]
-        for slot in slots:
-            ids[slot] = ids[slot] or next(self._new_ids)
-            self._recent[ids[slot]] = (places[slot], 0)
+        matches = _matches([[math.dist(place, before) for before, _ in self._recent.values()] for _, place in bodies])
+        ids = [0] * len(places)
+        for body, (slot, place) in enumerate(bodies):
+            ids[slot] = known[matches[body]] if body in matches else next(self._new_ids)
+            self._recent[ids[slot]] = (place, 0)
         return ids
+
+
+def _matches(steps_m: list[list[float]]) -> dict[int, int]:
+    """For `steps_m[body, earlier body]`, the pairs within reach that make the least way in all."""
+    near = [(body, match) for body, row in enumerate(steps_m) for match, m in enumerate(row) if m < _LONGEST_STEP_M]
+    if len(near) == len(dict(near)) == len({match for _, match in near}):
+        return dict(near)
+    from scipy.optimize import linear_sum_assignment  # Slow to load, and people seldom come this close.
+
+    best = zip(*linear_sum_assignment(np.minimum(steps_m, _LONGEST_STEP_M)), strict=True)
+    return {body: match for body, match in best if (body, match) in near}
