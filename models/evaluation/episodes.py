@@ -2,10 +2,10 @@
 
 import logging
 
-from models.analysis import analyse, coverage_of, reviewed_share
+from models.analysis import analyse, coverage_of, observe, reviewed_share
 from models.measures.counts import Counts, upper_body
 from models.measures.coverage import Coverage
-from models.measures.movement import movement_of
+from models.measures.observed import Observed
 from models.people import person_of
 from models.recognition.model import Model
 from models.stress.episodes import Episode
@@ -58,14 +58,17 @@ def episodes_of(
     phases = stress_phases(recording, ses_code)
     if detector:
         analysis = analyse(recording, detector)
-        labels, coverage = analysis.labels, analysis.coverage
+        labels = analysis.labels
+        observed: Observed | None = analysis.observed
     elif (vouched := recording.labels(labels_name)) is None:
         raise InputError(f"{recording.origin} has no labelled or reviewed gestures. Use --gestures detected.")
     else:
-        labels, coverage = vouched, seen_in(recording)
-    if with_movement and not recording.has_frames:
+        labels = vouched
+        observed = observe(recording) if recording.has_frames else None
+    if with_movement and observed is None:
         raise InputError(f"{recording.origin} has labels but no skeletons, so its movement can't be measured.")
-    movement = movement_of(recording.frames()) if with_movement else None
+    coverage = observed.coverage if observed else Coverage.throughout()
+    person = person_of(recording)
     estimator = Estimator(labels.classes)
     names = tuple(gesture.label for gesture in labels.classes)
     upper = frozenset(gesture.label for gesture in upper_body(labels.classes))
@@ -78,13 +81,13 @@ def episodes_of(
                 f"{recording.origin}: nobody is seen in the {phase.condition} episode at {phase.start_s:.0f} s."
             )
         episode = Episode(
-            person=person_of(recording),
+            person=person,
             labels=names,
             events=tuple(Counts(labels.events, labels.classes, coverage, [span]).events),
             observed_s=estimate.observed_s,
             is_ses=phase.condition == Condition.SES,
             default_p_ses=estimate.p_ses,
-            motions=movement.motions([span]) if movement else {},
+            motions=observed.movement.motions([span]) if observed and with_movement else {},
             upper_body_labels=upper,
             origin=recording.origin,
             span=span,

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
+import scipy
 from natsort import natsorted
-from scipy import stats
 
 from models.people import Part
 from models.stress.choices import Classifier
@@ -83,6 +83,6 @@ def accuracy(tested: Sequence[Episode], p_ses: Sequence[float]) -> Accuracy:
     result: Accuracy = {"accuracy": mean, "low": None, "high": None, "episodes": len(tested), "people": count}
     if count > 1:
         error = np.sqrt((np.bincount(people, right - mean) ** 2).sum() * count / (count - 1)) / len(tested)
-        margin = float(stats.t.ppf(0.975, count - 1) * error)
+        margin = float(scipy.stats.t.ppf(0.975, count - 1) * error)
         result |= {"low": max(mean - margin, 0.0), "high": min(mean + margin, 1.0)}
     return result

@@ -19,11 +19,11 @@ from tests.support import read_csv
 CYCLE = (1, 3, 5, 8, 12)
 
 
-def write_episodes(folder, *, shuffled=False, coded=False, people=40, each=8):
+def write_episodes(folder, *, shuffled=False, coded=False, people=40, numbers=None, each=8):
     """Simulated episodes with the same gestures: under SES they run forward round a cycle, under NES backward."""
     random = np.random.default_rng(0)
     folder.mkdir()
-    for person in range(1, people + 1):
+    for person in numbers or range(1, people + 1):
         labels, states = [], ["start,end,state"] * (not coded)
         stated = random.permutation(each) % 2 if shuffled else np.arange(each) % 2
         for episode in range(each):
@@ -73,12 +73,12 @@ def test_with_shuffled_states_every_model_is_at_chance(tmp_path, smglive):
 
 @pytest.mark.parametrize("classifier", Classifier)
 def test_each_classifier_is_saved_and_scores_new_people(tmp_path, smglive, classifier):
-    episodes, out = write_episodes(tmp_path / "set"), tmp_path / "model"
+    episodes, out = write_episodes(tmp_path / "set", numbers=(*range(1, 13), 31, 36, 37, 38)), tmp_path / "model"
     assert (
         smglive(
             "stress", "train", episodes, "--out", out, "--classifier", classifier, "--protocol", "smg", "--json"
         ).json["episodes"]
-        == 240
+        == 96
     )
     assert "Sample0036" not in load_stress_model(out).card.people
     outcome = smglive("stress", "evaluate", episodes, "--stress-model", out, "--protocol", "smg", "--json")
@@ -109,6 +109,14 @@ def test_smgs_state_codes_are_never_guessed(tmp_path, smglive):
     )
     assert first["ses_mean"] == second["nes_mean"] != second["ses_mean"]
     assert smglive("stats", episodes, "--json").json["states"] is None
+
+
+def test_the_scores_are_the_same_from_several_processes(tmp_path, smglive, monkeypatch):
+    episodes = write_episodes(tmp_path / "set", shuffled=True, people=3)
+    alone = smglive("stress", "evaluate", episodes, "--json").json
+    monkeypatch.setattr("app.tasks.stress._FOLDS_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr("app.tasks.stress.core_count", lambda: 2)
+    assert smglive("stress", "evaluate", episodes, "--json").json == alone
 
 
 def test_floating_selection_drops_an_early_choice_that_later_ones_make_a_hindrance():
