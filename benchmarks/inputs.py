@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -20,20 +21,26 @@ def demo(frame_count):
     return np.concatenate(list(islice(demo_frames(), frame_count // 300 + 1)))[:frame_count]
 
 
-def write_smg_sample(folder: Path, frame_count, *, lean=False):
-    """The demo person in SMG's layout, with every column filled to six digits as a sensor's would be.
-
-    A `lean` file has only positions, to the millimetre, and is the quickest for NumPy to read.
-    """
+@cache
+def _smg_lines():
     joints = followed_joints(demo(9000))
     rows = np.random.default_rng(0).uniform(-1, 1, (len(joints), 25, 11)) * ([1] * 7 + [500] * 4)
-    rows *= not lean
-    rows[..., :3] = joints.round(3) if lean else joints
-    lines = [",".join(f"{value + 0:.6g}" for value in row) + "\n" for row in rows.reshape(len(rows), -1).tolist()]
+    rows[..., :3] = joints
+    layout = ",".join(["%.6g"] * 275) + "\n"
+    return [layout % tuple(row) for row in rows.reshape(len(rows), -1).tolist()]
+
+
+def write_smg_sample(folder: Path, frame_count, take=0):
+    """The demo person in SMG's layout, with every column filled to six digits as a sensor's would be.
+
+    Each `take` begins at another moment, so that none is a copy of another.
+    """
+    name, first = f"Sample{take + 1:04}", 1000 * take
     folder.mkdir(parents=True)
-    (folder / "Sample0001_data.csv").write_text(f"{frame_count},30,4500\n")
-    with (skeleton := folder / "Sample0001_skeleton.csv").open("w") as file:
-        file.writelines(islice(cycle(lines), frame_count))
+    (folder / f"{name}_data.csv").write_text(f"{frame_count},30,4500\n")
+    with (skeleton := folder / f"{name}_skeleton.csv").open("w") as file:
+        file.writelines(islice(cycle(_smg_lines()), first, first + frame_count))
+        os.fsync(file.fileno())  # Or the disk would still be busy with it while it is timed.
     return skeleton
 
 

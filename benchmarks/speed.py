@@ -1,18 +1,22 @@
 """The hot path, as ratios to yardsticks timed in the same run."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from hmmlearn import _hmmc
 
-from benchmarks.inputs import HOUR_FRAMES, best_times, demo, one_core, smglive, write_smg_sample
-from benchmarks.paper_net import paper_network
+from app.tasks.preparing import prepare
+from benchmarks.inputs import HOUR_FRAMES, best_times, demo, one_core, record_demo, smglive, write_smg_sample
+from benchmarks.yardstick import loadtxt
 from decoder.aed import aed_log_emissions
 from decoder.viterbi import Viterbi, arranged
 from models.analysis import updates
 from models.pipeline import Pipeline
 from models.recognition.model import load_model
+
+BATCH_FILES = 8
 
 
 def viterbi(model, frames):
@@ -42,42 +46,47 @@ def viterbi(model, frames):
 
 
 def live(model, frames):
+    """From skeleton to event, fed a frame at a time."""
     singles = np.split(frames, len(frames))
-    answer, weights = paper_network()
 
-    def ours():
+    def push():
         pipeline = Pipeline(model)
         for frame in singles:
             pipeline.push(frame)
 
-    ours_s, paper_s = best_times(ours, lambda: [answer() for _ in range(10)], repeats=5)
-    return {
-        "live_vs_paper_net": (paper_s / 10) / (ours_s / len(frames)),
-        "live_us_per_frame": 1e6 * ours_s / len(frames),
-        "paper_net_ms_per_frame": 100 * paper_s,
-        "paper_net_weights": weights,
-    }
+    return {"live_us_per_frame": 1e6 * best_times(push, repeats=3)[0] / len(frames)}
 
 
 def analyze(folder):
-    def run(skeleton):
-        return lambda: smglive("analyze", skeleton, "--out", folder / "out", "--force")
+    def run(path):
+        return partial(smglive, "analyze", path, "--out", folder / "out", "--force")
 
-    def load(skeleton):
-        return lambda: np.loadtxt(skeleton, delimiter=",")
-
-    hour, tenth = write_smg_sample(folder / "hour", HOUR_FRAMES), write_smg_sample(folder / "tenth", HOUR_FRAMES // 10)
-    lean = write_smg_sample(folder / "lean", HOUR_FRAMES, lean=True)
-    run(tenth)()  # Compiles the kernels, if that is still to do.
-    hour_s, loadtxt_s, lean_s, lean_loadtxt_s, tenth_s = best_times(
-        run(hour), load(hour), run(lean), load(lean), run(tenth), repeats=2
+    hours = [write_smg_sample(folder / "hours" / str(take), HOUR_FRAMES, take) for take in range(BATCH_FILES)]
+    tenth, short = write_smg_sample(folder / "tenth", HOUR_FRAMES // 10), write_smg_sample(folder / "short", 3000)
+    hour_s, loadtxt_s, tenth_s, short_s = best_times(
+        run(hours[0]), partial(loadtxt, hours[0]), run(tenth), run(short), repeats=3
     )
+    (batch_s,) = best_times(run(folder / "hours"), repeats=2)
     return {
         "analyze_vs_loadtxt": hour_s / loadtxt_s,
-        "analyze_vs_loadtxt_lean_file": lean_s / lean_loadtxt_s,
-        "analyze_hour_s": hour_s,
+        # The files hold the same rows in another order, so NumPy takes as long over each.
+        "batch_vs_loadtxt": batch_s / (BATCH_FILES * loadtxt_s),
         "analyze_10x_frames_time_ratio": hour_s / tenth_s,
+        "loadtxt_hour_s": loadtxt_s,
+        "analyze_hour_s": hour_s,
+        "analyze_eight_hours_s": batch_s,
+        "analyze_100_s_of_frames_s": short_s,
     }
+
+
+def replay(folder):
+    def run(seconds):
+        return partial(
+            smglive, "replay", record_demo(folder / f"{seconds}.smglive", seconds), "--headless", "--speed", 0
+        )
+
+    once_s, tenfold_s = best_times(run(120), run(1200), repeats=2)
+    return {"replay_10x_frames_time_ratio": tenfold_s / once_s}
 
 
 def scaling(model, frames):
@@ -97,8 +106,9 @@ def scaling(model, frames):
 
 
 def measure(_data):
+    prepare()
     model, frames = load_model(), demo(HOUR_FRAMES // 10)
     with one_core():
         results = viterbi(model, frames) | live(model, frames[:3000]) | scaling(model, frames)
     with tempfile.TemporaryDirectory() as folder:
-        return results | analyze(Path(folder))
+        return results | analyze(Path(folder)) | replay(Path(folder))
