@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from decoder.kernel import kernel
@@ -27,7 +28,9 @@ class Cells:
         self._file = file
         self._text = text
         self._lines = lines
-        self._starts, firsts = _starts_of(np.frombuffer(text, np.uint8))
+        characters = np.frombuffer(text, np.uint8)
+        ends = np.packbits((characters == _COMMA) | (characters == _NEWLINE), bitorder="little")
+        self._starts, firsts = _starts_of(characters, np.append(ends, np.zeros(-len(ends) % 8, np.uint8)).view("<u8"))
         self._firsts = firsts[:-1]  # Each row's first cell.
         self.widths = np.diff(firsts)
 
@@ -49,7 +52,8 @@ class Cells:
 
     def numbers(self, columns: Sequence[int]) -> Numbers:
         """`[row, column]`, with NaN for missing values."""
-        rising, order = np.unique(columns, return_inverse=True)
+        rising = np.array(sorted(set(columns)))
+        order = rising.searchsorted(columns)
         if (is_short := self.widths <= rising[-1]).any():
             raise self._file.error(self._lines[is_short.argmax()], f"value {rising[-1] + 1} is missing")
         cells = self._firsts[:, None] + rising
@@ -75,21 +79,24 @@ def number_or_missing(cell: str) -> float | None:
 
 
 @kernel
-def _starts_of(text: NDArray[np.uint8]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Each cell's first character and each row's first cell. Both end with one past the last."""
-    starts = np.empty(len(text) + 2, np.int32)
+def _starts_of(text: NDArray[np.uint8], ends: NDArray[np.uint64]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Each cell's first character and each row's first cell. Both end with one past the last.
+
+    `ends` has a bit for each character, set where it ends a cell. Going by those takes a third of the time.
+    """
+    starts = np.empty(len(text) + 1, np.int32)
     firsts = np.empty(len(text) + 1, np.int32)
-    starts[0] = firsts[0] = 0
-    cells = rows = np.uint64(1)
-    for place in range(len(text)):
-        # A branch at each comma would be mispredicted, so the start is rewritten until its cell ends.
-        starts[cells] = place + 1
-        cells += np.uint64(text[place] == _COMMA)
-        if text[place] == _NEWLINE:
-            firsts[rows] = cells
-            cells += np.uint64(1)
-            rows += np.uint64(1)
-    return starts[:cells], firsts[:rows]
+    starts[0] = firsts[0] = cells = rows = 0
+    for word, bits in enumerate(ends):
+        while bits:
+            end = 64 * word + np.int64(trailing_zeros(bits))
+            bits &= bits - np.uint64(1)
+            cells += 1
+            starts[cells] = end + 1
+            if text[end] == _NEWLINE:
+                rows += 1
+                firsts[rows] = cells
+    return starts[: cells + 1], firsts[: rows + 1]
 
 
 def _parsed(text: bytes, edges: NDArray[np.int32]) -> Numbers:
