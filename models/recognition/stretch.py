@@ -1,4 +1,4 @@
-"""Recognising gestures in one stretch of one person."""
+"""From the network's answers for one stretch of one person to its gestures and postures."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from decoder.leader import Leader
 from decoder.ring import Ring
 from decoder.viterbi import Transitions
 from models.recognition.confidence import same_group
-from models.recognition.cutting import MAX_MODEL_FRAMES, Poses
-from models.recognition.features import CONTEXT_FRAMES, FEATURE_COUNT, moving_pose, padded, unsettled
+from models.recognition.cutting import MAX_MODEL_FRAMES
+from models.recognition.features import CONTEXT_FRAMES
 from models.recognition.holding import PostureFollower
 from models.recognition.joining import Joiner
 from models.recognition.model import Model
-from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkStream
+from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, Answers
 from models.recognition.resampling import STAMP
 from recorder.data.classes import Group
 from recorder.data.postures import HeldPosture
@@ -51,31 +51,26 @@ class Recognised:
 
 
 class Stretch:
-    """The network and the decoder carry on across a dropout. Only the features start afresh."""
+    """The decoder carries on across a dropout, as the network does."""
 
     def __init__(self, model: Model, transitions: Transitions, settings: DecoderSettings, history_frames: int) -> None:
         self._labels = [*(gesture.label for gesture in model.classes), None]
         self._is_leg = np.array([gesture.group == Group.LEGS for gesture in model.classes])
         self._calibration = model.card.calibration
         self._counts_for = same_group(model.classes) if self._calibration else np.eye(len(model.classes), dtype=bool)
-        self._network = NetworkStream(model.session)
         self._decoder = GestureDecoder(transitions, settings, history_frames, self._counts_for)
         self._early_leader = Leader(len(self._labels), len(model.classes), _EARLY_LEAD)
         self._postures = PostureFollower()
         self._joiner = Joiner()
         self._stamps = Ring(history_frames + MAX_MODEL_FRAMES, STAMP)  # By model frame.
-        self._poses: list[NDArray[np.float32]] = []  # Those that have no features yet, after their context.
-        self._features = np.empty((0, FEATURE_COUNT), np.float32)  # Those that the network has yet to read.
-        self._settled = unsettled()
-        self._received = self._fed = self._decoded = 0
+        self._received = self._decoded = 0
         self._newest: Guesses | None = None
         self._closed_s: float | None = None
 
-    @property
-    def provisional(self) -> tuple[str, float] | None:
-        if self._network.answers_early:
-            self._describe()
-            if not len(early := self._network.peek(self._features)):
+    def provisional(self, early: NDArray[np.float32] | None) -> tuple[str, float] | None:
+        """`early` is for the frames that are not decoded yet. It is None if the network has no such output."""
+        if early is not None:
+            if not len(early):
                 return None
             stamps = self._stamps.between(self._decoded, self._decoded + len(early))
             classes = self._early_leader.peek(self._without_hidden_legs(early, stamps), stamps["time_s"])
@@ -92,43 +87,21 @@ class Stretch:
     def posture(self) -> HeldPosture | None:
         return self._postures.held
 
-    def push(self, poses: Poses, recognised: Recognised) -> None:
-        if poses.is_fresh:
-            self._describe(still_frames=CONTEXT_FRAMES)
-            self._poses = [padded(poses.joints[:1], CONTEXT_FRAMES - 1, 0)]
-            self._settled = unsettled()
-        self._poses.append(poses.joints)
-        self._stamps.put(self._received, poses.stamps)
-        self._received += len(poses.stamps)
-        ready = self._received - CONTEXT_FRAMES - self._fed
-        if ready >= CHUNK_FRAMES:
-            self._describe()
-            self._recognise(ready - ready % CHUNK_FRAMES, recognised)
+    def receive(self, stamps: NDArray[np.void]) -> None:
+        """The newest frames, which the answers trail."""
+        self._stamps.put(self._received, stamps)
+        self._received += len(stamps)
 
-    def close(self, time_s: float, recognised: Recognised) -> None:
+    def close(self, time_s: float, last: Answers, recognised: Recognised) -> None:
         self._closed_s = time_s
-        self._describe(still_frames=CONTEXT_FRAMES + DELAY_FRAMES + -self._received % CHUNK_FRAMES)
-        self._recognise(len(self._features), recognised)
+        self.decode(last, recognised)
         for detection in self._decoder.finish():
             recognised.events += self._take(detection)
         recognised.events += self._joiner.release(time_s)
         if self.posture and self.posture.end_s > self.posture.start_s:
             recognised.postures.append(self.posture)
 
-    def _describe(self, still_frames: int = 0) -> None:
-        """Turn the waiting poses into features, as if the person then held still for `still_frames`."""
-        if self._poses:
-            poses = np.concatenate(self._poses)
-            poses = padded(poses, 0, still_frames) if still_frames else poses
-            described = max(len(poses) - 2 * CONTEXT_FRAMES, 0)
-            if described:
-                self._features = np.concatenate([self._features, moving_pose(poses, self._settled)])
-            self._poses = [poses[described:]]
-
-    def _recognise(self, frame_count: int, recognised: Recognised) -> None:
-        answers = self._network.push(self._features[:frame_count])
-        self._features = self._features[frame_count:]
-        self._fed += frame_count
+    def decode(self, answers: Answers, recognised: Recognised) -> None:
         frames = range(self._decoded, min(self._decoded + len(answers.states), self._received))
         if not frames:
             return

@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from models.analysis import updates
 from models.measures.observed import Observed
 from models.pipeline import Pipeline
+from models.recognition.cutting import cuts_of
 from models.recognition.model import STARTER, load_model
+from models.recognition.recogniser import Recogniser
 from models.simulation.demo import demo_frames
 from models.stress.estimate import Estimator
 from models.stress.trace import StressTrace
@@ -67,6 +69,13 @@ def test_the_stress_trace_makes_no_difference_to_the_gestures(model, rough_frame
 def test_any_split_into_blocks_gives_the_same_results(model, rough_frames, cuts):
     blocks = np.split(rough_frames, sorted(cuts))
     assert events_and_readings(model, blocks) == events_and_readings(model, [rough_frames])
+
+
+def test_a_whole_recording_read_on_several_threads_gives_the_same_results(model, rough_frames):
+    pushed = list(updates(Pipeline(model), [rough_frames]))
+    read = list(Recogniser(model).read(cuts_of(np.array_split(rough_frames, 60))))
+    for found in ("events", "postures"):
+        assert [x for one in read for x in getattr(one, found)] == [x for one in pushed for x in getattr(one, found)]
 
 
 def test_frame_by_frame_gives_the_same_results_at_the_times_it_says(model, rough_frames):
