@@ -11,7 +11,7 @@ from natsort import natsorted
 from models.people import Part
 from models.stress.choices import Classifier
 from models.stress.episodes import Episode, Fold
-from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features, on_one_thread
+from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features, one_thread
 from models.stress.movement_features import Parts
 from recorder.data.details import Condition
 from recorder.errors import InputError
@@ -22,7 +22,7 @@ Accuracy = dict[str, float | None]
 Answers = dict[str, list[float]]  # Each model's P(SES), for each episode.
 
 
-@on_one_thread
+@one_thread()
 def fold_answers(
     episodes: Sequence[Episode], fold: Fold, *, seed: int, movement: Parts = (), ablation: bool = False
 ) -> Answers:

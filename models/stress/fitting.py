@@ -1,7 +1,8 @@
 """Fitting the paper's stress models with scikit-learn."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -23,11 +24,17 @@ from models.stress.movement_features import Parts, with_movement
 from models.stress.selection import selected_classes
 from recorder.errors import InputError
 
-# On matrices this small, more threads are many times slower, and would make the last bits depend on the computer.
-on_one_thread = ThreadpoolController().wrap(limits=1)
+_THREAD_POOLS = ThreadpoolController()  # Finding them takes longer than some of the fits.
 
 
-@on_one_thread
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """On matrices this small, more are many times slower, and would make the last bits depend on the computer."""
+    with _THREAD_POOLS.limit(limits=1):
+        yield
+
+
+@one_thread()
 def fitted_features(
     training: Sequence[Episode],
     validation: Sequence[Episode] = (),
@@ -56,7 +63,7 @@ def feature_rows(features: GraphFeatures, episodes: Sequence[Episode], movement:
     return np.array([with_movement(row, movement, e.motions) for row, e in zip(rows, episodes, strict=True)])
 
 
-@on_one_thread
+@one_thread()
 def fit_classifier(
     classifier: Classifier, features: GraphFeatures, movement: Parts, training: Sequence[Episode], seed: int
 ) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.stress.episodes import Episode, counts_and_minutes
 from models.stress.graph import GraphFeatures, Matrix
@@ -56,7 +57,7 @@ def floating_search(count: int, most: int, error: Callable[[Subset], float]) -> 
     return least(best.values())
 
 
-def _ridge_error(rows: Matrix, signs: Matrix, folds: Matrix) -> float:
+def _ridge_error(rows: Matrix, signs: Matrix, folds: NDArray[np.intp]) -> float:
     rows = np.c_[(rows - rows.mean(axis=0)) / np.maximum(rows.std(axis=0), 1e-6), np.ones(len(rows))]
     penalty = _RIDGE * rows.shape[1] * np.eye(rows.shape[1])
     error = 0.0
