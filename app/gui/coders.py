@@ -61,9 +61,14 @@ class Coders(QObject):
     def seat_for(self, recording: Recording) -> Coder:
         """The coder for a recording that is about to be shown. It reads frames, so a job's thread calls it."""
         coder, take = self.coder, fingerprint(recording)
+        # Opening a file never changes it, so the settings keep what a name has seen. This thread needs its own.
+        settings, seen = Settings(), f"seen/{take} {name_key(coder.name)}"
         if not coder.is_blind:
             self._shown |= {(name_key(coder.name), take)}
-        return replace(coder, has_seen=any(shown in (take, _ANY_RECORDING) for _, shown in tuple(self._shown)))
+            if coder.name:
+                settings.set(seen, True)
+        was_shown = any(shown in (take, _ANY_RECORDING) for _, shown in tuple(self._shown))
+        return replace(coder, has_seen=was_shown or settings.flag(seen))
 
     def is_seated(self, coder: Coder) -> bool:
         return replace(coder, has_seen=False) == self.coder

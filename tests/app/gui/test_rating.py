@@ -66,11 +66,20 @@ def test_a_rater_sees_only_shuffled_skeletons_until_the_blind_is_lifted(user, se
 
     user.code_as("Bo")
     assert user.replay_page.isVisible()
-    user.window.coders._shown.clear()  # As on another day.
+    user.window.coders._shown.clear()
+    user.window.settings._store.remove("seen")  # As on another computer.
     page = begin_rating(user, "Bo", session)
     user.press("S")
     assert "can't rate it" in page.obstacle.text()
     assert (page.rater.spans, answers(session, "Bo")) == (spans, {spans[0]: NES, spans[1]: NES})
+
+
+def test_someone_who_only_looked_on_another_day_cannot_rate(user, session):
+    user.code_as("Bo")
+    user.open(session)
+    user.window.coders._shown.clear()
+    page = begin_rating(user, "bo", session)
+    assert "can't rate it" in page.obstacle.text()
 
 
 def test_an_archive_is_rated_in_its_copy_and_a_moved_phase_is_rated_afresh(user, sample):
