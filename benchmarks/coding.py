@@ -62,6 +62,7 @@ def waits(window, path):
     in_baseline = [event for event in events if event.start_s < baseline[1]]
     later = events[len(in_baseline) :]
     first_ms = deleting_ms(first)
+    page.review.mark_watched([(1, page.review.frame_count // 2)])  # A reviewed stretch between each two events.
     later_ms = [deleting_ms(event) for event in later[:: len(later) // _CORRECTIONS]]
     return {
         "events": 1 + len(events),

@@ -2,12 +2,16 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import compress
 from operator import attrgetter
+
+import numpy as np
 
 from decoder.events import Event
 from recorder.data.labels import LabelSet, place_of
 from recorder.data.spans import FrameSpan
+
+_order = attrgetter("start_frame", "end_frame", "label")
 
 
 class Agenda:
@@ -16,10 +20,11 @@ class Agenda:
     def __init__(self, labels: LabelSet, began_with: Sequence[Event] = ()) -> None:
         self.labels = labels
         self.events = sorted(labels.events, key=_order)
-        unreviewed = [event for event in self.events if not labels.is_reviewed(event)]
-        inherited = set(began_with) if any(event.is_by_person for event in unreviewed) else ()
+        middles = np.array([event.middle_frame for event in self.events], np.int64)
+        unreviewed = list(compress(self.events, (~labels.reviewed_frames(middles)).tolist()))
+        inherited = {event for event in began_with if event.is_by_person}
         self.pending = [event for event in unreviewed if not event.is_by_person or event in inherited]
-        self._latest_ends_s = list(accumulate((event.end_s for event in self.events), max))
+        self._latest_ends_s = np.maximum.accumulate([event.end_s for event in self.events]).tolist()
         self._notes = {note[:3]: note.text for note in labels.notes}
 
     def __contains__(self, event: Event) -> bool:
@@ -46,13 +51,19 @@ class Agenda:
             origin = current.start_s
         return _beside(self.pending, origin, 1) or next(iter(self.pending), None)
 
-    def unchecked_spans(self, apart_from: Event | None = None) -> list[FrameSpan]:
-        """Of the model's events that nobody has looked at. Work on an overlapping event must not pass them."""
-        return [(e.start_frame, e.end_frame) for e in self.pending if not e.is_by_person and e != apart_from]
+    def unchecked_spans(self) -> list[FrameSpan]:
+        """Of the model's events that nobody has looked at."""
+        return [(event.start_frame, event.end_frame) for event in self.pending if not event.is_by_person]
 
-
-def _order(event: Event) -> tuple[int, int, str]:
-    return event.start_frame, event.end_frame, event.label
+    def spared_by(self, old: Event | None, new: Event | None) -> list[FrameSpan]:
+        """Those of them that overlap an event which is being changed. Work on that one must not pass them."""
+        return [
+            (event.start_frame, event.end_frame)
+            for changed in filter(None, (old, new))
+            for event in self.pending
+            if event.end_frame >= changed.start_frame and event.start_frame <= changed.end_frame
+            if not event.is_by_person and event != old
+        ]
 
 
 def _has(events: Sequence[Event], event: Event) -> bool:

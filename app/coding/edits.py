@@ -66,7 +66,7 @@ class Edits:
 
     def refresh(self) -> None:
         """Take in what a recorder or another window has written."""
-        if self._editor and self._editor.stamp != self._stamp:
+        if self._editor and (self._is_patched or self._editor.stamp != self._stamp):
             self._read()
 
     def leave_if_damaged(self) -> bool:
@@ -164,17 +164,21 @@ class Edits:
         source.pop()
 
     def _commit(self, make: Callable[[Transaction], None], coding: Coding | None) -> _Done:
-        is_ready = self._editor is not None and not self._unsaved
+        is_current = self._editor is not None and not self._unsaved and self._editor.stamp == self._stamp
         labels = None
         try:
             editor = self._ready_editor()
             changes = editor.edit(make, coding)
-            if coding and is_ready and all(change.row[0] == coding.name for change in changes):
-                labels = editor.label_set(coding.name)
+            if coding and is_current and all(change.row[0] == coding.name for change in changes):
+                label_sets = self.saved.label_sets
+                before = label_sets.get(coding.name) or label_sets.get(coding.based_on or "")
+                stamp = editor.stamp
+                labels = editor.set_after(changes, coding.name, before.events if before else ())
         finally:
-            if labels and labels.name in self.saved.label_sets:
-                # Reading the other sets too would slow each key. The old stamp leaves that to `refresh`.
+            if labels:  # Reading everything again would slow each key. That is left to `refresh`, in a pause.
                 self.saved = replace(self.saved, label_sets=self.saved.label_sets | {labels.name: labels})
+                self._stamp = stamp
+                self._is_patched = True
             else:
                 self._read()
         return _Done(changes, coding)
@@ -196,6 +200,7 @@ class Edits:
 
     def _read(self) -> None:
         self._stamp = self._editor.stamp if self._editor else None
+        self._is_patched = False
         label_sets = (*readable_label_sets(self.recording), *(labels for labels, _ in self._unsaved.values()))
         by_name = {labels.name: labels for labels in label_sets}
         recording = self.recording

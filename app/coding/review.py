@@ -167,7 +167,7 @@ class Review:
 
     def exchange(self, old: Event | None, new: Event | None) -> None:
         coding = self._coding()
-        sparing = self.agenda.unchecked_spans(apart_from=old)
+        sparing = self.agenda.spared_by(old, new)
         if self.shown not in (coding.name, coding.based_on):
             sparing = []
             events = self.label_sets[str(coding.based_on)].events
@@ -270,6 +270,7 @@ class Review:
         if saved is before or self.activity:
             return
         self._saved = saved
+        self._refreshed_s = time.monotonic()
         was, now = before.label_sets.get(self.own_name), saved.label_sets.get(self.own_name)
         if now and now != was:
             self.shown = now.name

@@ -46,6 +46,6 @@ class Take:
         phases = [replace(p, end_s=max(time_s, p.start_s)) if math.isinf(p.end_s) else p for p in self.details.phases]
         begun = [Phase(name, time_s, math.inf, condition)] if name else []
         self.details = replace(self.details, phases=(*phases, *begun))
-        self.stress.phases = self.details.phases
+        self.stress.set_phases(self.details.phases)
         if self.writer:
             self.writer.set_phase(time_s, name, condition)

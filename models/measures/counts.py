@@ -7,7 +7,6 @@ it could not have been seen is not in the rate either.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -20,6 +19,8 @@ from recorder.data.spans import Span
 
 SHORTEST_OBSERVED_S = 1.0
 _LEGS_IN_VIEW_SHARE = 0.8
+_LEGS = Group.LEGS  # Looking a member up is slow, and a recording is counted for each of its seconds.
+_START = attrgetter("start_s")
 
 
 class Rate(NamedTuple):
@@ -65,22 +66,27 @@ class Counts:
         self, events: Sequence[Event], classes: Iterable[GestureClass], coverage: Coverage, spans: Sequence[Span]
     ) -> None:
         """`events` are in order of their starts."""
-        self._leg_labels = {gesture.label for gesture in classes if gesture.group == Group.LEGS}
-        self.observed_s = sum((coverage.body.seconds(*span) for span in spans), 0.0)
-        self.legs_observed_s = sum((coverage.legs.seconds(*span) for span in spans), 0.0)
-        self.events = [
-            event
-            for event in events_in(events, spans)
-            if (coverage.legs if event.label in self._leg_labels else coverage.body).touches(event.start_s, event.end_s)
-        ]
-        self._by_label = Counter(event.label for event in self.events)
+        self.spans = spans
+        body, legs = coverage.body, coverage.legs
+        self._leg_labels = {gesture.label for gesture in classes if gesture.group == _LEGS}
+        self.observed_s = self.legs_observed_s = 0.0
+        for start_s, end_s in spans:
+            self.observed_s += body.seconds(start_s, end_s)
+            self.legs_observed_s += legs.seconds(start_s, end_s)
+        self.events: list[Event] = []
+        self._by_label: dict[str, int] = {}
+        for event in events_in(events, spans):
+            if (legs if event.label in self._leg_labels else body).touches(event.start_s, event.end_s):
+                self.events.append(event)
+                self._by_label[event.label] = self._by_label.get(event.label, 0) + 1
 
     def tally(self, classes: Iterable[GestureClass]) -> Tally:
-        labels = {gesture.label for gesture in classes}
-        upper_body, legs = (
-            sum(count for label, count in self._by_label.items() if label in part)
-            for part in (labels - self._leg_labels, labels & self._leg_labels)
-        )
+        upper_body = legs = 0
+        for gesture in classes:
+            if gesture.label in self._leg_labels:
+                legs += self._by_label.get(gesture.label, 0)
+            else:
+                upper_body += self._by_label.get(gesture.label, 0)
         return Tally(upper_body, legs, self.observed_s, self.legs_observed_s)
 
     def rate(self, classes: Sequence[GestureClass]) -> Rate | None:
@@ -98,13 +104,11 @@ def micro_gestures(classes: Iterable[GestureClass]) -> list[GestureClass]:
 
 
 def upper_body(classes: Iterable[GestureClass]) -> list[GestureClass]:
-    return [gesture for gesture in classes if gesture.group != Group.LEGS]
+    return [gesture for gesture in classes if gesture.group != _LEGS]
 
 
 def events_in(events: Sequence[Event], spans: Iterable[Span]) -> list[Event]:
-    start_of = attrgetter("start_s")
-    return [
-        event
-        for start_s, end_s in spans
-        for event in events[bisect_left(events, start_s, key=start_of) : bisect_left(events, end_s, key=start_of)]
-    ]
+    found: list[Event] = []
+    for start_s, end_s in spans:
+        found += events[bisect_left(events, start_s, key=_START) : bisect_left(events, end_s, key=_START)]
+    return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -11,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recorder.tracking.sight import MAX_GAP_S, Sight
+
+_LEAST_SIGHTS = (Sight.UPPER_BODY.value, Sight.WHOLE_BODY.value)  # For the body, and for the legs.
 
 
 @dataclass
@@ -57,8 +60,8 @@ class Coverage:
         return cls(SeenTime([0.0], [math.inf]), SeenTime([0.0], [math.inf]))
 
     @property
-    def by_least_sight(self) -> tuple[tuple[int, SeenTime], ...]:
-        return (Sight.UPPER_BODY.value, self.body), (Sight.WHOLE_BODY.value, self.legs)
+    def by_least_sight(self) -> Iterator[tuple[int, SeenTime]]:
+        return zip(_LEAST_SIGHTS, (self.body, self.legs), strict=True)
 
     def add(self, times_s: NDArray[np.float64], sights: NDArray[np.uint8]) -> None:
         for least, seen in self.by_least_sight:

@@ -99,23 +99,19 @@ class Estimator:
     ) -> Estimate:
         """`motions_in` is called only for a trained model that reads movement."""
         spans = subtracted([span], baselines)  # No gesture is evidence on both sides of the comparison.
-        return self.compare(events, coverage, spans, self.baseline(events, coverage, baselines), motions_in)
+        baseline = self.baseline(events, coverage, baselines)
+        return self.compare(self.counts(events, coverage, spans), baseline, motions_in)
+
+    def counts(self, events: Sequence[Event], coverage: Coverage, spans: Sequence[Span]) -> Counts:
+        return Counts(events, self._classes, coverage, spans)
 
     def baseline(self, events: Sequence[Event], coverage: Coverage, spans: Sequence[Span]) -> Tally:
         """These spans of the recording, together with any earlier baseline."""
-        counts = Counts(events, self._classes, coverage, merged(spans))
-        return self._earlier_baseline + counts.tally(self._micro_gestures)
+        return self._earlier_baseline + self.counts(events, coverage, merged(spans)).tally(self._micro_gestures)
 
-    def compare(
-        self,
-        events: Sequence[Event],
-        coverage: Coverage,
-        spans: Sequence[Span],
-        baseline: Tally,
-        motions_in: Callable[[Sequence[Span]], Motions],
-    ) -> Estimate:
-        """`spans` lie outside the baseline."""
-        counts = Counts(events, self._classes, coverage, spans)
+    def compare(self, counts: Counts, baseline: Tally, motions_in: Callable[[Sequence[Span]], Motions]) -> Estimate:
+        """`counts` are of spans outside the baseline."""
+        spans = counts.spans
         tally, comparison = counts.tally(self._micro_gestures), self._comparison(baseline)
         if tally.observed_s < SHORTEST_OBSERVED_S:
             reason = "nobody was seen" if spans else "this is the baseline"

@@ -7,11 +7,11 @@ from bisect import insort
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple, overload
 
 from decoder.events import Event
-from models.measures.counts import Tally, events_in
+from models.measures.counts import Counts, Tally, events_in
 from models.measures.coverage import Coverage
 from models.measures.movement import Movement
 from models.measures.observed import Observed
@@ -30,13 +30,21 @@ class Reading(NamedTuple):
     estimate: Estimate
 
 
-class Evidence(NamedTuple):
-    """All that a reading takes from labels and phases."""
+class _Window(NamedTuple):
+    """The stretch that ends at a reading's moment, as it was known then."""
 
-    now_s: int
-    events: list[Event]
+    events: list[Event]  # Also those that were not known yet.
     baselines: tuple[Span, ...]
+    counts: Counts
+    is_in_view: bool
+
+
+class _Worked(NamedTuple):
+    """A reading, with all that it took from labels and phases."""
+
+    window: _Window
     baseline: Tally
+    reading: Reading
 
 
 class _Settled(NamedTuple):
@@ -55,7 +63,7 @@ class StressTrace:
     ) -> None:
         self.estimator = estimator
         self.observed = observed
-        self.phases = phases  # Replaced from outside when a baseline is marked during a recording.
+        self.set_phases(phases)
         self._events = sorted(events, key=_ORDER)
         self._settled: dict[tuple[Span, ...], _Settled] = {}
 
@@ -73,28 +81,40 @@ class StressTrace:
         clock = self.observed.clock
         return range(1, math.ceil(clock.time_at(clock.last_number)))
 
+    def set_phases(self, phases: Sequence[Phase]) -> None:
+        """Any thread may call it, when a baseline is marked during a recording."""
+        spans = sorted(((one.start_s, one.end_s) for one in phases if one.is_baseline), key=itemgetter(1))
+        # From each moment at which one ends, those that have.
+        self._baselines = [(end_s, merged(spans[:count])) for count, (_, end_s) in enumerate(spans, 1)][::-1]
+
     def push(self, frames: Frames, events: Iterable[Event]) -> list[Reading]:
         for event in events:
             insort(self._events, event, key=_ORDER)
         done = len(self.seconds)
         self.observed.add(frames)
-        return [self.reading(self.evidence_at(now_s)) for now_s in self.seconds[done:]]
+        return [self.work_out(now_s).reading for now_s in self.seconds[done:]]
 
-    def evidence_at(self, now_s: int) -> Evidence:
-        baselines = merged((one.start_s, one.end_s) for one in self.phases if one.end_s <= now_s and one.is_baseline)
-        events = events_in(self._events, [(now_s - WINDOW_S, now_s)])
-        return Evidence(now_s, events, baselines, self._baseline_at(now_s, baselines))
-
-    def reading(self, evidence: Evidence) -> Reading:
-        now_s, events, baselines, baseline = evidence
-        start_s = max(now_s - WINDOW_S, 0)
-        coverage, spans = self.observed.coverage_at(now_s, start_s), subtracted([(start_s, now_s)], baselines)
-        motions_in = partial(self.movement.motions, now_s=now_s)
-        estimate = self.estimator.compare(_known(events, now_s), coverage, spans, baseline, motions_in)
-        if not coverage.body.seconds(now_s - 1, now_s):
+    def work_out(self, now_s: int, before: _Worked | None = None) -> _Worked:
+        """`before` is of the same moment and frames. Whatever of it other labels and phases leave true is reused."""
+        baselines = next((spans for end_s, spans in self._baselines if end_s <= now_s), ())
+        events, baseline = events_in(self._events, [(now_s - WINDOW_S, now_s)]), self._baseline_at(now_s, baselines)
+        if before and (before.window.events, before.window.baselines) == (events, baselines):
+            if before.baseline == baseline:
+                return before
+            window = before.window
+        else:
+            window = self._window(now_s, events, baselines)
+        estimate = self.estimator.compare(window.counts, baseline, partial(self.movement.motions, now_s=now_s))
+        if not window.is_in_view:
             # Otherwise old gestures would leave the window one by one, and an empty room would read as calm.
             estimate = replace(estimate, p_ses=0.5, state=State.UNDECIDED, reason="nobody in view")
-        return Reading(now_s, estimate)
+        return _Worked(window, baseline, Reading(now_s, estimate))
+
+    def _window(self, now_s: int, events: list[Event], baselines: tuple[Span, ...]) -> _Window:
+        start_s = max(now_s - WINDOW_S, 0)
+        coverage, spans = self.observed.coverage_at(now_s, start_s), subtracted([(start_s, now_s)], baselines)
+        counts = self.estimator.counts(_known(events, now_s), coverage, spans)
+        return _Window(events, baselines, counts, coverage.body.seconds(now_s - 1, now_s) > 0)
 
     def _baseline_at(self, now_s: int, spans: tuple[Span, ...]) -> Tally:
         events, settled = events_in(self._events, spans), self._settled.get(spans)
@@ -118,7 +138,7 @@ class Readings(Sequence[Reading]):
         self._trace = trace
         self._seconds = trace.seconds
         self._terms = (trace.observed, trace.estimator.terms)
-        self._looked_up: dict[int, tuple[Evidence, Reading]] = {}
+        self._looked_up: dict[int, _Worked] = {}
         if earlier is not None and earlier._terms == self._terms:
             self._looked_up = earlier._looked_up
 
@@ -126,7 +146,7 @@ class Readings(Sequence[Reading]):
         return len(self._seconds)
 
     def __iter__(self) -> Iterator[Reading]:
-        return map(self._trace.reading, map(self._trace.evidence_at, self._seconds))
+        return (self._trace.work_out(now_s).reading for now_s in self._seconds)
 
     @overload
     def __getitem__(self, index: int) -> Reading: ...
@@ -139,10 +159,8 @@ class Readings(Sequence[Reading]):
         return self._at(seconds) if isinstance(seconds, int) else list(map(self._at, seconds))
 
     def _at(self, now_s: int) -> Reading:
-        evidence, known = self._trace.evidence_at(now_s), self._looked_up.get(now_s)
-        if known is None or known[0] != evidence:
-            known = self._looked_up[now_s] = (evidence, self._trace.reading(evidence))
-        return known[1]
+        worked = self._looked_up[now_s] = self._trace.work_out(now_s, self._looked_up.get(now_s))
+        return worked.reading
 
 
 def _known(events: Iterable[Event], now_s: int) -> list[Event]:

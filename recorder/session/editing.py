@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import sqlite3
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
 
+from decoder.events import Event
 from recorder.data.coders import Coding, coded_set, coder_name
 from recorder.data.details import Condition
 from recorder.data.labels import AGREED, CORRECTED, LabelSet, Role
@@ -28,6 +31,8 @@ from recorder.session.label_rows import Blinding
 from recorder.session.reader import Session
 from recorder.session.transaction import Change, ConflictError, Transaction
 from recorder.session.writer import mark_ended, new_session
+
+_frames_of = attrgetter("start_frame", "end_frame")
 
 
 class Editor:
@@ -70,7 +75,7 @@ class Editor:
         """Store a whole `coded_set` or `agreed_set`. Returns its name, as the session spells it."""
         with self._writing() as database:
             if labels.role != Role.AGREED:
-                name = coder_name(labels.name, label_rows.select_sets(database))
+                name = coder_name(labels.name, label_rows.select_sets(database, with_events=False))
                 labels = replace(labels, name=name, coder=name)
             if label_rows.has_set(database, labels.name) and not overwrite:
                 raise InputError(f"{self._session.origin} already has labels called {labels.name}.")
@@ -104,10 +109,27 @@ class Editor:
     def rate(self, rater: str, span: Span, condition: Condition | None) -> None:
         """For a rater who is blind as far as the caller knows. None takes their rating back."""
         with self._writing() as database:
-            rating_rows.rate(database, coder_name(rater, label_rows.select_sets(database)), span, condition)
+            name = coder_name(rater, label_rows.select_sets(database, with_events=False))
+            rating_rows.rate(database, name, span, condition)
 
-    def label_set(self, name: str) -> LabelSet | None:
-        return next(iter(self._session.read(partial(label_rows.select_sets, only=name))), None)
+    def set_after(self, changes: Sequence[Change], name: str, events: Sequence[Event]) -> LabelSet | None:
+        """A set that had these events before an edit. They aren't read again, as there may be many thousands.
+
+        None if it is gone, or if the edit shows that they were not what it had.
+        """
+        found = self._session.read(partial(label_rows.select_sets, only=name, with_events=False))
+        events = list(events)
+        for table, row, is_added in changes:
+            if table == "events":
+                event = Event(*row[1:])
+                first, stop = (find(events, _frames_of(event), key=_frames_of) for find in (bisect_left, bisect_right))
+                if is_added:
+                    events.insert(stop, event)
+                elif event in events[first:stop]:
+                    del events[events.index(event, first)]
+                else:
+                    return None
+        return replace(found[0], events=tuple(events)) if found else None
 
     def others_followed(self, correction: FollowCorrection) -> dict[int, list[FrameSpan]]:
         """Where, in a correction's frames, someone else is the participant now. That outlasts their dropouts."""
@@ -139,7 +161,7 @@ def _begin(database: sqlite3.Connection, coding: Coding) -> None:
     name, based_on = coding.name, coding.based_on
     if label_rows.has_set(database, name):
         return
-    label_sets = label_rows.select_sets(database)
+    label_sets = label_rows.select_sets(database, with_events=False)
     if name == AGREED or (name != CORRECTED and coder_name(name, label_sets) != name):
         raise ConflictError
     if based_on is None:
@@ -151,8 +173,9 @@ def _begin(database: sqlite3.Connection, coding: Coding) -> None:
         raise ConflictError
     # A named coder vouches only for what they have looked at themselves.
     coder, reviewed = ("", base.reviewed) if name == CORRECTED else (name, ())
-    begun = LabelSet(name, base.classes, base.events, base.model_hash, reviewed, role=Role.CODING, coder=coder)
+    begun = LabelSet(name, base.classes, (), base.model_hash, reviewed, role=Role.CODING, coder=coder)
     label_rows.insert_set(database, replace(begun, based_on=based_on, late=base.late))
+    label_rows.copy_events(database, based_on, name)
     database.execute(
         "INSERT INTO holes SELECT ?, first_frame, last_frame FROM holes WHERE label_set = ?", (name, based_on)
     )

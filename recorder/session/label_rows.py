@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import astuple, replace
+from dataclasses import fields, replace
 from enum import StrEnum
+from functools import lru_cache
+from itertools import starmap
+from operator import attrgetter
 
 import msgspec
 
@@ -19,6 +22,9 @@ from recorder.session.rows import Row, insert, last_frame, select_interruptions
 SET_TABLES = ("events", "reviewed", "holes", "event_notes", "decisions", "late_classes")
 ASIDE_TABLES = ("aside_events", "aside_reviewed")
 NO_FRAMES = (0, 0)  # In the row that makes a class a late one.
+_EVENT_FIELDS = [field.name for field in fields(Event)]
+_EVENT_COLUMNS = ", ".join(_EVENT_FIELDS)
+event_row = attrgetter(*_EVENT_FIELDS)
 
 
 class Blinding(StrEnum):
@@ -33,7 +39,7 @@ def rows_of(labels: LabelSet) -> dict[str, list[Row]]:
         "label_sets": [(labels.model_hash, msgspec.json.encode(labels.classes).decode())],
         "label_origins": [(labels.role, labels.author, labels.based_on)],
         "blinding": [(Blinding.BEGAN,)] if labels.is_blind else [],
-        "events": map(astuple, labels.events),
+        "events": map(event_row, labels.events),
         "reviewed": labels.reviewed,
         "holes": labels.holes,
         "event_notes": labels.notes,
@@ -46,6 +52,13 @@ def rows_of(labels: LabelSet) -> dict[str, list[Row]]:
 def insert_set(database: sqlite3.Connection, labels: LabelSet) -> None:
     for table, rows in rows_of(labels).items():
         insert(database, table, rows)
+
+
+def copy_events(database: sqlite3.Connection, source: str, target: str) -> None:
+    database.execute(
+        f"INSERT INTO events SELECT ?, {_EVENT_COLUMNS} FROM events WHERE label_set = ? ORDER BY rowid",
+        (target, source),
+    )
 
 
 def delete_set(database: sqlite3.Connection, name: str) -> None:
@@ -68,11 +81,11 @@ def add_live_events(database: sqlite3.Connection, events: Iterable[Event]) -> No
         f"""INSERT INTO events SELECT label_set, ?, ?, ?, ?, ?, ?, ? FROM label_origins AS origin
         WHERE '{LIVE}' IN (label_set, based_on) AND NOT EXISTS
         (SELECT 1 FROM reviewed WHERE label_set = origin.label_set AND ? BETWEEN first_frame AND last_frame)""",
-        [(*astuple(event), event.middle_frame) for event in events],
+        [(*event_row(event), event.middle_frame) for event in events],
     )
 
 
-def select_sets(database: sqlite3.Connection, only: str | None = None) -> list[LabelSet]:
+def select_sets(database: sqlite3.Connection, only: str | None = None, *, with_events: bool = True) -> list[LabelSet]:
     """From the oldest to the newest."""
     is_format_1, whole = version_of(database) == 1, [(1, last_frame(database))]
     origins = {} if is_format_1 else {name: rest for name, *rest in database.execute("SELECT * FROM label_origins")}
@@ -80,12 +93,8 @@ def select_sets(database: sqlite3.Connection, only: str | None = None) -> list[L
     for name, model_hash, classes in database.execute("SELECT * FROM label_sets ORDER BY rowid").fetchall():
         if only not in (None, name):
             continue
-        rows = database.execute(
-            "SELECT * FROM events WHERE label_set = ? ORDER BY start_frame, end_frame, rowid", (name,)
-        )
-        events, reviewed = tuple(Event(*row[1:]) for row in rows), _spans(database, "reviewed", name)
-        gestures = with_smg_notes(msgspec.json.decode(classes, type=Classes))
-        labels = LabelSet(name, gestures, events, model_hash, reviewed)
+        events, reviewed = _events(database, name) if with_events else (), _spans(database, "reviewed", name)
+        labels = LabelSet(name, _classes(classes), events, model_hash, reviewed)
         if name in origins:
             role, author, based_on = origins[name]
             coder = author if role in (Role.CODING, Role.AGREED) else ""
@@ -115,6 +124,18 @@ def migrate(database: sqlite3.Connection) -> None:
         database.execute("DELETE FROM reviewed WHERE label_set = ?", (labels.name,))
         for table in ("label_origins", "reviewed"):
             insert(database, table, rows_of(labels)[table])
+
+
+def _events(database: sqlite3.Connection, name: str) -> tuple[Event, ...]:
+    rows = database.execute(
+        f"SELECT {_EVENT_COLUMNS} FROM events WHERE label_set = ? ORDER BY start_frame, end_frame, rowid", (name,)
+    )
+    return tuple(starmap(Event, rows))
+
+
+@lru_cache(maxsize=16)
+def _classes(text: str) -> Classes:
+    return with_smg_notes(msgspec.json.decode(text, type=Classes))
 
 
 def _with_coders_records(database: sqlite3.Connection, labels: LabelSet) -> LabelSet:

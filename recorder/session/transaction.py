@@ -20,6 +20,7 @@ from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtra
 from recorder.data.text import storable
 from recorder.errors import InputError
 from recorder.session import film_rows, label_rows, rows
+from recorder.session.label_rows import event_row
 from recorder.session.rows import Row
 
 _AT_PLACE = "label_set = ? AND label = ? AND start_frame = ? AND end_frame = ?"
@@ -53,9 +54,9 @@ class Transaction:
     def exchange(self, name: str, old: Event | None, new: Event | None, sparing: Sequence[FrameSpan] = ()) -> None:
         """Accept, relabel, resize, add or delete. The frames of both events are then reviewed, but for `sparing`."""
         if old:
-            self._remove("events", (name, *astuple(old)))
+            self._remove("events", (name, *event_row(old)))
         if new:
-            self._add("events", (name, *astuple(new)))
+            self._add("events", (name, *event_row(new)))
             self._require_class(name, new.label)
         if old and not (new and place_of(new) == place_of(old)):
             for text in self._take_remarks("event_notes", name, old):
@@ -68,12 +69,12 @@ class Transaction:
         """Change only the events, decisions and reviewed frames in which two states of a set differ."""
         name = after.name
         for event in (Counter(before.events) - Counter(after.events)).elements():
-            self._remove("events", (name, *astuple(event)))
+            self._remove("events", (name, *event_row(event)))
         added = Counter(after.events) - Counter(before.events)
         if any(self._has("events", name, place_of(event)) for event in added):
             raise ConflictError
         for event in added.elements():
-            self._add("events", (name, *astuple(event)))
+            self._add("events", (name, *event_row(event)))
         for remark in set(before.decisions) - set(after.decisions):
             self._remove("decisions", (name, *remark))
         decided = sorted(set(after.decisions) - set(before.decisions))
@@ -163,7 +164,7 @@ class Transaction:
                 self._add_spans("aside_reviewed", name, self._take_spans("reviewed", name, spans), str(tracking_id))
                 for event in self._take_events("events", name, spans):
                     if event.is_by_person or labels.is_reviewed(event):
-                        self._add("aside_events", (name, *astuple(event), str(tracking_id)))
+                        self._add("aside_events", (name, *event_row(event), str(tracking_id)))
             reviewed = self._take_spans("aside_reviewed", name, changed, str(correction.tracking_id))
             events = self._take_events("aside_events", name, changed, str(correction.tracking_id))
             self._add_spans("reviewed", name, reviewed)
@@ -175,7 +176,7 @@ class Transaction:
                 unknown = subtracted(changed, known, FRAMES)
                 events += [event for event in detected.events if holds(unknown, event.middle_frame)]
             for event in events:
-                self._add("events", (name, *astuple(event)))
+                self._add("events", (name, *event_row(event)))
         self._add("follow_corrections", (*correction[:2], str(correction.tracking_id)))
 
     def _require_class(self, name: str, label: str) -> None:
@@ -201,7 +202,7 @@ class Transaction:
         events = (Event(*row[1 : len(row) - len(subject)]) for row in self._rows(table, name, subject))
         taken = [event for event in events if holds(spans, event.middle_frame)]
         for event in taken:
-            self._remove(table, (name, *astuple(event), *subject))
+            self._remove(table, (name, *event_row(event), *subject))
         return taken
 
     def _has(self, table: str, name: str, place: Row) -> bool:

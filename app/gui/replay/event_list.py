@@ -23,7 +23,7 @@ class _Column(NamedTuple):
 
 _COLUMNS = (
     _Column("✓", "Reviewed", lambda agenda, e: not agenda.is_pending(e), lambda is_done: "✓" if is_done else "", "✓"),
-    _Column("Start", "Start", lambda _, e: e.start_s, exact_clock_text, "00:00.00"),
+    _Column("Start", "Start", lambda _, e: e.start_s, exact_clock_text, "0:00:00.00"),
     _Column("Class", "Class", lambda _, e: e.label, str, ""),
     _Column("s", "Length in seconds", lambda _, e: e.end_s - e.start_s, "{:.1f}".format, "00.0"),
     _Column(
@@ -57,6 +57,10 @@ class _Events(QAbstractTableModel):
         self.beginResetModel()
         self.rows = sorted(agenda.events, key=lambda e: value(agenda, e), reverse=order == Qt.SortOrder.DescendingOrder)
         self.endResetModel()
+
+    def row_of(self, event: Event) -> int:
+        # Comparing one number is many times quicker than comparing events.
+        return next(at for at, row in enumerate(self.rows) if row.start_frame == event.start_frame and row == event)
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
         return len(self.rows)
@@ -111,7 +115,7 @@ class EventList(QTableView):
             self._marked = event
             self.clearSelection()
             if event and event in self._events.agenda:
-                self.selectRow(self._events.rows.index(event))
+                self.selectRow(self._events.row_of(event))
 
     def _forget_mark(self) -> None:
         self._marked = None

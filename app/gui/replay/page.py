@@ -6,6 +6,7 @@ from operator import is_
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QWidget
 
+from app.coding.moment import frame_at
 from app.coding.playback import Playback
 from app.coding.review import Review
 from app.coding.settling import Settling
@@ -20,12 +21,10 @@ from app.gui.replay.transport import Transport, choice
 from app.gui.views.lanes import with_keys
 from app.gui.views.stage import Stage
 from app.gui.widgets import AMBER, Banner, Text, action, button, column, row
-from recorder.data.frames import NOBODY, Frames
 from recorder.data.labels import AGREED, PROMPTED
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 
-_NO_DATA_S = 0.5
 _PANEL_WIDTH = 310
 
 
@@ -151,11 +150,9 @@ class ReplayPage(QWidget):
         self.transport.tick(review)
         self.film.refresh()
         time_s = self.playback.time_s
-        frame = review.frame(clock.number_at(time_s))
-        if len(frame) and time_s - frame["time_s"][0] > _NO_DATA_S:
-            frame = frame[:0]
+        frame, absence = frame_at(review, time_s)
         movement = review.analysis.movement if review.analysis else None
-        self.stage.show_frame(frame, _absence(frame, review), movement)
+        self.stage.show_frame(frame, absence, movement)
         self.settling_panel.refresh()
         self._show_contents(review)
         self.timeline.move_playhead(time_s)
@@ -216,9 +213,3 @@ class ReplayPage(QWidget):
             readings[min(int(time_s), len(readings)) - 1].estimate if readings and time_s >= 1 else None, why_not
         )
         stage.stress.show_readings(readings, self.timeline.span_s)
-
-
-def _absence(frame: Frames, review: Review) -> str:
-    if not len(frame):
-        return "Reading…" if review.activity else "No frames here"
-    return "Nobody in view" if frame["followed"][0] == NOBODY and not frame["tracking_ids"].any() else ""

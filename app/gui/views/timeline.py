@@ -1,22 +1,28 @@
 """The timeline: a lane per class, with its count and rate."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
+from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPixmap
 from PyQt6.QtWidgets import QWidget
 
 from app.colours import POSTURE_COLOURS, colour_of
 from app.gui.views.lanes import TimelineContents
 from app.live.health import clock_text
 from decoder.events import Event
-from recorder.data.spans import shared
+from recorder.data.postures import Posture
+from recorder.data.spans import Span
 
 LEFT_MARGIN, RIGHT_MARGIN = 230, 100
 _BAND = 16  # The ruler, the phases, the markers and the postures have one each.
 _PHASES_TOP, _MARKERS_TOP, _POSTURES_TOP = _BAND, 2 * _BAND, 3 * _BAND
 _LOWEST_LANE, _TALLEST_LANE = 12, 26
+_NARROWEST_BAR = 2
 _TICKS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400)
 _CENTRED = Qt.AlignmentFlag.AlignVCenter
 
@@ -73,8 +79,11 @@ class TimelineView(QWidget):
         return _POSTURES_TOP + (0 if self.contents.postures is None else _BAND)
 
     def x_at(self, time_s: float) -> float:
-        share = (time_s - self.span_s[0]) / (self.span_s[1] - self.span_s[0])
-        return LEFT_MARGIN + min(max(share, -0.01), 1.01) * self.plot.width()
+        return float(self._xs_at([time_s])[0])
+
+    def _xs_at(self, times_s: ArrayLike) -> NDArray[np.float64]:
+        shares = (np.asarray(times_s, float) - self.span_s[0]) / (self.span_s[1] - self.span_s[0])
+        return np.asarray(LEFT_MARGIN + np.minimum(np.maximum(shares, -0.01), 1.01) * self.plot.width())
 
     def time_at(self, x: float) -> float:
         return self.span_s[0] + (x - LEFT_MARGIN) / self.plot.width() * (self.span_s[1] - self.span_s[0])
@@ -92,13 +101,19 @@ class TimelineView(QWidget):
 
     def event_rect(self, event: Event) -> QRectF:
         index = next((i for i, lane in enumerate(self.contents.lanes) if lane.gesture.label == event.label), None)
-        return QRectF() if index is None else self._bar(event, self.lane_rect(index))
+        if index is None:
+            return QRectF()
+        return _boxes(self._bar_edges([(event.start_s, event.end_s)]), *self._bar_heights(self.lane_rect(index)))[0]
 
-    def _bar(self, event: Event, lane: QRectF) -> QRectF:
-        left = self.x_at(event.start_s)
-        top = lane.top() + max(lane.height() // 7, 1)
-        bottom = lane.bottom() - (5 if self.contents.reference else max(lane.height() // 7, 1))
-        return QRectF(left, top, max(self.x_at(event.end_s) - left, 2), bottom - top)
+    def _bar_edges(self, spans: Sequence[Span]) -> NDArray[np.float64]:
+        """`[bar, left or right]`."""
+        edges = self._xs_at(spans).reshape(-1, 2)
+        edges[:, 1] = np.maximum(edges[:, 1], edges[:, 0] + _NARROWEST_BAR)
+        return edges
+
+    def _bar_heights(self, lane: QRectF) -> tuple[float, float]:
+        margin = max(lane.height() // 7, 1)
+        return lane.top() + margin, lane.bottom() - (5 if self.contents.reference else margin)
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
         key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.contents.lanes, self._lanes_top)
@@ -154,40 +169,48 @@ class TimelineView(QWidget):
         return picture
 
     def _drawn_bars(self) -> QPixmap:
-        picture, contents, text = self._frame.copy(), self.contents, self.palette().text().color()
-        lanes = {
-            lane.gesture.label: (self.lane_rect(i), QColor(colour_of(lane.gesture)))
-            for i, lane in enumerate(contents.lanes)
-        }
-
-        def is_visible(event: Event) -> bool:
-            return event.end_s >= self.span_s[0] and event.start_s <= self.span_s[1] and event.label in lanes
-
+        picture, contents = self._frame.copy(), self.contents
         with self._painter(picture) as painter:
             painter.setClipRect(self.plot)
-            for span in shared(contents.reviewed_s, [self.span_s]):
-                painter.fillRect(self._between(*span, self._lanes_top, self.height()), _faint(text, 18))
+            shade = _faint(self.palette().text().color(), 18)
+            self._fill(painter, self._edges_in_view(contents.reviewed_s), self._lanes_top, self.height(), shade)
             self._draw_ruler(painter)
             self._draw_postures(painter)
             self._draw_phases(painter)
             self._draw_markers(painter)
-            for event in filter(is_visible, contents.events):
-                lane, colour = lanes[event.label]
-                painter.setPen(colour)
-                if event in contents.unmatched:
-                    painter.drawRect(self._bar(event, lane))
-                else:
-                    bar = self._bar(event, lane)
-                    painter.fillRect(
-                        bar.adjusted(0, 0, -1, 0) if bar.width() > 4 else bar, colour
-                    )  # Neighbours stay two.
-            for event in filter(is_visible, contents.reference):
-                y = lanes[event.label][0].bottom() - 2
-                style = Qt.PenStyle.DotLine if event in contents.unmatched else Qt.PenStyle.SolidLine
-                painter.setPen(QPen(text, 2, style, Qt.PenCapStyle.FlatCap))
-                bar = self._bar(event, lanes[event.label][0])
-                painter.drawLine(QLineF(bar.left(), y, bar.right(), y))
+            self._draw_events(painter)
         return picture
+
+    def _draw_events(self, painter: QPainter) -> None:
+        """A lane's bars are drawn together, as a long recording has thousands in view."""
+        contents, text = self.contents, self.palette().text().color()
+        own, reference = (self._spans_in_view(events) for events in (contents.events, contents.reference))
+        for index, lane in enumerate(contents.lanes):
+            box, colour = self.lane_rect(index), QColor(colour_of(lane.gesture))
+            heights, y = self._bar_heights(box), box.bottom() - 2
+            if spans := own.get((lane.gesture.label, False)):
+                edges = self._bar_edges(spans)
+                edges[:, 1] -= edges[:, 1] - edges[:, 0] > 4  # Neighbours stay two.
+                self._fill(painter, edges, *heights, colour)
+            if spans := own.get((lane.gesture.label, True)):
+                painter.setPen(colour)
+                painter.drawRects(_boxes(self._bar_edges(spans), *heights))
+            for is_unmatched, style in ((False, Qt.PenStyle.SolidLine), (True, Qt.PenStyle.DotLine)):
+                if spans := reference.get((lane.gesture.label, is_unmatched)):
+                    painter.setPen(QPen(text, 2, style, Qt.PenCapStyle.FlatCap))
+                    painter.drawLines([QLineF(left, y, right, y) for left, right in self._bar_edges(spans).tolist()])
+
+    def _spans_in_view(self, events: Sequence[Event]) -> dict[tuple[str, bool], list[Span]]:
+        """By class, and by whether they are unmatched."""
+        (start_s, end_s), unmatched = self.span_s, self.contents.unmatched
+        spans: dict[tuple[str, bool], list[Span]] = defaultdict(list)
+        for event in events:
+            if event.end_s >= start_s and event.start_s <= end_s:
+                spans[event.label, bool(unmatched) and event in unmatched].append((event.start_s, event.end_s))
+        return spans
+
+    def _edges_in_view(self, spans: Sequence[Span]) -> NDArray[np.float64]:
+        return self._xs_at(np.clip(np.reshape(spans, (-1, 2)), *self.span_s))
 
     def _draw_ruler(self, painter: QPainter) -> None:
         start_s, end_s = self.span_s
@@ -223,17 +246,31 @@ class TimelineView(QWidget):
                 right = x
 
     def _draw_postures(self, painter: QPainter) -> None:
-        painter.setPen(self.palette().text().color())
+        spells: dict[Posture, list[Span]] = defaultdict(list)
         for held in self.contents.postures or ():
-            if held.posture in POSTURE_COLOURS and held.end_s >= self.span_s[0] and held.start_s <= self.span_s[1]:
-                box = self._between(
-                    max(held.start_s, self.span_s[0]), held.end_s, _POSTURES_TOP + 1, self._lanes_top - 1
-                )
-                painter.fillRect(box, _faint(QColor(POSTURE_COLOURS[held.posture]), 150))
-                _draw_name(painter, box.adjusted(3, -2, -1, 2), held.posture.replace("_", " "))
+            spells[held.posture].append((held.start_s, held.end_s))
+        for posture, colour in POSTURE_COLOURS.items():
+            edges, heights = self._edges_in_view(spells[posture]), (_POSTURES_TOP + 1, self._lanes_top - 1)
+            self._fill(painter, edges, *heights, _faint(QColor(colour), 150))
+            painter.setPen(self.palette().text().color())
+            for box in _boxes(edges[edges[:, 1] - edges[:, 0] > _BAND], *heights):
+                _draw_name(painter, box.adjusted(3, -2, -1, 2), posture.replace("_", " "))
+
+    def _fill(self, painter: QPainter, edges: NDArray[np.float64], top: float, bottom: float, colour: QColor) -> None:
+        """All of `edges[bar, left or right]` at once, as one row of pixels that is stretched from top to bottom."""
+        columns = round(self.width() * self.devicePixelRatio())
+        lefts, rights = np.round(edges.T * self.devicePixelRatio()).astype(int).clip(0, columns)
+        depth = np.cumsum(np.bincount(lefts, minlength=columns + 1) - np.bincount(rights, minlength=columns + 1))
+        pixels = np.where(depth[:-1] > 0, colour.rgba(), 0).astype(np.uint32).tobytes()
+        row = QImage(pixels, columns, 1, QImage.Format.Format_ARGB32)
+        painter.drawImage(QRectF(0, top, self.width(), bottom - top), row)
 
     def _between(self, start_s: float, end_s: float, top: float, bottom: float) -> QRectF:
         return QRectF(QPointF(self.x_at(start_s), top), QPointF(self.x_at(end_s), bottom))
+
+
+def _boxes(edges: NDArray[np.float64], top: float, bottom: float) -> list[QRectF]:
+    return [QRectF(left, top, right - left, bottom - top) for left, right in edges.tolist()]
 
 
 def _draw_name(painter: QPainter, box: QRectF, name: str) -> None:
