@@ -3,13 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from decoder.categorical import Categorical, derived
+from decoder.event_columns import EventColumns
 from decoder.events import Event
 
 DEFAULT_IOU = 0.3
+
+Indexes = NDArray[np.int64]
+Pairs = NDArray[np.int64]  # [pair, index among the detected or among the labelled]
+_ALONE = -1
 
 
 @dataclass(frozen=True)
@@ -38,24 +45,50 @@ def match(
     detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU, *, same_label: bool = True
 ) -> list[tuple[int, int]]:
     """One-to-one (detected, labelled) index pairs whose IoU is above `iou`, the best overlaps first."""
-    starts = np.array([event.start_frame for event in labelled])
-    ends = np.array([event.end_frame for event in labelled])
-    candidates = []
-    for index, event in enumerate(detected):
-        shared = np.minimum(ends, event.end_frame) - np.maximum(starts, event.start_frame) + 1
-        overlaps = shared / (np.maximum(ends, event.end_frame) - np.minimum(starts, event.start_frame) + 1)
-        candidates += [
-            (-overlaps[other], index, other)
-            for other in np.flatnonzero(overlaps > iou).tolist()
-            if not same_label or labelled[other].label == event.label
-        ]
-    pairs: dict[int, int] = {}
+    pairs = _matches(EventColumns.of(detected), EventColumns.of(labelled), iou, same_label)
+    return [(index, other) for index, other in pairs.tolist()]
+
+
+def _matches(detected: EventColumns, labelled: EventColumns, iou: float, same_label: bool) -> Pairs:
+    if not (detected and labelled):
+        return np.empty((0, 2), np.int64)
+    pairs = _overlapping(detected, labelled, same_label)
+    first, second = detected.frames[pairs[:, 0]], labelled.frames[pairs[:, 1]]
+    earlier, later = np.minimum(first, second), np.maximum(first, second)
+    overlaps = (earlier[:, 1] - later[:, 0] + 1) / (later[:, 1] - earlier[:, 0] + 1)
+    pairs, overlaps = pairs[overlaps > iou], overlaps[overlaps > iou]
+    partners: dict[int, int] = {}
     taken: set[int] = set()
-    for _, index, other in sorted(candidates):
-        if index not in pairs and other not in taken:
-            pairs[index] = other
+    indexes, others = pairs[np.lexsort((pairs[:, 1], pairs[:, 0], -overlaps))].T
+    for index, other in zip(indexes.data, others.data, strict=True):
+        if index not in partners and other not in taken:
+            partners[index] = other
             taken.add(other)
-    return sorted(pairs.items())
+    return np.array(sorted(partners.items()), np.int64).reshape(-1, 2)
+
+
+def _overlapping(detected: EventColumns, labelled: EventColumns, same_label: bool) -> Pairs:
+    """Two events overlap if either starts within the other."""
+    codes = Categorical.chained([detected.labels, labelled.labels]).codes * same_label
+    orders, spans = [], []
+    for events, own in ((detected, codes[: len(detected)]), (labelled, codes[len(detected) :])):
+        # Each label has a stretch of one long axis to itself.
+        starts, ends = events.frames.T + own * np.int64(2**32)
+        orders.append(order := np.argsort(starts))
+        spans.append((starts[order], ends[order]))
+    (found_starts, found_ends), (wanted_starts, wanted_ends) = spans
+    around, inside = _within(found_starts, found_ends, wanted_starts)
+    others_around, others_inside = _within(wanted_starts + 1, wanted_ends, found_starts)
+    return np.column_stack([orders[0][np.append(around, others_inside)], orders[1][np.append(inside, others_around)]])
+
+
+def _within(starts: Indexes, ends: Indexes, points: Indexes) -> tuple[Indexes, Indexes]:
+    """The index of a span and of a point, for each time that one holds the other. `points` are in order."""
+    stops = np.searchsorted(points, ends, "right")
+    counts = stops - np.searchsorted(points, starts)
+    return np.repeat(np.arange(len(starts)), counts), np.arange(counts.sum()) + np.repeat(
+        stops - counts.cumsum(), counts
+    )
 
 
 def score_by_label(
@@ -65,10 +98,11 @@ def score_by_label(
     hits: Counter[str] = Counter()
     found: Counter[str] = Counter()
     wanted: Counter[str] = Counter()
-    for detected, labelled in recordings:
-        hits.update(detected[index].label for index, _ in match(detected, labelled, iou))
-        found.update(event.label for event in detected)
-        wanted.update(event.label for event in labelled)
+    for recording in recordings:
+        detected, labelled = map(EventColumns.of, recording)
+        hits.update(detected.labels.take(_matches(detected, labelled, iou, True)[:, 0]).counts())
+        found.update(detected.labels.counts())
+        wanted.update(labelled.labels.counts())
     return {label: Score(hits[label], found[label], wanted[label]) for label in found + wanted}
 
 
@@ -80,38 +114,40 @@ def paired(
     detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU
 ) -> list[tuple[Event | None, Event | None]]:
     """Every event once, as (detected, labelled): the hits, then the mix-ups, then those with no partner."""
-    hits = match(detected, labelled, iou)
-    pairs: list[tuple[Event | None, Event | None]] = [(detected[index], labelled[other]) for index, other in hits]
-    extra, missed = _unmatched(detected, labelled, hits)
-    mixed_up = match(extra, missed, iou, same_label=False)
-    pairs += [(extra[index], missed[other]) for index, other in mixed_up]
-    extra, missed = _unmatched(extra, missed, mixed_up)
-    return [*pairs, *((event, None) for event in extra), *((None, event) for event in missed)]
+    pairs = _partners(EventColumns.of(detected), EventColumns.of(labelled), iou).tolist()
+    return [(None if a == _ALONE else detected[a], None if b == _ALONE else labelled[b]) for a, b in pairs]
 
 
 def confusions(
     detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU
 ) -> Counter[tuple[str | None, str | None]]:
     """Counts of (labelled as, detected as). None stands for a false alarm or a miss."""
-    return Counter(
-        (wanted.label if wanted else None, found.label if found else None)
-        for found, wanted in paired(detected, labelled, iou)
-    )
+    found, wanted = EventColumns.of(detected), EventColumns.of(labelled)
+    pairs = _partners(found, wanted, iou)
+    nothing: Categorical[Any] = Categorical.of([None])  # Where `_ALONE` points.
+    sides = (Categorical.chained([one.labels, nothing]).take(pairs[:, side]) for one, side in ((wanted, 1), (found, 0)))
+    return derived(lambda *labels: labels, *sides).counts()
 
 
-def _unmatched(
-    detected: Sequence[Event], labelled: Sequence[Event], pairs: list[tuple[int, int]]
-) -> tuple[list[Event], list[Event]]:
-    found, wanted = {index for index, _ in pairs}, {other for _, other in pairs}
-    extra = [event for index, event in enumerate(detected) if index not in found]
-    return extra, [event for index, event in enumerate(labelled) if index not in wanted]
+def _partners(detected: EventColumns, labelled: EventColumns, iou: float) -> Pairs:
+    """In the order of `paired`."""
+    hits = _matches(detected, labelled, iou, True)
+    extra, missed = np.delete(np.arange(len(detected)), hits[:, 0]), np.delete(np.arange(len(labelled)), hits[:, 1])
+    found, wanted = _matches(detected.take(extra), labelled.take(missed), iou, False).T
+    mixed_up = np.column_stack([extra[found], missed[wanted]])
+    extra, missed = np.delete(extra, found), np.delete(missed, wanted)
+    alone = np.full((len(extra) + len(missed), 2), _ALONE)
+    alone[: len(extra), 0], alone[len(extra) :, 1] = extra, missed
+    return np.concatenate([hits, mixed_up, alone])
 
 
 def frame_classes(events: Iterable[Event], labels: Sequence[str], frame_count: int) -> NDArray[np.int64]:
     """Each frame's index in `labels`, or one past the last for rest."""
+    columns = EventColumns.of(events)
     classes = np.full(frame_count, len(labels), np.int64)
-    for event in events:
-        classes[event.start_frame - 1 : event.end_frame] = labels.index(event.label)
+    starts, ends = columns.frames.T
+    for start, end, index in zip(starts.data, ends.data, derived(labels.index, columns.labels), strict=True):
+        classes[start - 1 : end] = index
     return classes
 
 
