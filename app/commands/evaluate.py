@@ -40,7 +40,7 @@ def evaluate(
 
     if events and (offline or ablation or model_folder):
         raise InputError("--events scores files that exist, so --model, --offline and --ablation don't apply.")
-    answers = Answers(observation, tier or (), subject or (), label_files.parse_mappings(mappings), unit, times, offset)
+    answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset)
     if answers != Answers() and not events:
         raise InputError("--map, --tier, --subject, --observation, --unit, --times and --offset are for --events.")
     system = events or load_model(model_folder)

@@ -1,5 +1,6 @@
 """`smglive import`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,12 +33,11 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Store labels from ELAN, BORIS or a table in a session, as one coder's."""
-    from app.tasks.importing.choosing import Answers
     from app.tasks.importing.storing import import_labels
     from recorder.formats.finding import find_one_recording
 
-    labels, spans = label_files.parse_mappings(mappings), list(map(_span, covers or ()))
-    answers = Answers(observation, tier or (), subject or (), labels, unit, times, offset, spans)
+    answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset)
+    answers = replace(answers, covers=list(map(_span, covers or ())))
     with progress_bar() as progress:
         outcome = import_labels(find_one_recording(session), file, coder, answers, force=force, progress=progress)
     print_outcome(outcome, _print, as_json=as_json)

@@ -1,11 +1,14 @@
 """The options that say how to read another program's labels."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from recorder.data.annotations import TimeBase, Unit
 from recorder.errors import InputError
+
+if TYPE_CHECKING:
+    from app.tasks.importing.choosing import Answers
 
 Mappings = Annotated[
     list[str] | None,
@@ -19,7 +22,21 @@ Times = Annotated[TimeBase | None, typer.Option(help="Whose clock the file's tim
 Offset = Annotated[float | None, typer.Option(metavar="SECONDS", help="The file's time when the recording began.")]
 
 
-def parse_mappings(texts: list[str] | None) -> dict[str, str]:
+def answers_of(
+    mappings: Mappings,
+    tiers: Tiers,
+    subjects: Subjects,
+    observation: Observation,
+    unit: TimeUnit,
+    times: Times,
+    offset_s: Offset,
+) -> "Answers":
+    from app.tasks.importing.choosing import Answers
+
+    return Answers(observation, tiers or (), subjects or (), _parsed(mappings), unit, times, offset_s)
+
+
+def _parsed(texts: list[str] | None) -> dict[str, str]:
     mappings: dict[str, str] = {}
     for text in texts or ():
         label, _, target = (part.strip() for part in text.rpartition("="))
