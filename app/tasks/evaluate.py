@@ -10,6 +10,7 @@ from app.tasks.importing.choosing import Answers
 from app.tasks.importing.fitting import fit_file
 from app.tasks.labelled import Labelled, labelled_takes, split_as_the_paper
 from app.tasks.writers import by_file_name
+from decoder.event_columns import EventColumns
 from decoder.scoring import pooled_score
 from models.evaluation.scores import Trial, ablations, report, run_model, score_fields
 from models.people import Part
@@ -111,11 +112,11 @@ def _from_file(recording: Recording, labels: LabelSet, path: Path, answers: Answ
     fitted = fit_file(path, recording, labels.classes, answers, is_scored=True)
     cautions += [f"{path}: {text}" for text in (*fitted.notes, *fitted.cautions)]
     covered = replace(labels, reviewed=shared(labels.reviewed, fitted.covered, FRAMES))
-    return Trial(list(fitted.events), covered, recording.frame_count())
+    return Trial(fitted.events, covered, recording.frame_count())
 
 
 def _check_labels(trials: list[Trial], folder: Path, cautions: list[str]) -> None:
-    found = {event.label for trial in trials for event in trial.detected}
+    found = {label for trial in trials for label in EventColumns.of(trial.detected).labels.counts()}
     known = {gesture.label for trial in trials for gesture in trial.labels.classes}
     if found and not found & known:
         raise InputError(

@@ -40,7 +40,7 @@ def describe_labels(
         return Subject(
             person_of(recording),
             recording.details().fps,
-            list(filter(labels.is_reviewed, labels.events)),
+            labels.where_reviewed(labels.events),
             reviewed_phases(recording, labels, phases),
             seen_in(recording) if phases else Coverage(),
         )

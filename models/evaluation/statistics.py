@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy  # It loads scipy.stats on first use, which would otherwise slow the start of the window.
 
-from decoder.events import Event
+from decoder.event_columns import EventColumns
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Rate, Tally, micro_gestures
 from models.measures.coverage import Coverage
 from models.stress.graph import Matrix
@@ -22,20 +21,20 @@ class Subject:
 
     person: str
     fps: float
-    events: Sequence[Event]
+    events: EventColumns
     phases: Sequence[Phase]  # Those labelled SES or NES.
     coverage: Coverage
 
 
 def describe(subjects: Sequence[Subject], classes: Classes) -> dict[str, Any]:
-    events = [event for subject in subjects for event in subject.events]
+    totals = sum((subject.events.labels.counts() for subject in subjects), Counter())
     micro = {gesture.label for gesture in classes if gesture.micro_gesture}
     counts = counts_by_person(subjects, classes)
     return {
         "recordings": len(subjects),
         "subjects": len(counts),
-        "gestures": len(events),
-        "micro_gestures": sum(event.label in micro for event in events),
+        "gestures": totals.total(),
+        "micro_gestures": sum(totals[label] for label in micro),
         "per_class": {c.label: _durations(subjects, c.label) for c in classes},
         "subject_correlation": _correlation(np.array(list(counts.values()))),
         "states": _compare_states(subjects, classes),
@@ -45,18 +44,19 @@ def describe(subjects: Sequence[Subject], classes: Classes) -> dict[str, Any]:
 def counts_by_person(subjects: Sequence[Subject], classes: Classes) -> dict[str, list[int]]:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for subject in subjects:
-        counts[subject.person].update(event.label for event in subject.events)
+        counts[subject.person].update(subject.events.labels.counts())
     return {person: [own[gesture.label] for gesture in classes] for person, own in counts.items()}
 
 
 def _durations(subjects: Sequence[Subject], label: str) -> dict[str, float | None]:
-    events = [(event, subject.fps) for subject in subjects for event in subject.events if event.label == label]
-    frames = [event.frame_count for event, _ in events]
+    own = [(one.events.take(one.events.labels.where(label.__eq__)), one.fps) for one in subjects]
+    frames = np.concatenate([events.frame_counts for events, _ in own])
+    durations_s = np.concatenate([events.durations_s(fps) for events, fps in own])
     measures: dict[str, Any] = {"median": np.median, "mean": np.mean, "shortest": np.min, "longest": np.max}
     return {
-        "count": len(events),
-        **{f"{name}_frames": float(measure(frames)) if frames else None for name, measure in measures.items()},
-        "median_s": float(np.median([event.duration_s(fps) for event, fps in events])) if events else None,
+        "count": len(frames),
+        **{f"{name}_frames": float(measure(frames)) if len(frames) else None for name, measure in measures.items()},
+        "median_s": float(np.median(durations_s)) if len(frames) else None,
     }
 
 
@@ -100,13 +100,16 @@ def _compare_states(subjects: Sequence[Subject], classes: Classes) -> dict[str, 
 
 
 def _paired_test(ses: Matrix, nes: Matrix) -> dict[str, float | None]:
-    test = scipy.stats.ttest_rel(ses, nes) if np.ptp(ses - nes) > 1e-9 else None
+    from scipy.special import stdtr  # Slow to load, and many label sets have no states.
+
+    differences = ses - nes
+    t = differences.mean() / np.sqrt(differences.var(ddof=1) / len(ses)) if np.ptp(differences) > 1e-9 else None
     return {
         "ses_mean": float(ses.mean()),
         "ses_sd": float(ses.std(ddof=1)),
         "nes_mean": float(nes.mean()),
         "nes_sd": float(nes.std(ddof=1)),
-        "t": float(test.statistic) if test else None,
+        "t": None if t is None else float(t),
         "df": len(ses) - 1,
-        "p": float(test.pvalue) if test else None,
+        "p": None if t is None else float(2 * stdtr(len(ses) - 1, -abs(t))),
     }

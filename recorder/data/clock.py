@@ -4,6 +4,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,14 +83,21 @@ class Clock:
         """The last frame at or before this time."""
         return max(self.numbers_until(time_s + 1e-6), 1)
 
-    def nearest_number(self, time_s: float) -> int:
+    def times_at(self, numbers: NDArray[np.integer[Any]]) -> NDArray[np.float64]:
+        return np.append(self.times_s, self.duration_s).take(numbers - 1, mode="clip")
+
+    def numbers_at(self, times_s: NDArray[np.float64]) -> NDArray[np.int64]:
+        return np.maximum(np.searchsorted(self.times_s, times_s + 1e-6, "right"), 1)
+
+    def nearest_numbers(self, times_s: NDArray[np.float64]) -> NDArray[np.int64]:
         """Before the first frame and after the last, numbers go on at the usual rate."""
-        if not 0 <= time_s < self.time_at(self.last_number):
-            edge = 1 if time_s < 0 else self.last_number
-            return edge + round(min(max(time_s - self.time_at(edge), -MAX_DURATION_S), MAX_DURATION_S) * self.fps)
-        before = self.number_at(time_s)
-        after = self.number_at(self.time_at(before + 1))
-        return min(before, after, key=lambda number: abs(self.time_at(number) - time_s))
+        before = self.numbers_at(times_s)
+        after = self.numbers_at(self.times_at(before + 1))
+        numbers = np.where(abs(self.times_at(after) - times_s) < abs(self.times_at(before) - times_s), after, before)
+        for edge, is_beyond in ((self.last_number, times_s >= self.time_at(self.last_number)), (1, times_s < 0)):
+            beyond_s = (times_s[is_beyond] - self.time_at(edge)).clip(-MAX_DURATION_S, MAX_DURATION_S)
+            numbers[is_beyond] = edge + np.rint(beyond_s * self.fps)
+        return numbers
 
     @property
     def knows_utc(self) -> bool:
@@ -119,6 +127,12 @@ class RegularClock(Clock):
 
     def number_at(self, time_s: float) -> int:
         return min(max(int(time_s * self.fps + 1e-6) + 1, 1), self.frame_count)
+
+    def times_at(self, numbers: NDArray[np.integer[Any]]) -> NDArray[np.float64]:
+        return np.asarray((numbers - 1).clip(0, self.frame_count) / self.fps)
+
+    def numbers_at(self, times_s: NDArray[np.float64]) -> NDArray[np.int64]:
+        return (times_s * self.fps + 1e-6).clip(0, self.frame_count - 1).astype(np.int64) + 1
 
 
 def clock_of(recording: Recording) -> Clock:

@@ -5,9 +5,14 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from recorder.errors import InputError
+
+Seconds = TypeVar("Seconds", float, NDArray[np.float64])
 
 # Clocks drift by parts in ten thousand, and an archive's stated rate can be a tenth out. More is a misplaced point.
 MOST_DRIFT = 0.15
@@ -59,7 +64,7 @@ class Alignment:
     def film_s(self, time_s: float) -> float:
         return self.first.film_s + self.rate * (time_s - self.first.time_s)
 
-    def time_s(self, film_s: float) -> float:
+    def time_s(self, film_s: Seconds) -> Seconds:
         return self.first.time_s + (film_s - self.first.film_s) / self.rate
 
     def shifted(self, by_s: float) -> Alignment:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from decoder.event_columns import EventColumns
 from decoder.events import Event
 from recorder.data.classes import Classes
 from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted, within
@@ -63,7 +64,7 @@ def name_key(name: str) -> str:
 class LabelSet:
     name: str
     classes: Classes
-    events: tuple[Event, ...]  # In time order.
+    events: Sequence[Event]  # In time order.
     model_hash: str | None = None  # Of the model that made them, or that a coder started from.
     reviewed: tuple[FrameSpan, ...] = ()  # Where a person vouches that these gestures, and no others, were made.
     _: KW_ONLY
@@ -106,7 +107,7 @@ class LabelSet:
     def is_reviewed(self, event: Event) -> bool:
         return holds(self.reviewed, event.middle_frame)
 
-    def reviewed_frames(self, numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
+    def reviewed_frames(self, numbers: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
         return within(self.reviewed, numbers)
 
     def of_its_classes(self, detected: Iterable[Event]) -> list[Event]:
@@ -114,9 +115,13 @@ class LabelSet:
         labels = self.class_labels
         return [event for event in detected if event.label in labels]
 
-    def scored_against(self, detected: Iterable[Event]) -> tuple[list[Event], list[Event]]:
+    def where_reviewed(self, events: Iterable[Event]) -> EventColumns:
+        columns = EventColumns.of(events)
+        return columns.take(self.reviewed_frames(columns.middle_frames))
+
+    def scored_against(self, detected: Iterable[Event]) -> tuple[EventColumns, EventColumns]:
         """The detections and these labels, both within the reviewed stretches."""
-        return list(filter(self.is_reviewed, detected)), list(filter(self.is_reviewed, self.events))
+        return self.where_reviewed(detected), self.where_reviewed(self.events)
 
     def unsought(self, spans: Sequence[FrameSpan]) -> set[str]:
         """The late classes that were not looked for in all of these frames, and so have no count there."""
@@ -130,6 +135,8 @@ class LabelSet:
 
         A late class that has no event yet, and was not looked for in all that is reviewed, is left out instead.
         """
+        if not self.late:
+            return self
         used = {event.label for event in self.events}
         labels = self._without(self.unsought(self.reviewed) - used)
         return replace(labels, reviewed=labels.reviewed_for_every_class())

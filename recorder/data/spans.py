@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +57,7 @@ def overlaps(spans: Sequence[FrameSpan], first: int, last: int) -> bool:
     return index > 0 and first <= spans[index - 1][1]
 
 
-def within(spans: Sequence[FrameSpan], frames: NDArray[np.int64]) -> NDArray[np.bool_]:
+def within(spans: Sequence[FrameSpan], frames: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
     edges = [edge for first, last in spans for edge in (first, last + 1)]
     return np.asarray(np.searchsorted(edges, frames, "right") % 2 == 1)
 

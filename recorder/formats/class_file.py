@@ -6,8 +6,9 @@ from pathlib import Path
 from recorder.data.classes import CLASS_KEYS, RESERVED_KEYS, SMG_CLASSES, Classes, GestureClass, Group, with_smg_notes
 from recorder.errors import InputError
 from recorder.files import limits
+from recorder.files.fixed_tables import read_table
 from recorder.files.paths import File
-from recorder.files.tables import Row, read_table
+from recorder.files.tables import Row
 from recorder.files.writing import write_csv
 
 CLASS_FILE = "classes.csv"

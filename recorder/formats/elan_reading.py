@@ -1,7 +1,6 @@
 """The annotations in an ELAN file, whether smglive wrote it or not."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import PureWindowsPath
 from typing import NoReturn
@@ -9,7 +8,10 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from recorder.data.annotations import Annotation, Exported, LabelFile, TimeBase
+import numpy as np
+
+from decoder.categorical import Categorical
+from recorder.data.annotations import Annotations, Exported, LabelFile, TimeBase
 from recorder.data.film import Alignment
 from recorder.data.spans import Span
 from recorder.errors import InputError
@@ -27,7 +29,7 @@ def read(file: File) -> LabelFile | None:
             raise InputError("It is XML, but not an ELAN annotation file.")
         if root.find("HEADER[@TIME_UNITS]") is not None and root.find("HEADER[@TIME_UNITS='milliseconds']") is None:
             raise InputError("Its times are not in milliseconds. Open it in ELAN and save it again.")
-        return LabelFile(tuple(_annotations(root)), TimeBase.FILM, _exported(root))
+        return LabelFile(_annotations(root), TimeBase.FILM, _exported(root))
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
 
@@ -70,21 +72,20 @@ def _first_film(root: Element) -> tuple[str, float]:
     return PureWindowsPath(unquote(film.get("MEDIA_URL", ""))).name, _seconds(film.get("TIME_ORIGIN") or "0")
 
 
-def _annotations(root: Element) -> Iterator[Annotation]:
+def _annotations(root: Element) -> Annotations:
     film, origin_s = _first_film(root)
     spans, estimated = _spans(root)
-    for tier in root.iterfind("TIER"):
-        for element in tier.iterfind("ANNOTATION/*"):
-            yield Annotation(
-                element.findtext("ANNOTATION_VALUE", "").strip(),
-                f"annotation {element.get('ANNOTATION_ID')}",
-                spans.get(element),
-                tier=tier.get("TIER_ID", ""),
-                subject=tier.get("PARTICIPANT", "").strip(),
-                film=film,
-                film_offset_s=origin_s,
-                is_estimated=element in estimated,
-            )
+    tiers = {element: tier for tier in root.iterfind("TIER") for element in tier.iterfind("ANNOTATION/*")}
+    return Annotations.of(
+        Categorical.of(element.findtext("ANNOTATION_VALUE", "").strip() for element in tiers),
+        np.array([f"annotation {element.get('ANNOTATION_ID')}" for element in tiers], object),
+        seconds=np.array([spans.get(element, (np.nan, np.nan)) for element in tiers]).reshape(-1, 2),
+        tier=Categorical.of(tier.get("TIER_ID", "") for tier in tiers.values()),
+        subject=Categorical.of(tier.get("PARTICIPANT", "").strip() for tier in tiers.values()),
+        film=Categorical.throughout(film, len(tiers)),
+        film_offsets_s=np.full(len(tiers), origin_s),
+        is_estimated=np.array([element in estimated for element in tiers], bool),
+    )
 
 
 def _spans(root: Element) -> tuple[dict[Element, Span], set[Element]]:

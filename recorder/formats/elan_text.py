@@ -1,29 +1,42 @@
 """ELAN's tab-delimited export, and any other table of times and labels that has no header."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import product
 from pathlib import PureWindowsPath
+from typing import TYPE_CHECKING
 
-from recorder.data.annotations import GESTURES, Annotation, LabelFile, TimeBase, Unit
+import numpy as np
+from numpy.typing import NDArray
+
+from decoder.categorical import Categorical, derived
+from recorder.data.annotations import GESTURES, Annotations, LabelFile, TimeBase, Unit
 from recorder.errors import InputError
 from recorder.files import limits
-from recorder.files.headed_tables import (
-    MAY_HAVE_THOUSANDS,
-    NamedRow,
-    columns_like,
-    find_table,
-    parse_seconds,
-    split_alone,
-)
+from recorder.files.headed_tables import columns_like, find_table
 from recorder.files.paths import File
-from recorder.files.tables import SEPARATORS, parse_number
+from recorder.files.tables import (
+    CLOCK_TIME,
+    MAY_HAVE_THOUSANDS,
+    SEPARATORS,
+    cells_alone,
+    parse_number,
+    parse_seconds,
+    top_lines,
+    trimmed,
+)
+
+if TYPE_CHECKING:
+    from recorder.files.columns import Columns
 
 # The words before the dash are in the language of ELAN's menus.
 _TIME_COLUMN = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|.*(?:PAL|NTSC).*)", re.IGNORECASE)
 _TIMECODE = re.compile(r"\d+:\d\d:\d\d[:;]\d\d")
-_MEDIA_LINE = re.compile(r"#(.+) -- offset: (\d+)")
+_OFFSET = r" -- offset: (\d+)"  # Into the film, in a line above the table.
+_DOCUMENT = r"(?i:.*\.eaf)"
 _NO_TIMECODES = "a timecode depends on a frame rate. Export the times as hh:mm:ss.ms, ss.msec or msec"
 _ROUNDING_S = 0.0015
 _SHORTEST_MS = 100  # No gesture is so few milliseconds long, and few are so many seconds.
@@ -38,37 +51,47 @@ def read_columns(file: File) -> LabelFile | None:
     begin, end = _time_columns(table.header)[:2]
     if not all(name.lower().endswith(("ms", "msec")) for name in (begin, end)):
         raise file.error(table.line, _NO_TIMECODES)
-    others = [name for name in table.header if name and not _TIME_COLUMN.fullmatch(name)]
-    tiers = [name for name in others if not columns_like([name], "file(name|path)?")]
-    has_tier_column = columns_like(others, "tier") and columns_like(others, "annotation")
-    annotations = []
-    observation = ""
-    for row in table.rows(is_quoted=False):
-        cells = list(filter(None, row.cells.values()))
-        observation = _document_in(cells) or observation
-        if len(cells) == 1 and (_document_in(cells) or _MEDIA_LINE.match(cells[0])):
-            continue
-        start_s, end_s = (row.time_s(name, in_ms=name.lower().endswith(" msec")) for name in (begin, end))
-        if columns_like([end], "duration.*"):
-            end_s += start_s
-        texts = {row.text("tier"): row.text("annotation")} if has_tier_column else {t: row.cells[t] for t in tiers}
-        # A row is there for some annotation's sake, even if that one is empty.
-        filled = {tier: text for tier, text in texts.items() if text} or dict.fromkeys(list(texts)[:1], "")
-        annotations += [
-            Annotation(text, f"line {row.line}", (start_s, end_s), tier=tier, observation=observation)
-            for tier, text in filled.items()
-        ]
-    return _label_file(file, annotations)
+    rows = table.rows(is_quoted=False)
+    everywhere = range(len(table.header))
+    is_kept = np.ones(len(rows), bool)
+    is_alone = np.sum([rows.is_filled(place) for place in everywhere], axis=0) == 1
+    for place in everywhere:
+        is_kept[is_alone] &= ~rows.take(is_alone).match(place, f"{_DOCUMENT}|#.+{_OFFSET}.*")
+    observations = _carried_on(_documents(rows, everywhere)).take(is_kept)
+    rows = rows.take(is_kept)
+    seconds = np.column_stack([rows.times_s(name, in_ms=name.lower().endswith(" msec")) for name in (begin, end)])
+    if columns_like([end], "duration.*"):
+        seconds[:, 1] += seconds[:, 0]
+    sources, tiers, texts = _by_tier(rows, [name for name in table.header if name and not _TIME_COLUMN.fullmatch(name)])
+    timed = {"seconds": seconds[sources], "observation": observations.take(sources)}
+    return _label_file(file, Annotations.of(texts, rows.lines[sources], tier=tiers, **timed))
+
+
+def _by_tier(rows: Columns, names: list[str]) -> tuple[NDArray[np.int64], Categorical[str], Categorical[str]]:
+    """Each annotation's row, tier and text."""
+    if (tier := columns_like(names, "tier")) and (text := columns_like(names, "annotation")):
+        return np.arange(len(rows)), rows.texts(tier[-1]), rows.texts(text[-1])
+    tiers = [name for name in dict.fromkeys(names) if not columns_like([name], "file(name|path)?")]
+    has_text = np.array([rows.is_filled(name) for name in tiers], bool).reshape(len(tiers), len(rows))
+    has_text[:1] |= ~has_text.any(axis=0)  # A row is there for some annotation's sake, even if that one is empty.
+    texts = Categorical.chained([rows.take(own).texts(name) for name, own in zip(tiers, has_text, strict=True)])
+    codes, sources = np.nonzero(has_text)
+    order = np.argsort(sources, kind="stable")
+    return sources[order], Categorical(tiers, codes[order].astype(np.int32)), texts.take(order)
 
 
 def read_rows(file: File) -> LabelFile | None:
     """With no header. ELAN writes a tier, a participant, the times and the text; the first two are optional."""
-    lines = list(enumerate(file.lines(limits.MAX_TABLE_BYTES), 1))
-    lines = [(number, line) for number, line in lines if line.strip(SEPARATORS + '"\n')]
+    from recorder.files.splitting import split_table
+
+    lines = top_lines(file, _SAMPLE_ROWS)
     for separator in SEPARATORS:
-        if layout := _layout(file, [split_alone(line, separator) for _, line in lines[:_SAMPLE_ROWS]]):
-            annotations = list(_annotations(file, [(n, split_alone(line, separator)) for n, line in lines], layout))
-            return _label_file(file, annotations) if layout.is_elans else LabelFile(tuple(annotations))
+        top = {number: trimmed(cells_alone(line, separator)) for number, line in lines}
+        if layout := _layout(file, list(top.values())):
+            first_line = next(number for number, cells in top.items() if layout.fits(cells))
+            titles = [number for number, cells in top.items() if number < first_line and layout.may_be_title(cells)]
+            annotations = _annotations(split_table(file, separator, is_quoted=False), layout, titles)
+            return _label_file(file, annotations) if layout.is_elans else LabelFile(annotations)
     return None
 
 
@@ -96,6 +119,9 @@ class _Layout:
     @property
     def is_elans(self) -> bool:
         return self.lead == 2 or self.ways > 1
+
+    def may_be_title(self, cells: list[str]) -> bool:
+        return not any(cell[:1].isdigit() for cell in cells[self.lead + 1 : self.text_place])
 
     def fits(self, cells: list[str]) -> bool:
         timed = cells[self.lead : self.text_place]
@@ -140,53 +166,69 @@ def _has_times(cells: list[str]) -> bool:
     return len([cell for cell in cells if parse_seconds(cell) is not None or _TIMECODE.fullmatch(cell)]) >= 2
 
 
-def _annotations(file: File, rows: list[tuple[int, list[str]]], layout: _Layout) -> Iterator[Annotation]:
-    top = next(index for index, (_, cells) in enumerate(rows) if layout.fits(cells))
-    places = {"start": layout.lead, "end": layout.lead + layout.ways}
-    timed = [cells for _, cells in rows if layout.fits(cells)]
-    unit = _unit(file, [cells[place] for cells in timed for place in places.values()], layout)
-    has_text_last = layout.is_elans or any(len(cells) > layout.text_place for cells in timed)
-    observation = ""
-    for index, (number, cells) in enumerate(rows):
-        observation = _document_in(cells[layout.text_place + 1 :] or cells[:1]) or observation
-        is_title = index < top and not any(cell[:1].isdigit() for cell in cells[layout.lead + 1 : layout.text_place])
-        if is_title or (len(cells) == 1 and cells[0].startswith("#")):
-            continue
-        cells += [""] * (layout.text_place + 1 - len(cells))
-        row = NamedRow(file, number, {name: cells[place] for name, place in places.items()})
-        tier, subject = (*cells[: layout.lead], "", "")[:2]
-        text, tier = (cells[layout.text_place], tier) if has_text_last else (tier, "")
-        one = Annotation(text, f"line {number}", tier=tier, subject=subject, observation=observation)
-        if unit is None:
-            yield replace(one, bare=(row.whole_number("start"), row.whole_number("end")))
-        else:
-            start_s, end_s = (row.time_s(name, in_ms=unit == Unit.MILLISECONDS) for name in places)
-            yield replace(one, seconds=(start_s, end_s))
+def _annotations(rows: Columns, layout: _Layout, title_lines: list[int]) -> Annotations:
+    rows = rows.named({"start": layout.lead, "end": layout.lead + layout.ways})
+    is_kept = ~np.isin(rows.lines, title_lines)
+    is_alone = rows.widths == 1
+    is_kept[is_alone] &= ~rows.take(is_alone).match(0, "#.*")
+    beyond = range(layout.text_place + 1, int(rows.widths.max()))
+    observations = _carried_on(_documents(rows, [*beyond, 0])).take(is_kept)
+    rows = rows.take(is_kept)
+    empty = Categorical.throughout("", len(rows))
+    tiers, subjects = (rows.texts(place) if place < layout.lead else empty for place in (0, 1))
+    has_text_last = layout.is_elans or (rows.widths > layout.text_place).any()
+    texts, tiers = (rows.texts(layout.text_place), tiers) if has_text_last else (tiers, empty)
+    if unit := _unit(rows, layout):
+        times = {
+            "seconds": np.column_stack([rows.times_s(name, in_ms=unit == Unit.MILLISECONDS) for name in rows.places])
+        }
+    else:
+        times = {"bare": np.column_stack([rows.whole_numbers(name) for name in rows.places])}
+    return Annotations.of(texts, rows.lines, tier=tiers, subject=subjects, observation=observations, **times)
 
 
-def _unit(file: File, times: list[str], layout: _Layout) -> Unit | None:
-    """Of starts and ends in turn. None if they are whole numbers that could be anything."""
-    values = [value for value in map(parse_number, times) if value is not None]
-    if layout.ways > 1 or len(values) < len(times):
+def _unit(rows: Columns, layout: _Layout) -> Unit | None:
+    """None if the times are whole numbers that could be anything."""
+
+    def match(pattern: str) -> NDArray[np.bool_]:
+        return np.array([rows.match(name, pattern) for name in rows.places])
+
+    if layout.ways > 1 or match(CLOCK_TIME.pattern).any():
         return Unit.SECONDS
-    unmarked = [cell for cell in times if not MAY_HAVE_THOUSANDS.fullmatch(cell)]
-    if 0 < len(unmarked) < len(times) and all(cell.isdigit() and len(cell) <= 3 for cell in unmarked):
-        raise InputError(f"{file} has times that may be seconds, or milliseconds with a separator. Add a header.")
-    if not all(value.is_integer() for value in values):
+    starts, ends = values = np.array([rows.numbers_if_any(name) for name in rows.places])
+    is_timed = starts <= ends  # Any other row is refused later.
+    rows, values = rows.take(is_timed), values[:, is_timed]
+    is_marked = match(MAY_HAVE_THOUSANDS.pattern)
+    if is_marked.any() and not is_marked.all() and (is_marked | match(r"\d{1,3}")).all():
+        raise InputError(f"{rows.file} has times that may be seconds, or milliseconds with a separator. Add a header.")
+    if (values != np.floor(values)).any():
         return Unit.SECONDS
-    longest = max(end - start for start, end in zip(values[::2], values[1::2], strict=True))
-    if all(map(str.isdigit, times)):
+    longest = np.diff(values, axis=0).max(initial=0)
+    if match(r"\d+").all():
         return Unit.MILLISECONDS if layout.is_elans and longest >= _SHORTEST_MS else None
     return Unit.SECONDS if longest < _SHORTEST_MS else None
 
 
-def _document_in(cells: Sequence[str]) -> str:
-    """An export of several files names each, in its rows or above them."""
-    return next((PureWindowsPath(cell.lstrip("#")).stem for cell in cells if cell.lower().endswith(".eaf")), "")
+def _documents(rows: Columns, places: Iterable[int]) -> Categorical[str]:
+    """An export of several files names each, in its rows or above them. This is the first in each row, if any."""
+    found, sources = [Categorical.of([""])], np.zeros(len(rows), np.int32)
+    unnamed = np.arange(len(rows))
+    for place in places:
+        reaching = unnamed[rows.widths[unnamed] > place]
+        named = reaching[rows.take(reaching).match(place, _DOCUMENT)]
+        sources[named] = sum(map(len, found)) + np.arange(len(named))
+        found.append(derived(lambda cell: PureWindowsPath(cell.lstrip("#")).stem, rows.take(named).texts(place)))
+        unnamed = unnamed[sources[unnamed] == 0]
+    return Categorical.chained(found).take(sources)
 
 
-def _label_file(file: File, annotations: list[Annotation]) -> LabelFile:
+def _carried_on(names: Categorical[str]) -> Categorical[str]:
+    """A row without one has the last before it."""
+    return names.take(np.maximum.accumulate(np.where(names.where(bool), np.arange(len(names)), 0)))
+
+
+def _label_file(file: File, annotations: Annotations) -> LabelFile:
     """The times are the film's, unless the document had an offset into it, as those that smglive writes can."""
-    media = filter(None, map(_MEDIA_LINE.search, file.lines(limits.MAX_TABLE_BYTES)))
-    may_have_offset = any(int(line[2]) for line in media) or any(one.tier == GESTURES for one in annotations)
-    return LabelFile(tuple(annotations), None if may_have_offset else TimeBase.FILM)
+    offsets = (one for block in file.blocks_of_lines(limits.MAX_TABLE_BYTES) for one in re.findall(_OFFSET, block))
+    may_have_offset = any(map(int, offsets)) or annotations.tier.where(GESTURES.__eq__).any()
+    return LabelFile(annotations, None if may_have_offset else TimeBase.FILM)

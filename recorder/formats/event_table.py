@@ -1,11 +1,21 @@
 """A plain table of events under a header, in seconds, milliseconds or frames. smglive's own is one."""
 
-from recorder.data.annotations import Annotation, LabelFile
-from recorder.data.spans import Span
-from recorder.files.headed_tables import HeadedTable, NamedRow, columns_like, find_table
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recorder.data.annotations import Annotations, LabelFile
+from recorder.files.headed_tables import HeadedTable, columns_like, find_table
 from recorder.files.paths import File
 from recorder.files.tables import DURATION, END, FRAMES, SECONDS, START
 
+if TYPE_CHECKING:
+    from recorder.files.columns import Columns
+
+_WHOLE = r"\d+(\.0)?"
 _MILLISECONDS = "(time)?(in)?(ms|msecs?|milliseconds)"
 _UNITS = {"frames": FRAMES, "seconds": SECONDS, "ms": _MILLISECONDS, "bare": "(time)?"}
 # Each is tried in turn, so that a column called "event" or "name" is the label only where there is no better one.
@@ -22,25 +32,17 @@ def read(file: File) -> LabelFile | None:
     if label is None or not timing:
         lacking = "a label" if label is None else "an end or a duration, in the unit of the start"
         raise file.error(table.line, f"the header lacks {lacking}. It has {', '.join(table.header)[:100]}")
-    rows = list(table.rows())
+    rows = table.rows()
     if len(timing) > 1:
         timing.pop("bare", None)
-    elif "bare" in timing and not all(_is_whole(row.cells[name]) for row in rows for name in timing["bare"]):
+    elif "bare" in timing and not all(rows.match(name, _WHOLE).all() for name in timing["bare"]):
         timing = {"seconds": timing["bare"]}
-    groupings = {field: name for field, pattern in _GROUPINGS.items() if (name := table.column(pattern))}
-    annotations = []
-    for row in rows:
-        if not row.cells[label]:
-            raise row.error(f"{label} is empty")
-        spans = {unit: _span(row, unit, *columns) for unit, columns in timing.items()}
-        tier, subject, observation = (row.cells[groupings[field]] if field in groupings else "" for field in _GROUPINGS)
-        frames = (int(spans["frames"][0]), int(spans["frames"][1])) if "frames" in spans else None
-        seconds = spans.get("seconds") or spans.get("ms")
-        place = f"line {row.line}"
-        annotations.append(
-            Annotation(row.cells[label], place, seconds, frames, spans.get("bare"), tier, subject, observation)
-        )
-    return LabelFile(tuple(annotations), has_class_numbers=True)
+    groupings = {field: rows.texts(name) for field, pattern in _GROUPINGS.items() if (name := table.column(pattern))}
+    rows.refuse(~rows.is_filled(label), lambda _: f"{label} is empty")
+    spans = {unit: _spans(rows, unit, *columns) for unit, columns in timing.items()}
+    if "ms" in spans:
+        spans.setdefault("seconds", spans.pop("ms"))
+    return LabelFile(Annotations.of(rows.texts(label), rows.lines, **spans, **groupings), has_class_numbers=True)
 
 
 def _is_header(names: list[str]) -> bool:
@@ -63,15 +65,13 @@ def _timing(table: HeadedTable, unit: str) -> tuple[str, str] | None:
     return (start, end) if start and end else None
 
 
-def _is_whole(cell: str) -> bool:
-    return cell.removesuffix(".0").isdigit()
-
-
-def _span(row: NamedRow, unit: str, *columns: str) -> Span:
+def _spans(rows: Columns, unit: str, *columns: str) -> NDArray[Any]:
     is_counted = unit in ("frames", "bare")
-    start, end = (row.whole_number(name) if is_counted else row.time_s(name, in_ms=unit == "ms") for name in columns)
-    if not columns_like(columns[1:], f"{DURATION}.*"):
-        return start, end
-    if unit == "bare":
-        raise row.error(f"{columns[0]} and {columns[1]} have no unit. Name it, as in start_s or start_frame")
-    return start, start + end - 1 if unit == "frames" else start + end
+    spans: NDArray[Any] = np.column_stack(
+        [rows.whole_numbers(name) if is_counted else rows.times_s(name, in_ms=unit == "ms") for name in columns]
+    )
+    if columns_like(columns[1:], f"{DURATION}.*"):
+        if unit == "bare" and len(rows):
+            raise rows.row(0).error(f"{' and '.join(columns)} have no unit. Name it, as in start_s or start_frame")
+        spans[:, 1] += spans[:, 0] - 1 if unit == "frames" else spans[:, 0]
+    return spans

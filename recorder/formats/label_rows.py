@@ -1,38 +1,71 @@
-"""What a row of labels says: which frames, and which class."""
+"""What rows of labels say: which frames, and which class."""
 
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
-from decoder.events import Event
+import numpy as np
+from numpy.typing import NDArray
+
+from decoder.categorical import Categorical, derived
+from decoder.event_columns import EventColumns, time_order
 from recorder.data.classes import Classes
-from recorder.files.tables import Row, parse_number
+from recorder.files.tables import parse_number
+
+if TYPE_CHECKING:
+    from recorder.files.columns import Columns
+
+_LONGEST_S = 1e12  # Past any recording, and its frames can still be counted.
 
 
-def frame_span(row: Row, fps: float, frame_count: int, *, first: int = 1, is_event: bool = True) -> tuple[int, int]:
-    """The 1-based inclusive frames of a row whose own frames count from `first`, or which is in seconds.
+def frame_spans(
+    rows: Columns, fps: float, frame_count: int, *, first: int = 1, are_events: bool = True
+) -> NDArray[np.int32]:
+    """The 1-based `[row, start or end]` of rows whose own frames count from `first`, or which are in seconds.
 
     An event's `end_s` is the time of its last frame. A stretch of time, such as a phase, stops short of that frame.
     """
-    cells = row.cells
+
+    def in_frames(column: str) -> NDArray[np.int64]:
+        return np.asarray(np.rint(rows.numbers(column).clip(-_LONGEST_S, _LONGEST_S) * fps), np.int64)
+
+    given = rows.places
     last = frame_count - 1 + first
-    start = row.whole_number("start") if "start" in cells else round(row.number("start_s") * fps) + first
-    if "end" in cells:
-        end = row.whole_number("end")
-    elif "end_s" in cells:
-        stop = round(row.number("end_s") * fps) + first
-        end = stop if is_event and stop != last + 1 else stop - 1
+    starts = rows.whole_numbers("start") if "start" in given else in_frames("start_s") + first
+    if "end" in given:
+        ends = rows.whole_numbers("end")
+    elif "end_s" in given:
+        stops = in_frames("end_s") + first
+        ends = np.where(are_events & (stops != last + 1), stops, stops - 1)
     else:
-        column = next(name for name in cells if name.startswith("duration"))
-        in_seconds = column == "duration_s" or (column == "duration" and "start_s" in cells)
-        end = start + (round(row.number(column) * fps) if in_seconds else row.whole_number(column)) - 1
-    if end < start:
-        raise row.error(f"the end, {end}, comes before the start, {start}")
-    if start < first or end > last:
-        raise row.error(f"frames {start} to {end} lie outside the recording's {first} to {last}")
-    return start + 1 - first, end + 1 - first
+        column = next(name for name in given if name.startswith("duration"))
+        in_seconds = column == "duration_s" or (column == "duration" and "start_s" in given)
+        ends = starts + (in_frames(column) if in_seconds else rows.whole_numbers(column)) - 1
+    rows.refuse(ends < starts, lambda at: f"the end, {ends[at]}, comes before the start, {starts[at]}")
+    rows.refuse(
+        (starts < first) | (ends > last),
+        lambda at: f"frames {starts[at]} to {ends[at]} lie outside the recording's {first} to {last}",
+    )
+    frames = np.stack([starts, ends], axis=1, dtype=np.int32)
+    frames += 1 - first
+    return frames
 
 
-def event_at(label: str, start: int, end: int, fps: float) -> Event:
-    return Event(label, start, end, (start - 1) / fps, (end - 1) / fps)
+def labels_in(rows: Columns, column: str, classes: Classes, problem: str) -> Categorical[str]:
+    """`problem` is for a cell that names no class, and has a {} for its text."""
+    texts = rows.texts(column)
+    labels = derived(lambda text: label_named(text, classes) or "", texts)
+    rows.refuse(~labels.where(bool), lambda at: problem.replace("{}", texts[at][:40], 1))
+    return labels
+
+
+def events_at(labels: Categorical[str], frames: NDArray[np.int32], fps: float) -> EventColumns:
+    """In time order."""
+    order = time_order(frames)
+    frames = frames[order]
+    return EventColumns(labels.take(order), frames, (frames - 1) / fps)
 
 
 def label_named(text: str, classes: Classes) -> str | None:
@@ -49,5 +82,6 @@ def label_named(text: str, classes: Classes) -> str | None:
     return None
 
 
+@lru_cache(1024)
 def _words(text: str) -> list[str]:
     return normalize("NFKC", text).casefold().replace("_", " ").replace("-", " ").split()

@@ -6,8 +6,8 @@ from statistics import median_low
 
 from recorder.data.recording import Recording
 from recorder.files import limits
+from recorder.files.cells import number_or_missing
 from recorder.files.loose_rows import Top, count_numbers
-from recorder.files.number_rows import number_or_missing
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.formats.frame_rows import FrameRows

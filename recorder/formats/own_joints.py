@@ -64,8 +64,9 @@ class OwnJoints(FrameRows):
     def _kind(self) -> Kind:
         """A demo or a rehearsal stays marked, by the summary that was exported with it."""
         with suppress(InputError):
-            table = self.summary and find_table(self.summary, {"recording", "kind"}.issubset)
-            for row in table.rows() if table else ():
-                if row.cells["recording"] == self.name and row.cells["kind"] in (Kind.DEMO, Kind.REHEARSAL):
-                    return Kind(row.cells["kind"])
+            if table := self.summary and find_table(self.summary, {"recording", "kind"}.issubset):
+                rows = table.rows()
+                for name, kind in zip(rows.texts("recording"), rows.texts("kind"), strict=True):
+                    if name == self.name and kind in (Kind.DEMO, Kind.REHEARSAL):
+                        return Kind(kind)
         return Kind.ARCHIVE

@@ -11,11 +11,11 @@ from recorder.data.recording import Recording
 from recorder.data.skeleton import JOINT_COUNT, Joint
 from recorder.errors import InputError
 from recorder.files import limits
+from recorder.files.fixed_tables import read_columns
 from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
-from recorder.files.tables import read_table
-from recorder.formats.label_rows import event_at, frame_span, label_named
+from recorder.formats.label_rows import events_at, frame_spans, labels_in
 from recorder.tracking.cleaning import Metres
 from recorder.tracking.participant import Follower
 from recorder.tracking.places import Tracker
@@ -74,13 +74,12 @@ class PkuFile(Recording):
         if (file := self._label_file()) is None:
             return []
         frame_count = self.frame_count()
-        events = []
-        for row in read_table(file, ("class", "start", "end", "confidence"), optional=1):
-            if (label := label_named(row.cells["class"], PKU_CLASSES)) is None:
-                raise row.error(f"PKU-MMD's classes run from 1 to {len(PKU_CLASSES)}, not to {row.cells['class'][:40]}")
-            events.append(event_at(label, *frame_span(row, self._fps, frame_count, first=0), self._fps))
-        events.sort(key=lambda event: event.start_frame)
-        return [LabelSet(ARCHIVE, PKU_CLASSES, tuple(events), reviewed=((1, frame_count),))]
+        rows = read_columns(file, ("class", "start", "end", "confidence"), optional=1)
+        labels = labels_in(
+            rows, "class", PKU_CLASSES, f"PKU-MMD's classes run from 1 to {len(PKU_CLASSES)}, not to {{}}"
+        )
+        events = events_at(labels, frame_spans(rows, self._fps, frame_count, first=0), self._fps)
+        return [LabelSet(ARCHIVE, PKU_CLASSES, events, reviewed=((1, frame_count),))]
 
     @property
     def _fps(self) -> float:
@@ -96,7 +95,7 @@ class PkuFile(Recording):
         for folder in folders[: _FOLDERS_UP + len(self.skeleton.inside)]:
             near = self.surroundings.files_below(folder, "label")
             files = [file for file in near if file.name.casefold() in wanted and not _is_skeleton(file)]
-            if len({tuple(file.lines(limits.MAX_TABLE_BYTES)) for file in files}) > 1:
+            if len({"".join(file.blocks_of_lines(limits.MAX_TABLE_BYTES)) for file in files}) > 1:
                 raise InputError(f"{' and '.join(map(str, files))} give different labels for {self.name}. Keep one.")
             if files:
                 return files[0]

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from recorder.data.recording import Recording
 from recorder.data.skeleton import JOINT_COUNT, JointState
 from recorder.errors import InputError
+from recorder.files.cells import number_or_missing
 from recorder.files.loose_rows import Rows, Top, cells_of, count_numbers
-from recorder.files.number_rows import BLOCK_ROWS, number_or_missing
+from recorder.files.number_rows import BLOCK_ROWS
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.formats.frame_rows import FrameRows

@@ -12,9 +12,9 @@ from recorder.data.classes import SMG_CLASSES
 from recorder.data.clock import clock_of
 from recorder.data.coders import coded_set
 from recorder.formats.finding import find_one_recording
-from recorder.formats.label_rows import event_at
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save
+from tests.events import event_at
 from tests.models.test_reliability import pingouins_icc
 from tests.support import acted_frames
 

@@ -11,9 +11,9 @@ from app.tasks.importing.storing import import_labels
 from recorder.data.details import Marker
 from recorder.data.film import Alignment, Film
 from recorder.formats.finding import find_one_recording
-from recorder.formats.label_rows import event_at
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save
+from tests.events import event_at
 
 FACE, HAIR, LEGS = "touch_face", "touch_hair", "move_legs"
 LIVE = [

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 from pympi import Eaf
 
@@ -25,6 +26,11 @@ def read(tmp_path):
         return read_label_file(File(tmp_path / name))[1].annotations
 
     return annotations
+
+
+def rows(annotations, *fields):
+    columns = (getattr(annotations, field) for field in fields)
+    return list(zip(*(map(tuple, one) if np.ndim(one) == 2 else one for one in columns), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -51,19 +57,20 @@ def read(tmp_path):
     ],
 )
 def test_every_layout_gives_the_same_event(read, text):
-    assert [(one.text, one.seconds) for one in read(text)] == [("nod", (61.5, 63.0))]
+    assert rows(read(text), "text", "seconds") == [("nod", (61.5, 63.0))]
 
 
 def test_whole_numbers_are_not_taken_for_any_unit(read):
-    assert [(one.bare, one.seconds, one.frames) for one in read("label,start,end\nnod,3,9\n")] == [((3, 9), None, None)]
-    assert read("nod,3,9\n")[0].bare == read("hands\t\t3\t9\tnod\n")[0].bare == (3, 9)
-    assert read("hands\t\t300.0\t900.0\tnod\n")[0].bare == (300, 900)
-    assert read("class,first frame,frames,duration\n4,3,,7\n")[0].frames == (3, 9)
+    for text in ("label,start,end\nnod,3,9\n", "nod,3,9\n", "hands\t\t3\t9\tnod\n"):
+        found = read(text)
+        assert (found.bare.tolist(), found.seconds, found.frames) == ([[3, 9]], None, None)
+    assert read("hands\t\t300.0\t900.0\tnod\n").bare.tolist() == [[300, 900]]
+    assert read("class,first frame,frames,duration\n4,3,,7\n").frames.tolist() == [[3, 9]]
 
 
 def test_elans_export_keeps_numbers_quotation_marks_and_files_apart(read):
-    rows = read('codes\t\t1.0\t2.0\t7\tone.eaf\ntalk\t\t1.0\t2.5\t"Well\tone.eaf\ncodes\t\t3.0\t4.0\t\ttwo.eaf\n')
-    assert [(one.tier, one.text, one.observation) for one in rows] == [
+    found = read('codes\t\t1.0\t2.0\t7\tone.eaf\ntalk\t\t1.0\t2.5\t"Well\tone.eaf\ncodes\t\t3.0\t4.0\t\ttwo.eaf\n')
+    assert rows(found, "tier", "text", "observation") == [
         ("codes", "7", "one"),
         ("talk", '"Well', "one"),
         ("codes", "", "two"),
@@ -71,15 +78,15 @@ def test_elans_export_keeps_numbers_quotation_marks_and_files_apart(read):
 
 
 def test_boris_pairs_by_subject_and_modifiers(read):
-    rows = ["P1,touch,,face,None,START,1", "P1,touch,,hair,,START,2", ",touch,,face,,POINT,2.5"]
-    rows += ["P1,touch,,face,None,STOP,3", "P1,touch,,hair,,STOP,5"]
-    found = read("\n".join([f"{BORIS_8},Time", *(f"{SOURCE},{row}" for row in rows)]))
-    assert sorted((one.seconds, one.subject, one.modifiers) for one in found) == [
+    lines = ["P1,touch,,face,None,START,1", "P1,touch,,hair,,START,2", ",touch,,face,,POINT,2.5"]
+    lines += ["P1,touch,,face,None,STOP,3", "P1,touch,,hair,,STOP,5"]
+    found = read("\n".join([f"{BORIS_8},Time", *(f"{SOURCE},{row}" for row in lines)]))
+    assert sorted(rows(found, "seconds", "subject", "modifiers")) == [
         ((1, 3), "P1", "face"),
         ((2, 5), "P1", "hair"),
         ((2.5, 2.5), "No focal subject", "face"),
     ]
-    assert {(one.film, one.film_offset_s, one.observation) for one in found} == {("a.mp4", -2.5, "o1")}
+    assert set(rows(found, "film", "film_offsets_s", "observation")) == {("a.mp4", -2.5, "o1")}
 
 
 def test_dependent_tiers_take_their_times_from_their_parents(read, tmp_path):
@@ -98,11 +105,12 @@ def test_dependent_tiers_take_their_times_from_their_parents(read, tmp_path):
     )
     document.to_file(str(tmp_path / "made.eaf"))
     found = read((tmp_path / "made.eaf").read_text(), "a.EAF")
-    assert {one.text: one.seconds for one in found} == {
-        **{"whole": (1, 4), "first": (1, 2.5), "second": (2.5, 4), "orphan": None},
+    assert dict(rows(found.take(~found.is_untimed), "text", "seconds")) == {
+        **{"whole": (1, 4), "first": (1, 2.5), "second": (2.5, 4)},
         **{"a": (1, 2), "b": (2, 3), "c": (3, 4)},
     }
-    assert {one.text for one in found if one.is_estimated} == {"first", "second", "a", "b", "c"}
+    assert list(found.text.take(found.is_untimed)) == ["orphan"]
+    assert set(found.text.take(found.is_estimated)) == {"first", "second", "a", "b", "c"}
 
 
 @pytest.mark.parametrize("declared", ['"words"', 'SYSTEM "other.txt"'])

@@ -1,14 +1,14 @@
 """Which of a label file's annotations are meant, and which classes. What would take a guess becomes a question."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from enum import StrEnum
 from unicodedata import normalize
 
 from app.tasks.batch import listed
-from recorder.data.annotations import GESTURES, MARKERS, PHASES, Annotation, LabelFile, TimeBase, Unit
+from decoder.categorical import Categorical, derived
+from recorder.data.annotations import GESTURES, MARKERS, PHASES, Annotations, LabelFile, TimeBase, Unit
 from recorder.data.classes import Classes
 from recorder.data.labels import name_key
 from recorder.data.spans import Span
@@ -83,25 +83,23 @@ class QuestionError(InputError):
         return "\n".join([question.text, *found, f"Answer with {_OPTIONS[question.topic]}{choices}."])
 
 
-def chosen(
-    file: LabelFile, recording_name: str, participant: str, answers: Answers, notes: list[str]
-) -> list[Annotation]:
+def chosen(file: LabelFile, recording_name: str, participant: str, answers: Answers, notes: list[str]) -> Annotations:
     """Those of one observation, on the wanted tiers, about the wanted subjects."""
-    annotations = list(file.annotations)
-    observations = _counts(annotations, "observation")
+    annotations = file.annotations
+    observations = _counts(annotations.observation)
     wanted = [answers.observation] if answers.observation else []
     if len(observations) > 1:
         wanted = wanted or [name for name in observations if _key(name) == _key(recording_name)]
     annotations = _only(annotations, "observation", wanted, Topic.OBSERVATION, notes)
     tiers = answers.tiers
     if file.exported and not tiers:
-        annotations = [one for one in annotations if one.tier.rstrip(" 0123456789") not in (PHASES, MARKERS)]
+        annotations = annotations.take(annotations.tier.where(lambda tier: _kind(tier) not in (PHASES, MARKERS)))
         if len(annotations) < len(file.annotations):
             notes.append(f"The tiers {PHASES} and {MARKERS} are not labels, and the session keeps its own.")
-        if all(one.tier.rstrip(" 0123456789") == GESTURES for one in annotations):
-            tiers = list(_counts(annotations, "tier"))
+        if all(_kind(tier) == GESTURES for tier in annotations.tier.counts()):
+            tiers = list(_counts(annotations.tier))
     annotations = _only(annotations, "tier", tiers, Topic.TIERS, notes)
-    subjects = _counts(annotations, "subject")
+    subjects = _counts(annotations.subject)
     is_of_another = participant and subjects and _key(participant) not in map(_key, subjects)
     if file.exported and is_of_another and not answers.subjects:
         text = f"It was exported for {listed(list(subjects))}, and this recording is of {participant}. Is it theirs?"
@@ -110,27 +108,24 @@ def chosen(
 
 
 def class_of_each(
-    annotations: Sequence[Annotation], file: LabelFile, classes: Classes, answers: Answers
-) -> list[str | None]:
+    annotations: Annotations, file: LabelFile, classes: Classes, answers: Answers
+) -> Categorical[str | None]:
     """Each annotation's class, or SKIPPED, or None where it is unknown."""
     mapped = {_key(name): _target(target, classes) for name, target in answers.labels.items()}
 
-    def class_of(one: Annotation) -> str | None:
-        for name in (full_name(one), one.text):
+    def class_of(text: str, modifiers: str, tier: str) -> str | None:
+        for name in (_full_name(text, modifiers), text):
             if _key(name) in mapped:
                 return mapped[_key(name)]
         # Another program's code 3 need not be our class 3.
-        is_meaningful = file.has_class_numbers or parse_number(one.text) is None
-        own = label_named(one.text or one.tier, classes) if is_meaningful else None
-        return own or (mapped.get(_key(one.tier)) if one.tier else None)
+        is_meaningful = file.has_class_numbers or parse_number(text) is None
+        own = label_named(text or tier, classes) if is_meaningful else None
+        return own or (mapped.get(_key(tier)) if tier else None)
 
-    known = {(one.text, one.modifiers, one.tier): one for one in annotations}
-    labels = {key: class_of(one) for key, one in known.items()}
-    return [labels[one.text, one.modifiers, one.tier] for one in annotations]
+    return derived(class_of, annotations.text, annotations.modifiers, annotations.tier)
 
 
-def labels_question(unknown: Iterable[Annotation], classes: Classes) -> Question:
-    found = Counter(map(full_name, unknown))
+def labels_question(found: Mapping[str, int], classes: Classes) -> Question:
     names = {text.casefold(): gesture.label for gesture in classes for text in (gesture.label, gesture.name)}
     close = {name: get_close_matches(name.casefold(), names, 1, 0.7) for name in list(found)[:200]}
     suggested = {name: names[matches[0]] for name, matches in close.items() if matches}
@@ -138,23 +133,33 @@ def labels_question(unknown: Iterable[Annotation], classes: Classes) -> Question
     return Question(Topic.LABELS, "These labels are none of the classes.", found, options, suggested)
 
 
-def full_name(one: Annotation) -> str:
-    return "|".join(filter(None, (one.text, one.modifiers))) or _EMPTY
+def full_names(annotations: Annotations) -> Categorical[str]:
+    return derived(_full_name, annotations.text, annotations.modifiers)
 
 
 def with_counts(counts: Mapping[str, int]) -> str:
     return listed([f"{name!r} ({count})" for name, count in counts.items()], 40)
 
 
-def _counts(annotations: Iterable[Annotation], attribute: str) -> Counter[str]:
-    return Counter(filter(None, (getattr(one, attribute) for one in annotations)))
+def _full_name(text: str, modifiers: str) -> str:
+    return "|".join(filter(None, (text, modifiers))) or _EMPTY
+
+
+def _kind(tier: str) -> str:
+    """Of a tier that smglive exported, without its number."""
+    return tier.rstrip(" 0123456789")
+
+
+def _counts(names: Categorical[str]) -> dict[str, int]:
+    return {name: count for name, count in names.counts().items() if name}
 
 
 def _only(
-    annotations: list[Annotation], attribute: str, wanted: Sequence[str], topic: Topic, notes: list[str]
-) -> list[Annotation]:
+    annotations: Annotations, attribute: str, wanted: Sequence[str], topic: Topic, notes: list[str]
+) -> Annotations:
     """An annotation that names no tier or subject belongs with any."""
-    found = _counts(annotations, attribute)
+    names: Categorical[str] = getattr(annotations, attribute)
+    found = _counts(names)
     keys = set(map(_key, wanted))
     if absent := [name for name in wanted if _key(name) not in map(_key, found)]:
         raise InputError(f"Nothing in it is of the {attribute} {absent[0]!r}. It has: {with_counts(found) or 'none'}.")
@@ -163,7 +168,7 @@ def _only(
     others = {name: count for name, count in found.items() if keys and _key(name) not in keys}
     if others:
         notes.append(f"Left out, as of another {attribute}: {with_counts(others)}.")
-    return [one for one in annotations if getattr(one, attribute) not in others]
+    return annotations.take(~names.where(others.__contains__))
 
 
 def _target(name: str, classes: Classes) -> str:

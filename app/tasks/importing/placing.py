@@ -3,43 +3,40 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from app.tasks.importing.choosing import Answers, Question, QuestionError, Topic
-from recorder.data.annotations import MARKERS, Annotation, LabelFile, TimeBase, Unit
+from recorder.data.annotations import MARKERS, Annotations, LabelFile, TimeBase, Unit
 from recorder.data.clock import Clock
 from recorder.data.details import Marker
 from recorder.data.film import Alignment, Film
-from recorder.data.spans import FrameSpan
 from recorder.errors import InputError
 
 _ROUNDING_S = 0.002
 _SAME_FRAME = 2  # How far a table's frames may be from its seconds, if one counts from 0 or includes its end.
 
 
-def in_one_unit(annotations: Sequence[Annotation], unit: Unit | None, clock: Clock) -> list[Annotation]:
+def in_one_unit(annotations: Annotations, unit: Unit | None, clock: Clock) -> Annotations:
     """With either frames or seconds, where the file gave both or did not say."""
-    if unit is None and any(one.bare for one in annotations):
-        raise QuestionError(Question(Topic.UNIT, "Its times are whole numbers with no unit.", options=list(Unit)))
-    both = [(one.frames[0], one.seconds[0]) for one in annotations if one.frames and one.seconds]
-    if unit is None and any(abs(clock.nearest_number(time_s) - frame) > _SAME_FRAME for frame, time_s in both):
+    frames, seconds, bare = annotations.frames, annotations.seconds, annotations.bare
+    if bare is not None:
+        if unit is None and len(bare):
+            raise QuestionError(Question(Topic.UNIT, "Its times are whole numbers with no unit.", options=list(Unit)))
+        if unit == Unit.FRAMES:
+            return replace(annotations, frames=bare, bare=None)
+        return replace(annotations, seconds=bare / (1000 if unit == Unit.MILLISECONDS else 1), bare=None)
+    if frames is None or seconds is None:
+        return annotations
+    if unit is None and (abs(clock.nearest_numbers(seconds[:, 0]) - frames[:, 0]) > _SAME_FRAME).any():
         text = "Its frames and its seconds are not the same moments of this recording. Which are right?"
         raise QuestionError(Question(Topic.UNIT, text, options=[Unit.FRAMES, Unit.SECONDS]))
-
-    def settled(one: Annotation) -> Annotation:
-        if one.bare and unit == Unit.FRAMES:
-            return replace(one, frames=(int(one.bare[0]), int(one.bare[1])))
-        if one.bare:
-            per_second = 1000 if unit == Unit.MILLISECONDS else 1
-            return replace(one, seconds=(one.bare[0] / per_second, one.bare[1] / per_second))
-        if one.frames and one.seconds:
-            return replace(one, seconds=None) if unit in (None, Unit.FRAMES) else replace(one, frames=None)
-        return one
-
-    return list(map(settled, annotations))
+    return replace(annotations, seconds=None) if unit in (None, Unit.FRAMES) else replace(annotations, frames=None)
 
 
 def file_clock(
     file: LabelFile,
-    annotations: Sequence[Annotation],
+    annotations: Annotations,
     film: Film | None,
     markers: Sequence[Marker],
     answers: Answers,
@@ -48,7 +45,7 @@ def file_clock(
     """An alignment whose film time is the file's."""
     if answers.offset_s is not None:
         return Alignment.of_line(answers.offset_s, 1.0)
-    if answers.times == TimeBase.RECORDING or (annotations and all(one.frames for one in annotations)):
+    if answers.times == TimeBase.RECORDING or (annotations and annotations.frames is not None):
         return Alignment()
     if file.exported and answers.times is None:
         return file.exported.clock or _by_markers(file, markers, notes)
@@ -58,8 +55,7 @@ def file_clock(
         if file.time_base == TimeBase.FILM:
             notes.append("No film is linked, so its times count from the recording's start. If not, give --offset.")
         return Alignment()
-    names = {one.film for one in annotations if one.film}
-    others = sorted(name for name in names if _stem(name) != _stem(film.path.name))
+    others = sorted(name for name in annotations.film.counts() if name and _stem(name) != _stem(film.path.name))
     if answers.times is None and (others or (file.time_base is None and film.alignment != Alignment())):
         doubt = f"It was coded from {others[0]}" if others else "It doesn't say whose clock its times are on"
         text = f"{doubt}, and the recording's film is {film.path.name}."
@@ -70,15 +66,17 @@ def file_clock(
         notes.append(f"Its times are placed by the saved alignment of {film.path.name}.")
     if answers.times == TimeBase.EXPORT:
         return film.alignment.shifted(-max(film.alignment.lead_s, 0.0))
-    return film.alignment.shifted(-next((one.film_offset_s for one in annotations), 0.0))
+    offsets_s = annotations.film_offsets_s
+    return film.alignment.shifted(-float(offsets_s[0]) if offsets_s is not None and len(offsets_s) else 0.0)
 
 
-def frames_of(one: Annotation, timing: Alignment, clock: Clock) -> FrameSpan | None:
-    """The nearest, which go on past either end of the recording. None if the annotation has no time."""
-    if one.frames or not one.seconds:
-        return one.frames
-    start_s, end_s = map(timing.time_s, one.seconds)
-    return clock.nearest_number(start_s), clock.nearest_number(end_s)
+def frames_of(annotations: Annotations, timing: Alignment, clock: Clock) -> NDArray[np.int64]:
+    """The nearest, which go on past either end of the recording. They mean nothing where there is no time."""
+    if annotations.frames is not None:
+        return annotations.frames
+    assert annotations.seconds is not None
+    edges_s = (timing.time_s(np.nan_to_num(edge_s)) for edge_s in annotations.seconds.T)
+    return np.column_stack([clock.nearest_numbers(edge_s) for edge_s in edges_s])
 
 
 def _stem(name: str) -> str:
@@ -88,7 +86,9 @@ def _stem(name: str) -> str:
 
 def _by_markers(file: LabelFile, markers: Sequence[Marker], notes: list[str]) -> Alignment:
     """Version 0.1.0 moved every time to suit a late film without saying so. It moved the markers too."""
-    exported = [(one.text, one.seconds[0]) for one in file.annotations if one.tier.startswith(MARKERS) and one.seconds]
+    marked = file.annotations.take(file.annotations.tier.where(lambda tier: tier.startswith(MARKERS)))
+    marked = marked.take(~marked.is_untimed)
+    exported = [] if marked.seconds is None else list(zip(marked.text, marked.seconds[:, 0].tolist(), strict=True))
     if not exported and not markers:
         return Alignment()  # There was nothing to align a film by.
 

@@ -19,9 +19,9 @@ from recorder.data.coders import coded_set
 from recorder.data.details import Condition, Kind
 from recorder.data.frames import one_person_frames
 from recorder.formats.finding import find_one_recording
-from recorder.formats.label_rows import event_at
 from recorder.live.sources import SourceState
 from recorder.session.editing import Editor
+from tests.events import event_at
 from tests.support import acted, read_csv
 
 FPS = 32  # So that every frame's time is exact.
