@@ -53,9 +53,7 @@ def _matches(detected: EventColumns, labelled: EventColumns, iou: float, same_la
     if not (detected and labelled):
         return np.empty((0, 2), np.int64)
     pairs = _overlapping(detected, labelled, same_label)
-    first, second = detected.frames[pairs[:, 0]], labelled.frames[pairs[:, 1]]
-    earlier, later = np.minimum(first, second), np.maximum(first, second)
-    overlaps = (earlier[:, 1] - later[:, 0] + 1) / (later[:, 1] - earlier[:, 0] + 1)
+    overlaps = _ious(detected, labelled, pairs)
     pairs, overlaps = pairs[overlaps > iou], overlaps[overlaps > iou]
     partners: dict[int, int] = {}
     taken: set[int] = set()
@@ -65,6 +63,12 @@ def _matches(detected: EventColumns, labelled: EventColumns, iou: float, same_la
             partners[index] = other
             taken.add(other)
     return np.array(sorted(partners.items()), np.int64).reshape(-1, 2)
+
+
+def _ious(detected: EventColumns, labelled: EventColumns, pairs: Pairs) -> NDArray[np.float64]:
+    first, second = detected.frames[pairs[:, 0]], labelled.frames[pairs[:, 1]]
+    earlier, later = np.minimum(first, second), np.maximum(first, second)
+    return np.asarray((earlier[:, 1] - later[:, 0] + 1) / (later[:, 1] - earlier[:, 0] + 1))
 
 
 def _overlapping(detected: EventColumns, labelled: EventColumns, same_label: bool) -> Pairs:
@@ -107,7 +111,20 @@ def score_by_label(
 
 
 def pooled_score(recordings: Iterable[tuple[Sequence[Event], Sequence[Event]]], iou: float = DEFAULT_IOU) -> Score:
-    return sum(score_by_label(recordings, iou).values(), Score())
+    return pooled_scores(recordings, [iou])[iou]
+
+
+def pooled_scores(
+    recordings: Iterable[tuple[Sequence[Event], Sequence[Event]]], ious: Sequence[float]
+) -> dict[float, Score]:
+    """The best overlaps are matched first, so one matching at the lowest IoU holds those at all the others."""
+    scores = dict.fromkeys(ious, Score())
+    for recording in recordings:
+        detected, labelled = map(EventColumns.of, recording)
+        overlaps = _ious(detected, labelled, _matches(detected, labelled, min(ious), True))
+        for iou in scores:
+            scores[iou] += Score(int((overlaps > iou).sum()), len(detected), len(labelled))
+    return scores
 
 
 def paired(

@@ -5,7 +5,7 @@ import numpy as np
 from decoder.categorical import Categorical, derived
 from decoder.event_columns import EventColumns
 from decoder.events import Event
-from decoder.scoring import match
+from decoder.scoring import Score, match, pooled_scores
 
 
 def scattered(count, seed):
@@ -48,3 +48,8 @@ def test_matching_finds_what_trying_every_pair_would():
             if -worth > iou and index not in pairs and other not in pairs.values():
                 pairs[index] = other
         assert match(detected, labelled, iou, same_label=same_label) == sorted(pairs.items()) != []
+
+
+def test_one_matching_gives_the_scores_at_every_overlap():
+    pair, ious = (scattered(40, 1), scattered(30, 2)), (0.1, 0.3, 0.5, 0.9)
+    assert pooled_scores([pair], ious) == {iou: Score(len(match(*pair, iou)), 40, 30) for iou in ious}
