@@ -89,7 +89,7 @@ def _starts_of(text: NDArray[np.uint8], ends: NDArray[np.uint64]) -> tuple[NDArr
     starts[0] = firsts[0] = cells = rows = 0
     for word, bits in enumerate(ends):
         while bits:
-            end = 64 * word + np.int64(trailing_zeros(bits))
+            end = 64 * word + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
             bits &= bits - np.uint64(1)
             cells += 1
             starts[cells] = end + 1

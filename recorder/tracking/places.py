@@ -37,5 +37,5 @@ def _matches(steps_m: list[list[float]]) -> dict[int, int]:
         return dict(near)
     from scipy.optimize import linear_sum_assignment  # Slow to load, and people seldom come this close.
 
-    best = zip(*linear_sum_assignment(np.minimum(steps_m, _LONGEST_STEP_M)), strict=True)
-    return {body: match for body, match in best if (body, match) in near}
+    bodies, matches = linear_sum_assignment(np.minimum(steps_m, _LONGEST_STEP_M))
+    return dict(pair for pair in zip(bodies.tolist(), matches.tolist(), strict=True) if pair in near)
