@@ -3,18 +3,23 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from app.study.plan import PlannedPhase
 from app.study.reading import read_study
 from app.tasks.sharing.key import SharedTake, read_key
 from decoder.events import Event
-from models.analysis import updates
+from models.analysis import observe, observe_afresh, updates
 from models.measures.movement import BodyPart, Motion
 from models.pipeline import Pipeline
 from models.recognition.model import load_model
 from models.stress.trained import load_stress_model
 from recorder.data.details import Condition, Kind, Marker
+from recorder.data.labels import place_of
+from recorder.data.measures import MEASURING_VERSION
+from recorder.data.ratings import Rating
+from recorder.data.takes import fingerprint
 from recorder.formats.finding import find_one_recording
 from tests.support import all_frames, run_pipeline
 
@@ -54,6 +59,27 @@ def test_session_format_2(tmp_path):
     assert (b.is_blind, b.reviewed, agreed.author) == (True, ((25, 62),), "A, B")
     assert [(event.label, event.end_frame) for event in session.counted_labels().events] == [("touch_face", 60)]
     assert session.film().alignment.film_s(50) == pytest.approx(52.55)
+
+
+def test_session_format_3(tmp_path):
+    session = find_one_recording(Path(shutil.copy(HERE / "session-3.smglive", tmp_path)))
+    live, corrected = session.label_sets()
+    assert (session.lost, session.details().participant, fingerprint(session)) == ("", "P1", "9d383be88018")
+    assert all_frames(session)["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
+    assert [event.label for event in (*live.events, *corrected.events)] == ["touch_hair", "touch_face"]
+    assert (session.ratings(), session.was_seen_by("B")) == ((Rating("B", (2, 4), Condition.SES),), True)
+
+
+def test_stored_measures_are_used_only_while_measuring_afresh_gives_the_same(tmp_path):
+    """If this fails, the way of measuring has changed: raise MEASURING_VERSION."""
+    session = find_one_recording(Path(shutil.copy(HERE / "session-3.smglive", tmp_path)))
+    model = load_model(HERE / "gesture-model-2")
+    used, afresh = observe(session, model), observe_afresh(session, model)
+    assert used.is_stored == (MEASURING_VERSION == 1)
+    assert (used.clock.as_times(), used.sights) == (afresh.clock.as_times(), afresh.sights)
+    np.testing.assert_allclose(used.movement.speeds((0, 4)), afresh.movement.speeds((0, 4)), rtol=1e-5)
+    assert used.findings.postures == afresh.findings.postures
+    assert list(map(place_of, used.findings.events)) == list(map(place_of, afresh.findings.events))
 
 
 def test_a_study_and_its_sharing_key():
