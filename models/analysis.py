@@ -14,7 +14,9 @@ from models.measures.coverage import Coverage
 from models.measures.movement import Movement
 from models.measures.observed import Observed
 from models.pipeline import Pipeline, Update
+from models.recognition.cutting import cuts_of
 from models.recognition.model import Model
+from models.recognition.recogniser import Recogniser
 from models.stress.baseline import StressOptions, counted_baseline, tally_by
 from models.stress.estimate import Estimate, Estimator
 from models.stress.trace import Readings, StressTrace
@@ -243,7 +245,7 @@ def _has_read(model: Model, findings: Findings | None) -> bool:
 def _findings(model: Model, blocks: Iterable[Frames], watch: Watcher | None) -> Findings:
     events: list[Event] = []
     held: list[HeldPosture] = []
-    for update in updates(Pipeline(model), _watched(blocks, watch, events)):
+    for update in Recogniser(model).read(cuts_of(_watched(blocks, watch, events))):
         events += update.events
         held += update.postures
     return Findings(model.hash, tuple(events), tuple(held) if model.knows_postures else None)

@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event
 
 from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.snapshots import snapshots
 from app.tasks.summary import NO_SUMMARY, summary_rows
 from app.tasks.tables.events import EMPTY_COLUMNS, event_rows
 from app.tasks.tables.files import has_mixed_models, write_table
@@ -23,7 +24,7 @@ from app.tasks.writers import (
     suffixes_of,
     writers_of,
 )
-from models.analysis import MODEL_LABELS, Analysis, analyse, with_labels
+from models.analysis import MODEL_LABELS, Analysis, lay_groundwork
 from models.measures.counts import SHORTEST_OBSERVED_S
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
@@ -57,6 +58,7 @@ def export_recordings(
     _check_options(len(named), export_format, destination, video, bin_s)
     batch = Batch(progress, cancel)
     writers, pooled = writers_of(export_format), pooled_path(export_format, destination)
+    named = dict(zip(named, snapshots(batch, named.values()), strict=True))
     included = batch.included(list(named.values()))
     labels_name = labels if isinstance(labels, str) else None
     counting = batch.distinct(batch.unprompted(included), labels_name=labels_name) if pooled else included
@@ -75,11 +77,14 @@ def export_recordings(
             return tidy_rows(analysis, classes, bin_s)
         return event_rows(analysis, recording, classes) if export_format == EVENTS else summary_rows(analysis)
 
-    def export(name: str) -> Row:
+    def analysed(name: str) -> Analysis:
         recording = named[name]
         chosen = _chosen(recording, labels)
-        analysis = with_labels(recording, chosen, model, options) if chosen else analyse(recording, model, options)
-        analysis = replace(analysis, name=name)
+        groundwork = lay_groundwork(recording, model, options, lambda *_: batch.stop_if_cancelled(), afresh=not chosen)
+        return replace(groundwork.analysis(chosen) if chosen else groundwork.models_analysis(), name=name)
+
+    def export(name: str, analysis: Analysis) -> Row:
+        recording = named[name]
         contents = AnalysedExport(recording, analysis.details, analysis.labels, analysis.clock, video, analysis)
         for writer in writers:
             if pooled:
@@ -90,7 +95,7 @@ def export_recordings(
         known_labels.update(counted.class_labels)
         return {"recording": name, "kind": analysis.details.kind, "labels": counted.name, "events": len(counted.events)}
 
-    done = batch.map("Exporting", export, names)
+    done = batch.map_on_cores("Exporting", analysed, export, names)
     batch.require(done, "Nothing was exported.")
     in_table = [recording for recording in counting if recording.origin in rows_of]
     rows = [row for recording in in_table for row in rows_of[recording.origin]]

@@ -7,6 +7,7 @@ from threading import Event
 
 from app.study.plan import Study
 from app.tasks.batch import Batch, Progress
+from app.tasks.snapshots import snapshots
 from models.analysis import observe, reviewed_share
 from models.measures.coverage import Coverage
 from recorder.data.clock import Clock
@@ -68,9 +69,10 @@ class Overview:
 def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event | None = None) -> Overview:
     batch = Batch(progress, cancel)
     list_files(study.folder)  # A folder that can't be listed is an error, but one without a recording is not.
-    recordings: list[Recording] = []
+    found: dict[str, Recording] = {}
     with suppress(InputError):
-        recordings = find_recordings([study.folder])
+        found = {one.origin: one for one in find_recordings([study.folder])}
+    recordings = snapshots(batch, found.values())
     exclusions, copies = exclusions_among(recordings), copies_among(recordings)
 
     def read(recording: Recording) -> SessionProgress:
@@ -85,9 +87,11 @@ def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event
         exclusion = exclusions.get(recording.origin, "")
         copy_of = copies[recording.origin].name if recording.origin in copies else ""
         shares = seen / whole_s, legs / whole_s
-        return SessionProgress(recording, details, planned, unplanned, *shares, reviewed, exclusion, copy_of)
+        return SessionProgress(
+            found[recording.origin], details, planned, unplanned, *shares, reviewed, exclusion, copy_of
+        )
 
-    sessions = batch.map("Reading", read, recordings)
+    sessions = batch.map_on_cores("Reading", read, lambda _, progress: progress, recordings)
     return Overview(sorted(sessions, key=lambda one: name_order(one.details.participant)), batch.failures)
 
 

@@ -26,11 +26,11 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
     notes = [estimate.reason, estimate.warning]
     if analysis.stress_labels.author != labels.author:
         notes.append("estimated from a model's labels, which are how the baseline was counted")
-    sought = analysis.sought_classes(spans)
+    sought = {gesture.label for gesture in analysis.sought_classes(spans)}
 
     def counted(name: str, classes: Sequence[GestureClass]) -> Row:
         # A total keeps the events of a late class, or relabelling one to it would take a gesture away.
-        rate = counts.rate(classes) if any(gesture in sought for gesture in classes) or not classes else None
+        rate = counts.rate(classes) if any(gesture.label in sought for gesture in classes) or not classes else None
         return {f"{name}_count": rate and rate.gestures, f"{name}_per_min": rate and rate.per_min}
 
     row: Row = {

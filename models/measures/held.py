@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from models.measures.counts import SHORTEST_OBSERVED_S
 from models.measures.coverage import Coverage
 from recorder.data.postures import HeldPosture, Posture
-from recorder.data.spans import Span, shared
+from recorder.data.spans import Span
 
 
 def held_seconds(
@@ -16,7 +16,7 @@ def held_seconds(
         return dict.fromkeys(Posture)
     seconds = dict.fromkeys(Posture, 0.0)
     for held in postures:
-        seconds[held.posture] += sum(
-            coverage.body.seconds(*span) for span in shared([(held.start_s, held.end_s)], spans)
-        )
+        for start_s, end_s in spans:
+            if held.start_s < end_s and start_s < held.end_s:
+                seconds[held.posture] += coverage.body.seconds(max(held.start_s, start_s), min(held.end_s, end_s))
     return {**seconds}

@@ -24,12 +24,15 @@ class BodyPart(StrEnum):
     LEGS = "legs"
 
 
+# A part has one point or two.
 _POINTS = {
-    BodyPart.HEAD: [Point.HEAD],
-    BodyPart.ARMS: [Point.FOREARM_LEFT, Point.FOREARM_RIGHT],
-    BodyPart.TRUNK: [Point.TRUNK],
-    BodyPart.LEGS: [Point.SHIN_LEFT, Point.SHIN_RIGHT],
+    BodyPart.HEAD: (Point.HEAD, Point.HEAD),
+    BodyPart.ARMS: (Point.FOREARM_LEFT, Point.FOREARM_RIGHT),
+    BodyPart.TRUNK: (Point.TRUNK, Point.TRUNK),
+    BodyPart.LEGS: (Point.SHIN_LEFT, Point.SHIN_RIGHT),
 }
+_FIRST_POINTS, _LAST_POINTS = np.transpose(list(_POINTS.values()))
+_UNSEEN = np.full((1, len(BodyPart)), np.nan, np.float32)  # Between spans, so that no spell runs on into the next.
 
 
 class Motion(NamedTuple):
@@ -64,24 +67,23 @@ class Movement:
     def motions(self, spans: Iterable[Span], now_s: float = math.inf) -> Motions:
         """None, and never 0, for a part that was not seen. It uses only what is sure to be known at `now_s`."""
         pieces = [self.speeds((start_s, min(end_s, now_s - LATEST_S))) for start_s, end_s in spans]
-        unseen = np.full(
-            (1, len(BodyPart)), np.nan, np.float32
-        )  # So that no spell runs on from one span into the next.
-        speeds = np.concatenate([unseen, *(rows for piece in pieces for rows in (piece, unseen))])
-        columns = dict(zip(BodyPart, speeds.T, strict=True))
-        motions = {part: _motion(column) for part, column in columns.items()}
-        seen = Tally(observed_s=_seen_s(columns[BodyPart.TRUNK]), legs_observed_s=_seen_s(columns[BodyPart.LEGS]))
-        return motions if seen.has_legs else motions | {BodyPart.LEGS: None}
+        speeds = np.concatenate([_UNSEEN, *(rows for piece in pieces for rows in (piece, _UNSEEN))])
+        is_seen, is_still = np.isfinite(speeds), speeds == 0
+        columns = (is_seen, is_still, is_still[1:] & ~is_still[:-1], np.where(is_seen, speeds, 0))
+        totals = dict(
+            zip(_POINTS, np.transpose([one.sum(axis=0, dtype=float) for one in columns]).tolist(), strict=True)
+        )
+        motions = {part: _motion(*own) for part, own in totals.items()}
+        trunk_s, legs_s = (totals[part][0] / TICKS_PER_S for part in (BodyPart.TRUNK, BodyPart.LEGS))
+        return (
+            motions if Tally(observed_s=trunk_s, legs_observed_s=legs_s).has_legs else motions | {BodyPart.LEGS: None}
+        )
 
     def speeds(self, span: Span) -> Speeds:
         """`[tick, part]`, for the ticks that start in `span`: the mean over a part's points that were seen."""
         points = self._points(span)
-        with np.errstate(invalid="ignore"):
-            means = [
-                np.nansum(points[:, own], axis=1) / np.isfinite(points[:, own]).sum(axis=1, dtype=np.float32)
-                for own in _POINTS.values()
-            ]
-        return np.column_stack(means)
+        one, other = points[:, _FIRST_POINTS], points[:, _LAST_POINTS]
+        return np.asarray((np.fmin(one, other) + np.fmax(one, other)) / 2)
 
     def moving_at(self, time_s: float) -> frozenset[Point]:
         """For a moment too recent to have been measured, the newest that has."""
@@ -91,7 +93,7 @@ class Movement:
     def _points(self, span: Span) -> Speeds:
         first, stop = (math.ceil(min(max(edge_s, 0), self.measured_s) * TICKS_PER_S) for edge_s in span)
         # A slice is a copy. A view would keep the other thread from appending.
-        return np.array(self._speeds[first * len(Point) : stop * len(Point)], np.float32).reshape(-1, len(Point))
+        return np.frombuffer(self._speeds[first * len(Point) : stop * len(Point)], np.float32).reshape(-1, len(Point))
 
 
 def movement_of(blocks: Iterable[Frames]) -> Movement:
@@ -101,14 +103,8 @@ def movement_of(blocks: Iterable[Frames]) -> Movement:
     return movement
 
 
-def _seen_s(speeds: Speeds) -> float:
-    return int(np.isfinite(speeds).sum()) / TICKS_PER_S
-
-
-def _motion(speeds: Speeds) -> Motion | None:
-    seen_s = _seen_s(speeds)
-    if seen_s < SHORTEST_OBSERVED_S:
+def _motion(seen_ticks: float, still_ticks: float, spells: float, summed_speeds: float) -> Motion | None:
+    if seen_ticks / TICKS_PER_S < SHORTEST_OBSERVED_S:
         return None
-    is_still = speeds == 0
-    still_s, spells = int(is_still.sum()) / TICKS_PER_S, int((is_still[1:] & ~is_still[:-1]).sum())
-    return Motion(float(np.nanmean(speeds, dtype=np.float64)), still_s / seen_s, still_s / spells if spells else None)
+    spell_s = still_ticks / TICKS_PER_S / spells if spells else None
+    return Motion(summed_speeds / seen_ticks, still_ticks / seen_ticks, spell_s)

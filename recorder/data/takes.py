@@ -1,6 +1,7 @@
 """Knowing a recording by its frames, whatever its name, place or format."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -117,22 +118,56 @@ def copies_among(
     labels_name: str | None = None,
 ) -> dict[str, Recording]:
     """The origin of each to leave out, with the one that stands for it: one `beside`, or that with the most work."""
-    fixed = [Take(recording) for recording in beside]
-    groups = [[take] for take in fixed]
+    fixed, groups = [Take(recording) for recording in beside], _Groups(match)
+    for take in fixed:
+        groups.begin(take)
     for take in map(Take, recordings):
-        for group in groups:
-            with suppress(InputError):  # One that can't be read fails where it is used.
-                if match(take, group[0]):
-                    group.append(take)
-                    break
-        else:
-            groups.append([take])
+        groups.add(take)
     copies: dict[str, Recording] = {}
-    for index, group in enumerate(groups):
+    for index, group in enumerate(groups.members):
         if len(group) > 1:
             kept = group[0] if index < len(fixed) else max(group, key=lambda take: take._worth(labels_name))
             copies |= {take.recording.origin: kept.recording for take in group if take is not kept}
     return copies
+
+
+class _Groups:
+    """A take is compared only with those that share its name, its start or an opening pose, as any match does."""
+
+    def __init__(self, match: Callable[[Take, Take], bool]) -> None:
+        self.members: list[list[Take]] = []
+        self._match = match
+        self._marked: defaultdict[object, list[int]] = defaultdict(list)
+        self._needs_poses = match is not Take.is_copy  # Copies that know their starts are told by those, unread.
+
+    def add(self, take: Take) -> None:
+        for index in sorted({index for mark in self._marks(take) for index in self._marked.get(mark, ())}):
+            with suppress(InputError):  # One that can't be read fails where it is used.
+                if self._match(take, self.members[index][0]):
+                    self.members[index].append(take)
+                    return
+        self.begin(take)
+
+    def begin(self, take: Take) -> None:
+        marks = self._marks(take)
+        self.members.append([take])
+        self._file_under(marks, len(self.members) - 1)
+
+    def _marks(self, take: Take) -> list[object]:
+        marks: list[object] = [take.recording.name]
+        with suppress(InputError):
+            if take.recording.has_frames:
+                marks += [("start", take.start_ns)] if take.start_ns else []
+                if not (take.start_ns or self._needs_poses):
+                    self._needs_poses = True
+                    for index, (first, *_) in enumerate(self.members):
+                        self._file_under(self._marks(first), index)
+                marks += take._opening if self._needs_poses else ()
+        return marks
+
+    def _file_under(self, marks: Iterable[object], index: int) -> None:
+        for mark in marks:
+            self._marked[mark].append(index)
 
 
 def _poses(blocks: Iterable[Frames]) -> Iterator[bytes]:

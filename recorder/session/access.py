@@ -25,10 +25,6 @@ class Access:
         self._unzipped = Unzipped(file) if file.inside else None
         self._checking = threading.Lock()
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Another process opens and checks the file for itself."""
-        return Access, (self._file,)
-
     def check(self, depth: Depth) -> None:
         if self.depth < depth:
             with self._checking:
@@ -63,5 +59,5 @@ class Access:
             with explained(self._file):
                 yield self._unzipped.database()
         else:
-            with opened(self._file, leaving_log=leaving_log) as database:
+            with opened(self._file, leaving_log=leaving_log, is_known=self.depth > Depth.NONE) as database:
                 yield database

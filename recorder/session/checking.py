@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing, suppress
 from enum import IntEnum
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -31,6 +31,7 @@ class Depth(IntEnum):
 
 FRAME_TABLES = ("frames", "bodies")
 _INDEXED_TABLES = ("info", "label_sets", "label_origins", "events")
+_sound_schemas: set[object] = set()
 _TIME_RUNS_BACK = "SELECT 1 FROM frames AS a JOIN frames AS b ON b.number = a.number + 1 WHERE b.time_s <= a.time_s"
 # What stands in for a lost detail. "Archive" claims nothing about where the frames came from.
 NEEDED_INFO = {"kind": Kind.ARCHIVE, "fps": SENSOR_FPS, "participant": "", "notes": "", "earlier_baseline": "null"}
@@ -144,23 +145,29 @@ def _is_sound(file: File, database: sqlite3.Connection, depth: Depth) -> bool:
     # SQLite fills the rest of a last page with zeros, and may not notice that it was cut.
     size = len(database.serialize()) if file.inside else file.path.stat().st_size
     return (
-        all(_columns(database, table) == _blank_columns()[table] for table in tables_of(database))
+        _has_its_columns(database)
         and all(database.execute(f"PRAGMA {check}").fetchall() == [("ok",)] for check in checks)
         and not database.execute(f"{' UNION ALL '.join(faults)} LIMIT 1").fetchall()
         and size % database.execute("PRAGMA page_size").fetchone()[0] == 0
     )
 
 
-@cache
-def _blank_columns() -> dict[str, list[str]]:
-    with closing(blank_session()) as blank:
-        return {table: _columns(blank, table) for table in SOUND}
+def _has_its_columns(database: sqlite3.Connection) -> bool:
+    """Nearly every session has one of a few schemas, so each is looked into only once."""
+    schema = (version_of(database), *database.execute("SELECT sql FROM sqlite_schema"))
+    if schema not in _sound_schemas:
+        with closing(blank_session()) as blank:
+            if any(_columns(database, table) != _columns(blank, table) for table in tables_of(database)):
+                return False
+        _sound_schemas.add(schema)
+    return True
 
 
 def _columns(database: sqlite3.Connection, table: str) -> list[str]:
     return [column for _, column, *_ in database.execute(f"PRAGMA table_info({table})")]
 
 
+@lru_cache(maxsize=64)
 def _decodes(text: str, type_name: str) -> bool:
     try:
         msgspec.json.decode(text, type=_JSON_TYPES[type_name])

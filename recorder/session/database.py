@@ -121,14 +121,18 @@ def looks_like_session(file: File) -> bool:
 
 
 @contextmanager
-def opened(file: File, *, writing: bool = False, leaving_log: bool = False) -> Iterator[sqlite3.Connection]:
+def opened(
+    file: File, *, writing: bool = False, leaving_log: bool = False, is_known: bool = False
+) -> Iterator[sqlite3.Connection]:
     """A checked session. Reading holds no transaction between statements; writing is one transaction.
 
     Only one thread uses the connection, but any may close it: a cancelled reader is collected where it happens to be.
     """
     with explained(file, writing=writing):
-        database = in_memory(file) if file.inside else _connected(file, writing, leaving_log)
+        database = in_memory(file) if file.inside else _connected(file, writing, leaving_log, is_known)
         with closing(database), database:
+            if is_known and version_of(database) > FORMAT_VERSION:  # A newer smglive has edited it meanwhile.
+                _check(file, APPLICATION_ID, version_of(database))
             _configure(database, writing=writing)
             if writing:
                 database.execute("BEGIN IMMEDIATE")
@@ -175,11 +179,12 @@ def _configure(database: sqlite3.Connection, *, writing: bool) -> None:
     database.text_factory = lambda text: text.decode(errors="replace")
 
 
-def _connected(file: File, writing: bool, leaving_log: bool) -> sqlite3.Connection:
+def _connected(file: File, writing: bool, leaving_log: bool, is_known: bool) -> sqlite3.Connection:
     path = file.path
     if not path.is_file():
         raise InputError(f"{path} does not exist.")
-    _check(file, *_identity(path))
+    if not is_known:  # Connecting may tidy a file's log away, which is not for us to do to a stranger's.
+        _check(file, *_identity(path))
     # The last connection to close tidies the log away, if it may write. On read-only media nothing can change.
     is_writing = (writing or may_write(path)) and not (leaving_log and has_log(file))
     return _connect(path, "mode=rw" if is_writing else _read_only(path))

@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from queue import Empty, SimpleQueue
 from unittest.mock import Mock
@@ -16,6 +17,7 @@ from models.pipeline import Pipeline
 from models.stress.baseline import StressOptions
 from recorder.data.details import EarlierBaseline, Kind, Marker, Phase
 from recorder.data.frames import followed_joints
+from recorder.data.takes import fingerprint_of
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.live.sources import SourceState
@@ -89,6 +91,7 @@ def test_a_recording_begun_mid_gesture_replays_exactly_as_it_was_shown(start, mo
     )
     assert [event.label for event in take.events] == [label for label, _, _ in ROUTINE]
     replay, analysis = replayed(path, model), analyse(session, model)
+    assert session.measures() == replace(analysis.observed.as_measures(), fingerprint=fingerprint_of([frames]))
     assert take.events == list(session.counted_labels().events) == replay.events == list(analysis.labels.events)
     assert (
         take.readings
@@ -113,6 +116,7 @@ def test_an_exception_in_the_pipeline_costs_no_frame(start, model, tmp_path, mon
     assert len(monitor.take.events) == (3 if len(failing_calls) == 1 else 0)
     assert replayed(tmp_path, model).events == monitor.take.events
     assert find_one_recording(tmp_path).counted_labels() is None  # So that an export labels it afresh.
+    assert find_one_recording(tmp_path).measures() is None
 
 
 def test_a_stalled_pipeline_costs_no_frame_and_the_replay_skips_what_it_skipped(start, model, tmp_path, monkeypatch):

@@ -54,6 +54,9 @@ def stored_parts(frame):
     return frame["floor"].tobytes(), b"".join(frame[field][0].tobytes() for field in body)
 
 
+SHORT_PARTS = list(map(stored_parts, FRAMES[:300]))
+
+
 def still_there(contents, frames):
     return frames[[all(part in contents for part in stored_parts(frame)) for frame in frames]]
 
@@ -118,7 +121,7 @@ def test_noise_past_the_header_costs_at_most_the_pages_that_it_touches(tmp_path_
     at = 100 + int(place * (len(short) - 300))
     path = damaged(tmp_path_factory.mktemp("noise"), short[:at] + noise + short[at + len(noise) :])
     pages = short[at // PAGE * PAGE : ((at + len(noise)) // PAGE + 1) * PAGE]
-    untouched = FRAMES[:300][[not any(part in pages for part in stored_parts(frame)) for frame in FRAMES[:300]]]
+    untouched = FRAMES[:300][[not any(part in pages for part in parts) for parts in SHORT_PARTS]]
     session = find_one_recording(path)
     frames = all_frames(session)
     assert_same_frames(frames[np.isin(frames["number"], untouched["number"])], untouched)

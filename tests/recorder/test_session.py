@@ -15,8 +15,9 @@ from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.frames import empty_frames, followed_joints
 from recorder.data.labels import LabelSet, Role
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.finding import find_one_recording, find_recordings
 from recorder.live.ring import RingBuffer
+from recorder.session import unzipped
 from recorder.session.writer import SessionWriter, new_session
 from tests.support import acted_frames, all_frames, assert_same_frames, wait_for
 
@@ -210,3 +211,14 @@ def test_half_the_frame_rate_is_told_and_exported_without_empty_rows(path, smgli
     exported = find_one_recording(tmp_path / "smg")
     assert exported.details().fps == 15
     np.testing.assert_array_equal(followed_joints(all_frames(exported)), followed_joints(frames))
+
+
+def test_a_zipped_session_is_unpacked_once_and_only_one_is_held(finished, tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "study.zip", "w") as archive:
+        for name in "ab":
+            archive.write(finished, f"{name}.smglive")
+    unpacked, in_memory = [], unzipped.in_memory
+    monkeypatch.setattr(unzipped, "in_memory", lambda file: unpacked.append(file.name[0]) or in_memory(file))
+    a, b = find_recordings([tmp_path / "study.zip"])
+    numbers = [int(session.seek(number)["number"][0]) for session in (a, b, a) for number in (9, 2, 30)]
+    assert (numbers, unpacked) == ([9, 2, 30] * 3, ["a", "b", "a"])

@@ -9,8 +9,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from app.coding.edits import Edits
 from app.gui.replay.contents import while_coding
+from models.analysis import with_labels
 from recorder.data.classes import GestureClass
+from recorder.data.coders import Coding
 from recorder.data.details import Marker, Phase
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
@@ -18,6 +21,7 @@ from recorder.session import label_rows
 from recorder.session.transaction import ConflictError
 from tests.app.coding.conftest import settled
 from tests.app.sessions import by_model, idle_frames, save, spread
+from tests.app.test_stored_measures import measured, zero_a_page_of_bodies
 from tests.recorder.test_session import DETAILS, Recorder
 from tests.support import ROUTINE, acted, acted_frames, read_csv
 
@@ -225,3 +229,35 @@ def test_corrections_to_an_archive_in_a_study_reach_its_tables(window, sample, s
     assert window(sample).labels.events[0].label == "rub_eyes"
     assert smglive("export", sample.parent, "--format", "events", "--out", tmp_path / "events.csv").code == 0
     assert [row["label"] for row in read_csv(tmp_path / "events.csv")] == ["rub_eyes", *LABELS[1:]]
+
+
+def test_opening_stores_no_measures_and_the_first_edit_does(window, session):
+    original, review = session.read_bytes(), window(session)
+    assert session.read_bytes() == original
+    review.exchange(EVENTS[0], None)
+    assert window(session).analysis.observed.is_stored
+
+
+def test_stress_follows_each_correction_as_if_worked_out_afresh(window, tmp_path, model):
+    events = spread(30, 0, 130)
+    path = save(tmp_path / "a.smglive", idle_frames(130), by_model(events, "aaaa"), phases=(Phase("baseline", 0, 40),))
+    review = window(path)
+    for event in (events[12], events[2]):  # After the baseline, and in it.
+        before = review.analysis.readings[:]
+        review.exchange(event, None)
+        afresh = with_labels(find_one_recording(path), counted(path), model)
+        assert before != review.analysis.readings[:] == list(afresh.readings)
+    assert review.analysis.readings[-1].estimate.gestures_per_min == pytest.approx(16 * 60 / 70)
+
+
+@pytest.mark.parametrize("waits_for_the_check", [True, False])
+def test_frames_damaged_under_stored_measures_are_found_before_any_write(
+    window, session, folder, model, waits_for_the_check
+):
+    zero_a_page_of_bodies(measured(session, model))
+    original = session.read_bytes()
+    edits = window(session).edits if waits_for_the_check else Edits(find_one_recording(session), folder)
+    edits.exchange(Coding(based_on="live"), EVENTS[0], None)
+    assert (session.read_bytes(), counted(folder).events) == (original, EVENTS[1:])
+    reopened = window(session)
+    assert (reopened.labels.events, len(reopened.analysis.coverage.body.starts_s)) == (EVENTS[1:], 2)

@@ -130,3 +130,8 @@ def test_the_running_trace_uses_nothing_later_than_its_moment():
     assert whole[:139] == trace([event for event in events if event.final_s <= 139], 139)
     assert (whole[138].compared_with, whole[139].compared_with) == (Comparison.GROUP, Comparison.PERSON)
     assert (whole[1].gestures_per_min, whole[2].gestures_per_min) == (0, 20)
+
+
+def test_a_reading_does_not_know_that_a_later_frame_will_bridge_a_gap():
+    estimates = trace([], 6, absent=(4.85, 5.15))
+    assert [estimate.observed_s for estimate in estimates[4:]] == pytest.approx([4.8, 6])
