@@ -78,6 +78,7 @@ def transition_counts(events: Sequence[Event], labels: Sequence[str]) -> Matrix:
 
 def laplacian(weights: Matrix) -> Matrix:
     """N W Nᵀ, for the signed incidence matrix N and the diagonal matrix W of edge weights. Takes stacks too."""
-    both_ways = weights + weights.swapaxes(-1, -2)
+    # In C order, so that a matrix's sums have the same last bits alone as in a stack.
+    both_ways = np.add(weights, weights.swapaxes(-1, -2), order="C")
     matrix: Matrix = np.eye(weights.shape[-1]) * both_ways.sum(axis=-1, keepdims=True) - both_ways
     return matrix

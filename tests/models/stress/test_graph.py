@@ -10,7 +10,7 @@ from models.evaluation.stress_scores import accuracy
 from models.people import Part
 from models.stress.choices import Classifier, Split
 from models.stress.episodes import Episode, folds_of
-from models.stress.graph import laplacian, transition_counts
+from models.stress.graph import GraphFeatures, laplacian, transition_counts
 from models.stress.selection import floating_search
 from models.stress.trained import load_stress_model
 from recorder.errors import InputError
@@ -47,6 +47,13 @@ def test_the_laplacian_equals_a_hand_worked_example():
     expected = [[3, -3, 0], [-3, 6, -3], [0, -3, 3]]
     assert (incidence @ np.diag([2, 1, 3]) @ incidence.T).tolist() == expected
     assert laplacian(np.array([[0.0, 2, 0], [1, 0, 3], [0, 0, 5]])).tolist() == expected
+
+
+def test_an_episode_has_the_same_features_alone_as_among_others():
+    random, labels = np.random.default_rng(0), tuple("abcdefghijklmnopq")
+    counts, minutes = random.poisson(1, (20, 18, 18)).astype(float), random.uniform(1, 2, 20)
+    rows = GraphFeatures(labels, labels).rows
+    assert rows(counts, minutes)[0].tolist() == rows(counts[:1], minutes[:1])[0].tolist()
 
 
 def test_only_a_pause_passes_through_rest():
