@@ -35,7 +35,7 @@ class Painted(QObject):
 
     def eventFilter(self, screen, event):  # noqa: N802
         if event.type() == QEvent.Type.Paint and screen.picture and not screen.message:
-            self.numbers.append(number_on(screen.picture.pixels))
+            self.numbers.append(number_on(screen.picture.pixels()))
         return False
 
 

@@ -38,6 +38,25 @@ class Decoded(NamedTuple):
     end_s: float
 
 
+class Picture(NamedTuple):
+    """A frame at the size at which it is shown, from `start_s` until `end_s`."""
+
+    frame: av.VideoFrame
+    size: tuple[int, int]  # Upright.
+    quarter_turns: int
+    start_s: float
+    end_s: float
+
+    def holds(self, film_s: float) -> bool:
+        return self.start_s <= film_s < self.end_s
+
+    def pixels(self) -> NDArray[np.uint32]:
+        """(height, width), upright, as 0xFFRRGGBB."""
+        # The frame's own converter would stay in memory for as long as the frame.
+        colours = VideoReformatter().reformat(self.frame, format="bgra", threads=1).to_ndarray()
+        return np.ascontiguousarray(np.rot90(colours.view(np.uint32)[..., 0], self.quarter_turns))
+
+
 @dataclass(frozen=True)
 class FilmFile:
     """Its times count from the first picture. Any thread may use it, as each use opens the file afresh."""
@@ -48,6 +67,7 @@ class FilmFile:
     fps: float  # On average.
     size: tuple[int, int]  # Upright, in square pixels.
     quarter_turns: int  # Anticlockwise, to stand it upright.
+    bits_per_pixel: int  # Of a `Picture`.
     has_sound: bool
 
     @classmethod
@@ -66,7 +86,8 @@ class FilmFile:
             size = (round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height)
             turns = round(frame.rotation / 90) % 4
             upright = (size[1], size[0]) if turns % 2 else size
-            return cls(path, origin_s, duration_s, fps, upright, turns, bool(container.streams.audio))
+            bits = _kept_format(frame).padded_bits_per_pixel
+            return cls(path, origin_s, duration_s, fps, upright, turns, bits, bool(container.streams.audio))
 
     def frames(self, container: InputContainer, from_s: float) -> Generator[Decoded, None, None]:
         """Those passed on the way, then the one shown at `from_s`, and all after it. A last frame ends the film."""
@@ -106,11 +127,12 @@ class FilmFile:
         index = stream.index_entries.search_timestamp(round((self.origin_s + film_s) / tick_s))
         return stream.index_entries[index].timestamp * tick_s - self.origin_s if index >= 0 else 0.0
 
-    def upright(self, frame: av.VideoFrame, size: tuple[int, int], scaler: VideoReformatter) -> NDArray[np.uint32]:
-        """(height, width) pixels, as 0xFFRRGGBB."""
+    def scaled(self, decoded: Decoded, size: tuple[int, int], scaler: VideoReformatter) -> Picture:
+        """`size` is the upright one."""
+        frame, start_s, end_s = decoded
         width, height = (size[1], size[0]) if self.quarter_turns % 2 else size
-        pixels = scaler.reformat(frame, width, height, "bgra").to_ndarray().view(np.uint32)[..., 0]
-        return np.ascontiguousarray(np.rot90(pixels, self.quarter_turns))
+        scaled = scaler.reformat(frame, width, height, _kept_format(frame))
+        return Picture(scaled, size, self.quarter_turns, start_s, end_s)
 
     def sound(self, from_s: float, rate: int) -> Generator[Samples, None, None]:
         """Without a break from `from_s` on: a gap in the file's sound is filled with silence."""
@@ -190,6 +212,11 @@ def _timed_frames(
             time_s = time_s + _length_s(frame) if ticks is None else ticks * tick_s
             if time_s >= key_s:  # Any before it were built on frames that the seek jumped over.
                 yield frame, time_s, time_s >= hurried_s
+
+
+def _kept_format(frame: av.VideoFrame) -> av.VideoFormat:
+    """A camera's own YUV takes three eighths of the memory that the screen's colours do."""
+    return frame.format if frame.format.name.startswith("yuv") else av.VideoFormat("bgra")
 
 
 def _length_s(frame: av.VideoFrame) -> float:

@@ -9,30 +9,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
-from numpy.typing import NDArray
 
-from app.coding.film.file import Decoded, FilmFile, opened
+from app.coding.film.file import Decoded, FilmFile, Picture, opened
 from recorder.errors import InputError
 
-_MOST_BYTES = 400_000_000
+_MOST_BYTES = 100_000_000
 _LONGEST_STRETCH_S = 1.0
 _AHEAD, _KEPT_AHEAD, _KEPT_BEHIND = 0.4, 1.0, 2.2  # In stretches.
 _WORTH_DECODING_S = 1.5  # Anything further ahead is reached sooner by seeking.
 _SHORT_CUT_S = 0.2  # And so is a key frame this far ahead.
 _GLIMPSE_S = 0.1
 _JUST_BEFORE_S = 1e-6
-
-
-class Picture(NamedTuple):
-    pixels: NDArray[np.uint32]
-    start_s: float
-    end_s: float
-
-    def holds(self, film_s: float) -> bool:
-        return self.start_s <= film_s < self.end_s
 
 
 class _Wish(NamedTuple):
@@ -69,7 +58,7 @@ class Pictures:
         """The right picture if it `holds` that time, and otherwise a stand-in until that one is ready."""
         return min(
             self._kept,
-            key=lambda one: (not one.holds(film_s), abs(one.start_s - film_s), one.pixels.shape[::-1] != self._size),
+            key=lambda one: (not one.holds(film_s), abs(one.start_s - film_s), one.size != self._size),
             default=None,
         )
 
@@ -116,7 +105,7 @@ class Pictures:
                 run_s = math.inf
                 self._on_news()
                 continue
-            frame, start_s, end_s = decoded
+            _, start_s, end_s = decoded
             is_useful = end_s > max(run_s, wish.film_s - (0 if wish.is_playing else _KEPT_BEHIND * stretch_s))
             run_s = max(run_s, end_s)
             if is_useful and self._holding(start_s):
@@ -124,7 +113,7 @@ class Pictures:
             if not is_useful and (self._holding(wish.film_s) or time.monotonic() - glimpsed_s < _GLIMPSE_S):
                 continue
             glimpsed_s = time.monotonic()
-            picture = Picture(file.upright(frame, self._size, scaler), start_s, end_s if is_useful else start_s)
+            picture = file.scaled(decoded if is_useful else decoded._replace(end_s=start_s), self._size, scaler)
             first_s, last_s = wish.film_s - _KEPT_BEHIND * stretch_s, wish.film_s + _KEPT_AHEAD * stretch_s
             self._kept = (
                 picture,
@@ -138,7 +127,7 @@ class Pictures:
                 self._on_news()
 
     def _holding(self, film_s: float) -> Picture | None:
-        return next((one for one in self._kept if one.holds(film_s) and one.pixels.shape[::-1] == self._size), None)
+        return next((one for one in self._kept if one.holds(film_s) and one.size == self._size), None)
 
     def _first_need(self, wish: _Wish, stretch_s: float) -> float | None:
         """The playhead's own picture, then those ahead, and then, at rest, those behind."""
@@ -156,12 +145,12 @@ class Pictures:
 
 
 def fitted(size: tuple[int, int], room: tuple[int, int]) -> tuple[int, int]:
-    """As large as fits, but no larger than it is."""
+    """As large as fits, but no larger than it is. FFmpeg converts the colours of an even size ten times as fast."""
     scale = min(room[0] / size[0], room[1] / size[1], 1.0)
-    return max(round(size[0] * scale), 2), max(round(size[1] * scale), 2)
+    return 2 * max(round(size[0] * scale) // 2, 1), 2 * max(round(size[1] * scale) // 2, 1)
 
 
 def _stretch_s(file: FilmFile, size: tuple[int, int]) -> float:
     """How much is decoded at a time behind the playhead."""
-    bytes_per_s = max(4 * size[0] * size[1] * file.fps, 1)
+    bytes_per_s = max(file.bits_per_pixel / 8 * size[0] * size[1] * file.fps, 1)
     return min(_MOST_BYTES / bytes_per_s / (_KEPT_AHEAD + _KEPT_BEHIND), _LONGEST_STRETCH_S)

@@ -9,8 +9,8 @@ from pathlib import Path
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QFileDialog, QPushButton, QWidget
 
-from app.coding.film.file import FilmFile
-from app.coding.film.pictures import Picture, Pictures
+from app.coding.film.file import FilmFile, Picture
+from app.coding.film.pictures import Pictures
 from app.coding.playback import Playback
 from app.coding.review import Review
 from app.gui.film.aligning import AligningCard

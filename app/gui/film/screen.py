@@ -4,7 +4,7 @@ from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import QWidget
 
-from app.coding.film.pictures import Picture
+from app.coding.film.file import Picture
 
 _MOST_ZOOM = 8.0
 _MATTE = QColor("#0B0C0E")
@@ -46,8 +46,9 @@ class Screen(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), _MATTE)
             if self.picture:
-                height, width = self.picture.pixels.shape
-                image = QImage(self.picture.pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32)  # type: ignore[call-overload]
+                pixels = self.picture.pixels()
+                height, width = pixels.shape
+                image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32)  # type: ignore[call-overload]
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.setOpacity(0.5 if self.message else 1.0)
                 painter.drawImage(self._place(QSizeF(width, height)), image)

@@ -52,18 +52,28 @@ def test_every_kind_of_film_gives_the_right_frame_upright(tmp_path, name):
     starts = [0, len(times_s) - 2, len(times_s) // 3 + 1, *random.integers(1, len(times_s) - 1, 15)]
     numbers = [max(start + step, 0) for start in starts for step in (0, 1, 0, -1, -2)]
     with closing(Viewer(write_film(tmp_path / name, times_s, **how))) as viewer:
-        assert [number_on(viewer.at(times_s[number] + 0.002).pixels) for number in numbers] == numbers
-        assert viewer.at(0).pixels.shape[::-1] == how.get("size", (192, 108))
+        assert [number_on(viewer.at(times_s[number] + 0.002).pixels()) for number in numbers] == numbers
+        assert viewer.at(0).pixels().shape[::-1] == how.get("size", (192, 108))
         assert viewer.at(times_s[-1] + 2) is None
-        assert number_on(viewer.at(times_s[-1] + 0.002).pixels) == len(times_s) - 1
+        assert number_on(viewer.at(times_s[-1] + 0.002).pixels()) == len(times_s) - 1
         assert not viewer.pictures.problem
+
+
+@pytest.mark.parametrize("name", ["late-start.mkv", "webcam.avi"], ids=["limited range", "full range"])
+def test_a_scaled_picture_keeps_its_colours(tmp_path, name):
+    orange = np.full((432, 768, 3), (230, 120, 20), np.uint8)
+    path = write_film(tmp_path / name, EVEN[:3], size=(768, 432), scene=lambda _: orange.copy(), **FILMS[name][1])
+    with closing(Viewer(path)) as viewer:
+        pixels = viewer.at(0.002).pixels()
+    assert pixels.shape == (224, 400)
+    assert list(int(pixels[150, 200]).to_bytes(4)) == pytest.approx([255, 230, 120, 20], abs=4)
 
 
 def test_a_stalled_frame_stays_up_for_as_long_as_it_lasts(tmp_path):
     film_s = UNEVEN[101] - 0.01
     with closing(Viewer(write_film(tmp_path / "a.mp4", UNEVEN))) as viewer:
         picture = viewer.at(film_s)
-    assert number_on(picture.pixels) == number_at(UNEVEN, film_s) == 100
+    assert number_on(picture.pixels()) == number_at(UNEVEN, film_s) == 100
     assert picture.end_s - picture.start_s == pytest.approx(0.9)
 
 
@@ -72,7 +82,7 @@ def test_a_film_that_was_cut_short_plays_as_far_as_it_goes(tmp_path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with closing(Viewer(path)) as viewer:
         assert viewer.at(11) is None
-        assert number_on(viewer.at(2.01).pixels) == 50
+        assert number_on(viewer.at(2.01).pixels()) == 50
 
 
 @pytest.mark.parametrize(("name", "start_s"), [("a.mp4", 0), ("a.mkv", 7.3), ("a.ts", 600)])

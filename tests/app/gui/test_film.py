@@ -108,7 +108,7 @@ def test_it_plays_without_qt_multimedia_and_says_so(user, sample, tmp_path, monk
     user.open(sample)
     film = link(user, monkeypatch, write_film(tmp_path / "a.mp4", EVEN[:200], beeps_s=[1]))
     user.press("Space")
-    user.wait(lambda: (picture := film.screen_view.picture) and number_on(picture.pixels) > 3)
+    user.wait(lambda: (picture := film.screen_view.picture) and number_on(picture.pixels()) > 3)
     assert film.sound.problem == "no sound device"
 
 
