@@ -50,9 +50,8 @@ def run_pipeline(model, blocks, **options):
 
 
 def skeleton_lines(joints):
-    rows = np.zeros((len(joints), 25, 11))
-    rows[..., :3] = np.nan_to_num(joints)
-    return [",".join(f"{value:.3f}" if value else "0" for value in row) for row in rows.reshape(len(rows), -1)]
+    line = ",".join(["{:.3f}", "{:.3f}", "{:.3f}", *"0" * 8] * 25)
+    return [line.format(*row) for row in np.nan_to_num(joints).reshape(len(joints), 75).tolist()]
 
 
 def write_sample(parent, name="Sample0001", joints=None, routine=ROUTINE, fps=30):

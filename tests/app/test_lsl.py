@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,13 @@ DEMO = ["live", "--source", "demo", "--headless", "--seconds", "1"]
 def test_the_streams_with_real_inlets_and_outlets():
     require(WITH_LOOPBACK, "needs a network namespace, and `ip` to bring its loopback up")
     command = [*WITH_LOOPBACK, sys.executable, "-m", "pytest", "-q", Path(__file__).with_name("lsl_in_namespace.py")]
-    run = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
-    assert (run.returncode, "skipped" in run.stdout) == (0, False), run.stdout
+
+    def run(chosen):
+        return subprocess.run([*command, "-k", chosen], capture_output=True, text=True, cwd=Path(__file__).parents[2])
+
+    with ThreadPoolExecutor() as pool:  # They mostly wait, so each half gets a namespace of its own.
+        for half in pool.map(run, ("inlet or peer", "not (inlet or peer)")):
+            assert (half.returncode, "skipped" in half.stdout) == (0, False), half.stdout
 
 
 @pytest.fixture
