@@ -1,6 +1,7 @@
 import json
 import os
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,11 @@ def model():
 @pytest.fixture
 def sample(tmp_path):
     return write_sample(tmp_path / "archive")
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    import_module("tests.small_batches").use(monkeypatch)  # Not at the top, as it loads torch.
 
 
 @dataclass

@@ -67,6 +67,7 @@ def test_no_transition_is_counted_between_two_reviewed_stretches():
     ]
 
 
+@pytest.mark.usefixtures("small_batches")
 def test_the_validation_score_is_that_of_evaluate_with_hidden_legs_and_dropouts(archive, tmp_path, smglive):
     joints = acted(ROUTINE, 600, 4).copy()
     joints[190:270, LEG_JOINTS] = joints[90:110] = np.nan
@@ -150,6 +151,7 @@ def test_the_seed_decides_the_model(archive, tmp_path, smglive):
     assert first == again != other
 
 
+@pytest.mark.usefixtures("small_batches")
 def test_fine_tuning_adapts_the_starter_to_another_class_list(archive, tmp_path, smglive):
     (archive / "classes.csv").write_text(
         "id,label,name,micro_gesture\n13,groom,Grooming,yes\n5,move_legs,Legs,yes\n9,talk,Talk,no\n3,fold_arms,Fold,yes\n"
@@ -182,6 +184,7 @@ def test_an_unusable_device_is_named(archive, tmp_path, smglive):
     assert "--device abacus" in smglive("train", archive, "--out", tmp_path / "model", "--device", "abacus").err
 
 
+@pytest.mark.usefixtures("small_batches")
 def test_fine_tuning_keeps_the_posture_and_provisional_outputs(archive, tmp_path, smglive):
     smglive("train", archive, "--from", "starter", "--out", tmp_path / "model", "--epochs", 4)
     pipeline, frames = (
@@ -194,6 +197,7 @@ def test_fine_tuning_keeps_the_posture_and_provisional_outputs(archive, tmp_path
     assert [held.posture for held in postures] == ["free", "hand_at_head", "free", "akimbo"]
 
 
+@pytest.mark.usefixtures("small_batches")
 def test_a_model_of_format_1_can_be_fine_tuned(archive, tmp_path, smglive):
     released = Path(__file__).parents[1] / "formats" / "gesture-model-1"
     assert smglive("train", archive, "--from", released, "--out", tmp_path / "model", "--epochs", 1).code == 0
@@ -224,6 +228,7 @@ def test_calibration_learns_how_often_the_group_is_right(model):
     assert fit_calibration(model, recordings[:16], model.card.decoder) is None
 
 
+@pytest.mark.usefixtures("small_batches")
 def test_the_starter_can_be_rebuilt(real_data, tmp_path, smglive):
     data = (real_data / "motion", "--table-top", real_data / "table-top")
     assert smglive("build-starter", *data, "--out", tmp_path / "model", "--hours", 0.2, "--epochs", 1).code == 0

@@ -21,6 +21,7 @@ def rehearsal(request, tmp_path):
     return request.getfixturevalue("real_data") / "pku-native/skeleton/0160-M.txt"
 
 
+@pytest.mark.usefixtures("small_batches")
 def test_a_whole_study(user, rehearsal, tmp_path, monkeypatch, smglive):
     page = user.monitor_page
     user.window.watch_source(open_source(str(rehearsal), speed=12))

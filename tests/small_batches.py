@@ -1,0 +1,28 @@
+"""Training on a quarter of the usual crops. A few short recordings have no more than that to teach in a step."""
+
+import math
+from dataclasses import replace
+
+import pytest
+
+from app.teaching.training import _train
+from models.training import trainer
+from models.training.fitting import fit
+
+
+def _fit(network, course, recipe, *rest):
+    crops, rehearsed = (math.ceil(count / 2) for count in (recipe.crops_per_thread, recipe.rehearsed_per_thread))
+    return fit(
+        network, course, replace(recipe, threads=1, crops_per_thread=crops, rehearsed_per_thread=rehearsed), *rest
+    )
+
+
+def use(monkeypatch):
+    monkeypatch.setattr(trainer, "fit", _fit)
+    monkeypatch.setattr("models.training.simulated._REHEARSED_HOURS", 0.1)
+
+
+def train_in_child(*arguments):
+    """For the teaching window's own process, which no fixture reaches."""
+    use(pytest.MonkeyPatch())
+    return _train(*arguments)
