@@ -7,12 +7,18 @@ import time
 
 import numpy as np
 
-from models.measures.movement import BodyPart, Motion, movement_of
+from models.measures.movement import BodyPart, Motion, Movement
 from recorder.data.frames import one_person_frames
 from recorder.formats.finding import find_recordings
 
 GAP_FRAMES = 30
 VIEWS = 3
+
+
+def movement_of(frames):
+    movement = Movement()
+    movement.push(frames)
+    return movement
 
 
 def table_top(data):
@@ -36,7 +42,7 @@ def jittered(frames, metres):
 def figures(recordings):
     """`[recording, part, figure]`"""
     nothing = [None] * len(Motion._fields)
-    motions = (movement_of([frames]).motions([(0, np.inf)]).values() for frames in recordings)
+    motions = (movement_of(frames).motions([(0, np.inf)]).values() for frames in recordings)
     return np.array([[motion or nothing for motion in own] for own in motions], float)
 
 
@@ -73,7 +79,7 @@ def measure(data):
     views = figures(pku)[..., 1].reshape(-1, VIEWS, len(BodyPart))
     started_s = time.process_time()
     for frames in pku:
-        movement_of([frames])
+        movement_of(frames)
     microseconds = 1e6 * (time.process_time() - started_s) / sum(map(len, pku))
     return {
         "microseconds_a_frame": round(microseconds, 2),

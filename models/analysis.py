@@ -187,10 +187,14 @@ def analyse(
 
 
 def with_labels(
-    recording: Recording, labels: LabelSet, model: Model, options: StressOptions = StressOptions()
+    recording: Recording,
+    labels: LabelSet,
+    model: Model,
+    options: StressOptions = StressOptions(),
+    watch: Watcher | None = None,
 ) -> Analysis:
     """The analysis that follows from labels that already exist. `model` finds postures, and matches a baseline."""
-    return lay_groundwork(recording, model, options).analysis(labels)
+    return lay_groundwork(recording, model, options, watch).analysis(labels)
 
 
 def detected(model: Model, blocks: Iterable[Frames], watch: Watcher | None = None) -> LabelSet:

@@ -10,7 +10,6 @@ from app.coding.frame_store import FrameStore
 from decoder.events import Event
 from models.analysis import Watcher
 from recorder.data.frames import Frames
-from recorder.data.recording import Recording
 
 Result = TypeVar("Result")
 
@@ -60,11 +59,3 @@ class Analysing:
     def close(self) -> None:
         self._ticket = object()
         self._executor.shutdown(wait=False, cancel_futures=True)
-
-
-def checked_in_background(recording: Recording) -> Future[str]:
-    """What it has `lost`. That has a thread of its own, as no job cancels it and no job need wait for it."""
-    executor = ThreadPoolExecutor(1, "checking")
-    lost = executor.submit(lambda: recording.lost)
-    executor.shutdown(wait=False)
-    return lost

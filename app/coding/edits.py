@@ -51,6 +51,8 @@ class Edits:
         self._unsaved: dict[str, tuple[LabelSet, int]] = {}
         self._measures: Measures | None = None  # Waiting for the first edit.
         self._has_written = False
+        self._stamp: object = None  # The file's, when `saved` was last right.
+        self._is_patched = False  # By an edit, and not read since.
         self._past: list[_Done] = []
         self._future: list[_Done] = []
         self.saved = Saved(self.recording.details(), {}, (), None, ())

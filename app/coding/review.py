@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from operator import is_
 from pathlib import Path
 
 from app.coding.agenda import Agenda
-from app.coding.analysing import Analysing, checked_in_background
+from app.coding.analysing import Analysing
 from app.coding.coder import UNNAMED, Coder, blank_set, neutral_details, neutral_name
+from app.coding.counting import Counting
 from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
 from decoder.events import Event
 from decoder.scoring import match
-from models.analysis import MODEL_LABELS, Analysis, Groundwork, detected, lay_groundwork
+from models.analysis import MODEL_LABELS, Analysis, Groundwork, detected
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.classes import GestureClass
@@ -57,11 +57,8 @@ class Review:
     def _begin(self) -> None:
         self.frames = FrameStore(self.recording, self.details.fps)
         self.frame_count = self.recording.frame_count()
-        self.analysis: Analysis | None = None
         self._analysing = Analysing(self.frames)
-        self._groundwork: Groundwork | None = None
-        self._asked_for: tuple[object, ...] = ()  # What the newest groundwork, done or under way, is laid on.
-        self._checking: Future[str] | None = None
+        self._counting = Counting(self.edits, self.frames, self._analysing)
         self._saved = self.edits.saved
         self._note_the_copy()
         if (first := self._first_shown()) is None:
@@ -73,6 +70,11 @@ class Review:
     @property
     def recording(self) -> Recording:
         return self.edits.recording
+
+    @property
+    def analysis(self) -> Analysis | None:
+        """Of the labels shown. None until the recording has been read."""
+        return self._counting.analysis
 
     @property
     def details(self) -> Details:
@@ -134,7 +136,7 @@ class Review:
 
     @property
     def is_idle(self) -> bool:
-        return self._analysing.is_idle and self._saved is self.edits.saved and self._checking is None
+        return self._analysing.is_idle and self._saved is self.edits.saved and not self._counting.is_checking
 
     def frame(self, number: int) -> Frames:
         return refollowed(self.frames.at(number), self.edits.saved.follow)
@@ -142,7 +144,9 @@ class Review:
     def poll(self) -> None:
         """Take in finished work and changes to the file. A failure in the background is raised here."""
         self._analysing.collect()
-        self._collect_check()
+        if self._counting.has_found_damage():
+            self._analysing.close()
+            self._begin()
         now_s = time.monotonic()
         if self._analysing.is_idle and now_s - self._refreshed_s > _REFRESH_S:
             self._refreshed_s = now_s
@@ -213,7 +217,7 @@ class Review:
         coding = self._coding()
         correction = FollowCorrection(*span, tracking_id)
         blocks = (refollowed(frames, [correction]) for frames in self.recording.frames())
-        self._asked_for = ()  # This job cancels any other.
+        self._counting.forget_job()
         self._analysing.start(
             "Labelling the other person",
             partial(detected, self.model, blocks),
@@ -278,7 +282,7 @@ class Review:
             self.shown = was.based_on or self.own_name
         self._note_the_copy()
         self._recount()
-        if self._asked_for != self._grounds or (self._analysing.is_idle and self._has_grown()):
+        if self._counting.needs_groundwork(self.options):
             self._lay_groundwork()
 
     def _note_the_copy(self) -> None:
@@ -295,55 +299,16 @@ class Review:
             last_frame = groundwork.observed.clock.last_number
             self.edits.add_analysis(replace(groundwork.found, name=self.shown), last_frame, save=save)
             self._saved = self.edits.saved
-            self._take(groundwork)
+            self._recount()
 
-        self._asked_for = self._grounds
-        work = partial(lay_groundwork, self.recording, self.model, self.options, afresh=True)
-        self._analysing.start(_ANALYSING, work, then)
-
-    @property
-    def _grounds(self) -> tuple[object, ...]:
-        saved = self.edits.saved
-        return self.recording, self.options, saved.details, saved.follow
-
-    def _has_grown(self) -> bool:
-        """As one does that is still being recorded."""
-        later = self.recording.seek(self.frames.clock.last_number + 1)
-        return later is not None and len(later) > 0
+        self._counting.lay(_ANALYSING, self.model, self.options, then, afresh=True)
 
     def _lay_groundwork(self, activity: str = "") -> None:
-        observed = self._groundwork.observed if self._groundwork else None
-        if observed and (observed.follow != self.edits.saved.follow or self._has_grown()):
-            observed = None
-        self._asked_for = self._grounds
-        work = partial(lay_groundwork, self.recording, self.model, self.options, observed=observed)
-        self._analysing.start(activity, work, self._take)
-
-    def _take(self, groundwork: Groundwork) -> None:
-        observed = groundwork.observed
-        is_new = self._groundwork is None or observed is not self._groundwork.observed
-        if self._groundwork is None:
-            self._checking = checked_in_background(self.recording)
-        self._groundwork = groundwork
-        self.frames.catch_up(observed.clock)
-        self._recount()
-        if is_new and not observed.is_stored:
-            self.edits.keep_measures(observed.as_measures())
-
-    def _collect_check(self) -> None:
-        """Stored measures are shown before the frames have been checked. If those are damaged, it all starts again."""
-        if self._checking and self._checking.done():
-            checking, self._checking = self._checking, None
-            is_stored = self._groundwork is not None and self._groundwork.observed.is_stored
-            if checking.result() and (self.edits.leave_if_damaged() or is_stored):
-                self._analysing.close()
-                self._begin()
+        self._counting.lay(activity, self.model, self.options, lambda _: self._recount())
 
     def _recount(self) -> None:
         """Bring the counts and the stress trace in line with the labels shown."""
-        if self._groundwork is None:
-            return
         labels = counted(list(self.label_sets.values()), self.shown) if self.shown in self.label_sets else None
         if self.coder.is_blind:  # Only for the frames' times and what is in view.
             labels = replace(self.labels, events=(), holes=())
-        self.analysis = self._groundwork.analysis(labels or self.labels, self.analysis)
+        self._counting.count(labels or self.labels)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -24,7 +25,7 @@ from app.tasks.writers import (
     suffixes_of,
     writers_of,
 )
-from models.analysis import MODEL_LABELS, Analysis, lay_groundwork
+from models.analysis import MODEL_LABELS, Analysis, analyse, with_labels
 from models.measures.counts import SHORTEST_OBSERVED_S
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
@@ -80,8 +81,8 @@ def export_recordings(
     def analysed(name: str) -> Analysis:
         recording = named[name]
         chosen = _chosen(recording, labels)
-        groundwork = lay_groundwork(recording, model, options, lambda *_: batch.stop_if_cancelled(), afresh=not chosen)
-        return replace(groundwork.analysis(chosen) if chosen else groundwork.models_analysis(), name=name)
+        work = partial(with_labels, recording, chosen) if chosen else partial(analyse, recording)
+        return replace(work(model, options, lambda *_: batch.stop_if_cancelled()), name=name)
 
     def export(name: str, analysis: Analysis) -> Row:
         recording = named[name]

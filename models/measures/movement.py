@@ -96,13 +96,6 @@ class Movement:
         return np.frombuffer(self._speeds[first * len(Point) : stop * len(Point)], np.float32).reshape(-1, len(Point))
 
 
-def movement_of(blocks: Iterable[Frames]) -> Movement:
-    movement = Movement()
-    for frames in blocks:
-        movement.push(frames)
-    return movement
-
-
 def _motion(seen_ticks: float, still_ticks: float, spells: float, summed_speeds: float) -> Motion | None:
     if seen_ticks / TICKS_PER_S < SHORTEST_OBSERVED_S:
         return None

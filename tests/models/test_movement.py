@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.measures.movement import BodyPart, Movement, movement_of
+from models.measures.movement import BodyPart, Movement
 from models.measures.speeds import Point
 from models.simulation.body import Body
 from models.simulation.puppet import CONTACT
@@ -19,6 +19,13 @@ from tests.support import acted
 
 WHOLE = [(0, np.inf)]
 LEFT_FOREARM = [Joint.ELBOW_LEFT, Joint.WRIST_LEFT]
+
+
+def movement_of(blocks):
+    movement = Movement()
+    for frames in blocks:
+        movement.push(frames)
+    return movement
 
 
 def stop_and_go(random, seconds, still_share):
