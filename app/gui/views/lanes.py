@@ -90,10 +90,12 @@ def lanes_of(
 
 def compared(events: Sequence[Event], reference: Sequence[Event]) -> tuple[frozenset[Event], str]:
     pairs = match(events, reference)
-    hits = {events[found] for found, _ in pairs} | {reference[wanted] for _, wanted in pairs}
+    found, wanted = {index for index, _ in pairs}, {index for _, index in pairs}
+    unmatched = [event for index, event in enumerate(events) if index not in found]
+    unmatched += [event for index, event in enumerate(reference) if index not in wanted]
     words = (
         f"Against the archive's labels (lines): hits {len(pairs)}, "
         f"misses {len(reference) - len(pairs)} (dotted lines), "
         f"false alarms {len(events) - len(pairs)} (hollow bars)"
     )
-    return frozenset({*events, *reference} - hits), words
+    return frozenset(unmatched), words

@@ -203,10 +203,11 @@ class TimelineView(QWidget):
     def _spans_in_view(self, events: Sequence[Event]) -> dict[tuple[str, bool], list[Span]]:
         """By class, and by whether they are unmatched."""
         (start_s, end_s), unmatched = self.span_s, self.contents.unmatched
+        starts = {event.start_frame for event in unmatched}  # Quicker to look in.
         spans: dict[tuple[str, bool], list[Span]] = defaultdict(list)
         for event in events:
             if event.end_s >= start_s and event.start_s <= end_s:
-                spans[event.label, bool(unmatched) and event in unmatched].append((event.start_s, event.end_s))
+                spans[event.label, event.start_frame in starts and event in unmatched].append((event.start_s, event.end_s))
         return spans
 
     def _edges_in_view(self, spans: Sequence[Span]) -> NDArray[np.float64]:
