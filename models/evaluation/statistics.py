@@ -56,7 +56,7 @@ def _durations(subjects: Sequence[Subject], label: str) -> dict[str, float | Non
     return {
         "count": len(frames),
         **{f"{name}_frames": float(measure(frames)) if len(frames) else None for name, measure in measures.items()},
-        "median_s": float(np.median(durations_s)) if len(frames) else None,
+        "median_s": float(np.median(durations_s, overwrite_input=True)) if len(frames) else None,
     }
 
 

@@ -58,8 +58,8 @@ def overlaps(spans: Sequence[FrameSpan], first: int, last: int) -> bool:
 
 
 def within(spans: Sequence[FrameSpan], frames: NDArray[np.integer[Any]]) -> NDArray[np.bool_]:
-    edges = [edge for first, last in spans for edge in (first, last + 1)]
-    return np.asarray(np.searchsorted(edges, frames, "right") % 2 == 1)
+    edges = np.array([edge for first, last in spans for edge in (first, last + 1)], frames.dtype)
+    return np.asarray(np.searchsorted(edges, frames, "right").astype(np.uint8) % 2 == 1)
 
 
 def seconds_in(spans: Iterable[Span]) -> float:

@@ -45,10 +45,15 @@ class Columns:
     def named(self, places: Mapping[str, int]) -> Columns:
         return replace(self, places=places)
 
-    def take(self, rows: Selection) -> Columns:
-        if rows.dtype == bool and rows.all():
+    def take(self, rows: Selection | slice) -> Columns:
+        if not isinstance(rows, slice) and rows.dtype == bool and rows.all():
             return self
         return replace(self, lines=self.lines[rows], widths=self.widths[rows], _firsts=self._firsts[rows])
+
+    def blocks(self) -> Iterator[tuple[slice, Columns]]:
+        """For work that needs much memory. Arrow keeps all that it has once needed, so it is never given more."""
+        for first in range(0, len(self), _BLOCK_ROWS):
+            yield (part := slice(first, first + _BLOCK_ROWS)), self.take(part)
 
     def cells_in(self, index: int) -> list[str]:
         return list(self._cells.slice(int(self._firsts[index]), int(self.widths[index])).to_pylist())
@@ -64,7 +69,7 @@ class Columns:
             raise self.file.error(int(self.lines[index]), problem(index))
 
     def texts(self, column: str | int) -> Categorical[str]:
-        return Categorical.chained([_encoded(texts) for texts in self._blocks(column)])
+        return Categorical.chained([_encoded(block._column(column)) for _, block in self.blocks()])
 
     def is_filled(self, column: str | int) -> Mask:
         return self._each(column, bool, lambda texts: to_numpy(pc.binary_length(texts)))
@@ -97,16 +102,13 @@ class Columns:
 
     def _each(self, column: str | int, kind: type, read: Callable[[Texts], NDArray[Any]]) -> NDArray[Any]:
         values: NDArray[Any] = np.empty(len(self), kind)
-        for index, texts in enumerate(self._blocks(column)):
-            values[index * _BLOCK_ROWS :][: len(texts)] = read(texts)
+        for part, block in self.blocks():
+            values[part] = read(block._column(column))
         return values
 
-    def _blocks(self, column: str | int) -> Iterator[Texts]:
-        """Arrow keeps whatever memory it has once needed, so it is never given a whole column."""
+    def _column(self, column: str | int) -> Texts:
         place = self.places[column] if isinstance(column, str) else column
-        for first in range(0, len(self), _BLOCK_ROWS):
-            rows = slice(first, first + _BLOCK_ROWS)
-            yield taken(self._cells, np.where(place < self.widths[rows], self._firsts[rows] + place, 0))
+        return taken(self._cells, np.where(place < self.widths, self._firsts + place, 0))
 
 
 def _encoded(texts: Texts) -> Categorical[str]:

@@ -46,7 +46,7 @@ def _parsed(file: File) -> Element:
     parser.CharacterDataHandler = builder.data
     try:
         with file.open(limits.MAX_TABLE_BYTES) as stream:
-            parser.Parse(stream.read(), True)
+            parser.ParseFile(stream)
     except (expat.ExpatError, LookupError, ValueError) as error:
         raise InputError(f"{file} is not sound XML: {error}. Save it again from ELAN.") from error
     return builder.close()
@@ -96,7 +96,8 @@ def _spans(root: Element) -> tuple[dict[Element, Span], set[Element]]:
         if (value := slot.get("TIME_VALUE"))
     }
     times_s = dict(stated)
-    by_id = {element.get("ANNOTATION_ID"): element for element in root.iterfind("TIER/ANNOTATION/*")}
+    referring = {element.get("ANNOTATION_REF") for element in root.iterfind("TIER/ANNOTATION/REF_ANNOTATION")}
+    by_id = {name: one for one in root.iterfind("TIER/ANNOTATION/*") if (name := one.get("ANNOTATION_ID")) in referring}
     spans: dict[Element, Span] = {}
     estimated: set[Element] = set()
     for tier in _parents_first(root):

@@ -27,12 +27,17 @@ def frame_spans(
 
     An event's `end_s` is the time of its last frame. A stretch of time, such as a phase, stops short of that frame.
     """
+    frames = np.empty((len(rows), 2), np.int32)
+    for part, block in rows.blocks():
+        frames[part] = _frame_spans(block, fps, frame_count - 1 + first, first, are_events) + (1 - first)
+    return frames
 
+
+def _frame_spans(rows: Columns, fps: float, last: int, first: int, are_events: bool) -> NDArray[np.int64]:
     def in_frames(column: str) -> NDArray[np.int64]:
         return np.asarray(np.rint(rows.numbers(column).clip(-_LONGEST_S, _LONGEST_S) * fps), np.int64)
 
     given = rows.places
-    last = frame_count - 1 + first
     starts = rows.whole_numbers("start") if "start" in given else in_frames("start_s") + first
     if "end" in given:
         ends = rows.whole_numbers("end")
@@ -48,9 +53,7 @@ def frame_spans(
         (starts < first) | (ends > last),
         lambda at: f"frames {starts[at]} to {ends[at]} lie outside the recording's {first} to {last}",
     )
-    frames = np.stack([starts, ends], axis=1, dtype=np.int32)
-    frames += 1 - first
-    return frames
+    return np.column_stack([starts, ends])
 
 
 def labels_in(rows: Columns, column: str, classes: Classes, problem: str) -> Categorical[str]:
@@ -64,8 +67,11 @@ def labels_in(rows: Columns, column: str, classes: Classes, problem: str) -> Cat
 def events_at(labels: Categorical[str], frames: NDArray[np.int32], fps: float) -> EventColumns:
     """In time order."""
     order = time_order(frames)
-    frames = frames[order]
-    return EventColumns(labels.take(order), frames, (frames - 1) / fps)
+    labels, frames = labels.take(order), frames[order]
+    del order  # At a table's limit, each of these arrays is large.
+    seconds = frames - 1.0
+    seconds /= fps
+    return EventColumns(labels, frames, seconds)
 
 
 def label_named(text: str, classes: Classes) -> str | None:

@@ -1,6 +1,7 @@
 """Keeping a label file as one coder's set."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from decoder.events import Event
 from recorder.data.annotations import Exported
 from recorder.data.classes import SMG_CLASSES, Classes
 from recorder.data.coders import coded_set, coder_name
-from recorder.data.labels import LabelSet, Role
+from recorder.data.labels import LabelSet, Role, in_time_order, place_of
 from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, subtracted
 from recorder.errors import InputError
@@ -48,7 +49,7 @@ def import_labels(
     classes = classes or (label_sets[-1].classes if label_sets else SMG_CLASSES)
     batch.step("Reading", 0, 2)
     fitted = fit_file(path, recording, classes, answers or Answers())
-    labels = coded_set(name, classes, _made_whole(fitted, label_sets), fitted.covered)
+    labels = replace(coded_set(name, classes, (), fitted.covered), events=_made_whole(fitted, label_sets))
     batch.step("Saving", 1, 2)
     if fitted.exported:
         labels = _with_origin(labels, fitted.exported, label_sets, recording.frame_count())
@@ -86,7 +87,7 @@ def _with_origin(labels: LabelSet, exported: Exported, label_sets: list[LabelSet
     )
 
 
-def _made_whole(fitted: Fitted, label_sets: list[LabelSet]) -> list[Event]:
+def _made_whole(fitted: Fitted, label_sets: list[LabelSet]) -> Sequence[Event]:
     """An export cuts short a gesture that began before its film. Unless it was edited, it gets its start back."""
     source = fitted.exported and fitted.exported.labels_name
     first = fitted.covered[0][0]
@@ -96,4 +97,4 @@ def _made_whole(fitted: Fitted, label_sets: list[LabelSet]) -> list[Event]:
         for event in labels.events
         if labels.name == source and event.start_frame < first
     }
-    return [cut.get((event.label, event.start_frame, event.end_frame), event) for event in fitted.events]
+    return in_time_order(cut.get(place_of(event), event) for event in fitted.events) if cut else fitted.events
