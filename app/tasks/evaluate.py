@@ -1,5 +1,7 @@
 """Scoring a model, or another system's events, against labels."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -86,21 +88,21 @@ def _from_files(
     if len(labelled) > 1 and source.is_file():
         raise InputError(f"There are {len(labelled)} recordings. Give --events a folder, with a file for each.")
     names = {one.origin: name for name, one in by_file_name(recordings).items()}
+    by_stem = defaultdict(list)
+    for path in source.iterdir() if source.is_dir() else ():
+        if path.suffix.lower() in LABEL_SUFFIXES:
+            by_stem[path.stem.casefold()].append(path)
 
     def trial(pair: tuple[Recording, LabelSet]) -> Trial:
-        return _from_file(*pair, _events_file(source, names[pair[0].origin]), answers, cautions)
+        path = source if source.is_file() else _events_file(source, by_stem, names[pair[0].origin])
+        return _from_file(*pair, path, answers, cautions)
 
     return batch.map("Scoring", trial, labelled)
 
 
-def _events_file(source: Path, name: str) -> Path:
-    if source.is_file():
-        return source
-    ours = table_path(source, name, "events")
-    stems = (name.casefold(), ours.stem.casefold())
-    found = [
-        path for path in source.iterdir() if path.stem.casefold() in stems and path.suffix.lower() in LABEL_SUFFIXES
-    ]
+def _events_file(folder: Path, by_stem: Mapping[str, list[Path]], name: str) -> Path:
+    ours = table_path(folder, name, "events")
+    found = [path for stem in (name, ours.stem) for path in by_stem.get(stem.casefold(), ())]
     if ours.exists() or not found:
         return ours
     if len(found) > 1:

@@ -27,7 +27,7 @@ def _describe(recording: Recording, batch: Batch) -> dict[str, Any]:
     details = recording.details()
     clock = Clock(details.fps)
     tracked = 0
-    for frames in recording.frames():
+    for frames in recording.without_orientations().frames():
         clock.add(frames)
         tracked += int((frames["followed"] != NOBODY).sum())
     try:

@@ -28,10 +28,16 @@ class Surroundings:
         files = self._zipped.get(folder) or map(File, sorted(Path(folder).glob("*")))
         return {file.name.casefold(): file for file in files}
 
-    def _files_below(self, folder: PurePosixPath, word: str) -> list[File]:
-        """All that lie in those of the folder's own folders and zips that have `word` in their name."""
+    def _files_below(self, folder: PurePosixPath, word: str) -> dict[str, list[File]]:
+        """By name, in lower case: all in those of the folder's own folders and zips that have `word` in their name."""
         branches = [path for path in sorted(Path(folder).glob("*")) if word in path.name.casefold() and path.exists()]
         if branches:
-            return [file for branch in branches for file in list_files(branch)[0]]
-        inner = [place for place in self._zipped if folder in place.parents]
-        return [f for place in inner if word in place.parts[len(folder.parts)].casefold() for f in self._zipped[place]]
+            files = [file for branch in branches for file in list_files(branch)[0]]
+        else:
+            inner = [place for place in self._zipped if folder in place.parents]
+            named = [place for place in inner if word in place.parts[len(folder.parts)].casefold()]
+            files = [file for place in named for file in self._zipped[place]]
+        by_name = defaultdict(list)
+        for file in files:
+            by_name[file.name.casefold()].append(file)
+        return dict(by_name)

@@ -94,7 +94,7 @@ class PkuFile(Recording):
         wanted = [name + suffix for suffix in _LABEL_SUFFIXES]
         for folder in folders[: _FOLDERS_UP + len(self.skeleton.inside)]:
             near = self.surroundings.files_below(folder, "label")
-            files = [file for file in near if file.name.casefold() in wanted and not _is_skeleton(file)]
+            files = [file for one in wanted for file in near.get(one, ()) if not _is_skeleton(file)]
             if len({"".join(file.blocks_of_lines(limits.MAX_TABLE_BYTES)) for file in files}) > 1:
                 raise InputError(f"{' and '.join(map(str, files))} give different labels for {self.name}. Keep one.")
             if files:
