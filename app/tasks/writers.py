@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple, dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 
@@ -76,7 +77,24 @@ FORMATS = sorted({writer.format for writer in WRITERS} | set(TABLES))
 
 
 def writers_of(export_format: str) -> list[Writer[AnalysedExport]]:
-    return [writer for writer in WRITERS if writer.format == export_format]
+    writers = [writer for writer in WRITERS if writer.format == export_format]
+    return [_side_by_side(*writers)] if len(writers) > 1 else writers
+
+
+def _side_by_side(first: Writer[AnalysedExport], *others: Writer[AnalysedExport]) -> Writer[AnalysedExport]:
+    """So that stress is worked out while the frames are checked and read."""
+
+    def files(destination: Path, name: str) -> list[Path]:
+        return [path for writer in (first, *others) for path in writer.files(destination, name)]
+
+    def write(destination: Path, name: str, export: AnalysedExport) -> None:
+        with ThreadPoolExecutor() as threads:
+            writings = [threads.submit(writer.write, destination, name, export) for writer in others]
+            first.write(destination, name, export)
+        for writing in writings:
+            writing.result()
+
+    return replace(first, files=files, write=write)
 
 
 def pooled_table(export_format: str) -> str:

@@ -39,6 +39,10 @@ class NumberStyle:
         text = np.empty(values.size * max(_WIDEST_CELL, len(missing) + 1), np.uint8)
         return text[: _write(text, values, digits, powers, is_pointed, ord(self.separator), missing)].tobytes()
 
+    def lines_of(self, values: NDArray[np.float32]) -> list[bytes]:
+        """Without their ends."""
+        return self.text_of(values).split(b"\n")[:-1]
+
 
 @kernel
 def _rounded(values: NDArray[np.float32], fewest: int) -> tuple[NDArray[np.uint32], NDArray[np.int8]]:

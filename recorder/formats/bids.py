@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -118,7 +120,8 @@ def write_visit(
 
 def write_overview(folder: Path, visits: Sequence[Visit], classes: Classes) -> None:
     """A variable goes with the participants if nobody has two values of it, and else with their sessions."""
-    subjects = {name: [v for v in visits if v.subject == name] for name in sorted({v.subject for v in visits})}
+    by_subject = attrgetter("subject")
+    subjects = {name: list(own) for name, own in groupby(sorted(visits, key=by_subject), by_subject)}
     names = sorted({name for visit in visits for name in visit.variables})
     fixed = [n for n in names if all(len({v.variables.get(n) for v in own}) == 1 for own in subjects.values())]
     varying = [name for name in names if name not in fixed]
@@ -179,8 +182,8 @@ def _write_motion(path: Path, blocks: Iterable[Frames]) -> tuple[float, float, i
     def text_of(frames: Frames) -> bytes:
         times_s.extend(frames["time_s"].tolist())
         latencies_s = (frames["time_s"] - times_s[0]).round(6).tolist()
-        lines = style.text_of(joints_with_states(frames)).splitlines(keepends=True)
-        return b"".join(b"%.15g\t%b" % cells for cells in zip(latencies_s, lines, strict=True))
+        lines = style.lines_of(joints_with_states(frames))
+        return b"".join(b"%.15g\t%b\n" % cells for cells in zip(latencies_s, lines, strict=True))
 
     with whole_file(path) as scratch, scratch.open("wb") as file:
         write_blocks(file, text_of, blocks)

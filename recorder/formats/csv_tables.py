@@ -14,6 +14,7 @@ from recorder.data.skeleton import Joint
 from recorder.files.writing import whole_file, write_blocks, write_csv
 
 EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")
+_PLACES = 4
 _HAND_AND_FLOOR_COLUMNS = ("hand_state_left", "hand_state_right", "floor_x", "floor_y", "floor_z", "floor_w")
 
 
@@ -43,7 +44,7 @@ def write_timed(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 
 def rounded(cell: object) -> object:
-    return round(cell, 4) if isinstance(cell, float) else cell
+    return round(cell, _PLACES) if isinstance(cell, float) else cell
 
 
 def write_events(path: Path, events: Iterable[Event], clock: Clock) -> None:
@@ -58,12 +59,12 @@ def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
     names += _HAND_AND_FLOOR_COLUMNS
     # The fewest digits that read back exactly, so that the export is known for the same take.
     style = NumberStyle(pointed_columns=[index for index, name in enumerate(names) if "state" not in name])
+    line = b"%d,%r,%b,%bZ\r\n" if clock.knows_utc else b"%d,%r,%b\r\n"
 
     def text_of(frames: Frames) -> bytes:
         values = np.hstack([joints_with_states(frames), _followed(frames, "hand_states"), frames["floor"]])
-        stamps = [b"%d,%r" % (number, round(time_s, 4)) for number, time_s in frames[["number", "time_s"]].tolist()]
-        cells = [stamps, style.text_of(values).splitlines(), *([_utc_texts(frames)] if clock.knows_utc else [])]
-        return b"\r\n".join([*map(b",".join, zip(*cells, strict=True)), b""])
+        cells = [frames["number"].tolist(), _rounded_times_s(frames), style.lines_of(values)]
+        return b"".join(map(line.__mod__, zip(*cells, *([_utc_texts(frames)] if clock.knows_utc else []), strict=True)))
 
     with whole_file(path) as scratch, scratch.open("wb") as file:
         file.write(",".join(["frame", "time_s", *names, *(["utc"] if clock.knows_utc else [])]).encode() + b"\r\n")
@@ -80,7 +81,17 @@ def _followed(frames: Frames, states: str) -> NDArray[np.uint8]:
     return np.where((slots != NOBODY)[:, None], frames[states][np.arange(len(frames)), slots], 0)
 
 
+def _rounded_times_s(frames: Frames) -> list[float]:
+    """NumPy's rounding is the quicker, but near a half it may go the other way than in the other tables."""
+    times_s = frames["time_s"]
+    result: list[float] = times_s.round(_PLACES).tolist()
+    for index in np.flatnonzero(abs(times_s * 10**_PLACES % 1 - 0.5) < 1e-4).tolist():
+        result[index] = round(float(times_s[index]), _PLACES)
+    return result
+
+
 def _utc_texts(frames: Frames) -> list[bytes]:
+    """As `utc_text` writes them, but for the Z."""
     fractions_s, whole_s = np.modf(frames["utc_ns"] / 1e9)
     moments = (whole_s * 1e6 + np.rint(fractions_s * 1e6)).astype("datetime64[us]")
-    return [text.encode() for text in np.datetime_as_string(moments, "ms", "UTC").tolist()]
+    return list(moments.astype("datetime64[ms]").astype("S23").tolist())
