@@ -40,13 +40,13 @@ class ClipResult:
 class Trial:
     """One recording's detections beside its labels, both within the reviewed stretches."""
 
-    detected: list[Event]
+    detected: Sequence[Event]
     labels: LabelSet
     frame_count: int  # 0 where it is unknown.
     clips: list[ClipResult] = field(default_factory=list)
 
     @property
-    def pair(self) -> tuple[list[Event], list[Event]]:
+    def pair(self) -> tuple[Sequence[Event], Sequence[Event]]:
         return self.labels.scored_against(self.detected)
 
 

@@ -42,6 +42,35 @@ class Batch(NamedTuple):
     postures: NDArray[np.int64]
 
 
+class Varier:
+    """Makes a movement look like another person's, before another sensor."""
+
+    def __init__(self, variation: Variation, random: np.random.Generator) -> None:
+        self._variation, self._random = variation, random
+        self._noise = random.standard_normal((4096, JOINT_COUNT, 3), np.float32)
+
+    def speed(self) -> float:
+        return float(np.exp(self._random.uniform(-1, 1) * self._variation.speed))
+
+    def poses(self, joints: NDArray[np.float32], times: NDArray[np.float64]) -> NDArray[np.float32]:
+        """At fractional frames. The person holds still before the first frame and after the last."""
+        random, variation = self._random, self._variation
+        lengths = 1 + random.normal(0, variation.bone_length, JOINT_COUNT)
+        first_noise = random.integers(len(self._noise) - len(times))
+        poses = _reshaped(
+            joints,
+            times.clip(0, len(joints) - 1),
+            (lengths + lengths[list(MIRRORED)]) / 2,
+            random.normal(0, variation.joint_offset_m, (JOINT_COUNT, 3)),
+            np.eye(3) + random.normal(0, variation.distortion, (3, 3)),
+        )
+        jitter_m = np.float32(random.exponential(variation.jitter_m))
+        poses += self._noise[first_noise : first_noise + len(times)] * jitter_m
+        if random.random() < variation.mirrored_share:
+            return np.ascontiguousarray(poses[:, MIRRORED] * np.array([-1, 1, 1], np.float32))
+        return poses
+
+
 class Batches:
     def __init__(self, examples: Sequence[Example], classes: Classes, variation: Variation, seed: int) -> None:
         self._examples, self._variation = examples, variation
@@ -53,7 +82,7 @@ class Batches:
             for e in examples
         ]
         self._taught_counts = np.cumsum([example.taught.sum() for example in examples])
-        self._noise = self._random.standard_normal((4096, JOINT_COUNT, 3), np.float32)
+        self._varier = Varier(variation, self._random)
 
     def draw(self, batch_size: int, frame_count: int) -> Batch:
         crops = [self._crop(frame_count) for _ in range(batch_size)]
@@ -64,24 +93,10 @@ class Batches:
         index = int(np.searchsorted(self._taught_counts, random.integers(self._taught_counts[-1]), "right"))
         example = self._examples[index]
         last = len(example.joints) - 1
-        steps = np.arange(-_LEAD_IN, frame_count + CONTEXT_FRAMES) * np.exp(random.uniform(-1, 1) * variation.speed)
+        steps = np.arange(-_LEAD_IN, frame_count + CONTEXT_FRAMES) * self._varier.speed()
         middle = random.choice(np.flatnonzero(example.taught))
         times = max(min(middle - random.uniform(0, steps[-1]), last - steps[-1]), 0) + steps
-
-        lengths = 1 + random.normal(0, variation.bone_length, JOINT_COUNT)
-        first_noise = random.integers(len(self._noise) - len(times))
-        poses = _reshaped(
-            example.joints,
-            times.clip(0, last),
-            (lengths + lengths[list(MIRRORED)]) / 2,
-            random.normal(0, variation.joint_offset_m, (JOINT_COUNT, 3)),
-            np.eye(3) + random.normal(0, variation.distortion, (3, 3)),
-        )
-        poses += self._noise[first_noise : first_noise + len(times)] * np.float32(
-            random.exponential(variation.jitter_m)
-        )
-        if random.random() < variation.mirrored_share:
-            poses = np.ascontiguousarray(poses[:, MIRRORED] * np.array([-1, 1, 1], np.float32))
+        poses = self._varier.poses(example.joints, times)
 
         hides_legs = bool(self._is_leg.any()) and random.random() < variation.hidden_legs_share
         if hides_legs:

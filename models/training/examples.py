@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from decoder.hmm import Segment, state_path
+from decoder.events import Event
+from decoder.hmm import Hmm, Segment, state_path
 from models.recognition.cutting import Cut, Poses
 from recorder.data.classes import Classes
 from recorder.data.labels import LabelSet
@@ -75,15 +76,28 @@ class CutRecording:
                 examples.append(example)
         return examples
 
+    def scored(self, detected: Iterable[Event]) -> tuple[Sequence[Event], Sequence[Event]]:
+        """The detections that its labels can judge, and those labels."""
+        return self.labels.scored_against(self.labels.of_its_classes(detected))
+
     def unbroken_parts(self) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int64]]]:
         """The joints between two dropouts, and the recording's own number for each frame."""
-        parts: list[list[Poses]] = []
-        for poses in (cut for cut in self.cuts if isinstance(cut, Poses)):
-            if poses.is_fresh:
-                parts.append([])
-            parts[-1].append(poses)
-        for part in parts:
-            yield np.concatenate([p.joints for p in part]), np.concatenate([p.stamps["number"] for p in part])
+        return ((part.joints, part.stamps["number"]) for part in unbroken(self.cuts))
+
+
+def unbroken(cuts: Iterable[Cut]) -> Iterator[Poses]:
+    """All the poses between two dropouts, as one."""
+    parts: list[list[Poses]] = []
+    for poses in (cut for cut in cuts if isinstance(cut, Poses)):
+        if poses.is_fresh:
+            parts.append([])
+        parts[-1].append(poses)
+    for part in parts:
+        yield Poses(np.concatenate([p.joints for p in part]), np.concatenate([p.stamps for p in part]), True)
+
+
+def counted_hmm(examples: Iterable[Example], class_count: int) -> Hmm:
+    return Hmm.counted(class_count, (path for example in examples for path in example.state_paths(class_count)))
 
 
 def gesture_counts(examples: Iterable[Example]) -> Counter[int]:

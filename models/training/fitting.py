@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.optim.lr_scheduler import OneCycleLR
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models.recognition.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
@@ -18,7 +17,7 @@ from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
 from models.training.augmentation import Batches
 from models.training.examples import Example, taught_frames
 from models.training.loss import Targets, batch_loss, event_weights
-from models.training.optimisers import optimisers_for
+from models.training.optimisers import Stepper
 from models.training.recipes import Recipe
 from models.training.torch_network import GestureNetwork
 from recorder.data.classes import Classes
@@ -71,7 +70,7 @@ def fit(
     network.to(recipe.device).train()
     # A running mean of the weights scores better, and more steadily, than the weights themselves.
     averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(1 - 20 / steps, 0.0)))
-    stepper = _Stepper(network, course.frozen, recipe, steps)
+    updater = _Updater(network, course.frozen, recipe, steps)
 
     def better_of(best: Checkpoint | None, step: int) -> Checkpoint:
         candidate = copy.deepcopy(averaged.module).cpu().eval()
@@ -82,9 +81,9 @@ def fit(
     best = None if is_new else better_of(None, 0)
     step = 0
     try:
-        with _one_core_each(), ThreadPoolExecutor(recipe.threads, "training") as threads:
+        with one_core_each(), ThreadPoolExecutor(recipe.threads, "training") as threads:
             for step in range(1, steps + 1):
-                stepper.step(list(threads.map(_Learner.gradients, learners)))
+                updater.step(list(threads.map(_Learner.gradients, learners)))
                 averaged.update_parameters(network)
                 if step in checkpoint_steps:
                     best = better_of(best, step)
@@ -133,7 +132,7 @@ class _Learner:
         return torch.autograd.grad(loss, list(self._network.parameters()))
 
 
-class _Stepper:
+class _Updater:
     def __init__(self, network: GestureNetwork, frozen: Mapping[str, Tensor], recipe: Recipe, steps: int) -> None:
         self._weights = list(network.parameters())
         self._frozen = [
@@ -141,11 +140,9 @@ class _Stepper:
             for name, weight in network.named_parameters()
             if name in frozen
         ]
-        self._optimisers = optimisers_for(network, recipe.learning_rate, recipe.weight_decay, recipe.muon_decay)
-        self._schedules = [
-            OneCycleLR(each, recipe.learning_rate, steps + 20, pct_start=0.1, cycle_momentum="betas" in each.defaults)
-            for each in self._optimisers
-        ]
+        self._stepper = Stepper(
+            network, network.hidden_matrices(), steps, recipe.learning_rate, recipe.weight_decay, recipe.muon_decay
+        )
 
     @torch.no_grad()
     def step(self, gradients_by_thread: Sequence[Sequence[Tensor]]) -> None:
@@ -154,16 +151,13 @@ class _Stepper:
         for weight, mask, _ in self._frozen:
             assert weight.grad is not None
             weight.grad = weight.grad.masked_fill(mask, 0)
-        torch.nn.utils.clip_grad_norm_(self._weights, 1.0)
-        for optimiser, schedule in zip(self._optimisers, self._schedules, strict=True):
-            optimiser.step()
-            schedule.step()
+        self._stepper.step()
         for weight, mask, values in self._frozen:  # Weight decay moves them even without a gradient.
             weight.copy_(values.where(mask, weight))
 
 
 @contextmanager
-def _one_core_each() -> Iterator[None]:
+def one_core_each() -> Iterator[None]:
     """torch's own threads meet at every operation, and spin while they wait for one that has lost its core."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)

@@ -1,14 +1,12 @@
 """How gradients become steps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import OneCycleLR
 
-from models.training.torch_network import GestureNetwork
-
-_OUTPUTS = ("attention", "states", "early", "postures")
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 _NEWTON_SCHULZ_ROUNDS = 5
@@ -27,12 +25,14 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
-        for matrix in group["params"]:
+        for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):
             momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
             momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-            direction = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM))
+            direction = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM).flatten(1))
             matrix.mul_(1 - group["lr"] * group["weight_decay"])
-            matrix.sub_(direction, alpha=group["lr"] * _ADAM_STEP_SIZE * max(matrix.shape) ** 0.5)
+            matrix.sub_(
+                direction.reshape(matrix.shape), alpha=group["lr"] * _ADAM_STEP_SIZE * max(direction.shape) ** 0.5
+            )
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
@@ -47,13 +47,32 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     return matrix
 
 
-def optimisers_for(
-    network: GestureNetwork, learning_rate: float, weight_decay: float, muon_decay: float
-) -> list[torch.optim.Optimizer]:
-    """Muon for the matrices between hidden layers, and AdamW for the rest."""
-    weights = dict(network.named_parameters())
-    hidden = [name for name in weights if weights[name].ndim == 2 and not any(part in name for part in _OUTPUTS)]
-    return [
-        Muon([weights.pop(name) for name in hidden], learning_rate, muon_decay),
-        torch.optim.AdamW(weights.values(), learning_rate, weight_decay=weight_decay, fused=True),
-    ]
+class Stepper:
+    """Muon for the `hidden` matrices and AdamW for the rest, over one cycle of the learning rate."""
+
+    def __init__(
+        self,
+        network: nn.Module,
+        hidden: Sequence[str],
+        steps: int,
+        learning_rate: float,
+        weight_decay: float,
+        muon_decay: float,
+    ) -> None:
+        self._weights, others = list(network.parameters()), dict(network.named_parameters())
+        self._optimisers: list[torch.optim.Optimizer] = []
+        if hidden:
+            self._optimisers.append(Muon([others.pop(name) for name in hidden], learning_rate, muon_decay))
+        self._optimisers.append(
+            torch.optim.AdamW(others.values(), learning_rate, weight_decay=weight_decay, fused=True)
+        )
+        self._schedules = [
+            OneCycleLR(each, learning_rate, steps + 20, pct_start=0.1, cycle_momentum="betas" in each.defaults)
+            for each in self._optimisers
+        ]
+
+    def step(self) -> None:
+        nn.utils.clip_grad_norm_(self._weights, 1.0)
+        for optimiser, schedule in zip(self._optimisers, self._schedules, strict=True):
+            optimiser.step()
+            schedule.step()

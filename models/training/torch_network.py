@@ -12,6 +12,7 @@ from models.recognition.network import CHUNK_FRAMES
 from recorder.data.postures import POSTURES
 
 _ATTENTION_UNITS = 32
+_OUTPUTS = ("attention", "states", "early", "postures")
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,11 @@ class GestureNetwork(nn.Module):
         condensed = self.dense(self._drop(self.second(self._drop(hidden, dropping)), dropping)).relu()
         early = self.early(self.glance(torch.cat([embedded, onward], dim=2)).relu())
         return Logits(self.states(condensed), early, self.postures(condensed) if self.postures else None)
+
+    def hidden_matrices(self) -> list[str]:
+        """The names of the weights between hidden layers."""
+        weights = self.named_parameters()
+        return [name for name, weight in weights if weight.ndim == 2 and not any(part in name for part in _OUTPUTS)]
 
     def _drop(self, hidden: Tensor, dropping: torch.Generator | None) -> Tensor:
         if not (self.training and self.dropout):

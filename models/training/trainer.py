@@ -14,7 +14,7 @@ from models.recognition.model import Model, ModelCard, Provenance
 from models.recognition.network import NetworkStream
 from models.recognition.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open_session
 from models.training.adapting import Frozen, adapted, added_to_base, widened, with_inherited_states
-from models.training.examples import CutRecording, Example, gesture_counts, taught_frames
+from models.training.examples import CutRecording, Example, counted_hmm, gesture_counts, taught_frames
 from models.training.fitting import Course, fit, posteriors_of, whole_features
 from models.training.onnx_file import to_onnx
 from models.training.recipes import Recipe, epochs_for
@@ -27,7 +27,7 @@ from recorder.files.writing import whole_file
 
 _EXPORT_TOLERANCE = 1e-3
 _EXPORT_CHECK_FRAMES = 1000
-_LAST_STEP_SHARE = 0.55  # Of the epochs.
+LAST_STEP_SHARE = 0.55  # Of the epochs.
 
 Report = Callable[[int, int, float | None], None]  # Steps done, steps in all, and the best F1 so far.
 
@@ -56,7 +56,7 @@ class TrainingData:
 
 
 def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, base: Model | None = None) -> ModelCard:
-    _check_device(recipe.device)
+    check_device(recipe.device)
     torch.manual_seed(recipe.seed)
     network, frozen = _starting_network(data, recipe, base)
     first, *later = courses = _courses(data, recipe, base, frozen)
@@ -134,7 +134,7 @@ def _courses(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Fro
     epochs = epochs_for(recipe, taught_frames(data.all_examples))
     if not data.last_step:
         return [Course(data.training, data.classes, epochs, rehearsed, frozen)]
-    last_epochs = max(round(_LAST_STEP_SHARE * epochs), 1)
+    last_epochs = max(round(LAST_STEP_SHARE * epochs), 1)
     return [
         Course(data.training, data.classes, max(epochs - last_epochs, 1), rehearsed, frozen),
         Course(data.last_step.examples, data.classes, last_epochs, rehearsed, frozen),
@@ -142,14 +142,13 @@ def _courses(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Fro
 
 
 def _hmm(data: TrainingData, examples: Sequence[Example], base: Model | None) -> Hmm:
-    class_count = len(data.classes)
-    hmm = Hmm.counted(class_count, (path for example in examples for path in example.state_paths(class_count)))
+    hmm = counted_hmm(examples, len(data.classes))
     if base:
         return (added_to_base if data.adds_classes else with_inherited_states)(hmm, base, data.classes)
     return hmm.with_class_shares(data.class_shares) if data.class_shares else hmm
 
 
-def _check_device(device: str) -> None:
+def check_device(device: str) -> None:
     try:
         torch.zeros(1, device=device)
     except (RuntimeError, AssertionError) as error:

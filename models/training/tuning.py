@@ -1,8 +1,9 @@
 """Scoring a network on validation recordings, and tuning the decoder on them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +18,12 @@ from models.recognition.recogniser import Recogniser
 from models.recognition.stretch import Recognised
 from models.training.examples import CutRecording
 
-# Tuned in this order, each from its first value, which stays unless another is better by more than chance.
-_CANDIDATES = {
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Settings = TypeVar("Settings", bound="DataclassInstance")
+
+DECODER_CANDIDATES: Mapping[str, Sequence[float]] = {
     "rest_power": (1.0, 0.7, 1.4, 2.1, 0.5, 3.0),
     "attention_weight": (0.0, -2.5, 2.5),
     "shortest_frames": (14, 10, 18, 7, 22),
@@ -64,11 +69,17 @@ def fit_calibration(model: Model, recordings: Sequence[CutRecording], settings: 
 
 
 def tune_decoder(model: Model, recordings: Sequence[CutRecording]) -> DecoderSettings:
-    score_of = cache(partial(validation_score, model, recordings))
-    settings = PLAIN
-    clear_gain = max(_CLEAR_GAIN, _CLEAR_GAIN_EVENTS / max(score_of(PLAIN).labelled, 1))
-    for name, values in _CANDIDATES.items():
-        trials = [replace(settings, **{name: value}) for value in values]  # type: ignore[arg-type]
+    return tuned(PLAIN, DECODER_CANDIDATES, partial(validation_score, model, recordings))
+
+
+def tuned(
+    settings: Settings, candidates: Mapping[str, Sequence[float]], score: Callable[[Settings], Score]
+) -> Settings:
+    """Field by field, each from its first value, which stays unless another is better by more than chance."""
+    score_of = cache(score)
+    clear_gain = max(_CLEAR_GAIN, _CLEAR_GAIN_EVENTS / max(score_of(settings).labelled, 1))
+    for name, values in candidates.items():
+        trials = [replace(settings, **{name: value}) for value in values]
         f1s = [score_of(trial).f1 for trial in trials]
         settings = trials[f1s.index(max(f1s)) if max(f1s) > f1s[0] + clear_gain else 0]
     return settings
@@ -76,8 +87,8 @@ def tune_decoder(model: Model, recordings: Sequence[CutRecording]) -> DecoderSet
 
 def _found_and_labelled(
     model: Model, recordings: Sequence[CutRecording], settings: DecoderSettings | None
-) -> Iterator[tuple[list[Event], list[Event]]]:
+) -> Iterator[tuple[Sequence[Event], Sequence[Event]]]:
     recogniser = Recogniser(model, settings)
     for recording in recordings:
         recogniser.push(recording.cuts, recognised := Recognised())
-        yield recording.labels.scored_against(recording.labels.of_its_classes(recognised.events))
+        yield recording.scored(recognised.events)
