@@ -69,7 +69,7 @@ def events_at(labels: Categorical[str], frames: NDArray[np.int32], fps: float) -
     order = time_order(frames)
     labels, frames = labels.take(order), frames[order]
     del order  # At a table's limit, each of these arrays is large.
-    seconds = frames - 1.0
+    seconds = np.subtract(frames, 1, dtype=np.float64)
     seconds /= fps
     return EventColumns(labels, frames, seconds)
 

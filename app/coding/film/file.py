@@ -214,9 +214,9 @@ def _timed_frames(
                 yield frame, time_s, time_s >= hurried_s
 
 
-def _kept_format(frame: av.VideoFrame) -> av.VideoFormat:
+def _kept_format(frame: av.VideoFrame) -> str:
     """A camera's own YUV takes three eighths of the memory that the screen's colours do."""
-    return frame.format if frame.format.name.startswith("yuv") else av.VideoFormat("bgra")
+    return frame.format.name if frame.format.name.startswith("yuv") else "bgra"
 
 
 def _length_s(frame: av.VideoFrame) -> float:

@@ -207,7 +207,9 @@ class TimelineView(QWidget):
         spans: dict[tuple[str, bool], list[Span]] = defaultdict(list)
         for event in events:
             if event.end_s >= start_s and event.start_s <= end_s:
-                spans[event.label, event.start_frame in starts and event in unmatched].append((event.start_s, event.end_s))
+                spans[event.label, event.start_frame in starts and event in unmatched].append(
+                    (event.start_s, event.end_s)
+                )
         return spans
 
     def _edges_in_view(self, spans: Sequence[Span]) -> NDArray[np.float64]:
