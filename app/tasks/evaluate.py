@@ -10,12 +10,11 @@ from typing import Any
 from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.importing.choosing import Answers
 from app.tasks.importing.fitting import fit_file
-from app.tasks.labelled import Labelled, labelled_takes, split_as_the_paper
+from app.tasks.labelled import Labelled, labelled_takes, scored_subjects, split_as_the_paper
 from app.tasks.writers import by_file_name
 from decoder.event_columns import EventColumns
 from decoder.scoring import pooled_score
 from models.evaluation.scores import Trial, ablations, report, run_model, score_fields
-from models.people import Part
 from models.recognition.model import Model
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
@@ -46,7 +45,7 @@ def score_recordings(
     labelled = labelled_takes(recordings, labels_name, batch)
     cautions: list[str] = []
     if as_the_paper:
-        labelled = _test_subjects(split_as_the_paper(labelled, batch), cautions)
+        labelled = scored_subjects(split_as_the_paper(labelled, batch), cautions.append)
     batch.require(labelled, "There is no labelled recording to score.")
     extras: dict[str, Any] = {}
     if isinstance(system, Path):
@@ -68,16 +67,6 @@ def score_recordings(
     for caution in cautions:
         batch.note(caution)
     return batch.outcome(report(trials, iou) | extras | {"notes": cautions, "failed": batch.failures})
-
-
-def _test_subjects(parts: dict[Part, Labelled], cautions: list[str]) -> Labelled:
-    if not parts[Part.TEST]:
-        cautions.append(
-            "The test subjects have no labels, so the validation subjects are scored. This is not the paper's figure."
-        )
-    elif len(parts[Part.TEST]) < 5:
-        cautions.append("Some of the five test subjects are missing. This is not the paper's figure.")
-    return parts[Part.TEST] or parts[Part.VALIDATION]
 
 
 def _from_files(

@@ -1,12 +1,14 @@
 """Choosing the labelled recordings to describe, score or learn from."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from app.tasks.batch import Batch, listed
 from models.people import Part, smg_part
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.data.takes import Take
+from recorder.formats.finding import find_recordings
 
 Labelled = list[tuple[Recording, LabelSet]]
 
@@ -32,6 +34,14 @@ def labelled_takes(
     return [(recording, labels) for recording, labels in found if labels]
 
 
+def apart(paths: list[Path], held_out: list[Path], name: str | None, batch: Batch) -> tuple[Labelled, Labelled]:
+    """The takes to learn from and those held out. One that is in both places is held out."""
+    found, aside = find_recordings(paths), find_recordings(held_out)
+    # A rehearsal or a shortened copy would also put the same frames on both sides.
+    held = labelled_takes(batch.included(aside, found), name, batch, Take.shares_frames)
+    return labelled_takes(batch.included(found, aside), name, batch, Take.shares_frames, [one for one, _ in held]), held
+
+
 def split_as_the_paper(labelled: Labelled, batch: Batch) -> dict[Part, Labelled]:
     parts = {part: [pair for pair in labelled if smg_part(pair[0].name) == part] for part in Part}
     for part, pairs in parts.items():
@@ -39,3 +49,13 @@ def split_as_the_paper(labelled: Labelled, batch: Batch) -> dict[Part, Labelled]
         subjects = " ".join(recording.name.lower().removeprefix("sample").lstrip("0") for recording, _ in pairs)
         batch.note(f"{part}: {clips} clips of {len(pairs)} labelled subjects {subjects}", is_warning=False)
     return parts
+
+
+def scored_subjects(parts: dict[Part, Labelled], caution: Callable[[str], None]) -> Labelled:
+    if not parts[Part.TEST]:
+        caution(
+            "The test subjects have no labels, so the validation subjects are scored. This is not the paper's figure."
+        )
+    elif len(parts[Part.TEST]) < 5:
+        caution("Some of the five test subjects are missing. This is not the paper's figure.")
+    return parts[Part.TEST] or parts[Part.VALIDATION]

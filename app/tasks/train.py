@@ -7,20 +7,17 @@ from pathlib import Path
 from threading import Event
 
 from app.tasks.batch import Batch, Outcome, Progress, listed
-from app.tasks.labelled import labelled_takes, split_as_the_paper
+from app.tasks.labelled import apart, split_as_the_paper
 from app.tasks.model_folder import claim_model_folder
+from app.tasks.training_data import training_data
 from decoder.scoring import Score
 from models.people import Part
 from models.recognition.model import Model, ModelCard
 from models.training.examples import gesture_counts, taught_frames
-from models.training.lessons import read_labelled, recorded_data
 from models.training.recipes import ADDING_CLASSES, Recipe, fine_tuning_for
 from models.training.trainer import TrainingData, train_model
 from models.training.tuning import class_scores
-from recorder.data.classes import all_classes
-from recorder.data.takes import Take
 from recorder.errors import InputError
-from recorder.formats.finding import find_recordings
 
 TRAINING = "Training"
 
@@ -47,7 +44,12 @@ def train_gesture_model(
         raise InputError("--add-classes needs a model to add them to. Give one with --from.")
     claim_model_folder(out, force=force)
     batch = Batch(progress, cancel)
-    data = _read_data(paths, validate, as_the_paper, labels_name, base, add_classes, batch)
+    training, validation = apart(paths, [validate] if validate else [], labels_name, batch)
+    if as_the_paper:
+        parts = split_as_the_paper(training, batch)
+        training, validation = parts[Part.TRAINING], parts[Part.VALIDATION]
+    is_set_aside = bool(validate or as_the_paper)
+    data = training_data(training, validation if is_set_aside else None, paths, batch, base, add_classes=add_classes)
     recipe = Recipe()
     if base:
         recipe = ADDING_CLASSES if add_classes else fine_tuning_for(taught_frames(data.all_examples))
@@ -95,35 +97,3 @@ def _by_class(
         }
         for index, label in enumerate(gesture.label for gesture in data.classes)
     }
-
-
-def _read_data(
-    paths: list[Path],
-    validate: Path | None,
-    as_the_paper: bool,
-    labels_name: str | None,
-    base: Model | None,
-    add_classes: bool,
-    batch: Batch,
-) -> TrainingData:
-    found, held_out = find_recordings(paths), find_recordings([validate] if validate else [])
-    # A rehearsal or a shortened copy would also put the same frames on both sides.
-    validation = labelled_takes(batch.included(held_out, found), labels_name, batch, Take.shares_frames)
-    training = labelled_takes(
-        batch.included(found, held_out), labels_name, batch, Take.shares_frames, [one for one, _ in validation]
-    )
-    if as_the_paper:
-        parts = split_as_the_paper(training, batch)
-        training, validation = parts[Part.TRAINING], parts[Part.VALIDATION]
-    kept = [base.classes] if base and add_classes else []
-    classes = all_classes([*kept, *(labels.classes for _, labels in (*training, *validation))])
-    to_learn = batch.map("Reading", lambda pair: read_labelled(*pair), training)
-    to_check = batch.map("Reading", lambda pair: read_labelled(*pair), validation)
-    batch.require(to_learn, "There is no labelled recording to train on.")
-    if validate or as_the_paper:
-        batch.require(to_check, "There is no labelled recording to validate on.")
-    data = recorded_data(classes, to_learn, to_check, paths, base)
-    people = ", ".join(data.provenance.validation_people)
-    part = people or "the last fifth of the reviewed time, as there is only one person"
-    batch.note(f"Validating on {part}.", is_warning=False)
-    return replace(data, adds_classes=add_classes)
