@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
-import scipy
 from natsort import natsorted
 
+from models.evaluation.intervals import share_over_people
 from models.people import Part
 from models.stress.choices import Classifier
 from models.stress.episodes import Episode, Fold
@@ -78,11 +78,6 @@ def rater_scores(tested: Sequence[Episode], by_models: Answers) -> dict[str, obj
 def accuracy(tested: Sequence[Episode], p_ses: Sequence[float]) -> Accuracy:
     """With a 95% interval that takes the person, not the episode, as the unit. Even odds count as half right."""
     right = 0.5 + 0.5 * np.sign(np.round(p_ses, 6) - 0.5) * [1 if episode.is_ses else -1 for episode in tested]
-    people = np.unique([episode.person for episode in tested], return_inverse=True)[1]
-    mean, count = float(right.mean()), int(people.max()) + 1
-    result: Accuracy = {"accuracy": mean, "low": None, "high": None, "episodes": len(tested), "people": count}
-    if count > 1:
-        error = np.sqrt((np.bincount(people, right - mean) ** 2).sum() * count / (count - 1)) / len(tested)
-        margin = float(scipy.stats.t.ppf(0.975, count - 1) * error)
-        result |= {"low": max(mean - margin, 0.0), "high": min(mean + margin, 1.0)}
-    return result
+    people = [episode.person for episode in tested]
+    mean, low, high = share_over_people(people, right)
+    return {"accuracy": mean, "low": low, "high": high, "episodes": len(tested), "people": len(set(people))}
