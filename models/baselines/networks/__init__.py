@@ -1,0 +1,1 @@
+"""Each rival's layers. Skeleton networks hold `[clip, frame, joint, channel]` throughout."""
