@@ -13,6 +13,7 @@ import typer
 from app.commands import (
     agreement,
     analyze,
+    compare,
     doctor,
     evaluate,
     export,
@@ -45,6 +46,7 @@ for command in (
     withdraw.withdraw,
     train.train,
     evaluate.evaluate,
+    compare.compare,
     agreement.agreement,
     stats.stats,
     doctor.doctor,

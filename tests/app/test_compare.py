@@ -1,0 +1,101 @@
+import json
+import shutil
+
+import pytest
+
+from models.baselines import stress
+from tests.models.stress.test_graph import write_episodes
+from tests.support import ROUTINE, acted, write_sample
+
+QUICK = ("--task", "stress", "--protocol", "smg", "--json")
+
+
+@pytest.fixture
+def episodes(tmp_path):
+    return write_episodes(tmp_path / "set", numbers=(1, 2, 3, 4, 5, 6, 31, 32, *range(36, 41)), each=4)
+
+
+def scores(result):
+    return {name: row["accuracy"] for name, row in result["methods"].items()}
+
+
+def test_the_graph_methods_see_order_and_the_counts_do_not(episodes, smglive):
+    outcome = smglive("compare", episodes, *QUICK)
+    found = scores(outcome.json)
+    assert min(found.pop(name) for name in ("wsgn", "l2gcn", "bgcn")) > 0.85
+    assert found == {"rate_model": 0.5, "bayes": 0.5}
+    assert (outcome.json["people"], outcome.json["cases"]) == (5, 20)
+    assert "stgcn, nasgcn, msg3d can't run, since there are no skeletons" in outcome.err
+
+
+def test_with_shuffled_states_the_graph_networks_are_at_chance(tmp_path, smglive):
+    training = write_episodes(tmp_path / "set", shuffled=True, people=8, each=50)
+    (test := tmp_path / "test").mkdir()
+    for path in training.glob("Sample000[3-8]*"):
+        path.rename(test / path.name)
+    options = ("--task", "stress", "--methods", "l2gcn,bgcn", "--epochs", 5, "--json")
+    found = scores(smglive("compare", training, "--test", test, *options).json)
+    assert found == pytest.approx({"l2gcn": 0.5, "bgcn": 0.5}, abs=0.09)
+
+
+def test_an_interrupted_run_goes_on_from_the_methods_that_it_finished(episodes, tmp_path, smglive, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    options = (*QUICK, "--methods", "Bayes, rate_model", "--out", out := tmp_path / "out")
+    with monkeypatch.context() as patch:
+        patch.setitem(stress.METHODS, "rate_model", interrupt)
+        assert smglive("compare", episodes, *options).code
+    assert [path.name for path in out.iterdir()] == ["stress.bayes.json"]
+
+    monkeypatch.setitem(stress.METHODS, "bayes", interrupt)
+    moved = shutil.move(episodes, tmp_path / "moved")
+    methods = smglive("compare", moved, *options).json["methods"]
+    assert list(methods) == ["bayes", "rate_model"]
+    assert methods["bayes"] == json.loads((out / "stress.bayes.json").read_text())["result"]
+
+
+@pytest.mark.parametrize("changed", ["finelabels", "stress", "seed"])
+def test_results_of_another_comparison_are_neither_used_nor_lost(episodes, tmp_path, smglive, changed):
+    command = ("compare", episodes, *QUICK, "--methods", "rate_model", "--out", tmp_path / "out")
+    assert smglive(*command).code == 0
+    kept = (tmp_path / "out/stress.rate_model.json").read_bytes()
+    if changed == "seed":
+        command += ("--seed", 1)
+    else:
+        path = episodes / f"Sample0040_{changed}.csv"
+        path.write_text(path.read_text().rpartition("\n")[0])
+    assert "comes from other recordings, labels or options" in smglive(*command).err
+    assert (tmp_path / "out/stress.rate_model.json").read_bytes() == kept
+    assert smglive(*command, "--force").code == 0
+
+
+def test_nobody_is_both_trained_and_tested_on(tmp_path, smglive, monkeypatch):
+    monkeypatch.setattr("models.baselines.windowed._FEWEST_STEPS_PER_EPOCH", 2)
+    for part, number, seed in (("train", 1, 0), ("train", 2, 1), ("train", 3, 2), ("train", 4, 3), ("test", 1, 2)):
+        write_sample(tmp_path / part, f"Sample{number:04}", acted(ROUTINE, 600, seed))
+    write_sample(tmp_path / "test", "Sample0002", acted(ROUTINE, 600, 4))
+    for part, name in (("train", "Sample0004"), ("test", "Sample0002")):
+        (tmp_path / part / name / f"{name}_details.json").write_text('{"kind":"archive","fps":30,"participant":"P7"}')
+    options = ("--test", tmp_path / "test", "--task", "online", "--methods", "sliding", "--epochs", 1)
+    outcome = smglive("compare", tmp_path / "train", *options)
+    assert "Sample0003_skeleton.csv is not counted, as it is the same take as" in outcome.err
+    assert "their people are tested on: Sample0004." in outcome.err
+    assert "Validating on Sample0002." in outcome.err
+    assert outcome.out.splitlines()[1].split()[:5] == ["method", "f1", "interval", "precision", "recall"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--task", "clips"), "either --test PATH or --protocol smg"),
+        (("--task", "clips", "--protocol", "smg-semi"), "for --task stress"),
+        (("--task", "clips", "--protocol", "smg", "--methods", "bgcn"), "has no method bgcn. It has ours,"),
+        ((*QUICK, "--methods", "stgcn"), "no skeletons"),
+        ((*QUICK, "--device", "abacus"), "can't use --device abacus"),
+    ],
+)
+def test_a_comparison_that_cannot_run_says_why(episodes, smglive, options, message):
+    outcome = smglive("compare", episodes, *options)
+    assert outcome.code == 1
+    assert message in outcome.err
