@@ -14,6 +14,7 @@ from decoder.events import Event
 _RUNS_ON_S = 5.5 / 28
 
 _PRIOR_MINUTES = 0.25
+_ROUNDING_ERROR = 1e-9
 
 Matrix = NDArray[np.float64]
 
@@ -45,7 +46,7 @@ class GraphFeatures:
             return edges
         # Eigenvalues forget which gesture was made and in what order, so the degrees and directed edges stay.
         matrices = laplacian(weights)
-        return np.hstack([np.linalg.eigvalsh(matrices), matrices.diagonal(axis1=1, axis2=2), edges])
+        return np.hstack([spectrum(matrices), matrices.diagonal(axis1=1, axis2=2), edges])
 
     def weights(self, counts: Matrix, minutes: Matrix) -> Matrix:
         """Transitions per minute between the nodes, smoothed toward the prior."""
@@ -82,3 +83,9 @@ def laplacian(weights: Matrix) -> Matrix:
     both_ways = np.add(weights, weights.swapaxes(-1, -2), order="C")
     matrix: Matrix = np.eye(weights.shape[-1]) * both_ways.sum(axis=-1, keepdims=True) - both_ways
     return matrix
+
+
+def spectrum(laplacians: Matrix) -> Matrix:
+    """Each part of a graph gives an eigenvalue of 0. Standardising would blow its rounding error up into a feature."""
+    eigenvalues = np.linalg.eigvalsh(laplacians)
+    return np.where(eigenvalues < _ROUNDING_ERROR, 0.0, eigenvalues)

@@ -112,7 +112,7 @@ def test_stress_model_format_1():
         Event(label, 1, 1, 3 * index, 3 * index + 1)
         for index, label in enumerate(("turtle_neck", "fold_arms", "move_legs"))
     ]
-    assert load_stress_model(HERE / "stress-model-1").ses_probability(events, 70) == pytest.approx(0.85988, abs=1e-4)
+    assert load_stress_model(HERE / "stress-model-1").ses_probability(events, 70) == pytest.approx(0.86079, abs=1e-4)
 
 
 def test_stress_model_format_2():

@@ -10,7 +10,7 @@ from models.evaluation.stress_scores import accuracy
 from models.people import Part
 from models.stress.choices import Classifier, Split
 from models.stress.episodes import Episode, folds_of
-from models.stress.graph import GraphFeatures, laplacian, transition_counts
+from models.stress.graph import GraphFeatures, laplacian, spectrum, transition_counts
 from models.stress.selection import floating_search
 from models.stress.trained import load_stress_model
 from recorder.errors import InputError
@@ -39,6 +39,11 @@ def write_episodes(folder, *, shuffled=False, coded=False, people=40, numbers=No
         (folder / f"Sample{person:04}_finelabels.csv").write_text("\n".join(labels))
         (folder / f"Sample{person:04}_{'tflabels_new' if coded else 'stress'}.csv").write_text("\n".join(states))
     return folder
+
+
+def test_each_part_of_a_graph_gives_an_eigenvalue_of_exactly_zero():
+    weights = np.random.default_rng(0).random((50, 6, 6)) * np.kron(np.eye(2), np.ones((3, 3)))
+    assert ((spectrum(laplacian(weights)) == 0) == [True] * 2 + [False] * 4).all()
 
 
 def test_the_laplacian_equals_a_hand_worked_example():
