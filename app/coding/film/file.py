@@ -131,7 +131,7 @@ class FilmFile:
         """`size` is the upright one."""
         frame, start_s, end_s = decoded
         width, height = (size[1], size[0]) if self.quarter_turns % 2 else size
-        scaled = scaler.reformat(frame, width, height, _kept_format(frame))
+        scaled = scaler.reformat(frame, width, height, _kept_format(frame).name)
         return Picture(scaled, size, self.quarter_turns, start_s, end_s)
 
     def sound(self, from_s: float, rate: int) -> Generator[Samples, None, None]:
@@ -214,9 +214,9 @@ def _timed_frames(
                 yield frame, time_s, time_s >= hurried_s
 
 
-def _kept_format(frame: av.VideoFrame) -> str:
+def _kept_format(frame: av.VideoFrame) -> av.VideoFormat:
     """A camera's own YUV takes three eighths of the memory that the screen's colours do."""
-    return frame.format.name if frame.format.name.startswith("yuv") else "bgra"
+    return frame.format if frame.format.name.startswith("yuv") else av.VideoFormat("bgra")
 
 
 def _length_s(frame: av.VideoFrame) -> float:
