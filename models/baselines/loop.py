@@ -1,6 +1,7 @@
 """The one training loop of the rivals."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 
 import numpy as np
@@ -18,6 +19,17 @@ _NORM_MOMENTUM = 0.1
 _WEIGHT_DECAY = 0.1
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """The processor crawls over numbers so small."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def train(
     network: nn.Module,
     losses: Iterator[Tensor],
@@ -27,7 +39,6 @@ def train(
     merit: Callable[[], float] | None = None,
 ) -> None:
     """Leaves the network ready to answer: at its best checkpoint by `merit`, or without that at its last."""
-    torch.set_flush_denormal(True)
     stepper = Stepper(network, _hidden_matrices(network), steps, learning_rate, _WEIGHT_DECAY, _WEIGHT_DECAY)
     checkpoint_steps = np.linspace(0, steps, _CHECKPOINTS + 1).round()[1:]
     best_merit, best_weights = -np.inf, network.state_dict()  # Until they are copied, these follow the network.

@@ -51,7 +51,7 @@ class Design:
 _AROUND = (-12, -6, 0, 6, 12)  # As far ahead as our model looks.
 DESIGNS: Mapping[str, Design] = {
     "sliding": Design(sliding, lambda size: size.dense_width, _AROUND, 4e-3, has_hmm=False),
-    "dbnhmm": Design(BeliefNetwork, lambda size: size.dense_width, (0,), 3e-2),
+    "dbnhmm": Design(BeliefNetwork, lambda size: size.dense_width, (0,), 1e-2),
     "stabnet": Design(StabNet, lambda size: size.recurrent_width, _AROUND, 4e-3),
 }
 

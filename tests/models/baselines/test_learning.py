@@ -19,7 +19,7 @@ from recorder.data.labels import LabelSet
 from recorder.data.skeleton import Joint
 from tests.support import acted
 
-TINY = Size(1 / 8, 6, 1 / 8, 4, 1 / 64, 1 / 32)
+TINY = Size(1 / 8, 6, 1 / 8, 4, 1 / 16, 1 / 32)
 MOVES = {"raise": ([6, 7, 10, 11, 21, 22, 23, 24], (0, 0.8, 0)), "nod": ([Joint.HEAD, Joint.NECK], (0, -0.2, -0.4))}
 CLASSES = tuple(GestureClass(number, label, label) for number, label in enumerate(MOVES, 1))
 
