@@ -24,11 +24,11 @@ def aed_log_emissions(
     rest = posteriors.shape[1] - 1
     for frame in range(len(posteriors)):
         total = 0.0
-        for state in range(rest):
+        for state in range(rest if attention_weight else 0):
             square = np.float64(posteriors[frame, state]) ** 2
             out[frame, state] = 1 + square if square < _TINY else math.exp(square)
             total += out[frame, state]
         for state in range(rest):
-            attended = posteriors[frame, state] * (1 + attention_weight * out[frame, state] / total)
-            out[frame, state] = math.log(max(attended, _FLOOR))
+            gain = 1 + attention_weight * out[frame, state] / total if attention_weight else 1.0
+            out[frame, state] = math.log(max(posteriors[frame, state] * gain, _FLOOR))
         out[frame, rest] = rest_power * math.log(max(posteriors[frame, rest], _FLOOR))
