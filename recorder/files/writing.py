@@ -48,15 +48,14 @@ def write_csv(path: Path, columns: Sequence[str] | None, rows: Iterable[Sequence
 
 
 def write_blocks(file: BinaryIO, text_of: Callable[[Block], bytes], blocks: Iterable[Block]) -> None:
-    """Each block's text is made and written on another thread, while this one fetches the next block."""
+    """Each block's text is made on another thread, while this one fetches the next block and writes the last."""
     with ThreadPoolExecutor(1) as thread:
-        writing: deque[Future[int]] = deque()
+        texts: deque[Future[bytes]] = deque()
         for block in blocks:
-            writing.append(thread.submit(lambda block: file.write(text_of(block)), block))
-            if len(writing) > _BLOCKS_AHEAD:
-                writing.popleft().result()
-        for written in writing:
-            written.result()
+            texts.append(thread.submit(text_of, block))
+            if len(texts) > _BLOCKS_AHEAD:
+                file.write(texts.popleft().result())
+        file.writelines(text.result() for text in texts)
 
 
 def unguarded(cell: str) -> str:
