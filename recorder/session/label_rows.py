@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from enum import StrEnum
 from functools import lru_cache
@@ -12,6 +12,7 @@ from operator import attrgetter
 
 import msgspec
 
+from decoder.event_columns import EventColumns
 from decoder.events import Event
 from recorder.data.classes import Classes, with_smg_notes
 from recorder.data.labels import ARCHIVE, CORRECTED, LIVE, LabelSet, LateClass, Remark, Role
@@ -33,20 +34,21 @@ class Blinding(StrEnum):
     BROKEN = "broken"  # By an edit that was not blind.
 
 
-def rows_of(labels: LabelSet) -> dict[str, list[Row]]:
+def rows_of(labels: LabelSet) -> dict[str, Iterator[Row]]:
     """By table."""
+    events = labels.events
     values: dict[str, Iterable[Row]] = {
         "label_sets": [(labels.model_hash, msgspec.json.encode(labels.classes).decode())],
         "label_origins": [(labels.role, labels.author, labels.based_on)],
         "blinding": [(Blinding.BEGAN,)] if labels.is_blind else [],
-        "events": map(event_row, labels.events),
+        "events": events.rows() if isinstance(events, EventColumns) else map(event_row, events),
         "reviewed": labels.reviewed,
         "holes": labels.holes,
         "event_notes": labels.notes,
         "decisions": labels.decisions,
         "late_classes": [(*span, late.label) for late in labels.late for span in (NO_FRAMES, *late.reviewed)],
     }
-    return {table: [(labels.name, *row) for row in rows] for table, rows in values.items()}
+    return {table: ((labels.name, *row) for row in rows) for table, rows in values.items()}
 
 
 def insert_set(database: sqlite3.Connection, labels: LabelSet) -> None:

@@ -2,8 +2,9 @@
 
 import math
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, replace
+from itertools import chain
 from statistics import median
 from typing import Any
 
@@ -75,9 +76,10 @@ def store_info(database: sqlite3.Connection, **values: str) -> None:
     database.executemany("INSERT OR REPLACE INTO info VALUES (?, ?)", rows)
 
 
-def insert(database: sqlite3.Connection, table: str, rows: Sequence[Row]) -> None:
-    if rows:
-        database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+def insert(database: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None:
+    rest = iter(rows)
+    if first := next(rest, None):
+        database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(first))})", chain([first], rest))
 
 
 def info_of(details: Details) -> dict[str, str]:
