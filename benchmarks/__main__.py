@@ -9,16 +9,18 @@ from pathlib import Path
 
 from rich.pretty import pprint
 
-DEFAULT = ("speed",)
-OTHERS = ("starter", "stress", "movement", "session", "memory", "window", "film", "soak")
+DEFAULT = ("speed", "study_table", "coding", "files", "stress_speed", "session", "scaling", "monitoring")
+OTHERS = ("starter", "stress", "movement", "memory", "window", "film", "soak")
 
 parser = argparse.ArgumentParser(prog="python bootstrap.py bench", description="docs/performance.md describes each.")
-parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(DEFAULT + OTHERS)}; by default speed")
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default {', '.join(DEFAULT)}; or {', '.join(OTHERS)}")
 parser.add_argument("--json", action="store_true")
 arguments = parser.parse_args()
 if unknown := set(arguments.names) - {*DEFAULT, *OTHERS}:
     parser.error(f"no such benchmark: {', '.join(unknown)}")
 
+if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 data = Path(os.environ["SMGLIVE_DATA"]) if os.environ.get("SMGLIVE_DATA") else None
 results = {}
 for name in arguments.names or DEFAULT:

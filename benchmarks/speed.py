@@ -63,14 +63,15 @@ def analyze(folder):
 
     hours = [write_smg_sample(folder / "hours" / str(take), HOUR_FRAMES, take) for take in range(BATCH_FILES)]
     tenth, short = write_smg_sample(folder / "tenth", HOUR_FRAMES // 10), write_smg_sample(folder / "short", 3000)
-    hour_s, loadtxt_s, tenth_s, short_s = best_times(
-        run(hours[0]), partial(loadtxt, hours[0]), run(tenth), run(short), repeats=3
-    )
-    (batch_s,) = best_times(run(folder / "hours"), repeats=2)
+    runs = (run(hours[0]), run(folder / "hours"), partial(loadtxt, hours[0]), run(tenth), run(short))
+    hour_s, batch_s, loadtxt_s, tenth_s, short_s = best_times(*runs, repeats=3)
+    (plain_loadtxt_s,) = best_times(partial(np.loadtxt, hours[0], delimiter=","), repeats=2)
     return {
         "analyze_vs_loadtxt": hour_s / loadtxt_s,
         # The files hold the same rows in another order, so NumPy takes as long over each.
         "batch_vs_loadtxt": batch_s / (BATCH_FILES * loadtxt_s),
+        "analyze_vs_plain_loadtxt": hour_s / plain_loadtxt_s,
+        "batch_vs_plain_loadtxt": batch_s / (BATCH_FILES * plain_loadtxt_s),
         "analyze_10x_frames_time_ratio": hour_s / tenth_s,
         "loadtxt_hour_s": loadtxt_s,
         "analyze_hour_s": hour_s,
