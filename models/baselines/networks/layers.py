@@ -21,10 +21,13 @@ class TimeConv(nn.Conv2d):
     def __init__(
         self, inputs: int, outputs: int, frames: int = 1, stride: int = 1, dilation: int = 1, groups: int = 1
     ) -> None:
+        # A strided 1 × 1 convolution of few channels overruns oneDNN's memory (uxlfoundation/oneDNN issue 6035).
+        skipping, stride = (stride, 1) if frames == 1 else (1, stride)
         super().__init__(inputs, outputs, (frames, 1), (stride, 1), (frames // 2 * dilation, 0), (dilation, 1), groups)
+        self._read = slice(None, None, skipping)
 
     def forward(self, input: Tensor) -> Tensor:
-        return channels_first(super().forward, input)
+        return channels_first(super().forward, input[:, self._read].contiguous())
 
 
 def channels_first(layer: Callable[[Tensor], Tensor], clips: Tensor) -> Tensor:

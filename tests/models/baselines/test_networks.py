@@ -4,7 +4,7 @@ import torch
 
 from models.baselines.contest import weight_count
 from models.baselines.networks.gesture_graphs import L2Gcn
-from models.baselines.networks.layers import gathered
+from models.baselines.networks.layers import TimeConv, gathered
 from models.baselines.networks.shiftgcn import JointShift, TimeShift
 from models.baselines.networks.skeleton_graph import chebyshev, partitions, scales
 from models.baselines.networks.windows import Rbm
@@ -44,6 +44,12 @@ def test_shifts_move_each_channel_by_its_own_amount():
     shift = TimeShift(2)
     shift.frames.data = torch.tensor([1.0, -0.25]).view(2, 1, 1)
     assert shift(torch.arange(4.0).view(1, 4, 1, 1).expand(1, 4, 1, 2))[0, 2, 0].tolist() == [3, 1.75]
+
+
+def test_a_thin_strided_convolution_has_the_right_gradient():
+    layer, clips = TimeConv(8, 16, stride=2), torch.rand(32, 90, 25, 8)
+    layer(clips).sum().backward()
+    torch.testing.assert_close(layer.weight.grad[0].ravel(), clips[:, ::2].sum(dim=(0, 1, 2)), rtol=1e-3, atol=0)
 
 
 def test_the_second_layer_of_l2gcn_learns_without_moving_the_first():
