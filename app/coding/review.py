@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import is_
@@ -152,6 +152,15 @@ class Review:
             self._refreshed_s = now_s
             self.edits.refresh()
         self._catch_up()
+
+    def report(self, fail: Callable[[str], None], notify: Callable[[str], None]) -> None:
+        """Poll, and pass on whatever the user must be told."""
+        try:
+            self.poll()
+        except InputError as error:
+            fail(str(error))
+        while self.notices:
+            notify(self.notices.pop(0))
 
     def show(self, name: str) -> None:
         if not self.activity and name in self.label_sets:

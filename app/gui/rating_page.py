@@ -16,7 +16,6 @@ from app.gui.views.skeleton import SkeletonView
 from app.gui.widgets import AMBER, Banner, Card, Text, action, button, column, row
 from app.live.health import clock_text
 from recorder.data.details import Condition
-from recorder.errors import InputError
 
 _ANSWERS = {Condition.SES: "Stressed (SES)", Condition.NES: "Non-stressed (NES)", None: "Not rated"}
 _ADVICE = "The episodes are shuffled. Each answer is saved at once, and you can change it while you are blind."
@@ -100,12 +99,7 @@ class RatingPage(QWidget):
         if (rater := self.rater) is None:
             return
         review = rater.review
-        try:
-            review.poll()
-        except InputError as error:
-            self.failed.emit(str(error))
-        while review.notices:
-            self.noticed.emit(review.notices.pop(0))
+        review.report(self.failed.emit, self.noticed.emit)
         rater.tick()
         time_s = self.playback.time_s
         self.skeleton.show_frame(*frame_at(review, rater.span[0] + time_s))

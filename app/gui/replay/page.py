@@ -139,12 +139,7 @@ class ReplayPage(QWidget):
     def refresh(self) -> None:
         if (review := self.review) is None:
             return
-        try:
-            review.poll()
-        except InputError as error:
-            self.failed.emit(str(error))
-        while review.notices:
-            self.noticed.emit(review.notices.pop(0))
+        review.report(self.failed.emit, self.noticed.emit)
         clock = review.frames.clock
         self._fit(max(review.frame_count / clock.fps if review.activity else 0, clock.duration_s, 1.0))
         self.transport.tick(review)
