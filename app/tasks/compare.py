@@ -146,7 +146,7 @@ def _episodes(
         (fold,) = folds_of(episodes, protocol)
         parts = [[episodes[index] for index in fold[part]] for part in Part]
     for own, purpose in ((parts[0], "train"), (parts[2], "test")):
-        batch.require(own, f"There is no episode labelled SES or NES to {purpose} on. See docs/stress.md.")
+        batch.require(own, f"There is no episode labelled SES or NES to {purpose} on. See docs/stress-models.md.")
     if len({episode.labels for own in parts for episode in own}) > 1:
         raise InputError("These recordings use different class lists, and a stress model needs one.")
     return stress.Episodes(parts[0], parts[1], parts[2], joints_of)

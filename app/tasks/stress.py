@@ -166,7 +166,7 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
         with_movement=with_movement,
     )
     episodes = [episode for own in batch.map_on_cores("Reading", read, lambda _, own: own, takes) for episode in own]
-    batch.require(episodes, "There is no episode labelled SES or NES. docs/stress.md says how to label them.")
+    batch.require(episodes, "There is no episode labelled SES or NES. See docs/stress-models.md.")
     if len({episode.labels for episode in episodes}) > 1:
         raise InputError("These recordings use different class lists, and a stress model needs one.")
     batch.note(f"{len(episodes)} episodes of {len({episode.person for episode in episodes})} people.", is_warning=False)

@@ -1,6 +1,6 @@
 """How body trackers differ from the truth and from one another. Each call draws another tracker.
 
-The sizes are those seen in Kinect V2, Kinect v1 and OpenNI skeletons: docs/model.md lists them.
+The sizes are those seen in Kinect V2, Kinect v1 and OpenNI skeletons: docs/simulator.md lists them.
 """
 
 import numpy as np

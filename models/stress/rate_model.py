@@ -1,7 +1,7 @@
 """The default estimate: how much likelier a count of gestures is under SES than under NES.
 
 A person's rate under NES is Gamma-distributed, stress multiplies it by a ratio that differs between
-people, and counts come in bursts. The integrals are sums over a grid of log rates. docs/stress.md has more.
+people, and counts come in bursts. The integrals are sums over a grid of log rates. See docs/stress-models.md.
 """
 
 import math
