@@ -78,8 +78,9 @@ def _print_methods(result: dict[str, Any]) -> None:
         )
         for name, row in result["methods"].items()
     )
+    people = "one person" if result["people"] == 1 else f"{result['people']} people"
     title = (
-        f"{result['cases']:,} {result['unit']}s of {result['people']} people. "
+        f"{result['cases']:,} {result['unit']}s of {people}. "
         f"The interval is 95%, over people. Times are of the processor, and an answer is for one {result['unit']}."
     )
     print_table(title, ("method", main, "interval", *others, "weights", "train s", "answer ms"), rows, compact=True)

@@ -88,6 +88,8 @@ def compare_methods(
             raise InputError("The training and the test recordings have no class in common.")
         contest = (clips.contest if task == Task.CLIPS else online.contest)(data, cut)
 
+    if contest.unseen_count:
+        batch.note(f"Nobody is tracked in {contest.unseen_count} {contest.unit}s, which count against every method.")
     for name in names:
         if name in rows:
             batch.note(f"{name} was finished earlier.", is_warning=False)
@@ -95,7 +97,8 @@ def compare_methods(
         batch.note(f"Training {name}.", is_warning=False)
         rows[name] = contest.run(known[name], replace(terms, report=partial(batch.step, f"Training {name}")))
         results.keep(name, rows[name])
-    about = {"task": task, "people": contest.people, "cases": contest.unit_count, "unit": contest.unit}
+    cases = contest.unit_count + contest.unseen_count
+    about = {"task": task, "people": contest.people, "cases": cases, "unit": contest.unit}
     return batch.outcome(about | {"methods": {name: rows[name] for name in names}})
 
 

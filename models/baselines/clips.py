@@ -50,7 +50,8 @@ def contest(data: TrainingData, test: Sequence[CutRecording]) -> Contest[Trainin
         top1 = share_over_people([question.person for question in questions], ranks <= 1)
         return {"top1": top1.value, "low": top1.low, "high": top1.high, "top5": float((ranks <= 5).mean())}
 
-    return Contest(data, cases, score, len({question.person for question in questions}), "clip", len(cases))
+    people = len({question.person for question in questions})
+    return Contest(data, cases, score, people, "clip", len(cases), len(questions) - len(cases))
 
 
 def _questions(recording: CutRecording) -> Iterator[_Question]:

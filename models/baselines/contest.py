@@ -57,6 +57,7 @@ class Contest(Generic[Data, Case, Answer]):
     people: int
     unit: str  # What the time to answer is for.
     unit_count: int
+    unseen_count: int = 0  # Further units, in which nobody is tracked. They count against every method.
 
     def run(self, method: Callable[[Data, Terms], Trained[Case, Answer]], terms: Terms) -> dict[str, Any]:
         """Times are of the processor, summed over threads, so that other work and more cores don't change them."""

@@ -71,6 +71,7 @@ def test_an_untracked_clip_and_an_unknown_class_count_against_a_method(data):
     labels = replace(test.labels, events=(unknown, *test.labels.events, unseen), reviewed=((1, 600),))
     contest = clips.contest(data, [replace(test, labels=labels)])
     right = [np.array([label == event.label for label in MOVES], float) for event in labels.events[:3]]
+    assert (contest.unit_count, contest.unseen_count) == (3, 1)
     assert contest.score(right)["top1"] == 0.5
     assert contest.score([np.full(2, np.nan)] * 3)["top1"] == 0
 
