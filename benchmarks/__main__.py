@@ -25,7 +25,8 @@ data = Path(os.environ["SMGLIVE_DATA"]) if os.environ.get("SMGLIVE_DATA") else N
 results = {}
 for name in arguments.names or DEFAULT:
     print(f"Measuring {name}…", file=sys.stderr)
-    results |= import_module(f"benchmarks.{name}").measure(data)
+    for key, value in import_module(f"benchmarks.{name}").measure(data).items():
+        results[f"{name}_{key}" if key in results else key] = value
 if arguments.json:
     print(json.dumps(results, indent=2))
 else:
