@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -20,6 +20,8 @@ from recorder.errors import InputError
 
 # FFmpeg goes by a file's contents, and some of its formats are lists of other files or addresses to fetch.
 _SELF_CONTAINED = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf", "protocol_whitelist": "none"}
+# Cameras write their tags in any encoding. PyAV 19, which needs Python 3.12, bears with that unasked.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 _CURE = "smglive plays MP4, MOV, MKV, WebM, AVI, MTS, MPG and WMV, but no playlist."
 _LONGEST_USUAL_FRAME_S = 0.11
 # An MPG stamps only some frames, and after a seek FFmpeg guesses the others wrongly for a while.
@@ -160,10 +162,7 @@ def opened(path: Path) -> Iterator[InputContainer]:
     try:
         if not path.is_file():
             raise InputError(f"The film {path} is not there.")
-        with (
-            path.open("rb") as file,
-            av.open(file, "r", container_options=_SELF_CONTAINED, metadata_errors="replace") as container,
-        ):
+        with path.open("rb") as file, av.open(file, "r", container_options=_SELF_CONTAINED, **_ANY_TAGS) as container:
             yield container
     except av.FFmpegError as error:
         raise InputError(f"{path} can't be read as a film. {_CURE}") from error

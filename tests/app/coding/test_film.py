@@ -69,6 +69,14 @@ def test_a_scaled_picture_keeps_its_colours(tmp_path, name):
     assert list(int(pixels[150, 200]).to_bytes(4)) == pytest.approx([255, 230, 120, 20], abs=4)
 
 
+def test_tags_that_are_not_utf_8_are_no_obstacle(tmp_path):
+    path = write_film(tmp_path / "a.mp4", EVEN[:5])
+    film = path.read_bytes()
+    assert b"VideoHandler" in film
+    path.write_bytes(film.replace(b"VideoHandler", b"Vid\xe9oHandler").replace(b"Lavf", b"L\xe4vf"))
+    assert FilmFile.probe(path).origin_s == 0
+
+
 def test_a_stalled_frame_stays_up_for_as_long_as_it_lasts(tmp_path):
     film_s = UNEVEN[101] - 0.01
     with closing(Viewer(write_film(tmp_path / "a.mp4", UNEVEN))) as viewer:
