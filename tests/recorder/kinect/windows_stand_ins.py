@@ -53,9 +53,12 @@ def method_for(index, parameters):
 
 class Interface(type):
     def __init__(cls, name, bases, namespace):
-        ctypes._pointer_type_cache[cls] = type(f"POINTER({name})", (InterfacePointer,), {})
+        cls.__pointer_type__ = type(f"POINTER({name})", (InterfacePointer,), {})
+        if sys.version_info < (3, 14):
+            ctypes._pointer_type_cache[cls] = cls.__pointer_type__
 
     def __setattr__(cls, name, value):
+        super().__setattr__(name, value)
         for index, (flags, method_name, parameters) in enumerate(value if name == "_methods_" else (), start=3):
             method = method_for(index, parameters)
             setattr(ctypes.POINTER(cls), method_name, property(method) if "propget" in flags else method)
