@@ -14,9 +14,10 @@ from tests.isolation import WITH_LOOPBACK, require
 DEMO = ["live", "--source", "demo", "--headless", "--seconds", "1"]
 
 
-def test_the_streams_with_real_inlets_and_outlets():
+def test_the_streams_with_real_inlets_and_outlets(pytestconfig):
     require(WITH_LOOPBACK, "needs a network namespace, and `ip` to bring its loopback up")
     command = [*WITH_LOOPBACK, sys.executable, "-m", "pytest", "-q", Path(__file__).with_name("lsl_in_namespace.py")]
+    command += [f"-W{rule}" for rule in pytestconfig.getoption("pythonwarnings") or ()]
 
     def run(chosen):
         return subprocess.run([*command, "-k", chosen], capture_output=True, text=True, cwd=Path(__file__).parents[2])
