@@ -71,7 +71,7 @@ class _Pooled(torch.nn.Module):
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         states: torch.Tensor = self.network(features.transpose(0, 1)).states[self._answered, :, :-1]
-        return states.unflatten(2, (-1, STATES_PER_CLASS)).logsumexp(dim=3).mean(dim=0)
+        return torch.logsumexp(states.unflatten(2, (-1, STATES_PER_CLASS)), dim=3).mean(dim=0)
 
 
 def _ours(name: str, data: TrainingData, terms: Terms) -> Trained[Joints, Scores]:

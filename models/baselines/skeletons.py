@@ -59,7 +59,8 @@ class Framing:
         return np.resize(np.linspace(0, frame_count - 1, count), self.length)
 
     def frames(self, joints: Joints) -> Joints:
-        return joints[self.times(len(joints)).round().astype(int)]
+        chosen: Joints = joints[self.times(len(joints)).round().astype(int)]
+        return chosen
 
 
 def prepared(poses: Joints) -> Joints:

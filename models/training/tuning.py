@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,7 +76,7 @@ def tuned(
     settings: Settings, candidates: Mapping[str, Sequence[float]], score: Callable[[Settings], Score]
 ) -> Settings:
     """Field by field, each from its first value, which stays unless another is better by more than chance."""
-    score_of: Callable[[Settings], Score] = cache(score)
+    score_of = cast(Callable[[Settings], Score], cache(score))
     clear_gain = max(_CLEAR_GAIN, _CLEAR_GAIN_EVENTS / max(score_of(settings).labelled, 1))
     for name, values in candidates.items():
         trials = [replace(settings, **{name: value}) for value in values]

@@ -95,8 +95,8 @@ def _spans(root: Element) -> tuple[dict[Element, Span], set[Element]]:
         for slot in root.iterfind("TIME_ORDER/TIME_SLOT")
         if (value := slot.get("TIME_VALUE"))
     }
-    for slots in root.iterfind("TIME_ORDER"):
-        slots.clear()  # They are half of a file's memory.
+    for time_order in root.iterfind("TIME_ORDER"):
+        time_order.clear()  # Its slots are half of a file's memory.
     times_s = dict(stated)
     referring = {element.get("ANNOTATION_REF") for element in root.iterfind("TIER/ANNOTATION/REF_ANNOTATION")}
     by_id = {name: one for one in root.iterfind("TIER/ANNOTATION/*") if (name := one.get("ANNOTATION_ID")) in referring}
