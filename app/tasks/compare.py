@@ -22,7 +22,7 @@ from models.evaluation.tasks import Task
 from models.people import Part, person_of
 from models.recognition.cutting import cuts_of
 from models.stress.choices import Split
-from models.stress.episodes import Episode, folds_of
+from models.stress.episodes import Episode, folds_of, require_one_class_list, split_by
 from models.training.examples import unbroken
 from models.training.lessons import read_labelled
 from models.training.trainer import check_device
@@ -143,13 +143,13 @@ def _episodes(
         joints, times_s = poses_of(episode.origin)
         return joints[slice(*np.searchsorted(times_s, episode.span))]
 
-    episodes = read(training)
-    parts = [episodes, [], read(tested)]
+    learned = read(training)
+    validation: list[Episode] = []
+    scored = read(tested)
     if protocol:
-        (fold,) = folds_of(episodes, protocol)
-        parts = [[episodes[index] for index in fold[part]] for part in Part]
-    for own, purpose in ((parts[0], "train"), (parts[2], "test")):
+        (fold,) = folds_of(learned, protocol)
+        learned, validation, scored = split_by(fold, learned)
+    for own, purpose in ((learned, "train"), (scored, "test")):
         batch.require(own, f"There is no episode labelled SES or NES to {purpose} on. See docs/stress-models.md.")
-    if len({episode.labels for own in parts for episode in own}) > 1:
-        raise InputError("These recordings use different class lists, and a stress model needs one.")
-    return stress.Episodes(parts[0], parts[1], parts[2], joints_of)
+    require_one_class_list((*learned, *validation, *scored))
+    return stress.Episodes(learned, validation, scored, joints_of)

@@ -13,7 +13,7 @@ from app.tasks.labelled import Labelled
 from models.people import person_of
 from recorder.data.takes import fingerprint
 from recorder.errors import InputError
-from recorder.files.writing import whole_file
+from recorder.files.writing import require_writable, whole_file
 
 Row = dict[str, Any]
 
@@ -48,9 +48,7 @@ class Results:
         """It also finds out now, and not after the training, that the folder can be written."""
         if self.folder is None:
             return {}
-        with whole_file(self.folder / ".writable") as scratch:
-            scratch.touch()
-        (self.folder / ".writable").unlink()
+        require_writable(self.folder)
         paths = {name: self._path(self.folder, name) for name in names}
         return {} if self.force else {name: self._read(path) for name, path in paths.items() if path.exists()}
 

@@ -1,13 +1,12 @@
 """Where a trained model is to go."""
 
-import tempfile
 from pathlib import Path
 
 from models.recognition.runtime import CARD_FILE, NETWORK_FILE
-from recorder.files.writing import refuse_existing
+from recorder.files.writing import refuse_existing, require_writable
 
 
 def claim_model_folder(out: Path, *, force: bool) -> None:
     """Find out now, and not after the training, that the model can be saved."""
     refuse_existing([out / NETWORK_FILE, out / CARD_FILE], force=force)
-    tempfile.TemporaryFile(dir=next(folder for folder in (out, *out.absolute().parents) if folder.exists())).close()
+    require_writable(out)

@@ -17,8 +17,8 @@ from models.measures.movement import BodyPart
 from models.people import Part
 from models.recognition.model import Model
 from models.stress.choices import Classifier, Gestures, Split
-from models.stress.episodes import Episode, Fold, folds_of
-from models.stress.fitting import fit_classifier, fitted_features, histogram_features
+from models.stress.episodes import Episode, Fold, folds_of, require_one_class_list, split_by
+from models.stress.fitting import features_for, fit_classifier
 from models.stress.movement_features import Parts, seen_in_all, unseen
 from models.stress.trained import GESTURES_VERSION, MOVEMENT_VERSION, StressCard, StressModel
 from recorder.data.recording import Recording
@@ -60,11 +60,11 @@ def train_stress_model(
     validation: list[Episode] = []
     if protocol:
         (fold,) = folds_of(episodes, protocol)
-        training, validation = ([episodes[index] for index in fold[part]] for part in (Part.TRAINING, Part.VALIDATION))
+        training, validation, _ = split_by(fold, episodes)
         batch.require(training, "This protocol leaves no episodes to train on.")
     parts = _parts_seen(training, batch) if movement else ()
     training, validation = ([episode.as_read_with(parts) for episode in own] for own in (training, validation))
-    features = histogram_features(training) if classifier == Classifier.BAYES else fitted_features(training, validation)
+    features = features_for(classifier, training, validation)
     people = tuple(dict.fromkeys(episode.person for episode in (*training, *validation)))
     version = MOVEMENT_VERSION if parts else GESTURES_VERSION
     card = StressCard(
@@ -167,7 +167,6 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
     )
     episodes = [episode for own in batch.map_on_cores("Reading", read, lambda _, own: own, takes) for episode in own]
     batch.require(episodes, "There is no episode labelled SES or NES. See docs/stress-models.md.")
-    if len({episode.labels for episode in episodes}) > 1:
-        raise InputError("These recordings use different class lists, and a stress model needs one.")
+    require_one_class_list(episodes)
     batch.note(f"{len(episodes)} episodes of {len({episode.person for episode in episodes})} people.", is_warning=False)
     return with_ratings(episodes, takes, recordings, batch)

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 
 from models.baselines.contest import Terms
 from models.training.augmentation import IGNORED
+from models.training.fitting import MOST_CHECKPOINTS
 from models.training.optimisers import Stepper
 
-_CHECKPOINTS = 6  # As many as our model gets.
 _LABEL_SMOOTHING = 0.05
 _NORM_MOMENTUM = 0.1
 _WEIGHT_DECAY = 0.1
@@ -40,7 +40,7 @@ def train(
 ) -> None:
     """Leaves the network ready to answer: at its best checkpoint by `merit`, or without that at its last."""
     stepper = Stepper(network, _hidden_matrices(network), steps, learning_rate, _WEIGHT_DECAY, _WEIGHT_DECAY)
-    checkpoint_steps = np.linspace(0, steps, _CHECKPOINTS + 1).round()[1:]
+    checkpoint_steps = np.linspace(0, steps, MOST_CHECKPOINTS + 1).round()[1:]
     best_merit, best_weights = -np.inf, network.state_dict()  # Until they are copied, these follow the network.
     network.train()
     norms = [layer for layer in network.modules() if isinstance(layer, nn.BatchNorm1d)]

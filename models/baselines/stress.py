@@ -20,7 +20,7 @@ from models.baselines.skeletons import NETWORKS, Clip, Framing, Joints, train_on
 from models.evaluation.stress_scores import accuracy
 from models.stress.choices import Classifier
 from models.stress.episodes import Episode
-from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features
+from models.stress.fitting import feature_rows, features_for, fit_classifier
 from models.stress.graph import Matrix, transition_counts
 from models.training.recipes import FINE_TUNING
 
@@ -52,7 +52,7 @@ def _rate_model(episodes: Episodes, terms: Terms) -> Trained[Episode, float]:
 
 def _classifier(classifier: Classifier, episodes: Episodes, terms: Terms) -> Trained[Episode, float]:
     training, is_bayes = episodes.training, classifier == Classifier.BAYES
-    features = histogram_features(training) if is_bayes else fitted_features(training, episodes.validation)
+    features = features_for(classifier, training, episodes.validation)
     fitted = fit_classifier(classifier, features, (), training, terms.seed)
     last = fitted[-1]
     learned = (last.theta_, last.var_) if is_bayes else (*last.coefs_, *last.intercepts_)

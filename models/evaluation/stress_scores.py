@@ -8,9 +8,8 @@ import numpy as np
 from natsort import natsorted
 
 from models.evaluation.intervals import share_over_people
-from models.people import Part
 from models.stress.choices import Classifier
-from models.stress.episodes import Episode, Fold
+from models.stress.episodes import Episode, Fold, split_by
 from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features, one_thread
 from models.stress.movement_features import Parts
 from recorder.data.details import Condition
@@ -27,7 +26,7 @@ def fold_answers(
     episodes: Sequence[Episode], fold: Fold, *, seed: int, movement: Parts = (), ablation: bool = False
 ) -> Answers:
     """For the fold's test episodes, from models that are fitted to the others."""
-    training, validation, test = ([episodes[index] for index in fold[part]] for part in Part)
+    training, validation, test = split_by(fold, episodes)
     if not training or not test:
         raise InputError("This protocol leaves no episodes to train on, or none to test on. It needs more people.")
     graph = fitted_features(training, validation)

@@ -1,6 +1,6 @@
 """Episodes labelled SES or NES, and the ways of splitting them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -51,7 +51,17 @@ def counts_and_minutes(episodes: Sequence[Episode]) -> tuple[Matrix, Matrix]:
     return np.array([e.transitions for e in episodes]), np.array([e.observed_s / 60 for e in episodes])
 
 
+def require_one_class_list(episodes: Iterable[Episode]) -> None:
+    if len({episode.labels for episode in episodes}) > 1:
+        raise InputError("These recordings use different class lists, and a stress model needs one.")
+
+
 Fold = dict[Part, list[int]]
+
+
+def split_by(fold: Fold, episodes: Sequence[Episode]) -> list[list[Episode]]:
+    """Those for training, for validation and for the test."""
+    return [[episodes[index] for index in fold[part]] for part in Part]
 
 
 def folds_of(episodes: Sequence[Episode], split: Split) -> list[Fold]:

@@ -55,6 +55,10 @@ def histogram_features(training: Sequence[Episode]) -> GraphFeatures:
     return GraphFeatures(training[0].labels, training[0].labels, histogram=True)
 
 
+def features_for(classifier: Classifier, training: Sequence[Episode], validation: Sequence[Episode]) -> GraphFeatures:
+    return histogram_features(training) if classifier == Classifier.BAYES else fitted_features(training, validation)
+
+
 def feature_rows(features: GraphFeatures, episodes: Sequence[Episode], movement: Parts) -> Matrix:
     if features.histogram:
         rows = np.array([features.of(episode.events, episode.observed_s) for episode in episodes])

@@ -23,7 +23,7 @@ from models.training.torch_network import GestureNetwork
 from recorder.data.classes import Classes
 
 _FEWEST_STEPS_PER_EPOCH = 5
-_MOST_CHECKPOINTS = 6
+MOST_CHECKPOINTS = 6
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def fit(
     if is_new:
         network.centre.copy_(learners[0].mean_features())
     steps = course.step_count(recipe)
-    checkpoint_steps = np.linspace(0, steps, min(course.epochs, _MOST_CHECKPOINTS) + 1).round()[1:]
+    checkpoint_steps = np.linspace(0, steps, min(course.epochs, MOST_CHECKPOINTS) + 1).round()[1:]
 
     network.dropout = recipe.dropout
     network.to(recipe.device).train()

@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -24,6 +25,11 @@ def refuse_existing(paths: Iterable[Path], *, force: bool) -> None:
     for path in paths:
         if path.exists() and not force:
             raise InputError(f"{path} already exists. Choose another destination, or replace it with --force.")
+
+
+def require_writable(folder: Path) -> None:
+    """Find out now, and not after long work. The folder need not exist yet."""
+    tempfile.TemporaryFile(dir=next(one for one in (folder, *folder.absolute().parents) if one.exists())).close()
 
 
 @contextmanager
