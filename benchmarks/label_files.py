@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from benchmarks.stored_sessions import FPS
 from recorder.data.classes import SMG_CLASSES
 
-FPS = 30
 SMG_LABELS = "Sample0001_finelabels.csv"
 _BORIS = "Observation id,Source,Time offset (s),Subject,Behavior,Modifier #1,Behavior type"
 _SOURCE = "o1,player #1:a.mp4,0,P1"

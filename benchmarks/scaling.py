@@ -11,8 +11,8 @@ from io import StringIO
 from pathlib import Path
 
 from app.cli import cli
-from benchmarks.label_files import FPS, gestures, write_label_file
-from benchmarks.stored_sessions import write_session
+from benchmarks.label_files import gestures, write_label_file
+from benchmarks.stored_sessions import FPS, write_session
 from models.recognition.model import load_model
 from recorder.formats.table import WRITERS
 
@@ -60,9 +60,9 @@ def times_s(folder):
     return times
 
 
-def measure(_data, share=1.0):
-    """For a session ten times as long, and for ten times as many short ones. A `share` is for trying it out."""
-    model, seconds, count = load_model(), round(360 * share), max(round(4 * share), 1)
+def measure(_data):
+    """For a session ten times as long, and for ten times as many short ones."""
+    model, seconds, count = load_model(), 360, 4
     sizes = {"length": ((1, seconds), (1, 10 * seconds)), "recordings": ((count, 60), (10 * count, 60))}
     results = {}
     with tempfile.TemporaryDirectory() as name:

@@ -89,19 +89,15 @@ def train_on_clips(
     def right_count() -> float:
         return sum(int(answer(clip.alone).argmax()) == clip.target for clip in validation)
 
-    batches = (
-        (np.stack([prepare(poses) for poses in varied]), targets)
-        for varied, targets in _batches(training, framing, ours, terms.seed)
-    )
-    losses = class_losses(network, batches, terms, ours.mixup)
+    losses = class_losses(network, _batches(training, framing, prepare, ours, terms.seed), terms, ours.mixup)
     steps = math.ceil((terms.epochs or _EPOCHS) * len(training) / _BATCH_CLIPS)
     train(network, losses, steps, _LEARNING_RATE, terms, right_count if validation else None)
     return Trained(answer, weight_count(network), {"frames": framing.length, "steps": steps})
 
 
 def _batches(
-    clips: Sequence[Clip], framing: Framing, ours: Recipe, seed: int
-) -> Iterator[tuple[list[Joints], NDArray[np.int64]]]:
+    clips: Sequence[Clip], framing: Framing, prepare: Preparer, ours: Recipe, seed: int
+) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int64]]]:
     random = np.random.default_rng(seed)
     varier = Varier(ours.variation, random)
 
@@ -114,4 +110,4 @@ def _batches(
 
     for indices in shuffled(len(clips), _BATCH_CLIPS, random):
         chosen = [clips[index] for index in indices]
-        yield [varied(clip) for clip in chosen], np.array([clip.target for clip in chosen])
+        yield np.stack([prepare(varied(clip)) for clip in chosen]), np.array([clip.target for clip in chosen])

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from decoder.events import Event
 from decoder.gestures import DecoderSettings, GestureDecoder, transitions_for
-from decoder.hmm import STATES_PER_CLASS
+from decoder.hmm import STATES_PER_CLASS, Hmm
 from decoder.scoring import Score, pooled_score
 from models.baselines.contest import Size, Terms, Trained, weight_count
 from models.baselines.loop import class_losses, train
@@ -86,6 +86,8 @@ def train_windowed(name: str, data: TrainingData, terms: Terms) -> Trained[Seque
 
 
 class _Rival:
+    _hmm: Hmm  # Of the examples that it last learned from.
+
     def __init__(self, design: Design, data: TrainingData, terms: Terms) -> None:
         self.design, self._terms, self._classes, self._ours = design, terms, data.classes, our_recipe(data)
         self._states_per_output = 1 if design.has_hmm else STATES_PER_CLASS
@@ -93,7 +95,6 @@ class _Rival:
         outputs = math.ceil(self._state_count / self._states_per_output)
         self.network = design.network(len(design.offsets), FEATURE_COUNT, outputs, design.width(terms.size))
         self.network.to(terms.device)
-        self._hmm = counted_hmm(data.training, len(data.classes))
         self._seeds = np.random.default_rng(terms.seed)
         sample = self._crops(data.training).draw(200, _WINDOW_STEP).features
         # A floor keeps a feature that barely varies in training from being blown up.
