@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ import msgspec
 
 from app.tasks.labelled import Labelled
 from models.people import person_of
+from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 from recorder.files.writing import require_writable, whole_file
@@ -25,14 +28,17 @@ class _Kept(msgspec.Struct):
 
 def digest_of(training: Labelled, tested: Labelled, *options: object) -> str:
     """Of all that decides a method's score, wherever the files lie."""
-    sides = [
-        [
-            (person_of(one), one.has_frames and fingerprint(one), one.frame_count(), one.details().phases, labels)
-            for one, labels in side
-        ]
-        for side in (training, tested)
-    ]
+    sides = [[_essence(*pair) for pair in side] for side in (training, tested)]
     return hashlib.sha256(repr((version("smglive"), sides, options)).encode(errors="replace")).hexdigest()[:16]
+
+
+def _essence(recording: Recording, labels: LabelSet) -> tuple[object, ...]:
+    phases = recording.details().phases
+    with suppress(InputError):  # That is reported where they are used. Either code tells one state file from another.
+        phases += recording.coded_phases(1)
+    in_full = replace(labels, events=tuple(labels.events))  # NumPy leaves the middle out of a long array's text.
+    take = recording.has_frames and fingerprint(recording)
+    return person_of(recording), take, recording.frame_count(), phases, in_full
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,19 @@ def test_results_of_another_comparison_are_neither_used_nor_lost(episodes, tmp_p
     assert smglive(*command, "--force").code == 0
 
 
+@pytest.mark.parametrize("changed", ["finelabels", "tflabels_new"])
+def test_a_change_amid_many_labels_or_to_smgs_own_states_is_another_comparison(tmp_path, smglive, changed):
+    episodes = write_episodes(tmp_path / "set", coded=True, numbers=(1, 36), each=60)
+    command = ("compare", episodes, *QUICK, "--ses-code", 1, "--methods", "rate_model", "--out", tmp_path / "out")
+    assert smglive(*command).code == 0
+    path = episodes / f"Sample0036_{changed}.csv"
+    rows = [line.split(",") for line in path.read_text().splitlines()]
+    middle = rows[len(rows) // 2]
+    middle[2] = str(int(middle[2]) - 1)
+    path.write_text("\n".join(map(",".join, rows)))
+    assert "comes from other recordings, labels or options" in smglive(*command).err
+
+
 def test_nobody_is_both_trained_and_tested_on(tmp_path, smglive, monkeypatch):
     monkeypatch.setattr("models.baselines.windowed._FEWEST_STEPS_PER_EPOCH", 2)
     for part, number, seed in (("train", 1, 0), ("train", 2, 1), ("train", 3, 2), ("train", 4, 3), ("test", 1, 2)):
