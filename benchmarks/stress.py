@@ -68,7 +68,7 @@ def smg_halves(data):
     """Each subject's second half, against their first. Both halves mix the two states."""
     states = Counter()
     for sample in find_recordings([data / "smg-labels"]):
-        labels = sample.labels()
+        labels = sample.ground_truth()
         end_s = max(event.end_s for event in labels.events)
         seen = SeenTime([0], [end_s])
         states[

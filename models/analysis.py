@@ -63,7 +63,7 @@ class Groundwork:
 
     def analysis(self, labels: LabelSet, earlier: Analysis | None = None) -> Analysis:
         """It reads no frame, and reuses what it can of an `earlier` one."""
-        sought = labels.without_unsought([(1, self.observed.clock.last_number)])
+        sought = labels.without_unreviewed_classes([(1, self.observed.clock.last_number)])
         return self._analysis(labels, self._comparable(sought), earlier)
 
     def models_analysis(self) -> Analysis:
@@ -72,7 +72,7 @@ class Groundwork:
         return self._analysis(self.found, self.found, None)
 
     def _analysis(self, labels: LabelSet, stress_labels: LabelSet, earlier: Analysis | None) -> Analysis:
-        estimator = self.options.estimator(stress_labels.classes, stress_labels.yardstick, self.details)
+        estimator = self.options.estimator(stress_labels.classes, stress_labels.comparability_key, self.details)
         # Time about which the labels say nothing must not be read as time without gestures.
         observed = self.observed.without(labels.holes)
         trace = StressTrace(estimator, observed, self.details.phases, stress_labels.events)
@@ -82,10 +82,12 @@ class Groundwork:
     def _comparable(self, labels: LabelSet) -> LabelSet:
         """Corrected labels go with a corrected baseline. Otherwise one model must count both sides."""
         earlier = self.details.earlier_baseline
-        if earlier is None or tally_by(earlier, labels.yardstick):
+        if earlier is None or tally_by(earlier, labels.comparability_key):
             return labels
         others = filter(None, (*reversed(_comparable_sets(self.recording)), self.found))
-        return next((other for other in others if other.is_by_model and tally_by(earlier, other.yardstick)), labels)
+        return next(
+            (other for other in others if other.is_by_model and tally_by(earlier, other.comparability_key)), labels
+        )
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ class Analysis:
         """Those that have a count there. A class that came late has one only where it was looked for throughout."""
         inset_s = 0.5 / self.clock.fps
         frames = [(self.clock.number_at(start + inset_s), self.clock.number_at(end - inset_s)) for start, end in spans]
-        return self.labels.without_unsought(frames).classes
+        return self.labels.without_unreviewed_classes(frames).classes
 
     def estimate(self, span: Span) -> Estimate:
         """From the span's own events, against every baseline, earlier or later."""
@@ -209,7 +211,11 @@ def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     observed = observe(recording, model)
     assert observed.findings is not None
     whole = [(1, recording.frame_count())]
-    stored = [one.without_unsought(whole) for one in _comparable_sets(recording) if one.yardstick != model.hash]
+    stored = [
+        one.without_unreviewed_classes(whole)
+        for one in _comparable_sets(recording)
+        if one.comparability_key != model.hash
+    ]
     label_sets = [_by_model(model, observed.findings.events), *stored]
     spans = details.baseline_spans or [(0, math.inf)]
     baseline = counted_baseline(recording.name, details, label_sets, observed.coverage, spans)
@@ -270,5 +276,5 @@ def _comparable_sets(recording: Recording) -> list[LabelSet]:
     """Each model's, and those that count. A fault in them leaves the model to do the counting."""
     with suppress(InputError):
         by_models = [labels for labels in recording.label_sets() if labels.is_by_model]
-        return [labels for labels in (*by_models, recording.counted_labels()) if labels and not labels.holes]
+        return [labels for labels in (*by_models, recording.effective_labels()) if labels and not labels.holes]
     return []

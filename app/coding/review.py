@@ -24,7 +24,7 @@ from recorder.data.classes import GestureClass
 from recorder.data.coders import Coding
 from recorder.data.details import Details, Marker
 from recorder.data.frames import Frames
-from recorder.data.labels import LabelSet, Role, counted
+from recorder.data.labels import LabelSet, Role, effective_labels
 from recorder.data.recording import FollowCorrection, Recording, refollowed
 from recorder.data.spans import FRAMES, FrameSpan, subtracted
 from recorder.errors import InputError
@@ -251,9 +251,9 @@ class Review:
         """None if the model must label the recording first."""
         label_sets = self.label_sets
         if self.coder.name:
-            return label_sets.get(self.own_name) or counted([s for s in label_sets.values() if s.is_by_model])
+            return label_sets.get(self.own_name) or effective_labels([s for s in label_sets.values() if s.is_by_model])
         try:
-            best = self.recording.counted_labels()
+            best = self.recording.effective_labels()
         except InputError as error:
             several = "There are several coders and no agreed labels. Labels chooses whose are shown."
             self.notices.append(several if label_sets else str(error))
@@ -317,7 +317,7 @@ class Review:
 
     def _recount(self) -> None:
         """Bring the counts and the stress trace in line with the labels shown."""
-        labels = counted(list(self.label_sets.values()), self.shown) if self.shown in self.label_sets else None
+        labels = effective_labels(list(self.label_sets.values()), self.shown) if self.shown in self.label_sets else None
         if self.coder.is_blind:  # Only for the frames' times and what is in view.
             labels = replace(self.labels, events=(), holes=())
         self._counting.count(labels or self.labels)

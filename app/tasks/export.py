@@ -127,4 +127,4 @@ def _check_options(count: int, export_format: str, destination: Path, video: Vid
 def _chosen(recording: Recording, labels: str | LabelSet | None) -> LabelSet | None:
     if labels == MODEL_LABELS:
         return None  # A fault in the stored labels must not stand in the way.
-    return labels if isinstance(labels, LabelSet) else recording.counted_labels(labels)
+    return labels if isinstance(labels, LabelSet) else recording.effective_labels(labels)

@@ -31,7 +31,7 @@ def _describe(recording: Recording, batch: Batch) -> dict[str, Any]:
         clock.add(frames)
         tracked += int((frames["followed"] != NOBODY).sum())
     try:
-        labels = recording.counted_labels()
+        labels = recording.effective_labels()
     except InputError as error:
         batch.note(f"Warning: {recording.name} is described without its labels. {error}")
         labels = None

@@ -24,7 +24,7 @@ def labelled_takes(
 
     def read(recording: Recording) -> tuple[Recording, LabelSet | None]:
         batch.note_kind(recording)
-        return recording, recording.labels(name)
+        return recording, recording.ground_truth(name)
 
     recordings = batch.distinct(batch.included(recordings), match, beside, name)
     found = batch.map("Reading labels", read, recordings)

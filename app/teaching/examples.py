@@ -25,7 +25,7 @@ class Examples:
 
 
 def examples_in(path: Path) -> Examples:
-    labelled = [(one, labels) for one in find_recordings([path]) if (labels := one.labels())]
+    labelled = [(one, labels) for one in find_recordings([path]) if (labels := one.ground_truth())]
     counts = Counter(event.label for _, labels in labelled for event in filter(labels.is_reviewed, labels.events))
     if not counts:
         raise InputError(f"{path} has no reviewed gesture. Correct it, and mark what you have watched as reviewed.")

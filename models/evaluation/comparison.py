@@ -45,7 +45,7 @@ class Disagreement:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Give it sets as `Recording.label_sets` has them: one that `counted` has filled holds someone else's labels."""
+    """Give it sets as `Recording.label_sets` has them, since the effective labels may be several people's."""
 
     first: LabelSet
     second: LabelSet
@@ -58,13 +58,13 @@ class Comparison:
         whole = [(1, self.frame_count)]
         first, second = (
             subtracted(whole, side.holes, FRAMES) if side.is_by_model else shared(whole, side.reviewed, FRAMES)
-            for side in (self.first.vouched(), self.second.vouched())
+            for side in (self.first.fully_reviewed(), self.second.fully_reviewed())
         )
         return shared(first, second, FRAMES)
 
     @property
     def classes(self) -> Classes:
-        return all_classes([self.first.vouched().classes, self.second.vouched().classes])
+        return all_classes([self.first.fully_reviewed().classes, self.second.fully_reviewed().classes])
 
     @property
     def has_same_model(self) -> bool:
@@ -114,7 +114,7 @@ class Comparison:
         decisions = [
             remark for one in self.disagreements if one in choices for remark in self._remarks(one, choices[one])
         ]
-        late = {late.label for side in (self.first, self.second) for late in side.vouched().late}
+        late = {late.label for side in (self.first, self.second) for late in side.fully_reviewed().late}
         return replace(
             agreed_set(coders, self.classes, by_people, reviewed),
             model_hash=self.first.model_hash if self.has_same_model else None,

@@ -60,7 +60,7 @@ def episodes_of(
         analysis = analyse(recording, detector)
         labels = analysis.labels
         observed: Observed | None = analysis.observed
-    elif (vouched := recording.labels(labels_name)) is None:
+    elif (vouched := recording.ground_truth(labels_name)) is None:
         raise InputError(f"{recording.origin} has no labelled or reviewed gestures. Use --gestures detected.")
     else:
         labels = vouched

@@ -39,12 +39,12 @@ class StressOptions:
         if self.baseline and self.baseline[0] >= duration_s:
             raise InputError(f"{origin} ends at {duration_s:.0f} s, before the baseline starts.")
 
-    def estimator(self, classes: Classes, yardstick: str, details: Details) -> Estimator:
+    def estimator(self, classes: Classes, comparability_key: str, details: Details) -> Estimator:
         tally, objection = None, ""
         if earlier := details.earlier_baseline:
             if problem := mismatch(earlier, details):
                 objection = f"the baseline {problem}"
-            elif (tally := tally_by(earlier, yardstick)) is None:
+            elif (tally := tally_by(earlier, comparability_key)) is None:
                 objection = "the baseline was counted by another model, so choose it again"
         return Estimator(classes, tally, self.trained, objection)
 
@@ -59,8 +59,8 @@ def mismatch(earlier: EarlierBaseline, details: Details) -> str:
     return ""
 
 
-def tally_by(earlier: EarlierBaseline, yardstick: str) -> Tally | None:
-    counts = {earlier.model_hash: (earlier.upper_body, earlier.legs), **earlier.other_counts}.get(yardstick)
+def tally_by(earlier: EarlierBaseline, comparability_key: str) -> Tally | None:
+    counts = {earlier.model_hash: (earlier.upper_body, earlier.legs), **earlier.other_counts}.get(comparability_key)
     return Tally(*counts, earlier.observed_s, earlier.legs_observed_s) if counts else None
 
 
@@ -75,12 +75,12 @@ def counted_baseline(
     return EarlierBaseline(
         name,
         details.participant,
-        label_sets[0].yardstick,
+        label_sets[0].comparability_key,
         first.upper_body,
         first.legs,
         first.observed_s,
         first.legs_observed_s,
-        {labels.yardstick: (t.upper_body, t.legs) for labels, t in zip(label_sets[1:], others, strict=True)},
+        {labels.comparability_key: (t.upper_body, t.legs) for labels, t in zip(label_sets[1:], others, strict=True)},
         details.kind,
     )
 

@@ -73,7 +73,7 @@ class EarlierBaseline:
     legs: int
     observed_s: float
     legs_observed_s: float
-    # The same two counts by other labels than that model's, under each set's `LabelSet.yardstick`.
+    # The same two counts by other labels than that model's, under each set's `LabelSet.comparability_key`.
     other_counts: dict[str, tuple[int, int]] = field(default_factory=dict)
     kind: Kind | None = None  # Not known for a baseline that version 0.1.0 stored.
     fingerprint: str | None = None

@@ -99,7 +99,7 @@ class LabelSet:
         return {gesture.label for gesture in self.classes}
 
     @property
-    def yardstick(self) -> str:
+    def comparability_key(self) -> str:
         """Counts can be compared only between sets that share it: one model's, or people's of the same classes."""
         counted_labels = sorted(gesture.label for gesture in self.classes if gesture.micro_gesture)
         return self.author if self.is_by_model else f"people: {' '.join(counted_labels)}"
@@ -123,14 +123,14 @@ class LabelSet:
         """The detections and these labels, both within the reviewed stretches."""
         return self.where_reviewed(detected), self.where_reviewed(self.events)
 
-    def unsought(self, spans: Sequence[FrameSpan]) -> set[str]:
+    def unreviewed_classes(self, spans: Sequence[FrameSpan]) -> set[str]:
         """The late classes that were not looked for in all of these frames, and so have no count there."""
         return {late.label for late in self.late if subtracted(spans, late.reviewed, FRAMES)}
 
-    def without_unsought(self, spans: Sequence[FrameSpan]) -> LabelSet:
-        return self._without(self.unsought(spans))
+    def without_unreviewed_classes(self, spans: Sequence[FrameSpan]) -> LabelSet:
+        return self._without(self.unreviewed_classes(spans))
 
-    def vouched(self) -> LabelSet:
+    def fully_reviewed(self) -> LabelSet:
         """For training and scoring: reviewed only where every class was looked for.
 
         A late class that has no event yet, and was not looked for in all that is reviewed, is left out instead.
@@ -138,7 +138,7 @@ class LabelSet:
         if not self.late:
             return self
         used = {event.label for event in self.events}
-        labels = self._without(self.unsought(self.reviewed) - used)
+        labels = self._without(self.unreviewed_classes(self.reviewed) - used)
         return replace(labels, reviewed=labels.reviewed_for_every_class())
 
     def reviewed_for_every_class(self) -> tuple[FrameSpan, ...]:
@@ -170,7 +170,7 @@ class LabelSet:
         )
 
 
-def counted(label_sets: Sequence[LabelSet], name: str | None = None) -> LabelSet | None:
+def effective_labels(label_sets: Sequence[LabelSet], name: str | None = None) -> LabelSet | None:
     """The labels that count, of sets listed from the oldest to the newest. None if a model must make some first.
 
     They are the set of that name, else the agreed set, else the only coder's, else the archive's, else the newest

@@ -11,7 +11,7 @@ import numpy as np
 from recorder.data.details import Details, Kind, Phase
 from recorder.data.film import Film
 from recorder.data.frames import NOBODY, Frames
-from recorder.data.labels import LabelSet, counted
+from recorder.data.labels import LabelSet, effective_labels
 from recorder.data.measures import FollowCorrection as FollowCorrection
 from recorder.data.measures import Measures
 from recorder.data.ratings import Rating
@@ -74,17 +74,17 @@ class Recording(ABC):
             return 0  # Without reading its first block, which is slow.
         return next((int(frames["utc_ns"][0]) for frames in self.raw_frames()), 0)
 
-    def counted_labels(self, name: str | None = None) -> LabelSet | None:
+    def effective_labels(self, name: str | None = None) -> LabelSet | None:
         label_sets = self.label_sets()
         try:
-            return counted(label_sets, name)
+            return effective_labels(label_sets, name)
         except InputError as error:
             raise InputError(f"{self.origin}: {error}") from error
 
-    def labels(self, name: str | None = None) -> LabelSet | None:
+    def ground_truth(self, name: str | None = None) -> LabelSet | None:
         """The labels that count, if a person vouches for some of them: fit to train on and score against."""
-        counting = self.counted_labels(name)
-        labels = counting.vouched() if counting else None
+        counting = self.effective_labels(name)
+        labels = counting.fully_reviewed() if counting else None
         return labels if labels and labels.reviewed else None
 
     # What only some formats have.

@@ -27,7 +27,7 @@ def files(folder: Path, name: str) -> list[Path]:
 
 def write(folder: Path, name: str, export: Export) -> None:
     details, clock = export.details, export.clock
-    labels = export.labels.vouched()  # The layout can't say that a stretch was reviewed for only some classes.
+    labels = export.labels.fully_reviewed()  # The layout can't say that a stretch was reviewed for only some classes.
     paths = dict(zip(smg.ENDINGS, files(folder, name), strict=True))
     share_classes(folder / CLASS_FILE, labels.classes)
 

@@ -80,7 +80,7 @@ def test_an_inlet_gets_every_frame_and_event_of_a_replay_at_the_sessions_times(s
         reader.thread.join()
 
     session = find_one_recording(path)
-    frames, events, rows = all_frames(session), session.counted_labels().events, np.array(skeleton.samples)
+    frames, events, rows = all_frames(session), session.effective_labels().events, np.array(skeleton.samples)
     np.testing.assert_array_equal(rows[:, :75], followed_joints(frames).reshape(150, 75))
     assert rows[:, -2].tolist() == list(range(1, 151))
     zero_s = skeleton.stamps_s[0]

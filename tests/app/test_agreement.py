@@ -147,7 +147,7 @@ def test_the_agreed_set_counts_where_it_is_settled(tmp_path):
     agreed = comparison.agreed(choices, clock_of(recording))
     assert (places(agreed), agreed.reviewed) == ([(FACE, 12, 22), (FACE, 41, 50)], ((1, 100), (111, 200)))
     Editor.of(recording).store(agreed)
-    assert places(recording.counted_labels()) == [*places(agreed), (LEGS, 103, 108), (HAIR, 281, 290)]
+    assert places(recording.effective_labels()) == [*places(agreed), (LEGS, 103, 108), (HAIR, 281, 290)]
     stored = recording.label_sets()[-1]
     assert comparison.choices_in(stored) == choices
     assert list(Comparison(BEN, ANNA, FRAMES).choices_in(stored).values()) == [Choice.FIRST] * 2

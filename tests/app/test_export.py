@@ -138,7 +138,7 @@ def test_an_smg_sample_reads_back_the_same(smglive, sample, tmp_path):
     original, copy = find_one_recording(sample), find_one_recording(tmp_path / "out")
     assert all_frames(copy)["orientations"][0, 0, 0].tolist() == pytest.approx([0.1, -0.2, 0.123456, 0.5])
     assert_same_frames(all_frames(copy), all_frames(original))
-    assert copy.labels() == original.labels()
+    assert copy.ground_truth() == original.ground_truth()
 
 
 def test_a_session_goes_onto_a_regular_grid(smglive, tmp_path):
@@ -152,7 +152,7 @@ def test_a_session_goes_onto_a_regular_grid(smglive, tmp_path):
     copy, expected = find_one_recording(tmp_path / "out"), acted().copy()
     expected[10:20] = expected[-50:, LEG_JOINTS] = np.nan
     np.testing.assert_array_equal(followed_joints(all_frames(copy)), expected)
-    assert (copy.labels().events, copy.labels().reviewed) == ((event("touch_hair", 31, 121),), ((1, 210),))
+    assert (copy.ground_truth().events, copy.ground_truth().reviewed) == ((event("touch_hair", 31, 121),), ((1, 210),))
 
 
 def test_the_smg_export_keeps_all_that_is_known_of_a_session(smglive, tmp_path):
@@ -161,7 +161,7 @@ def test_the_smg_export_keeps_all_that_is_known_of_a_session(smglive, tmp_path):
     smglive("export", session, "--format", "smg", "--out", tmp_path / "out")
     copy = find_one_recording(tmp_path / "out")
     assert copy.details() == replace(details, kind=Kind.ARCHIVE)
-    assert copy.labels() == replace(CORRECTED, role=Role.ARCHIVE, based_on=None)
+    assert copy.ground_truth() == replace(CORRECTED, role=Role.ARCHIVE, based_on=None)
 
     (tmp_path / "out/a/a_stress.csv").write_text("start,end,state\n31,60,SES\n")
     edited = find_one_recording(tmp_path / "out").details().phases
@@ -178,7 +178,7 @@ def test_the_smg_export_keeps_an_earlier_baseline(smglive, session, sample, tmp_
 def test_a_models_labels_do_not_come_back_as_a_persons(smglive, session, tmp_path):
     smglive("export", session, "--format", "smg", "--out", tmp_path / "out", "--labels", "live")
     (tmp_path / "out/a/a_reviewed.csv").unlink()
-    labels = find_one_recording(tmp_path / "out").counted_labels()
+    labels = find_one_recording(tmp_path / "out").effective_labels()
     assert (labels.name, labels.model_hash, labels.reviewed, labels.events[0].final_s) == ("live", "aaaa", (), 3)
     assert "no labelled recording" in smglive("evaluate", tmp_path / "out").err
 
@@ -189,7 +189,7 @@ def test_an_smg_export_of_the_first_release_still_reads(sample):
     (sample / "Sample0001_reviewed.csv").write_text("start,end\n1,210\n")
     copy = find_one_recording(sample)
     assert copy.details() == Details(Kind.DEMO, 30, phases=(Phase("episode", 0, 5, Condition.SES),))
-    assert (len(copy.labels().events), copy.labels().reviewed) == (4, ((1, 210),))
+    assert (len(copy.ground_truth().events), copy.ground_truth().reviewed) == (4, ((1, 210),))
 
 
 @pytest.mark.parametrize("text", ["+hair", "'=1", "-", "@a", "'plain"])
@@ -198,7 +198,7 @@ def test_a_label_that_looks_like_a_formula_survives_the_smg_export(smglive, tmp_
     for name in "ab":
         write_session(tmp_path / f"study/{name}.smglive", [labels], acted_frames()[:240])
     assert smglive("export", tmp_path / "study", "--format", "smg", "--out", tmp_path / "out").code == 0
-    assert find_one_recording(tmp_path / "out/b").labels() == replace(labels, role=Role.ARCHIVE, based_on=None)
+    assert find_one_recording(tmp_path / "out/b").ground_truth() == replace(labels, role=Role.ARCHIVE, based_on=None)
 
 
 @pytest.mark.parametrize("text", ["\n=1+1", "\r\n @x", "\xa0+1", "\x00-1", "\ufeff=1", "\t1"])

@@ -54,7 +54,7 @@ def link(session, alignment):
 
 
 def counted(session):
-    return find_one_recording(session).counted_labels()
+    return find_one_recording(session).effective_labels()
 
 
 def places(session):
@@ -270,4 +270,4 @@ def test_a_copy_of_another_coders_labels_is_known_for_one(smglive, imported, ses
     assert smglive("import", session, path, "--coder", "Al", "--covers", "0:30").code == 0
     result = smglive("agreement", session, "--json").json
     assert (result["same_start"], result["same_model"], result["seconds"]) == (True, False, 30)
-    assert len(find_one_recording(session).counted_labels("Al").events) == 3
+    assert len(find_one_recording(session).effective_labels("Al").events) == 3

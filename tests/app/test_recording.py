@@ -92,12 +92,12 @@ def test_a_recording_begun_mid_gesture_replays_exactly_as_it_was_shown(start, mo
     assert [event.label for event in take.events] == [label for label, _, _ in ROUTINE]
     replay, analysis = replayed(path, model), analyse(session, model)
     assert session.measures() == replace(analysis.observed.as_measures(), fingerprint=fingerprint_of([frames]))
-    assert take.events == list(session.counted_labels().events) == replay.events == list(analysis.labels.events)
+    assert take.events == list(session.effective_labels().events) == replay.events == list(analysis.labels.events)
     assert (
         take.readings
         == replay.readings
         == list(analysis.readings)
-        == list(with_labels(session, session.counted_labels(), model).readings)
+        == list(with_labels(session, session.effective_labels(), model).readings)
     )
 
 
@@ -115,7 +115,7 @@ def test_an_exception_in_the_pipeline_costs_no_frame(start, model, tmp_path, mon
     np.testing.assert_array_equal(followed_joints(all_frames(find_one_recording(tmp_path))), acted())
     assert len(monitor.take.events) == (3 if len(failing_calls) == 1 else 0)
     assert replayed(tmp_path, model).events == monitor.take.events
-    assert find_one_recording(tmp_path).counted_labels() is None  # So that an export labels it afresh.
+    assert find_one_recording(tmp_path).effective_labels() is None  # So that an export labels it afresh.
     assert find_one_recording(tmp_path).measures() is None
 
 
@@ -165,7 +165,7 @@ def test_when_the_disk_fails_the_rest_goes_on_in_another_file(start, model, tmp_
     before, after = find_one_recording(first), find_one_recording(second)
     np.testing.assert_array_equal(followed_joints(np.concatenate([all_frames(before), all_frames(after)])), acted())
     assert (after.details().participant, after.details().phases) == ("P1", (Phase("task", 0, pytest.approx(449 / 30)),))
-    assert replayed(second, model).events == list(after.counted_labels().events) != []
+    assert replayed(second, model).events == list(after.effective_labels().events) != []
 
 
 @pytest.mark.parametrize("earlier", [None, (5, 1, 100, 100)])

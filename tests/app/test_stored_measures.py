@@ -76,7 +76,7 @@ def test_measures_that_may_not_fit_are_passed_over_and_nothing_is_lost(path, sta
 def test_measures_are_not_stored_once_another_window_follows_someone_else(path):
     session = find_one_recording(path)
     outdated = observe_afresh(session).as_measures()
-    Editor.of(session).edit(lambda edit: edit.follow(FollowCorrection(1, 50, 5), {}, session.counted_labels()))
+    Editor.of(session).edit(lambda edit: edit.follow(FollowCorrection(1, 50, 5), {}, session.effective_labels()))
     Editor.of(session).keep_measures(outdated)
     assert observe(session).coverage.body.starts_s == [10]
 

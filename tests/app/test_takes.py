@@ -60,7 +60,7 @@ def test_corrections_outweigh_details_and_details_outweigh_nothing(smglive, tmp_
 
 def test_a_corrected_session_stands_for_its_archive(smglive, sample):
     archive = find_one_recording(sample)
-    copy_to_session(archive, [archive.labels(), CORRECTED], sample.parent / "z.smglive")
+    copy_to_session(archive, [archive.ground_truth(), CORRECTED], sample.parent / "z.smglive")
     assert summarised(smglive, sample.parent) == ["z"]
 
 

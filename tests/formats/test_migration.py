@@ -71,7 +71,7 @@ def test_a_kill_during_migration_leaves_a_file_that_opens_whole(path):
         assert (contents(path), query(path, "PRAGMA user_version")) == (before, [[(1,)]])
     assert left_a_journal
     assert subprocess.call([sys.executable, "-c", KILLED_EDIT, path, "999"]) == 0
-    assert find_one_recording(path).labels().reviewed == ((1, 100), (110, 115))
+    assert find_one_recording(path).ground_truth().reviewed == ((1, 100), (110, 115))
 
 
 @pytest.mark.parametrize("is_migrated", [False, True])

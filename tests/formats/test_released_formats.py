@@ -47,7 +47,7 @@ def test_session_format_1(session):
     assert frames["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
     assert frames["followed"].tolist() == [0] * 117 + [-1] * 3
     spans = {labels.name: [(event.start_frame, event.end_frame) for event in labels.events] for labels in label_sets}
-    assert (spans, session.labels().reviewed) == ({"live": [(27, 90)], "corrected": [(21, 95)]}, ((1, 100),))
+    assert (spans, session.ground_truth().reviewed) == ({"live": [(27, 90)], "corrected": [(21, 95)]}, ((1, 100),))
 
 
 def test_session_format_2(tmp_path):
@@ -57,7 +57,7 @@ def test_session_format_2(tmp_path):
     assert all_frames(session)["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
     assert (live.holes, a.based_on, a.notes[0].text, a.late[0].label) == (((100, 120),), "live", "nose", "bite_nails")
     assert (b.is_blind, b.reviewed, agreed.author) == (True, ((25, 62),), "A, B")
-    assert [(event.label, event.end_frame) for event in session.counted_labels().events] == [("touch_face", 60)]
+    assert [(event.label, event.end_frame) for event in session.effective_labels().events] == [("touch_face", 60)]
     assert session.film().alignment.film_s(50) == pytest.approx(52.55)
 
 

@@ -50,7 +50,7 @@ def test_training_and_live_use_compute_the_same_posteriors(model):
 def test_only_reviewed_frames_are_trained_on(sample):
     (sample / "Sample0001_reviewed.csv").write_text("start,end\n1,150\n")
     recording = find_one_recording(sample)
-    examples = CutRecording("a", list(cuts_of(recording.frames())), recording.labels()).examples(SMG_CLASSES)
+    examples = CutRecording("a", list(cuts_of(recording.frames())), recording.ground_truth()).examples(SMG_CLASSES)
     targets = Batches(examples, SMG_CLASSES, Variation(), 0).draw(16, 400).states
     touch_hair = [gesture.label for gesture in SMG_CLASSES].index("touch_hair")
     assert set(targets.ravel().tolist()) == {IGNORED, 85, *range(5 * touch_hair, 5 * touch_hair + 5)}

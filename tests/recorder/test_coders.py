@@ -37,9 +37,9 @@ def test_a_stored_set_is_replaced_only_on_request_under_any_spelling(session):
     with pytest.raises(InputError, match="already has labels called Ann Lee"):
         editor.store(again)
     editor.store(again, overwrite=True)
-    assert session.counted_labels("ANN LEE") == replace(again, name="Ann Lee", coder="Ann Lee")
+    assert session.effective_labels("ANN LEE") == replace(again, name="Ann Lee", coder="Ann Lee")
     editor.store(agreed := agreed_set(["Ann Lee", "Bo"], SMG_CLASSES, EVENTS[:2], [(1, 50)]))
-    assert session.counted_labels() == agreed
+    assert session.effective_labels() == agreed
 
 
 def test_a_set_begins_with_its_first_edit_and_goes_with_its_last(session):

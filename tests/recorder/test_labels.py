@@ -43,7 +43,7 @@ AGREED = labelled("agreed", Role.AGREED, "rub_hands", reviewed=((1, 50),))
     ],
 )
 def test_the_labels_that_count(tmp_path, label_sets, name, expected, last_reviewed):
-    labels = find_one_recording(save(tmp_path / "a.smglive", idle_frames(20), *label_sets)).counted_labels(name)
+    labels = find_one_recording(save(tmp_path / "a.smglive", idle_frames(20), *label_sets)).effective_labels(name)
     assert [event.label for event in labels.events] == expected
     assert labels.reviewed == (((1, last_reviewed),) if last_reviewed else ())
 
@@ -52,7 +52,7 @@ def test_between_two_coders_the_user_chooses(tmp_path):
     session = find_one_recording(save(tmp_path / "a.smglive", idle_frames(20), LIVE, ANN, BLANK))
     assert [labels.author for labels in session.label_sets()] == ["aaaa", "A", "B"]
     with pytest.raises(InputError, match=r"a\.smglive: .* no agreed labels: A, B. .* --labels"):
-        session.counted_labels()
+        session.effective_labels()
 
 
 def test_time_that_nobody_labelled_is_not_time_without_gestures(smglive, tmp_path):

@@ -34,7 +34,7 @@ def undo(session, changes):
 
 def test_an_added_class_gets_a_free_number_and_key_and_can_be_taken_back(session):
     changes = edit(session, "add_class", NAILS)
-    assert session.counted_labels().classes == (*SMG_CLASSES, GestureClass(18, "bite_nails", "Biting nails"))
+    assert session.effective_labels().classes == (*SMG_CLASSES, GestureClass(18, "bite_nails", "Biting nails"))
     undo(session, changes)
     assert [labels.name for labels in session.label_sets()] == ["live"]
 
@@ -42,15 +42,15 @@ def test_an_added_class_gets_a_free_number_and_key_and_can_be_taken_back(session
 def test_an_earlier_review_says_nothing_of_an_added_class(session):
     edit(session, "review", (1, 150))
     edit(session, "add_class", NAILS)
-    assert (session.labels().classes, session.labels().reviewed) == (SMG_CLASSES, ((1, 150),))
+    assert (session.ground_truth().classes, session.ground_truth().reviewed) == (SMG_CLASSES, ((1, 150),))
 
     edit(session, "exchange", None, BITE)
     edit(session, "review", (40, 90))
-    assert ("bite_nails" in session.labels().class_labels, session.labels().reviewed) == (True, ((40, 90),))
-    labels = session.counted_labels()
+    assert ("bite_nails" in session.ground_truth().class_labels, session.ground_truth().reviewed) == (True, ((40, 90),))
+    labels = session.effective_labels()
     assert labels.reviewed == ((1, 150),)
-    assert BITE in labels.without_unsought([(50, 90)]).events
-    assert labels.without_unsought([(50, 91)]).classes == SMG_CLASSES
+    assert BITE in labels.without_unreviewed_classes([(50, 90)]).events
+    assert labels.without_unreviewed_classes([(50, 91)]).classes == SMG_CLASSES
 
 
 @pytest.mark.parametrize(("table", "column"), [("summary", "bite_nails_count"), ("tidy", "count")])
@@ -68,7 +68,7 @@ def test_a_late_class_is_counted_only_in_phases_that_were_reviewed_for_it(smgliv
 
 def test_relabelling_to_a_late_class_takes_nothing_from_the_totals(smglive, session, tmp_path):
     edit(session, "add_class", replace(NAILS, group=Group.HAND_TO_HEAD))
-    touch = session.counted_labels().events[0]
+    touch = session.effective_labels().events[0]
     edit(session, "exchange", touch, replace(touch, label="bite_nails"))
     assert smglive("export", session.origin, "--format", "summary", "--out", tmp_path).code == 0
     (row,) = read_csv(tmp_path / "summary.csv")
@@ -89,8 +89,12 @@ def test_a_late_class_that_was_looked_for_and_not_found_is_agreed_to_be_absent(s
     edit(session, "add_class", NAILS)
     edit(session, "review", (1, 75))
     Editor.of(session).store(Comparison(*session.label_sets(), 150).agreed({}, clock_of(session)))
-    agreed = session.counted_labels()
-    assert (agreed.name, agreed.unsought([(1, 75)]), agreed.unsought([(1, 76)])) == ("agreed", set(), {"bite_nails"})
+    agreed = session.effective_labels()
+    assert (agreed.name, agreed.unreviewed_classes([(1, 75)]), agreed.unreviewed_classes([(1, 76)])) == (
+        "agreed",
+        set(),
+        {"bite_nails"},
+    )
     assert ("bite_nails" in agreed.class_labels, len(agreed.events), agreed.holes) == (True, 2, ())
 
 

@@ -83,13 +83,13 @@ def test_pku_files_are_followed_by_place_whatever_the_slots(tmp_path_factory, sw
         )
     )
     np.testing.assert_allclose(followed_joints(all_frames(recording)), bodies[:, 0], atol=1e-6)
-    assert [(e.label, e.start_frame, e.end_frame) for e in recording.labels().events] == [("pku_26", 1, 10)]
+    assert [(e.label, e.start_frame, e.end_frame) for e in recording.ground_truth().events] == [("pku_26", 1, 10)]
 
 
 def test_a_pku_label_outside_the_recording_is_named(tmp_path):
     write_pku(tmp_path, scene((1, 0, 0, 30, 0, 1), count=30)["joints"][:, :2], "1,0,9,2\n2,20,31,2\n")
     with pytest.raises(InputError, match=r"0001-M\.txt, line 2"):
-        find_one_recording(tmp_path).labels()
+        find_one_recording(tmp_path).ground_truth()
 
 
 def test_the_lock_stays_on_one_real_person_when_the_slots_are_swapped(real_data, tmp_path):

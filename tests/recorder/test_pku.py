@@ -19,7 +19,9 @@ def write(path, lines):
 
 
 def spans(path):
-    return [(event.label, event.start_frame, event.end_frame) for event in find_one_recording(path).labels().events]
+    return [
+        (event.label, event.start_frame, event.end_frame) for event in find_one_recording(path).ground_truth().events
+    ]
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_everything_comes_back_bit_for_bit_from_a_single_private_file(path):
     assert session.label_sets() == [LabelSet("live", SMG_CLASSES, (event,), "abc", role=Role.LIVE)]
     assert session.gaps() == [tuple(frames["time_s"][599:601])]
     assert session.ended_cleanly()
-    assert session.labels() is None  # Nobody has vouched for the model's labels.
+    assert session.ground_truth() is None  # Nobody has vouched for the model's labels.
     assert list(path.parent.iterdir()) == [path]
     assert sys.platform == "win32" or path.stat().st_mode & 0o777 == 0o600
 

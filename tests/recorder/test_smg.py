@@ -67,7 +67,7 @@ def write_tables(folder, form="clean"):
 
 
 def assert_right(recording):
-    frames, labels = all_frames(recording), recording.labels()
+    frames, labels = all_frames(recording), recording.ground_truth()
     np.testing.assert_array_equal(followed_joints(frames), JOINTS)
     assert frames["time_s"][[0, 25]].tolist() == [0, 2]
     assert [(e.label, e.start_frame, e.end_frame, e.start_s) for e in labels.events] == [
@@ -151,13 +151,16 @@ def test_without_data_or_labels_it_is_smg_at_28_fps(skeleton, caplog):
     for part in ("data", "finelabels"):
         skeleton.with_name(f"Sample0001_{part}.csv").unlink()
     recording = find_one_recording(skeleton)
-    assert (all_frames(recording)["time_s"][28], recording.labels()) == (1, None)
+    assert (all_frames(recording)["time_s"][28], recording.ground_truth()) == (1, None)
     assert "28 fps" in caplog.text
 
 
 def test_file_ids_9_and_17_are_swapped(tmp_path):
     (tmp_path / "Sample0001_finelabels.csv").write_text("9,1,20\n17,30,50\n")
-    assert [event.label for event in find_one_recording(tmp_path).labels().events] == ["illustrative", "arms_akimbo"]
+    assert [event.label for event in find_one_recording(tmp_path).ground_truth().events] == [
+        "illustrative",
+        "arms_akimbo",
+    ]
 
 
 def test_a_last_row_cut_short_is_left_out_and_named(skeleton, caplog):
@@ -363,7 +366,7 @@ def test_damage_gives_a_result_or_a_message_that_names_the_file(
     path.write_bytes(data[:at] + inserted + data[at + removed :])
     try:
         recording = find_one_recording(path if victim == "zip" else folder)
-        recording.details(), recording.labels()
+        recording.details(), recording.ground_truth()
         outcome = len(all_frames(recording)) in (39, 40)
     except InputError as error:
         outcome = str(folder) in str(error)
@@ -372,5 +375,5 @@ def test_damage_gives_a_result_or_a_message_that_names_the_file(
 
 def test_real_archives(real_data):
     samples = find_recordings([real_data / "pku-validate.zip"])
-    assert (len(samples), sum(len(sample.labels().events) for sample in samples)) == (30, 240)
+    assert (len(samples), sum(len(sample.ground_truth().events) for sample in samples)) == (30, 240)
     assert len(all_frames(samples[0])) == samples[0].frame_count()

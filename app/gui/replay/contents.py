@@ -52,4 +52,6 @@ def _lanes(review: Review, labels: LabelSet, classes: Classes, reference: LabelS
     clock = review.frames.clock
     frames = subtracted([(1, clock.last_number)], labels.holes, FRAMES)
     coverage = review.analysis.coverage if review.analysis else Coverage()
-    return lanes_of(classes, labels.events, coverage, reference, clock.in_seconds(frames), labels.unsought(frames))
+    return lanes_of(
+        classes, labels.events, coverage, reference, clock.in_seconds(frames), labels.unreviewed_classes(frames)
+    )

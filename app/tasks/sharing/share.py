@@ -66,7 +66,7 @@ def share_study(
         place, recording = pair
         batch.note_kind(recording)
         details = recording.details()
-        chosen = None if labels == MODEL_LABELS else recording.counted_labels(labels)
+        chosen = None if labels == MODEL_LABELS else recording.effective_labels(labels)
         counted = chosen or detected(model, recording.frames())
         values = {name: value for name, value in details.variables.items() if name in asked}
         visit = Visit(*place, details.kind, counted.role, counted.model_hash, values)
@@ -133,6 +133,6 @@ def _of_protocol(details: Details, study: Study | None) -> Iterator[Happening]:
 def _of_labels(labels: LabelSet, clock: Clock) -> Iterator[Happening]:
     for event in labels.events:
         yield Happening(event.start_s, event.duration_s(clock.fps), "gesture", event.label, None, event.confidence)
-    for name, spans in (("reviewed", labels.vouched().reviewed), ("unlabelled", labels.holes)):
+    for name, spans in (("reviewed", labels.fully_reviewed().reviewed), ("unlabelled", labels.holes)):
         for start_s, end_s in clock.in_seconds(spans):
             yield Happening(start_s, end_s - start_s, name, name)

@@ -35,7 +35,7 @@ def session(tmp_path):
 
 
 def counted(path):
-    return find_one_recording(path).counted_labels()
+    return find_one_recording(path).effective_labels()
 
 
 def relabel(review, index, label):

@@ -123,7 +123,7 @@ def test_a_gesture_is_taught_and_then_labelled_live_on_someone_else(teacher, mon
     assert teacher.await_answers() == "5 of 5 gestures are labelled"
     session = teacher.finish()
 
-    labels, details = session.labels(), session.details()
+    labels, details = session.ground_truth(), session.details()
     assert (details.kind, labels.author, labels.class_labels) == (Kind.PROMPTED, "prompts", {"stretching"})
     spans = [edge for event in labels.events for edge in (event.start_frame, event.end_frame)]
     assert spans == pytest.approx([edge for start in pupil.starts for edge in (start, start + STRETCH_FRAMES)], abs=8)
@@ -172,7 +172,10 @@ def test_the_model_is_checked_on_what_was_kept_of_an_interrupted_recording(teach
     QTest.keyClick(guided, Qt.Key.Key_Escape)
     assert teacher.await_answers() == "4 of 6 gestures are labelled"
     next(item for item in guided.table.rows if item.text(2) == "Stretching").setCheckState(0, Qt.CheckState.Unchecked)
-    assert sorted(event.label for event in teacher.finish().labels().events) == ["stretching", *["touch_hair"] * 2]
+    assert sorted(event.label for event in teacher.finish().ground_truth().events) == [
+        "stretching",
+        *["touch_hair"] * 2,
+    ]
 
     teacher.window.tabs.setCurrentIndex(1)
     teacher.settle()
@@ -193,7 +196,7 @@ def test_quitting_during_the_prompts_saves_those_that_are_over(teacher):
     teacher.follow_prompts(Pupil(1, seconds=30), until=2)
     teacher.main.close_now()
     session = find_one_recording(path)
-    assert (len(session.labels().events), session.details().kind) == (1, Kind.PROMPTED_DEMO)
+    assert (len(session.ground_truth().events), session.details().kind) == (1, Kind.PROMPTED_DEMO)
 
 
 def test_the_countdown_waits_for_someone_and_the_main_window_can_stop_it(teacher):
@@ -206,7 +209,7 @@ def test_the_countdown_waits_for_someone_and_the_main_window_can_stop_it(teacher
     teacher.main.monitor_page.record.trigger()
     assert teacher.await_answers() == "0 of 2 gestures are labelled"
     assert not guided.redo.isVisible()
-    assert teacher.finish().labels() is None
+    assert teacher.finish().ground_truth() is None
 
 
 def test_a_prompted_session_opens_with_its_labels_and_says_where_they_came_from(teacher):

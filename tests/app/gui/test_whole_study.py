@@ -62,7 +62,7 @@ def test_a_whole_study(user, rehearsal, tmp_path, monkeypatch, smglive):
     ]
     session = find_one_recording(path)
     assert session.label_sets()[0].events == live
-    assert session.labels().reviewed == user.review.labels.reviewed
+    assert session.ground_truth().reviewed == user.review.labels.reviewed
     assert_same_frames(all_frames(session), raw)
 
     for keys in ("Ctrl+A", "R"):

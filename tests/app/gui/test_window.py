@@ -37,7 +37,7 @@ def test_an_archive_is_corrected_by_mouse_into_a_new_session(user, sample, model
 
     assert {path: path.read_bytes() for path in sample.iterdir()} == before
     saved = find_one_recording(user.window.settings.sessions_folder)
-    events = saved.labels().events
+    events = saved.ground_truth().events
     assert [event.label for event in events] == ["rub_eyes", "move_legs", "fold_arms", "rub_hands"]
     assert (events[1].end_s, events[3].start_s) == pytest.approx((9, 18), abs=0.07)
     assert len(saved.label_sets()) == 3
@@ -45,7 +45,7 @@ def test_an_archive_is_corrected_by_mouse_into_a_new_session(user, sample, model
     for _ in range(4):
         user.press("Ctrl+Z")
     user.settle()
-    assert saved.labels() == user.review.labels == find_one_recording(sample).labels()
+    assert saved.ground_truth() == user.review.labels == find_one_recording(sample).ground_truth()
 
 
 def test_a_click_picks_the_right_person_for_a_stretch(user, tmp_path, monkeypatch):
@@ -61,7 +61,7 @@ def test_a_click_picks_the_right_person_for_a_stretch(user, tmp_path, monkeypatc
     user.drag(skeleton, QPointF(*skeleton.screen_points(3)[1]))
     user.settle()
     session = find_one_recording(tmp_path / "a.smglive")
-    assert [event.label for event in session.counted_labels().events] == ["move_legs", "illustrative"]
+    assert [event.label for event in session.effective_labels().events] == ["move_legs", "illustrative"]
     assert all_frames(session)["followed"][[100, 300, 500]].tolist() == [0, 3, 0]
     assert not np.concatenate(list(session.raw_frames()))["followed"].any()
 

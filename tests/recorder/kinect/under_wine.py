@@ -36,7 +36,7 @@ def check():
         print("reference counts:", [thing.references for thing in kinect.objects])
         assert (ending.value.code, len(frames)) == (0, FRAMES)
         np.testing.assert_array_equal(frames["joints"][np.arange(FRAMES), frames["followed"]], joints[:FRAMES])
-        assert [event.label for event in session.counted_labels().events] == [label for label, _, _ in ROUTINE]
+        assert [event.label for event in session.effective_labels().events] == [label for label, _, _ in ROUTINE]
         assert kinect.is_tidy
         assert list(Path(folder).iterdir()) == [path]
     print(f"{FRAMES} frames recorded and labelled, with every reference released")
