@@ -56,10 +56,11 @@ class Phase:
     start_s: float
     end_s: float
     condition: Condition | None = None
+    planned_id: str = ""  # Which phase of the study's protocol it was, if any.
+    is_baseline: bool = False  # A phase that is named "baseline" always is, and stays so when it is renamed.
 
-    @property
-    def is_baseline(self) -> bool:
-        return self.name.strip().casefold() == BASELINE
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "is_baseline", bool(self.is_baseline) or self.name.strip().casefold() == BASELINE)
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,9 @@ class Details:
     earlier_baseline: EarlierBaseline | None = None
     variables: dict[str, str] = field(default_factory=dict)  # The lab's own, such as group or visit.
     exclusion: str = ""  # Why it is left out of its study, if it is.
+    # Random, and the same in every copy. Empty in archives and in sessions before format 4.
+    session_id: str = field(default="", compare=False)
+    study_id: str = ""  # Of the study that it was recorded in, or adopted into.
 
     @property
     def baseline_spans(self) -> tuple[Span, ...]:

@@ -90,6 +90,16 @@ class Recording(ABC):
     # What only some formats have.
 
     @property
+    def underlying(self) -> Recording:
+        """The stored recording itself, without any `RecordingView` of it."""
+        return self
+
+    @property
+    def primary_coder(self) -> str:
+        """The coder whose view counts in an unsettled dispute, if its study names one."""
+        return ""
+
+    @property
     def has_frames(self) -> bool:
         """False for labels that came without their skeletons."""
         return True

@@ -157,7 +157,10 @@ def _has_its_columns(database: sqlite3.Connection) -> bool:
     schema = (version_of(database), *database.execute("SELECT sql FROM sqlite_schema"))
     if schema not in _sound_schemas:
         with closing(blank_session()) as blank:
-            if any(_columns(database, table) != _columns(blank, table) for table in tables_of(database)):
+            pairs = ((_columns(database, table), _columns(blank, table)) for table in tables_of(database))
+            if any(
+                own != (wanted if version_of(database) > 3 else wanted[: max(len(own), 1)]) for own, wanted in pairs
+            ):
                 return False
         _sound_schemas.add(schema)
     return True

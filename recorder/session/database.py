@@ -18,7 +18,7 @@ from recorder.live.system import restrict_to_owner
 
 SUFFIX = ".smglive"
 APPLICATION_ID = int.from_bytes(b"SMGL")
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 _UNZIPPED_AT_ONCE_BYTES = 2**20
 
@@ -29,6 +29,7 @@ def blank_session() -> sqlite3.Connection:
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     _run_script(database, "schema.sql")
     add_tables_since(database, 1)
+    database.commit()
     return database
 
 

@@ -44,6 +44,7 @@ class Editor:
     @classmethod
     def of(cls, recording: Recording, *, checked: bool = True) -> Editor | None:
         """None unless it is a session that can be written. One that is not `checked` now is before the first edit."""
+        recording = recording.underlying
         if isinstance(recording, Session) and recording.seems_writable and not (checked and recording.lost):
             return cls(recording)
         return None
@@ -212,6 +213,7 @@ def _is_untouched(database: sqlite3.Connection, name: str) -> bool:
 def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: Path) -> Recording:
     """A session is copied as it is. Any other recording gets `label_sets`."""
     refuse_taken(path)
+    recording = recording.underlying
     try:
         with whole_file(path) as scratch:
             if isinstance(recording, Session):

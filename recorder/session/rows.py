@@ -93,15 +93,18 @@ def info_of(details: Details) -> dict[str, str]:
         "earlier_baseline": msgspec.json.encode(earlier).decode(),
         "variables": msgspec.json.encode({name: storable(value) for name, value in details.variables.items()}).decode(),
         "exclusion": storable(details.exclusion),
+        "session_id": details.session_id,
+        "study_id": details.study_id,
     }
 
 
 def phase_row(phase: Phase) -> Row:
-    return phase.name, phase.start_s, phase.end_s if math.isfinite(phase.end_s) else None, phase.condition
+    end_s = phase.end_s if math.isfinite(phase.end_s) else None
+    return phase.name, phase.start_s, end_s, phase.condition, phase.planned_id, int(phase.is_baseline)
 
 
 def add_details(database: sqlite3.Connection, details: Details) -> None:
-    store_info(database, **info_of(details))
+    store_info(database, **{key: value for key, value in info_of(details).items() if key != "session_id"})
     insert(database, "markers", list(map(astuple, details.markers)))
     insert(database, "phases", list(map(phase_row, details.phases)))
 
@@ -111,14 +114,15 @@ def select_details(database: sqlite3.Connection) -> Details:
     (last_s,) = database.execute("SELECT time_s FROM frames ORDER BY number DESC LIMIT 1").fetchone() or (0.0,)
     # A phase that a crash left open lasts to the last frame.
     phases = tuple(
-        Phase(name, start_s, max(last_s, start_s) if end_s is None else end_s, Condition(state) if state else None)
-        for name, start_s, end_s, state in database.execute("SELECT * FROM phases ORDER BY start_s, rowid")
+        Phase(name, start_s, max(last_s, start_s) if end_s is None else end_s, state and Condition(state), *plan)
+        for name, start_s, end_s, state, *plan in database.execute("SELECT * FROM phases ORDER BY start_s, rowid")
     )
     markers = tuple(Marker(*row) for row in database.execute("SELECT * FROM markers ORDER BY time_s, rowid"))
     earlier = msgspec.json.decode(info["earlier_baseline"], type=EarlierBaseline | None)
     fps = frame_rate(database)
     details = Details(Kind(info["kind"]), fps, info["participant"], info["notes"], markers, phases, earlier)
     variables = msgspec.json.decode(info.get("variables", "{}"), type=dict[str, str])
+    details = replace(details, session_id=info.get("session_id", ""), study_id=info.get("study_id", ""))
     return replace(details, variables=variables, exclusion=info.get("exclusion", ""))
 
 

@@ -86,7 +86,7 @@ def _copy_table(source: sqlite3.Connection, copy: sqlite3.Connection, table: str
     rows, is_whole = _readable_rows(source, table)
     for row in rows:
         try:
-            insert(copy, table, [row])
+            insert(copy, table, [(*row, "", 0) if table == "phases" and len(row) == 4 else row])
         except sqlite3.Error:
             is_whole = False
     return not _delete_unsound(copy, table) and is_whole

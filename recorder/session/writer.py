@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from importlib.metadata import version
@@ -16,7 +17,7 @@ import numpy as np
 
 from decoder.events import Event
 from recorder.data.clock import utc_text
-from recorder.data.details import Condition, Details, Marker
+from recorder.data.details import Condition, Details, Marker, Phase
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.labels import LabelSet
 from recorder.data.measures import Measures
@@ -52,6 +53,7 @@ def new_session(path: Path, details: Details, label_sets: Iterable[LabelSet], so
         now = utc_text(time.time())
         rows.store_info(contents, source=source_name, smglive_version=version("smglive"), created_utc=now)
         rows.add_details(contents, details)
+        rows.store_info(contents, session_id=details.session_id or uuid.uuid4().hex)
         for labels in label_sets:
             label_rows.insert_set(contents, labels)
         contents.commit()
@@ -116,7 +118,8 @@ class SessionWriter:
         ending = "UPDATE phases SET end_s = max(?, start_s) WHERE end_s IS NULL"
         self._changes.put(lambda: self._database.execute(ending, (time_s,)))
         if name:
-            self._changes.put(lambda: rows.insert(self._database, "phases", [(name, time_s, None, condition)]))
+            row = rows.phase_row(Phase(name, time_s, math.inf, condition))
+            self._changes.put(lambda: rows.insert(self._database, "phases", [row]))
 
     def end_at(self, position: int) -> None:
         """Stop before this position in the ring. Call it before that frame can be written."""

@@ -50,9 +50,12 @@ def query(path, *statements):
 @pytest.mark.parametrize("version", [1, 2])
 def test_opening_changes_no_byte_and_an_edit_keeps_every_table(version, tmp_path):
     path = Path(shutil.copy(Path(__file__).with_name(f"session-{version}.smglive"), tmp_path))
-    tables = [
-        f"SELECT * FROM {name}" for (name,) in query(path, "SELECT name FROM sqlite_schema WHERE type = 'table'")[0]
-    ]
+    (tables,) = query(
+        path,
+        """SELECT format('SELECT %s FROM %s', group_concat(c.name), t.name)
+        FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table' GROUP BY t.name""",
+    )
+    tables = [select for (select,) in tables]
     original, before, rows = path.read_bytes(), contents(path), query(path, *tables)
     edits = Edits(find_one_recording(path), tmp_path)
     edits.lift_blinding("Ann")
