@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from recorder.data.details import Condition
+from recorder.data.details import BASELINE, Condition, Phase
 from recorder.data.labels import name_key
 from recorder.errors import InputError
 from recorder.files.limits import MAX_DURATION_S
@@ -22,6 +22,11 @@ class PlannedPhase:
     name: str
     seconds: float | None = None  # Without a length, it lasts until someone moves on.
     condition: Condition | None = None
+    is_baseline: bool = False  # A phase that is named "baseline" always is.
+    id: str = field(default="", compare=False)  # Sessions store it. A `Study` gives one to each phase that has none.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "is_baseline", self.is_baseline or name_key(self.name) == BASELINE)
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,12 @@ class Study:
     phases: tuple[PlannedPhase, ...] = ()
     markers: dict[str, str] = field(default_factory=dict)  # The text of each key, which is in lower case.
     variables: dict[str, tuple[str, ...]] = field(default_factory=dict)  # The values of each. Empty allows any.
+    primary_coder: str = ""  # Whose labels count in a dispute that is not settled.
+    id: str = field(default="", compare=False)  # Empty until it is first saved or recorded into.
+    renamed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # By a phase's ID, its names from first to last.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "phases", _identified(self.phases, self.renamed))
 
     @property
     def path(self) -> Path:
@@ -44,7 +55,31 @@ class Study:
 
     @property
     def model_folder(self) -> Path | None:
-        return None if self.model.lower() in ("", "starter") else self.folder / Path(self.model).expanduser()
+        if self.model.lower() in ("", "starter"):
+            return None
+        try:
+            return self.folder / Path(self.model).expanduser()
+        except RuntimeError as error:
+            raise InputError(f"The model {self.model!r} lies in the home folder of no known user.") from error
+
+    def under_present_names(self, phases: Sequence[Phase]) -> tuple[Phase, ...]:
+        """Return a session's phases, with those that were renamed in the window under their new names.
+
+        A phase that stores no ID is taken for the planned phase that had its name before any renaming.
+        """
+        known = {*self.renamed, *(plan.id for plan in self.phases)}
+
+        def present(phase: Phase, usual_id: str) -> Phase:
+            candidates = [phase.planned_id, usual_id, name_key(phase.name), *self.renamed]
+            planned_id = next((one for one in candidates if one in known and self._was_named(one, phase.name)), "")
+            names = self.renamed.get(planned_id)
+            return replace(phase, name=names[-1], planned_id=planned_id) if names else phase
+
+        return tuple(map(present, phases, usual_ids(phase.name for phase in phases)))
+
+    def _was_named(self, planned_id: str, name: str) -> bool:
+        names = self.renamed.get(planned_id) or [plan.name for plan in self.phases if plan.id == planned_id]
+        return _spelling(name, names) is not None
 
     def phase_name(self, typed: str) -> str | None:
         """As the protocol spells it."""
@@ -80,7 +115,7 @@ class Study:
                 raise InputError(f"phase {number} is spelt {phase.name!r}, and an earlier one {first!r}")
             if phase.seconds is not None and not SHORTEST_PHASE_S <= phase.seconds <= MAX_DURATION_S:
                 limits = f"{SHORTEST_PHASE_S:g} to {MAX_DURATION_S} seconds"
-                raise InputError(f"phase {number} ({phase.name}) should last {limits}, not {phase.seconds:g}")
+                raise InputError(f"phase {number} ({phase.name}) should last {limits}, not {phase.seconds!s:.12}")
         for key, text in self.markers.items():
             if not re.fullmatch("[a-z0-9]", key):
                 raise InputError(f"the marker key {key!r} should be one letter from a to z, or one digit")
@@ -92,6 +127,27 @@ class Study:
             refuse_repeats(values, f"{name}'s value")
         refuse_repeats(self.variables, "the variable")
         refuse_repeats(self.classes, "the class")
+
+
+def usual_ids(names: Iterable[str]) -> Iterator[str]:
+    """Yield the IDs that phases of these names have unless study.toml gives others: rest, speech, rest#2."""
+    times: Counter[str] = Counter()
+    for key in map(name_key, names):
+        times[key] += 1
+        yield f"{key}#{times[key]}" if times[key] > 1 else key
+
+
+def _identified(phases: Sequence[PlannedPhase], renamed: Mapping[str, object]) -> tuple[PlannedPhase, ...]:
+    """Give an ID to each phase that has none, or that repeats an earlier one's."""
+    taken = {*renamed, *(phase.id for phase in phases)}
+    result: list[PlannedPhase] = []
+    for phase, free_id in zip(phases, usual_ids(phase.name for phase in phases), strict=True):
+        while free_id in taken:
+            free_id += "+"
+        is_own = phase.id and all(phase.id != earlier.id for earlier in result)
+        result.append(phase if is_own else replace(phase, id=free_id))
+        taken.add(result[-1].id)
+    return tuple(result)
 
 
 def refuse_repeats(names: Iterable[str], what: str) -> None:

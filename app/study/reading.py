@@ -1,15 +1,17 @@
 """Reading study.toml, which people also write by hand."""
 
 import logging
+import os
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
 from app.study.plan import STUDY_FILE, PlannedPhase, Study, refuse_repeats
 from models.recognition.model import Model, load_model
-from recorder.data.details import Condition
+from recorder.data.details import BASELINE, Condition
+from recorder.data.labels import name_key
 from recorder.errors import InputError
 from recorder.files.paths import File
 
@@ -18,8 +20,9 @@ log = logging.getLogger(__name__)
 Value = TypeVar("Value")
 
 _MOST_BYTES = 2**20
-_KEYS = ("name", "model", "classes", "phases", "markers", "variables", "notes")
-_PHASE_KEYS = ("name", "seconds", "condition", "notes")
+_SETTINGS = ("id", "name", "model", "primary_coder", "classes")
+_KEYS = (*_SETTINGS, "phases", "markers", "variables", "renamed", "notes")
+_PHASE_KEYS = ("name", "seconds", "condition", "baseline", "id", "notes")
 
 
 def folder_of(path: Path) -> Path:
@@ -34,9 +37,18 @@ def read_study(path: Path) -> Study:
     return parse_study(text_of(folder / STUDY_FILE), folder)
 
 
+def study_folder_of(path: Path) -> Path | None:
+    """Return the nearest folder with a study.toml, at or above a path."""
+    for start in (Path(os.path.abspath(path)), path.resolve()):  # noqa: PTH100 - A link counts where it lies.
+        for folder in (start, *start.parents):
+            if os.path.isfile(folder / STUDY_FILE):  # noqa: PTH113 - This one bears a folder that can't be read.
+                return folder
+    return None
+
+
 def study_of(paths: Iterable[Path]) -> Study | None:
-    """The one study that all these paths are, or lie directly in."""
-    homes = [next((one for one in (path, path.parent) if (one / STUDY_FILE).is_file()), None) for path in paths]
+    """Return the one study that all these paths are, or lie in."""
+    homes = list(map(study_folder_of, paths))
     is_one = len({home and home.resolve() for home in homes}) == 1
     return read_study(homes[0]) if is_one and homes[0] else None
 
@@ -63,6 +75,8 @@ def parse_study(text: str, folder: Path) -> Study:
         raise InputError(f"{folder / STUDY_FILE}: {error}. {hint}") from error
     except InputError as error:
         raise InputError(f"{folder / STUDY_FILE}: {error}.") from error
+    except ValueError as error:
+        raise InputError(f"{folder / STUDY_FILE}: a number has too many digits.") from error
     return study
 
 
@@ -74,19 +88,39 @@ def _study(table: dict[str, Any], folder: Path) -> Study:
     phases = _of_type(table.get("phases", []), list, "each phase should begin with [[phases]]")
     markers = _of_type(table.get("markers", {}), dict, 'markers should be lines such as c = "clap", under [markers]')
     variables = _of_type(table.get("variables", {}), dict, "variables should be lines under [variables]")
+    renamed = _of_type(table.get("renamed", {}), dict, "renamed should be lines under [renamed]")
     refuse_repeats(markers, "the marker key")
+    _refuse_misplaced(table)
+    names = {key: _texts(values, f"{key} under [renamed]") for key, values in renamed.items() if values}
     return Study(
         folder,
         _text(table.get("name", ""), "name"),
         _text(table.get("model", ""), "model"),
         tuple(label.lower() for label in _texts(table.get("classes", []), "classes")),
-        tuple(_phase(phase, f"phase {number}") for number, phase in enumerate(phases, 1)),
+        tuple(_phase(phase, f"phase {number}", names) for number, phase in enumerate(phases, 1)),
         {key.lower(): _text(text, f"the marker key {key}") for key, text in markers.items()},
         {name: _texts(values, f"the variable {name}") for name, values in variables.items()},
+        _text(table.get("primary_coder", ""), "primary_coder"),
+        _text(table.get("id", ""), "id"),
+        names,
     )
 
 
-def _phase(entry: object, where: str) -> PlannedPhase:
+def _refuse_misplaced(table: dict[str, Any]) -> None:
+    """Refuse a setting that was typed at the end of the file, where TOML reads it as part of the last section."""
+    for section, entries in table.items():
+        if not isinstance(entries, dict) or section == "renamed":
+            continue
+        for key, value in entries.items():
+            meant = key.lower()
+            # A variable may be called model, and a note may be called name if the study has its own.
+            is_variable = section == "variables" and isinstance(value, list) and meant not in ("classes", "phases")
+            is_note = meant == "notes" or (meant in ("name", "id") and meant in table)
+            if meant in _KEYS and not (is_variable or is_note):
+                raise InputError(f"{key} should stand at the top of the file, or it is read as part of [{section}]")
+
+
+def _phase(entry: object, where: str, renamed: Mapping[str, tuple[str, ...]]) -> PlannedPhase:
     table = _of_type(entry, dict, f"{where} should begin with [[phases]], and have a name")
     for key in table:
         if key in _KEYS and key not in _PHASE_KEYS:
@@ -100,7 +134,13 @@ def _phase(entry: object, where: str) -> PlannedPhase:
     if condition and condition.upper() not in tuple(Condition):
         raise InputError(f"the condition of {where} should be SES (stressed) or NES (not stressed), not {condition!r}")
     name = _text(table.get("name", ""), f"the name of {where}")
-    return PlannedPhase(name, seconds, Condition(condition.upper()) if condition else None)
+    is_baseline = _of_type(table.get("baseline", False), bool, f"baseline in {where} should be true, without quotes")
+    if table.get("baseline") is False and name_key(name) == BASELINE:
+        raise InputError(f"{where} is named {name}, so it is the baseline. Give it another name if it is not")
+    planned_id = _text(table.get("id", ""), f"the id of {where}")
+    if planned_id in renamed and name_key(name) not in map(name_key, renamed[planned_id][-1:]):
+        planned_id = ""  # A name that was changed by hand makes it another phase, as it does where no ID is written.
+    return PlannedPhase(name, seconds, Condition(condition.upper()) if condition else None, is_baseline, planned_id)
 
 
 def _texts(values: object, what: str) -> tuple[str, ...]:

@@ -1,25 +1,39 @@
 """Saving study.toml. Only what was changed is rewritten, so comments, notes and layout stay."""
 
 import re
+import uuid
 from collections import Counter
-from collections.abc import Callable, Mapping, MutableMapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Mapping, MutableMapping
+from dataclasses import replace
 from typing import Any
 
 import tomlkit
 from tomlkit.items import Array
 
-from app.study.plan import PlannedPhase, Study
-from app.study.reading import parse_study, text_of
+from app.study.plan import Study, usual_ids
+from app.study.reading import parse_study, read_study, text_of
+from recorder.data.details import BASELINE
+from recorder.data.labels import name_key
 from recorder.errors import InputError
 from recorder.files.writing import whole_file
 
-_PARTS = ("name", "model", "classes", "phases", "markers", "variables")
+_PARTS = ("name", "model", "primary_coder", "classes", "phases", "markers", "variables")
 _STRING_OR_COMMENT = re.compile(r'''"""(?:\\.|[^\\])*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\])*"|'[^']*'|(#[^\n]*)''', re.S)
 
 
+def with_id(study: Study) -> Study:
+    """Return the study as its file now has it, after writing an ID into a file that has none."""
+    now = read_study(study.folder)
+    return now if now.id else save_study(now, now)
+
+
 def save_study(seen: Study, wanted: Study) -> Study:
-    """Apply what differs between the two to the file as it is now, and return the outcome."""
+    """Apply what differs between the two to the file as it is now, and return the outcome.
+
+    A study without an ID gets one. A phase that keeps its ID under another name is recorded as renamed.
+    """
+    if not wanted.folder.is_dir():
+        raise InputError(f"Not saved: {wanted.folder} is gone. If it was moved or renamed, open the study again.")
     try:
         wanted.check()
     except InputError as error:
@@ -30,7 +44,8 @@ def save_study(seen: Study, wanted: Study) -> Study:
     for part, value in changes.items():
         if getattr(now, part) not in (getattr(seen, part), value):
             raise InputError(f"Not saved: someone has changed the {part} in {wanted.path} meanwhile. Open it again.")
-    merged = replace(now, **changes)
+    renamed = _renamed(now, wanted) if "phases" in changes else now.renamed
+    merged = replace(now, **changes, id=now.id or uuid.uuid4().hex, renamed=renamed)
     new_text = _with_comments_of(text, _rewritten(text, now, merged))
     if parse_study(new_text, wanted.folder) != merged:
         raise InputError(f"Not saved: {wanted.path} is laid out in a way that only a text editor can change.")
@@ -39,19 +54,29 @@ def save_study(seen: Study, wanted: Study) -> Study:
     return merged
 
 
+def _renamed(old: Study, new: Study) -> dict[str, tuple[str, ...]]:
+    renamed, old_names = dict(old.renamed), {phase.id: phase.name for phase in old.phases}
+    for phase in new.phases:
+        if (old_name := old_names.get(phase.id, phase.name)) != phase.name:
+            renamed[phase.id] = (*renamed.get(phase.id, (old_name,)), phase.name)
+    return renamed
+
+
 def _rewritten(text: str, old: Study, new: Study) -> str:
     document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
 
     def top(study: Study) -> dict[str, object]:
-        return {"name": study.name or None, "model": study.model or None, "classes": study.classes or None}
+        return {key: getattr(study, key) or None for key in ("name", "model", "primary_coder", "classes", "id")}
 
     _update(document, top(old), top(new))
     if old.phases != new.phases:
-        _update_phases(document, old.phases, new.phases)
+        _update_phases(document, old, new)
     if old.markers != new.markers:
         _update(document.setdefault("markers", tomlkit.table()), old.markers, new.markers, str.lower)
     if old.variables != new.variables:
         _update(document.setdefault("variables", tomlkit.table()), old.variables, new.variables)
+    if old.renamed != new.renamed:
+        _update(document.setdefault("renamed", tomlkit.table()), old.renamed, new.renamed)
     return tomlkit.dumps(document)
 
 
@@ -66,35 +91,50 @@ def _update(
     for key in {**old, **new}:
         value = new.get(key)
         if value is None and old.get(key) is not None:
-            del table[written[key]]
+            table.pop(written.get(key, key), None)
         elif value != old.get(key):
             table[written.get(key, key)] = _plain(value)
 
 
-def _update_phases(document: tomlkit.TOMLDocument, old: Sequence[PlannedPhase], new: Sequence[PlannedPhase]) -> None:
+def _update_phases(document: tomlkit.TOMLDocument, before: Study, after: Study) -> None:
     """A phase that is moved or renamed keeps its own table, with whatever else is written in it."""
+    old, new = _entries(before), _entries(after)
     tables: Any = document.get("phases", [])
     is_inline = isinstance(tables, Array)
     unused = list(range(len(old)))
     origins: dict[int, int] = {}
-    for is_alike in (PlannedPhase.__eq__, lambda a, b: a.name == b.name, lambda a, b: a.seconds == b.seconds):
-        for place, phase in enumerate(new):
-            alike = [index for index in unused if is_alike(old[index], phase)]
+    for alike_in in ("id", "name", "seconds"):
+        for place, phase in enumerate(after.phases):
+            alike = [index for index in unused if getattr(before.phases[index], alike_in) == getattr(phase, alike_in)]
             if alike and place not in origins:
                 origins[place] = alike[0]
                 unused.remove(alike[0])
     origins |= {place: place for place in unused if place not in origins}
     result = []
-    for place, phase in enumerate(new):
+    for place, entries in enumerate(new):
         origin = origins.get(place)
         blank = tomlkit.inline_table() if is_inline else tomlkit.table()
         table = blank if origin is None else tables[origin]
-        _update(table, {} if origin is None else asdict(old[origin]), asdict(phase))
+        _update(table, {} if origin is None else {**old[origin], "id": table.get("id")}, entries)
         result.append(table)
     if [origins.get(place) for place in range(len(new))] != list(range(len(old))):
         container: Any = tomlkit.array().multiline(True) if is_inline else tomlkit.aot()
         container.extend(result)
         document["phases"] = container
+
+
+def _entries(study: Study) -> list[dict[str, object]]:
+    """Return what is written for each phase, with None for whatever follows from its name."""
+    return [
+        {
+            "name": phase.name,
+            "seconds": phase.seconds,
+            "condition": phase.condition,
+            "baseline": (phase.is_baseline and name_key(phase.name) != BASELINE) or None,
+            "id": phase.id if phase.id != usual_id or phase.id in study.renamed else None,
+        }
+        for phase, usual_id in zip(study.phases, usual_ids(phase.name for phase in study.phases), strict=True)
+    ]
 
 
 def _plain(value: object) -> object:

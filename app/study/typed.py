@@ -17,7 +17,10 @@ _LENGTH = re.compile(r"(?:(\d+):(?=[0-5]\d(?!\d)))?(\d+(?:[.,]\d+)?) ?s?")
 
 def cells_of(study: Study) -> tuple[Cells, Cells, Cells]:
     return (
-        [(phase.name, _length_text(phase.seconds), phase.condition or "") for phase in study.phases],
+        [
+            (phase.name, _length_text(phase.seconds), phase.condition or "", "yes" * phase.is_baseline, phase.id)
+            for phase in study.phases
+        ],
         list(study.markers.items()),
         [(name, _list_text(values)) for name, values in study.variables.items()],
     )
@@ -29,7 +32,7 @@ def with_cells(study: Study, phases: Cells, markers: Cells, variables: Cells) ->
         refuse_repeats((name for name, _ in variables), "the variable")
         return replace(
             study,
-            phases=tuple(_phase(*cells) for cells in phases),
+            phases=_keeping_identities(study.phases, [_phase(*cells) for cells in phases]),
             markers={key.lower(): text for key, text in markers},
             variables={name: _listed(values) for name, values in variables},
         )
@@ -37,13 +40,37 @@ def with_cells(study: Study, phases: Cells, markers: Cells, variables: Cells) ->
         raise InputError(f"Not saved: {error}.") from error
 
 
-def _phase(name: str, length: str, condition: str) -> PlannedPhase:
+def _keeping_identities(old: Sequence[PlannedPhase], new: Sequence[PlannedPhase]) -> tuple[PlannedPhase, ...]:
+    """Treat a phase whose name was typed into another row as moved there, since that renames nothing."""
+    rows, old_names = {phase.id: phase for phase in new}, {phase.name for phase in old}
+
+    def is_in_its_row(phase: PlannedPhase) -> bool:
+        if (row := rows.get(phase.id)) is None:
+            return False
+        return row.name == phase.name or (row.name not in old_names and replace(row, name=phase.name) == phase)
+
+    displaced = [phase for phase in old if not is_in_its_row(phase)]
+    moved: dict[int, PlannedPhase] = {}
+    for place, phase in enumerate(new):
+        is_untouched = any((one.id, one.name) == (phase.id, phase.name) for one in old)
+        if not is_untouched and (same := next((one for one in displaced if one.name == phase.name), None)):
+            displaced.remove(same)
+            moved[place] = replace(phase, id=same.id, is_baseline=same.is_baseline)
+    gone = {phase.id for phase in moved.values()}
+    fresh = [replace(phase, id="", is_baseline=False) if phase.id in gone else phase for phase in new]
+    return tuple(moved.get(place, phase) for place, phase in enumerate(fresh))
+
+
+def _phase(name: str, length: str, condition: str, baseline: str, planned_id: str) -> PlannedPhase:
+    if baseline.lower() not in ("yes", "no", ""):
+        raise InputError(f"whether {name} is the baseline should be yes, no or empty, and not {baseline!r}")
     if condition and condition.upper() not in tuple(Condition):
         raise InputError(f"the condition of {name} should be SES (stressed), NES (not stressed) or empty")
     if (match := _LENGTH.fullmatch(length)) is None and length:
         raise InputError(f"the length of {name} should be like 5:00 or 300, or empty, and not {length!r}")
     seconds = 60 * int(match[1] or 0) + float(match[2].replace(",", ".")) if match else None
-    return PlannedPhase(name, seconds, Condition(condition.upper()) if condition else None)
+    state = Condition(condition.upper()) if condition else None
+    return PlannedPhase(name, seconds, state, baseline.lower() == "yes", planned_id)
 
 
 def _length_text(seconds: float | None) -> str:

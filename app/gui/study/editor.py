@@ -45,7 +45,7 @@ class Rows(QTableWidget):
 
     @property
     def cells(self) -> Cells:
-        return [cells for index in range(self.rowCount()) if any(cells := self._row(index))]
+        return [cells for index in range(self.rowCount()) if self._is_filled(cells := self._row(index))]
 
     def fill(self, rows: Cells) -> None:
         self.setRowCount(0)
@@ -70,6 +70,9 @@ class Rows(QTableWidget):
         items = (self.item(index, place) for place in range(self.columnCount()))
         return tuple(" ".join(item.text().split()) if item else "" for item in items)
 
+    def _is_filled(self, cells: Sequence[str]) -> bool:
+        return any(text for place, text in enumerate(cells) if not self.isColumnHidden(place))
+
     def _make_room(self) -> None:
         if any(self._row(self.rowCount() - 1)):
             self.insertRow(self.rowCount())
@@ -85,8 +88,12 @@ class StudyEditor(QDialog):
         self.name = _field("Name", study.name, study.title)
         self.model = _field("Model", study.model, "The starter model")
         self.model.editingFinished.connect(self._list_classes)
+        self.primary_coder = _field("Primary coder", study.primary_coder, "Nobody")
+        self.primary_coder.setToolTip("Whose labels count where coders differ, until that is settled")
         phases, markers, variables = cells_of(study)
-        self.phases = Rows("Phases", ("Name", "Length (m:ss or seconds)", "Condition (SES or NES)"), phases)
+        headings = ("Name", "Length (m:ss or seconds)", "Condition (SES or NES)", "Baseline (yes)", "ID")
+        self.phases = Rows("Phases", headings, phases)
+        self.phases.hideColumn(headings.index("ID"))
         self.markers = Rows("Markers", ("Key", "Text"), markers)
         self.variables = Rows("Variables", ("Name", "Values, with commas"), variables)
         self.classes = QListWidget()
@@ -98,7 +105,7 @@ class StudyEditor(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         moves = (_push("Up", lambda: self.phases.move_current(-1)), _push("Down", lambda: self.phases.move_current(1)))
-        phase_words = "In order. One without a length waits for you. Call the resting one baseline."
+        phase_words = "In order. One without a length waits for you. A new name applies to earlier sessions too."
         left = column(
             _section("Phases", phase_words, self.phases, *moves),
             row(
@@ -110,14 +117,16 @@ class StudyEditor(QDialog):
         body.setStretch(0, 5)
         body.setStretch(1, 2)
         choose = _push("Choose…", self._choose_model)
-        top = row(Text("Name", wrap=False), self.name, Text("Model", wrap=False), self.model, choose)
+        coder = (Text("Primary coder", wrap=False), self.primary_coder)
+        top = row(Text("Name", wrap=False), self.name, Text("Model", wrap=False), self.model, choose, *coder)
         layout = column(top, body, self.problem, buttons)
         layout.setContentsMargins(12, 12, 12, 12)
         self.setLayout(layout)
         self.resize(980, 620)
 
     def suggest(self, *phases: PlannedPhase) -> None:
-        self.phases.fill(cells_of(replace(self.study, phases=phases))[0])
+        rows = cells_of(replace(self.study, phases=phases))[0]
+        self.phases.fill([cells[:3] for cells in rows])  # Typed over, a suggestion is no baseline and has no past.
 
     def accept(self) -> None:
         self.name.setFocus()  # A cell that is still being typed in is only stored when it is left.
@@ -125,8 +134,8 @@ class StudyEditor(QDialog):
             wanted = with_cells(self.study, self.phases.cells, self.markers.cells, self.variables.cells)
             ticked = self._ticked()
             classes = self.study.classes if set(ticked) == set(self.study.classes) else ticked
-            name, model = (" ".join(field.text().split()) for field in (self.name, self.model))
-            wanted = replace(wanted, name=name, model=model, classes=classes)
+            name, model, coder = (" ".join(one.text().split()) for one in (self.name, self.model, self.primary_coder))
+            wanted = replace(wanted, name=name, model=model, primary_coder=coder, classes=classes)
             if wanted.model != self.study.model:
                 model_of(wanted)
             self.study = save_study(self.study, wanted)

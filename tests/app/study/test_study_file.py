@@ -102,8 +102,8 @@ def test_the_manuals_example_is_valid(tmp_path):
 
 
 def test_saving_changes_only_what_was_changed(study):
-    save_study(study, replace(study, phases=(replace(BASELINE, seconds=240.0), *study.phases[1:])))
-    assert study.path.read_text() == BY_HAND.replace("300", "240")
+    saved = save_study(study, replace(study, phases=(replace(BASELINE, seconds=240.0), *study.phases[1:])))
+    assert study.path.read_text().replace(f'id = "{saved.id}"\n', "") == BY_HAND.replace("300", "240")
 
 
 @pytest.mark.parametrize(
