@@ -24,12 +24,12 @@ from recorder.data.classes import Classes
 from recorder.data.clock import Clock, clock_of
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import Frames
+from recorder.data.identity import fingerprint
 from recorder.data.labels import LabelSet, Role
 from recorder.data.measures import Findings
 from recorder.data.postures import HeldPosture
 from recorder.data.recording import Recording, refollowed
 from recorder.data.spans import Span, seconds_in, shared
-from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.session.database import SUFFIX

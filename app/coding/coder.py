@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from recorder.data.classes import Classes
 from recorder.data.coders import Coding, coded_set, coder_name
 from recorder.data.details import Details, Marker, Phase
+from recorder.data.identity import fingerprint
 from recorder.data.labels import CORRECTED, LabelSet, Role
 from recorder.data.recording import Recording
-from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 
 _CODE_LENGTH = 6

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from app.study.plan import STUDY_FILE
+from recorder.data.identity import fingerprint, is_same_take
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
-from recorder.data.takes import fingerprint, is_same_take
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.session.database import SUFFIX, file_stem, unused_path

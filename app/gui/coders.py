@@ -15,9 +15,9 @@ from app.gui.replay.coder_dialog import CoderDialog
 from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
 from app.gui.widgets import action, menu_text
+from recorder.data.identity import fingerprint
 from recorder.data.labels import Role, name_key
 from recorder.data.recording import Recording
-from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 
 _ANY_RECORDING = "any"

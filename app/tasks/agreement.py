@@ -15,9 +15,9 @@ from models.evaluation.episodes import seen_in
 from models.people import person_of
 from models.recognition.model import Model, load_model
 from recorder.data.clock import clock_of
+from recorder.data.identity import copies_among
 from recorder.data.labels import LabelSet, Role, name_key
 from recorder.data.recording import Recording
-from recorder.data.takes import copies_among
 from recorder.errors import InputError
 from recorder.formats.finding import find_recordings
 

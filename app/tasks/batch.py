@@ -11,8 +11,8 @@ from threading import Event
 from typing import Any, TypeVar
 
 from recorder.data.exclusions import exclusions_among
+from recorder.data.identity import RecordingIdentity, copies_among
 from recorder.data.recording import Recording
-from recorder.data.takes import Take, copies_among
 from recorder.errors import InputError
 
 Item = TypeVar("Item")
@@ -131,7 +131,7 @@ class Batch:
     def distinct(
         self,
         recordings: Sequence[Recording],
-        match: Callable[[Take, Take], bool] = Take.is_copy,
+        match: Callable[[RecordingIdentity, RecordingIdentity], bool] = RecordingIdentity.is_copy,
         beside: Iterable[Recording] = (),
         labels_name: str | None = None,
     ) -> list[Recording]:

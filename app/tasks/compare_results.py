@@ -12,9 +12,9 @@ import msgspec
 
 from app.tasks.labelled import Labelled
 from models.people import person_of
+from recorder.data.identity import fingerprint
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
-from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 from recorder.files.writing import require_writable, whole_file
 

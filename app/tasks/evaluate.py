@@ -16,10 +16,10 @@ from decoder.event_columns import EventColumns
 from decoder.scoring import pooled_score
 from models.evaluation.scores import Trial, ablations, report, run_model, score_fields
 from models.recognition.model import Model
+from recorder.data.identity import fingerprint
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, shared
-from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 from recorder.formats.csv_tables import table_path
 from recorder.formats.finding import find_recordings

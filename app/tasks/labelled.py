@@ -5,9 +5,9 @@ from pathlib import Path
 
 from app.tasks.batch import Batch, listed
 from models.people import Part, smg_part
+from recorder.data.identity import RecordingIdentity
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
-from recorder.data.takes import Take
 from recorder.formats.finding import find_recordings
 
 Labelled = list[tuple[Recording, LabelSet]]
@@ -17,7 +17,7 @@ def labelled_takes(
     recordings: list[Recording],
     name: str | None,
     batch: Batch,
-    match: Callable[[Take, Take], bool] = Take.is_copy,
+    match: Callable[[RecordingIdentity, RecordingIdentity], bool] = RecordingIdentity.is_copy,
     beside: Iterable[Recording] = (),
 ) -> Labelled:
     """One copy of each take that has labels which a person vouches for."""
@@ -38,8 +38,10 @@ def apart(paths: list[Path], held_out: list[Path], name: str | None, batch: Batc
     """The takes to learn from and those held out. One that is in both places is held out."""
     found, aside = find_recordings(paths), find_recordings(held_out)
     # A rehearsal or a shortened copy would also put the same frames on both sides.
-    held = labelled_takes(batch.included(aside, found), name, batch, Take.shares_frames)
-    return labelled_takes(batch.included(found, aside), name, batch, Take.shares_frames, [one for one, _ in held]), held
+    held = labelled_takes(batch.included(aside, found), name, batch, RecordingIdentity.shares_frames)
+    return labelled_takes(
+        batch.included(found, aside), name, batch, RecordingIdentity.shares_frames, [one for one, _ in held]
+    ), held
 
 
 def split_as_the_paper(labelled: Labelled, batch: Batch) -> dict[Part, Labelled]:

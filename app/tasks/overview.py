@@ -13,10 +13,10 @@ from models.measures.coverage import Coverage
 from recorder.data.clock import Clock
 from recorder.data.details import Details, Phase
 from recorder.data.exclusions import exclusions_among
+from recorder.data.identity import copies_among
 from recorder.data.labels import LabelSet, name_key
 from recorder.data.recording import Recording
 from recorder.data.spans import Span, merged, seconds_in
-from recorder.data.takes import copies_among
 from recorder.errors import InputError
 from recorder.files.paths import list_files
 from recorder.formats.finding import find_recordings, name_order

@@ -8,11 +8,11 @@ from dataclasses import replace
 from app.tasks.batch import Batch
 from models.stress.episodes import Episode
 from recorder.data.details import Condition
+from recorder.data.identity import copies_among
 from recorder.data.labels import name_key
 from recorder.data.ratings import Rating
 from recorder.data.recording import Recording
 from recorder.data.spans import Span
-from recorder.data.takes import copies_among
 from recorder.errors import InputError
 
 

@@ -15,10 +15,10 @@ from models.training.examples import CutRecording, Example, gesture_counts
 from models.training.simulated import cut, simulated_examples
 from models.training.trainer import LastStep, TrainingData
 from recorder.data.classes import SMG_CLASSES, Classes
+from recorder.data.identity import fingerprint
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, shared, subtracted
-from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 
 _VALIDATION_SHARE = 0.2  # Of the reviewed time, when there is only one person.

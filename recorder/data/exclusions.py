@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from recorder.data.identity import RecordingIdentity
 from recorder.data.recording import Recording
-from recorder.data.takes import Take
 from recorder.errors import InputError
 
 
 def exclusions_among(recordings: Sequence[Recording], beside: Iterable[Recording] = ()) -> dict[str, str]:
     """The reason, by origin. What one copy says, here or `beside`, holds for every copy and rehearsal of its take."""
-    excluded = [(Take(one), reason) for one in (*recordings, *beside) if (reason := _own_reason(one))]
-    reasons = {one.origin: _own_reason(one) or _shared_reason(Take(one), excluded) for one in recordings}
+    excluded = [(RecordingIdentity(one), reason) for one in (*recordings, *beside) if (reason := _own_reason(one))]
+    reasons = {one.origin: _own_reason(one) or _shared_reason(RecordingIdentity(one), excluded) for one in recordings}
     return {origin: reason for origin, reason in reasons.items() if reason}
 
 
@@ -21,7 +21,7 @@ def _own_reason(recording: Recording) -> str:
     return ""
 
 
-def _shared_reason(take: Take, excluded: Iterable[tuple[Take, str]]) -> str:
+def _shared_reason(take: RecordingIdentity, excluded: Iterable[tuple[RecordingIdentity, str]]) -> str:
     for other, reason in excluded:
         with suppress(InputError):
             if take.is_copy(other) or take.rehearses(other):

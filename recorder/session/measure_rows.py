@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import msgspec
 
+from recorder.data.identity import fingerprint_of
 from recorder.data.measures import MEASURING_VERSION, Measures
-from recorder.data.takes import fingerprint_of
 from recorder.session import rows
 
 

@@ -17,7 +17,7 @@ from models.pipeline import Pipeline
 from models.stress.baseline import StressOptions
 from recorder.data.details import EarlierBaseline, Kind, Marker, Phase
 from recorder.data.frames import followed_joints
-from recorder.data.takes import fingerprint_of
+from recorder.data.identity import fingerprint_of
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.live.sources import SourceState

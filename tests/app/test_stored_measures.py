@@ -10,8 +10,8 @@ import pytest
 from app.tasks.summary import summary_rows
 from models.analysis import observe, observe_afresh, with_labels
 from recorder.data.details import Phase
+from recorder.data.identity import fingerprint
 from recorder.data.measures import FollowCorrection
-from recorder.data.takes import fingerprint
 from recorder.formats.finding import find_one_recording
 from recorder.session import rows
 from recorder.session.editing import Editor

@@ -9,7 +9,7 @@ from app.tasks.batch import Batch, Step
 from app.tasks.train import TRAINING, train_gesture_model
 from models.recognition.model import load_model
 from models.stress.baseline import StressOptions
-from recorder.data.takes import fingerprint
+from recorder.data.identity import fingerprint
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from tests.support import ROUTINE, acted, wait_for, write_sample

@@ -16,10 +16,10 @@ from models.pipeline import Pipeline
 from models.recognition.model import load_model
 from models.stress.trained import load_stress_model
 from recorder.data.details import Condition, Kind, Marker
+from recorder.data.identity import fingerprint
 from recorder.data.labels import place_of
 from recorder.data.measures import MEASURING_VERSION
 from recorder.data.ratings import Rating
-from recorder.data.takes import fingerprint
 from recorder.formats.finding import find_one_recording
 from tests.support import all_frames, run_pipeline
 

@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from recorder.data.identity import RecordingIdentity
 from recorder.data.recording import Recording
-from recorder.data.takes import Take
 from recorder.errors import InputError
 
 
 @dataclass(frozen=True)
 class Stored:
-    take: Take
+    take: RecordingIdentity
     code: str  # As stored, and empty if there is none.
     path: Path  # Of its file, or of the zip that holds it.
 
@@ -41,7 +41,7 @@ def names_code(name: str, code: str) -> bool:
 def stored(recording: Recording) -> Stored:
     origin = Path(recording.origin)
     path = next(path for path in (origin, *origin.parents) if path.exists())
-    return Stored(Take(recording), recording.details().participant.strip(), path)
+    return Stored(RecordingIdentity(recording), recording.details().participant.strip(), path)
 
 
 def ownership_of(code: str, in_study: Sequence[Stored], elsewhere: Sequence[Stored]) -> Ownership:
@@ -52,7 +52,7 @@ def ownership_of(code: str, in_study: Sequence[Stored], elsewhere: Sequence[Stor
     for one in (*in_study, *elsewhere):
         if any(one is own for own in coded):
             continue
-        if originals := _matching(one, coded, Take.is_copy):
+        if originals := _matching(one, coded, RecordingIdentity.is_copy):
             copy_of = f"the same take as {originals[0].recording.name}"
             if code_key(one.code) in ("", code_key(code)):
                 found.theirs.append((one, copy_of))
@@ -61,7 +61,7 @@ def ownership_of(code: str, in_study: Sequence[Stored], elsewhere: Sequence[Stor
                 found.codes.add(code_key(one.code))
             else:
                 found.doubtful.append((one, f"{copy_of}, but stored as {one.code}, who may be someone else"))
-        elif played := _matching(one, coded, Take.rehearses):
+        elif played := _matching(one, coded, RecordingIdentity.rehearses):
             found.doubtful.append((one, f"a rehearsal that plays {played[0].recording.name}"))
         elif not one.code and names_code(one.recording.name, code) and any(one is own for own in in_study):
             found.doubtful.append((one, "named like them, with no code stored"))
@@ -72,7 +72,7 @@ def _has_older_code(copy: Stored, originals: Sequence[Stored], coded: Sequence[S
     """The other way round, it would be someone else's session, first recorded under this person's code by mistake."""
     namesakes = [one for one in all_ if code_key(one.code) == code_key(copy.code)]
     return (
-        all(_matching(one, coded, Take.is_copy) for one in namesakes)
+        all(_matching(one, coded, RecordingIdentity.is_copy) for one in namesakes)
         and not any(names_code(one.recording.name, originals[0].code) for one in namesakes)
         and max(_changed_ns(one) for one in (copy, *namesakes)) < max(map(_changed_ns, originals))
     )
@@ -82,7 +82,9 @@ def _changed_ns(one: Stored) -> int:
     return one.path.stat().st_mtime_ns
 
 
-def _matching(one: Stored, others: Sequence[Stored], match: Callable[[Take, Take], bool]) -> list[Stored]:
+def _matching(
+    one: Stored, others: Sequence[Stored], match: Callable[[RecordingIdentity, RecordingIdentity], bool]
+) -> list[Stored]:
     found = []
     for other in others:
         with suppress(InputError):

@@ -14,9 +14,9 @@ from models.recognition.model import Model
 from recorder.data.classes import Classes, all_classes
 from recorder.data.clock import Clock, clock_of
 from recorder.data.details import BASELINE, Details
+from recorder.data.identity import RecordingIdentity, fingerprint
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
-from recorder.data.takes import Take, fingerprint
 from recorder.data.text import storable
 from recorder.errors import InputError
 from recorder.formats import bids
@@ -109,7 +109,7 @@ def _clear(destination: Path) -> None:
 def _take_of(recording: Recording) -> SharedTake:
     if not (recording.has_frames and next(recording.raw_frames(), None) is not None):
         raise InputError(f"{recording.origin} has no skeletons to share.")
-    return SharedTake(recording.name, fingerprint(recording), Take(recording).start_ns)
+    return SharedTake(recording.name, fingerprint(recording), RecordingIdentity(recording).start_ns)
 
 
 def _spelt_as_stored(variables: Sequence[str], recordings: Sequence[Recording]) -> set[str]:

@@ -11,8 +11,8 @@ from app.study.reading import study_of
 from app.tasks.batch import Batch, Progress
 from app.tasks.sharing.mentions import Traits, mentions_in
 from app.tasks.sharing.ownership import Ownership, Stored, code_key, ownership_of, stored
+from recorder.data.identity import fingerprint
 from recorder.data.recording import Recording
-from recorder.data.takes import fingerprint
 from recorder.errors import InputError
 from recorder.files.paths import File, list_files
 from recorder.formats.finding import find_recordings

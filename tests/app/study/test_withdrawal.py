@@ -12,7 +12,7 @@ import pytest
 
 from recorder.data.details import EarlierBaseline, Kind
 from recorder.data.film import Film
-from recorder.data.takes import fingerprint
+from recorder.data.identity import fingerprint
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import by_model, idle_frames, save, spread

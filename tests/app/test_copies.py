@@ -6,7 +6,7 @@ import pytest
 
 from recorder.data.coders import agreed_set, coded_set
 from recorder.data.details import Details, Kind, Phase
-from recorder.data.takes import fingerprint, is_same_take
+from recorder.data.identity import fingerprint, is_same_take
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import copy_to_session
 from tests.app.test_export import CORRECTED, DETAILS, LIVE, write_session

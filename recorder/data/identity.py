@@ -33,16 +33,16 @@ def fingerprint_of(raw_frames: Iterable[Frames]) -> str:
 
 
 def is_same_take(a: Recording, b: Recording) -> bool:
-    return Take(a).is_same(Take(b))
+    return RecordingIdentity(a).is_same(RecordingIdentity(b))
 
 
 @dataclass(frozen=True)
-class Take:
+class RecordingIdentity:
     """A recording that is to be compared with many. Only its opening is read, until that matches another's."""
 
     recording: Recording
 
-    def is_same(self, other: "Take") -> bool:
+    def is_same(self, other: "RecordingIdentity") -> bool:
         a, b = self.recording, other.recording
         if not (a.has_frames and b.has_frames):
             return a.name == b.name and _gestures(*a.label_sets()) == _gestures(*b.label_sets())
@@ -57,20 +57,20 @@ class Take:
             and (_are_alike(a.raw_frames(), b.raw_frames()) or _are_alike(a.frames(), b.frames()))
         )
 
-    def is_copy(self, other: "Take") -> bool:
+    def is_copy(self, other: "RecordingIdentity") -> bool:
         """The same take, even if one of them was cut short."""
         has_frames = self.recording.has_frames and other.recording.has_frames
         return (has_frames and self.start_ns == other.start_ns != 0 and self.shares_frames(other)) or self.is_same(
             other
         )
 
-    def rehearses(self, other: "Take") -> bool:
+    def rehearses(self, other: "RecordingIdentity") -> bool:
         """Whether it was recorded while the other, of a real person, was played."""
         ours, theirs = (take.recording.details().kind.source for take in (self, other))
         is_played = ours == Kind.REHEARSAL and not theirs.mark
         return is_played and self.recording.has_frames and other.recording.has_frames and self.shares_frames(other)
 
-    def shares_frames(self, other: "Take") -> bool:
+    def shares_frames(self, other: "RecordingIdentity") -> bool:
         """Also true of a rehearsal, and of a copy that was cut short."""
         return not self._opening.isdisjoint(other._opening)
 
@@ -113,15 +113,15 @@ class Take:
 
 def copies_among(
     recordings: Iterable[Recording],
-    match: Callable[[Take, Take], bool] = Take.is_copy,
+    match: Callable[[RecordingIdentity, RecordingIdentity], bool] = RecordingIdentity.is_copy,
     beside: Iterable[Recording] = (),
     labels_name: str | None = None,
 ) -> dict[str, Recording]:
     """The origin of each to leave out, with the one that stands for it: one `beside`, or that with the most work."""
-    fixed, groups = [Take(recording) for recording in beside], _Groups(match)
+    fixed, groups = [RecordingIdentity(recording) for recording in beside], _Groups(match)
     for take in fixed:
         groups.begin(take)
-    for take in map(Take, recordings):
+    for take in map(RecordingIdentity, recordings):
         groups.add(take)
     copies: dict[str, Recording] = {}
     for index, group in enumerate(groups.members):
@@ -134,13 +134,15 @@ def copies_among(
 class _Groups:
     """A take is compared only with those that share its name, its start or an opening pose, as any match does."""
 
-    def __init__(self, match: Callable[[Take, Take], bool]) -> None:
-        self.members: list[list[Take]] = []
+    def __init__(self, match: Callable[[RecordingIdentity, RecordingIdentity], bool]) -> None:
+        self.members: list[list[RecordingIdentity]] = []
         self._match = match
         self._marked: defaultdict[object, list[int]] = defaultdict(list)
-        self._needs_poses = match is not Take.is_copy  # Copies that know their starts are told by those, unread.
+        self._needs_poses = (
+            match is not RecordingIdentity.is_copy
+        )  # Copies that know their starts are told by those, unread.
 
-    def add(self, take: Take) -> None:
+    def add(self, take: RecordingIdentity) -> None:
         for index in sorted({index for mark in self._marks(take) for index in self._marked.get(mark, ())}):
             with suppress(InputError):  # One that can't be read fails where it is used.
                 if self._match(take, self.members[index][0]):
@@ -148,12 +150,12 @@ class _Groups:
                     return
         self.begin(take)
 
-    def begin(self, take: Take) -> None:
+    def begin(self, take: RecordingIdentity) -> None:
         marks = self._marks(take)
         self.members.append([take])
         self._file_under(marks, len(self.members) - 1)
 
-    def _marks(self, take: Take) -> list[object]:
+    def _marks(self, take: RecordingIdentity) -> list[object]:
         marks: list[object] = [take.recording.name]
         with suppress(InputError):
             if take.recording.has_frames:
