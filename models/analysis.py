@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from decoder.events import Event
 from models.measures.counts import Counts
@@ -31,8 +31,9 @@ from recorder.data.postures import HeldPosture
 from recorder.data.recording import Recording, refollowed
 from recorder.data.spans import Span, seconds_in, shared
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
-from recorder.session.database import SUFFIX
+from recorder.formats.baseline_lookup import baseline_recording, is_counted_in
+
+log = logging.getLogger(__name__)
 
 MODEL_LABELS = "model"
 
@@ -208,6 +209,8 @@ def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     details = recording.details()
     if details.kind.is_prompted:
         raise InputError(f"{recording.origin} can't be a baseline: its gestures were prompted.")
+    if details.exclusion:
+        raise InputError(f"{recording.origin} can't be a baseline, as it is excluded: {details.exclusion}")
     observed = observe(recording, model)
     assert observed.findings is not None
     whole = [(1, recording.frame_count())]
@@ -221,22 +224,23 @@ def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     baseline = counted_baseline(recording.name, details, label_sets, observed.coverage, spans)
     if not baseline.observed_s:
         raise InputError(f"{recording.origin} can't be a baseline: nobody is seen in it.")
-    return replace(baseline, fingerprint=fingerprint(recording))
+    return replace(baseline, fingerprint=fingerprint(recording), session_id=details.session_id)
 
 
 def details_for(recording: Recording, model: Model, options: StressOptions) -> Details:
-    """With the baseline that applies. A stored one is counted afresh if its session lies beside this one."""
+    """Return the details with the baseline that applies. A stored one is counted afresh if its recording is found."""
     details = recording.details()
     given, stored = options.earlier_baseline, details.earlier_baseline
-    if given and given.recording == recording.name and given.fingerprint == fingerprint(recording):
+    if given and is_counted_in(given, recording):
         # In a batch, the baseline comes round as a recording too. It is no evidence about itself.
         whole = () if details.baseline_spans else (Phase(BASELINE, 0, clock_of(recording).duration_s),)
         return replace(details, phases=(*whole, *details.phases), earlier_baseline=None)
-    if stored and not (given or options.baseline):
-        with suppress(InputError):
-            beside = find_one_recording(Path(recording.origin).parent / f"{stored.recording}{SUFFIX}")
-            if beside.origin != recording.origin and stored.fingerprint in (None, fingerprint(beside)):
-                return replace(details, earlier_baseline=measure_baseline(beside, model))
+    if stored and not (given or options.baseline) and (source := baseline_recording(recording)):
+        if reason := source.details().exclusion:
+            log.warning("%s's baseline, %s, is not used, as it is excluded: %s", recording.name, source.name, reason)
+            return replace(details, earlier_baseline=None)
+        with suppress(InputError):  # The stored counts are then the best that there is.
+            return replace(details, earlier_baseline=measure_baseline(source, model))
     return options.applied_to(details)
 
 

@@ -78,6 +78,7 @@ class EarlierBaseline:
     other_counts: dict[str, tuple[int, int]] = field(default_factory=dict)
     kind: Kind | None = None  # Not known for a baseline that version 0.1.0 stored.
     fingerprint: str | None = None
+    session_id: str = ""
 
 
 @dataclass(frozen=True)
