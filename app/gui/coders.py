@@ -1,5 +1,7 @@
 """The Coders menu: who is coding in this window, what it has shown them, and how far they agree."""
 
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
@@ -15,12 +17,23 @@ from app.gui.replay.coder_dialog import CoderDialog
 from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
 from app.gui.widgets import action, menu_text
+from recorder.data.details import Details
 from recorder.data.identity import fingerprint
 from recorder.data.labels import Role, name_key
 from recorder.data.recording import Recording
 from recorder.errors import InputError
+from recorder.session.editing import Editor
 
-_ANY_RECORDING = "any"
+
+def blind_order(recordings: Sequence[Recording]) -> list[Recording]:
+    """Return the recordings in the order of their fingerprints, since that of their names may give a condition away."""
+
+    def key(recording: Recording) -> str:
+        with suppress(InputError):  # It is reported when that recording is opened.
+            return fingerprint(recording)
+        return "unreadable"  # After every hexadecimal fingerprint.
+
+    return sorted(recordings, key=key)
 
 
 class Coders(QObject):
@@ -34,7 +47,7 @@ class Coders(QObject):
         self._page = page
         self._window = window
         self._settings = settings
-        self._shown: set[tuple[str, str]] = set()  # To whom, and of which take.
+        self._shown: set[tuple[str, str]] = set()  # A coder's name, and a fingerprint or a session's ID.
         try:
             self.coder = Coder(settings.text("coder"), settings.flag("from_nothing"), settings.flag("codes_blind"))
         except InputError:
@@ -50,9 +63,11 @@ class Coders(QObject):
         self.rate.setChecked(self.coder.is_blind and settings.flag("rates"))
         self.groups = ((page.code_as, self.rate), (self.agreement, self.settle), (self.importing.command,))
 
-    def update(self, review: Review | None, *, is_recording: bool) -> None:
+    def update(self, review: Review | None, being_recorded: Details | None) -> None:
+        if being_recorded:
+            self._shown |= {(name_key(self.coder.name), being_recorded.session_id)}
         for command in self.groups[0]:
-            command.setEnabled(not is_recording)
+            command.setEnabled(being_recorded is None)
         self._page.code_as.setIconText(menu_text(self._seat_text(review)))
         may_see = review is not None and not (review.activity or review.coder.is_blind or self._page.stage.is_blind)
         for command in chain(*self.groups[1:]):
@@ -61,21 +76,27 @@ class Coders(QObject):
     def seat_for(self, recording: Recording) -> Coder:
         """The coder for a recording that is about to be shown. It reads frames, so a job's thread calls it."""
         coder, take = self.coder, fingerprint(recording)
-        # Opening a file never changes it, so the settings keep what a name has seen. This thread needs its own.
-        settings, seen = Settings(), f"seen/{take} {name_key(coder.name)}"
+        settings = Settings()  # This thread needs its own.
         if not coder.is_blind:
-            self._shown |= {(name_key(coder.name), take)}
-            if coder.name:
-                settings.set(seen, True)
-        was_shown = any(shown in (take, _ANY_RECORDING) for _, shown in tuple(self._shown))
-        return replace(coder, has_seen=was_shown or settings.flag(seen))
+            self._remember(settings, coder, take)
+        known_as = (take, recording.details().session_id)
+        was_shown = any(shown in known_as for _, shown in tuple(self._shown))
+        return replace(coder, has_seen=was_shown or settings.flag(_seen_setting(coder, take)))
 
     def is_seated(self, coder: Coder) -> bool:
         return replace(coder, has_seen=False) == self.coder
 
-    def note_shown_elsewhere(self) -> None:
-        """Labels or conditions have been shown away from the replay page, of any take that may later be opened."""
-        self._shown.add(("", _ANY_RECORDING))
+    def note_shown(self, recordings: Iterable[Recording]) -> None:
+        """Record that the coder has been shown these recordings' labels or conditions, away from the replay page."""
+        for recording in recordings:
+            self._remember(self._settings, self.coder, fingerprint(recording))
+            if self.coder.name and (editor := Editor.of(recording, checked=False)):
+                editor.lift_blinding(self.coder.name)
+
+    def _remember(self, settings: Settings, coder: Coder, take: str) -> None:
+        self._shown |= {(name_key(coder.name), take)}
+        if coder.name:  # Only looking at a file never changes it, so the settings keep what a name has seen.
+            settings.set(_seen_setting(coder, take), True)
 
     def _compare(self) -> None:
         if review := self._page.review:
@@ -127,3 +148,7 @@ class Coders(QObject):
         if not self.coder.is_blind:
             return f"{role}: {name}" if name else "Code as…"
         return f"{role}: {name}, {'not recorded as blind' if review and not review.is_recorded_as_blind else 'blind'}"
+
+
+def _seen_setting(coder: Coder, take: str) -> str:
+    return f"seen/{take} {name_key(coder.name)}"

@@ -14,7 +14,8 @@ class Desk(QStackedWidget):
     def __init__(self) -> None:
         super().__init__()
         self.review: Review | None = None
-        self.recordings: Sequence[Recording] = ()
+        self.found: Sequence[Recording] = ()  # In the order of their names.
+        self.recordings: Sequence[Recording] = ()  # The same, in the order in which they are listed.
         self.index = 0
         self.replay_page = ReplayPage()
         self.rating_page = RatingPage(self.replay_page.code_as)
@@ -23,7 +24,10 @@ class Desk(QStackedWidget):
         for page in self.pages:
             self.addWidget(page)
 
-    def list_samples(self, recordings: Sequence[Recording], index: int, *, is_blind: bool) -> None:
+    def list_samples(
+        self, found: Sequence[Recording], recordings: Sequence[Recording], index: int, *, is_blind: bool
+    ) -> None:
+        self.found = found
         self.recordings = recordings
         self.index = index
         self.replay_page.list_samples(recordings, index, is_blind=is_blind)

@@ -92,8 +92,8 @@ class Menus(QMenuBar):
 
         self.teach = [item(*words, partial(self.teaching_chosen.emit, step)) for step, words in enumerate(_TEACHING)]
         self._add("&Teach", self.teach)
-        self.not_for_blind: list[QAction | QMenu] = [self.recent, exporting.study, baseline, self.no_baseline]
-        self.not_for_blind += self.teach
+        self.not_for_blind: list[QAction | QMenu] = [self.recent, rehearse, exporting.study, choose, starter]
+        self.not_for_blind += (baseline, self.no_baseline, *self.teach)
 
         self.blind = item("Hide labels and stress", "For when the participant can see the screen", "F9")
         self.dark = item("Dark theme", "Light text on dark", "")

@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QMainWindow, QStackedWidget, QStatusBar, QWidget
 from app.coding.coder import without_paths
 from app.coding.review import Review
 from app.gui.baselines import Baselines
-from app.gui.coders import Coders
+from app.gui.coders import Coders, blind_order
 from app.gui.desk import Desk
 from app.gui.exporting import Exporting
 from app.gui.hints_dialog import ask, start_asking
@@ -25,11 +25,11 @@ from app.gui.study.studies import Studies
 from app.gui.teaching.window import TeachingWindow
 from app.gui.widgets import Text, column, confirm
 from app.live.monitor import Monitor
-from app.live.origins import open_source
+from app.live.origins import RehearsalSource, open_source
 from models.analysis import measure_baseline
 from models.recognition.model import Model, load_model
 from models.stress.baseline import StressOptions
-from recorder.data.details import EarlierBaseline, Kind
+from recorder.data.details import EarlierBaseline
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.hints import Hints, UntoldError
@@ -49,7 +49,7 @@ class Window(QMainWindow):
         self._last_monitor: Monitor | None = None
         self.problem = Problem(self)
         self.jobs = Jobs(lambda text: self.problem.say_while(self._screened(text)))
-        self.monitor_page = MonitorPage(self.settings)
+        self.monitor_page = MonitorPage(self.settings, lambda: self.studies.catch_up(self.model))
         self.desk = Desk()
         self.replay_page = self.desk.replay_page
         self.baselines = Baselines(options, self.monitor_page, self.replay_page)
@@ -82,11 +82,14 @@ class Window(QMainWindow):
         self.desk.refresh()
         self.teaching.refresh()
         self.problem.refresh()
-        self.coders.update(self.desk.review, is_recording=self.monitor_page.is_recording)
+        monitor = self.monitor_page.monitor
+        self.coders.update(
+            self.desk.review, monitor.take.details if monitor and self.monitor_page.is_recording else None
+        )
         self.studies.update(is_recording=self.monitor_page.is_recording, is_blind=self.coders.coder.is_blind)
         study = f"Study: {self.studies.study.title}    " if self.studies.study else ""
         self._activity.setText(f"{self.jobs.activity}…" if self.jobs.activity else f"{study}Model: {self.model.name}")
-        if self.closes_at_end and (monitor := self.monitor_page.monitor) and monitor.has_ended:
+        if self.closes_at_end and monitor and monitor.has_ended:
             self.close_now()
 
     def tell(self, text: str) -> None:
@@ -119,9 +122,8 @@ class Window(QMainWindow):
             monitor.start()
 
         self._leave()
-        if monitor.take.details.kind == Kind.REHEARSAL:
-            self.coders.note_shown_elsewhere()
         monitor.study = self.studies.study
+        self._note_watcher(monitor)
         self._last_monitor = monitor
         self._show(monitor, None)
         self.jobs.start("Preparing", start)
@@ -133,8 +135,26 @@ class Window(QMainWindow):
 
     def review(
         self,
+        found: Sequence[Recording],
+        first: Recording | None = None,
+        then: Callable[[], None] = lambda: None,
+        options: StressOptions | None = None,
+    ) -> None:
+        """List these recordings, and open `first` or else the one at the top."""
+
+        def open_first(recordings: Sequence[Recording]) -> None:
+            self._open_listed(found, recordings, recordings.index(first) if first else 0, then, options)
+
+        if self.coders.coder.is_blind and len(found) > 1:
+            self.jobs.start("Opening", partial(blind_order, found), open_first)
+        else:
+            open_first(found)
+
+    def _open_listed(
+        self,
+        found: Sequence[Recording],
         recordings: Sequence[Recording],
-        index: int = 0,
+        index: int,
         then: Callable[[], None] = lambda: None,
         options: StressOptions | None = None,
     ) -> None:
@@ -143,7 +163,7 @@ class Window(QMainWindow):
                 review.close()
                 return
             self._leave()
-            self.desk.list_samples(recordings, index, is_blind=review.coder.is_blind)
+            self.desk.list_samples(found, recordings, index, is_blind=review.coder.is_blind)
             self._show(None, review)
             then()
 
@@ -156,8 +176,11 @@ class Window(QMainWindow):
 
         start_asking(self, self.jobs, "Opening", read, opened)
 
-    def choose_model(self, folder: Path | None) -> None:
+    def choose_model(self, folder: Path | None) -> bool:
+        """Use this model, or the starter. Return False if the user would rather keep the open study's."""
         self._require_free()
+        if self.studies.study:
+            return self.studies.offer_model(folder)
 
         def chosen(model: Model) -> None:
             self.model = model
@@ -166,6 +189,7 @@ class Window(QMainWindow):
             self.tell(f"The model is now {model.name}. Analysis > Analyse again applies it to an open recording.")
 
         self.jobs.start("Loading the model", lambda: load_model(folder), chosen)
+        return True
 
     def choose_baseline(self, path: Path) -> None:
         self._require_free()
@@ -235,15 +259,15 @@ class Window(QMainWindow):
             page.noticed.connect(self.tell)
             page.failed.connect(self.complain)
         for page in self.desk.pages:
-            page.sample_chosen.connect(lambda index: self.review(self.desk.recordings, index))
-        self.monitor_page.recorded.connect(self._note_recording)
+            page.sample_chosen.connect(lambda index: self._open_listed(self.desk.found, self.desk.recordings, index))
+        self.monitor_page.recorded.connect(self.settings.remember)
         self.monitor_page.review_wanted.connect(self.open)
         self.monitor_page.rescued.connect(self.problem.clear)
         self.baselines.changed.connect(self._restart_monitor)
         self.baselines.noticed.connect(self.tell)
         self.studies.changed.connect(self._follow_study)
         self.studies.sessions.opened.connect(self.open)
-        self.studies.overview.triggered.connect(self.coders.note_shown_elsewhere)
+        self.studies.listed.connect(self.coders.note_shown)
         self.coders.changed.connect(self._reopen)
 
     def _connect_menus(self) -> None:
@@ -300,20 +324,27 @@ class Window(QMainWindow):
     def _reopen(self) -> None:
         """For another coder, of whom nothing on the screen may be left over."""
         review = self.desk.review
-        if not self.monitor_page.monitor:
+        monitor = self.monitor_page.monitor
+        if monitor and not (self.coders.coder.is_blind and isinstance(monitor.source, RehearsalSource)):
+            self.monitor_page.dismiss_summary()
+            self._note_watcher(monitor)
+            self._enable_commands(None)
+        else:
             self._leave()
         self.problem.clear()
         self.tell("")
         if review:
-            self.review(self.desk.recordings, self.desk.index, options=review.options)
+            self.review(self.desk.found, self.desk.recordings[self.desk.index], options=review.options)
 
     def _restart_monitor(self) -> None:
         if (monitor := self.monitor_page.monitor) and not self.monitor_page.is_recording:
             self.watch_source(monitor.source.afresh())
 
-    def _note_recording(self, path: Path) -> None:
-        self.coders.note_shown_elsewhere()
-        self.settings.remember(path)
+    def _note_watcher(self, monitor: Monitor) -> None:
+        """Record that the coder sees the labels of what this monitor plays or records."""
+        monitor.watcher = self.coders.coder.name
+        if isinstance(monitor.source, RehearsalSource):
+            self.coders.note_shown([monitor.source.recording])
 
     def _leave(self) -> None:
         """Close what is open."""
@@ -328,16 +359,19 @@ class Window(QMainWindow):
     def _show(self, monitor: Monitor | None, review: Review | None) -> None:
         self.monitor_page.attach(monitor)
         self.desk.attach(review, is_rating=self.coders.rate.isChecked())
-        is_sighted = monitor is not None or not self.coders.coder.is_blind
+        self._enable_commands(review)
+        self._pages.setCurrentWidget(self.monitor_page if monitor else self.desk if review else self._welcome)
+        name = monitor.source.name if monitor else review.name if review else ""
+        self.setWindowTitle(f"{name} – smglive" if name else "smglive")
+
+    def _enable_commands(self, review: Review | None) -> None:
+        is_sighted = not self.coders.coder.is_blind
         self.exporting.attach(review if is_sighted else None)
         self.menus.again.setEnabled(review is not None and is_sighted)
         for command in self.menus.not_for_blind:
             command.setEnabled(is_sighted)
         if not is_sighted:
             self.teaching.hide()  # It lists recordings by name, with their people and gestures.
-        self._pages.setCurrentWidget(self.monitor_page if monitor else self.desk if review else self._welcome)
-        name = monitor.source.name if monitor else review.name if review else ""
-        self.setWindowTitle(f"{name} – smglive" if name else "smglive")
 
 
 def _dropped_path(event: QDropEvent) -> Path | None:

@@ -5,8 +5,10 @@ import queue
 import sys
 import threading
 import time
+import uuid
 from collections import deque
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +17,8 @@ from app.live.lsl.streams import Streams
 from app.live.protocol import EXTENSION_S, Protocol
 from app.live.take import Take
 from app.study.plan import Study
+from app.study.reading import read_study
+from app.study.saving import with_id
 from decoder.events import Event
 from models.measures.observed import Observed
 from models.pipeline import warm_up
@@ -22,7 +26,7 @@ from models.recognition.model import Model
 from models.stress.baseline import StressOptions, added, counted_baseline
 from models.stress.trace import StressTrace
 from recorder.data.clock import Clock
-from recorder.data.details import Details, EarlierBaseline
+from recorder.data.details import Details, EarlierBaseline, Phase
 from recorder.data.frames import NOBODY, Frames, empty_frames
 from recorder.data.labels import LIVE, LabelSet, Role
 from recorder.data.recording import Interruption
@@ -72,6 +76,7 @@ class Monitor:
         self._counts: deque[tuple[float, int]] = deque()
         self.streams: Streams | None = None
         self.study: Study | None = None  # Recordings follow its protocol.
+        self.watcher = ""  # The coder at the screen, who can't code what is recorded blind.
         self.protocol: Protocol | None = None  # That of the recording under way.
         self.writers: list[SessionWriter] = []
         self.capture = Capture(source, self._ring, None if replaying else Follower(), self._announce, seconds)
@@ -143,13 +148,22 @@ class Monitor:
         prompted: bool = False,
         variables: Mapping[str, str] | None = None,
     ) -> None:
-        """Record from the next frame. After a failed recording, go on from its first unsaved frame."""
+        """Record from the next frame. After a failed recording, go on from its first unsaved frame.
+
+        A study is read again first, so its file decides the protocol, and one whose folder has gone is refused.
+        """
         old = self.take
         is_rescue = bool(old.writer and old.writer.failure)
-        blank = replace(self._blank_details(participant, notes), variables=dict(variables or {}))
+        if self.study and not is_rescue:
+            self.study = read_study(self.study.folder)
+            with suppress(InputError, OSError):  # A study.toml that can't be written must not cost the participant.
+                self.study = with_id(self.study)
+        study_id = self.study.id if self.study else ""
+        blank = replace(self._blank_details(participant, notes), variables=dict(variables or {}), study_id=study_id)
         details = replace(blank, kind=blank.kind.prompted) if prompted else self.options.applied_to(blank)
         if is_rescue:
             details = replace(old.details, markers=(), phases=())
+        details = replace(details, session_id=uuid.uuid4().hex)
         database = new_session(path, details, [self._live_labels()], self.source.name)
         with self.capture.mutex:
             backlog = old.writer.rescue() if old.writer and is_rescue else empty_frames(0)
@@ -160,8 +174,11 @@ class Monitor:
                     self.follow(0)  # Whoever set the room up and left is not the participant.
             backlog = self.capture.count_afresh(backlog)
             self.writers.append(SessionWriter(path, database, self._ring.reader(), backlog))
+            if self.watcher:
+                self.writers[-1].add_unblinded(self.watcher)
             if is_rescue:
-                details = replace(_after(old.details, cut_s), earlier_baseline=self._baseline_before(old, cut_s))
+                rest = replace(_after(old.details, cut_s), session_id=details.session_id)
+                details = replace(rest, earlier_baseline=self._baseline_before(old, cut_s))
                 self.writers[-1].add_details(details)
             self._begin_take(details, backlog, self.writers[-1])
             if is_rescue and self.protocol:
@@ -186,7 +203,7 @@ class Monitor:
             if self.protocol:
                 self.protocol.set_phase(self.take, time_s, name)
             else:
-                self.take.set_phase(time_s, name)
+                self.take.set_phase(time_s, Phase(name, time_s, math.inf) if name else None)
 
     def next_phase(self, *, host_s: float | None = None) -> None:
         with self.capture.mutex:

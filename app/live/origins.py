@@ -1,6 +1,7 @@
 """Turning `--source` into a source, and choosing where a recording goes."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -27,6 +28,13 @@ from recorder.session.database import SUFFIX, file_stem, opened, unused_path
 KINECT, DEMO = "kinect", "demo"
 
 
+@dataclass(kw_only=True)
+class RehearsalSource(PacedSource):
+    """A stored recording, played as if it were live."""
+
+    recording: Recording
+
+
 def open_source(name: str, speed: float = 1.0, hints: Hints | None = None) -> Source:
     if name.lower() == KINECT:
         return KinectSource()
@@ -36,7 +44,7 @@ def open_source(name: str, speed: float = 1.0, hints: Hints | None = None) -> So
     details = recording.details()
     next(recording.frames(), None)  # A file that can't be read is refused before anything is recorded.
     kind = Kind.DEMO if details.kind.source == Kind.DEMO else Kind.REHEARSAL
-    return PacedSource(recording.frames, kind, recording.name, details.fps, speed)
+    return RehearsalSource(recording.frames, kind, recording.name, details.fps, speed, recording=recording)
 
 
 def default_source() -> Source:

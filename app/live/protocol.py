@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from app.live.take import Take
 from app.study.plan import PlannedPhase, Study
+from recorder.data.details import BASELINE, Phase
+from recorder.data.labels import name_key
 
 EXTENSION_S = 30.0
 
@@ -38,6 +40,8 @@ class Protocol:
     def set_phase(self, take: Take, time_s: float, typed: str | None) -> None:
         """A planned phase is jumped to. Any other, or none, suspends the protocol until someone moves on."""
         name = self.study.phase_name(typed) if typed else None
+        if typed and not name and name_key(typed) == BASELINE:  # The study may have another name for it.
+            name = next((phase.name for phase in self.study.phases if phase.is_baseline), None)
         places = [place for place, phase in enumerate(self.study.phases) if phase.name == name]
         if not places:
             self._leave(take, time_s, typed)
@@ -48,10 +52,10 @@ class Protocol:
         self.place = place
         self.current = phase = self.study.phases[place]
         self.ends_s = time_s + (phase.seconds or math.inf)
-        take.set_phase(time_s, phase.name, phase.condition)
+        take.set_phase(time_s, Phase(phase.name, time_s, math.inf, phase.condition, phase.id, phase.is_baseline))
         self._announce(f"Phase {place + 1} of {len(self.study.phases)}: {phase.name}")
 
     def _leave(self, take: Take, time_s: float, name: str | None) -> None:
         self.current = None
         self.ends_s = math.inf
-        take.set_phase(time_s, name)
+        take.set_phase(time_s, Phase(name, time_s, math.inf) if name else None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from decoder.events import Event
 from models.stress.trace import Reading, StressTrace
-from recorder.data.details import Condition, Details, Marker, Phase
+from recorder.data.details import Details, Marker, Phase
 from recorder.data.frames import Frames
 from recorder.data.postures import HeldPosture
 from recorder.session.writer import SessionWriter
@@ -41,11 +41,10 @@ class Take:
         if self.writer:
             self.writer.add_marker(marker)
 
-    def set_phase(self, time_s: float, name: str | None, condition: Condition | None = None) -> None:
-        """End the open phase, and begin a new one if it has a name."""
+    def set_phase(self, time_s: float, begun: Phase | None) -> None:
+        """End the open phase at this time, and add the one that has begun, if any."""
         phases = [replace(p, end_s=max(time_s, p.start_s)) if math.isinf(p.end_s) else p for p in self.details.phases]
-        begun = [Phase(name, time_s, math.inf, condition)] if name else []
-        self.details = replace(self.details, phases=(*phases, *begun))
+        self.details = replace(self.details, phases=(*phases, begun) if begun else tuple(phases))
         self.stress.set_phases(self.details.phases)
         if self.writer:
-            self.writer.set_phase(time_s, name, condition)
+            self.writer.set_phase(time_s, begun)

@@ -1,5 +1,6 @@
 """What a study lays down for every session."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -61,6 +62,13 @@ class Study:
             return self.folder / Path(self.model).expanduser()
         except RuntimeError as error:
             raise InputError(f"The model {self.model!r} lies in the home folder of no known user.") from error
+
+    def model_entry(self, model_folder: Path) -> str:
+        """Return what `model` should hold to name this folder."""
+        try:
+            return Path(os.path.relpath(model_folder.resolve(), self.folder.resolve())).as_posix()
+        except ValueError:  # On another drive, there is no way from the study to it.
+            return model_folder.resolve().as_posix()
 
     def under_present_names(self, phases: Sequence[Phase]) -> tuple[Phase, ...]:
         """Return a session's phases, with those that were renamed in the window under their new names.

@@ -17,7 +17,7 @@ import numpy as np
 
 from decoder.events import Event
 from recorder.data.clock import utc_text
-from recorder.data.details import Condition, Details, Marker, Phase
+from recorder.data.details import Details, Marker, Phase
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.labels import LabelSet
 from recorder.data.measures import Measures
@@ -113,13 +113,16 @@ class SessionWriter:
     def add_marker(self, marker: Marker) -> None:
         self._changes.put(lambda: rows.insert(self._database, "markers", [(marker.time_s, marker.text)]))
 
-    def set_phase(self, time_s: float, name: str | None, condition: Condition | None = None) -> None:
-        """End the open phase, and begin a new one if it has a name."""
+    def set_phase(self, time_s: float, begun: Phase | None) -> None:
+        """End the open phase at this time, and store the one that has begun, if any."""
         ending = "UPDATE phases SET end_s = max(?, start_s) WHERE end_s IS NULL"
         self._changes.put(lambda: self._database.execute(ending, (time_s,)))
-        if name:
-            row = rows.phase_row(Phase(name, time_s, math.inf, condition))
-            self._changes.put(lambda: rows.insert(self._database, "phases", [row]))
+        if begun:
+            self._changes.put(lambda: rows.insert(self._database, "phases", [rows.phase_row(begun)]))
+
+    def add_unblinded(self, coder: str) -> None:
+        """Record that this coder has watched the recording being made, and so can't code it blind."""
+        self._changes.put(lambda: rows.insert(self._database, "unblinded", [(coder,)]))
 
     def end_at(self, position: int) -> None:
         """Stop before this position in the ring. Call it before that frame can be written."""

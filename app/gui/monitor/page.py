@@ -1,5 +1,6 @@
 """Monitoring and recording."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -39,15 +40,17 @@ class MonitorPage(QWidget):
     review_wanted = pyqtSignal(Path)
     rescued = pyqtSignal()
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, before_recording: Callable[[], None]) -> None:
+        """`before_recording` may attach another monitor, or refuse by raising `InputError`."""
         super().__init__()
+        self._before_recording = before_recording
         self.monitor: Monitor | None = None
         self._settings, self._ticks = settings, 0
         self._provisional_since: tuple[str, float] | None = None
         self._closing: list[SessionWriter] = []  # Stopped, but not yet known to be saved.
         self._summed_up: tuple[Take, float] | None = None  # The recording that has just stopped, and its length.
         self.summary = Summary()
-        self.summary.dismiss.clicked.connect(lambda: self._sum_up(None))
+        self.summary.dismiss.clicked.connect(self.dismiss_summary)
         self.summary.review.clicked.connect(self._review)
         self.streaming = Streaming(self)
         self.stage = Stage(TimelineView())
@@ -158,6 +161,9 @@ class MonitorPage(QWidget):
         self._sum_up((take, length_s))
         self.recorded.emit(writer.path)
 
+    def dismiss_summary(self) -> None:
+        self._sum_up(None)
+
     def _sum_up(self, stopped: tuple[Take, float] | None) -> None:
         self._summed_up = stopped
         self._ticks = 0
@@ -222,10 +228,13 @@ class MonitorPage(QWidget):
             take, length_s = monitor.take, monitor.capture.now_s()
             monitor.stop_recording()
             self._note_stopped(take, writer, length_s)
-        elif self._may_use(code := self.participant.text().strip()) and self._settle_baseline(monitor, code):
-            self._start_recording(monitor, code)
+        else:
+            self._before_recording()
+            self._start_recording(self.participant.text().strip())
 
-    def _start_recording(self, monitor: Monitor, code: str) -> None:
+    def _start_recording(self, code: str) -> None:
+        if not ((monitor := self.monitor) and self._may_use(code) and self._settle_baseline(monitor, code)):
+            return
         if (variables := self.protocol_bar.settle(code)) is not None:
             monitor.record(free_path(self.folder, code, monitor.source.kind), code, variables=variables)
             self.participant.setEnabled(False)

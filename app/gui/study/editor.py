@@ -1,8 +1,6 @@
 """Editing study.toml."""
 
-import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -164,9 +162,7 @@ class StudyEditor(QDialog):
 
     def _choose_model(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, "A model's folder", str(self.study.folder)):
-            with suppress(ValueError):  # On another drive, there is no way from the study to it.
-                chosen = Path(os.path.relpath(Path(chosen).resolve(), self.study.folder.resolve())).as_posix()
-            self.model.setText(chosen)
+            self.model.setText(self.study.model_entry(Path(chosen)))
             self._list_classes()
 
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -14,11 +15,12 @@ from app.gui.jobs import Jobs
 from app.gui.settings import Settings
 from app.gui.study.editor import StudyEditor
 from app.gui.study.overview import OverviewDialog
-from app.gui.widgets import action
+from app.gui.widgets import action, confirm
 from app.study.plan import STUDY_FILE, PlannedPhase, Study
 from app.study.reading import model_of, read_study
+from app.study.saving import save_study
 from app.tasks.overview import Overview, overview_of
-from models.recognition.model import Model
+from models.recognition.model import Model, load_model
 from recorder.data.details import BASELINE
 from recorder.errors import InputError
 
@@ -27,6 +29,7 @@ _SETTING = "study"
 
 class Studies(QObject):
     changed = pyqtSignal(object)  # The study's model, or None once no study is open.
+    listed = pyqtSignal(list)  # The recordings that the overview has shown.
 
     def __init__(self, window: QWidget, jobs: Jobs, settings: Settings, exporting: Exporting) -> None:
         super().__init__(window)
@@ -61,6 +64,26 @@ class Studies(QObject):
             self.study = study
             return model
         return None
+
+    def catch_up(self, model: Model) -> None:
+        """Take up what another window or an editor has changed in the study's file. `model` is the one in use."""
+        if self.study and (study := self._on_disk()) != self.study:
+            self._use(study, model if study.model_folder == self.study.model_folder else model_of(study))
+
+    def offer_model(self, folder: Path | None) -> bool:
+        """Ask whether the open study should use this model, or the starter, from now on. Return the answer."""
+        study = self._on_disk()
+        wanted = replace(study, model=study.model_entry(folder) if folder else "")
+        model = load_model(folder)
+        if wanted.model_folder != study.model_folder:
+            question = (
+                f"The study {study.title} records with its own model, {study.model or 'the starter'}. Change it to "
+                f"{model.name}? Earlier sessions that nobody has coded may then be labelled again for the tables."
+            )
+            if not confirm(self._window, question, "Change the study's model"):
+                return False
+        self._use(save_study(study, wanted), model)
+        return True
 
     def update(self, *, is_recording: bool, is_blind: bool) -> None:
         """The protocol must not change under a recording, and a blind coder must not see the conditions."""
@@ -107,8 +130,13 @@ class Studies(QObject):
         editor.deleteLater()
 
     def _on_disk(self) -> Study:
-        """It may have been edited by hand since it was opened."""
+        """Read the open study again, since it may have been edited or moved."""
         assert self.study is not None
+        if not self.study.folder.is_dir():
+            raise InputError(
+                f"The study's folder, {self.study.folder}, has been renamed, moved or removed. "
+                "Find it with Study > Open a study."
+            )
         return read_study(self.study.folder)
 
     def _look_over(self) -> None:
@@ -129,6 +157,7 @@ class Studies(QObject):
         def show(overview: Overview | None) -> None:
             if overview and not stop.is_set():
                 self.sessions.show_overview(study, overview)
+                self.listed.emit([session.recording for session in overview.sessions])
 
         self.sessions.show_reading(study)
         self._jobs.start("Reading the study", read, show)

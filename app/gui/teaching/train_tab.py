@@ -112,8 +112,7 @@ class TrainTab(QWidget):
         self.table.fill(rows)
 
     def _use(self) -> None:
-        if training := self.training:
-            self._host.main.choose_model(training.folder)
+        if (training := self.training) and self._host.main.choose_model(training.folder):
             self._begin_afresh()
             self._host.tell(f"The model in use is now {training.folder}")
 

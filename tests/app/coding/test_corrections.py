@@ -1,5 +1,6 @@
 """No correction is ever lost."""
 
+import math
 import shutil
 import sqlite3
 import zipfile
@@ -76,7 +77,7 @@ def test_a_session_opened_while_recording_loses_nothing_that_came_later(window, 
     path, frames = tmp_path / "a.smglive", idle_frames(40)
     with Recorder(path) as recorder:
         recorder.writer.add_events(list(EVENTS[:2]))
-        recorder.writer.set_phase(3, "speech")
+        recorder.writer.set_phase(3, Phase("speech", 3, math.inf))
         recorder.writer.labelled_frame = len(frames)
         recorder.write(frames[:50])
         review = window(path)

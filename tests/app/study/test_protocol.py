@@ -45,7 +45,7 @@ def stepped(study, model, monkeypatch):
 
 
 def phases_in(path):
-    return list(map(astuple, find_one_recording(path).details().phases))
+    return [astuple(phase)[:4] for phase in find_one_recording(path).details().phases]
 
 
 def test_the_terminal_steps_through_the_protocol_by_the_recordings_clock(smglive, study, sample, monkeypatch):
@@ -111,3 +111,17 @@ def test_the_countdown_goes_on_in_a_rescued_file(stepped, study):
 def test_a_mistake_is_refused_before_anything_is_recorded(smglive, study, options, named):
     outcome = smglive("live", "--study", study, "--source", "demo", "--headless", "--seconds", 1, *options)
     assert (outcome.code, named in outcome.err, list(study.glob("*.smglive"))) == (1, True, [])
+
+
+def test_a_recording_stores_its_study_and_which_planned_phase_each_was(study, model):
+    monitor = Monitor(open_source("demo"), model)
+    monitor.study = read_study(study)
+    (study / "study.toml").write_text('phases = [{name = "talk", id = "a"}, {name = "sit", id = "b", baseline = true}]')
+    monitor.record(path := study / "P1.smglive", "P1")
+    monitor.set_phase("baseline")
+    monitor.set_phase("break")
+    monitor.stop()
+    details = find_one_recording(path).details()
+    assert details.study_id == read_study(study).id != ""
+    assert [phase.planned_id for phase in details.phases] == ["a", "b", ""]
+    assert [phase.is_baseline for phase in details.phases] == [False, True, False]
