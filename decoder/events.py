@@ -2,10 +2,19 @@
 
 from dataclasses import dataclass
 
+CONFIDENCE_MEANING = (
+    "The model's probability, from 0 to 1, that the event's group of classes is right. The class itself is less sure. "
+    "A model that could not be calibrated gives its mean probability for the class instead. It is 1 for an event "
+    "that a person added."
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """Frames are 1-based and inclusive; `start_s` and `end_s` are those frames' timestamps."""
+    """Frames are 1-based and inclusive; `start_s` and `end_s` are those frames' timestamps.
+
+    The gesture lasts through its last frame, so whatever shows or exports its end or length uses `stop_s`.
+    """
 
     label: str
     start_frame: int
@@ -28,9 +37,13 @@ class Event:
     def is_by_person(self) -> bool:
         return self.final_s is None
 
+    def stop_s(self, fps: float) -> float:
+        """Return the time at which its last frame ends."""
+        return self.end_s + 1 / fps
+
     def duration_s(self, fps: float) -> float:
-        """Up to the end of its last frame."""
-        return self.end_s - self.start_s + 1 / fps
+        """Return the seconds from the start of its first frame to the end of its last."""
+        return self.stop_s(fps) - self.start_s
 
     @property
     def known_s(self) -> float:
