@@ -49,11 +49,11 @@ def export(
     """Convert recordings and their labels. A study gives one table, or a data set to share."""
     from app.commands.common.stress_options import stress_options
     from app.study.reading import folder_of, model_of, study_of
+    from app.study.recordings import find_recordings
     from app.tasks.export import export_recordings
     from app.tasks.sharing.share import BIDS, share_study
     from app.tasks.writers import FORMATS, TIDY, by_file_name, links_video
     from recorder.data.export import Video
-    from recorder.formats.finding import find_recordings
 
     if (export_format := export_format.lower()) not in (*FORMATS, BIDS):
         raise typer.BadParameter(f"choose from {', '.join((*FORMATS, BIDS))}.", param_hint="--format")

@@ -33,8 +33,8 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Store labels from ELAN, BORIS or a table in a session, as one coder's."""
+    from app.study.recordings import find_one_recording
     from app.tasks.importing.storing import import_labels
-    from recorder.formats.finding import find_one_recording
 
     answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset)
     answers = replace(answers, covers=list(map(_span, covers or ())))

@@ -23,8 +23,8 @@ def replay(
     from app.commands.common.stress_options import stress_options
     from app.commands.common.terminal import Terminal, has_window
     from app.live.origins import replay_monitor
+    from app.study.recordings import find_one_recording, find_recordings
     from models.recognition.model import load_model
-    from recorder.formats.finding import find_one_recording, find_recordings
 
     model = load_model(model_folder)
     options = stress_options(baseline, stress_model, model)

@@ -13,6 +13,7 @@ from app.gui.study.results import ResultsDialog
 from app.gui.widgets import action, confirm
 from app.study.plan import Study
 from app.study.reading import model_of, study_of
+from app.study.recordings import find_recordings
 from app.tasks.batch import Outcome, listed
 from app.tasks.export import export_recordings
 from app.tasks.sharing.share import BIDS, share_study
@@ -23,7 +24,6 @@ from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.labels import effective_labels
 from recorder.errors import InputError
-from recorder.formats.finding import find_recordings
 
 _FORMATS = {
     "csv": ("Tables (CSV)…", "Events, markers, phases, stress, joints and the summary", "Ctrl+E"),

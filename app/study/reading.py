@@ -34,7 +34,7 @@ def read_study(path: Path) -> Study:
     folder = folder_of(path)
     if not (folder / STUDY_FILE).is_file():
         raise InputError(f"{folder} has no {STUDY_FILE}. Make one with Study > New study, or see docs/study-file.md.")
-    return parse_study(text_of(folder / STUDY_FILE), folder)
+    return parse_study(text_of(File(folder / STUDY_FILE)), folder)
 
 
 def study_folder_of(path: Path) -> Path | None:
@@ -62,8 +62,8 @@ def model_of(study: Study | None, instead: Path | None = None) -> Model:
         raise InputError(f"{study.path} names a model that can't be loaded. {error}") from error
 
 
-def text_of(path: Path) -> str:
-    return "".join(File(path).lines(_MOST_BYTES))
+def text_of(file: File) -> str:
+    return "".join(file.lines(_MOST_BYTES))
 
 
 def parse_study(text: str, folder: Path) -> Study:

@@ -15,6 +15,7 @@ from app.study.reading import parse_study, read_study, text_of
 from recorder.data.details import BASELINE
 from recorder.data.labels import name_key
 from recorder.errors import InputError
+from recorder.files.paths import File
 from recorder.files.writing import whole_file
 
 _PARTS = ("name", "model", "primary_coder", "classes", "phases", "markers", "variables")
@@ -38,7 +39,7 @@ def save_study(seen: Study, wanted: Study) -> Study:
         wanted.check()
     except InputError as error:
         raise InputError(f"Not saved: {error}.") from error
-    text = text_of(wanted.path) if wanted.path.exists() else ""
+    text = text_of(File(wanted.path)) if wanted.path.exists() else ""
     now = parse_study(text, wanted.folder)
     changes = {part: getattr(wanted, part) for part in _PARTS if getattr(wanted, part) != getattr(seen, part)}
     for part, value in changes.items():

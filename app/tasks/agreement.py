@@ -6,6 +6,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress, listed
 from decoder.scoring import DEFAULT_IOU
 from models.analysis import MODEL_LABELS, detected
@@ -19,7 +20,6 @@ from recorder.data.identity import copies_among
 from recorder.data.labels import LabelSet, Role, name_key
 from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.formats.finding import find_recordings
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from threading import Event
 
+from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress
 from app.tasks.summary import NO_SUMMARY, SUMMARY, SUMMARY_FILE, summary_rows
 from app.tasks.tables.files import write_table
@@ -17,7 +18,6 @@ from models.stress.baseline import StressOptions
 from recorder.data.text import storable
 from recorder.files.writing import refuse_existing, whole_file
 from recorder.formats.csv_tables import table_path, write_events
-from recorder.formats.finding import find_recordings
 
 
 def analyze_recordings(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event as Flag
 
+from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Progress, listed
 from app.tasks.evaluate import seen_by
 from app.tasks.labelled import labelled_takes
@@ -17,7 +18,6 @@ from models.recognition.model import Model
 from recorder.data.classes import Classes, all_classes
 from recorder.data.labels import PROMPTED, LabelSet
 from recorder.data.recording import Recording
-from recorder.formats.finding import find_recordings
 
 _Trial = tuple[LabelSet, Sequence[Event]]
 

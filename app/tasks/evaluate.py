@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.importing.choosing import Answers
 from app.tasks.importing.fitting import fit_file
@@ -22,7 +23,6 @@ from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, shared
 from recorder.errors import InputError
 from recorder.formats.csv_tables import table_path
-from recorder.formats.finding import find_recordings
 from recorder.formats.table import LABEL_SUFFIXES
 
 

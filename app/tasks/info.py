@@ -5,13 +5,13 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress
 from decoder.event_columns import EventColumns
 from recorder.data.clock import Clock
 from recorder.data.frames import NOBODY
 from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.formats.finding import find_recordings
 
 
 def describe_recordings(path: Path, *, progress: Progress | None = None, cancel: Event | None = None) -> Outcome:

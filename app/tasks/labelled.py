@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, listed
 from models.people import Part, smg_part
 from recorder.data.identity import RecordingIdentity
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
-from recorder.formats.finding import find_recordings
 
 Labelled = list[tuple[Recording, LabelSet]]
 

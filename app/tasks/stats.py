@@ -3,6 +3,7 @@
 from pathlib import Path
 from threading import Event
 
+from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress
 from app.tasks.labelled import labelled_takes
 from models.evaluation.episodes import reviewed_phases, seen_in, stress_phases
@@ -13,7 +14,6 @@ from recorder.data.classes import all_classes
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording, SesCodeError
 from recorder.files.writing import refuse_existing
-from recorder.formats.finding import find_recordings
 
 
 def describe_labels(

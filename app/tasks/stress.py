@@ -8,6 +8,7 @@ from threading import Event
 
 from sklearn.utils.parallel import Parallel, delayed
 
+from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress, core_count, listed
 from app.tasks.model_folder import claim_model_folder
 from app.tasks.ratings import with_ratings
@@ -23,7 +24,7 @@ from models.stress.movement_features import Parts, seen_in_all, unseen
 from models.stress.trained import GESTURES_VERSION, MOVEMENT_VERSION, StressCard, StressModel
 from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.formats.finding import find_recordings, name_order
+from recorder.formats.finding import name_order
 
 _FOLDS_WORTH_A_PROCESS = 5  # Starting one takes about as long as fitting so many.
 

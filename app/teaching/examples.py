@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.study.recordings import find_recordings
 from models.people import person_of
 from recorder.data.classes import Classes, all_classes
 from recorder.data.details import Kind
 from recorder.errors import InputError
-from recorder.formats.finding import find_recordings
 from recorder.session.database import SUFFIX
 
 

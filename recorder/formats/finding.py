@@ -1,14 +1,20 @@
 """From the paths that a user names to the recordings in them."""
 
 import logging
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, combinations, zip_longest
 from pathlib import Path
 from typing import NoReturn
 
 from natsort import natsort_keygen
 
+from recorder.data.identity import RecordingIdentity, fingerprint
 from recorder.data.recording import Recording
+from recorder.data.text import storable
+from recorder.data.view import RecordingView
 from recorder.errors import InputError
 from recorder.files.hints import Hints, standing_hints
 from recorder.files.paths import File, list_files
@@ -45,15 +51,38 @@ class Unreadable(Recording):
     frame_count = raw_frames = label_sets = details
 
 
+@dataclass(frozen=True)
+class _NamedByFolder(RecordingView):
+    full_name: str
+
+    @property
+    def name(self) -> str:
+        return self.full_name
+
+
 def find_recordings(paths: Iterable[Path], hints: Hints | None = None) -> list[Recording]:
     """In the order given, and in name order within a folder or zip. One named twice is listed once."""
+    return without_repeats(chain.from_iterable(find_by_path(list(paths), hints)))
+
+
+def find_by_path(paths: list[Path], hints: Hints | None = None) -> list[list[Recording]]:
+    """Return the recordings at each of the paths, with any that several of them lead to under each."""
+    found = [_recordings_at(path, hints or standing_hints()) for path in paths]
+    kept = _without_results(without_repeats(chain.from_iterable(found)), paths)
+    named = dict(zip(map(_place_of, kept), _told_apart(kept), strict=True))
+    return [[named[place] for place in map(_place_of, recordings) if place in named] for recordings in found]
+
+
+def without_repeats(recordings: Iterable[Recording]) -> list[Recording]:
+    """Return the first of the recordings that are one and the same file."""
     found: dict[object, Recording] = {}
-    paths = list(paths)
-    for path in paths:
-        for recording in _recordings_at(path, hints or standing_hints()):
-            key = recording if isinstance(recording, Unreadable) else Path(recording.origin).resolve()
-            found.setdefault(key, recording)
-    return _without_results(list(found.values()), paths)
+    for recording in recordings:
+        found.setdefault(_place_of(recording), recording)
+    return list(found.values())
+
+
+def is_session(recording: Recording) -> bool:
+    return isinstance(recording.underlying, Session)
 
 
 def find_one_recording(path: Path, hints: Hints | None = None) -> Recording:
@@ -61,6 +90,45 @@ def find_one_recording(path: Path, hints: Hints | None = None) -> Recording:
     if len(recordings) > 1:
         raise InputError(f"{path} holds {len(recordings)} recordings. Name one, such as {path / recordings[0].name}.")
     return recordings[0]
+
+
+def _place_of(recording: Recording) -> object:
+    return recording.underlying if isinstance(recording.underlying, Unreadable) else Path(recording.origin).resolve()
+
+
+def _told_apart(recordings: Sequence[Recording]) -> list[Recording]:
+    """Put their folders' names before those of different recordings that have one name and no participant code.
+
+    A name stands in for a missing code, so P01/skeleton.csv and P02/skeleton.csv would be one person.
+    """
+    namesakes = defaultdict(list)
+    for recording in recordings:
+        namesakes[recording.name.casefold()].append(recording)
+    renamed: dict[str, Recording] = {}
+    for group in namesakes.values():
+        uncoded = [RecordingIdentity(one) for one in group if len(group) > 1 and _is_uncoded(one)]
+        pairs = [(a.recording, b.recording) for a, b in combinations(uncoded, 2) if not a.shares_frames(b)]
+        if depth := max((_folders_to_differ(*pair) for pair in pairs), default=0):
+            for recording in (one.recording for one in uncoded):
+                name = "_".join((*_folders_of(recording)[-depth:], recording.name))
+                renamed[recording.origin] = _NamedByFolder(recording, storable(name))
+    return [renamed.get(recording.origin, recording) for recording in recordings]
+
+
+def _is_uncoded(recording: Recording) -> bool:
+    with suppress(InputError):  # One that can't be read fails where it is used.
+        return recording.has_frames and not recording.details().participant.strip() and bool(fingerprint(recording))
+    return False
+
+
+def _folders_of(recording: Recording) -> tuple[str, ...]:
+    return File(Path(recording.origin)).place.parent.parts[1:]
+
+
+def _folders_to_differ(a: Recording, b: Recording) -> int:
+    """Return how many folders, counted up from the files, it takes to tell them apart. 0 if they share a folder."""
+    pairs = zip_longest(reversed(_folders_of(a)), reversed(_folders_of(b)))
+    return next((depth for depth, (ours, theirs) in enumerate(pairs, 1) if ours != theirs), 0)
 
 
 def _recordings_at(path: Path, hints: Hints) -> list[Recording]:

@@ -133,8 +133,14 @@ class Transaction:
         # A phase that is still being recorded was shown with an end, and must stay open.
         still_open = {(phase.start_s, phase.end_s) for phase in seen.phases if phase.start_s in open_starts_s}
 
+        # A phase that its study has renamed was shown under another name than it is stored under.
+        stored = rows.select_details(self._database).phases
+        by_time = {(p.start_s, p.end_s, p.condition): p for p in stored if p not in seen.phases}
+        as_stored = {p: by_time.get((p.start_s, p.end_s, p.condition), p) for p in seen.phases if p.planned_id}
+
         def rows_of(details: Details) -> Counter[tuple[str, Row]]:
-            phases = [replace(p, end_s=math.inf) if (p.start_s, p.end_s) in still_open else p for p in details.phases]
+            phases = [p if p in stored else as_stored.get(p, p) for p in details.phases]
+            phases = [replace(p, end_s=math.inf) if (p.start_s, p.end_s) in still_open else p for p in phases]
             markers = (("markers", astuple(marker)) for marker in details.markers)
             return Counter((*markers, *(("phases", rows.phase_row(phase)) for phase in phases)))
 

@@ -3,13 +3,13 @@
 import math
 from pathlib import Path
 
+from app.study.recordings import find_one_recording
 from models.analysis import measure_baseline
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from models.stress.trained import load_stress_model
 from recorder.errors import InputError
 from recorder.files.tables import parse_number
-from recorder.formats.finding import find_one_recording
 
 
 def stress_options(baseline: str | None, stress_model: Path | None, model: Model) -> StressOptions:

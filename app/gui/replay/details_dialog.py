@@ -42,7 +42,10 @@ class PhaseRow(QWidget):
             exact if abs(box.value() - exact) < 0.006 else box.value()
             for box, exact in ((self.start, self._original.start_s), (self.end, self._original.end_s))
         )
-        return Phase(self.name.text().strip(), start_s, end_s, _CONDITIONS[self.condition.currentIndex()])
+        name, condition = self.name.text().strip(), _CONDITIONS[self.condition.currentIndex()]
+        if name == self._original.name:
+            return replace(self._original, start_s=start_s, end_s=end_s, condition=condition)
+        return Phase(name, start_s, end_s, condition)  # It is no longer the planned phase, or the baseline.
 
 
 class DetailsDialog(QDialog):
