@@ -26,6 +26,7 @@ from app.gui.teaching.window import TeachingWindow
 from app.gui.widgets import Text, column, confirm
 from app.live.monitor import Monitor
 from app.live.origins import RehearsalSource, open_source
+from app.study.recordings import find_one_recording, find_recordings
 from models.analysis import measure_baseline
 from models.recognition.model import Model, load_model
 from models.stress.baseline import StressOptions
@@ -33,7 +34,6 @@ from recorder.data.details import EarlierBaseline
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.hints import Hints, UntoldError
-from recorder.formats.finding import find_one_recording, find_recordings
 from recorder.live.sources import Source
 
 _TICK_MS = 33
