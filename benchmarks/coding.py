@@ -19,7 +19,10 @@ _CORRECTIONS = 15
 
 
 def measure(_data):
-    with tempfile.TemporaryDirectory() as folder, patch("app.live.origins.user_data_path", return_value=Path(folder)):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch("recorder.files.user_folder.user_data_path", return_value=Path(folder)),
+    ):
         application = QApplication.instance() or QApplication(["smglive"])
         window = prepared_window()
         window.show()

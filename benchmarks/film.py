@@ -100,7 +100,10 @@ def measure_film(page, painted):
 
 
 def measure(_data):
-    with tempfile.TemporaryDirectory() as folder, patch("app.live.origins.user_data_path", return_value=Path(folder)):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch("recorder.files.user_folder.user_data_path", return_value=Path(folder)),
+    ):
         films = {name: write_1080p(Path(folder) / f"{name}.mp4", how) for name, how in ENCODINGS.items()}
         application = QApplication.instance() or QApplication(["smglive"])
         window = prepared_window()

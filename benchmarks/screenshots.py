@@ -158,7 +158,10 @@ def study(window, shoot, folder):
 
 def main(folder):
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as home, patch("app.live.origins.user_data_path", return_value=Path(home)):
+    with (
+        tempfile.TemporaryDirectory() as home,
+        patch("recorder.files.user_folder.user_data_path", return_value=Path(home)),
+    ):
         application = QApplication(["smglive"])
         window, take = prepared_window(), partial(shoot, folder)
         window.show()

@@ -21,7 +21,7 @@ def measure(_data):
     """Like the sensor, the fake never waits: a frame that isn't fetched in time is gone."""
     script = [Shot(n * TICKS_PER_FRAME, {0: (1, pose)}) for n, pose in enumerate(followed_joints(demo(FRAMES + 30)))]
     with pytest.MonkeyPatch.context() as monkeypatch, tempfile.TemporaryDirectory() as folder:
-        monkeypatch.setattr("app.live.origins.user_data_path", lambda *_, **__: Path(folder))
+        monkeypatch.setattr("recorder.files.user_folder.user_data_path", lambda *_, **__: Path(folder))
         plug_in(script, monkeypatch, paced=True)
         path, hog = Path(folder) / "soak.smglive", subprocess.Popen([sys.executable, "-c", "while True: pass"])
         try:

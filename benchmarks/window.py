@@ -49,7 +49,10 @@ class Watch:
 
 
 def measure(_data):
-    with tempfile.TemporaryDirectory() as folder, patch("app.live.origins.user_data_path", return_value=Path(folder)):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch("recorder.files.user_folder.user_data_path", return_value=Path(folder)),
+    ):
         path = record_demo(Path(folder) / "hour.smglive", 3600)
         application = QApplication(["smglive"])
         window = prepared_window()

@@ -31,7 +31,7 @@ def real_data():
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
     """Keep settings and new sessions out of the user's real folders."""
-    monkeypatch.setattr("app.live.origins.user_data_path", lambda *_, **__: tmp_path / "user-data")
+    monkeypatch.setattr("recorder.files.user_folder.user_data_path", lambda *_, **__: tmp_path / "user-data")
 
 
 @pytest.fixture(scope="session")

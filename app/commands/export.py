@@ -22,7 +22,8 @@ def export(
         Path, typer.Option(metavar="DEST", help="A folder, or one .csv, .xlsx, .eaf, .png, .svg or .pdf file.")
     ],
     labels: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A stored label set, or `model` to label afresh.")
+        str | None,
+        typer.Option(metavar="NAME", help="A label set, `human` for none by a model, or `model` to label afresh."),
     ] = None,
     video: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A film to link in the ELAN file, not the session's own.")

@@ -45,6 +45,7 @@ def show(
             "phases": [asdict(phase) for phase in (*one.planned, *one.unplanned) if phase],
             "missing_phases": missing(one),
             **{name: getattr(one, name) for name in ("seen_share", "legs_share", "reviewed", "exclusion", "copy_of")},
+            "needs_adopting": one.needs_adopting,
         }
 
     def cells(one: "SessionProgress") -> list[str]:
@@ -88,6 +89,25 @@ def include(path: SessionPath) -> None:
     say(f"{path} is included, unless a copy of it is still excluded.")
 
 
+@cli.command()
+def adopt(paths: Annotated[list[Path], typer.Argument(metavar="SESSION...", help="Sessions, or a study.")]) -> None:
+    """Make sessions that were recorded in another study count in the study whose folder they lie in."""
+    from app.study.reading import study_of
+    from app.study.recordings import is_of_another_study, membership_at
+    from app.tasks import describing
+
+    for path in paths:
+        if (study := study_of([path])) is None:
+            raise InputError(f"{path} lies in no study. Move it into the study's folder first.")
+        found = membership_at([path])
+        foreign = [one for one in (*found.unadopted, *found.members) if is_of_another_study(one, study)]
+        for session in foreign:
+            describing.adopt(session, study)
+            say(f"{session.origin} now counts in {study.title}.")
+        if not foreign:
+            say(f"Nothing at {path} needs adopting.")
+
+
 @cli.command("set")
 def set_values(path: SessionPath, values: Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")]) -> None:
     """Give a session the study's variables. An empty value removes one."""
@@ -97,7 +117,7 @@ def set_values(path: SessionPath, values: Annotated[list[str], typer.Argument(me
 
     session = find_one_recording(path)
     if (study := study_of([path])) is None:
-        raise InputError(f"{path} does not lie beside a study.toml, which would name the variables.")
+        raise InputError(f"{path} lies in no study, whose study.toml would name the variables.")
     describing.set_variables(session, study.values_from(typed_values(values), keeping_empty=True))
     say(f"{path}: {', '.join(map('='.join, session.details().variables.items())) or 'no variables'}")
 

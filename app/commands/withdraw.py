@@ -24,9 +24,9 @@ def withdraw(
     as_json: AsJson = False,
 ) -> None:
     """List everything that holds a participant's data and, when confirmed, delete their own session files."""
-    from app.live.origins import user_folder
     from app.study.reading import folder_of
     from app.tasks.sharing import withdraw as task
+    from recorder.files.user_folder import user_folder
 
     # The window keeps its models there, and its corrections to sessions that are zipped or read-only.
     own_folder = [user_folder()] if user_folder().is_dir() else []

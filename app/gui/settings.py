@@ -4,7 +4,8 @@ from pathlib import Path
 
 from PyQt6.QtCore import QByteArray, QSettings
 
-from app.live.origins import default_folder, user_folder
+from app.live.origins import default_folder
+from recorder.files.user_folder import user_folder
 
 _RECENT_FILES = 8
 

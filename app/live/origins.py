@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from app.live.monitor import Monitor
 from models.recognition.model import Model
 from models.simulation.demo import demo_frames
@@ -19,6 +17,7 @@ from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.hints import Hints
 from recorder.files.paths import File
+from recorder.files.user_folder import user_folder
 from recorder.formats.finding import find_one_recording
 from recorder.live.kinect.declarations import NoRuntimeError
 from recorder.live.kinect.source import KinectSource
@@ -53,10 +52,6 @@ def default_source() -> Source:
         return KinectSource()
     except NoRuntimeError:
         return open_source(DEMO)
-
-
-def user_folder() -> Path:
-    return user_data_path("smglive", appauthor=False)
 
 
 def default_folder() -> Path:

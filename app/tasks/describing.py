@@ -1,8 +1,10 @@
-"""Excluding a session, and giving it the study's variables."""
+"""Excluding or adopting a session, and giving it the study's variables."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
+from app.study.plan import Study
+from app.study.saving import with_id
 from recorder.data.details import Details
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -26,6 +28,12 @@ def set_variables(session: Recording, values: Mapping[str, str]) -> None:
     details = session.details()
     variables = {name: value for name, value in {**details.variables, **values}.items() if value}
     _store(session, details, replace(details, variables=variables))
+
+
+def adopt(session: Recording, study: Study) -> None:
+    """Make a session that was recorded in another study count in this one."""
+    details = session.details()
+    _store(session, details, replace(details, study_id=with_id(study).id))
 
 
 def _store(session: Recording, seen: Details, wanted: Details) -> None:

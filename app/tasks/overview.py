@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from threading import Event
 
 from app.study.plan import Study
+from app.study.recordings import Membership, membership_at
 from app.tasks.batch import Batch, Progress
 from app.tasks.snapshots import snapshots
 from models.analysis import observe, reviewed_share
@@ -19,7 +20,7 @@ from recorder.data.recording import Recording
 from recorder.data.spans import Span, merged, seconds_in
 from recorder.errors import InputError
 from recorder.files.paths import list_files
-from recorder.formats.finding import find_recordings, name_order
+from recorder.formats.finding import name_order
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,14 @@ class SessionProgress:
     reviewed: dict[str, float]  # The share, for each coder and the agreed set.
     exclusion: str  # Its own or a copy's.
     copy_of: str
+    needs_adopting: bool  # It was recorded in another study, and does not count yet.
 
     @property
     def status(self) -> str:
         exclusion = self.exclusion and f"Excluded: {self.exclusion}"
         copy = self.copy_of and f"A copy of {self.copy_of}"
-        return "; ".join(filter(None, (exclusion, copy, self.details.kind.mark)))
+        foreign = "Not counted: it is from another study" if self.needs_adopting else ""
+        return "; ".join(filter(None, (foreign, exclusion, copy, self.details.kind.mark)))
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Overview:
     @property
     def totals(self) -> str:
         takes = [one for one in self.sessions if not (one.copy_of or one.details.kind.is_prompted)]
+        takes = [one for one in takes if not one.needs_adopting]
         included = [one for one in takes if not one.exclusion]
         people = {one.details.participant.strip().casefold() or one.recording.name for one in included}
         complete = sum(all(one.planned) for one in included)
@@ -69,11 +73,14 @@ class Overview:
 def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event | None = None) -> Overview:
     batch = Batch(progress, cancel)
     list_files(study.folder)  # A folder that can't be listed is an error, but one without a recording is not.
-    found: dict[str, Recording] = {}
+    membership = Membership()
     with suppress(InputError):
-        found = {one.origin: one for one in find_recordings([study.folder])}
+        membership = membership_at([study.folder])
+    found = {one.origin: one for one in (*membership.members, *membership.unadopted)}
+    unadopted = {one.origin for one in membership.unadopted}
     recordings = snapshots(batch, found.values())
-    exclusions, copies = exclusions_among(recordings), copies_among(recordings)
+    members = [one for one in recordings if one.origin not in unadopted]
+    exclusions, copies = exclusions_among(members), copies_among(members)
 
     def read(recording: Recording) -> SessionProgress:
         details = recording.details()
@@ -87,8 +94,9 @@ def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event
         exclusion = exclusions.get(recording.origin, "")
         copy_of = copies[recording.origin].name if recording.origin in copies else ""
         shares = seen / whole_s, legs / whole_s
+        needs_adopting = recording.origin in unadopted
         return SessionProgress(
-            found[recording.origin], details, planned, unplanned, *shares, reviewed, exclusion, copy_of
+            found[recording.origin], details, planned, unplanned, *shares, reviewed, exclusion, copy_of, needs_adopting
         )
 
     sessions = batch.map_on_cores("Reading", read, lambda _, progress: progress, recordings)

@@ -11,6 +11,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from decoder.events import CONFIDENCE_MEANING
 from recorder.data.classes import Classes
 from recorder.data.details import Condition, Kind
 from recorder.data.frames import Frames
@@ -88,7 +89,8 @@ def is_export(folder: Path) -> bool:
 
 def files_in(folder: Path) -> list[Path]:
     """The participants' files that an export writes. Whatever a lab has added is not among them."""
-    return [*folder.glob(f"sub-*/ses-*/motion/sub-*_{_ENTITIES}_*"), *folder.glob("sub-*/sub-*_sessions.tsv")]
+    patterns = (f"sub-*/ses-*/motion/sub-*_{_ENTITIES}_*", "sub-*/sub-*_sessions.tsv", "**/.*.[0-9]*.partial")
+    return [path for pattern in patterns for path in folder.glob(pattern)]
 
 
 def write_visit(
@@ -143,7 +145,7 @@ def write_overview(folder: Path, visits: Sequence[Visit], classes: Classes) -> N
         "event_type": {"Description": "What the row is.", "Levels": _EVENT_TYPES},
         "trial_type": {"Description": f"A phase's name, a marker's text or a gesture's class ({gestures})."},
         "condition": {"Description": "A phase's condition.", "Levels": {"SES": "Stressed", "NES": "Not stressed"}},
-        "confidence": {"Description": "The model's mean probability for the class. It is 1 where a person added it."},
+        "confidence": {"Description": CONFIDENCE_MEANING},
     }
     _write_json(folder / f"task-{_TASK}_events.json", events)
 

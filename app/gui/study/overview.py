@@ -52,7 +52,10 @@ class OverviewDialog(QDialog):
         self.table.itemActivated.connect(self._open)
         self.review, self.values, self.exclude = QPushButton("Open"), QPushButton("Variables…"), QPushButton("Exclude…")
         refresh, close = QPushButton("Refresh"), QPushButton("Close")
+        self.adopt = QPushButton("Adopt")
+        self.adopt.setToolTip("Count this session, which was recorded in another study, in this one")
         clicks = {self.review: self._open, self.values: self._ask_values, self.exclude: self._toggle_exclusion}
+        clicks[self.adopt] = self._adopt
         for made, run in {**clicks, refresh: self.outdated.emit, close: self.close}.items():
             made.setAutoDefault(False)
             made.clicked.connect(lambda _, run=run: run())
@@ -102,7 +105,7 @@ class OverviewDialog(QDialog):
     def _item(self, text: str, is_amiss: bool, session: SessionProgress) -> QTableWidgetItem:
         item = QTableWidgetItem(text)
         item.setToolTip(f"<p>{html.escape(text)}</p>" if text else "")
-        if session.exclusion or session.copy_of:
+        if session.exclusion or session.copy_of or session.needs_adopting:
             item.setForeground(self.palette().color(QPalette.ColorRole.PlaceholderText))
         elif is_amiss:
             item.setBackground(QColor(AMBER))
@@ -114,6 +117,7 @@ class OverviewDialog(QDialog):
         self.review.setEnabled(session is not None)
         self.values.setEnabled(bool(session and self._study and self._study.variables))
         self.exclude.setEnabled(session is not None)
+        self.adopt.setEnabled(bool(session and session.needs_adopting))
         self.exclude.setText("Include" if session and session.details.exclusion else "Exclude…")
 
     def _open(self) -> None:
@@ -135,6 +139,16 @@ class OverviewDialog(QDialog):
             self.problem.say(str(error))
         else:
             self.outdated.emit()  # Its copies go with it.
+
+    def _adopt(self) -> None:
+        if (session := self.chosen) is None or self._study is None:
+            return
+        try:
+            describing.adopt(session.recording, self._study)
+        except InputError as error:
+            self.problem.say(str(error))
+        else:
+            self.outdated.emit()
 
     def _ask_values(self) -> None:
         if (session := self.chosen) is None or (study := self._study) is None:

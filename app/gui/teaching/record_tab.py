@@ -12,12 +12,13 @@ from app.gui.teaching.guided import GuidedWindow
 from app.gui.teaching.host import Host
 from app.gui.widgets import Text, column, row
 from app.live.health import clock_text, health_of
-from app.live.origins import KINECT, user_folder
+from app.live.origins import KINECT
 from app.teaching.guide import Guide
 from app.teaching.own_classes import OwnClasses
 from app.teaching.script import cues_for, length_s, shuffled
 from recorder.data.classes import Classes, GestureClass
 from recorder.errors import InputError
+from recorder.files.user_folder import user_folder
 
 _ADVICE = (
     "Tick the gestures to ask for. To teach one, record it five times from each of three people or more. "

@@ -9,13 +9,13 @@ from app.gui.table import Table
 from app.gui.teaching.host import Host
 from app.gui.teaching.recordings import Recordings
 from app.gui.widgets import AMBER, Banner, Text, column, row
-from app.live.origins import user_folder
 from app.tasks.batch import Outcome, listed
 from app.teaching.examples import Examples
 from app.teaching.training import Training, missing_extra
 from models.recognition.model import STARTER
 from recorder.data.classes import all_classes
 from recorder.data.details import Kind
+from recorder.files.user_folder import user_folder
 
 _ADVICE = "The new model keeps the classes that it starts from, and adds those below. The window stays live meanwhile."
 _BASES = ("Start from the model in use", "Start from the starter model")

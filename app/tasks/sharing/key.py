@@ -45,6 +45,13 @@ class Key:
     people: dict[str, SharedPerson] = field(default_factory=dict)
     exports: list[str] = field(default_factory=list)  # The folders that were written with it.
 
+    def name_for_uncoded(self, take: SharedTake) -> str:
+        """Return the name in the key of a recording without a code, which is a person of its own."""
+        for person, shared in self.people.items():
+            if any((one.fingerprint, one.start_ns) == (take.fingerprint, take.start_ns) for one in shared.sessions):
+                return person
+        return f"{take.recording} {take.fingerprint}" if take.recording in self.people else take.recording
+
     def place_of(self, person: str, take: SharedTake) -> tuple[str, int]:
         """The new code and the session's number, which are made if need be."""
         shared = self.people.setdefault(person, SharedPerson())

@@ -1,14 +1,17 @@
 """A study for a public archive. What goes in is chosen here, item by item, so a new detail stays out by itself."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Event
 
+from app.study.log import log_export
 from app.study.plan import Study
 from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.sharing.key import KEY_FILE, SharedTake, read_key, save_key
-from models.analysis import MODEL_LABELS, detected
+from app.tasks.sharing.staging import recover, staged
+from app.tasks.study_labels import chosen_labels, without_practice
+from models.analysis import detected
 from models.people import person_of
 from models.recognition.model import Model
 from recorder.data.classes import Classes, all_classes
@@ -44,44 +47,46 @@ def share_study(
     cancel: Event | None = None,
 ) -> Outcome:
     key_path = key_path or default_key(study, destination)
+    recover(destination.resolve())
     _check_places(destination, key_path, force=force)
     key = read_key(key_path)
     batch = Batch(progress, cancel)
-    candidates = batch.counting(recordings, labels)
-    takes = batch.map("Reading", lambda recording: (recording, _take_of(recording)), candidates)
-    # A study of nothing but practice may be exported, to try this out.
-    real = [pair for pair in takes if not pair[0].details().kind.mark] or takes
-    if practice := [pair[0].name for pair in takes if pair not in real]:
-        batch.note(f"Left out, as demos or rehearsals: {listed(practice)}.")
-    takes = real
+    counting = without_practice(batch, batch.counting(recordings))
+    takes = batch.map("Reading", lambda recording: (recording, _take_of(recording)), counting)
     batch.require(takes, "There is no recording to share.")
     asked = _spelt_as_stored(variables, [recording for recording, _ in takes])
     takes.sort(key=lambda pair: pair[1].start_ns)
-    placed = [(key.place_of(person_of(recording), take), recording) for recording, take in takes]
+    placed = []
+    for recording, take in takes:
+        person = person_of(recording) if recording.details().participant.strip() else key.name_for_uncoded(take)
+        placed.append((key.place_of(person, take), recording))
     placed.sort(key=lambda pair: pair[0])  # Or the files' own times would give the order away.
     key.exports = list(dict.fromkeys([*key.exports, storable(str(destination.resolve()))]))
     save_key(key_path, key)
+    log_export(BIDS, [destination, key_path], counting)
+    labels_of = chosen_labels(batch, counting, labels, model)
 
-    def write(pair: tuple[tuple[str, int], Recording]) -> tuple[Visit, Classes]:
+    def write(folder: Path, pair: tuple[tuple[str, int], Recording]) -> tuple[Visit, Classes]:
         place, recording = pair
         batch.note_kind(recording)
         details = recording.details()
-        chosen = None if labels == MODEL_LABELS else recording.effective_labels(labels)
-        counted = chosen or detected(model, recording.frames())
+        counted = labels_of(recording) or detected(model, recording.frames())
         values = {name: value for name, value in details.variables.items() if name in asked}
         visit = Visit(*place, details.kind, counted.role, counted.model_hash, values)
         happenings = [*_of_protocol(details, study), *_of_labels(counted, clock_of(recording))]
-        bids.write_visit(destination, visit, recording.frames(), details.fps, happenings)
+        bids.write_visit(folder, visit, recording.frames(), details.fps, happenings)
         return visit, counted.classes
 
-    _clear(destination)
-    bids.write_front_pages(destination)
-    written = batch.map("Exporting", write, placed)
-    batch.require(written, "Nothing was exported.")
-    visits = [visit for visit, _ in written]
-    bids.write_overview(destination, visits, all_classes(classes for _, classes in written))
+    with staged(destination.resolve()) as folder:
+        written = batch.map("Exporting", partial(write, folder), placed)
+        if batch.failures and bids.is_export(destination):
+            cure = "Mend, exclude or remove what failed, and export again"
+            raise InputError(f"{destination} is left as it was. {cure}: {listed(batch.failures, 3, ' ')}")
+        batch.require(written, "Nothing was exported.")
+        visits = [visit for visit, _ in written]
+        bids.write_overview(folder, visits, all_classes(classes for _, classes in written))
     if study is None:
-        batch.note("Without a study.toml no marker is shared, and every phase but the baseline is called `other`.")
+        batch.note("Without a study.toml no marker is shared, and a phase that was not planned is called `other`.")
     batch.note(f"The key to the new codes is {key_path}. Keep it, and never share it.", is_warning=False)
     counts = {"participants": len({visit.subject for visit in visits}), "sessions": len(visits)}
     return batch.outcome({**counts, "key": storable(str(key_path)), "failed": batch.failures})
@@ -95,15 +100,6 @@ def _check_places(destination: Path, key_path: Path, *, force: bool) -> None:
             raise InputError(f"{destination} holds other things, which would be shared too. Choose a new folder.")
         if not force:
             raise InputError(f"{destination} already exists. Choose another destination, or replace it with --force.")
-
-
-def _clear(destination: Path) -> None:
-    """Someone who has withdrawn or been excluded since the last export must not stay behind in it."""
-    for path in bids.files_in(destination):
-        path.unlink()
-        with suppress(OSError):
-            for folder in path.relative_to(destination).parents[:-1]:
-                (destination / folder).rmdir()
 
 
 def _take_of(recording: Recording) -> SharedTake:
@@ -123,7 +119,8 @@ def _spelt_as_stored(variables: Sequence[str], recordings: Sequence[Recording]) 
 def _of_protocol(details: Details, study: Study | None) -> Iterator[Happening]:
     """In the study's own words. What was typed during a session could name anyone."""
     for phase in details.phases:
-        name = (study and study.phase_name(phase.name)) or (BASELINE if phase.is_baseline else "other")
+        as_planned = phase.planned_id and phase.name  # The protocol's word, even if it has been edited since.
+        name = (study and study.phase_name(phase.name)) or as_planned or (BASELINE if phase.is_baseline else "other")
         yield Happening(phase.start_s, phase.end_s - phase.start_s, "phase", name, phase.condition)
     for marker in details.markers:
         if text := study and study.marker_text(marker.text):

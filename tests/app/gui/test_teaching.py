@@ -11,11 +11,11 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog
 
 from app.gui.teaching.class_dialog import ClassDialog
-from app.live.origins import user_folder
 from app.teaching.script import Stage
 from app.teaching.training import Training, missing_extra
 from recorder.data.details import Kind
 from recorder.data.spans import holds
+from recorder.files.user_folder import user_folder
 from recorder.formats.finding import find_one_recording
 from tests.app.gui.pupil import STRETCH_FRAMES, Pupil, SteppedSource
 from tests.small_batches import train_in_child
