@@ -43,7 +43,7 @@ class Coder:
         """Where an edit to the labels shown goes. Nobody changes another coder's set."""
         name = self.set_name(label_sets)
         if shown.role == Role.AGREED:
-            return Coding(shown.name)
+            return Coding(shown.name, classes=shown.classes)
         if shown.name == name:  # Should it be undone to nothing, redoing begins it in the same way again.
             return Coding(name, shown.based_on, shown.classes, self.is_blind and not self.has_seen)
         if shown.is_editable:

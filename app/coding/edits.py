@@ -106,7 +106,7 @@ class Edits:
         self._make(lambda edit: edit.add_class(coding.name, gesture), coding)
 
     def settle(self, before: LabelSet, after: LabelSet) -> None:
-        self._make(lambda edit: edit.amend(before, after), Coding(after.name))
+        self._make(lambda edit: edit.amend(before, after), Coding(after.name, classes=after.classes))
 
     def store(self, labels: LabelSet, *, overwrite: bool = False) -> str:
         """A whole set, which can't be undone. Returns its name."""

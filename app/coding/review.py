@@ -15,6 +15,7 @@ from app.coding.coder import UNNAMED, Coder, blank_set, neutral_details, neutral
 from app.coding.counting import Counting
 from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
+from app.coding.views import EFFECTIVE, Views
 from decoder.events import Event
 from decoder.scoring import match
 from models.analysis import MODEL_LABELS, Analysis, Groundwork, detected
@@ -22,11 +23,14 @@ from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.classes import GestureClass
 from recorder.data.coders import Coding
+from recorder.data.decisions import with_correction, with_note
 from recorder.data.details import Details, Marker
+from recorder.data.effective import effective_labels, resolve
 from recorder.data.frames import Frames
-from recorder.data.labels import LabelSet, Role, effective_labels
+from recorder.data.labels import AGREED, LabelSet, Role
 from recorder.data.recording import FollowCorrection, Recording, refollowed
-from recorder.data.spans import FRAMES, FrameSpan, subtracted
+from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
+from recorder.data.text import storable
 from recorder.errors import InputError
 
 _REFRESH_S = 1.0
@@ -50,6 +54,8 @@ class Review:
         self._origin = recording.origin
         self._refreshed_s = time.monotonic()
         self._agenda: tuple[tuple[object, ...], Agenda] | None = None
+        self._views: Views | None = None
+        self._follows_effective = False  # So that another window's work changes what is shown, as it does an export.
         self._is_sighted = not coder.is_blind or coder.has_seen
         self._begin()
         self._check_blinding()
@@ -64,7 +70,8 @@ class Review:
         if (first := self._first_shown()) is None:
             self._label(save=False)
         else:
-            self.shown = first.name
+            self.shown = first
+            self._follows_effective = not self.coder.name and first == self.views.effective_name
             self._lay_groundwork("Reading")
 
     @property
@@ -93,6 +100,18 @@ class Review:
         return {name: own} if self.coder.is_blind else stored | {name: own}
 
     @property
+    def views(self) -> Views:
+        """What follows from the stored sets together. A blind coder is shown none of it."""
+        if self._views is None or self._views.saved is not self.edits.saved:
+            self._views = Views(self.edits.saved, self.recording.frame_count(), self.recording.primary_coder)
+        return self._views
+
+    @property
+    def choices(self) -> dict[str, LabelSet]:
+        """All that can be shown, by name: the sets, and the agreed and effective labels that follow from them."""
+        return self.label_sets if self.coder.is_blind else self.label_sets | self.views.computed
+
+    @property
     def own_name(self) -> str:
         return self.coder.set_name(self.edits.saved.label_sets)
 
@@ -104,7 +123,7 @@ class Review:
     @property
     def would_end_blinding(self) -> bool:
         """Whether an edit to the labels shown would cost them their record of being blind."""
-        return self._is_sighted and self.shown == self.own_name and self.labels.is_blind
+        return self._is_sighted and self.labels.name == self.own_name and self.labels.is_blind
 
     @property
     def agenda(self) -> Agenda:
@@ -117,14 +136,24 @@ class Review:
 
     @property
     def labels(self) -> LabelSet:
-        if self.shown in self.label_sets and self.activity != _ANALYSING:
-            return self.label_sets[self.shown]
+        choices = self.choices if self.shown in (AGREED, EFFECTIVE) else self.label_sets
+        if self.shown in choices and self.activity != _ANALYSING:
+            return choices[self.shown]
         return LabelSet(self.shown, self.model.classes, self._analysing.found, self.model.hash, role=Role.ANALYSIS)
+
+    def labels_to_export(self) -> LabelSet:
+        """Return the labels shown as an export counts them. An open dispute is refused, as it is there."""
+        if self.shown not in self.choices:
+            return self.labels
+        name = None if self.shown == EFFECTIVE else self.shown
+        label_sets, views = list(self.label_sets.values()), self.views
+        return effective_labels(label_sets, views.frame_count, name, views.primary_coder) or self.labels
 
     @property
     def reference(self) -> LabelSet | None:
         """An archive's own labels, to lie beside the others."""
-        return next((s for s in self.label_sets.values() if s.role == Role.ARCHIVE and s.name != self.shown), None)
+        shown = self.labels.name
+        return next((s for s in self.label_sets.values() if s.role == Role.ARCHIVE and s.name != shown), None)
 
     @property
     def activity(self) -> str:
@@ -163,8 +192,9 @@ class Review:
             notify(self.notices.pop(0))
 
     def show(self, name: str) -> None:
-        if not self.activity and name in self.label_sets:
+        if not self.activity and name in self.choices:
             self.shown = name
+            self._follows_effective = name == EFFECTIVE
             self._recount()
 
     def analyse_again(self, model: Model) -> None:
@@ -180,33 +210,55 @@ class Review:
 
     def exchange(self, old: Event | None, new: Event | None) -> None:
         coding = self._coding()
-        sparing = self.agenda.spared_by(old, new)
-        if self.shown not in (coding.name, coding.based_on):
-            sparing = []
-            events = self.label_sets[str(coding.based_on)].events
-            old = old and next((events[index] for _, index in match([old], events, same_label=False)), None)
-        self.edits.exchange(coding, old, new, sparing)
+        if coding.name == AGREED:
+            spans = merged(((event.start_frame, event.end_frame) for event in (old, new) if event), FRAMES)
+            self._correct_agreed(old, new, subtracted(spans, self.agenda.spared_by(old, new), FRAMES))
+            return
+        edited = self.label_sets.get(coding.name) or self.label_sets.get(str(coding.based_on)) or self.labels
+        if old and self.shown != edited.name and old not in edited.events:
+            old = next((edited.events[index] for _, index in match([old], edited.events, same_label=False)), None)
+        agenda = self.agenda if self.shown == edited.name else Agenda(edited)
+        self.edits.exchange(coding, old, new, agenda.spared_by(old, new))
         self._catch_up()
 
     def note(self, event: Event, seen: str, wanted: str) -> None:
         coding = self._coding()
-        if self.shown not in (coding.name, coding.based_on):
+        if coding.name == AGREED:
+            stored, agreed = self.views.decisions()
+            self.edits.settle(stored, with_note(agreed, event, storable(wanted)))
+        elif self.labels.name in (coding.name, coding.based_on):
+            self.edits.note(coding, event, seen, wanted)
+        else:
             raise InputError(f"Corrections here begin from the {coding.based_on} labels. Choose those to add a note.")
-        self.edits.note(coding, event, seen, wanted)
         self._catch_up()
 
     def mark_reviewed(self, span: FrameSpan, is_reviewed: bool) -> None:
-        self.edits.mark_reviewed(self._coding(), [span], is_reviewed)
-        self._catch_up()
+        self._mark_reviewed([span], is_reviewed)
 
     def add_class(self, gesture: GestureClass) -> None:
         self.edits.add_class(self._coding(), gesture)
         self._catch_up()
 
     def mark_watched(self, spans: Sequence[FrameSpan]) -> None:
-        """As reviewed, apart from any event there that is still to be judged."""
-        known = (*self.agenda.unchecked_spans(), *self.labels.reviewed_for_every_class())
-        self.edits.mark_reviewed(self._coding(), subtracted(spans, known, FRAMES), True)
+        """Mark these frames as reviewed, apart from any event there that is still to be judged."""
+        own = self.label_sets.get(self.labels.name) if self.labels.role == Role.CODING else None
+        agenda = Agenda(own) if own and self.shown == EFFECTIVE else self.agenda
+        known = (*agenda.unchecked_spans(), *agenda.labels.reviewed_for_every_class())
+        self._mark_reviewed(subtracted(spans, known, FRAMES), True)
+
+    def _mark_reviewed(self, spans: Sequence[FrameSpan], is_reviewed: bool) -> None:
+        coding = self._coding()
+        if coding.name == AGREED and is_reviewed:
+            self._correct_agreed(None, None, spans)
+            return
+        if coding.name == AGREED and any(shared(spans, one.reviewed, FRAMES) for one in self.views.coders):
+            raise InputError("A coder has reviewed that stretch, and only they can take it back, in their own labels.")
+        self.edits.mark_reviewed(coding, spans, is_reviewed)
+        self._catch_up()
+
+    def _correct_agreed(self, old: Event | None, new: Event | None, spans: Sequence[FrameSpan]) -> None:
+        stored, agreed = self.views.decisions()
+        self.edits.settle(stored, with_correction(agreed, self.labels, old, new, spans))
         self._catch_up()
 
     def describe(self, seen: Details, wanted: Details) -> None:
@@ -247,20 +299,28 @@ class Review:
         if not self.frames.clock.frame_count:
             raise InputError(f"{self.name} has no frames to correct.")
 
-    def _first_shown(self) -> LabelSet | None:
-        """None if the model must label the recording first."""
+    def _first_shown(self) -> str | None:
+        """Return the name of a named coder's own labels, or else of those that count. None if the model must label."""
         label_sets = self.label_sets
         if self.coder.name:
-            return label_sets.get(self.own_name) or effective_labels([s for s in label_sets.values() if s.is_by_model])
+            newest = (one.name for one in reversed(label_sets.values()) if one.is_by_model and not one.holes)
+            return self.own_name if self.own_name in label_sets else next(newest, None)
         try:
-            best = self.recording.effective_labels()
+            self.recording.label_sets()
         except InputError as error:
-            several = "There are several coders and no agreed labels. Labels chooses whose are shown."
-            self.notices.append(several if label_sets else str(error))
-            return label_sets.get(self.own_name) or next(reversed(label_sets.values()), None)
+            self.notices.append(str(error))
+        best, disputes, _ = self.views.effective
+        if disputes:
+            self.notices.append(
+                f"The coders disagree in {len(disputes)} places, which count for nothing until they are settled."
+                if len(disputes) > 1
+                else "The coders disagree in one place, which counts for nothing until it is settled."
+            )
+            if self.own_name in label_sets:
+                return self.own_name
         # An archive is opened to see what the model makes of it, beside its own labels.
         is_bare_archive = best and best.role == Role.ARCHIVE and not best.is_editable and len(label_sets) == 1
-        return None if is_bare_archive else best
+        return None if is_bare_archive else self.views.effective_name
 
     def _check_blinding(self) -> None:
         own = self.edits.saved.label_sets.get(self.own_name)
@@ -286,9 +346,11 @@ class Review:
         self._refreshed_s = time.monotonic()
         was, now = before.label_sets.get(self.own_name), saved.label_sets.get(self.own_name)
         if now and now != was:
-            self.shown = now.name
-        elif was and self.shown not in self.label_sets:
+            self.shown, self._follows_effective = now.name, False
+        elif was and self.shown not in self.choices:
             self.shown = was.based_on or self.own_name
+        elif self._follows_effective or (self.shown in (AGREED, EFFECTIVE) and self.shown not in self.choices):
+            self.shown = self.views.effective_name or self.shown
         self._note_the_copy()
         self._recount()
         if self._counting.needs_groundwork(self.options):
@@ -301,7 +363,7 @@ class Review:
             self.notices.append(f"The corrections to {self.name} are kept in {place}")
 
     def _label(self, *, save: bool) -> None:
-        self.shown = f"{MODEL_LABELS} {self.model.hash[:8]}"
+        self.shown, self._follows_effective = f"{MODEL_LABELS} {self.model.hash[:8]}", False
 
         def then(groundwork: Groundwork) -> None:
             assert groundwork.found is not None
@@ -317,7 +379,9 @@ class Review:
 
     def _recount(self) -> None:
         """Bring the counts and the stress trace in line with the labels shown."""
-        labels = effective_labels(list(self.label_sets.values()), self.shown) if self.shown in self.label_sets else None
+        labels = self.labels
         if self.coder.is_blind:  # Only for the frames' times and what is in view.
-            labels = replace(self.labels, events=(), holes=())
-        self._counting.count(labels or self.labels)
+            labels = replace(labels, events=())
+        elif self.shown in self.label_sets and self.shown != AGREED:
+            labels = resolve(list(self.label_sets.values()), self.views.frame_count, self.shown).labels or labels
+        self._counting.count(labels)

@@ -1,16 +1,18 @@
-"""Going through two coders' disagreements. Each decision is saved at once in the agreed set."""
+"""Going through two coders' disagreements. Each decision is saved at once."""
 
 from dataclasses import replace
 
 from app.coding.review import Review
-from models.evaluation.comparison import Choice, Comparison, Disagreement
-from recorder.data.labels import AGREED, LabelSet, in_time_order, place_of
-from recorder.data.spans import FRAMES, holds, merged
+from models.evaluation.comparison import Comparison
+from recorder.data.decisions import choice_made, with_choice, with_sides
+from recorder.data.disputes import Choice, Disagreement, span_of
+from recorder.data.labels import AGREED, LabelSet, SourceKind, place_of
+from recorder.data.spans import FRAMES, merged, subtracted
 from recorder.errors import InputError
 
 
 class Settling:
-    """Only looking saves nothing, since an agreed set takes the place of every other in counts and exports."""
+    """Only looking saves nothing. Three or more coders are settled two at a time."""
 
     def __init__(self, review: Review, first: str, second: str) -> None:
         review.require_sighted()
@@ -30,8 +32,8 @@ class Settling:
         return self.comparison.disagreements
 
     @property
-    def agreed(self) -> LabelSet | None:
-        return self._review.label_sets.get(AGREED)
+    def has_begun(self) -> bool:
+        return AGREED in self._review.label_sets
 
     def refresh(self) -> bool:
         """Take in decisions, undoing and other windows' edits. Returns whether there were any."""
@@ -40,56 +42,70 @@ class Settling:
         self._saved = self._review.edits.saved
         if set(self.names) <= self._review.label_sets.keys() and (comparison := self._compared()) != self.comparison:
             self.comparison = comparison
-        self.choices = self.comparison.choices_in(self.agreed) if self.agreed else {}
+        self.choices = self._choices()
         return True
 
     def next_open(self, after: int) -> int | None:
-        """The index of the next unsettled disagreement, going round."""
+        """Return the index of the next unsettled disagreement, going round."""
         count = len(self.disagreements)
         indexes = ((after + step) % count for step in range(1, count + 1))
         return next((index for index in indexes if self.disagreements[index] not in self.choices), None)
 
     def start_afresh(self) -> None:
-        """With only what both saw."""
-        self._begin(overwrite=True)
+        """Discard every decision and correction. What the coders' sets held when settling began is kept."""
+        stored, agreed = self._review.views.decisions()
+        self._review.edits.settle(stored, replace(agreed, events=(), reviewed=(), decisions=(), notes=()))
         self.refresh()
 
     def save(self, decided: Disagreement | None = None, choice: Choice = Choice.NEITHER) -> None:
-        """Add a decision, and whatever both have seen that the agreed set lacks. Corrections made to it are kept."""
-        clock = self._review.frames.clock
-        if self.agreed is None:
-            self._review.edits.refresh()  # Another window may have begun it.
-        self.refresh()
-        if self.agreed is None:
-            self._begin(overwrite=False)
-        stored = self.agreed
-        assert stored is not None
-        wanted = self.comparison.agreed(self.choices | ({decided: choice} if decided else {}), clock)
-        if set(stored.coder.split(", ")) != set(wanted.coder.split(", ")):
-            raise InputError(f"The agreed labels were settled by {stored.coder}. Start afresh to replace them.")
-        self._review.edits.settle(stored, _brought_in_line(stored, wanted, decided))
-
-    def _begin(self, *, overwrite: bool) -> None:
+        """Add a decision, and record as settled whatever both have reviewed and is no longer in dispute."""
         edits = self._review.edits
-        edits.store(self.comparison.agreed({}, self._review.frames.clock), overwrite=overwrite)
+        if not self.has_begun:
+            edits.refresh()  # Another window may have begun.
+        self.refresh()
+        stored, agreed = self._review.views.decisions()
+        comparison = self.comparison
+        agreed = with_sides(agreed, (comparison.first, comparison.second), comparison.spans)
+        done = set(decided.kept(Choice.BOTH)) if decided else set()
+        still_open = [one.span for one in self.disagreements if one not in self.choices and one != decided]
+        still_open += [span_of(e.events) for e in self._review.views.effective.unsettled if done.isdisjoint(e.events)]
+        if decided:
+            agreed = with_choice(agreed, decided, choice, self.names)
+        reviewed = merged((*agreed.reviewed, *subtracted(comparison.spans, still_open, FRAMES)), FRAMES)
+        edits.settle(stored, replace(agreed, reviewed=reviewed))
         for name in self.names:  # Whichever of them is at the keyboard, settling is done in view of both.
             edits.lift_blinding(name)
 
     def _compared(self) -> Comparison:
-        first, second = (self._review.label_sets[name] for name in self.names)
+        # A class that came late narrows what agreement is measured on, but not what there is to settle.
+        first, second = (replace(self._review.label_sets[name], late=()) for name in self.names)
         return Comparison(first, second, self._review.frames.clock.last_number)
 
+    def _choices(self) -> dict[Disagreement, Choice]:
+        """Return the choices that were made here, and those that follow from a correction or a coder's later edit."""
+        views = self._review.views
+        agreed, (labels, _, unsettled) = views.decisions()[1], views.effective
+        decided = {remark[:3] for remark in agreed.decisions}
+        disputed = {event for one in unsettled for event in one.events}
+        are_counted = set(self.names) <= {one.name for one in views.coders}
+        counted = _places_counted(labels) if labels else set()
+        choices = {}
+        for one in self.disagreements:
+            events = one.kept(Choice.BOTH)
+            if disputed.isdisjoint(events) if are_counted else not decided.isdisjoint(map(place_of, events)):
+                sides = tuple(not counted.isdisjoint(map(place_of, side)) for side in (one.first, one.second))
+                choices[one] = choice_made(agreed, one, self.names) or _BY_SIDES_COUNTED[sides]
+        return choices
 
-def _brought_in_line(stored: LabelSet, wanted: LabelSet, decided: Disagreement | None) -> LabelSet:
-    """`stored` stands wherever it is reviewed, apart from the events now decided."""
-    disputed = {place_of(event) for event in decided.kept(Choice.BOTH)} if decided else set()
-    events = [
-        event
-        for labels, is_from_wanted in ((stored, False), (wanted, True))
-        for event in labels.events
-        if is_from_wanted == (place_of(event) in disputed or not holds(stored.reviewed, event.middle_frame))
-    ]
-    decisions = [remark for remark in stored.decisions if remark[:3] not in disputed]
-    decisions += [remark for remark in wanted.decisions if remark[:3] in disputed]
-    reviewed = merged((*stored.reviewed, *wanted.reviewed), FRAMES)
-    return replace(stored, events=in_time_order(events), reviewed=reviewed, decisions=tuple(decisions))
+
+_BY_SIDES_COUNTED: dict[tuple[bool, ...], Choice] = {
+    (True, False): Choice.FIRST,
+    (False, True): Choice.SECOND,
+    (True, True): Choice.BOTH,
+    (False, False): Choice.NEITHER,
+}
+
+
+def _places_counted(labels: LabelSet) -> set[tuple[str, int, int]]:
+    sources = map(labels.source_of, labels.events)
+    return {place_of(event) for source in sources if source.kind != SourceKind.MODEL for event in source.originals}

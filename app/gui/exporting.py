@@ -22,7 +22,6 @@ from app.tasks.tables.files import TABLE_SUFFIXES
 from app.tasks.writers import by_file_name, files_of, suffixes_of
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
-from recorder.data.labels import effective_labels
 from recorder.errors import InputError
 
 _FORMATS = {
@@ -62,6 +61,7 @@ class Exporting:
             return
         if review.activity:
             raise InputError(f"{review.activity} is under way. Export when it ends.")
+        labels = review.labels_to_export()
         destination = self._ask_destination(export_format, review.name)
         if destination is None:
             return
@@ -70,7 +70,6 @@ class Exporting:
         was_asked = bool(suffixes_of(export_format))  # By the file dialog.
         if taken and not was_asked and not confirm(self._window, f"{taken[0]} already exists.", "Replace"):
             return
-        labels = effective_labels(list(review.label_sets.values()), review.shown) or review.labels
         export = partial(export_recordings, named, export_format, destination, review.model, review.options)
         self._jobs.start(
             "Exporting",

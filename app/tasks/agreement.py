@@ -16,6 +16,7 @@ from models.evaluation.episodes import seen_in
 from models.people import person_of
 from models.recognition.model import Model, load_model
 from recorder.data.clock import clock_of
+from recorder.data.decisions import sets_before_settling
 from recorder.data.identity import copies_among
 from recorder.data.labels import LabelSet, Role, name_key
 from recorder.data.recording import Recording
@@ -75,7 +76,9 @@ def measure_agreement(
 
 def _takes(recordings: list[Recording], batch: Batch) -> list[list[_Copy]]:
     """The copies of each take, with the one that stands for it first."""
-    read = batch.map("Reading labels", lambda recording: _Copy(recording, recording.label_sets()), recordings)
+    read = batch.map(
+        "Reading labels", lambda recording: _Copy(recording, sets_before_settling(recording.label_sets())), recordings
+    )
     standing_for = copies_among(batch.track("Looking for copies", [copy.recording for copy in read]))
     takes = {copy.recording.origin: [copy] for copy in read if copy.recording.origin not in standing_for}
     for copy in read:

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder.scoring import Score, class_totals, frame_classes, kappa_of
-from models.evaluation.comparison import Comparison, is_hit
+from models.evaluation.comparison import Comparison
 from models.evaluation.reliability import LEVEL, icc, jackknife
 from models.evaluation.scores import NOTHING
 from models.measures.counts import Counts, Rate, micro_gestures
 from models.measures.coverage import Coverage
 from recorder.data.classes import GestureClass, Group, all_classes
 from recorder.data.clock import Clock
+from recorder.data.disputes import is_hit
 from recorder.data.spans import seconds_in, within
 
 ICC_KIND = "ICC(2,1): two-way random effects, absolute agreement, one coder"

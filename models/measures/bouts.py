@@ -16,9 +16,9 @@ from recorder.data.spans import Span, seconds_in, shared
 
 class BoutMeasures(NamedTuple):
     gestures: int
-    per_min: float
+    per_min: float | None  # This and the share are None where too little of the time is labelled.
     total_s: float
-    time_share: float
+    time_share: float | None
     mean_bout_s: float | None  # Both are None where no bout starts.
     latency_s: float | None
 
@@ -36,13 +36,16 @@ class Bouts:
 
     def measures(self, counts: Counts, spans: Sequence[Span]) -> BoutMeasures | None:
         """`counts` are those of `spans`. None, and never 0, where the class could not be seen."""
-        if (rate := counts.rate([self._gesture])) is None:
+        if (count := counts.count([self._gesture])) is None:
             return None
         begun = [event for event in counts.events if event.label == self._gesture.label]
         total_s = sum((self._under_way.seconds(*span) for span in spans), 0.0)
         mean_s = fmean(event.duration_s(self._fps) for event in begun) if begun else None
         latency_s = seconds_before(begun[0].start_s, spans) if begun else None
-        return BoutMeasures(rate.gestures, rate.per_min, total_s, total_s / rate.seconds, mean_s, latency_s)
+        if rate := counts.rate([self._gesture]):
+            return BoutMeasures(count, rate.per_min, total_s, total_s / rate.seconds, mean_s, latency_s)
+        # In time that is mostly unlabelled, the first gesture that was marked need not be the first that was made.
+        return BoutMeasures(count, None, total_s, None, mean_s, None)
 
 
 def seconds_before(time_s: float, spans: Sequence[Span]) -> float:

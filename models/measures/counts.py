@@ -1,7 +1,8 @@
 """The one definition of a count and a rate, for the summary, the window, `stats` and the stress estimate.
 
 A gesture belongs to the span in which it starts. It counts only if some of it was in view, since the time in which
-it could not have been seen is not in the rate either.
+it could not have been seen is not in the rate either. A rate is over labelled time, and needs labels for half of
+the time in view.
 """
 
 from __future__ import annotations
@@ -19,6 +20,8 @@ from recorder.data.spans import Span
 
 SHORTEST_OBSERVED_S = 1.0
 _LEGS_IN_VIEW_SHARE = 0.8
+_LABELLED_SHARE = 0.5
+_EDGES_S = 0.25  # Seen time runs from frame to frame, so a stretch that is exactly half falls a frame short.
 _LEGS = Group.LEGS  # Looking a member up is slow, and a recording is counted for each of its seconds.
 _START = attrgetter("start_s")
 
@@ -73,6 +76,8 @@ class Counts:
         for start_s, end_s in spans:
             self.observed_s += body.seconds(start_s, end_s)
             self.legs_observed_s += legs.seconds(start_s, end_s)
+        in_view_s = sum(coverage.in_view.seconds(*span) for span in spans) if coverage.in_view else 0.0
+        self.is_labelled_enough = self.observed_s + _EDGES_S >= _LABELLED_SHARE * in_view_s
         self.events: list[Event] = []
         self._by_label: dict[str, int] = {}
         for event in events_in(events, spans):
@@ -89,8 +94,16 @@ class Counts:
                 upper_body += self._by_label.get(gesture.label, 0)
         return Tally(upper_body, legs, self.observed_s, self.legs_observed_s)
 
+    def count(self, classes: Sequence[GestureClass]) -> int | None:
+        """Return the number of gestures. It is None, and never 0, where the classes were not seen or not labelled."""
+        seen = self._seen(classes)
+        return seen.gestures if seen else None
+
     def rate(self, classes: Sequence[GestureClass]) -> Rate | None:
-        """None, and never 0, where the classes could not be seen."""
+        """Return the count with its time, or None if there is no count or too little of the time is labelled."""
+        return self._seen(classes) if self.is_labelled_enough else None
+
+    def _seen(self, classes: Sequence[GestureClass]) -> Rate | None:
         tally = self.tally(classes)
         if round(tally.observed_s, 6) < SHORTEST_OBSERVED_S:
             return None

@@ -53,6 +53,7 @@ class SeenTime:
 class Coverage:
     body: SeenTime = field(default_factory=SeenTime)
     legs: SeenTime = field(default_factory=SeenTime)
+    in_view: SeenTime | None = None  # Where labels have holes, `body` leaves those out, and this doesn't.
 
     @classmethod
     def throughout(cls) -> Self:

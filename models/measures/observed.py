@@ -59,12 +59,15 @@ class Observed:
             sights = np.array(self.sights, np.uint8)
             for first, last in holes:
                 sights[max(first - 1, 0) : last] = 0
-            self._last_without = (holes, replace(self, sights=bytearray(sights)))
+            labelled = replace(self, sights=bytearray(sights))
+            labelled.coverage.in_view = self.coverage.body
+            self._last_without = (holes, labelled)
         return self._last_without[1]
 
     def coverage_at(self, now_s: float, since_s: float) -> Coverage:
         """From `since_s` on, as it stood at `now_s`: a gap that a later frame will bridge is still open."""
         known = Coverage(self.coverage.body.around(since_s, now_s), self.coverage.legs.around(since_s, now_s))
+        known.in_view = self.coverage.in_view
         newest = self.clock.numbers_until(now_s)
         for least, seen in known.by_least_sight:
             if seen.ends_s and seen.ends_s[-1] > now_s:

@@ -18,6 +18,7 @@ from recorder.errors import InputError
 SES_FROM, NES_UP_TO = 0.6, 0.4
 FEWEST_OBSERVED_S = 30.0
 HELPFUL_BASELINE_S = 180.0
+TOO_FEW_LABELS = "under half of the time in view is labelled"
 CAUTION = "A research measure. Not a lie detector or a diagnosis, and not for decisions about a person."
 _PAPER_LABELS = {gesture.label for gesture in micro_gestures(SMG_CLASSES)}
 _LEG_SHARE = 1203 / 2576  # Of SMG's micro-gestures.
@@ -107,14 +108,16 @@ class Estimator:
 
     def baseline(self, events: Sequence[Event], coverage: Coverage, spans: Sequence[Span]) -> Tally:
         """These spans of the recording, together with any earlier baseline."""
-        return self._earlier_baseline + self.counts(events, coverage, merged(spans)).tally(self._micro_gestures)
+        counts = self.counts(events, coverage, merged(spans))
+        return self._earlier_baseline + (counts.tally(self._micro_gestures) if counts.is_labelled_enough else Tally())
 
     def compare(self, counts: Counts, baseline: Tally, motions_in: Callable[[Sequence[Span]], Motions]) -> Estimate:
         """`counts` are of spans outside the baseline."""
         spans = counts.spans
         tally, comparison = counts.tally(self._micro_gestures), self._comparison(baseline)
-        if tally.observed_s < SHORTEST_OBSERVED_S:
+        if tally.observed_s < SHORTEST_OBSERVED_S or not counts.is_labelled_enough:
             reason = "nobody was seen" if spans else "this is the baseline"
+            reason = reason if counts.is_labelled_enough else TOO_FEW_LABELS
             return Estimate(0.5, State.UNDECIDED, reason, comparison, tally.observed_s, baseline_s=baseline.observed_s)
 
         reason = f"under {FEWEST_OBSERVED_S:.0f} s observed" if tally.observed_s < FEWEST_OBSERVED_S else ""

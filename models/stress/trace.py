@@ -114,7 +114,7 @@ class StressTrace:
         start_s = max(now_s - WINDOW_S, 0)
         coverage, spans = self.observed.coverage_at(now_s, start_s), subtracted([(start_s, now_s)], baselines)
         counts = self.estimator.counts(_known(events, now_s), coverage, spans)
-        return _Window(events, baselines, counts, coverage.body.seconds(now_s - 1, now_s) > 0)
+        return _Window(events, baselines, counts, (coverage.in_view or coverage.body).seconds(now_s - 1, now_s) > 0)
 
     def _baseline_at(self, now_s: int, spans: tuple[Span, ...]) -> Tally:
         events, settled = events_in(self._events, spans), self._settled.get(spans)

@@ -7,13 +7,24 @@ from dataclasses import dataclass
 
 from decoder.events import Event
 from recorder.data.classes import Classes
-from recorder.data.labels import AGREED, ARCHIVE, CORRECTED, LIVE, PROMPTED, LabelSet, Role, in_time_order, name_key
+from recorder.data.labels import (
+    AGREED,
+    ARCHIVE,
+    CORRECTED,
+    HUMAN,
+    LIVE,
+    PROMPTED,
+    LabelSet,
+    Role,
+    in_time_order,
+    name_key,
+)
 from recorder.data.spans import FRAMES, FrameSpan, merged
 from recorder.data.text import storable
 from recorder.errors import InputError
 
 _LONGEST_NAME = 40
-_RESERVED = re.compile(f"{LIVE}|{ARCHIVE}|{CORRECTED}|{AGREED}|{PROMPTED}|model([0-9a-f]{{8}})?")
+_RESERVED = re.compile(f"{LIVE}|{ARCHIVE}|{CORRECTED}|{AGREED}|{PROMPTED}|{HUMAN}|model([0-9a-f]{{8}})?")
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,7 @@ class Coding:
     based_on: str | None = None  # None for coding from nothing, which needs `classes`.
     classes: Classes = ()
     is_blind: bool = False  # The coder has been shown nothing but the movement and their own labels.
+    is_sample: bool = False
 
     def __post_init__(self) -> None:
         if self.is_blind and self.based_on is not None:

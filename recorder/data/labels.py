@@ -1,9 +1,9 @@
-"""Sets of labelled events, and the one rule for which of them counts."""
+"""Sets of labelled events. `effective.py` says which of them count."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from decoder.event_columns import EventColumns
 from decoder.events import Event
 from recorder.data.classes import Classes
-from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted, within
-from recorder.errors import InputError
+from recorder.data.spans import FRAMES, FrameSpan, holds, shared, subtracted, within
 
 # Names with a fixed meaning: what was shown while recording, the unnamed coder's set, an archive's own, and what
 # coders settled on.
 LIVE, CORRECTED, ARCHIVE, AGREED = "live", "corrected", "archive", "agreed"
 PROMPTED = "prompted"  # A guided recording's own labels: the prompts' classes, which smglive trimmed to the movement.
+HUMAN = "human"  # No set's name: it asks for the labels that count, without a model's.
 
 
 class Role(StrEnum):
@@ -28,6 +28,7 @@ class Role(StrEnum):
     CODING = "coding"
     AGREED = "agreed"  # Settled between coders.
     ARCHIVE = "archive"
+    REPLACED = "replaced"  # It lost in a merge, and counts only when it is asked for by name.
 
 
 class Remark(NamedTuple):
@@ -46,8 +47,36 @@ class LateClass(NamedTuple):
     reviewed: tuple[FrameSpan, ...]
 
 
-def place_of(event: Event) -> tuple[str, int, int]:
-    """What a `Remark` knows its event by."""
+class BeforeSettling(NamedTuple):
+    """What a set held in the frames that were put up for settling, at the time when they were."""
+
+    name: str
+    events: tuple[Event, ...]
+    reviewed: tuple[FrameSpan, ...]
+    is_blind: bool
+
+
+class SourceKind(StrEnum):
+    DECISION = "decision"
+    CODER = "coder"
+    ARCHIVE = "archive"
+    PROMPTS = "prompts"
+    MODEL = "model"
+
+
+class EventSource(NamedTuple):
+    """Where an event came from."""
+
+    kind: SourceKind
+    coders: tuple[str, ...] = ()  # Those who marked it. There are none for a correction to the agreed labels.
+    originals: tuple[Event, ...] = ()  # The stored events that it stands for, such as both of a matching pair.
+
+
+Place = tuple[str, int, int]
+
+
+def place_of(event: Event) -> Place:
+    """Return the class and the frames, by which a `Remark` names its event."""
     return event.label, event.start_frame, event.end_frame
 
 
@@ -74,8 +103,13 @@ class LabelSet:
     holes: tuple[FrameSpan, ...] = ()  # Frames about which it says nothing.
     is_blind: bool = False  # Every edit was made before its coder saw other labels, the condition or the estimate.
     notes: tuple[Remark, ...] = ()
-    decisions: tuple[Remark, ...] = ()  # Of an agreed set: whose view was taken of each disputed event.
     late: tuple[LateClass, ...] = ()
+    is_sample: bool = False  # Drawn to check other labels, which it neither displaces nor blanks.
+    # Only the stored agreed set has these two, and `decisions.py` explains them.
+    decisions: tuple[Remark, ...] = ()
+    before_settling: tuple[BeforeSettling, ...] = ()
+    # Only labels that were put together from several sets have these. Ask `source_of`.
+    sources: Mapping[Event, EventSource] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def is_by_model(self) -> bool:
@@ -104,6 +138,18 @@ class LabelSet:
         counted_labels = sorted(gesture.label for gesture in self.classes if gesture.micro_gesture)
         return self.author if self.is_by_model else f"people: {' '.join(counted_labels)}"
 
+    def source_of(self, event: Event) -> EventSource:
+        """Return where one of these events came from."""
+        if source := self.sources.get(event):
+            return source
+        if self.role == Role.ARCHIVE:
+            return EventSource(SourceKind.PROMPTS if self.name == PROMPTED else SourceKind.ARCHIVE, (), (event,))
+        if self.is_by_model or not (event.is_by_person or self.is_reviewed(event)):
+            return EventSource(SourceKind.MODEL, (), (event,))
+        if self.role == Role.AGREED:
+            return EventSource(SourceKind.DECISION, (), (event,))
+        return EventSource(SourceKind.CODER, (self.name,), (event,))
+
     def is_reviewed(self, event: Event) -> bool:
         return holds(self.reviewed, event.middle_frame)
 
@@ -124,8 +170,8 @@ class LabelSet:
         return self.where_reviewed(detected), self.where_reviewed(self.events)
 
     def unreviewed_classes(self, spans: Sequence[FrameSpan]) -> set[str]:
-        """The late classes that were not looked for in all of these frames, and so have no count there."""
-        return {late.label for late in self.late if subtracted(spans, late.reviewed, FRAMES)}
+        """Return the classes that have no count in these frames, as not all that is labelled was searched for them."""
+        return {late.label for late in self.late if subtracted(spans, (*late.reviewed, *self.holes), FRAMES)}
 
     def without_unreviewed_classes(self, spans: Sequence[FrameSpan]) -> LabelSet:
         return self._without(self.unreviewed_classes(spans))
@@ -156,54 +202,3 @@ class LabelSet:
             events=tuple(event for event in self.events if event.label not in labels),
             late=tuple(late for late in self.late if late.label not in labels),
         )
-
-    def filled_from(self, other: LabelSet) -> LabelSet:
-        """With what the other set says about this one's holes."""
-        events = [event for event in self.events if not holds(self.holes, event.middle_frame)]
-        events += [event for event in other.events if holds(self.holes, event.middle_frame)]
-        return replace(
-            self,
-            events=in_time_order(events),
-            model_hash=self.model_hash or other.model_hash,
-            reviewed=merged((*self.reviewed, *shared(self.holes, other.reviewed, FRAMES)), FRAMES),
-            holes=shared(self.holes, other.holes, FRAMES),
-        )
-
-
-def effective_labels(label_sets: Sequence[LabelSet], name: str | None = None) -> LabelSet | None:
-    """The labels that count, of sets listed from the oldest to the newest. None if a model must make some first.
-
-    They are the set of that name, else the agreed set, else the only coder's, else the archive's, else the newest
-    model's without holes. Where a person's set has holes, the next in that order counts.
-    """
-    agreed, coded, archives = (
-        [s for s in label_sets if s.role == role] for role in (Role.AGREED, Role.CODING, Role.ARCHIVE)
-    )
-    by_models = [labels for labels in reversed(label_sets) if labels.is_by_model and not labels.holes]
-    if len(coded) > 1 and not (agreed or name):
-        raise InputError(
-            f"There are several coders and no agreed labels: {', '.join(s.name for s in coded)}. "
-            "Settle their disagreements in the window, or give the command one of them as --labels."
-        )
-    order = [*agreed, *(coded if len(coded) == 1 else ()), *archives, *by_models]
-    chosen = _named(label_sets, name) if name else next(iter(order), None)
-    if chosen is None or chosen.is_by_model:
-        return chosen
-    for other in order[order.index(chosen) + 1 :] if chosen in order else [*archives, *by_models]:
-        if chosen.class_labels - {late.label for late in chosen.late} <= other.class_labels <= chosen.class_labels:
-            if other.role == Role.ARCHIVE and chosen.role == Role.CODING and chosen.based_on != other.name:
-                # A model's guesses that the coder never looked at must not displace what a person labelled.
-                unchecked = subtracted(other.reviewed, chosen.reviewed, FRAMES)
-                chosen = replace(chosen, holes=merged((*chosen.holes, *unchecked), FRAMES))
-            chosen = chosen.filled_from(other) if chosen.holes else chosen
-    return chosen
-
-
-def _named(label_sets: Sequence[LabelSet], name: str) -> LabelSet:
-    matches = [s for s in label_sets if name_key(s.name) == name_key(name)]
-    matches = matches or [s for s in label_sets if s.role == name == ARCHIVE]
-    if not matches:
-        raise InputError(
-            f"There are no labels called {name!r}. Choose from: {', '.join(s.name for s in label_sets) or 'none'}."
-        )
-    return matches[0]

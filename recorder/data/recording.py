@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from recorder.data.details import Details, Kind, Phase
+from recorder.data.effective import effective_labels
 from recorder.data.film import Film
 from recorder.data.frames import NOBODY, Frames
-from recorder.data.labels import LabelSet, effective_labels
+from recorder.data.labels import HUMAN, LabelSet
 from recorder.data.measures import FollowCorrection as FollowCorrection
 from recorder.data.measures import Measures
 from recorder.data.ratings import Rating
@@ -75,9 +76,12 @@ class Recording(ABC):
         return next((int(frames["utc_ns"][0]) for frames in self.raw_frames()), 0)
 
     def effective_labels(self, name: str | None = None) -> LabelSet | None:
+        """Return the labels that count, or None if a model must make some first. `name` is as for `--labels`."""
         label_sets = self.label_sets()
+        # Counting an archive's frames is slow, and its own labels don't need it.
+        frame_count = self.frame_count() if name == HUMAN or any(one.is_editable for one in label_sets) else 0
         try:
-            return effective_labels(label_sets, name)
+            return effective_labels(label_sets, frame_count, name, self.primary_coder)
         except InputError as error:
             raise InputError(f"{self.origin}: {error}") from error
 

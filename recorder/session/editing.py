@@ -16,7 +16,7 @@ from pathlib import Path
 import msgspec
 
 from decoder.events import Event
-from recorder.data.coders import Coding, coded_set, coder_name
+from recorder.data.coders import Coding, agreed_set, coded_set, coder_name
 from recorder.data.details import Condition
 from recorder.data.labels import AGREED, CORRECTED, LabelSet, Role
 from recorder.data.measures import Measures
@@ -163,11 +163,15 @@ def _begin(database: sqlite3.Connection, coding: Coding) -> None:
     if label_rows.has_set(database, name):
         return
     label_sets = label_rows.select_sets(database, with_events=False)
-    if name == AGREED or (name != CORRECTED and coder_name(name, label_sets) != name):
+    if name == AGREED:
+        label_rows.insert_set(database, agreed_set((), coding.classes, (), ()))
+        return
+    if name != CORRECTED and coder_name(name, label_sets) != name:
         raise ConflictError
     if based_on is None:
         is_blind = coding.is_blind and not rating_rows.has_seen(database, name)
-        label_rows.insert_set(database, replace(coded_set(name, coding.classes, (), ()), is_blind=is_blind))
+        blank = coded_set(name, coding.classes, (), ())
+        label_rows.insert_set(database, replace(blank, is_blind=is_blind, is_sample=coding.is_sample))
         return
     base = next((labels for labels in label_sets if labels.name == based_on), None)
     if base is None:
@@ -175,7 +179,7 @@ def _begin(database: sqlite3.Connection, coding: Coding) -> None:
     # A named coder vouches only for what they have looked at themselves.
     coder, reviewed = ("", base.reviewed) if name == CORRECTED else (name, ())
     begun = LabelSet(name, base.classes, (), base.model_hash, reviewed, role=Role.CODING, coder=coder)
-    label_rows.insert_set(database, replace(begun, based_on=based_on, late=base.late))
+    label_rows.insert_set(database, replace(begun, based_on=based_on, late=base.late, is_sample=coding.is_sample))
     label_rows.copy_events(database, based_on, name)
     database.execute(
         "INSERT INTO holes SELECT ?, first_frame, last_frame FROM holes WHERE label_set = ?", (name, based_on)
@@ -199,9 +203,9 @@ def _is_untouched(database: sqlite3.Connection, name: str) -> bool:
     def select(what: str, table: str, label_set: str | None) -> list[rows.Row]:
         return database.execute(f"SELECT {what} FROM {table} WHERE label_set = ?", (label_set,)).fetchall()
 
-    if role != Role.CODING or based_on == "":
+    if role not in (Role.CODING, Role.AGREED) or based_on == "":
         return False
-    tables = (*label_rows.SET_TABLES, *label_rows.ASIDE_TABLES)
+    tables = (*label_rows.SET_TABLES, *label_rows.ASIDE_TABLES, *label_rows.SETTLING_TABLES)
     bases = dict.fromkeys(tables, based_on) | ({} if name == CORRECTED else {"reviewed": None})
     # Counting first spares nearly every edit the reading of all events.
     return all(select("count(*)", table, name) == select("count(*)", table, bases[table]) for table in tables) and all(

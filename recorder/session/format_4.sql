@@ -3,4 +3,10 @@
 ALTER TABLE phases ADD COLUMN planned_id TEXT NOT NULL DEFAULT '';
 ALTER TABLE phases ADD COLUMN is_baseline INTEGER NOT NULL DEFAULT 0;
 UPDATE phases SET is_baseline = lower(trim(name)) = 'baseline';
+-- Sets that were drawn as a sample, to check other labels by.
+CREATE TABLE samples (label_set TEXT NOT NULL);
+-- For the agreed set: whose sets were settled, in which frames, and what they held there when settling began.
+CREATE TABLE settling_coders (label_set TEXT NOT NULL, is_blind INTEGER NOT NULL, coder TEXT NOT NULL);
+CREATE TABLE settling_reviewed AS SELECT *, '' AS coder FROM reviewed WHERE 0;
+CREATE TABLE settling_events AS SELECT *, '' AS coder FROM events WHERE 0;
 PRAGMA user_version = 4

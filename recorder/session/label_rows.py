@@ -15,12 +15,23 @@ import msgspec
 from decoder.event_columns import EventColumns
 from decoder.events import Event
 from recorder.data.classes import Classes, with_smg_notes
-from recorder.data.labels import ARCHIVE, CORRECTED, LIVE, LabelSet, LateClass, Remark, Role
+from recorder.data.labels import (
+    ARCHIVE,
+    CORRECTED,
+    LIVE,
+    BeforeSettling,
+    LabelSet,
+    LateClass,
+    Remark,
+    Role,
+    in_time_order,
+)
 from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
 from recorder.session.database import add_tables_since, version_of
 from recorder.session.rows import Row, insert, last_frame, select_interruptions
 
 SET_TABLES = ("events", "reviewed", "holes", "event_notes", "decisions", "late_classes")
+SETTLING_TABLES = ("settling_coders", "settling_reviewed", "settling_events")
 ASIDE_TABLES = ("aside_events", "aside_reviewed")
 NO_FRAMES = (0, 0)  # In the row that makes a class a late one.
 _EVENT_FIELDS = [field.name for field in fields(Event)]
@@ -47,6 +58,10 @@ def rows_of(labels: LabelSet) -> dict[str, Iterator[Row]]:
         "event_notes": labels.notes,
         "decisions": labels.decisions,
         "late_classes": [(*span, late.label) for late in labels.late for span in (NO_FRAMES, *late.reviewed)],
+        "samples": [()] if labels.is_sample else [],
+        "settling_coders": [(int(one.is_blind), one.name) for one in labels.before_settling],
+        "settling_reviewed": [(*span, one.name) for one in labels.before_settling for span in one.reviewed],
+        "settling_events": [(*event_row(event), one.name) for one in labels.before_settling for event in one.events],
     }
     return {table: ((labels.name, *row) for row in rows) for table, rows in values.items()}
 
@@ -65,7 +80,7 @@ def copy_events(database: sqlite3.Connection, source: str, target: str) -> None:
 
 def delete_set(database: sqlite3.Connection, name: str) -> None:
     database.execute("DELETE FROM label_sets WHERE name = ?", (name,))
-    for table in (*SET_TABLES, *ASIDE_TABLES, "label_origins", "blinding"):
+    for table in (*SET_TABLES, *ASIDE_TABLES, *SETTLING_TABLES, "samples", "label_origins", "blinding"):
         database.execute(f"DELETE FROM {table} WHERE label_set = ?", (name,))
 
 
@@ -151,7 +166,21 @@ def _with_coders_records(database: sqlite3.Connection, labels: LabelSet) -> Labe
     for _, first, last, label in database.execute("SELECT * FROM late_classes WHERE label_set = ?", (labels.name,)):
         sought.setdefault(label, []).append((first, last))
     late = tuple(LateClass(label, shared(labels.reviewed, spans, FRAMES)) for label, spans in sought.items())
-    return replace(labels, is_blind=is_blind, notes=remarks("event_notes"), decisions=remarks("decisions"), late=late)
+    labels = replace(labels, is_blind=is_blind, notes=remarks("event_notes"), decisions=remarks("decisions"), late=late)
+    if version_of(database) < 4:
+        return labels
+    is_sample = database.execute("SELECT 1 FROM samples WHERE label_set = ?", (labels.name,)).fetchone() is not None
+    return replace(labels, is_sample=is_sample, before_settling=tuple(_before_settling(database, labels.name)))
+
+
+def _before_settling(database: sqlite3.Connection, name: str) -> Iterator[BeforeSettling]:
+    sides = "SELECT coder, min(is_blind) FROM settling_coders WHERE label_set = ? GROUP BY coder"
+    whose = "WHERE label_set = ? AND coder = ?"
+    for coder, is_blind in database.execute(sides, (name,)).fetchall():
+        # Two windows may each have recorded the same event.
+        events = database.execute(f"SELECT DISTINCT {_EVENT_COLUMNS} FROM settling_events {whose}", (name, coder))
+        spans = database.execute(f"SELECT first_frame, last_frame FROM settling_reviewed {whose}", (name, coder))
+        yield BeforeSettling(coder, in_time_order(starmap(Event, events)), merged(spans, FRAMES), bool(is_blind))
 
 
 def _as_format_1_meant(database: sqlite3.Connection, labels: LabelSet, whole: list[FrameSpan]) -> LabelSet:

@@ -66,23 +66,23 @@ class Transaction:
         self.review(name, *subtracted(spans, sparing, FRAMES))
 
     def amend(self, before: LabelSet, after: LabelSet) -> None:
-        """Change only the events, decisions and reviewed frames in which two states of a set differ."""
+        """Change only the rows in which two states of the agreed set differ."""
         name = after.name
-        for event in (Counter(before.events) - Counter(after.events)).elements():
-            self._remove("events", (name, *event_row(event)))
-        added = Counter(after.events) - Counter(before.events)
-        if any(self._has("events", name, place_of(event)) for event in added):
-            raise ConflictError
-        for event in added.elements():
-            self._add("events", (name, *event_row(event)))
-        for remark in set(before.decisions) - set(after.decisions):
-            self._remove("decisions", (name, *remark))
-        decided = sorted(set(after.decisions) - set(before.decisions))
-        if any(self._has("decisions", name, remark[:3]) for remark in decided):
-            raise ConflictError
-        for remark in decided:
-            self._add("decisions", (name, *remark))
-        self.review(name, *subtracted(after.reviewed, before.reviewed, FRAMES))
+        old, new = label_rows.rows_of(before), label_rows.rows_of(after)
+        for table in ("events", "decisions", "event_notes", "settling_coders", "settling_events"):
+            was, now = Counter(old[table]), Counter(new[table])
+            for row in (was - now).elements():
+                self._remove(table, row)
+            added = list((now - was).elements())
+            if table in label_rows.SET_TABLES and any(self._has(table, name, row[1:4]) for row in added):
+                raise ConflictError
+            for row in added:
+                self._add(table, row)
+        for table in ("reviewed", "late_classes", "settling_reviewed"):
+            for row in sorted(set(new[table]) - set(known := list(old[table]))):
+                covered = (other[1:3] for other in known if other[3:] == row[3:])
+                self._add_spans(table, name, subtracted([row[1:3]], covered, FRAMES), *row[3:])
+        self.unreview(name, *subtracted(before.reviewed, after.reviewed, FRAMES))
 
     def note(self, name: str, event: Event, seen: str, wanted: str) -> None:
         """Replace the note that the user was shown."""

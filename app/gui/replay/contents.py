@@ -5,11 +5,10 @@ from dataclasses import replace
 from app.coding.review import Review
 from app.coding.settling import Settling
 from app.gui.views.lanes import Lane, TimelineContents, compared, lanes_of, with_keys
-from models.evaluation.comparison import Choice
 from models.measures.coverage import Coverage
 from recorder.data.classes import Classes
+from recorder.data.disputes import Choice
 from recorder.data.labels import LabelSet
-from recorder.data.spans import FRAMES, subtracted
 
 
 def while_coding(review: Review) -> tuple[TimelineContents, str]:
@@ -49,9 +48,6 @@ def _contents(review: Review, labels: LabelSet, classes: Classes, reference: Lab
 
 def _lanes(review: Review, labels: LabelSet, classes: Classes, reference: LabelSet | None) -> list[Lane]:
     """Their rates leave out the time about which the labels say nothing."""
-    clock = review.frames.clock
-    frames = subtracted([(1, clock.last_number)], labels.holes, FRAMES)
+    whole = [(1, review.frames.clock.last_number)]
     coverage = review.analysis.coverage if review.analysis else Coverage()
-    return lanes_of(
-        classes, labels.events, coverage, reference, clock.in_seconds(frames), labels.unreviewed_classes(frames)
-    )
+    return lanes_of(classes, labels.events, coverage, reference, unsought=labels.unreviewed_classes(whole))

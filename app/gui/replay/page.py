@@ -121,7 +121,7 @@ class ReplayPage(QWidget):
     def _finish_settling(self) -> None:
         self._use(None)
         if self.review:
-            self.review.show(AGREED)
+            self.review.show(self.review.views.effective_name or AGREED)
 
     def _use(self, settling: Settling | None) -> None:
         self.transport.let_go()
@@ -188,7 +188,7 @@ class ReplayPage(QWidget):
         if self.timeline.selected and self.timeline.selected not in review.agenda:
             self.timeline.select(None)
         self.label_sets.clear()
-        self.label_sets.addItems(dict.fromkeys((*review.label_sets, review.shown)))
+        self.label_sets.addItems(dict.fromkeys((*review.choices, review.shown)))
         self.label_sets.setCurrentText(review.shown)
         self.stage.status.setText(", participant ".join(filter(None, (review.name, review.details.participant))))
 

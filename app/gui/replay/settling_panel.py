@@ -9,7 +9,7 @@ from app.gui.replay.transport import Transport, exact_clock_text
 from app.gui.views.lanes import name_of
 from app.gui.widgets import Text, column, confirm, menu_text, row
 from app.tasks.batch import listed
-from models.evaluation.comparison import Choice, Disagreement
+from recorder.data.disputes import Choice, Disagreement
 from recorder.data.labels import place_of
 
 _KEYS = {"1": Choice.FIRST, "2": Choice.SECOND, "3": Choice.BOTH, "0": Choice.NEITHER}
@@ -78,7 +78,9 @@ class SettlingPanel(QWidget):
         self.afresh = _button("Start afresh…")
         self.save = _button("Save")
         self.close_button = _button("Close")
-        self.save.setToolTip("Save what both saw as the agreed labels. Each decision does that too")
+        self.save.setToolTip(
+            "Record that settling has begun, as each decision does. A coder's edits then count as decisions"
+        )
         self.afresh.clicked.connect(self._start_afresh)
         self.save.clicked.connect(self._save)
         self.close_button.clicked.connect(self.finished)
@@ -145,10 +147,10 @@ class SettlingPanel(QWidget):
     def _save(self) -> None:
         if self.settling:
             self.settling.save()
-            self.noticed.emit("The agreed labels are saved. They count wherever nothing is left unsettled.")
+            self.noticed.emit("Saved. From now on, a coder's edit to what is settled counts as a decision.")
 
     def _start_afresh(self) -> None:
-        question = "Discard every decision, and any corrections to the agreed labels? This can't be undone."
+        question = "Discard every decision, and any corrections to the agreed labels?"
         if self.settling and confirm(self, question, "Start afresh"):
             self.settling.start_afresh()
             self.attach(self.settling)
@@ -156,15 +158,14 @@ class SettlingPanel(QWidget):
     def _show(self, settling: Settling) -> None:
         self._rows.show(settling)
         self.progress.setText(f"Disagreements settled: {len(settling.choices)} of {len(settling.disagreements)}")
-        self.afresh.setEnabled(settling.agreed is not None)
+        self.afresh.setEnabled(settling.has_begun)
         self._show_current(settling)
 
     def _show_current(self, settling: Settling) -> None:
         for chooser in self.choosers.values():
             chooser.setEnabled(self.index is not None)
         if self.index is None:
-            is_saved = settling.agreed is not None
-            self.views.setText("The agreed labels are saved.\n" if is_saved else "Nothing is saved yet.\n")
+            self.views.setText("The decisions are saved.\n" if settling.has_begun else "Nothing is saved yet.\n")
             return
         self.table.selectRow(self.index)
         one, comparison = settling.disagreements[self.index], settling.comparison

@@ -82,8 +82,10 @@ def lanes_of(
     def lane(gesture: GestureClass) -> Lane:
         if gesture.label in unsought or seconds_in(spans) < SHORTEST_OBSERVED_S:
             return Lane(gesture, "", "")
-        rate = counts.rate([gesture])
-        return Lane(gesture, str(rate.gestures), f"{rate.per_min:.1f}") if rate else Lane(gesture, "", "unseen")
+        count, rate = counts.count([gesture]), counts.rate([gesture])
+        if count is None:
+            return Lane(gesture, "", "unseen" if counts.is_labelled_enough else "")
+        return Lane(gesture, str(count), f"{rate.per_min:.1f}" if rate else "")
 
     return list(map(lane, gestures))
 
