@@ -7,12 +7,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from models.evaluation.comparison import Choice, Comparison
+from models.evaluation.comparison import Comparison
 from recorder.data.classes import SMG_CLASSES
-from recorder.data.clock import clock_of
 from recorder.data.coders import coded_set
-from recorder.formats.finding import find_one_recording
-from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save
 from tests.events import event_at
 from tests.models.test_reliability import pingouins_icc
@@ -136,18 +133,3 @@ def test_a_gesture_at_the_edge_of_a_stretch_is_no_disagreement():
 def test_one_long_gesture_against_two_is_settled_as_one():
     (one,) = Comparison(coded("A", (FACE, 1, 40)), coded("B", (FACE, 1, 19), (FACE, 22, 40)), FRAMES).disagreements
     assert (len(one.first), len(one.second), one.span) == (1, 2, (1, 40))
-
-
-def test_the_agreed_set_counts_where_it_is_settled(tmp_path):
-    model = by_model(events((LEGS, 103, 108), (HAIR, 281, 290), (HAIR, 151, 160)), "aaaa")
-    recording = find_one_recording(session(tmp_path / "a.smglive", model, ANNA, BEN))
-    comparison = Comparison(ANNA, BEN, FRAMES)
-    mixed_up, annas, _bens = comparison.disagreements
-    choices = {mixed_up: Choice.SECOND, annas: Choice.SECOND}
-    agreed = comparison.agreed(choices, clock_of(recording))
-    assert (places(agreed), agreed.reviewed) == ([(FACE, 12, 22), (FACE, 41, 50)], ((1, 100), (111, 200)))
-    Editor.of(recording).store(agreed)
-    assert places(recording.effective_labels()) == [*places(agreed), (LEGS, 103, 108), (HAIR, 281, 290)]
-    stored = recording.label_sets()[-1]
-    assert comparison.choices_in(stored) == choices
-    assert list(Comparison(BEN, ANNA, FRAMES).choices_in(stored).values()) == [Choice.FIRST] * 2

@@ -4,7 +4,6 @@ import pytest
 
 from models.evaluation.comparison import Comparison
 from recorder.data.classes import SMG_CLASSES, GestureClass, Group
-from recorder.data.clock import clock_of
 from recorder.data.coders import Coding
 from recorder.data.details import Phase
 from recorder.data.labels import CORRECTED
@@ -83,19 +82,6 @@ def test_coders_are_compared_only_where_a_late_class_was_looked_for(session):
     assert (before.classes, before.spans) == (SMG_CLASSES, ((1, 150),))
     edit(session, "exchange", None, BITE)
     assert Comparison(*session.label_sets(), 150).spans == ((BITE.start_frame, BITE.end_frame),)
-
-
-def test_a_late_class_that_was_looked_for_and_not_found_is_agreed_to_be_absent(session):
-    edit(session, "add_class", NAILS)
-    edit(session, "review", (1, 75))
-    Editor.of(session).store(Comparison(*session.label_sets(), 150).agreed({}, clock_of(session)))
-    agreed = session.effective_labels()
-    assert (agreed.name, agreed.unreviewed_classes([(1, 75)]), agreed.unreviewed_classes([(1, 76)])) == (
-        "agreed",
-        set(),
-        {"bite_nails"},
-    )
-    assert ("bite_nails" in agreed.class_labels, len(agreed.events), agreed.holes) == (True, 2, ())
 
 
 def test_no_event_is_left_without_its_class(session):

@@ -1,14 +1,15 @@
 """Named coders at the desk, and settling between them."""
 
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from app.coding.coder import Coder, without_paths
 from app.coding.settling import Settling
-from models.evaluation.comparison import Choice
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.coders import coded_set
+from recorder.data.disputes import Choice
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.session.transaction import ConflictError
@@ -30,6 +31,17 @@ def session(tmp_path):
 
 def stored(path):
     return {labels.name: labels for labels in find_one_recording(path).label_sets()}
+
+
+def effective(path, name=None):
+    return find_one_recording(path).effective_labels(name)
+
+
+def settle_all(review, choice, first="Ann", second="Bo"):
+    settling = Settling(review, first, second)
+    while (index := settling.next_open(-1)) is not None:
+        decide(settling, index, choice)
+        settling.refresh()
 
 
 def decide(settling, index, choice):
@@ -76,8 +88,8 @@ def test_settling_goes_on_another_day_and_keeps_corrections(window, session):
     assert (list(settling.choices.values()), settling.next_open(-1)) == ([Choice.FIRST], 1)
     for index, choice in ((1, Choice.BOTH), (2, Choice.FIRST), (2, Choice.SECOND)):
         decide(settling, index, choice)
-    agreed = stored(session)["agreed"]
-    assert (set(agreed.events), len(agreed.events)) == ({HAIR[1], HAIR[2], FACE[2], FACE[3]}, 4)
+    agreed = effective(session)
+    assert set(agreed.events) == {HAIR[1], HAIR[2], FACE[2], FACE[3]}
     assert agreed.reviewed == ((1, 200),)
 
 
@@ -87,14 +99,92 @@ def test_the_second_decision_on_one_disagreement_is_refused(window, session):
     decide(second, 1, Choice.SECOND)
     with pytest.raises(ConflictError):
         decide(first, 1, Choice.NEITHER)
-    assert stored(session)["agreed"].events == (*FACE[:2], HAIR[2])
+    assert stored(session)["agreed"].events == (FACE[1], HAIR[2])
 
 
-def test_what_other_coders_agreed_is_not_added_to(window, session):
+def test_a_recording_is_refused_until_its_last_dispute_is_settled(window, session):
     review = window(session)
-    decide(Settling(review, "Ann", "Bo"), 0, Choice.FIRST)
-    with pytest.raises(InputError, match="settled by Ann, Bo"):
-        decide(Settling(review, "Ann", "live"), 0, Choice.SECOND)
+    decide(Settling(review, "Ann", "Bo"), 0, Choice.SECOND)
+    with pytest.raises(InputError, match=r"a\.smglive: The coders Ann, Bo disagree in 2 places, from 22\.0 s"):
+        effective(session)
+    review.show("agreed")
+    assert review.labels.events == (FACE[0], HAIR[1])
+    with pytest.raises(InputError, match="disagree in 2 places"):
+        review.labels_to_export()
+    settle_all(review, Choice.FIRST)
+    assert effective(session).events == (FACE[0], HAIR[1], *FACE[2:])
+
+
+def test_undoing_the_only_decision_leaves_nothing_of_settling(window, session):
+    before, review = stored(session), window(session)
+    decide(Settling(review, "Ann", "Bo"), 0, Choice.SECOND)
+    review.edits.undo()
+    assert stored(session) == before
+    review.edits.redo()
+    assert stored(session)["agreed"].events == (HAIR[1],)
+
+
+def test_starting_afresh_opens_every_dispute_again(window, session):
+    settle_all(review := window(session), Choice.FIRST)
+    (settling := Settling(review, "Ann", "Bo")).start_afresh()
+    assert settling.choices == {}
+
+
+def test_a_third_coder_is_settled_against_one_of_the_others(window, session):
+    cy = window(session, Coder("Cy", from_nothing=True))
+    for event in (*FACE[1:], extra := cy.event_over("fold_arms", (30, 35))):
+        cy.exchange(None, event)
+    cy.mark_reviewed((1, 200), True)
+    settle_all(review := window(session), Choice.FIRST)
+    with pytest.raises(InputError, match="Ann, Bo, Cy disagree in 2 places"):
+        effective(session)
+    settle_all(review, Choice.SECOND, "Ann", "Cy")
+    assert effective(session).events == (extra, *FACE[1:])
+
+
+def test_a_coders_edits_after_settling_count_but_leave_agreement_as_it_was(smglive, window, session):
+    before = smglive("agreement", session, "--json").out
+    settle_all(window(session), Choice.FIRST)
+    ann = window(session, Coder("Ann"))
+    ann.exchange(None, added := ann.event_over("rub_hands", (190, 195)))
+    ann.exchange(FACE[0], longer := ann.event_over("touch_face", (8, 16)))
+    ann.exchange(FACE[1], relabelled := ann.event_over("fold_arms", (61, 65)))
+    ann.exchange(FACE[2], None)
+    assert effective(session).events == (longer, relabelled, FACE[3], added)
+    assert Settling(window(session), "Ann", "Bo").next_open(-1) is None
+    assert smglive("agreement", session, "--json").out == before
+
+
+def test_correcting_the_agreed_labels_changes_no_coders_set_and_hides_no_neighbour(window, session):
+    settle_all(window(session), Choice.FIRST)
+    before, review = stored(session), window(session)
+    review.exchange(None, overlapping := review.event_over("touch_neck", (13, 20)))
+    review.note(overlapping, "", "left hand")
+    review.exchange(overlapping, longer := review.event_over("touch_neck", (13, 25)))
+    review.exchange(FACE[3], None)
+    assert effective(session).events == review.labels.events == (FACE[0], longer, *FACE[1:3])
+    assert effective(session).notes == (("touch_neck", 13, 25, "left hand"),)
+    assert (stored(session)["Ann"], stored(session)["Bo"]) == (before["Ann"], before["Bo"])
+
+
+def test_the_window_opens_on_the_events_that_an_export_gives(window, tmp_path):
+    path = save(tmp_path / "b.smglive", idle_frames(40), by_model([replace(e, final_s=e.end_s) for e in FACE], "aaaa"))
+    for name in ("Ann", "Bo"):
+        window(path, Coder(name)).mark_reviewed((1, 100), True)
+    review = window(path)
+    assert [event.start_frame for event in review.labels.events] == [event.start_frame for event in FACE]
+    assert review.labels.events == effective(path).events
+    review.exchange(review.labels.events[3], None)  # The model's, where neither coder has been.
+    review.mark_reviewed((101, 200), True)
+    assert review.labels.events == effective(path).events == tuple(FACE[:3])
+
+
+def test_a_settled_sample_changes_the_model_s_labels_only_in_its_disputes(window, tmp_path):
+    sample = replace(coded_set("Ann", SMG_CLASSES, [FACE[0], HAIR[1]], [(1, 150)]), is_sample=True)
+    path = save(tmp_path / "b.smglive", idle_frames(40), by_model(FACE, "aaaa"), sample)
+    assert effective(path).events == tuple(FACE)
+    decide(Settling(window(path), "Ann", "live"), 0, Choice.FIRST)
+    assert effective(path).events == (FACE[0], HAIR[1], *FACE[2:])
 
 
 def test_settling_ends_the_time_in_which_a_coder_can_be_blind(window, session):
