@@ -172,10 +172,11 @@ def lay_groundwork(
     *,
     afresh: bool = False,
     observed: Observed | None = None,
+    postures: bool = True,
 ) -> Groundwork:
     """For labels that exist or, `afresh`, for the model's. What was `observed` before is used if it is enough."""
-    details = details_for(recording, model, options)
-    reader = model if afresh or model.knows_postures or details.earlier_baseline else None
+    details = details_for(recording, model, options) if postures else options.applied_to(recording.details())
+    reader = model if afresh or (postures and (model.knows_postures or details.earlier_baseline)) else None
     if observed is None or (reader and not _has_read(reader, observed.findings)):
         observed = (observe_afresh if afresh else observe)(recording, reader, watch)
     options.require_within(recording.origin, observed.clock.duration_s)
@@ -195,9 +196,14 @@ def with_labels(
     model: Model,
     options: StressOptions = StressOptions(),
     watch: Watcher | None = None,
+    *,
+    postures: bool = True,
 ) -> Analysis:
-    """The analysis that follows from labels that already exist. `model` finds postures, and matches a baseline."""
-    return lay_groundwork(recording, model, options, watch).analysis(labels)
+    """Return the analysis that follows from labels that already exist.
+
+    `model` finds postures and counts an earlier baseline afresh. A caller that needs neither passes `postures=False`.
+    """
+    return lay_groundwork(recording, model, options, watch, postures=postures).analysis(labels)
 
 
 def detected(model: Model, blocks: Iterable[Frames], watch: Watcher | None = None) -> LabelSet:

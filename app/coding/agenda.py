@@ -17,8 +17,9 @@ _order = attrgetter("start_frame", "end_frame", "label")
 class Agenda:
     """Made once for each state of the labels, so that no question asked on a timer goes through all events."""
 
-    def __init__(self, labels: LabelSet, began_with: Sequence[Event] = ()) -> None:
+    def __init__(self, labels: LabelSet, began_with: Sequence[Event] = (), *, fps: float) -> None:
         self.labels = labels
+        self.fps = fps
         self.events = sorted(labels.events, key=_order)
         middles = np.array([event.middle_frame for event in self.events], np.int64)
         unreviewed = list(compress(self.events, (~labels.reviewed_frames(middles)).tolist()))

@@ -131,7 +131,7 @@ class Review:
         key = (labels.events, self.edits.saved, self.shown)
         if self._agenda is None or not all(map(is_, key, self._agenda[0])):
             start = self.label_sets.get(labels.based_on or "") if labels.is_editable else labels
-            self._agenda = (key, Agenda(labels, start.events if start else ()))
+            self._agenda = (key, Agenda(labels, start.events if start else (), fps=self.details.fps))
         return self._agenda[1]
 
     @property
@@ -217,7 +217,7 @@ class Review:
         edited = self.label_sets.get(coding.name) or self.label_sets.get(str(coding.based_on)) or self.labels
         if old and self.shown != edited.name and old not in edited.events:
             old = next((edited.events[index] for _, index in match([old], edited.events, same_label=False)), None)
-        agenda = self.agenda if self.shown == edited.name else Agenda(edited)
+        agenda = self.agenda if self.shown == edited.name else Agenda(edited, fps=self.details.fps)
         self.edits.exchange(coding, old, new, agenda.spared_by(old, new))
         self._catch_up()
 
@@ -242,7 +242,7 @@ class Review:
     def mark_watched(self, spans: Sequence[FrameSpan]) -> None:
         """Mark these frames as reviewed, apart from any event there that is still to be judged."""
         own = self.label_sets.get(self.labels.name) if self.labels.role == Role.CODING else None
-        agenda = Agenda(own) if own and self.shown == EFFECTIVE else self.agenda
+        agenda = Agenda(own, fps=self.details.fps) if own and self.shown == EFFECTIVE else self.agenda
         known = (*agenda.unchecked_spans(), *agenda.labels.reviewed_for_every_class())
         self._mark_reviewed(subtracted(spans, known, FRAMES), True)
 

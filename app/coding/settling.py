@@ -20,6 +20,7 @@ class Settling:
             raise InputError("Choose two different coders of this recording.")
         self._review = review
         self.names = (first, second)
+        self.fps = review.details.fps
         self.comparison = self._compared()
         if not self.comparison.spans:
             raise InputError(f"There is no stretch that both {first} and {second} have reviewed.")

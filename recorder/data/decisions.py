@@ -8,6 +8,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from decoder.events import Event
 from decoder.scoring import match
@@ -32,6 +33,9 @@ def as_decisions(agreed: LabelSet, label_sets: Iterable[LabelSet]) -> LabelSet:
     names = {name_key(name) for name in agreed.coder.split(",")}
     coders = [one for one in label_sets if one.role == Role.CODING]
     settlers = [one for one in coders if name_key(one.name) in names]
+    # Settling marked only what both coders had reviewed, so an event that reaches past that was put there by hand.
+    beyond = merged(chain(*(subtracted(agreed.reviewed, one.reviewed, FRAMES) for one in settlers)), FRAMES)
+    by_hand = touching(events, beyond)
     before, copied = [], set[Remark]()
     for coder in coders:
         spans = shared(agreed.reviewed, coder.reviewed, FRAMES)
@@ -39,6 +43,7 @@ def as_decisions(agreed: LabelSet, label_sets: Iterable[LabelSet]) -> LabelSet:
         if coder in settlers:
             others = (events, *(other.events for other in settlers if other is not coder))
             matched = {own[index] for other in others for index, _ in match(own, other)}
+            matched |= {own[index] for index, _ in match(own, by_hand, same_label=False)}
             own = [e for e in own if e in matched or place_of(e) in decided or not holds(spans, e.middle_frame)]
             # What was kept of theirs was in their set then, whatever they have done to it since.
             present = set(map(place_of, own))

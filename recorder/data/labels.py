@@ -150,6 +150,9 @@ class LabelSet:
             return EventSource(SourceKind.DECISION, (), (event,))
         return EventSource(SourceKind.CODER, (self.name,), (event,))
 
+    def note_on(self, event: Event) -> str:
+        return "; ".join(note.text for note in self.notes if note[:3] == place_of(event))
+
     def is_reviewed(self, event: Event) -> bool:
         return holds(self.reviewed, event.middle_frame)
 

@@ -25,7 +25,7 @@ _COLUMNS = (
     _Column("✓", "Reviewed", lambda agenda, e: not agenda.is_pending(e), lambda is_done: "✓" if is_done else "", "✓"),
     _Column("Start", "Start", lambda _, e: e.start_s, exact_clock_text, "0:00:00.00"),
     _Column("Class", "Class", lambda _, e: e.label, str, ""),
-    _Column("s", "Length in seconds", lambda _, e: e.end_s - e.start_s, "{:.1f}".format, "00.0"),
+    _Column("s", "Length in seconds", lambda agenda, e: e.duration_s(agenda.fps), "{:.1f}".format, "00.0"),
     _Column(
         "%",
         "The model's confidence",
@@ -43,7 +43,7 @@ class _Events(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.agenda = Agenda(LabelSet("", (), ()))
+        self.agenda = Agenda(LabelSet("", (), ()), fps=1.0)
         self.rows: list[Event] = []
         self._sorting = (_START, Qt.SortOrder.AscendingOrder)
 

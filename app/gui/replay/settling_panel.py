@@ -173,7 +173,7 @@ class SettlingPanel(QWidget):
         for labels, events in ((comparison.first, one.first), (comparison.second, one.second)):
             notes = {note[:3]: f" ({note.text})" for note in labels.notes}
             words = [
-                f"{name_of(e.label, labels.classes)}, {e.end_s - e.start_s:.1f} s{notes.get(place_of(e), '')}"
+                f"{name_of(e.label, labels.classes)}, {e.duration_s(settling.fps):.1f} s{notes.get(place_of(e), '')}"
                 for e in events
             ]
             lines.append(f"{labels.name}: {listed(words, 3, '; ') or 'nothing'}")
