@@ -39,7 +39,7 @@ def test_a_stored_set_is_replaced_only_on_request_under_any_spelling(session):
     editor.store(again, overwrite=True)
     assert session.effective_labels("ANN LEE") == replace(again, name="Ann Lee", coder="Ann Lee")
     editor.store(agreed := agreed_set(["Ann Lee", "Bo"], SMG_CLASSES, EVENTS[:2], [(1, 50)]))
-    assert session.effective_labels() == agreed
+    assert session.label_sets()[-1] == agreed
 
 
 def test_a_set_begins_with_its_first_edit_and_goes_with_its_last(session):
