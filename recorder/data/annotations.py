@@ -13,7 +13,7 @@ from decoder.categorical import Categorical, Mask, Selection
 from recorder.data.film import Alignment
 
 # The tiers of smglive's own ELAN files. Where annotations overlap, "gestures 2" and so on follow.
-GESTURES, PHASES, MARKERS = "gestures", "phases", "markers"
+GESTURES, NOTES, PHASES, MARKERS = "gestures", "notes", "phases", "markers"
 
 
 class Unit(StrEnum):

@@ -48,7 +48,8 @@ def rounded(cell: object) -> object:
 
 
 def write_events(path: Path, events: Iterable[Event], clock: Clock) -> None:
-    write_timed(path, EVENT_COLUMNS, ([getattr(event, column) for column in EVENT_COLUMNS] for event in events), clock)
+    rows = ((e.start_s, e.stop_s(clock.fps), e.start_frame, e.end_frame, e.label, e.confidence) for e in events)
+    write_timed(path, EVENT_COLUMNS, rows, clock)
 
 
 def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:

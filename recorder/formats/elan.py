@@ -1,6 +1,7 @@
 """An ELAN annotation file."""
 
 import logging
+import math
 import mimetypes
 import os
 from collections.abc import Iterable, Mapping
@@ -11,9 +12,11 @@ from xml.etree import ElementTree
 
 from pympi.Elan import Eaf, to_adocument
 
+from recorder.data.annotations import GESTURES, MARKERS, NOTES, PHASES
 from recorder.data.export import Export
 from recorder.data.film import Alignment, Film
 from recorder.errors import InputError
+from recorder.files.tables import parse_number
 from recorder.files.writing import whole_file, xml_text
 
 log = logging.getLogger(__name__)
@@ -32,6 +35,7 @@ def write(path: Path, export: Export) -> None:
     # ELAN can skip the start of a film but not delay or stretch it, so for a late or drifting film the times move.
     origin_ms = max(round(1000 * alignment.lead_s), 0)
     annotated = Alignment.of_line(min(round(alignment.lead_s, 3), 0.0), alignment.rate)
+    frame_s = alignment.rate / export.clock.fps
     if film:
         _link(document, path, film, origin_ms)
     properties = {
@@ -40,6 +44,8 @@ def write(path: Path, export: Export) -> None:
         "kind": details.kind.mark or details.kind,
         "time_offset_s": repr(annotated.lead_s),
         "time_rate": repr(alignment.rate),
+        "frame_s": repr(frame_s),
+        "session_id": details.session_id,
     }
     for key, value in properties.items():
         document.add_property(f"smglive.{key}", xml_text(str(value or "")))
@@ -54,13 +60,16 @@ def write(path: Path, export: Export) -> None:
     document.linguistic_types["gesture"]["CONTROLLED_VOCABULARY_REF"] = _VOCABULARY
 
     phases = [(p.start_s, p.end_s, f"{p.name} ({p.condition})" if p.condition else p.name) for p in details.phases]
+    gestures = [(event.start_s, event.stop_s(export.clock.fps), event.label) for event in labels.events]
+    notes = [(*span[:2], note) for span, note in zip(gestures, map(labels.note_on, labels.events), strict=True) if note]
     tiers = {
-        "gestures": ("gesture", [(event.start_s, event.end_s, event.label) for event in labels.events]),
-        "phases": ("default-lt", phases),
-        "markers": ("default-lt", [(m.time_s, m.time_s + _MARKER_MS / 1000, m.text) for m in details.markers]),
+        GESTURES: ("gesture", gestures),
+        **({NOTES: ("default-lt", notes)} if notes else {}),
+        PHASES: ("default-lt", phases),
+        MARKERS: ("default-lt", [(m.time_s, m.time_s + _MARKER_MS / 1000, m.text) for m in details.markers]),
     }
     for name, (tier_type, spans) in tiers.items():
-        for number, lane in enumerate(_lanes(spans, annotated, path), start=1):
+        for number, lane in enumerate(_lanes(spans, annotated, frame_s, path), start=1):
             tier = name if number == 1 else f"{name} {number}"
             document.add_tier(tier, ling=tier_type, part=xml_text(details.participant) or None)
             for annotation in lane:
@@ -88,6 +97,14 @@ def annotation_clock(properties: Mapping[str, str]) -> Alignment | None:
         raise InputError("Its properties smglive.time_offset_s and smglive.time_rate must be numbers.") from error
 
 
+def last_frame_s(properties: Mapping[str, str]) -> float:
+    """Return how long before an annotation's end its last frame begins. Until version 0.3.0, that was 0."""
+    seconds = parse_number(properties.get("smglive.frame_s", "0"))
+    if seconds is None or not 0 <= seconds < math.inf:
+        raise InputError("Its property smglive.frame_s must be a number of seconds.")
+    return seconds
+
+
 def _link(document: Eaf, path: Path, film: Film, origin_ms: int) -> None:
     """ELAN never decodes a %20. It tries the relative address when the folder has moved."""
     place = film.path.resolve() if film.is_found else film.path.absolute()
@@ -102,18 +119,21 @@ def _link(document: Eaf, path: Path, film: Film, origin_ms: int) -> None:
 
 
 def _lanes(
-    spans: Iterable[tuple[float, float, str]], annotated: Alignment, path: Path
+    spans: Iterable[tuple[float, float, str]], annotated: Alignment, frame_s: float, path: Path
 ) -> list[list[tuple[int, int, str]]]:
     """Annotations on one tier may not overlap, so those that do go to further tiers."""
+    jitter_ms = 1000 * frame_s / 3  # A frame that came early must not push the next gesture onto another tier.
     lanes: list[list[tuple[int, int, str]]] = [[]]
     for start_s, end_s, text in sorted(spans):
         start, end = round(1000 * annotated.film_s(start_s)), round(1000 * annotated.film_s(end_s))
-        if end < 0:
+        if end <= 0 and start < 0:
             log.warning("%s leaves out %r at %.1f s, which ends before the video starts.", path, text, start_s)
             continue
         start = max(start, 0)
-        lane = next((lane for lane in lanes if not lane or lane[-1][1] <= start), None)
+        lane = next((one for one in lanes if not one or (one[-1][0] < start >= one[-1][1] - jitter_ms)), None)
         if lane is None:
             lanes.append(lane := [])
+        if lane and lane[-1][1] > start:
+            lane[-1] = (lane[-1][0], start, lane[-1][2])
         lane.append((start, max(end, start + 1), xml_text(text)))
     return lanes

@@ -17,7 +17,7 @@ from recorder.data.spans import Span
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.paths import File
-from recorder.formats.elan import annotation_clock
+from recorder.formats.elan import annotation_clock, last_frame_s
 
 
 def read(file: File) -> LabelFile | None:
@@ -52,8 +52,12 @@ def _parsed(file: File) -> Element:
     return builder.close()
 
 
+def _properties(root: Element) -> dict[str, str]:
+    return {one.get("NAME", ""): (one.text or "").strip() for one in root.iterfind("HEADER/PROPERTY")}
+
+
 def _exported(root: Element) -> Exported | None:
-    properties = {one.get("NAME", ""): (one.text or "").strip() for one in root.iterfind("HEADER/PROPERTY")}
+    properties = _properties(root)
     if "smglive.labels" not in properties:
         return None
     clock = annotation_clock(properties)
@@ -75,6 +79,9 @@ def _first_film(root: Element) -> tuple[str, float]:
 def _annotations(root: Element) -> Annotations:
     film, origin_s = _first_film(root)
     spans, estimated = _spans(root)
+    if frame_s := last_frame_s(_properties(root)):
+        # An end is read as the time of the last frame. One frame keeps a millisecond, so as not to pass for a point.
+        spans = {one: (start, min(end, max(end - frame_s, start + 0.001))) for one, (start, end) in spans.items()}
     tiers = {element: tier for tier in root.iterfind("TIER") for element in tier.iterfind("ANNOTATION/*")}
     return Annotations.of(
         Categorical.of(element.findtext("ANNOTATION_VALUE", "").strip() for element in tiers),

@@ -44,11 +44,9 @@ CORRECTED = LabelSet(
 def write_session(path, label_sets=(LIVE, CORRECTED), frames=None, details=DETAILS):
     frames = acted_frames() if frames is None else frames
     frames["utc_ns"] = NOON_NS + (frames["time_s"] * 1e9).round().astype(int)
-    copy_to_session(
-        SimpleNamespace(name="test", details=lambda: details, frames=lambda: [frames], coded_phases=lambda _: ()),
-        label_sets,
-        path,
-    )
+    source = SimpleNamespace(name="test", details=lambda: details, frames=lambda: [frames], coded_phases=lambda _: ())
+    source.underlying = source
+    copy_to_session(source, label_sets, path)
     return path
 
 
@@ -63,8 +61,8 @@ def test_csv_holds_the_corrections_with_utc_and_no_formulas(smglive, session, tm
         read_csv(tmp_path / f"a.{name}.csv") for name in ("events", "markers", "phases", "joints")
     )
     assert [(e["label"], e["start_s"], e["end_utc"]) for e in events] == [
-        ("touch_hair", "1.0", "2026-01-01T12:00:04.000Z"),
-        ("move_legs", "3.0", "2026-01-01T12:00:06.000Z"),
+        ("touch_hair", "1.0", "2026-01-01T12:00:04.033Z"),
+        ("move_legs", "3.0", "2026-01-01T12:00:06.033Z"),
     ]
     assert markers[1]["text"].startswith("'=HYPERLINK")
     assert (phases[1]["phase"], phases[1]["condition"]) == ("<b>rest</b>", "NES")
@@ -104,8 +102,8 @@ def test_a_study_uses_corrections_where_they_exist_and_flags_mixed_models(smgliv
 def test_elan_reads_back_with_overlaps_on_further_tiers(smglive, session, tmp_path):
     smglive("export", session, "--format", "elan", "--out", tmp_path / "a.eaf")
     document = Eaf(str(tmp_path / "a.eaf"))
-    assert document.get_annotation_data_for_tier("gestures") == [(1000, 4000, "touch_hair")]
-    assert document.get_annotation_data_for_tier("gestures 2") == [(3000, 6000, "move_legs")]
+    assert document.get_annotation_data_for_tier("gestures") == [(1000, 4033, "touch_hair")]
+    assert document.get_annotation_data_for_tier("gestures 2") == [(3000, 6033, "move_legs")]
     assert document.get_annotation_data_for_tier("phases")[1] == (5000, 10_000, "<b>rest</b> (NES)")
     assert document.get_annotation_data_for_tier("markers")[1][2] == '=HYPERLINK("x") & <b> '
     assert len(document.get_cv_entries("gestures")) == 17

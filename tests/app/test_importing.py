@@ -90,7 +90,7 @@ def test_our_elan_file_comes_back_with_exactly_its_edits(smglive, session, align
         for frame in (53, 105, 290):
             assert document.remove_annotation("gestures", ms(frame)) == 1
         for label, first, last in ((HAIR, 51, 60), (FACE, 151, 163), (LEGS, 275, 296)):
-            document.add_annotation("gestures", ms(first), ms(last), label)
+            document.add_annotation("gestures", ms(first), ms(last + 1), label)
 
     edit(path, change)
     link(session, Alignment.of_line(1.0, 1))  # The file carries the alignment that it was made with.

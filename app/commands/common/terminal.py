@@ -129,7 +129,7 @@ class Terminal:
             messages.file.flush()
             self._has_status_line = False
         for event in events:
-            print(json.dumps(asdict(event)) if self._as_json else _event_line(event), flush=True)
+            print(_event_line(event, self._take.details.fps, as_json=self._as_json), flush=True)
         for notice in notices:
             say(notice)
         for problem in problems:
@@ -160,6 +160,8 @@ class Terminal:
             say(status)
 
 
-def _event_line(event: Event) -> str:
-    times = f"{event.start_s:8.2f} s to {event.end_s:8.2f} s"
+def _event_line(event: Event, fps: float, *, as_json: bool) -> str:
+    if as_json:
+        return json.dumps(asdict(event) | {"end_s": event.stop_s(fps)})
+    times = f"{event.start_s:8.2f} s to {event.stop_s(fps):8.2f} s"
     return f"{times}  frames {event.start_frame}-{event.end_frame}  {event.label}  {event.confidence:.2f}"

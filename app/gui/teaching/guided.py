@@ -85,7 +85,8 @@ class GuidedWindow(QDialog):
     def _list_answers(self) -> None:
         answers = self.guide.answers
         self.table.blockSignals(True)
-        self.table.fill([["", str(number), *_cells(answer)] for number, answer in enumerate(answers, 1)])
+        fps = self.guide.monitor.source.fps
+        self.table.fill([["", str(number), *_cells(answer, fps)] for number, answer in enumerate(answers, 1)])
         for answer, item in zip(answers, self.table.rows, strict=True):
             if answer.event:
                 is_dropped = answer.prompt in self.guide.dropped
@@ -102,8 +103,8 @@ class GuidedWindow(QDialog):
         self.guide.dropped = self.guide.dropped - {prompt} if is_kept else self.guide.dropped | {prompt}
 
 
-def _cells(answer: Answer) -> list[str]:
+def _cells(answer: Answer, fps: float) -> list[str]:
     prompt, event = answer.prompt, answer.event
     if event is None:
         return [prompt.gesture.name, "", "", f"Missed. {answer.miss}."]
-    return [prompt.gesture.name, f"{event.start_s - prompt.now_s:.1f} s", f"{event.end_s - event.start_s:.1f} s", ""]
+    return [prompt.gesture.name, f"{event.start_s - prompt.now_s:.1f} s", f"{event.duration_s(fps):.1f} s", ""]

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from app.tasks.batch import listed
 from decoder.categorical import Categorical, derived
-from recorder.data.annotations import GESTURES, MARKERS, PHASES, Annotations, LabelFile, TimeBase, Unit
+from recorder.data.annotations import GESTURES, MARKERS, NOTES, PHASES, Annotations, LabelFile, TimeBase, Unit
 from recorder.data.classes import Classes
 from recorder.data.labels import name_key
 from recorder.data.spans import Span
@@ -93,9 +93,10 @@ def chosen(file: LabelFile, recording_name: str, participant: str, answers: Answ
     annotations = _only(annotations, "observation", wanted, Topic.OBSERVATION, notes)
     tiers = answers.tiers
     if file.exported and not tiers:
-        annotations = annotations.take(annotations.tier.where(lambda tier: _kind(tier) not in (PHASES, MARKERS)))
+        others = (NOTES, PHASES, MARKERS)
+        annotations = annotations.take(annotations.tier.where(lambda tier: _kind(tier) not in others))
         if len(annotations) < len(file.annotations):
-            notes.append(f"The tiers {PHASES} and {MARKERS} are not labels, and the session keeps its own.")
+            notes.append(f"The tiers {NOTES}, {PHASES} and {MARKERS} are not labels, and the session keeps its own.")
         if all(_kind(tier) == GESTURES for tier in annotations.tier.counts()):
             tiers = list(_counts(annotations.tier))
     annotations = _only(annotations, "tier", tiers, Topic.TIERS, notes)
