@@ -53,7 +53,8 @@ def export(
     from app.study.recordings import find_recordings
     from app.tasks.export import export_recordings
     from app.tasks.sharing.share import BIDS, share_study
-    from app.tasks.writers import FORMATS, TIDY, by_file_name, links_video
+    from app.tasks.tables.results import TIDY
+    from app.tasks.writers import FORMATS, by_file_name, links_video
     from recorder.data.export import Video
 
     if (export_format := export_format.lower()) not in (*FORMATS, BIDS):

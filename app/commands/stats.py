@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Force, Labels, RecordingPaths, SesCode
+from app.commands.common.options import AsJson, Force, Labels, ModelFolder, RecordingPaths, SesCode
 from app.commands.common.output import print_outcome, print_table, progress_bar
 
 
@@ -15,13 +15,19 @@ def stats(
     ses_code: SesCode = None,
     force: Force = False,
     labels: Labels = None,
+    model_folder: ModelFolder = None,
     as_json: AsJson = False,
 ) -> None:
     """Describe a labelled set as the paper does. It needs no skeletons."""
+    from app.study.reading import folder_of, model_of, study_of
     from app.tasks.stats import describe_labels
 
+    paths = list(map(folder_of, paths))
+    model = model_of(study_of(paths), model_folder)
     with progress_bar() as progress:
-        outcome = describe_labels(paths, out=out, ses_code=ses_code, force=force, labels_name=labels, progress=progress)
+        outcome = describe_labels(
+            paths, model, out=out, ses_code=ses_code, force=force, labels_name=labels, progress=progress
+        )
     print_outcome(outcome, _print, as_json=as_json)
 
 

@@ -17,8 +17,8 @@ from app.study.recordings import find_recordings
 from app.tasks.batch import Outcome, listed
 from app.tasks.export import export_recordings
 from app.tasks.sharing.share import BIDS, share_study
-from app.tasks.summary import SUMMARY
 from app.tasks.tables.files import TABLE_SUFFIXES
+from app.tasks.tables.results import SUMMARY
 from app.tasks.writers import by_file_name, files_of, suffixes_of
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions

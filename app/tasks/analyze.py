@@ -3,14 +3,16 @@
 import json
 from dataclasses import asdict, replace
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from threading import Event
 
+from app.study.log import log_export
 from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress
-from app.tasks.summary import NO_SUMMARY, SUMMARY, SUMMARY_FILE, summary_rows
-from app.tasks.tables.files import write_table
-from app.tasks.tables.parts import Row
+from app.tasks.study_labels import without_practice
+from app.tasks.tables.files import NO_SUMMARY, write_table
+from app.tasks.tables.results import SUMMARY, RecordingResults, StudyResults, results_of
 from app.tasks.writers import MEASURED_TABLES, by_file_name, write_measured
 from models.analysis import Analysis, analyse
 from models.recognition.model import Model
@@ -33,23 +35,26 @@ def analyze_recordings(
 ) -> Outcome:
     """The result is what run.json holds."""
     named = by_file_name(find_recordings(paths))
-    summary, run_file = out / SUMMARY_FILE, out / "run.json"
-    tables = (table_path(out, name, table) for name in named for table in ("events", *MEASURED_TABLES))
-    refuse_existing([summary, run_file, *tables], force=force)
+    summary, run_file = out / f"{SUMMARY}.csv", out / "run.json"
+    tables = {name: [table_path(out, name, table) for table in ("events", *MEASURED_TABLES)] for name in named}
+    refuse_existing([summary, run_file, *chain(*tables.values())], force=force)
+    for name, files in tables.items():
+        log_export("analyze", files, [named[name]])
+    log_export("analyze", [summary, run_file], named.values())
     batch = Batch(progress, cancel)
-    rows_of: dict[str, list[Row]] = {}
+    results: dict[str, RecordingResults] = {}
 
     def label(name: str) -> Analysis:
         return replace(analyse(named[name], model, options, lambda *_: batch.stop_if_cancelled()), name=name)
 
-    def write(name: str, analysis: Analysis) -> Row:
+    def write(name: str, analysis: Analysis) -> dict[str, object]:
         recording = named[name]
         # An older summary beside newer events would pass for a finished run.
         summary.unlink(missing_ok=True)
         run_file.unlink(missing_ok=True)
         write_events(table_path(out, name, "events"), analysis.labels.events, analysis.clock)
         write_measured(out, name, analysis)
-        rows_of[recording.origin] = summary_rows(analysis)
+        results[recording.origin] = results_of(analysis, [SUMMARY])
         for caution in (analysis.details.kind.mark, analysis.estimate((0, analysis.clock.duration_s)).warning):
             if caution:
                 batch.note(f"{name}: {caution}")
@@ -58,8 +63,9 @@ def analyze_recordings(
 
     done = batch.map_on_cores("Analysing", label, write, list(named))
     batch.require(done, "Nothing was analysed.")
-    if rows := [row for one in batch.counting(list(named.values())) for row in rows_of.get(one.origin, ())]:
-        write_table(summary, SUMMARY, rows)
+    counting = without_practice(batch, batch.counting(list(named.values())))
+    if in_table := [results[one.origin] for one in counting if one.origin in results]:
+        write_table(summary, StudyResults(in_table).table(SUMMARY))
     else:
         batch.note(NO_SUMMARY)
     run = {

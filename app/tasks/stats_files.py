@@ -9,20 +9,23 @@ from matplotlib.figure import Figure
 
 from app.colours import GREY, colour_of
 from app.tasks.picture import save_figure
-from models.evaluation.statistics import Subject, counts_by_person
+from models.evaluation.statistics import TEST_FIGURES, Subject, counts_by_person
 from models.stress.graph import Matrix, transition_counts
 from recorder.data.classes import Classes
 from recorder.files.writing import write_csv
 
-FILES = ("classes.counts.csv", "subjects.csv", "transitions.csv", "states.csv", "classes.png", "transitions.png")
-_STATE_COLUMNS = ("ses_mean", "ses_sd", "nes_mean", "nes_sd", "t", "df", "p")
+SUBJECTS_FILE = "subjects.csv"
+FILES = ("classes.counts.csv", SUBJECTS_FILE, "transitions.csv", "states.csv", "classes.png", "transitions.png")
 _FAINTEST_EDGE = 0.01  # Of the strongest.
 _ARROW = {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.12", "shrinkA": 10, "shrinkB": 12, "color": GREY}
 
 
 def write_statistics(folder: Path, result: dict[str, Any], subjects: Sequence[Subject], classes: Classes) -> None:
     def write_table(name: str, corner: str, columns: Iterable[str], rows: Mapping[str, Iterable[object]]) -> None:
-        write_csv(folder / name, (corner, *columns), ((key, *row) for key, row in rows.items()))
+        def heading(column: str) -> str:
+            return f"class_{column}" if column == corner else column
+
+        write_csv(folder / name, (corner, *map(heading, columns)), ((key, *row) for key, row in rows.items()))
 
     labels = [gesture.label for gesture in classes]
     nodes = (*labels, "(rest)")
@@ -30,11 +33,12 @@ def write_statistics(folder: Path, result: dict[str, Any], subjects: Sequence[Su
     states = result["states"] or {}
     transitions = np.sum([transition_counts(subject.events, labels) for subject in subjects], axis=0)
     write_table("classes.counts.csv", "label", per_class[labels[0]], {key: per_class[key].values() for key in labels})
-    write_table("subjects.csv", "subject", labels, counts_by_person(subjects, classes))
+    write_table(SUBJECTS_FILE, "subject", labels, counts_by_person(subjects, classes))
     write_table("transitions.csv", "from", nodes, dict(zip(nodes, transitions.astype(int).tolist(), strict=True)))
-    write_table("states.csv", "measure", _STATE_COLUMNS, {name: row.values() for name, row in states.items()})
-    counts = [per_class[label]["count"] for label in labels]
-    save_figure(folder / "classes.png", _class_plot(classes, counts), dpi=200)
+    write_table("states.csv", "measure", TEST_FIGURES, {name: row.values() for name, row in states.items()})
+    counts = [per_class[label]["count"] or 0 for label in labels]
+    counted = tuple(gesture for gesture in classes if per_class[gesture.label]["count"] is not None)
+    save_figure(folder / "classes.png", _class_plot(counted, [per_class[c.label]["count"] for c in counted]), dpi=200)
     save_figure(folder / "transitions.png", _graph_plot(classes, counts, transitions), dpi=200)
 
 

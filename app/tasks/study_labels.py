@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from app.tasks.batch import Batch, listed
-from models.analysis import MODEL_LABELS
+from models.analysis import MODEL_LABELS, Analysis, analyse, with_labels
 from models.recognition.model import Model
+from models.stress.baseline import StressOptions
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -51,3 +52,16 @@ def chosen_labels(
         return recording.effective_labels(name)
 
     return labels_of
+
+
+def analysis_of(
+    batch: Batch, recording: Recording, labels: LabelSet | None, model: Model, options: StressOptions, *, is_whole: bool
+) -> Analysis:
+    """Analyse a recording by these labels, or else the model's. Counts alone don't need an analysis that `is_whole`."""
+
+    def watch(*_: object) -> None:
+        batch.stop_if_cancelled()
+
+    if labels is None:
+        return analyse(recording, model, options, watch)
+    return with_labels(recording, labels, model, options, watch, postures=is_whole)

@@ -9,17 +9,14 @@ from pathlib import Path
 
 from pathvalidate import sanitize_filename
 
-from app.tasks.summary import SUMMARY
 from app.tasks.tables.files import TABLE_SUFFIXES
+from app.tasks.tables.results import SUMMARY, TABLES
 from models.analysis import Analysis
 from recorder.data.export import Export
 from recorder.data.recording import Recording
 from recorder.formats import csv_tables, table
 from recorder.formats.csv_tables import table_path
 from recorder.formats.table import Writer, one_file
-
-TIDY, EVENTS = "tidy", "events"
-TABLES = (SUMMARY, TIDY, EVENTS)
 
 _STRESS_COLUMNS = ("time_s", "p_ses", "state", "gestures_per_min", "observed_s")
 _POSTURE_COLUMNS = ("start_s", "end_s", "posture")

@@ -3,27 +3,38 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from decoder.event_columns import EventColumns
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Rate, Tally, micro_gestures
-from models.measures.coverage import Coverage
 from models.stress.graph import Matrix
 from recorder.data.classes import Classes, GestureClass
-from recorder.data.details import Condition, Phase
+from recorder.data.details import Condition
+
+TEST_FIGURES = ("ses_mean", "ses_sd", "nes_mean", "nes_sd", "t", "df", "p")
+
+
+class StateCounts(NamedTuple):
+    """The gestures in one phase that is labelled SES or NES."""
+
+    condition: Condition | None
+    counts: Counts
+    sought: set[str]  # The labels of the classes that were looked for there.
 
 
 @dataclass(frozen=True)
 class Subject:
-    """One recording's labels. A person may have several."""
+    """What one recording adds to the statistics. A person may have several."""
 
     person: str
     fps: float
-    events: EventColumns
-    phases: Sequence[Phase]  # Those labelled SES or NES.
-    coverage: Coverage
+    labels_name: str
+    classes: Classes
+    counted: set[str]  # The labels of the classes that have a count. Any other is missing, and not 0.
+    events: EventColumns  # Those in the counts.
+    episodes: Sequence[StateCounts]
 
 
 def describe(subjects: Sequence[Subject], classes: Classes) -> dict[str, Any]:
@@ -36,16 +47,26 @@ def describe(subjects: Sequence[Subject], classes: Classes) -> dict[str, Any]:
         "gestures": totals.total(),
         "micro_gestures": sum(totals[label] for label in micro),
         "per_class": {c.label: _durations(subjects, c.label) for c in classes},
-        "subject_correlation": _correlation(np.array(list(counts.values()))),
+        "subject_correlation": _correlation(np.array(list(counts.values()), float)),
         "states": _compare_states(subjects, classes),
     }
 
 
-def counts_by_person(subjects: Sequence[Subject], classes: Classes) -> dict[str, list[int]]:
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+def counts_by_person(subjects: Sequence[Subject], classes: Classes) -> dict[str, list[int | None]]:
+    """Return each person's count of each class, or None where one of their recordings has none."""
+
+    def counts_of(own: Sequence[Subject]) -> list[int | None]:
+        totals = sum((subject.events.labels.counts() for subject in own), Counter[str]())
+        return [totals[c.label] if all(c.label in subject.counted for subject in own) else None for c in classes]
+
+    return {person: counts_of(own) for person, own in _by_person(subjects).items()}
+
+
+def _by_person(subjects: Sequence[Subject]) -> dict[str, list[Subject]]:
+    people: defaultdict[str, list[Subject]] = defaultdict(list)
     for subject in subjects:
-        counts[subject.person].update(subject.events.labels.counts())
-    return {person: [own[gesture.label] for gesture in classes] for person, own in counts.items()}
+        people[subject.person].append(subject)
+    return people
 
 
 def _durations(subjects: Sequence[Subject], label: str) -> dict[str, float | None]:
@@ -54,15 +75,16 @@ def _durations(subjects: Sequence[Subject], label: str) -> dict[str, float | Non
     durations_s = np.concatenate([events.durations_s(fps) for events, fps in own])
     measures: dict[str, Any] = {"median": np.median, "mean": np.mean, "shortest": np.min, "longest": np.max}
     return {
-        "count": len(frames),
+        "count": len(frames) if any(label in subject.counted for subject in subjects) else None,
         **{f"{name}_frames": float(measure(frames)) if len(frames) else None for name, measure in measures.items()},
         "median_s": float(np.median(durations_s, overwrite_input=True)) if len(frames) else None,
     }
 
 
 def _correlation(counts: Matrix) -> dict[str, float] | None:
-    """Pearson's r between each two people's counts per class."""
-    varied = counts[counts.std(axis=1) > 0]
+    """Return the spread of Pearson's r between each two people's counts, over the classes that nobody lacks."""
+    counts = counts[:, ~np.isnan(counts).any(axis=0)]
+    varied = counts[(counts != counts[:, :1]).any(axis=1)]
     if len(varied) < 2:
         return None
     pairs = np.corrcoef(varied)[np.triu_indices(len(varied), 1)]
@@ -72,19 +94,12 @@ def _correlation(counts: Matrix) -> dict[str, float] | None:
 
 def _compare_states(subjects: Sequence[Subject], classes: Classes) -> dict[str, dict[str, float | None]] | None:
     def paired_rates(counted: Sequence[GestureClass]) -> list[tuple[Rate, Rate]]:
-        """Each person's under SES and NES. Legs that were hidden in one state are left out of both."""
-        tallies: defaultdict[str, dict[Condition | None, Tally]] = defaultdict(lambda: defaultdict(Tally))
-        for subject in subjects:
-            for phase in subject.phases:
-                counts = Counts(subject.events, classes, subject.coverage, [(phase.start_s, phase.end_s)])
-                tallies[subject.person][phase.condition] += counts.tally(counted)
-        return [
-            (ses.rate(with_legs=nes.has_legs), nes.rate(with_legs=ses.has_legs))
-            for ses, nes in ((own[Condition.SES], own[Condition.NES]) for own in tallies.values())
-            if min(ses.observed_s, nes.observed_s) >= SHORTEST_OBSERVED_S
-        ]
+        episodes = ([one for subject in own for one in subject.episodes] for own in _by_person(subjects).values())
+        return list(filter(None, (_state_rates(own, counted) for own in episodes)))
 
     def test(pairs: list[tuple[Rate, Rate]], measure: Callable[[Rate], float]) -> dict[str, float | None]:
+        if len(pairs) < 2:
+            return dict.fromkeys(TEST_FIGURES)
         return _paired_test(*np.array([list(map(measure, pair)) for pair in pairs], float).T)
 
     micro = paired_rates(micro_gestures(classes))
@@ -97,6 +112,24 @@ def _compare_states(subjects: Sequence[Subject], classes: Classes) -> dict[str, 
         "observed_s": test(micro, lambda rate: rate.seconds),
         "micro_gestures_per_min": test(micro, lambda rate: rate.per_min),
     }
+
+
+def _state_rates(episodes: Sequence[StateCounts], classes: Sequence[GestureClass]) -> tuple[Rate, Rate] | None:
+    """Return one person's rates under SES and NES, or None if either is missing.
+
+    Legs that were hidden in one state are left out of both, and so is a class that was looked for in only some phases.
+    """
+    episodes = [episode for episode in episodes if episode.counts.is_labelled_enough]
+    alike = [gesture for gesture in classes if len({gesture.label in episode.sought for episode in episodes}) == 1]
+    if classes and not any(gesture.label in episodes[0].sought for gesture in alike):
+        return None
+    ses, nes = (
+        sum((episode.counts.tally(alike) for episode in episodes if episode.condition == condition), Tally())
+        for condition in (Condition.SES, Condition.NES)
+    )
+    if min(ses.observed_s, nes.observed_s) < SHORTEST_OBSERVED_S:
+        return None
+    return ses.rate(with_legs=nes.has_legs), nes.rate(with_legs=ses.has_legs)
 
 
 def _paired_test(ses: Matrix, nes: Matrix) -> dict[str, float | None]:

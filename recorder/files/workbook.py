@@ -1,6 +1,7 @@
 """Writing an .xlsx workbook in which text is only ever text."""
 
 from collections.abc import Mapping, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,8 @@ def write_workbook(path: Path, sheets: Mapping[str, Sequence[Sequence[object]]])
 
     if (longest := max(map(len, sheets.values()))) > _MOST_ROWS:
         raise InputError(f"The table has {longest:,} rows, and a workbook holds {_MOST_ROWS:,}. Write a .csv file.")
-    with whole_file(path) as scratch, scratch.open("wb") as file, Workbook(file, {"in_memory": True}) as book:
+    contents = BytesIO()  # On a full disk, XlsxWriter would raise an error of its own and leave its zip open.
+    with Workbook(contents, {"in_memory": True}) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             sheet.set_row(0, None, book.add_format({"bold": True}))
@@ -30,6 +32,11 @@ def write_workbook(path: Path, sheets: Mapping[str, Sequence[Sequence[object]]])
             for row_index, row in enumerate(rows):
                 for index, cell in enumerate(row):
                     _write_cell(sheet, row_index, index, cell)
+    try:
+        with whole_file(path) as scratch:
+            scratch.write_bytes(contents.getbuffer())
+    except OSError as error:
+        raise InputError(f"{path} can't be written: {error.strerror}. Choose another place for it.") from error
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: object) -> None:

@@ -104,7 +104,7 @@ def test_names_in_a_zip_cannot_lead_outside_the_destination(smglive, sample, tmp
     before = set(tmp_path.rglob("*"))
     for command in (["analyze"], ["export", "--format", "smg"]):
         assert smglive(*command, tmp_path / "a.zip", "--out", tmp_path / "out").code == 0
-    assert {path.relative_to(tmp_path).parts[0] for path in set(tmp_path.rglob("*")) - before} == {"out"}
+    assert {path.relative_to(tmp_path).parts[0] for path in set(tmp_path.rglob("*")) - before} == {"out", "user-data"}
     assert sorted(path.name for path in (tmp_path / "out").glob("*.events.csv")) == [
         "C_drive.events.csv",
         "back.events.csv",

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.tasks.summary import summary_rows
+from app.tasks.tables.summary import summary_rows
 from models.analysis import observe, observe_afresh, with_labels
 from recorder.data.details import Phase
 from recorder.data.identity import fingerprint

@@ -5,8 +5,7 @@ from PyQt6.QtWidgets import QButtonGroup, QCheckBox, QDialog, QDialogButtonBox, 
 from app.gui.widgets import Text, column, menu_text, row
 from app.study.plan import Study
 from app.tasks.sharing.share import BIDS
-from app.tasks.summary import SUMMARY
-from app.tasks.writers import EVENTS, TIDY
+from app.tasks.tables.results import EVENTS, SUMMARY, TIDY
 
 _CHOICES = {
     TIDY: "Tidy table: a row per recording, phase and class",

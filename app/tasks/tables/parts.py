@@ -1,28 +1,28 @@
-"""The parts of a recording that get rows, and the cells that say whose a row is."""
+"""The parts of a recording that get rows, and which of its events are counted in them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from app.tasks.tables.columns import Row, cells
+from decoder.events import Event
 from models.analysis import Analysis
 from recorder.data.details import Condition
 from recorder.data.spans import Span, subtracted
 
-Row = dict[str, object]
-
-VARIABLES = "variables"  # A cell that holds them all, until the table is written and each gets a column.
-
-
-def whose(analysis: Analysis) -> Row:
-    details = analysis.details
-    cells: Row = {"recording": analysis.name, "kind": details.kind, "participant": details.participant}
-    return cells | {VARIABLES: details.variables}
-
 
 def parts_of(analysis: Analysis) -> Iterator[tuple[Row, Sequence[Span]]]:
+    """Yield the cells that name each phase, with its time."""
     occurrences: Counter[str] = Counter()
     for name, condition, spans in _parts(analysis):
         occurrences[name.casefold()] += 1
-        yield {"phase": name, "occurrence": occurrences[name.casefold()], "condition": condition}, spans
+        yield cells(phase=name, occurrence=occurrences[name.casefold()], condition=condition), spans
+
+
+def counted_in(analysis: Analysis, spans: Sequence[Span]) -> tuple[set[str], list[Event]]:
+    """Return the labels of the classes that have a count in these spans, and the events in those counts."""
+    counts = analysis.counts(spans)
+    labels = {gesture.label for gesture in analysis.sought_classes(spans) if counts.count([gesture]) is not None}
+    return labels, [event for event in counts.events if event.label in labels]
 
 
 def _parts(analysis: Analysis) -> Iterator[tuple[str, Condition | None, Sequence[Span]]]:

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from app.tasks.tables.parts import Row, parts_of, whose
+from app.tasks.tables.columns import Row, cells
+from app.tasks.tables.parts import parts_of
 from models.analysis import Analysis, reviewed_share
 from models.measures.bouts import Bouts
 from recorder.data.spans import Span, shared
@@ -21,20 +22,20 @@ def tidy_rows(analysis: Analysis, wanted: Sequence[str] = (), bin_s: float | Non
     for part, spans in _binned(analysis, bin_s):
         counts = analysis.counts(spans)
         sought = {gesture.label for gesture in analysis.sought_classes(spans)}
-        context: Row = {
-            "observed_s": counts.observed_s,
-            "legs_observed_s": counts.legs_observed_s,
-            "labels": labels.name,
-            "reviewed_share": reviewed_share(labels, analysis.clock, spans),
-            "model_hash": labels.model_hash,
-            "mixed_models": None,
-        }
-        where = whose(analysis) | part | {"start_s": spans[0][0], "end_s": spans[-1][1]}
+        context = cells(
+            observed_s=counts.observed_s,
+            legs_observed_s=counts.legs_observed_s,
+            labels=labels.name,
+            reviewed_share=reviewed_share(labels, analysis.clock, spans),
+            model_hash=labels.model_hash,
+            mixed_models=None,
+        )
+        where = part | cells(start_s=spans[0][0], end_s=spans[-1][1])
         for label in wanted or classes:
             measures = bouts[label].measures(counts, spans) if label in sought else None
-            cells = dict(zip(_MEASURES, measures, strict=True)) if measures else dict.fromkeys(_MEASURES)
-            what: Row = {"label": label, "class_group": classes[label].group if label in classes else None}
-            rows.append({**where, **what, **cells, **context})
+            figures = dict(zip(_MEASURES, measures, strict=True)) if measures else dict.fromkeys(_MEASURES)
+            group = classes[label].group if label in classes else None
+            rows.append(where | cells(label=label, class_group=group, **figures) | context)
     return rows
 
 
@@ -50,4 +51,4 @@ def _binned(analysis: Analysis, bin_s: float | None) -> Iterator[tuple[Row, Sequ
         edges = [start_s, *(start_s + index * bin_s - _ROUNDING_S / 100 for index in range(1, bins)), end_s]
         for number in range(1, bins + 1):
             if inside := shared(spans, [(edges[number - 1], edges[number])]) if bins > 1 else spans:
-                yield part | {"bin": number}, inside
+                yield part | cells(bin=number), inside

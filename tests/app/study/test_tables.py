@@ -110,7 +110,7 @@ def test_an_event_is_put_down_to_a_coder_only_where_they_reviewed(table, study):
     ann = coded_set("Ann", SMG_CLASSES, [bout("rub_eyes", 2, 1)], [(1, 20 * FPS)])
     save(study / "P3.smglive", idle_frames(60, 3), by_model(BOUTS[:3], "aaaa"), ann, participant="P3")
     found = [(row["label"], row["coder"], row["labels"]) for row in table("events") if row["participant"] == "P3"]
-    assert found == [("rub_eyes", "Ann", "Ann"), ("touch_face", "", "Ann")]
+    assert found == [("rub_eyes", "Ann", "Ann")]
 
 
 def test_events_carry_their_coders_notes_also_once_agreed(table, study):
@@ -150,7 +150,7 @@ def test_a_copy_that_disagrees_and_a_demo_among_real_people_are_pointed_out(tabl
     save(study / "demo.smglive", idle_frames(20, 4), by_model([], "aaaa"), kind=Kind.DEMO)
     table("summary")
     assert "codes or variables differ" in table.notes
-    assert "stand among real people: demo" in table.notes
+    assert "as demos or rehearsals: demo" in table.notes
 
 
 def test_the_study_chooses_the_classes(table, study):
@@ -176,7 +176,7 @@ def test_a_workbook_explains_every_column_and_keeps_text_as_text(smglive, table,
     last = dict(zip(header, rows[-1], strict=True))
     assert {key: last[key] for key in (*texts, "phase")} == texts | {"phase": "=cmd"}
     assert not any(cell.data_type == "f" or cell.hyperlink for row in book[name] for cell in row)
-    assert [column for column, meaning in list(book["columns"].values)[1:] if meaning] == list(header)
+    assert [column for column, meaning, _ in list(book["columns"].values)[1:] if meaning] == list(header)
 
 
 @pytest.mark.parametrize(
