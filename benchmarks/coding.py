@@ -49,7 +49,6 @@ def waits(window, path):
     _until(window, lambda: page.review is not before and page.review.analysis)
     opening_s = time.perf_counter() - started_s
     _until(window, lambda: page.review.is_idle)
-    checked_s = time.perf_counter() - started_s
 
     def deleting_ms(event):
         page.timeline.select(event)
@@ -70,7 +69,6 @@ def waits(window, path):
     return {
         "events": 1 + len(events),
         "opening_s": opening_s,
-        "frames_checked_s": checked_s,
         "first_correction_ms": first_ms,  # It copies the model's labels.
         "correction_ms": median(later_ms),
         "slowest_correction_ms": max(later_ms),

@@ -1,7 +1,6 @@
 """Keeping an open recording's counts and stress up to date, with the frames read as seldom as can be."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from app.coding.analysing import Analysing
@@ -24,11 +23,6 @@ class Counting:
         self._analysing = analysing
         self._groundwork: Groundwork | None = None
         self._asked_for: tuple[object, ...] = ()  # What the newest groundwork, done or under way, is laid on.
-        self._checking: Future[str] | None = None
-
-    @property
-    def is_checking(self) -> bool:
-        return self._checking is not None
 
     def count(self, labels: LabelSet) -> None:
         if self._groundwork:
@@ -52,8 +46,6 @@ class Counting:
             observed, before = groundwork.observed, self._groundwork
             self._groundwork = groundwork
             self._frames.catch_up(observed.clock)
-            if before is None:
-                self._start_check()
             then(groundwork)
             if not (observed.is_stored or (before and before.observed is observed)):
                 self._edits.keep_measures(observed.as_measures())
@@ -66,20 +58,6 @@ class Counting:
     def forget_job(self) -> None:
         """Another has cancelled it."""
         self._asked_for = ()
-
-    def has_found_damage(self) -> bool:
-        """True once, if what has been shown came from a session whose frames turn out to be damaged."""
-        if self._checking is None or not self._checking.done():
-            return False
-        checking, self._checking = self._checking, None
-        is_stored = self._groundwork is not None and self._groundwork.observed.is_stored
-        return bool(checking.result()) and (self._edits.leave_if_damaged() or is_stored)
-
-    def _start_check(self) -> None:
-        """On a thread of its own, as no job cancels it and no job need wait for it."""
-        recording, executor = self._edits.recording, ThreadPoolExecutor(1, "checking")
-        self._checking = executor.submit(lambda: recording.lost)
-        executor.shutdown(wait=False)
 
     def _grounds(self, options: StressOptions) -> tuple[object, ...]:
         saved = self._edits.saved

@@ -45,9 +45,9 @@ class Edits:
     """A `Coding` names the set that an edit goes to, and begins it if need be."""
 
     def __init__(self, recording: Recording, folder: Path) -> None:
-        self.recording = with_its_corrections(recording, folder, checked=False)
+        self.recording = with_its_corrections(recording, folder)
         self._folder = folder
-        self._editor = Editor.of(self.recording, checked=False)
+        self._editor = Editor.of(self.recording)
         self._unsaved: dict[str, tuple[LabelSet, int]] = {}
         self._measures: Measures | None = None  # Waiting for the first edit.
         self._has_written = False
@@ -71,19 +71,10 @@ class Edits:
         if self._editor and (self._is_patched or self._editor.stamp != self._stamp):
             self._read()
 
-    def leave_if_damaged(self) -> bool:
-        """A session's frames are checked after it has opened. If they are damaged, corrections go to its copy."""
-        if self._editor is None or not self.recording.lost:
-            return False
-        self.recording = with_its_corrections(self.recording, self._folder)
-        self._editor = Editor.of(self.recording)
-        self._read()
-        return True
-
     def add_analysis(self, labels: LabelSet, last_frame: int, *, save: bool) -> None:
         """Only opening a file never changes it, so unless asked to, this waits for the first edit."""
         self._unsaved[labels.name] = (labels, last_frame)
-        if save and self._editor and not self.leave_if_damaged():
+        if save and self._editor:
             self._ready_editor()
         self._read()
 
@@ -186,7 +177,6 @@ class Edits:
         return _Done(changes, coding)
 
     def _ready_editor(self) -> Editor:
-        self.leave_if_damaged()
         if self._editor is None:
             self.recording, self._editor = writable(self.recording, self._folder)
         for name, (labels, last_frame) in list(self._unsaved.items()):

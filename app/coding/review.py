@@ -165,7 +165,7 @@ class Review:
 
     @property
     def is_idle(self) -> bool:
-        return self._analysing.is_idle and self._saved is self.edits.saved and not self._counting.is_checking
+        return self._analysing.is_idle and self._saved is self.edits.saved
 
     def frame(self, number: int) -> Frames:
         return refollowed(self.frames.at(number), self.edits.saved.follow)
@@ -173,9 +173,6 @@ class Review:
     def poll(self) -> None:
         """Take in finished work and changes to the file. A failure in the background is raised here."""
         self._analysing.collect()
-        if self._counting.has_found_damage():
-            self._analysing.close()
-            self._begin()
         now_s = time.monotonic()
         if self._analysing.is_idle and now_s - self._refreshed_s > _REFRESH_S:
             self._refreshed_s = now_s

@@ -17,9 +17,9 @@ from recorder.session.database import SUFFIX, file_stem, unused_path
 from recorder.session.editing import Editor, copy_to_session
 
 
-def with_its_corrections(recording: Recording, folder: Path, *, checked: bool = True) -> Recording:
+def with_its_corrections(recording: Recording, folder: Path) -> Recording:
     """The copy that an earlier correction made, under whatever name it was opened then. Or else itself."""
-    if Editor.of(recording, checked=checked) or not recording.has_frames:
+    if Editor.of(recording) or not recording.has_frames:
         return recording
     homes = [home for home in (*_its_studies(recording), folder) if home.is_dir()]
     if not homes:

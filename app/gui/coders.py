@@ -90,7 +90,7 @@ class Coders(QObject):
         """Record that the coder has been shown these recordings' labels or conditions, away from the replay page."""
         for recording in recordings:
             self._remember(self._settings, self.coder, fingerprint(recording))
-            if self.coder.name and (editor := Editor.of(recording, checked=False)):
+            if self.coder.name and (editor := Editor.of(recording)):
                 editor.lift_blinding(self.coder.name)
 
     def _remember(self, settings: Settings, coder: Coder, take: str) -> None:

@@ -22,7 +22,8 @@ from recorder.formats.finding import find_one_recording
 from recorder.live.kinect.declarations import NoRuntimeError
 from recorder.live.kinect.source import KinectSource
 from recorder.live.sources import PacedSource, Source
-from recorder.session.database import SUFFIX, file_stem, opened, unused_path
+from recorder.session.access import unchecked_participant
+from recorder.session.database import SUFFIX, file_stem, unused_path
 
 KINECT, DEMO = "kinect", "demo"
 
@@ -68,9 +69,8 @@ def sessions_of(participant: str, folder: Path) -> list[Path]:
     """Goes by the stored code, in any letter case, since files get renamed and codes corrected."""
     paths = []
     for path in sorted(folder.glob(f"*{SUFFIX}")):
-        with suppress(InputError), opened(File(path), leaving_log=True) as database:
-            (code,) = database.execute("SELECT value FROM info WHERE key = 'participant'").fetchone()
-            if str(code).strip().casefold() == participant.casefold():
+        with suppress(InputError):
+            if unchecked_participant(File(path)).strip().casefold() == participant.casefold():
                 paths.append(path)
     return paths
 

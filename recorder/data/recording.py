@@ -132,7 +132,7 @@ class Recording(ABC):
 
     @property
     def lost(self) -> str:
-        """In words, what damage has cost. Empty for a sound file. Asking makes every check that was put off."""
+        """What damage has cost, in words. Empty for a sound file. Finding out reads every frame."""
         return ""
 
     def measures(self) -> Measures | None:

@@ -2,7 +2,7 @@
 
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
-from recorder.session.database import looks_like_session
+from recorder.session.connection import looks_like_session
 from recorder.session.reader import Session
 
 

@@ -3,6 +3,7 @@
 import ctypes
 import logging
 import signal
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ log = logging.getLogger(__name__)
 
 _CONTINUOUS, _SYSTEM_REQUIRED, _DISPLAY_REQUIRED = 0x80000000, 1, 2
 _OWN_TOKEN, _TOKEN_USER, _ACCESS_LIST = ctypes.c_void_p(-4), 1, 4
+_REMOTE_DRIVE = 4
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 _CONSOLE_ENDINGS = (2, 5, 6)  # Its window is closed, the user logs off, the PC shuts down.
 
@@ -71,6 +73,20 @@ def kept_awake() -> Iterator[None]:
 def _request(state: int) -> None:
     if sys.platform == "win32":
         ctypes.windll.kernel32.SetThreadExecutionState(ctypes.c_uint(state))
+
+
+def is_on_network(folder: Path) -> bool:
+    """Tell whether a folder that exists is on another computer's disk."""
+    folder = folder.resolve()
+    if sys.platform == "win32":
+        return bool(ctypes.windll.kernel32.GetDriveTypeW(folder.anchor) == _REMOTE_DRIVE)
+    try:
+        listed = subprocess.run(["df", "-P", folder], capture_output=True, check=True, timeout=5).stdout
+    except (OSError, subprocess.SubprocessError):
+        return False
+    # A share is mounted from //server/share, or from server:/folder. GNOME mounts all of them through gvfsd.
+    source = listed.splitlines()[-1].split()[0]
+    return source.startswith((b"//", b"gvfsd")) or b":" in source
 
 
 def restrict_to_owner(path: Path) -> None:

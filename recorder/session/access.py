@@ -1,63 +1,120 @@
-"""The way to a session's tables: the file itself, its unzipped bytes or, if it is damaged, what was salvaged."""
+"""The two ways to a session's tables: `Access` for reading, and `writing` for every change."""
+
+from __future__ import annotations
 
 import logging
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import ClassVar
+from weakref import WeakKeyDictionary
 
+from recorder.data.frames import Frames
 from recorder.files.paths import File
-from recorder.session.checking import Depth, checked_depth
-from recorder.session.database import explained, opened
-from recorder.session.salvage import Salvage
-from recorder.session.unzipped import Unzipped
+from recorder.session import checksums, rows
+from recorder.session.checking import is_sound
+from recorder.session.connection import end_log, explained, for_reading, for_writing, in_memory
+from recorder.session.salvage import Salvage, frames_in_words
+from recorder.session.upgrade import upgrade, upgrade_in_memory
 
 log = logging.getLogger(__name__)
 
+_DAMAGED = "%s is damaged. Lost: %s. The rest is read."
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open a session for one transaction, which is on disk when the block ends."""
+    with explained(File(path), writing=True), closing(for_writing(path)) as database:
+        with committed(database):
+            yield database
+        database.execute("PRAGMA busy_timeout = 0")
+        end_log(database)  # If a crash left one. A recorder that is still at work prevents it.
+
+
+@contextmanager
+def committed(database: sqlite3.Connection) -> Iterator[None]:
+    """Make a block's changes one transaction, which also upgrades an older format and updates the checksums."""
+    with database:
+        if not database.in_transaction:
+            database.execute("BEGIN IMMEDIATE")
+        upgrade(database)
+        yield
+        checksums.update(database)
+
+
+def unchecked_participant(file: File) -> str:
+    """Return a session's participant without checking the file, which is too slow for a whole folder at a click."""
+    with Access(file).unchecked() as database:
+        return str(database.execute("SELECT max(value) FROM info WHERE key = 'participant'").fetchone()[0] or "")
+
 
 class Access:
-    """Any thread may use it. No check is made twice, and one thread's deep check holds up no other's reading."""
+    """Reads a session's tables from its file, from memory or, if it is damaged, from what was salvaged.
+
+    The session is checked once, at its first use. Any thread may use it.
+    """
+
+    # Only the session that was last read stays in memory, so that a zip of many takes the room of one.
+    _in_memory: ClassVar[WeakKeyDictionary[Access, sqlite3.Connection]] = WeakKeyDictionary()
+    _memory_lock: ClassVar[threading.RLock] = threading.RLock()
 
     def __init__(self, file: File) -> None:
-        self.salvage: Salvage | None = None  # As far as it has been checked.
-        self.depth = Depth.NONE
+        self.damaged_frames: set[int] = set()  # Those that were left out so far, as they failed their checksums.
         self._file = file
-        self._unzipped = Unzipped(file) if file.inside else None
+        self._salvage: Salvage | None = None
+        self._is_checked = False
         self._checking = threading.Lock()
 
-    def check(self, depth: Depth) -> None:
-        if self.depth < depth:
-            with self._checking:
-                if self.depth < depth:
-                    self._check(depth)
+    def salvage(self) -> Salvage | None:
+        """Return what could be saved of a session that fails its check, or None for a sound one."""
+        with self._checking:
+            if not self._is_checked:
+                with self.unchecked() as database:
+                    if not is_sound(self._file, database):
+                        self._salvage = Salvage(self._file, database)
+                        log.warning(_DAMAGED, self._file, self._salvage.lost)
+                self._is_checked = True
+        return self._salvage
 
     @contextmanager
-    def opened(self, depth: Depth, *, at_one_moment: bool = False) -> Iterator[sqlite3.Connection]:
-        """With `at_one_moment`, another window's edit is seen whole or not at all, but must wait for the end."""
-        self.check(depth)
-        if self.salvage:
-            yield self.salvage.database
-            return
-        with self._unchecked() as database:
-            if at_one_moment and not self._unzipped:
-                database.execute("BEGIN")
+    def opened(self) -> Iterator[sqlite3.Connection]:
+        """Give the tables in the newest format, as they are at one moment. An edit waits until the block ends."""
+        with self._checked() as database:
+            upgrade_in_memory(database)
             yield database
 
-    def _check(self, depth: Depth) -> None:
-        with self._unchecked(leaving_log=True) as database:
-            reached = checked_depth(self._file, database, depth)
-            if reached is None:
-                self.salvage = Salvage(self._file, database)
-                log.warning(
-                    "%s is damaged, and is left as it is. Lost: %s. The rest is read.", self._file, self.salvage.lost
-                )
-        self.depth = reached or Depth.FRAMES
+    def frames(self, first: int, count: int) -> Frames:
+        """Return up to `count` frames, from number `first` on, without any that fail their checksums."""
+        with self._checked() as database:
+            frames, damaged = rows.select_frames(database, first, count)
+        if unreported := damaged - self.damaged_frames:
+            self.damaged_frames |= unreported
+            log.warning(_DAMAGED, self._file, "; ".join(frames_in_words((one, one) for one in unreported)))
+        return frames
 
     @contextmanager
-    def _unchecked(self, *, leaving_log: bool = False) -> Iterator[sqlite3.Connection]:
-        if self._unzipped:
-            with explained(self._file):
-                yield self._unzipped.database()
+    def _checked(self) -> Iterator[sqlite3.Connection]:
+        if salvage := self.salvage():
+            yield salvage.database
         else:
-            with opened(self._file, leaving_log=leaving_log, is_known=self.depth > Depth.NONE) as database:
+            with self.unchecked() as database:
+                yield database
+
+    @contextmanager
+    def unchecked(self) -> Iterator[sqlite3.Connection]:
+        """Give the tables as they are stored, which may be damaged or in an older format."""
+        with explained(self._file):
+            if database := for_reading(self._file):
+                self._in_memory.pop(self, None)
+                with closing(database):
+                    database.execute("BEGIN")
+                    yield database
+                return
+            with self._memory_lock:
+                if (database := self._in_memory.get(self)) is None:
+                    self._in_memory.clear()
+                    database = self._in_memory[self] = in_memory(self._file)
                 yield database

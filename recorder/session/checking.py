@@ -1,41 +1,33 @@
-"""Whether a session is sound: its pages, and every row by its table's rule."""
+"""Whether a session is sound: its pages, its schema, and its rows by their checksums and by rules."""
 
 import sqlite3
-from contextlib import closing, suppress
-from enum import IntEnum
-from functools import lru_cache
+from contextlib import closing
+from functools import cache
 from typing import Any
 
 import msgspec
 
 from recorder.data.classes import Classes
-from recorder.data.details import Condition, EarlierBaseline, Kind
+from recorder.data.details import Condition, EarlierBaseline, Kind, Phase
 from recorder.data.film import MOST_DRIFT, NEAREST_POINTS_S
 from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, SENSOR_FPS
 from recorder.data.labels import Role
 from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 from recorder.files.paths import File
-from recorder.session.database import blank_session, has_log, version_of
+from recorder.session import checksums
+from recorder.session.database import FRAME_TABLES, blank_session, columns_of, tables_of, version_of
 from recorder.session.label_rows import Blinding
-from recorder.session.rows import BODY_BLOBS, measured_rate
+from recorder.session.rows import BODY_BLOBS
 
-
-class Depth(IntEnum):
-    """The frames' rows take a third of a second for each hour, so stored measures put that off until they are read."""
-
-    NONE = 0
-    LABELS = 1  # Every table but the frames'.
-    PAGES = 2  # Also the pages that hold the frames.
-    FRAMES = 3  # Also each of their rows.
-
-
-FRAME_TABLES = ("frames", "bodies")
-_INDEXED_TABLES = ("info", "label_sets", "label_origins", "events")
-_sound_schemas: set[object] = set()
 _TIME_RUNS_BACK = "SELECT 1 FROM frames AS a JOIN frames AS b ON b.number = a.number + 1 WHERE b.time_s <= a.time_s"
 # What stands in for a lost detail. "Archive" claims nothing about where the frames came from.
 NEEDED_INFO = {"kind": Kind.ARCHIVE, "fps": SENSOR_FPS, "participant": "", "notes": "", "earlier_baseline": "null"}
-_JSON_TYPES: dict[str, Any] = {"classes": Classes, "baseline": EarlierBaseline | None, "variables": dict[str, str]}
+_JSON_TYPES: dict[str, Any] = {
+    "classes": Classes,
+    "earlier_baseline": EarlierBaseline | None,
+    "variables": dict[str, str],
+    "coded_phases": tuple[Phase, ...],
+}
 
 
 def typed(sql_type: str, *columns: str) -> str:
@@ -48,40 +40,18 @@ def _rising(most: int, *columns: str) -> str:
 
 _BLOBS_FIT = " AND ".join(f"length({blob}) = {FRAME[blob].itemsize // BODY_SLOTS}" for blob in BODY_BLOBS)
 _SPAN_FITS = f"{typed('integer', 'first_frame', 'last_frame')} AND first_frame <= last_frame"
-_ID_FITS = f"tracking_id GLOB '[0-9]*' AND tracking_id NOT GLOB '*[^0-9]*' AND tracking_id + 0 <= {2.0**64}"
-_EVENT_FITS = f"""{typed("integer", "start_frame", "end_frame")} AND {typed("real", "confidence")}
+_ID_FITS = f"""tracking_id GLOB '[0-9]*' AND tracking_id NOT GLOB '*[^0-9]*'
+    AND (length(tracking_id), tracking_id) < (20, '{2**64}')"""
+_EVENT_FITS = f"""{typed("integer", "start_frame", "end_frame")}
     AND {_rising(MAX_FRAME_NUMBER, "start_frame", "end_frame")} AND {_rising(MAX_DURATION_S, "start_s", "end_s")}
-    AND {typed("text", "label")}"""
+    AND {typed("text", "label")} AND {typed("real", "confidence", "coalesce(final_s, 0.0)")}"""
 _REMARK_FITS = f"{typed('text', 'label', 'text')} AND {typed('integer', 'start_frame', 'end_frame')}"
-_SOUND_IN_FORMAT_2 = {
-    "label_origins": f"{typed('text', 'label_set', 'author')} AND role IN {tuple(map(str, Role))}",
-    "holes": _SPAN_FITS,
-    "aside_events": _EVENT_FITS,
-    "aside_reviewed": _SPAN_FITS,
-    "film": f"""{typed("blob", "path", "relative_path")} AND {typed("integer", "size")}
-        AND abs(time_s) + abs(film_s) < 1e9 AND {typed("real", "time_s", "film_s")}
-        AND (coalesce(second_time_s, second_film_s) IS NULL OR {typed("real", "second_time_s", "second_film_s")}
-        AND abs(second_time_s - time_s) >= {NEAREST_POINTS_S}
-        AND abs((second_film_s - film_s) / (second_time_s - time_s) - 1) <= {MOST_DRIFT})""",
-    "blinding": f"step IN {tuple(map(str, Blinding))}",
-    "event_notes": _REMARK_FITS,
-    "decisions": _REMARK_FITS,
-    "late_classes": f"{_SPAN_FITS} AND {typed('text', 'label')}",
-}
-_SOUND_IN_FORMAT_3 = {
-    "ratings": f"""{typed("text", "rater")} AND {typed("real", "start_s", "end_s")} AND start_s <= end_s
-        AND condition IN {tuple(map(str, Condition))}""",
-    "unblinded": typed("text", "coder"),
-    "measures": "1",  # They have a checksum, and nothing is lost with them.
-}
-_FIRST_FORMAT = dict.fromkeys(_SOUND_IN_FORMAT_2, 2) | dict.fromkeys(_SOUND_IN_FORMAT_3, 3)
-# For each table, what holds for a sound row.
-SOUND = {
+# What holds for a sound row of each table. A table need not have a rule.
+_RULES = {
     "info": f"""{typed("text", "key", "value")} AND CASE key
         WHEN 'kind' THEN value IN {tuple(map(str, Kind))}
         WHEN 'fps' THEN CAST(value AS REAL) = value AND value + 0 > 0
-        WHEN 'variables' THEN decodes(value, 'variables')
-        WHEN 'earlier_baseline' THEN decodes(value, 'baseline') ELSE 1 END""",
+        ELSE decodes(value, key) END""",
     "frames": f"""number BETWEEN 1 AND {MAX_FRAME_NUMBER} AND {_rising(MAX_DURATION_S, "time_s")}
         AND {typed("integer", "sensor_ticks", "utc_ns", "followed")} AND followed BETWEEN {NOBODY} AND {BODY_SLOTS - 1}
         AND {typed("blob", "floor")} AND length(floor) = {FRAME["floor"].itemsize}""",
@@ -95,85 +65,94 @@ SOUND = {
     "reviewed": _SPAN_FITS,
     "interruptions": _SPAN_FITS,
     "follow_corrections": f"{_SPAN_FITS} AND {_ID_FITS}",
-    **_SOUND_IN_FORMAT_2,
-    **_SOUND_IN_FORMAT_3,
+    "label_origins": f"{typed('text', 'label_set', 'author')} AND role IN {tuple(map(str, Role))}",
+    "holes": _SPAN_FITS,
+    "aside_events": _EVENT_FITS,
+    "aside_reviewed": _SPAN_FITS,
+    "film": f"""{typed("blob", "path", "relative_path")} AND {typed("integer", "size")}
+        AND abs(time_s) + abs(film_s) < 1e9 AND {typed("real", "time_s", "film_s")}
+        AND (coalesce(second_time_s, second_film_s) IS NULL OR {typed("real", "second_time_s", "second_film_s")}
+        AND abs(second_time_s - time_s) >= {NEAREST_POINTS_S}
+        AND abs((second_film_s - film_s) / (second_time_s - time_s) - 1) <= {MOST_DRIFT})""",
+    "blinding": f"step IN {tuple(map(str, Blinding))}",
+    "event_notes": _REMARK_FITS,
+    "decisions": _REMARK_FITS,
+    "late_classes": f"{_SPAN_FITS} AND {typed('text', 'label')}",
+    "ratings": f"""{typed("text", "rater")} AND {typed("real", "start_s", "end_s")} AND start_s <= end_s
+        AND condition IN {tuple(map(str, Condition))}""",
+    "unblinded": typed("text", "coder"),
 }
 
 
-def checked_depth(file: File, database: sqlite3.Connection, depth: Depth) -> Depth | None:
-    """To which it is sound, and None if it is damaged. One without measures is always checked in full."""
-    add_functions(database)
-    with suppress(sqlite3.Error, UnicodeDecodeError):  # The full check meets it again.
-        if depth < Depth.FRAMES and _is_sound(file, database, depth):
-            return depth
+def is_sound(file: File, database: sqlite3.Connection) -> bool:
+    """Check everything but the checksums of most frames, which are compared whenever frames are read."""
     try:
-        return Depth.FRAMES if _is_sound(file, database, Depth.FRAMES) else None
+        return _has_its_schema(database) and _has_sound_pages(file, database) and _has_sound_rows(database)
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise
-        return None
+        return False
     except UnicodeDecodeError:  # SQLite's own message quoted the damage.
-        return None
+        return False
 
 
-def tables_of(database: sqlite3.Connection) -> list[str]:
-    version = version_of(database)
-    return [table for table in SOUND if _FIRST_FORMAT.get(table, 0) <= version]
+def breaking_the_rule(table: str) -> str:
+    """Return the SQL condition that holds for a table's unsound rows. It needs `add_functions`."""
+    return f"({_RULES.get(table, 1)}) IS NOT TRUE"
 
 
 def add_functions(database: sqlite3.Connection) -> None:
-    """Those that the rules call."""
-    with suppress(sqlite3.OperationalError):  # It has them already, and another thread is reading it.
-        database.create_function("decodes", 2, _decodes)
+    """Add the SQL functions that the rules call."""
+    database.create_function("decodes", 2, _decodes)
 
 
-def _is_sound(file: File, database: sqlite3.Connection, depth: Depth) -> bool:
-    # A log would be folded into the file by the next reader, and that must not happen to a damaged one.
-    if depth < Depth.FRAMES and (has_log(file) or measured_rate(database) is None):
-        return False
-    tables = [table for table in tables_of(database) if depth == Depth.FRAMES or table not in FRAME_TABLES]
-    checks = {
-        Depth.LABELS: [f"integrity_check({table})" for table in tables],
-        Depth.PAGES: ["quick_check(1)", *(f"integrity_check({table})" for table in _INDEXED_TABLES)],
-        Depth.FRAMES: ["integrity_check(1)"],
-    }[depth]
-    faults = [
-        *(f"SELECT 1 WHERE '{key}' NOT IN (SELECT key FROM info)" for key in NEEDED_INFO),
-        *(f"SELECT 1 FROM {table} WHERE ({SOUND[table]}) IS NOT TRUE" for table in tables),
-        *([_TIME_RUNS_BACK] if depth == Depth.FRAMES else []),
-    ]
+def _has_its_schema(database: sqlite3.Connection) -> bool:
+    """Another program may have added to it."""
+    version = version_of(database)
+    has_columns = all(columns_of(database, table) == columns for table, columns in tables_of(version).items())
+    return has_columns and _wanted_views_and_triggers(version) <= _views_and_triggers(database)
+
+
+@cache
+def _wanted_views_and_triggers(version: int) -> set[str]:
+    with closing(blank_session(version)) as blank:
+        return _views_and_triggers(blank) | set(checksums.triggers() if version >= checksums.FIRST_FORMAT else ())
+
+
+def _views_and_triggers(database: sqlite3.Connection) -> set[str]:
+    return {sql for (sql,) in database.execute("SELECT sql FROM sqlite_schema WHERE type IN ('view', 'trigger')")}
+
+
+def _has_sound_pages(file: File, database: sqlite3.Connection) -> bool:
     # SQLite fills the rest of a last page with zeros, and may not notice that it was cut.
     size = len(database.serialize()) if file.inside else file.path.stat().st_size
-    return (
-        _has_its_columns(database)
-        and all(database.execute(f"PRAGMA {check}").fetchall() == [("ok",)] for check in checks)
-        and not database.execute(f"{' UNION ALL '.join(faults)} LIMIT 1").fetchall()
-        and size % database.execute("PRAGMA page_size").fetchone()[0] == 0
-    )
+    is_whole = size % database.execute("PRAGMA page_size").fetchone()[0] == 0
+    return is_whole and database.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
 
 
-def _has_its_columns(database: sqlite3.Connection) -> bool:
-    """Nearly every session has one of a few schemas, so each is looked into only once."""
-    schema = (version_of(database), *database.execute("SELECT sql FROM sqlite_schema"))
-    if schema not in _sound_schemas:
-        with closing(blank_session()) as blank:
-            pairs = ((_columns(database, table), _columns(blank, table)) for table in tables_of(database))
-            if any(
-                own != (wanted if version_of(database) > 3 else wanted[: max(len(own), 1)]) for own, wanted in pairs
-            ):
-                return False
-        _sound_schemas.add(schema)
-    return True
+def _has_sound_rows(database: sqlite3.Connection) -> bool:
+    """Rules stand in for checksums where there are none: in an older format, and after another program's edit."""
+    version = version_of(database)
+    tables = checksums.covered_tables(version)
+    faults = [f"SELECT 1 WHERE '{key}' NOT IN (SELECT key FROM info)" for key in NEEDED_INFO]
+    has_checksums = version >= checksums.FIRST_FORMAT
+    if has_checksums and not all(checksums.matches(database, table) for table in tables):
+        return False
+    if has_checksums and not database.execute("SELECT 1 FROM checksums WHERE crcs IS NULL LIMIT 1").fetchall():
+        tables = [table for table in tables if table not in FRAME_TABLES]
+    else:
+        faults.append(_TIME_RUNS_BACK)
+    faults += [f"SELECT 1 FROM {table} WHERE {breaking_the_rule(table)}" for table in tables]
+    add_functions(database)
+    return not database.execute(f"{' UNION ALL '.join(faults)} LIMIT 1").fetchall()
 
 
-def _columns(database: sqlite3.Connection, table: str) -> list[str]:
-    return [column for _, column, *_ in database.execute(f"PRAGMA table_info({table})")]
-
-
-@lru_cache(maxsize=64)
-def _decodes(text: str, type_name: str) -> bool:
+def _decodes(text: object, key: str) -> bool:
+    """Tell whether a value is the JSON that its key calls for, if it calls for any."""
+    if key not in _JSON_TYPES:
+        return True
     try:
-        msgspec.json.decode(text, type=_JSON_TYPES[type_name])
-    except (msgspec.DecodeError, TypeError, ValueError):
+        msgspec.json.decode(str(text), type=_JSON_TYPES[key])
+    except msgspec.DecodeError:
         return False
     return True

@@ -26,11 +26,13 @@ from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
 from recorder.session import film_rows, label_rows, measure_rows, rating_rows, rows
-from recorder.session.database import create, log_of, opened, refuse_taken
+from recorder.session.access import committed, writing
+from recorder.session.connection import create
+from recorder.session.database import log_of, refuse_taken
 from recorder.session.label_rows import Blinding
 from recorder.session.reader import Session
 from recorder.session.transaction import Change, ConflictError, Transaction
-from recorder.session.writer import mark_ended, new_session
+from recorder.session.writer import create_session, mark_ended
 
 _frames_of = attrgetter("start_frame", "end_frame")
 
@@ -42,10 +44,10 @@ class Editor:
         self._session = session
 
     @classmethod
-    def of(cls, recording: Recording, *, checked: bool = True) -> Editor | None:
-        """None unless it is a session that can be written. One that is not `checked` now is before the first edit."""
+    def of(cls, recording: Recording) -> Editor | None:
+        """Return an editor for the recording, or None unless it is a session that can be written."""
         recording = recording.underlying
-        if isinstance(recording, Session) and recording.seems_writable and not (checked and recording.lost):
+        if isinstance(recording, Session) and recording.is_writable:
             return cls(recording)
         return None
 
@@ -100,7 +102,7 @@ class Editor:
     def lift_blinding(self, name: str) -> None:
         """That coder is about to see the rest. Their ratings are final, and their set is blind while left alone."""
         # Only opening a file never changes it, and nothing changes a damaged one.
-        if not self._session.read(partial(rating_rows.has_blind_work, coder=name)) or self._session.lost:
+        if not self._session.read(partial(rating_rows.has_blind_work, coder=name)) or not self._session.is_writable:
             return
         with self._writing() as database:
             rows.insert(database, "unblinded", [(name,)])
@@ -150,10 +152,9 @@ class Editor:
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
-        if self._session.lost:
-            raise InputError(f"{self._session.origin} is damaged, and is left as it is.")
-        with opened(self._session.file, writing=True) as database:
-            label_rows.migrate(database)
+        if not self._session.is_writable:
+            raise InputError(f"{self._session.origin} is damaged or read-only, and is left as it is.")
+        with writing(self._session.file.path) as database:
             yield database
 
 
@@ -224,9 +225,8 @@ def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: 
                 with recording.opened() as contents:
                     database = create(scratch, contents)
             else:
-                database = new_session(scratch, recording.details(), label_sets, recording.name)
-            with closing(database), database:
-                database.execute("PRAGMA journal_mode = DELETE")
+                database = create_session(scratch, recording.details(), label_sets, recording.name)
+            with closing(database), committed(database):
                 if not isinstance(recording, Session):
                     for frames in recording.frames():
                         rows.insert_frames(database, frames)

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from recorder.data.film import Alignment, Film, SyncPoint
 from recorder.errors import InputError
-from recorder.session.database import version_of
 from recorder.session.rows import Row
 
 
 def stored_rows(database: sqlite3.Connection) -> list[Row]:
-    return database.execute("SELECT * FROM film").fetchall() if version_of(database) > 1 else []
+    return database.execute("SELECT * FROM film").fetchall()
 
 
 def select_film(database: sqlite3.Connection, folder: Path) -> Film | None:

@@ -1,4 +1,12 @@
 -- What format 4 adds to format 3.
+-- The CRC-32 of every row of the other tables. checksums.py says how they are grouped, and adds the triggers.
+CREATE TABLE checksums (
+    table_name TEXT NOT NULL,
+    block INTEGER NOT NULL,
+    crcs BLOB,                      -- uint32 for each row, then one of those; NULL once the block has been changed
+    PRIMARY KEY (table_name, block)
+);
+CREATE INDEX changed_blocks ON checksums (table_name) WHERE crcs IS NULL;
 -- Which phase of the study's protocol it was, if any, and whether it is the person's baseline.
 ALTER TABLE phases ADD COLUMN planned_id TEXT NOT NULL DEFAULT '';
 ALTER TABLE phases ADD COLUMN is_baseline INTEGER NOT NULL DEFAULT 0;

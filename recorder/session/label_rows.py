@@ -15,19 +15,8 @@ import msgspec
 from decoder.event_columns import EventColumns
 from decoder.events import Event
 from recorder.data.classes import Classes, with_smg_notes
-from recorder.data.labels import (
-    ARCHIVE,
-    CORRECTED,
-    LIVE,
-    BeforeSettling,
-    LabelSet,
-    LateClass,
-    Remark,
-    Role,
-    in_time_order,
-)
+from recorder.data.labels import LIVE, BeforeSettling, LabelSet, LateClass, Remark, Role, in_time_order
 from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
-from recorder.session.database import add_tables_since, version_of
 from recorder.session.rows import Row, insert, last_frame, select_interruptions
 
 SET_TABLES = ("events", "reviewed", "holes", "event_notes", "decisions", "late_classes")
@@ -104,22 +93,18 @@ def add_live_events(database: sqlite3.Connection, events: Iterable[Event]) -> No
 
 def select_sets(database: sqlite3.Connection, only: str | None = None, *, with_events: bool = True) -> list[LabelSet]:
     """From the oldest to the newest."""
-    is_format_1, whole = version_of(database) == 1, [(1, last_frame(database))]
-    origins = {} if is_format_1 else {name: rest for name, *rest in database.execute("SELECT * FROM label_origins")}
+    whole = [(1, last_frame(database))]
+    origins = {name: rest for name, *rest in database.execute("SELECT * FROM label_origins")}
     label_sets: list[LabelSet] = []
     for name, model_hash, classes in database.execute("SELECT * FROM label_sets ORDER BY rowid").fetchall():
         if only not in (None, name):
             continue
         events, reviewed = _events(database, name) if with_events else (), _spans(database, "reviewed", name)
+        role, author, based_on = origins.get(name, (Role.ANALYSIS, "", None))  # Damage may have cost that row.
+        coder = author if role in (Role.CODING, Role.AGREED) else ""
         labels = LabelSet(name, _classes(classes), events, model_hash, reviewed)
-        if name in origins:
-            role, author, based_on = origins[name]
-            coder = author if role in (Role.CODING, Role.AGREED) else ""
-            labels = replace(labels, role=Role(role), coder=coder, based_on=based_on)
-            labels = _with_coders_records(database, labels)
-        else:
-            labels = _as_format_1_meant(database, labels, whole)
-        holes = [] if is_format_1 else list(_spans(database, "holes", name))
+        labels = _with_coders_records(database, replace(labels, role=Role(role), coder=coder, based_on=based_on))
+        holes = list(_spans(database, "holes", name))
         if LIVE in (name, labels.based_on):
             holes += [(first, last) for first, last, _ in select_interruptions(database)]
         if labels.role == Role.AGREED or (labels.role == Role.CODING and labels.based_on is None):
@@ -130,17 +115,6 @@ def select_sets(database: sqlite3.Connection, only: str | None = None, *, with_e
         else:
             label_sets.append(replace(labels, reviewed=subtracted(labels.reviewed, labels.holes, FRAMES)))
     return label_sets
-
-
-def migrate(database: sqlite3.Connection) -> None:
-    """Bring an older format up to date inside the caller's transaction, and write down what format 1 left unsaid."""
-    version = version_of(database)
-    unsaid = select_sets(database) if version == 1 else []
-    add_tables_since(database, version)
-    for labels in unsaid:
-        database.execute("DELETE FROM reviewed WHERE label_set = ?", (labels.name,))
-        for table in ("label_origins", "reviewed"):
-            insert(database, table, rows_of(labels)[table])
 
 
 def _events(database: sqlite3.Connection, name: str) -> tuple[Event, ...]:
@@ -167,8 +141,6 @@ def _with_coders_records(database: sqlite3.Connection, labels: LabelSet) -> Labe
         sought.setdefault(label, []).append((first, last))
     late = tuple(LateClass(label, shared(labels.reviewed, spans, FRAMES)) for label, spans in sought.items())
     labels = replace(labels, is_blind=is_blind, notes=remarks("event_notes"), decisions=remarks("decisions"), late=late)
-    if version_of(database) < 4:
-        return labels
     is_sample = database.execute("SELECT 1 FROM samples WHERE label_set = ?", (labels.name,)).fetchone() is not None
     return replace(labels, is_sample=is_sample, before_settling=tuple(_before_settling(database, labels.name)))
 
@@ -181,22 +153,6 @@ def _before_settling(database: sqlite3.Connection, name: str) -> Iterator[Before
         events = database.execute(f"SELECT DISTINCT {_EVENT_COLUMNS} FROM settling_events {whose}", (name, coder))
         spans = database.execute(f"SELECT first_frame, last_frame FROM settling_reviewed {whose}", (name, coder))
         yield BeforeSettling(coder, in_time_order(starmap(Event, events)), merged(spans, FRAMES), bool(is_blind))
-
-
-def _as_format_1_meant(database: sqlite3.Connection, labels: LabelSet, whole: list[FrameSpan]) -> LabelSet:
-    """There a set's name gave its role, and an archive with no reviewed rows was reviewed throughout."""
-    if labels.name not in (ARCHIVE, CORRECTED):
-        return replace(labels, role=Role.LIVE if labels.name == LIVE else Role.ANALYSIS)
-    if labels.name == CORRECTED:
-        (based_on,) = database.execute(
-            "SELECT name FROM label_sets WHERE model_hash IS ? AND name != ? ORDER BY rowid DESC",
-            (labels.model_hash, CORRECTED),
-        ).fetchone() or ("",)
-        labels = replace(labels, role=Role.CODING, based_on=based_on)
-    if ARCHIVE in (labels.name, labels.based_on) and not _spans(database, "reviewed", ARCHIVE):
-        refollowed = database.execute("SELECT first_frame, last_frame FROM follow_corrections")
-        return replace(labels, reviewed=merged((*labels.reviewed, *subtracted(whole, refollowed, FRAMES)), FRAMES))
-    return labels
 
 
 def _spans(database: sqlite3.Connection, table: str, name: str) -> tuple[FrameSpan, ...]:

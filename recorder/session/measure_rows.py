@@ -29,7 +29,8 @@ def store_measures(database: sqlite3.Connection, measures: Measures) -> None:
     (frame_count,) = database.execute("SELECT count(*) FROM frames").fetchone()
     if frame_count == measures.times.frame_count and _fit(database, measures):
         database.execute("DELETE FROM measures")
-        contents = msgspec.msgpack.encode(replace(measures, fingerprint=fingerprint_of(rows.select_blocks(database))))
+        blocks = rows.in_blocks(lambda first, count: rows.select_frames(database, first, count)[0])
+        contents = msgspec.msgpack.encode(replace(measures, fingerprint=fingerprint_of(blocks)))
         row = (MEASURING_VERSION, measures.last_frame, rows.frame_rate(database), zlib.crc32(contents), contents)
         rows.insert(database, "measures", [row])
 

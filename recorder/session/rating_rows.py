@@ -7,7 +7,6 @@ from recorder.data.labels import name_key
 from recorder.data.ratings import Rating, ratings_by
 from recorder.data.spans import Span
 from recorder.errors import InputError
-from recorder.session.database import version_of
 from recorder.session.label_rows import Blinding, blinding_of
 from recorder.session.rows import insert
 
@@ -18,7 +17,7 @@ class NotBlindError(InputError):
 
 
 def select_ratings(database: sqlite3.Connection) -> tuple[Rating, ...]:
-    rows = database.execute("SELECT * FROM ratings ORDER BY rowid") if version_of(database) >= 3 else ()
+    rows = database.execute("SELECT * FROM ratings ORDER BY rowid")
     return tuple(Rating(rater, (start_s, end_s), Condition(state)) for rater, start_s, end_s, state in rows)
 
 
@@ -33,15 +32,14 @@ def rate(database: sqlite3.Connection, rater: str, span: Span, condition: Condit
 
 def has_seen(database: sqlite3.Connection, coder: str) -> bool:
     """Whether the session knows that they have been shown what a blind coder is not."""
-    version = version_of(database)
-    unblinded = database.execute("SELECT coder FROM unblinded").fetchall() if version >= 3 else []
-    sets = database.execute("SELECT name FROM label_sets").fetchall() if version >= 2 else []
+    unblinded = database.execute("SELECT coder FROM unblinded").fetchall()
+    sets = database.execute("SELECT name FROM label_sets").fetchall()
     sighted = [row for row in sets if blinding_of(database, row[0]) != {Blinding.BEGAN}]
     return any(name_key(name) == name_key(coder) for (name,) in (*unblinded, *sighted))
 
 
 def has_blind_work(database: sqlite3.Connection, coder: str) -> bool:
     """Labels or ratings of someone who has seen nothing else so far."""
-    if version_of(database) == 1 or has_seen(database, coder):
+    if has_seen(database, coder):
         return False
     return bool(blinding_of(database, coder) or ratings_by(coder, select_ratings(database)))

@@ -19,12 +19,11 @@ from recorder.data.measures import FollowCorrection, Measures
 from recorder.data.ratings import Rating
 from recorder.data.recording import Interruption, Recording, SesCodeError
 from recorder.data.text import storable
-from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.session import film_rows, label_rows, measure_rows, rating_rows, rows
 from recorder.session.access import Access
-from recorder.session.checking import Depth
 from recorder.session.database import may_write
+from recorder.session.salvage import frames_in_words
 
 Selected = TypeVar("Selected")
 Select = Callable[[sqlite3.Connection], Selected]
@@ -32,7 +31,7 @@ Select = Callable[[sqlite3.Connection], Selected]
 
 @dataclass(frozen=True)
 class Session(Recording):
-    """If it is damaged, it gives what is sound. It is checked at its first use, and in full before its frames'."""
+    """A session file. If it is damaged, it gives what is sound, and a warning says what is lost."""
 
     file: File
     _access: Access = field(init=False, compare=False, repr=False)
@@ -49,17 +48,17 @@ class Session(Recording):
         return str(self.file)
 
     @property
-    def seems_writable(self) -> bool:
-        """As far as it has been checked."""
-        if self.file.inside or not may_write(self.file.path):
-            return False
-        self._access.check(Depth.LABELS)
-        return not self._access.salvage
+    def is_writable(self) -> bool:
+        """Whether it can be edited. Frames that fail their checksums don't prevent that, as no edit touches them."""
+        return not self.file.inside and may_write(self.file.path) and not self._access.salvage()
 
     @property
     def lost(self) -> str:
-        self._access.check(Depth.FRAMES)
-        return self._access.salvage.lost if self._access.salvage else ""
+        if salvage := self._access.salvage():
+            return salvage.lost
+        for _ in self.raw_frames():
+            pass
+        return "; ".join(frames_in_words((number, number) for number in self._access.damaged_frames))
 
     def snapshot(self) -> Session:
         return _Snapshot(self.file)
@@ -68,11 +67,10 @@ class Session(Recording):
         return self.read(rows.select_details)
 
     def raw_frames(self) -> Iterator[Frames]:
-        with self.opened() as database:
-            yield from rows.select_blocks(database)
+        return rows.in_blocks(self._access.frames)
 
     def seek(self, first: int, count: int = 1) -> Frames:
-        return self.read(partial(rows.select_frames, first=first, count=count))
+        return self._access.frames(first, count)
 
     def frame_count(self) -> int:
         return self.read(rows.last_frame)
@@ -130,27 +128,17 @@ class Session(Recording):
             return database.execute("SELECT 1 FROM info WHERE key = 'ended_utc'").fetchone() is not None
 
     def opened(self) -> AbstractContextManager[sqlite3.Connection]:
-        """Checked in full. It holds no transaction between statements."""
-        return self._access.opened(Depth.FRAMES)
+        """Give its tables in the newest format, as they are at one moment. An edit waits until the block ends."""
+        return self._access.opened()
 
     def read(self, select: Select[Selected]) -> Selected:
-        """At one moment, and without waiting for a check of frames that it may not need."""
-        return self._read(select, Depth.LABELS)
-
-    def _read(self, select: Select[Selected], depth: Depth) -> Selected:
-        is_last_try = self._access.depth == Depth.FRAMES
-        try:
-            with self._access.opened(depth, at_one_moment=True) as database:
-                return select(database)
-        except InputError:
-            if is_last_try or self._access.depth == Depth.NONE or not self.lost:
-                raise
-        return self._read(select, Depth.FRAMES)
+        with self.opened() as database:
+            return select(database)
 
 
 @dataclass(frozen=True)
 class _Snapshot(Session):
-    """Damage to the frames' pages is found at once, since a task may use stored measures and never read them."""
+    """A session whose details and labels are read once, at one moment."""
 
     _kept: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
 
@@ -159,10 +147,10 @@ class _Snapshot(Session):
 
     def read(self, select: Select[Selected]) -> Selected:
         if select not in _KEPT:
-            return self._read(select, Depth.PAGES)
-        if (is_salvaged := bool(self._access.salvage)) not in self._kept:
-            self._kept[is_salvaged] = self._read(lambda database: {one: one(database) for one in _KEPT}, Depth.PAGES)
-        return cast(Selected, self._kept[is_salvaged][select])
+            return super().read(select)
+        if not self._kept:
+            self._kept.update(super().read(lambda database: {one: one(database) for one in _KEPT}))
+        return cast(Selected, self._kept[select])
 
 
 def _select_coded_phases(database: sqlite3.Connection) -> tuple[Phase, ...]:

@@ -2,7 +2,7 @@
 
 import math
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, replace
 from itertools import chain
 from statistics import median
@@ -17,7 +17,8 @@ from recorder.data.measures import MEASURING_VERSION
 from recorder.data.recording import FollowCorrection, Interruption
 from recorder.data.text import storable
 from recorder.files.limits import MAX_FRAME_NUMBER
-from recorder.session.database import version_of
+from recorder.session import checksums
+from recorder.session.database import FRAME_TABLES, version_of
 
 Row = tuple[Any, ...]
 
@@ -40,16 +41,28 @@ def insert_frames(database: sqlite3.Connection, frames: Frames) -> None:
     insert(database, "bodies", bodies)
 
 
-def select_frames(database: sqlite3.Connection, first: int, count: int) -> Frames:
-    rows = database.execute("SELECT * FROM frames WHERE number >= ? ORDER BY number LIMIT ?", (first, count)).fetchall()
+def select_frames(database: sqlite3.Connection, first: int, count: int) -> tuple[Frames, set[int]]:
+    """Return up to `count` sound frames from number `first` on, and the numbers of the damaged ones among them."""
+    damaged: set[int] = set()
+    query = "SELECT * FROM frames WHERE number >= ? ORDER BY number LIMIT ?"
+    while rows := database.execute(query, (first, count)).fetchall():
+        span = rows[0][0], rows[-1][0]
+        bodies = database.execute("SELECT * FROM bodies WHERE frame BETWEEN ? AND ?", span).fetchall()
+        if version_of(database) >= checksums.FIRST_FORMAT:
+            for table, found in zip(FRAME_TABLES, (rows, bodies), strict=True):
+                damaged |= {row[0] for row in checksums.failing(checksums.stored(database, table, *span), table, found)}
+        if sound := [row for row in rows if row[0] not in damaged]:
+            return _as_frames(sound, [body for body in bodies if body[0] not in damaged]), damaged
+        first = span[1] + 1
+    return empty_frames(0), damaged
+
+
+def _as_frames(rows: list[Row], bodies: list[Row]) -> Frames:
     frames = empty_frames(len(rows))
-    if not rows:
-        return frames
     *columns, floors = zip(*rows, strict=True)
     for field, column in zip(_FRAME_FIELDS, columns, strict=True):
         frames[field] = column
     frames["floor"] = np.frombuffer(b"".join(floors), "<f4").reshape(len(rows), 4)
-    bodies = database.execute("SELECT * FROM bodies WHERE frame BETWEEN ? AND ?", (rows[0][0], rows[-1][0])).fetchall()
     if bodies:
         numbers, slots, ids, *blobs = zip(*bodies, strict=True)
         where = np.searchsorted(frames["number"], numbers), np.array(slots)
@@ -60,9 +73,10 @@ def select_frames(database: sqlite3.Connection, first: int, count: int) -> Frame
     return frames
 
 
-def select_blocks(database: sqlite3.Connection) -> Iterator[Frames]:
+def in_blocks(select: Callable[[int, int], Frames]) -> Iterator[Frames]:
+    """Yield all frames, from a function that takes the first frame's number and a count."""
     first = 1
-    while len(frames := select_frames(database, first, _BLOCK_FRAMES)):
+    while len(frames := select(first, _BLOCK_FRAMES)):
         first = int(frames["number"][-1]) + 1
         yield frames
 
@@ -144,8 +158,6 @@ def frame_rate(database: sqlite3.Connection) -> float:
 
 def measured_rate(database: sqlite3.Connection) -> float | None:
     """The frame rate, if the session stores measures of all its frames that were taken as they would be now."""
-    if version_of(database) < 3:
-        return None
     found = database.execute(
         "SELECT fps FROM measures WHERE version = ? AND last_frame = (SELECT max(number) FROM frames)",
         (MEASURING_VERSION,),

@@ -2,15 +2,19 @@
 
 import sqlite3
 import weakref
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from recorder.data.spans import FRAMES, subtracted
+from recorder.data.spans import FRAMES, FrameSpan, merged, subtracted
 from recorder.files.paths import File
-from recorder.session.checking import FRAME_TABLES, NEEDED_INFO, SOUND, add_functions, tables_of, typed
-from recorder.session.database import blank_session, has_log
+from recorder.session import checksums
+from recorder.session.checking import NEEDED_INFO, add_functions, breaking_the_rule, typed
+from recorder.session.connection import recovered_bytes
+from recorder.session.database import FRAME_TABLES, blank_session, version_of
 from recorder.session.pages import leaf_rows
 from recorder.session.rows import insert
+from recorder.session.upgrade import upgrade
 
 _PAGE_BYTES = 4096
 _MOST_LOST_IN_A_ROW = 2000
@@ -27,53 +31,63 @@ _UNSOUND_FRAMES = (
 
 
 class Salvage:
-    """`database` may be read from any thread. `lost` says in words what it lacks."""
+    """The sound rows of a damaged session. Any thread may read `database`, and `lost` says in words what it lacks."""
 
     def __init__(self, file: File, source: sqlite3.Connection) -> None:
-        self.database = copy = blank_session()
+        source.execute("PRAGMA writable_schema = ON")  # Makes SQLite read on where it would refuse the file.
+        version = version_of(source)
+        self.database = copy = blank_session(version)
         weakref.finalize(self, copy.close)
         add_functions(copy)
-        source.execute("PRAGMA writable_schema = ON")  # Makes SQLite read on where it would refuse the file.
-        losses = _copy_frames(_contents(file, source), copy)
-        for table in tables_of(source):
-            if table not in (*FRAME_TABLES, "measures") and not _copy_table(source, copy, table):
+        has_checksums = version >= checksums.FIRST_FORMAT
+        if has_checksums:
+            _insert_each(copy, "checksums", _readable_rows(source, "checksums")[0])
+        tables = checksums.covered_tables(version)
+        known = {table: checksums.stored(copy, table) if has_checksums else {} for table in tables}
+        losses = _copy_frames(bytes(recovered_bytes(file)), copy, known)
+        for table in tables:
+            if table not in FRAME_TABLES and not _copy_table(source, copy, table, known[table]):
                 losses.append(f"some of its {table.replace('_', ' ')}")
         stored = {key for (key,) in copy.execute("SELECT key FROM info")}
         losses += [f"its {key.replace('_', ' ')}" for key in NEEDED_INFO if key not in stored]
         copy.executemany("INSERT OR IGNORE INTO info VALUES (?, ?)", NEEDED_INFO.items())
+        if has_checksums:
+            copy.execute("DELETE FROM checksums")
+            checksums.begin_keeping(copy)
+        upgrade(copy)
         copy.commit()
         self.lost = "; ".join(losses) or "nothing, as far as can be told"
 
 
-def _contents(file: File, source: sqlite3.Connection) -> bytes:
-    if has_log(file):
-        return source.serialize()
-    with file.open() as stream:
-        return stream.read()
+def frames_in_words(spans: Iterable[FrameSpan]) -> list[str]:
+    """Name the first few stretches of frames, and count the rest."""
+    named = [f"frame {first}" if first == last else f"frames {first}-{last}" for first, last in merged(spans, FRAMES)]
+    return [*named[:_MOST_NAMED], *([f"{len(named) - _MOST_NAMED} more stretches"] if named[_MOST_NAMED:] else [])]
 
 
-def _copy_frames(contents: bytes, copy: sqlite3.Connection) -> list[str]:
-    """Returns what is lost. A frame goes with its participant's body, but outlives a bystander's."""
+def _copy_frames(contents: bytes, copy: sqlite3.Connection, known: dict[str, checksums.Blocks]) -> list[str]:
+    """Copy the sound frames, and return what is lost. A frame goes with its participant's body, not a bystander's."""
     bodies = set()
     for row_id, values in leaf_rows(contents, _PAGE_BYTES):
-        if len(values) == 6:
+        # A page doesn't say which table it is of. Only a frame begins with NULL, which stands for its row ID, and
+        # only a body holds four blobs.
+        if len(values) == 6 and values[0] is None:
             copy.execute("INSERT OR IGNORE INTO frames VALUES (?, ?, ?, ?, ?, ?)", (row_id, *values[1:]))
-        elif len(values) == 7 and row_id not in bodies:
+        elif len(values) == 7 and all(isinstance(blob, bytes) for blob in values[3:]) and row_id not in bodies:
             bodies.add(row_id)
             copy.execute("INSERT OR IGNORE INTO bodies VALUES (?, ?, ?, ?, ?, ?, ?)", values)
-    _delete_unsound(copy, "frames")
+    _delete_unsound(copy, "frames", {})
     (last,) = copy.execute(
         f"""SELECT coalesce(max(number), 0) FROM (SELECT number FROM frames UNION ALL SELECT frame FROM bodies
         WHERE {typed("integer", "frame")} AND frame <= {max(bodies, default=0)})"""
     ).fetchone()
-    lost_bodies = _delete_unsound(copy, "bodies")
+    _delete_unsound(copy, "frames", known["frames"])
+    lost_bodies = _delete_unsound(copy, "bodies", known["bodies"])
     for unsound in _UNSOUND_FRAMES:
         copy.execute(f"DELETE FROM frames WHERE number IN ({unsound})")
-    _delete_unsound(copy, "bodies")
+    _delete_unsound(copy, "bodies", {})
 
-    spans = subtracted([(1, last)], copy.execute("SELECT number, number FROM frames"), FRAMES)
-    named = [f"frame {first}" if first == last else f"frames {first}-{last}" for first, last in spans]
-    losses = [*named[:_MOST_NAMED], *([f"{len(named) - _MOST_NAMED} more stretches"] if named[_MOST_NAMED:] else [])]
+    losses = frames_in_words(subtracted([(1, last)], copy.execute("SELECT number, number FROM frames"), FRAMES))
     if lost_bodies and not losses:
         losses.append("a bystander in some frames")
     if len(contents) < int.from_bytes(contents[28:32]) * _PAGE_BYTES:  # The header's count of pages.
@@ -81,15 +95,19 @@ def _copy_frames(contents: bytes, copy: sqlite3.Connection) -> list[str]:
     return losses
 
 
-def _copy_table(source: sqlite3.Connection, copy: sqlite3.Connection, table: str) -> bool:
-    """Returns whether every row came through."""
+def _copy_table(source: sqlite3.Connection, copy: sqlite3.Connection, table: str, known: checksums.Blocks) -> bool:
+    """Copy a table's sound rows, and return whether that was all of them."""
     rows, is_whole = _readable_rows(source, table)
+    _insert_each(copy, table, rows)
+    _delete_unsound(copy, table, known)
+    (count,) = copy.execute(f"SELECT count(*) FROM {table}").fetchone()
+    return is_whole and count >= max(len(rows), sum(len(crcs or ()) for crcs in known.values()))
+
+
+def _insert_each(copy: sqlite3.Connection, table: str, rows: list[Any]) -> None:
     for row in rows:
-        try:
-            insert(copy, table, [(*row, "", 0) if table == "phases" and len(row) == 4 else row])
-        except sqlite3.Error:
-            is_whole = False
-    return not _delete_unsound(copy, table) and is_whole
+        with suppress(sqlite3.Error):
+            insert(copy, table, [row])
 
 
 def _readable_rows(source: sqlite3.Connection, table: str) -> tuple[list[Any], bool]:
@@ -112,5 +130,11 @@ def _readable_rows(source: sqlite3.Connection, table: str) -> tuple[list[Any], b
     return list(rows.values()), False
 
 
-def _delete_unsound(copy: sqlite3.Connection, table: str) -> int:
-    return copy.execute(f"DELETE FROM {table} WHERE ({SOUND[table]}) IS NOT TRUE").rowcount
+def _delete_unsound(copy: sqlite3.Connection, table: str, known: checksums.Blocks) -> int:
+    """Delete the rows that break their table's rule or fail their checksums, and return how many there were."""
+    count = copy.execute(f"DELETE FROM {table} WHERE {breaking_the_rule(table)}").rowcount
+    if known:
+        row_ids = {row[1:]: row[0] for row in copy.execute(f"SELECT rowid, * FROM {table}")}
+        for row in checksums.failing(known, table, list(row_ids)):
+            count += copy.execute(f"DELETE FROM {table} WHERE rowid = ?", (row_ids[row],)).rowcount
+    return count

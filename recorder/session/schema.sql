@@ -45,3 +45,4 @@ CREATE TABLE reviewed (label_set TEXT NOT NULL, first_frame INTEGER NOT NULL, la
 CREATE TABLE interruptions (first_frame INTEGER NOT NULL, last_frame INTEGER NOT NULL, restarted INTEGER NOT NULL);
 -- Where a reviewer picked another person than frames.followed. Later rows win.
 CREATE TABLE follow_corrections (first_frame INTEGER NOT NULL, last_frame INTEGER NOT NULL, tracking_id TEXT NOT NULL);
+PRAGMA user_version = 1

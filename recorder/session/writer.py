@@ -24,9 +24,11 @@ from recorder.data.measures import Measures
 from recorder.data.recording import Interruption
 from recorder.errors import InputError
 from recorder.live.ring import RingReader
-from recorder.live.system import kept_awake
-from recorder.session import label_rows, measure_rows, rows
-from recorder.session.database import blank_session, create, side_files
+from recorder.live.system import is_on_network, kept_awake
+from recorder.session import checksums, label_rows, measure_rows, rows
+from recorder.session.access import committed
+from recorder.session.connection import create, end_log, start_log
+from recorder.session.database import blank_session, side_files
 
 SMALLEST_FREE_BYTES = 250 * 2**20  # Two hours of one person.
 _COMMIT_S = 0.25
@@ -36,13 +38,30 @@ _PATIENCE_S = 5.0  # For the last labels, and for readers to leave, once the fra
 
 
 def free_bytes(path: Path) -> int:
-    return shutil.disk_usage(next(folder for folder in path.absolute().parents if folder.exists())).free
+    return shutil.disk_usage(_nearest_folder(path)).free
+
+
+def _nearest_folder(path: Path) -> Path:
+    return next((folder for folder in path.absolute().parents if folder.exists()), path.parent)
 
 
 def new_session(path: Path, details: Details, label_sets: Iterable[LabelSet], source_name: str) -> sqlite3.Connection:
+    """Create a session to record into."""
+    if is_on_network(_nearest_folder(path)):
+        raise InputError(
+            f"{path} is on a network share, where a recording is not safe from a dropped connection. "
+            "Record on this computer's own disk, and copy the session there afterwards."
+        )
+    database = create_session(path, details, label_sets, source_name)
+    start_log(path, database)
+    return database
+
+
+def create_session(path: Path, details: Details, label_sets: Iterable[LabelSet], source: str) -> sqlite3.Connection:
+    """Create a session that has no frames yet, and return a connection to it."""
     try:
         free = free_bytes(path)
-    except (OSError, StopIteration) as error:
+    except OSError as error:
         raise InputError(f"The disk for {path} is not there.") from error
     if free < SMALLEST_FREE_BYTES:
         raise InputError(
@@ -51,11 +70,13 @@ def new_session(path: Path, details: Details, label_sets: Iterable[LabelSet], so
         )
     with closing(blank_session()) as contents:
         now = utc_text(time.time())
-        rows.store_info(contents, source=source_name, smglive_version=version("smglive"), created_utc=now)
+        rows.store_info(contents, source=source, smglive_version=version("smglive"), created_utc=now)
         rows.add_details(contents, details)
         rows.store_info(contents, session_id=details.session_id or uuid.uuid4().hex)
         for labels in label_sets:
             label_rows.insert_set(contents, labels)
+        checksums.begin_keeping(contents)
+        checksums.update(contents)
         contents.commit()
         return create(path, contents)
 
@@ -149,7 +170,7 @@ class SessionWriter:
             with kept_awake():
                 self._write_frames()
                 self._labels_done.wait(_PATIENCE_S)
-                mark_ended(self._database)
+                self._changes.put(lambda: mark_ended(self._database))
                 self._commit()
                 self._store_measures()
                 self._fold_into_one_file()
@@ -178,7 +199,7 @@ class SessionWriter:
     def _commit(self) -> None:
         if not self._is_in_place():
             self._copy_back()
-        with self._database:
+        with committed(self._database):
             rows.store_info(self._database, labelled_frames=str(self.labelled_frame))
             for frames in self._unsaved:
                 rows.insert_frames(self._database, frames)
@@ -189,8 +210,7 @@ class SessionWriter:
 
     def _store_measures(self) -> None:
         # The recording is whole without them, so a disk that is now full must not make it count as failed.
-        with suppress(sqlite3.Error), self._database:
-            self._database.execute("BEGIN IMMEDIATE")
+        with suppress(sqlite3.Error), committed(self._database):
             if self._measures and not rows.select_interruptions(self._database):
                 measure_rows.store_measures(self._database, self._measures)
         self._measures = None
@@ -204,11 +224,13 @@ class SessionWriter:
     def _copy_back(self) -> None:
         """On POSIX a deleted file can be read and written until it is closed, and only then are its frames lost."""
         old_database, old_path = self._database, self.path
-        path = old_path.with_stem(f"{old_path.stem}_rescued_{time.strftime('%H%M%S')}")
+        # A folder that has been renamed or removed is not made again.
+        path = _nearest_folder(old_path) / f"{old_path.stem}_rescued_{time.strftime('%H%M%S')}{old_path.suffix}"
         try:
             with closing(blank_session()) as contents:
                 old_database.backup(contents)
                 self._database = create(path, contents)
+            start_log(path, self._database)
         except (InputError, sqlite3.Error) as error:
             raise OSError("the file or its disk has gone") from error
         self._identity = path.stat()
@@ -220,11 +242,8 @@ class SessionWriter:
             side_file.unlink(missing_ok=True)
 
     def _fold_into_one_file(self) -> None:
-        """If a reader stays, the log goes when that reader closes."""
+        """If a reader stays, so does the log, until the next edit."""
         self._database.execute("PRAGMA wal_checkpoint(PASSIVE)")
         deadline = time.monotonic() + _PATIENCE_S
-        while time.monotonic() < deadline:
-            with suppress(sqlite3.OperationalError):
-                self._database.execute("PRAGMA journal_mode = DELETE")
-                return
+        while not end_log(self._database) and time.monotonic() < deadline:
             time.sleep(0.05)

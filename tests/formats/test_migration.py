@@ -13,6 +13,7 @@ import pytest
 from app.coding.edits import Edits
 from recorder.formats.finding import find_one_recording
 from recorder.session.database import FORMAT_VERSION
+from tests.recorder.test_side_files import unchanged
 from tests.support import all_frames
 
 # Dies without warning once so many SQL statements of the edit's transaction have begun.
@@ -20,14 +21,14 @@ KILLED_EDIT = """
 import os, sys
 from pathlib import Path
 from recorder.files.paths import File
-from recorder.session import editing, label_rows, reader
+from recorder.session import access, editing, reader
 
-def migrate(database, migrate=label_rows.migrate, left=iter(range(int(sys.argv[2]), -1, -1))):
+def upgrade(database, upgrade=access.upgrade, left=iter(range(int(sys.argv[2]), -1, -1))):
     database.execute("PRAGMA cache_size = 1")  # So that half-made changes reach the file.
     database.set_trace_callback(lambda _: next(left) or os._exit(9))
-    migrate(database)
+    upgrade(database)
 
-label_rows.migrate = migrate
+access.upgrade = upgrade
 editing.Editor(reader.Session(File(Path(sys.argv[1])))).edit(lambda edit: edit.review("corrected", (110, 115)))
 """
 
@@ -47,7 +48,7 @@ def query(path, *statements):
         return [database.execute(statement).fetchall() for statement in statements]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_opening_changes_no_byte_and_an_edit_keeps_every_table(version, tmp_path):
     path = Path(shutil.copy(Path(__file__).with_name(f"session-{version}.smglive"), tmp_path))
     (tables,) = query(
@@ -59,7 +60,8 @@ def test_opening_changes_no_byte_and_an_edit_keeps_every_table(version, tmp_path
     original, before, rows = path.read_bytes(), contents(path), query(path, *tables)
     edits = Edits(find_one_recording(path), tmp_path)
     edits.lift_blinding("Ann")
-    assert (edits.recording.ratings(), edits.recording.was_seen_by("Ann"), path.read_bytes()) == ((), False, original)
+    assert not edits.recording.was_seen_by("Ann")
+    assert path.read_bytes() == original
     edits.describe(edits.saved.details, replace(edits.saved.details, notes="new"))
     edits.undo()
     assert (query(path, "PRAGMA user_version"), contents(path)) == ([[(FORMAT_VERSION,)]], before)
@@ -67,13 +69,14 @@ def test_opening_changes_no_byte_and_an_edit_keeps_every_table(version, tmp_path
 
 
 def test_a_kill_during_migration_leaves_a_file_that_opens_whole(path):
-    before, left_a_journal = contents(path), False
-    for statements in (9, 12, 15, 18, 21):
+    before, original, was_half_written = contents(path), path.read_bytes(), False
+    for statements in (12, 40, 100):
         assert subprocess.call([sys.executable, "-c", KILLED_EDIT, path, str(statements)]) == 9
-        left_a_journal |= path.with_name(f"{path.name}-journal").exists()
-        assert (contents(path), query(path, "PRAGMA user_version")) == (before, [[(1,)]])
-    assert left_a_journal
-    assert subprocess.call([sys.executable, "-c", KILLED_EDIT, path, "999"]) == 0
+        was_half_written |= path.read_bytes() != original
+        with unchanged(path.parent):
+            assert contents(path) == before
+    assert was_half_written
+    assert subprocess.call([sys.executable, "-c", KILLED_EDIT, path, "9999"]) == 0
     assert find_one_recording(path).ground_truth().reviewed == ((1, 100), (110, 115))
 
 

@@ -17,7 +17,7 @@ from recorder.data.labels import LabelSet, Role
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording, find_recordings
 from recorder.live.ring import RingBuffer
-from recorder.session import unzipped
+from recorder.session import access
 from recorder.session.writer import SessionWriter, new_session
 from tests.support import acted_frames, all_frames, assert_same_frames, wait_for
 
@@ -187,7 +187,7 @@ def test_a_file_that_vanishes_while_recording_is_rescued_whole(path, tmp_path, f
             "replaced": lambda: other.replace(path),
         }[fault]()
         recorder.write(frames[40:])
-    (rescued,) = set(path.parent.iterdir()) - {path}
+    (rescued,) = (tmp_path if fault == "folder deleted" else path.parent).glob("*_rescued_*")
     assert (recorder.writer.vanished, recorder.writer.outcome) == ([path], f"Saved 60 frames in {rescued}")
     assert_same_frames(all_frames(find_one_recording(rescued)), frames)
     assert find_one_recording(rescued).details() == DETAILS
@@ -217,8 +217,8 @@ def test_a_zipped_session_is_unpacked_once_and_only_one_is_held(finished, tmp_pa
     with zipfile.ZipFile(tmp_path / "study.zip", "w") as archive:
         for name in "ab":
             archive.write(finished, f"{name}.smglive")
-    unpacked, in_memory = [], unzipped.in_memory
-    monkeypatch.setattr(unzipped, "in_memory", lambda file: unpacked.append(file.name[0]) or in_memory(file))
+    unpacked, in_memory = [], access.in_memory
+    monkeypatch.setattr(access, "in_memory", lambda file: unpacked.append(file.name[0]) or in_memory(file))
     a, b = find_recordings([tmp_path / "study.zip"])
     numbers = [int(session.seek(number)["number"][0]) for session in (a, b, a) for number in (9, 2, 30)]
     assert (numbers, unpacked) == ([9, 2, 30] * 3, ["a", "b", "a"])

@@ -16,7 +16,8 @@ from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.paths import File, list_files
 from recorder.formats.finding import find_recordings
-from recorder.session.database import is_in_use, looks_like_session, side_files
+from recorder.session.connection import is_in_use, looks_like_session
+from recorder.session.database import side_files
 
 
 @dataclass(frozen=True)

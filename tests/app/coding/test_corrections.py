@@ -18,7 +18,7 @@ from recorder.data.coders import Coding
 from recorder.data.details import Marker, Phase
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
-from recorder.session import label_rows
+from recorder.session import access
 from recorder.session.transaction import ConflictError
 from tests.app.coding.conftest import settled
 from tests.app.sessions import by_model, idle_frames, save, spread
@@ -205,7 +205,7 @@ def test_a_failed_save_says_so_and_changes_nothing(window, session, monkeypatch)
     review.exchange(EVENTS[0], None)
     before = counted(session)
     with monkeypatch.context() as patch:
-        patch.setattr(label_rows, "migrate", lambda database: database.execute("PRAGMA query_only = ON"))
+        patch.setattr(access, "upgrade", lambda database: database.execute("PRAGMA query_only = ON"))
         for attempt in (lambda: review.exchange(EVENTS[1], None), review.edits.undo):
             with pytest.raises(InputError, match="can't be written"):
                 attempt()
@@ -251,13 +251,10 @@ def test_stress_follows_each_correction_as_if_worked_out_afresh(window, tmp_path
     assert review.analysis.readings[-1].estimate.gestures_per_min == pytest.approx(16 * 60 / 70)
 
 
-@pytest.mark.parametrize("waits_for_the_check", [True, False])
-def test_frames_damaged_under_stored_measures_are_found_before_any_write(
-    window, session, folder, model, waits_for_the_check
-):
+def test_pages_damaged_under_stored_measures_are_found_before_any_write(window, session, folder, model):
     zero_a_page_of_bodies(measured(session, model))
     original = session.read_bytes()
-    edits = window(session).edits if waits_for_the_check else Edits(find_one_recording(session), folder)
+    edits = Edits(find_one_recording(session), folder)
     edits.exchange(Coding(based_on="live"), EVENTS[0], None)
     assert (session.read_bytes(), counted(folder).events) == (original, EVENTS[1:])
     reopened = window(session)

@@ -16,6 +16,7 @@ from recorder.data.identity import fingerprint
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import by_model, idle_frames, save, spread
+from tests.recorder.test_side_files import open_in_another_program
 
 SMG_FILES = ("data.csv", "origin.csv", "finelabels.csv", "reviewed.csv", "details.json")
 
@@ -124,8 +125,7 @@ def test_demos_of_other_people_are_not_their_copies(smglive, study):
 
 def test_what_is_being_recorded_or_cannot_be_read_is_reported(smglive, study):
     (study / "broken.smglive").write_bytes(b"not a database" * 100)
-    with closing(sqlite3.connect(study / "P1.smglive")) as recorder:
-        recorder.executescript("PRAGMA journal_mode = WAL; INSERT INTO markers VALUES (1.0, 'clap');")
+    with open_in_another_program(study / "P1.smglive"):
         outcome = smglive("withdraw", study, "P1", "--yes")
     assert (outcome.code, "being recorded" in outcome.out, "Not checked" in outcome.err) == (1, True, True)
     assert len(list(study.glob("*.smglive"))) == 3

@@ -1,0 +1,133 @@
+"""A checksum for each row of every table, so that no damaged byte passes for data.
+
+The rows of a table are grouped into blocks by the frame that they start at; a table without frames is one block. When
+any program changes a row, a trigger sets its block's checksums to NULL, and we work those out again before we commit.
+So an edit costs only the blocks that it touches, and another program's edit is not mistaken for damage.
+"""
+
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from recorder.session.database import FORMAT_VERSION, FRAME_TABLES, tables_of
+
+Row = tuple[Any, ...]
+Blocks = dict[int, list[int] | None]  # The checksums of each block's rows, or None where they are not known.
+
+FIRST_FORMAT = 4
+_BLOCK_BITS = 8
+_FRAME_COLUMNS = ("number", "frame", "start_frame", "first_frame")
+_LEFT_OUT = ("checksums", "measures")  # Stored measures have their own, and nothing is lost with them.
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def covered_tables(version: int = FORMAT_VERSION) -> list[str]:
+    return [table for table in tables_of(version) if table not in _LEFT_OUT]
+
+
+def triggers() -> Iterator[str]:
+    """Yield the SQL of the triggers that note which blocks have changed."""
+    for table in covered_tables():
+        for action, sides in (("INSERT", ["NEW."]), ("DELETE", ["OLD."]), ("UPDATE", ["OLD.", "NEW."])):
+            values = ", ".join(f"('{table}', {_block(table, side)}, NULL)" for side in sides)
+            yield (
+                f"CREATE TRIGGER {table}_{action.lower()} AFTER {action} ON {table} BEGIN INSERT INTO checksums "
+                f"VALUES {values} ON CONFLICT (table_name, block) DO UPDATE SET crcs = NULL WHERE crcs NOT NULL; END"
+            )
+
+
+def begin_keeping(database: sqlite3.Connection) -> None:
+    """Add the triggers to a session that has no checksums yet, and note all its rows as changed."""
+    for trigger in triggers():
+        database.execute(trigger)
+    for table in covered_tables():
+        database.execute(f"INSERT INTO checksums SELECT DISTINCT '{table}', {_block(table)}, NULL FROM {table}")
+
+
+def update(database: sqlite3.Connection) -> None:
+    """Work out the checksums of the blocks that have changed, inside the caller's transaction."""
+    changed = defaultdict(list)
+    for table, block in database.execute("SELECT table_name, block FROM checksums WHERE crcs IS NULL").fetchall():
+        changed[table].append(block)
+    for table in changed.keys() & covered_tables():
+        found = _calculate(database, table, changed[table])
+        packed = [(_packed(crcs), table, block) for block, crcs in found]
+        database.executemany("UPDATE checksums SET crcs = ? WHERE table_name = ? AND block = ?", packed)
+    database.execute("DELETE FROM checksums WHERE crcs IS NULL")
+
+
+def stored(database: sqlite3.Connection, table: str, first_frame: int = -(2**62), last_frame: int = 2**62) -> Blocks:
+    """Return the stored checksums of a table, or of the blocks that some frames lie in."""
+    found = database.execute(
+        "SELECT block, CAST(crcs AS BLOB) FROM checksums WHERE table_name = ? AND block BETWEEN ? AND ?",
+        (table, first_frame >> _BLOCK_BITS, last_frame >> _BLOCK_BITS),
+    )
+    return {block: _unpacked(crcs) for block, crcs in found}
+
+
+def matches(database: sqlite3.Connection, table: str) -> bool:
+    """Tell whether a table has exactly the rows that its checksums were made from.
+
+    Of the frames, only the first and last blocks are compared, which say when a recording began and ended. The rest
+    would take as long as reading them, and each is compared when it is read.
+    """
+    if table in FRAME_TABLES:
+        ends = database.execute(f"SELECT (SELECT min({_frame(table)}) FROM {table}), max({_frame(table)}) FROM {table}")
+        wanted = [frame >> _BLOCK_BITS for frame in ends.fetchone() if isinstance(frame, int)]
+        blocks = {block: stored(database, table, *[block << _BLOCK_BITS] * 2).get(block, []) for block in wanted}
+        found = {block: crcs for one in blocks for block, crcs in _calculate(database, table, [one])}
+    else:
+        blocks, found = stored(database, table), dict(_calculate(database, table))
+    return all(blocks.get(block, []) in (None, found.get(block, [])) for block in blocks.keys() | found.keys())
+
+
+def failing(blocks: Blocks, table: str, rows: Sequence[Row]) -> list[Row]:
+    """Return those of a table's rows that the checksums of their blocks prove to be damaged."""
+    known = {crc for crcs in blocks.values() for crc in crcs or ()}
+    column = _frame(table)
+
+    def has_checksums(row: Row) -> bool:
+        frame = row[tables_of(FORMAT_VERSION)[table].index(column)] if column else 0
+        return not isinstance(frame, int) or blocks.get(frame >> _BLOCK_BITS) is not None
+
+    return [row for row in rows if zlib.crc32(_encode(row)) not in known and has_checksums(row)] if known else []
+
+
+def _calculate(
+    database: sqlite3.Connection, table: str, blocks: list[int] | None = None
+) -> Iterator[tuple[int, list[int]]]:
+    """Yield each block that has rows, with their checksums in rising order, as row IDs may change."""
+    query = f"SELECT {_block(table)}, * FROM {table}"
+    if column := _frame(table):
+        if blocks:
+            first, stop = min(blocks) << _BLOCK_BITS, (max(blocks) + 1) << _BLOCK_BITS
+            query += f" WHERE {column} >= {first} AND {column} < {stop} AND {_block(table)} IN ({str(blocks)[1:-1]})"
+        query += f" ORDER BY {column}"
+    for block, rows in groupby(database.execute(query), key=lambda row: row[0]):
+        yield block, sorted([zlib.crc32(_encode(row[1:])) for row in rows])
+
+
+def _frame(table: str) -> str | None:
+    return next((column for column in tables_of(FORMAT_VERSION)[table] if column in _FRAME_COLUMNS), None)
+
+
+def _block(table: str, side: str = "") -> str:
+    return f"coalesce({side}{column} >> {_BLOCK_BITS}, 0)" if (column := _frame(table)) else "0"
+
+
+def _packed(crcs: list[int]) -> bytes:
+    packed = np.array(crcs, "<u4").tobytes()
+    return packed + zlib.crc32(packed).to_bytes(4, "little")
+
+
+def _unpacked(packed: bytes | None) -> list[int] | None:
+    """Checksums that are damaged themselves say nothing about the rows."""
+    if not packed or len(packed) % 4 or zlib.crc32(packed[:-4]).to_bytes(4, "little") != packed[-4:]:
+        return None
+    return list(np.frombuffer(packed[:-4], "<u4").tolist())
