@@ -15,7 +15,7 @@ from recorder.data.clock import Clock
 from recorder.data.details import Details, Phase
 from recorder.data.exclusions import exclusions_among
 from recorder.data.identity import copies_among
-from recorder.data.labels import LabelSet, name_key
+from recorder.data.labels import LabelSet, Role, name_key
 from recorder.data.recording import Recording
 from recorder.data.spans import Span, merged, seconds_in
 from recorder.errors import InputError
@@ -122,4 +122,5 @@ def _phases(
 
 
 def _review(label_sets: Sequence[LabelSet], clock: Clock, spans: Sequence[Span]) -> Iterator[tuple[str, float]]:
-    return ((labels.name, reviewed_share(labels, clock, spans)) for labels in label_sets if labels.is_editable)
+    coders = (labels for labels in label_sets if labels.is_editable and labels.role != Role.AGREED)
+    return ((labels.name, reviewed_share(labels, clock, spans)) for labels in coders)

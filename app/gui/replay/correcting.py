@@ -11,6 +11,7 @@ from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QInputDialog, QWidget
 
 from app.coding.review import Review
+from app.coding.watching import Watching
 from app.gui.replay.describing import Describing
 from app.gui.replay.timeline_editor import TimelineEditor
 from app.gui.replay.transport import Transport
@@ -18,12 +19,12 @@ from app.gui.views.lanes import with_keys
 from app.gui.widgets import action, confirm
 from app.live.health import clock_text
 from decoder.events import Event
-from recorder.data.spans import FrameSpan
+from recorder.data.spans import FrameSpan, Span
 from recorder.errors import InputError
 
 _NEW_EVENT_S = 1.5
 _TAP_S = 0.2
-_ALL_JUDGED = "No event is left to review. Play the rest for gestures without a label, and R marks what was played."
+_ALL_JUDGED = "No event is left to review. Play the rest, to look for gestures that have no label."
 
 
 class Correcting(QObject):
@@ -36,6 +37,7 @@ class Correcting(QObject):
         self._timeline = timeline
         self._transport = transport
         self.review: Review | None = None
+        self._watching: Watching | None = None
         self.is_hidden = False  # Nobody corrects labels that they can't see.
         self.is_settling = False
         self._held_since_s: dict[str, float] = {}
@@ -64,12 +66,15 @@ class Correcting(QObject):
         tip = "Every gesture is labelled rightly in the selected stretch or, without one, in all that was played"
         self.reviewed = item("Mark reviewed", tip, "R", review)
         self.unreviewed = item("Mark not reviewed", "Keep the selected stretch out of training", "Shift+R", unreview)
+        tip = "Save what plays at up to 2× as reviewed. Your first edit switches this on"
+        self.coding = item("Mark reviewed as it plays", tip, "Ctrl+Shift+R", self._switch_coding)
+        self.coding.setCheckable(True)
         self._on_event = (self.accept, self.relabel, self.start_here, self.end_here, self.delete, self.note)
         self._on_range = (self.reviewed, self.unreviewed)
         self.groups = (
             (self.undo, self.redo),
             (self.go_on, *self._on_event, self.add),
-            (self.range_from, self.range_to, self.select_all, *self._on_range),
+            (self.range_from, self.range_to, self.select_all, *self._on_range, self.coding),
             self.describing.commands,
         )
         timeline.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -86,6 +91,7 @@ class Correcting(QObject):
 
     def attach(self, review: Review | None) -> None:
         self.review = self.describing.review = review
+        self._watching = Watching(review) if review else None
         self._held_since_s.clear()
         self.update()
 
@@ -97,12 +103,19 @@ class Correcting(QObject):
             needs |= dict.fromkeys(self._on_event, bool(timeline.selected))
             needs[self.reviewed] = bool(timeline.range_s or self._transport.watched_s)
             needs[self.unreviewed] = bool(timeline.range_s)
+            needs[self.coding] = bool(self._watching and self._watching.is_possible)
+        self.coding.setChecked(bool(self._watching and self._watching.is_on) and not self.is_settling)
         needs |= {self.undo: review.edits.can_undo, self.redo: review.edits.can_redo} if review else {}
         for command, is_met in needs.items():
             command.setEnabled(self._is_ready and is_met)
         self.describing.update(is_hidden=self.is_hidden)
         for label, since_s in self._held_since_s.items():
             timeline.outlined = Event(label, 0, 0, *sorted((since_s, self._transport.playback.time_s)))
+
+    def note_played(self, span_s: Span | None) -> None:
+        """Take in the time that has just been watched. None ends the stretch, which is saved if the coder has begun."""
+        if self._watching:
+            self._watching.note_played(span_s if self._is_ready and not self.is_settling else None)
 
     def press(self, key: str) -> None:
         """A class's key labels the selected stretch or the event in hand. Otherwise it starts an event."""
@@ -152,10 +165,18 @@ class Correcting(QObject):
         return not self._open.would_end_blinding or confirm(self._page, question, "Change them")
 
     def _exchange(self, old: Event | None, new: Event | None) -> bool:
-        if may_edit := self._may_edit():
+        if (may_edit := self._may_edit()) and self._watching:
+            self._watching.save()  # First, so that Undo takes back the edit itself.
             self._open.exchange(old, new)
+            self._watching.note_edit()
             self.update()
         return may_edit
+
+    def _switch_coding(self) -> None:
+        is_wanted = self.coding.isChecked()
+        if self._watching and (not is_wanted or self._may_edit()):
+            self._watching.switch(is_wanted)
+        self.update()
 
     def _redraw(self, old: Event | None, label: str, start_s: float, end_s: float) -> None:
         if label not in self._open.labels.class_labels and not self.is_settling:
@@ -265,10 +286,13 @@ class Correcting(QObject):
         timeline.set_range((edges[0], edges[1]))
 
     def _mark(self, is_reviewed: bool) -> None:
-        if not self._may_edit():
+        if not (self._may_edit() and self._watching):
             return
+        self._watching.save()
         if range_s := self._timeline.range_s:
             self._open.mark_reviewed(self._span(*range_s), is_reviewed)
         else:
             self._open.mark_watched([self._span(*span) for span in self._transport.watched_s])
+        if is_reviewed:
+            self._watching.note_edit()
         self._timeline.set_range(None)

@@ -23,6 +23,7 @@ from app.gui.views.stage import Stage
 from app.gui.widgets import AMBER, Banner, Text, action, button, column, row
 from recorder.data.labels import AGREED, PROMPTED
 from recorder.data.recording import Recording
+from recorder.data.spans import Span
 from recorder.errors import InputError
 
 _PANEL_WIDTH = 310
@@ -42,7 +43,7 @@ class ReplayPage(QWidget):
         self.transport = Transport(self, self.timeline, self.playback)
         self.correcting = Correcting(self, self.timeline, self.transport)
         self.film = FilmPane(self.stage, self.playback)
-        self.panel = SidePanel()
+        self.panel = SidePanel(self.correcting.coding)
         self.settling_panel = SettlingPanel(self.transport)
         self._panels = QStackedWidget()
         self.keys = KeyWatcher(self)
@@ -63,7 +64,7 @@ class ReplayPage(QWidget):
         self.samples = choice("Sample")
         self.label_sets = choice("Which labels to show and export")
         self.samples.activated.connect(self.sample_chosen)
-        self.label_sets.textActivated.connect(lambda name: self.review.show(name) if self.review else None)
+        self.label_sets.textActivated.connect(self._show_labels)
         for box in (self.samples, self.label_sets, self.transport.speed):
             box.installEventFilter(self.keys)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -97,6 +98,7 @@ class ReplayPage(QWidget):
             self.keys.release_all()  # An event that is being held belongs to the recording that is closing.
         except InputError as error:
             self.failed.emit(str(error))
+        self._note_played(None)
         self.review = review
         self.correcting.attach(review)
         self.transport.attach(review)
@@ -114,6 +116,7 @@ class ReplayPage(QWidget):
     def settle(self, first: str, second: str) -> None:
         if self.review:
             self.keys.release_all()
+            self._note_played(None)
             settling = Settling(self.review, first, second)
             self.review.show(first)
             self._use(settling)
@@ -142,7 +145,7 @@ class ReplayPage(QWidget):
         review.report(self.failed.emit, self.noticed.emit)
         clock = review.frames.clock
         self._fit(max(review.frame_count / clock.fps if review.activity else 0, clock.duration_s, 1.0))
-        self.transport.tick(review)
+        self._note_played(self.transport.tick(review))
         self.film.refresh()
         time_s = self.playback.time_s
         frame, absence = frame_at(review, time_s)
@@ -159,6 +162,18 @@ class ReplayPage(QWidget):
         self._progress.setVisible(bool(review.activity))
         self._progress.setFormat(f"{review.activity} %p%")
         self._progress.setValue(round(100 * review.progress))
+
+    def _note_played(self, span_s: Span | None) -> None:
+        try:
+            self.correcting.note_played(span_s)
+        except InputError as error:
+            self.correcting.coding.trigger()  # Or every stretch would fail in the same way.
+            self.failed.emit(str(error))
+
+    def _show_labels(self, name: str) -> None:
+        self._note_played(None)
+        if self.review:
+            self.review.show(name)
 
     def _hide_labels(self, is_hidden: bool) -> None:
         if is_hidden and self.transport.loop_s:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QProgressBar, QSplitter, QWidget
+from PyQt6.QtGui import QAction
+from PyQt6.QtWidgets import QCheckBox, QProgressBar, QSplitter, QWidget
 
 from app.coding.agenda import Agenda
 from app.coding.review import Review
@@ -14,12 +15,19 @@ from decoder.events import Event
 from recorder.data.classes import GestureClass
 
 _HOW_TO_REVIEW = "Enter loops the next unreviewed event. A accepts it, a class's key relabels it, and Del deletes it."
-_HOW_TO_CODE = "Space plays. Hold a class's key for as long as the gesture lasts. R marks what you played as reviewed."
+_HOW_TO_CODE = "Space plays. Hold a class's key for as long as the gesture lasts."
 
 
 class SidePanel(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, coding: QAction) -> None:
+        """`coding` switches whether what plays is saved as reviewed."""
         super().__init__()
+        self.coding = QCheckBox(coding.text())
+        self.coding.setToolTip(coding.toolTip())
+        self.coding.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.coding.clicked.connect(coding.trigger)
+        coding.toggled.connect(self.coding.setChecked)
+        coding.enabledChanged.connect(self.coding.setEnabled)
         self.events = EventList()
         self.keys = KeyList()
         self.left_to_do = Text(bold=True)
@@ -33,7 +41,7 @@ class SidePanel(QWidget):
             half.setLayout(column(*parts, stretch=parts[0]))
             lists.addWidget(half)
         lists.setSizes([1000, 1000])
-        self.setLayout(column(self.left_to_do, self.share, lists, stretch=lists))
+        self.setLayout(column(self.left_to_do, self.share, self.coding, lists, stretch=lists))
 
     def open_for(self, review: Review) -> None:
         self._advice.setText(_HOW_TO_CODE if review.coder.starts_blank else _HOW_TO_REVIEW)

@@ -128,12 +128,15 @@ class Transport:
     def fit_loop(self, start_s: float, end_s: float) -> None:
         self.loop_s = (start_s - _LEAD_IN_S, min(end_s + _LEAD_OUT_S, self._timeline.duration_s))
 
-    def tick(self, review: Review) -> None:
+    def tick(self, review: Review) -> Span | None:
+        """Move the playhead on. Return the time that has played, unless it was too fast to code by, or in a loop."""
         playback, clock = self.playback, review.frames.clock
         before_s = playback.time_s
         playback.tick(clock.duration_s, is_complete=not (review.activity or self.loop_s))
+        watched_s = None
         if playback.time_s > before_s and playback.speed <= _FASTEST_WATCHED:
-            self.watched_s = merged((*self.watched_s, (before_s, playback.time_s)))
+            watched_s = (before_s, playback.time_s)
+            self.watched_s = merged((*self.watched_s, watched_s))
         if self.loop_s and playback.is_playing and playback.time_s >= self.loop_s[1]:
             self.seek(self.loop_s[0])
         time_s, duration_s = playback.time_s, self._timeline.duration_s
@@ -142,6 +145,7 @@ class Transport:
         if not self._slider.isSliderDown():
             self._slider.setValue(round(time_s * _SLIDER_STEPS_PER_S))
         self.clock.setText(f"{exact_clock_text(time_s)} of {clock_text(duration_s)}, frame {clock.number_at(time_s)}")
+        return None if self.loop_s else watched_s
 
     def _toggle(self) -> None:
         if self.playback.time_s >= self._timeline.duration_s:

@@ -1,6 +1,7 @@
 """The coding desk, through the real window."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from PyQt6.QtCore import QEvent, QPointF, Qt
@@ -74,8 +75,9 @@ def test_two_coders_one_of_them_blind_settle_their_differences(user, session, tm
     assert panel.progress.text() == "Disagreements settled: 4 of 4"
     panel.close_button.click()
 
-    assert user.review.labels == stored(session, "agreed")
-    assert gestures(stored(session, "agreed")) == [*gestures(by_model(GUESSES[:4], "")), ("touch_neck", 30.2, 32.2)]
+    assert user.review.labels == find_one_recording(session).effective_labels()
+    assert gestures(stored(session, "agreed")) == gestures(by_model(GUESSES[1:4], ""))
+    assert gestures(user.review.labels) == [*gestures(by_model(GUESSES[:4], "")), ("touch_neck", 30.2, 32.2)]
     ann, bo = stored(session, "Ann"), stored(session, "Bo")
     assert (ann.based_on, ann.is_blind, bo.based_on, bo.is_blind) == ("live", False, None, True)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(session.parent))
@@ -170,6 +172,60 @@ def test_what_was_played_is_marked_reviewed_but_no_unjudged_event(user, session)
     user.open(session)
     user.replay_page.transport.watched_s = ((9, 16),)
     user.press("R")
+    assert stored(session, "corrected").reviewed == ((46, 60), (72, 81))
+
+
+@pytest.fixture
+def play(user, monkeypatch):
+    """Return a function that plays a stretch by a clock of the test's own, and leaves it playing."""
+    now_s = [0.0]
+    monkeypatch.setattr("app.coding.playback.time", SimpleNamespace(perf_counter=lambda: now_s[0]))
+
+    def play(start_s, end_s, speed=1):
+        page = user.replay_page
+        page.transport.set_speed(speed)
+        page.transport.leave_for(start_s)
+        page.playback.play(True)
+        for _ in range(end_s - start_s):
+            now_s[0] += 1 / speed
+            page.refresh()
+
+    return play
+
+
+def test_playing_alone_never_writes(user, session, play):
+    before = session.read_bytes()
+    user.code_as("Ann", "from_nothing")
+    user.open(session)
+    play(0, 39)
+    user.window.close()
+    assert session.read_bytes() == before
+
+
+def test_what_plays_once_coding_has_begun_is_saved_as_reviewed_and_can_be_undone(user, session, play):
+    user.code_as("Bo", "blind")
+    user.open(session)
+    play(30, 33)  # Only a look, before the stretch in which coding begins.
+    play(0, 4)
+    QTest.keyClick(user.window, "f")
+    assert user.replay_page.panel.coding.isChecked()
+    play(4, 10, speed=2)
+    play(10, 18, speed=4)
+    play(20, 24)
+    user.press("Space")
+    user.window.refresh()
+    assert stored(session, "Bo").reviewed == ((1, 51), (101, 121))
+    user.press("Ctrl+Z")
+    assert stored(session, "Bo").reviewed == ((1, 51),)
+    assert stored(session, "Bo").is_blind
+
+
+def test_a_coder_may_say_that_they_begin_and_unjudged_events_are_left_out(user, session, play):
+    user.open(session)
+    user.window.refresh()
+    user.replay_page.panel.coding.click()
+    play(9, 16)
+    user.window.close()
     assert stored(session, "corrected").reviewed == ((46, 60), (72, 81))
 
 
