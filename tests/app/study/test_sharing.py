@@ -18,6 +18,8 @@ from recorder.data.details import Condition, EarlierBaseline, Kind, Marker, Phas
 from recorder.data.film import Film
 from recorder.data.frames import followed_joints
 from recorder.data.labels import Remark, place_of
+from recorder.errors import InputError
+from recorder.formats import bids
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save, spread
@@ -198,3 +200,38 @@ def test_the_validator_finds_no_error(share, tmp_path):
     report = json.loads(subprocess.run(command, capture_output=True, env=environment, check=False).stdout)
     assert report["summary"]["dataTypes"] == ["motion"]
     assert [issue for issue in report["issues"]["issues"] if issue["severity"] == "error"] == []
+
+
+@pytest.mark.parametrize("stage", ["reading", "writing"])
+def test_a_failure_for_one_person_leaves_the_earlier_export_whole(smglive, share, study, monkeypatch, stage):
+    before = contents(out := share())
+    if stage == "reading":
+        next(study.glob("*ZELDA08*")).write_bytes(b"not a database" * 100)
+    else:
+        write_visit = bids.write_visit
+
+        def fail_for_one(folder, visit, *rest):
+            if visit.subject == key_of(study)["ZELDA08"]:
+                raise InputError("The disk is full.")
+            write_visit(folder, visit, *rest)
+
+        monkeypatch.setattr(bids, "write_visit", fail_for_one)
+    assert smglive("export", study, "--format", "bids", "--out", out, "--force").code == 1
+    assert contents(out) == before
+    assert list(out.parent.glob(".*")) == []
+
+
+@pytest.mark.parametrize("was_swapping", [False, True])
+def test_what_a_killed_export_left_is_listed_by_withdraw_and_removed_by_the_next(smglive, share, study, was_swapping):
+    out, code = share(), key_of(study)["ZELDA08"]
+    (out / "README").write_text("Our own words")
+    before = contents(out)
+    leftover = shutil.copytree(out, out.parent / ".public.4321.partial" / "new")
+    (out / f"sub-{code}/ses-1/motion/.sub-{code}_motion.tsv.99.partial").write_text("As version 0.2.0 left it")
+    if was_swapping:
+        out.rename(leftover.with_name("old"))
+    left = json.loads(smglive("withdraw", study, "ZELDA08", "--json").out)["left"]
+    assert str(leftover / f"sub-{code}") in [one["where"] for one in left]
+    share("--force")
+    assert contents(out) == before
+    assert not leftover.parent.exists()

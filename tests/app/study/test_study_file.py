@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from app.study.plan import PlannedPhase, Study
-from app.study.reading import parse_study, read_study
-from app.study.saving import save_study
+from app.study.reading import model_of, parse_study, read_study
+from app.study.saving import save_study, with_id
 from recorder.data.details import Condition
 from recorder.errors import InputError
 
@@ -77,6 +77,13 @@ def test_a_file_written_by_hand_is_read(tmp_path, encoding):
         ("seconds = 300", "seconds = -3", r"phase 1 \(baseline\) should last"),
         ("seconds = 300", "seconds = nan", r"phase 1 \(baseline\) should last"),
         ("seconds = 300", 'model = "ours"', "model should stand above"),
+        pytest.param("seconds = 300", f"seconds = {'9' * 400}", r"phase 1 \(baseline\) should last", id="400 digits"),
+        pytest.param("seconds = 300", f"seconds = {'9' * 5000}", "too many digits", id="5000 digits"),
+        ('room = "B12"', 'model = "ours"', r"model should stand at the top .* \[notes\]"),
+        ('room = "B12"', 'Classes = ["a"]', r"Classes should stand at the top .* \[notes\]"),
+        ("age = []", 'classes = ["a"]', r"classes should stand at the top .* \[variables\]"),
+        ("seconds = 300", "baseline = false", "phase 1 is named baseline"),
+        ("seconds = 120.5", 'baseline = "no"', "baseline in phase 2 should be true"),
         ('"nes"', '"calm"', "condition of phase 1 should be SES"),
         ('name = "debrief"', 'name = "Speech"', "phase 3 is spelt 'Speech', and an earlier one 'speech'"),
         ('name = "debrief"', "", "phase 3 has no name"),
@@ -148,3 +155,27 @@ def test_what_is_typed_takes_the_studys_spelling(study):
         study.values_from({"group": "stres"})
     with pytest.raises(InputError, match="no variable 'sex'"):
         study.values_from({"sex": "f"})
+
+
+def test_a_study_keeps_the_id_that_it_is_first_given(study):
+    assert study.id == ""
+    first = with_id(study).id
+    assert len(first) == 32
+    assert with_id(study).id == first
+    assert save_study(study, replace(study, primary_coder="Ann")).id == first
+    assert read_study(study.folder).primary_coder == "Ann"
+
+
+def test_saving_does_not_make_a_renamed_folder_again(tmp_path):
+    with pytest.raises(InputError, match="is gone"):
+        save_study(Study(tmp_path / "old"), Study(tmp_path / "old", "Ours"))
+    assert not (tmp_path / "old").exists()
+
+
+def test_a_model_in_nobodys_home_is_named(tmp_path):
+    with pytest.raises(InputError, match="~no-such-user/m"):
+        model_of(parse_study('model = "~no-such-user/m"', tmp_path))
+
+
+def test_a_variable_may_be_called_model(tmp_path):
+    assert parse_study('[variables]\nmodel = ["a", "b"]', tmp_path).variables == {"model": ("a", "b")}
