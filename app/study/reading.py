@@ -20,8 +20,7 @@ log = logging.getLogger(__name__)
 Value = TypeVar("Value")
 
 _MOST_BYTES = 2**20
-_SETTINGS = ("id", "name", "model", "primary_coder", "classes")
-_KEYS = (*_SETTINGS, "phases", "markers", "variables", "renamed", "notes")
+_KEYS = ("id", "name", "model", "primary_coder", "classes", "phases", "markers", "variables", "renamed", "notes")
 _PHASE_KEYS = ("name", "seconds", "condition", "baseline", "id", "notes")
 
 
@@ -113,11 +112,12 @@ def _refuse_misplaced(table: dict[str, Any]) -> None:
             continue
         for key, value in entries.items():
             meant = key.lower()
-            # A variable may be called model, and a note may be called name if the study has its own.
             is_variable = section == "variables" and isinstance(value, list) and meant not in ("classes", "phases")
-            is_note = meant == "notes" or (meant in ("name", "id") and meant in table)
-            if meant in _KEYS and not (is_variable or is_note):
-                raise InputError(f"{key} should stand at the top of the file, or it is read as part of [{section}]")
+            is_setting = meant in ("model", "primary_coder", "classes") or (meant == "name" and meant not in table)
+            is_section = meant in ("phases", "markers", "variables") and isinstance(value, list | dict)
+            if (is_setting or is_section) and not is_variable:
+                problem = f"{key} should stand at the top of the file, or it is read as part of [{section}]"
+                raise InputError(f"{problem}. If it is meant to be there, call it something else")
 
 
 def _phase(entry: object, where: str, renamed: Mapping[str, tuple[str, ...]]) -> PlannedPhase:

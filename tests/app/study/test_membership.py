@@ -15,6 +15,7 @@ from models.people import person_of
 from recorder.data.details import Condition, Phase
 from recorder.data.frames import followed_joints
 from recorder.errors import InputError
+from recorder.files.hints import Hints
 from recorder.session.editing import Editor
 from tests.app.sessions import idle_frames
 from tests.app.study.test_withdrawal import session
@@ -153,7 +154,7 @@ def test_files_of_one_name_in_different_folders_are_different_people(smglive, tm
         (tmp_path / "in" / person / "kinect").mkdir(parents=True)
         joints = followed_joints(idle_frames(8, seed)).reshape(-1, 75)
         np.savetxt(tmp_path / "in" / person / "kinect" / "skeleton.csv", joints, "%.4f", ",")
-    people = [person_of(recording) for recording in find_recordings([tmp_path / "in"])]
+    people = [person_of(recording) for recording in find_recordings([tmp_path / "in"], Hints(fps=30))]
     assert people == ["P01_kinect_skeleton", "P02_kinect_skeleton", "P03_kinect_skeleton"]
     share = ("--format", "bids", "--out", tmp_path / "public", "--force", "--fps", "30", "--json")
     codes = []
