@@ -1,6 +1,7 @@
 """The Export menu."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +14,8 @@ from app.gui.study.results import ResultsDialog
 from app.gui.widgets import action, confirm
 from app.study.plan import Study
 from app.study.reading import model_of, study_of
-from app.study.recordings import find_recordings
-from app.tasks.batch import Outcome, listed
+from app.study.recordings import Membership, members_of, membership_at
+from app.tasks.batch import Note, Outcome, listed
 from app.tasks.export import export_recordings
 from app.tasks.sharing.share import BIDS, share_study
 from app.tasks.tables.files import TABLE_SUFFIXES
@@ -98,9 +99,11 @@ class Exporting:
 
         def write() -> Outcome:
             study = study_of([folder])
-            named = by_file_name(find_recordings([folder]))
+            found = membership_at([folder])
+            named = by_file_name(members_of(found))
             export = partial(export_recordings, named, table, path, model_of(study) if study else model, options)
-            return export(classes=study.classes if study else (), bin_s=bin_s, force=True, progress=self._jobs.follow)
+            classes = study.classes if study else ()
+            return _with_warnings(found, export(classes=classes, bin_s=bin_s, force=True, progress=self._jobs.follow))
 
         def report(outcome: Outcome) -> None:
             count = len(outcome.result["exported"])
@@ -115,8 +118,9 @@ class Exporting:
             return
 
         def share() -> Outcome:
-            export = partial(share_study, find_recordings([study.folder]), Path(chosen), model_of(study), study=study)
-            return export(variables=variables, force=True, progress=self._jobs.follow)
+            found = membership_at([study.folder])
+            export = partial(share_study, members_of(found), Path(chosen), model_of(study), study=study)
+            return _with_warnings(found, export(variables=variables, force=True, progress=self._jobs.follow))
 
         def report(outcome: Outcome) -> None:
             count, key = outcome.result["sessions"], outcome.result["key"]
@@ -152,3 +156,8 @@ class Exporting:
         # The dialog asked about replacing the name as typed, not this one.
         path = Path(chosen + suffixes[0])
         return path if not path.exists() or confirm(self._window, f"{path} already exists.", "Replace") else None
+
+
+def _with_warnings(found: Membership, outcome: Outcome) -> Outcome:
+    """Add what was left out as another study's, which a command would have printed."""
+    return replace(outcome, notes=[*outcome.notes, *(Note(text, is_warning=True) for text in found.warnings)])

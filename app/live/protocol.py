@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 from app.live.take import Take
 from app.study.plan import PlannedPhase, Study
-from recorder.data.details import BASELINE, Phase
-from recorder.data.labels import name_key
+from recorder.data.details import Phase
 
 EXTENSION_S = 30.0
 
@@ -39,9 +38,7 @@ class Protocol:
 
     def set_phase(self, take: Take, time_s: float, typed: str | None) -> None:
         """A planned phase is jumped to. Any other, or none, suspends the protocol until someone moves on."""
-        name = self.study.phase_name(typed) if typed else None
-        if typed and not name and name_key(typed) == BASELINE:  # The study may have another name for it.
-            name = next((phase.name for phase in self.study.phases if phase.is_baseline), None)
+        name = self.study.phase_meant_by(typed) if typed else None
         places = [place for place, phase in enumerate(self.study.phases) if phase.name == name]
         if not places:
             self._leave(take, time_s, typed)

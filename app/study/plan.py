@@ -93,6 +93,12 @@ class Study:
         """As the protocol spells it."""
         return _spelling(typed, (phase.name for phase in self.phases))
 
+    def phase_meant_by(self, typed: str) -> str | None:
+        """Return the name of the planned phase that has or had this name, or of the baseline if that is asked for."""
+        former = (plan.name for plan in self.phases if self._was_named(plan.id, typed))
+        baselines = (plan.name for plan in self.phases if plan.is_baseline and name_key(typed) == BASELINE)
+        return self.phase_name(typed) or next(former, None) or next(baselines, None)
+
     def marker_text(self, typed: str) -> str | None:
         """As the study spells it."""
         return _spelling(typed, self.markers.values())

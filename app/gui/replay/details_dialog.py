@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PyQt6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
@@ -31,10 +32,14 @@ class PhaseRow(QWidget):
         self.condition = QComboBox()
         self.condition.addItems(["No condition", "SES (stressed)", "NES (non-stressed)"])
         self.condition.setCurrentIndex(_CONDITIONS.index(phase.condition))
+        self.baseline = QCheckBox("Baseline")
+        self.baseline.setChecked(phase.is_baseline)
+        self.name.textChanged.connect(self._follow_name)
+        self._follow_name()
         remove = QPushButton("Remove")
         remove.setAutoDefault(False)
         remove.clicked.connect(self.hide)
-        self.setLayout(row(self.name, self.start, self.end, self.condition, remove, stretch=self.name))
+        self.setLayout(row(self.name, self.start, self.end, self.condition, self.baseline, remove, stretch=self.name))
 
     def phase(self) -> Phase:
         # The boxes round what they show, and an untouched time must not move.
@@ -43,9 +48,14 @@ class PhaseRow(QWidget):
             for box, exact in ((self.start, self._original.start_s), (self.end, self._original.end_s))
         )
         name, condition = self.name.text().strip(), _CONDITIONS[self.condition.currentIndex()]
-        if name == self._original.name:
-            return replace(self._original, start_s=start_s, end_s=end_s, condition=condition)
-        return Phase(name, start_s, end_s, condition)  # It is no longer the planned phase, or the baseline.
+        # Under another name it is no longer the planned phase, whose name a BIDS export would share.
+        planned_id = self._original.planned_id if name == self._original.name else ""
+        return Phase(name, start_s, end_s, condition, planned_id, self.baseline.isChecked())
+
+    def _follow_name(self) -> None:
+        is_named = self.name.text().strip().casefold() == BASELINE
+        self.baseline.setEnabled(not is_named)
+        self.baseline.setChecked(is_named or self.baseline.isChecked())
 
 
 class DetailsDialog(QDialog):
@@ -71,7 +81,7 @@ class DetailsDialog(QDialog):
         form = QFormLayout(self)
         form.addRow("Participant code", self.participant)
         form.addRow("Notes", self.notes)
-        form.addRow(Text(f'A phase named "{BASELINE}" is this person\'s baseline for the stress estimate.'))
+        form.addRow(Text("The stress estimate compares the rest of the recording with the phases marked as baseline."))
         form.addRow(self._rows_layout)
         form.addRow(row(add, self._problem, stretch=self._problem))
         form.addRow(buttons)

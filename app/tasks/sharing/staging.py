@@ -1,7 +1,7 @@
 """Replacing a BIDS export whole or not at all. The new one is written beside it, and then takes its place."""
 
-import glob
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,8 +12,9 @@ from recorder.formats import bids
 
 
 def leftovers_of(destination: Path) -> list[Path]:
-    """Return the hidden folders that exports to a destination left beside it when they were killed."""
-    return sorted(destination.parent.glob(f".{glob.escape(destination.name)}.[0-9]*.partial"))
+    """Return the hidden files or folders that exports to a destination left beside it when they were killed."""
+    pattern = re.compile(rf"\.{re.escape(destination.name)}\.\d+\.partial")
+    return sorted(path for path in destination.parent.glob(".*.partial") if pattern.fullmatch(path.name))
 
 
 def recover(destination: Path) -> None:
@@ -21,7 +22,7 @@ def recover(destination: Path) -> None:
     for leftover in leftovers_of(destination):
         if (leftover / "old").exists() and (leftover / "new").exists() and not destination.exists():
             (leftover / "old").rename(destination)
-        shutil.rmtree(leftover)
+        shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
 
 
 @contextmanager

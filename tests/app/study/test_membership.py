@@ -164,3 +164,8 @@ def test_files_of_one_name_in_different_folders_are_different_people(smglive, tm
     assert len(codes[2]) == 3
     assert len(codes[0] | codes[1]) == 2
     assert codes[0] | codes[1] < codes[2]
+
+
+def test_a_cue_under_a_phases_former_name_still_starts_it(folder):
+    type_names(folder, "calm talk rest rest")
+    assert list(map(read_study(folder).phase_meant_by, ("Speech", "baseline", "lunch"))) == ["talk", "calm", None]
