@@ -131,7 +131,7 @@ def test_the_export_holds_the_participants_joints_and_the_protocols_events(share
         ("1.0", "1.0", "gesture", "touch_face", "n/a"),
         ("5.0", "10.0", "phase", "speech", "SES"),
         ("6.0", "1.0", "gesture", "touch_face", "n/a"),
-        ("13.6", "1.0", "gesture", "fold_arms", "n/a"),
+        ("10.0", "10.0", "unlabelled", "unlabelled", "n/a"),  # The coder did not begin from the model.
         ("15.0", "5.0", "phase", "other", "n/a"),
     ]
 
