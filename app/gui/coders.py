@@ -54,7 +54,7 @@ class Coders(QObject):
             self.coder = UNNAMED
         page.code_as.triggered.connect(self._ask)
         self.agreement = action(window, "Agreement…", "Kappa, F1 and ICC of two coders", "Ctrl+G", self._compare)
-        tip = "Step through the coders' disagreements, and save the agreed labels"
+        tip = "Step through the coders' disagreements, and decide each"
         self.settle = action(window, "Settle disagreements", tip, "Ctrl+Shift+G", self._settle)
         self.importing = Importing(window, jobs, page)
         tip = "Say of each episode, from the skeleton alone, whether it looks stressed"

@@ -39,7 +39,7 @@ class SessionProgress:
     unplanned: list[PhaseProgress]
     seen_share: float  # This and the rest are of the time in phases, or of all of it if there are none.
     legs_share: float
-    reviewed: dict[str, float]  # The share, for each coder and the agreed set.
+    reviewed: dict[str, float]  # The share, for each coder.
     exclusion: str  # Its own or a copy's.
     copy_of: str
     needs_adopting: bool  # It was recorded in another study, and does not count yet.
