@@ -12,12 +12,22 @@ from itertools import chain
 
 from decoder.events import Event
 from decoder.scoring import match
-from recorder.data.disputes import Choice, Disagreement, touching
-from recorder.data.labels import BeforeSettling, LabelSet, Remark, Role, SourceKind, in_time_order, name_key, place_of
-from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted
+from recorder.data.disputes import Choice, Disagreement, span_of, touching
+from recorder.data.labels import (
+    BeforeSettling,
+    LabelSet,
+    Place,
+    Remark,
+    Role,
+    SourceKind,
+    in_time_order,
+    name_key,
+    place_of,
+)
+from recorder.data.spans import FRAMES, FrameSpan, holds, merged, overlaps, shared, subtracted
 
 # In place of a coder's name, in a decision that took neither side's view as it stood.
-_CORRECTED, _COPIED = "corrected", "copied"
+AS_CORRECTED, _COPIED = "correction", "copied"
 
 
 def as_decisions(agreed: LabelSet, label_sets: Iterable[LabelSet]) -> LabelSet:
@@ -92,7 +102,8 @@ def with_sides(agreed: LabelSet, sides: Iterable[LabelSet], spans: Sequence[Fram
 
 def with_choice(agreed: LabelSet, disagreement: Disagreement, choice: Choice, names: tuple[str, str]) -> LabelSet:
     """Settle a disagreement between the two sets with these names, in place of any earlier choice."""
-    return _replaced(agreed, disagreement.kept(Choice.BOTH), disagreement.kept(choice), _view(choice, names))
+    places = set(map(place_of, disagreement.kept(Choice.BOTH)))
+    return _replaced(agreed, places, disagreement.kept(choice), _view(choice, names))
 
 
 def choice_made(agreed: LabelSet, disagreement: Disagreement, names: tuple[str, str]) -> Choice | None:
@@ -113,25 +124,27 @@ def with_correction(
 
     Whatever else was shown there becomes a decision too, so that the correction makes nothing else disappear.
     """
-    replaced = set(shown.source_of(old).originals if old else ())
+    originals = {event: set(map(place_of, shown.source_of(event).originals)) for event in shown.events}
 
     def would_vanish(event: Event) -> bool:
         source = shown.source_of(event)
-        is_overlapped = new and event.start_frame <= new.end_frame and new.start_frame <= event.end_frame
-        if is_overlapped and source.kind != SourceKind.MODEL:
+        if new and source.kind != SourceKind.MODEL and overlaps([span_of([new])], *span_of([event])):
             return True
-        is_filled_in = holds(spans, event.middle_frame) and source.kind != SourceKind.DECISION and not source.coders
-        return is_filled_in or not replaced.isdisjoint(source.originals)
+        return holds(spans, event.middle_frame) and source.kind != SourceKind.DECISION and not source.coders
 
-    kept = {event for event in shown.events if event != old and would_vanish(event)}
-    while more := _sharing_originals(shown, kept) - kept - {old}:
-        kept |= more
-    originals = [*replaced, *(original for event in kept for original in shown.source_of(event).originals)]
+    # Events that stem from one dispute are replaced together.
+    touched = {*filter(None, [old]), *filter(would_vanish, shown.events)}
+    places: set[Place] = set()
+    while more := {place for event in touched for place in originals.get(event, [place_of(event)])} - places:
+        places |= more
+        touched |= {event for event in shown.events if not places.isdisjoint(originals[event])}
+    kept = touched - {old}
+    added = [*kept, *filter(None, [new])]
     notes = {note[:3]: note.text for note in shown.notes}
     moved = [(event, event) for event in kept] + ([(old, new)] if old and new else [])
     carried = [Remark(*place_of(to), notes[place_of(event)]) for event, to in moved if place_of(event) in notes]
-    agreed = _replaced(agreed, originals, [*kept, *filter(None, [new])], _CORRECTED)
-    gone = {place_of(event) for event in (*kept, *filter(None, [old]))}
+    agreed = _replaced(agreed, places | set(map(place_of, added)), added, AS_CORRECTED)
+    gone = set(map(place_of, touched))
     return replace(
         agreed,
         reviewed=merged((*agreed.reviewed, *spans), FRAMES),
@@ -145,13 +158,7 @@ def with_note(agreed: LabelSet, event: Event, text: str) -> LabelSet:
     return replace(agreed, notes=(*notes, Remark(*place_of(event), text)) if text else tuple(notes))
 
 
-def _sharing_originals(shown: LabelSet, events: Iterable[Event]) -> set[Event]:
-    originals = {original for event in events for original in shown.source_of(event).originals}
-    return {event for event in shown.events if not originals.isdisjoint(shown.source_of(event).originals)}
-
-
-def _replaced(agreed: LabelSet, old: Iterable[Event], new: Iterable[Event], view: str) -> LabelSet:
-    places = set(map(place_of, old))
+def _replaced(agreed: LabelSet, places: set[Place], new: Iterable[Event], view: str) -> LabelSet:
     events = {place_of(event): event for event in agreed.events if place_of(event) not in places}
     events |= {place_of(event): replace(event, confidence=1.0, final_s=None) for event in new}
     decisions = [remark for remark in agreed.decisions if remark[:3] not in places]

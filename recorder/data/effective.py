@@ -20,7 +20,7 @@ import numpy as np
 from decoder.events import Event
 from decoder.scoring import match
 from recorder.data.classes import Classes, all_classes
-from recorder.data.decisions import as_before_settling, as_decisions
+from recorder.data.decisions import AS_CORRECTED, as_before_settling, as_decisions
 from recorder.data.disputes import Occurrence, occurrences, span_of
 from recorder.data.labels import (
     AGREED,
@@ -222,7 +222,7 @@ def _without(events: Iterable[Event], others: Iterable[Event]) -> list[Event]:
 def _kept(agreed: LabelSet, coders: Sequence[LabelSet], withdrawn: set[tuple[str, Event]]) -> Sources:
     """Return the events that decisions kept or made, apart from those that their coder has since taken out."""
     views = {remark[:3]: remark.text for remark in agreed.decisions}
-    taken_out = {place_of(event) for _, event in withdrawn}
+    taken_out = {place_of(event) for _, event in withdrawn if views.get(place_of(event)) != AS_CORRECTED}
     marked = {one.name: set(map(place_of, one.events)) for one in coders}
     matched = {one.name: {index for index, _ in match(agreed.events, one.events)} for one in coders}
     sides = {one.name for one in agreed.before_settling}
