@@ -29,6 +29,7 @@ def start_in_window(source: Source) -> None:
 
 def monitor_in_window(monitor: Monitor, prepare: Callable[[], None], *, close_at_end: bool) -> None:
     def begin(window: Window) -> None:
+        monitor.watcher = window.coders.coder.name  # Before `prepare` starts a recording.
         prepare()
         window.closes_at_end = close_at_end
         window.studies.study = monitor.study

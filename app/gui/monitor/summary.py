@@ -29,12 +29,12 @@ class Summary(Card):
     def show_take(self, take: Take, classes: Classes, length_s: float, *, is_blind: bool) -> None:
         assert take.writer is not None
         writer = take.writer
-        is_whole = not writer.failure and not writer.lost and writer.path.exists()
-        outcome = "saved" if is_whole else "not saved in full"
+        is_there = writer.path.exists()
+        outcome = "not saved in full" if writer.failure or writer.lost else "saved" if is_there else "moved or deleted"
         whose = f"{take.details.participant}’s recording" if take.details.participant else "The recording"
         self.heading.setText(f"{whose} is {outcome}" if writer.has_finished else "Saving…")
         self.file.setText(writer.path.name)
-        self.review.setEnabled(writer.has_finished and writer.frames_saved > 0)
+        self.review.setEnabled(writer.has_finished and writer.frames_saved > 0 and is_there)
         for heading, fact in _facts(take, classes, length_s, writer.frames_saved).items():
             self.facts[heading].setText(fact)
         self._form.setRowVisible(self.facts[_GESTURES], not is_blind)

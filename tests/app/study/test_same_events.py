@@ -74,6 +74,12 @@ def test_a_class_that_a_coder_never_looked_for_is_missing(smglive, study, person
     assert result["subject_correlation"] is None  # Without the yawns, only one person's counts vary.
 
 
+def test_coder_names_only_who_marked_that_event(study, person, table):
+    person(1, coded_set("Ann", SMG_CLASSES, touches(2, 8), WHOLE), coded_set("Ben", SMG_CLASSES, touches(2), WHOLE))
+    (study / "study.toml").write_text('primary_coder = "Ann"')
+    assert [row["coder"] for row in table("events")] == ["Ann, Ben", "Ann"]
+
+
 @pytest.mark.parametrize("kind", [Kind.DEMO, Kind.REHEARSAL])
 def test_practice_counts_only_if_there_is_nothing_else(smglive, study, person, table, kind):
     person(1, by_model(touches(1, 3), "bbbb"), kind=kind)
