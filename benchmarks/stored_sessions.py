@@ -30,6 +30,7 @@ def write_session(path, seconds, model, person=0):
         frames=lambda: _blocks(seconds * FPS, person),
         coded_phases=lambda _: (),
     )
+    source.underlying = source
     session = copy_to_session(source, [], path)
     groundwork, editor = lay_groundwork(session, model), Editor.of(session)
     editor.keep(replace(groundwork.found, name=LIVE, role=Role.LIVE))

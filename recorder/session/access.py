@@ -70,14 +70,10 @@ class Access:
 
     def salvage(self) -> Salvage | None:
         """Return what could be saved of a session that fails its check, or None for a sound one."""
-        with self._checking:
-            if not self._is_checked:
-                with self.unchecked() as database:
-                    if not is_sound(self._file, database):
-                        self._salvage = Salvage(self._file, database)
-                        log.warning(_DAMAGED, self._file, self._salvage.lost)
-                self._is_checked = True
-        return self._salvage
+        if self._is_checked:
+            return self._salvage
+        with self._checked():
+            return self._salvage
 
     @contextmanager
     def opened(self) -> Iterator[sqlite3.Connection]:
@@ -97,11 +93,16 @@ class Access:
 
     @contextmanager
     def _checked(self) -> Iterator[sqlite3.Connection]:
-        if salvage := self.salvage():
-            yield salvage.database
-        else:
-            with self.unchecked() as database:
-                yield database
+        if self._salvage:
+            yield self._salvage.database
+            return
+        with self.unchecked() as database:
+            with self._checking:
+                if not self._is_checked and not is_sound(self._file, database):
+                    self._salvage = Salvage(self._file, database)
+                    log.warning(_DAMAGED, self._file, self._salvage.lost)
+                self._is_checked = True
+            yield self._salvage.database if self._salvage else database
 
     @contextmanager
     def unchecked(self) -> Iterator[sqlite3.Connection]:

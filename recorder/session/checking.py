@@ -134,14 +134,14 @@ def _has_sound_rows(database: sqlite3.Connection) -> bool:
     """Rules stand in for checksums where there are none: in an older format, and after another program's edit."""
     version = version_of(database)
     tables = checksums.covered_tables(version)
+    others = [table for table in tables if table not in FRAME_TABLES]
+    if version >= checksums.FIRST_FORMAT:
+        if not (checksums.ends_match(database) and all(checksums.matches(database, table) for table in others)):
+            return False
+        if not database.execute("SELECT 1 FROM checksums WHERE crcs IS NULL LIMIT 1").fetchall():
+            tables = others
     faults = [f"SELECT 1 WHERE '{key}' NOT IN (SELECT key FROM info)" for key in NEEDED_INFO]
-    has_checksums = version >= checksums.FIRST_FORMAT
-    if has_checksums and not all(checksums.matches(database, table) for table in tables):
-        return False
-    if has_checksums and not database.execute("SELECT 1 FROM checksums WHERE crcs IS NULL LIMIT 1").fetchall():
-        tables = [table for table in tables if table not in FRAME_TABLES]
-    else:
-        faults.append(_TIME_RUNS_BACK)
+    faults += [_TIME_RUNS_BACK] if "frames" in tables else []
     faults += [f"SELECT 1 FROM {table} WHERE {breaking_the_rule(table)}" for table in tables]
     add_functions(database)
     return not database.execute(f"{' UNION ALL '.join(faults)} LIMIT 1").fetchall()

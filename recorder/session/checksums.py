@@ -9,13 +9,14 @@ import sqlite3
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from recorder.session.database import FORMAT_VERSION, FRAME_TABLES, tables_of
+from recorder.session.database import FORMAT_VERSION, tables_of
 
 Row = tuple[Any, ...]
 Blocks = dict[int, list[int] | None]  # The checksums of each block's rows, or None where they are not known.
@@ -72,19 +73,19 @@ def stored(database: sqlite3.Connection, table: str, first_frame: int = -(2**62)
 
 
 def matches(database: sqlite3.Connection, table: str) -> bool:
-    """Tell whether a table has exactly the rows that its checksums were made from.
-
-    Of the frames, only the first and last blocks are compared, which say when a recording began and ended. The rest
-    would take as long as reading them, and each is compared when it is read.
-    """
-    if table in FRAME_TABLES:
-        ends = database.execute(f"SELECT (SELECT min({_frame(table)}) FROM {table}), max({_frame(table)}) FROM {table}")
-        wanted = [frame >> _BLOCK_BITS for frame in ends.fetchone() if isinstance(frame, int)]
-        blocks = {block: stored(database, table, *[block << _BLOCK_BITS] * 2).get(block, []) for block in wanted}
-        found = {block: crcs for one in blocks for block, crcs in _calculate(database, table, [one])}
-    else:
-        blocks, found = stored(database, table), dict(_calculate(database, table))
+    """Tell whether a table has exactly the rows that its checksums were made from."""
+    blocks, found = stored(database, table), dict(_calculate(database, table))
     return all(blocks.get(block, []) in (None, found.get(block, [])) for block in blocks.keys() | found.keys())
+
+
+def ends_match(database: sqlite3.Connection) -> bool:
+    """Tell whether the first and last frames are sound, which say when a recording began and how long it is."""
+    ends = "(SELECT min(number) FROM frames), (SELECT max(number) FROM frames)"
+    for row in database.execute(f"SELECT * FROM frames WHERE number IN ({ends})").fetchall():
+        crcs = stored(database, "frames", row[0], row[0]).get(row[0] >> _BLOCK_BITS, [])
+        if crcs is not None and zlib.crc32(_encode(row)) not in crcs:
+            return False
+    return True
 
 
 def failing(blocks: Blocks, table: str, rows: Sequence[Row]) -> list[Row]:
@@ -113,6 +114,7 @@ def _calculate(
         yield block, sorted([zlib.crc32(_encode(row[1:])) for row in rows])
 
 
+@cache
 def _frame(table: str) -> str | None:
     return next((column for column in tables_of(FORMAT_VERSION)[table] if column in _FRAME_COLUMNS), None)
 

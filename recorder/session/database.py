@@ -3,7 +3,6 @@
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
 from importlib.resources import files
@@ -19,11 +18,12 @@ FRAME_TABLES = ("frames", "bodies")
 SIDE_ENDINGS = ("-wal", "-shm", "-journal")
 
 
-def statements(since: int, until: int = FORMAT_VERSION) -> Iterator[str]:
-    """Yield the SQL that takes a session from one format to a later one. An empty database has format 0."""
-    for version in range(since + 1, until + 1):
-        name = "schema.sql" if version == 1 else f"format_{version}.sql"
-        yield from files("recorder.session").joinpath(name).read_text(encoding="utf-8").split(";\n")
+@cache
+def statements(since: int, until: int = FORMAT_VERSION) -> list[str]:
+    """Return the SQL that takes a session from one format to a later one. An empty database has format 0."""
+    names = ("schema.sql" if version == 1 else f"format_{version}.sql" for version in range(since + 1, until + 1))
+    scripts = (files("recorder.session").joinpath(name).read_text(encoding="utf-8") for name in names)
+    return [statement for script in scripts for statement in script.split(";\n")]
 
 
 def blank_session(version: int = FORMAT_VERSION) -> sqlite3.Connection:
@@ -44,7 +44,7 @@ def tables_of(version: int) -> dict[str, list[str]]:
 
 
 def columns_of(database: sqlite3.Connection, table: str) -> list[str]:
-    return [column for _, column, *_ in database.execute(f"PRAGMA table_info({table})")]
+    return [column for column, *_ in database.execute(f"SELECT * FROM {table} LIMIT 0").description]
 
 
 def version_of(database: sqlite3.Connection) -> int:
