@@ -5,7 +5,6 @@ from __future__ import annotations
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from decoder.events import Event
@@ -17,11 +16,12 @@ from models.pipeline import Pipeline, Update
 from models.recognition.cutting import cuts_of
 from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
-from models.stress.baseline import StressOptions, counted_baseline, tally_by
+from models.stress.baseline import StressOptions, counted_baseline, is_counted_in, tally_by
 from models.stress.estimate import Estimate, Estimator
 from models.stress.trace import Readings, StressTrace
 from recorder.data.classes import Classes
 from recorder.data.clock import Clock, clock_of
+from recorder.data.copy_resolution import CopiesConflictError
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import Frames
 from recorder.data.identity import fingerprint
@@ -31,7 +31,6 @@ from recorder.data.postures import HeldPosture
 from recorder.data.recording import Recording, refollowed
 from recorder.data.spans import Span, seconds_in, shared
 from recorder.errors import InputError
-from recorder.formats.baseline_lookup import baseline_recording, is_counted_in
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +86,12 @@ class Groundwork:
             return labels
         others = filter(None, (*reversed(_comparable_sets(self.recording)), self.found))
         return next(
-            (other for other in others if other.is_by_model and tally_by(earlier, other.comparability_key)), labels
+            (
+                other
+                for other in others
+                if other.is_by_model and not other.holes and tally_by(earlier, other.comparability_key)
+            ),
+            labels,
         )
 
 
@@ -220,13 +224,13 @@ def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     observed = observe(recording, model)
     assert observed.findings is not None
     whole = [(1, recording.frame_count())]
+    spans = details.baseline_spans or [(0, math.inf)]
     stored = [
         one.without_unreviewed_classes(whole)
         for one in _comparable_sets(recording)
-        if one.comparability_key != model.hash
+        if one.comparability_key != model.hash and not shared(observed.clock.in_seconds(one.holes), spans)
     ]
     label_sets = [_by_model(model, observed.findings.events), *stored]
-    spans = details.baseline_spans or [(0, math.inf)]
     baseline = counted_baseline(recording.name, details, label_sets, observed.coverage, spans)
     if not baseline.observed_s:
         raise InputError(f"{recording.origin} can't be a baseline: nobody is seen in it.")
@@ -241,12 +245,11 @@ def details_for(recording: Recording, model: Model, options: StressOptions) -> D
         # In a batch, the baseline comes round as a recording too. It is no evidence about itself.
         whole = () if details.baseline_spans else (Phase(BASELINE, 0, clock_of(recording).duration_s),)
         return replace(details, phases=(*whole, *details.phases), earlier_baseline=None)
-    if stored and not (given or options.baseline) and (source := baseline_recording(recording)):
-        if reason := source.details().exclusion:
+    if stored and not (given or options.baseline) and (source := recording.baseline_recording):
+        if reason := source.exclusion:
             log.warning("%s's baseline, %s, is not used, as it is excluded: %s", recording.name, source.name, reason)
             return replace(details, earlier_baseline=None)
-        with suppress(InputError):  # The stored counts are then the best that there is.
-            return replace(details, earlier_baseline=measure_baseline(source, model))
+        return replace(details, earlier_baseline=measure_baseline(source, model))
     return options.applied_to(details)
 
 
@@ -283,8 +286,11 @@ def _by_model(model: Model, events: Iterable[Event]) -> LabelSet:
 
 
 def _comparable_sets(recording: Recording) -> list[LabelSet]:
-    """Each model's, and those that count. A fault in them leaves the model to do the counting."""
-    with suppress(InputError):
-        by_models = [labels for labels in recording.label_sets() if labels.is_by_model]
-        return [labels for labels in (*by_models, recording.effective_labels()) if labels and not labels.holes]
-    return []
+    """Return each model's whole set, and the labels that count. A fault in them leaves the model to do the counting."""
+    try:
+        by_models = [labels for labels in recording.label_sets() if labels.is_by_model and not labels.holes]
+        return [*by_models, *filter(None, [recording.effective_labels()])]
+    except CopiesConflictError:
+        raise
+    except InputError:
+        return []

@@ -15,6 +15,7 @@ from app.coding.coder import UNNAMED, Coder, blank_set, neutral_details, neutral
 from app.coding.counting import Counting
 from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
+from app.coding.saving import notice_of_copies
 from app.coding.views import EFFECTIVE, Views
 from decoder.events import Event
 from decoder.scoring import match
@@ -34,6 +35,7 @@ from recorder.data.text import storable
 from recorder.errors import InputError
 
 _REFRESH_S = 1.0
+_UNNAMED_COPIES = "This recording has copies that differ from it. Tell whoever runs the study."
 _ANALYSING = "Analysing"
 
 
@@ -58,6 +60,8 @@ class Review:
         self._follows_effective = False  # So that another window's work changes what is shown, as it does an export.
         self._is_sighted = not coder.is_blind or coder.has_seen
         self._begin()
+        if notice := notice_of_copies(self.recording):
+            self.notices.append(_UNNAMED_COPIES if coder.is_blind else notice)
         self._check_blinding()
 
     def _begin(self) -> None:
@@ -354,8 +358,8 @@ class Review:
             self._lay_groundwork()
 
     def _note_the_copy(self) -> None:
-        if self._origin != self.recording.origin:
-            self._origin = self.recording.origin
+        if self._origin != self.recording.underlying.origin:
+            self._origin = self.recording.underlying.origin
             place = "a copy" if self.coder.is_blind else self._origin
             self.notices.append(f"The corrections to {self.name} are kept in {place}")
 

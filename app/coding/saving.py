@@ -1,52 +1,54 @@
-"""Where corrections go: into the session itself or, for what can't be written, into its one copy."""
+"""Where corrections go: into the session itself or, for what can't be written, into a copy of it."""
 
 from __future__ import annotations
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from app.study.plan import STUDY_FILE
-from recorder.data.identity import fingerprint, is_same_take
+from app.study.copies import sessions_in, with_copies
+from app.study.reading import study_folder_of
+from recorder.data.copies import in_step
+from recorder.data.copy_resolution import CopiesConflictError, CopyResolution
 from recorder.data.labels import LabelSet
 from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
-from recorder.session.database import SUFFIX, file_stem, unused_path
+from recorder.session.database import file_stem, unused_path
 from recorder.session.editing import Editor, copy_to_session
 
 
 def with_its_corrections(recording: Recording, folder: Path) -> Recording:
-    """The copy that an earlier correction made, under whatever name it was opened then. Or else itself."""
-    if Editor.of(recording) or not recording.has_frames:
-        return recording
-    homes = [home for home in (*_its_studies(recording), folder) if home.is_dir()]
-    if not homes:
-        return recording
-    take = fingerprint(recording)
-    mark = _mark(recording, take)
-    paths = [path for home in homes for path in sorted(home.glob(f"*_{mark}*{SUFFIX}"))]
-    if mark == take:  # Version 0.1.0 put the date where the mark now is.
-        paths += sorted(folder.glob(f"{file_stem(recording.name)}_????-??-??_*{SUFFIX}"), reverse=True)
-    for path in paths:
-        with suppress(InputError):
-            copy = find_one_recording(path)
-            if Editor.of(copy) and is_same_take(copy, recording):
-                return copy
-    return recording
+    """Return the recording with its copies in its study and in `folder`, as the tables count it."""
+    return with_copies(recording, sessions_in(folder), prefers_own=True)
 
 
 def writable(recording: Recording, folder: Path) -> tuple[Recording, Editor]:
-    """Looks for a copy once more, since another window may have made one."""
-    found = with_its_corrections(recording, folder)
+    """Return the recording with a copy that can be written, which is made in its study or else in `folder`."""
+    found = with_its_corrections(recording, folder)  # Another window may have made one meanwhile.
     if Editor.of(found) is None:
-        stem = f"{file_stem(recording.name)}_{_mark(recording, fingerprint(recording))}"
-        home = next((study for study in _its_studies(recording) if os.access(study, os.W_OK)), folder)
-        found = copy_to_session(recording, readable_label_sets(recording), unused_path(home, stem))
-    editor = Editor.of(found)
-    assert editor is not None
+        study = study_folder_of(Path(recording.origin))
+        home = study if study and os.access(study, os.W_OK) else folder
+        path = unused_path(home, f"{file_stem(recording.name)}_corrected")
+        copy = copy_to_session(found, readable_label_sets(found), path)
+        found = with_copies(found, [copy], prefers_own=True)
+    if (editor := Editor.of(found)) is None:
+        raise InputError(f"{found.underlying.origin} can't be written, so the corrections can't be saved.")
     return found, editor
+
+
+def notice_of_copies(recording: Recording) -> str:
+    """Return what the user must know of a recording's other copies, if anything."""
+    if len(copies := in_step(recording.copies)) == 1:
+        return ""
+    with suppress(InputError):  # A fault in the labels is reported where they are shown.
+        resolution = CopyResolution(copies, lambda _: copies[0])
+        if conflicts := resolution.conflicts():
+            return f"The tables leave this recording out. {CopiesConflictError(conflicts[0])}"
+        own = resolution.copies[0]
+        sources = {part: resolution.source(part) for part in resolution.parts()}
+        if later := {one.recording.origin for part, one in sources.items() if one.state(part) != own.state(part)}:
+            return f"Later work in {', '.join(sorted(later))} is shown too. Your first edit brings it into this file."
+    return ""
 
 
 def readable_label_sets(recording: Recording) -> list[LabelSet]:
@@ -54,14 +56,3 @@ def readable_label_sets(recording: Recording) -> list[LabelSet]:
     with suppress(InputError):
         return recording.label_sets()
     return []
-
-
-def _its_studies(recording: Recording) -> list[Path]:
-    """A study's tables read its folder alone, so they would miss corrections that were kept elsewhere."""
-    return [folder for folder in Path(recording.origin).absolute().parents if (folder / STUDY_FILE).is_file()]
-
-
-def _mark(recording: Recording, take: str) -> str:
-    """From its fingerprint. Two backups of one take that hold different corrections get a copy each."""
-    corrections = [(labels.events, labels.reviewed) for labels in readable_label_sets(recording) if labels.is_editable]
-    return hashlib.sha256(repr((take, corrections)).encode()).hexdigest()[: len(take)] if corrections else take

@@ -33,13 +33,15 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Store labels from ELAN, BORIS or a table in a session, as one coder's."""
+    from app.study.copies import with_copies
     from app.study.recordings import find_one_recording
     from app.tasks.importing.storing import import_labels
 
     answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset)
     answers = replace(answers, covers=list(map(_span, covers or ())))
     with progress_bar() as progress:
-        outcome = import_labels(find_one_recording(session), file, coder, answers, force=force, progress=progress)
+        recording = with_copies(find_one_recording(session))
+        outcome = import_labels(recording, file, coder, answers, force=force, progress=progress)
     print_outcome(outcome, _print, as_json=as_json)
 
 

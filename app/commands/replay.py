@@ -23,6 +23,7 @@ def replay(
     from app.commands.common.stress_options import stress_options
     from app.commands.common.terminal import Terminal, has_window
     from app.live.origins import replay_monitor
+    from app.study.copies import with_copies
     from app.study.recordings import find_one_recording, find_recordings
     from models.recognition.model import load_model
 
@@ -33,7 +34,7 @@ def replay(
 
         replay_in_window(find_recordings([path]), model, options, speed)
         return
-    monitor = replay_monitor(find_one_recording(path), model, options, speed)
+    monitor = replay_monitor(with_copies(find_one_recording(path)), model, options, speed)
     Terminal(monitor, as_json=as_json, takes_keys=False).run()
     if monitor.has_failed:
         raise typer.Exit(1)

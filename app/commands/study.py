@@ -86,7 +86,7 @@ def include(path: SessionPath) -> None:
     from recorder.formats.finding import find_one_recording
 
     describing.include(find_one_recording(path))
-    say(f"{path} is included, unless a copy of it is still excluded.")
+    say(f"{path} is included.")
 
 
 @cli.command()
@@ -118,8 +118,8 @@ def set_values(path: SessionPath, values: Annotated[list[str], typer.Argument(me
     session = find_one_recording(path)
     if (study := study_of([path])) is None:
         raise InputError(f"{path} lies in no study, whose study.toml would name the variables.")
-    describing.set_variables(session, study.values_from(typed_values(values), keeping_empty=True))
-    say(f"{path}: {', '.join(map('='.join, session.details().variables.items())) or 'no variables'}")
+    details = describing.set_variables(session, study.values_from(typed_values(values), keeping_empty=True))
+    say(f"{path}: {', '.join(map('='.join, details.variables.items())) or 'no variables'}")
 
 
 def typed_values(assignments: list[str]) -> dict[str, str]:

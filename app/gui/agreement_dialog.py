@@ -35,7 +35,7 @@ class AgreementDialog(QDialog):
         self._jobs = jobs
         self._review = review
         self._folder = folder
-        self._paths = [Path(review.recording.origin)]
+        self._paths = [Path(copy.origin) for copy in (review.recording, *review.recording.copies)]
         self._request = object()
         self.sides = (QComboBox(), QComboBox())
         for index, side in enumerate(self.sides):

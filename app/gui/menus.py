@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QFileDialog, QMenu, QMenuBar, QMessageBox, QWidget
 
 from app.gui.coders import Coders
 from app.gui.exporting import Exporting
+from app.gui.merging import Merging
 from app.gui.monitor.page import MonitorPage
 from app.gui.replay.page import ReplayPage
 from app.gui.settings import Settings
@@ -49,6 +50,7 @@ class Menus(QMenuBar):
         exporting: Exporting,
         coders: Coders,
         studies: Studies,
+        merging: Merging,
     ) -> None:
         super().__init__()
         self._settings = settings
@@ -66,7 +68,7 @@ class Menus(QMenuBar):
         self.recent.aboutToShow.connect(self._list_recent)
         folder = item("Folder for new sessions…", "Where recordings go", "", keep_folder)
         self.quit = item("Quit", "Close smglive", "Ctrl+Q")
-        self._add("&File", (self.open, self.open_folder, self.recent), (folder,), (self.quit,))
+        self._add("&File", (self.open, self.open_folder, self.recent), (merging.command, folder), (self.quit,))
 
         watch = self.source_chosen.emit
         watch_file = partial(self._ask_file, lambda path: watch(str(path)))
@@ -93,7 +95,7 @@ class Menus(QMenuBar):
         self.teach = [item(*words, partial(self.teaching_chosen.emit, step)) for step, words in enumerate(_TEACHING)]
         self._add("&Teach", self.teach)
         self.not_for_blind: list[QAction | QMenu] = [self.recent, rehearse, exporting.study, choose, starter]
-        self.not_for_blind += (baseline, self.no_baseline, *self.teach)
+        self.not_for_blind += (baseline, self.no_baseline, merging.command, *self.teach)
 
         self.blind = item("Hide labels and stress", "For when the participant can see the screen", "F9")
         self.dark = item("Dark theme", "Light text on dark", "")

@@ -18,6 +18,7 @@ from app.gui.hints_dialog import ask, start_asking
 from app.gui.jobs import Jobs
 from app.gui.legend import Legend
 from app.gui.menus import Menus
+from app.gui.merging import Merging
 from app.gui.monitor.page import MonitorPage
 from app.gui.problem import Problem
 from app.gui.settings import Settings
@@ -26,10 +27,12 @@ from app.gui.teaching.window import TeachingWindow
 from app.gui.widgets import Text, column, confirm
 from app.live.monitor import Monitor
 from app.live.origins import RehearsalSource, open_source
+from app.study.copies import corrections_folder, with_copies
 from app.study.recordings import find_one_recording, find_recordings
 from models.analysis import measure_baseline
 from models.recognition.model import Model, load_model
 from models.stress.baseline import StressOptions
+from recorder.data.copies import resolve_copies
 from recorder.data.details import EarlierBaseline
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -59,8 +62,9 @@ class Window(QMainWindow):
         self.coders = Coders(self, self.settings, self.jobs, self.replay_page)
         self.studies = Studies(self, self.jobs, self.settings, self.exporting)
         self.model = model or self._remembered_study() or self._remembered_model()
+        self.merging = Merging(self, self.jobs, self.settings, self.tell)
         self.menus = Menus(
-            self.settings, self.monitor_page, self.replay_page, self.exporting, self.coders, self.studies
+            self.settings, self.monitor_page, self.replay_page, self.exporting, self.coders, self.studies, self.merging
         )
         self.teaching = TeachingWindow(self, self)
         self._welcome = self.menus.welcome_page()
@@ -168,10 +172,11 @@ class Window(QMainWindow):
             then()
 
         self.desk.name_open_sample()  # Should this one fail to open, that one goes on showing.
-        folder, chosen = self.settings.sessions_folder, options or self.baselines.without
+        folder, chosen = corrections_folder(), options or self.baselines.without
 
         def read(hints: Hints | None) -> Review:
             recording = find_one_recording(Path(recordings[index].origin), hints) if hints else recordings[index]
+            (recording,) = resolve_copies([recording], [one for one in found if one.keeps_revisions])
             return Review(recording, self.model, chosen, folder, self.coders.seat_for(recording))
 
         start_asking(self, self.jobs, "Opening", read, opened)
@@ -195,7 +200,7 @@ class Window(QMainWindow):
         self._require_free()
 
         def count(hints: Hints | None) -> EarlierBaseline:
-            return measure_baseline(find_one_recording(path, hints), self.model)
+            return measure_baseline(with_copies(find_one_recording(path, hints)), self.model)
 
         start_asking(self, self.jobs, "Counting the baseline", count, self.use_baseline)
 

@@ -17,14 +17,13 @@ from models.people import person_of
 from models.recognition.model import Model, load_model
 from recorder.data.clock import clock_of
 from recorder.data.decisions import sets_before_settling
-from recorder.data.identity import copies_among
 from recorder.data.labels import LabelSet, Role, name_key
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 
 
 @dataclass(frozen=True)
-class _Copy:
+class _Coded:
     recording: Recording
     label_sets: list[LabelSet]
 
@@ -40,21 +39,22 @@ def measure_agreement(
 ) -> Outcome:
     """`coders` names two label sets, or none where there are just two coders. The name "model" stands for `model`."""
     batch = Batch(progress, cancel)
-    takes = _takes(batch.included(find_recordings(paths)), batch)
-    batch.require(takes, "There is no recording to compare.")
-    stored = [labels for copies in takes for copy in copies for labels in copy.label_sets]
+    recordings = batch.included(batch.resolved(find_recordings(paths)))
+    read = batch.map("Reading labels", lambda one: _Coded(one, sets_before_settling(one.label_sets())), recordings)
+    batch.require(read, "There is no recording to compare.")
+    stored = [labels for coded in read for labels in coded.label_sets]
     names = _two_names(coders, stored)
     if MODEL_LABELS in names:
         model = model or load_model()
     left_out: dict[str, list[str]] = {}
 
-    def compare(copies: list[_Copy]) -> DoubleCoded | None:
-        recording = copies[0].recording
-        sides = {name: _own_set(copies, name, batch) for name in names if name != MODEL_LABELS}
+    def compare(coded: _Coded) -> DoubleCoded | None:
+        recording, by_name = coded.recording, {name_key(labels.name): labels for labels in coded.label_sets}
+        sides = {name: by_name.get(name_key(name)) for name in names if name != MODEL_LABELS}
         if absent := [name for name, labels in sides.items() if labels is None]:
             left_out.setdefault(f"no labels by {' or '.join(absent)}", []).append(recording.name)
             return None
-        first, second = (sides.get(name) or _by_model(copies[0], model) for name in names)
+        first, second = (sides.get(name) or _by_model(coded, model) for name in names)
         if first.class_labels.isdisjoint(second.class_labels):
             raise InputError(f"{recording.origin}: {names[0]} and {names[1]} have no class in common.")
         clock = clock_of(recording)
@@ -65,27 +65,13 @@ def measure_agreement(
         batch.note_kind(recording)
         return DoubleCoded.of(recording.name, person_of(recording), comparison, clock, seen_in(recording))
 
-    compared = list(filter(None, batch.map("Comparing", compare, takes)))
-    for reason, recordings in left_out.items():
-        batch.note(f"Left out, for having {reason}: {listed(recordings)}.", is_warning=False)
+    compared = list(filter(None, batch.map("Comparing", compare, read)))
+    for reason, own in left_out.items():
+        batch.note(f"Left out, for having {reason}: {listed(own)}.", is_warning=False)
     batch.require(compared, f"No recording has a stretch that both {names[0]} and {names[1]} reviewed.")
     result = agreement(compared) | _independence(names, compared, batch)
     notes = [note.text for note in batch.notes]
     return batch.outcome({"coders": names, "iou": iou, **result, "notes": notes, "failed": batch.failures})
-
-
-def _takes(recordings: list[Recording], batch: Batch) -> list[list[_Copy]]:
-    """The copies of each take, with the one that stands for it first."""
-    read = batch.map(
-        "Reading labels", lambda recording: _Copy(recording, sets_before_settling(recording.label_sets())), recordings
-    )
-    standing_for = copies_among(batch.track("Looking for copies", [copy.recording for copy in read]))
-    takes = {copy.recording.origin: [copy] for copy in read if copy.recording.origin not in standing_for}
-    for copy in read:
-        if kept := standing_for.get(copy.recording.origin):
-            takes[kept.origin].append(copy)
-            batch.note(f"{copy.recording.origin} is the same take as {kept.origin}, and it counts once.")
-    return list(takes.values())
 
 
 def _two_names(given: Sequence[str], stored: list[LabelSet]) -> list[str]:
@@ -105,32 +91,10 @@ def _two_names(given: Sequence[str], stored: list[LabelSet]) -> list[str]:
     return [known[name_key(name)] for name in given]
 
 
-def _own_set(copies: list[_Copy], name: str, batch: Batch) -> LabelSet | None:
-    """Coders often work on a copy each. Of several sets with their name, the most reviewed is theirs."""
-    kept = copies[0].recording
-    found = [
-        (labels, copy.recording)
-        for copy in copies
-        for labels in copy.label_sets
-        if name_key(labels.name) == name_key(name) and (copy is copies[0] or _lines_up(copy.recording, kept))
-    ]
-    if not found:
-        return None
-    labels, recording = max(found, key=lambda pair: sum(last + 1 - first for first, last in pair[0].reviewed))
-    if recording is not kept or any(other.events != labels.events for other, _ in found):
-        batch.note(f"The labels of {name} are taken from {recording.origin}.", is_warning=False)
-    return labels
-
-
-def _lines_up(a: Recording, b: Recording) -> bool:
-    """Whether a frame's number means the same moment, and the same person, in both."""
-    return a.frame_count() == b.frame_count() and a.follow_corrections() == b.follow_corrections()
-
-
-def _by_model(copy: _Copy, model: Model | None) -> LabelSet:
+def _by_model(coded: _Coded, model: Model | None) -> LabelSet:
     assert model is not None
-    stored = (one for one in copy.label_sets if one.is_by_model and one.model_hash == model.hash and not one.holes)
-    return next(stored, None) or detected(model, copy.recording.frames())
+    stored = (one for one in coded.label_sets if one.is_by_model and one.model_hash == model.hash and not one.holes)
+    return next(stored, None) or detected(model, coded.recording.frames())
 
 
 def _independence(names: list[str], compared: list[DoubleCoded], batch: Batch) -> dict[str, Any]:

@@ -34,14 +34,14 @@ def analyze_recordings(
     cancel: Event | None = None,
 ) -> Outcome:
     """The result is what run.json holds."""
-    named = by_file_name(find_recordings(paths))
+    batch = Batch(progress, cancel)
+    named = by_file_name(batch.resolved(find_recordings(paths)))
     summary, run_file = out / f"{SUMMARY}.csv", out / "run.json"
     tables = {name: [table_path(out, name, table) for table in ("events", *MEASURED_TABLES)] for name in named}
     refuse_existing([summary, run_file, *chain(*tables.values())], force=force)
     for name, files in tables.items():
         log_export("analyze", files, [named[name]])
     log_export("analyze", [summary, run_file], named.values())
-    batch = Batch(progress, cancel)
     results: dict[str, RecordingResults] = {}
 
     def label(name: str) -> Analysis:
@@ -63,7 +63,7 @@ def analyze_recordings(
 
     done = batch.map_on_cores("Analysing", label, write, list(named))
     batch.require(done, "Nothing was analysed.")
-    counting = without_practice(batch, batch.counting(list(named.values())))
+    counting = without_practice(batch, batch.unprompted(batch.included(list(named.values()))))
     if in_table := [results[one.origin] for one in counting if one.origin in results]:
         write_table(summary, StudyResults(in_table).table(SUMMARY))
     else:

@@ -10,8 +10,8 @@ from itertools import islice
 from threading import Event
 from typing import Any, TypeVar
 
+from app.study.copies import resolved
 from recorder.data.exclusions import exclusions_among
-from recorder.data.identity import RecordingIdentity, copies_among
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 
@@ -21,7 +21,6 @@ Draft = TypeVar("Draft")
 
 # Parsing, the kernels and the network run without the GIL. With more threads than this, the rest would queue for it.
 _MOST_THREADS = 4
-_DOUBT = " Their phases, codes or variables differ, so remove the wrong one."
 
 
 @dataclass(frozen=True)
@@ -128,25 +127,17 @@ class Batch:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def distinct(
-        self,
-        recordings: Sequence[Recording],
-        match: Callable[[RecordingIdentity, RecordingIdentity], bool] = RecordingIdentity.is_copy,
-        beside: Iterable[Recording] = (),
-        labels_name: str | None = None,
-    ) -> list[Recording]:
-        """One copy of each take, and none of those `beside`.
-
-        Choose before reading labels, or an old backup would stand in for a session whose coders have yet to agree.
-        """
-        copies = copies_among(self.track("Looking for copies", recordings), match, beside, labels_name)
-        for copy in recordings:
-            if (kept := copies.get(copy.origin)) and kept.origin != copy.origin:
-                doubt = _DOUBT if _disagree(copy, kept) else ""
-                self.note(f"{copy.origin} is not counted, as it is the same take as {kept.origin}.{doubt}")
-        return [recording for recording in recordings if recording.origin not in copies]
+    def resolved(self, recordings: Sequence[Recording], beside: Iterable[Recording] = ()) -> list[Recording]:
+        """Return one recording for all the copies of each, and say which files lie behind it."""
+        self.step("Looking for copies", 0, 1)
+        found = resolved(recordings, beside)
+        for recording in found:
+            if others := [copy.origin for copy in recording.copies if copy.origin != recording.origin]:
+                self.note(f"{recording.origin} counts once, with its copies: {listed(others)}.", is_warning=False)
+        return found
 
     def included(self, recordings: Sequence[Recording], beside: Iterable[Recording] = ()) -> list[Recording]:
+        """Return those of the `resolved` recordings that are not excluded."""
         reasons = exclusions_among(recordings, beside)
         for origin, reason in reasons.items():
             self.note(f"{origin} is left out, as it is excluded: {reason}")
@@ -159,9 +150,9 @@ class Batch:
             self.note(f"Not counted, as their gestures were prompted: {listed([one.name for one in prompted])}.")
         return [recording for recording in recordings if recording not in prompted]
 
-    def counting(self, recordings: Sequence[Recording], labels_name: str | None = None) -> list[Recording]:
-        """Those that a study counts."""
-        return self.distinct(self.unprompted(self.included(recordings)), labels_name=labels_name)
+    def counting(self, recordings: Sequence[Recording]) -> list[Recording]:
+        """Return the recordings that a study counts, each made of all its copies."""
+        return self.unprompted(self.included(self.resolved(recordings)))
 
     def require(self, results: Sequence[object], problem: str) -> None:
         if not results:
@@ -174,16 +165,6 @@ class Batch:
 def core_count() -> int:
     """Those that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _disagree(copy: Recording, kept: Recording) -> bool:
-    """As when a backup was made before a code or a condition was corrected."""
-    with suppress(InputError):
-        if copy.details().phases and copy.details().phases != kept.details().phases:
-            return True
-        ours, theirs = ({"": one.participant, **one.variables} for one in (copy.details(), kept.details()))
-        return any(value and value.casefold() != theirs.get(name, "").casefold() for name, value in ours.items())
-    return False
 
 
 def _is_prompted(recording: Recording) -> bool:

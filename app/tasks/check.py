@@ -9,7 +9,7 @@ from threading import Event as Flag
 from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Progress, listed
 from app.tasks.evaluate import seen_by
-from app.tasks.labelled import labelled_takes
+from app.tasks.labelled import labelled_recordings
 from decoder.events import Event
 from decoder.scoring import confusions, match
 from models.analysis import detected
@@ -55,7 +55,7 @@ def check_model(
 ) -> Check:
     """Unlike a score, it names whatever class a gesture was taken for, even one that the labels lack."""
     batch = Batch(progress, cancel)
-    labelled = labelled_takes(find_recordings(paths), None, batch)
+    labelled = labelled_recordings(find_recordings(paths), None, batch)
 
     def run(pair: tuple[Recording, LabelSet]) -> tuple[Recording, _Trial]:
         recording, labels = pair

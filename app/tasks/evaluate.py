@@ -11,7 +11,7 @@ from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.importing.choosing import Answers
 from app.tasks.importing.fitting import fit_file
-from app.tasks.labelled import Labelled, labelled_takes, scored_subjects, split_as_the_paper
+from app.tasks.labelled import Labelled, labelled_recordings, scored_subjects, split_as_the_paper
 from app.tasks.writers import by_file_name
 from decoder.event_columns import EventColumns
 from decoder.scoring import pooled_score
@@ -42,7 +42,7 @@ def score_recordings(
     """`system` is a model, a label file, or a folder with one named after each recording. `answers` are for those."""
     batch = Batch(progress, cancel)
     recordings = find_recordings(paths)
-    labelled = labelled_takes(recordings, labels_name, batch)
+    labelled = labelled_recordings(recordings, labels_name, batch)
     cautions: list[str] = []
     if as_the_paper:
         labelled = scored_subjects(split_as_the_paper(labelled, batch), cautions.append)

@@ -8,7 +8,6 @@ from threading import Event
 
 from app.study.log import log_export
 from app.tasks.batch import Batch, Outcome, Progress, listed
-from app.tasks.snapshots import snapshots
 from app.tasks.study_labels import analysis_of, chosen_labels, without_practice
 from app.tasks.tables.files import NO_SUMMARY, write_table
 from app.tasks.tables.results import EVENTS, TIDY, RecordingResults, StudyResults, results_of
@@ -47,13 +46,13 @@ def export_recordings(
     _check_options(len(named), export_format, destination, video, bin_s)
     batch = Batch(progress, cancel)
     writers, pooled = writers_of(export_format), pooled_path(export_format, destination)
-    named = dict(zip(named, snapshots(batch, named.values()), strict=True))
-    included = batch.included(list(named.values()))
+    recordings = batch.resolved([one.snapshot() for one in named.values()])
+    included = batch.included(recordings)
     labels_name = labels if isinstance(labels, str) else None
-    counting = batch.distinct(batch.unprompted(included), labels_name=labels_name) if pooled else included
-    counting = without_practice(batch, counting) if pooled else counting
-    if not writers:
-        named = by_file_name(counting)  # Afresh, since a copy that is left out may have taken a name.
+    counting = without_practice(batch, batch.unprompted(included)) if pooled else included
+    # A lone recording keeps the name that it was given. Others are named afresh, as a copy may have taken a name.
+    is_lone = len(named) == 1 and writers
+    named = dict(zip(named, recordings, strict=True)) if is_lone else by_file_name(recordings if writers else counting)
     origins = {recording.origin for recording in included}
     # Someone who names one excluded session means to convert it. It still gets no row in a table.
     names = [name for name, recording in named.items() if recording.origin in origins or len(named) == 1]

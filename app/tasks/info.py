@@ -17,7 +17,7 @@ from recorder.errors import InputError
 def describe_recordings(path: Path, *, progress: Progress | None = None, cancel: Event | None = None) -> Outcome:
     """One recording's description or, of several, the totals with each under `recordings`."""
     batch = Batch(progress, cancel)
-    recordings = find_recordings([path])
+    recordings = batch.resolved(find_recordings([path]))
     described = batch.map("Reading", lambda recording: _describe(recording, batch), recordings)
     batch.require(described, f"{path} holds no recording.")
     return batch.outcome(described[0] if len(recordings) == 1 else _totals(described))

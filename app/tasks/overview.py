@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 
+from app.study.copies import resolved
 from app.study.plan import Study
 from app.study.recordings import Membership, membership_at
 from app.tasks.batch import Batch, Progress
-from app.tasks.snapshots import snapshots
 from models.analysis import observe, reviewed_share
 from models.measures.coverage import Coverage
 from recorder.data.clock import Clock
 from recorder.data.details import Details, Phase
 from recorder.data.exclusions import exclusions_among
-from recorder.data.identity import copies_among
 from recorder.data.labels import LabelSet, Role, name_key
 from recorder.data.recording import Recording
 from recorder.data.spans import Span, merged, seconds_in
@@ -59,14 +58,13 @@ class Overview:
 
     @property
     def totals(self) -> str:
-        takes = [one for one in self.sessions if not (one.copy_of or one.details.kind.is_prompted)]
-        takes = [one for one in takes if not one.needs_adopting]
-        included = [one for one in takes if not one.exclusion]
+        own = [one for one in self.sessions if not (one.copy_of or one.details.kind.is_prompted or one.needs_adopting)]
+        included = [one for one in own if not one.exclusion]
         people = {one.details.participant.strip().casefold() or one.recording.name for one in included}
         complete = sum(all(one.planned) for one in included)
         counts = {"Participants": len(people), "Sessions": len(included), "With every phase": complete}
         return "   ".join(
-            f"{name}: {count}" for name, count in (*counts.items(), ("Excluded", len(takes) - len(included)))
+            f"{name}: {count}" for name, count in (*counts.items(), ("Excluded", len(own) - len(included)))
         )
 
 
@@ -78,9 +76,9 @@ def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event
         membership = membership_at([study.folder])
     found = {one.origin: one for one in (*membership.members, *membership.unadopted)}
     unadopted = {one.origin for one in membership.unadopted}
-    recordings = snapshots(batch, found.values())
-    members = [one for one in recordings if one.origin not in unadopted]
-    exclusions, copies = exclusions_among(members), copies_among(members)
+    recordings = [one.snapshot() for one in found.values()]
+    members = resolved([one for one in recordings if one.origin not in unadopted])
+    exclusions = exclusions_among(members)
 
     def read(recording: Recording) -> SessionProgress:
         details = recording.details()
@@ -92,14 +90,18 @@ def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event
         whole_s = seconds_in(spans) or 1.0
         reviewed = dict(_review(recording.label_sets(), clock, spans))
         exclusion = exclusions.get(recording.origin, "")
-        copy_of = copies[recording.origin].name if recording.origin in copies else ""
         shares = seen / whole_s, legs / whole_s
         needs_adopting = recording.origin in unadopted
         return SessionProgress(
-            found[recording.origin], details, planned, unplanned, *shares, reviewed, exclusion, copy_of, needs_adopting
+            found[recording.origin], details, planned, unplanned, *shares, reviewed, exclusion, "", needs_adopting
         )
 
-    sessions = batch.map_on_cores("Reading", read, lambda _, progress: progress, recordings)
+    def with_its_copies(recording: Recording, own: SessionProgress) -> list[SessionProgress]:
+        others = (copy.origin for copy in recording.copies if copy.origin in found.keys() - {recording.origin})
+        return [own, *(replace(own, recording=found[origin], copy_of=recording.name) for origin in others)]
+
+    shown = [*members, *(one for one in recordings if one.origin in unadopted)]
+    sessions = [one for rows in batch.map_on_cores("Reading", read, with_its_copies, shown) for one in rows]
     return Overview(sorted(sessions, key=lambda one: name_order(one.details.participant)), batch.failures)
 
 

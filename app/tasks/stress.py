@@ -155,10 +155,9 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
         batch.note_kind(recording)
         return recording if stress_phases(recording, source.ses_code) else None
 
-    found = batch.unprompted(batch.included(find_recordings(source.paths)))
+    found = batch.counting(find_recordings(source.paths))
     recordings = sorted(found, key=lambda recording: name_order(recording.name))
     with_episodes = list(filter(None, batch.map("Reading phases", with_phases, recordings)))
-    takes = batch.distinct(with_episodes, labels_name=source.labels_name)
     read = partial(
         episodes_of,
         ses_code=source.ses_code,
@@ -166,8 +165,9 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
         labels_name=source.labels_name,
         with_movement=with_movement,
     )
-    episodes = [episode for own in batch.map_on_cores("Reading", read, lambda _, own: own, takes) for episode in own]
+    by_recording = batch.map_on_cores("Reading", read, lambda _, own: own, with_episodes)
+    episodes = [episode for own in by_recording for episode in own]
     batch.require(episodes, "There is no episode labelled SES or NES. See docs/stress-models.md.")
     require_one_class_list(episodes)
     batch.note(f"{len(episodes)} episodes of {len({episode.person for episode in episodes})} people.", is_warning=False)
-    return with_ratings(episodes, takes, recordings, batch)
+    return with_ratings(episodes, with_episodes, batch)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.study.copies import resolved
 from app.study.recordings import find_recordings
 from models.people import person_of
 from recorder.data.classes import Classes, all_classes
@@ -25,7 +26,7 @@ class Examples:
 
 
 def examples_in(path: Path) -> Examples:
-    labelled = [(one, labels) for one in find_recordings([path]) if (labels := one.ground_truth())]
+    labelled = [(one, labels) for one in resolved(find_recordings([path])) if (labels := one.ground_truth())]
     counts = Counter(event.label for _, labels in labelled for event in filter(labels.is_reviewed, labels.events))
     if not counts:
         raise InputError(f"{path} has no reviewed gesture. Correct it, and mark what you have watched as reviewed.")

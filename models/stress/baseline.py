@@ -12,7 +12,9 @@ from models.stress.estimate import Estimator, stress_gestures
 from models.stress.trained import StressModel
 from recorder.data.classes import Classes
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
+from recorder.data.identity import fingerprint
 from recorder.data.labels import LabelSet
+from recorder.data.recording import Recording
 from recorder.data.spans import Span
 from recorder.errors import InputError
 
@@ -57,6 +59,16 @@ def mismatch(earlier: EarlierBaseline, details: Details) -> str:
     if theirs and ours and theirs.casefold() != ours.casefold():
         return f"is of participant {theirs}, not {ours}"
     return ""
+
+
+def is_counted_in(earlier: EarlierBaseline, recording: Recording) -> bool:
+    """Return whether a baseline that was measured just now is of this very recording."""
+    details = recording.details()
+    is_named = earlier.recording in (one.name for one in (recording, *recording.copies))
+    is_it = earlier.session_id == details.session_id != "" or (
+        is_named and earlier.fingerprint == fingerprint(recording)
+    )
+    return is_it and not mismatch(earlier, details)
 
 
 def tally_by(earlier: EarlierBaseline, comparability_key: str) -> Tally | None:

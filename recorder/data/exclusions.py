@@ -9,21 +9,24 @@ from recorder.errors import InputError
 
 
 def exclusions_among(recordings: Sequence[Recording], beside: Iterable[Recording] = ()) -> dict[str, str]:
-    """The reason, by origin. What one copy says, here or `beside`, holds for every copy and rehearsal of its take."""
+    """Return the reason for each excluded recording, by origin, once their copies have been resolved.
+
+    A rehearsal is excluded along with the recording that it plays, whether that is among them or `beside`.
+    """
     excluded = [(RecordingIdentity(one), reason) for one in (*recordings, *beside) if (reason := _own_reason(one))]
-    reasons = {one.origin: _own_reason(one) or _shared_reason(RecordingIdentity(one), excluded) for one in recordings}
+    reasons = {one.origin: _own_reason(one) or _played_reason(RecordingIdentity(one), excluded) for one in recordings}
     return {origin: reason for origin, reason in reasons.items() if reason}
 
 
 def _own_reason(recording: Recording) -> str:
     with suppress(InputError):  # One that can't be read fails where it is used.
-        return recording.details().exclusion
+        return recording.exclusion
     return ""
 
 
-def _shared_reason(take: RecordingIdentity, excluded: Iterable[tuple[RecordingIdentity, str]]) -> str:
+def _played_reason(rehearsal: RecordingIdentity, excluded: Iterable[tuple[RecordingIdentity, str]]) -> str:
     for other, reason in excluded:
         with suppress(InputError):
-            if take.is_copy(other) or take.rehearses(other):
+            if rehearsal.rehearses(other):
                 return f"{reason} (it holds the frames of {other.recording.name})"
     return ""

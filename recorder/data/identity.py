@@ -1,19 +1,20 @@
-"""Knowing a recording by its frames, whatever its name, place or format."""
+"""Knowing a recording by its session ID or its frames, whatever its name, place or format."""
+
+from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import combinations, islice
 
 import numpy as np
 
-from recorder.data.clock import clock_of
 from recorder.data.details import Kind
 from recorder.data.frames import NOBODY, Frames, followed_joints
-from recorder.data.labels import LabelSet, Role, name_key
+from recorder.data.labels import LabelSet, name_key
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 
@@ -32,47 +33,38 @@ def fingerprint_of(raw_frames: Iterable[Frames]) -> str:
     return hashlib.sha256(b"".join(islice(_poses(raw_frames), _OPENING_FRAMES))).hexdigest()[:12]
 
 
-def is_same_take(a: Recording, b: Recording) -> bool:
-    return RecordingIdentity(a).is_same(RecordingIdentity(b))
-
-
 @dataclass(frozen=True)
 class RecordingIdentity:
     """A recording that is to be compared with many. Only its opening is read, until that matches another's."""
 
     recording: Recording
 
-    def is_same(self, other: "RecordingIdentity") -> bool:
-        a, b = self.recording, other.recording
-        if not (a.has_frames and b.has_frames):
-            return a.name == b.name and _gestures(*a.label_sets()) == _gestures(*b.label_sets())
-        if self.start_ns and other.start_ns and self.start_ns != other.start_ns:
-            return False  # Demos and rehearsals repeat the same poses.
-        if not (self._opening or other._opening):
-            return self.start_ns == other.start_ns != 0
-        return (
-            self.shares_frames(other)
-            and a.details().kind.mark == b.details().kind.mark
-            # An export holds whoever was followed in the end.
-            and (_are_alike(a.raw_frames(), b.raw_frames()) or _are_alike(a.frames(), b.frames()))
-        )
+    def is_copy(self, other: RecordingIdentity) -> bool:
+        """Return whether both are files of one recording of one person, even if one of them was cut short."""
+        return self._was_recorded_with(other) and not self.is_another_person(other)
 
-    def is_copy(self, other: "RecordingIdentity") -> bool:
-        """The same take, even if one of them was cut short."""
-        has_frames = self.recording.has_frames and other.recording.has_frames
-        return (has_frames and self.start_ns == other.start_ns != 0 and self.shares_frames(other)) or self.is_same(
-            other
-        )
+    def is_another_person(self, other: RecordingIdentity) -> bool:
+        """Return whether a copy was made to follow someone else, and was given another code."""
+        ours, theirs = (name_key(one.recording.details().participant) for one in (self, other))
+        return ours != theirs and self._share_followed_in(other) < 0.5
 
-    def rehearses(self, other: "RecordingIdentity") -> bool:
-        """Whether it was recorded while the other, of a real person, was played."""
-        ours, theirs = (take.recording.details().kind.source for take in (self, other))
+    def rehearses(self, other: RecordingIdentity) -> bool:
+        """Return whether it was recorded while the other, of a real person, was played."""
+        ours, theirs = (one.recording.underlying.details().kind.source for one in (self, other))
         is_played = ours == Kind.REHEARSAL and not theirs.mark
         return is_played and self.recording.has_frames and other.recording.has_frames and self.shares_frames(other)
 
-    def shares_frames(self, other: "RecordingIdentity") -> bool:
-        """Also true of a rehearsal, and of a copy that was cut short."""
+    def shares_frames(self, other: RecordingIdentity) -> bool:
+        """Return whether they open with the same poses, as a rehearsal and a shortened copy do too."""
         return not self._opening.isdisjoint(other._opening)
+
+    @cached_property
+    def start_ns(self) -> int:
+        return self.recording.start_ns()
+
+    @cached_property
+    def _session_id(self) -> str:
+        return self.recording.underlying.details().session_id if self.recording.keeps_revisions else ""
 
     @cached_property
     def _opening(self) -> set[int]:
@@ -82,94 +74,89 @@ class RecordingIdentity:
         return {hash(pose) for blocks in readings for pose in islice(_poses(blocks), _OPENING_FRAMES)}
 
     @cached_property
-    def start_ns(self) -> int:
-        return self.recording.start_ns()
+    def _followed(self) -> set[int]:
+        return set(map(hash, _poses(self.recording.frames())))
 
-    def _worth(self, wanted: str | None) -> tuple[int, ...]:
-        """The `wanted` labels, corrections, other labels, frames, then details. An original beats its export."""
-        recording = self.recording
-        try:
-            label_sets = recording.label_sets()
-            details = recording.details()
-            events = {labels.name: _gestures(labels) for labels in label_sets}
-            coded = [labels for labels in label_sets if labels.role in (Role.CODING, Role.AGREED)]
-            entered = (details.participant, details.notes, details.earlier_baseline, *details.markers, *details.phases)
-            entered += tuple(details.variables)
-            return (
-                name_key(wanted or "") in map(name_key, events),
-                sum(len(events[labels.name] ^ events.get(labels.based_on or "", set())) for labels in coded),
-                sum(last + 1 - first for labels in coded for first, last in labels.reviewed),
-                len(recording.follow_corrections()),
-                any(labels.is_editable for labels in label_sets),
-                any(labels.reviewed for labels in label_sets),
-                clock_of(recording).frame_count if recording.has_frames and self.start_ns else 0,
-                len(list(filter(None, entered))),
-                recording.has_frames,
-                recording.has_frames and recording.seek(1) is not None,
-            )
-        except InputError:
-            return ()
+    def _share_followed_in(self, other: RecordingIdentity) -> float:
+        """Return the share of the shorter one's poses that the other follows too."""
+        if self.recording.follow_corrections() == other.recording.follow_corrections():
+            return 1.0
+        fewer, more = sorted((self._followed, other._followed), key=len)
+        return len(fewer & more) / len(fewer) if fewer else 1.0
 
-
-def copies_among(
-    recordings: Iterable[Recording],
-    match: Callable[[RecordingIdentity, RecordingIdentity], bool] = RecordingIdentity.is_copy,
-    beside: Iterable[Recording] = (),
-    labels_name: str | None = None,
-) -> dict[str, Recording]:
-    """The origin of each to leave out, with the one that stands for it: one `beside`, or that with the most work."""
-    fixed, groups = [RecordingIdentity(recording) for recording in beside], _Groups(match)
-    for take in fixed:
-        groups.begin(take)
-    for take in map(RecordingIdentity, recordings):
-        groups.add(take)
-    copies: dict[str, Recording] = {}
-    for index, group in enumerate(groups.members):
-        if len(group) > 1:
-            kept = group[0] if index < len(fixed) else max(group, key=lambda take: take._worth(labels_name))
-            copies |= {take.recording.origin: kept.recording for take in group if take is not kept}
-    return copies
+    def _was_recorded_with(self, other: RecordingIdentity) -> bool:
+        a, b = self.recording, other.recording
+        if self._session_id and self._session_id == other._session_id:
+            return True
+        if not (a.has_frames and b.has_frames):
+            return a.name == b.name and _gestures(*a.label_sets()) == _gestures(*b.label_sets())
+        if self.start_ns and other.start_ns and self.start_ns != other.start_ns:
+            return False  # Demos and rehearsals repeat the same poses.
+        if self.start_ns == other.start_ns != 0:
+            return self.shares_frames(other) or not (self._opening or other._opening)
+        return (
+            self.shares_frames(other)
+            and a.underlying.details().kind.mark == b.underlying.details().kind.mark
+            # An export holds whoever was followed in the end.
+            and (_are_alike(a.raw_frames(), b.raw_frames()) or _are_alike(a.frames(), b.frames()))
+        )
 
 
-class _Groups:
-    """A take is compared only with those that share its name, its start or an opening pose, as any match does."""
+def group_copies(recordings: Iterable[Recording]) -> list[list[Recording]]:
+    """Return the files grouped by the recording that they are copies of, each group in the order given."""
+    identities = list(map(RecordingIdentity, recordings))
+    groups = connected(identities, RecordingIdentity._was_recorded_with)
+    return [[one.recording for one in person] for group in groups for person in _by_person(group)]
 
-    def __init__(self, match: Callable[[RecordingIdentity, RecordingIdentity], bool]) -> None:
-        self.members: list[list[RecordingIdentity]] = []
-        self._match = match
-        self._marked: defaultdict[object, list[int]] = defaultdict(list)
-        self._needs_poses = (
-            match is not RecordingIdentity.is_copy
-        )  # Copies that know their starts are told by those, unread.
 
-    def add(self, take: RecordingIdentity) -> None:
-        for index in sorted({index for mark in self._marks(take) for index in self._marked.get(mark, ())}):
+def connected(
+    identities: Sequence[RecordingIdentity], match: Callable[[RecordingIdentity, RecordingIdentity], bool]
+) -> list[list[RecordingIdentity]]:
+    """Return the groups that `match` joins. Only those that share a name, an ID, a start or a pose are compared."""
+    needs_poses = match is not RecordingIdentity._was_recorded_with or any(map(_lacks_start, identities))
+    group_of = list(range(len(identities)))
+    marked: defaultdict[object, list[int]] = defaultdict(list)
+    for index, identity in enumerate(identities if identities[1:] else ()):
+        marks = _marks(identity, with_poses=needs_poses)
+        for earlier in sorted({earlier for mark in marks for earlier in marked.get(mark, ())}):
             with suppress(InputError):  # One that can't be read fails where it is used.
-                if self._match(take, self.members[index][0]):
-                    self.members[index].append(take)
-                    return
-        self.begin(take)
-
-    def begin(self, take: RecordingIdentity) -> None:
-        marks = self._marks(take)
-        self.members.append([take])
-        self._file_under(marks, len(self.members) - 1)
-
-    def _marks(self, take: RecordingIdentity) -> list[object]:
-        marks: list[object] = [take.recording.name]
-        with suppress(InputError):
-            if take.recording.has_frames:
-                marks += [("start", take.start_ns)] if take.start_ns else []
-                if not (take.start_ns or self._needs_poses):
-                    self._needs_poses = True
-                    for index, (first, *_) in enumerate(self.members):
-                        self._file_under(self._marks(first), index)
-                marks += take._opening if self._needs_poses else ()
-        return marks
-
-    def _file_under(self, marks: Iterable[object], index: int) -> None:
+                if group_of[earlier] != group_of[index] and match(identity, identities[earlier]):
+                    kept, joined = sorted((group_of[earlier], group_of[index]))
+                    group_of = [kept if group == joined else group for group in group_of]
         for mark in marks:
-            self._marked[mark].append(index)
+            marked[mark].append(index)
+    groups: dict[int, list[RecordingIdentity]] = {}
+    for group, identity in zip(group_of, identities, strict=True):
+        groups.setdefault(group, []).append(identity)
+    return list(groups.values())
+
+
+def _lacks_start(identity: RecordingIdentity) -> bool:
+    with suppress(InputError):
+        return identity.recording.has_frames and not identity.start_ns
+    return False
+
+
+def _marks(identity: RecordingIdentity, *, with_poses: bool) -> list[object]:
+    marks: list[object] = [identity.recording.name]
+    with suppress(InputError):
+        if identity.recording.has_frames:
+            marks += [("start", mark) for mark in (identity.start_ns, identity._session_id) if mark]
+            marks += identity._opening if with_poses else ()
+    return marks
+
+
+def _by_person(group: list[RecordingIdentity]) -> list[list[RecordingIdentity]]:
+    """Split the files of a recording of several people. Each goes by whom it follows, whatever its code was then."""
+    with suppress(InputError):
+        if pair := next((pair for pair in combinations(group, 2) if pair[0].is_another_person(pair[1])), None):
+            people = list(pair)
+            for one in group:
+                people += [one] if all(map(one.is_another_person, people)) else []
+            nearest = [max(people, key=one._share_followed_in) for one in group]
+            split = ([one for one, to in zip(group, nearest, strict=True) if to is person] for person in people)
+            return list(filter(None, split))
+    return [group]
 
 
 def _poses(blocks: Iterable[Frames]) -> Iterator[bytes]:

@@ -16,6 +16,7 @@ from recorder.data.labels import HUMAN, LabelSet
 from recorder.data.measures import FollowCorrection as FollowCorrection
 from recorder.data.measures import Measures
 from recorder.data.ratings import Rating
+from recorder.data.revisions import Revisions
 from recorder.errors import InputError
 
 
@@ -99,6 +100,26 @@ class Recording(ABC):
         return self
 
     @property
+    def copies(self) -> tuple[Recording, ...]:
+        """The stored recordings behind it, with `underlying` first."""
+        return (self,)
+
+    @property
+    def keeps_revisions(self) -> bool:
+        """Whether its format can be edited, and so has `revisions`."""
+        return False
+
+    @property
+    def exclusion(self) -> str:
+        """Why it is left out of its study, if it is. That is known even where its copies' details conflict."""
+        return self.details().exclusion
+
+    @property
+    def baseline_recording(self) -> Recording | None:
+        """The recording that its earlier baseline was counted in, if that was looked for and found."""
+        return None
+
+    @property
     def primary_coder(self) -> str:
         """The coder whose view counts in an unsettled dispute, if its study names one."""
         return ""
@@ -111,6 +132,9 @@ class Recording(ABC):
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
         """Episodes whose state is stored as a code. If there are any, a `ses_code` of None is a `SesCodeError`."""
         return ()
+
+    def revisions(self) -> Revisions:
+        return {}
 
     def follow_corrections(self) -> tuple[FollowCorrection, ...]:
         return ()

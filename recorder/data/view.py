@@ -11,6 +11,7 @@ from recorder.data.labels import LabelSet
 from recorder.data.measures import FollowCorrection, Measures
 from recorder.data.ratings import Rating
 from recorder.data.recording import Interruption, Recording
+from recorder.data.revisions import Revisions
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,22 @@ class RecordingView(Recording):
     @property
     def underlying(self) -> Recording:
         return self.base.underlying
+
+    @property
+    def copies(self) -> tuple[Recording, ...]:
+        return self.base.copies
+
+    @property
+    def keeps_revisions(self) -> bool:
+        return self.base.keeps_revisions
+
+    @property
+    def exclusion(self) -> str:
+        return self.base.exclusion
+
+    @property
+    def baseline_recording(self) -> Recording | None:
+        return self.base.baseline_recording
 
     @property
     def name(self) -> str:
@@ -58,6 +75,9 @@ class RecordingView(Recording):
 
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
         return self.base.coded_phases(ses_code)
+
+    def revisions(self) -> Revisions:
+        return self.base.revisions()
 
     def follow_corrections(self) -> tuple[FollowCorrection, ...]:
         return self.base.follow_corrections()

@@ -17,20 +17,23 @@ import msgspec
 
 from decoder.events import Event
 from recorder.data.coders import Coding, agreed_set, coded_set, coder_name
+from recorder.data.copy_resolution import CopyResolution
 from recorder.data.details import Condition
 from recorder.data.labels import AGREED, CORRECTED, LabelSet, Role
 from recorder.data.measures import Measures
 from recorder.data.recording import FollowCorrection, Recording
+from recorder.data.revisions import labels_part, ratings_part
 from recorder.data.spans import FRAMES, FrameSpan, Span, shared, subtracted
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
-from recorder.session import film_rows, label_rows, measure_rows, rating_rows, rows
+from recorder.session import film_rows, label_rows, measure_rows, merging, rating_rows, rows
 from recorder.session.access import committed, writing
 from recorder.session.connection import create
 from recorder.session.database import log_of, refuse_taken
 from recorder.session.label_rows import Blinding
 from recorder.session.reader import Session
+from recorder.session.revision_rows import add_revisions, begin_history, parts_changed, select_revisions
 from recorder.session.transaction import Change, ConflictError, Transaction
 from recorder.session.writer import create_session, mark_ended
 
@@ -38,17 +41,23 @@ _frames_of = attrgetter("start_frame", "end_frame")
 
 
 class Editor:
-    """Each call is one transaction, on disk when it returns. Any number of editors may share a file."""
+    """Each call is one transaction, on disk when it returns. Any number of editors may share a file.
 
-    def __init__(self, session: Session) -> None:
+    Every edit adds a revision. It first brings in any later work from the session's `copies`, so that it descends
+    from them all.
+    """
+
+    def __init__(self, session: Session, copies: Sequence[Session] = ()) -> None:
         self._session = session
+        self._copies = copies
+        self._caught_up_at = _stamp(())  # The copies' stamp.
 
     @classmethod
     def of(cls, recording: Recording) -> Editor | None:
         """Return an editor for the recording, or None unless it is a session that can be written."""
-        recording = recording.underlying
-        if isinstance(recording, Session) and recording.is_writable:
-            return cls(recording)
+        own, *others = recording.copies
+        if isinstance(own, Session) and own.is_writable:
+            return cls(own, [copy for copy in others if isinstance(copy, Session)])
         return None
 
     @property
@@ -57,18 +66,15 @@ class Editor:
 
     @property
     def stamp(self) -> list[tuple[int, int]]:
-        """Changes whenever anyone writes to the session."""
-        stamps = []
-        for path in (self._session.file.path, log_of(self._session.file.path)):
-            with suppress(OSError):
-                stamps.append((path.stat().st_mtime_ns, path.stat().st_size))
-        return stamps
+        """Changes whenever anyone writes to the session, or to a copy of it."""
+        return _stamp([self._session, *self._copies])
 
     def keep(self, labels: LabelSet) -> None:
         """Store a model's labels, in place of any that it made before."""
         with self._writing() as database:
             label_rows.delete_set(database, labels.name)
             label_rows.insert_set(database, labels)
+            add_revisions(database, [labels_part(labels.name)])
 
     def keep_measures(self, measures: Measures) -> None:
         with self._writing() as database:
@@ -84,11 +90,13 @@ class Editor:
                 raise InputError(f"{self._session.origin} already has labels called {labels.name}.")
             label_rows.delete_set(database, labels.name)
             label_rows.insert_set(database, labels)
+            add_revisions(database, [labels_part(labels.name)])
         return labels.name
 
     def edit(self, make: Callable[[Transaction], None], coding: Coding | None = None) -> list[Change]:
         """With `coding`, its set is first begun, unless it exists. A set that nothing distinguishes is not kept."""
         with self._writing() as database:
+            is_new = coding is not None and not label_rows.has_set(database, coding.name)
             if coding:
                 _begin(database, coding)
             make(transaction := Transaction(database))
@@ -97,12 +105,16 @@ class Editor:
                     transaction.break_blinding(coding.name)
                 if _is_untouched(database, coding.name):
                     label_rows.delete_set(database, coding.name)
+            is_begun = coding and is_new and label_rows.has_set(database, coding.name)
+            begun = [labels_part(coding.name)] if coding and is_begun else []
+            add_revisions(database, [*begun, *parts_changed(transaction.changes)])
         return transaction.changes
 
     def lift_blinding(self, name: str) -> None:
         """That coder is about to see the rest. Their ratings are final, and their set is blind while left alone."""
         # Only opening a file never changes it, and nothing changes a damaged one.
-        if not self._session.read(partial(rating_rows.has_blind_work, coder=name)) or not self._session.is_writable:
+        has_blind_work = partial(rating_rows.has_blind_work, coder=name)
+        if not (any(one.read(has_blind_work) for one in self._files()) and self._session.is_writable):
             return
         with self._writing() as database:
             rows.insert(database, "unblinded", [(name,)])
@@ -114,6 +126,7 @@ class Editor:
         with self._writing() as database:
             name = coder_name(rater, label_rows.select_sets(database, with_events=False))
             rating_rows.rate(database, name, span, condition)
+            add_revisions(database, [ratings_part(name)])
 
     def set_after(self, changes: Sequence[Change], name: str, events: Sequence[Event]) -> LabelSet | None:
         """A set that had these events before an edit. They aren't read again, as there may be many thousands.
@@ -136,6 +149,8 @@ class Editor:
 
     def others_followed(self, correction: FollowCorrection) -> dict[int, list[FrameSpan]]:
         """Where, in a correction's frames, someone else is the participant now. That outlasts their dropouts."""
+        if self._copies:
+            self.edit(lambda _: None)  # They may have followed someone else meanwhile.
         with self._session.opened() as database:
             seen = database.execute(
                 "SELECT tracking_id, number FROM frames JOIN bodies ON frame = number AND slot = followed ORDER BY 2"
@@ -150,12 +165,32 @@ class Editor:
             followed[who] = sorted((*followed.get(who, ()), *shared([span], [(first, last)], FRAMES)))
         return {who: spans for who, spans in followed.items() if spans and who != correction.tracking_id}
 
+    def _files(self) -> list[Session]:
+        return [self._session, *(copy for copy in self._copies if copy.file.path.exists())]
+
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         if not self._session.is_writable:
             raise InputError(f"{self._session.origin} is damaged or read-only, and is left as it is.")
+        stamp, resolution = _stamp(self._copies), None
+        if stamp != self._caught_up_at:
+            resolution = CopyResolution([Session(one.file).snapshot() for one in self._files()])
         with writing(self._session.file.path) as database:
+            if resolution and select_revisions(database) != resolution.copies[0].revisions:
+                raise ConflictError
+            begin_history(database)
+            if resolution:
+                merging.catch_up(database, resolution, self.folder)
             yield database
+        self._caught_up_at = stamp
+
+
+def _stamp(sessions: Iterable[Session]) -> list[tuple[int, int]]:
+    stamps = []
+    for path in (path for session in sessions for path in (session.file.path, log_of(session.file.path))):
+        with suppress(OSError):
+            stamps.append((path.stat().st_mtime_ns, path.stat().st_size))
+    return stamps
 
 
 def _begin(database: sqlite3.Connection, coding: Coding) -> None:
@@ -240,3 +275,14 @@ def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: 
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"{path} can't be written: {error}.") from error
     return Session(File(path))
+
+
+def merge_to_session(resolution: CopyResolution, path: Path) -> list[str]:
+    """Write a new session that descends from all the copies. Return the names that the losing sets are kept by."""
+    refuse_taken(path)
+    with whole_file(path) as scratch:
+        copy_to_session(resolution.copies[0].recording, (), scratch)
+        with writing(scratch) as database:
+            replaced = merging.merge(database, resolution, path.absolute().parent)
+        refuse_taken(path)
+    return replaced

@@ -22,6 +22,7 @@ from recorder.session.rows import Row, insert, last_frame, select_interruptions
 SET_TABLES = ("events", "reviewed", "holes", "event_notes", "decisions", "late_classes")
 SETTLING_TABLES = ("settling_coders", "settling_reviewed", "settling_events")
 ASIDE_TABLES = ("aside_events", "aside_reviewed")
+TABLES_BY_SET = (*SET_TABLES, *ASIDE_TABLES, *SETTLING_TABLES, "samples", "label_origins", "blinding")
 NO_FRAMES = (0, 0)  # In the row that makes a class a late one.
 _EVENT_FIELDS = [field.name for field in fields(Event)]
 _EVENT_COLUMNS = ", ".join(_EVENT_FIELDS)
@@ -69,7 +70,7 @@ def copy_events(database: sqlite3.Connection, source: str, target: str) -> None:
 
 def delete_set(database: sqlite3.Connection, name: str) -> None:
     database.execute("DELETE FROM label_sets WHERE name = ?", (name,))
-    for table in (*SET_TABLES, *ASIDE_TABLES, *SETTLING_TABLES, "samples", "label_origins", "blinding"):
+    for table in TABLES_BY_SET:
         database.execute(f"DELETE FROM {table} WHERE label_set = ?", (name,))
 
 

@@ -18,9 +18,10 @@ from recorder.data.labels import LabelSet
 from recorder.data.measures import FollowCorrection, Measures
 from recorder.data.ratings import Rating
 from recorder.data.recording import Interruption, Recording, SesCodeError
+from recorder.data.revisions import Revisions
 from recorder.data.text import storable
 from recorder.files.paths import File
-from recorder.session import film_rows, label_rows, measure_rows, rating_rows, rows
+from recorder.session import film_rows, label_rows, measure_rows, rating_rows, revision_rows, rows
 from recorder.session.access import Access
 from recorder.session.database import may_write
 from recorder.session.salvage import frames_in_words
@@ -51,6 +52,10 @@ class Session(Recording):
     def is_writable(self) -> bool:
         """Whether it can be edited. Frames that fail their checksums don't prevent that, as no edit touches them."""
         return not self.file.inside and may_write(self.file.path) and not self._access.salvage()
+
+    @property
+    def keeps_revisions(self) -> bool:
+        return True
 
     @property
     def lost(self) -> str:
@@ -90,6 +95,9 @@ class Session(Recording):
             raise SesCodeError(self.origin)
         other = {Condition.SES: Condition.NES, Condition.NES: Condition.SES, None: None}
         return phases if ses_code == 1 else tuple(replace(phase, condition=other[phase.condition]) for phase in phases)
+
+    def revisions(self) -> Revisions:
+        return self.read(revision_rows.select_revisions)
 
     def follow_corrections(self) -> tuple[FollowCorrection, ...]:
         return self.read(rows.select_follow_corrections)
@@ -166,4 +174,5 @@ _KEPT = (
     rows.select_start_ns,
     rows.select_follow_corrections,
     label_rows.select_sets,
+    revision_rows.select_revisions,
 )

@@ -185,6 +185,12 @@ class Transaction:
                 self._add("events", (name, *event_row(event)))
         self._add("follow_corrections", (*correction[:2], str(correction.tracking_id)))
 
+    def forget(self, name: str, of_another: Sequence[FrameSpan], unseen: Sequence[FrameSpan]) -> None:
+        """Make a set from another copy silent where that copy follows someone else, or has no frames."""
+        self._take_events("events", name, of_another)
+        self.unreview(name, *of_another)
+        self._add_spans("holes", name, (*of_another, *unseen))
+
     def _require_class(self, name: str, label: str) -> None:
         """One window may take back a class that another has begun to use."""
         orphans = self._database.execute(

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from recorder.data.coders import agreed_set, coded_set
-from recorder.data.details import Details, Kind, Phase
-from recorder.data.identity import fingerprint, is_same_take
+from recorder.data.details import Kind
+from recorder.data.identity import RecordingIdentity, fingerprint
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import copy_to_session
 from tests.app.test_export import CORRECTED, DETAILS, LIVE, write_session
@@ -14,7 +14,7 @@ from tests.support import ROUTINE, acted, acted_frames, read_csv, write_sample
 
 
 def same(*paths):
-    return is_same_take(*map(find_one_recording, paths))
+    return RecordingIdentity.is_copy(*(RecordingIdentity(find_one_recording(path)) for path in paths))
 
 
 def summarised(smglive, folder):
@@ -29,15 +29,16 @@ def test_the_fingerprint_is_the_one_that_released_models_store(request):
     )
 
 
-def test_a_copy_and_a_zip_count_once_but_get_their_own_files(smglive, sample, tmp_path):
+def test_a_copy_and_a_zip_count_once(smglive, sample, tmp_path):
     study = sample.parent
     shutil.move(shutil.make_archive(tmp_path / "backup", "zip", study), study)
     write_sample(study, "Sample0002")
     write_sample(study, "Sample0003", acted(ROUTINE, 600, 2))
     outcome = smglive("analyze", study, "--out", tmp_path / "out")
     assert [row["recording"] for row in read_csv(tmp_path / "out/summary.csv")] == ["Sample0001", "Sample0003"]
-    assert len(list((tmp_path / "out").glob("*.events.csv"))) == 4
-    assert ("backup.zip" in outcome.err, "Sample0002_skeleton.csv is not counted" in outcome.err) == (True, True)
+    assert len(list((tmp_path / "out").glob("*.events.csv"))) == 2
+    assert "backup.zip" in outcome.err
+    assert "Sample0002_skeleton.csv" in outcome.err
     assert summarised(smglive, study) == ["Sample0001", "Sample0003"]
     assert smglive("evaluate", study, "--json").json["labelled"] == 8
     assert smglive("stats", study, "--json").json["gestures"] == 8
@@ -47,15 +48,6 @@ def test_a_copy_adds_no_episodes(smglive, tmp_path):
     for name in "ab":
         write_session(tmp_path / f"study/{name}.smglive", [replace(CORRECTED, reviewed=((1, 600),))])
     assert "2 episodes of 1 people" in smglive("stress", "evaluate", tmp_path / "study").err
-
-
-def test_corrections_outweigh_details_and_details_outweigh_nothing(smglive, tmp_path):
-    plain = Details(Kind.KINECT, 30)
-    write_session(tmp_path / "study/a.smglive", [LIVE], details=plain)
-    write_session(tmp_path / "study/b.smglive", [LIVE], details=replace(plain, phases=(Phase("task", 0, 5),)))
-    assert summarised(smglive, tmp_path / "study") == ["b"]
-    write_session(tmp_path / "study/c.smglive", [LIVE, CORRECTED], details=plain)
-    assert summarised(smglive, tmp_path / "study") == ["c"]
 
 
 def test_a_corrected_session_stands_for_its_archive(smglive, sample):
@@ -81,11 +73,11 @@ def test_an_equal_opening_is_not_enough(sample, tmp_path):
     assert not same(sample, write_sample(tmp_path / "cut", joints=acted()[:300], routine=None))
 
 
-def test_recordings_of_nobody_are_not_all_one_take(tmp_path):
+def test_recordings_of_nobody_are_not_all_one_recording(tmp_path):
     assert not same(*(write_sample(tmp_path, name, np.full((60, 25, 3), np.nan), None) for name in "ab"))
 
 
-def test_demos_at_different_times_are_different_takes(smglive, tmp_path):
+def test_demos_at_different_times_are_different_recordings(smglive, tmp_path):
     for name in "ab":
         smglive(
             "live",
@@ -107,19 +99,13 @@ def test_a_rehearsal_never_stands_for_the_participant(sample, tmp_path):
     assert not same(sample, write_session(tmp_path / "a.smglive", details=replace(DETAILS, kind=Kind.REHEARSAL)))
 
 
-def test_labels_alone_are_the_same_take_by_name_and_labels(smglive, tmp_path):
+def test_labels_alone_are_copies_by_name_and_labels(smglive, tmp_path):
     for place, start in (("a/P1", 1), ("b/P1", 1), ("c/P1", 2), ("d/P2", 1)):
         (tmp_path / place).parent.mkdir()
         (tmp_path / f"{place}_finelabels.csv").write_text(f"12,{start},30\n")
     outcome = smglive("stats", tmp_path, "--json")
     assert outcome.json["recordings"] == 3
-    assert f"{tmp_path / 'b/P1'}_finelabels.csv is not counted" in outcome.err
-
-
-def test_a_backup_from_before_the_last_correction_is_left_out(smglive, tmp_path):
-    write_session(tmp_path / "study/a.smglive", [LIVE, replace(CORRECTED, events=(*LIVE.events, CORRECTED.events[1]))])
-    write_session(tmp_path / "study/b.smglive", [LIVE, replace(CORRECTED, events=CORRECTED.events[1:])])
-    assert summarised(smglive, tmp_path / "study") == ["b"]
+    assert f"with its copies: {tmp_path / 'b/P1'}_finelabels.csv" in outcome.err
 
 
 def test_a_session_that_was_cut_short_gives_way_to_the_whole_one(smglive, tmp_path):
@@ -132,25 +118,16 @@ def test_a_session_that_was_cut_short_gives_way_to_the_whole_one(smglive, tmp_pa
 
 
 def test_a_backup_neither_stands_in_for_coders_who_have_not_agreed_nor_fails_once_they_have(smglive, tmp_path):
-    ann, ben = (coded_set(name, LIVE.classes, LIVE.events, [(1, 600)]) for name in ("Ann", "Ben"))
+    ann, ben = (coded_set(name, LIVE.classes, own, [(1, 600)]) for name, own in (("Ann", LIVE.events), ("Ben", ())))
     study = tmp_path / "study"
     write_session(study / "a.smglive", [LIVE, ann])
     write_session(study / "b.smglive", [LIVE, ann, ben])
     refused = smglive("export", study, "--format", "tidy", "--out", tmp_path / "tidy.csv")
-    assert ("several coders" in refused.err, (tmp_path / "tidy.csv").exists()) == (True, False)
+    assert "The coders Ann, Ben disagree" in refused.err
+    assert not (tmp_path / "tidy.csv").exists()
     assert smglive("stats", study, "--json").out == ""
     write_session(study / "c.smglive", [LIVE, ann, ben, agreed_set(["Ann", "Ben"], LIVE.classes, (), [(1, 600)])])
     assert summarised(smglive, study) == ["c"]
-
-
-@pytest.mark.parametrize("export_format", ["summary", "bids"])
-def test_the_copy_with_the_labels_asked_for_is_used(smglive, tmp_path, export_format):
-    for name, events in (("Ann", LIVE.events), ("Ben", ())):
-        write_session(tmp_path / f"study/{name}.smglive", [LIVE, coded_set(name, LIVE.classes, events, [(1, 600)])])
-    made = smglive(
-        "export", tmp_path / "study", "--format", export_format, "--labels", "ben", "--out", tmp_path / "out"
-    )
-    assert (made.code, "Ann.smglive is not counted" in made.err) == (0, True)
 
 
 def test_prompted_sessions_alone_give_no_summary(smglive, tmp_path):

@@ -193,8 +193,8 @@ def test_an_smg_export_of_the_first_release_still_reads(sample):
 @pytest.mark.parametrize("text", ["+hair", "'=1", "-", "@a", "'plain"])
 def test_a_label_that_looks_like_a_formula_survives_the_smg_export(smglive, tmp_path, text):
     labels = replace(CORRECTED, classes=(GestureClass(1, text, f'{text}, "a"\nname'),), events=(event(text, 31, 121),))
-    for name in "ab":
-        write_session(tmp_path / f"study/{name}.smglive", [labels], acted_frames()[:240])
+    for name, first in (("a", 120), ("b", 0)):
+        write_session(tmp_path / f"study/{name}.smglive", [labels], acted_frames()[first : first + 240])
     assert smglive("export", tmp_path / "study", "--format", "smg", "--out", tmp_path / "out").code == 0
     assert find_one_recording(tmp_path / "out/b").ground_truth() == replace(labels, role=Role.ARCHIVE, based_on=None)
 

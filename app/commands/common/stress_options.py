@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 
+from app.study.copies import with_copies
 from app.study.recordings import find_one_recording
 from models.analysis import measure_baseline
 from models.recognition.model import Model
@@ -25,4 +26,4 @@ def stress_options(baseline: str | None, stress_model: Path | None, model: Model
             raise InputError(
                 f"--baseline {baseline} should be START:END in seconds, such as 0:360, or an earlier recording."
             )
-    return StressOptions(earlier_baseline=measure_baseline(find_one_recording(Path(baseline)), model))
+    return StressOptions(earlier_baseline=measure_baseline(with_copies(find_one_recording(Path(baseline))), model))

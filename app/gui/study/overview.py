@@ -168,11 +168,11 @@ class OverviewDialog(QDialog):
         if not dialog.exec():
             return
         try:
-            describing.set_variables(session.recording, dict(variables.values.items() - seen.items()))
+            details = describing.set_variables(session.recording, dict(variables.values.items() - seen.items()))
         except InputError as error:
             self.problem.say(str(error))
         else:
-            changed = replace(session, details=session.recording.details())
+            changed = replace(session, details=details)
             sessions = [changed if one is session else one for one in self._overview.sessions]
             self.show_overview(study, replace(self._overview, sessions=sessions))
 

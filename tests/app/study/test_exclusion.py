@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from app.study.copies import resolved
 from app.tasks.describing import exclude, include, set_variables
 from recorder.data.details import Kind
 from recorder.data.exclusions import exclusions_among
@@ -39,15 +40,18 @@ def test_a_session_of_format_1_takes_variables_and_an_exclusion_along(tmp_path):
     assert exclusions_among([old]) == {}
 
 
-def test_an_exclusion_holds_for_every_copy_of_the_take(tmp_path):
+def test_an_exclusion_holds_for_every_copy_and_rehearsal(tmp_path):
     session(tmp_path / "kept.smglive", 2)
     session(tmp_path / "backup.smglive", 1, events=3)
     session(tmp_path / "short.smglive", 1, seconds=22)
     session(tmp_path / "practice.smglive", 1, start_ns=2 * 10**18, kind=Kind.REHEARSAL)
     exclude(session(tmp_path / "P1.smglive", 1), "Fell asleep")
-    reasons = {Path(origin).stem: why for origin, why in exclusions_among(find_recordings([tmp_path])).items()}
-    copied = dict.fromkeys(("backup", "short", "practice"), "Fell asleep (it holds the frames of P1)")
-    assert reasons == {"P1": "Fell asleep", **copied}
+    reasons = exclusions_among(recordings := resolved(find_recordings([tmp_path])))
+    assert {one.name: reasons.get(one.origin) for one in recordings} == {
+        "P1": "Fell asleep",
+        "practice": "Fell asleep (it holds the frames of P1)",
+        "kept": None,
+    }
 
 
 def test_stats_agreement_and_training_leave_it_out_with_a_note(tmp_path, smglive):
@@ -57,7 +61,7 @@ def test_stats_agreement_and_training_leave_it_out_with_a_note(tmp_path, smglive
     exclude(session(folder / "P1.smglive", 1), "Fell asleep")
     alone, together = smglive("stats", folder / "P2.smglive", "--json"), smglive("stats", folder, copy, "--json")
     assert together.json == alone.json
-    assert together.err.count("is excluded: Fell asleep") == 2
+    assert together.err.count("is excluded: Fell asleep") == 1
     assert "no recording to compare" in smglive("agreement", folder / "P1.smglive", copy).err
     training = smglive("train", copy, "--validate", folder, "--out", tmp_path / "model")
     assert "no labelled recording to train on" in training.err

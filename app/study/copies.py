@@ -1,0 +1,138 @@
+"""Looking for a recording's copies and its earlier baseline, wherever they may lie."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from app.study.reading import study_folder_of
+from app.study.recordings import membership_at
+from recorder.data.copies import CombinedRecording, frames_among, rebased, resolve_copies
+from recorder.data.details import EarlierBaseline
+from recorder.data.identity import fingerprint
+from recorder.data.labels import name_key
+from recorder.data.recording import Recording
+from recorder.data.view import RecordingView
+from recorder.errors import InputError
+from recorder.files.user_folder import user_folder
+from recorder.formats.finding import find_recordings
+from recorder.session.database import SUFFIX
+from recorder.session.editing import Editor
+
+
+def corrections_folder() -> Path:
+    """Return where the corrections to a recording go if neither it nor its study can be written."""
+    return user_folder() / "corrections"
+
+
+def resolved(recordings: Sequence[Recording], beside: Iterable[Recording] = ()) -> list[Recording]:
+    """Return one recording for all the copies of each, with the corrections that are kept elsewhere for it.
+
+    Every task gets its recordings through this. Copies `beside` count towards those given, but add no recording.
+    """
+    elsewhere = [*beside, *sessions_in(corrections_folder())]
+    if unwritable := [one for one in recordings if not _may_be_writable(one)]:
+        elsewhere += sessions_in(user_folder() / "sessions")  # Before version 0.3.0, corrections went there.
+        for folder in dict.fromkeys(study_folder_of(Path(one.origin)) for one in unwritable):
+            elsewhere += _sessions_of_study(folder)
+    places = {_place(copy) for one in recordings for copy in one.copies}
+    others = {place: copy for one in elsewhere for copy in one.copies if (place := _place(copy)) not in places}
+    combined = resolve_copies(recordings, others.values())
+    baselines = _BaselineFinder(combined)
+    return [_WithBaseline(recording, baselines) for recording in combined]
+
+
+def with_copies(recording: Recording, beside: Iterable[Recording] = (), *, prefers_own: bool = False) -> Recording:
+    """Return one recording as its study's tables count it. An `Editor` of it writes to a copy that can be written.
+
+    That is the recording's own file if it can be. With `prefers_own`, that copy's version is shown in a conflict.
+    """
+    sessions = [one for one in beside if one.keeps_revisions]
+    (found,) = resolved([recording], [*sessions, *_sessions_of_study(study_folder_of(Path(recording.origin)))])
+    if len(found.copies) == 1:
+        return found
+    own = next(copy for copy in found.copies if copy.origin == recording.origin)
+    base = frames_among(sorted(found.copies, key=lambda copy: (Editor.of(copy) is None, copy is not own)))
+    others = tuple(copy for copy in found.copies if copy is not base)
+    return rebased(found, CombinedRecording(base, others, own, prefers_own))
+
+
+def _place(recording: Recording) -> Path:
+    return Path(recording.origin).resolve()
+
+
+def _may_be_writable(recording: Recording) -> bool:
+    with suppress(InputError):  # One that can't be read fails where it is used.
+        return Editor.of(recording) is not None
+    return True
+
+
+def sessions_in(folder: Path) -> list[Recording]:
+    return find_recordings(sorted(folder.glob(f"*{SUFFIX}")))
+
+
+def _sessions_of_study(folder: Path | None) -> list[Recording]:
+    return [one for one in _recordings_of_study(folder) if one.keeps_revisions]
+
+
+def _recordings_of_study(folder: Path | None) -> list[Recording]:
+    with suppress(InputError):
+        return membership_at([folder]).members if folder else []
+    return []
+
+
+class _BaselineFinder:
+    """Finds earlier baselines among the inputs, or else in their study or, where there is none, in their folder."""
+
+    def __init__(self, inputs: Sequence[Recording]) -> None:
+        self._inputs = inputs
+        self._in_study = cache(lambda folder: resolved(_recordings_of_study(folder)))
+        self._in_folder = cache(lambda folder: resolved(sessions_in(folder)))
+        self._details = cache(lambda copy: copy.details())
+        self._fingerprint = cache(fingerprint)
+
+    def find(self, recording: Recording) -> Recording | None:
+        if (stored := recording.details().earlier_baseline) is None:
+            return None
+        found = self._among(self._inputs, stored, recording)
+        if found is None:
+            study = study_folder_of(path := Path(recording.origin))
+            found = self._among(self._in_study(study) if study else self._in_folder(path.parent), stored, recording)
+        return found
+
+    def _among(self, candidates: Sequence[Recording], stored: EarlierBaseline, own: Recording) -> Recording | None:
+        def is_it(copy: Recording, *, by_id: bool) -> bool:
+            with suppress(InputError):
+                details = self._details(copy)
+                if by_id:
+                    return details.session_id == stored.session_id != ""
+                if stored.fingerprint is None:  # Version 0.1.0 stored nothing but its name.
+                    return copy.name == stored.recording
+                # Demos and rehearsals repeat the same frames, so those alone don't tell which it was.
+                is_real = not details.kind.source.mark
+                is_known = details.kind == stored.kind and (is_real or copy.name == stored.recording)
+                return is_known and self._fingerprint(copy) == stored.fingerprint
+            return False
+
+        def likeness(one: Recording) -> tuple[bool, bool]:
+            """Two people who were in one recording share its ID."""
+            codes = {name_key(self._details(copy).participant) for copy in one.copies}
+            return name_key(stored.participant) in codes, one.name == stored.recording
+
+        for by_id in (True, False):
+            found = [one for one in candidates if any(is_it(copy, by_id=by_id) for copy in one.copies)]
+            if found := [one for one in found if _place(own) not in map(_place, one.copies)]:
+                return max(found, key=likeness)
+        return None
+
+
+@dataclass(frozen=True)
+class _WithBaseline(RecordingView):
+    finder: _BaselineFinder = field(compare=False, repr=False)
+
+    @property
+    def baseline_recording(self) -> Recording | None:
+        return self.finder.find(self.base)
