@@ -120,7 +120,7 @@ def find_recordings(paths: Iterable[Path], hints: Hints | None = None) -> list[R
 
 
 def members_of(found: Membership) -> list[Recording]:
-    if not found.members:
+    if found.warnings and not found.members:
         cure = " Name one study's own folder." if found.other_studies else ""
         raise InputError(f"No recording counts here. {' '.join(found.warnings[:3])}{cure}")
     for warning in found.warnings:

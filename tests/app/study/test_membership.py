@@ -169,3 +169,7 @@ def test_files_of_one_name_in_different_folders_are_different_people(smglive, tm
 def test_a_cue_under_a_phases_former_name_still_starts_it(folder):
     type_names(folder, "calm talk rest rest")
     assert list(map(read_study(folder).phase_meant_by, ("Speech", "baseline", "lunch"))) == ["talk", "calm", None]
+
+
+def test_no_paths_give_no_recordings():
+    assert find_recordings([]) == []
