@@ -10,7 +10,7 @@ from app.commands.common.options import AsJson
 from app.commands.common.output import print_json, progress_bar, results, say, warn
 
 if TYPE_CHECKING:
-    from app.tasks.sharing.withdraw import Finding
+    from app.tasks.sharing.mentions import Finding
 
 
 def withdraw(
@@ -23,18 +23,19 @@ def withdraw(
     yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List everything that holds a participant's data and, when confirmed, delete their own session files."""
+    """List everything that holds a participant's data and, when confirmed, delete their own session files.
+
+    The exit status is 0 only if nothing of theirs remains.
+    """
     from app.study.reading import folder_of
     from app.tasks.sharing import withdraw as task
-    from recorder.files.user_folder import user_folder
 
-    # The window keeps its models there, and its corrections to sessions that are zipped or read-only.
-    own_folder = [user_folder()] if user_folder().is_dir() else []
     with progress_bar() as progress:
-        plan = task.plan_withdrawal(folder_of(study), code, [*(also or ()), *own_folder], progress=progress)
-    own = [doomed.finding for doomed in plan.to_delete]
-    for title, findings in (("To be deleted", own), ("To be left, for you to deal with", plan.to_leave)):
-        _list(title, findings, as_json=as_json)
+        plan = task.plan_withdrawal(folder_of(study), code, also or (), progress=progress)
+    own = [deletion.finding for deletion in plan.to_delete]
+    _list("To be deleted", own, as_json=as_json)
+    _list("To be left, for you to deal with", [one for one in plan.to_leave if one.remains], as_json=as_json)
+    _list("For your information", [one for one in plan.to_leave if not one.remains], as_json=as_json)
     for problem in plan.unchecked:
         warn(f"Not checked: {problem}")
     if not own:
@@ -44,16 +45,22 @@ def withdraw(
     for failure in failures:
         warn(f"Error: {failure}")
     say(f"Deleted {len(own) - len(failures)} of {len(own)} session files." if is_confirmed else "Nothing was deleted.")
+    remains = plan.leaves_anything or bool(failures) or (bool(own) and not is_confirmed)
+    is_known = bool(own or plan.to_leave or plan.was_withdrawn)
+    if remains:
+        say(f"Data of {code} remains. Deal with what is listed, and withdraw again to check.")
+    else:
+        say(f"Nothing of {code} remains where smglive looked." if is_known else f"No trace of {code}. Check the code.")
     if as_json:
         lists = {"sessions": list(map(asdict, own)), "left": list(map(asdict, plan.to_leave))}
-        print_json({**lists, "deleted": is_confirmed, "failed": [*plan.unchecked, *failures]})
-    if failures or plan.unchecked or not (own or plan.to_leave):
+        print_json({**lists, "deleted": is_confirmed, "remains": remains, "failed": [*plan.unchecked, *failures]})
+    if remains or not is_known:
         raise typer.Exit(1)
 
 
 def _list(title: str, findings: "list[Finding]", *, as_json: bool) -> None:
     if findings:
-        text = "\n".join((f"{title}:", *(f"  {one.what:<9}{one.where}  ({one.why})" for one in findings)))
+        text = "\n".join((f"{title}:", *(f"  {one.what:<11}{one.where}  ({one.why})" for one in findings)))
         say(text) if as_json else results.print(text, soft_wrap=True)
 
 

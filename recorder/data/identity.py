@@ -41,7 +41,7 @@ class RecordingIdentity:
 
     def is_copy(self, other: RecordingIdentity) -> bool:
         """Return whether both are files of one recording of one person, even if one of them was cut short."""
-        return self._was_recorded_with(other) and not self.is_another_person(other)
+        return self.was_recorded_with(other) and not self.is_another_person(other)
 
     def is_another_person(self, other: RecordingIdentity) -> bool:
         """Return whether a copy was made to follow someone else, and was given another code."""
@@ -84,7 +84,8 @@ class RecordingIdentity:
         fewer, more = sorted((self._followed, other._followed), key=len)
         return len(fewer & more) / len(fewer) if fewer else 1.0
 
-    def _was_recorded_with(self, other: RecordingIdentity) -> bool:
+    def was_recorded_with(self, other: RecordingIdentity) -> bool:
+        """Return whether both are files of one recording, whomever each of them follows."""
         a, b = self.recording, other.recording
         if self._session_id and self._session_id == other._session_id:
             return True
@@ -105,7 +106,7 @@ class RecordingIdentity:
 def group_copies(recordings: Iterable[Recording]) -> list[list[Recording]]:
     """Return the files grouped by the recording that they are copies of, each group in the order given."""
     identities = list(map(RecordingIdentity, recordings))
-    groups = connected(identities, RecordingIdentity._was_recorded_with)
+    groups = connected(identities, RecordingIdentity.was_recorded_with)
     return [[one.recording for one in person] for group in groups for person in _by_person(group)]
 
 
@@ -113,7 +114,7 @@ def connected(
     identities: Sequence[RecordingIdentity], match: Callable[[RecordingIdentity, RecordingIdentity], bool]
 ) -> list[list[RecordingIdentity]]:
     """Return the groups that `match` joins. Only those that share a name, an ID, a start or a pose are compared."""
-    needs_poses = match is not RecordingIdentity._was_recorded_with or any(map(_lacks_start, identities))
+    needs_poses = match is not RecordingIdentity.was_recorded_with or any(map(_lacks_start, identities))
     group_of = list(range(len(identities)))
     marked: defaultdict[object, list[int]] = defaultdict(list)
     for index, identity in enumerate(identities if identities[1:] else ()):

@@ -2,34 +2,66 @@
 
 import csv
 import html
+import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
+from app.study.log import LOG_FILE, LogEntry, LoggedRecording
+from app.tasks.sharing.codes import is_like, names_code
 from app.tasks.sharing.key import read_key
-from app.tasks.sharing.ownership import code_key, names_code
+from app.tasks.sharing.share import BIDS
+from app.tasks.sharing.staging import leftovers_of
 from models.recognition.model import Provenance
 from models.recognition.runtime import CARD_FILE
 from recorder.errors import InputError
 from recorder.files import limits
+from recorder.files.headed_tables import find_table
 from recorder.files.paths import File
+from recorder.files.tables import letters
 from recorder.files.workbook import WORKBOOK_SUFFIX
 from recorder.files.writing import unguarded
 
-Mention = tuple[str, str, str]  # What it is, where, and why it is listed.
+_PERSON_COLUMNS = ("participant", "subject")
+_PARTIAL = re.compile(r"\.(.+)\.\d+\.partial")  # As `whole_file` names a file until it is complete.
+
+
+@dataclass(frozen=True)
+class Finding:
+    what: str
+    where: str
+    why: str
+    remains: bool = True  # False for what is listed only to say that it is gone, or someone else's.
 
 
 @dataclass(frozen=True)
 class Traits:
     """What a person can be known by."""
 
-    codes: set[str]
-    recording_names: set[str]
-    fingerprints: set[str]
+    codes: frozenset[str]
+    recordings: frozenset[LoggedRecording]
+
+    @property
+    def names(self) -> set[str]:
+        return {one.name for one in self.recordings}
+
+    @property
+    def fingerprints(self) -> set[str]:
+        return {one.fingerprint for one in self.recordings if one.fingerprint}
+
+    def has_code(self, codes: Iterable[str]) -> bool:
+        return any(is_like(code, own) for code in set(codes) for own in self.codes)
+
+    def has_recording(self, name: str, start_ns: int) -> bool:
+        return any(one.start_ns == start_ns and (start_ns or one.name == name) for one in self.recordings)
+
+    def is_in(self, entry: LogEntry) -> bool:
+        by_start = any(self.has_recording(one.name, one.start_ns) for one in entry.recordings)
+        return by_start or self.has_code(one.participant for one in entry.recordings)
 
 
 @dataclass(frozen=True)
@@ -40,57 +72,86 @@ class _AnyCard:
     people: tuple[str, ...] = ()
 
 
-def mentions_in(file: File, traits: Traits) -> Iterator[Mention]:
-    name = file.name.lower()
+def mentions_in(file: File, traits: Traits) -> Iterator[Finding]:
+    name = _whole_name(file)
+    if name == LOG_FILE:
+        return
     if name == CARD_FILE:
         yield from _in_model(file, traits)
     elif name.endswith(".json") and not file.inside and (shared := list(_in_key(file.path, traits))):
         yield from shared
-    elif any(name.startswith(f"{recording.lower()}.") for recording in traits.recording_names):
-        yield "file", str(file), "named after their recording"
-    elif _has_their_rows(file, traits.codes):
-        yield "export", str(file), "a table with their rows"
+    elif any(name.startswith(f"{recording.lower()}.") for recording in traits.names):
+        yield Finding("file", str(file), "named after their recording")
+    elif _has_their_rows(file, traits):
+        yield Finding("export", str(file), "a table with their rows")
     elif any(names_code(file.name, code) for code in traits.codes):
-        yield "file", str(file), "named like them"
+        yield Finding("file", str(file), "named like them")
 
 
-def _in_model(file: File, traits: Traits) -> Iterator[Mention]:
+def logged_exports(entries: Sequence[LogEntry], traits: Traits) -> Iterator[Finding]:
+    """Yield what is left of the exports that held them, apart from files that were made again without them."""
+    last_entry = {file: entry for entry in entries for file in entry.files}
+    for entry in filter(traits.is_in, entries):
+        found = [(file, path) for file in entry.files for path in (Path(file), *leftovers_of(Path(file)))]
+        found = [(file, path) for file, path in found if path.exists()]
+        for file, path in found:
+            if entry.what == BIDS:
+                yield from _in_key(path, traits) if path.is_file() else ()
+                continue
+            has_rows = _has_their_rows(File(path), traits)
+            if has_rows or (has_rows is None and (traits.is_in(last_entry[file]) or path != Path(file))):
+                yield Finding("export", str(path), f"logged on {entry.date} ({entry.what})")
+        if entry.files and not found:
+            yield Finding("gone", entry.files[0], f"logged on {entry.date}, and since deleted or moved", remains=False)
+
+
+def _whole_name(file: File) -> str:
+    name = file.name.lower()
+    return match[1] if (match := _PARTIAL.fullmatch(name)) else name
+
+
+def _in_model(file: File, traits: Traits) -> Iterator[Finding]:
     with suppress(msgspec.DecodeError), file.open(limits.MAX_TABLE_BYTES) as stream:
         card = msgspec.json.decode(stream.read(), type=_AnyCard)
         data = card.trained_on
-        folder = str(file)[: -len(CARD_FILE) - 1]
+        folder = str(file)[: -len(file.name) - 1]
         if not traits.fingerprints.isdisjoint((*data.fingerprints, *data.validation_fingerprints)):
-            yield "model", folder, "trained or tuned on their recordings"
-        elif not traits.codes.isdisjoint(map(code_key, (*card.people, *data.people, *data.validation_people))):
-            yield "model", folder, "trained or tuned on someone with their code"
+            yield Finding("model", folder, "trained or tuned on their recordings")
+        elif traits.has_code((*card.people, *data.people, *data.validation_people)):
+            yield Finding("model", folder, "trained or tuned on someone with their code")
 
 
-def _in_key(path: Path, traits: Traits) -> Iterator[Mention]:
+def _in_key(path: Path, traits: Traits) -> Iterator[Finding]:
     try:
         key = read_key(path)
     except InputError:
         return  # Any other JSON file.
+    exports = list(map(Path, key.exports))
+    exports += [home / export.name for export in exports for home in path.absolute().parents[:2]]  # If moved.
+    exports += [folder for export in exports for leftover in leftovers_of(export) for folder in leftover.glob("*")]
     for person, shared in key.people.items():
-        is_by_take = any(
-            take.fingerprint in traits.fingerprints and take.recording in traits.recording_names
-            for take in shared.sessions
-        )
-        if is_by_take or code_key(person) in traits.codes:
-            yield "key", str(path), f"shared as sub-{shared.code}"
-            exports = list(map(Path, key.exports))
-            exports += [home / export.name for export in exports for home in path.absolute().parents[:2]]  # If moved.
+        if traits.has_code([person]) or any(traits.has_recording(t.recording, t.start_ns) for t in shared.sessions):
+            yield Finding("key", str(path), f"shared as sub-{shared.code}; tell the archive, then remove their entry")
             folders = (export.resolve() / f"sub-{shared.code}" for export in exports)
-            yield from (("export", str(folder), "their BIDS files") for folder in folders if folder.exists())
+            yield from (Finding("export", str(folder), "their BIDS files") for folder in folders if folder.exists())
 
 
-def _has_their_rows(file: File, codes: set[str]) -> bool:
+def _has_their_rows(file: File, traits: Traits) -> bool | None:
+    """Return whether a table of participants has rows of theirs, or None if the file is no such table."""
+    name = _whole_name(file)
     with suppress(InputError, csv.Error, zipfile.BadZipFile, KeyError):
-        if file.name.lower().endswith(".csv"):
-            rows = csv.DictReader(file.lines())
-            has_column = "participant" in (rows.fieldnames or ())
-            return has_column and any(code_key(unguarded(row["participant"] or "")) in codes for row in rows)
-        if file.name.lower().endswith(WORKBOOK_SUFFIX):
+        if name.endswith(WORKBOOK_SUFFIX):
             with File(file.path, (*file.inside, "xl/sharedStrings.xml")).open(limits.MAX_TABLE_BYTES) as stream:
-                texts = stream.read().decode(errors="replace").casefold()
-            return any(f">{html.escape(code, quote=False)}</t>" in texts for code in codes)
-    return False
+                texts = set(map(html.unescape, re.findall(r">([^<]*)</t>", stream.read().decode(errors="replace"))))
+            return traits.has_code(texts) or not texts.isdisjoint(traits.names)
+        if name.endswith((".csv", ".tsv", ".txt")) and (table := find_table(file, _is_header)):
+            columns = list(map(letters, table.header))
+            person = next(column for column in _PERSON_COLUMNS if column in columns)
+            rows = csv.DictReader(file.lines(), columns, restval="", delimiter=table.separator, skipinitialspace=True)
+            whose = {(unguarded(row[person]), unguarded(row.get("recording", ""))) for row in rows}
+            return traits.has_code(code for code, _ in whose) or any(name in traits.names for _, name in whose)
+    return None
+
+
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) > 1 and any(letters(cell) in _PERSON_COLUMNS for cell in cells)

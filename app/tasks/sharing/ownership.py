@@ -1,92 +1,110 @@
 """Which recordings are one person's, where codes get corrected and files get copied and renamed."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
+from app.tasks.sharing.codes import is_like, is_same, names_code
+from app.tasks.sharing.mentions import Finding
+from recorder.data.copies import resolve_copies
+from recorder.data.copy_resolution import CopiesConflictError
 from recorder.data.identity import RecordingIdentity
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 
 
-@dataclass(frozen=True)
-class Stored:
-    take: RecordingIdentity
-    code: str  # As stored, and empty if there is none.
-    path: Path  # Of its file, or of the zip that holds it.
+class Place(Enum):
+    """Where a file lies, as seen from the study that someone withdraws from."""
 
-    @property
-    def recording(self) -> Recording:
-        return self.take.recording
+    STUDY = auto()
+    HIDDEN = auto()  # In the study's folder, but in a recycle bin or among a synchronising program's old versions.
+    OWN_FOLDER = auto()  # Smglive's, which any study's sessions may be in.
+    OTHER_STUDY = auto()
+    ELSEWHERE = auto()
 
 
 @dataclass
 class Ownership:
-    codes: set[str]  # Theirs now and earlier, by `code_key`.
-    theirs: list[tuple[Stored, str]] = field(default_factory=list)  # Each with the reason.
-    doubtful: list[tuple[Stored, str]] = field(default_factory=list)
+    theirs: list[tuple[Recording, str]] = field(default_factory=list)  # Each file, with the reason.
+    listed: list[Finding] = field(default_factory=list)  # Those in doubt, and those that only look like theirs.
+    others_codes: set[str] = field(default_factory=set)  # Of the rest of the study's sessions.
 
 
-def code_key(code: str) -> str:
-    return code.strip().casefold()
-
-
-def names_code(name: str, code: str) -> bool:
-    """As a word of its own, so that P1 is not found in P10."""
-    return re.search(rf"(?<![^\W_]){re.escape(code)}(?![^\W_])", name, re.IGNORECASE) is not None
-
-
-def stored(recording: Recording) -> Stored:
-    origin = Path(recording.origin)
-    path = next(path for path in (origin, *origin.parents) if path.exists())
-    return Stored(RecordingIdentity(recording), recording.details().participant.strip(), path)
-
-
-def ownership_of(code: str, in_study: Sequence[Stored], elsewhere: Sequence[Stored]) -> Ownership:
-    """Elsewhere only the frames tell, since another study has a P1 of its own."""
-    found = Ownership({code_key(code)})
-    coded = [one for one in in_study if code_key(one.code) == code_key(code)]
-    found.theirs += [(one, f"stored as {one.code}") for one in coded]
-    for one in (*in_study, *elsewhere):
-        if any(one is own for own in coded):
+def ownership_of(code: str, study_id: str, files: Sequence[Recording], places: Mapping[str, Place]) -> Ownership:
+    """Sort readable recordings by their newest code among all their copies. `places` are by origin."""
+    found, others = Ownership(), []
+    for recording in resolve_copies(files):
+        copies = recording.copies
+        codes = [one.details().participant.strip() for one in copies]
+        try:
+            newest = [recording.details()]
+        except CopiesConflictError:
+            newest = [one.details() for one in copies]
+        newest_codes = list(dict.fromkeys(filter(None, (one.participant.strip() for one in newest))))
+        study_ids = {one.study_id for one in newest} - {""}
+        at = {places[one.origin] for one in copies}
+        is_here = bool(at & {Place.STUDY, Place.HIDDEN}) or (study_ids == {study_id} and Place.OTHER_STUDY not in at)
+        is_coded = bool(newest_codes) and all(is_same(one, code) for one in newest_codes)
+        if is_here and is_coded and study_ids <= {study_id}:
+            for one, stored in zip(copies, codes, strict=True):
+                why = f"stored as {stored}" if is_same(stored, code) else f"an older copy of {recording.name}"
+                found.theirs.append((one, why))
             continue
-        if originals := _matching(one, coded, RecordingIdentity.is_copy):
-            copy_of = f"the same take as {originals[0].recording.name}"
-            if code_key(one.code) in ("", code_key(code)):
-                found.theirs.append((one, copy_of))
-            elif _has_older_code(one, originals, coded, in_study):
-                found.theirs.append((one, f"{copy_of}, under the older code {one.code}"))
-                found.codes.add(code_key(one.code))
-            else:
-                found.doubtful.append((one, f"{copy_of}, but stored as {one.code}, who may be someone else"))
-        elif played := _matching(one, coded, RecordingIdentity.rehearses):
-            found.doubtful.append((one, f"a rehearsal that plays {played[0].recording.name}"))
-        elif not one.code and names_code(one.recording.name, code) and any(one is own for own in in_study):
-            found.doubtful.append((one, "named like them, with no code stored"))
+        others.append(recording)
+        found.others_codes.update(newest_codes if is_here else ())
+        if not any(is_like(one, code) for one in codes):
+            continue
+        if not is_here:
+            verdict = _outside(at, has_study=bool(study_ids))
+        elif is_coded:
+            verdict = "recorded in another study. If it is theirs, adopt it and withdraw again", True
+        elif len(newest) > 1 and not all(is_like(one, code) for one in newest_codes):
+            verdict = f"its copies are stored as {' and '.join(newest_codes)}. Merge them, and withdraw again", True
+        elif not newest_codes:
+            verdict = "their code was since removed from it", True
+        elif is_like(newest_codes[0], code):
+            verdict = f"stored as {newest_codes[0]}. If that is them, withdraw that code too", True
+        else:
+            verdict = f"its code was corrected to {newest_codes[0]}", False
+        if verdict:
+            what = "in doubt" if verdict[1] else "not theirs"
+            found.listed += [Finding(what, one.origin, *verdict) for one in copies]
+    named = {one.where for one in found.listed if one.remains}
+    found.listed += [one for one in _related(code, others, found, places) if one.where not in named]
     return found
 
 
-def _has_older_code(copy: Stored, originals: Sequence[Stored], coded: Sequence[Stored], all_: Sequence[Stored]) -> bool:
-    """The other way round, it would be someone else's session, first recorded under this person's code by mistake."""
-    namesakes = [one for one in all_ if code_key(one.code) == code_key(copy.code)]
-    return (
-        all(_matching(one, coded, RecordingIdentity.is_copy) for one in namesakes)
-        and not any(names_code(one.recording.name, originals[0].code) for one in namesakes)
-        and max(_changed_ns(one) for one in (copy, *namesakes)) < max(map(_changed_ns, originals))
-    )
+def _outside(places: set[Place], *, has_study: bool) -> tuple[str, bool] | None:
+    """Return why to list a session with their code outside the study, and whether it may be theirs."""
+    if Place.OTHER_STUDY in places:
+        return "another study has this code too", False
+    if Place.OWN_FOLDER in places and not has_study:
+        return "it has their code, but lies in smglive's own folder and names no study", True
+    return None
 
 
-def _changed_ns(one: Stored) -> int:
-    return one.path.stat().st_mtime_ns
+def _related(
+    code: str, others: Sequence[Recording], owned: Ownership, places: Mapping[str, Place]
+) -> Iterator[Finding]:
+    """Yield the other recordings that hold their frames, or that are named like them and have no code."""
+    theirs = [RecordingIdentity(one) for one, _ in owned.theirs]
 
+    def matching(one: RecordingIdentity, match: Callable[[RecordingIdentity, RecordingIdentity], bool]) -> str:
+        for own in theirs:
+            with suppress(InputError):
+                if match(one, own):
+                    return own.recording.name
+        return ""
 
-def _matching(
-    one: Stored, others: Sequence[Stored], match: Callable[[RecordingIdentity, RecordingIdentity], bool]
-) -> list[Stored]:
-    found = []
-    for other in others:
-        with suppress(InputError):
-            found += [other] if match(one.take, other.take) else []
-    return found
+    for one in (copy for recording in others for copy in recording.copies):
+        identity = RecordingIdentity(one)
+        if name := matching(identity, RecordingIdentity.rehearses):
+            yield Finding("in doubt", one.origin, f"a rehearsal that plays {name}")
+        elif name := matching(identity, RecordingIdentity.was_recorded_with):
+            yield Finding("in doubt", one.origin, f"it holds the frames of {name}, but follows someone else")
+        elif places[one.origin] in (Place.STUDY, Place.HIDDEN) and not one.details().participant.strip():
+            origin = Path(one.origin)
+            if any(names_code(name, code) for name in (one.name, origin.parent.name)):
+                yield Finding("in doubt", one.origin, "named like them, with no code stored")

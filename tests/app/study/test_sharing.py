@@ -230,6 +230,8 @@ def test_what_a_killed_export_left_is_listed_by_withdraw_and_removed_by_the_next
     (out / f"sub-{code}/ses-1/motion/.sub-{code}_motion.tsv.99.partial").write_text("As version 0.2.0 left it")
     if was_swapping:
         out.rename(leftover.with_name("old"))
+    left = json.loads(smglive("withdraw", study, "ZELDA08", "--json").out)["left"]
+    assert str(leftover / f"sub-{code}") in [one["where"] for one in left]
     share("--force")
     assert contents(out) == before
     assert not leftover.parent.exists()

@@ -13,6 +13,7 @@ import pytest
 from recorder.data.details import EarlierBaseline, Kind
 from recorder.data.film import Film
 from recorder.data.identity import fingerprint
+from recorder.files.user_folder import user_folder
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import by_model, idle_frames, save, spread
@@ -30,7 +31,7 @@ def session(path, code, seed, day=0, seconds=25, **details):
 def correct_code(path, code, backup):
     """Leaves a backup from before the correction."""
     shutil.copy(path, backup)
-    os.utime(backup, (1e9, 1e9))
+    os.utime(backup, (4e9, 4e9))  # A file's time says nothing of which is newer.
     details = (recording := find_one_recording(path)).details()
     Editor.of(recording).edit(lambda edit: edit.describe(details, replace(details, participant=code)))
 
@@ -56,7 +57,6 @@ def test_everything_is_listed_and_only_their_own_sessions_are_deleted(smglive, s
     (tmp_path / "camera.mp4").write_bytes(b"film")
     Editor.of(first).edit(lambda edit: edit.link_film(None, Film(tmp_path / "camera.mp4"), study))
     correct_code(session(study / "visit2" / "second.smglive", "P-one", 2), " p1", study / "old.smglive")
-    session(study / "cut.smglive", "", 1, seconds=21)
     shutil.copy(first.origin, study / "renamed.db")
     with zipfile.ZipFile(study / "all.zip", "w") as archive:
         archive.write(first.origin, "a.smglive")
@@ -79,6 +79,7 @@ def test_everything_is_listed_and_only_their_own_sessions_are_deleted(smglive, s
     for name in ("P1", "P10"):
         smglive("export", study / f"{name}.smglive", "--format", "elan", "--out", study / "elan")
     smglive("export", first.origin, "--format", "smg", "--out", study / "smg")
+    session(study / "cut.smglive", "", 1, seconds=21)
     (study / "P1.smglive-shm").write_bytes(b"")
     people = json.loads((tmp_path / "public.sharing-key.json").read_text())["people"]
     shared_as = [f"sub-{new['code']}" for old, new in people.items() if old not in ("P10", "P2", "TEST")]
@@ -95,6 +96,7 @@ def test_everything_is_listed_and_only_their_own_sessions_are_deleted(smglive, s
         *(("file", "P1.eaf"), ("key", "key.json")),
         *(("file", f"P1_{name}") for name in SMG_FILES),
     }
+    assert outcome.code == 1
     assert files(tmp_path) == {path: data for path, data in before.items() if path.name not in {*own, "P1.smglive-shm"}}
 
 
@@ -104,16 +106,17 @@ def test_it_takes_the_typed_code_to_delete(smglive, study, monkeypatch, typed, i
     outcome = smglive("withdraw", study, "P1")
     assert "P1.smglive" in outcome.out
     assert "P10" not in outcome.out
+    assert outcome.code == (0 if is_deleted else 1)
     assert sorted(path.stem for path in study.iterdir()) == (["P10"] if is_deleted else ["P1", "P10"])
 
 
 @pytest.mark.parametrize("name", ["P1_again", "renamed"])
 def test_someone_first_recorded_under_their_code_by_mistake_is_spared(smglive, study, name):
     correct_code(path := session(study / f"{name}.smglive", "P1", 2), "P2", study / "backup.smglive")
-    if name == "P1_again":
-        os.utime(study / "backup.smglive", (4e9, 4e9))  # Copied again since.
-    assert ("in doubt", path.name) in listing(smglive("withdraw", study, "P1", "--yes", "--json"), "left")
-    assert path.exists()
+    outcome = smglive("withdraw", study, "P1", "--yes", "--json")
+    assert listing(outcome, "left") == {("not theirs", path.name), ("not theirs", "backup.smglive")}
+    assert {one.stem for one in study.iterdir()} == {name, "backup", "P10"}
+    assert outcome.code == 0
 
 
 def test_demos_of_other_people_are_not_their_copies(smglive, study):
@@ -127,7 +130,9 @@ def test_what_is_being_recorded_or_cannot_be_read_is_reported(smglive, study):
     (study / "broken.smglive").write_bytes(b"not a database" * 100)
     with open_in_another_program(study / "P1.smglive"):
         outcome = smglive("withdraw", study, "P1", "--yes")
-    assert (outcome.code, "being recorded" in outcome.out, "Not checked" in outcome.err) == (1, True, True)
+    assert outcome.code == 1
+    assert "being recorded" in outcome.out
+    assert "Not checked" in outcome.err
     assert len(list(study.glob("*.smglive"))) == 3
 
 
@@ -136,11 +141,10 @@ def test_an_unknown_code_is_an_error(smglive, study):
     assert len(files(study)) == 2
 
 
-def test_a_copy_that_has_lost_its_details_is_still_theirs(smglive, study, tmp_path):
+def test_a_copy_that_has_lost_its_details_is_still_theirs(smglive, study):
     with closing(sqlite3.connect(shutil.copy(study / "P1.smglive", study / "A.smglive"))) as database, database:
         database.execute("UPDATE info SET value = 'archive' WHERE key = 'kind'")  # As salvage leaves it.
         database.execute("UPDATE info SET value = '' WHERE key = 'participant'")
-    assert smglive("export", study, "--format", "bids", "--out", tmp_path / "public", "--json").json["sessions"] == 2
     found = listing(smglive("withdraw", study, "P1", "--json"), "sessions")
     assert found == {("session", "P1.smglive"), ("session", "A.smglive")}
 
@@ -153,3 +157,80 @@ def test_their_bids_files_are_found_after_a_move(smglive, study, tmp_path):
         shutil.move(tmp_path / name, tmp_path / "moved")
     left = json.loads(smglive("withdraw", tmp_path / "moved/study", "P1", "--json").out)["left"]
     assert [Path(one["where"]).parent for one in left if one["what"] == "export"] == [tmp_path / "moved/public"]
+
+
+def test_copies_that_disagree_about_the_code_are_not_deleted(smglive, study):
+    correct_code(study / "P1.smglive", "P2", study / "other.smglive")
+    correct_code(study / "other.smglive", "P3", study / "first.smglive")
+    for code in ("P1", "P2"):
+        outcome = smglive("withdraw", study, code, "--yes", "--json")
+        assert listing(outcome, "left") == {("in doubt", f"{name}.smglive") for name in ("P1", "other", "first")}
+        assert outcome.code == 1
+    assert len(files(study)) == 4
+
+
+def test_a_correction_that_is_kept_elsewhere_spares_the_session(smglive, study):
+    (corrections := user_folder() / "corrections").mkdir(parents=True)
+    shutil.move(study / "P1.smglive", corrections)
+    correct_code(corrections / "P1.smglive", "P2", study / "P1.smglive")
+    assert listing(smglive("withdraw", study, "P1", "--yes", "--json"), "sessions") == set()
+
+
+def test_another_studys_participant_is_never_deleted(smglive, study):
+    (study / "study.toml").write_text('id = "ours"')
+    nested = session(study / "pilot" / "nested.smglive", "P1", 2)
+    (study / "pilot" / "study.toml").touch()
+    (study / "pilot" / "tidy.csv").write_text("recording,participant\nnested,P1\n")
+    foreign = session(study / "foreign.smglive", "P1", 3, study_id="theirs")
+    outcome = smglive("withdraw", study, "P1", "--yes", "--json")
+    assert listing(outcome, "sessions") == {("session", "P1.smglive")}
+    assert listing(outcome, "left") == {("not theirs", nested.name), ("in doubt", foreign.name)}
+
+
+def test_a_folder_above_two_studies_or_inside_one_is_refused(smglive, study, tmp_path):
+    session(tmp_path / "second" / "wave" / "P1.smglive", "P1", 2)
+    for name in ("study", "second"):
+        (tmp_path / name / "study.toml").touch()
+    before = files(tmp_path)
+    assert "several studies" in smglive("withdraw", tmp_path, "P1", "--yes").err
+    assert "only a part" in smglive("withdraw", tmp_path / "second" / "wave", "P1", "--yes").err
+    assert files(tmp_path) == before
+
+
+def test_what_is_hidden_alike_or_half_written_is_listed_and_left(smglive, study):
+    for seed, folder in enumerate((".Trash-1000/files", "visit/.stversions"), 2):
+        session(study / folder / f"hidden{seed}.smglive", "P1", seed)
+    shutil.copy(study / "P1.smglive", study / ".copy.smglive.77.partial")
+    session(user_folder() / "sessions" / "own.smglive", "P1", 4)
+    session(user_folder() / "sessions" / "another_studys.smglive", "P1", 5, study_id="theirs")
+    session(study / "spaced.smglive", "P 01", 6)
+    tables = {
+        "semicolons.csv": "Results\n\nage;Participant\n1,5;P1\n",
+        "tabs.txt": 'participant\tage\n"p1"\t3\n',
+        ".tidy.csv.77.partial": "participant,age\nP1,",
+    }
+    for name, text in (tables | {"others.csv": "participant;partner\nP10;P1\n"}).items():
+        (study / name).write_text(text, encoding="utf-16" if name == "tabs.txt" else "utf-8")
+    (study / "notes on P_1.txt").write_text("Came late")
+    outcome = smglive("withdraw", study, "P1", "--yes", "--json")
+    assert listing(outcome, "sessions") == {("session", "P1.smglive")}
+    assert listing(outcome, "left") == {
+        *(("session", name) for name in ("hidden2.smglive", "hidden3.smglive", ".copy.smglive.77.partial")),
+        *(("in doubt", "own.smglive"), ("in doubt", "spaced.smglive"), ("file", "notes on P_1.txt")),
+        *(("export", name) for name in tables),
+    }
+
+
+def test_exports_anywhere_are_listed_until_they_are_gone(smglive, study, tmp_path):
+    (study / "study.toml").touch()
+    table, figure = tmp_path / "paper" / "table.csv", tmp_path / "paper" / "example.eaf"
+    assert smglive("export", study, "--format", "tidy", "--out", table).code == 0
+    assert smglive("export", study / "P1.smglive", "--format", "elan", "--out", figure).code == 0
+    assert smglive("export", study / "P10.smglive", "--format", "elan", "--out", figure.with_stem("other")).code == 0
+    for _ in range(2):  # The second time, their session is gone.
+        outcome = smglive("withdraw", study, "P1", "--yes", "--json")
+        assert listing(outcome, "left") == {("export", table.name), ("export", figure.name)}
+        assert outcome.code == 1
+    figure.unlink()
+    assert smglive("export", study, "--format", "tidy", "--out", table, "--force").code == 0
+    assert smglive("withdraw", study, "P1", "--yes").code == 0
