@@ -228,10 +228,10 @@ def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     stored = [
         one.without_unreviewed_classes(whole)
         for one in _comparable_sets(recording)
-        if one.comparability_key != model.hash and not shared(observed.clock.in_seconds(one.holes), spans)
+        if one.comparability_key != model.hash
     ]
     label_sets = [_by_model(model, observed.findings.events), *stored]
-    baseline = counted_baseline(recording.name, details, label_sets, observed.coverage, spans)
+    baseline = counted_baseline(recording.name, details, label_sets, observed, spans)
     if not baseline.observed_s:
         raise InputError(f"{recording.origin} can't be a baseline: nobody is seen in it.")
     return replace(baseline, fingerprint=fingerprint(recording), session_id=details.session_id)

@@ -383,6 +383,8 @@ class Review:
         labels = self.labels
         if self.coder.is_blind:  # Only for the frames' times and what is in view.
             labels = replace(labels, events=())
+        elif (effective := self.views.effective.labels) and effective.name == self.shown != AGREED:
+            labels = effective
         elif self.shown in self.label_sets and self.shown != AGREED:
             labels = resolve(list(self.label_sets.values()), self.views.frame_count, self.shown).labels or labels
         self._counting.count(labels)

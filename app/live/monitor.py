@@ -257,7 +257,7 @@ class Monitor:
         if not spans:
             return earlier
         labels = self._live_labels(take.events)
-        baseline = counted_baseline("before the disk failed", take.details, [labels], take.stress.coverage, spans)
+        baseline = counted_baseline("before the disk failed", take.details, [labels], take.stress.observed, spans)
         return added(baseline, earlier) if earlier else baseline
 
     def _live_labels(self, events: Iterable[Event] = ()) -> LabelSet:

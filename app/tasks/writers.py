@@ -49,7 +49,7 @@ def _file_name(name: str) -> str:
 
 
 def write_measured(folder: Path, name: str, analysis: Analysis) -> None:
-    rows = ((time_s, e.p_ses, e.state, e.gestures_per_min, e.observed_s) for time_s, e in analysis.readings)
+    rows = ((time_s, e.reported_p_ses, e.state, e.gestures_per_min, e.observed_s) for time_s, e in analysis.readings)
     csv_tables.write_timed(table_path(folder, name, "stress"), _STRESS_COLUMNS, rows, analysis.clock)
     held = map(astuple, analysis.postures.held if analysis.postures else ())
     csv_tables.write_timed(table_path(folder, name, "postures"), _POSTURE_COLUMNS, held, analysis.clock)

@@ -76,8 +76,8 @@ class Counts:
         for start_s, end_s in spans:
             self.observed_s += body.seconds(start_s, end_s)
             self.legs_observed_s += legs.seconds(start_s, end_s)
-        in_view_s = sum(coverage.in_view.seconds(*span) for span in spans) if coverage.in_view else 0.0
-        self.is_labelled_enough = self.observed_s + _EDGES_S >= _LABELLED_SHARE * in_view_s
+        self._in_view_s = sum(coverage.in_view.seconds(*span) for span in spans) if coverage.in_view else 0.0
+        self.is_labelled_enough = self.observed_s + _EDGES_S >= _LABELLED_SHARE * self._in_view_s
         self.events: list[Event] = []
         self._by_label: dict[str, int] = {}
         for event in events_in(events, spans):
@@ -96,20 +96,21 @@ class Counts:
 
     def count(self, classes: Sequence[GestureClass]) -> int | None:
         """Return the number of gestures. It is None, and never 0, where the classes were not seen or not labelled."""
-        seen = self._seen(classes)
-        return seen.gestures if seen else None
+        tally = self.tally(classes)
+        # A gesture that a coder marked is counted, however short the labelled time around it.
+        seconds = max(tally.observed_s, self._in_view_s if self.events else 0.0)
+        if round(seconds, 6) < SHORTEST_OBSERVED_S:
+            return None
+        if classes and not upper_body(classes):
+            return tally.legs if tally.has_legs else None
+        return tally.rate().gestures
 
     def rate(self, classes: Sequence[GestureClass]) -> Rate | None:
         """Return the count with its time, or None if there is no count or too little of the time is labelled."""
-        return self._seen(classes) if self.is_labelled_enough else None
-
-    def _seen(self, classes: Sequence[GestureClass]) -> Rate | None:
-        tally = self.tally(classes)
-        if round(tally.observed_s, 6) < SHORTEST_OBSERVED_S:
+        count = self.count(classes)
+        if count is None or not self.is_labelled_enough or round(self.observed_s, 6) < SHORTEST_OBSERVED_S:
             return None
-        if classes and not upper_body(classes):
-            return Rate(tally.legs, tally.legs_observed_s) if tally.has_legs else None
-        return tally.rate()
+        return Rate(count, self.legs_observed_s if classes and not upper_body(classes) else self.observed_s)
 
 
 def micro_gestures(classes: Iterable[GestureClass]) -> list[GestureClass]:

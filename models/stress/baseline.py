@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from operator import attrgetter
 
 from models.measures.counts import Counts, Tally
-from models.measures.coverage import Coverage
+from models.measures.observed import Observed
 from models.stress.estimate import Estimator, stress_gestures
 from models.stress.trained import StressModel
 from recorder.data.classes import Classes
@@ -73,27 +73,32 @@ def is_counted_in(earlier: EarlierBaseline, recording: Recording) -> bool:
 
 def tally_by(earlier: EarlierBaseline, comparability_key: str) -> Tally | None:
     counts = {earlier.model_hash: (earlier.upper_body, earlier.legs), **earlier.other_counts}.get(comparability_key)
-    return Tally(*counts, earlier.observed_s, earlier.legs_observed_s) if counts else None
+    seconds = earlier.other_seconds.get(comparability_key, (earlier.observed_s, earlier.legs_observed_s))
+    return Tally(*counts, *seconds) if counts else None
 
 
 def counted_baseline(
-    name: str, details: Details, label_sets: Sequence[LabelSet], coverage: Coverage, spans: Sequence[Span]
+    name: str, details: Details, label_sets: Sequence[LabelSet], observed: Observed, spans: Sequence[Span]
 ) -> EarlierBaseline:
-    """`spans` of a recording, as each of its label sets counts them. The first set is a model's."""
-    first, *others = (
-        Counts(labels.events, labels.classes, coverage, spans).tally(stress_gestures(labels.classes))
-        for labels in label_sets
-    )
+    """Count the spans by each set, over its labelled time. The first is a model's; others may label too little."""
+    tallies: dict[str, Tally] = {}
+    for labels in label_sets:
+        counts = Counts(labels.events, labels.classes, observed.without(labels.holes).coverage, spans)
+        if counts.is_labelled_enough:
+            tallies[labels.comparability_key] = counts.tally(stress_gestures(labels.classes))
+    first = tallies.pop(model_hash := label_sets[0].comparability_key)
     return EarlierBaseline(
         name,
         details.participant,
-        label_sets[0].comparability_key,
-        first.upper_body,
-        first.legs,
-        first.observed_s,
-        first.legs_observed_s,
-        {labels.comparability_key: (t.upper_body, t.legs) for labels, t in zip(label_sets[1:], others, strict=True)},
-        details.kind,
+        model_hash,
+        **asdict(first),
+        other_counts={key: (one.upper_body, one.legs) for key, one in tallies.items()},
+        kind=details.kind,
+        other_seconds={
+            key: (one.observed_s, one.legs_observed_s)
+            for key, one in tallies.items()
+            if one.observed_s != first.observed_s
+        },
     )
 
 

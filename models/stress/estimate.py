@@ -49,6 +49,11 @@ class Estimate:
     baseline_s: float = 0.0
 
     @property
+    def reported_p_ses(self) -> float | None:
+        """The probability for a table. It is None where too little is labelled, lest 0.5 be taken for a result."""
+        return None if self.reason == TOO_FEW_LABELS else self.p_ses
+
+    @property
     def warning(self) -> str:
         if 0 < self.baseline_s < HELPFUL_BASELINE_S:
             return f"A baseline of {self.baseline_s:.0f} s is too short to help much: record at least 3 minutes."

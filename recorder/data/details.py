@@ -79,6 +79,8 @@ class EarlierBaseline:
     kind: Kind | None = None  # Not known for a baseline that version 0.1.0 stored.
     fingerprint: str | None = None
     session_id: str = ""
+    # The same two times for any of `other_counts` that was counted over only the labelled part of the baseline.
+    other_seconds: dict[str, tuple[float, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

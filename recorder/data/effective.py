@@ -202,6 +202,8 @@ def _split_at_settling(
 
     An edit where a dispute is still open is part of that dispute, and so is not told apart.
     """
+    if not agreed.reviewed:
+        return list(coders), [], set()
     earlier, later, withdrawn = [], [], set()
     for coder in coders:
         before = as_before_settling(coder, agreed)

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from models.analysis import measure_baseline
+from models.measures.counts import Tally
+from models.stress.baseline import tally_by
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.coders import agreed_set, coded_set
 from recorder.data.decisions import sets_before_settling
@@ -193,9 +196,9 @@ def test_an_older_files_agreement_leaves_out_what_was_added_after_settling():
     assert sets_before_settling([later, BO, agreed])[0].events == ANN.events
 
 
-@pytest.mark.parametrize(("last_reviewed", "per_min"), [(50, 60 / 9.8), (45, None)])
-def test_a_rate_is_over_labelled_time_and_needs_half_of_the_time(smglive, tmp_path, last_reviewed, per_min):
-    own = replace(BLANK, reviewed=((1, last_reviewed),))
+@pytest.mark.parametrize(("reviewed", "per_min"), [((1, 50), 60 / 9.8), ((1, 45), None), ((11, 15), None)])
+def test_a_rate_is_over_labelled_time_and_needs_half_of_the_time(smglive, tmp_path, reviewed, per_min):
+    own = replace(BLANK, reviewed=(reviewed,))
     path = save(tmp_path / "a.smglive", idle_frames(20), LIVE, own, phases=(Phase("talk", 0, 20),))
     smglive("export", path, "--format", "tidy", "--out", tmp_path / "tidy.csv")
     (row,) = (row for row in read_csv(tmp_path / "tidy.csv") if row["label"] == ARMS)
@@ -207,5 +210,13 @@ def test_too_few_labels_give_no_stress_estimate(smglive, tmp_path):
     path = save(tmp_path / "a.smglive", idle_frames(100), LIVE, replace(BLANK, reviewed=((1, 200),)))
     smglive("export", path, "--format", "summary", "--out", tmp_path)
     (row,) = read_csv(tmp_path / "summary.csv")
+    assert row["p_ses"] == ""
     assert row["state"] == "undecided"
     assert row["stress_note"] == "under half of the time in view is labelled"
+
+
+@pytest.mark.parametrize(("last_reviewed", "expected"), [(75, Tally(2, 0, 14.8, 14.8)), (40, None)])
+def test_an_earlier_baseline_is_counted_over_its_labelled_time(model, tmp_path, last_reviewed, expected):
+    own = replace(BLANK, reviewed=((1, last_reviewed),))
+    baseline = measure_baseline(find_one_recording(save(tmp_path / "a.smglive", idle_frames(20), own)), model)
+    assert tally_by(baseline, own.comparability_key) == expected

@@ -30,7 +30,8 @@ SesCode = Annotated[
     int | None, typer.Option(min=1, max=2, help="Which of the two codes in SMG's state files means SES.")
 ]
 Labels = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The label set to use, where there are several coders.")
+    str | None,
+    typer.Option(metavar="NAME", help="One label set, or agreed or human, in place of the labels that count."),
 ]
 Iou = Annotated[float, typer.Option(min=0, max=0.99, help="Two events match if they overlap by more than this.")]
 Headless = Annotated[bool, typer.Option("--headless", help="Use the terminal instead of a window.")]

@@ -38,7 +38,7 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
         start_utc=clock.utc(start_s) if clock.knows_utc else None,
         observed_s=counts.observed_s,
         legs_observed_s=counts.legs_observed_s,
-        p_ses=estimate.p_ses,
+        p_ses=estimate.reported_p_ses if counts.is_labelled_enough else None,
         state=estimate.state,
         stress_note="; ".join(filter(None, notes)),
         compared_with=estimate.compared_with,

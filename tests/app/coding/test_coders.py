@@ -8,10 +8,11 @@ import pytest
 from app.coding.coder import Coder, without_paths
 from app.coding.settling import Settling
 from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import coded_set
+from recorder.data.coders import Coding, coded_set
 from recorder.data.disputes import Choice
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
+from recorder.session.editing import Editor
 from recorder.session.transaction import ConflictError
 from tests.app.sessions import by_model, idle_frames, save, spread
 
@@ -177,6 +178,12 @@ def test_the_window_opens_on_the_events_that_an_export_gives(window, tmp_path):
     review.exchange(review.labels.events[3], None)  # The model's, where neither coder has been.
     review.mark_reviewed((101, 200), True)
     assert review.labels.events == effective(path).events == tuple(FACE[:3])
+
+
+def test_a_set_begun_as_a_sample_keeps_its_mark(session):
+    coding = Coding("Cy", classes=SMG_CLASSES, is_sample=True)
+    Editor.of(find_one_recording(session)).edit(lambda edit: edit.review("Cy", (1, 50)), coding)
+    assert stored(session)["Cy"].is_sample
 
 
 def test_a_settled_sample_changes_the_model_s_labels_only_in_its_disputes(window, tmp_path):
