@@ -8,13 +8,16 @@ from pathlib import Path
 
 import pytest
 
+from app.coding.review import Review
+from app.coding.settling import Settling
 from models.analysis import measure_baseline
 from models.measures.counts import Tally
-from models.stress.baseline import tally_by
+from models.stress.baseline import StressOptions, tally_by
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.coders import agreed_set, coded_set
 from recorder.data.decisions import sets_before_settling
 from recorder.data.details import Phase
+from recorder.data.disputes import Choice
 from recorder.data.effective import effective_labels
 from recorder.data.labels import LabelSet, Remark, Role, place_of
 from recorder.errors import InputError
@@ -188,6 +191,18 @@ def test_an_older_files_open_dispute_is_not_the_models_to_decide():
     with pytest.raises(InputError, match=r"in one place, at 8\.0 s"):
         effective(LIVE, ANN, BO, agreed)
     assert places(effective(LIVE, ANN, BO, agreed, primary="Bo")) == [*AS_AGREED, (ARMS, 41, 45), (HANDS, 81, 85)]
+
+
+def test_settling_goes_on_in_an_older_file_and_keeps_its_edits(model, tmp_path):
+    agreed = whole_copy((HANDS, 1, 5), AS_AGREED[1], reviewed=((1, 40), (46, 50)), decisions=SETTLED[:2])
+    recording = find_one_recording(in_format_3(tmp_path / "a.smglive", LIVE, ANN, BO, agreed))
+    with closing(Review(recording, model, StressOptions(), tmp_path)) as review:
+        while not review.is_idle:
+            review.poll()
+        settling = Settling(review, "Ann", "Bo")
+        settling.save(settling.disagreements[settling.next_open(-1)], Choice.SECOND)
+    expected = [(HANDS, 1, 5), AS_AGREED[1], (ARMS, 41, 45), (HANDS, 81, 85)]
+    assert places(find_one_recording(tmp_path / "a.smglive").effective_labels()) == expected
 
 
 def test_an_older_files_agreement_leaves_out_what_was_added_after_settling():
