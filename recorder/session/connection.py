@@ -125,7 +125,7 @@ def for_writing(path: Path) -> sqlite3.Connection:
     with closing(_connect(path, "immutable=1")) as database:
         if _application_id(database) != APPLICATION_ID:
             raise _not_a_session(file)
-    if log_of(path).exists() and not _is_logged(file):
+    if _has_stale_log(path) and not is_in_use(path):
         for side_file in side_files(path)[:2]:
             side_file.unlink(missing_ok=True)
     deadline = time.monotonic() + _PATIENCE_S
@@ -194,7 +194,7 @@ def _reading_mode(file: File) -> str | None:
     """
     log, index, _ = side_files(file.path)
     if log.exists():
-        if not _is_logged(file):
+        if _has_stale_log(file.path):
             return "immutable=1"
         return "mode=ro&readonly_shm=1" if index.exists() else None
     try:
@@ -206,11 +206,14 @@ def _reading_mode(file: File) -> str | None:
     return "mode=ro"
 
 
-def _is_logged(file: File) -> bool:
-    if _is_written_here(file.path):
-        return True
-    with file.open() as stream:
-        return logs.is_logged(stream.read(100))
+def _has_stale_log(path: Path) -> bool:
+    if not log_of(path).exists() or _is_written_here(path):
+        return False
+    with File(path).open() as stream:
+        header, size = stream.read(100), path.stat().st_size
+        with suppress(FileNotFoundError):  # A recorder has just finished.
+            return logs.is_stale(log_of(path).read_bytes(), header, size)
+    return False
 
 
 def _is_written_here(path: Path) -> bool:

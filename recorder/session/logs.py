@@ -13,8 +13,16 @@ _MASK = 2**32 - 1
 
 
 def is_logged(header: bytes | bytearray) -> bool:
-    """Tell from a file's first bytes whether it uses a write-ahead log. If not, a log beside it is an old copy."""
+    """Tell from a file's first bytes whether it uses a write-ahead log. A finished session does not."""
     return header[18:20] == b"\2\2"
+
+
+def is_stale(log: bytes, header: bytes | bytearray, file_bytes: int) -> bool:
+    """Tell whether a log is left from an earlier copy of a session, which has since been finished or has grown."""
+    page_bytes = int.from_bytes(header[16:18])
+    starts = range(_LOG_HEADER_BYTES, len(log), _FRAME_HEADER_BYTES + page_bytes)
+    page_counts = [int.from_bytes(log[at + 4 : at + 8]) for at in starts if log[at + 8 : at + 16] == log[16:24]]
+    return not is_logged(header) or 0 < max(page_counts, default=0) * page_bytes < file_bytes
 
 
 def apply_log(contents: bytearray, log: bytes) -> None:
@@ -22,7 +30,7 @@ def apply_log(contents: bytearray, log: bytes) -> None:
     if len(log) < _LOG_HEADER_BYTES or not (order := _LOG_MAGIC.get(log[:4])):
         return
     page_bytes = int.from_bytes(log[8:12])
-    if page_bytes != int.from_bytes(contents[16:18]) or page_bytes % 8:
+    if page_bytes != int.from_bytes(contents[16:18]) or page_bytes % 8 or is_stale(log, contents, len(contents)):
         return
     sums, pending = _log_sums(log[:24], (0, 0), order), {}
     size = _FRAME_HEADER_BYTES + page_bytes

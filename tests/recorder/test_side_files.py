@@ -1,22 +1,26 @@
 """Sessions with a log beside them: crashed, copied twice, zipped or in use. Reading one never writes."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
+from app.tasks.sharing.withdraw import plan_withdrawal
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.formats.finding import find_one_recording
+from recorder.session import writer
 from recorder.session.connection import is_in_use
 from recorder.session.editing import Editor, copy_to_session
 from recorder.session.reader import Session
-from tests.recorder.test_session import Recorder, noisy_frames
+from tests.recorder.test_session import DETAILS, Recorder, noisy_frames
 from tests.support import all_frames, assert_same_frames
 
 FRAMES = noisy_frames(90, bodies=1)
@@ -50,9 +54,9 @@ def unchanged(folder):
 
 @pytest.fixture(scope="module")
 def copies(tmp_path_factory):
-    """A session's folder as it was after 30 frames, which only its log holds, and after it ended with 90."""
+    """A session's folder as it was after 30 frames, and after it ended with 90."""
     root = tmp_path_factory.mktemp("copies")
-    with Recorder(root / "finished" / NAME) as recorder:
+    with patch.object(writer, "_CHECKPOINT_S", 999), Recorder(root / "finished" / NAME) as recorder:
         recorder.write(FRAMES[:1])
         recorder.write(FRAMES[1:30])
         shutil.copytree(root / "finished", root / "crashed")
@@ -79,7 +83,7 @@ def assert_whole(place, count):
     assert session.lost == ""
 
 
-def add_note(session):
+def mark_reviewed(session):
     Editor.of(session).edit(lambda edit: edit.review("live", (1, 5)))
 
 
@@ -102,15 +106,25 @@ def test_a_log_from_an_earlier_copy_is_passed_over(stale, smglive):
         assert smglive("info", stale, "--json").json["frames"] == 90
 
 
+def test_a_log_from_before_an_unfinished_session_grew_is_passed_over(stale, tmp_path):
+    with closing(sqlite3.connect(shutil.copy(stale, tmp_path))) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+    shutil.copy(tmp_path / NAME, stale)
+    with unchanged(stale.parent):
+        assert_whole(stale, 90)
+    mark_reviewed(find_one_recording(stale))
+    assert_whole(stale, 90)
+
+
 def test_an_edit_does_not_apply_a_log_from_an_earlier_copy(stale):
-    add_note(find_one_recording(stale))
+    mark_reviewed(find_one_recording(stale))
     assert_whole(stale, 90)
     assert list(stale.parent.iterdir()) == [stale]
 
 
 def test_an_edit_makes_a_crashed_session_one_file_that_its_old_log_cannot_harm(crashed, copies):
     session = find_one_recording(crashed)
-    add_note(session)
+    mark_reviewed(session)
     assert list(crashed.parent.iterdir()) == [crashed]
     shutil.copy(copies / "crashed" / f"{NAME}-wal", crashed.parent)
     assert session.label_sets()[0].reviewed == ((1, 5),)
@@ -121,7 +135,7 @@ def test_a_crashed_session_can_be_edited_while_another_thread_reads_it(crashed):
     session = find_one_recording(crashed)
     with ThreadPoolExecutor(1) as thread:
         with session.opened():
-            edit = thread.submit(add_note, session)
+            edit = thread.submit(mark_reviewed, session)
             assert session.frame_count() == 30
         edit.result()
     assert session.label_sets()[0].reviewed == ((1, 5),)
@@ -139,6 +153,12 @@ def test_a_zipped_session_is_read_with_its_log_unless_that_is_old(copies, tmp_pa
         archive.write(copies / main_file / NAME, f"day 1/{NAME}")
         archive.write(copies / "crashed" / f"{NAME}-wal", f"day 1/{NAME}-wal")
     assert_whole(tmp_path / "study.zip", count)
+
+
+def test_a_declined_withdrawal_changes_nothing(stale):
+    (stale.parent / "study.toml").touch()
+    with unchanged(stale.parent):
+        assert len(plan_withdrawal(stale.parent, DETAILS.participant).to_delete) == 1
 
 
 def test_a_half_written_transaction_in_the_log_is_left_out(crashed):
