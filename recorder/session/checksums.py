@@ -6,6 +6,7 @@ So an edit costs only the blocks that it touches, and another program's edit is 
 """
 
 import sqlite3
+import struct
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,6 @@ from itertools import groupby
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from recorder.session.database import FORMAT_VERSION, tables_of
 
@@ -22,7 +22,7 @@ Row = tuple[Any, ...]
 Blocks = dict[int, list[int] | None]  # The checksums of each block's rows, or None where they are not known.
 
 FIRST_FORMAT = 4
-_BLOCK_BITS = 8
+_BLOCK_BITS = 10  # 1,024 frames to a block.
 _FRAME_COLUMNS = ("number", "frame", "start_frame", "first_frame")
 _LEFT_OUT = ("checksums", "measures")  # Stored measures have their own, and nothing is lost with them.
 _encode = msgspec.msgpack.Encoder().encode
@@ -124,7 +124,7 @@ def _block(table: str, side: str = "") -> str:
 
 
 def _packed(crcs: list[int]) -> bytes:
-    packed = np.array(crcs, "<u4").tobytes()
+    packed = struct.pack(f"<{len(crcs)}I", *crcs)
     return packed + zlib.crc32(packed).to_bytes(4, "little")
 
 
@@ -132,4 +132,4 @@ def _unpacked(packed: bytes | None) -> list[int] | None:
     """Checksums that are damaged themselves say nothing about the rows."""
     if not packed or len(packed) % 4 or zlib.crc32(packed[:-4]).to_bytes(4, "little") != packed[-4:]:
         return None
-    return list(np.frombuffer(packed[:-4], "<u4").tolist())
+    return list(struct.unpack_from(f"<{len(packed) // 4 - 1}I", packed))

@@ -7,6 +7,7 @@ import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from operator import methodcaller
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -260,7 +261,7 @@ def _accepted(file: File, database: sqlite3.Connection) -> sqlite3.Connection:
     except BaseException:
         database.close()
         raise
-    database.text_factory = lambda text: text.decode(errors="replace")
+    database.text_factory = methodcaller("decode", "utf-8", "replace")
     return database
 
 

@@ -24,6 +24,7 @@ Row = tuple[Any, ...]
 
 _USUAL_LAG_FRAMES = 30  # By which the labels may trail the frames at the moment of a crash.
 _BLOCK_FRAMES = 512
+_FRAMES_A_READ = 2048  # Each read opens the file, which takes as long as reading a block.
 _FRAME_FIELDS = ["number", "time_s", "sensor_ticks", "utc_ns", "followed"]
 BODY_BLOBS = ("joints", "orientations", "joint_states", "hand_states")
 _FEWEST_STEPS, _SAMPLED_STEPS = 5, 1000  # Between frames, to tell their rate by.
@@ -75,10 +76,10 @@ def _as_frames(rows: list[Row], bodies: list[Row]) -> Frames:
 
 def in_blocks(select: Callable[[int, int], Frames]) -> Iterator[Frames]:
     """Yield all frames, from a function that takes the first frame's number and a count."""
-    first = 1
-    while len(frames := select(first, _BLOCK_FRAMES)):
-        first = int(frames["number"][-1]) + 1
-        yield frames
+    first, count = 1, _BLOCK_FRAMES  # Many callers want only the first block.
+    while len(frames := select(first, count)):
+        first, count = int(frames["number"][-1]) + 1, _FRAMES_A_READ
+        yield from (frames[start : start + _BLOCK_FRAMES] for start in range(0, len(frames), _BLOCK_FRAMES))
 
 
 def select_start_ns(database: sqlite3.Connection) -> int:

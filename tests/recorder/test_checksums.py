@@ -19,7 +19,7 @@ from tests.app.sessions import by_model, corrected, idle_frames, save, spread
 from tests.app.test_stored_measures import measured, run
 from tests.support import all_frames, assert_same_frames
 
-FRAMES = idle_frames(120)  # Three blocks of checksums.
+FRAMES = idle_frames(210)  # Two blocks of checksums.
 FRAMES["utc_ns"] = 10**18 + 12345 + FRAMES["number"].astype(np.int64) * 2 * 10**8
 FRAMES["floor"][:, 0] = FRAMES["number"] + 0.25  # So that each frame's row can be found in the file.
 EVENTS = spread(6, 0, 120)
