@@ -129,10 +129,7 @@ def members_of(found: Membership) -> list[Recording]:
 
 
 def find_one_recording(path: Path, hints: Hints | None = None) -> Recording:
-    return in_study(finding.find_one_recording(path, hints))
-
-
-def in_study(recording: Recording, beside: Recording | None = None) -> Recording:
-    """Return a recording as its study has it. A corrected copy that is kept elsewhere goes by the one `beside`."""
-    study = StudyFinder().study_above(Path((beside or recording).origin))
+    """Return the one recording at a path, as its study has it."""
+    recording = finding.find_one_recording(path, hints)
+    study = StudyFinder().study_above(Path(recording.origin))
     return StudyRecording(recording, study) if study and not is_of_another_study(recording, study) else recording

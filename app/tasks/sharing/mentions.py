@@ -3,10 +3,10 @@
 import csv
 import html
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -20,9 +20,8 @@ from models.recognition.model import Provenance
 from models.recognition.runtime import CARD_FILE
 from recorder.errors import InputError
 from recorder.files import limits
-from recorder.files.headed_tables import find_table
 from recorder.files.paths import File
-from recorder.files.tables import letters
+from recorder.files.tables import SEPARATORS, letters, split_row
 from recorder.files.workbook import WORKBOOK_SUFFIX
 from recorder.files.writing import unguarded
 
@@ -98,7 +97,9 @@ def logged_exports(entries: Sequence[LogEntry], traits: Traits) -> Iterator[Find
             if entry.what == BIDS:
                 yield from _in_key(path, traits) if path.is_file() else ()
                 continue
-            has_rows = _has_their_rows(File(path), traits)
+            has_rows = None
+            with suppress(InputError):  # If it can't be read, the log alone says whose it is.
+                has_rows = _has_their_rows(File(path), traits)
             if has_rows or (has_rows is None and (traits.is_in(last_entry[file]) or path != Path(file))):
                 yield Finding("export", str(path), f"logged on {entry.date} ({entry.what})")
         if entry.files and not found:
@@ -139,19 +140,24 @@ def _in_key(path: Path, traits: Traits) -> Iterator[Finding]:
 def _has_their_rows(file: File, traits: Traits) -> bool | None:
     """Return whether a table of participants has rows of theirs, or None if the file is no such table."""
     name = _whole_name(file)
-    with suppress(InputError, csv.Error, zipfile.BadZipFile, KeyError):
+    with suppress(csv.Error, KeyError):
         if name.endswith(WORKBOOK_SUFFIX):
             with File(file.path, (*file.inside, "xl/sharedStrings.xml")).open(limits.MAX_TABLE_BYTES) as stream:
                 texts = set(map(html.unescape, re.findall(r">([^<]*)</t>", stream.read().decode(errors="replace"))))
             return traits.has_code(texts) or not texts.isdisjoint(traits.names)
-        if name.endswith((".csv", ".tsv", ".txt")) and (table := find_table(file, _is_header)):
-            columns = list(map(letters, table.header))
-            person = next(column for column in _PERSON_COLUMNS if column in columns)
-            rows = csv.DictReader(file.lines(), columns, restval="", delimiter=table.separator, skipinitialspace=True)
-            whose = {(unguarded(row[person]), unguarded(row.get("recording", ""))) for row in rows}
-            return traits.has_code(code for code, _ in whose) or any(name in traits.names for _, name in whose)
+        if name.endswith((".csv", ".tsv", ".txt")):
+            with closing(file.lines()) as lines:
+                return _has_rows_in(lines, traits)
     return None
 
 
-def _is_header(cells: list[str]) -> bool:
-    return len(cells) > 1 and any(letters(cell) in _PERSON_COLUMNS for cell in cells)
+def _has_rows_in(lines: Iterator[str], traits: Traits) -> bool | None:
+    for line in islice(lines, limits.MAX_HEADING_ROWS):
+        for separator in SEPARATORS:
+            columns = list(map(letters, split_row(line, separator)))
+            person = next((one for one in _PERSON_COLUMNS if one in columns and len(columns) > 1), None)
+            if person and (separator != " " or "recording" in columns):  # A title has spaces, and may hold the word.
+                rows = csv.DictReader(lines, columns, restval="", delimiter=separator, skipinitialspace=True)
+                whose = {(unguarded(row[person]), unguarded(row.get("recording", ""))) for row in rows}
+                return traits.has_code(code for code, _ in whose) or any(name in traits.names for _, name in whose)
+    return None

@@ -103,6 +103,7 @@ def _check_places(destination: Path, key_path: Path, *, force: bool) -> None:
 
 
 def _take_of(recording: Recording) -> SharedTake:
+    recording.details()  # Copies that disagree about them fail now, and alone.
     if not (recording.has_frames and next(recording.raw_frames(), None) is not None):
         raise InputError(f"{recording.origin} has no skeletons to share.")
     return SharedTake(recording.name, fingerprint(recording), RecordingIdentity(recording).start_ns)

@@ -14,6 +14,7 @@ from app.gui.study.results import ResultsDialog
 from app.gui.window import Window
 from app.study.plan import PlannedPhase
 from app.study.reading import read_study
+from app.tasks.sharing.withdraw import plan_withdrawal
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.coders import coded_set
 from recorder.data.details import Condition, Kind
@@ -168,6 +169,8 @@ def test_three_participants_go_from_the_protocol_to_the_tidy_table(user, folder,
     events = load_workbook(export(user, monkeypatch, "events", folder / "events.xlsx"))["events"]
     assert [row[2] for row in events.values] == ["participant", "P1", "P1", "P1", "P2"]
     assert len(list(export(user, monkeypatch, "bids", folder.parent / "public").glob("sub-*"))) == 2
+    export(user, monkeypatch, "tidy", folder.parent / "for the paper.csv")
+    assert str(folder.parent / "for the paper.csv") in [one.where for one in plan_withdrawal(folder, "P1").to_leave]
 
 
 def test_the_editor_names_a_mistake_and_keeps_what_was_written_by_hand(user, folder):

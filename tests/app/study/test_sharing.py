@@ -235,3 +235,9 @@ def test_what_a_killed_export_left_is_listed_by_withdraw_and_removed_by_the_next
     share("--force")
     assert contents(out) == before
     assert not leftover.parent.exists()
+
+
+def test_copies_that_disagree_keep_only_that_person_out_of_a_first_export(smglive, study, tmp_path):
+    save(study / "other.smglive", frames_of(2), participant="ZELDA80")
+    assert smglive("export", study, "--format", "bids", "--out", tmp_path / "public").code == 1
+    assert len(list((tmp_path / "public").glob("sub-*"))) == 1

@@ -205,7 +205,7 @@ def test_what_is_hidden_alike_or_half_written_is_listed_and_left(smglive, study)
     session(user_folder() / "sessions" / "another_studys.smglive", "P1", 5, study_id="theirs")
     session(study / "spaced.smglive", "P 01", 6)
     tables = {
-        "semicolons.csv": "Results\n\nage;Participant\n1,5;P1\n",
+        "semicolons.csv": "Results by participant\n\nage;Participant\n1,5;P1\n",
         "tabs.txt": 'participant\tage\n"p1"\t3\n',
         ".tidy.csv.77.partial": "participant,age\nP1,",
     }
@@ -234,3 +234,12 @@ def test_exports_anywhere_are_listed_until_they_are_gone(smglive, study, tmp_pat
     figure.unlink()
     assert smglive("export", study, "--format", "tidy", "--out", table, "--force").code == 0
     assert smglive("withdraw", study, "P1", "--yes").code == 0
+
+
+def test_a_long_table_is_searched_and_a_broken_one_is_named(smglive, study, monkeypatch):
+    monkeypatch.setattr("recorder.files.limits.MAX_TABLE_BYTES", 100)
+    (study / "events.csv").write_text("participant,label\n" + "P10,touch_face\n" * 20 + "P1,fold_arms\n")
+    (study / "cut.xlsx").write_bytes(b"PK")
+    outcome = smglive("withdraw", study, "P1", "--yes", "--json")
+    assert listing(outcome, "left") == {("export", "events.csv")}
+    assert "cut.xlsx" in json.loads(outcome.out)["failed"][0]
