@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from app.coding.edits import Edits
 from app.study.plan import PlannedPhase
 from app.study.reading import read_study
 from app.study.recordings import find_one_recording, find_recordings
@@ -173,3 +174,20 @@ def test_a_cue_under_a_phases_former_name_still_starts_it(folder):
 
 def test_no_paths_give_no_recordings():
     assert find_recordings([]) == []
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_an_open_session_keeps_its_studys_names_and_coder_through_an_edit(folder, tmp_path, is_zipped):
+    type_names(folder, "calm talk rest rest")
+    path = folder / "P1.smglive"
+    if is_zipped:
+        shutil.make_archive(folder / "P1", "zip", folder, path.name)
+        path.unlink()
+        path = folder / "P1.zip"
+    edits = Edits(find_one_recording(path), tmp_path / "corrections")
+    seen = edits.saved.details
+    wanted = replace(seen, phases=(replace(seen.phases[0], end_s=4), *seen.phases[1:]))
+    edits.describe(seen, wanted)
+    assert edits.saved.details.phases == wanted.phases
+    assert edits.saved.details.baseline_spans == ((0, 4),)
+    assert edits.recording.primary_coder == "Ann"
