@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from app.coding.saving import readable_label_sets, with_its_corrections, writable
+from app.coding.saving import people_in, readable_label_sets, with_its_corrections, writable
 from decoder.events import Event
 from recorder.data.classes import GestureClass
 from recorder.data.coders import Coding
@@ -48,6 +48,7 @@ class Edits:
         self.recording = with_its_corrections(recording, folder)
         self._folder = folder
         self._editor = Editor.of(self.recording)
+        self._people = people_in(self.recording)
         self._unsaved: dict[str, tuple[LabelSet, int]] = {}
         self._measures: Measures | None = None  # Waiting for the first edit.
         self._has_written = False
@@ -176,7 +177,15 @@ class Edits:
                 self._read()
         return _Done(changes, coding)
 
+    def _regroup(self) -> None:
+        """Let go of a copy that has been made another person's, here or in another window."""
+        if people_in(self.recording) != self._people:
+            self.recording = with_its_corrections(self.recording, self._folder)
+            self._editor = Editor.of(self.recording)
+            self._people = people_in(self.recording)
+
     def _ready_editor(self) -> Editor:
+        self._regroup()
         if self._editor is None:
             self.recording, self._editor = writable(self.recording, self._folder)
         for name, (labels, last_frame) in list(self._unsaved.items()):
@@ -191,6 +200,7 @@ class Edits:
         return self._editor
 
     def _read(self) -> None:
+        self._regroup()
         self._stamp = self._editor.stamp if self._editor else None
         self._is_patched = False
         label_sets = (*readable_label_sets(self.recording), *(labels for labels, _ in self._unsaved.values()))

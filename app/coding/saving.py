@@ -28,12 +28,21 @@ def writable(recording: Recording, folder: Path) -> tuple[Recording, Editor]:
     if Editor.of(found) is None:
         study = study_folder_of(Path(recording.origin))
         home = study if study and os.access(study, os.W_OK) else folder
-        path = unused_path(home, f"{file_stem(recording.name)}_corrected")
+        path = unused_path(home, file_stem(recording.name))
         copy = copy_to_session(found, readable_label_sets(found), path)
         found = with_copies(found, [copy], prefers_own=True)
     if (editor := Editor.of(found)) is None:
         raise InputError(f"{found.underlying.origin} can't be written, so the corrections can't be saved.")
     return found, editor
+
+
+def people_in(recording: Recording) -> list[object]:
+    """Return the code and the follow corrections of each of several copies, which say whose it is."""
+    people: list[object] = []
+    for copy in recording.copies if recording.copies[1:] else ():
+        with suppress(InputError):  # It has been moved or deleted.
+            people.append((copy.details().participant, copy.follow_corrections()))
+    return people
 
 
 def notice_of_copies(recording: Recording) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from app.study.reading import study_folder_of
 from app.study.recordings import membership_at
 from recorder.data.copies import CombinedRecording, frames_among, rebased, resolve_copies
-from recorder.data.details import EarlierBaseline
+from recorder.data.details import EarlierBaseline, Kind
 from recorder.data.identity import fingerprint
 from recorder.data.labels import name_key
 from recorder.data.recording import Recording
@@ -33,11 +33,14 @@ def resolved(recordings: Sequence[Recording], beside: Iterable[Recording] = ()) 
 
     Every task gets its recordings through this. Copies `beside` count towards those given, but add no recording.
     """
-    elsewhere = [*beside, *sessions_in(corrections_folder())]
+    corrections = sessions_in(corrections_folder())
     if unwritable := [one for one in recordings if not _may_be_writable(one)]:
-        elsewhere += sessions_in(user_folder() / "sessions")  # Before version 0.3.0, corrections went there.
+        corrections += sessions_in(user_folder() / "sessions")  # Before version 0.3.0, they went there.
         for folder in dict.fromkeys(study_folder_of(Path(one.origin)) for one in unwritable):
-            elsewhere += _sessions_of_study(folder)
+            corrections += _sessions_of_study(folder)
+    # The session that an export was made from is no correction of that export.
+    kinds = set(map(_kind, recordings)) if corrections else set()
+    elsewhere = [*beside, *(one for one in corrections if _kind(one) in kinds)]
     places = {_place(copy) for one in recordings for copy in one.copies}
     others = {place: copy for one in elsewhere for copy in one.copies if (place := _place(copy)) not in places}
     combined = resolve_copies(recordings, others.values())
@@ -64,6 +67,12 @@ def _place(recording: Recording) -> Path:
     return Path(recording.origin).resolve()
 
 
+def _kind(recording: Recording) -> Kind | None:
+    with suppress(InputError):  # One that can't be read fails where it is used.
+        return recording.underlying.details().kind
+    return None
+
+
 def _may_be_writable(recording: Recording) -> bool:
     with suppress(InputError):  # One that can't be read fails where it is used.
         return Editor.of(recording) is not None
@@ -71,6 +80,7 @@ def _may_be_writable(recording: Recording) -> bool:
 
 
 def sessions_in(folder: Path) -> list[Recording]:
+    """Return the sessions that lie in a folder itself. It need not exist."""
     return find_recordings(sorted(folder.glob(f"*{SUFFIX}")))
 
 

@@ -109,7 +109,7 @@ def resolve_copies(recordings: Iterable[Recording], beside: Iterable[Recording] 
             name = next(copy for copy in ranked if copy in named)
             base = frames_among(ranked)
             combined = CombinedRecording(base, tuple(copy for copy in ranked if copy is not base), name)
-            resolved[named[0].origin] = rebased(given[name.origin], combined) if group[1:] else given[name.origin]
+            resolved[named[0].origin] = rebased(given[name.origin], combined if group[1:] else name)
     return [resolved[origin] for origin in given if origin in resolved]
 
 

@@ -209,6 +209,16 @@ def test_two_people_in_one_recording_are_never_copies(study, pair):
     assert people == {"P1": False, "P2": True}
 
 
+def test_an_open_window_lets_go_of_a_copy_that_became_another_persons(study, pair):
+    second = copied(pair, "P2.smglive")
+    window = Edits(find_one_recording(pair), corrections_folder())
+    follow_the_other(second)
+    describe(second, participant="P2")
+    window.exchange(Coding("Ann", classes=SMG_CLASSES), None, EIGHT[0])
+    people = {one.details().participant: counts(one) for one in resolved(find_recordings([study]))}
+    assert people == {"P1": {"Ann": 1}, "P2": {}}
+
+
 def test_a_corrected_code_and_a_short_change_of_person_are_still_one_recording(study, pair):
     copied(pair, "backup/P1.smglive")
     follow_the_other(pair, last=20)

@@ -26,7 +26,7 @@ def test_a_task_returns_its_failures_and_prints_nothing(people, tmp_path, model,
     outcome = analyze_recordings(people, tmp_path / "out", model, StressOptions(), progress=steps.append)
     assert [one["recording"] for one in outcome.result["inputs"]] == ["P2"]
     assert ["P1_skeleton.csv, line 1" in failure for failure in outcome.failures] == [True]
-    assert steps[:2] == [Step("Analysing", 0, 2), Step("Analysing", 1, 2)]
+    assert steps[1:3] == [Step("Analysing", 0, 2), Step("Analysing", 1, 2)]
     assert capsys.readouterr() == ("", "")
 
 
