@@ -33,23 +33,30 @@ def study(tmp_path):
 
 
 def test_each_rater_is_scored_on_what_they_rated_in_any_copy(study, smglive):
+    rate(study / "a.smglive", "Ann", SES)
     shutil.copy(study / "a.smglive", study / "copy.smglive")
     rate(study / "a.smglive", "Ann", NES, SES, NES, SES)
     rate(study / "b.smglive", "ANN", NES, SES, SES, NES)
-    rate(study / "copy.smglive", "Ann", NES)
-    rate(study / "copy.smglive", "Zebedee", SES, SES, NES, NES)
-    rate(study / "a.smglive", "Zebedee", NES)  # Which answer is meant, nobody can tell.
+    rate(study / "copy.smglive", "Zebedee", None, SES, NES, NES)
     outcome = smglive("stress", "evaluate", study, "--json")
     ann, zebedee = outcome.json["raters"].values()
     assert (ann["accuracy"], ann["episodes"], ann["people"], ann["low"]) == (6 / 8, 8, 2, 0)
     assert (zebedee["accuracy"], zebedee["episodes"], zebedee["people"], zebedee["low"]) == (2 / 3, 3, 1, None)
     assert (outcome.json["all_raters"]["accuracy"], outcome.json["all_raters"]["episodes"]) == (8 / 11, 8)
     assert ann["models"]["knn"] == outcome.json["models"]["knn"]["accuracy"]
-    assert "1 of Zebedee's ratings can't be scored, as its copies hold different answers" in outcome.err
 
     smglive("export", study, "--format", "bids", "--out", shared := study.with_name("shared"))
     assert list(shared.rglob("*events.tsv"))
     assert not any(b"zebedee" in file.read_bytes().lower() for file in shared.rglob("*.*"))
+
+
+def test_a_rater_who_answered_otherwise_in_each_copy_is_not_scored(study, smglive):
+    shutil.copy(study / "a.smglive", study / "copy.smglive")
+    rate(study / "a.smglive", "Ann", NES)
+    rate(study / "copy.smglive", "Ann", SES)
+    outcome = smglive("stress", "evaluate", study)
+    assert "differ in the ratings by Ann" in outcome.err
+    assert "Ann" not in outcome.out
 
 
 def test_a_rating_stays_with_a_renamed_phase_but_not_with_a_moved_one(study, smglive):

@@ -131,4 +131,4 @@ def test_no_frame_is_both_trained_and_validated_on(people, tmp_path, is_named):
     first, second = (fingerprint(find_one_recording(person)) for person in people)
     # Unless the validation set was named, the last step learns from it too, after the scores are taken.
     assert (past.fingerprints, past.validation_fingerprints) == ((first,) if is_named else (first, second), (second,))
-    assert any(f"{'P2' if is_named else 'P3'}_skeleton.csv is not counted" in note.text for note in outcome.notes)
+    assert any(f"{'P2' if is_named else 'P3'}_skeleton.csv is left out" in note.text for note in outcome.notes)

@@ -1,4 +1,4 @@
-from PyQt6.QtWidgets import QFileDialog, QLabel
+from PyQt6.QtWidgets import QFileDialog
 
 from app.gui.window import Window
 from models.stress.baseline import StressOptions
@@ -23,4 +23,4 @@ def test_the_study_table_is_the_commands_with_the_stress_model_and_no_copies(
     window.exporting.study.trigger()
     qtbot.waitUntil(lambda: not window.jobs.activity, timeout=60_000)
     assert read_csv(tmp_path / "window.csv") == read_csv(tmp_path / "trained.csv") != read_csv(tmp_path / "default.csv")
-    assert any("b.smglive is not counted" in label.text() for label in window.problem.findChildren(QLabel))
+    assert {row["recording"] for row in read_csv(tmp_path / "window.csv")} == {"a"}

@@ -6,6 +6,7 @@ import pytest
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QComboBox, QListWidget, QWidget
 
+from app.study.copies import corrections_folder
 from recorder.data.details import Condition, Marker, Phase
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import Editor
@@ -88,7 +89,7 @@ def test_an_archive_is_rated_in_its_copy_and_a_moved_phase_is_rated_afresh(user,
     page = begin_rating(user, "Bo", sample)
     user.press("S")
     user.press("S")
-    (copy,) = user.window.settings.sessions_folder.glob("*.smglive")
+    (copy,) = corrections_folder().glob("*.smglive")
     phases = find_one_recording(sample).coded_phases(1)
     assert answers(copy, "Bo") == {(phase.start_s, phase.end_s): SES for phase in phases}
     assert {file: file.read_bytes() for file in sample.iterdir()} == before

@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QFileDialog, QLabel
 from app.gui.application import report_errors_in
 from app.gui.replay.details_dialog import DetailsDialog
 from app.gui.window import Window
+from app.study.copies import corrections_folder
 from models.analysis import analyse
 from recorder.data.details import Condition, Phase
 from recorder.formats.finding import find_one_recording
@@ -36,7 +37,7 @@ def test_an_archive_is_corrected_by_mouse_into_a_new_session(user, sample, model
     user.settle()
 
     assert {path: path.read_bytes() for path in sample.iterdir()} == before
-    saved = find_one_recording(user.window.settings.sessions_folder)
+    saved = find_one_recording(corrections_folder())
     events = saved.ground_truth().events
     assert [event.label for event in events] == ["rub_eyes", "move_legs", "fold_arms", "rub_hands"]
     assert (events[1].end_s, events[3].start_s) == pytest.approx((9, 18), abs=0.07)
