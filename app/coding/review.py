@@ -15,7 +15,7 @@ from app.coding.coder import UNNAMED, Coder, blank_set, neutral_details, neutral
 from app.coding.counting import Counting
 from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
-from app.coding.saving import notice_of_copies
+from app.coding.saving import news_of_copies
 from app.coding.views import EFFECTIVE, Views
 from decoder.events import Event
 from decoder.scoring import match
@@ -35,7 +35,7 @@ from recorder.data.text import storable
 from recorder.errors import InputError
 
 _REFRESH_S = 1.0
-_UNNAMED_COPIES = "This recording has copies that differ from it. Tell whoever runs the study."
+_UNNAMED_CONFLICT = "Two copies of this recording must be merged. Tell whoever runs the study before you code it."
 _ANALYSING = "Analysing"
 
 
@@ -60,8 +60,10 @@ class Review:
         self._follows_effective = False  # So that another window's work changes what is shown, as it does an export.
         self._is_sighted = not coder.is_blind or coder.has_seen
         self._begin()
-        if notice := notice_of_copies(self.recording):
-            self.notices.append(_UNNAMED_COPIES if coder.is_blind else notice)
+        conflict, later_work = news_of_copies(self.recording)
+        self._conflict = conflict and _UNNAMED_CONFLICT if coder.is_blind else conflict  # Until it is reported.
+        if later_work and not coder.is_blind:
+            self.notices.append(later_work)
         self._check_blinding()
 
     def _begin(self) -> None:
@@ -189,6 +191,9 @@ class Review:
             self.poll()
         except InputError as error:
             fail(str(error))
+        if self._conflict:
+            fail(self._conflict)
+            self._conflict = ""
         while self.notices:
             notify(self.notices.pop(0))
 

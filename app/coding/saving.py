@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from app.study.copies import sessions_in, with_copies
 from app.study.reading import study_folder_of
@@ -45,19 +46,27 @@ def people_in(recording: Recording) -> list[object]:
     return people
 
 
-def notice_of_copies(recording: Recording) -> str:
-    """Return what the user must know of a recording's other copies, if anything."""
+class CopiesNews(NamedTuple):
+    """What the user must be told of a recording's other copies. Each is empty if there is nothing to say."""
+
+    conflict: str = ""
+    later_work: str = ""
+
+
+def news_of_copies(recording: Recording) -> CopiesNews:
     if len(copies := in_step(recording.copies)) == 1:
-        return ""
+        return CopiesNews()
     with suppress(InputError):  # A fault in the labels is reported where they are shown.
         resolution = CopyResolution(copies, lambda _: copies[0])
         if conflicts := resolution.conflicts():
-            return f"The tables leave this recording out. {CopiesConflictError(conflicts[0])}"
+            cure = "File > Merge two copies does the same. Until then, this file's own version is shown."
+            return CopiesNews(conflict=f"{CopiesConflictError(conflicts[0])} {cure}")
         own = resolution.copies[0]
         sources = {part: resolution.source(part) for part in resolution.parts()}
         if later := {one.recording.origin for part, one in sources.items() if one.state(part) != own.state(part)}:
-            return f"Later work in {', '.join(sorted(later))} is shown too. Your first edit brings it into this file."
-    return ""
+            places = ", ".join(sorted(later))
+            return CopiesNews(later_work=f"Later work in {places} is shown too. An edit brings it into this file.")
+    return CopiesNews()
 
 
 def readable_label_sets(recording: Recording) -> list[LabelSet]:

@@ -2,7 +2,7 @@
 
 from unittest.mock import patch
 
-from PyQt6.QtWidgets import QFileDialog, QMessageBox
+from PyQt6.QtWidgets import QFileDialog, QLabel, QMessageBox
 
 from tests.app.test_revisions import EIGHT, code, copied, counts, delete, main, one_in, rivals, study  # noqa: F401
 
@@ -18,7 +18,7 @@ def test_a_stale_backup_shows_what_the_tables_count(user, main):  # noqa: F811
 
 def test_copies_in_conflict_are_named_and_merged(user, study, rivals):  # noqa: F811
     user.open(rivals[0])
-    assert "smglive merge" in user.window.statusBar().currentMessage()
+    assert any("smglive merge" in label.text() for label in user.window.problem.findChildren(QLabel))
     asked = []
 
     def use_b(box):

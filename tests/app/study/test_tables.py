@@ -131,7 +131,7 @@ def test_copies_exclusions_and_prompted_sessions_stay_out(table, study, name):
     save(study / "taught.smglive", idle_frames(20, 4), by_model(BOUTS[:1], "aaaa"), kind=Kind.PROMPTED)
     assert len({row["recording"] for row in table(name)}) == 1
     assert {row["participant"] for row in table(name)} == {"P1"}
-    assert table.notes.count("excluded: Felt ill") == 2
+    assert table.notes.count("excluded: Felt ill") == 1
 
 
 def test_an_excluded_session_is_converted_only_if_it_is_named_alone(smglive, study, tmp_path):
@@ -145,11 +145,11 @@ def test_an_excluded_session_is_converted_only_if_it_is_named_alone(smglive, stu
     assert {row["participant"] for row in read_csv(tmp_path / "again" / "summary.csv")} == {"P1"}
 
 
-def test_a_copy_that_disagrees_and_a_demo_among_real_people_are_pointed_out(table, study):
+def test_a_copy_and_a_demo_among_real_people_are_pointed_out(table, study):
     set_variables(find_one_recording(shutil.copy(study / "P1.smglive", study / "backup.smglive")), {"group": "control"})
     save(study / "demo.smglive", idle_frames(20, 4), by_model([], "aaaa"), kind=Kind.DEMO)
-    table("summary")
-    assert "codes or variables differ" in table.notes
+    assert {row["group"] for row in table("summary") if row["participant"] == "P1"} == {"control"}
+    assert "counts once, with its copies" in table.notes
     assert "as demos or rehearsals: demo" in table.notes
 
 
