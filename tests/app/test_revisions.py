@@ -17,9 +17,10 @@ from app.study.recordings import find_one_recording, find_recordings
 from models.analysis import details_for, measure_baseline
 from models.stress.baseline import StressOptions
 from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import Coding, coded_set
+from recorder.data.coders import Coding, agreed_set, coded_set
 from recorder.data.copy_resolution import CopiesConflictError
 from recorder.data.details import Condition, Details, Kind, Marker, Phase
+from recorder.data.film import Film
 from recorder.data.labels import Role
 from recorder.data.recording import FollowCorrection
 from recorder.data.revisions import details_states, label_states
@@ -258,6 +259,43 @@ def test_a_merge_asks_keeps_the_loser_and_descends_from_both(smglive, study, riv
         assert counts(recording) == {"Ann": kept, "Ben": 1}
         assert len(recording.effective_labels(outcome.json["replaced"][0]).events) == lost
     assert [path.read_bytes() for path in rivals] == before
+
+
+def test_a_merge_settles_every_kind_of_part(smglive, study, main, monkeypatch):
+    other = copied(main, "home/P1.smglive")
+    for path, number, condition in ((main, 1, Condition.SES), (other, 2, Condition.NES)):
+        describe(path, participant=f"P{number}", markers=(Marker(number, "clap"),))
+        editor(path).rate("Cy", (0, 10), condition)
+        editor(path).store(agreed_set((), SMG_CLASSES, EIGHT[:number], [(1, LAST)]))
+        (video := path.with_name(f"{number}.mp4")).write_bytes(b"video")
+        editor(path).edit(lambda edit, video=video: edit.link_film(None, Film(video), video.parent))
+    describe(main, exclusion="fell asleep")
+    monkeypatch.setattr("sys.stdin", io.StringIO("B\n" * 4))
+    assert len(smglive("merge", main, other, "--out", study / "C.smglive", "--json").json["conflicts"]) == 4
+    for merged in (one_in(study), one_in(study / "C.smglive")):
+        assert merged.details() == replace(find_one_recording(other).details(), exclusion="fell asleep")
+        assert [rating.condition for rating in merged.ratings()] == [Condition.NES]
+        assert merged.film() == Film(video)
+        assert merged.effective_labels("agreed").events == tuple(EIGHT[:2])
+
+
+def test_a_coder_who_saw_the_rest_of_one_copy_is_not_blind_in_another(study, main):
+    blind = Coding("Ann", classes=SMG_CLASSES, is_blind=True)
+    editor(main).edit(lambda edit: edit.exchange("Ann", None, EIGHT[0]), blind)
+    editor(copied(main, "backup/P1.smglive")).lift_blinding("Ann")
+    assert one_in(study).was_seen_by("Ann")
+    edits = Edits(find_one_recording(main), corrections_folder())
+    assert edits.saved.label_sets["Ann"].is_blind
+    edits.exchange(blind, None, EIGHT[1])
+    assert not edits.saved.label_sets["Ann"].is_blind
+
+
+def test_a_sound_copy_makes_up_for_a_damaged_one(study, main):
+    code(main, "Ann")
+    copied(main, "backup/P1.smglive")
+    with closing(sqlite3.connect(main)) as database, database:
+        database.execute("UPDATE events SET start_frame = 'x' WHERE label_set = 'Ann' AND start_s > 30")
+    assert counts(one_in(study)) == {"Ann": 8}
 
 
 def test_a_merge_that_cannot_ask_writes_nothing(smglive, study, rivals):
