@@ -186,6 +186,8 @@ def explained(file: File, *, writing: bool = False) -> Iterator[None]:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
             raise _not_a_session(file) from error
         raise InputError(f"{file} can't be {'written' if writing else 'read'}: {error}.") from error
+    except UnicodeDecodeError as error:  # SQLite's own message quoted the damage.
+        raise InputError(f"{file} can't be read, as the list of its tables is damaged.") from error
 
 
 def _reading_mode(file: File) -> str | None:
