@@ -32,9 +32,16 @@ class Ownership:
     others_codes: set[str] = field(default_factory=set)  # Of the rest of the study's sessions.
 
 
-def ownership_of(code: str, study_id: str, files: Sequence[Recording], places: Mapping[str, Place]) -> Ownership:
-    """Sort readable recordings by their newest code among all their copies. `places` are by origin."""
+def ownership_of(
+    code: str, study_id: str, files: Sequence[Recording], unreadable: Sequence[Recording], places: Mapping[str, Place]
+) -> Ownership:
+    """Sort readable recordings by their newest code among all their copies. `places` are by origin.
+
+    A recording is in doubt while a damaged or `unreadable` file may be a copy of it with a newer code.
+    """
     found, others = Ownership(), []
+    suspects = [*unreadable, *(one for one in files if one.lost and not is_same(one.details().participant, code))]
+    suspects = [one for one in suspects if places[one.origin] != Place.OTHER_STUDY]
     for recording in resolve_copies(files):
         copies = recording.copies
         codes = [one.details().participant.strip() for one in copies]
@@ -48,6 +55,11 @@ def ownership_of(code: str, study_id: str, files: Sequence[Recording], places: M
         is_here = bool(at & {Place.STUDY, Place.HIDDEN}) or (study_ids == {study_id} and Place.OTHER_STUDY not in at)
         is_coded = bool(newest_codes) and all(is_same(one, code) for one in newest_codes)
         if is_here and is_coded and study_ids <= {study_id}:
+            if damaged := [one for one in suspects if _may_be_copy(one, recording)]:
+                cure = "Restore that file or move it away, and withdraw again"
+                why = f"{damaged[0].origin} can't be read whole, and may be a copy with a corrected code. {cure}"
+                found.listed += [Finding("in doubt", one.origin, why) for one in copies]
+                continue
             for one, stored in zip(copies, codes, strict=True):
                 why = f"stored as {stored}" if is_same(stored, code) else f"an older copy of {recording.name}"
                 found.theirs.append((one, why))
@@ -74,6 +86,14 @@ def ownership_of(code: str, study_id: str, files: Sequence[Recording], places: M
     named = {one.where for one in found.listed if one.remains}
     found.listed += [one for one in _related(code, others, found, places) if one.where not in named]
     return found
+
+
+def _may_be_copy(damaged: Recording, recording: Recording) -> bool:
+    """Return False only if enough of its frames can be read to show that it is another recording."""
+    with suppress(InputError):
+        ours, theirs = RecordingIdentity(damaged), RecordingIdentity(recording)
+        return not ours.start_ns or ours.start_ns == theirs.start_ns or ours.shares_frames(theirs)
+    return True
 
 
 def _outside(places: set[Place], *, has_study: bool) -> tuple[str, bool] | None:

@@ -20,7 +20,7 @@ from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.paths import File, list_files
 from recorder.files.user_folder import user_folder
-from recorder.formats.finding import find_recordings, is_session, without_repeats
+from recorder.formats.finding import Unreadable, find_recordings, is_session, without_repeats
 from recorder.session.connection import is_in_use, looks_like_session
 from recorder.session.database import side_files
 
@@ -88,7 +88,8 @@ def plan_withdrawal(
     for path in also:
         search.add(path, Place.ELSEWHERE, batch)
     recordings = batch.map("Reading", _readable, search.recordings)
-    owned = ownership_of(code, study.id if study else _only_study_id(recordings, search), recordings, search.places)
+    study_id = study.id if study else _only_study_id(recordings, search)
+    owned = ownership_of(code, study_id, recordings, _unreadable_sessions(search, recordings), search.places)
 
     to_delete, to_leave = [], []
     for one, why in owned.theirs:
@@ -168,6 +169,13 @@ def _readable(recording: Recording) -> Recording:
     snapshot = recording.snapshot()
     snapshot.details()
     return snapshot
+
+
+def _unreadable_sessions(search: _Search, readable: Sequence[Recording]) -> list[Recording]:
+    """Return the sessions that can't be read, and the zips and folders that may hold some."""
+    read = {one.origin for one in readable}
+    failed = (one for one in search.recordings if one.origin not in read)
+    return [one for one in failed if is_session(one) or isinstance(one, Unreadable)]
 
 
 def _what_it_is(one: Recording, place: Place, folder: Path) -> tuple[str, str]:

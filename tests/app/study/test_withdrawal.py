@@ -126,14 +126,19 @@ def test_demos_of_other_people_are_not_their_copies(smglive, study):
     assert (listing(outcome, "sessions"), listing(outcome, "left")) == ({("session", "D2.smglive")}, set())
 
 
-def test_what_is_being_recorded_or_cannot_be_read_is_reported(smglive, study):
-    (study / "broken.smglive").write_bytes(b"not a database" * 100)
+def test_what_is_being_recorded_is_reported(smglive, study):
     with open_in_another_program(study / "P1.smglive"):
         outcome = smglive("withdraw", study, "P1", "--yes")
     assert outcome.code == 1
     assert "being recorded" in outcome.out
+    assert len(list(study.glob("*.smglive"))) == 2
+
+
+def test_what_cannot_be_read_is_reported(smglive, study):
+    (study / "broken.smglive").write_bytes(b"not a database" * 100)
+    outcome = smglive("withdraw", study, "P1", "--yes")
+    assert outcome.code == 1
     assert "Not checked" in outcome.err
-    assert len(list(study.glob("*.smglive"))) == 3
 
 
 def test_an_unknown_code_is_an_error(smglive, study):
@@ -243,3 +248,43 @@ def test_a_long_table_is_searched_and_a_broken_one_is_named(smglive, study, monk
     outcome = smglive("withdraw", study, "P1", "--yes", "--json")
     assert listing(outcome, "left") == {("export", "events.csv")}
     assert "cut.xlsx" in json.loads(outcome.out)["failed"][0]
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:1000])
+
+
+def overwrite_the_header(path):
+    path.write_bytes(bytes(100) + path.read_bytes()[100:])
+
+
+def pack_into_a_broken_zip(path):
+    with zipfile.ZipFile(path.with_suffix(".zip"), "w") as archive:
+        archive.write(path, path.name)
+    cut_short(path.with_suffix(".zip"))
+    path.unlink()
+
+
+def damage_the_revisions(path):
+    with closing(sqlite3.connect(path)) as database:
+        revisions = database.execute("SELECT revision FROM revisions WHERE revision NOT LIKE 'state:%'").fetchall()
+    for (revision,) in revisions:
+        path.write_bytes(path.read_bytes().replace(revision.encode(), b"x" * len(revision)))
+
+
+@pytest.mark.parametrize("damage", [cut_short, overwrite_the_header, pack_into_a_broken_zip, damage_the_revisions])
+def test_a_backup_is_in_doubt_while_its_corrected_copy_cannot_be_read(smglive, study, damage):
+    correct_code(session(study / "P08.smglive", "P07", 8), "P08", study / "backup.smglive")
+    damage(study / "P08.smglive")
+    before = files(study)
+    outcome = smglive("withdraw", study, "P07", "--yes", "--json")
+    assert files(study) == before
+    assert ("in doubt", "backup.smglive") in listing(outcome, "left")
+    assert outcome.code == 1
+
+
+def test_damage_to_someone_elses_recording_casts_no_doubt(smglive, study):
+    correct_code(study / "P10.smglive", "P11", study / "backup.smglive")
+    damage_the_revisions(study / "P10.smglive")
+    outcome = smglive("withdraw", study, "P1", "--yes", "--json")
+    assert listing(outcome, "sessions") == {("session", "P1.smglive")}
