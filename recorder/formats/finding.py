@@ -1,6 +1,7 @@
 """From the paths that a user names to the recordings in them."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -28,6 +29,11 @@ from recorder.session.reader import Session
 log = logging.getLogger(__name__)
 
 name_order = natsort_keygen(str.casefold)  # P2 comes before P10.
+
+# As labs write them: P1, sub-01, AB12 or 101, but not visit1, trial2 or a date.
+_PARTICIPANT_CODE = re.compile(
+    r"(?<![a-z\d])((p|pp|id|sub|subj|subject|participant|sample)[-_ ]?\d|[a-z]{1,2}\d\d)|^\d{3,5}$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,11 @@ def is_session(recording: Recording) -> bool:
     return isinstance(recording.underlying, Session)
 
 
+def holds_participant_code(name: str) -> bool:
+    """Return whether the name of a file or a folder says whose it is."""
+    return _PARTICIPANT_CODE.search(name) is not None
+
+
 def find_one_recording(path: Path, hints: Hints | None = None) -> Recording:
     recordings = find_recordings([path], hints)
     if len(recordings) > 1:
@@ -99,7 +110,8 @@ def _place_of(recording: Recording) -> object:
 def _told_apart(recordings: Sequence[Recording]) -> list[Recording]:
     """Put their folders' names before those of different recordings that have one name and no participant code.
 
-    A name stands in for a missing code, so P01/skeleton.csv and P02/skeleton.csv would be one person.
+    A name stands in for a missing code, so P01/skeleton.csv and P02/skeleton.csv would be one person. But
+    visit1/P01.csv and visit2/P01.csv are one, as it is their name that holds the code.
     """
     namesakes = defaultdict(list)
     for recording in recordings:
@@ -126,9 +138,13 @@ def _folders_of(recording: Recording) -> tuple[str, ...]:
 
 
 def _folders_to_differ(a: Recording, b: Recording) -> int:
-    """Return how many folders, counted up from the files, it takes to tell them apart. 0 if they share a folder."""
-    pairs = zip_longest(reversed(_folders_of(a)), reversed(_folders_of(b)))
-    return next((depth for depth, (ours, theirs) in enumerate(pairs, 1) if ours != theirs), 0)
+    """Return how many folders, counted up from the files, it takes to tell two people apart. 0 if they are one."""
+    pairs = zip_longest(reversed(_folders_of(a)), reversed(_folders_of(b)), fillvalue="")
+    for depth, (ours, theirs) in enumerate(pairs, 1):
+        if ours != theirs:
+            are_codes = holds_participant_code(ours) and holds_participant_code(theirs)
+            return depth if are_codes or not holds_participant_code(a.name) else 0
+    return 0
 
 
 def _recordings_at(path: Path, hints: Hints) -> list[Recording]:

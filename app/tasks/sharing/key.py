@@ -10,6 +10,7 @@ import msgspec
 
 from recorder.errors import InputError
 from recorder.files.writing import whole_file
+from recorder.formats.finding import holds_participant_code
 from recorder.live.system import restrict_to_owner
 
 KEY_FILE = "sharing-key.json"
@@ -46,11 +47,12 @@ class Key:
     exports: list[str] = field(default_factory=list)  # The folders that were written with it.
 
     def name_for_uncoded(self, take: SharedTake) -> str:
-        """Return the name in the key of a recording without a code, which is a person of its own."""
+        """Return the name in the key of a recording without a code. It is a new person, unless its name holds one."""
         for person, shared in self.people.items():
             if any((one.fingerprint, one.start_ns) == (take.fingerprint, take.start_ns) for one in shared.sessions):
                 return person
-        return f"{take.recording} {take.fingerprint}" if take.recording in self.people else take.recording
+        is_taken = take.recording in self.people and not holds_participant_code(take.recording)
+        return f"{take.recording} {take.fingerprint}" if is_taken else take.recording
 
     def place_of(self, person: str, take: SharedTake) -> tuple[str, int]:
         """The new code and the session's number, which are made if need be."""

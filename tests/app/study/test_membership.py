@@ -167,6 +167,25 @@ def test_files_of_one_name_in_different_folders_are_different_people(smglive, tm
     assert codes[0] | codes[1] < codes[2]
 
 
+@pytest.mark.parametrize(
+    ("layout", "people"),
+    [
+        ("visit1/P01 visit1/P02 visit2/P01 visit2/P02", 2),
+        ("2026-03-01/sub-1_rest 2026-04-01/sub-1_rest", 1),
+        ("P01/trial1 P02/trial1", 2),
+        ("P01/T01 P02/T01", 2),
+        ("first/skeleton second/skeleton", 2),
+    ],
+)
+def test_files_that_are_named_by_one_code_are_one_person(smglive, tmp_path, layout, people):
+    for seed, name in enumerate(layout.split(), 1):
+        (path := tmp_path / "in" / f"{name}.csv").parent.mkdir(parents=True, exist_ok=True)
+        np.savetxt(path, followed_joints(idle_frames(8, seed)).reshape(-1, 75), "%.4f", ",")
+    assert len(set(map(person_of, find_recordings([tmp_path / "in"], Hints(fps=30))))) == people
+    shared = smglive("export", tmp_path / "in", "--format", "bids", "--out", tmp_path / "out", "--fps", "30", "--json")
+    assert shared.json["participants"] == people
+
+
 def test_a_cue_under_a_phases_former_name_still_starts_it(folder):
     type_names(folder, "calm talk rest rest")
     assert list(map(read_study(folder).phase_meant_by, ("Speech", "baseline", "lunch"))) == ["talk", "calm", None]
