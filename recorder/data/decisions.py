@@ -100,6 +100,18 @@ def with_sides(agreed: LabelSet, sides: Iterable[LabelSet], spans: Sequence[Fram
     return replace(agreed, before_settling=tuple(before.values()))
 
 
+def without_sides_in(agreed: LabelSet, spans: Sequence[FrameSpan]) -> LabelSet:
+    """Forget what the sides held in these frames, so that settling can begin there anew."""
+    sides = (
+        one._replace(
+            events=tuple(event for event in one.events if not holds(spans, event.middle_frame)),
+            reviewed=subtracted(one.reviewed, spans, FRAMES),
+        )
+        for one in agreed.before_settling
+    )
+    return replace(agreed, before_settling=tuple(sides))
+
+
 def with_choice(agreed: LabelSet, disagreement: Disagreement, choice: Choice, names: tuple[str, str]) -> LabelSet:
     """Settle a disagreement between the two sets with these names, in place of any earlier choice."""
     places = set(map(place_of, disagreement.kept(Choice.BOTH)))

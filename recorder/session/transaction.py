@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from decoder.events import Event
 from recorder.data.classes import GestureClass, all_classes
+from recorder.data.decisions import without_sides_in
 from recorder.data.details import Details
 from recorder.data.film import Film
 from recorder.data.labels import LabelSet, place_of
@@ -83,6 +84,8 @@ class Transaction:
                 covered = (other[1:3] for other in known if other[3:] == row[3:])
                 self._add_spans(table, name, subtracted([row[1:3]], covered, FRAMES), *row[3:])
         self.unreview(name, *subtracted(before.reviewed, after.reviewed, FRAMES))
+        for side, now_side in zip(before.before_settling, after.before_settling, strict=False):
+            self._take_spans("settling_reviewed", name, subtracted(side.reviewed, now_side.reviewed, FRAMES), side.name)
 
     def note(self, name: str, event: Event, seen: str, wanted: str) -> None:
         """Replace the note that the user was shown."""
@@ -166,6 +169,8 @@ class Transaction:
             if not labels.is_editable:
                 self._add_spans("holes", name, changed)
                 continue
+            # What the coders held when settling began was of the other person, and says nothing of this one.
+            self.amend(labels, without_sides_in(labels, changed))
             for tracking_id, spans in followed.items():
                 self._add_spans("aside_reviewed", name, self._take_spans("reviewed", name, spans), str(tracking_id))
                 for event in self._take_events("events", name, spans):
@@ -228,7 +233,7 @@ class Transaction:
         return [row[-1] for row in found]
 
     def _rows(self, table: str, name: str, subject: Sequence[str]) -> list[Row]:
-        whose = "AND tracking_id = ?" if subject else ""
+        whose = f"AND {'coder' if table in label_rows.SETTLING_TABLES else 'tracking_id'} = ?" if subject else ""
         return self._database.execute(f"SELECT * FROM {table} WHERE label_set = ? {whose}", (name, *subject)).fetchall()
 
     def _add_spans(self, table: str, name: str, spans: Iterable[FrameSpan], *subject: str) -> None:

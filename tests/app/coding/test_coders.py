@@ -9,7 +9,9 @@ from app.coding.coder import Coder, without_paths
 from app.coding.settling import Settling
 from recorder.data.classes import SMG_CLASSES
 from recorder.data.coders import Coding, coded_set
+from recorder.data.decisions import sets_before_settling
 from recorder.data.disputes import Choice
+from recorder.data.measures import FollowCorrection
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
 from recorder.session.editing import Editor
@@ -178,6 +180,20 @@ def test_the_window_opens_on_the_events_that_an_export_gives(window, tmp_path):
     review.exchange(review.labels.events[3], None)  # The model's, where neither coder has been.
     review.mark_reviewed((101, 200), True)
     assert review.labels.events == effective(path).events == tuple(FACE[:3])
+
+
+def test_events_of_a_person_who_is_followed_after_settling_are_settled_anew(window, session):
+    settle_all(window(session), Choice.FIRST)
+    editor, nothing = Editor.of(find_one_recording(session)), by_model((), "aaaa")
+    editor.edit(lambda edit: edit.follow(FollowCorrection(101, 200, 9), {1: [(101, 200)]}, nothing))
+    for name, label in (("Ann", "fold_arms"), ("Bo", "rub_hands")):
+        review = window(session, Coder(name))
+        review.exchange(None, review.event_over(label, (130, 140)))
+        review.mark_reviewed((101, 200), True)
+    ann = sets_before_settling(list(stored(session).values()))[1]
+    assert [event.label for event in ann.events] == ["touch_face", "touch_face", "fold_arms"]
+    settle_all(window(session), Choice.SECOND)
+    assert [event.label for event in effective(session).events] == ["touch_face", "touch_face", "rub_hands"]
 
 
 def test_a_set_begun_as_a_sample_keeps_its_mark(session):
