@@ -18,7 +18,7 @@ from recorder.data.frames import Frames, one_person_frames
 from recorder.data.labels import ARCHIVE, CORRECTED, LabelSet, Role
 from recorder.data.recording import Recording, SesCodeError
 from recorder.data.skeleton import JOINT_COUNT
-from recorder.data.spans import FRAMES, FrameSpan, merged, within
+from recorder.data.spans import FRAMES, FrameSpan, merged, subtracted, within
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.ahead import read_ahead
@@ -135,13 +135,15 @@ class SmgSample(Recording):
         reviewed: tuple[FrameSpan, ...] = ((1, self._last_frame),) if model_hash == NO_MODEL else ()
         if "reviewed" in self.parts:
             reviewed = merged(self._stretches(read_columns(self.parts["reviewed"], ("start", "end"))), FRAMES)
+        is_partial = self._origin.get("unreviewed") == "unlabelled"
+        holes = subtracted([(1, self._last_frame)], reviewed, FRAMES) if is_partial else ()
         if model_hash == NO_MODEL:
-            return [LabelSet(name, classes, events, reviewed=reviewed)]
+            return [LabelSet(name, classes, events, reviewed=reviewed, holes=holes)]
         # Wherever nobody has checked them, they are still the model's.
         finals_s = np.where(within(reviewed, events.middle_frames), np.nan, events.seconds[:, 1])
         events = replace(events, findings=np.column_stack([np.ones(len(events)), finals_s]))
         role = Role.ARCHIVE if reviewed or name == CORRECTED else Role.ANALYSIS
-        return [LabelSet(name, classes, events, model_hash, reviewed, role=role)]
+        return [LabelSet(name, classes, events, model_hash, reviewed, role=role, holes=holes)]
 
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
         """The episodes in SMG's own state file, where `code % 10 == ses_code` is the stressed state."""

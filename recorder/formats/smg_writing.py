@@ -43,6 +43,8 @@ def write(folder: Path, name: str, export: Export) -> None:
         events = [e for e in labels.events if e.start_frame <= clock.last_number]  # A damaged file may be cut short.
         write_csv(paths["finelabels"], None, [(ids[e.label], row(e.start_s), row(e.end_s)) for e in events])
         origin = {"kind": details.kind, "labels": labels.name, "model_hash": labels.model_hash or smg.NO_MODEL}
+        if labels.holes and not subtracted([(1, clock.last_number)], (*labels.reviewed, *labels.holes), FRAMES):
+            origin["unreviewed"] = "unlabelled"  # Or that time would read back as time without gestures.
         write_csv(paths["origin"], ("key", "value"), origin.items())
         if labels.model_hash or subtracted([(1, clock.last_number)], labels.reviewed, FRAMES):
             spans = [(row(clock.time_at(first)), row(clock.time_at(last))) for first, last in labels.reviewed]

@@ -235,3 +235,10 @@ def test_an_earlier_baseline_is_counted_over_its_labelled_time(model, tmp_path, 
     own = replace(BLANK, reviewed=((1, last_reviewed),))
     baseline = measure_baseline(find_one_recording(save(tmp_path / "a.smglive", idle_frames(20), own)), model)
     assert tally_by(baseline, own.comparability_key) == expected
+
+
+def test_unlabelled_time_stays_unlabelled_in_the_smg_layout(smglive, tmp_path):
+    smglive(
+        "export", save(tmp_path / "a.smglive", idle_frames(20), BLANK), "--format", "smg", "--out", tmp_path / "smg"
+    )
+    assert find_one_recording(tmp_path / "smg").effective_labels().holes == ((51, FRAMES),)
