@@ -100,6 +100,9 @@ def resolve(
         classes = all_classes(one.classes for one in label_sets[-1:])
         return Resolution(LabelSet(HUMAN, classes, (), role=Role.CODING, holes=whole) if scope else None)
 
+    if len(coders) == 1 and agreed is _NO_DECISIONS and not scope and _needs_no_other(coders[0], label_sets):
+        return Resolution(coders[0])
+
     # Their order must not depend on which copy of a file was read first.
     coders.sort(key=lambda one: (name_key(one.name) != name_key(primary_coder), name_key(one.name)))
     primary = next((one for one in coders if name_key(one.name) == name_key(primary_coder)), None)
@@ -118,6 +121,23 @@ def resolve(
     blocked = merged((span_of(one.events) for one in resolution.open_disputes), FRAMES)
     labels = _filled(labels, fillers, {remark[:3] for remark in decisions.decisions}, blocked)
     return resolution._replace(labels=labels)
+
+
+def _needs_no_other(coder: LabelSet, label_sets: Sequence[LabelSet]) -> bool:
+    """Return whether the rules would leave a lone coder's correction of a model's labels as it is.
+
+    That is the usual case, and the window asks after every key. It holds unless there is something to fill in, or an
+    event of theirs overlaps one of the model's that they have not judged.
+    """
+    base = next((one for one in label_sets if one.name == coder.based_on), None)
+    if coder.holes or not (base and base.is_by_model) or any(one.role == Role.ARCHIVE for one in label_sets):
+        return False
+    events = [event for event in coder.events if event.is_by_person or coder.is_reviewed(event)]
+    if not all(map(coder.is_reviewed, events)):
+        return False
+    own = merged(((event.start_frame, event.end_frame) for event in events), FRAMES)
+    guesses = (event for event in coder.events if not event.is_by_person)
+    return not any(overlaps(own, e.start_frame, e.end_frame) and not coder.is_reviewed(e) for e in guesses)
 
 
 def _named(label_sets: Sequence[LabelSet], name: str) -> LabelSet | None:
