@@ -92,7 +92,7 @@ def test_nobody_is_both_trained_and_tested_on(tmp_path, smglive, monkeypatch):
         (tmp_path / part / name / f"{name}_details.json").write_text('{"kind":"archive","fps":30,"participant":"P7"}')
     options = ("--test", tmp_path / "test", "--task", "online", "--methods", "sliding", "--epochs", 1)
     outcome = smglive("compare", tmp_path / "train", *options)
-    assert "Sample0003_skeleton.csv is not counted, as it is the same take as" in outcome.err
+    assert "Sample0003_skeleton.csv is left out, as it has the frames of" in outcome.err
     assert "their people are tested on: Sample0004." in outcome.err
     assert "Validating on Sample0002." in outcome.err
     assert outcome.out.splitlines()[1].split()[:5] == ["method", "f1", "interval", "precision", "recall"]

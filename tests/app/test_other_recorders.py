@@ -56,10 +56,11 @@ def test_our_own_joints_read_as_their_session(smglive, exported, tmp_path):
     assert_same_frames(all_frames(joints), all_frames(session), ("number", "time_s", "joint_states"))
     np.testing.assert_array_equal(*(followed_joints(all_frames(one)) for one in (joints, session)))
     out = tmp_path / "out"
-    assert "is not counted" in smglive("analyze", session.origin, joints.origin, "--out", out).err
+    assert "counts once" in smglive("analyze", session.origin, joints.origin, "--out", out).err
+    assert smglive("analyze", joints.origin, "--out", out / "alone").code == 0
     assert len(read_csv(out / "summary.csv")) == 1
     assert len(events := read_csv(out / "P1.events.csv")) >= 3
-    assert read_csv(out / "P1_2.events.csv") == events
+    assert read_csv(out / "alone/P1.events.csv") == events
 
 
 def test_results_beside_their_session_are_no_recordings(exported, tmp_path, caplog):
