@@ -8,6 +8,7 @@ import numpy as np
 BITS = 12
 TICKS = 90_000
 SOUND_RATE = 48_000
+_SOUND = {".avi": "pcm_s16le"}
 
 
 def uneven_times(count, seed=0):
@@ -18,11 +19,24 @@ def uneven_times(count, seed=0):
 
 
 def write_film(
-    path, times_s, *, size=(192, 108), codec="libx264", start_s=0, turn=0, options=None, scene=None, beeps_s=None
+    path,
+    times_s,
+    *,
+    size=(192, 108),
+    codec="libx264",
+    start_s=0,
+    turn=0,
+    options=None,
+    scene=None,
+    beeps_s=None,
+    muxing=None,
 ):
-    """`size` is the upright one. With `turn`, the frames are stored on their side, with a note to turn them back."""
+    """`size` is the upright one. With `turn`, the frames are stored on their side, with a note to turn them back.
+
+    The sound starts at `start_s`, and the pictures `times_s` after that.
+    """
     width, height = size
-    with av.open(str(path), "w") as film:
+    with av.open(str(path), "w", options=muxing) as film:
         video = film.add_stream(
             codec, round(1 / np.median(np.diff(times_s))), options=options or {"g": "60", "bf": "3", "b_strategy": "0"}
         )
@@ -32,7 +46,7 @@ def write_film(
             video.codec_context.time_base = Fraction(1, TICKS)
         if turn:
             video.set_display_rotation(turn)
-        audio = None if beeps_s is None else film.add_stream("aac", SOUND_RATE, layout="mono")
+        audio = None if beeps_s is None else film.add_stream(_SOUND.get(path.suffix, "aac"), SOUND_RATE, layout="mono")
         sound = iter(_sound(beeps_s, times_s[-1], start_s) if audio else ())
         for number, time_s in enumerate(times_s):
             pixels = scene(number) if scene else np.full((height, width, 3), 128, np.uint8)
@@ -47,6 +61,22 @@ def write_film(
                     break
         for stream in film.streams:
             film.mux(stream.encode())
+    return path
+
+
+def copy_film(source, path, *, from_key=0, matrix=None):
+    """Copy a film's pictures without decoding them, from one of its key frames on or with another display matrix."""
+    with av.open(str(source)) as old, av.open(str(path), "w") as new:
+        video = new.add_stream_from_template(old.streams.video[0])
+        if matrix:
+            a, b, c, d = (value << 16 for value in matrix)
+            video.set_display_matrix([a, b, 0, c, d, 0, 0, 0, 1 << 30])
+        keys = 0
+        for packet in old.demux(video=0):
+            keys += packet.is_keyframe
+            if packet.size and keys > from_key:
+                packet.stream = video
+                new.mux(packet)
     return path
 
 

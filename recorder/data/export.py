@@ -32,7 +32,9 @@ class Video:
             raise InputError("The recording has no film of its own to align. Name one with --video.")
         for marker in details.markers:
             if marker.text.casefold() == self.marker.casefold():
-                return replace(film, alignment=Alignment(SyncPoint(marker.time_s, self.marker_s)))
+                return replace(
+                    film, alignment=Alignment(SyncPoint(marker.time_s, self.marker_s)), counts_from_picture=False
+                )
         known = ", ".join(repr(marker.text) for marker in details.markers) or "none"
         raise InputError(f"There is no marker {self.marker!r} to align the video by. The markers are: {known}.")
 

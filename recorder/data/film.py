@@ -21,7 +21,7 @@ NEAREST_POINTS_S = 10.0
 
 
 class SyncPoint(NamedTuple):
-    """One moment on both clocks. A film's counts from its first picture."""
+    """One moment on both clocks. A film's counts from the start of its file, as in a player."""
 
     time_s: float
     film_s: float
@@ -82,3 +82,5 @@ class Film:
     path: Path
     alignment: Alignment = Alignment()
     is_found: bool = True  # If not, `path` is where it last was, and is only ever named.
+    # Session formats 2 and 3 counted from the first key frame. `FilmFile.alignment_of` converts such an alignment.
+    counts_from_picture: bool = False

@@ -16,16 +16,24 @@ def stored_rows(database: sqlite3.Connection) -> list[Row]:
 
 def select_film(database: sqlite3.Connection, folder: Path) -> Film | None:
     """`folder` holds the session. Cameras reuse their names, so a moved film is known by its size too."""
-    for path, relative_path, size, time_s, film_s, second_time_s, second_film_s in stored_rows(database):
+    for row in stored_rows(database):
+        path, relative_path, size, time_s, film_s, second_time_s, second_film_s, counts_from_picture = row
         second = None if second_time_s is None else SyncPoint(second_time_s, second_film_s)
         alignment = Alignment(SyncPoint(time_s, film_s), second)
         last_seen = _from_bytes(path)
         moved_along = Path(os.path.normpath(folder / _from_bytes(relative_path)))
         for place in (moved_along, last_seen, folder / moved_along.name):
             if _size(place, folder) == size:
-                return Film(place, alignment)
-        return Film(last_seen, alignment, is_found=False)
+                return Film(place, alignment, counts_from_picture=bool(counts_from_picture))
+        return Film(last_seen, alignment, is_found=False, counts_from_picture=bool(counts_from_picture))
     return None
+
+
+def is_same_link(one: Film | None, other: Film | None) -> bool:
+    """Return whether two readings of a link agree, though its film may have been moved between them."""
+    if one is None or other is None:
+        return one is other
+    return (one.path.name, one.alignment) == (other.path.name, other.alignment)
 
 
 def film_row(film: Film, folder: Path) -> Row:
@@ -38,7 +46,7 @@ def film_row(film: Film, folder: Path) -> Row:
     with suppress(ValueError):  # There is none from one Windows drive to another.
         relative_path = Path(os.path.relpath(path, folder))
     first, second = film.alignment.first, film.alignment.second or (None, None)
-    return (_as_bytes(path), _as_bytes(relative_path), size, *first, *second)
+    return (_as_bytes(path), _as_bytes(relative_path), size, *first, *second, int(film.counts_from_picture))
 
 
 def _is_elsewhere(path: Path, folder: Path) -> bool:

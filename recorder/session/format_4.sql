@@ -7,6 +7,8 @@ CREATE TABLE checksums (
     PRIMARY KEY (table_name, block)
 );
 CREATE INDEX changed_blocks ON checksums (table_name) WHERE crcs IS NULL;
+-- 0 where the film's times count from the start of its file. Before, they counted from its first key frame.
+ALTER TABLE film ADD COLUMN counts_from_picture INTEGER NOT NULL DEFAULT 1;
 -- Which phase of the study's protocol it was, if any, and whether it is the person's baseline.
 ALTER TABLE phases ADD COLUMN planned_id TEXT NOT NULL DEFAULT '';
 ALTER TABLE phases ADD COLUMN is_baseline INTEGER NOT NULL DEFAULT 0;

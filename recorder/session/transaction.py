@@ -154,7 +154,7 @@ class Transaction:
 
     def link_film(self, seen: Film | None, wanted: Film | None, folder: Path) -> None:
         """Link, align or unlink the film of the session in `folder`."""
-        if film_rows.select_film(self._database, folder) != seen:
+        if not film_rows.is_same_link(film_rows.select_film(self._database, folder), seen):
             raise ConflictError
         for row in film_rows.stored_rows(self._database):
             self._remove("film", row)

@@ -59,6 +59,7 @@ def test_session_format_2(tmp_path):
     assert (b.is_blind, b.reviewed, agreed.author) == (True, ((25, 62),), "A, B")
     assert [(event.label, event.end_frame) for event in session.effective_labels().events] == [("touch_face", 60)]
     assert session.film().alignment.film_s(50) == pytest.approx(52.55)
+    assert session.film().counts_from_picture
 
 
 def test_session_format_3(tmp_path):

@@ -77,11 +77,11 @@ def test_an_archive_and_a_format_1_session_take_a_film(sample, tmp_path, request
 @pytest.mark.parametrize(
     ("alignment", "options", "origin", "span_ms"),
     [
-        (DRIFTING, (), "10460", (1010, 4040)),
-        (LATE, (), None, (470, 3500)),
-        (DRIFTING, ("--video", "films/Ann Lee.mp4"), "10460", (1010, 4040)),
-        (DRIFTING, ("--sync", "clap=6"), "2000", (1000, 4000)),
-        (DRIFTING, ("--video", "other.mp4"), None, (1000, 4000)),
+        (DRIFTING, (), "10460", (1010, 4074)),
+        (LATE, (), None, (470, 3534)),
+        (DRIFTING, ("--video", "films/Ann Lee.mp4"), "10460", (1010, 4074)),
+        (DRIFTING, ("--sync", "clap=6"), "2000", (1000, 4033)),
+        (DRIFTING, ("--video", "other.mp4"), None, (1000, 4033)),
     ],
 )
 def test_elan_gets_the_saved_alignment(smglive, tmp_path, monkeypatch, alignment, options, origin, span_ms):
@@ -93,7 +93,7 @@ def test_elan_gets_the_saved_alignment(smglive, tmp_path, monkeypatch, alignment
     assert document.media_descriptors[0].get("TIME_ORIGIN") == origin
     assert document.get_annotation_data_for_tier("gestures") == [(*span_ms, "touch_hair")]
     clock = annotation_clock(dict(document.properties))
-    assert [clock.time_s(ms / 1000) for ms in span_ms] == pytest.approx([1, 4])
+    assert [clock.time_s(ms / 1000) for ms in span_ms] == pytest.approx([1, 4 + 1 / 30], abs=0.001)
 
 
 def test_only_elan_files_name_the_film_even_a_missing_one(smglive, tmp_path):

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -16,13 +15,10 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
+from app.coding.film.container import end_timestamp_s, opened, require_one_clip, seek, video_stream
+from recorder.data.film import Alignment, Film
 from recorder.errors import InputError
 
-# FFmpeg goes by a file's contents, and some of its formats are lists of other files or addresses to fetch.
-_SELF_CONTAINED = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf", "protocol_whitelist": "none"}
-# Cameras write their tags in any encoding. PyAV 19, which needs Python 3.12, bears with that unasked.
-_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
-_CURE = "smglive plays MP4, MOV, MKV, WebM, AVI, MTS, MPG and WMV, but no playlist."
 _LONGEST_USUAL_FRAME_S = 0.11
 # An MPG stamps only some frames, and after a seek FFmpeg guesses the others wrongly for a while.
 _MPG_UNSURE_PACKETS = 45
@@ -40,12 +36,33 @@ class Decoded(NamedTuple):
     end_s: float
 
 
+class Orientation(NamedTuple):
+    """How a stored frame is turned and mirrored for showing: transposed or not, and then read by these steps."""
+
+    is_transposed: bool = False
+    row_step: int = 1
+    column_step: int = 1
+
+    @classmethod
+    def of(cls, frame: av.VideoFrame) -> Orientation:
+        if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+            return cls()
+        # It shows the point (x, y) at (a x + c y, b x + d y).
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        down, across = (b, c) if abs(b) > abs(a) else (d, a)
+        return cls(abs(b) > abs(a), -1 if down < 0 else 1, -1 if across < 0 else 1)
+
+    def turned(self, size: tuple[int, int]) -> tuple[int, int]:
+        """Return the upright size for a stored one, or the other way round."""
+        return (size[1], size[0]) if self.is_transposed else size
+
+
 class Picture(NamedTuple):
     """A frame at the size at which it is shown, from `start_s` until `end_s`."""
 
     frame: av.VideoFrame
     size: tuple[int, int]  # Upright.
-    quarter_turns: int
+    orientation: Orientation
     start_s: float
     end_s: float
 
@@ -56,55 +73,75 @@ class Picture(NamedTuple):
         """(height, width), upright, as 0xFFRRGGBB."""
         # The frame's own converter would stay in memory for as long as the frame.
         colours = VideoReformatter().reformat(self.frame, format="bgra", threads=1).to_ndarray()
-        return np.ascontiguousarray(np.rot90(colours.view(np.uint32)[..., 0], self.quarter_turns))
+        stored = colours.view(np.uint32)[..., 0]
+        is_transposed, row_step, column_step = self.orientation
+        return np.ascontiguousarray((stored.T if is_transposed else stored)[::row_step, ::column_step])
 
 
 @dataclass(frozen=True)
 class FilmFile:
-    """Its times count from the first picture. Any thread may use it, as each use opens the file afresh."""
+    """A film whose times count from the start of its file, as a player's do.
+
+    Any thread may use it, as each use opens the file afresh.
+    """
 
     path: Path
-    origin_s: float  # The first picture's own timestamp.
+    origin_s: float  # The file's own timestamp at time 0.
+    first_picture_s: float  # Later than 0 where the sound starts first.
+    first_key_s: float  # Later still where the first pictures are built on one that is shown after them.
     duration_s: float
     fps: float  # On average.
     size: tuple[int, int]  # Upright, in square pixels.
-    quarter_turns: int  # Anticlockwise, to stand it upright.
+    orientation: Orientation
     bits_per_pixel: int  # Of a `Picture`.
     has_sound: bool
 
     @classmethod
     def probe(cls, path: Path) -> FilmFile:
+        frame, picture_s = _first_picture(path, keeps_leading=True)
+        _, key_s = _first_picture(path, keeps_leading=False)
         with opened(path) as container:
-            stream = _video_stream(container, path)
-            first = next(_timed_frames(stream, container.demux(stream)), None)
-            if first is None:
-                raise InputError(f"{path} has no picture that can be read.")
-            frame, origin_s, _ = first
-            fps = float(stream.average_rate or stream.guessed_rate or 30)
-            if stream.duration and stream.time_base:
-                duration_s = float(stream.duration * stream.time_base)
-            else:
-                duration_s = (container.duration or 0) / av.time_base
-            size = (round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height)
-            turns = round(frame.rotation / 90) % 4
-            upright = (size[1], size[0]) if turns % 2 else size
-            bits = _kept_format(frame).padded_bits_per_pixel
-            return cls(path, origin_s, duration_s, fps, upright, turns, bits, bool(container.streams.audio))
+            stream = video_stream(container, path)
+            origin_s = picture_s
+            if container.start_time is not None and container.format.name != "avi":  # An AVI has no timestamps.
+                origin_s = min(container.start_time / av.time_base, picture_s)
+            require_one_clip(container, stream, path)
+            orientation = Orientation.of(frame)
+            return cls(
+                path,
+                origin_s,
+                first_picture_s=picture_s - origin_s,
+                first_key_s=key_s - origin_s,
+                duration_s=end_timestamp_s(container, stream) - origin_s,
+                fps=float(stream.average_rate or stream.guessed_rate or 30),
+                size=orientation.turned((round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height)),
+                orientation=orientation,
+                bits_per_pixel=_kept_format(frame).padded_bits_per_pixel,
+                has_sound=bool(container.streams.audio),
+            )
+
+    def alignment_of(self, film: Film) -> Alignment:
+        """Return a link's alignment on this file's clock. Until it is aligned, the pictures start with the frames."""
+        if film.counts_from_picture:
+            return film.alignment.shifted(self.first_key_s)
+        return film.alignment.shifted(self.first_picture_s) if film.alignment == Alignment() else film.alignment
 
     def frames(self, container: InputContainer, from_s: float) -> Generator[Decoded, None, None]:
         """Those passed on the way, then the one shown at `from_s`, and all after it. A last frame ends the film."""
-        stream = _video_stream(container, self.path)
+        stream = video_stream(container, self.path)
+        from_s = max(from_s, self.first_picture_s)
         wanted_s = self.origin_s + from_s
         early_s = 0.0
         while True:
             # A seek can land late: on a key frame that is shown later than it is decoded, or on none.
             is_from_start = early_s > from_s + 1
-            container.seek(round((wanted_s - early_s) * av.time_base))
+            seek(container, wanted_s - early_s)
             held: tuple[av.VideoFrame, float, bool] | None = None
             packets = container.demux(stream)
             if container.format.name == "mpeg" and not is_from_start:
                 packets = islice(packets, _MPG_UNSURE_PACKETS, None)
-            for frame, time_s, is_whole in _timed_frames(stream, packets, wanted_s - early_s - _LONGEST_USUAL_FRAME_S):
+            hurry_until_s = wanted_s - early_s - _LONGEST_USUAL_FRAME_S
+            for frame, time_s, is_whole in _timed_frames(stream, packets, hurry_until_s, keeps_leading=is_from_start):
                 start_s = time_s - self.origin_s
                 if held and start_s <= held[1]:
                     continue
@@ -124,7 +161,7 @@ class FilmFile:
 
     def key_frame_s(self, container: InputContainer, film_s: float) -> float:
         """About when the last key frame before this time is. 0 where the file has no index."""
-        stream = _video_stream(container, self.path)
+        stream = video_stream(container, self.path)
         tick_s = float(stream.time_base or 1)
         index = stream.index_entries.search_timestamp(round((self.origin_s + film_s) / tick_s))
         return stream.index_entries[index].timestamp * tick_s - self.origin_s if index >= 0 else 0.0
@@ -132,14 +169,14 @@ class FilmFile:
     def scaled(self, decoded: Decoded, size: tuple[int, int], scaler: VideoReformatter) -> Picture:
         """`size` is the upright one."""
         frame, start_s, end_s = decoded
-        width, height = (size[1], size[0]) if self.quarter_turns % 2 else size
+        width, height = self.orientation.turned(size)
         scaled = scaler.reformat(frame, width, height, _kept_format(frame).name)
-        return Picture(scaled, size, self.quarter_turns, start_s, end_s)
+        return Picture(scaled, size, self.orientation, start_s, end_s)
 
     def sound(self, from_s: float, rate: int) -> Generator[Samples, None, None]:
         """Without a break from `from_s` on: a gap in the file's sound is filled with silence."""
         with opened(self.path) as container:
-            container.seek(round((self.origin_s + from_s - _SOUND_LEAD_IN_S) * av.time_base))
+            seek(container, self.origin_s + from_s - _SOUND_LEAD_IN_S)
             resampler = av.AudioResampler("s16", "stereo", rate)
             given = 0
             for frame in container.decode(container.streams.audio[0]):
@@ -156,35 +193,26 @@ class FilmFile:
                         yield samples
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[InputContainer]:
-    """FFmpeg is handed the open file, never its name, and may open nothing itself."""
-    try:
-        if not path.is_file():
-            raise InputError(f"The film {path} is not there.")
-        with path.open("rb") as file, av.open(file, "r", container_options=_SELF_CONTAINED, **_ANY_TAGS) as container:
-            yield container
-    except av.FFmpegError as error:
-        raise InputError(f"{path} can't be read as a film. {_CURE}") from error
-    except OSError as error:
-        raise InputError(f"The film {path} can't be read: {error.strerror or error}.") from error
-
-
-def _video_stream(container: InputContainer, path: Path) -> av.VideoStream:
-    stream = container.streams.best("video")
-    if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
-        raise InputError(f"{path} has no picture that can be read.")
-    if not stream.codec_context.is_open:
-        stream.thread_type = "AUTO"
-    return stream
+def _first_picture(path: Path, *, keeps_leading: bool) -> tuple[av.VideoFrame, float]:
+    """Return a film's first frame that can be decoded, and its timestamp."""
+    with opened(path) as container:
+        stream = video_stream(container, path)
+        for frame, time_s, _ in _timed_frames(stream, container.demux(stream), keeps_leading=keeps_leading):
+            return frame, time_s
+    raise InputError(f"{path} has no picture that can be read.")
 
 
 def _timed_frames(
-    stream: av.VideoStream, packets: Iterable[av.Packet[av.VideoStream]], hurry_until_s: float = -math.inf
+    stream: av.VideoStream,
+    packets: Iterable[av.Packet[av.VideoStream]],
+    hurry_until_s: float = -math.inf,
+    *,
+    keeps_leading: bool,
 ) -> Iterator[tuple[av.VideoFrame, float, bool]]:
     """From the next key frame on: each frame, its timestamp, and whether all the frames after it will come too.
 
-    Before `hurry_until_s`, frames that no other depends on are not decoded.
+    Before `hurry_until_s`, frames that no other depends on are not decoded. Leading frames are stored after that key
+    frame but shown before it. They are sound at a film's start, but after a seek may lack what they were built on.
     """
     assert stream.time_base is not None
     tick_s = float(stream.time_base)
@@ -209,7 +237,7 @@ def _timed_frames(
         for frame in frames:
             ticks = frame.dts if stores_order_only else frame.pts
             time_s = time_s + _length_s(frame) if ticks is None else ticks * tick_s
-            if time_s >= key_s:  # Any before it were built on frames that the seek jumped over.
+            if keeps_leading or time_s >= key_s:
                 yield frame, time_s, time_s >= hurried_s
 
 

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from app.coding.film.file import Decoded, FilmFile, Picture, opened
+from app.coding.film.container import opened
+from app.coding.film.file import Decoded, FilmFile, Picture
 from recorder.errors import InputError
 
 _MOST_BYTES = 100_000_000
@@ -90,14 +91,14 @@ class Pictures:
             if wish:
                 self._size = fitted(file.size, wish.room)
             stretch_s = _stretch_s(file, self._size)
-            need_s = self._first_need(wish, stretch_s) if wish else None
+            need_s = self._first_need(wish, stretch_s, file.first_picture_s) if wish else None
             self.is_idle = need_s is None
             if wish is None or need_s is None:
                 self._woken.wait()
                 continue
             has_short_cut = need_s == wish.film_s and file.key_frame_s(container, need_s) > run_s + _SHORT_CUT_S
             if has_short_cut or not run_s <= need_s <= run_s + _WORTH_DECODING_S:
-                run_s = max(need_s - stretch_s, 0.0) if need_s < wish.film_s else need_s
+                run_s = max(need_s - stretch_s, file.first_picture_s) if need_s < wish.film_s else need_s
                 run = file.frames(container, run_s)
             decoded = next(run, None)
             if decoded is None:
@@ -129,15 +130,15 @@ class Pictures:
     def _holding(self, film_s: float) -> Picture | None:
         return next((one for one in self._kept if one.holds(film_s) and one.size == self._size), None)
 
-    def _first_need(self, wish: _Wish, stretch_s: float) -> float | None:
+    def _first_need(self, wish: _Wish, stretch_s: float, first_picture_s: float) -> float | None:
         """The playhead's own picture, then those ahead, and then, at rest, those behind."""
-        need_s = max(wish.film_s, 0.0)
+        need_s = max(wish.film_s, first_picture_s)
         while need_s < min(wish.film_s + _AHEAD * stretch_s, self.end_s):
             if (picture := self._holding(need_s)) is None:
                 return need_s
             need_s = picture.end_s
         need_s = wish.film_s
-        while not wish.is_playing and max(wish.film_s - stretch_s, 0.0) <= need_s < self.end_s:
+        while not wish.is_playing and max(wish.film_s - stretch_s, first_picture_s) <= need_s < self.end_s:
             if (picture := self._holding(need_s)) is None:
                 return need_s
             need_s = picture.start_s - _JUST_BEFORE_S

@@ -56,7 +56,7 @@ class FilmPane(QWidget):
         self.forward = item("Nudge the film on", "By one of its frames", "Alt+Right", partial(self._nudge, 1))
         self.back.setIconText("◀")
         self.forward.setIconText("▶")
-        self.mute = item("Mute", "Play the film without its sound", "Ctrl+M")
+        self.mute = item("Mute", "Play the film without its sound", "Ctrl+Shift+S")
         self.mute.setCheckable(True)
         self.unlink = item("Unlink the film", "The file itself is left alone", "", partial(self._save, None))
         self.commands = ((self.link, self.unlink), (self.align, self.back, self.forward), (self.mute,))
@@ -111,7 +111,12 @@ class FilmPane(QWidget):
 
     @property
     def _alignment(self) -> Alignment:
-        return self._film.alignment if self._film else Alignment()
+        film, file = self._film, self._file
+        return file.alignment_of(film) if film and file else Alignment()
+
+    @property
+    def _is_aligned(self) -> bool:
+        return self._film is not None and self._film.alignment != Alignment()
 
     @property
     def _file(self) -> FilmFile | None:
@@ -156,15 +161,15 @@ class FilmPane(QWidget):
         self.relink.setVisible(bool(problem))
         if problem and self._review and self._review.coder.is_blind:
             problem = "The film is missing or can't be read."  # Its name may give the condition away.
-        if self.pictures:
-            self.pictures.want(film_s, self.screen_view.room, is_playing=is_playing)
         if file is None or self.pictures is None:
             self.screen_view.show_picture(None, problem or "Opening the film…", "")
             return
+        self.pictures.want(film_s, self.screen_view.room, is_playing=is_playing)
         if self._is_aligning:
             self.aligning.show_time(film_s, file.duration_s)
-        if not 0 <= film_s < self.pictures.end_s:
-            self.screen_view.show_picture(None, "The film has not begun." if film_s < 0 else "The film has ended.", "")
+        if not file.first_picture_s <= film_s < self.pictures.end_s:
+            words = "The film has not begun." if film_s < file.first_picture_s else "The film has ended."
+            self.screen_view.show_picture(None, words, "")
             return
         picture = self.pictures.nearest(film_s)
         if picture and picture.holds(film_s):
@@ -175,7 +180,7 @@ class FilmPane(QWidget):
 
     def _caption(self, picture: Picture) -> str:
         clock = f"Film {clock_text(picture.start_s + _ROUNDING_S)}.{round(1000 * picture.start_s) % 1000:03}"
-        state = "not aligned yet" if self._alignment == Alignment() else ""
+        state = "" if self._is_aligned else "not aligned yet"
         return " · ".join(filter(None, (clock, state, self.sound.problem if self.sound else "")))
 
     def _play_sound(self, film_s: float) -> None:
@@ -198,13 +203,15 @@ class FilmPane(QWidget):
         """A film that was lost or converted keeps its alignment."""
         FilmFile.probe(path)
         was = self._film
-        is_the_same = was is not None and (self._file is None or was.path.stem == path.stem)
-        self._save(Film(path, self._alignment if is_the_same else Alignment()))
-        self._restart()
-        if self._alignment == Alignment():
-            self._begin_aligning()
+        if was and (self._file is None or was.path.stem == path.stem):
+            self._save(replace(was, path=path, is_found=True))
         else:
+            self._save(Film(path))
+        self._restart()
+        if self._is_aligned:
             self.noticed.emit("The film keeps the saved alignment. If it is another take or cut, align it again.")
+        else:
+            self._begin_aligning()
 
     def _save(self, film: Film | None) -> None:
         if review := self._review:
@@ -216,12 +223,12 @@ class FilmPane(QWidget):
 
     def _save_alignment(self, alignment: Alignment) -> None:
         if self._film:
-            self._save(replace(self._film, alignment=alignment))
+            self._save(replace(self._film, alignment=alignment, counts_from_picture=False))
             self.noticed.emit(_described(alignment))
 
     def _begin_aligning(self) -> None:
         self.aligning.list_markers(self._stage.timeline.contents.markers)  # As they are shown, which may be blind.
-        self.aligning.second.setEnabled(self._alignment != Alignment())
+        self.aligning.second.setEnabled(self._is_aligned)
         self._is_aligning = True
         self._stage.show_instead_of_words(self.aligning)
 

@@ -8,8 +8,9 @@ import pytest
 
 from app.coding.film.file import FilmFile
 from app.coding.film.pictures import Pictures
+from recorder.data.film import Alignment, Film, SyncPoint
 from recorder.errors import InputError
-from tests.films import number_at, number_on, uneven_times, write_film
+from tests.films import copy_film, number_at, number_on, uneven_times, write_film
 from tests.test_no_network import watched
 
 EVEN = np.arange(300) / 25
@@ -93,12 +94,73 @@ def test_a_film_that_was_cut_short_plays_as_far_as_it_goes(tmp_path):
         assert number_on(viewer.at(2.01).pixels()) == 50
 
 
-@pytest.mark.parametrize(("name", "start_s"), [("a.mp4", 0), ("a.mkv", 7.3), ("a.ts", 600)])
+@pytest.mark.parametrize(("name", "start_s"), [("a.mp4", 0), ("a.mkv", 7.3), ("a.ts", 600), ("a.avi", 0)])
 @pytest.mark.parametrize("from_s", [0, 4.321])
 def test_the_sound_is_where_the_pictures_are(tmp_path, name, start_s, from_s):
-    file = FilmFile.probe(write_film(tmp_path / name, EVEN[:150], start_s=start_s, beeps_s=[5]))
+    path = write_film(tmp_path / name, EVEN[:150], start_s=start_s, beeps_s=[5], options={"bf": "0"})
+    file = FilmFile.probe(path)
     samples = np.concatenate(list(file.sound(from_s, 44_100)))
-    assert from_s + np.argmax(np.abs(samples[:, 0]) > 3000) / 44_100 == pytest.approx(5, abs=0.003)
+    heard_s = from_s + np.argmax(np.abs(samples[:, 0]) > 3000) / 44_100
+    assert heard_s == pytest.approx(file.first_picture_s + 5, abs=0.003)
+
+
+def test_time_counts_from_the_start_of_the_file_where_the_sound_starts_first(tmp_path):
+    path = write_film(tmp_path / "late.mp4", 0.48 + EVEN[:50], beeps_s=[1])
+    with closing(Viewer(path)) as viewer:
+        assert number_on(viewer.at(1.49).pixels()) == 25
+        assert number_on(viewer.at(0.49).pixels()) == 0
+    file, aligned = FilmFile.probe(path), Alignment(SyncPoint(4, 6))
+    assert file.duration_s == pytest.approx(2.48)
+    assert file.alignment_of(Film(path, aligned)) == aligned
+    assert file.alignment_of(Film(path, aligned, counts_from_picture=True)).lead_s == pytest.approx(2.48)
+    assert file.alignment_of(Film(path)).lead_s == pytest.approx(0.48)
+
+
+def test_frames_before_the_first_key_frame_are_shown_and_start_the_clock(tmp_path):
+    options = {"x265-params": "keyint=10:min-keyint=10:scenecut=0:open-gop=0:radl=2:log-level=none"}
+    whole = write_film(tmp_path / "whole.mts", EVEN[:40], codec="libx265", options=options)
+    path = copy_film(whole, tmp_path / "camcorder.mts", from_key=1)  # Frames 8 and 9 are built on key frame 10.
+    with closing(Viewer(path)) as viewer:
+        assert [number_on(viewer.at(time_s + 0.002).pixels()) for time_s in (1, 0.08, 0.04, 0)] == [33, 10, 9, 8]
+    saved = Film(path, Alignment(SyncPoint(0, 1)), counts_from_picture=True)
+    assert FilmFile.probe(path).alignment_of(saved).lead_s == pytest.approx(1.08)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "shape", "corner"),
+    [
+        ((-1, 0, 0, 1), (108, 192), (0, -1)),
+        ((1, 0, 0, -1), (108, 192), (-1, 0)),
+        ((0, 1, 1, 0), (192, 108), (0, 0)),
+        ((0, -1, -1, 0), (192, 108), (-1, -1)),
+    ],
+)
+def test_a_mirrored_film_is_shown_as_its_flag_says(tmp_path, matrix, shape, corner):
+    stored = write_film(tmp_path / "a.mp4", EVEN[:3])
+    with closing(Viewer(copy_film(stored, tmp_path / "b.mp4", matrix=matrix))) as viewer:
+        pixels = viewer.at(0.042).pixels()  # Only its top left corner is white, as stored.
+    assert pixels.shape == shape
+    assert pixels[corner] & 0xFF > 200
+
+
+def test_a_film_that_states_no_length_is_measured(tmp_path):
+    path = write_film(tmp_path / "a.mkv", EVEN[:100], muxing={"live": "1"})
+    assert FilmFile.probe(path).duration_s == pytest.approx(4)
+
+
+@pytest.mark.parametrize("counts", [(100, 100), (25, 200), (200, 25)])
+def test_clips_joined_byte_by_byte_are_refused(tmp_path, counts):
+    clips = [write_film(tmp_path / "clip.mts", EVEN[:count], size=(48, 32)).read_bytes() for count in counts]
+    (tmp_path / "joined.mts").write_bytes(b"".join(clips))
+    with pytest.raises(InputError, match="several clips joined"):
+        FilmFile.probe(tmp_path / "joined.mts")
+
+
+def test_an_unfinished_mp4_is_refused_as_such(tmp_path):
+    path = write_film(tmp_path / "a.mp4", EVEN[:30])
+    path.write_bytes(path.read_bytes().partition(b"moov")[0][:-4])
+    with pytest.raises(InputError, match="cut off before its index was written"):
+        FilmFile.probe(path)
 
 
 def playlists(folder):

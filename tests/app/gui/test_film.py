@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pympi import Eaf
 from PyQt6.QtGui import QImage
-from PyQt6.QtWidgets import QFileDialog
+from PyQt6.QtWidgets import QFileDialog, QInputDialog
 
 from app.coding.film.file import FilmFile
 from app.gui.film.sound import Sound
@@ -54,6 +54,34 @@ def test_the_right_frame_shows_after_200_random_seeks_and_steps(user, tmp_path):
         assert number_showing(user) == number_at(times_s, 2.2 + 1.01 * time_s + 0.0005)
 
 
+def test_an_alignment_from_the_first_picture_keeps_its_pictures_when_found_again_or_nudged(user, tmp_path, monkeypatch):
+    path = write_film(tmp_path / "late.mp4", 0.48 + EVEN[:100], beeps_s=[1])
+    user.open(session := write_session(tmp_path / "a.smglive"))
+    user.review.edits.link_film(None, Film(path, Alignment(SyncPoint(0, 2.02)), counts_from_picture=True))
+    assert number_showing(user) == 50
+    (tmp_path / "moved").mkdir()
+    link(user, monkeypatch, path.rename(tmp_path / "moved/late.mp4"))
+    assert number_showing(user) == 50
+    user.press("Alt+Right")
+    assert number_showing(user) == 51
+    user.settle()
+    assert find_one_recording(session).film().alignment.lead_s == pytest.approx(2.54, abs=0.001)
+    user.press("Ctrl+Z")
+    assert number_showing(user) == 50
+
+
+def test_a_marker_is_added_and_the_sound_muted_by_keys_of_their_own(user, tmp_path, monkeypatch):
+    user.open(session := write_session(tmp_path / "a.smglive"))
+    film = link(user, monkeypatch, write_film(tmp_path / "a.mp4", EVEN[:10]))
+    number_showing(user)
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("cough", True))
+    user.press("Ctrl+M")
+    user.settle()
+    assert "cough" in [marker.text for marker in find_one_recording(session).details().markers]
+    user.press("Ctrl+Shift+S")
+    assert film.mute.isChecked()
+
+
 def test_a_film_is_aligned_nudged_and_undone_and_elan_gets_it(user, tmp_path, monkeypatch):
     user.open(session := write_session(tmp_path / "a.smglive"))
     film = link(user, monkeypatch, write_film(tmp_path / "a.mp4", EVEN))
@@ -79,7 +107,7 @@ def test_a_film_is_aligned_nudged_and_undone_and_elan_gets_it(user, tmp_path, mo
     user.settle()
     document = Eaf(str(tmp_path / "a.eaf"))
     assert int(document.media_descriptors[0]["TIME_ORIGIN"]) == pytest.approx(1970, abs=1)
-    assert document.get_annotation_data_for_tier("gestures") == [(1010, 4040, "touch_hair")]
+    assert document.get_annotation_data_for_tier("gestures") == [(1010, 4074, "touch_hair")]
 
 
 @pytest.mark.parametrize("contents", [None, b"not a film"], ids=["missing", "unreadable"])
