@@ -1,6 +1,7 @@
 """Run by test_lsl.py. Nothing here depends on how promptly a thread runs."""
 
 import socket
+import struct
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ if [name for _, name in socket.if_nameindex()] != ["lo"]:
     pytest.skip("needs an empty network namespace", allow_module_level=True)
 
 import pylsl
+import pyxdf
 from PyQt6.QtWidgets import QInputDialog
 
 from app.gui.window import Window
@@ -47,6 +49,26 @@ class Reader:
                 if sample is not None:
                     self.samples.append(sample)
                     self.stamps_s.append(stamp_s)
+
+
+def write_xdf(path, reader):
+    """Save a stream of doubles as LabRecorder does: its header as it came, and each sample with its timestamp."""
+
+    def chunk(tag, contents):
+        return struct.pack("<BIH", 4, len(contents) + 2, tag) + contents
+
+    stream = struct.pack("<I", 1)
+    samples = [
+        struct.pack(f"<Bd{len(row)}d", 8, s, *row) for s, row in zip(reader.stamps_s, reader.samples, strict=True)
+    ]
+    path.write_bytes(
+        b"XDF:"
+        + chunk(1, b"<info><version>1.0</version></info>")
+        + chunk(2, stream + reader.info.as_xml().encode())
+        + chunk(3, stream + struct.pack("<BI", 4, len(samples)) + b"".join(samples))
+        + chunk(4, stream + struct.pack("<dd", reader.stamps_s[0], 0))
+    )
+    return path
 
 
 def psychopy(channel_format="string"):
@@ -143,6 +165,29 @@ def test_a_marker_stream_may_be_ambiguous_restart_and_send_numbers_by_the_wrong_
     notices(monitor, until="not recording")
     with pytest.raises(InputError, match="own streams"):
         monitor.stream("smglive markers")
+
+
+def test_pyxdfs_defaults_keep_each_frames_time_through_lost_frames_and_a_halved_rate(monitor, tmp_path):
+    monitor.stream()
+    skeleton, stress = Reader("skeleton"), Reader("stress")
+    frames = acted_frames()[np.r_[0:50, 60:100, 100:300:2]]
+    monitor.capture.tap(frames, 0.0)
+    wait_for(lambda: len(skeleton.samples) == len(frames))
+    (loaded,), _ = pyxdf.load_xdf(write_xdf(tmp_path / "a.xdf", skeleton))
+    assert loaded["time_stamps"] - loaded["time_stamps"][0] == pytest.approx(frames["time_s"], abs=0.001)
+    assert stress.info.desc().child("synchronization").child_value("can_drop_samples") == "true"
+
+
+def test_a_peer_of_the_same_name_is_noticed_and_a_float_keeps_its_digits(monitor):
+    first = psychopy("float32")
+    monitor.stream("PsychoPy's")
+    monitor.start()
+    notices(monitor, until="Taking markers")
+    second = psychopy("float32")
+    notices(monitor, until="A second stream")
+    second.push_sample([7])
+    first.push_sample([0.1])
+    assert notices(monitor, until="Marker:")[-1].endswith("Marker: 0.1")
 
 
 def test_a_stalled_sender_and_an_absent_peer_cost_no_frame(monitor, tmp_path, monkeypatch):

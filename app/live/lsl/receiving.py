@@ -1,7 +1,9 @@
 """Markers and phases from another program's stream."""
 
 import time
+from collections.abc import Iterable
 
+import numpy as np
 import pylsl
 from pylsl.util import LostError
 from pylsl.util import TimeoutError as NoAnswerError
@@ -52,7 +54,15 @@ class Receiver(Worker):
         self._tell(f"Taking markers from {_names_of(info)[1]}.")
         self.is_connected = True
         has_warned = False
+        resolver, known = pylsl.ContinuousResolver(), {info.uid()}
         while not self._stop.is_set():
+            for other in resolver.results():
+                if self._name in _names_of(other) and other.uid() not in known:
+                    known.add(other.uid())
+                    self._tell(
+                        f"A second stream has that name: {_names_of(other)[1]}. Its markers are not taken while "
+                        "the first is there."
+                    )
             sample, stamp_s = inlet.pull_sample(_PULL_S)
             if sample is None:
                 behind_s = inlet.time_correction(_ANSWER_S)
@@ -63,7 +73,7 @@ class Receiver(Worker):
                 if not has_warned:
                     self._tell(f"A marker from {self._name} is late or has a wrong timestamp. Its arrival is used.")
                 has_warned = True
-            text = _text_of(sample.tolist())
+            text = _text_of(sample)
             take_cue(self._monitor, text, host_s)
             if not self._monitor.take.writer:
                 self._tell(f"{self._name} sent {text}. You are not recording, so it is not saved.")
@@ -78,9 +88,15 @@ def _names_of(info: pylsl.StreamInfo) -> tuple[str, str]:
     return info.name(), f"{info.name()}@{info.hostname()}"
 
 
-def _text_of(values: list[bytes | float]) -> str:
-    words = (value.decode(errors="replace") if isinstance(value, bytes) else f"{value:.15g}" for value in values)
-    return _printable(" ".join(words)[:_LONGEST_TEXT])
+def _text_of(values: Iterable[bytes | np.generic]) -> str:
+    return _printable(" ".join(map(_word_for, values))[:_LONGEST_TEXT])
+
+
+def _word_for(value: bytes | np.generic) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    # NumPy prints a float32 with the digits that were meant. Widened first, its 0.1 is 0.100000001490116.
+    return f"{float(str(value)):.15g}" if isinstance(value, np.floating) else str(value)
 
 
 def _printable(text: str) -> str:

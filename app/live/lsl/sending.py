@@ -169,6 +169,9 @@ def _outlet(layout: Layout, rate: float, kind: Kind) -> pylsl.StreamOutlet:
     info.set_channel_labels(list(layout.units))
     info.set_channel_units(list(layout.units.values()))
     info.desc().append_child_value("kind", kind).append_child_value("note", layout.note)
+    if rate != pylsl.IRREGULAR_RATE:
+        # Otherwise pyxdf refits the timestamps to an even rate, and one lost frame moves all the others.
+        info.desc().append_child("synchronization").append_child_value("can_drop_samples", "true")
     return pylsl.StreamOutlet(info)
 
 
