@@ -53,6 +53,7 @@ class Movement:
         """`stored` is from `tobytes`, of a recording that has ended."""
         self._speedometer = Speedometer()
         self._speeds = array("f", stored)
+        self._forgotten: list[Span] = []  # Those whose last ticks are still to come.
 
     def tobytes(self) -> bytes:
         return self._speeds.tobytes()
@@ -63,6 +64,16 @@ class Movement:
 
     def push(self, frames: Frames) -> None:
         self._speeds.frombytes(self._speedometer.push(frames).tobytes())
+        forgotten, self._forgotten = self._forgotten, []
+        for span in forgotten:
+            self.forget(span)
+
+    def forget(self, span: Span) -> None:
+        """Take every tick that touches `span` as not seen, even if it has not been measured yet."""
+        first, stop = (int(edge_s * TICKS_PER_S) * len(Point) for edge_s in (span[0], span[1] + 1 / TICKS_PER_S))
+        self._speeds[first:stop] = array("f", [math.nan] * len(self._speeds[first:stop]))
+        if stop > len(self._speeds):
+            self._forgotten.append(span)
 
     def motions(self, spans: Iterable[Span], now_s: float = math.inf) -> Motions:
         """None, and never 0, for a part that was not seen. It uses only what is sure to be known at `now_s`."""

@@ -13,6 +13,7 @@ from recorder.data.clock import Clock
 from recorder.data.frames import Frames
 from recorder.data.measures import Findings, FollowCorrection, Measures
 from recorder.data.spans import FrameSpan
+from recorder.tracking.furniture import FurnitureWatch
 from recorder.tracking.sight import sights_of
 
 
@@ -27,6 +28,7 @@ class Observed:
     findings: Findings | None = None  # Given once every frame is in, if a model has read them.
     is_stored: bool = False  # It came from the recording's `measures`.
     coverage: Coverage = field(init=False, default_factory=Coverage)
+    _furniture: FurnitureWatch = field(init=False, default_factory=FurnitureWatch)
     _last_without: tuple[Sequence[FrameSpan], Observed] | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
@@ -50,6 +52,18 @@ class Observed:
         self.clock.add(frames)
         self.movement.push(frames)
         self.coverage.add(frames["time_s"], sights)
+        for first, last, dropped in self._furniture.push(frames):
+            # Where the user has said whom to follow, a change of body says nothing about the one before.
+            if not any(one.first_frame <= dropped and first <= one.last_frame for one in self.follow):
+                self._take_back(first, last)
+
+    def _take_back(self, first: int, last: int) -> None:
+        """Take these frames to have shown nobody."""
+        self.sights[first - 1 : last] = bytes(last - first + 1)
+        self.movement.forget((self.clock.time_at(first), self.clock.time_at(last)))
+        rest = Coverage()
+        rest.add(self.clock.times_s, np.array(self.sights, np.uint8))
+        self.coverage.body, self.coverage.legs = rest.body, rest.legs
 
     def without(self, holes: Sequence[FrameSpan]) -> Observed:
         """As if nobody were seen in these frames. Asked twice in a row, it gives the same object."""

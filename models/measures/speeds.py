@@ -2,6 +2,7 @@
 
 Each point's path is sampled on a fixed grid, whatever the frame rate. A median of a tick's samples damps jitter, and
 a median of neighbouring ticks' speeds says whether the point moves at all, so that a joint which jumps stays still.
+What jitter is left is measured as the recording goes, and taken off each step before it meets the threshold.
 """
 
 import math
@@ -50,6 +51,11 @@ _HELD_SAMPLES = 64  # Enough for two gaps and a tick.
 _NEIGHBOURS = 3  # On each side of a tick. A movement or a pause must last half a second to outvote them.
 _JUMP_RATIO = 4  # A step this much faster than its neighbours is the tracker's, and is cut down.
 _SIZE_MEMORY_TICKS = 10 * TICKS_PER_S
+# White jitter of variance v, in frames that are dt apart, adds GAIN * v * dt / (dt + SMOOTHING) to a tick's squared
+# step. Both constants are fitted to the medians of pure noise at 15 and 30 fps.
+_JITTER_GAIN, _TICK_SMOOTHING_S = 1.92, 0.085
+_LEAST_JITTER_M2 = 0.0005**2
+_JITTER_PACE = 0.03  # The estimate moves by this share a frame, so it follows a change in a few seconds.
 # A tick's speeds are out by the time that a frame comes this long after its end.
 LATEST_S = MAX_GAP_S + (_NEIGHBOURS + 2) / TICKS_PER_S
 
@@ -57,6 +63,10 @@ _STATE = np.dtype(
     [
         ("seen_s", "f8", (_POINTS,)),  # When each point was last seen,
         ("seen_at", "f8", (_POINTS, 3)),  # and where.
+        ("earlier_s", "f8", (_POINTS,)),  # The same for the time before.
+        ("earlier_at", "f8", (_POINTS, 3)),
+        ("jitter_m2", "f8", (_POINTS,)),  # What jitter adds to a squared step,
+        ("jitters", "i8", (_POINTS,)),  # and how many frames have gone into that.
         ("samples", "f8", (_POINTS, 3, _HELD_SAMPLES)),  # A ring, by the sample's number.
         ("places", "f8", (_POINTS, 3)),  # In the last tick.
         ("steps", "f8", (_POINTS, 2 * _NEIGHBOURS + 1)),  # Raw speeds, the newest last.
@@ -73,7 +83,8 @@ class Speedometer:
 
     def __init__(self) -> None:
         self._state = np.zeros(1, _STATE)
-        self._state["seen_s"] = -np.inf
+        self._state["seen_s"] = self._state["earlier_s"] = -np.inf
+        self._state["jitter_m2"] = _LEAST_JITTER_M2
         for field in ("samples", "places", "steps"):
             self._state[field] = np.nan
 
@@ -112,7 +123,8 @@ def _follow(frame: np.void, state: np.void) -> None:
     joints, joint_states = frame["joints"][slot], frame["joint_states"][slot]
     if frame["tracking_ids"][slot] != state["tracking_id"]:
         state["tracking_id"] = frame["tracking_ids"][slot]
-        state["seen_s"][:] = -np.inf
+        state["seen_s"][:] = state["earlier_s"][:] = -np.inf
+        state["jitters"][:] = 0
         state["sizes"] = 0
     if not state["sizes"]:
         _measure_size(frame, state)
@@ -124,14 +136,29 @@ def _follow(frame: np.void, state: np.void) -> None:
         seen_s = state["seen_s"][point]
         if time_s - seen_s < _SHORTEST_STEP_S[point] or not math.isfinite(joints[one, 0] + joints[other, 0]):
             continue
+        # Jitter shows as how far the last place lay off the line from the one before it to this one.
+        span_s, off_line_m2 = time_s - state["earlier_s"][point], 0.0
+        weight = (time_s - seen_s) / span_s if span_s <= MAX_GAP_S else 0.0
         for axis in range(3):
             before, now = state["seen_at"][point, axis], (joints[one, axis] + joints[other, axis]) / 2
+            off_line_m2 += (before - weight * state["earlier_at"][point, axis] - (1 - weight) * now) ** 2
             if time_s - seen_s <= MAX_GAP_S:
                 for sample in range(math.ceil(seen_s * _SAMPLES_PER_S), math.ceil(time_s * _SAMPLES_PER_S)):
                     share = (sample / _SAMPLES_PER_S - seen_s) / (time_s - seen_s)
                     state["samples"][point, axis, sample % _HELD_SAMPLES] = before + share * (now - before)
-            state["seen_at"][point, axis] = now
-        state["seen_s"][point] = time_s
+            state["earlier_at"][point, axis], state["seen_at"][point, axis] = before, now
+        if weight:
+            _measure_jitter(state, point, off_line_m2 / (1 + weight**2 + (1 - weight) ** 2), span_s / 2)
+        state["earlier_s"][point], state["seen_s"][point] = seen_s, time_s
+
+
+@kernel
+def _measure_jitter(state: np.void, point: int, variance_m2: float, step_s: float) -> None:
+    """Move a point's running median of jitter toward one more frame's. Jumps and quick movements barely sway it."""
+    state["jitters"][point] += 1
+    pace = 1 + max(2 / (1 + state["jitters"][point]) ** 0.75, _JITTER_PACE)  # Quicker while little is known.
+    usual_m2, added_m2 = state["jitter_m2"][point], _JITTER_GAIN * variance_m2 * step_s / (step_s + _TICK_SMOOTHING_S)
+    state["jitter_m2"][point] = usual_m2 * pace if added_m2 > usual_m2 else max(usual_m2 / pace, _LEAST_JITTER_M2)
 
 
 @kernel
@@ -155,6 +182,8 @@ def _close_tick(state: np.void, speeds: NDArray[np.float32], scratch: NDArray[np
             place = _median(scratch, _SAMPLES_PER_TICK)
             squares += (place - state["places"][point, axis]) ** 2
             state["places"][point, axis] = place
+        jitter_m2 = state["jitter_m2"][point] - _LEAST_JITTER_M2
+        squares = 0.0 if squares < jitter_m2 else squares - jitter_m2
         steps = state["steps"][point]
         for index in range(len(steps) - 1):
             steps[index] = scratch[index] = steps[index + 1]

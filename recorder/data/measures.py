@@ -7,7 +7,7 @@ from decoder.events import Event
 from recorder.data.postures import HeldPosture
 
 # Raise it whenever the same frames and model would give other measures: those of another version are never used.
-MEASURING_VERSION = 1
+MEASURING_VERSION = 2
 
 
 class FollowCorrection(NamedTuple):

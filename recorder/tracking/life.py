@@ -12,7 +12,7 @@ _SMOOTHING_FRAMES = 10
 _SWAY_M, _BEND_M = 0.005, 0.002
 _GESTURE_M = (0.03, 0.12)  # An elbow and its wrist.
 _DOUBT = 3  # How much farther a body must sway once it looks like furniture.
-_LONGEST_STILLNESS_S = 10.0
+LONGEST_STILLNESS_S = 10.0
 
 # Spine, neck, shoulders, upper arms and forearms: the bones that are measured well even behind a desk.
 _BUILD_FROM, _BUILD_TO = np.array([[0, 20, 4, 4, 8, 5, 9], [20, 3, 8, 5, 9, 6, 10]])
@@ -62,7 +62,7 @@ class Life:
     def observe(self, joints: Floats, bones: Floats, time_s: float) -> None:
         if self.is_certain and self.has_gestured:
             return
-        self._is_suspect = bool(is_misshapen(bones)) or time_s - self.first_seen_s > _LONGEST_STILLNESS_S
+        self._is_suspect = bool(is_misshapen(bones)) or time_s - self.first_seen_s > LONGEST_STILLNESS_S
         self._frames += 1
         step_m = float(np.median(norm(np.nan_to_num(joints - self._last_joints)[_TRUNK], axis=-1)))
         self._jitter_m += (step_m - self._jitter_m) / self._frames

@@ -74,6 +74,24 @@ def test_someone_still_for_three_tenths_of_the_time_measures_so(distance_m, fps,
         assert motion.speed == pytest.approx(truth[part].speed, rel=0.05)
 
 
+@pytest.mark.parametrize("fps", [15, 30])
+def test_four_millimetres_more_jitter_leave_the_still_share_as_it_was(fps):
+    random = np.random.default_rng(101)
+    joints = Sensor(faults=1).see(random, stop_and_go(random, 120, 0.3))[:: 30 // fps]
+    plain = measured(joints, fps).motions(WHOLE)
+    for part, motion in measured(joints + random.normal(0, 0.004, joints.shape), fps).motions(WHOLE).items():
+        assert motion.still_share == pytest.approx(plain[part].still_share, abs=0.03)
+        assert motion.still_share == pytest.approx(0.3, abs=0.05)
+
+
+def test_the_threshold_follows_jitter_that_comes_and_goes():
+    joints = glide(statue(60), [Joint.HEAD], 50, 60, 0.07)  # Just over the threshold.
+    joints[300:1200] += np.random.default_rng(0).normal(0, 0.005, joints[300:1200].shape)
+    movement = measured(joints)
+    assert movement.motions([(25, 40)])[BodyPart.HEAD].still_share > 0.9
+    assert movement.motions([(55, 59)])[BodyPart.HEAD].still_share == 0
+
+
 def test_one_arm_that_glides_gives_the_figures_worked_out_by_hand():
     movement = measured(glide(statue(14), LEFT_FOREARM, 4, 6, 0.5))
     motions = movement.motions([(1, 11)])
