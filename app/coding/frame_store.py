@@ -51,7 +51,9 @@ class FrameStore:
         heads, bodies = self._blocks[
             bisect_right(self._blocks, number, key=lambda block: int(block[0]["number"][0])) - 1
         ]
-        frame, index = empty_frames(1), number - int(heads["number"][0])
+        frame, index = empty_frames(1), int(np.searchsorted(heads["number"], number))
+        if number not in heads["number"][index : index + 1]:
+            return empty_frames(0)  # A file may skip the numbers of lost frames.
         frame[["number", "time_s", "followed"]] = heads[index]
         for field, values in bodies.items():
             frame[field][0, : values.shape[1]] = values[index]

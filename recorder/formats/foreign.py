@@ -1,4 +1,4 @@
-"""What the files of other recorders share, once their layout has given their bodies."""
+"""What the files of other recorders share, once a reader has given their bodies."""
 
 import logging
 from abc import abstractmethod
@@ -34,11 +34,11 @@ class NoSkeletonError(InputError):
 
 
 class ForeignFile(Recording):
-    """A layout sets these attributes and gives `stored_bodies`."""
+    """A recording in another recorder's file. Each reader sets these attributes and gives `stored_bodies`."""
 
     joints: Collection[int]
-    is_v1 = False
     stated_fps: float | None = None
+    marks_lost_tracking = False  # Otherwise a frozen body is taken to be lost.
 
     def __init__(self, file: File, hints: Hints) -> None:
         self.file = file
@@ -67,10 +67,8 @@ class ForeignFile(Recording):
         return self._frame_count
 
     def raw_frames(self) -> Iterator[Frames]:
-        return without_frozen(self.followed_frames())
-
-    def followed_frames(self) -> Iterator[Frames]:
-        return followed(timed(self._grouped(), self._pace, self.file))
+        frames = timed(self._grouped(), self._pace, self.file)
+        return followed(frames if self.marks_lost_tracking else without_frozen(frames))
 
     def label_sets(self) -> list[LabelSet]:
         return []
@@ -105,7 +103,7 @@ class ForeignFile(Recording):
         for bodies in self.stored_bodies():
             joints = bodies["joints"]
             joints[~are_seen(joints) | (bodies["states"] == JointState.NOT_TRACKED)] = np.nan
-            complete(joints, bodies["states"], self.joints, is_v1=self.is_v1)
+            complete(joints, bodies["states"], self.joints)
             yield bodies
 
     def _grouped(self) -> Iterator[tuple[Frames, NDArray[np.int64]]]:

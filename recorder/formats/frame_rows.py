@@ -24,8 +24,7 @@ class FrameRows(ForeignFile):
     ) -> None:
         """`above` counts the lines over the first frame. `header` has a name, or none, for every column."""
         super().__init__(top.file, hints)
-        self.joints = set(bodies[0].positions)
-        self.is_v1 = bodies[0].is_v1
+        self.joints = bodies[0].layout.joints_from(bodies[0].positions)
         self.stated_fps = stated_fps([cells for line, cells in top.rows if line <= above])
         self._columns = bodies
         positions = [column for body in bodies for columns in body.positions.values() for column in columns]
@@ -61,9 +60,11 @@ class FrameRows(ForeignFile):
         values[:, self._read] = numbers_in(self.file, with_numbered_states(rows) if has_states else rows, self._read)
         bodies = empty_bodies(len(rows) * len(self._columns)).reshape(len(rows), -1)
         bodies["line"] = [[line] for line, _ in rows]
-        bodies["states"] = JointState.TRACKED
         for slot, body in enumerate(self._columns):
-            bodies["joints"][:, slot, list(body.positions)] = values[:, list(body.positions.values())]
-            is_seen = are_seen(bodies["joints"][:, slot, list(body.states)])
-            bodies["states"][:, slot, list(body.states)] = read_states(values[:, list(body.states.values())], is_seen)
+            points = np.full((len(rows), len(body.layout.points), 3), np.nan)
+            points[:, list(body.positions)] = values[:, list(body.positions.values())]
+            states = np.full(points.shape[:2], JointState.TRACKED, np.uint8)
+            is_seen = are_seen(points[:, list(body.states)])
+            states[:, list(body.states)] = read_states(values[:, list(body.states.values())], is_seen)
+            bodies["joints"][:, slot], bodies["states"][:, slot] = body.layout.adapt(points, states, body.positions)
         return bodies

@@ -1,33 +1,31 @@
 """A row per joint, which a column names or numbers."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from recorder.data.recording import Recording
-from recorder.data.skeleton import JOINT_COUNT, Joint, JointState
+from recorder.data.skeleton import JOINT_COUNT, JointState
 from recorder.files.hints import Hints
 from recorder.files.loose_rows import LooseRows, Rows, Top, column_of, count_numbers
 from recorder.files.number_rows import BLOCK_ROWS, numbers_in
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.formats.foreign import ForeignFile, NoSkeletonError
-from recorder.formats.joint_names import (
-    SHOULDER_CENTRE,
-    V1_JOINT_COUNT,
-    joint_named,
-    letters,
-    position_columns,
-    shoulder_centre_among,
-)
+from recorder.formats.joint_names import is_joint_name, layout_naming, letters, point_named, position_columns
 from recorder.formats.joint_states import StateReader, with_numbered_states
+from recorder.formats.layouts import LAYOUTS, Layout
 from recorder.formats.row_marks import Marks, stated_fps, tracking_id_of
 from recorder.formats.time_stamps import StampReader
 from recorder.tracking.assembly import Bodies, empty_bodies
 from recorder.tracking.cleaning import are_seen
 
-_SAMPLE_ROWS = 2 * JOINT_COUNT
+log = logging.getLogger(__name__)
+
+_SAMPLE_ROWS = 4 * JOINT_COUNT  # More than one body of a rig with fingers.
 _WIDTHS = range(4, 40)
 _FEWEST_JOINTS = 5
 
@@ -37,38 +35,40 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
     sample = [cells for _, cells in top.rows[-_SAMPLE_ROWS:] if len(cells) in _WIDTHS and count_numbers(cells) >= 3]
     for column in range(min(map(len, sample), default=0)):
         cells = [row[column] for row in sample]
-        if joints := _joints_of(cells):
+        if found := _points_of(cells):
             try:
-                return JointRows(top, surroundings.hints, column, joints, max(map(len, sample))).checked()
+                return JointRows(top, surroundings.hints, column, *found, max(map(len, sample))).checked()
             except NoSkeletonError:
                 if not cells[0].isdecimal():
                     raise
     return None
 
 
-def _joints_of(cells: Sequence[str]) -> dict[str, int]:
-    """What each cell of a column means, if they are joints that come round again."""
+def _points_of(cells: Sequence[str]) -> tuple[Layout, dict[str, int]] | None:
+    """Return the layout and each cell's point, if a column holds names or numbers of joints that come round again."""
     names = set(cells)
     if len(names) == len(cells):
-        return {}
-    for count in (JOINT_COUNT, V1_JOINT_COUNT):
-        for first in (0, 1):
-            if names == set(numbers := [str(first + joint) for joint in range(count)]):
-                numbered = {number: joint for joint, number in enumerate(numbers)}
-                return numbered | ({numbers[Joint.NECK]: SHOULDER_CENTRE} if count == V1_JOINT_COUNT else {})
-    joints = {name: joint for name in names if (joint := joint_named(name)) is not None}
-    return joints if len(joints) >= _FEWEST_JOINTS else {}
+        return None
+    for layout, first in product(LAYOUTS, (0, 1)):
+        if names == set(numbered := {str(first + point): point for point in range(layout.count)}):
+            return layout, numbered
+    layout = layout_naming(names)
+    points = {name: point for name in names if (point := point_named(name, layout)) is not None}
+    return (layout, points) if layout.fit(set(points.values())) >= _FEWEST_JOINTS else None
 
 
 class JointRows(ForeignFile):
-    def __init__(self, top: Top, hints: Hints, column: int, joints: dict[str, int], width: int) -> None:
+    def __init__(self, top: Top, hints: Hints, column: int, layout: Layout, points: dict[str, int], width: int) -> None:
         super().__init__(top.file, hints)
-        centre, self.is_v1 = shoulder_centre_among(list(joints.values()))
-        self._joints = {name: centre if joint == SHOULDER_CENTRE else joint for name, joint in joints.items()}
-        self.joints = set(self._joints.values())
+        self._layout = layout
+        self._points = points
+        self._has_passed_over = False
+        self.joints = layout.joints_from(points.values())
         self._column = column
         names_at = ("".join(cells[column : column + 1]) for _, cells in top.rows)
-        first = next(index for index, name in enumerate(names_at) if name in joints or joint_named(name) is not None)
+        first = next(index for index, name in enumerate(names_at) if name in points or is_joint_name(name))
+        while first and len(above := top.rows[first - 1][1]) == width and count_numbers(above) >= 3:
+            first -= 1  # The row of an unknown joint, and no header.
         self.stated_fps = stated_fps([cells for _, cells in top.rows[:first]])
         header = top.rows[first - 1][1] if first else []
         named = position_columns([(place, 0, letters(name)) for place, name in enumerate(header)])
@@ -85,8 +85,9 @@ class JointRows(ForeignFile):
     @cached_property
     def marks(self) -> Marks:
         rows = next(self._rows.blocks(BLOCK_ROWS * JOINT_COUNT))
-        names = column_of(rows, self._column)
-        return Marks.among(self._others, [row for row, name in zip(rows, names, strict=True) if name == names[0]])
+        points = list(map(self._point_of, column_of(rows, self._column)))
+        first = next(point for point in points if point is not None)
+        return Marks.among(self._others, [row for row, point in zip(rows, points, strict=True) if point == first])
 
     def stored_bodies(self) -> Iterator[Bodies]:
         """A body ends where a joint comes round again, or the tracking ID changes."""
@@ -99,14 +100,19 @@ class JointRows(ForeignFile):
             bodies = empty_bodies(len(starts))
             places = np.searchsorted(starts, np.arange(len(rows)), side="right") - 1, joints
             bodies["line"] = [line for line, _ in firsts]
-            bodies["joints"][places] = values[:, :3]
-            has_states = len(self._read) > 3
-            bodies["states"][places] = read_states(values[:, 3], are_seen(values)) if has_states else JointState.TRACKED
+            points = np.full((len(starts), len(self._layout.points), 3), np.nan)
+            states = np.zeros(points.shape[:2], np.uint8)
+            points[places] = values[:, :3]
+            states[places] = read_states(values[:, 3], are_seen(values)) if len(self._read) > 3 else JointState.TRACKED
+            bodies["joints"], bodies["states"] = self._layout.adapt(points, states, self._points.values())
             if read_stamps:
                 bodies["stamp"] = read_stamps(firsts)
             if marks.tracking_id is not None:
                 bodies["tracking_id"] = list(map(tracking_id_of, column_of(firsts, marks.tracking_id)))
             yield bodies
+
+    def _point_of(self, name: str) -> int | None:
+        return self._points.get(name, point_named(name, self._layout))
 
     def _whole_bodies(self) -> Iterator[tuple[Rows, list[int], list[int]]]:
         """Blocks of rows, with each row's joint, and the rows at which bodies start."""
@@ -119,8 +125,16 @@ class JointRows(ForeignFile):
             names = column_of(block, self._column)
             owners = names if id_column is None else column_of(block, id_column)
             for row, name, owner in zip(block, names, owners, strict=True):
-                if (joint := self._joints.get(name, joint_named(name))) is None or joint == SHOULDER_CENTRE:
-                    continue  # Such as an ear, which other sensors have.
+                if (joint := self._point_of(name)) is None:
+                    if name.strip() and not self._has_passed_over:
+                        log.warning(
+                            "%s: rows of unknown joints are left out, such as %r in line %d.",
+                            self.file,
+                            name[:40],
+                            row[0],
+                        )
+                        self._has_passed_over = True
+                    continue
                 is_another = id_column is not None and owner != last_id
                 if not starts or is_another or joint in joints[starts[-1] :]:
                     if len(starts) == BLOCK_ROWS:

@@ -11,7 +11,7 @@ from recorder.files.loose_rows import Top, count_numbers
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.formats.frame_rows import FrameRows
-from recorder.formats.joint_names import JointColumns, bodies_named, joint_named
+from recorder.formats.joint_names import JointColumns, bodies_named, is_joint_name
 
 _FEWEST_JOINTS = 3
 _MOST_UNNAMED_COLUMNS = 4
@@ -53,7 +53,7 @@ def _inline_header(cells: list[str]) -> list[str]:
     if len(cells) < len(_VALUES) * _FEWEST_JOINTS or 2 * count_numbers(cells) < len(cells):
         return []
     for column, name in enumerate(cells[:-3]):
-        if number_or_missing(name) is None and joint_named(name) is not None:
+        if number_or_missing(name) is None and is_joint_name(name):
             values = _VALUES[:3] if count_numbers([cells[column + 1]]) else ("state", *_VALUES[:3])
             header[column : column + 1 + len(values)] = ["joint", *(f"{name} {value}" for value in values)]
     return header if any(header) else []
@@ -67,7 +67,7 @@ def _readings(rows: Sequence[tuple[int, list[str]]]) -> Iterator[tuple[int, list
     if len(names) < _FEWEST_JOINTS or 2 * count_numbers(names) > len(names):
         return
     yield line, names
-    are_joints = [joint_named(name) is not None for name in names]
+    are_joints = [is_joint_name(name) for name in names]
     if sum(are_joints) < _FEWEST_JOINTS:
         return
     first = are_joints.index(True)
@@ -81,5 +81,5 @@ def _readings(rows: Sequence[tuple[int, list[str]]]) -> Iterator[tuple[int, list
     per_joint = (len(below) - len(named)) // sum(are_joints) + 1
     if per_joint in (3, 4):
         values = _VALUES[:per_joint]
-        parts = ([name] if joint_named(name) is None else [f"{name} {value}" for value in values] for name in named)
+        parts = ([f"{name} {value}" for value in values] if is_joint_name(name) else [name] for name in named)
         yield line, [name for part in parts for name in part]

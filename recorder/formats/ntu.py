@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from recorder.data.frames import BODY_SLOTS, SENSOR_FPS, Frames
+from recorder.data.frames import BODY_SLOTS, SENSOR_FPS
 from recorder.data.recording import Recording
 from recorder.data.skeleton import JOINT_COUNT
 from recorder.files.hints import Hints
@@ -38,6 +38,7 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
 class NtuFile(ForeignFile):
     joints = range(JOINT_COUNT)
     stated_fps = SENSOR_FPS
+    marks_lost_tracking = True
 
     def __init__(self, file: File, hints: Hints) -> None:
         super().__init__(file, hints)
@@ -46,9 +47,6 @@ class NtuFile(ForeignFile):
     @cached_property
     def marks(self) -> Marks:
         return Marks(are_counts=True)
-
-    def raw_frames(self) -> Iterator[Frames]:
-        return self.followed_frames()  # It says itself when nobody is tracked.
 
     def stored_bodies(self) -> Iterator[Bodies]:
         heads: list[tuple[int, int, int]] = []  # The frame's line and number, and the body's tracking ID or 0.

@@ -1,6 +1,5 @@
 """The joints.csv that smglive exports. It keeps its frames' numbers, and its unit and axes are known."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from recorder.data.details import Details, Kind
-from recorder.data.frames import SENSOR_FPS, Frames
+from recorder.data.frames import SENSOR_FPS
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files import limits
@@ -40,6 +39,7 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
 
 class OwnJoints(FrameRows):
     summary: File | None = None
+    marks_lost_tracking = True
 
     @property
     def name(self) -> str:
@@ -51,9 +51,6 @@ class OwnJoints(FrameRows):
 
     def details(self) -> Details:
         return replace(super().details(), kind=self._kind)
-
-    def raw_frames(self) -> Iterator[Frames]:
-        return self.followed_frames()
 
     def bodies_in(self, rows: Rows, read_states: StateReader) -> Bodies:
         bodies = super().bodies_in(rows, read_states)

@@ -1,4 +1,4 @@
-"""A row per frame, with the joints in the Kinect's order and no names. It is known by the person in its numbers."""
+"""A row per frame, with the joints in their sensor's order and no names. It is known by the person in its numbers."""
 
 from collections import Counter
 from contextlib import closing
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recorder.data.recording import Recording
-from recorder.data.skeleton import JOINT_COUNT, JointState
+from recorder.data.skeleton import JointState
 from recorder.errors import InputError
 from recorder.files.cells import number_or_missing
 from recorder.files.loose_rows import Rows, Top, cells_of, count_numbers
@@ -16,14 +16,16 @@ from recorder.files.number_rows import BLOCK_ROWS
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.formats.frame_rows import FrameRows
-from recorder.formats.joint_names import V1_JOINT_COUNT, JointColumns, letters
+from recorder.formats.joint_names import JointColumns, letters
 from recorder.formats.joint_states import with_numbered_states
+from recorder.formats.layouts import LAYOUTS
 from recorder.tracking.anatomy import HUMAN_SHARE, Positions, complete, hangs_together, looks_human, mean_bone
-from recorder.tracking.cleaning import are_seen
 
 _VALUES_PER_JOINT = (3, 4, 5, 7, 8)  # After x, y, z may come a state, pixels or a quaternion.
 _MOST_OTHER_COLUMNS = 12
-_NARROWEST = 3 * V1_JOINT_COUNT
+_ORDERED_LAYOUTS = [layout for layout in LAYOUTS if layout.count]
+_FEWEST_POINTS = min(layout.count for layout in _ORDERED_LAYOUTS)
+_NARROWEST = 3 * _FEWEST_POINTS
 _LONGEST_WAIT_ROWS = 100_000  # For someone to come into view.
 _SAMPLE_STEP = 8
 
@@ -59,7 +61,7 @@ def _first_people(top: Top, above: int) -> Positions:
     try:
         with closing(top.below(above)) as rows:
             waited = islice(rows, _LONGEST_WAIT_ROWS)
-            filled = ((line, row) for line, row in waited if len(set(row.split(","))) > V1_JOINT_COUNT)
+            filled = ((line, row) for line, row in waited if len(set(row.split(","))) > _FEWEST_POINTS)
             sample: Rows = list(islice(filled, BLOCK_ROWS))
     except InputError:
         return np.empty((0, 0))
@@ -74,23 +76,22 @@ def _joint_columns(values: Positions) -> JointColumns | None:
     """Of the layouts that show a person, the one with the shortest bones."""
     width = values.shape[1]
     found: list[tuple[float, JointColumns]] = []
-    for count, step, first in product((JOINT_COUNT, V1_JOINT_COUNT), _VALUES_PER_JOINT, range(_MOST_OTHER_COLUMNS + 1)):
+    for layout, step, first in product(_ORDERED_LAYOUTS, _VALUES_PER_JOINT, range(_MOST_OTHER_COLUMNS + 1)):
+        count = layout.count
         places = first + step * np.arange(count)[:, None] + np.arange(3)
         if places.max() >= width or not 0 <= width - count * step <= _MOST_OTHER_COLUMNS:
             continue
         if any(_are_states(values, axis[1:-1]) for axis in places.T):
             continue
-        positions = np.full((len(values), JOINT_COUNT, 3), np.nan)
-        positions[:, :count] = values[:, places]
-        positions[~are_seen(positions)] = np.nan
-        bone = mean_bone(positions)
-        is_v1 = count == V1_JOINT_COUNT
-        complete(positions, np.zeros(positions.shape[:2], np.uint8), range(count), is_v1=is_v1)
+        points = np.full((len(values), len(layout.points), 3), np.nan)
+        points[:, :count] = values[:, places]
+        positions, unknown_states = layout.adapt(points, np.zeros(points.shape[:2], np.uint8), range(count))
+        complete(positions, unknown_states, layout.joints_from(range(count)))
         if looks_human(positions).mean() > HUMAN_SHARE and hangs_together(positions):
             beside = (places[:, 0] + offset for offset in (3, step - 1, -1))
             states: list[int] = next((columns.tolist() for columns in beside if _are_states(values, columns)), [])
             joints = dict(enumerate(map(tuple, places.tolist())))
-            found.append((bone, JointColumns(joints, dict(enumerate(states)), is_v1)))
+            found.append((mean_bone(positions), JointColumns(joints, dict(enumerate(states)), layout)))
     return min(found, key=lambda one: one[0])[1] if found else None
 
 

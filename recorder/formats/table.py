@@ -74,7 +74,7 @@ READERS = (
     Reader("a table that names joints (such as HeadX, HeadY, HeadZ)", named_joints.recognise),
     Reader(f"a PKU-MMD skeleton (rows of {pku.ROW_WIDTH} numbers)", pku.recognise),
     Reader("an NTU RGB+D .skeleton", ntu.recognise),
-    Reader("rows of the Kinect's 25 or 20 joints", plain_joints.recognise),
+    Reader("rows of a Kinect's 20, 25 or 32 joints", plain_joints.recognise),
     Reader("a table with a row per joint", joint_rows.recognise),
     Reader(_SMG, smg.recognise_by_name),  # So that a damaged one says what is wrong with it.
 )

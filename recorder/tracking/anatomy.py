@@ -41,14 +41,9 @@ def has_a_torso(joints: Collection[int]) -> bool:
     return set(_SHOULDERS) <= set(joints) and (not upright.isdisjoint(joints) or set(_HIPS) <= set(joints))
 
 
-def complete(positions: Positions, states: NDArray[np.uint8], stored: Collection[int], *, is_v1: bool = False) -> None:
+def complete(positions: Positions, states: NDArray[np.uint8], stored: Collection[int]) -> None:
     """Fill in the joints that are not `stored`. Each is as well tracked as the worst of those that it follows from."""
     known = set(stored)
-    if is_v1 and not known.isdisjoint({Joint.SPINE_BASE, *_HIPS}):
-        # Its hip centre lies above the hips, and its spine joint just above that. Its shoulder centre is V2's neck.
-        rebuilt = [Joint.SPINE_MID, Joint.SPINE_BASE] if set(_HIPS) <= known else [Joint.SPINE_MID]
-        positions[:, rebuilt] = np.nan
-        known -= set(rebuilt)
     for joint, start, end, share in _RULES:
         for side in (np.arange(len(MIRRORED)), np.array(MIRRORED)):
             target, starts, ends = side[joint], side[list(start)], side[list(end)]

@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Generator, Iterable
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recorder.data.frames import NOBODY, Frames
+from recorder.data.frames import NOBODY, Frames, empty_frames
 from recorder.data.skeleton import Joint
+from recorder.errors import InputError
 from recorder.files.hints import NO_HINTS, UNITS_PER_METRE, Hints, UntoldError
 from recorder.files.paths import File
 from recorder.tracking.axes import KINECT_AXES, Axes, are_kinect_axes, axes_of
@@ -20,6 +22,7 @@ _TORSO_M = (0.15, 1.2)
 _TORSO_OVER_CHEST = 2.35  # Measured from the chest, since a desk may hide the pelvis.
 _UNITS_PER_METRE = (1, 100, 1000)
 _FARTHEST_M = 1000
+_THINNEST_M, _FARTHEST_SHRUNK_M = 0.001, 0.01  # A body 1 m deep and 10 m away, shrunk a thousandfold.
 _GLIMPSE_SHARE = 1 / 16  # Of a block: about a second.
 _CHEST = [Joint.SPINE_MID, Joint.SPINE_SHOULDER, Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT]
 
@@ -73,10 +76,24 @@ class Metres:
         torso = np.nanmedian(np.linalg.norm(spines, axis=-1))
         for unit in (*self._stated_units, *_UNITS_PER_METRE):
             if _TORSO_M[0] < torso / unit < _TORSO_M[1]:
+                self._require_one_unit(positions / unit)
                 return unit
         units = "metres, centimetres or millimetres"
         problem = f"the torso is {torso:.3g} long, which is not in {units}. What is its unit?"
         raise UntoldError(self._file, problem, "length_unit", "dm")
+
+    def _require_one_unit(self, metres: NDArray[np.float64]) -> None:
+        """Refuse flat bodies: 2,302 or 2.302 mm is read as about 2, which shrinks that one axis a thousandfold."""
+        bodies = metres[np.isfinite(metres[..., _CHEST, 0]).all(axis=-1)]
+        if not len(bodies):
+            return
+        extents_m = np.median(np.nanmax(bodies, axis=-2) - np.nanmin(bodies, axis=-2), axis=0)
+        for axis, extent_m, place_m in zip("xyz", extents_m, np.nanmedian(bodies, axis=(0, 1)), strict=True):
+            if 0 < extent_m < _THINNEST_M and _THINNEST_M <= abs(place_m) < _FARTHEST_SHRUNK_M:
+                raise InputError(
+                    f"{self._file}: its bodies are flat along {axis}, as if those values were in a larger unit than "
+                    "the others. If it has thousands separators, as in 2,302 or 2.302, save it without them."
+                )
 
 
 def are_seen(positions: NDArray[np.float64]) -> NDArray[np.bool_]:
@@ -87,26 +104,38 @@ def are_seen(positions: NDArray[np.float64]) -> NDArray[np.bool_]:
 
 
 def without_frozen(blocks: Iterable[Frames]) -> Generator[Frames, None, None]:
-    """Empty the frames in which the first body repeats for over two seconds: SMG's sign of lost tracking."""
-    held: Frames | None = None  # Repeats at a block's end, which may yet turn out to be frozen.
-    previous = None
-    changed_s = 0.0
-    for block in blocks:
-        frames = block if held is None else np.concatenate([held, block])
-        poses = np.nan_to_num(frames["joints"][:, 0].reshape(len(frames), -1))
-        changed = np.r_[previous is None or (poses[0] != previous).any(), (poses[1:] != poses[:-1]).any(axis=1)]
-        previous = poses[-1]
-        runs = np.cumsum(changed)
-        run_starts_s = np.r_[changed_s, frames["time_s"][changed]]
-        frozen_runs = runs[frames["time_s"] - run_starts_s[runs] > FROZEN_S]
-        frozen = np.isin(runs, frozen_runs) & ~changed
-        changed_s = run_starts_s[-1]
-        for field, nothing in (("joints", np.nan), ("joint_states", 0), ("tracking_ids", 0), ("followed", NOBODY)):
-            frames[field][frozen] = nothing
-        undecided = (runs == runs[-1]) & ~changed & ~frozen
-        ready = len(frames) - int(undecided.sum())
-        held = frames[ready:] if ready < len(frames) else None
+    """Remove each body while it repeats for over two seconds, which is many recorders' sign of lost tracking.
+
+    The pose in which it froze is kept, unless it has been frozen ever since it appeared.
+    """
+    held = empty_frames(0)  # From the first repeat that may yet turn out to be frozen.
+    before: dict[int, tuple[NDArray[np.float32], float]] = {}  # By slot: the pose before `held`, and since when.
+    for block in chain(blocks, [None]):
+        frames = held if block is None else np.concatenate([held, block]) if len(held) else block
+        if not len(frames):
+            continue
+        ready, slots = len(frames), {}
+        for slot in {*before, *np.flatnonzero(frames["joint_states"].any(axis=(0, 2))).tolist()}:
+            poses = np.nan_to_num(frames["joints"][:, slot].reshape(len(frames), -1))
+            last_pose, last_since_s = before.get(slot, (np.zeros_like(poses[0]), 0.0))
+            earlier = np.vstack([last_pose, poses[:-1]])
+            changed = (poses != earlier).any(axis=1)
+            runs = np.cumsum(changed)
+            since_s = np.r_[last_since_s, frames["time_s"][changed]][runs]
+            is_long = np.isin(runs, runs[frames["time_s"] - since_s > FROZEN_S])
+            is_suspect = poses.any(axis=1) & ~(changed & earlier.any(axis=1))
+            if block is not None and not is_long[-1]:
+                ready = min(ready, len(frames) - int(is_suspect[runs == runs[-1]].sum()))
+            slots[slot] = poses, since_s, is_suspect & is_long
+        frames, held = frames[:ready], frames[ready:]
         if ready:
-            yield frames[:ready]
-    if held is not None:
-        yield held
+            for slot, (poses, since_s, is_frozen) in slots.items():
+                before[slot] = poses[ready - 1], since_s[ready - 1]
+                _remove_body(frames, slot, is_frozen[:ready])
+            yield frames
+
+
+def _remove_body(frames: Frames, slot: int, chosen: NDArray[np.bool_]) -> None:
+    for field, nothing in (("joints", np.nan), ("joint_states", 0), ("tracking_ids", 0)):
+        frames[field][chosen, slot] = nothing
+    frames["followed"][chosen & (frames["followed"] == slot)] = NOBODY
