@@ -17,7 +17,7 @@ class Furniture(NamedTuple):
 
 
 class FurnitureWatch:
-    """Notices a body that is dropped while still in view, without ever having moved. Blocks make no difference."""
+    """Notices a body in view that is dropped as furniture, or gives way before it moved. Blocks make no difference."""
 
     def __init__(self) -> None:
         self._tracking_id = 0
@@ -44,7 +44,7 @@ class FurnitureWatch:
         self._seen = [*self._seen, frames.copy()] if is_on_trial else []
 
     def _dropped_in(self, frames: Frames) -> list[Furniture]:
-        in_view = frames["number"][(frames["tracking_ids"] == np.uint64(self._tracking_id)).any(axis=1)]
+        in_view = frames[(frames["tracking_ids"] == np.uint64(self._tracking_id)).any(axis=1)]
         if not self._seen or not len(in_view):
             return []
         seen = np.concatenate(self._seen)
@@ -53,4 +53,9 @@ class FurnitureWatch:
         life = Life(poses[0], times_s[0])
         for pose, time_s in zip(poses, times_s, strict=True):
             life.observe(pose, bones_of(pose), time_s)
-        return [] if life.has_moved else [Furniture(int(seen["number"][0]), int(seen["number"][-1]), int(in_view[0]))]
+        dropped = in_view[0]
+        life.observe(poses[-1], bones_of(poses[-1]), float(dropped["time_s"]))
+        has_given_way = dropped["followed"] != NOBODY and not life.has_moved
+        if not (life.is_furniture or has_given_way):
+            return []
+        return [Furniture(int(seen["number"][0]), int(seen["number"][-1]), int(dropped["number"]))]
