@@ -35,6 +35,7 @@ def mixed(*lists):
 def trace(events, seconds, phases=(), absent=(0, 0)):
     frames = one_person_frames(np.ones((seconds * 10 + 2, JOINT_COUNT, 3)), 10)
     frames["followed"][(absent[0] <= frames["time_s"]) & (frames["time_s"] < absent[1])] = NOBODY
+    frames["tracking_ids"][frames["followed"] == NOBODY] = 0
     return [reading.estimate for reading in StressTrace(ESTIMATOR, Observed(Clock(10)), phases).push(frames, events)]
 
 
