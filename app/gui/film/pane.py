@@ -9,8 +9,6 @@ from pathlib import Path
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QFileDialog, QPushButton, QWidget
 
-from app.coding.film.file import FilmFile, Picture
-from app.coding.film.pictures import Pictures
 from app.coding.playback import Playback
 from app.coding.review import Review
 from app.gui.film.aligning import AligningCard
@@ -21,6 +19,8 @@ from app.gui.widgets import action, column
 from app.live.health import clock_text
 from recorder.data.film import Alignment, Film, SyncPoint
 from recorder.errors import InputError
+from recorder.video.file import FilmFile, Picture
+from recorder.video.pictures import Pictures
 
 _FILMS = "Films (*.mp4 *.m4v *.mov *.mkv *.webm *.avi *.mts *.m2ts *.ts *.mpg *.wmv);;All files (*)"
 _PLAYING_TICK_MS = 5

@@ -4,7 +4,7 @@ from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import QWidget
 
-from app.coding.film.file import Picture
+from recorder.video.file import Picture
 
 _MOST_ZOOM = 8.0
 _MATTE = QColor("#0B0C0E")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QIODevice, QLoggingCategory
 
-from app.coding.film.file import FilmFile, Samples
+from recorder.video.file import FilmFile, Samples
 
 if TYPE_CHECKING:
     from PyQt6.QtMultimedia import QAudioSink

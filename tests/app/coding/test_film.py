@@ -6,10 +6,10 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from app.coding.film.file import FilmFile
-from app.coding.film.pictures import Pictures
 from recorder.data.film import Alignment, Film, SyncPoint
 from recorder.errors import InputError
+from recorder.video.file import FilmFile
+from recorder.video.pictures import Pictures
 from tests.films import copy_film, number_at, number_on, uneven_times, write_film
 from tests.test_no_network import watched
 
@@ -187,7 +187,7 @@ def test_no_film_or_playlist_opens_a_socket(tmp_path):
         (tmp_path / name).write_text(text)
     code = """if True:
         import contextlib, pathlib, sys
-        from app.coding.film.file import FilmFile, InputError
+        from recorder.video.file import FilmFile, InputError
         played = []
         for name in sys.argv[1:]:
             with contextlib.suppress(InputError):

@@ -9,11 +9,11 @@ from pympi import Eaf
 from PyQt6.QtGui import QImage
 from PyQt6.QtWidgets import QFileDialog, QInputDialog
 
-from app.coding.film.file import FilmFile
 from app.gui.film.sound import Sound
 from recorder.data.film import Alignment, Film, SyncPoint
 from recorder.errors import InputError
 from recorder.formats.finding import find_one_recording
+from recorder.video.file import FilmFile
 from tests.app.test_export import write_session
 from tests.films import number_at, number_on, uneven_times, write_film
 

@@ -15,9 +15,9 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from app.coding.film.container import end_timestamp_s, opened, require_one_clip, seek, video_stream
 from recorder.data.film import Alignment, Film
 from recorder.errors import InputError
+from recorder.video.container import end_timestamp_s, opened, require_one_clip, seek, video_stream
 
 _LONGEST_USUAL_FRAME_S = 0.11
 # An MPG stamps only some frames, and after a seek FFmpeg guesses the others wrongly for a while.

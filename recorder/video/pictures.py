@@ -12,9 +12,9 @@ from typing import NamedTuple
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from app.coding.film.container import opened
-from app.coding.film.file import Decoded, FilmFile, Picture
 from recorder.errors import InputError
+from recorder.video.container import opened
+from recorder.video.file import Decoded, FilmFile, Picture
 
 _MOST_BYTES = 100_000_000
 _LONGEST_STRETCH_S = 1.0
