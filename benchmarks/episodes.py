@@ -15,7 +15,6 @@ from models.simulation.curves import FPS
 from models.simulation.scenes import Director, swaying_puppet
 from models.simulation.sensor import Sensor
 from recorder.data.classes import SMG_CLASSES
-from recorder.files.number_writing import NumberStyle
 from recorder.files.writing import write_csv
 
 FILE_IDS = {gesture.label: gesture.file_id for gesture in SMG_CLASSES}
@@ -50,7 +49,7 @@ def write_person(plain, shuffled, number, episodes=8):
     write_csv(plain / name / f"{name}_data.csv", None, [(episodes * EPISODE_FRAMES, FPS, 4500)])
     rows = np.zeros((episodes * EPISODE_FRAMES, 25, 11), np.float32)
     rows[..., :3] = np.nan_to_num(Sensor().see(random, np.concatenate(joints))).round(3)
-    (plain / name / f"{name}_skeleton.csv").write_bytes(NumberStyle().text_of(rows.reshape(len(rows), -1)))
+    np.savetxt(plain / name / f"{name}_skeleton.csv", rows.reshape(len(rows), -1), "%g", ",")
     shutil.copytree(plain / name, shuffled / name)
     for folder, stated in ((plain, states), (shuffled, random.permutation(states))):
         spans = [(at + 1, at + EPISODE_FRAMES, state) for at, state in zip(starts, stated, strict=True)]

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from models.pipeline import warm_up
 from models.recognition.model import load_model
-from recorder.files.number_rows import numbers_in
-from recorder.files.paths import File
 
 _PACKAGES = ("app", "models", "recorder", "decoder")
 
@@ -15,7 +13,6 @@ def prepare() -> None:
     for package in _PACKAGES:
         compileall.compile_dir(Path(__file__).parents[2] / package, quiet=2)
     warm_up(load_model())
-    numbers_in(File(Path()), [(1, "0")], [0])
 
 
 if __name__ == "__main__":

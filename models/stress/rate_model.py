@@ -10,9 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-from decoder.kernel import kernel
-from models.stress.gamma import gamma_quantile, log_rising
+from scipy.special import gammaincinv, gammaln
 
 # The SMG paper's table 2: micro-gestures per person, in 6.1 minutes of each state.
 NES_MEAN, NES_SD, SES_MEAN, PAIRED_SD, STATE_MINUTES = 24.50, 20.87, 38.58, 19.2, 6.1
@@ -86,15 +84,10 @@ def ses_probability(count: Count, baseline: Count | None = None, *, paper_classe
 
 def rate_interval(count: Count) -> tuple[float, float]:
     """The 95% interval of the rate per minute, widened for bursts."""
-    low, high = _count_interval(count.gestures)
-    return low / count.minutes, high / count.minutes
-
-
-@lru_cache(maxsize=256)
-def _count_interval(gestures: int) -> tuple[float, float]:
-    independent = gestures / BURSTINESS
-    low = gamma_quantile(independent, 0.025) if gestures else 0.0
-    return low * BURSTINESS, gamma_quantile(independent + 1, 0.975) * BURSTINESS
+    independent = count.gestures / BURSTINESS
+    low = float(gammaincinv(independent, 0.025)) if count.gestures else 0.0
+    high = float(gammaincinv(independent + 1, 0.975))
+    return low * BURSTINESS / count.minutes, high * BURSTINESS / count.minutes
 
 
 @lru_cache(maxsize=8)
@@ -114,19 +107,9 @@ def _rate_weights(baseline: Count | None, paper_classes: bool) -> tuple[Weights,
 @lru_cache(maxsize=1024)  # 8 MB. A corrected baseline meets the same counts again.
 def _likelihood(count: Count) -> Weights:
     """For each `[burstiness, rate]`, up to a common factor."""
-    expected = (_RATES + _FALSE_ALARMS_PER_MIN) * count.minutes
-    log_likelihood = _log_negative_binomial(int(count.gestures), expected, _BURSTINESS_LEVELS.ravel())
-    likelihood: Weights = np.exp(log_likelihood - log_likelihood.max())
+    # A negative binomial, whose variance is the burstiness times its mean.
+    sizes = (_RATES + _FALSE_ALARMS_PER_MIN) * count.minutes / (_BURSTINESS_LEVELS - 1)
+    logs = gammaln(sizes + count.gestures) - gammaln(sizes) - sizes * np.log(_BURSTINESS_LEVELS)
+    logs += count.gestures * np.log1p(-1 / _BURSTINESS_LEVELS)
+    likelihood: Weights = np.exp(logs - logs.max())
     return likelihood
-
-
-@kernel
-def _log_negative_binomial(gestures: int, means: Weights, burstiness: Weights) -> Weights:
-    """The variance is the burstiness times the mean."""
-    logs = np.empty((len(burstiness), len(means)))
-    for row, level in enumerate(burstiness):
-        log_level, log_gestures = math.log(level), gestures * math.log1p(-1 / level)
-        for column, mean in enumerate(means):
-            size = mean / (level - 1)
-            logs[row, column] = log_rising(size, gestures) - size * log_level + log_gestures
-    return logs

@@ -1,9 +1,10 @@
 """Skeleton text files: long tables of numbers, a row to a frame, read a block at a time."""
 
-import codecs
 import csv
+import io
 import logging
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,19 +12,19 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recorder.errors import InputError
 from recorder.files import limits
-from recorder.files.cells import MISSING, Cells, Numbers
-from recorder.files.cells import number_or_missing as number_or_missing
 from recorder.files.paths import File
-from recorder.files.tables import SEPARATORS, is_heading, split_row
+from recorder.files.tables import MISSING, SEPARATORS, is_heading, number_or_missing, split_row
 
 log = logging.getLogger(__name__)
 
 BLOCK_ROWS = 512
-_PIECE_BYTES = 2**20  # Small enough to stay in the processor's cache.
 _NO_VALUE = SEPARATORS + '"\n'
+
+Numbers = NDArray[np.float64]
 
 
 class _Layout(NamedTuple):
@@ -43,7 +44,7 @@ class NumberRows:
     def fits(self) -> bool:
         """Whether the file begins as a table of this width."""
         try:
-            with closing(self._tidied_rows(self._layout.above)) as rows:
+            with closing(self._rows()) as rows:
                 return any(row.strip(",") for _, row in rows)
         except InputError:
             return False
@@ -54,22 +55,17 @@ class NumberRows:
         return filled if filled == self.stated_count else filled + empty
 
     def blocks(self, columns: Sequence[int]) -> Iterator[Numbers]:
-        """The given columns as blocks of `[row, column]`, with NaN for missing values."""
-
-        def frames_in(cells: Cells) -> Numbers:
-            numbers, is_filled = cells.numbers(columns), cells.lengths(0, self.width) > 0
-            return numbers if is_filled.all() or self._counts[0] != self.stated_count else numbers[is_filled]
-
-        return _in_blocks(map(frames_in, self._pieces()))
+        """Yield the given columns as blocks of `[row, column]`, with NaN for missing values."""
+        with closing(self._rows()) as rows:
+            frames = (row for row in rows if row[1].lstrip(",") or self._counts[0] != self.stated_count)
+            while block := list(islice(frames, BLOCK_ROWS)):
+                yield numbers_in(self.file, block, columns)
 
     @cached_property
     def _counts(self) -> tuple[int, int]:
-        """Of the rows that hold a value, and of those that don't."""
-        filled = empty = 0
-        for cells in self._pieces():
-            lengths = cells.lengths(0, self.width)
-            filled += int((lengths > 0).sum())
-            empty += int((lengths == 0).sum())
+        """The number of rows that hold a value, and of those that don't."""
+        are_empty = Counter(not row.lstrip(",") for _, row in self._rows())
+        filled, empty = are_empty[False], are_empty[True]
         if self.stated_count and filled < self.stated_count < filled + empty:
             raise InputError(
                 f"{self.file} should have {self.stated_count} frames, but has {filled} rows of numbers and "
@@ -98,49 +94,10 @@ class NumberRows:
                 return _Layout(number - 1 if is_titled else above, separator, is_numbered)
         raise InputError(f"{self.file} has no rows of numbers.")
 
-    def _pieces(self) -> Iterator[Cells]:
-        """Every row: straight from the file's bytes for as long as none needs tidying, and from there on by lines."""
-        done = self._layout.above
-        with self.file.open() as stream:
-            heading = [stream.readline(limits.MAX_ROW_CHARACTERS) for _ in range(done)]
-            if all(line.endswith(b"\n") and b"\r" not in line[:-2] for line in heading):
-                while text := stream.read(_PIECE_BYTES) + stream.readline(limits.MAX_ROW_CHARACTERS):
-                    if len(text) < _PIECE_BYTES:  # The file's end.
-                        text = text.rstrip(b"\r\n") + b"\n"
-                    if not (cells := self._if_tidy(text.removeprefix(codecs.BOM_UTF8), done)):
-                        break
-                    done += len(cells)
-                    yield cells
-                else:
-                    return
-        with closing(self._tidied_rows(done)) as rows:
-            while piece := list(islice(rows, BLOCK_ROWS)):
-                yield Cells.of_rows(self.file, piece)
-
-    def _if_tidy(self, text: bytes, done: int) -> Cells | None:
-        """The rows after line `done`, if they are ASCII, unquoted, unpadded, of full width and mostly filled."""
-        _, separator, is_numbered = self._layout
-        if separator != ",":
-            text = text.translate(bytes.maketrans(f",{separator}".encode(), b".,"))
-        if b"\r" in text:
-            text = text.replace(b"\r\n", b"\n")
-        if not (text.isascii() and text.endswith(b"\n")) or any(character in text for character in b'\0\r" '):
-            return None
-        cells = Cells(self.file, text, range(done + 1, done + 1 + len(text)))
-        if is_numbered:
-            cells.drop_first_column()
-        width = int(cells.widths[0])
-        if width < self.width or (cells.widths != width).any() or cells.lengths(self.width, width).any():
-            return None
-        lengths = cells.lengths(0, self.width)
-        are_padded = separator == " " and (is_numbered or width > self.width)
-        are_within_limits = 2 * np.count_nonzero(lengths) > len(cells) and lengths.max() < limits.MAX_ROW_CHARACTERS
-        return cells if are_within_limits and not are_padded else None
-
-    def _tidied_rows(self, done: int) -> Generator[tuple[int, str], None, None]:
-        """For each row after line `done`, its line's number and its `width` values, separated by commas."""
+    def _rows(self) -> Generator[tuple[int, str], None, None]:
+        """Yield each row's line number and its `width` values, separated by commas."""
         above, separator, is_numbered = self._layout
-        for number, line in islice(enumerate(self.file.lines(), 1), done, None):
+        for number, line in islice(enumerate(self.file.lines(), 1), above, None):
             row = with_commas(line, separator, self.width)
             if is_numbered:
                 row = row.partition(",")[2]
@@ -173,18 +130,29 @@ def with_commas(line: str, separator: str, width: int = 0) -> str:
 
 
 def numbers_in(file: File, rows: Sequence[tuple[int, str]], columns: Sequence[int]) -> Numbers:
-    """`[row, column]`, with NaN for missing values. Each row is its line's number and its text `with_commas`."""
-    return Cells.of_rows(file, rows).numbers(columns)
+    """Return `[row, column]`, with NaN for missing values. Each row is its line's number and its text `with_commas`."""
+    import pyarrow.csv  # Slow to load, and most commands read no long table.
+
+    names = [f"f{column}" for column in columns]
+    try:
+        table = pyarrow.csv.read_csv(
+            io.BytesIO("\n".join([*(row for _, row in rows), ""]).encode()),
+            pyarrow.csv.ReadOptions(autogenerate_column_names=True, use_threads=False),
+            pyarrow.csv.ParseOptions(quote_char=False, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, pyarrow.float64())),
+        )
+    except pyarrow.ArrowException:  # A mistake, whose line must be named, or a missing value that Arrow doesn't know.
+        numbers = [_row_numbers(file, line, row.split(","), columns) for line, row in rows]
+        return np.array(numbers, float).reshape(len(rows), len(columns))
+    return np.concatenate([batch.to_tensor(null_to_nan=True).to_numpy() for batch in table.to_batches()])
 
 
-def _in_blocks(pieces: Iterable[Numbers]) -> Iterator[Numbers]:
-    """The first block is what units and axes are judged by, so its length must not depend on how rows are written."""
-    held: list[Numbers] = []
-    for piece in pieces:
-        held.append(piece)
-        while sum(map(len, held)) >= BLOCK_ROWS:
-            rows = np.concatenate(held)
-            yield rows[:BLOCK_ROWS]
-            held = [rows[BLOCK_ROWS:]]
-    if sum(map(len, held)):
-        yield np.concatenate(held)
+def _row_numbers(file: File, line: int, cells: Sequence[str], columns: Sequence[int]) -> list[float]:
+    numbers = []
+    for column in columns:
+        if column >= len(cells):
+            raise file.error(line, f"value {column + 1} is missing")
+        if (number := number_or_missing(cells[column])) is None:
+            raise file.error(line, f"value {column + 1} should be a number, not {cells[column].strip()[:40]!r}")
+        numbers.append(number)
+    return numbers

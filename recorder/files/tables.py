@@ -21,6 +21,8 @@ SECONDS, FRAMES = "(time)?(in)?(s|secs?|seconds)", "(in)?frames?"
 CLOCK_TIME = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 MAY_HAVE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 WHOLE_OR_THOUSANDS = (".000", ",000")  # "2.000" is two in one country and two thousand in the next.
+# Missing values as R and spreadsheets write them, and 1.#INF, -1.#IND00 and -nan(ind) as Windows prints them.
+MISSING = re.compile(r"|NA|#?N/A|NULL|None|#NAME\?|#NUM!|[-+]?(1[.,]#[A-Z]+\d*|nan\(\w+\)|∞)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,11 @@ def parse_number(text: str) -> float | None:
         return float(text.replace(",", "."))
     except ValueError:
         return None
+
+
+def number_or_missing(cell: str) -> float | None:
+    """Return the cell's number: NaN for a missing value, and None for any other text."""
+    return math.nan if MISSING.fullmatch(cell.strip()) else parse_number(cell)
 
 
 def parse_seconds(text: str) -> float | None:

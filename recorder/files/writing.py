@@ -4,18 +4,16 @@ import csv
 import os
 import re
 import tempfile
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
 
 from recorder.errors import InputError
 
-Block = TypeVar("Block")
-
-_BLOCKS_AHEAD = 2
 # Spreadsheets skip blanks to find a formula. Apostrophes count as blanks here, so that the guard can be undone.
 _FORMULA = re.compile(r"[\s\x00-\x1f\ufeff']*[-=+@\uff0d\uff1d\uff0b\uff20]|[ ']*[\t\r]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -53,15 +51,14 @@ def write_csv(path: Path, columns: Sequence[str] | None, rows: Iterable[Sequence
         writer.writerows(map(guarded, row) for row in rows)
 
 
-def write_blocks(file: BinaryIO, text_of: Callable[[Block], bytes], blocks: Iterable[Block]) -> None:
-    """Each block's text is made on another thread, while this one fetches the next block and writes the last."""
-    with ThreadPoolExecutor(1) as thread:
-        texts: deque[Future[bytes]] = deque()
-        for block in blocks:
-            texts.append(thread.submit(text_of, block))
-            if len(texts) > _BLOCKS_AHEAD:
-                file.write(texts.popleft().result())
-        file.writelines(text.result() for text in texts)
+def write_columns(file: BinaryIO, columns: Iterable[NDArray[Any]], separator: str = ",", missing: str = "") -> None:
+    """Add rows to a long table. A number gets the fewest digits that read back exactly, or else is `missing`."""
+    import pyarrow.csv  # Slow to load, and most commands write no long table.
+
+    arrays = [pyarrow.array(one, mask=~np.isfinite(one) if one.dtype.kind == "f" else None) for one in columns]
+    texts = {str(place): array.cast("string").fill_null(missing) for place, array in enumerate(arrays)}
+    options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
+    pyarrow.csv.write_csv(pyarrow.table(texts), file, options)
 
 
 def unguarded(cell: str) -> str:

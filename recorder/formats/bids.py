@@ -18,7 +18,7 @@ from recorder.data.frames import Frames
 from recorder.data.skeleton import JOINT_COUNT, Joint
 from recorder.errors import InputError
 from recorder.files.tables import parse_number
-from recorder.files.writing import guarded, whole_file, write_blocks
+from recorder.files.writing import guarded, whole_file, write_columns
 from recorder.formats.csv_tables import joints_with_states
 
 _DESCRIPTION_FILE = "dataset_description.json"
@@ -176,19 +176,12 @@ def _channels() -> Iterator[tuple[str | None, ...]]:
 
 def _write_motion(path: Path, blocks: Iterable[Frames]) -> tuple[float, float, int]:
     """Returns the first and last frames' times, and the number of frames."""
-    from recorder.files.number_writing import NumberStyle  # It loads Numba, which reading a file does not need.
-
-    style = NumberStyle("\t", _MISSING)
     times_s = array("d")
-
-    def text_of(frames: Frames) -> bytes:
-        times_s.extend(frames["time_s"].tolist())
-        latencies_s = (frames["time_s"] - times_s[0]).round(6).tolist()
-        lines = style.lines_of(joints_with_states(frames))
-        return b"".join(b"%.15g\t%b\n" % cells for cells in zip(latencies_s, lines, strict=True))
-
     with whole_file(path) as scratch, scratch.open("wb") as file:
-        write_blocks(file, text_of, blocks)
+        for frames in blocks:
+            times_s.extend(frames["time_s"].tolist())
+            latencies_s = (frames["time_s"] - times_s[0]).round(6)
+            write_columns(file, [latencies_s, *joints_with_states(frames).T], "\t", _MISSING)
         if not times_s:
             raise InputError("it has no frames")
     return times_s[0], times_s[-1], len(times_s)

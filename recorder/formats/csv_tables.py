@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder.events import Event
-from recorder.data.clock import Clock
+from recorder.data.clock import Clock, utc_text
 from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import Joint
-from recorder.files.writing import whole_file, write_blocks, write_csv
+from recorder.files.writing import whole_file, write_columns, write_csv
 
 EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")
 _PLACES = 4
@@ -54,22 +54,15 @@ def write_events(path: Path, events: Iterable[Event], clock: Clock) -> None:
 
 def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
     """The participant's joints in metres with their states, the hand states and the floor. What is missing is empty."""
-    from recorder.files.number_writing import NumberStyle  # It loads Numba, which reading a file does not need.
-
     names = [f"{joint.name.lower()}_{value}" for joint in Joint for value in ("x", "y", "z", "state")]
     names += _HAND_AND_FLOOR_COLUMNS
-    # The fewest digits that read back exactly, so that the export is known for the same take.
-    style = NumberStyle(pointed_columns=[index for index, name in enumerate(names) if "state" not in name])
-    line = b"%d,%r,%b,%bZ\r\n" if clock.knows_utc else b"%d,%r,%b\r\n"
-
-    def text_of(frames: Frames) -> bytes:
-        values = np.hstack([joints_with_states(frames), _followed(frames, "hand_states"), frames["floor"]])
-        cells = [frames["number"].tolist(), _rounded_times_s(frames), style.lines_of(values)]
-        return b"".join(map(line.__mod__, zip(*cells, *([_utc_texts(frames)] if clock.knows_utc else []), strict=True)))
-
     with whole_file(path) as scratch, scratch.open("wb") as file:
-        file.write(",".join(["frame", "time_s", *names, *(["utc"] if clock.knows_utc else [])]).encode() + b"\r\n")
-        write_blocks(file, text_of, blocks)
+        file.write(",".join(["frame", "time_s", *names, *(["utc"] if clock.knows_utc else [])]).encode() + b"\n")
+        for frames in blocks:
+            times_s = np.array([round(time_s, _PLACES) for time_s in frames["time_s"].tolist()])
+            values = np.hstack([joints_with_states(frames), _followed(frames, "hand_states"), frames["floor"]])
+            utc = [np.array([utc_text(ns / 1e9) for ns in frames["utc_ns"].tolist()])] if clock.knows_utc else []
+            write_columns(file, [frames["number"], times_s, *values.T, *utc])
 
 
 def joints_with_states(frames: Frames) -> NDArray[np.float32]:
@@ -80,19 +73,3 @@ def joints_with_states(frames: Frames) -> NDArray[np.float32]:
 def _followed(frames: Frames, states: str) -> NDArray[np.uint8]:
     slots = frames["followed"]
     return np.where((slots != NOBODY)[:, None], frames[states][np.arange(len(frames)), slots], 0)
-
-
-def _rounded_times_s(frames: Frames) -> list[float]:
-    """NumPy's rounding is the quicker, but near a half it may go the other way than in the other tables."""
-    times_s = frames["time_s"]
-    result: list[float] = times_s.round(_PLACES).tolist()
-    for index in np.flatnonzero(abs(times_s * 10**_PLACES % 1 - 0.5) < 1e-4).tolist():
-        result[index] = round(float(times_s[index]), _PLACES)
-    return result
-
-
-def _utc_texts(frames: Frames) -> list[bytes]:
-    """As `utc_text` writes them, but for the Z."""
-    fractions_s, whole_s = np.modf(frames["utc_ns"] / 1e9)
-    moments = (whole_s * 1e6 + np.rint(fractions_s * 1e6)).astype("datetime64[us]")
-    return list(moments.astype("datetime64[ms]").astype("S23").tolist())

@@ -6,7 +6,7 @@ from statistics import median_low
 
 from recorder.data.recording import Recording
 from recorder.files import limits
-from recorder.files.cells import number_or_missing
+from recorder.files.tables import number_or_missing
 from recorder.files.loose_rows import Top, count_numbers
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recorder.data.recording import Recording
 from recorder.data.skeleton import JointState
 from recorder.errors import InputError
-from recorder.files.cells import number_or_missing
+from recorder.files.tables import number_or_missing
 from recorder.files.loose_rows import Rows, Top, cells_of, count_numbers
 from recorder.files.number_rows import BLOCK_ROWS
 from recorder.files.paths import File

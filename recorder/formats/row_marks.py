@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recorder.files.cells import number_or_missing
+from recorder.files.tables import number_or_missing
 from recorder.files.limits import FPS_RANGE
 from recorder.files.loose_rows import Rows, column_of
 from recorder.formats.joint_names import letters

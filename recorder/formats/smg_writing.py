@@ -12,7 +12,7 @@ from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
 from recorder.data.spans import FRAMES, subtracted
-from recorder.files.writing import whole_file, write_blocks, write_csv
+from recorder.files.writing import whole_file, write_columns, write_csv
 from recorder.formats import smg
 from recorder.formats.class_file import CLASS_FILE, share_classes
 
@@ -56,18 +56,13 @@ def write(folder: Path, name: str, export: Export) -> None:
 
 
 def _write_skeleton(path: Path, blocks: Iterable[Frames], fps: float) -> int:
-    """Returns the number of rows."""
-    from recorder.files.number_writing import NumberStyle  # It loads Numba, which reading a file does not need.
-
-    counts = []
-
-    def text_of(rows: NDArray[np.float32]) -> bytes:
-        counts.append(len(rows))
-        return NumberStyle(has_all_digits=True).text_of(rows)
-
+    """Write the skeleton's table, and return its number of rows."""
+    count = 0
     with path.open("wb") as file:
-        write_blocks(file, text_of, _regular_rows(blocks, fps))
-    return sum(counts)
+        for rows in _regular_rows(blocks, fps):
+            write_columns(file, rows.T)
+            count += len(rows)
+    return count
 
 
 def _regular_rows(blocks: Iterable[Frames], fps: float) -> Iterator[NDArray[np.float32]]:

@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from recorder.files.cells import number_or_missing
+from recorder.files.tables import number_or_missing
 from recorder.files.loose_rows import Rows, Top, column_of
 from recorder.tracking.timing import Stamps
 
