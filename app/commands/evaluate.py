@@ -35,7 +35,7 @@ def evaluate(
 ) -> None:
     """Score a model, or another system's events, against labels."""
     from app.tasks.evaluate import score_recordings
-    from app.tasks.importing.choosing import Answers
+    from app.tasks.importing.selection import Answers
     from models.recognition.model import load_model
 
     if events and (offline or ablation or model_folder):

@@ -21,7 +21,7 @@ from PyQt6.QtWidgets import (
 from app.gui.form_dialog import FormDialog
 from app.gui.widgets import Text, menu_text
 from app.live.health import clock_text
-from app.tasks.importing.choosing import Answers, Question, Topic
+from app.tasks.importing.selection import Answers, Question, Topic
 from recorder.data.annotations import TimeBase, Unit
 from recorder.data.coders import coder_name
 from recorder.data.spans import Span

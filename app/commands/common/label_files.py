@@ -8,7 +8,7 @@ from recorder.data.annotations import TimeBase, Unit
 from recorder.errors import InputError
 
 if TYPE_CHECKING:
-    from app.tasks.importing.choosing import Answers
+    from app.tasks.importing.selection import Answers
 
 Mappings = Annotated[
     list[str] | None,
@@ -31,7 +31,7 @@ def answers_of(
     times: Times,
     offset_s: Offset,
 ) -> "Answers":
-    from app.tasks.importing.choosing import Answers
+    from app.tasks.importing.selection import Answers
 
     return Answers(observation, tiers or (), subjects or (), _parsed(mappings), unit, times, offset_s)
 

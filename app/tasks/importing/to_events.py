@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.tasks.batch import listed
-from app.tasks.importing.choosing import (
+from app.tasks.importing.selection import (
     SKIPPED,
     Answers,
     QuestionError,
@@ -18,7 +18,7 @@ from app.tasks.importing.choosing import (
     labels_question,
     with_counts,
 )
-from app.tasks.importing.placing import file_clock, frames_of, in_one_unit
+from app.tasks.importing.time_alignment import file_clock, frames_of, in_one_unit
 from decoder.categorical import Categorical, Mask, derived
 from decoder.event_columns import EventColumns, time_order
 from recorder.data.annotations import Annotations, Exported, LabelFile, Unit

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from app.tasks.importing.choosing import Answers, Question, QuestionError, Topic
+from app.tasks.importing.selection import Answers, Question, QuestionError, Topic
 from recorder.data.annotations import MARKERS, Annotations, LabelFile, TimeBase, Unit
 from recorder.data.clock import Clock
 from recorder.data.details import Marker
