@@ -10,10 +10,13 @@ from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from pathlib import Path
 
+import numpy as np
+
 from app.cli import cli
-from benchmarks.label_files import gestures, write_label_file
 from benchmarks.stored_sessions import FPS, write_session
 from models.recognition.model import load_model
+from recorder.data.classes import SMG_CLASSES
+from recorder.files.writing import write_csv
 from recorder.formats.table import WRITERS
 
 _GESTURES_PER_S = 0.5  # Several times as many as people make, so that work on pairs of them would show.
@@ -28,6 +31,17 @@ def cpu_s(*arguments):
         return time.process_time() - started
 
 
+def gestures(frame_count, count, seed):
+    """Return (label, first frame, last frame) in no order. They last up to 4 s, and never overlap in a class."""
+    random = np.random.default_rng(seed)
+    each = -(-count // len(SMG_CLASSES))
+    room = frame_count // each
+    slots = random.permutation(each * len(SMG_CLASSES))[:count]
+    firsts = 1 + slots % each * room + random.integers(room // 2, size=count)
+    lasts = firsts + random.integers(min(room // 2, 4 * FPS), size=count)
+    return zip([SMG_CLASSES[slot // each].label for slot in slots], firsts.tolist(), lasts.tolist(), strict=True)
+
+
 def write_study(folder, count, seconds, model):
     """Sessions that two people have coded, and a folder with the second one's tables."""
     (folder / "study").mkdir(parents=True)
@@ -35,7 +49,7 @@ def write_study(folder, count, seconds, model):
         session = write_session(folder / "study" / f"P{person}.smglive", seconds, model, person)
         for seed, coder in enumerate("AB"):
             events = gestures(seconds * FPS, round(seconds * _GESTURES_PER_S), 2 * person + seed)
-            table = write_label_file(folder / "table.csv", events)
+            write_csv(table := folder / "table.csv", ("label", "start_frame", "end_frame"), events)
             cpu_s("import", session, table, "--coder", coder)
         (folder / "events").mkdir(exist_ok=True)
         table.rename(folder / "events" / f"P{person}.csv")

@@ -1,22 +1,15 @@
 """Scoring detected events against labelled ones."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from decoder.categorical import Categorical, derived
-from decoder.event_columns import EventColumns
 from decoder.events import Event
 
 DEFAULT_IOU = 0.3
-
-Indexes = NDArray[np.int64]
-Pairs = NDArray[np.int64]  # [pair, index among the detected or among the labelled]
-_ALONE = -1
 
 
 @dataclass(frozen=True)
@@ -44,55 +37,32 @@ class Score:
 def match(
     detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU, *, same_label: bool = True
 ) -> list[tuple[int, int]]:
-    """One-to-one (detected, labelled) index pairs whose IoU is above `iou`, the best overlaps first."""
-    pairs = _matches(EventColumns.of(detected), EventColumns.of(labelled), iou, same_label)
-    return [(index, other) for index, other in pairs.tolist()]
-
-
-def _matches(detected: EventColumns, labelled: EventColumns, iou: float, same_label: bool) -> Pairs:
-    if not (detected and labelled):
-        return np.empty((0, 2), np.int64)
-    pairs = _overlapping(detected, labelled, same_label)
-    overlaps = _ious(detected, labelled, pairs)
-    pairs, overlaps = pairs[overlaps > iou], overlaps[overlaps > iou]
+    """Return one-to-one (detected, labelled) index pairs whose IoU is above `iou`. The best overlaps pair first."""
+    ranked = sorted((-_iou(detected[a], labelled[b]), a, b) for a, b in _overlapping(detected, labelled, same_label))
     partners: dict[int, int] = {}
     taken: set[int] = set()
-    indexes, others = pairs[np.lexsort((pairs[:, 1], pairs[:, 0], -overlaps))].T
-    for index, other in zip(indexes.data, others.data, strict=True):
-        if index not in partners and other not in taken:
+    for negated, index, other in ranked:
+        if -negated > iou and index not in partners and other not in taken:
             partners[index] = other
             taken.add(other)
-    return np.array(sorted(partners.items()), np.int64).reshape(-1, 2)
+    return sorted(partners.items())
 
 
-def _ious(detected: EventColumns, labelled: EventColumns, pairs: Pairs) -> NDArray[np.float64]:
-    first, second = detected.frames[pairs[:, 0]], labelled.frames[pairs[:, 1]]
-    earlier, later = np.minimum(first, second), np.maximum(first, second)
-    return np.asarray((earlier[:, 1] - later[:, 0] + 1) / (later[:, 1] - earlier[:, 0] + 1))
+def _iou(first: Event, second: Event) -> float:
+    shared = min(first.end_frame, second.end_frame) - max(first.start_frame, second.start_frame) + 1
+    return shared / (first.frame_count + second.frame_count - shared)
 
 
-def _overlapping(detected: EventColumns, labelled: EventColumns, same_label: bool) -> Pairs:
-    """Two events overlap if either starts within the other."""
-    codes = Categorical.chained([detected.labels, labelled.labels]).codes * same_label
-    orders, spans = [], []
-    for events, own in ((detected, codes[: len(detected)]), (labelled, codes[len(detected) :])):
-        # Each label has a stretch of one long axis to itself.
-        starts, ends = events.frames.T + own * np.int64(2**32)
-        orders.append(order := np.argsort(starts))
-        spans.append((starts[order], ends[order]))
-    (found_starts, found_ends), (wanted_starts, wanted_ends) = spans
-    around, inside = _within(found_starts, found_ends, wanted_starts)
-    others_around, others_inside = _within(wanted_starts + 1, wanted_ends, found_starts)
-    return np.column_stack([orders[0][np.append(around, others_inside)], orders[1][np.append(inside, others_around)]])
-
-
-def _within(starts: Indexes, ends: Indexes, points: Indexes) -> tuple[Indexes, Indexes]:
-    """The index of a span and of a point, for each time that one holds the other. `points` are in order."""
-    stops = np.searchsorted(points, ends, "right")
-    counts = stops - np.searchsorted(points, starts)
-    return np.repeat(np.arange(len(starts)), counts), np.arange(counts.sum()) + np.repeat(
-        stops - counts.cumsum(), counts
-    )
+def _overlapping(detected: Sequence[Event], labelled: Sequence[Event], same_label: bool) -> Iterator[tuple[int, int]]:
+    """Yield the indexes of each detected and labelled event that share a frame, in one sweep through time."""
+    sides = (detected, labelled)
+    under_way: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
+    for start, side, index in sorted((e.start_frame, s, i) for s in (0, 1) for i, e in enumerate(sides[s])):
+        label = sides[side][index].label if same_label else ""
+        others = under_way[1 - side, label]
+        others[:] = [other for other in others if sides[1 - side][other].end_frame >= start]
+        yield from ((other, index) if side else (index, other) for other in others)
+        under_way[side, label].append(index)
 
 
 def score_by_label(
@@ -102,11 +72,10 @@ def score_by_label(
     hits: Counter[str] = Counter()
     found: Counter[str] = Counter()
     wanted: Counter[str] = Counter()
-    for recording in recordings:
-        detected, labelled = map(EventColumns.of, recording)
-        hits.update(detected.labels.take(_matches(detected, labelled, iou, True)[:, 0]).counts())
-        found.update(detected.labels.counts())
-        wanted.update(labelled.labels.counts())
+    for detected, labelled in recordings:
+        hits.update(detected[index].label for index, _ in match(detected, labelled, iou))
+        found.update(event.label for event in detected)
+        wanted.update(event.label for event in labelled)
     return {label: Score(hits[label], found[label], wanted[label]) for label in found + wanted}
 
 
@@ -119,11 +88,10 @@ def pooled_scores(
 ) -> dict[float, Score]:
     """The best overlaps are matched first, so one matching at the lowest IoU holds those at all the others."""
     scores = dict.fromkeys(ious, Score())
-    for recording in recordings:
-        detected, labelled = map(EventColumns.of, recording)
-        overlaps = _ious(detected, labelled, _matches(detected, labelled, min(ious), True))
+    for detected, labelled in recordings:
+        overlaps = [_iou(detected[a], labelled[b]) for a, b in match(detected, labelled, min(ious))]
         for iou in scores:
-            scores[iou] += Score(int((overlaps > iou).sum()), len(detected), len(labelled))
+            scores[iou] += Score(sum(overlap > iou for overlap in overlaps), len(detected), len(labelled))
     return scores
 
 
@@ -131,40 +99,29 @@ def paired(
     detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU
 ) -> list[tuple[Event | None, Event | None]]:
     """Every event once, as (detected, labelled): the hits, then the mix-ups, then those with no partner."""
-    pairs = _partners(EventColumns.of(detected), EventColumns.of(labelled), iou).tolist()
-    return [(None if a == _ALONE else detected[a], None if b == _ALONE else labelled[b]) for a, b in pairs]
+    pairs: list[tuple[Event | None, Event | None]] = []
+    for same_label in (True, False):
+        partners = dict(match(detected, labelled, iou, same_label=same_label))
+        pairs += [(detected[index], labelled[other]) for index, other in partners.items()]
+        taken = set(partners.values())
+        detected = [event for index, event in enumerate(detected) if index not in partners]
+        labelled = [event for index, event in enumerate(labelled) if index not in taken]
+    return [*pairs, *((event, None) for event in detected), *((None, event) for event in labelled)]
 
 
 def confusions(
     detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU
 ) -> Counter[tuple[str | None, str | None]]:
     """Counts of (labelled as, detected as). None stands for a false alarm or a miss."""
-    found, wanted = EventColumns.of(detected), EventColumns.of(labelled)
-    pairs = _partners(found, wanted, iou)
-    nothing: Categorical[Any] = Categorical.of([None])  # Where `_ALONE` points.
-    sides = (Categorical.chained([one.labels, nothing]).take(pairs[:, side]) for one, side in ((wanted, 1), (found, 0)))
-    return derived(lambda *labels: labels, *sides).counts()
-
-
-def _partners(detected: EventColumns, labelled: EventColumns, iou: float) -> Pairs:
-    """In the order of `paired`."""
-    hits = _matches(detected, labelled, iou, True)
-    extra, missed = np.delete(np.arange(len(detected)), hits[:, 0]), np.delete(np.arange(len(labelled)), hits[:, 1])
-    found, wanted = _matches(detected.take(extra), labelled.take(missed), iou, False).T
-    mixed_up = np.column_stack([extra[found], missed[wanted]])
-    extra, missed = np.delete(extra, found), np.delete(missed, wanted)
-    alone = np.full((len(extra) + len(missed), 2), _ALONE)
-    alone[: len(extra), 0], alone[len(extra) :, 1] = extra, missed
-    return np.concatenate([hits, mixed_up, alone])
+    pairs = paired(detected, labelled, iou)
+    return Counter((wanted.label if wanted else None, found.label if found else None) for found, wanted in pairs)
 
 
 def frame_classes(events: Iterable[Event], labels: Sequence[str], frame_count: int) -> NDArray[np.int64]:
     """Each frame's index in `labels`, or one past the last for rest."""
-    columns = EventColumns.of(events)
     classes = np.full(frame_count, len(labels), np.int64)
-    starts, ends = columns.frames.T
-    for start, end, index in zip(starts.data, ends.data, derived(labels.index, columns.labels), strict=True):
-        classes[start - 1 : end] = index
+    for event in events:
+        classes[event.start_frame - 1 : event.end_frame] = labels.index(event.label)
     return classes
 
 

@@ -1,16 +1,11 @@
 """What a file of labels from elsewhere says, before it is fitted to a recording."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from decoder.categorical import Categorical, Mask, Selection
 from recorder.data.film import Alignment
+from recorder.data.spans import FrameSpan, Span
 
 # The tiers of smglive's own ELAN files. Where annotations overlap, "gestures 2" and so on follow.
 GESTURES, NOTES, PHASES, MARKERS = "gestures", "notes", "phases", "markers"
@@ -31,59 +26,28 @@ class TimeBase(StrEnum):
 
 
 @dataclass(frozen=True)
-class Annotations:
-    """A row for each, in the file's order. Times are `[row, start or end]`, or None if the file has none such."""
+class Annotation:
+    """One labelled stretch, with whichever kinds of time the file gives it."""
 
-    text: Categorical[str]
-    tier: Categorical[str]
-    subject: Categorical[str]
-    observation: Categorical[str]
-    modifiers: Categorical[str]
-    film: Categorical[str]  # The name of the film that its times count from, where the file gives it.
-    places: NDArray[Any]  # For messages: its line in a table, or else words.
-    seconds: NDArray[np.float64] | None = None  # NaN where it has no time. A point event ends as it starts.
-    frames: NDArray[np.int64] | None = None
-    bare: NDArray[np.int64] | None = None  # Whole numbers whose unit the file does not give.
-    film_offsets_s: NDArray[np.float64] | None = None  # That film's time when the file's is 0.
-    is_estimated: Mask | None = None  # Its edges are an equal share of a longer annotation.
+    text: str
+    place: str  # Its line or its ID, for messages.
+    seconds: Span | None = None  # A point event ends as it starts.
+    frames: FrameSpan | None = None
+    bare: FrameSpan | None = None  # Whole numbers whose unit the file does not give.
+    tier: str = ""
+    subject: str = ""
+    observation: str = ""
+    modifiers: str = ""
+    film: str = ""  # The name of the film that its times count from, where the file gives it.
+    film_offset_s: float = 0.0  # That film's time when the file's is 0.
+    is_estimated: bool = False  # Its edges are an equal share of a longer annotation.
 
-    @staticmethod
-    def of(text: Categorical[str], places: NDArray[Any], **others: Any) -> Annotations:
-        """Names that are not given are empty."""
-        names = ("tier", "subject", "observation", "modifiers", "film")
-        others = dict.fromkeys(names, Categorical.throughout("", len(text))) | others
-        return Annotations(text, places=places, **others)
-
-    def __len__(self) -> int:
-        return len(self.text)
-
-    def take(self, rows: Selection) -> Annotations:
-        if rows.dtype == bool and rows.all():
-            return self
-        columns = {one.name: column for one in fields(self) if (column := getattr(self, one.name)) is not None}
-        taken: dict[str, Any] = {
-            name: column.take(rows) if isinstance(column, Categorical) else column[rows]
-            for name, column in columns.items()
-        }
-        return Annotations(**taken)
-
-    @property
-    def is_point(self) -> Mask:
-        if self.frames is not None or self.seconds is None:
-            return np.zeros(len(self), bool)
-        return np.asarray(self.seconds[:, 0] == self.seconds[:, 1])
-
-    @property
-    def is_untimed(self) -> Mask:
-        return np.zeros(len(self), bool) if self.seconds is None else np.isnan(self.seconds[:, 0])
-
-    def described(self, row: int) -> str:
-        place = self.places[row] if isinstance(self.places[row], str) else f"line {self.places[row]}"
-        if self.frames is not None:
-            return f"{self.text[row]} at frames {self.frames[row, 0]} to {self.frames[row, 1]} ({place})"
-        if self.seconds is not None and not np.isnan(start_s := self.seconds[row, 0]):
-            return f"{self.text[row]} at {start_s:.3f} s ({place})"
-        return f"{self.text[row]} ({place})"
+    def __str__(self) -> str:
+        if self.frames:
+            return f"{self.text} at frames {self.frames[0]} to {self.frames[1]} ({self.place})"
+        return (
+            f"{self.text} at {self.seconds[0]:.3f} s ({self.place})" if self.seconds else f"{self.text} ({self.place})"
+        )
 
 
 @dataclass(frozen=True)
@@ -97,7 +61,7 @@ class Exported:
 
 @dataclass(frozen=True)
 class LabelFile:
-    annotations: Annotations
+    annotations: Sequence[Annotation]
     time_base: TimeBase | None = None  # None where the file leaves it open.
     exported: Exported | None = None
     has_class_numbers: bool = False  # Whether a label such as 7 means the class of that number.

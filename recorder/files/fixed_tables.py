@@ -1,13 +1,10 @@
 """Tables whose columns are known beforehand, so that they need no header."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from recorder.files import limits
 from recorder.files.paths import File
@@ -24,12 +21,9 @@ from recorder.files.tables import (
     parse_number,
     records,
     split_row,
+    table_rows,
     top_lines,
 )
-from recorder.files.writing import unguarded
-
-if TYPE_CHECKING:
-    from recorder.files.columns import Columns
 
 _CLASS = "(file|class|gesture|label|action)(id|number|name)?|id"
 # Other names for a column, as patterns over a header's letters and digits.
@@ -64,36 +58,19 @@ class _Layout:
     header: Sequence[str]
     places: Mapping[str, int]
 
-    def misfit(self, cells: Sequence[str]) -> str:
-        return f"expected {', '.join(self.header)}, but found {', '.join(cells)[:60]!r}"
-
 
 def read_table(file: File, columns: Sequence[str], *, optional: int = 0, extras: Sequence[str] = ()) -> Iterator[Row]:
-    """The rows of a short table whose last `optional` columns may be absent, and are not read.
+    """Yield the rows of a table whose last `optional` columns may be absent, and are not read.
 
     A header may give the columns in any order and add others. Without one they are taken in order.
     `extras` come last, and are read as empty where they are absent.
     """
     layout = _layout(file, columns, optional, extras)
-    below = islice(file.lines(limits.MAX_TABLE_BYTES), layout.above, None)
-    for number, cells in records(file, below, layout.separator, layout.above + 1):
+    for number, cells in table_rows(file, layout.separator, layout.above):
         texts = {column: cells[place] for column, place in layout.places.items() if place < len(cells)}
         if len(cells) > len(layout.header) or not all(texts.get(name) or name in extras for name in layout.places):
-            raise file.error(number, layout.misfit(cells))
-        yield Row(file, number, {column: unguarded(texts.get(column, "")) for column in (*layout.places, *extras)})
-
-
-def read_columns(file: File, columns: Sequence[str], *, optional: int = 0) -> Columns:
-    """As `read_table`, for a table that may be long."""
-    from recorder.files.splitting import split_table
-
-    layout = _layout(file, columns, optional, ())
-    rows = split_table(file, layout.separator, layout.above + 1).named(layout.places)
-    is_misfit = rows.widths > len(layout.header)
-    for column in layout.places:
-        is_misfit |= ~rows.is_filled(column)
-    rows.refuse(is_misfit, lambda index: layout.misfit(rows.cells_in(index)))
-    return rows
+            raise file.error(number, f"expected {', '.join(layout.header)}, but found {', '.join(cells)[:60]!r}")
+        yield Row(file, number, {column: texts.get(column, "") for column in (*layout.places, *extras)})
 
 
 def _layout(file: File, columns: Sequence[str], optional: int, extras: Sequence[str]) -> _Layout:

@@ -1,20 +1,13 @@
 """Tables that are known by their header, whose columns are found by name and may be empty."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
-
-import numpy as np
+from itertools import zip_longest
 
 from recorder.files.paths import File
-from recorder.files.tables import SEPARATORS, letters, split_row, top_lines
-
-if TYPE_CHECKING:
-    from recorder.files.columns import Columns
+from recorder.files.tables import SEPARATORS, Row, letters, split_row, table_rows, top_lines
 
 _MOST_ROWS_ABOVE = 200  # BORIS gives a row to each film and each of a study's variables.
 
@@ -33,19 +26,15 @@ class HeadedTable:
             raise self.file.error(self.line, f"the columns {' and '.join(found)} mean the same. Remove or rename one")
         return found[0] if found else None
 
-    def rows(self, *, is_quoted: bool = True) -> Columns:
-        """Without repeats of the header, as files that were joined have."""
-        from recorder.files.splitting import split_table
-
-        width = len(self.header)
-        rows = split_table(self.file, self.separator, self.line + 1, is_quoted=is_quoted)
-        rows.refuse(rows.widths > width, lambda at: f"there are {rows.widths[at]} cells under a header of {width}")
-        repeats = np.flatnonzero(rows.widths == width)
-        for place, name in reversed(list(enumerate(self.header))):
-            repeats = repeats[rows.take(repeats).has(place, name)]
-        is_kept = np.ones(len(rows), bool)
-        is_kept[repeats] = False
-        return rows.take(is_kept).named({name: place for place, name in enumerate(self.header)})
+    def rows(self, *, is_quoted: bool = True) -> list[Row]:
+        """Return the rows below the header, without the repeats of it that joined files have."""
+        rows = []
+        for line, cells in table_rows(self.file, self.separator, self.line, is_quoted=is_quoted):
+            if len(cells) > len(self.header):
+                raise self.file.error(line, f"there are {len(cells)} cells under a header of {len(self.header)}")
+            if cells != self.header:
+                rows.append(Row(self.file, line, dict(zip_longest(self.header, cells, fillvalue=""))))
+        return rows
 
 
 def find_table(file: File, is_header: Callable[[list[str]], bool]) -> HeadedTable | None:
@@ -62,9 +51,9 @@ def find_table(file: File, is_header: Callable[[list[str]], bool]) -> HeadedTabl
 
 def columns_like(names: Iterable[str], pattern: str) -> list[str]:
     """`pattern` is over a name's letters and digits, in lower case."""
-    return [name for name in names if _fits(name, pattern)]
+    return list(_like(tuple(names), pattern))
 
 
-@lru_cache(4096)
-def _fits(name: str, pattern: str) -> bool:
-    return bool(re.fullmatch(pattern, letters(name)))
+@lru_cache(256)  # Every row of a table asks the same.
+def _like(names: tuple[str, ...], pattern: str) -> tuple[str, ...]:
+    return tuple(name for name in names if re.fullmatch(pattern, letters(name)))

@@ -2,6 +2,7 @@
 
 MAX_FILE_BYTES = 64 * 2**30
 MAX_TABLE_BYTES = 16 * 2**20
+MAX_TABLE_ROWS = 100_000  # Of labels. SMG's whole set has 3,712.
 MAX_ROW_CHARACTERS = 2**16
 MAX_EMPTY_ROWS = 1_100_000  # More than a spreadsheet has rows.
 MAX_HEADING_ROWS = 20

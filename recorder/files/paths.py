@@ -12,14 +12,14 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from charset_normalizer import from_bytes
+
 from recorder.errors import InputError
 from recorder.files import limits
 
 # What spreadsheets save, the strictest first. A table is too unlike prose to be judged by how it reads.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _SAMPLE_BYTES = 2**15
-_BLOCK_CHARACTERS = 2**18
-_LONG_ROW = f"the row is past the limit of {limits.MAX_ROW_CHARACTERS:,} characters"
 
 
 @dataclass(frozen=True)
@@ -59,60 +59,28 @@ class File:
             raise InputError(f"{self} can't be unzipped: {error}. Copy or download it again.") from error
 
     def encoding(self, max_bytes: int | None = None) -> str:
-        """It is told from all of a file with `max_bytes`, or else from its top."""
+        """Return the text's encoding, as told from all of a file with `max_bytes`, or else from its top."""
         with self.open(max_bytes or limits.MAX_FILE_BYTES) as stream:
-            blocks = iter(lambda: stream.read(_SAMPLE_BYTES), b"")
-            if all(block.isascii() and b"\0" not in block for block in islice(blocks, None if max_bytes else 1)):
-                return "utf_8"
-            stream.seek(0)
             sample = stream.read(max_bytes or _SAMPLE_BYTES)
-        from charset_normalizer import from_bytes  # Slow to load, and most files are ASCII.
-
         matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
         if not matches:
             raise InputError(f"{self} is not text in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8'.")
         return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
     def lines(self, max_bytes: int | None = None) -> Generator[str, None, None]:
-        """Each with its line end."""
-        surplus_empty = 0
-        with self._opened_as_text(max_bytes) as text:
+        """Yield the file's lines, each with its line end."""
+        surplus_empty = 0  # Each row that holds something makes room for an empty one, a missing frame.
+        with self.open() as stream, io.TextIOWrapper(stream, self.encoding(max_bytes), errors="replace") as text:
             for number, line in enumerate(iter(lambda: text.readline(limits.MAX_ROW_CHARACTERS + 1), ""), 1):
                 if len(line) > limits.MAX_ROW_CHARACTERS:
-                    raise self.error(number, _LONG_ROW)
-                if line.lstrip(',;\t \n"'):
-                    surplus_empty -= 1
-                else:
-                    surplus_empty += 1
-                    self.limit_empty_rows(number, surplus_empty)
+                    raise self.error(number, f"the row is past the limit of {limits.MAX_ROW_CHARACTERS:,} characters")
+                surplus_empty += -1 if line.lstrip(',;\t \n"') else 1
+                if surplus_empty > limits.MAX_EMPTY_ROWS:
+                    raise self.error(number, f"past the limit of {limits.MAX_EMPTY_ROWS:,} empty rows")
                 yield line.removeprefix("\ufeff")
-
-    def blocks_of_lines(self, max_bytes: int) -> Iterator[str]:
-        """As `lines`, but many at once and all ending in a newline. Empty rows are for the caller to limit."""
-        longest, line_count = limits.MAX_ROW_CHARACTERS, 0
-        with self._opened_as_text(max_bytes) as text:
-            while block := text.read(_BLOCK_CHARACTERS) + text.readline(longest + 1):
-                start = 0
-                while len(block) - start > longest:
-                    if (end := block.rfind("\n", start, start + longest)) < 0:
-                        raise self.error(line_count + block.count("\n", 0, start) + 1, _LONG_ROW)
-                    start = end + 1
-                line_count += block.count("\n")
-                yield block.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\n") + "\n"
-
-    def limit_empty_rows(self, line: int, surplus: int) -> None:
-        """Each row that holds something makes room for an empty one, a missing frame. `surplus` is the rest."""
-        if surplus > limits.MAX_EMPTY_ROWS:
-            raise self.error(line, f"past the limit of {limits.MAX_EMPTY_ROWS:,} empty rows")
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self}, line {line}: {problem}.")
-
-    @contextmanager
-    def _opened_as_text(self, max_bytes: int | None) -> Iterator[IO[str]]:
-        encoding = self.encoding(max_bytes)
-        with self.open() as stream, io.TextIOWrapper(stream, encoding, errors="replace") as text:
-            yield text
 
     def _checked_size(self, member: zipfile.ZipInfo) -> int:
         if member.flag_bits & 1:

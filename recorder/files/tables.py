@@ -6,13 +6,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
-from typing import Any
 
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.paths import File
+from recorder.files.writing import unguarded
 
 SEPARATORS = "\t;|, "  # Commas come late because they may be decimal marks.
 
@@ -30,6 +29,10 @@ class Row:
     file: File
     line: int
     cells: dict[str, str]
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}"
 
     def number(self, column: str) -> float:
         value = parse_number(self.cells[column])
@@ -78,25 +81,37 @@ def parse_seconds(text: str) -> float | None:
 
 
 def split_row(line: str, separator: str) -> list[str]:
-    return trimmed(next(csv.reader([line.strip("\n")], _dialect(separator))))
+    return trimmed(next(csv.reader([line.strip("\n")], delimiter=separator, skipinitialspace=True)))
 
 
 def cells_alone(line: str, separator: str) -> list[str]:
-    """Untrimmed. ELAN quotes no cell between tabs, so a quotation mark that is not closed is the annotation's own."""
-    return line.split(separator) if line.count('"') % 2 else next(csv.reader([line], _dialect(separator)))
+    """Split a line as ELAN means it: it quotes no cell, so a quotation mark that is not closed is part of the text."""
+    return trimmed(line.split(separator)) if line.count('"') % 2 else split_row(line, separator)
 
 
-@cache
-def _dialect(separator: str) -> Any:
-    """A reader starts in a third of the time with one that is ready made."""
-    return csv.reader((), delimiter=separator, skipinitialspace=True).dialect
+def table_rows(file: File, separator: str, above: int = 0, *, is_quoted: bool = True) -> list[tuple[int, list[str]]]:
+    """Return the line and the cells of each row that holds anything, after the first `above` lines.
+
+    Where cells are not `is_quoted`, a quotation mark never carries one over to the next line.
+    """
+    with closing(file.lines(limits.MAX_TABLE_BYTES)) as lines:
+        below = islice(lines, above, None)
+        alone = ((number, cells_alone(line, separator)) for number, line in _filled(below, above + 1))
+        found = records(file, below, separator, above + 1) if is_quoted else alone
+        rows = list(islice(found, limits.MAX_TABLE_ROWS + 1))
+    if len(rows) > limits.MAX_TABLE_ROWS:
+        raise InputError(f"{file} is past the limit of {limits.MAX_TABLE_ROWS:,} rows. Split it by recording.")
+    return [(number, list(map(unguarded, cells))) for number, cells in rows]
 
 
 def top_lines(file: File, count: int) -> list[tuple[int, str]]:
-    """A table's first that hold anything, with their numbers."""
+    """Return a table's first lines that hold anything, with their numbers."""
     with closing(file.lines(limits.MAX_TABLE_BYTES)) as lines:
-        filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip(SEPARATORS + '"\n'))
-        return list(islice(filled, count))
+        return list(islice(_filled(lines, 1), count))
+
+
+def _filled(lines: Iterable[str], first_line: int) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(lines, first_line) if line.strip(SEPARATORS + '"\n'))
 
 
 def is_heading(cells: Sequence[str], separator: str, width: int) -> bool:

@@ -8,10 +8,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-import numpy as np
-
-from decoder.categorical import Categorical
-from recorder.data.annotations import Annotations, Exported, LabelFile, TimeBase
+from recorder.data.annotations import Annotation, Exported, LabelFile, TimeBase
 from recorder.data.film import Alignment
 from recorder.data.spans import Span
 from recorder.errors import InputError
@@ -76,23 +73,26 @@ def _first_film(root: Element) -> tuple[str, float]:
     return PureWindowsPath(unquote(film.get("MEDIA_URL", ""))).name, _seconds(film.get("TIME_ORIGIN") or "0")
 
 
-def _annotations(root: Element) -> Annotations:
+def _annotations(root: Element) -> list[Annotation]:
     film, origin_s = _first_film(root)
     spans, estimated = _spans(root)
     if frame_s := last_frame_s(_properties(root)):
         # An end is read as the time of the last frame. One frame keeps a millisecond, so as not to pass for a point.
         spans = {one: (start, min(end, max(end - frame_s, start + 0.001))) for one, (start, end) in spans.items()}
-    tiers = {element: tier for tier in root.iterfind("TIER") for element in tier.iterfind("ANNOTATION/*")}
-    return Annotations.of(
-        Categorical.of(element.findtext("ANNOTATION_VALUE", "").strip() for element in tiers),
-        np.array([f"annotation {element.get('ANNOTATION_ID')}" for element in tiers], object),
-        seconds=np.array([spans.get(element, (np.nan, np.nan)) for element in tiers]).reshape(-1, 2),
-        tier=Categorical.of(tier.get("TIER_ID", "") for tier in tiers.values()),
-        subject=Categorical.of(tier.get("PARTICIPANT", "").strip() for tier in tiers.values()),
-        film=Categorical.throughout(film, len(tiers)),
-        film_offsets_s=np.full(len(tiers), origin_s),
-        is_estimated=np.array([element in estimated for element in tiers], bool),
-    )
+    return [
+        Annotation(
+            element.findtext("ANNOTATION_VALUE", "").strip(),
+            f"annotation {element.get('ANNOTATION_ID')}",
+            spans.get(element),
+            tier=tier.get("TIER_ID", ""),
+            subject=tier.get("PARTICIPANT", "").strip(),
+            film=film,
+            film_offset_s=origin_s,
+            is_estimated=element in estimated,
+        )
+        for tier in root.iterfind("TIER")
+        for element in tier.iterfind("ANNOTATION/*")
+    ]
 
 
 def _spans(root: Element) -> tuple[dict[Element, Span], set[Element]]:
@@ -102,11 +102,8 @@ def _spans(root: Element) -> tuple[dict[Element, Span], set[Element]]:
         for slot in root.iterfind("TIME_ORDER/TIME_SLOT")
         if (value := slot.get("TIME_VALUE"))
     }
-    for time_order in root.iterfind("TIME_ORDER"):
-        time_order.clear()  # Its slots are half of a file's memory.
     times_s = dict(stated)
-    referring = {element.get("ANNOTATION_REF") for element in root.iterfind("TIER/ANNOTATION/REF_ANNOTATION")}
-    by_id = {name: one for one in root.iterfind("TIER/ANNOTATION/*") if (name := one.get("ANNOTATION_ID")) in referring}
+    by_id = {element.get("ANNOTATION_ID"): element for element in root.iterfind("TIER/ANNOTATION/*")}
     spans: dict[Element, Span] = {}
     estimated: set[Element] = set()
     for tier in _parents_first(root):

@@ -1,19 +1,12 @@
 """ELAN's tab-delimited export, and any other table of times and labels that has no header."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import PureWindowsPath
-from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
-from decoder.categorical import Categorical, derived
-from recorder.data.annotations import GESTURES, Annotations, LabelFile, TimeBase, Unit
+from recorder.data.annotations import GESTURES, Annotation, LabelFile, TimeBase, Unit
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.headed_tables import columns_like, find_table
@@ -22,15 +15,13 @@ from recorder.files.tables import (
     CLOCK_TIME,
     MAY_HAVE_THOUSANDS,
     SEPARATORS,
+    Row,
     cells_alone,
     parse_number,
     parse_seconds,
+    table_rows,
     top_lines,
-    trimmed,
 )
-
-if TYPE_CHECKING:
-    from recorder.files.columns import Columns
 
 # The words before the dash are in the language of ELAN's menus.
 _TIME_COLUMN = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|.*(?:PAL|NTSC).*)", re.IGNORECASE)
@@ -51,46 +42,38 @@ def read_columns(file: File) -> LabelFile | None:
     begin, end = _time_columns(table.header)[:2]
     if not all(name.lower().endswith(("ms", "msec")) for name in (begin, end)):
         raise file.error(table.line, _NO_TIMECODES)
-    rows = table.rows(is_quoted=False)
-    everywhere = range(len(table.header))
-    is_kept = np.ones(len(rows), bool)
-    is_alone = np.sum([rows.is_filled(place) for place in everywhere], axis=0) == 1
-    for place in everywhere:
-        is_kept[is_alone] &= ~rows.take(is_alone).match(place, f"{_DOCUMENT}|#.+{_OFFSET}.*")
-    observations = _carried_on(_documents(rows, everywhere)).take(is_kept)
-    rows = rows.take(is_kept)
-    seconds = np.column_stack([rows.times_s(name, in_ms=name.lower().endswith(" msec")) for name in (begin, end)])
-    if columns_like([end], "duration.*"):
-        seconds[:, 1] += seconds[:, 0]
-    sources, tiers, texts = _by_tier(rows, [name for name in table.header if name and not _TIME_COLUMN.fullmatch(name)])
-    timed = {"seconds": seconds[sources], "observation": observations.take(sources)}
-    return _label_file(file, Annotations.of(texts, rows.lines[sources], tier=tiers, **timed))
+    names = [name for name in dict.fromkeys(table.header) if name and not _TIME_COLUMN.fullmatch(name)]
+    annotations, document = [], ""
+    for row in table.rows(is_quoted=False):
+        filled = list(filter(None, row.cells.values()))
+        document = _document(filled) or document
+        if len(filled) == 1 and re.fullmatch(f"{_DOCUMENT}|#.+{_OFFSET}.*", filled[0]):
+            continue
+        start_s, end_s = (row.time_s(name, in_ms=name.lower().endswith(" msec")) for name in (begin, end))
+        seconds = (start_s, start_s + end_s if columns_like([end], "duration.*") else end_s)
+        for tier, text in _tiers_and_texts(row, names):
+            annotations.append(Annotation(text, row.place, seconds, tier=tier, observation=document))
+    return _label_file(file, annotations)
 
 
-def _by_tier(rows: Columns, names: list[str]) -> tuple[NDArray[np.int64], Categorical[str], Categorical[str]]:
-    """Each annotation's row, tier and text."""
+def _tiers_and_texts(row: Row, names: list[str]) -> list[tuple[str, str]]:
     if (tier := columns_like(names, "tier")) and (text := columns_like(names, "annotation")):
-        return np.arange(len(rows)), rows.texts(tier[-1]), rows.texts(text[-1])
-    tiers = [name for name in dict.fromkeys(names) if not columns_like([name], "file(name|path)?")]
-    has_text = np.array([rows.is_filled(name) for name in tiers], bool).reshape(len(tiers), len(rows))
-    has_text[:1] |= ~has_text.any(axis=0)  # A row is there for some annotation's sake, even if that one is empty.
-    texts = Categorical.chained([rows.take(own).texts(name) for name, own in zip(tiers, has_text, strict=True)])
-    codes, sources = np.nonzero(has_text)
-    order = np.argsort(sources, kind="stable")
-    return sources[order], Categorical(tiers, codes[order].astype(np.int32)), texts.take(order)
+        return [(row.cells[tier[-1]], row.cells[text[-1]])]
+    cells = [(name, row.cells[name]) for name in names if not columns_like([name], "file(name|path)?")]
+    # A row is there for some annotation's sake, even if that one is empty.
+    return [(name, text) for name, text in cells if text] or cells[:1]
 
 
 def read_rows(file: File) -> LabelFile | None:
     """With no header. ELAN writes a tier, a participant, the times and the text; the first two are optional."""
-    from recorder.files.splitting import split_table
-
     lines = top_lines(file, _SAMPLE_ROWS)
     for separator in SEPARATORS:
-        top = {number: trimmed(cells_alone(line, separator)) for number, line in lines}
+        top = {number: cells_alone(line, separator) for number, line in lines}
         if layout := _layout(file, list(top.values())):
             first_line = next(number for number, cells in top.items() if layout.fits(cells))
             titles = [number for number, cells in top.items() if number < first_line and layout.may_be_title(cells)]
-            annotations = _annotations(split_table(file, separator, is_quoted=False), layout, titles)
+            rows = [row for row in table_rows(file, separator, is_quoted=False) if row[0] not in titles]
+            annotations = _annotations(file, rows, layout)
             return _label_file(file, annotations) if layout.is_elans else LabelFile(annotations)
     return None
 
@@ -166,69 +149,61 @@ def _has_times(cells: list[str]) -> bool:
     return len([cell for cell in cells if parse_seconds(cell) is not None or _TIMECODE.fullmatch(cell)]) >= 2
 
 
-def _annotations(rows: Columns, layout: _Layout, title_lines: list[int]) -> Annotations:
-    rows = rows.named({"start": layout.lead, "end": layout.lead + layout.ways})
-    is_kept = ~np.isin(rows.lines, title_lines)
-    is_alone = rows.widths == 1
-    is_kept[is_alone] &= ~rows.take(is_alone).match(0, "#.*")
-    beyond = range(layout.text_place + 1, int(rows.widths.max()))
-    observations = _carried_on(_documents(rows, [*beyond, 0])).take(is_kept)
-    rows = rows.take(is_kept)
-    empty = Categorical.throughout("", len(rows))
-    tiers, subjects = (rows.texts(place) if place < layout.lead else empty for place in (0, 1))
-    has_text_last = layout.is_elans or (rows.widths > layout.text_place).any()
-    texts, tiers = (rows.texts(layout.text_place), tiers) if has_text_last else (tiers, empty)
-    if unit := _unit(rows, layout):
-        times = {
-            "seconds": np.column_stack([rows.times_s(name, in_ms=unit == Unit.MILLISECONDS) for name in rows.places])
-        }
-    else:
-        times = {"bare": np.column_stack([rows.whole_numbers(name) for name in rows.places])}
-    return Annotations.of(texts, rows.lines, tier=tiers, subject=subjects, observation=observations, **times)
+def _annotations(file: File, lines: list[tuple[int, list[str]]], layout: _Layout) -> list[Annotation]:
+    places = {"start": layout.lead, "end": layout.lead + layout.ways, "text": layout.text_place}
+    places |= dict(zip(("tier", "subject"), range(layout.lead), strict=False))
+    if not layout.is_elans and all(len(cells) <= layout.text_place for _, cells in lines):
+        places["text"] = places.pop("tier", 0)
+    rows, document = [], ""
+    for line, cells in lines:
+        document = _document([*cells[layout.text_place + 1 :], *cells[:1]]) or document
+        if len(cells) > 1 or not cells[0].startswith("#"):
+            named = {name: cells[place] if place < len(cells) else "" for name, place in places.items()}
+            rows.append(Row(file, line, {"tier": "", "subject": "", "document": document} | named))
+    unit = _unit(file, [(row.cells["start"], row.cells["end"]) for row in rows], layout)
+    in_ms = unit == Unit.MILLISECONDS
+    return [
+        Annotation(
+            row.cells["text"],
+            row.place,
+            seconds=(row.time_s("start", in_ms=in_ms), row.time_s("end", in_ms=in_ms)) if unit else None,
+            bare=None if unit else (row.whole_number("start"), row.whole_number("end")),
+            tier=row.cells["tier"],
+            subject=row.cells["subject"],
+            observation=row.cells["document"],
+        )
+        for row in rows
+    ]
 
 
-def _unit(rows: Columns, layout: _Layout) -> Unit | None:
-    """None if the times are whole numbers that could be anything."""
-
-    def match(pattern: str) -> NDArray[np.bool_]:
-        return np.array([rows.match(name, pattern) for name in rows.places])
-
-    if layout.ways > 1 or match(CLOCK_TIME.pattern).any():
+def _unit(file: File, times: list[tuple[str, str]], layout: _Layout) -> Unit | None:
+    """Return the unit of these starts and ends, or None if they are whole numbers that could be anything."""
+    if layout.ways > 1 or any(CLOCK_TIME.fullmatch(cell) for pair in times for cell in pair):
         return Unit.SECONDS
-    starts, ends = values = np.array([rows.numbers_if_any(name) for name in rows.places])
-    is_timed = starts <= ends  # Any other row is refused later.
-    rows, values = rows.take(is_timed), values[:, is_timed]
-    is_marked = match(MAY_HAVE_THOUSANDS.pattern)
-    if is_marked.any() and not is_marked.all() and (is_marked | match(r"\d{1,3}")).all():
-        raise InputError(f"{rows.file} has times that may be seconds, or milliseconds with a separator. Add a header.")
-    if (values != np.floor(values)).any():
+    parsed = ((pair, *map(parse_number, pair)) for pair in times)
+    # Any other row is refused later.
+    spans = {
+        pair: (start, end) for pair, start, end in parsed if start is not None and end is not None and start <= end
+    }
+    cells = [cell for pair in spans for cell in pair]
+    unmarked = [cell for cell in cells if not MAY_HAVE_THOUSANDS.fullmatch(cell)]
+    if 0 < len(unmarked) < len(cells) and all(re.fullmatch(r"\d{1,3}", cell) for cell in unmarked):
+        raise InputError(f"{file} has times that may be seconds, or milliseconds with a separator. Add a header.")
+    if not all(value.is_integer() for span in spans.values() for value in span):
         return Unit.SECONDS
-    longest = np.diff(values, axis=0).max(initial=0)
-    if match(r"\d+").all():
+    longest = max((end - start for start, end in spans.values()), default=0)
+    if all(map(str.isdigit, cells)):
         return Unit.MILLISECONDS if layout.is_elans and longest >= _SHORTEST_MS else None
     return Unit.SECONDS if longest < _SHORTEST_MS else None
 
 
-def _documents(rows: Columns, places: Iterable[int]) -> Categorical[str]:
-    """An export of several files names each, in its rows or above them. This is the first in each row, if any."""
-    found, sources = [Categorical.of([""])], np.zeros(len(rows), np.int32)
-    unnamed = np.arange(len(rows))
-    for place in places:
-        reaching = unnamed[rows.widths[unnamed] > place]
-        named = reaching[rows.take(reaching).match(place, _DOCUMENT)]
-        sources[named] = sum(map(len, found)) + np.arange(len(named))
-        found.append(derived(lambda cell: PureWindowsPath(cell.lstrip("#")).stem, rows.take(named).texts(place)))
-        unnamed = unnamed[sources[unnamed] == 0]
-    return Categorical.chained(found).take(sources)
+def _document(cells: Iterable[str]) -> str:
+    """Return the first .eaf among the cells. An export of several files names each, in its rows or above them."""
+    return next((PureWindowsPath(cell.lstrip("#")).stem for cell in cells if re.fullmatch(_DOCUMENT, cell)), "")
 
 
-def _carried_on(names: Categorical[str]) -> Categorical[str]:
-    """A row without one has the last before it."""
-    return names.take(np.maximum.accumulate(np.where(names.where(bool), np.arange(len(names)), 0)))
-
-
-def _label_file(file: File, annotations: Annotations) -> LabelFile:
+def _label_file(file: File, annotations: list[Annotation]) -> LabelFile:
     """The times are the film's, unless the document had an offset into it, as those that smglive writes can."""
-    offsets = (one for block in file.blocks_of_lines(limits.MAX_TABLE_BYTES) for one in re.findall(_OFFSET, block))
-    may_have_offset = any(map(int, offsets)) or annotations.tier.where(GESTURES.__eq__).any()
+    offsets = re.findall(_OFFSET, "".join(file.lines(limits.MAX_TABLE_BYTES)))
+    may_have_offset = any(map(int, offsets)) or any(one.tier == GESTURES for one in annotations)
     return LabelFile(annotations, None if may_have_offset else TimeBase.FILM)

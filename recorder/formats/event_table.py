@@ -1,19 +1,12 @@
 """A plain table of events under a header, in seconds, milliseconds or frames. smglive's own is one."""
 
-from __future__ import annotations
+import re
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from numpy.typing import NDArray
-
-from recorder.data.annotations import Annotations, LabelFile
+from recorder.data.annotations import Annotation, LabelFile
 from recorder.files.headed_tables import HeadedTable, columns_like, find_table
 from recorder.files.paths import File
-from recorder.files.tables import DURATION, END, FRAMES, SECONDS, START
-
-if TYPE_CHECKING:
-    from recorder.files.columns import Columns
+from recorder.files.tables import DURATION, END, FRAMES, SECONDS, START, Row
 
 _WHOLE = r"\d+(\.0)?"
 _MILLISECONDS = "(time)?(in)?(ms|msecs?|milliseconds)"
@@ -35,14 +28,19 @@ def read(file: File) -> LabelFile | None:
     rows = table.rows()
     if len(timing) > 1:
         timing.pop("bare", None)
-    elif "bare" in timing and not all(rows.match(name, _WHOLE).all() for name in timing["bare"]):
+    elif "bare" in timing and not all(re.fullmatch(_WHOLE, row.cells[name]) for row in rows for name in timing["bare"]):
         timing = {"seconds": timing["bare"]}
-    groupings = {field: rows.texts(name) for field, pattern in _GROUPINGS.items() if (name := table.column(pattern))}
-    rows.refuse(~rows.is_filled(label), lambda _: f"{label} is empty")
-    spans = {unit: _spans(rows, unit, *columns) for unit, columns in timing.items()}
-    if "ms" in spans:
-        spans.setdefault("seconds", spans.pop("ms"))
-    return LabelFile(Annotations.of(rows.texts(label), rows.lines, **spans, **groupings), has_class_numbers=True)
+    groupings = {field: name for field, pattern in _GROUPINGS.items() if (name := table.column(pattern))}
+    annotations = []
+    for row in rows:
+        if not row.cells[label]:
+            raise row.error(f"{label} is empty")
+        given: dict[str, Any] = {unit: _span(row, unit, *columns) for unit, columns in timing.items()}
+        if "ms" in given:
+            given.setdefault("seconds", given.pop("ms"))
+        given |= {field: row.cells[name] for field, name in groupings.items()}
+        annotations.append(Annotation(row.cells[label], row.place, **given))
+    return LabelFile(annotations, has_class_numbers=True)
 
 
 def _is_header(names: list[str]) -> bool:
@@ -65,13 +63,11 @@ def _timing(table: HeadedTable, unit: str) -> tuple[str, str] | None:
     return (start, end) if start and end else None
 
 
-def _spans(rows: Columns, unit: str, *columns: str) -> NDArray[Any]:
+def _span(row: Row, unit: str, *columns: str) -> tuple[float, float]:
     is_counted = unit in ("frames", "bare")
-    spans: NDArray[Any] = np.column_stack(
-        [rows.whole_numbers(name) if is_counted else rows.times_s(name, in_ms=unit == "ms") for name in columns]
-    )
-    if columns_like(columns[1:], f"{DURATION}.*"):
-        if unit == "bare" and len(rows):
-            raise rows.row(0).error(f"{' and '.join(columns)} have no unit. Name it, as in start_s or start_frame")
-        spans[:, 1] += spans[:, 0] - 1 if unit == "frames" else spans[:, 0]
-    return spans
+    start, end = (row.whole_number(name) if is_counted else row.time_s(name, in_ms=unit == "ms") for name in columns)
+    if not columns_like(columns[1:], f"{DURATION}.*"):
+        return start, end
+    if unit == "bare":
+        raise row.error(f"{' and '.join(columns)} have no unit. Name it, as in start_s or start_frame")
+    return start, start + end - (unit == "frames")

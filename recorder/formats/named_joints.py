@@ -6,10 +6,10 @@ from statistics import median_low
 
 from recorder.data.recording import Recording
 from recorder.files import limits
-from recorder.files.tables import number_or_missing
 from recorder.files.loose_rows import Top, count_numbers
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
+from recorder.files.tables import number_or_missing
 from recorder.formats.frame_rows import FrameRows
 from recorder.formats.joint_names import JointColumns, bodies_named, is_joint_name
 

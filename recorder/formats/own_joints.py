@@ -62,8 +62,7 @@ class OwnJoints(FrameRows):
         """A demo or a rehearsal stays marked, by the summary that was exported with it."""
         with suppress(InputError):
             if table := self.summary and find_table(self.summary, {"recording", "kind"}.issubset):
-                rows = table.rows()
-                for name, kind in zip(rows.texts("recording"), rows.texts("kind"), strict=True):
-                    if name == self.name and kind in (Kind.DEMO, Kind.REHEARSAL):
-                        return Kind(kind)
+                for row in table.rows():
+                    if row.cells["recording"] == self.name and row.cells["kind"] in (Kind.DEMO, Kind.REHEARSAL):
+                        return Kind(row.cells["kind"])
         return Kind.ARCHIVE

@@ -11,11 +11,11 @@ from recorder.data.recording import Recording
 from recorder.data.skeleton import JOINT_COUNT, Joint
 from recorder.errors import InputError
 from recorder.files import limits
-from recorder.files.fixed_tables import read_columns
+from recorder.files.fixed_tables import read_table
 from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
-from recorder.formats.label_rows import events_at, frame_spans, labels_in
+from recorder.formats.label_rows import events_in
 from recorder.tracking.cleaning import Metres
 from recorder.tracking.participant import Follower
 from recorder.tracking.places import Tracker
@@ -74,11 +74,9 @@ class PkuFile(Recording):
         if (file := self._label_file()) is None:
             return []
         frame_count = self.frame_count()
-        rows = read_columns(file, ("class", "start", "end", "confidence"), optional=1)
-        labels = labels_in(
-            rows, "class", PKU_CLASSES, f"PKU-MMD's classes run from 1 to {len(PKU_CLASSES)}, not to {{}}"
-        )
-        events = events_at(labels, frame_spans(rows, self._fps, frame_count, first=0), self._fps)
+        rows = read_table(file, ("class", "start", "end", "confidence"), optional=1)
+        unknown = f"PKU-MMD's classes run from 1 to {len(PKU_CLASSES)}, not to {{}}"
+        events = events_in(rows, "class", PKU_CLASSES, unknown, self._fps, frame_count, first=0)
         return [LabelSet(ARCHIVE, PKU_CLASSES, events, reviewed=((1, frame_count),))]
 
     @property
@@ -95,7 +93,7 @@ class PkuFile(Recording):
         for folder in folders[: _FOLDERS_UP + len(self.skeleton.inside)]:
             near = self.surroundings.files_below(folder, "label")
             files = [file for one in wanted for file in near.get(one, ()) if not _is_skeleton(file)]
-            if len({"".join(file.blocks_of_lines(limits.MAX_TABLE_BYTES)) for file in files}) > 1:
+            if len({"".join(file.lines(limits.MAX_TABLE_BYTES)).strip() for file in files}) > 1:
                 raise InputError(f"{' and '.join(map(str, files))} give different labels for {self.name}. Keep one.")
             if files:
                 return files[0]

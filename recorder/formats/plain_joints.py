@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from recorder.data.recording import Recording
 from recorder.data.skeleton import JointState
 from recorder.errors import InputError
-from recorder.files.tables import number_or_missing
 from recorder.files.loose_rows import Rows, Top, cells_of, count_numbers
 from recorder.files.number_rows import BLOCK_ROWS
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
+from recorder.files.tables import number_or_missing
 from recorder.formats.frame_rows import FrameRows
 from recorder.formats.joint_names import JointColumns, letters
 from recorder.formats.joint_states import with_numbered_states

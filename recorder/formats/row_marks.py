@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recorder.files.tables import number_or_missing
 from recorder.files.limits import FPS_RANGE
 from recorder.files.loose_rows import Rows, column_of
+from recorder.files.tables import number_or_missing
 from recorder.formats.joint_names import letters
 from recorder.formats.time_stamps import stamp_of
 from recorder.tracking.timing import likely_units_s, usual_step

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -18,22 +17,19 @@ from recorder.data.frames import Frames, one_person_frames
 from recorder.data.labels import ARCHIVE, CORRECTED, LabelSet, Role
 from recorder.data.recording import Recording, SesCodeError
 from recorder.data.skeleton import JOINT_COUNT
-from recorder.data.spans import FRAMES, FrameSpan, merged, subtracted, within
+from recorder.data.spans import FRAMES, FrameSpan, holds, merged, subtracted
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.ahead import read_ahead
-from recorder.files.fixed_tables import read_columns, read_table
+from recorder.files.fixed_tables import read_table
 from recorder.files.hints import NO_HINTS, Hints
 from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.files.tables import Row
 from recorder.formats.class_file import CLASS_FILE, read_classes
-from recorder.formats.label_rows import events_at, frame_spans, labels_in
+from recorder.formats.label_rows import events_in, frame_span
 from recorder.tracking.cleaning import Metres, without_frozen
-
-if TYPE_CHECKING:
-    from recorder.files.columns import Columns
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +95,7 @@ class SmgSample(Recording):
         stated = self._origin.get("kind", "").casefold()
         kind = next((kind for kind in Kind if kind.mark and kind == stated), Kind.ARCHIVE)
         saved = replace(self._saved_details(), kind=kind, fps=self._fps)
-        episodes = self._episodes() if "stress" in self.parts else []
+        episodes = [self._episode(row) for row in self._table("stress", ("start", "end", "state"))]
         if episodes == [episode_of(phase, self._fps, self._last_frame) for phase in saved.phases if phase.condition]:
             return saved
         # The stress table is the one that people edit, so it has the last word on SES and NES.
@@ -125,37 +121,33 @@ class SmgSample(Recording):
         if "finelabels" not in self.parts:
             return []
         classes = read_classes(self.class_file) if self.class_file else SMG_CLASSES
-        rows = read_columns(self.parts["finelabels"], ("file_id", "start", "end"))
-        labels = labels_in(rows, "file_id", classes, f"class {{}} is not in {self.class_file or 'the SMG class list'}")
-        frames = frame_spans(rows, self._fps, self._last_frame)
-        del rows  # A table at its limit takes as much memory as its events.
-        events = events_at(labels, frames, self._fps)
+        rows = self._table("finelabels", ("file_id", "start", "end"))
+        unknown = f"class {{}} is not in {self.class_file or 'the SMG class list'}"
+        events = events_in(rows, "file_id", classes, unknown, self._fps, self._last_frame)
         name = self._origin.get("labels", ARCHIVE)
         model_hash = self._origin.get("model_hash", NO_MODEL).lower()
         reviewed: tuple[FrameSpan, ...] = ((1, self._last_frame),) if model_hash == NO_MODEL else ()
         if "reviewed" in self.parts:
-            reviewed = merged(self._stretches(read_columns(self.parts["reviewed"], ("start", "end"))), FRAMES)
+            reviewed = merged(map(self._stretch, self._table("reviewed", ("start", "end"))), FRAMES)
         is_partial = self._origin.get("unreviewed") == "unlabelled"
         holes = subtracted([(1, self._last_frame)], reviewed, FRAMES) if is_partial else ()
         if model_hash == NO_MODEL:
             return [LabelSet(name, classes, events, reviewed=reviewed, holes=holes)]
         # Wherever nobody has checked them, they are still the model's.
-        finals_s = np.where(within(reviewed, events.middle_frames), np.nan, events.seconds[:, 1])
-        events = replace(events, findings=np.column_stack([np.ones(len(events)), finals_s]))
+        events = tuple(e if holds(reviewed, e.middle_frame) else replace(e, final_s=e.end_s) for e in events)
         role = Role.ARCHIVE if reviewed or name == CORRECTED else Role.ANALYSIS
         return [LabelSet(name, classes, events, model_hash, reviewed, role=role, holes=holes)]
 
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
         """The episodes in SMG's own state file, where `code % 10 == ses_code` is the stressed state."""
-        if (file := self.parts.get("tflabels_new")) is None:
-            return ()
-        rows = read_columns(file, ("episode", "start", "end", "code"))
-        if len(rows) and ses_code is None:
-            raise SesCodeError(file)
-        codes = rows.whole_numbers("code") % 10
-        rows.refuse(~np.isin(codes, (1, 2)), lambda at: f"the code should end in 1 or 2, not {codes[at]}")
-        conditions = (Condition.SES if code == ses_code else Condition.NES for code in codes)
-        return tuple(self._phase(*span, one) for span, one in zip(self._stretches(rows), conditions, strict=True))
+        phases = []
+        for row in self._table("tflabels_new", ("episode", "start", "end", "code")):
+            if ses_code is None:
+                raise SesCodeError(row.file)
+            if (code := row.whole_number("code") % 10) not in (1, 2):
+                raise row.error(f"the code should end in 1 or 2, not {code}")
+            phases.append(self._phase(*self._stretch(row), Condition.SES if code == ses_code else Condition.NES))
+        return tuple(phases)
 
     def _stored_frames(self) -> Iterator[Frames]:
         skeleton = self.parts["skeleton"]
@@ -193,7 +185,7 @@ class SmgSample(Recording):
     def _skeleton(self) -> NumberRows:
         return NumberRows(self.parts["skeleton"], ROW_WIDTH, self._data.whole_number("frames") if self._data else None)
 
-    @property
+    @cached_property
     def _last_frame(self) -> int:
         return self.frame_count() or limits.MAX_FRAME_NUMBER
 
@@ -213,17 +205,13 @@ class SmgSample(Recording):
     def _table(self, part: str, columns: tuple[str, ...], optional: int = 0) -> Iterable[Row]:
         return read_table(self.parts[part], columns, optional=optional) if part in self.parts else ()
 
-    def _stretches(self, rows: "Columns") -> list[FrameSpan]:
-        return [
-            (start, end) for start, end in frame_spans(rows, self._fps, self._last_frame, are_events=False).tolist()
-        ]
+    def _stretch(self, row: Row) -> FrameSpan:
+        return frame_span(row, self._fps, self._last_frame, is_event=False)
 
-    def _episodes(self) -> list[tuple[int, int, Condition]]:
-        rows = read_columns(self.parts["stress"], ("start", "end", "state"))
-        states = rows.texts("state")
-        is_unknown = states.where(lambda state: state.upper() not in Condition.__members__)
-        rows.refuse(is_unknown, lambda at: f"the state should be SES or NES, not {states[at]!r}")
-        return [(*span, Condition(state.upper())) for span, state in zip(self._stretches(rows), states, strict=True)]
+    def _episode(self, row: Row) -> tuple[int, int, Condition]:
+        if (state := row.cells["state"]).upper() not in Condition.__members__:
+            raise row.error(f"the state should be SES or NES, not {state!r}")
+        return *self._stretch(row), Condition(state.upper())
 
     def _phase(self, start: int, end: int, condition: Condition) -> Phase:
         return Phase("episode", (start - 1) / self._fps, end / self._fps, condition)

@@ -5,8 +5,8 @@ from datetime import date
 
 import numpy as np
 
-from recorder.files.tables import number_or_missing
 from recorder.files.loose_rows import Rows, Top, column_of
+from recorder.files.tables import number_or_missing
 from recorder.tracking.timing import Stamps
 
 _DAY = r"(?:(\d{4})[-/._]?(\d\d)[-/._]?(\d\d)[-T _]*|[\d/.-]{6,10}[T _]+)"

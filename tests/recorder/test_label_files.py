@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import pytest
 from pympi import Eaf
 
@@ -29,8 +28,7 @@ def read(tmp_path):
 
 
 def rows(annotations, *fields):
-    columns = (getattr(annotations, field) for field in fields)
-    return list(zip(*(map(tuple, one) if np.ndim(one) == 2 else one for one in columns), strict=True))
+    return [tuple(getattr(one, field) for field in fields) for one in annotations]
 
 
 @pytest.mark.parametrize(
@@ -62,10 +60,9 @@ def test_every_layout_gives_the_same_event(read, text):
 
 def test_whole_numbers_are_not_taken_for_any_unit(read):
     for text in ("label,start,end\nnod,3,9\n", "nod,3,9\n", "hands\t\t3\t9\tnod\n"):
-        found = read(text)
-        assert (found.bare.tolist(), found.seconds, found.frames) == ([[3, 9]], None, None)
-    assert read("hands\t\t300.0\t900.0\tnod\n").bare.tolist() == [[300, 900]]
-    assert read("class,first frame,frames,duration\n4,3,,7\n").frames.tolist() == [[3, 9]]
+        assert rows(read(text), "bare", "seconds", "frames") == [((3, 9), None, None)]
+    assert read("hands\t\t300.0\t900.0\tnod\n")[0].bare == (300, 900)
+    assert read("class,first frame,frames,duration\n4,3,,7\n")[0].frames == (3, 9)
 
 
 def test_elans_export_keeps_numbers_quotation_marks_and_files_apart(read):
@@ -86,7 +83,7 @@ def test_boris_pairs_by_subject_and_modifiers(read):
         ((2, 5), "P1", "hair"),
         ((2.5, 2.5), "No focal subject", "face"),
     ]
-    assert set(rows(found, "film", "film_offsets_s", "observation")) == {("a.mp4", -2.5, "o1")}
+    assert set(rows(found, "film", "film_offset_s", "observation")) == {("a.mp4", -2.5, "o1")}
 
 
 def test_dependent_tiers_take_their_times_from_their_parents(read, tmp_path):
@@ -105,12 +102,11 @@ def test_dependent_tiers_take_their_times_from_their_parents(read, tmp_path):
     )
     document.to_file(str(tmp_path / "made.eaf"))
     found = read((tmp_path / "made.eaf").read_text(), "a.EAF")
-    assert dict(rows(found.take(~found.is_untimed), "text", "seconds")) == {
+    assert dict(rows(found, "text", "seconds")) == {
         **{"whole": (1, 4), "first": (1, 2.5), "second": (2.5, 4)},
-        **{"a": (1, 2), "b": (2, 3), "c": (3, 4)},
+        **{"a": (1, 2), "b": (2, 3), "c": (3, 4), "orphan": None},
     }
-    assert list(found.text.take(found.is_untimed)) == ["orphan"]
-    assert set(found.text.take(found.is_estimated)) == {"first", "second", "a", "b", "c"}
+    assert {one.text for one in found if one.is_estimated} == {"first", "second", "a", "b", "c"}
 
 
 @pytest.mark.parametrize("declared", ['"words"', 'SYSTEM "other.txt"'])

@@ -1,26 +1,22 @@
-"""Tables that are read in many blocks, which are made small here."""
+"""The rows of label tables, and their limits."""
 
 import re
 
 import pytest
 
 from recorder.errors import InputError
-from recorder.files import columns, limits, paths, splitting
-from recorder.files.fixed_tables import read_columns
+from recorder.files import limits
+from recorder.files.fixed_tables import read_table
 from recorder.files.paths import File
 
 COUNT = 60
 
 
 @pytest.fixture
-def read(tmp_path, monkeypatch):
-    monkeypatch.setattr(paths, "_BLOCK_CHARACTERS", 50)
-    monkeypatch.setattr(splitting, "_BLOCK_ROWS", 7)
-    monkeypatch.setattr(columns, "_BLOCK_ROWS", 11)
-
+def read(tmp_path):
     def table(lines):
         (tmp_path / "a.csv").write_text("\n".join(["A title " * 20, "", "end,label", *lines]), encoding="utf-8")
-        return read_columns(File(tmp_path / "a.csv"), ("label", "end"))
+        return list(read_table(File(tmp_path / "a.csv"), ("label", "end")))
 
     return table
 
@@ -32,14 +28,14 @@ def read(tmp_path, monkeypatch):
 )
 def test_each_row_keeps_its_cells_and_its_line(read, row, label, height):
     rows = read(row.format(index, index // 9) for index in range(COUNT))
-    assert rows.whole_numbers("end").tolist() == list(range(COUNT))
-    assert list(rows.texts("label")) == [label.format(index // 9) for index in range(COUNT)]
-    assert rows.lines.tolist() == list(range(4, 4 + COUNT * height, height))
+    assert [row.whole_number("end") for row in rows] == list(range(COUNT))
+    assert [row.cells["label"] for row in rows] == [label.format(index // 9) for index in range(COUNT)]
+    assert [row.line for row in rows] == list(range(4, 4 + COUNT * height, height))
 
 
 def test_times_may_be_written_in_several_ways_in_one_column(read):
     rows = read(f"{time},n" for time in ("1.5", "1:02.5", "'+2", "1:00:03", '"0:04,25"', "1e1"))
-    assert rows.times_s("end").tolist() == [1.5, 62.5, 2, 3603, 4.25, 10]
+    assert [row.time_s("end") for row in rows] == [1.5, 62.5, 2, 3603, 4.25, 10]
 
 
 @pytest.mark.parametrize(
@@ -51,10 +47,11 @@ def test_times_may_be_written_in_several_ways_in_one_column(read):
         ('1,"n', "line 64: a quotation mark is not closed"),
         ("1," + "n" * 2**16, "line 64: the row is past the limit"),
         ("\n" * 500, "past the limit of 100 empty rows"),
+        ("1,n\n" * 100_000, "past the limit of 100,000 rows"),
     ],
-    ids=["word", "thousands", "wide", "unclosed", "long", "empty"],
+    ids=["word", "thousands", "wide", "unclosed", "long", "empty", "many"],
 )
 def test_a_fault_far_down_is_named_by_its_line(read, monkeypatch, row, problem):
     monkeypatch.setattr(limits, "MAX_EMPTY_ROWS", 100)
     with pytest.raises(InputError, match=re.escape(problem)):
-        read([*["1,n"] * COUNT, row, "1,n"]).whole_numbers("end")
+        [one.whole_number("end") for one in read([*["1,n"] * COUNT, row, "1,n"])]

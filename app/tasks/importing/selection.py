@@ -1,14 +1,15 @@
 """Which of a label file's annotations are meant, and which classes. What would take a guess becomes a question."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from enum import StrEnum
+from functools import cache
 from unicodedata import normalize
 
 from app.tasks.batch import listed
-from decoder.categorical import Categorical, derived
-from recorder.data.annotations import GESTURES, MARKERS, NOTES, PHASES, Annotations, LabelFile, TimeBase, Unit
+from recorder.data.annotations import GESTURES, MARKERS, NOTES, PHASES, Annotation, LabelFile, TimeBase, Unit
 from recorder.data.classes import Classes
 from recorder.data.labels import name_key
 from recorder.data.spans import Span
@@ -83,24 +84,25 @@ class QuestionError(InputError):
         return "\n".join([question.text, *found, f"Answer with {_OPTIONS[question.topic]}{choices}."])
 
 
-def chosen(file: LabelFile, recording_name: str, participant: str, answers: Answers, notes: list[str]) -> Annotations:
+def chosen(
+    file: LabelFile, recording_name: str, participant: str, answers: Answers, notes: list[str]
+) -> Sequence[Annotation]:
     """Those of one observation, on the wanted tiers, about the wanted subjects."""
     annotations = file.annotations
-    observations = _counts(annotations.observation)
+    observations = _counts(annotations, "observation")
     wanted = [answers.observation] if answers.observation else []
     if len(observations) > 1:
         wanted = wanted or [name for name in observations if _key(name) == _key(recording_name)]
     annotations = _only(annotations, "observation", wanted, Topic.OBSERVATION, notes)
     tiers = answers.tiers
     if file.exported and not tiers:
-        others = (NOTES, PHASES, MARKERS)
-        annotations = annotations.take(annotations.tier.where(lambda tier: _kind(tier) not in others))
+        annotations = [one for one in annotations if _kind(one.tier) not in (NOTES, PHASES, MARKERS)]
         if len(annotations) < len(file.annotations):
             notes.append(f"The tiers {NOTES}, {PHASES} and {MARKERS} are not labels, and the session keeps its own.")
-        if all(_kind(tier) == GESTURES for tier in annotations.tier.counts()):
-            tiers = list(_counts(annotations.tier))
+        if all(_kind(one.tier) == GESTURES for one in annotations):
+            tiers = list(_counts(annotations, "tier"))
     annotations = _only(annotations, "tier", tiers, Topic.TIERS, notes)
-    subjects = _counts(annotations.subject)
+    subjects = _counts(annotations, "subject")
     is_of_another = participant and subjects and _key(participant) not in map(_key, subjects)
     if file.exported and is_of_another and not answers.subjects:
         text = f"It was exported for {listed(list(subjects))}, and this recording is of {participant}. Is it theirs?"
@@ -109,13 +111,14 @@ def chosen(file: LabelFile, recording_name: str, participant: str, answers: Answ
 
 
 def class_of_each(
-    annotations: Annotations, file: LabelFile, classes: Classes, answers: Answers
-) -> Categorical[str | None]:
-    """Each annotation's class, or SKIPPED, or None where it is unknown."""
+    annotations: Sequence[Annotation], file: LabelFile, classes: Classes, answers: Answers
+) -> list[str | None]:
+    """Return each annotation's class, or SKIPPED, or None where it is unknown."""
     mapped = {_key(name): _target(target, classes) for name, target in answers.labels.items()}
 
+    @cache
     def class_of(text: str, modifiers: str, tier: str) -> str | None:
-        for name in (_full_name(text, modifiers), text):
+        for name in (full_name(text, modifiers), text):
             if _key(name) in mapped:
                 return mapped[_key(name)]
         # Another program's code 3 need not be our class 3.
@@ -123,7 +126,7 @@ def class_of_each(
         own = label_named(text or tier, classes) if is_meaningful else None
         return own or (mapped.get(_key(tier)) if tier else None)
 
-    return derived(class_of, annotations.text, annotations.modifiers, annotations.tier)
+    return [class_of(one.text, one.modifiers, one.tier) for one in annotations]
 
 
 def labels_question(found: Mapping[str, int], classes: Classes) -> Question:
@@ -134,15 +137,11 @@ def labels_question(found: Mapping[str, int], classes: Classes) -> Question:
     return Question(Topic.LABELS, "These labels are none of the classes.", found, options, suggested)
 
 
-def full_names(annotations: Annotations) -> Categorical[str]:
-    return derived(_full_name, annotations.text, annotations.modifiers)
-
-
 def with_counts(counts: Mapping[str, int]) -> str:
     return listed([f"{name!r} ({count})" for name, count in counts.items()], 40)
 
 
-def _full_name(text: str, modifiers: str) -> str:
+def full_name(text: str, modifiers: str) -> str:
     return "|".join(filter(None, (text, modifiers))) or _EMPTY
 
 
@@ -151,16 +150,15 @@ def _kind(tier: str) -> str:
     return tier.rstrip(" 0123456789")
 
 
-def _counts(names: Categorical[str]) -> dict[str, int]:
-    return {name: count for name, count in names.counts().items() if name}
+def _counts(annotations: Sequence[Annotation], attribute: str) -> dict[str, int]:
+    return Counter(name for one in annotations if (name := getattr(one, attribute)))
 
 
 def _only(
-    annotations: Annotations, attribute: str, wanted: Sequence[str], topic: Topic, notes: list[str]
-) -> Annotations:
+    annotations: Sequence[Annotation], attribute: str, wanted: Sequence[str], topic: Topic, notes: list[str]
+) -> Sequence[Annotation]:
     """An annotation that names no tier or subject belongs with any."""
-    names: Categorical[str] = getattr(annotations, attribute)
-    found = _counts(names)
+    found = _counts(annotations, attribute)
     keys = set(map(_key, wanted))
     if absent := [name for name in wanted if _key(name) not in map(_key, found)]:
         raise InputError(f"Nothing in it is of the {attribute} {absent[0]!r}. It has: {with_counts(found) or 'none'}.")
@@ -169,7 +167,7 @@ def _only(
     others = {name: count for name, count in found.items() if keys and _key(name) not in keys}
     if others:
         notes.append(f"Left out, as of another {attribute}: {with_counts(others)}.")
-    return annotations.take(~names.where(others.__contains__))
+    return [one for one in annotations if getattr(one, attribute) not in others]
 
 
 def _target(name: str, classes: Classes) -> str:

@@ -4,39 +4,42 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from app.tasks.importing.selection import Answers, Question, QuestionError, Topic
-from recorder.data.annotations import MARKERS, Annotations, LabelFile, TimeBase, Unit
+from recorder.data.annotations import MARKERS, Annotation, LabelFile, TimeBase, Unit
 from recorder.data.clock import Clock
 from recorder.data.details import Marker
 from recorder.data.film import Alignment, Film
+from recorder.data.spans import FrameSpan
 from recorder.errors import InputError
 
 _ROUNDING_S = 0.002
 _SAME_FRAME = 2  # How far a table's frames may be from its seconds, if one counts from 0 or includes its end.
 
 
-def in_one_unit(annotations: Annotations, unit: Unit | None, clock: Clock) -> Annotations:
-    """With either frames or seconds, where the file gave both or did not say."""
-    frames, seconds, bare = annotations.frames, annotations.seconds, annotations.bare
-    if bare is not None:
-        if unit is None and len(bare):
+def in_one_unit(annotations: Sequence[Annotation], unit: Unit | None, clock: Clock) -> Sequence[Annotation]:
+    """Return the annotations with either frames or seconds, where the file gave both or did not say."""
+    if any(one.bare for one in annotations):
+        if unit is None:
             raise QuestionError(Question(Topic.UNIT, "Its times are whole numbers with no unit.", options=list(Unit)))
         if unit == Unit.FRAMES:
-            return replace(annotations, frames=bare, bare=None)
-        return replace(annotations, seconds=bare / (1000 if unit == Unit.MILLISECONDS else 1), bare=None)
-    if frames is None or seconds is None:
+            return [replace(one, frames=one.bare) for one in annotations]
+        per_s = 1000 if unit == Unit.MILLISECONDS else 1
+        return [replace(one, seconds=(one.bare[0] / per_s, one.bare[1] / per_s)) for one in annotations if one.bare]
+    starts = np.array([(one.seconds[0], one.frames[0]) for one in annotations if one.seconds and one.frames], float)
+    if not len(starts):
         return annotations
-    if unit is None and (abs(clock.nearest_numbers(seconds[:, 0]) - frames[:, 0]) > _SAME_FRAME).any():
+    if unit is None and (abs(clock.nearest_numbers(starts[:, 0]) - starts[:, 1]) > _SAME_FRAME).any():
         text = "Its frames and its seconds are not the same moments of this recording. Which are right?"
         raise QuestionError(Question(Topic.UNIT, text, options=[Unit.FRAMES, Unit.SECONDS]))
-    return replace(annotations, seconds=None) if unit in (None, Unit.FRAMES) else replace(annotations, frames=None)
+    return [
+        replace(one, seconds=None) if unit in (None, Unit.FRAMES) else replace(one, frames=None) for one in annotations
+    ]
 
 
 def file_clock(
     file: LabelFile,
-    annotations: Annotations,
+    annotations: Sequence[Annotation],
     film: Film | None,
     markers: Sequence[Marker],
     answers: Answers,
@@ -45,7 +48,7 @@ def file_clock(
     """An alignment whose film time is the file's."""
     if answers.offset_s is not None:
         return Alignment.of_line(answers.offset_s, 1.0)
-    if answers.times == TimeBase.RECORDING or (annotations and annotations.frames is not None):
+    if answers.times == TimeBase.RECORDING or any(one.frames for one in annotations):
         return Alignment()
     if file.exported and answers.times is None:
         return file.exported.clock or _by_markers(file, markers, notes)
@@ -55,7 +58,7 @@ def file_clock(
         if file.time_base == TimeBase.FILM:
             notes.append("No film is linked, so its times count from the recording's start. If not, give --offset.")
         return Alignment()
-    others = sorted(name for name in annotations.film.counts() if name and _stem(name) != _stem(film.path.name))
+    others = sorted(one.film for one in annotations if one.film and _stem(one.film) != _stem(film.path.name))
     if answers.times is None and (others or (file.time_base is None and film.alignment != Alignment())):
         doubt = f"It was coded from {others[0]}" if others else "It doesn't say whose clock its times are on"
         text = f"{doubt}, and the recording's film is {film.path.name}."
@@ -66,20 +69,16 @@ def file_clock(
         notes.append(f"Its times are placed by the saved alignment of {film.path.name}.")
     if answers.times == TimeBase.EXPORT:
         return film.alignment.shifted(-max(film.alignment.lead_s, 0.0))
-    offsets_s = annotations.film_offsets_s
-    return film.alignment.shifted(-float(offsets_s[0]) if offsets_s is not None and len(offsets_s) else 0.0)
+    return film.alignment.shifted(-annotations[0].film_offset_s if annotations else 0.0)
 
 
-def frames_of(annotations: Annotations, timing: Alignment, clock: Clock) -> NDArray[np.int64]:
-    """The nearest, which go on past either end of the recording. They mean nothing where there is no time."""
-    if annotations.frames is not None:
-        return annotations.frames
-    assert annotations.seconds is not None
-    frames = np.empty(annotations.seconds.shape, np.int64)
-    order = np.argsort(annotations.seconds[:, 0])  # Times in order are found ten times as fast.
-    for edge in (0, 1):
-        frames[order, edge] = clock.nearest_numbers(timing.time_s(np.nan_to_num(annotations.seconds[order, edge])))
-    return frames
+def frames_of(annotations: Sequence[Annotation], timing: Alignment, clock: Clock) -> list[FrameSpan | None]:
+    """Return each annotation's nearest frames, which go on past the recording's ends, or None if it has no time."""
+    seconds = np.array([one.seconds or (0, 0) for one in annotations], float)
+    nearest = clock.nearest_numbers(timing.time_s(seconds)).tolist()
+    return [
+        one.frames or (one.seconds and (first, last)) for one, (first, last) in zip(annotations, nearest, strict=True)
+    ]
 
 
 def _stem(name: str) -> str:
@@ -89,9 +88,7 @@ def _stem(name: str) -> str:
 
 def _by_markers(file: LabelFile, markers: Sequence[Marker], notes: list[str]) -> Alignment:
     """Version 0.1.0 moved every time to suit a late film without saying so. It moved the markers too."""
-    marked = file.annotations.take(file.annotations.tier.where(lambda tier: tier.startswith(MARKERS)))
-    marked = marked.take(~marked.is_untimed)
-    exported = [] if marked.seconds is None else list(zip(marked.text, marked.seconds[:, 0].tolist(), strict=True))
+    exported = [(one.text, one.seconds[0]) for one in file.annotations if one.tier.startswith(MARKERS) and one.seconds]
     if not exported and not markers:
         return Alignment()  # There was nothing to align a film by.
 

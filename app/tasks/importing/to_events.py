@@ -1,11 +1,11 @@
 """A label file's annotations as events of one recording. Whatever is left out or changed is named."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from app.tasks.batch import listed
 from app.tasks.importing.selection import (
@@ -14,19 +14,18 @@ from app.tasks.importing.selection import (
     QuestionError,
     chosen,
     class_of_each,
-    full_names,
+    full_name,
     labels_question,
     with_counts,
 )
 from app.tasks.importing.time_alignment import file_clock, frames_of, in_one_unit
-from decoder.categorical import Categorical, Mask, derived
-from decoder.event_columns import EventColumns, time_order
-from recorder.data.annotations import Annotations, Exported, LabelFile, Unit
+from decoder.events import Event
+from recorder.data.annotations import Annotation, Exported, LabelFile, Unit
 from recorder.data.classes import Classes
 from recorder.data.clock import Clock, RegularClock, clock_of
 from recorder.data.film import Alignment
 from recorder.data.recording import Recording
-from recorder.data.spans import FRAMES, FrameSpan, merged, within
+from recorder.data.spans import FRAMES, FrameSpan, holds, merged
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.formats.table import read_label_file
@@ -37,7 +36,7 @@ _MOST_NAMED = 30
 @dataclass(frozen=True)
 class Fitted:
     format: str
-    events: EventColumns
+    events: tuple[Event, ...]
     covered: tuple[FrameSpan, ...]  # Where the file says that these gestures, and no others, were made.
     mapping: dict[str, str]  # From each of the file's labels to its class.
     exported: Exported | None
@@ -65,39 +64,35 @@ def _fit(
     details = recording.details()
     annotations = chosen(file, recording.name, details.participant, answers, notes)
     # Scoring goes by frames, so where a file has them, the skeletons need not be read for their times.
-    goes_by_frames = is_scored and answers.unit is None and (annotations.frames is not None or not annotations)
+    goes_by_frames = is_scored and answers.unit is None and all(one.frames for one in annotations)
     needs_times = recording.has_frames and not goes_by_frames
     clock = clock_of(recording) if needs_times else RegularClock(details.fps, recording.frame_count())
     annotations = in_one_unit(annotations, Unit.FRAMES if goes_by_frames else answers.unit, clock)
     timing = file_clock(file, annotations, recording.film(), details.markers, answers, notes)
-    names, known = full_names(annotations), class_of_each(annotations, file, classes, answers)
-    if not is_scored and (unknown := names.take(known.where(lambda label: label is None)).counts()):
+    known = class_of_each(annotations, file, classes, answers)
+    named = [(full_name(one.text, one.modifiers), label) for one, label in zip(annotations, known, strict=True)]
+    if not is_scored and (unknown := Counter(name for name, label in named if label is None)):
         raise QuestionError(labels_question(unknown, classes))
-    pairs = derived(lambda name, label: (name, name.lower() if label is None else label), names, known)
-    is_wanted = known.where(lambda label: label != SKIPPED)
-    if skipped := names.take(~is_wanted).counts():
+    if skipped := Counter(name for name, label in named if label == SKIPPED):
         notes.append(f"Skipped, as asked: {with_counts(skipped)}.")
-    wanted, labels = annotations.take(is_wanted), derived(lambda pair: pair[1], pairs.take(is_wanted))
+    wanted = [one for one, label in zip(annotations, known, strict=True) if label != SKIPPED]
+    mapping = [(name, label or name.lower()) for name, label in named if label != SKIPPED]
     _check(wanted, clock, is_scored)
     covered = _covered(answers, timing, clock, notes)
-    events, cautions = _events(wanted, labels, timing, clock, covered)
+    events, cautions = _events(wanted, [label for _, label in mapping], timing, clock, covered)
     if wanted and not events and not is_scored:
         raise InputError(f"None of it fits the recording's {clock.duration_s:.1f} s. {' '.join(cautions)}")
-    mapping = {name: label for name, label in pairs.values if label != SKIPPED}
-    return Fitted(description, events, covered, mapping, file.exported, notes, cautions)
+    return Fitted(description, events, covered, dict(mapping), file.exported, notes, cautions)
 
 
-def _check(annotations: Annotations, clock: Clock, is_scored: bool) -> None:
-    def refuse(is_wrong: Mask, problem: str) -> None:
-        if is_wrong.any():
-            raise InputError(f"{annotations.described(int(is_wrong.argmax()))} {problem}.")
-
-    for spans in (annotations.frames, annotations.seconds):
-        if spans is not None:
-            refuse(spans[:, 1] < spans[:, 0], "ends before it starts")
-    if (frames := annotations.frames) is not None:
-        is_outside = (frames[:, 0] < 1) | (is_scored & (frames[:, 1] > clock.last_number))
-        refuse(is_outside, f"is no stretch of the recording's frames, which count from 1 to {clock.last_number}")
+def _check(annotations: Sequence[Annotation], clock: Clock, is_scored: bool) -> None:
+    for one in annotations:
+        if (span := one.frames or one.seconds) and span[1] < span[0]:
+            raise InputError(f"{one} ends before it starts.")
+        if one.frames and (one.frames[0] < 1 or (is_scored and one.frames[1] > clock.last_number)):
+            raise InputError(
+                f"{one} is no stretch of the recording's frames, which count from 1 to {clock.last_number}."
+            )
 
 
 def _covered(answers: Answers, timing: Alignment, clock: Clock, notes: list[str]) -> tuple[FrameSpan, ...]:
@@ -112,50 +107,35 @@ def _covered(answers: Answers, timing: Alignment, clock: Clock, notes: list[str]
 
 
 def _events(
-    annotations: Annotations, labels: Categorical[str], timing: Alignment, clock: Clock, covered: Sequence[FrameSpan]
-) -> tuple[EventColumns, list[str]]:
-    """In time order, with a caution for each way in which some were left out or changed."""
-    uncut = frames_of(annotations, timing, clock)
-    frames = uncut.clip(1, clock.last_number).astype(np.int32)
-    is_kept = np.ones(len(annotations), bool)
-    named: dict[str, Mask] = {}
-
-    def leave_out(why: str, are_wrong: Mask) -> None:
-        named[f"Left out, {why}"] = is_kept & are_wrong
-        is_kept[are_wrong] = False
-
-    leave_out("for having no time", annotations.is_untimed)
-    leave_out("as before the recording's start", uncut[:, 1] < 1)
-    leave_out("as past the recording's end", uncut[:, 0] > clock.last_number)
-    leave_out("as outside the time that the file covers", ~within(covered, (frames[:, 0] + frames[:, 1]) // 2))
-    order = time_order(frames)
-    leave_out("as the same event a second time", _repeats(labels, frames, order[is_kept[order]]))
-    named["Cut short at the recording's start or end"] = is_kept & (frames != uncut).any(axis=1)
-    named["Point events, kept as one frame each"] = is_kept & annotations.is_point
-    if annotations.is_estimated is not None:
-        named["Timed as an equal share of a longer annotation"] = is_kept & annotations.is_estimated
-    order = order[is_kept[order]]
-    frames = frames[order]
-    return EventColumns(labels.take(order), frames, clock.times_at(frames)), _cautions(annotations, named)
-
-
-def _repeats(labels: Categorical[str], frames: NDArray[np.int32], order: NDArray[np.int64]) -> Mask:
-    """Those of the rows in `order`, which is by time, that are the same as an earlier one."""
-    order = order[np.argsort(labels.codes[order], kind="stable")]
-    is_same = np.diff(labels.codes[order]) == 0
-    for edge in frames.T:
-        is_same &= np.diff(edge[order]) == 0
-    is_repeat = np.zeros(len(frames), bool)
-    is_repeat[order[1:]] = is_same
-    return is_repeat
-
-
-def _cautions(annotations: Annotations, named: dict[str, Mask]) -> list[str]:
-    """In the order of the file."""
-    cautions = []
-    for what in sorted((what for what in named if named[what].any()), key=lambda what: named[what].argmax()):
-        rows = np.flatnonzero(named[what])
-        which = [annotations.described(row) for row in rows[:_MOST_NAMED].tolist()]
-        unnamed = [""] * (len(rows) - len(which))
-        cautions.append(f"{what} ({len(rows)}): {listed(which + unnamed, _MOST_NAMED)}.")
-    return cautions
+    annotations: Sequence[Annotation],
+    labels: Sequence[str],
+    timing: Alignment,
+    clock: Clock,
+    covered: Sequence[FrameSpan],
+) -> tuple[tuple[Event, ...], list[str]]:
+    """Return the events in time order, and a caution for each way in which some were left out or changed."""
+    events: dict[Event, None] = {}
+    named = defaultdict(list)
+    for one, label, span in zip(annotations, labels, frames_of(annotations, timing, clock), strict=True):
+        first, last = (min(max(frame, 1), clock.last_number) for frame in span or (0, 0))
+        event = Event(label, first, last, clock.time_at(first), clock.time_at(last))
+        if span is None:
+            named["Left out, for having no time"].append(one)
+        elif span[1] < 1:
+            named["Left out, as before the recording's start"].append(one)
+        elif span[0] > clock.last_number:
+            named["Left out, as past the recording's end"].append(one)
+        elif not holds(covered, event.middle_frame):
+            named["Left out, as outside the time that the file covers"].append(one)
+        elif event in events:
+            named["Left out, as the same event a second time"].append(one)
+        else:
+            events[event] = None
+            if span != (first, last):
+                named["Cut short at the recording's start or end"].append(one)
+            if one.seconds and one.seconds[0] == one.seconds[1]:
+                named["Point events, kept as one frame each"].append(one)
+            if one.is_estimated:
+                named["Timed as an equal share of a longer annotation"].append(one)
+    cautions = [f"{what} ({len(own)}): {listed(list(map(str, own)), _MOST_NAMED)}." for what, own in named.items()]
+    return tuple(sorted(events, key=lambda event: (event.start_frame, event.end_frame))), cautions
