@@ -1,13 +1,12 @@
 """Skeleton text files: long tables of numbers, a row to a frame, read a block at a time."""
 
 import csv
-import io
 import logging
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -44,7 +43,7 @@ class NumberRows:
     def fits(self) -> bool:
         """Whether the file begins as a table of this width."""
         try:
-            with closing(self._rows()) as rows:
+            with closing(self._rows(self._layout.above)) as rows:
                 return any(row.strip(",") for _, row in rows)
         except InputError:
             return False
@@ -56,7 +55,19 @@ class NumberRows:
 
     def blocks(self, columns: Sequence[int]) -> Iterator[Numbers]:
         """Yield the given columns as blocks of `[row, column]`, with NaN for missing values."""
-        with closing(self._rows()) as rows:
+        done, separator, _ = self._layout
+        # Arrow alone takes half the time, for as long as the rows are as the archives have them.
+        with self.file.open() as stream:
+            lines = iter(partial(stream.readline, limits.MAX_ROW_CHARACTERS), b"")
+            while not self._layout.above:
+                if not (piece := list(islice(lines, BLOCK_ROWS))):
+                    return
+                numbers = _parsed(b"".join(piece), columns, separator, self.width)
+                if numbers is None or len(numbers) != len(piece) or np.isnan(numbers).any():
+                    break
+                done += len(piece)
+                yield numbers
+        with closing(self._rows(done)) as rows:
             frames = (row for row in rows if row[1].lstrip(",") or self._counts[0] != self.stated_count)
             while block := list(islice(frames, BLOCK_ROWS)):
                 yield numbers_in(self.file, block, columns)
@@ -64,7 +75,7 @@ class NumberRows:
     @cached_property
     def _counts(self) -> tuple[int, int]:
         """The number of rows that hold a value, and of those that don't."""
-        are_empty = Counter(not row.lstrip(",") for _, row in self._rows())
+        are_empty = Counter(not row.lstrip(",") for _, row in self._rows(self._layout.above))
         filled, empty = are_empty[False], are_empty[True]
         if self.stated_count and filled < self.stated_count < filled + empty:
             raise InputError(
@@ -94,10 +105,10 @@ class NumberRows:
                 return _Layout(number - 1 if is_titled else above, separator, is_numbered)
         raise InputError(f"{self.file} has no rows of numbers.")
 
-    def _rows(self) -> Generator[tuple[int, str], None, None]:
-        """Yield each row's line number and its `width` values, separated by commas."""
+    def _rows(self, done: int) -> Generator[tuple[int, str], None, None]:
+        """Yield the number of each line after `done` that is a row, and its `width` values, separated by commas."""
         above, separator, is_numbered = self._layout
-        for number, line in islice(enumerate(self.file.lines(), 1), above, None):
+        for number, line in islice(enumerate(self.file.lines(), 1), done, None):
             row = with_commas(line, separator, self.width)
             if is_numbered:
                 row = row.partition(",")[2]
@@ -131,20 +142,31 @@ def with_commas(line: str, separator: str, width: int = 0) -> str:
 
 def numbers_in(file: File, rows: Sequence[tuple[int, str]], columns: Sequence[int]) -> Numbers:
     """Return `[row, column]`, with NaN for missing values. Each row is its line's number and its text `with_commas`."""
+    text = "\n".join([*(row for _, row in rows), ""]).encode()
+    if rows and (parsed := _parsed(text, columns, ",", rows[0][1].count(",") + 1)) is not None:
+        return parsed
+    # A mistake, whose line must be named, or a missing value that Arrow doesn't know.
+    numbers = [_row_numbers(file, line, row.split(","), columns) for line, row in rows]
+    return np.array(numbers, float).reshape(len(rows), len(columns))
+
+
+def _parsed(text: bytes, columns: Sequence[int], separator: str, width: int) -> Numbers | None:
+    """Return the columns of a table of that width, or None if Arrow can't read it."""
     import pyarrow.csv  # Slow to load, and most commands read no long table.
 
-    names = [f"f{column}" for column in columns]
+    names = list(map(str, columns))
     try:
         table = pyarrow.csv.read_csv(
-            io.BytesIO("\n".join([*(row for _, row in rows), ""]).encode()),
-            pyarrow.csv.ReadOptions(autogenerate_column_names=True, use_threads=False),
-            pyarrow.csv.ParseOptions(quote_char=False, ignore_empty_lines=False),
+            pyarrow.BufferReader(text),
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(width))), use_threads=False, block_size=len(text) + 1
+            ),
+            pyarrow.csv.ParseOptions(delimiter=separator, quote_char=False, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, pyarrow.float64())),
         )
-    except pyarrow.ArrowException:  # A mistake, whose line must be named, or a missing value that Arrow doesn't know.
-        numbers = [_row_numbers(file, line, row.split(","), columns) for line, row in rows]
-        return np.array(numbers, float).reshape(len(rows), len(columns))
-    return np.concatenate([batch.to_tensor(null_to_nan=True).to_numpy() for batch in table.to_batches()])
+    except pyarrow.ArrowException:
+        return None
+    return np.concatenate([batch.to_tensor(null_to_nan=True) for batch in table.to_batches()])
 
 
 def _row_numbers(file: File, line: int, cells: Sequence[str], columns: Sequence[int]) -> list[float]:

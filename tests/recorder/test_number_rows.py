@@ -27,8 +27,9 @@ def table(tmp_path):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("change", ["{}", "{},,", " {} ", "\n{}", ",,,,,\n{}"])
-def test_an_untidy_row_far_down_is_neither_lost_nor_repeated(table, line_end, change):
-    rows = table(["A title", "a,b,c,d,e,f", *LINES[:700], change.format(LINES[700]), *LINES[701:]], line_end, 1300)
+@pytest.mark.parametrize("heading", [[], ["A title", "a,b,c,d,e,f"]])
+def test_an_untidy_row_far_down_is_neither_lost_nor_repeated(table, heading, line_end, change):
+    rows = table([*heading, *LINES[:700], change.format(LINES[700]), *LINES[701:]], line_end, 1300)
     blocks = list(rows.blocks([5, 0, 2]))
     assert [len(block) for block in blocks] == [512, 512, 276]
     assert rows.frame_count == 1300
