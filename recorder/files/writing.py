@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
 from numpy.typing import NDArray
 
 from recorder.errors import InputError
@@ -52,13 +51,13 @@ def write_csv(path: Path, columns: Sequence[str] | None, rows: Iterable[Sequence
 
 
 def write_columns(file: BinaryIO, columns: Iterable[NDArray[Any]], separator: str = ",", missing: str = "") -> None:
-    """Add rows to a long table. A number gets the fewest digits that read back exactly, or else is `missing`."""
+    """Add rows to a long table. A number gets the fewest digits that read back exactly, and NaN is `missing`."""
     import pyarrow.csv  # Slow to load, and most commands write no long table.
 
-    arrays = [pyarrow.array(one, mask=~np.isfinite(one) if one.dtype.kind == "f" else None) for one in columns]
-    texts = {str(place): array.cast("string").fill_null(missing) for place, array in enumerate(arrays)}
+    arrays = [pyarrow.array(column, from_pandas=True) for column in columns]
+    filled = [array.cast("string").fill_null(missing) if array.null_count else array for array in arrays]
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
-    pyarrow.csv.write_csv(pyarrow.table(texts), file, options)
+    pyarrow.csv.write_csv(pyarrow.table(filled, names=[""] * len(filled)), file, options)
 
 
 def unguarded(cell: str) -> str:

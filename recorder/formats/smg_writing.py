@@ -1,6 +1,6 @@
 """A recording in the SMG archive layout, on a regular grid of frames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
 from recorder.data.spans import FRAMES, subtracted
+from recorder.files.ahead import read_ahead
 from recorder.files.writing import whole_file, write_columns, write_csv
 from recorder.formats import smg
 from recorder.formats.class_file import CLASS_FILE, share_classes
@@ -59,13 +60,13 @@ def _write_skeleton(path: Path, blocks: Iterable[Frames], fps: float) -> int:
     """Write the skeleton's table, and return its number of rows."""
     count = 0
     with path.open("wb") as file:
-        for rows in _regular_rows(blocks, fps):
+        for rows in read_ahead(_regular_rows(blocks, fps)):
             write_columns(file, rows.T)
             count += len(rows)
     return count
 
 
-def _regular_rows(blocks: Iterable[Frames], fps: float) -> Iterator[NDArray[np.float32]]:
+def _regular_rows(blocks: Iterable[Frames], fps: float) -> Generator[NDArray[np.float32], None, None]:
     """Each row is the nearest frame, or zeros where there is none near. Nothing is interpolated."""
     done = 0
     places, own_rows = np.empty(0), np.empty((0, smg.ROW_WIDTH), np.float32)

@@ -58,8 +58,8 @@ def test_single_precision_numbers_are_written_so_that_they_read_back_exactly():
     np.testing.assert_array_equal(found.astype(np.float32), values[:, [1, 0, 1]])
 
 
-def test_what_is_not_finite_is_written_as_missing():
-    write_columns(file := io.BytesIO(), np.array([[2, np.inf], [np.nan, 0.1]], np.float32), "\t", "n/a")
+def test_nan_is_written_as_missing():
+    write_columns(file := io.BytesIO(), np.array([[2, np.nan], [np.nan, 0.1]], np.float32), "\t", "n/a")
     assert file.getvalue() == b"2\tn/a\nn/a\t0.1\n"
 
 
