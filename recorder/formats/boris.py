@@ -34,7 +34,7 @@ def read_aggregated(file: File) -> LabelFile | None:
 
 def read_tabular(file: File) -> LabelFile | None:
     table = find_table(file, lambda header: _has(header, "time", _BEHAVIOUR, _STATUS))
-    return table and _label_file(list(_paired(_rows(table))))
+    return _label_file(list(_paired(_rows(table)))) if table else None
 
 
 def _paired(rows: list[Row]) -> Iterator[Annotation]:

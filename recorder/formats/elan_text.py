@@ -180,7 +180,7 @@ def _unit(file: File, times: list[tuple[str, str]], layout: _Layout) -> Unit | N
     """Return the unit of these starts and ends, or None if they are whole numbers that could be anything."""
     if layout.ways > 1 or any(CLOCK_TIME.fullmatch(cell) for pair in times for cell in pair):
         return Unit.SECONDS
-    parsed = ((pair, *map(parse_number, pair)) for pair in times)
+    parsed = ((pair, parse_number(pair[0]), parse_number(pair[1])) for pair in times)
     # Any other row is refused later.
     spans = {
         pair: (start, end) for pair, start, end in parsed if start is not None and end is not None and start <= end

@@ -225,7 +225,7 @@ def test_the_joints_table_has_the_hands_and_the_floor(smglive, tmp_path):
     columns = ("hand_state_left", "hand_state_right", "floor_x", "floor_y", "floor_z", "floor_w", "hand_left_state")
     assert [[row[column] for column in columns] for row in read_csv(tmp_path / "a.joints.csv")[:2]] == [
         ["2", "3", "", "", "", "", "2"],
-        ["2", "3", "0.0", "0.8", "0.6", "1.25", "2"],
+        ["2", "3", "0", "0.8", "0.6", "1.25", "2"],
     ]
 
 

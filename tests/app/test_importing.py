@@ -185,9 +185,9 @@ def test_what_is_left_out_or_changed_is_named(imported, session):
         assert words in outcome.err
 
 
-def test_outside_what_a_file_covers_the_next_labels_count(imported, session):
+def test_outside_what_a_file_covers_nothing_is_labelled(imported, session):
     outcome = imported("label,start_s,end_s\nfold_arms,5,6\nfold_arms,50,51\n", "--covers", "0:30")
-    assert places(session) == [("fold_arms", 26, 31), *LIVE[-2:]]
+    assert places(session) == [("fold_arms", 26, 31)]
     assert (counted(session).reviewed, "fold_arms at 50.000 s" in outcome.err) == (((1, 150),), True)
 
 
@@ -270,4 +270,4 @@ def test_a_copy_of_another_coders_labels_is_known_for_one(smglive, imported, ses
     assert smglive("import", session, path, "--coder", "Al", "--covers", "0:30").code == 0
     result = smglive("agreement", session, "--json").json
     assert (result["same_start"], result["same_model"], result["seconds"]) == (True, False, 30)
-    assert len(find_one_recording(session).effective_labels("Al").events) == 3
+    assert len(find_one_recording(session).effective_labels("Al").events) == 1

@@ -60,11 +60,9 @@ def import_labels(
         batch.note(caution)
     if not labels.events:
         batch.note(f"No gesture was imported, so {name} now says that none was made.")
-    others = [one for one in label_sets if one.name != name]
-    if any(one.role == Role.AGREED for one in others):
-        batch.note("The agreed labels still count.", is_warning=False)
-    elif any(one.role == Role.CODING for one in others):
-        batch.note("There are now several coders. Until they agree, a table needs one to be chosen.", is_warning=False)
+    if any(one.role == Role.CODING and one.name != name for one in label_sets):
+        text = "There are now several coders. Where they disagree, settle that in the window before making a table."
+        batch.note(text, is_warning=False)
     result = {
         "coder": name,
         "format": fitted.format,
