@@ -31,18 +31,20 @@ def evaluate(
     unit: label_files.TimeUnit = None,
     times: label_files.Times = None,
     offset: label_files.Offset = None,
+    columns: label_files.Columns = None,
+    where: label_files.Where = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model, or another system's events, against labels."""
     from app.tasks.evaluate import score_recordings
-    from app.tasks.importing.selection import Answers
+    from app.tasks.importing.questions import Answers
     from models.recognition.model import load_model
 
     if events and (offline or ablation or model_folder):
         raise InputError("--events scores files that exist, so --model, --offline and --ablation don't apply.")
-    answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset)
+    answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset, columns, where)
     if answers != Answers() and not events:
-        raise InputError("--map, --tier, --subject, --observation, --unit, --times and --offset are for --events.")
+        raise InputError("The options that say how to read a label file, such as --map and --unit, are for --events.")
     system = events or load_model(model_folder)
     with progress_bar() as progress:
         outcome = score_recordings(

@@ -16,7 +16,9 @@ from recorder.files.tables import parse_number
 
 def import_(
     session: Annotated[Path, typer.Argument(help="The session that was coded.", show_default=False)],
-    file: Annotated[Path, typer.Argument(help="From ELAN or BORIS, or a plain table.", show_default=False)],
+    file: Annotated[
+        Path, typer.Argument(help="From ELAN, BORIS, Observer or Datavyu, or a table.", show_default=False)
+    ],
     coder: Annotated[str, typer.Option(metavar="NAME", help="Whose labels these are.", show_default=False)],
     mappings: label_files.Mappings = None,
     tier: label_files.Tiers = None,
@@ -25,19 +27,23 @@ def import_(
     unit: label_files.TimeUnit = None,
     times: label_files.Times = None,
     offset: label_files.Offset = None,
+    columns: label_files.Columns = None,
+    where: label_files.Where = None,
     covers: Annotated[
         list[str] | None,
-        typer.Option(metavar="START:END", help="Seconds that were coded. Repeatable.", show_default="all"),
+        typer.Option(
+            metavar="START:END", help="Seconds that were coded. Repeatable.", show_default="all that was seen"
+        ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace this coder's labels.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Store labels from ELAN, BORIS or a table in a session, as one coder's."""
+    """Store another program's labels in a session, as one coder's."""
     from app.study.copies import with_copies
     from app.study.recordings import find_one_recording
     from app.tasks.importing.storing import import_labels
 
-    answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset)
+    answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset, columns, where)
     answers = replace(answers, covers=list(map(_span, covers or ())))
     with progress_bar() as progress:
         recording = with_copies(find_one_recording(session))

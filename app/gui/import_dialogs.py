@@ -21,8 +21,8 @@ from PyQt6.QtWidgets import (
 from app.gui.form_dialog import FormDialog
 from app.gui.widgets import Text, menu_text
 from app.live.health import clock_text
-from app.tasks.importing.selection import Answers, Question, Topic
-from recorder.data.annotations import TimeBase, Unit
+from app.tasks.importing.questions import ALL, Answers, Question, Topic
+from recorder.data.annotations import COLUMN_ROLES, TimeBase, Unit
 from recorder.data.coders import coder_name
 from recorder.data.spans import Span
 from recorder.errors import InputError
@@ -42,7 +42,7 @@ class WhoseDialog(FormDialog):
         super().__init__(parent, "Import labels")
         self._range_s = range_s
         self.name = QLineEdit()
-        whole = QRadioButton("The whole recording: where it has no label, no gesture was made")
+        whole = QRadioButton("All that its coder saw: where it has no label, no gesture was made")
         whole.setChecked(True)
         stretch = ", {} to {}".format(*map(clock_text, range_s)) if range_s else " (select one on the timeline first)"
         self.only_stretch = QRadioButton(f"Only the selected stretch{stretch}")
@@ -65,6 +65,8 @@ class QuestionDialog(FormDialog):
     def __init__(self, parent: QWidget, question: Question) -> None:
         super().__init__(parent, "Import labels")
         self.topic = question.topic
+        self.column = question.column
+        self.columns: dict[str, QComboBox] = {}
         self.classes: dict[str, QComboBox] = {}
         self.ticks: dict[str, QAbstractButton] = {}
         self.offset = QDoubleSpinBox()
@@ -76,13 +78,21 @@ class QuestionDialog(FormDialog):
                 box.addItems(["", *question.options])
                 box.setCurrentText(question.suggested.get(name, ""))
                 lines.addRow(Text(f"{name[:_LONGEST_SHOWN]} ({count})", wrap=False), box)
-        elif self.topic == Topic.OFFSET:
+        elif self.topic == Topic.COLUMNS:
+            for role in COLUMN_ROLES:
+                self.columns[role] = box = QComboBox()
+                box.addItems(["", *filter(None, question.options)])
+                lines.addRow(role.capitalize(), box)
+        elif self.topic in (Topic.OFFSET, Topic.VIDEO_OFFSET):
             self.offset.setRange(-MAX_DURATION_S, MAX_DURATION_S)
             self.offset.setDecimals(3)
-            lines.addRow("The file's seconds when the recording began", self.offset)
+            began = "recording" if self.topic == Topic.OFFSET else "video"
+            lines.addRow(f"The file's seconds when the {began} began", self.offset)
         else:
-            kind = QCheckBox if self.topic in (Topic.TIERS, Topic.SUBJECTS) else QRadioButton
+            kind = QCheckBox if self.topic in (Topic.TIERS, Topic.SUBJECTS, Topic.ROWS) else QRadioButton
             words = {name: f"{name} ({count})" for name, count in question.found.items()}
+            if self.topic == Topic.ROWS and len(words) > 1:
+                words = {ALL: "All of them are this recording's"} | dict(list(words.items())[:_MOST_MAPPED_AT_ONCE])
             for name in question.options:
                 words[name] = _TIMES[TimeBase(name)] if self.topic == Topic.TIMES else name
             for name, text in words.items():
@@ -102,6 +112,12 @@ class QuestionDialog(FormDialog):
                 answer = {**answers.labels, **{name: box.currentText() for name, box in self.classes.items()}}
             case Topic.OFFSET:
                 answer = self.offset.value()
+            case Topic.VIDEO_OFFSET:
+                return replace(answers, times=TimeBase.FILM, offset_s=self.offset.value())
+            case Topic.COLUMNS:
+                answer = self._chosen_columns()
+            case Topic.ROWS:
+                answer = {**answers.rows, self.column: ticked}
             case Topic.UNIT:
                 answer = Unit(ticked[0])
             case Topic.TIMES:
@@ -117,6 +133,14 @@ class QuestionDialog(FormDialog):
             raise InputError("Give each label a class, or choose skip to leave it out.")
         if self.ticks and not any(tick.isChecked() for tick in self.ticks.values()):
             raise InputError("Choose one.")
+        chosen = set(self._chosen_columns())
+        if self.columns and (not {"label", "start"} <= chosen or {"end", "duration"} <= chosen):
+            raise InputError(
+                "Choose the label and the start, and the end or the duration unless the events are points."
+            )
+
+    def _chosen_columns(self) -> dict[str, str]:
+        return {role: box.currentText() for role, box in self.columns.items() if box.currentText()}
 
 
 class ImportReport(FormDialog):

@@ -11,7 +11,7 @@ from app.gui.jobs import Jobs
 from app.gui.replay.page import ReplayPage
 from app.gui.widgets import action, confirm
 from app.tasks.batch import Outcome
-from app.tasks.importing.selection import Answers, QuestionError
+from app.tasks.importing.questions import Answers, QuestionError
 from app.tasks.importing.storing import import_labels
 from recorder.data.coders import coder_name
 

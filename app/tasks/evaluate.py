@@ -9,7 +9,7 @@ from typing import Any
 
 from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress, listed
-from app.tasks.importing.selection import Answers
+from app.tasks.importing.questions import Answers
 from app.tasks.importing.to_events import fit_file
 from app.tasks.labelled import Labelled, labelled_recordings, scored_subjects, split_as_the_paper
 from app.tasks.writers import by_file_name

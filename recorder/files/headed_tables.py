@@ -1,8 +1,8 @@
 """Tables that are known by their header, whose columns are found by name and may be empty."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
 
@@ -47,6 +47,19 @@ def find_table(file: File, is_header: Callable[[list[str]], bool]) -> HeadedTabl
             if len(cells) > 1:
                 facts.setdefault(cells[0], cells[1])
     return None
+
+
+def filled_down(rows: Sequence[Row], columns: Sequence[str]) -> list[Row]:
+    """Return the rows with each merged cell's value in all of its rows. A spreadsheet saves it in the first alone.
+
+    A column whose first cell is empty is not merged, and stays as it is.
+    """
+    last = {name: "" for name in columns if rows and rows[0].cells[name]}
+    filled = []
+    for row in rows:
+        last = {name: row.cells[name] or above for name, above in last.items()}
+        filled.append(replace(row, cells=row.cells | last))
+    return filled
 
 
 def columns_like(names: Iterable[str], pattern: str) -> list[str]:

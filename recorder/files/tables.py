@@ -46,11 +46,12 @@ class Row:
             raise self.error(f"{column} should be a whole number with no separator, not {text!r}")
         return int(value)
 
-    def time_s(self, column: str, *, in_ms: bool = False) -> float:
+    def time_s(self, column: str, per_s: float = 1) -> float:
+        """Return the seconds in a cell whose unit goes `per_s` times into one. A clock's reading needs no unit."""
         cell = self.cells[column]
-        if in_ms and MAY_HAVE_THOUSANDS.fullmatch(cell):
+        if per_s > 1 and MAY_HAVE_THOUSANDS.fullmatch(cell):
             raise self.error(f"{column} should be milliseconds with no separator, not {cell!r}")
-        value = self.number(column) / 1000 if in_ms else parse_seconds(cell)
+        value = parse_seconds(cell) if per_s == 1 or (per_s < 1 and ":" in cell) else self.number(column) / per_s
         if value is None:
             raise self.error(f"{column} should be seconds or hh:mm:ss.ms, not {cell[:40]!r}")
         return value

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from recorder.data.annotations import Annotation, Exported, LabelFile, TimeBase
+from recorder.data.annotations import SESSION_ID, Annotation, Exported, LabelFile, Media, TableOptions, TimeBase, Unit
 from recorder.data.film import Alignment
 from recorder.data.spans import Span
 from recorder.errors import InputError
@@ -17,7 +17,7 @@ from recorder.files.paths import File
 from recorder.formats.elan import annotation_clock, last_frame_s
 
 
-def read(file: File) -> LabelFile | None:
+def read(file: File, _options: TableOptions) -> LabelFile | None:
     if not file.name.lower().endswith(".eaf"):
         return None
     root = _parsed(file)
@@ -26,7 +26,7 @@ def read(file: File) -> LabelFile | None:
             raise InputError("It is XML, but not an ELAN annotation file.")
         if root.find("HEADER[@TIME_UNITS]") is not None and root.find("HEADER[@TIME_UNITS='milliseconds']") is None:
             raise InputError("Its times are not in milliseconds. Open it in ELAN and save it again.")
-        return LabelFile(_annotations(root), TimeBase.FILM, _exported(root))
+        return LabelFile(_annotations(root, file.place.stem), [Unit.MILLISECONDS], TimeBase.FILM, _exported(root))
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
 
@@ -58,25 +58,25 @@ def _exported(root: Element) -> Exported | None:
     if "smglive.labels" not in properties:
         return None
     clock = annotation_clock(properties)
-    film, origin_s = _first_film(root)
-    if clock is None and (origin_s or not film):
+    starts_s = list(_media(root).starts_s.values())
+    if clock is None and (not starts_s or starts_s[0]):
         clock = Alignment()
     return Exported(properties["smglive.labels"], properties.get("smglive.model_hash") or None, clock)
 
 
-def _first_film(root: Element) -> tuple[str, float]:
-    """Its name, and how many seconds into it the annotations' clock starts."""
-    media = root.findall("HEADER/MEDIA_DESCRIPTOR")
-    if not media:
-        return "", 0.0
-    film = next((one for one in media if not one.get("MIME_TYPE", "").startswith("audio")), media[0])
-    return PureWindowsPath(unquote(film.get("MEDIA_URL", ""))).name, _seconds(film.get("TIME_ORIGIN") or "0")
+def _media(root: Element) -> Media:
+    """Return the linked videos, or else the sound files. The annotations' clock starts at each one's origin."""
+    linked = root.findall("HEADER/MEDIA_DESCRIPTOR")
+    videos = [one for one in linked if not one.get("MIME_TYPE", "").startswith("audio")] or linked
+    names = (PureWindowsPath(unquote(one.get("MEDIA_URL", ""))).name for one in videos)
+    return Media({name: -_seconds(one.get("TIME_ORIGIN") or "0") for name, one in zip(names, videos, strict=True)})
 
 
-def _annotations(root: Element) -> list[Annotation]:
-    film, origin_s = _first_film(root)
+def _annotations(root: Element, name: str) -> list[Annotation]:
+    media, properties = _media(root), _properties(root)
+    session_id = properties.get(f"smglive.{SESSION_ID}")
     spans, estimated = _spans(root)
-    if frame_s := last_frame_s(_properties(root)):
+    if frame_s := last_frame_s(properties):
         # An end is read as the time of the last frame. One frame keeps a millisecond, so as not to pass for a point.
         spans = {one: (start, min(end, max(end - frame_s, start + 0.001))) for one, (start, end) in spans.items()}
     return [
@@ -86,8 +86,10 @@ def _annotations(root: Element) -> list[Annotation]:
             spans.get(element),
             tier=tier.get("TIER_ID", ""),
             subject=tier.get("PARTICIPANT", "").strip(),
-            film=film,
-            film_offset_s=origin_s,
+            # Up to version 0.2.0, only an export's name told one of a person's sessions from another.
+            observation=name if "smglive.labels" in properties and not session_id else "",
+            others={SESSION_ID: session_id} if session_id else {},
+            media=media,
             is_estimated=element in estimated,
         )
         for tier in root.iterfind("TIER")

@@ -5,11 +5,23 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import PureWindowsPath
+from string import ascii_uppercase
+from typing import Any
 
-from recorder.data.annotations import GESTURES, Annotation, LabelFile, TimeBase, Unit
+from recorder.data.annotations import (
+    GESTURES,
+    OWNER,
+    Annotation,
+    LabelFile,
+    TableOptions,
+    TimeBase,
+    Unit,
+    UnknownColumnsError,
+    UnknownUnitError,
+)
 from recorder.errors import InputError
 from recorder.files import limits
-from recorder.files.headed_tables import columns_like, find_table
+from recorder.files.headed_tables import columns_like, filled_down, find_table
 from recorder.files.paths import File
 from recorder.files.tables import (
     CLOCK_TIME,
@@ -22,6 +34,7 @@ from recorder.files.tables import (
     table_rows,
     top_lines,
 )
+from recorder.formats.label_rows import span_in
 
 # The words before the dash are in the language of ELAN's menus.
 _TIME_COLUMN = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|.*(?:PAL|NTSC).*)", re.IGNORECASE)
@@ -34,7 +47,7 @@ _SHORTEST_MS = 100  # No gesture is so few milliseconds long, and few are so man
 _SAMPLE_ROWS = 60
 
 
-def read_columns(file: File) -> LabelFile | None:
+def read_columns(file: File, _options: TableOptions) -> LabelFile | None:
     """With a header, and a column for each tier."""
     table = find_table(file, lambda header: len(_time_columns(header)) >= 2)
     if table is None:
@@ -42,29 +55,50 @@ def read_columns(file: File) -> LabelFile | None:
     begin, end = _time_columns(table.header)[:2]
     if not all(name.lower().endswith(("ms", "msec")) for name in (begin, end)):
         raise file.error(table.line, _NO_TIMECODES)
-    names = [name for name in dict.fromkeys(table.header) if name and not _TIME_COLUMN.fullmatch(name)]
-    annotations, document = [], ""
+    units = [Unit.MILLISECONDS if name.lower().endswith(" msec") else Unit.SECONDS for name in (begin, end)]
+    tiers, others = _tier_columns(table.header)
+    rows, document = [], ""
     for row in table.rows(is_quoted=False):
         filled = list(filter(None, row.cells.values()))
         document = _document(filled) or document
-        if len(filled) == 1 and re.fullmatch(f"{_DOCUMENT}|#.+{_OFFSET}.*", filled[0]):
-            continue
-        start_s, end_s = (row.time_s(name, in_ms=name.lower().endswith(" msec")) for name in (begin, end))
+        if len(filled) > 1 or not re.fullmatch(f"{_DOCUMENT}|#.+{_OFFSET}.*", filled[0]):
+            rows.append((row, document))
+    annotations = []
+    ending: dict[tuple[str, str], tuple[float, list[tuple[str, str]]]] = {}  # By tier and text: when, and beside what.
+    for row, (_, document) in zip(filled_down([row for row, _ in rows], others), rows, strict=True):
+        start_s, end_s = (row.time_s(name, unit.per_s) for name, unit in zip((begin, end), units, strict=True))
         seconds = (start_s, start_s + end_s if columns_like([end], "duration.*") else end_s)
-        for tier, text in _tiers_and_texts(row, names):
-            annotations.append(Annotation(text, row.place, seconds, tier=tier, observation=document))
-    return _label_file(file, annotations)
+        cells = {name: row.cells[name] for name in others if not re.fullmatch(_DOCUMENT, row.cells[name])}
+        for tier, text in (texts := _tiers_and_texts(row, tiers)):
+            before_s, beside = ending.get((tier, text), (start_s, texts))
+            goes_on = abs(before_s - start_s) < _ROUNDING_S and beside != texts
+            ending[tier, text] = (seconds[1], texts)
+            whose: dict[str, Any] = {"tier": tier, "observation": document, "others": cells}
+            annotations.append(Annotation(text, row.place, seconds, is_continuation=goes_on, **whose))
+    return _label_file(file, annotations, units)
+
+
+def _tier_columns(header: list[str]) -> tuple[list[str], list[str]]:
+    """Return the columns that hold annotations, and the others. ELAN writes its tiers after the times."""
+    names = [name for name in dict.fromkeys(header) if name and not _TIME_COLUMN.fullmatch(name)]
+    if columns_like(names, "tier") and columns_like(names, "annotation"):
+        tiers = columns_like(names, "tier|annotation")
+    else:
+        unowned = [name for name in names if not columns_like([name], OWNER)] or names
+        first_time = min(map(header.index, _time_columns(header)))
+        tiers = [name for name in unowned if header.index(name) > first_time] or unowned
+    return tiers, [name for name in names if name not in tiers]
 
 
 def _tiers_and_texts(row: Row, names: list[str]) -> list[tuple[str, str]]:
     if (tier := columns_like(names, "tier")) and (text := columns_like(names, "annotation")):
         return [(row.cells[tier[-1]], row.cells[text[-1]])]
-    cells = [(name, row.cells[name]) for name in names if not columns_like([name], "file(name|path)?")]
+    cells = [(name, row.cells[name]) for name in names]
     # A row is there for some annotation's sake, even if that one is empty.
     return [(name, text) for name, text in cells if text] or cells[:1]
 
 
-def read_rows(file: File) -> LabelFile | None:
+def read_rows(file: File, options: TableOptions) -> LabelFile | None:
     """With no header. ELAN writes a tier, a participant, the times and the text; the first two are optional."""
     lines = top_lines(file, _SAMPLE_ROWS)
     for separator in SEPARATORS:
@@ -72,9 +106,11 @@ def read_rows(file: File) -> LabelFile | None:
         if layout := _layout(file, list(top.values())):
             first_line = next(number for number, cells in top.items() if layout.fits(cells))
             titles = [number for number, cells in top.items() if number < first_line and layout.may_be_title(cells)]
+            if titles and len(header := top[titles[-1]]) >= len(top[first_line]) and all(header[layout.lead :]):
+                raise UnknownColumnsError(f"The header on line {titles[-1]} is none that smglive knows.", header)
             rows = [row for row in table_rows(file, separator, is_quoted=False) if row[0] not in titles]
-            annotations = _annotations(file, rows, layout)
-            return _label_file(file, annotations) if layout.is_elans else LabelFile(annotations)
+            annotations, unit = _annotations(file, rows, layout, options.unit)
+            return _label_file(file, annotations, [unit]) if layout.is_elans else LabelFile(annotations, [unit])
     return None
 
 
@@ -141,7 +177,9 @@ def _layout(file: File, rows: list[list[str]]) -> _Layout | None:
         return None
     best = max(fitting, key=lambda layout: layout.times * layout.ways)
     if not best.is_elans and all(parse_seconds(cell) is not None for cell in rows[0]):
-        raise file.error(1, "every cell is a number. Add a header, such as label,start_frame,end_frame")
+        raise UnknownColumnsError(
+            "It has no header, and every cell is a number.", list(ascii_uppercase[: len(rows[0])])
+        )
     return best
 
 
@@ -149,37 +187,38 @@ def _has_times(cells: list[str]) -> bool:
     return len([cell for cell in cells if parse_seconds(cell) is not None or _TIMECODE.fullmatch(cell)]) >= 2
 
 
-def _annotations(file: File, lines: list[tuple[int, list[str]]], layout: _Layout) -> list[Annotation]:
+def _annotations(
+    file: File, lines: list[tuple[int, list[str]]], layout: _Layout, told: Unit | None
+) -> tuple[list[Annotation], Unit]:
     places = {"start": layout.lead, "end": layout.lead + layout.ways, "text": layout.text_place}
     places |= dict(zip(("tier", "subject"), range(layout.lead), strict=False))
     if not layout.is_elans and all(len(cells) <= layout.text_place for _, cells in lines):
         places["text"] = places.pop("tier", 0)
+    # What ELAN writes after the text describes it. In any other table, those columns are unexplained.
+    width = 0 if layout.is_elans else max(len(cells) for _, cells in lines)
+    others = dict(zip(ascii_uppercase[layout.text_place + 1 :], range(layout.text_place + 1, width), strict=False))
+    places |= others
     rows, document = [], ""
     for line, cells in lines:
         document = _document([*cells[layout.text_place + 1 :], *cells[:1]]) or document
         if len(cells) > 1 or not cells[0].startswith("#"):
             named = {name: cells[place] if place < len(cells) else "" for name, place in places.items()}
-            rows.append(Row(file, line, {"tier": "", "subject": "", "document": document} | named))
-    unit = _unit(file, [(row.cells["start"], row.cells["end"]) for row in rows], layout)
-    in_ms = unit == Unit.MILLISECONDS
-    return [
-        Annotation(
-            row.cells["text"],
-            row.place,
-            seconds=(row.time_s("start", in_ms=in_ms), row.time_s("end", in_ms=in_ms)) if unit else None,
-            bare=None if unit else (row.whole_number("start"), row.whole_number("end")),
-            tier=row.cells["tier"],
-            subject=row.cells["subject"],
-            observation=row.cells["document"],
-        )
-        for row in rows
-    ]
+            rows.append(Row(file, line, {"tier": "", "subject": "", "observation": document} | named))
+    times = [(row.cells["start"], row.cells["end"]) for row in rows]
+    is_clock = layout.ways > 1 or any(CLOCK_TIME.fullmatch(cell) for pair in times for cell in pair)
+    if (unit := Unit.SECONDS if is_clock else told or _unit(file, times, layout)) is None:
+        raise UnknownUnitError("Its times are whole numbers with no unit.")
+    annotations = []
+    for row in filled_down(rows, ["tier", *others]):
+        given: dict[str, Any] = {"frames" if unit == Unit.FRAMES else "seconds": span_in(row, "start", "end", unit)}
+        given |= {name: row.cells[name] for name in ("tier", "subject", "observation")}
+        cells_by_letter = {name: row.cells[name] for name in others if not re.fullmatch(_DOCUMENT, row.cells[name])}
+        annotations.append(Annotation(row.cells["text"], row.place, others=cells_by_letter, **given))
+    return annotations, unit
 
 
 def _unit(file: File, times: list[tuple[str, str]], layout: _Layout) -> Unit | None:
-    """Return the unit of these starts and ends, or None if they are whole numbers that could be anything."""
-    if layout.ways > 1 or any(CLOCK_TIME.fullmatch(cell) for pair in times for cell in pair):
-        return Unit.SECONDS
+    """Return the likely unit of these starts and ends, or None if they are whole numbers that could be anything."""
     parsed = ((pair, parse_number(pair[0]), parse_number(pair[1])) for pair in times)
     # Any other row is refused later.
     spans = {
@@ -202,8 +241,8 @@ def _document(cells: Iterable[str]) -> str:
     return next((PureWindowsPath(cell.lstrip("#")).stem for cell in cells if re.fullmatch(_DOCUMENT, cell)), "")
 
 
-def _label_file(file: File, annotations: list[Annotation]) -> LabelFile:
+def _label_file(file: File, annotations: list[Annotation], units: list[Unit]) -> LabelFile:
     """The times are the film's, unless the document had an offset into it, as those that smglive writes can."""
     offsets = re.findall(_OFFSET, "".join(file.lines(limits.MAX_TABLE_BYTES)))
     may_have_offset = any(map(int, offsets)) or any(one.tier == GESTURES for one in annotations)
-    return LabelFile(annotations, None if may_have_offset else TimeBase.FILM)
+    return LabelFile(annotations, units, None if may_have_offset else TimeBase.FILM)

@@ -1,15 +1,30 @@
 """What rows of labels say: which frames, and which class."""
 
+import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from unicodedata import normalize
 
 from decoder.events import Event
+from recorder.data.annotations import Unit
 from recorder.data.classes import Classes
-from recorder.data.spans import FrameSpan
+from recorder.data.spans import FrameSpan, Span
 from recorder.files.tables import Row, parse_number
 
 _LONGEST_S = 1e12  # Past any recording, and its frames can still be counted.
+
+
+def span_in(row: Row, start: str, end: str, unit: Unit, *, is_duration: bool = False) -> Span:
+    """Return the start and the end that two of a row's columns give, as frames or else in seconds."""
+    first, last = (
+        row.whole_number(one) if unit == Unit.FRAMES else row.time_s(one, unit.per_s) for one in (start, end)
+    )
+    return first, first + last - (unit == Unit.FRAMES) if is_duration else last
+
+
+def likely_unit(times: Iterable[str]) -> Unit | None:
+    """Return seconds for times with fractions or colons, and None for whole numbers, which could be anything."""
+    return None if all(re.fullmatch(r"\d+([.,]0)?", cell) for cell in times) else Unit.SECONDS
 
 
 def frame_span(row: Row, fps: float, frame_count: int, *, first: int = 1, is_event: bool = True) -> FrameSpan:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from recorder.data.annotations import LabelFile
+from recorder.data.annotations import LabelFile, TableOptions, UnknownColumnsError
 from recorder.data.export import Export
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -14,6 +14,7 @@ from recorder.files.surroundings import Surroundings
 from recorder.formats import (
     boris,
     csv_tables,
+    datavyu,
     elan,
     elan_reading,
     elan_text,
@@ -28,6 +29,7 @@ from recorder.formats import (
     smg,
     smg_writing,
 )
+from recorder.formats.boris import NOBODY as NOBODY
 from recorder.formats.label_rows import label_named as label_named
 
 Contents = TypeVar("Contents", contravariant=True)
@@ -42,7 +44,7 @@ class Reader:
 @dataclass(frozen=True)
 class LabelReader:
     description: str
-    read: Callable[[File], LabelFile | None]  # None for a file of another kind.
+    read: Callable[[File, TableOptions], LabelFile | None]  # None for a file of another kind.
 
 
 @dataclass(frozen=True)
@@ -85,23 +87,33 @@ WRITERS: tuple[Writer[Export], ...] = (
 )
 # Files of labels for a recording that exists. Again, the first that recognises a file reads it.
 LABEL_READERS = (
+    LabelReader("a table, by the columns that were named", event_table.read_as_told),
     LabelReader("an ELAN file", elan_reading.read),
     LabelReader("BORIS's aggregated events", boris.read_aggregated),
     LabelReader("BORIS's tabular events", boris.read_tabular),
+    LabelReader("Observer's event log", boris.read_observer),
+    LabelReader("Datavyu's export", datavyu.read),
     LabelReader("ELAN's export with a column per tier", elan_text.read_columns),
     LabelReader("a table with a header", event_table.read),
     LabelReader("ELAN's export or another table with no header", elan_text.read_rows),
 )
 LABEL_SUFFIXES = (".eaf", ".csv", ".tsv", ".txt")
+_PROJECT = "a project or a workbook. Export or save its events as CSV or TSV"
+_NOT_READ = dict.fromkeys((".boris", ".opf", ".odx", ".xlsx", ".xls", ".ods"), _PROJECT) | {
+    ".textgrid": "a Praat TextGrid. Import it into ELAN and save an .eaf, or save it from Praat with Down to Table",
+    ".json": "JSON, such as Label Studio exports. Make a CSV table of it, with label, start and end in a row per event",
+}
 
 
-def read_label_file(file: File) -> tuple[str, LabelFile]:
-    """With its reader's description."""
-    if file.place.suffix.lower() in (".boris", ".xlsx", ".xls", ".ods"):
-        raise InputError(f"{file} is a project or a workbook. Export or save its events as CSV or TSV.")
+def read_label_file(file: File, options: TableOptions) -> tuple[str, LabelFile]:
+    """Return the description of the file's format, and what the file says."""
+    if problem := _NOT_READ.get(file.place.suffix.lower()):
+        raise InputError(f"{file} is {problem}.")
     for reader in LABEL_READERS:
-        if contents := reader.read(file):
+        if contents := reader.read(file, options):
             return reader.description, contents
+    if names := event_table.likely_header(file):
+        raise UnknownColumnsError("It is a table, but which of its columns is which can't be told.", names)
     raise InputError(
-        f"{file} is no .eaf, no export of ELAN or BORIS, and no table with a header such as label,start_s,end_s."
+        f"{file} is no export of ELAN, BORIS, Observer or Datavyu, and no table with a header such as label,start_s,end_s."
     )

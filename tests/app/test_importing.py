@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pympi import Eaf
 
-from app.tasks.importing.selection import Answers, QuestionError, Topic
+from app.tasks.importing.questions import Answers, QuestionError, Topic
 from app.tasks.importing.storing import import_labels
 from recorder.data.details import Marker
 from recorder.data.film import Alignment, Film

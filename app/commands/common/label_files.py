@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recorder.data.annotations import TimeBase, Unit
+from recorder.data.annotations import COLUMN_ROLES, TimeBase, Unit
 from recorder.errors import InputError
 
 if TYPE_CHECKING:
-    from app.tasks.importing.selection import Answers
+    from app.tasks.importing.questions import Answers
 
 Mappings = Annotated[
     list[str] | None,
@@ -19,7 +19,16 @@ Subjects = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Who th
 Observation = Annotated[str | None, typer.Option(metavar="NAME", help="The one to read, where a file has several.")]
 TimeUnit = Annotated[Unit | None, typer.Option(help="Of a table that doesn't say.")]
 Times = Annotated[TimeBase | None, typer.Option(help="Whose clock the file's times are on.")]
-Offset = Annotated[float | None, typer.Option(metavar="SECONDS", help="The file's time when the recording began.")]
+Offset = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="The file's time when the recording began, or with --times film the film."),
+]
+Columns = Annotated[
+    str | None, typer.Option(metavar="label=A,start=B,end=C", help="A table's columns, by heading or by letter.")
+]
+Where = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="The rows to read, by another column. Repeatable.")
+]
 
 
 def answers_of(
@@ -30,16 +39,27 @@ def answers_of(
     unit: TimeUnit,
     times: Times,
     offset_s: Offset,
+    columns: Columns,
+    where: Where,
 ) -> "Answers":
-    from app.tasks.importing.selection import Answers
+    from app.tasks.importing.questions import Answers
 
-    return Answers(observation, tiers or (), subjects or (), _parsed(mappings), unit, times, offset_s)
+    labels = _pairs(mappings or [], "--map takes each label once, as LABEL=CLASS or LABEL=skip")
+    usage = f"--columns takes each of {', '.join(COLUMN_ROLES)} at most once, as in label=A,start=B,end=C"
+    roles = _pairs(columns.split(",") if columns else [], usage)
+    if not set(roles) <= set(COLUMN_ROLES):
+        raise InputError(f"{usage}, and not {columns!r}.")
+    rows: dict[str, list[str]] = {}
+    for text in where or ():
+        for column, value in _pairs([text], "--where takes COLUMN=VALUE").items():
+            rows.setdefault(column, []).append(value)
+    return Answers(observation, tiers or (), subjects or (), labels, unit, times, offset_s, roles, rows)
 
 
-def _parsed(texts: list[str] | None) -> dict[str, str]:
-    mappings: dict[str, str] = {}
-    for text in texts or ():
-        label, _, target = (part.strip() for part in text.rpartition("="))
-        if not (label and target) or mappings.setdefault(label, target) != target:
-            raise InputError(f"--map takes each label once, as LABEL=CLASS or LABEL=skip, and not {text!r}.")
-    return mappings
+def _pairs(texts: list[str], usage: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in texts:
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        if not (name and value) or pairs.setdefault(name, value) != value:
+            raise InputError(f"{usage}, and not {text!r}.")
+    return pairs

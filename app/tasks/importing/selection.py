@@ -1,182 +1,211 @@
-"""Which of a label file's annotations are meant, and which classes. What would take a guess becomes a question."""
+"""Which of a label file's rows are this recording's. What would take a guess becomes a question."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
-from enum import StrEnum
-from functools import cache
+from itertools import pairwise
+from pathlib import PureWindowsPath
 from unicodedata import normalize
 
 from app.tasks.batch import listed
-from recorder.data.annotations import GESTURES, MARKERS, NOTES, PHASES, Annotation, LabelFile, TimeBase, Unit
-from recorder.data.classes import Classes
+from app.tasks.importing.questions import ALL, Answers, Question, QuestionError, Topic
+from recorder.data.annotations import GESTURES, MARKERS, NOTES, OWNER, PHASES, SESSION_ID, Annotation, LabelFile
 from recorder.data.labels import name_key
-from recorder.data.spans import Span
+from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.files.tables import parse_number
-from recorder.formats.table import label_named
+from recorder.files.headed_tables import columns_like
+from recorder.files.tables import letters, parse_number
+from recorder.formats.table import NOBODY
 
-SKIP = "skip"
-SKIPPED = ""  # No class can have this label, whereas one could be called skip.
-_EMPTY = "(empty)"
-
-
-@dataclass(frozen=True)
-class Answers:
-    """What the user has said about a file."""
-
-    observation: str | None = None
-    tiers: Sequence[str] = ()
-    subjects: Sequence[str] = ()
-    labels: Mapping[str, str] = field(default_factory=dict)  # From the file's, or a tier's name, to a class or SKIP.
-    unit: Unit | None = None
-    times: TimeBase | None = None
-    offset_s: float | None = None  # The file's time when the recording began. It overrides `times`.
-    covers: Sequence[Span] = ()  # The recording's seconds that were coded. None given means all.
-
-
-class Topic(StrEnum):
-    """Each is named after the field of `Answers` that settles it."""
-
-    OBSERVATION = "observation"
-    TIERS = "tiers"
-    SUBJECTS = "subjects"
-    LABELS = "labels"
-    UNIT = "unit"
-    TIMES = "times"
-    OFFSET = "offset_s"
-
-
-_OPTIONS = {
-    Topic.OBSERVATION: "--observation NAME",
-    Topic.TIERS: "--tier NAME, once for each",
-    Topic.SUBJECTS: "--subject NAME, once for each",
-    Topic.LABELS: "--map LABEL=CLASS, once for each",
-    Topic.UNIT: "--unit",
-    Topic.TIMES: "--times",
-    Topic.OFFSET: "--offset SECONDS, the file's time when the recording began",
-}
+_CODER = "(coder|rater|observer|annotator)(id|name)?|eventlog"
+_FILE = re.compile(r".+\.(mp4|m4v|mov|avi|mkv|mts|mpe?g|wmv|webm|wav|eaf|smglive)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Question:
-    topic: Topic
-    text: str
-    found: Mapping[str, int] = field(default_factory=dict)  # The file's names, with how many annotations have each.
-    options: Sequence[str] = ()  # The possible answers, where they are not those names.
-    suggested: Mapping[str, str] = field(default_factory=dict)  # For a label that resembles a class.
+class _Column:
+    """One way in which a file parts its rows: by an annotation's attribute, or by one of its `others`."""
+
+    name: str
+    topic: Topic = Topic.ROWS
+
+    def of(self, one: Annotation) -> str:
+        return one.others.get(self.name, "") if self.topic == Topic.ROWS else str(getattr(one, self.name))
 
 
-class QuestionError(InputError):
-    """Ask it, add the answer to `Answers`, and try again. Nothing has been stored."""
-
-    def __init__(self, question: Question) -> None:
-        super().__init__(question.text)
-        self.question = question
-
-    def __str__(self) -> str:
-        """With the option that answers it."""
-        question = self.question
-        hints = {name: f", perhaps {label}" for name, label in question.suggested.items()}
-        found = [f"  {name!r} ({count}){hints.get(name, '')}" for name, count in question.found.items()]
-        choices = f", choosing from {', '.join(question.options)}" if question.options else ""
-        return "\n".join([question.text, *found, f"Answer with {_OPTIONS[question.topic]}{choices}."])
+_OBSERVATION, _TIER = _Column("observation", Topic.OBSERVATION), _Column("tier", Topic.TIERS)
+_SUBJECT = _Column("subject", Topic.SUBJECTS)
 
 
-def chosen(
-    file: LabelFile, recording_name: str, participant: str, answers: Answers, notes: list[str]
+@dataclass
+class _Selection:
+    annotations: Sequence[Annotation]
+    notes: list[str]
+    answered: dict[_Column, Sequence[str]] = field(default_factory=dict)
+
+    def counts(self, column: _Column) -> dict[str, int]:
+        return Counter(filter(None, map(column.of, self.annotations)))
+
+    def keep(self, column: _Column, wanted: Sequence[str]) -> None:
+        """Keep the rows with one of these values, if any are given. A row with no value belongs with any."""
+        found, keys = self.counts(column), set(map(text_key, wanted))
+        if absent := [name for name in wanted if text_key(name) not in map(text_key, found)]:
+            has = with_counts(found) or "none"
+            raise InputError(f"Nothing in it is of the {column.name} {absent[0]!r}. It has: {has}.")
+        if others := {name: count for name, count in found.items() if keys and text_key(name) not in keys}:
+            self.notes.append(f"Left out, as of another {column.name}: {with_counts(others)}.")
+            self.annotations = [one for one in self.annotations if column.of(one) not in others]
+        if wanted:
+            self.answered[column] = wanted
+
+    def values(self, column: _Column) -> list[str]:
+        """Return the column's different values, or none once the user has answered for it."""
+        return [] if column in self.answered else list({text_key(name): name for name in self.counts(column)}.values())
+
+    def question(self, column: _Column, text: str) -> QuestionError:
+        return QuestionError(Question(column.topic, text, self.counts(column), column=column.name))
+
+    def require_one(self, column: _Column) -> None:
+        if len(self.values(column)) > 1:
+            raise self.question(column, f"It has several {column.name}s. Which are wanted?")
+
+
+def selected(
+    file: LabelFile, recording: Recording, answers: Answers, notes: list[str], *, is_scored: bool
 ) -> Sequence[Annotation]:
-    """Those of one observation, on the wanted tiers, about the wanted subjects."""
-    annotations = file.annotations
-    observations = _counts(annotations, "observation")
-    wanted = [answers.observation] if answers.observation else []
-    if len(observations) > 1:
-        wanted = wanted or [name for name in observations if _key(name) == _key(recording_name)]
-    annotations = _only(annotations, "observation", wanted, Topic.OBSERVATION, notes)
-    tiers = answers.tiers
-    if file.exported and not tiers:
-        annotations = [one for one in annotations if _kind(one.tier) not in (NOTES, PHASES, MARKERS)]
-        if len(annotations) < len(file.annotations):
-            notes.append(f"The tiers {NOTES}, {PHASES} and {MARKERS} are not labels, and the session keeps its own.")
-        if all(_kind(one.tier) == GESTURES for one in annotations):
-            tiers = list(_counts(annotations, "tier"))
-    annotations = _only(annotations, "tier", tiers, Topic.TIERS, notes)
-    subjects = _counts(annotations, "subject")
-    is_of_another = participant and subjects and _key(participant) not in map(_key, subjects)
-    if file.exported and is_of_another and not answers.subjects:
-        text = f"It was exported for {listed(list(subjects))}, and this recording is of {participant}. Is it theirs?"
-        raise QuestionError(Question(Topic.SUBJECTS, text, subjects))
-    return _only(annotations, "subject", answers.subjects, Topic.SUBJECTS, notes)
+    """Return the annotations of one observation, on the wanted tiers, that are about this recording's participant."""
+    details, video = recording.details(), recording.film()
+    own_names = [details.participant, recording.name, video.path.stem if video else ""]
+    selection = _Selection(file.annotations, notes)
+    others = [_Column(name) for name in dict.fromkeys(name for one in file.annotations for name in one.others)]
+    _keep_answered(selection, others, answers)
+    for column, own in ((SESSION_ID, details.session_id), ("recording", recording.name)):
+        _prefer(selection, _Column(column), own)
+    _prefer(selection, _OBSERVATION, recording.name)
+    selection.require_one(_OBSERVATION)
+    if file.exported and not answers.tiers:
+        _keep_gestures(selection)
+    selection.require_one(_TIER)
+    selection.require_one(_SUBJECT)
+    for column in others:
+        if len(values := selection.values(column)) > 1 and _parts_rows(
+            selection.annotations, column, values, own_names
+        ):
+            text = f"Its column {column.name!r} seems to part the rows by person, video or coder. Which are wanted?"
+            raise selection.question(column, text)
 
-
-def class_of_each(
-    annotations: Sequence[Annotation], file: LabelFile, classes: Classes, answers: Answers
-) -> list[str | None]:
-    """Return each annotation's class, or SKIPPED, or None where it is unknown."""
-    mapped = {_key(name): _target(target, classes) for name, target in answers.labels.items()}
-
-    @cache
-    def class_of(text: str, modifiers: str, tier: str) -> str | None:
-        for name in (full_name(text, modifiers), text):
-            if _key(name) in mapped:
-                return mapped[_key(name)]
-        # Another program's code 3 need not be our class 3.
-        is_meaningful = file.has_class_numbers or parse_number(text) is None
-        own = label_named(text or tier, classes) if is_meaningful else None
-        return own or (mapped.get(_key(tier)) if tier else None)
-
-    return [class_of(one.text, one.modifiers, one.tier) for one in annotations]
-
-
-def labels_question(found: Mapping[str, int], classes: Classes) -> Question:
-    names = {text.casefold(): gesture.label for gesture in classes for text in (gesture.label, gesture.name)}
-    close = {name: get_close_matches(name.casefold(), names, 1, 0.7) for name in list(found)[:200]}
-    suggested = {name: names[matches[0]] for name, matches in close.items() if matches}
-    options = [*(gesture.label for gesture in classes), SKIP]
-    return Question(Topic.LABELS, "These labels are none of the classes.", found, options, suggested)
+    if details.session_id and details.session_id in selection.counts(_Column(SESSION_ID)):
+        return selection.annotations
+    own_names += [name for column, names in selection.answered.items() if column != _TIER for name in names]
+    for column in (_SUBJECT, _OBSERVATION, *others):
+        # An observation's name is any title. With no participant's code, or in a run of scores, less can be expected.
+        is_owner = bool(details.participant) if column == _SUBJECT else column in others and not is_scored
+        is_owner &= bool(columns_like([column.name], OWNER))
+        values = selection.values(column)
+        if len(values) == 1 and values != [NOBODY] and _is_of_another(values[0], own_names, must_be_named=is_owner):
+            whose = f"{recording.name}, of {details.participant}" if details.participant else recording.name
+            text = f"It gives its {column.name} as {values[0]}, and this recording is {whose}. Is it this one's?"
+            raise selection.question(column, text)
+    return selection.annotations
 
 
 def with_counts(counts: Mapping[str, int]) -> str:
     return listed([f"{name!r} ({count})" for name, count in counts.items()], 40)
 
 
-def full_name(text: str, modifiers: str) -> str:
-    return "|".join(filter(None, (text, modifiers))) or _EMPTY
+def text_key(name: str) -> str:
+    """Return what a name is compared by. An accent may be typed in one way and stored in another."""
+    return name_key(normalize("NFKC", name))
 
 
-def _kind(tier: str) -> str:
-    """Of a tier that smglive exported, without its number."""
+def tier_kind(tier: str) -> str:
+    """Return the name of a tier that smglive exported, without its number."""
     return tier.rstrip(" 0123456789")
 
 
-def _counts(annotations: Sequence[Annotation], attribute: str) -> dict[str, int]:
-    return Counter(name for one in annotations if (name := getattr(one, attribute)))
+def _keep_answered(selection: _Selection, others: Sequence[_Column], answers: Answers) -> None:
+    """A subject or an observation may be named in a column with any heading."""
+    observations = [answers.observation] if answers.observation else []
+    for column, wanted in ((_OBSERVATION, observations), (_TIER, answers.tiers), (_SUBJECT, answers.subjects)):
+        keys = set(map(text_key, wanted))
+        holding = (one for one in (column, *others) if keys <= set(map(text_key, selection.counts(one))))
+        selection.keep(next(holding, column), wanted)
+    for name, wanted in answers.rows.items():
+        named = next((column for column in others if letters(column.name) == letters(name)), None)
+        if named is None:
+            choices = ", ".join(column.name for column in others) or "none"
+            raise InputError(f"It has no column {name!r} to choose rows by. Those that it has are: {choices}.")
+        if ALL in wanted and ALL not in selection.counts(named):
+            selection.answered[named] = ()
+        else:
+            selection.keep(named, wanted)
 
 
-def _only(
-    annotations: Sequence[Annotation], attribute: str, wanted: Sequence[str], topic: Topic, notes: list[str]
-) -> Sequence[Annotation]:
-    """An annotation that names no tier or subject belongs with any."""
-    found = _counts(annotations, attribute)
-    keys = set(map(_key, wanted))
-    if absent := [name for name in wanted if _key(name) not in map(_key, found)]:
-        raise InputError(f"Nothing in it is of the {attribute} {absent[0]!r}. It has: {with_counts(found) or 'none'}.")
-    if not wanted and len(set(map(_key, found))) > 1:
-        raise QuestionError(Question(topic, f"It has several {attribute}s. Which are wanted?", found))
-    others = {name: count for name, count in found.items() if keys and _key(name) not in keys}
-    if others:
-        notes.append(f"Left out, as of another {attribute}: {with_counts(others)}.")
-    return [one for one in annotations if getattr(one, attribute) not in others]
+def _prefer(selection: _Selection, column: _Column, own: str) -> None:
+    """Among several values, take the one that is the recording's own."""
+    if len(values := selection.values(column)) > 1:
+        selection.keep(column, [value for value in values if text_key(value) == text_key(own)])
 
 
-def _target(name: str, classes: Classes) -> str:
-    label = SKIPPED if _key(name) == SKIP else label_named(name, classes)
-    if label is None:
-        raise InputError(f"{name!r} is no class. Choose {SKIP} or one of {', '.join(one.label for one in classes)}.")
-    return label
+def _keep_gestures(selection: _Selection) -> None:
+    """Take the gestures of smglive's own export, unless tiers were added to it."""
+    kept = [one for one in selection.annotations if tier_kind(one.tier) not in (NOTES, PHASES, MARKERS)]
+    if len(kept) < len(selection.annotations):
+        selection.notes.append(
+            f"The tiers {NOTES}, {PHASES} and {MARKERS} are not labels, and the session keeps its own."
+        )
+    selection.annotations = kept
+    if all(tier_kind(one.tier) == GESTURES for one in kept):
+        selection.answered[_TIER] = ()
 
 
-def _key(name: str) -> str:
-    """An accent may be typed in one way and stored in another."""
-    return name_key(normalize("NFKC", name))
+def _parts_rows(annotations: Sequence[Annotation], column: _Column, values: list[str], own_names: list[str]) -> bool:
+    """Whether a column with several values may tell people, videos or coders apart, by its name, values or times."""
+    numbers = list(map(parse_number, values))
+    is_counter = len(values) == len(annotations) and all(
+        before is not None and after == before + 1 for before, after in pairwise(numbers)
+    )
+    if is_counter and numbers[0] in (0, 1) and letters(column.name) in ("", "id", "no", "nr", "n", "row", "index"):
+        return False
+    if columns_like([column.name], f"{OWNER}|{_CODER}") and not (
+        is_counter and letters(column.name) == "id" and _is_in_order(annotations)
+    ):
+        return True
+    if any(_FILE.fullmatch(value) or _shared_numbers(value, own_names) for value in values):
+        return True
+    if any(number is not None and not number.is_integer() for number in numbers):
+        return False  # A measurement.
+    labels, described = {one.text for one in annotations}, {(one.text, column.of(one)) for one in annotations}
+    if len(labels) == len(described) <= len(annotations) / 2 and _is_in_order(annotations):
+        return False  # A fact about the label, such as its category.
+    spans = defaultdict(list)
+    for one in annotations:
+        if value := column.of(one):
+            spans[text_key(value)] += one.seconds or one.frames or ()
+    return any(min(later) < max(earlier) for earlier, later in pairwise(filter(None, spans.values())))
+
+
+def _is_in_order(annotations: Iterable[Annotation]) -> bool:
+    starts = [span[0] for one in annotations if (span := one.seconds or one.frames)]
+    return starts == sorted(starts)
+
+
+def _is_of_another(value: str, own_names: Sequence[str], *, must_be_named: bool) -> bool:
+    """Whether a value has another number than ours, as P02 for P01, or else lacks our name where it must have it."""
+    if not all(_shared_numbers(value, own_names)):
+        return True
+    words = set(_words(value))
+    return must_be_named and not any(name and set(_words(name)) <= words for name in own_names)
+
+
+def _shared_numbers(value: str, own_names: Sequence[str]) -> list[bool]:
+    """For each code in the value that has the letters of one of ours, return whether it has its number too."""
+    ours = {word for name in own_names for word in _words(name) if all(word)}
+    return [word in ours for word in _words(value) if all(word) and word[0] in {start for start, _ in ours}]
+
+
+def _words(name: str) -> list[tuple[str, str]]:
+    """Return each word's letters and the number after them, so that P02 is p 2 and "visit_1" is visit 1."""
+    name = PureWindowsPath(name).stem if _FILE.fullmatch(name) else name
+    found = re.findall(r"([^\W\d_]+)[ _-]?(\d+)|([^\W_]+)", text_key(name))
+    return [(start, number.lstrip("0") or "0") if start else (word.lstrip("0"), "") for start, number, word in found]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.tasks.batch import Batch, Outcome, Progress
-from app.tasks.importing.selection import Answers
+from app.tasks.importing.questions import Answers
 from app.tasks.importing.to_events import Fitted, fit_file
 from decoder.events import Event
 from recorder.data.annotations import Exported

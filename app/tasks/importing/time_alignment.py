@@ -1,66 +1,90 @@
 """From a label file's own times to a recording's frames."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from recorder.video.file import FilmFile
 
-from app.tasks.importing.selection import Answers, Question, QuestionError, Topic
-from recorder.data.annotations import MARKERS, Annotation, LabelFile, TimeBase, Unit
+from app.tasks.importing.questions import Answers, Question, QuestionError, Topic
+from recorder.data.annotations import MARKERS, Annotation, LabelFile, Media, TimeBase, Unit
 from recorder.data.clock import Clock
 from recorder.data.details import Marker
 from recorder.data.film import Alignment, Film
-from recorder.data.spans import FrameSpan
+from recorder.data.spans import FrameSpan, Span
 from recorder.errors import InputError
 
 _ROUNDING_S = 0.002
 _SAME_FRAME = 2  # How far a table's frames may be from its seconds, if one counts from 0 or includes its end.
 
 
-def in_one_unit(annotations: Sequence[Annotation], unit: Unit | None, clock: Clock) -> Sequence[Annotation]:
-    """Return the annotations with either frames or seconds, where the file gave both or did not say."""
-    if any(one.bare for one in annotations):
-        if unit is None:
-            raise QuestionError(Question(Topic.UNIT, "Its times are whole numbers with no unit.", options=list(Unit)))
-        if unit == Unit.FRAMES:
-            return [replace(one, frames=one.bare) for one in annotations]
-        per_s = 1000 if unit == Unit.MILLISECONDS else 1
-        return [replace(one, seconds=(one.bare[0] / per_s, one.bare[1] / per_s)) for one in annotations if one.bare]
+def probed(film: Film | None) -> tuple[Film | None, FilmFile | None]:
+    """Return the link with its alignment on a player's clock, and the video itself if it can be opened."""
+    if film and film.is_found:
+        with suppress(InputError):
+            video = FilmFile.probe(film.path)
+            return replace(film, alignment=video.alignment_of(film)), video
+    return film, None
+
+
+def in_one_unit(
+    annotations: Sequence[Annotation], answers: Answers, clock: Clock, video: FilmFile | None, *, prefers_frames: bool
+) -> Sequence[Annotation]:
+    """Return the annotations with either the recording's frames or the file's seconds."""
+    is_moved = answers.offset_s is not None or answers.times in (TimeBase.FILM, TimeBase.EXPORT)
     starts = np.array([(one.seconds[0], one.frames[0]) for one in annotations if one.seconds and one.frames], float)
-    if not len(starts):
+    if len(starts) and answers.unit != Unit.FRAMES:
+        if answers.unit or is_moved:
+            return [replace(one, frames=None) for one in annotations]
+        if not prefers_frames and (abs(clock.nearest_numbers(starts[:, 0]) - starts[:, 1]) > _SAME_FRAME).any():
+            text = "Its frames and its seconds are not the same moments of this recording. Which are right?"
+            raise QuestionError(Question(Topic.UNIT, text, options=[Unit.FRAMES, Unit.SECONDS]))
+    if not any(one.frames for one in annotations):
         return annotations
-    if unit is None and (abs(clock.nearest_numbers(starts[:, 0]) - starts[:, 1]) > _SAME_FRAME).any():
-        text = "Its frames and its seconds are not the same moments of this recording. Which are right?"
-        raise QuestionError(Question(Topic.UNIT, text, options=[Unit.FRAMES, Unit.SECONDS]))
+    if not is_moved:
+        if video and not len(starts) and answers.times is None:
+            text = f"It doesn't say whether its frames are the recording's or those of {video.path.name}."
+            raise QuestionError(Question(Topic.TIMES, text, options=[TimeBase.RECORDING, TimeBase.FILM]))
+        return [replace(one, seconds=None) for one in annotations]
+    if answers.times != TimeBase.FILM or answers.offset_s is not None:
+        raise InputError(
+            "Its times are frames, which take no --offset. If they are a video's, give --times film alone."
+        )
+    if video is None:
+        raise InputError("Its times are a video's frames, so that video must be linked and readable, for its rate.")
+    if (early := next((one for one in annotations if one.frames and one.frames[0] < 1), None)) is not None:
+        raise InputError(f"{early} is no stretch of the video's frames, which count from 1.")
+    spans_s = video.first_picture_s + (np.array([one.frames for one in annotations], float) - (1, 0)) / video.fps
     return [
-        replace(one, seconds=None) if unit in (None, Unit.FRAMES) else replace(one, frames=None) for one in annotations
+        replace(one, seconds=(a, b), frames=None) for one, (a, b) in zip(annotations, spans_s.tolist(), strict=True)
     ]
 
 
 def file_clock(
-    file: LabelFile,
-    annotations: Sequence[Annotation],
-    film: Film | None,
-    markers: Sequence[Marker],
-    answers: Answers,
-    notes: list[str],
+    file: LabelFile, media: Media, film: Film | None, markers: Sequence[Marker], answers: Answers, notes: list[str]
 ) -> Alignment:
-    """An alignment whose film time is the file's."""
-    if answers.offset_s is not None:
-        return Alignment.of_line(answers.offset_s, 1.0)
-    if answers.times == TimeBase.RECORDING or any(one.frames for one in annotations):
-        return Alignment()
+    """Return an alignment whose film time is the label file's."""
+    if answers.times == TimeBase.RECORDING or (answers.times is None and answers.offset_s is not None):
+        return Alignment.of_line(answers.offset_s or 0.0, 1.0)
+    if answers.times == TimeBase.EXPORT and answers.offset_s is not None:
+        raise InputError("--times export leaves no room for --offset. Give one of them.")
     if file.exported and answers.times is None:
         return file.exported.clock or _by_markers(file, markers, notes)
     if film is None:
         if answers.times:
             raise InputError("The recording has no film, so its times can't be a film's. Link one, or give --offset.")
         if file.time_base == TimeBase.FILM:
-            notes.append("No film is linked, so its times count from the recording's start. If not, give --offset.")
-        return Alignment()
-    others = sorted(one.film for one in annotations if one.film and _stem(one.film) != _stem(film.path.name))
-    if answers.times is None and (others or (file.time_base is None and film.alignment != Alignment())):
-        doubt = f"It was coded from {others[0]}" if others else "It doesn't say whose clock its times are on"
+            notes.append("No film is linked, so the one it was coded from is taken to start with the recording.")
+        return Alignment.of_line(media.first_s or 0.0, 1.0)
+    starts_s = [start_s for name, start_s in media.starts_s.items() if _stem(name) == _stem(film.path.name)]
+    is_other = bool(media.starts_s) and not starts_s
+    if answers.times is None and (is_other or (file.time_base is None and film.alignment != Alignment())):
+        doubt = (
+            f"It was coded from {', '.join(media.starts_s)}"
+            if is_other
+            else "It doesn't say whose clock its times are on"
+        )
         text = f"{doubt}, and the recording's film is {film.path.name}."
         raise QuestionError(Question(Topic.TIMES, text, options=list(TimeBase)))
     if film.alignment == Alignment():
@@ -69,7 +93,30 @@ def file_clock(
         notes.append(f"Its times are placed by the saved alignment of {film.path.name}.")
     if answers.times == TimeBase.EXPORT:
         return film.alignment.shifted(-max(film.alignment.lead_s, 0.0))
-    return film.alignment.shifted(-annotations[0].film_offset_s if annotations else 0.0)
+    possible_s = set(starts_s or media.starts_s.values() or [media.first_s])
+    start_s = possible_s.pop() if len(possible_s) == 1 else None
+    if (start_s := start_s if answers.offset_s is None else answers.offset_s) is None:
+        text = (
+            f"It doesn't say at which of its seconds {film.path.name} begins. That is 0, unless the coding had a time "
+            "offset, or played another video before or beside this one."
+        )
+        raise QuestionError(Question(Topic.VIDEO_OFFSET, text))
+    return film.alignment.shifted(start_s)
+
+
+def seen_span(
+    file: LabelFile, media: Media, timing: Alignment, film: Film | None, video: FilmFile | None, answers: Answers
+) -> Span:
+    """Return the recording's seconds that the coder can have seen. They may go on past either of its ends."""
+    start_s = timing.time_s(media.first_s or 0.0)
+    length_s = media.length_s or np.inf
+    is_from_video = answers.times != TimeBase.RECORDING and bool(answers.times or file.time_base == TimeBase.FILM)
+    if not (film and is_from_video) or (file.exported and not media.starts_s):
+        return start_s, start_s + length_s / timing.rate
+    if media.length_s and media.first_s is not None and answers.offset_s is None:
+        return start_s, start_s + length_s / timing.rate
+    video_s = film.alignment.time_s(0.0), film.alignment.time_s(video.duration_s if video else length_s)
+    return max(start_s, video_s[0]) if file.time_base else video_s[0], video_s[1]
 
 
 def frames_of(annotations: Sequence[Annotation], timing: Alignment, clock: Clock) -> list[FrameSpan | None]:
