@@ -115,5 +115,5 @@ def read_label_file(file: File, options: TableOptions) -> tuple[str, LabelFile]:
     if names := event_table.likely_header(file):
         raise UnknownColumnsError("It is a table, but which of its columns is which can't be told.", names)
     raise InputError(
-        f"{file} is no export of ELAN, BORIS, Observer or Datavyu, and no table with a header such as label,start_s,end_s."
+        f"{file} is no export of ELAN, BORIS, Observer or Datavyu, and no table such as label,start_s,end_s."
     )

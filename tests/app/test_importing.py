@@ -156,10 +156,10 @@ def test_the_task_asks_until_nothing_is_left_to_guess(session, tmp_path):
     path.write_text("\n".join(["observation,tier,subject,label,start,end", *rows]))
     recording, answers = find_one_recording(session), Answers()
     for topic, found, answer in [
+        (Topic.UNIT, {}, "frames"),
         (Topic.OBSERVATION, {"o1": 4, "o2": 1}, "o1"),
         (Topic.TIERS, {"hands": 3, "talk": 1}, ["Hands"]),
         (Topic.SUBJECTS, {"P": 2, "E": 1}, ["P"]),
-        (Topic.UNIT, {}, "frames"),
         (Topic.LABELS, {"face touch": 1, "cough": 1}, {"face touch": FACE, "cough": "skip"}),
     ]:
         with pytest.raises(QuestionError) as asked:
@@ -232,7 +232,7 @@ def test_a_refusal_stores_nothing(imported, session, rows, options, problem):
 
 def test_another_participants_export_is_queried(smglive, session, tmp_path):
     other = save(tmp_path / "P08.smglive", idle_frames(60, 2), participant="P08")
-    assert "exported for P07" in smglive("import", other, exported(smglive, session), "--coder", "Jo").err
+    assert "gives its subject as P07" in smglive("import", other, exported(smglive, session), "--coder", "Jo").err
 
 
 def test_evaluate_reads_the_same_files(smglive, session, tmp_path):

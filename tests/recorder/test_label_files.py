@@ -5,6 +5,7 @@ import re
 import pytest
 from pympi import Eaf
 
+from recorder.data.annotations import TableOptions, UnknownUnitError
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.formats.table import read_label_file
@@ -22,7 +23,7 @@ ELAN_HEADER = "Begin Time - hh:mm:ss.ms\tBegin Time - msec\tEnd Time - hh:mm:ss.
 def read(tmp_path):
     def annotations(text, name="labels.txt"):
         (tmp_path / name).write_text(text, encoding="utf-8")
-        return read_label_file(File(tmp_path / name))[1].annotations
+        return read_label_file(File(tmp_path / name), TableOptions())[1].annotations
 
     return annotations
 
@@ -59,9 +60,9 @@ def test_every_layout_gives_the_same_event(read, text):
 
 
 def test_whole_numbers_are_not_taken_for_any_unit(read):
-    for text in ("label,start,end\nnod,3,9\n", "nod,3,9\n", "hands\t\t3\t9\tnod\n"):
-        assert rows(read(text), "bare", "seconds", "frames") == [((3, 9), None, None)]
-    assert read("hands\t\t300.0\t900.0\tnod\n")[0].bare == (300, 900)
+    for text in ("label,start,end\nnod,3,9\n", "nod,3,9\n", "hands\t\t3\t9\tnod\n", "hands\t\t300.0\t900.0\tnod\n"):
+        with pytest.raises(UnknownUnitError):
+            read(text)
     assert read("class,first frame,frames,duration\n4,3,,7\n")[0].frames == (3, 9)
 
 
@@ -83,7 +84,7 @@ def test_boris_pairs_by_subject_and_modifiers(read):
         ((2, 5), "P1", "hair"),
         ((2.5, 2.5), "No focal subject", "face"),
     ]
-    assert set(rows(found, "film", "film_offset_s", "observation")) == {("a.mp4", -2.5, "o1")}
+    assert found[0].media.starts_s == {"a.mp4": 2.5, "b.mp4": 11.5, "c.mp4": 20.5}
 
 
 def test_dependent_tiers_take_their_times_from_their_parents(read, tmp_path):
@@ -122,7 +123,7 @@ def test_entities_are_never_expanded(read, tmp_path, declared):
         ("a.eaf", "<ANNOTATION_DOCUMENT>", "is not sound XML"),
         ("a.eaf", "<html/>", "not an ELAN annotation file"),
         ("a.boris", "{}", "Export or save its events as CSV or TSV"),
-        ("a.csv", "", "no table with a header such as"),
+        ("a.csv", "", "no table such as"),
         ("a.csv", f"{BORIS_7}1,,nod,,START\n", "line 6: 'nod' starts and never stops"),
         ("a.csv", f"{BORIS_7}1,,nod,,STOP\n", "line 6: 'nod' stops without having started"),
         ("a.csv", "13,1,20\n", "every cell is a number"),

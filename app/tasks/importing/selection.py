@@ -19,6 +19,7 @@ from recorder.files.tables import letters, parse_number
 from recorder.formats.table import NOBODY
 
 _CODER = "(coder|rater|observer|annotator)(id|name)?|eventlog"
+_ROW_NUMBERS = ("", "unnamed0", "no", "nr", "n", "row", "index")
 _FILE = re.compile(r".+\.(mp4|m4v|mov|avi|mkv|mts|mpe?g|wmv|webm|wav|eaf|smglive)", re.IGNORECASE)
 
 
@@ -162,14 +163,11 @@ def _keep_gestures(selection: _Selection) -> None:
 def _parts_rows(annotations: Sequence[Annotation], column: _Column, values: list[str], own_names: list[str]) -> bool:
     """Whether a column with several values may tell people, videos or coders apart, by its name, values or times."""
     numbers = list(map(parse_number, values))
-    is_counter = len(values) == len(annotations) and all(
-        before is not None and after == before + 1 for before, after in pairwise(numbers)
-    )
-    if is_counter and numbers[0] in (0, 1) and letters(column.name) in ("", "id", "no", "nr", "n", "row", "index"):
+    heading = letters(column.name)
+    is_counter = numbers in (list(range(len(annotations))), list(range(1, len(annotations) + 1)))
+    if is_counter and (heading in _ROW_NUMBERS or (heading == "id" and _is_in_order(annotations))):
         return False
-    if columns_like([column.name], f"{OWNER}|{_CODER}") and not (
-        is_counter and letters(column.name) == "id" and _is_in_order(annotations)
-    ):
+    if columns_like([heading], f"{OWNER}|{_CODER}"):
         return True
     if any(_FILE.fullmatch(value) or _shared_numbers(value, own_names) for value in values):
         return True
