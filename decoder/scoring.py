@@ -1,8 +1,10 @@
 """Scoring detected events against labelled ones."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from decoder.events import Event
 
 DEFAULT_IOU = 0.3
+DEFAULT_TOLERANCE_S = 0.5  # Between two coders' point events, which are too short to overlap.
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,30 @@ def match(
 ) -> list[tuple[int, int]]:
     """Return one-to-one (detected, labelled) index pairs whose IoU is above `iou`. The best overlaps pair first."""
     ranked = sorted((-_iou(detected[a], labelled[b]), a, b) for a, b in _overlapping(detected, labelled, same_label))
+    return _one_to_one((a, b) for negated, a, b in ranked if -negated > iou)
+
+
+def _match_points(
+    first: Sequence[Event], second: Sequence[Event], tolerance_s: float, same_label: bool
+) -> list[tuple[int, int]]:
+    """Return one-to-one index pairs of one-frame events within the tolerance. Going in time order pairs the most."""
+    ours, theirs = (
+        sorted((e.start_s, i) for i, e in enumerate(side) if e.frame_count == 1) for side in (first, second)
+    )
+    reach_s = tolerance_s + 1e-6
+    near = (
+        (a, b)
+        for time_s, a in ours
+        for _, b in theirs[bisect_left(theirs, (time_s - reach_s,)) : bisect_right(theirs, (time_s + reach_s,))]
+    )
+    return _one_to_one((a, b) for a, b in near if not same_label or first[a].label == second[b].label)
+
+
+def _one_to_one(ranked: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     partners: dict[int, int] = {}
     taken: set[int] = set()
-    for negated, index, other in ranked:
-        if -negated > iou and index not in partners and other not in taken:
+    for index, other in ranked:
+        if index not in partners and other not in taken:
             partners[index] = other
             taken.add(other)
     return sorted(partners.items())
@@ -96,12 +119,15 @@ def pooled_scores(
 
 
 def paired(
-    detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU
+    detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU, tolerance_s: float = 0.0
 ) -> list[tuple[Event | None, Event | None]]:
     """Every event once, as (detected, labelled): the hits, then the mix-ups, then those with no partner."""
     pairs: list[tuple[Event | None, Event | None]] = []
-    for same_label in (True, False):
-        partners = dict(match(detected, labelled, iou, same_label=same_label))
+    for same_label, are_points in product((True, False), (False, True)):
+        if are_points:
+            partners = dict(_match_points(detected, labelled, tolerance_s, same_label))
+        else:
+            partners = dict(match(detected, labelled, iou, same_label=same_label))
         pairs += [(detected[index], labelled[other]) for index, other in partners.items()]
         taken = set(partners.values())
         detected = [event for index, event in enumerate(detected) if index not in partners]

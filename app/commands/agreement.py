@@ -18,6 +18,9 @@ def agreement(
     ] = None,
     model_folder: ModelFolder = None,
     iou: Iou = 0.3,
+    tolerance: Annotated[
+        float, typer.Option(min=0, max=60, metavar="SECONDS", help="Two point events match if they are this near.")
+    ] = 0.5,
     as_json: AsJson = False,
 ) -> None:
     """Measure how well two coders agree, where both have reviewed."""
@@ -27,7 +30,7 @@ def agreement(
     names = [name.strip() for name in coders.split(",")] if coders else []
     model = load_model(model_folder) if model_folder else None
     with progress_bar() as progress:
-        outcome = measure_agreement(paths, names, model, iou=iou, progress=progress)
+        outcome = measure_agreement(paths, names, model, iou=iou, tolerance_s=tolerance, progress=progress)
     print_outcome(outcome, _print, as_json=as_json)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress, listed
-from decoder.scoring import DEFAULT_IOU
+from decoder.scoring import DEFAULT_IOU, DEFAULT_TOLERANCE_S
 from models.analysis import MODEL_LABELS, detected
 from models.evaluation.agreement import DoubleCoded, agreement
 from models.evaluation.comparison import Comparison
@@ -34,6 +34,7 @@ def measure_agreement(
     model: Model | None = None,
     *,
     iou: float = DEFAULT_IOU,
+    tolerance_s: float = DEFAULT_TOLERANCE_S,
     progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> Outcome:
@@ -58,7 +59,7 @@ def measure_agreement(
         if first.class_labels.isdisjoint(second.class_labels):
             raise InputError(f"{recording.origin}: {names[0]} and {names[1]} have no class in common.")
         clock = clock_of(recording)
-        comparison = Comparison(first, second, clock.last_number, iou)
+        comparison = Comparison(first, second, clock.last_number, iou, tolerance_s)
         if not comparison.spans:
             left_out.setdefault("no stretch that both reviewed", []).append(recording.name)
             return None
@@ -71,7 +72,8 @@ def measure_agreement(
     batch.require(compared, f"No recording has a stretch that both {names[0]} and {names[1]} reviewed.")
     result = agreement(compared) | _independence(names, compared, batch)
     notes = [note.text for note in batch.notes]
-    return batch.outcome({"coders": names, "iou": iou, **result, "notes": notes, "failed": batch.failures})
+    settings = {"coders": names, "iou": iou, "tolerance_s": tolerance_s}
+    return batch.outcome({**settings, **result, "notes": notes, "failed": batch.failures})
 
 
 def _two_names(given: Sequence[str], stored: list[LabelSet]) -> list[str]:

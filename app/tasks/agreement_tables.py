@@ -24,7 +24,7 @@ def facts_table(result: dict[str, Any]) -> Figures:
         ("people", result["people"]),
         ("disagreements", result["disagreements"]),
         ("kappa", "Cohen's, by frame"),
-        ("f1", f"by event, with IoU above {result['iou']}"),
+        ("f1", f"by event, with IoU above {result['iou']}, or points within {result['tolerance_s']:g} s"),
         ("icc", f"of rates, given {FEWEST_FOR_ICC} recordings or more. {result['icc_kind']}"),
         ("intervals", f"{result['interval_level']:.0%}, over {over}" if over else "none from one recording"),
     ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from decoder.events import Event
-from decoder.scoring import DEFAULT_IOU
+from decoder.scoring import DEFAULT_IOU, DEFAULT_TOLERANCE_S
 from recorder.data.classes import Classes, all_classes
 from recorder.data.disputes import Disagreement, Pair, is_hit, pairs_within, places, touching
 from recorder.data.labels import LabelSet
@@ -20,6 +20,7 @@ class Comparison:
     second: LabelSet
     frame_count: int
     iou: float = DEFAULT_IOU
+    tolerance_s: float = DEFAULT_TOLERANCE_S
 
     @cached_property
     def spans(self) -> tuple[FrameSpan, ...]:
@@ -58,7 +59,7 @@ class Comparison:
         return first, second
 
     def pairs(self, names: Mapping[str, str] | None = None) -> list[Pair]:
-        return pairs_within(*self.events(names), self.spans, self.iou)
+        return pairs_within(*self.events(names), self.spans, self.iou, self.tolerance_s)
 
     @cached_property
     def disagreements(self) -> list[Disagreement]:

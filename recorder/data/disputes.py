@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import NamedTuple, TypeVar
 
 from decoder.events import Event
-from decoder.scoring import DEFAULT_IOU, paired
+from decoder.scoring import DEFAULT_IOU, DEFAULT_TOLERANCE_S, paired
 from recorder.data.labels import LabelSet
 from recorder.data.spans import FRAMES, FrameSpan, holds, overlaps, shared
 
@@ -99,10 +99,14 @@ def touching(events: Iterable[Event], spans: Sequence[FrameSpan]) -> list[Event]
 
 
 def pairs_within(
-    first: Sequence[Event], second: Sequence[Event], spans: Sequence[FrameSpan], iou: float = DEFAULT_IOU
+    first: Sequence[Event],
+    second: Sequence[Event],
+    spans: Sequence[FrameSpan],
+    iou: float = DEFAULT_IOU,
+    tolerance_s: float = DEFAULT_TOLERANCE_S,
 ) -> list[Pair]:
     """Pair two sides' events, in time order. A pair at a span's edge stays whole, if either middle is inside."""
-    pairs = paired(first, second, iou)
+    pairs = paired(first, second, iou, tolerance_s)
     inside = (pair for pair in pairs if any(holds(spans, event.middle_frame) for event in filter(None, pair)))
     return sorted(inside, key=span_of)
 

@@ -277,3 +277,12 @@ def test_the_command_takes_columns_and_rows(session, smglive, tmp_path):
     )
     assert '--where "Wer=VALUE"' in smglive(*command).err
     assert smglive(*command, "--where", "Wer=y", "--json").json["mapping"] == {HAIR: HAIR}
+
+
+def test_point_events_agree_within_the_tolerance_and_count_once(session, smglive, tmp_path):
+    for coder, times_s in (("A", (10, 10.6, 40)), ("B", (10.4, 11, 40.2))):
+        (path := tmp_path / "a.csv").write_text("".join(f"touch_face,{time_s}\n" for time_s in times_s))
+        smglive("import", session.path, path, "--coder", coder, "--columns", "label=A,start=B", "--unit", "seconds")
+    assert smglive("agreement", session.path, "--json").json["matched"] == 3
+    assert smglive("agreement", session.path, "--tolerance", 0.1, "--json").json["matched"] == 0
+    assert len(find_one_recording(session.path).effective_labels().events) == 3

@@ -327,6 +327,27 @@ def test_markers_are_added_moved_and_renamed(user, session, monkeypatch):
     assert find_one_recording(session).details().markers == (door,)
 
 
+def test_an_unknown_table_is_imported_by_its_columns_and_rows(user, session, tmp_path, monkeypatch):
+    (table := tmp_path / "cy.csv").write_text("Wer;Was;Ab;Bis\nx;touch_face;1;2\ny;touch_hair;1;3")
+
+    def answer(dialog):
+        for role, name in {"label": "Was", "start": "Ab", "end": "Bis"}.items() if dialog.columns else ():
+            dialog.columns[role].setCurrentText(name)
+        for name in dialog.ticks.keys() & {"seconds", "y"}:
+            dialog.ticks[name].click()
+        dialog.accept()
+        return dialog.result()
+
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(table), ""))
+    monkeypatch.setattr(WhoseDialog, "exec", lambda dialog: dialog.name.setText("Cy") or True)
+    monkeypatch.setattr(QuestionDialog, "exec", answer)
+    monkeypatch.setattr(ImportReport, "exec", lambda dialog: None)
+    user.open(session)
+    user.window.coders.importing.command.trigger()
+    user.settle()
+    assert gestures(stored(session, "Cy")) == [("touch_hair", 1, 3)]
+
+
 def test_labels_are_imported_as_the_user_maps_them(user, session, tmp_path, monkeypatch):
     rows = ("subject,label,start_s,end_s", "P,nose,1,2", "P,touch_hair,5,6", "P,cough,7,8", "me,nose,9,10")
     (table := tmp_path / "cy.csv").write_text("\n".join(rows))
