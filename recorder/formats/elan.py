@@ -15,6 +15,7 @@ from pympi.Elan import Eaf, to_adocument
 from recorder.data.annotations import GESTURES, MARKERS, NOTES, PHASES
 from recorder.data.export import Export
 from recorder.data.film import Alignment, Film
+from recorder.data.identity import fingerprint
 from recorder.errors import InputError
 from recorder.files.tables import parse_number
 from recorder.files.writing import whole_file, xml_text
@@ -45,7 +46,8 @@ def write(path: Path, export: Export) -> None:
         "time_offset_s": repr(annotated.lead_s),
         "time_rate": repr(alignment.rate),
         "frame_s": repr(frame_s),
-        "session_id": details.session_id,
+        # A session of version 0.2.0 or earlier has no ID, and is known by its frames.
+        "session_id": details.session_id or (fingerprint(export.recording) if export.recording.has_frames else ""),
     }
     for key, value in properties.items():
         document.add_property(f"smglive.{key}", xml_text(str(value or "")))

@@ -106,7 +106,9 @@ def read_rows(file: File, options: TableOptions) -> LabelFile | None:
         if layout := _layout(file, list(top.values())):
             first_line = next(number for number, cells in top.items() if layout.fits(cells))
             titles = [number for number, cells in top.items() if number < first_line and layout.may_be_title(cells)]
-            if titles and len(header := top[titles[-1]]) >= len(top[first_line]) and all(header[layout.lead :]):
+            header = top[titles[-1]] if titles else []
+            is_wide = len(header) >= min(len(top[first_line]), layout.text_place + 1)
+            if is_wide and all(header[layout.lead : layout.text_place]):
                 raise UnknownColumnsError(f"The header on line {titles[-1]} is none that smglive knows.", header)
             rows = [row for row in table_rows(file, separator, is_quoted=False) if row[0] not in titles]
             annotations, unit = _annotations(file, rows, layout, options.unit)

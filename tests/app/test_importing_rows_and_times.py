@@ -1,5 +1,8 @@
 """Whose rows a label file holds, and on which clock. The session is P07's, with 60 s at 5 frames a second."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pytest
 from pympi import Eaf
@@ -112,7 +115,15 @@ def test_where_a_header_is_lacking_later_columns_still_part_the_rows(session):
 
 @pytest.mark.parametrize(
     ("column", "value"),
-    [("participant", "P02"), ("subject", "child"), ("recording", "P07_visit2"), ("observation", "p 2"), ("who", "P02")],
+    [
+        ("participant", "P02"),
+        ("subject", "child"),
+        ("recording", "P07_visit2"),
+        ("recording", "P07"),
+        ("session", "P07_visit1-2"),
+        ("observation", "p 2"),
+        ("who", "P02"),
+    ],
 )
 def test_another_owner_must_be_confirmed(session, column, value):
     table = f"{column},label,start_s,end_s\n{value},touch_face,5,7\n"
@@ -135,6 +146,16 @@ def test_our_export_of_another_visit_must_be_confirmed(session, smglive, tmp_pat
     question = session.asks("", name)
     assert session.read("", name, rows={question.column: list(question.found)})
     assert smglive("import", later, tmp_path / name, "--coder", "Jo").code == 0
+
+
+def test_an_export_of_a_session_with_no_id_is_known_by_its_frames(session, smglive, tmp_path):
+    labels = by_model([event_at(FACE, 26, 36, FPS)], "aaaa")
+    later = save(tmp_path / "later.smglive", idle_frames(60, 2), labels, participant="P07")
+    with closing(sqlite3.connect(later)) as database, database:
+        database.execute("DELETE FROM info WHERE key = 'session_id'")
+    smglive("export", later, "--format", "elan", "--out", tmp_path / "coded.eaf")
+    assert "exported from another session" in session.asks("", "coded.eaf").text
+    assert smglive("import", later, tmp_path / "coded.eaf", "--coder", "Jo").code == 0
 
 
 def test_an_elan_export_of_two_clips_is_asked_about(session):

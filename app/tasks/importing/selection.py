@@ -11,6 +11,7 @@ from unicodedata import normalize
 from app.tasks.batch import listed
 from app.tasks.importing.questions import ALL, Answers, Question, QuestionError, Topic
 from recorder.data.annotations import GESTURES, MARKERS, NOTES, OWNER, PHASES, SESSION_ID, Annotation, LabelFile
+from recorder.data.identity import fingerprint
 from recorder.data.labels import name_key
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -80,8 +81,8 @@ def selected(
     selection = _Selection(file.annotations, notes)
     others = [_Column(name) for name in dict.fromkeys(name for one in file.annotations for name in one.others)]
     _keep_answered(selection, others, answers)
-    for column, own in ((SESSION_ID, details.session_id), ("recording", recording.name)):
-        _prefer(selection, _Column(column), own)
+    _prefer(selection, _Column(SESSION_ID), details.session_id)
+    _prefer(selection, _Column("recording"), recording.name)
     _prefer(selection, _OBSERVATION, recording.name)
     selection.require_one(_OBSERVATION)
     if file.exported and not answers.tiers:
@@ -95,17 +96,26 @@ def selected(
             text = f"Its column {column.name!r} seems to part the rows by person, video or coder. Which are wanted?"
             raise selection.question(column, text)
 
-    if details.session_id and details.session_id in selection.counts(_Column(SESSION_ID)):
+    if (ids := selection.counts(_Column(SESSION_ID))) and (
+        details.session_id in ids or (recording.has_frames and fingerprint(recording) in ids)
+    ):
         return selection.annotations
     own_names += [name for column, names in selection.answered.items() if column != _TIER for name in names]
     for column in (_SUBJECT, _OBSERVATION, *others):
         # An observation's name is any title. With no participant's code, or in a run of scores, less can be expected.
         is_owner = bool(details.participant) if column == _SUBJECT else column in others and not is_scored
         is_owner &= bool(columns_like([column.name], OWNER))
+        # A person has several recordings, so their code alone does not name one.
+        names = own_names[1:] if columns_like([column.name], "(recording|session).*") else own_names
         values = selection.values(column)
-        if len(values) == 1 and values != [NOBODY] and _is_of_another(values[0], own_names, must_be_named=is_owner):
+        if len(values) == 1 and values != [NOBODY] and _is_of_another(values[0], names, must_be_named=is_owner):
             whose = f"{recording.name}, of {details.participant}" if details.participant else recording.name
-            text = f"It gives its {column.name} as {values[0]}, and this recording is {whose}. Is it this one's?"
+            stated = (
+                "was exported from another session"
+                if column.name == SESSION_ID
+                else f"gives its {column.name} as {values[0]}"
+            )
+            text = f"It {stated}, and this recording is {whose}. Confirm that only if the labels are this one's."
             raise selection.question(column, text)
     return selection.annotations
 
@@ -176,7 +186,7 @@ def _parts_rows(annotations: Sequence[Annotation], column: _Column, values: list
     labels, described = {one.text for one in annotations}, {(one.text, column.of(one)) for one in annotations}
     if len(labels) == len(described) <= len(annotations) / 2 and _is_in_order(annotations):
         return False  # A fact about the label, such as its category.
-    spans = defaultdict(list)
+    spans: defaultdict[str, list[float]] = defaultdict(list)
     for one in annotations:
         if value := column.of(one):
             spans[text_key(value)] += one.seconds or one.frames or ()
@@ -189,11 +199,10 @@ def _is_in_order(annotations: Iterable[Annotation]) -> bool:
 
 
 def _is_of_another(value: str, own_names: Sequence[str], *, must_be_named: bool) -> bool:
-    """Whether a value has another number than ours, as P02 for P01, or else lacks our name where it must have it."""
+    """Whether a value has another number than ours, as P02 for P01, or is none of our names where it must be one."""
     if not all(_shared_numbers(value, own_names)):
         return True
-    words = set(_words(value))
-    return must_be_named and not any(name and set(_words(name)) <= words for name in own_names)
+    return must_be_named and _words(value) not in map(_words, own_names)
 
 
 def _shared_numbers(value: str, own_names: Sequence[str]) -> list[bool]:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from recorder.video.file import FilmFile
 
 from app.tasks.importing.questions import Answers, Question, QuestionError, Topic
 from recorder.data.annotations import MARKERS, Annotation, LabelFile, Media, TimeBase, Unit
@@ -14,6 +13,7 @@ from recorder.data.details import Marker
 from recorder.data.film import Alignment, Film
 from recorder.data.spans import FrameSpan, Span
 from recorder.errors import InputError
+from recorder.video.file import FilmFile
 
 _ROUNDING_S = 0.002
 _SAME_FRAME = 2  # How far a table's frames may be from its seconds, if one counts from 0 or includes its end.
