@@ -1,8 +1,11 @@
 """From a label file's own times to a recording's frames."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +16,9 @@ from recorder.data.details import Marker
 from recorder.data.film import Alignment, Film
 from recorder.data.spans import FrameSpan, Span
 from recorder.errors import InputError
-from recorder.video.file import FilmFile
+
+if TYPE_CHECKING:
+    from recorder.video.file import FilmFile
 
 _ROUNDING_S = 0.002
 _SAME_FRAME = 2  # How far a table's frames may be from its seconds, if one counts from 0 or includes its end.
@@ -22,6 +27,8 @@ _SAME_FRAME = 2  # How far a table's frames may be from its seconds, if one coun
 def probed(film: Film | None) -> tuple[Film | None, FilmFile | None]:
     """Return the link with its alignment on a player's clock, and the video itself if it can be opened."""
     if film and film.is_found:
+        from recorder.video.file import FilmFile  # PyAV is slow to load.
+
         with suppress(InputError):
             video = FilmFile.probe(film.path)
             return replace(film, alignment=video.alignment_of(film)), video
