@@ -13,7 +13,6 @@ from app.tasks.importing.questions import Answers
 from app.tasks.importing.to_events import fit_file
 from app.tasks.labelled import Labelled, labelled_recordings, scored_subjects, split_as_the_paper
 from app.tasks.writers import by_file_name
-from decoder.event_columns import EventColumns
 from decoder.scoring import pooled_score
 from models.evaluation.scores import Trial, ablations, report, run_model, score_fields
 from models.recognition.model import Model
@@ -107,7 +106,7 @@ def _from_file(recording: Recording, labels: LabelSet, path: Path, answers: Answ
 
 
 def _check_labels(trials: list[Trial], folder: Path, cautions: list[str]) -> None:
-    found = {label for trial in trials for label in EventColumns.of(trial.detected).labels.counts()}
+    found = {event.label for trial in trials for event in trial.detected}
     known = {gesture.label for trial in trials for gesture in trial.labels.classes}
     if found and not found & known:
         raise InputError(

@@ -1,5 +1,6 @@
 """Describing recordings."""
 
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from threading import Event
@@ -7,7 +8,6 @@ from typing import Any
 
 from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress
-from decoder.event_columns import EventColumns
 from recorder.data.clock import Clock
 from recorder.data.frames import NOBODY
 from recorder.data.recording import Recording
@@ -45,7 +45,7 @@ def _describe(recording: Recording, batch: Batch) -> dict[str, Any]:
         "tracked_share": round(tracked / max(clock.frame_count, 1), 4),
         "labels": len(labels.events) if labels else 0,
         "label_set": labels.name if labels else None,
-        "label_counts": dict(EventColumns.of(labels.events).labels.counts()) if labels else {},
+        "label_counts": dict(Counter(event.label for event in labels.events)) if labels else {},
         "participant": details.participant,
         "notes": details.notes,
         "start_utc": clock.utc(0) if clock.knows_utc else None,

@@ -8,7 +8,6 @@ from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.study_labels import analysis_of, chosen_labels, without_practice
 from app.tasks.tables.parts import counted_in, parts_of
-from decoder.event_columns import EventColumns
 from models.analysis import MODEL_LABELS, Analysis
 from models.evaluation.episodes import stress_phases
 from models.evaluation.statistics import StateCounts, Subject, describe
@@ -94,7 +93,7 @@ def _subject(recording: Recording, analysis: Analysis, states: list[Phase]) -> S
     parts = [counted_in(analysis, spans) for _, spans in parts_of(analysis)]
     counted = {label for part_labels, _ in parts for label in part_labels}
     # An event in two overlapping phases is still one event.
-    events = EventColumns.of(in_time_order(dict.fromkeys(event for _, events in parts for event in events)))
+    events = in_time_order(dict.fromkeys(event for _, events in parts for event in events))
     episodes = []
     for phase in states:
         spans = [(phase.start_s, phase.end_s)]
@@ -113,5 +112,4 @@ def _without_skeletons(recording: Recording, labels: LabelSet, states: list[Phas
         for phase in states
         if not shared(spans := [(phase.start_s, phase.end_s)], clock.in_seconds(labels.holes))
     ]
-    events = EventColumns.of(labels.events)
-    return Subject(person_of(recording), clock.fps, labels.name, labels.classes, sought, events, episodes)
+    return Subject(person_of(recording), clock.fps, labels.name, labels.classes, sought, labels.events, episodes)

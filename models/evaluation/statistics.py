@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from decoder.event_columns import EventColumns
+from decoder.events import Event
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Rate, Tally, micro_gestures
 from models.stress.graph import Matrix
 from recorder.data.classes import Classes, GestureClass
@@ -33,12 +33,12 @@ class Subject:
     labels_name: str
     classes: Classes
     counted: set[str]  # The labels of the classes that have a count. Any other is missing, and not 0.
-    events: EventColumns  # Those in the counts.
+    events: Sequence[Event]  # Those in the counts.
     episodes: Sequence[StateCounts]
 
 
 def describe(subjects: Sequence[Subject], classes: Classes) -> dict[str, Any]:
-    totals = sum((subject.events.labels.counts() for subject in subjects), Counter())
+    totals = Counter(event.label for subject in subjects for event in subject.events)
     micro = {gesture.label for gesture in classes if gesture.micro_gesture}
     counts = counts_by_person(subjects, classes)
     return {
@@ -56,7 +56,7 @@ def counts_by_person(subjects: Sequence[Subject], classes: Classes) -> dict[str,
     """Return each person's count of each class, or None where one of their recordings has none."""
 
     def counts_of(own: Sequence[Subject]) -> list[int | None]:
-        totals = sum((subject.events.labels.counts() for subject in own), Counter[str]())
+        totals = Counter(event.label for subject in own for event in subject.events)
         return [totals[c.label] if all(c.label in subject.counted for subject in own) else None for c in classes]
 
     return {person: counts_of(own) for person, own in _by_person(subjects).items()}
@@ -70,14 +70,13 @@ def _by_person(subjects: Sequence[Subject]) -> dict[str, list[Subject]]:
 
 
 def _durations(subjects: Sequence[Subject], label: str) -> dict[str, float | None]:
-    own = [(one.events.take(one.events.labels.where(label.__eq__)), one.fps) for one in subjects]
-    frames = np.concatenate([events.frame_counts for events, _ in own])
-    durations_s = np.concatenate([events.durations_s(fps) for events, fps in own])
+    own = [(event, subject.fps) for subject in subjects for event in subject.events if event.label == label]
+    frames, durations_s = [event.frame_count for event, _ in own], [event.duration_s(fps) for event, fps in own]
     measures: dict[str, Any] = {"median": np.median, "mean": np.mean, "shortest": np.min, "longest": np.max}
     return {
         "count": len(frames) if any(label in subject.counted for subject in subjects) else None,
         **{f"{name}_frames": float(measure(frames)) if len(frames) else None for name, measure in measures.items()},
-        "median_s": float(np.median(durations_s, overwrite_input=True)) if len(frames) else None,
+        "median_s": float(np.median(durations_s)) if len(frames) else None,
     }
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from decoder.event_columns import EventColumns
 from decoder.events import Event
 from recorder.data.classes import Classes
 from recorder.data.spans import FRAMES, FrameSpan, holds, shared, subtracted, within
@@ -164,13 +163,9 @@ class LabelSet:
         labels = self.class_labels
         return [event for event in detected if event.label in labels]
 
-    def where_reviewed(self, events: Iterable[Event]) -> EventColumns:
-        columns = EventColumns.of(events)
-        return columns.take(self.reviewed_frames(columns.middle_frames))
-
-    def scored_against(self, detected: Iterable[Event]) -> tuple[EventColumns, EventColumns]:
+    def scored_against(self, detected: Iterable[Event]) -> tuple[list[Event], list[Event]]:
         """The detections and these labels, both within the reviewed stretches."""
-        return self.where_reviewed(detected), self.where_reviewed(self.events)
+        return list(filter(self.is_reviewed, detected)), list(filter(self.is_reviewed, self.events))
 
     def unreviewed_classes(self, spans: Sequence[FrameSpan]) -> set[str]:
         """Return the classes that have no count in these frames, as not all that is labelled was searched for them."""

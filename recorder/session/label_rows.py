@@ -12,7 +12,6 @@ from operator import attrgetter
 
 import msgspec
 
-from decoder.event_columns import EventColumns
 from decoder.events import Event
 from recorder.data.classes import Classes, with_smg_notes
 from recorder.data.labels import LIVE, BeforeSettling, LabelSet, LateClass, Remark, Role, in_time_order
@@ -37,12 +36,11 @@ class Blinding(StrEnum):
 
 def rows_of(labels: LabelSet) -> dict[str, Iterator[Row]]:
     """By table."""
-    events = labels.events
     values: dict[str, Iterable[Row]] = {
         "label_sets": [(labels.model_hash, msgspec.json.encode(labels.classes).decode())],
         "label_origins": [(labels.role, labels.author, labels.based_on)],
         "blinding": [(Blinding.BEGAN,)] if labels.is_blind else [],
-        "events": events.rows() if isinstance(events, EventColumns) else map(event_row, events),
+        "events": map(event_row, labels.events),
         "reviewed": labels.reviewed,
         "holes": labels.holes,
         "event_notes": labels.notes,

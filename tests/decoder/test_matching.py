@@ -1,9 +1,7 @@
-"""Events and labels as arrays, against the same as plain lists."""
+"""Matching events, against trying every pair."""
 
 import numpy as np
 
-from decoder.categorical import Categorical, derived
-from decoder.event_columns import EventColumns
 from decoder.events import Event
 from decoder.scoring import Score, match, pooled_scores
 
@@ -14,21 +12,6 @@ def scattered(count, seed):
         random.choice(list("abc"), count), random.integers(1, 80, count), random.integers(0, 12, count), strict=True
     )
     return [Event(str(label), int(start), int(start + length), 0.0, 0.0) for label, start, length in rows]
-
-
-def test_columns_serve_as_the_tuple_of_their_events():
-    events = (Event("a", 1, 5, 0.0, 0.2), Event("b", 7, 9, 0.3, 0.4, 0.75, 1.5))
-    columns = EventColumns.of(events)
-    assert (columns, hash(columns), columns[1:]) == (events, hash(events), events[1:])
-    assert columns.take(np.array([False, True])) == events[1:] != columns
-
-
-def test_a_function_is_called_once_for_each_combination_that_occurs():
-    calls = []
-    joined = derived(lambda *both: calls.append(both) or min(both), Categorical.of("bbab"), Categorical.of("xxya"))
-    assert calls == [("b", "x"), ("a", "y"), ("b", "a")]
-    assert list(joined) == ["b", "b", "a", "a"]
-    assert list(joined.take(np.array([3, 0, 1])).counts().items()) == [("a", 1), ("b", 2)]
 
 
 def test_matching_finds_what_trying_every_pair_would():
