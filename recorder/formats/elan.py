@@ -32,7 +32,9 @@ def write(path: Path, export: Export) -> None:
     document = Eaf(author="smglive")
     document.adocument |= {"VERSION": "3.0", "FORMAT": "3.0", "xsi:noNamespaceSchemaLocation": _SCHEMA}
     document.remove_tier("default")
-    alignment = film.alignment if film else Alignment()
+    from recorder.video.file import player_alignment  # PyAV is slow to load.
+
+    alignment = player_alignment(film) if film else Alignment()
     # ELAN can skip the start of a film but not delay or stretch it, so for a late or drifting film the times move.
     origin_ms = max(round(1000 * alignment.lead_s), 0)
     annotated = Alignment.of_line(min(round(alignment.lead_s, 3), 0.0), alignment.rate)

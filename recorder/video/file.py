@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -191,6 +192,14 @@ class FilmFile:
                     given += max(late, 0) + len(samples)
                     if len(samples):
                         yield samples
+
+
+def player_alignment(film: Film) -> Alignment:
+    """Return a link's alignment on a player's clock, or as it was saved if the film can't be read."""
+    with suppress(InputError):
+        if film.is_found:
+            return FilmFile.probe(film.path).alignment_of(film)
+    return film.alignment
 
 
 def _first_picture(path: Path, *, keeps_leading: bool) -> tuple[av.VideoFrame, float]:

@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 from pympi import Eaf
 
@@ -11,6 +12,7 @@ from recorder.errors import InputError
 from recorder.formats.elan import annotation_clock
 from recorder.formats.finding import find_one_recording
 from tests.app.test_export import write_session
+from tests.films import write_film
 
 DRIFTING = Alignment(SyncPoint(4, 14.5), SyncPoint(14, 24.6))  # The film's time is 10.46 s + 1.01 t.
 LATE = Alignment(SyncPoint(4, 3.5), SyncPoint(14, 13.6))  # −0.54 s + 1.01 t.
@@ -104,3 +106,15 @@ def test_only_elan_files_name_the_film_even_a_missing_one(smglive, tmp_path):
     film.unlink()
     assert "no longer there" in smglive("export", session, "--format", "elan", "--out", tmp_path).err
     assert Eaf(str(tmp_path / "a.eaf")).media_descriptors[0]["TIME_ORIGIN"] == "10460"
+
+
+def test_other_programs_get_a_players_times_from_a_link_that_counts_from_the_first_picture(smglive, tmp_path):
+    session = write_session(tmp_path / "a.smglive")
+    path = write_film(tmp_path / "late.mp4", 0.48 + np.arange(10) / 25, beeps_s=[0])
+    edits_of(session).link_film(None, Film(path, Alignment(SyncPoint(0, 2)), counts_from_picture=True))
+    assert smglive("export", session, "--format", "elan", "--out", tmp_path / "a.eaf").code == 0
+    assert Eaf(str(tmp_path / "a.eaf")).media_descriptors[0]["TIME_ORIGIN"] == "2480"
+    (table := tmp_path / "labels.csv").write_text("label,start_s,end_s\ntouch_face,3.48,3.88\n")
+    assert smglive("import", session, table, "--coder", "Jo", "--times", "film").code == 0
+    (coded,) = (labels for labels in find_one_recording(session).label_sets() if labels.name == "Jo")
+    assert coded.events[0].start_s == pytest.approx(1)
