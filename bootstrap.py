@@ -60,7 +60,7 @@ def install(extras: set[str]) -> None:
     STAMP.write_text(f"{project} {extra}")
     print("Compiling smglive for this computer.", file=sys.stderr)
     # Should this fail, the first start tries again, and says what is wrong.
-    subprocess.run([PYTHON, "-m", "app.tasks.preparing"], cwd=ROOT, capture_output=True)
+    subprocess.run([PYTHON, "-m", "app.tasks.precompile"], cwd=ROOT, capture_output=True)
 
 
 def cure() -> str:

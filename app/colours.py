@@ -1,7 +1,7 @@
 """Okabe and Ito's colours, which colour-blind people can tell apart."""
 
-from recorder.data.classes import GestureClass, Group
-from recorder.data.postures import Posture
+from recorder.data.labels.classes import GestureClass, Group
+from recorder.data.labels.postures import Posture
 
 ORANGE, SKY, GREEN, BLUE, VERMILION, PURPLE, GREY = (
     "#E69F00",

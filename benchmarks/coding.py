@@ -9,10 +9,10 @@ from unittest.mock import patch
 from PyQt6.QtCore import QEventLoop, QTimer
 from PyQt6.QtWidgets import QApplication
 
-from app.gui.application import prepared_window
+from app.gui.shell.application import prepared_window
 from benchmarks.inputs import best_times
 from benchmarks.stored_sessions import read_every_frame, write_session
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 
 LONG_S = 4 * 3600
 _CORRECTIONS = 15

@@ -14,7 +14,7 @@ from models.simulation.body import Body
 from models.simulation.curves import FPS
 from models.simulation.scenes import Director, swaying_puppet
 from models.simulation.sensor import Sensor
-from recorder.data.classes import SMG_CLASSES
+from recorder.data.labels.classes import SMG_CLASSES
 from recorder.files.writing import write_csv
 
 FILE_IDS = {gesture.label: gesture.file_id for gesture in SMG_CLASSES}

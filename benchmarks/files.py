@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.inputs import best_times, command, smglive
 from benchmarks.stored_sessions import read_every_frame, write_session
 from models.recognition.model import load_model
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 
 # A child's peak includes its parent's, so a small process stands between.
 _WATCH = """

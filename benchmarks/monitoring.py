@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from app.tasks.preparing import prepare
+from app.tasks.precompile import prepare
 from benchmarks.inputs import command
 
 SETTLING_S, MEASURED_S = 3, 20

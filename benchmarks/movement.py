@@ -9,7 +9,7 @@ import numpy as np
 
 from models.measures.movement import BodyPart, Motion, Movement
 from recorder.data.frames import one_person_frames
-from recorder.formats.finding import find_recordings
+from recorder.formats.discovery import find_recordings
 
 GAP_FRAMES = 30
 VIEWS = 3

@@ -9,15 +9,15 @@ from itertools import pairwise
 import numpy as np
 
 from benchmarks.sealing import sealed_origins, sealed_people
-from models.recognition.cutting import cuts_of
 from models.recognition.recogniser import Recogniser
-from models.recognition.stretch import Recognised
+from models.recognition.segment_decoder import Recognised
+from models.recognition.segmentation import cuts_of
 from models.simulation.curves import FPS
 from models.simulation.table_top import is_reaching, read_tasks, split_table_top
-from recorder.data.classes import SMG_CLASSES, Group
 from recorder.data.frames import one_person_frames
-from recorder.data.postures import Posture
-from recorder.formats.finding import find_recordings
+from recorder.data.labels.classes import SMG_CLASSES, Group
+from recorder.data.labels.postures import Posture
+from recorder.formats.discovery import find_recordings
 
 ARCHIVES = ("self-touch.zip", "more-people.zip")
 GROUP_OF = {gesture.label: gesture.group for gesture in SMG_CLASSES}

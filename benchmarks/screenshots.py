@@ -12,15 +12,15 @@ from unittest.mock import patch
 import numpy as np
 from PyQt6.QtWidgets import QApplication, QDialog
 
-from app.gui.application import prepared_window
-from app.gui.replay.coder_dialog import CoderDialog
-from app.gui.theme import apply_theme
-from app.live.origins import open_source
+from app.gui.code.coders.coder_dialog import CoderDialog
+from app.gui.common.theme import apply_theme
+from app.gui.shell.application import prepared_window
+from app.live.sources import open_source
 from app.study.plan import PlannedPhase, Study
-from app.study.saving import save_study
-from benchmarks.film import pause, wait
+from app.study.writing import save_study
+from benchmarks.video import pause, wait
 from recorder.data.details import Condition
-from tests.films import write_film
+from tests.videos import write_film
 
 # What is left of a screen beside its task bar and the window's title.
 SIZES = {"2560x1440": (2560, 1369), "1366x768": (1366, 697)}

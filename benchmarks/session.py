@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.inputs import best_times, record_demo
 from benchmarks.stored_sessions import write_session
 from models.recognition.model import load_model
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 
 ZIPPED_S = 20 * 60
 

@@ -11,7 +11,7 @@ import pytest
 from app.cli import main
 from benchmarks.inputs import demo
 from recorder.data.frames import followed_joints
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.recorder.kinect.fake_dll import TICKS_PER_FRAME, Shot, plug_in
 
 FRAMES = 9000

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from hmmlearn import _hmmc
 
-from app.tasks.preparing import prepare
+from app.tasks.precompile import prepare
 from benchmarks.inputs import HOUR_FRAMES, best_times, demo, one_core, record_demo, smglive, write_smg_sample
 from benchmarks.yardstick import loadtxt
 from decoder.aed import aed_log_emissions

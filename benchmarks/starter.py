@@ -25,9 +25,9 @@ from models.simulation.real_motion import MotionLibrary, read_clips
 from models.simulation.retargeting import read_motion
 from models.simulation.scenes import Director, swaying_puppet
 from models.simulation.sensor import Sensor
-from recorder.data.classes import SMG_CLASSES, Group
 from recorder.data.frames import one_person_frames
-from recorder.data.postures import Posture
+from recorder.data.labels.classes import SMG_CLASSES, Group
+from recorder.data.labels.postures import Posture
 
 LABELS = [gesture.label for gesture in SMG_CLASSES]
 FITTING = {

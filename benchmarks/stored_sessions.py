@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.inputs import demo
 from models.analysis import lay_groundwork
 from recorder.data.details import BASELINE, Condition, Details, Kind, Phase
-from recorder.data.labels import LIVE, Role
+from recorder.data.labels.label_set import LIVE, Role
 from recorder.session.editing import Editor, copy_to_session
 
 FPS = 30

@@ -19,7 +19,7 @@ from models.stress.rate_model import (
     ratio_variance,
     ses_probability,
 )
-from recorder.formats.finding import find_recordings
+from recorder.formats.discovery import find_recordings
 
 CASES = {"6 min": (6, 0), "6 min, baseline": (6, 6), "70 s": (70 / 60, 0), "70 s, baseline": (70 / 60, 6)}
 

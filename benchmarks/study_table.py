@@ -6,11 +6,11 @@ from pathlib import Path
 
 from app.study.plan import STUDY_FILE
 from app.study.reading import read_study
-from app.tasks.overview import overview_of
+from app.tasks.study.overview import overview_of
 from benchmarks.inputs import best_times, smglive
 from benchmarks.stored_sessions import read_every_frame, write_session
 from models.recognition.model import load_model
-from recorder.formats.finding import find_recordings
+from recorder.formats.discovery import find_recordings
 
 SESSIONS, SECONDS = 400, 60
 

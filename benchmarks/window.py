@@ -9,7 +9,7 @@ import numpy as np
 from PyQt6.QtCore import QEventLoop, Qt, QTimer
 from PyQt6.QtWidgets import QApplication
 
-from app.gui.application import prepared_window
+from app.gui.shell.application import prepared_window
 from benchmarks.inputs import record_demo
 
 FRAME_MS = 1000 / 30

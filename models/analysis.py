@@ -13,21 +13,21 @@ from models.measures.coverage import Coverage
 from models.measures.movement import Movement
 from models.measures.observed import Observed
 from models.pipeline import Pipeline, Update
-from models.recognition.cutting import cuts_of
 from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
+from models.recognition.segmentation import cuts_of
 from models.stress.baseline import StressOptions, counted_baseline, is_counted_in, tally_by
 from models.stress.estimate import Estimate, Estimator
 from models.stress.trace import Readings, StressTrace
-from recorder.data.classes import Classes
 from recorder.data.clock import Clock, clock_of
-from recorder.data.copy_resolution import CopiesConflictError
+from recorder.data.copies.identity import fingerprint
+from recorder.data.copies.resolution import CopiesConflictError
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import Frames
-from recorder.data.identity import fingerprint
-from recorder.data.labels import LabelSet, Role
+from recorder.data.labels.classes import Classes
+from recorder.data.labels.label_set import LabelSet, Role
+from recorder.data.labels.postures import HeldPosture
 from recorder.data.measures import Findings
-from recorder.data.postures import HeldPosture
 from recorder.data.recording import Recording, refollowed
 from recorder.data.spans import Span, seconds_in, shared
 from recorder.errors import InputError

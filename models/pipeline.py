@@ -12,16 +12,16 @@ import numpy as np
 
 from decoder.gestures import HISTORY_FRAMES, DecoderSettings
 from models.measures.observed import Observed
-from models.recognition.cutting import Cutter
 from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
-from models.recognition.stretch import Recognised
+from models.recognition.segment_decoder import Recognised
+from models.recognition.segmentation import Cutter
 from models.stress.estimate import Estimator
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trace import Reading, StressTrace
 from recorder.data.clock import Clock
 from recorder.data.frames import SENSOR_FPS, Frames, one_person_frames
-from recorder.data.postures import HeldPosture
+from recorder.data.labels.postures import HeldPosture
 from recorder.data.skeleton import JOINT_COUNT
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from app.teaching.training import _train
 from models.training import trainer
-from models.training.fitting import fit
+from models.training.loop import fit
 
 
 def _fit(network, course, recipe, *rest):

@@ -14,8 +14,8 @@ from models.simulation.body import Body
 from models.simulation.places import WAVING
 from models.simulation.scenes import Director, swaying_puppet
 from models.simulation.sensor import Sensor
-from recorder.data.classes import SMG_CLASSES
 from recorder.data.frames import one_person_frames
+from recorder.data.labels.classes import SMG_CLASSES
 
 FILE_IDS = {gesture.label: gesture.file_id for gesture in SMG_CLASSES}
 # (label, first frame from 0, frames), at 30 fps. The fold is brisk, so that its label ends when the arms arrive.

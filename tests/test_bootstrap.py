@@ -45,7 +45,7 @@ def test_extras_are_added_only_when_needed_and_a_second_start_installs_nothing(i
 def test_an_install_compiles_and_a_second_start_does_not(installs):
     installs("")
     installs("")
-    assert [call.args[0][-1] for call in subprocess.run.call_args_list].count("app.tasks.preparing") == 1
+    assert [call.args[0][-1] for call in subprocess.run.call_args_list].count("app.tasks.precompile") == 1
 
 
 def test_lab_streaming_layer_is_installed_when_asked_for_and_then_kept(installs):

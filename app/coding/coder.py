@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from recorder.data.classes import Classes
-from recorder.data.coders import Coding, coded_set, coder_name
+from recorder.data.copies.identity import fingerprint
 from recorder.data.details import Details, Marker, Phase
-from recorder.data.identity import fingerprint
-from recorder.data.labels import CORRECTED, LabelSet, Role
+from recorder.data.labels.classes import Classes
+from recorder.data.labels.coders import Coding, coded_set, coder_name
+from recorder.data.labels.label_set import CORRECTED, LabelSet, Role
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 

@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from app.coding.saving import people_in, readable_label_sets, with_its_corrections, writable
+from app.coding.writable_copy import people_in, readable_label_sets, with_its_corrections, writable
 from decoder.events import Event
-from recorder.data.classes import GestureClass
-from recorder.data.coders import Coding
 from recorder.data.details import Condition, Details
-from recorder.data.film import Film
-from recorder.data.labels import LabelSet
+from recorder.data.labels.classes import GestureClass
+from recorder.data.labels.coders import Coding
+from recorder.data.labels.label_set import LabelSet
+from recorder.data.labels.ratings import Rating
 from recorder.data.measures import Measures
-from recorder.data.ratings import Rating
 from recorder.data.recording import FollowCorrection, Recording
 from recorder.data.spans import FrameSpan, Span
+from recorder.data.video_link import Film
 from recorder.errors import InputError
 from recorder.files.limits import MAX_FRAME_NUMBER
 from recorder.session.editing import Editor

@@ -6,8 +6,8 @@ from app.coding.playback import Playback
 from app.coding.review import Review
 from models.evaluation.episodes import stress_phases
 from recorder.data.details import Condition
-from recorder.data.labels import name_key
-from recorder.data.ratings import ratings_by
+from recorder.data.labels.label_set import name_key
+from recorder.data.labels.ratings import ratings_by
 from recorder.data.spans import Span
 from recorder.errors import InputError
 

@@ -9,26 +9,26 @@ from functools import partial
 from operator import is_
 from pathlib import Path
 
-from app.coding.agenda import Agenda
-from app.coding.analysing import Analysing
 from app.coding.coder import UNNAMED, Coder, blank_set, neutral_details, neutral_name
-from app.coding.counting import Counting
+from app.coding.derived_labels import EFFECTIVE, Views
 from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
-from app.coding.saving import news_of_copies
-from app.coding.views import EFFECTIVE, Views
+from app.coding.recount import Counting
+from app.coding.review_queue import Agenda
+from app.coding.worker import Analysing
+from app.coding.writable_copy import news_of_copies
 from decoder.events import Event
 from decoder.scoring import match
 from models.analysis import MODEL_LABELS, Analysis, Groundwork, detected
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
-from recorder.data.classes import GestureClass
-from recorder.data.coders import Coding
-from recorder.data.decisions import with_correction, with_note
 from recorder.data.details import Details, Marker
-from recorder.data.effective import effective_labels, resolve
 from recorder.data.frames import Frames
-from recorder.data.labels import AGREED, LabelSet, Role
+from recorder.data.labels.classes import GestureClass
+from recorder.data.labels.coders import Coding
+from recorder.data.labels.decisions import with_correction, with_note
+from recorder.data.labels.effective import effective_labels, resolve
+from recorder.data.labels.label_set import AGREED, LabelSet, Role
 from recorder.data.recording import FollowCorrection, Recording, refollowed
 from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
 from recorder.data.text import storable

@@ -24,7 +24,7 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """Measure how well two coders agree, where both have reviewed."""
-    from app.tasks.agreement import measure_agreement
+    from app.tasks.evaluation.agreement import measure_agreement
     from models.recognition.model import load_model
 
     names = [name.strip() for name in coders.split(",")] if coders else []
@@ -35,7 +35,7 @@ def agreement(
 
 
 def _print(result: dict[str, Any]) -> None:
-    from app.tasks.agreement_tables import facts_table, recordings_table, score_tables
+    from app.tasks.evaluation.agreement_tables import facts_table, recordings_table, score_tables
     from models.evaluation.scores import NOTHING
 
     first, second = result["coders"]

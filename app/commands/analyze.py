@@ -20,7 +20,7 @@ def analyze(
 ) -> None:
     """Label recordings at full speed."""
     from app.commands.common.stress_options import stress_options
-    from app.tasks.analyze import analyze_recordings
+    from app.tasks.export.analyze import analyze_recordings
     from models.recognition.model import load_model
 
     model = load_model(model_folder)

@@ -42,7 +42,7 @@ def compare(
         raise InputError("Say who is to be scored, with either --test PATH or --protocol smg.")
     if protocol == Split.LEAVE_ONE_OUT or (protocol == Split.SEMI_INDEPENDENT and task != Task.STRESS):
         raise InputError("--protocol is smg or, for --task stress, smg-semi. `stress evaluate` leaves one person out.")
-    from app.tasks.compare import compare_methods
+    from app.tasks.evaluation.compare import compare_methods
 
     with progress_bar() as progress:
         outcome = compare_methods(

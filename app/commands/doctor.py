@@ -17,7 +17,7 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the install and the sensor, and say how to mend what fails."""
-    from app.live.diagnosis import run_checks
+    from app.live.doctor import run_checks
 
     say(f"Checking, for up to {seconds:g} s. If there is a sensor, stand in front of it.")
     checks = run_checks(model_folder, seconds)

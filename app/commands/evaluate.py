@@ -36,7 +36,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score a model, or another system's events, against labels."""
-    from app.tasks.evaluate import score_recordings
+    from app.tasks.evaluation.evaluate import score_recordings
     from app.tasks.importing.questions import Answers
     from models.recognition.model import load_model
 

@@ -51,10 +51,10 @@ def export(
     from app.commands.common.stress_options import stress_options
     from app.study.reading import folder_of, model_of, study_of
     from app.study.recordings import find_recordings
-    from app.tasks.export import export_recordings
-    from app.tasks.sharing.share import BIDS, share_study
-    from app.tasks.tables.results import TIDY
-    from app.tasks.writers import FORMATS, by_file_name, links_video
+    from app.tasks.export.recordings import export_recordings
+    from app.tasks.export.tables.results import TIDY
+    from app.tasks.export.writers import FORMATS, by_file_name, links_video
+    from app.tasks.study.sharing.share import BIDS, share_study
     from recorder.data.export import Video
 
     if (export_format := export_format.lower()) not in (*FORMATS, BIDS):

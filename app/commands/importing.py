@@ -41,7 +41,7 @@ def import_(
     """Store another program's labels in a session, as one coder's."""
     from app.study.copies import with_copies
     from app.study.recordings import find_one_recording
-    from app.tasks.importing.storing import import_labels
+    from app.tasks.importing.store import import_labels
 
     answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset, columns, where)
     answers = replace(answers, covers=list(map(_span, covers or ())))

@@ -54,7 +54,7 @@ def live(
     from app.commands.common.terminal import Terminal, has_window
     from app.live.lsl.streams import WARNING
     from app.live.monitor import Monitor
-    from app.live.origins import free_path, open_source
+    from app.live.sources import free_path, open_source
     from app.study.reading import model_of, read_study
 
     study = read_study(study_folder) if study_folder else None
@@ -91,7 +91,7 @@ def live(
             say(f"Recording to {record}")
 
     if is_windowed:
-        from app.gui.application import monitor_in_window
+        from app.gui.shell.application import monitor_in_window
 
         monitor_in_window(monitor, begin_recording, close_at_end=seconds is not None)
     else:
@@ -104,7 +104,7 @@ def live(
 
 def _warn_of_gaps(study: "Study", participant: str, variables: dict[str, str]) -> None:
     """Only warnings: all this can be mended later, and the participant is waiting."""
-    from app.live.origins import sessions_of
+    from app.live.sources import sessions_of
 
     if earlier := sessions_of(participant.strip(), study.folder):
         warn(f"{participant} was already recorded, in {earlier[-1].name}.")
@@ -114,11 +114,11 @@ def _warn_of_gaps(study: "Study", participant: str, variables: dict[str, str]) -
 
 def start_by_default() -> None:
     from app.commands.common.terminal import Terminal, has_window
-    from app.live.origins import default_source
+    from app.live.sources import default_source
 
     source = default_source()
     if has_window():
-        from app.gui.application import start_in_window
+        from app.gui.shell.application import start_in_window
 
         start_in_window(source)
     else:

@@ -11,7 +11,7 @@ from app.commands.common.output import print_outcome, say
 from recorder.errors import InputError
 
 if TYPE_CHECKING:
-    from recorder.data.copy_resolution import Conflict
+    from recorder.data.copies.resolution import Conflict
     from recorder.data.recording import Recording
 
 
@@ -30,7 +30,7 @@ def merge(
     as_json: AsJson = False,
 ) -> None:
     """Combine two copies of a session into a new one that holds the work of both."""
-    from app.tasks.merge import merge_sessions
+    from app.tasks.study.merge import merge_sessions
 
     def choose(conflict: "Conflict", sides: "tuple[Recording, Recording]") -> "Recording":
         return sides[(prefer or _asked(conflict, sides)) == Side.B]
@@ -39,7 +39,7 @@ def merge(
 
 
 def _asked(conflict: "Conflict", sides: "tuple[Recording, Recording]") -> Side:
-    from app.tasks.merge import version_in_words
+    from app.tasks.study.merge import version_in_words
 
     say(f"The copies differ in {conflict.subject}.")
     for side, copy in zip(Side, sides, strict=True):

@@ -22,7 +22,7 @@ def replay(
     """Play a recording through the live pipeline. Headless, it prints a line per gesture."""
     from app.commands.common.stress_options import stress_options
     from app.commands.common.terminal import Terminal, has_window
-    from app.live.origins import replay_monitor
+    from app.live.sources import replay_monitor
     from app.study.copies import with_copies
     from app.study.recordings import find_one_recording, find_recordings
     from models.recognition.model import load_model
@@ -30,7 +30,7 @@ def replay(
     model = load_model(model_folder)
     options = stress_options(baseline, stress_model, model)
     if not headless and has_window():
-        from app.gui.application import replay_in_window
+        from app.gui.shell.application import replay_in_window
 
         replay_in_window(find_recordings([path]), model, options, speed)
         return

@@ -25,10 +25,10 @@ def build_starter(
 ) -> None:
     """Rebuild the starter model from public motion capture."""
     from app.tasks.batch import Batch
-    from app.tasks.model_folder import claim_model_folder
-    from app.tasks.train import fit_and_save
-    from models.training.lessons import simulated_data
+    from app.tasks.training.model_folder import claim_model_folder
+    from app.tasks.training.train import fit_and_save
     from models.training.recipes import ON_SIMULATION
+    from models.training.splits import simulated_data
 
     claim_model_folder(out, force=force)
     say(f"Simulating {hours:g} hours of gestures.")

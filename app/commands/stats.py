@@ -20,7 +20,7 @@ def stats(
 ) -> None:
     """Describe a labelled set as the paper does. It needs no skeletons."""
     from app.study.reading import folder_of, model_of, study_of
-    from app.tasks.stats import describe_labels
+    from app.tasks.evaluation.stats import describe_labels
 
     paths = list(map(folder_of, paths))
     model = model_of(study_of(paths), model_folder)

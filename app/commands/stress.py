@@ -23,7 +23,7 @@ from models.stress.choices import Classifier, Gestures, Split
 from recorder.errors import InputError
 
 if TYPE_CHECKING:
-    from app.tasks.stress import EpisodeSource
+    from app.tasks.evaluation.stress_models import EpisodeSource
 
 cli = typer.Typer(help="Fit and score the paper's SES/NES models.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -51,7 +51,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Fit a stress model for --stress-model."""
-    from app.tasks.stress import train_stress_model
+    from app.tasks.evaluation.stress_models import train_stress_model
 
     if protocol == Split.LEAVE_ONE_OUT:
         raise InputError("--protocol loso fits a model for each person, so it goes with `stress evaluate`.")
@@ -82,7 +82,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Fit and score every stress model under a protocol, or score one saved model, beside any blind raters."""
-    from app.tasks.stress import score_stress_models
+    from app.tasks.evaluation.stress_models import score_stress_models
     from models.stress.trained import load_stress_model
 
     source = _source(paths, gestures, ses_code, model_folder, labels)
@@ -97,7 +97,7 @@ def evaluate(
 def _source(
     paths: list[Path], gestures: Gestures, ses_code: int | None, model_folder: Path | None, labels: str | None
 ) -> EpisodeSource:
-    from app.tasks.stress import EpisodeSource
+    from app.tasks.evaluation.stress_models import EpisodeSource
     from models.recognition.model import load_model
 
     is_detected = gestures == Gestures.DETECTED

@@ -13,7 +13,7 @@ from recorder.data.text import storable
 from recorder.errors import InputError
 
 if TYPE_CHECKING:
-    from app.tasks.overview import SessionProgress
+    from app.tasks.study.overview import SessionProgress
 
 cli = typer.Typer(help="Look over a study, and describe its sessions.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -27,7 +27,7 @@ def show(
 ) -> None:
     """List each participant's phases, tracking, coders and review."""
     from app.study.reading import read_study
-    from app.tasks.overview import overview_of
+    from app.tasks.study.overview import overview_of
 
     study = read_study(folder)
     with progress_bar() as progress:
@@ -72,20 +72,20 @@ def exclude(
     path: SessionPath, reason: Annotated[str, typer.Option(metavar="TEXT", help="Saved in the session.")]
 ) -> None:
     """Keep a session, and every copy of it, out of tables, statistics, training and sharing."""
-    from app.tasks import describing
-    from recorder.formats.finding import find_one_recording
+    from app.tasks.study import session_details
+    from recorder.formats.discovery import find_one_recording
 
-    describing.exclude(find_one_recording(path), storable(reason))
+    session_details.exclude(find_one_recording(path), storable(reason))
     say(f"{path} is excluded.")
 
 
 @cli.command()
 def include(path: SessionPath) -> None:
     """Take an exclusion back."""
-    from app.tasks import describing
-    from recorder.formats.finding import find_one_recording
+    from app.tasks.study import session_details
+    from recorder.formats.discovery import find_one_recording
 
-    describing.include(find_one_recording(path))
+    session_details.include(find_one_recording(path))
     say(f"{path} is included.")
 
 
@@ -94,7 +94,7 @@ def adopt(paths: Annotated[list[Path], typer.Argument(metavar="SESSION...", help
     """Make sessions that were recorded in another study count in the study whose folder they lie in."""
     from app.study.reading import study_of
     from app.study.recordings import is_of_another_study, membership_at
-    from app.tasks import describing
+    from app.tasks.study import session_details
 
     for path in paths:
         if (study := study_of([path])) is None:
@@ -102,7 +102,7 @@ def adopt(paths: Annotated[list[Path], typer.Argument(metavar="SESSION...", help
         found = membership_at([path])
         foreign = [one for one in (*found.unadopted, *found.members) if is_of_another_study(one, study)]
         for session in foreign:
-            describing.adopt(session, study)
+            session_details.adopt(session, study)
             say(f"{session.origin} now counts in {study.title}.")
         if not foreign:
             say(f"Nothing at {path} needs adopting.")
@@ -112,13 +112,13 @@ def adopt(paths: Annotated[list[Path], typer.Argument(metavar="SESSION...", help
 def set_values(path: SessionPath, values: Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")]) -> None:
     """Give a session the study's variables. An empty value removes one."""
     from app.study.reading import study_of
-    from app.tasks import describing
-    from recorder.formats.finding import find_one_recording
+    from app.tasks.study import session_details
+    from recorder.formats.discovery import find_one_recording
 
     session = find_one_recording(path)
     if (study := study_of([path])) is None:
         raise InputError(f"{path} lies in no study, whose study.toml would name the variables.")
-    details = describing.set_variables(session, study.values_from(typed_values(values), keeping_empty=True))
+    details = session_details.set_variables(session, study.values_from(typed_values(values), keeping_empty=True))
     say(f"{path}: {', '.join(map('='.join, details.variables.items())) or 'no variables'}")
 
 

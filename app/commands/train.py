@@ -35,7 +35,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a gesture model, or fine-tune one. Ctrl-C keeps the best model so far."""
-    from app.tasks.train import train_gesture_model
+    from app.tasks.training.train import train_gesture_model
     from models.recognition.model import load_model
 
     if (validate and protocol) or (start_from and units):

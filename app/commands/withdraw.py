@@ -10,7 +10,7 @@ from app.commands.common.options import AsJson
 from app.commands.common.output import print_json, progress_bar, results, say, warn
 
 if TYPE_CHECKING:
-    from app.tasks.sharing.mentions import Finding
+    from app.tasks.study.sharing.mentions import Finding
 
 
 def withdraw(
@@ -28,7 +28,7 @@ def withdraw(
     The exit status is 0 only if nothing of theirs remains.
     """
     from app.study.reading import folder_of
-    from app.tasks.sharing import withdraw as task
+    from app.tasks.study.sharing import withdraw as task
 
     with progress_bar() as progress:
         plan = task.plan_withdrawal(folder_of(study), code, also or (), progress=progress)

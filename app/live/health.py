@@ -14,7 +14,7 @@ from recorder.data.frames import NOBODY, Frames
 from recorder.data.skeleton import Joint, JointState
 from recorder.live.sources import SourceState
 from recorder.session.writer import SMALLEST_FREE_BYTES, SessionWriter, free_bytes
-from recorder.tracking.sight import Sight, sights_of
+from recorder.tracking.visibility import Sight, sights_of
 
 ADVICE = {
     SourceState.STARTING: "Waiting for the first frame.",

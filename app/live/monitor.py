@@ -12,13 +12,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from app.live.labelling import Labeller
 from app.live.lsl.streams import Streams
+from app.live.pipeline_thread import Labeller
 from app.live.protocol import EXTENSION_S, Protocol
-from app.live.take import Take
+from app.live.run import Take
 from app.study.plan import Study
 from app.study.reading import read_study
-from app.study.saving import with_id
+from app.study.writing import with_id
 from decoder.events import Event
 from models.measures.observed import Observed
 from models.pipeline import warm_up
@@ -28,7 +28,7 @@ from models.stress.trace import StressTrace
 from recorder.data.clock import Clock
 from recorder.data.details import Details, EarlierBaseline, Phase
 from recorder.data.frames import NOBODY, Frames, empty_frames
-from recorder.data.labels import LIVE, LabelSet, Role
+from recorder.data.labels.label_set import LIVE, LabelSet, Role
 from recorder.data.recording import Interruption
 from recorder.data.spans import shared
 from recorder.errors import InputError

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from app.live.take import Take
+from app.live.run import Take
 from app.study.plan import PlannedPhase, Study
 from recorder.data.details import Phase
 

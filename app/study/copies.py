@@ -10,15 +10,15 @@ from pathlib import Path
 
 from app.study.reading import study_folder_of
 from app.study.recordings import membership_at
-from recorder.data.copies import CombinedRecording, frames_among, rebased, resolve_copies
+from recorder.data.copies.combined import CombinedRecording, frames_among, rebased, resolve_copies
+from recorder.data.copies.identity import fingerprint
 from recorder.data.details import EarlierBaseline, Kind
-from recorder.data.identity import fingerprint
-from recorder.data.labels import name_key
+from recorder.data.labels.label_set import name_key
 from recorder.data.recording import Recording
 from recorder.data.view import RecordingView
 from recorder.errors import InputError
 from recorder.files.user_folder import user_folder
-from recorder.formats.finding import find_recordings
+from recorder.formats.discovery import find_recordings
 from recorder.session.database import SUFFIX
 from recorder.session.editing import Editor
 

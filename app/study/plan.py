@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from recorder.data.details import BASELINE, Condition, Phase
-from recorder.data.labels import name_key
+from recorder.data.labels.label_set import name_key
 from recorder.errors import InputError
 from recorder.files.limits import MAX_DURATION_S
 

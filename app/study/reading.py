@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from app.study.plan import STUDY_FILE, PlannedPhase, Study, refuse_repeats
 from models.recognition.model import Model, load_model
 from recorder.data.details import BASELINE, Condition
-from recorder.data.labels import name_key
+from recorder.data.labels.label_set import name_key
 from recorder.errors import InputError
 from recorder.files.paths import File
 

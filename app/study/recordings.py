@@ -15,7 +15,7 @@ from recorder.data.view import RecordingView
 from recorder.errors import InputError
 from recorder.files.hints import Hints
 from recorder.files.paths import File, list_files
-from recorder.formats import finding
+from recorder.formats import discovery
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ class StudyFinder:
 
 def is_of_another_study(recording: Recording, study: Study) -> bool:
     with suppress(InputError):  # One that can't be read fails where it is used.
-        return finding.is_session(recording) and recording.details().study_id not in ("", study.id)
+        return discovery.is_session(recording) and recording.details().study_id not in ("", study.id)
     return False
 
 
@@ -99,12 +99,12 @@ def membership_at(paths: Iterable[Path], hints: Hints | None = None) -> Membersh
     """Find the recordings at some paths, and tell those of each path's own study from the rest."""
     paths = list(map(folder_of, paths))
     finder, found = StudyFinder(), Membership()
-    for path, recordings in zip(paths, finding.find_by_path(paths, hints), strict=True):
+    for path, recordings in zip(paths, discovery.find_by_path(paths, hints), strict=True):
         finder.sort(path, recordings, found)
     if [Path(one.origin) for one in found.unadopted] == paths[:1] == paths:
         return Membership(found.unadopted)  # Whoever names one session alone means to open or convert it.
-    found.members = finding.without_repeats(found.members)
-    found.unadopted = finding.without_repeats(found.unadopted)
+    found.members = discovery.without_repeats(found.members)
+    found.unadopted = discovery.without_repeats(found.unadopted)
     named = {Path(one.origin).resolve() for one in found.members}
     found.other_studies = {
         folder: theirs
@@ -130,6 +130,6 @@ def members_of(found: Membership) -> list[Recording]:
 
 def find_one_recording(path: Path, hints: Hints | None = None) -> Recording:
     """Return the one recording at a path, as its study has it."""
-    recording = finding.find_one_recording(path, hints)
+    recording = discovery.find_one_recording(path, hints)
     study = StudyFinder().study_above(Path(recording.origin))
     return StudyRecording(recording, study) if study and not is_of_another_study(recording, study) else recording

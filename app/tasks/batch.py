@@ -11,7 +11,7 @@ from threading import Event
 from typing import Any, TypeVar
 
 from app.study.copies import resolved
-from recorder.data.exclusions import exclusions_among
+from recorder.data.copies.exclusions import exclusions_among
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 

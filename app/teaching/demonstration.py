@@ -8,7 +8,7 @@ from app.teaching.script import Stage, is_held
 from models.simulation.body import Body
 from models.simulation.curves import FPS, Array
 from models.simulation.scenes import Director, swaying_puppet
-from recorder.data.classes import SMG_CLASSES
+from recorder.data.labels.classes import SMG_CLASSES
 
 # The simulator draws each gesture at random, in many forms. These seeds give plain ones.
 _USUAL_SEED = 3

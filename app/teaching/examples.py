@@ -8,8 +8,8 @@ from pathlib import Path
 from app.study.copies import resolved
 from app.study.recordings import find_recordings
 from models.people import person_of
-from recorder.data.classes import Classes, all_classes
 from recorder.data.details import Kind
+from recorder.data.labels.classes import Classes, all_classes
 from recorder.errors import InputError
 from recorder.session.database import SUFFIX
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from app.live.monitor import Monitor
-from app.live.origins import free_path
+from app.live.sources import free_path
 from app.teaching.script import Cue, Stage, cues_for
 from app.teaching.trimming import Answer, Prompt, answers_to, prompted_labels
-from recorder.data.classes import GestureClass
 from recorder.data.frames import NOBODY
+from recorder.data.labels.classes import GestureClass
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 
 _TALK_MARKER = "free talk"

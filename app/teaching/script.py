@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from recorder.data.classes import GestureClass, Group
+from recorder.data.labels.classes import GestureClass, Group
 
 _PROMPTS_BETWEEN_TALKS = 12
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from app.tasks.batch import Outcome, Progress
-from app.teaching.child import Child
+from app.teaching.child_process import Child
 from models.recognition.model import load_model
 
 _NO_EXTRA = (
@@ -37,6 +37,6 @@ class Training:
 
 
 def _train(paths: list[Path], base: Path, out: Path, epochs: int | None, progress: Progress) -> Outcome:
-    from app.tasks.train import train_gesture_model  # Only the child loads torch.
+    from app.tasks.training.train import train_gesture_model  # Only the child loads torch.
 
     return train_gesture_model(paths, out, base=load_model(base), add_classes=True, epochs=epochs, progress=progress)

@@ -12,13 +12,13 @@ from app.teaching.motion import ARMS, JOINTS, LEGS, TRUNK, Motion
 from app.teaching.script import is_held
 from decoder.events import Event
 from models.simulation.curves import Mask, runs
-from recorder.data.classes import GestureClass, Group, all_classes
 from recorder.data.frames import Frames, followed_joints
-from recorder.data.labels import PROMPTED, LabelSet
+from recorder.data.labels.classes import GestureClass, Group, all_classes
+from recorder.data.labels.label_set import PROMPTED, LabelSet
 from recorder.data.skeleton import Joint
 from recorder.data.spans import FRAMES, FrameSpan, merged, subtracted
 from recorder.files.limits import MAX_FRAME_NUMBER
-from recorder.tracking.sight import Sight, sights_of
+from recorder.tracking.visibility import Sight, sights_of
 
 _WATCHED = {None: JOINTS, Group.POSTURE: ARMS | TRUNK, Group.LEGS: LEGS}  # The other groups are of the arms.
 _EARLIEST_S = 1.0  # Before the prompt, which the countdown lets people foresee.

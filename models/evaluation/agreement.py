@@ -14,9 +14,9 @@ from models.evaluation.reliability import LEVEL, icc, jackknife
 from models.evaluation.scores import NOTHING
 from models.measures.counts import Counts, Rate, micro_gestures
 from models.measures.coverage import Coverage
-from recorder.data.classes import GestureClass, Group, all_classes
 from recorder.data.clock import Clock
-from recorder.data.disputes import is_hit
+from recorder.data.labels.classes import GestureClass, Group, all_classes
+from recorder.data.labels.disputes import is_hit
 from recorder.data.spans import seconds_in, within
 
 ICC_KIND = "ICC(2,1): two-way random effects, absolute agreement, one coder"

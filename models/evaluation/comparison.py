@@ -6,9 +6,9 @@ from functools import cached_property
 
 from decoder.events import Event
 from decoder.scoring import DEFAULT_IOU, DEFAULT_TOLERANCE_S
-from recorder.data.classes import Classes, all_classes
-from recorder.data.disputes import Disagreement, Pair, is_hit, pairs_within, places, touching
-from recorder.data.labels import LabelSet
+from recorder.data.labels.classes import Classes, all_classes
+from recorder.data.labels.disputes import Disagreement, Pair, is_hit, pairs_within, places, touching
+from recorder.data.labels.label_set import LabelSet
 from recorder.data.spans import FRAMES, FrameSpan, shared, subtracted
 
 

@@ -12,7 +12,7 @@ from models.stress.episodes import Episode
 from models.stress.estimate import Estimator
 from recorder.data.clock import clock_of
 from recorder.data.details import Condition, Phase
-from recorder.data.labels import LabelSet
+from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, subtracted
 from recorder.errors import InputError

@@ -17,9 +17,9 @@ from models.pipeline import Pipeline
 from models.recognition.model import Model
 from models.recognition.network import CHUNK_FRAMES
 from models.recognition.resampling import MODEL_FPS
-from models.recognition.stretch import Guesses
+from models.recognition.segment_decoder import Guesses
 from recorder.data.clock import clock_of
-from recorder.data.labels import LabelSet
+from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
 
 _IOU_STEPS = [step / 10 for step in range(1, 10)]

@@ -10,8 +10,8 @@ import numpy as np
 from decoder.events import Event
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Rate, Tally, micro_gestures
 from models.stress.graph import Matrix
-from recorder.data.classes import Classes, GestureClass
 from recorder.data.details import Condition
+from recorder.data.labels.classes import Classes, GestureClass
 
 TEST_FIGURES = ("ses_mean", "ses_sd", "nes_mean", "nes_sd", "t", "df", "p")
 

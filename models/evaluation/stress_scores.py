@@ -9,8 +9,8 @@ from natsort import natsorted
 
 from models.evaluation.intervals import share_over_people
 from models.stress.choices import Classifier
+from models.stress.classifiers import feature_rows, fit_classifier, fitted_features, histogram_features, one_thread
 from models.stress.episodes import Episode, Fold, split_by
-from models.stress.fitting import feature_rows, fit_classifier, fitted_features, histogram_features, one_thread
 from models.stress.movement_features import Parts
 from recorder.data.details import Condition
 from recorder.errors import InputError

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from decoder.events import Event
 from models.measures.counts import Counts
 from models.measures.coverage import Coverage, SeenTime
-from recorder.data.classes import GestureClass, Group
+from recorder.data.labels.classes import GestureClass, Group
 from recorder.data.spans import Span, seconds_in, shared
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from decoder.events import Event
 from models.measures.coverage import Coverage
-from recorder.data.classes import GestureClass, Group
+from recorder.data.labels.classes import GestureClass, Group
 from recorder.data.spans import Span
 
 SHORTEST_OBSERVED_S = 1.0

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from recorder.tracking.sight import MAX_GAP_S, Sight
+from recorder.tracking.visibility import MAX_GAP_S, Sight
 
 _LEAST_SIGHTS = (Sight.UPPER_BODY.value, Sight.WHOLE_BODY.value)  # For the body, and for the legs.
 

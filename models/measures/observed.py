@@ -14,7 +14,7 @@ from recorder.data.frames import Frames
 from recorder.data.measures import Findings, FollowCorrection, Measures
 from recorder.data.spans import FrameSpan
 from recorder.tracking.furniture import FurnitureWatch
-from recorder.tracking.sight import sights_of
+from recorder.tracking.visibility import sights_of
 
 
 @dataclass(eq=False)

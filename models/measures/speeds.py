@@ -15,7 +15,7 @@ from decoder.kernel import kernel
 from models.recognition.features import body_axes
 from recorder.data.frames import Frames
 from recorder.data.skeleton import Joint, JointState
-from recorder.tracking.sight import MAX_GAP_S, Sight, sight_of
+from recorder.tracking.visibility import MAX_GAP_S, Sight, sight_of
 
 
 class Point(IntEnum):

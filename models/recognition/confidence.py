@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from recorder.data.classes import Classes
+from recorder.data.labels.classes import Classes
 
 _SUREST = 0.999
 

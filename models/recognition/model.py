@@ -13,10 +13,10 @@ from decoder.gestures import DecoderSettings
 from decoder.hmm import Hmm
 from models.recognition.confidence import Calibration
 from models.recognition.features import FEATURE_COUNT, FEATURE_VERSION
+from models.recognition.model_files import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkStream, gives_postures
-from models.recognition.runtime import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
-from recorder.data.classes import Classes, hashed_fields, with_smg_notes
-from recorder.data.postures import POSTURES
+from recorder.data.labels.classes import Classes, hashed_fields, with_smg_notes
+from recorder.data.labels.postures import POSTURES
 from recorder.errors import InputError
 from recorder.files.limits import MAX_CLASSES
 

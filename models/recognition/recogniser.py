@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from decoder.gestures import HISTORY_FRAMES, DecoderSettings, transitions_for
-from models.recognition.cutting import Cut, Poses
-from models.recognition.describing import Describer, Features
+from models.recognition.feature_stream import Describer, Features
 from models.recognition.model import Model
 from models.recognition.network import Answers, NetworkStream
-from models.recognition.stretch import Recognised, Stretch
-from recorder.data.postures import HeldPosture
+from models.recognition.segment_decoder import Recognised, Stretch
+from models.recognition.segmentation import Cut, Poses
+from recorder.data.labels.postures import HeldPosture
 from recorder.files.ahead import read_ahead
 
 

@@ -7,7 +7,7 @@ from decoder.kernel import kernel
 from recorder.data.frames import Frames
 from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, Joint
 from recorder.tracking.sides import SIDES, are_swapped
-from recorder.tracking.sight import MAX_GAP_S, Sight, sight_of
+from recorder.tracking.visibility import MAX_GAP_S, Sight, sight_of
 
 MODEL_FPS = 28.0
 

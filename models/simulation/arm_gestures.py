@@ -9,7 +9,7 @@ from models.simulation.body import ELBOWS, HANDS, HIPS, LEFT, OUTWARD, RIGHT, SH
 from models.simulation.curves import FPS, Array, oscillation, point_in, pulse, unit, wander
 from models.simulation.places import Place
 from models.simulation.puppet import CONTACT, Puppet
-from recorder.data.postures import POSTURES, UNKNOWN_POSTURE, Posture
+from recorder.data.labels.postures import POSTURES, UNKNOWN_POSTURE, Posture
 from recorder.data.skeleton import Joint
 
 # The gestures that are the way into a posture.

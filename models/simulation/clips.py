@@ -14,8 +14,8 @@ from scipy.ndimage import binary_closing, binary_dilation, binary_opening
 
 from models.simulation.body import ANKLES, ELBOWS, HANDS, OUTWARD, SHOULDERS, Chest
 from models.simulation.curves import FPS, Array, Mask, length, runs, smoothed, speed
-from recorder.data.classes import SMG_CLASSES, Group
-from recorder.data.postures import POSTURES, UNKNOWN_POSTURE, Posture
+from recorder.data.labels.classes import SMG_CLASSES, Group
+from recorder.data.labels.postures import POSTURES, UNKNOWN_POSTURE, Posture
 from recorder.data.skeleton import Joint
 
 

@@ -10,7 +10,7 @@ from models.simulation.arm_gestures import WAYS_IN
 from models.simulation.body import Body
 from models.simulation.curves import FPS
 from models.simulation.scenes import Director, swaying_puppet
-from recorder.data.classes import SMG_CLASSES
+from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.skeleton import BONES, Joint
 
 _COLUMNS = 6

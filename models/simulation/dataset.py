@@ -15,9 +15,9 @@ from models.simulation.scenes import Scene, acted_scene, natural_scene
 from models.simulation.sensor import Sensor, hide_legs, lose_frames
 from models.simulation.table_top import add_real_noise, graft_real_legs
 from models.simulation.trackers import as_tracked, with_timing_faults
-from recorder.data.classes import SMG_CLASSES
 from recorder.data.frames import Frames, one_person_frames
-from recorder.data.labels import LabelSet
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.label_set import LabelSet
 
 # The first number of every seed says what it is for, so that no two uses ever share one.
 TRAINING, VALIDATION, TESTING, DEMO = range(4)

@@ -11,7 +11,7 @@ from models.simulation.body import HANDS, Chest
 from models.simulation.clips import ILLUSTRATIVE, LEGS, REST, Clip
 from models.simulation.curves import Array, Random, back_and_forth, length, smoothed
 from models.simulation.retargeting import facing_the_sensor
-from recorder.data.postures import POSTURES, UNKNOWN_POSTURE, Posture
+from recorder.data.labels.postures import POSTURES, UNKNOWN_POSTURE, Posture
 from recorder.data.skeleton import LEG_JOINTS, Joint
 from recorder.errors import InputError
 

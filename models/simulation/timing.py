@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.simulation.curves import FPS, Random
-from recorder.formats.smg import SMG_FPS
+from recorder.formats.skeletons.smg import SMG_FPS
 
 # Subjects 1 to 35. Per class: median frames, the SD of their logarithm, and how often each class came next.
 _SMG = {

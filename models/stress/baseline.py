@@ -10,10 +10,10 @@ from models.measures.counts import Counts, Tally
 from models.measures.observed import Observed
 from models.stress.estimate import Estimator, stress_gestures
 from models.stress.trained import StressModel
-from recorder.data.classes import Classes
+from recorder.data.copies.identity import fingerprint
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
-from recorder.data.identity import fingerprint
-from recorder.data.labels import LabelSet
+from recorder.data.labels.classes import Classes
+from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
 from recorder.data.spans import Span
 from recorder.errors import InputError

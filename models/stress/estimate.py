@@ -11,7 +11,7 @@ from models.measures.movement import Motions
 from models.stress.movement_features import reads_legs, unseen
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trained import StressModel
-from recorder.data.classes import SMG_CLASSES, Classes, GestureClass
+from recorder.data.labels.classes import SMG_CLASSES, Classes, GestureClass
 from recorder.data.spans import Span, merged, subtracted
 from recorder.errors import InputError
 

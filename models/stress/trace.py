@@ -19,7 +19,7 @@ from models.stress.estimate import Estimate, Estimator, State
 from recorder.data.details import Phase
 from recorder.data.frames import Frames
 from recorder.data.spans import Span, merged, subtracted
-from recorder.tracking.sight import MAX_GAP_S
+from recorder.tracking.visibility import MAX_GAP_S
 
 WINDOW_S = 70.0  # The length of the paper's episodes.
 _ORDER = attrgetter("start_s", "known_s")

@@ -11,7 +11,7 @@ from onnxruntime import InferenceSession
 
 from decoder.events import Event
 from models.measures.movement import Motion, Motions
-from models.recognition.runtime import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
+from models.recognition.model_files import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
 from models.stress.graph import GraphFeatures
 from models.stress.movement_features import Parts, with_movement
 from recorder.errors import InputError

@@ -11,8 +11,8 @@ from decoder.hmm import STATES_PER_CLASS, state_path
 from decoder.kernel import kernel
 from models.recognition.features import CONTEXT_FRAMES, SETTLING_FRAMES, moving_pose, unsettled
 from models.training.examples import Example
-from recorder.data.classes import Classes, Group
-from recorder.data.postures import UNKNOWN_POSTURE
+from recorder.data.labels.classes import Classes, Group
+from recorder.data.labels.postures import UNKNOWN_POSTURE
 from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, PARENTS
 
 IGNORED = -1  # The state of a frame that isn't trusted.

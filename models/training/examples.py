@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from decoder.events import Event
 from decoder.hmm import Hmm, Segment, state_path
-from models.recognition.cutting import Cut, Poses
-from recorder.data.classes import Classes
-from recorder.data.labels import LabelSet
+from models.recognition.segmentation import Cut, Poses
+from recorder.data.labels.classes import Classes
+from recorder.data.labels.label_set import LabelSet
 
 
 @dataclass(frozen=True)

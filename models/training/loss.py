@@ -12,7 +12,7 @@ from models.recognition.network import DELAY_FRAMES
 from models.training.augmentation import IGNORED
 from models.training.examples import Example
 from models.training.torch_network import Logits
-from recorder.data.postures import UNKNOWN_POSTURE
+from recorder.data.labels.postures import UNKNOWN_POSTURE
 
 _LABEL_SMOOTHING = 0.02
 _REST_WEIGHT = 0.5

@@ -12,10 +12,10 @@ import torch
 from onnx import numpy_helper
 
 from models.recognition.features import CHANNELS, FEATURE_COUNT, FEATURE_JOINTS
+from models.recognition.model_files import read_model_file
 from models.recognition.network import CHUNK_FRAMES
-from models.recognition.runtime import read_model_file
 from models.training.torch_network import GestureNetwork, Shape
-from recorder.data.postures import POSTURES
+from recorder.data.labels.postures import POSTURES
 from recorder.errors import InputError
 
 EARLY_LAYERS = ("glance", "early")

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.recognition.cutting import cuts_of
+from models.recognition.segmentation import cuts_of
 from models.simulation.dataset import TRAINING, Filmed, simulated_recordings
 from models.training.examples import CutRecording, Example
-from recorder.data.classes import SMG_CLASSES, Classes
+from recorder.data.labels.classes import SMG_CLASSES, Classes
 
 _REHEARSED_HOURS = 0.5
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from decoder.hmm import STATES_PER_CLASS
 from models.recognition.features import CHANNELS, FEATURE_COUNT, FEATURE_JOINTS
 from models.recognition.network import CHUNK_FRAMES
-from recorder.data.postures import POSTURES
+from recorder.data.labels.postures import POSTURES
 
 _ATTENTION_UNITS = 32
 _OUTPUTS = ("attention", "states", "early", "postures")

@@ -11,17 +11,17 @@ import torch
 from decoder.hmm import STATES_PER_CLASS, Hmm
 from decoder.scoring import Score
 from models.recognition.model import Model, ModelCard, Provenance
+from models.recognition.model_files import CARD_FILE, NETWORK_FILE, card_bytes, open_session
 from models.recognition.network import NetworkStream
-from models.recognition.runtime import CARD_FILE, NETWORK_FILE, card_bytes, open_session
-from models.training.adapting import Frozen, adapted, added_to_base, widened, with_inherited_states
 from models.training.examples import CutRecording, Example, counted_hmm, gesture_counts, taught_frames
-from models.training.fitting import Course, fit, posteriors_of, whole_features
+from models.training.loop import Course, fit, posteriors_of, whole_features
 from models.training.onnx_file import to_onnx
 from models.training.recipes import Recipe, epochs_for
 from models.training.simulated import rehearsal
 from models.training.torch_network import GestureNetwork, Shape
+from models.training.transfer import Frozen, adapted, added_to_base, widened, with_inherited_states
 from models.training.tuning import PLAIN, class_scores, fit_calibration, tune_decoder, validation_score
-from recorder.data.classes import Classes
+from recorder.data.labels.classes import Classes
 from recorder.errors import InputError
 from recorder.files.writing import whole_file
 

@@ -15,7 +15,7 @@ from decoder.scoring import Score, match, pooled_score, score_by_label
 from models.recognition.confidence import Calibration, log_odds, same_group
 from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
-from models.recognition.stretch import Recognised
+from models.recognition.segment_decoder import Recognised
 from models.training.examples import CutRecording
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from recorder.data.clock import Clock
 from recorder.data.details import Details
-from recorder.data.film import Alignment, Film, SyncPoint
-from recorder.data.labels import LabelSet
+from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.video_link import Alignment, Film, SyncPoint
 from recorder.errors import InputError
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from decoder.events import Event
-from recorder.data.postures import HeldPosture
+from recorder.data.labels.postures import HeldPosture
 
 # Raise it whenever the same frames and model would give other measures: those of another version are never used.
 MEASURING_VERSION = 2

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from recorder.data.copies.revisions import Revisions
 from recorder.data.details import Details, Kind, Phase
-from recorder.data.effective import effective_labels
-from recorder.data.film import Film
 from recorder.data.frames import NOBODY, Frames
-from recorder.data.labels import HUMAN, LabelSet
+from recorder.data.labels.effective import effective_labels
+from recorder.data.labels.label_set import HUMAN, LabelSet
+from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection as FollowCorrection
 from recorder.data.measures import Measures
-from recorder.data.ratings import Rating
-from recorder.data.revisions import Revisions
+from recorder.data.video_link import Film
 from recorder.errors import InputError
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
+from recorder.data.copies.revisions import Revisions
 from recorder.data.details import Details, Phase
-from recorder.data.film import Film
 from recorder.data.frames import Frames
-from recorder.data.labels import LabelSet
+from recorder.data.labels.label_set import LabelSet
+from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection, Measures
-from recorder.data.ratings import Rating
 from recorder.data.recording import Interruption, Recording
-from recorder.data.revisions import Revisions
+from recorder.data.video_link import Film
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from recorder.data.annotations import OWNER, Annotation, LabelFile, TableOptions, Unit
+from recorder.data.labels.annotations import OWNER, Annotation, LabelFile, TableOptions, Unit
 from recorder.files.headed_tables import columns_like, find_table
 from recorder.files.paths import File
-from recorder.formats.label_rows import span_in
+from recorder.formats.labels.cells import span_in
 
 _FIELDS = ("ordinal", "onset", "offset")
 

@@ -13,10 +13,11 @@ from weakref import WeakKeyDictionary
 
 from recorder.data.frames import Frames
 from recorder.files.paths import File
-from recorder.session import checksums, rows
+from recorder.session import checksums
 from recorder.session.checking import is_sound
 from recorder.session.connection import end_log, explained, for_reading, for_writing, in_memory
 from recorder.session.salvage import Salvage, frames_in_words
+from recorder.session.tables import rows
 from recorder.session.upgrade import upgrade, upgrade_in_memory
 
 log = logging.getLogger(__name__)

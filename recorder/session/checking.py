@@ -7,17 +7,17 @@ from typing import Any
 
 import msgspec
 
-from recorder.data.classes import Classes
 from recorder.data.details import Condition, EarlierBaseline, Kind, Phase
-from recorder.data.film import MOST_DRIFT, NEAREST_POINTS_S
 from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, SENSOR_FPS
-from recorder.data.labels import Role
+from recorder.data.labels.classes import Classes
+from recorder.data.labels.label_set import Role
+from recorder.data.video_link import MOST_DRIFT, NEAREST_POINTS_S
 from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 from recorder.files.paths import File
 from recorder.session import checksums
 from recorder.session.database import FRAME_TABLES, blank_session, columns_of, tables_of, version_of
-from recorder.session.label_rows import Blinding
-from recorder.session.rows import BODY_BLOBS
+from recorder.session.tables.label_rows import Blinding
+from recorder.session.tables.rows import BODY_BLOBS
 
 _TIME_RUNS_BACK = "SELECT 1 FROM frames AS a JOIN frames AS b ON b.number = a.number + 1 WHERE b.time_s <= a.time_s"
 # What stands in for a lost detail. "Archive" claims nothing about where the frames came from.

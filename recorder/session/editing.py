@@ -16,24 +16,25 @@ from pathlib import Path
 import msgspec
 
 from decoder.events import Event
-from recorder.data.coders import Coding, agreed_set, coded_set, coder_name
-from recorder.data.copy_resolution import CopyResolution
+from recorder.data.copies.resolution import CopyResolution
+from recorder.data.copies.revisions import labels_part, ratings_part
 from recorder.data.details import Condition
-from recorder.data.labels import AGREED, CORRECTED, LabelSet, Role
+from recorder.data.labels.coders import Coding, agreed_set, coded_set, coder_name
+from recorder.data.labels.label_set import AGREED, CORRECTED, LabelSet, Role
 from recorder.data.measures import Measures
 from recorder.data.recording import FollowCorrection, Recording
-from recorder.data.revisions import labels_part, ratings_part
 from recorder.data.spans import FRAMES, FrameSpan, Span, shared, subtracted
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
-from recorder.session import film_rows, label_rows, measure_rows, merging, rating_rows, rows
+from recorder.session import merging
 from recorder.session.access import committed, writing
 from recorder.session.connection import create
 from recorder.session.database import log_of, refuse_taken
-from recorder.session.label_rows import Blinding
 from recorder.session.reader import Session
-from recorder.session.revision_rows import add_revisions, begin_history, parts_changed, select_revisions
+from recorder.session.tables import label_rows, measure_rows, rating_rows, rows, video_rows
+from recorder.session.tables.label_rows import Blinding
+from recorder.session.tables.revision_rows import add_revisions, begin_history, parts_changed, select_revisions
 from recorder.session.transaction import Change, ConflictError, Transaction
 from recorder.session.writer import create_session, mark_ended
 
@@ -270,7 +271,7 @@ def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: 
                     mark_ended(database)
                 elif (film := recording.film()) and film.is_found:  # The way to it is another from here.
                     folder = path.absolute().parent
-                    Transaction(database).link_film(film_rows.select_film(database, folder), film, folder)
+                    Transaction(database).link_film(video_rows.select_film(database, folder), film, folder)
             refuse_taken(path)  # Another window may have been quicker.
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"{path} can't be written: {error}.") from error

@@ -4,13 +4,13 @@ import sqlite3
 from dataclasses import replace
 from pathlib import Path
 
-from recorder.data.copy_resolution import Copy, CopyResolution
-from recorder.data.labels import LabelSet, Role
-from recorder.data.revisions import DETAILS, EXCLUSION, FOLLOW, LABELS, RATINGS, VIDEO, labels_part, ratings_part
+from recorder.data.copies.resolution import Copy, CopyResolution
+from recorder.data.copies.revisions import DETAILS, EXCLUSION, FOLLOW, LABELS, RATINGS, VIDEO, labels_part, ratings_part
+from recorder.data.labels.label_set import LabelSet, Role
 from recorder.data.spans import FRAMES, shared, subtracted
-from recorder.session import film_rows, label_rows, rating_rows, revision_rows, rows
-from recorder.session.label_rows import Blinding
 from recorder.session.reader import Session
+from recorder.session.tables import label_rows, rating_rows, revision_rows, rows, video_rows
+from recorder.session.tables.label_rows import Blinding
 from recorder.session.transaction import Transaction
 
 
@@ -80,7 +80,7 @@ def _replace(database: sqlite3.Connection, part: str, source: Copy, folder: Path
         database.execute(f"DELETE FROM {table}")
         film = source.recording.film() if part == VIDEO else None
         rows.insert(
-            database, table, [film_rows.film_row(film, folder)] if film and film.is_found else _rows(source, table)
+            database, table, [video_rows.film_row(film, folder)] if film and film.is_found else _rows(source, table)
         )
 
 

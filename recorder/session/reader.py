@@ -11,20 +11,20 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
+from recorder.data.copies.revisions import Revisions
 from recorder.data.details import Condition, Details, Phase
-from recorder.data.film import Film
 from recorder.data.frames import Frames
-from recorder.data.labels import LabelSet
+from recorder.data.labels.label_set import LabelSet
+from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection, Measures
-from recorder.data.ratings import Rating
 from recorder.data.recording import Interruption, Recording, SesCodeError
-from recorder.data.revisions import Revisions
 from recorder.data.text import storable
+from recorder.data.video_link import Film
 from recorder.files.paths import File
-from recorder.session import film_rows, label_rows, measure_rows, rating_rows, revision_rows, rows
 from recorder.session.access import Access
 from recorder.session.database import may_write
 from recorder.session.salvage import frames_in_words
+from recorder.session.tables import label_rows, measure_rows, rating_rows, revision_rows, rows, video_rows
 
 Selected = TypeVar("Selected")
 Select = Callable[[sqlite3.Connection], Selected]
@@ -112,7 +112,7 @@ class Session(Recording):
         return self.read(partial(rating_rows.has_seen, coder=coder))
 
     def film(self) -> Film | None:
-        return self.read(partial(film_rows.select_film, folder=self.file.path.absolute().parent))
+        return self.read(partial(video_rows.select_film, folder=self.file.path.absolute().parent))
 
     def interruptions(self) -> list[Interruption]:
         return self.read(rows.select_interruptions)

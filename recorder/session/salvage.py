@@ -13,7 +13,7 @@ from recorder.session.checking import NEEDED_INFO, add_functions, breaking_the_r
 from recorder.session.connection import recovered_bytes
 from recorder.session.database import FRAME_TABLES, blank_session, version_of
 from recorder.session.pages import leaf_rows
-from recorder.session.rows import insert
+from recorder.session.tables.rows import insert
 from recorder.session.upgrade import upgrade
 
 _PAGE_BYTES = 4096

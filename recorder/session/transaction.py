@@ -11,18 +11,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from decoder.events import Event
-from recorder.data.classes import GestureClass, all_classes
-from recorder.data.decisions import without_sides_in
 from recorder.data.details import Details
-from recorder.data.film import Film
-from recorder.data.labels import LabelSet, place_of
+from recorder.data.labels.classes import GestureClass, all_classes
+from recorder.data.labels.decisions import without_sides_in
+from recorder.data.labels.label_set import LabelSet, place_of
 from recorder.data.recording import FollowCorrection
 from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted
 from recorder.data.text import storable
+from recorder.data.video_link import Film
 from recorder.errors import InputError
-from recorder.session import film_rows, label_rows, rows
-from recorder.session.label_rows import event_row
-from recorder.session.rows import Row
+from recorder.session.tables import label_rows, rows, video_rows
+from recorder.session.tables.label_rows import event_row
+from recorder.session.tables.rows import Row
 
 _AT_PLACE = "label_set = ? AND label = ? AND start_frame = ? AND end_frame = ?"
 
@@ -154,12 +154,12 @@ class Transaction:
 
     def link_film(self, seen: Film | None, wanted: Film | None, folder: Path) -> None:
         """Link, align or unlink the film of the session in `folder`."""
-        if not film_rows.is_same_link(film_rows.select_film(self._database, folder), seen):
+        if not video_rows.is_same_link(video_rows.select_film(self._database, folder), seen):
             raise ConflictError
-        for row in film_rows.stored_rows(self._database):
+        for row in video_rows.stored_rows(self._database):
             self._remove("film", row)
         if wanted:
-            self._add("film", film_rows.film_row(wanted, folder))
+            self._add("film", video_rows.film_row(wanted, folder))
 
     def follow(self, correction: FollowCorrection, followed: dict[int, list[FrameSpan]], detected: LabelSet) -> None:
         """Follow someone over frames in which others were `followed`. `detected` is what a model finds of them."""

@@ -3,11 +3,11 @@
 import re
 import sqlite3
 
-from recorder.data.labels import ARCHIVE, CORRECTED, LIVE, Role
+from recorder.data.labels.label_set import ARCHIVE, CORRECTED, LIVE, Role
 from recorder.data.spans import FRAMES, subtracted
 from recorder.session import checksums
 from recorder.session.database import FORMAT_VERSION, FRAME_TABLES, statements, tables_of, version_of
-from recorder.session.rows import insert, last_frame
+from recorder.session.tables.rows import insert, last_frame
 
 _CHANGES_THE_FILE = re.compile(r"^(PRAGMA|CREATE (TRIGGER|VIEW)|CREATE (TABLE|INDEX) (frames|bodies))", re.MULTILINE)
 

@@ -19,16 +19,17 @@ from decoder.events import Event
 from recorder.data.clock import utc_text
 from recorder.data.details import Details, Marker, Phase
 from recorder.data.frames import Frames, empty_frames
-from recorder.data.labels import LabelSet
+from recorder.data.labels.label_set import LabelSet
 from recorder.data.measures import Measures
 from recorder.data.recording import Interruption
 from recorder.errors import InputError
 from recorder.live.ring import RingReader
 from recorder.live.system import is_on_network, kept_awake
-from recorder.session import checksums, label_rows, measure_rows, rows
+from recorder.session import checksums
 from recorder.session.access import committed
 from recorder.session.connection import create, end_log, start_log
 from recorder.session.database import blank_session, side_files
+from recorder.session.tables import label_rows, measure_rows, rows
 
 SMALLEST_FREE_BYTES = 250 * 2**20  # Two hours of one person.
 _COMMIT_S = 0.25

@@ -13,7 +13,7 @@ from recorder.errors import InputError
 from recorder.files.hints import NO_HINTS, UNITS_PER_METRE, Hints, UntoldError
 from recorder.files.paths import File
 from recorder.tracking.axes import KINECT_AXES, Axes, are_kinect_axes, axes_of
-from recorder.tracking.life import bones_of, is_misshapen
+from recorder.tracking.liveness import bones_of, is_misshapen
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recorder.data.frames import NOBODY, Frames, followed_joints
-from recorder.tracking.life import LONGEST_STILLNESS_S, Life, bones_of
+from recorder.tracking.liveness import LONGEST_STILLNESS_S, Life, bones_of
 
 
 class Furniture(NamedTuple):

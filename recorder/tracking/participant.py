@@ -4,7 +4,7 @@ import numpy as np
 
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.skeleton import Joint
-from recorder.tracking.life import Floats, Life, blended, bones_of
+from recorder.tracking.liveness import Floats, Life, blended, bones_of
 
 _SAME_BUILD = 0.08  # The most by which two measurements of one person's bones differ, on average.
 _MEASURING_FRAMES = 8

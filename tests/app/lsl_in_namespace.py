@@ -17,13 +17,13 @@ import pylsl
 import pyxdf
 from PyQt6.QtWidgets import QInputDialog
 
-from app.gui.window import Window
-from app.live.lsl.sending import Sender
+from app.gui.shell.window import Window
+from app.live.lsl.outlets import Sender
 from app.live.monitor import Monitor
 from recorder.data.details import Marker, Phase
 from recorder.data.frames import followed_joints
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.app.test_recording import HandFedSensor
 from tests.support import acted, acted_frames, all_frames, wait_for, write_sample
 
@@ -93,8 +93,8 @@ def test_an_inlet_gets_every_frame_and_event_of_a_replay_at_the_sessions_times(s
     sample, path = write_sample(tmp_path, joints=acted()[30:180], routine=None), tmp_path / "a.smglive"
     with ThreadPoolExecutor(1) as pool:  # With no multicast, five searches at once can miss the outlets.
         readers = pool.map(Reader, STREAMS)
-        monkeypatch.setattr("app.live.lsl.sending._HEAD_START_S", 60)
-        monkeypatch.setattr("app.live.lsl.sending._LINGER_S", 1)
+        monkeypatch.setattr("app.live.lsl.outlets._HEAD_START_S", 60)
+        monkeypatch.setattr("app.live.lsl.outlets._LINGER_S", 1)
         outcome = smglive("live", "--source", sample, "--record", path, "--headless", "--lsl")
     assert (outcome.code, "Anyone on this network" in outcome.err) == (0, True)
     skeleton, gestures, _, _, stress = readers

@@ -3,10 +3,10 @@
 from types import SimpleNamespace
 
 from decoder.events import Event
-from recorder.data.classes import SMG_CLASSES
 from recorder.data.details import Details, Kind
 from recorder.data.frames import one_person_frames
-from recorder.data.labels import LabelSet, Role
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.label_set import LabelSet, Role
 from recorder.session.editing import copy_to_session
 from tests.support import acted
 

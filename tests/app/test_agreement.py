@@ -8,8 +8,8 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from models.evaluation.comparison import Comparison
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import coded_set
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import coded_set
 from tests.app.sessions import FPS, by_model, idle_frames, save
 from tests.events import event_at
 from tests.models.test_reliability import pingouins_icc

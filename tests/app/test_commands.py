@@ -7,7 +7,7 @@ import pytest
 
 from app.live import display
 from recorder.data.skeleton import LEG_JOINTS
-from recorder.formats import csv_tables
+from recorder.formats.export import csv_tables
 from tests.support import ROUTINE, acted, read_csv, write_sample
 
 LABELS = [label for label, _, _ in ROUTINE]

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from models.baselines import stress
+from models.rivals import stress
 from tests.models.stress.test_graph import write_episodes
 from tests.support import ROUTINE, acted, write_sample
 
@@ -84,7 +84,7 @@ def test_a_change_amid_many_labels_or_to_smgs_own_states_is_another_comparison(t
 
 
 def test_nobody_is_both_trained_and_tested_on(tmp_path, smglive, monkeypatch):
-    monkeypatch.setattr("models.baselines.windowed._FEWEST_STEPS_PER_EPOCH", 2)
+    monkeypatch.setattr("models.rivals.windowed._FEWEST_STEPS_PER_EPOCH", 2)
     for part, number, seed in (("train", 1, 0), ("train", 2, 1), ("train", 3, 2), ("train", 4, 3), ("test", 1, 2)):
         write_sample(tmp_path / part, f"Sample{number:04}", acted(ROUTINE, 600, seed))
     write_sample(tmp_path / "test", "Sample0002", acted(ROUTINE, 600, 4))

@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from recorder.data.coders import agreed_set, coded_set
+from recorder.data.copies.identity import RecordingIdentity, fingerprint
 from recorder.data.details import Kind
-from recorder.data.identity import RecordingIdentity, fingerprint
-from recorder.formats.finding import find_one_recording
+from recorder.data.labels.coders import agreed_set, coded_set
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import copy_to_session
 from tests.app.test_export import CORRECTED, DETAILS, LIVE, write_session
 from tests.support import ROUTINE, acted, acted_frames, read_csv, write_sample

@@ -10,10 +10,10 @@ import pytest
 from app.coding.edits import Edits
 from app.study.copies import corrections_folder
 from app.study.recordings import find_one_recording
-from app.tasks.merge import merge_sessions
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import coded_set
-from recorder.data.copy_resolution import CopiesConflictError
+from app.tasks.study.merge import merge_sessions
+from recorder.data.copies.resolution import CopiesConflictError
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import coded_set
 from tests.app.sessions import save
 from tests.app.test_revisions import EIGHT, LAST, code, counts, frames, one_in
 

@@ -7,16 +7,16 @@ import pytest
 from pympi import Eaf
 
 from app.commands.common.stress_options import stress_options
-from app.tasks.writers import by_file_name
+from app.tasks.export.writers import by_file_name
 from decoder.events import Event
 from models.evaluation.episodes import episodes_of
-from recorder.data.classes import SMG_CLASSES, GestureClass
 from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.frames import followed_joints
-from recorder.data.labels import LabelSet, Role
+from recorder.data.labels.classes import SMG_CLASSES, GestureClass
+from recorder.data.labels.label_set import LabelSet, Role
 from recorder.data.skeleton import LEG_JOINTS, JointState
 from recorder.files.writing import write_csv
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import copy_to_session
 from tests.support import acted, acted_frames, all_frames, assert_same_frames, read_csv
 

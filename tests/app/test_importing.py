@@ -7,10 +7,10 @@ import pytest
 from pympi import Eaf
 
 from app.tasks.importing.questions import Answers, QuestionError, Topic
-from app.tasks.importing.storing import import_labels
+from app.tasks.importing.store import import_labels
 from recorder.data.details import Marker
-from recorder.data.film import Alignment, Film
-from recorder.formats.finding import find_one_recording
+from recorder.data.video_link import Alignment, Film
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save
 from tests.events import event_at

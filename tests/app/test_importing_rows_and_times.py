@@ -8,15 +8,15 @@ import pytest
 from pympi import Eaf
 
 from app.tasks.importing.questions import Answers, QuestionError, Topic
-from app.tasks.importing.storing import import_labels
-from recorder.data.annotations import TimeBase, Unit
-from recorder.data.film import Alignment, Film
+from app.tasks.importing.store import import_labels
+from recorder.data.labels.annotations import TimeBase, Unit
+from recorder.data.video_link import Alignment, Film
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save
 from tests.events import event_at
-from tests.films import write_film
+from tests.videos import write_film
 
 FACE, HAIR = "touch_face", "touch_hair"
 BORIS_7 = "Observation id\tMedia file\tTotal length\tBehavior\tStart (s)\tStop (s)\n"

@@ -5,7 +5,7 @@ from typer.main import get_command
 from app.cli import cli
 from recorder.data.details import Kind
 from recorder.data.frames import NOBODY, followed_joints, one_person_frames
-from recorder.formats.finding import find_one_recording, find_recordings
+from recorder.formats.discovery import find_one_recording, find_recordings
 from tests.app.sessions import save
 from tests.recorder.layouts import named
 from tests.support import acted, all_frames, assert_same_frames, read_csv

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from models.measures.coverage import Coverage, SeenTime
-from models.measures.held import held_seconds
-from recorder.data.postures import HeldPosture, Posture
+from models.measures.posture_time import held_seconds
+from recorder.data.labels.postures import HeldPosture, Posture
 from tests.support import acted, read_csv, write_sample
 
 RELEASED = Path(__file__).parents[1] / "formats" / "gesture-model-1"

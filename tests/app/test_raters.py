@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from app.coding.saving import writable
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import coded_set
+from app.coding.writable_copy import writable
 from recorder.data.details import Condition, Phase
-from recorder.formats.finding import find_one_recording
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import coded_set
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import idle_frames, save, spread
 from tests.models.stress.test_graph import write_episodes

@@ -4,10 +4,10 @@ import pytest
 
 from app.gui.views.lanes import lanes_of
 from models.analysis import coverage_of
-from recorder.data.classes import SMG_CLASSES
 from recorder.data.details import Condition, Phase
+from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.skeleton import LEG_JOINTS, JointState
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.app.sessions import FPS, corrected, idle_frames, in_order, save, spread
 from tests.support import read_csv
 

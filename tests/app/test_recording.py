@@ -11,15 +11,15 @@ import numpy as np
 import pytest
 
 from app.live.monitor import Monitor
-from app.live.origins import replay_monitor
+from app.live.sources import replay_monitor
 from models.analysis import analyse, with_labels
 from models.pipeline import Pipeline
 from models.stress.baseline import StressOptions
+from recorder.data.copies.identity import fingerprint_of
 from recorder.data.details import EarlierBaseline, Kind, Marker, Phase
 from recorder.data.frames import followed_joints
-from recorder.data.identity import fingerprint_of
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.live.sources import SourceState
 from tests.support import ROUTINE, acted, acted_frames, all_frames, posix_only, read_csv, wait_for
 

@@ -11,19 +11,19 @@ import numpy as np
 import pytest
 
 from app.coding.edits import Edits
-from app.coding.saving import news_of_copies
+from app.coding.writable_copy import news_of_copies
 from app.study.copies import corrections_folder, resolved
 from app.study.recordings import find_one_recording, find_recordings
 from models.analysis import details_for, measure_baseline
 from models.stress.baseline import StressOptions
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import Coding, agreed_set, coded_set
-from recorder.data.copy_resolution import CopiesConflictError
+from recorder.data.copies.resolution import CopiesConflictError
+from recorder.data.copies.revisions import details_states, label_states
 from recorder.data.details import Condition, Details, Kind, Marker, Phase
-from recorder.data.film import Film
-from recorder.data.labels import Role
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import Coding, agreed_set, coded_set
+from recorder.data.labels.label_set import Role
 from recorder.data.recording import FollowCorrection
-from recorder.data.revisions import details_states, label_states
+from recorder.data.video_link import Film
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save, spread
 from tests.support import read_csv

@@ -16,7 +16,7 @@ import pytest
 from app.cli import main
 from recorder.data.frames import empty_frames
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.support import FILE_IDS, posix_only, wait_for
 
 

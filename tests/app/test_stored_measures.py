@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.tasks.tables.summary import summary_rows
+from app.tasks.export.tables.summary import summary_rows
 from models.analysis import observe, observe_afresh, with_labels
+from recorder.data.copies.identity import fingerprint
 from recorder.data.details import Phase
-from recorder.data.identity import fingerprint
 from recorder.data.measures import FollowCorrection
-from recorder.formats.finding import find_one_recording
-from recorder.session import rows
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
+from recorder.session.tables import rows
 from tests.app.sessions import by_model, idle_frames, save, spread
 from tests.support import acted_frames, read_csv
 

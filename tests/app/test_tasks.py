@@ -4,14 +4,14 @@ from threading import Event
 import pytest
 
 from app.tasks import batch
-from app.tasks.analyze import analyze_recordings
 from app.tasks.batch import Batch, Step
-from app.tasks.train import TRAINING, train_gesture_model
+from app.tasks.export.analyze import analyze_recordings
+from app.tasks.training.train import TRAINING, train_gesture_model
 from models.recognition.model import load_model
 from models.stress.baseline import StressOptions
-from recorder.data.identity import fingerprint
+from recorder.data.copies.identity import fingerprint
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.support import ROUTINE, acted, wait_for, write_sample
 
 

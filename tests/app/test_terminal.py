@@ -12,7 +12,7 @@ import pytest
 from app.commands.common.terminal import Terminal
 from app.live.monitor import Monitor
 from recorder.data.frames import followed_joints
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.app.test_recording import HandFedSensor, fill_the_disk
 from tests.support import acted, all_frames, read_csv, wait_for
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import decoder
-from app.gui.application import saying_when_compiling
+from app.gui.shell.application import saying_when_compiling
 from decoder.kernel import COMPILING, kernel
 
 

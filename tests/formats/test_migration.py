@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from app.coding.edits import Edits
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session.database import FORMAT_VERSION
 from tests.recorder.test_side_files import unchanged
 from tests.support import all_frames

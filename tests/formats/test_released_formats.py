@@ -8,19 +8,19 @@ import pytest
 
 from app.study.plan import PlannedPhase
 from app.study.reading import read_study
-from app.tasks.sharing.key import SharedTake, read_key
+from app.tasks.study.sharing.key import SharedTake, read_key
 from decoder.events import Event
 from models.analysis import observe, observe_afresh, updates
 from models.measures.movement import BodyPart, Motion
 from models.pipeline import Pipeline
 from models.recognition.model import load_model
 from models.stress.trained import load_stress_model
+from recorder.data.copies.identity import fingerprint
 from recorder.data.details import Condition, Kind, Marker
-from recorder.data.identity import fingerprint
-from recorder.data.labels import place_of
+from recorder.data.labels.label_set import place_of
+from recorder.data.labels.ratings import Rating
 from recorder.data.measures import MEASURING_VERSION
-from recorder.data.ratings import Rating
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.support import all_frames, run_pipeline
 
 HERE = Path(__file__).parent

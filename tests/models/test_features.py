@@ -8,7 +8,7 @@ from models.recognition.features import moving_pose, unsettled
 from models.recognition.resampling import Resampler
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, JointState
-from recorder.tracking.sight import Sight
+from recorder.tracking.visibility import Sight
 from tests.support import acted
 
 ANGLES = st.floats(-180, 180)

@@ -12,15 +12,15 @@ from hypothesis import strategies as st
 from models.analysis import updates
 from models.measures.observed import Observed
 from models.pipeline import Pipeline
-from models.recognition.cutting import cuts_of
 from models.recognition.model import STARTER, load_model
 from models.recognition.recogniser import Recogniser
+from models.recognition.segmentation import cuts_of
 from models.simulation.demo import demo_frames
 from models.stress.estimate import Estimator
 from models.stress.trace import StressTrace
-from recorder.data.classes import SMG_CLASSES
 from recorder.data.clock import Clock
 from recorder.data.frames import one_person_frames
+from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.skeleton import LEG_JOINTS, JointState
 from recorder.errors import InputError
 from tests.support import ROUTINE, acted, acted_frames, run_pipeline

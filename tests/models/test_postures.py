@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from models.pipeline import Pipeline
-from models.recognition.cutting import cuts_of
-from models.recognition.holding import PostureFollower
 from models.recognition.model import load_model
+from models.recognition.posture_tracker import PostureFollower
 from models.recognition.recogniser import Recogniser
-from models.recognition.stretch import Recognised
-from recorder.data.postures import HeldPosture, Posture
+from models.recognition.segment_decoder import Recognised
+from models.recognition.segmentation import cuts_of
+from recorder.data.labels.postures import HeldPosture, Posture
 from recorder.data.skeleton import LEG_JOINTS, JointState
 from tests.support import acted_frames
 

@@ -12,9 +12,9 @@ from models.simulation.demo import demo_frames
 from models.simulation.real_motion import read_clips
 from models.simulation.scenes import Director, swaying_puppet
 from models.simulation.trackers import as_tracked
-from recorder.data.classes import SMG_CLASSES, Group
 from recorder.data.frames import followed_joints
-from recorder.data.postures import POSTURES, Posture
+from recorder.data.labels.classes import SMG_CLASSES, Group
+from recorder.data.labels.postures import POSTURES, Posture
 from tests.support import acted
 
 LABELS = [gesture.label for gesture in SMG_CLASSES]

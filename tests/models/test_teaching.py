@@ -8,17 +8,17 @@ import torch
 
 from decoder.events import Event
 from models.measures.coverage import Coverage
-from models.recognition.cutting import cuts_of
 from models.recognition.model import STARTER, load_model
 from models.recognition.network import NetworkStream
+from models.recognition.segmentation import cuts_of
 from models.stress.estimate import Estimator
-from models.training.adapting import widened
 from models.training.augmentation import IGNORED, Batches, Variation
 from models.training.examples import CutRecording
-from models.training.fitting import whole_features
+from models.training.loop import whole_features
 from models.training.onnx_file import from_onnx
-from recorder.data.classes import SMG_CLASSES, GestureClass
-from recorder.data.labels import LabelSet
+from models.training.transfer import widened
+from recorder.data.labels.classes import SMG_CLASSES, GestureClass
+from recorder.data.labels.label_set import LabelSet
 from tests.support import ROUTINE, acted, acted_frames, run_pipeline, write_sample
 
 WAVE = GestureClass(40, "wave", "Waving")

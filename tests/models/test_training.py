@@ -7,23 +7,23 @@ import torch
 
 from models.people import last_tenth
 from models.pipeline import Pipeline
-from models.recognition.cutting import cuts_of
 from models.recognition.model import STARTER, load_model
+from models.recognition.model_files import open_session
 from models.recognition.network import DELAY_FRAMES, NetworkStream
-from models.recognition.runtime import open_session
+from models.recognition.segmentation import cuts_of
 from models.training import trainer
 from models.training.augmentation import IGNORED, Batches, Variation
 from models.training.examples import CutRecording, Example
-from models.training.fitting import fit, posteriors_of, whole_features
+from models.training.loop import fit, posteriors_of, whole_features
 from models.training.loss import Targets, batch_loss, event_weights
 from models.training.onnx_file import from_onnx, to_onnx
 from models.training.optimisers import Muon
 from models.training.torch_network import GestureNetwork, Logits, Shape
 from models.training.tuning import fit_calibration
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.labels import LabelSet
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.label_set import LabelSet
 from recorder.data.skeleton import LEG_JOINTS
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.support import ROUTINE, acted, acted_frames, run_pipeline, write_sample
 
 

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from recorder.data.frames import followed_joints
 from recorder.data.skeleton import LEG_JOINTS, MIRRORED
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.tracking.cleaning import Metres
 from tests.recorder.test_sides import AT_A_DESK, IDLE, as_the_sensor_names, turned
 from tests.support import all_frames, write_sample

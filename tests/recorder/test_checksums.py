@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from recorder.data.details import Marker, Phase
-from recorder.data.film import Alignment, Film, SyncPoint
+from recorder.data.video_link import Alignment, Film, SyncPoint
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.session.editing import Editor

@@ -1,9 +1,9 @@
 import pytest
 
-from recorder.data.classes import CLASS_KEYS, SMG_CLASSES, GestureClass, Group, all_classes
+from recorder.data.labels.classes import CLASS_KEYS, SMG_CLASSES, GestureClass, Group, all_classes
 from recorder.errors import InputError
 from recorder.files.paths import File
-from recorder.formats.class_file import read_classes, write_classes
+from recorder.formats.labels.class_file import read_classes, write_classes
 
 NAILS = GestureClass(18, "bite_nails", "Biting nails", True, Group.HAND_TO_HEAD, "K", '=A "nail", at the teeth')
 

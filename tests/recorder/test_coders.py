@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import Coding, agreed_set, coded_set, coder_name
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import Coding, agreed_set, coded_set, coder_name
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import by_model, idle_frames, save, spread
 

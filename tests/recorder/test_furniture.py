@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from models.simulation.sensor import Sensor
 from recorder.data.frames import followed_joints
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.tracking.participant import Follower
 from tests.recorder.test_participant import followed_ids, scene, write_pku
 from tests.support import acted, all_frames

@@ -5,10 +5,10 @@ import re
 import pytest
 from pympi import Eaf
 
-from recorder.data.annotations import TableOptions, UnknownUnitError
+from recorder.data.labels.annotations import TableOptions, UnknownUnitError
 from recorder.errors import InputError
 from recorder.files.paths import File
-from recorder.formats.table import read_label_file
+from recorder.formats.registry import read_label_file
 
 BORIS_8 = (
     "Observation id,Observation date,Description,Observation type,Source,Time offset (s),Media duration (s),FPS,"

@@ -8,21 +8,21 @@ from pathlib import Path
 
 import pytest
 
+from app.coding.adjudication import Settling
 from app.coding.review import Review
-from app.coding.settling import Settling
 from models.analysis import measure_baseline
 from models.measures.counts import Tally
 from models.stress.baseline import StressOptions, tally_by
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import agreed_set, coded_set
-from recorder.data.decisions import sets_before_settling
 from recorder.data.details import Phase
-from recorder.data.disputes import Choice
-from recorder.data.effective import effective_labels
-from recorder.data.labels import LabelSet, Remark, Role, place_of
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import agreed_set, coded_set
+from recorder.data.labels.decisions import sets_before_settling
+from recorder.data.labels.disputes import Choice
+from recorder.data.labels.effective import effective_labels
+from recorder.data.labels.label_set import LabelSet, Remark, Role, place_of
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
-from recorder.session.label_rows import SET_TABLES
+from recorder.formats.discovery import find_one_recording
+from recorder.session.tables.label_rows import SET_TABLES
 from tests.app.sessions import FPS, idle_frames, save
 from tests.events import event_at
 from tests.support import read_csv

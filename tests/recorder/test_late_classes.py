@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from models.evaluation.comparison import Comparison
-from recorder.data.classes import SMG_CLASSES, GestureClass, Group
-from recorder.data.coders import Coding
 from recorder.data.details import Phase
-from recorder.data.labels import CORRECTED
-from recorder.formats.finding import find_one_recording
+from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group
+from recorder.data.labels.coders import Coding
+from recorder.data.labels.label_set import CORRECTED
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from recorder.session.transaction import ConflictError
 from tests.app.sessions import by_model, idle_frames, save, spread

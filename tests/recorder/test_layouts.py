@@ -9,7 +9,7 @@ from app.coding.frame_store import FrameStore
 from recorder.data.frames import followed_joints, one_person_frames, regular_frames
 from recorder.data.skeleton import Joint
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.tracking.cleaning import without_frozen
 from tests.recorder.layouts import named, plain, row_per_joint
 from tests.support import acted, all_frames

@@ -8,7 +8,7 @@ from recorder.data.frames import NOBODY, followed_joints, one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, Joint
 from recorder.errors import InputError
 from recorder.files.hints import Hints, UntoldError
-from recorder.formats.finding import find_one_recording, find_recordings
+from recorder.formats.discovery import find_one_recording, find_recordings
 from tests.recorder.layouts import NAMES, V1_NAMES, every_layout, named, ntu, plain, row_per_joint, side_first, text_of
 from tests.support import acted, all_frames
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from recorder.data.frames import NOBODY, empty_frames, followed_joints
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.tracking.participant import Follower
 from tests.support import acted, all_frames
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.support import acted, all_frames
 
 ROWS = [" ".join(f"{value:.3f}" for value in [*pose.ravel(), *[0] * 75]) for pose in acted()[:20]]

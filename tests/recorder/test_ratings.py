@@ -5,13 +5,13 @@ from contextlib import closing
 
 import pytest
 
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import Coding
 from recorder.data.details import Condition
-from recorder.data.ratings import Rating
-from recorder.formats.finding import find_one_recording
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import Coding
+from recorder.data.labels.ratings import Rating
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
-from recorder.session.rating_rows import NotBlindError
+from recorder.session.tables.rating_rows import NotBlindError
 from tests.app.sessions import by_model, idle_frames, save, spread
 
 SES, NES = Condition.SES, Condition.NES

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decoder.events import Event
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from tests.recorder.test_session import DETAILS, Recorder, noisy_frames
 from tests.support import all_frames, assert_same_frames

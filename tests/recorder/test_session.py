@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 from decoder.events import Event
-from recorder.data.classes import SMG_CLASSES
 from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.frames import empty_frames, followed_joints
-from recorder.data.labels import LabelSet, Role
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.label_set import LabelSet, Role
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording, find_recordings
+from recorder.formats.discovery import find_one_recording, find_recordings
 from recorder.live.ring import RingBuffer
 from recorder.session import access
 from recorder.session.writer import SessionWriter, new_session

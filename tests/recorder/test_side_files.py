@@ -12,10 +12,10 @@ from unittest.mock import patch
 
 import pytest
 
-from app.tasks.sharing.withdraw import plan_withdrawal
+from app.tasks.study.sharing.withdraw import plan_withdrawal
 from recorder.errors import InputError
 from recorder.files.paths import File
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session import writer
 from recorder.session.connection import is_in_use
 from recorder.session.editing import Editor, copy_to_session

@@ -15,8 +15,8 @@ from recorder.data.frames import NOBODY, followed_joints, one_person_frames
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.paths import File
-from recorder.formats.class_file import read_classes
-from recorder.formats.finding import find_one_recording, find_recordings
+from recorder.formats.discovery import find_one_recording, find_recordings
+from recorder.formats.labels.class_file import read_classes
 from recorder.tracking.cleaning import without_frozen
 from tests.support import acted, all_frames, skeleton_lines, write_sample
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recorder.data.annotations import COLUMN_ROLES, TimeBase, Unit
+from recorder.data.labels.annotations import COLUMN_ROLES, TimeBase, Unit
 from recorder.errors import InputError
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from app.live.cues import take_cue
 from app.live.display import has_display, qt_problem
 from app.live.health import clock_text, countdown_text, disk_text, health_of
 from app.live.monitor import Monitor
-from app.live.origins import default_folder, free_path
+from app.live.sources import default_folder, free_path
 from decoder.events import Event
 from models.stress.estimate import CAUTION
 from recorder.data.text import storable

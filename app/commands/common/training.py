@@ -21,7 +21,7 @@ Device = Annotated[str, typer.Option(help="A torch device, such as cuda.")]
 @contextmanager
 def training_progress() -> Iterator[Progress]:
     """A log, which can't show the bar, gets a line whenever the best score changes."""
-    from app.tasks.train import TRAINING
+    from app.tasks.training.train import TRAINING
 
     said: set[str] = set()
 

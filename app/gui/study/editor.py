@@ -19,11 +19,11 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.gui.widgets import VIOLET, Banner, Text, column, row
+from app.gui.common.widgets import VIOLET, Banner, Text, column, row
+from app.study.editor_rows import Cells, cells_of, with_cells
 from app.study.plan import PlannedPhase, Study
 from app.study.reading import model_of
-from app.study.saving import save_study
-from app.study.typed import Cells, cells_of, with_cells
+from app.study.writing import save_study
 from recorder.errors import InputError
 
 

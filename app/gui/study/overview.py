@@ -18,13 +18,13 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from app.gui.common.widgets import AMBER, VIOLET, Banner, Text, column, row
 from app.gui.study.variables import VariableFields
-from app.gui.widgets import AMBER, VIOLET, Banner, Text, column, row
 from app.live.health import clock_text
 from app.study.plan import Study
-from app.tasks import describing
 from app.tasks.batch import listed
-from app.tasks.overview import Overview, PhaseProgress, SessionProgress
+from app.tasks.study import session_details
+from app.tasks.study.overview import Overview, PhaseProgress, SessionProgress
 from recorder.errors import InputError
 
 _WELL_SEEN_SHARE = 0.9
@@ -130,9 +130,9 @@ class OverviewDialog(QDialog):
             return
         try:
             if session.details.exclusion:
-                describing.include(session.recording)
+                session_details.include(session.recording)
             elif reason := QInputDialog.getText(self, "Exclude", "The reason, which is saved in the session:")[0]:
-                describing.exclude(session.recording, reason)
+                session_details.exclude(session.recording, reason)
             else:
                 return
         except InputError as error:
@@ -144,7 +144,7 @@ class OverviewDialog(QDialog):
         if (session := self.chosen) is None or self._study is None:
             return
         try:
-            describing.adopt(session.recording, self._study)
+            session_details.adopt(session.recording, self._study)
         except InputError as error:
             self.problem.say(str(error))
         else:
@@ -168,7 +168,7 @@ class OverviewDialog(QDialog):
         if not dialog.exec():
             return
         try:
-            details = describing.set_variables(session.recording, dict(variables.values.items() - seen.items()))
+            details = session_details.set_variables(session.recording, dict(variables.values.items() - seen.items()))
         except InputError as error:
             self.problem.say(str(error))
         else:

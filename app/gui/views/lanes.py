@@ -8,10 +8,10 @@ from decoder.events import Event
 from decoder.scoring import match
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts
 from models.measures.coverage import Coverage
-from recorder.data.classes import CLASS_KEYS, SMG_CLASSES, Classes, GestureClass, Group
 from recorder.data.details import Marker, Phase
-from recorder.data.labels import LabelSet
-from recorder.data.postures import HeldPosture
+from recorder.data.labels.classes import CLASS_KEYS, SMG_CLASSES, Classes, GestureClass, Group
+from recorder.data.labels.label_set import LabelSet
+from recorder.data.labels.postures import HeldPosture
 from recorder.data.spans import Span, seconds_in
 
 _MOST_LANES = 20

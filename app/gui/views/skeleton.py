@@ -8,7 +8,7 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolyg
 from PyQt6.QtWidgets import QApplication, QWidget
 
 from app.colours import ORANGE
-from app.gui.views.camera import Camera, Points, View
+from app.gui.views.viewport import Camera, Points, View
 from models.measures.speeds import Point
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.skeleton import BONES, Joint, JointState

@@ -4,17 +4,17 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QLayout, QScrollArea, QStackedWidget, QWidget
 
+from app.gui.common.widgets import Card, Text, column, splitter
 from app.gui.views.lanes import models_answer, name_of
 from app.gui.views.movement import MovementView
 from app.gui.views.skeleton import SkeletonView
 from app.gui.views.stress import StressView
 from app.gui.views.timeline import TimelineView
-from app.gui.widgets import Card, Text, column, splitter
 from decoder.events import Event
 from models.measures.movement import Movement
 from models.stress.estimate import CAUTION, Estimate, State
-from recorder.data.classes import Classes
 from recorder.data.frames import Frames
+from recorder.data.labels.classes import Classes
 
 _HEADINGS = {State.SES: "Stressed (SES)", State.NES: "Non-stressed (NES)", State.UNDECIDED: "Stress: undecided"}
 _ROW_SHARES = (14, 7, 3)  # The panes, the timeline and the charts.

@@ -15,7 +15,7 @@ from app.colours import POSTURE_COLOURS, colour_of
 from app.gui.views.lanes import TimelineContents
 from app.live.health import clock_text
 from decoder.events import Event
-from recorder.data.postures import Posture
+from recorder.data.labels.postures import Posture
 from recorder.data.spans import Span
 
 LEFT_MARGIN, RIGHT_MARGIN = 230, 100

@@ -25,8 +25,8 @@ class Streams:
     def __init__(self, monitor: Monitor, marker_stream: str = "") -> None:
         """With the name of a `marker_stream`, it also takes markers and phases from that."""
         try:
-            from app.live.lsl.receiving import Receiver
-            from app.live.lsl.sending import NAMES, Sender
+            from app.live.lsl.inlet import Receiver
+            from app.live.lsl.outlets import NAMES, Sender
         except (ImportError, RuntimeError) as error:  # pylsl raises the second where it finds no liblsl.
             raise InputError(_NOT_INSTALLED.format(str(error).splitlines()[0])) from error
         if marker_stream in NAMES:

@@ -6,11 +6,11 @@ from functools import cache
 
 from app.tasks.importing.questions import SKIP, Answers, Question, Topic
 from app.tasks.importing.selection import text_key
-from recorder.data.annotations import Annotation, LabelFile
-from recorder.data.classes import Classes
+from recorder.data.labels.annotations import Annotation, LabelFile
+from recorder.data.labels.classes import Classes
 from recorder.errors import InputError
 from recorder.files.tables import parse_number
-from recorder.formats.table import label_named
+from recorder.formats.registry import label_named
 
 SKIPPED = ""  # No class can have this label, whereas one could be called skip.
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from recorder.data.annotations import TimeBase, Unit
+from recorder.data.labels.annotations import TimeBase, Unit
 from recorder.data.spans import Span
 from recorder.errors import InputError
 

@@ -10,14 +10,14 @@ from unicodedata import normalize
 
 from app.tasks.batch import listed
 from app.tasks.importing.questions import ALL, Answers, Question, QuestionError, Topic
-from recorder.data.annotations import GESTURES, MARKERS, NOTES, OWNER, PHASES, SESSION_ID, Annotation, LabelFile
-from recorder.data.identity import fingerprint
-from recorder.data.labels import name_key
+from recorder.data.copies.identity import fingerprint
+from recorder.data.labels.annotations import GESTURES, MARKERS, NOTES, OWNER, PHASES, SESSION_ID, Annotation, LabelFile
+from recorder.data.labels.label_set import name_key
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.headed_tables import columns_like
 from recorder.files.tables import letters, parse_number
-from recorder.formats.table import NOBODY
+from recorder.formats.registry import NOBODY
 
 _CODER = "(coder|rater|observer|annotator)(id|name)?|eventlog"
 _ROW_NUMBERS = ("", "unnamed0", "no", "nr", "n", "row", "index")

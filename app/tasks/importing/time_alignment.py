@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from app.tasks.importing.questions import Answers, Question, QuestionError, Topic
-from recorder.data.annotations import MARKERS, Annotation, LabelFile, Media, TimeBase, Unit
 from recorder.data.clock import Clock
 from recorder.data.details import Marker
-from recorder.data.film import Alignment, Film
+from recorder.data.labels.annotations import MARKERS, Annotation, LabelFile, Media, TimeBase, Unit
 from recorder.data.spans import FrameSpan, Span
+from recorder.data.video_link import Alignment, Film
 from recorder.errors import InputError
 
 if TYPE_CHECKING:
-    from recorder.video.file import FilmFile
+    from recorder.video.reader import FilmFile
 
 _ROUNDING_S = 0.002
 _SAME_FRAME = 2  # How far a table's frames may be from its seconds, if one counts from 0 or includes its end.
@@ -27,7 +27,7 @@ _SAME_FRAME = 2  # How far a table's frames may be from its seconds, if one coun
 def probed(film: Film | None) -> tuple[Film | None, FilmFile | None]:
     """Return the link with its alignment on a player's clock, and the video itself if it can be opened."""
     if film and film.is_found:
-        from recorder.video.file import FilmFile  # PyAV is slow to load.
+        from recorder.video.reader import FilmFile  # PyAV is slow to load.
 
         with suppress(InputError):
             video = FilmFile.probe(film.path)

@@ -13,7 +13,8 @@ from app.tasks.importing.questions import Answers, Question, QuestionError, Topi
 from app.tasks.importing.selection import selected, tier_kind, with_counts
 from app.tasks.importing.time_alignment import file_clock, frames_of, in_one_unit, probed, seen_span
 from decoder.events import Event
-from recorder.data.annotations import (
+from recorder.data.clock import Clock, RegularClock, clock_of
+from recorder.data.labels.annotations import (
     GESTURES,
     Annotation,
     Exported,
@@ -24,15 +25,14 @@ from recorder.data.annotations import (
     UnknownColumnsError,
     UnknownUnitError,
 )
-from recorder.data.classes import Classes
-from recorder.data.clock import Clock, RegularClock, clock_of
-from recorder.data.film import Alignment
+from recorder.data.labels.classes import Classes
 from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, FrameSpan, Span, holds, merged
+from recorder.data.video_link import Alignment
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.tables import letters
-from recorder.formats.table import read_label_file
+from recorder.formats.registry import read_label_file
 
 _MOST_NAMED = 30
 

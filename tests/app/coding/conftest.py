@@ -5,7 +5,7 @@ import pytest
 from app.coding.coder import UNNAMED
 from app.coding.review import Review
 from models.stress.baseline import StressOptions
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.support import wait_for
 
 

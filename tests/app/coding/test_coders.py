@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import pytest
 
+from app.coding.adjudication import Settling
 from app.coding.coder import Coder, without_paths
-from app.coding.settling import Settling
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import Coding, coded_set
-from recorder.data.decisions import sets_before_settling
-from recorder.data.disputes import Choice
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import Coding, coded_set
+from recorder.data.labels.decisions import sets_before_settling
+from recorder.data.labels.disputes import Choice
 from recorder.data.measures import FollowCorrection
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from recorder.session.transaction import ConflictError
 from tests.app.sessions import by_model, idle_frames, save, spread

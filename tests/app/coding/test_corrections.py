@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 
 from app.coding.edits import Edits
-from app.gui.replay.contents import while_coding
+from app.gui.code.timeline_contents import while_coding
 from models.analysis import with_labels
-from recorder.data.classes import GestureClass
-from recorder.data.coders import Coding
 from recorder.data.details import Marker, Phase
+from recorder.data.labels.classes import GestureClass
+from recorder.data.labels.coders import Coding
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session import access
 from recorder.session.transaction import ConflictError
 from tests.app.coding.conftest import settled

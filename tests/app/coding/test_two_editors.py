@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from app.coding.edits import Edits
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import Coding
 from recorder.data.details import Marker
-from recorder.data.labels import LabelSet
-from recorder.formats.finding import find_one_recording
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import Coding
+from recorder.data.labels.label_set import LabelSet
+from recorder.formats.discovery import find_one_recording
 from recorder.session.transaction import ConflictError
 from tests.app.sessions import by_model, idle_frames, save, spread
 

@@ -6,8 +6,8 @@ from PyQt6.QtGui import QKeyEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
-from app.gui.replay.coder_dialog import CoderDialog
-from app.gui.window import Window
+from app.gui.code.coders.coder_dialog import CoderDialog
+from app.gui.shell.window import Window
 
 
 class User:

@@ -4,7 +4,7 @@ import pytest
 
 from recorder.data.details import EarlierBaseline
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.app.sessions import idle_frames, save
 
 OF_P1 = EarlierBaseline("before", "P1", "aaaa", 3, 0, 60, 60)
@@ -36,7 +36,7 @@ def test_someone_else_is_recorded_without_it(user, page, monkeypatch):
     user.window.use_baseline(OF_P1)
     user.settle()
     page.participant.setText("P2")
-    monkeypatch.setattr("app.gui.monitor.page.confirm", lambda *_: True)
+    monkeypatch.setattr("app.gui.record.page.confirm", lambda *_: True)
     user.press("Ctrl+R")
     details = find_one_recording(page.monitor.take.writer.path).details()
     assert (details.participant, details.earlier_baseline) == ("P2", None)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from app.gui.window import Window
-from recorder.data.identity import fingerprint
-from recorder.formats.finding import find_one_recording
+from app.gui.shell.window import Window
+from recorder.data.copies.identity import fingerprint
+from recorder.formats.discovery import find_one_recording
 from tests.app.gui.conftest import User
 from tests.app.gui.test_study import HandFed
 from tests.app.gui.test_study_on_disk import record

@@ -9,12 +9,12 @@ from PyQt6.QtGui import QAction, QKeyEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QComboBox, QFileDialog, QInputDialog, QLineEdit, QWidget
 
-from app.gui.agreement_dialog import AgreementDialog
-from app.gui.import_dialogs import ImportReport, QuestionDialog, WhoseDialog
-from app.gui.window import Window
+from app.gui.code.coders.agreement_dialog import AgreementDialog
+from app.gui.code.import_dialogs import ImportReport, QuestionDialog, WhoseDialog
+from app.gui.shell.window import Window
 from decoder.events import Event
 from recorder.data.details import Condition, Marker, Phase
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.app.sessions import FPS, by_model, idle_frames, save
 from tests.support import read_csv
 
@@ -272,7 +272,7 @@ def test_blind_coding_shows_nothing_but_the_movement(user, session, qtbot):
 
 @pytest.mark.parametrize("peeks", ["before, with no name", "before, as Bo", "midway", "afterwards"])
 def test_a_coder_who_has_seen_the_labels_is_not_recorded_as_blind(user, session, monkeypatch, peeks):
-    monkeypatch.setattr("app.gui.replay.correcting.confirm", lambda *_: True)
+    monkeypatch.setattr("app.gui.code.correction_actions.confirm", lambda *_: True)
     user.code_as({"before, with no name": ""}.get(peeks, "Bo"), "from_model" if "before" in peeks else "blind")
     user.open(session)
     user.code_as("Bo", "blind", is_newcomer=peeks == "before, as Bo")

@@ -1,6 +1,6 @@
 from PyQt6.QtWidgets import QFileDialog
 
-from app.gui.window import Window
+from app.gui.shell.window import Window
 from models.stress.baseline import StressOptions
 from models.stress.trained import load_stress_model
 from tests.app.test_export import write_session

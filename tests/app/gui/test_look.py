@@ -8,8 +8,8 @@ from PyQt6.QtCore import QPoint, QPointF, Qt
 from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtTest import QTest
 
-from app.gui.application import report_errors_in
-from app.gui.views.camera import View
+from app.gui.shell.application import report_errors_in
+from app.gui.views.viewport import View
 from recorder.data.skeleton import Joint
 from tests.app.gui.test_recording import record, stop
 from tests.app.test_export import write_session
@@ -51,7 +51,7 @@ def test_hiding_keeps_phases_and_markers_and_no_label_or_condition(user, tmp_pat
 
 def test_a_refusal_moves_nothing_and_goes_with_its_cause_but_a_loss_stays(user, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    monkeypatch.setattr("app.gui.problem._TIME_TO_READ_S", 0)
+    monkeypatch.setattr("app.gui.shell.error_banner._TIME_TO_READ_S", 0)
     report_errors_in(user.window)
     record(user, "P07")
     page, problem = user.monitor_page, user.window.problem

@@ -5,7 +5,7 @@ from PyQt6.QtGui import QColor
 
 from app.colours import SKY
 from app.gui.views.lanes import models_answer
-from recorder.data.classes import SMG_CLASSES, GestureClass, Group
+from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group
 
 
 def test_only_classes_that_a_skeleton_blurs_are_led_by_their_group():

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QComboBox, QListWidget, QWidget
 
 from app.study.copies import corrections_folder
 from recorder.data.details import Condition, Marker, Phase
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save, spread
 

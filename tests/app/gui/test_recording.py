@@ -6,9 +6,9 @@ import numpy as np
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog
 
-from app.gui.application import show_warnings_in
+from app.gui.shell.application import show_warnings_in
 from recorder.data.frames import followed_joints
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.app.test_recording import HandFedSensor, fill_the_disk
 from tests.recorder.test_session import Recorder
 from tests.support import acted, acted_frames, all_frames, posix_only
@@ -40,7 +40,7 @@ def test_the_code_is_locked_while_recording_and_reused_only_after_asking(user, m
     assert stop(user) == f"Saved 100 frames in {path}"
     assert (find_one_recording(path).details().participant, page.participant.text()) == ("P07", "P07")
 
-    monkeypatch.setattr("app.gui.monitor.page.confirm", ask := Mock(side_effect=[False, True]))
+    monkeypatch.setattr("app.gui.record.page.confirm", ask := Mock(side_effect=[False, True]))
     page.participant.setText("p07")
     user.press("Ctrl+R")
     assert (page.is_recording, page.participant.isEnabled()) == (False, True)

@@ -9,17 +9,17 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog, QInputDialog
 
+from app.gui.shell.window import Window
 from app.gui.study.editor import StudyEditor
-from app.gui.study.results import ResultsDialog
-from app.gui.window import Window
+from app.gui.study.export_dialog import ResultsDialog
 from app.study.plan import PlannedPhase
 from app.study.reading import read_study
-from app.tasks.sharing.withdraw import plan_withdrawal
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import coded_set
+from app.tasks.study.sharing.withdraw import plan_withdrawal
 from recorder.data.details import Condition, Kind
 from recorder.data.frames import one_person_frames
-from recorder.formats.finding import find_one_recording
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import coded_set
+from recorder.formats.discovery import find_one_recording
 from recorder.live.sources import SourceState
 from recorder.session.editing import Editor
 from tests.events import event_at

@@ -7,7 +7,7 @@ import pytest
 from app.study.reading import read_study
 from models.recognition.model import STARTER, load_model
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.app.gui.test_study import HandFed
 
 
@@ -64,7 +64,7 @@ def test_a_renamed_folder_is_not_made_again(user, folder):
 
 @pytest.mark.parametrize("agrees", [False, True])
 def test_another_model_is_used_only_if_it_becomes_the_studys(user, folder, other_model, monkeypatch, agrees):
-    monkeypatch.setattr("app.gui.study.studies.confirm", lambda *_: agrees)
+    monkeypatch.setattr("app.gui.study.actions.confirm", lambda *_: agrees)
     assert user.window.choose_model(other_model) == agrees
     user.settle()
     assert read_study(folder).model == ("../taught" if agrees else "")

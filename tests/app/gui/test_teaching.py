@@ -10,13 +10,13 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog
 
-from app.gui.teaching.class_dialog import ClassDialog
+from app.gui.teach.class_dialog import ClassDialog
 from app.teaching.script import Stage
 from app.teaching.training import Training, missing_extra
 from recorder.data.details import Kind
 from recorder.data.spans import holds
 from recorder.files.user_folder import user_folder
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.app.gui.pupil import STRETCH_FRAMES, Pupil, SteppedSource
 from tests.small_batches import train_in_child
 from tests.support import wait_for
@@ -110,7 +110,7 @@ def texts(table):
 
 @pytest.mark.timeout(500)
 def test_a_gesture_is_taught_and_then_labelled_live_on_someone_else(teacher, monkeypatch):
-    monkeypatch.setattr("app.gui.teaching.train_tab.Training", partial(Training, epochs=EPOCHS))
+    monkeypatch.setattr("app.gui.teach.train_tab.Training", partial(Training, epochs=EPOCHS))
     monkeypatch.setattr("app.teaching.training._train", train_in_child)
     teacher.add_class("Stretching", "Both arms reach up above the head, and come down again.")
     guided, pupil = teacher.start("T1", 5), Pupil(1)

@@ -7,9 +7,9 @@ import pytest
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog, QInputDialog
 
-from app.live.origins import open_source
+from app.live.sources import open_source
 from recorder.data.frames import followed_joints
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.support import ROUTINE, acted, all_frames, assert_same_frames, read_csv, write_sample
 
 

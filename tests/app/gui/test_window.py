@@ -8,13 +8,13 @@ from PyQt6.QtGui import QDropEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog, QLabel
 
-from app.gui.application import report_errors_in
-from app.gui.replay.details_dialog import DetailsDialog
-from app.gui.window import Window
+from app.gui.code.details_dialog import DetailsDialog
+from app.gui.shell.application import report_errors_in
+from app.gui.shell.window import Window
 from app.study.copies import corrections_folder
 from models.analysis import analyse
 from recorder.data.details import Condition, Phase
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.app.test_export import LIVE, write_session
 from tests.support import acted, acted_frames, all_frames, write_sample
 
@@ -58,7 +58,7 @@ def test_a_click_picks_the_right_person_for_a_stretch(user, tmp_path, monkeypatc
     user.open(write_session(tmp_path / "a.smglive", [replace(LIVE, events=())], frames))
     timeline, skeleton, y = user.timeline, user.replay_page.stage.skeleton, user.lane_y("rub_eyes")
     user.drag(timeline, QPointF(timeline.x_at(5.5), y), QPointF(timeline.x_at(14.5), y))
-    monkeypatch.setattr("app.gui.replay.correcting.confirm", lambda *_: True)
+    monkeypatch.setattr("app.gui.code.correction_actions.confirm", lambda *_: True)
     user.drag(skeleton, QPointF(*skeleton.screen_points(3)[1]))
     user.settle()
     session = find_one_recording(tmp_path / "a.smglive")
@@ -145,10 +145,10 @@ def test_a_recording_survives_errors_and_closing_asks_first(user, monkeypatch, s
     writer = user.monitor_page.monitor.take.writer
     user.press("Ctrl+D")
     assert user.window.problem.label.text() == "Stop the recording first."
-    monkeypatch.setattr("app.gui.window.confirm", lambda *_: False)
+    monkeypatch.setattr("app.gui.shell.window.confirm", lambda *_: False)
     assert not user.window.close()
     user.wait(lambda: writer.frames_saved > 5)
-    monkeypatch.setattr("app.gui.window.confirm", lambda *_: True)
+    monkeypatch.setattr("app.gui.shell.window.confirm", lambda *_: True)
     assert user.window.close()
     assert find_one_recording(writer.path).ended_cleanly()
 

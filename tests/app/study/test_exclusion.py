@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from app.study.copies import resolved
-from app.tasks.describing import exclude, include, set_variables
+from app.tasks.study.session_details import exclude, include, set_variables
+from recorder.data.copies.exclusions import exclusions_among
 from recorder.data.details import Kind
-from recorder.data.exclusions import exclusions_among
 from recorder.errors import InputError
-from recorder.formats.finding import find_one_recording, find_recordings
+from recorder.formats.discovery import find_one_recording, find_recordings
 from tests.app.sessions import corrected, idle_frames, save, spread
 from tests.support import all_frames, assert_same_frames
 

@@ -5,9 +5,9 @@ import pytest
 
 from app.live.cues import take_cue
 from app.live.monitor import Monitor
-from app.live.origins import open_source
+from app.live.sources import open_source
 from app.study.reading import read_study
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.support import read_csv, wait_for
 
 STUDY = """

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from pympi.Elan import Eaf
 
-from recorder.data.classes import SMG_CLASSES, GestureClass, Group
-from recorder.data.coders import coded_set
 from recorder.data.details import Condition, Kind, Phase
-from recorder.data.labels import Remark, place_of
-from recorder.formats.finding import find_one_recording
+from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group
+from recorder.data.labels.coders import coded_set
+from recorder.data.labels.label_set import Remark, place_of
+from recorder.formats.discovery import find_one_recording
 from tests.app.sessions import FPS, by_model, idle_frames, save
 from tests.app.study.test_tables import bout
 from tests.app.test_export import event, write_session

@@ -11,16 +11,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.tasks.describing import exclude
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import coded_set
+from app.tasks.study.session_details import exclude
 from recorder.data.details import Condition, EarlierBaseline, Kind, Marker, Phase
-from recorder.data.film import Film
 from recorder.data.frames import followed_joints
-from recorder.data.labels import Remark, place_of
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import coded_set
+from recorder.data.labels.label_set import Remark, place_of
+from recorder.data.video_link import Film
 from recorder.errors import InputError
-from recorder.formats import bids
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
+from recorder.formats.export import bids
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save, spread
 from tests.support import read_csv

@@ -5,7 +5,7 @@ import pytest
 
 from app.study.plan import PlannedPhase, Study
 from app.study.reading import model_of, parse_study, read_study
-from app.study.saving import save_study, with_id
+from app.study.writing import save_study, with_id
 from recorder.data.details import Condition
 from recorder.errors import InputError
 

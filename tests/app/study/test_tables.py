@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from openpyxl import load_workbook
 
-from app.tasks.describing import exclude, set_variables
+from app.tasks.study.session_details import exclude, set_variables
 from decoder.events import Event
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.coders import agreed_set, coded_set
 from recorder.data.details import Condition, Kind, Phase
-from recorder.data.labels import Remark, place_of
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.coders import agreed_set, coded_set
+from recorder.data.labels.label_set import Remark, place_of
 from recorder.data.skeleton import LEG_JOINTS
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save
 from tests.support import read_csv

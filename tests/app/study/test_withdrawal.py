@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from recorder.data.copies.identity import fingerprint
 from recorder.data.details import EarlierBaseline, Kind
-from recorder.data.film import Film
-from recorder.data.identity import fingerprint
+from recorder.data.video_link import Film
 from recorder.files.user_folder import user_folder
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import by_model, idle_frames, save, spread
 from tests.recorder.test_side_files import open_in_another_program

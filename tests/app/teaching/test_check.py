@@ -1,11 +1,11 @@
 from dataclasses import replace
 from html.parser import HTMLParser
 
-from app.tasks.check import Check, Tally, check_model, tallies
-from app.tasks.check_page import write_check_page
+from app.tasks.evaluation.model_check import Check, Tally, check_model, tallies
+from app.tasks.evaluation.model_check_page import write_check_page
 from decoder.events import Event
-from recorder.data.classes import SMG_CLASSES
-from recorder.data.labels import LabelSet
+from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.labels.label_set import LabelSet
 
 SHOWN = tuple(gesture for gesture in SMG_CLASSES if gesture.label in ("touch_face", "fold_arms"))
 

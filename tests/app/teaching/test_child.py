@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from app.tasks.batch import Outcome, Step
-from app.teaching.child import Child
+from app.teaching.child_process import Child
 from recorder.errors import InputError
 
 

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from app.teaching.own_classes import OwnClasses, label_for
-from recorder.data.classes import SMG_CLASSES, GestureClass, Group
+from app.teaching.custom_classes import OwnClasses, label_for
+from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group
 from recorder.errors import InputError
 
 NAILS = GestureClass(0, "bite_nails", " Biting  nails", True, Group.HAND_TO_HEAD, "K", "=Teeth, on a nail")

@@ -1,7 +1,7 @@
 import pytest
 
 from recorder.data.details import Condition, Kind, Phase
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.app.sessions import corrected, idle_frames, save, spread
 from tests.support import read_csv
 

@@ -10,11 +10,11 @@ from app.teaching.script import Stage, cues_for, is_held, length_s, shuffled
 from app.teaching.trimming import Miss, Prompt, answers_to, prompted_labels
 from decoder.events import Event
 from decoder.scoring import match
-from recorder.data.classes import SMG_CLASSES, GestureClass
 from recorder.data.frames import followed_joints, one_person_frames
+from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.skeleton import LEG_JOINTS
 from recorder.data.spans import holds
-from recorder.formats.finding import find_recordings
+from recorder.formats.discovery import find_recordings
 from tests.support import acted, all_frames
 
 CLASSES = {gesture.label: gesture for gesture in SMG_CLASSES}

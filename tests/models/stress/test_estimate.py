@@ -11,10 +11,10 @@ from models.measures.observed import Observed
 from models.stress.estimate import Comparison, Estimator, State
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trace import StressTrace
-from recorder.data.classes import SMG_CLASSES, GestureClass
 from recorder.data.clock import Clock
 from recorder.data.details import Phase
 from recorder.data.frames import NOBODY, one_person_frames
+from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.skeleton import JOINT_COUNT
 
 ALWAYS = SeenTime([0], [10**6])

@@ -126,8 +126,8 @@ def test_smgs_state_codes_are_never_guessed(tmp_path, smglive):
 def test_the_scores_are_the_same_from_several_processes(tmp_path, smglive, monkeypatch):
     episodes = write_episodes(tmp_path / "set", shuffled=True, people=3)
     alone = smglive("stress", "evaluate", episodes, "--json").json
-    monkeypatch.setattr("app.tasks.stress._FOLDS_WORTH_A_PROCESS", 1)
-    monkeypatch.setattr("app.tasks.stress.core_count", lambda: 2)
+    monkeypatch.setattr("app.tasks.evaluation.stress_models._FOLDS_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr("app.tasks.evaluation.stress_models.core_count", lambda: 2)
     assert smglive("stress", "evaluate", episodes, "--json").json == alone
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from app.live.monitor import Monitor
-from app.live.origins import open_source
+from app.live.sources import open_source
 from decoder.events import Event
 from models.analysis import analyse
 from models.measures.coverage import Coverage
@@ -14,9 +14,9 @@ from models.measures.movement import BodyPart, Motion
 from models.stress.baseline import StressOptions
 from models.stress.estimate import Estimator
 from models.stress.trained import load_stress_model
-from recorder.data.classes import SMG_CLASSES, GestureClass
+from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.skeleton import LEG_JOINTS
-from recorder.formats.finding import find_one_recording
+from recorder.formats.discovery import find_one_recording
 from tests.models.stress.test_graph import write_episodes
 from tests.models.test_movement import stop_and_go
 from tests.support import read_csv, wait_for, write_sample

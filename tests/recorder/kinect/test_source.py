@@ -9,7 +9,7 @@ import pytest
 
 from app.live.health import health_of
 from app.live.monitor import Monitor
-from app.live.origins import default_source
+from app.live.sources import default_source
 from recorder.data.details import Kind
 from recorder.data.frames import empty_frames
 from recorder.errors import InputError
@@ -193,7 +193,7 @@ STEADY = filmed(acted()[:200])
 def test_the_doctor_tells_the_faults_apart(monkeypatch, smglive, script, seconds, verdicts, words):
     # A shot is held until it is taken, so that a busy computer drops none.
     plug_in(script, monkeypatch, paced=True, patient=True)
-    monkeypatch.setattr("app.live.diagnosis.qt_problem", str)
+    monkeypatch.setattr("app.live.doctor.qt_problem", str)
     outcome = smglive("doctor", "--json", "--seconds", seconds)
     checks = json.loads(outcome.out)["checks"]
     assert [check["name"] for check in checks] == ["python", "qt", "model", "runtime", "sensor", "frames", "body"]

@@ -1,0 +1,112 @@
+"""Going through two coders' disagreements. Each decision is saved at once."""
+
+from dataclasses import replace
+
+from app.coding.review import Review
+from models.evaluation.comparison import Comparison
+from recorder.data.labels.decisions import choice_made, with_choice, with_sides
+from recorder.data.labels.disputes import Choice, Disagreement, span_of
+from recorder.data.labels.label_set import AGREED, LabelSet, SourceKind, place_of
+from recorder.data.spans import FRAMES, merged, subtracted
+from recorder.errors import InputError
+
+
+class Settling:
+    """Only looking saves nothing. Three or more coders are settled two at a time."""
+
+    def __init__(self, review: Review, first: str, second: str) -> None:
+        review.require_sighted()
+        if first == second or not {first, second} <= review.label_sets.keys() - {AGREED}:
+            raise InputError("Choose two different coders of this recording.")
+        self._review = review
+        self.names = (first, second)
+        self.fps = review.details.fps
+        self.comparison = self._compared()
+        if not self.comparison.spans:
+            raise InputError(f"There is no stretch that both {first} and {second} have reviewed.")
+        self.choices: dict[Disagreement, Choice] = {}
+        self._saved: object = None
+        self.refresh()
+
+    @property
+    def disagreements(self) -> list[Disagreement]:
+        return self.comparison.disagreements
+
+    @property
+    def has_begun(self) -> bool:
+        return AGREED in self._review.label_sets
+
+    def refresh(self) -> bool:
+        """Take in decisions, undoing and other windows' edits. Returns whether there were any."""
+        if self._saved is self._review.edits.saved:
+            return False
+        self._saved = self._review.edits.saved
+        if set(self.names) <= self._review.label_sets.keys() and (comparison := self._compared()) != self.comparison:
+            self.comparison = comparison
+        self.choices = self._choices()
+        return True
+
+    def next_open(self, after: int) -> int | None:
+        """Return the index of the next unsettled disagreement, going round."""
+        count = len(self.disagreements)
+        indexes = ((after + step) % count for step in range(1, count + 1))
+        return next((index for index in indexes if self.disagreements[index] not in self.choices), None)
+
+    def start_afresh(self) -> None:
+        """Discard every decision and correction. What the coders' sets held when settling began is kept."""
+        stored, agreed = self._review.views.decisions()
+        self._review.edits.settle(stored, replace(agreed, events=(), reviewed=(), decisions=(), notes=()))
+        self.refresh()
+
+    def save(self, decided: Disagreement | None = None, choice: Choice = Choice.NEITHER) -> None:
+        """Add a decision, and record as settled whatever both have reviewed and is no longer in dispute."""
+        edits = self._review.edits
+        if not self.has_begun:
+            edits.refresh()  # Another window may have begun.
+        self.refresh()
+        stored, agreed = self._review.views.decisions()
+        comparison = self.comparison
+        agreed = with_sides(agreed, (comparison.first, comparison.second), comparison.spans)
+        done = set(decided.kept(Choice.BOTH)) if decided else set()
+        still_open = [one.span for one in self.disagreements if one not in self.choices and one != decided]
+        still_open += [span_of(e.events) for e in self._review.views.effective.unsettled if done.isdisjoint(e.events)]
+        if decided:
+            agreed = with_choice(agreed, decided, choice, self.names)
+        reviewed = merged((*agreed.reviewed, *subtracted(comparison.spans, still_open, FRAMES)), FRAMES)
+        edits.settle(stored, replace(agreed, reviewed=reviewed))
+        for name in self.names:  # Whichever of them is at the keyboard, settling is done in view of both.
+            edits.lift_blinding(name)
+
+    def _compared(self) -> Comparison:
+        # A class that came late narrows what agreement is measured on, but not what there is to settle.
+        first, second = (replace(self._review.label_sets[name], late=()) for name in self.names)
+        return Comparison(first, second, self._review.frames.clock.last_number)
+
+    def _choices(self) -> dict[Disagreement, Choice]:
+        """Return the choices that were made here, and those that follow from a correction or a coder's later edit."""
+        views = self._review.views
+        agreed, (labels, _, unsettled) = views.decisions()[1], views.effective
+        decided = {remark[:3] for remark in agreed.decisions}
+        disputed = {event for one in unsettled for event in one.events}
+        are_counted = set(self.names) <= {one.name for one in views.coders}
+        counted = _places_counted(labels) if labels else set()
+        choices = {}
+        for one in self.disagreements:
+            events = one.kept(Choice.BOTH)
+            if disputed.isdisjoint(events) if are_counted else not decided.isdisjoint(map(place_of, events)):
+                sides = tuple(not counted.isdisjoint(map(place_of, side)) for side in (one.first, one.second))
+                choices[one] = choice_made(agreed, one, self.names) or _BY_SIDES_COUNTED[sides]
+        return choices
+
+
+_BY_SIDES_COUNTED: dict[tuple[bool, ...], Choice] = {
+    (True, False): Choice.FIRST,
+    (False, True): Choice.SECOND,
+    (True, True): Choice.BOTH,
+    (False, False): Choice.NEITHER,
+}
+
+
+def _places_counted(labels: LabelSet) -> set[tuple[str, int, int]]:
+    sources = map(labels.source_of, labels.events)
+    return {place_of(event) for source in sources if source.kind != SourceKind.MODEL for event in source.originals}

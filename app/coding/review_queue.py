@@ -1,0 +1,83 @@
+"""The events of a set as a coder works through them."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import compress
+from operator import attrgetter
+
+import numpy as np
+
+from decoder.events import Event
+from recorder.data.labels.label_set import LabelSet, place_of
+from recorder.data.spans import FrameSpan
+
+_order = attrgetter("start_frame", "end_frame", "label")
+
+
+class Agenda:
+    """Made once for each state of the labels, so that no question asked on a timer goes through all events."""
+
+    def __init__(self, labels: LabelSet, began_with: Sequence[Event] = (), *, fps: float) -> None:
+        self.labels = labels
+        self.fps = fps
+        self.events = sorted(labels.events, key=_order)
+        middles = np.array([event.middle_frame for event in self.events], np.int64)
+        unreviewed = list(compress(self.events, (~labels.reviewed_frames(middles)).tolist()))
+        inherited = {event for event in began_with if event.is_by_person}
+        self.pending = [event for event in unreviewed if not event.is_by_person or event in inherited]
+        self._latest_ends_s = np.maximum.accumulate([event.end_s for event in self.events]).tolist()
+        self._notes = {note[:3]: note.text for note in labels.notes}
+
+    def __contains__(self, event: Event) -> bool:
+        return _has(self.events, event)
+
+    def is_pending(self, event: Event) -> bool:
+        return _has(self.pending, event)
+
+    def note(self, event: Event) -> str:
+        return self._notes.get(place_of(event), "")
+
+    def at(self, time_s: float) -> Event | None:
+        """The earliest that is going on."""
+        index = bisect_left(self._latest_ends_s, time_s)
+        return self.events[index] if index < len(self.events) and self.events[index].start_s <= time_s else None
+
+    def beside(self, origin: Event | float, direction: int) -> Event | None:
+        """The next or the previous event from an event, which need not exist any more, or from a time."""
+        return _beside(self.events, origin, direction)
+
+    def next_pending(self, origin: Event | float) -> Event | None:
+        """After the last, it returns to any that were passed over."""
+        if not isinstance(origin, Event) and (current := self.at(origin)):
+            origin = current.start_s
+        return _beside(self.pending, origin, 1) or next(iter(self.pending), None)
+
+    def unchecked_spans(self) -> list[FrameSpan]:
+        """Of the model's events that nobody has looked at."""
+        return [(event.start_frame, event.end_frame) for event in self.pending if not event.is_by_person]
+
+    def spared_by(self, old: Event | None, new: Event | None) -> list[FrameSpan]:
+        """Those of them that overlap an event which is being changed. Work on that one must not pass them."""
+        return [
+            (event.start_frame, event.end_frame)
+            for changed in filter(None, (old, new))
+            for event in self.pending
+            if event.end_frame >= changed.start_frame and event.start_frame <= changed.end_frame
+            if not event.is_by_person and event != old
+        ]
+
+
+def _has(events: Sequence[Event], event: Event) -> bool:
+    first, stop = (find(events, _order(event), key=_order) for find in (bisect_left, bisect_right))
+    return event in events[first:stop]
+
+
+def _beside(events: Sequence[Event], origin: Event | float, direction: int) -> Event | None:
+    if isinstance(origin, Event):
+        before = bisect_left(events, _order(origin), key=_order) - 1
+        after = bisect_right(events, _order(origin), key=_order)
+    else:
+        before = bisect_right(events, origin, key=attrgetter("start_s")) - 1
+        after = bisect_left(events, origin, key=attrgetter("start_s"))
+    index = after if direction > 0 else before
+    return events[index] if 0 <= index < len(events) else None

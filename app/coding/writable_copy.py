@@ -1,0 +1,76 @@
+"""Where corrections go: into the session itself or, for what can't be written, into a copy of it."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from app.study.copies import sessions_in, with_copies
+from app.study.reading import study_folder_of
+from recorder.data.copies.combined import in_step
+from recorder.data.copies.resolution import CopiesConflictError, CopyResolution
+from recorder.data.labels.label_set import LabelSet
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.session.database import file_stem, unused_path
+from recorder.session.editing import Editor, copy_to_session
+
+
+def with_its_corrections(recording: Recording, folder: Path) -> Recording:
+    """Return the recording with its copies in its study and in `folder`, as the tables count it."""
+    return with_copies(recording, sessions_in(folder), prefers_own=True)
+
+
+def writable(recording: Recording, folder: Path) -> tuple[Recording, Editor]:
+    """Return the recording with a copy that can be written, which is made in its study or else in `folder`."""
+    found = with_its_corrections(recording, folder)  # Another window may have made one meanwhile.
+    if Editor.of(found) is None:
+        study = study_folder_of(Path(recording.origin))
+        home = study if study and os.access(study, os.W_OK) else folder
+        path = unused_path(home, file_stem(recording.name))
+        copy = copy_to_session(found, readable_label_sets(found), path)
+        found = with_copies(found, [copy], prefers_own=True)
+    if (editor := Editor.of(found)) is None:
+        raise InputError(f"{found.underlying.origin} can't be written, so the corrections can't be saved.")
+    return found, editor
+
+
+def people_in(recording: Recording) -> list[object]:
+    """Return the code and the follow corrections of each of several copies, which say whose it is."""
+    people: list[object] = []
+    for copy in recording.copies if recording.copies[1:] else ():
+        with suppress(InputError):  # It has been moved or deleted.
+            people.append((copy.details().participant, copy.follow_corrections()))
+    return people
+
+
+class CopiesNews(NamedTuple):
+    """What the user must be told of a recording's other copies. Each is empty if there is nothing to say."""
+
+    conflict: str = ""
+    later_work: str = ""
+
+
+def news_of_copies(recording: Recording) -> CopiesNews:
+    if len(copies := in_step(recording.copies)) == 1:
+        return CopiesNews()
+    with suppress(InputError):  # A fault in the labels is reported where they are shown.
+        resolution = CopyResolution(copies, lambda _: copies[0])
+        if conflicts := resolution.conflicts():
+            cure = "File > Merge two copies does the same. Until then, this file's own version is shown."
+            return CopiesNews(conflict=f"{CopiesConflictError(conflicts[0])} {cure}")
+        own = resolution.copies[0]
+        sources = {part: resolution.source(part) for part in resolution.parts()}
+        if later := {one.recording.origin for part, one in sources.items() if one.state(part) != own.state(part)}:
+            places = ", ".join(sorted(later))
+            return CopiesNews(later_work=f"Later work in {places} is shown too. An edit brings it into this file.")
+    return CopiesNews()
+
+
+def readable_label_sets(recording: Recording) -> list[LabelSet]:
+    """A fault in an archive's labels must not keep anyone from labelling it afresh."""
+    with suppress(InputError):
+        return recording.label_sets()
+    return []

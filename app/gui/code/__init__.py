@@ -1,0 +1,1 @@
+"""The page for replaying and coding a recording."""

@@ -1,0 +1,1 @@
+"""Choosing the coder, measuring agreement, and settling disagreements."""

@@ -1,0 +1,154 @@
+"""The Coders menu: who is coding in this window, what it has shown them, and how far they agree."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+
+from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtWidgets import QWidget
+
+from app.coding.coder import UNNAMED, Coder
+from app.coding.review import Review
+from app.gui.code.coders.agreement_dialog import AgreementDialog, comparable_sets
+from app.gui.code.coders.coder_dialog import CoderDialog
+from app.gui.code.import_actions import Importing
+from app.gui.code.page import ReplayPage
+from app.gui.common.jobs import Jobs
+from app.gui.common.settings import Settings
+from app.gui.common.widgets import action, menu_text
+from recorder.data.copies.identity import fingerprint
+from recorder.data.details import Details
+from recorder.data.labels.label_set import Role, name_key
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.session.editing import Editor
+
+
+def blind_order(recordings: Sequence[Recording]) -> list[Recording]:
+    """Return the recordings in the order of their fingerprints, since that of their names may give a condition away."""
+
+    def key(recording: Recording) -> str:
+        with suppress(InputError):  # It is reported when that recording is opened.
+            return fingerprint(recording)
+        return "unreadable"  # After every hexadecimal fingerprint.
+
+    return sorted(recordings, key=key)
+
+
+class Coders(QObject):
+    """The choice is remembered, so that a blind coder's recording is hidden from the moment it opens."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, window: QWidget, settings: Settings, jobs: Jobs, page: ReplayPage) -> None:
+        super().__init__(window)
+        self._jobs = jobs
+        self._page = page
+        self._window = window
+        self._settings = settings
+        self._shown: set[tuple[str, str]] = set()  # A coder's name, and a fingerprint or a session's ID.
+        try:
+            self.coder = Coder(settings.text("coder"), settings.flag("from_nothing"), settings.flag("codes_blind"))
+        except InputError:
+            self.coder = UNNAMED
+        page.code_as.triggered.connect(self._ask)
+        self.agreement = action(window, "Agreement…", "Kappa, F1 and ICC of two coders", "Ctrl+G", self._compare)
+        tip = "Step through the coders' disagreements, and decide each"
+        self.settle = action(window, "Settle disagreements", tip, "Ctrl+Shift+G", self._settle)
+        self.importing = Importing(window, jobs, page)
+        tip = "Say of each episode, from the skeleton alone, whether it looks stressed"
+        self.rate = action(window, "Rate stress, blind", tip, "", self._switch_rating)
+        self.rate.setCheckable(True)
+        self.rate.setChecked(self.coder.is_blind and settings.flag("rates"))
+        self.groups = ((page.code_as, self.rate), (self.agreement, self.settle), (self.importing.command,))
+
+    def update(self, review: Review | None, being_recorded: Details | None) -> None:
+        if being_recorded:
+            self._shown |= {(name_key(self.coder.name), being_recorded.session_id)}
+        for command in self.groups[0]:
+            command.setEnabled(being_recorded is None)
+        self._page.code_as.setIconText(menu_text(self._seat_text(review)))
+        may_see = review is not None and not (review.activity or review.coder.is_blind or self._page.stage.is_blind)
+        for command in chain(*self.groups[1:]):
+            command.setEnabled(may_see)
+
+    def seat_for(self, recording: Recording) -> Coder:
+        """The coder for a recording that is about to be shown. It reads frames, so a job's thread calls it."""
+        coder, take = self.coder, fingerprint(recording)
+        settings = Settings()  # This thread needs its own.
+        if not coder.is_blind:
+            self._remember(settings, coder, take)
+        known_as = (take, recording.details().session_id)
+        was_shown = any(shown in known_as for _, shown in tuple(self._shown))
+        return replace(coder, has_seen=was_shown or settings.flag(_seen_setting(coder, take)))
+
+    def is_seated(self, coder: Coder) -> bool:
+        return replace(coder, has_seen=False) == self.coder
+
+    def note_shown(self, recordings: Iterable[Recording]) -> None:
+        """Record that the coder has been shown these recordings' labels or conditions, away from the replay page."""
+        for recording in recordings:
+            self._remember(self._settings, self.coder, fingerprint(recording))
+            if self.coder.name and (editor := Editor.of(recording)):
+                editor.lift_blinding(self.coder.name)
+
+    def _remember(self, settings: Settings, coder: Coder, take: str) -> None:
+        self._shown |= {(name_key(coder.name), take)}
+        if coder.name:  # Only looking at a file never changes it, so the settings keep what a name has seen.
+            settings.set(_seen_setting(coder, take), True)
+
+    def _compare(self) -> None:
+        if review := self._page.review:
+            dialog = AgreementDialog(self._window, self._jobs, review, self._settings.sessions_folder)
+            dialog.settle_chosen.connect(self._page.settle)
+            dialog.exec()
+
+    def _settle(self) -> None:
+        """Unless there are just two coders, the user must first say between whom."""
+        label_sets = comparable_sets(self._page.review) if self._page.review else []
+        if len(coders := [labels.name for labels in label_sets if labels.role == Role.CODING]) == 2:
+            self._page.settle(*coders)
+        else:
+            self._compare()
+
+    def _switch_rating(self) -> None:
+        if self.coder.is_blind:
+            self._seat(self.coder)
+        else:
+            self._ask()
+            self.rate.setChecked(self.rate.isChecked() and self.coder.is_blind)
+
+    def _ask(self) -> None:
+        review = self._page.review
+        names = [s.coder for s in review.label_sets.values() if s.role == Role.CODING and s.coder] if review else []
+        dialog = CoderDialog(self._window, self.coder, names, bool(self._shown))
+        if self.rate.isChecked():
+            dialog.blind.setChecked(True)
+        if dialog.exec():
+            coder = dialog.coder()
+            if coder.is_blind and dialog.is_newcomer.isChecked():
+                self._shown = {(name, take) for name, take in self._shown if name == name_key(coder.name)}
+            self._seat(coder)
+
+    def _seat(self, coder: Coder) -> None:
+        self.coder = coder
+        self.rate.setChecked(self.rate.isChecked() and coder.is_blind)
+        for setting, value in (
+            ("coder", coder.name),
+            ("from_nothing", coder.from_nothing),
+            ("codes_blind", coder.is_blind),
+            ("rates", self.rate.isChecked()),
+        ):
+            self._settings.set(setting, value)
+        self.changed.emit()
+
+    def _seat_text(self, review: Review | None) -> str:
+        name, role = self.coder.name, "Rater" if self.rate.isChecked() else "Coder"
+        if not self.coder.is_blind:
+            return f"{role}: {name}" if name else "Code as…"
+        return f"{role}: {name}, {'not recorded as blind' if review and not review.is_recorded_as_blind else 'blind'}"
+
+
+def _seen_setting(coder: Coder, take: str) -> str:
+    return f"seen/{take} {name_key(coder.name)}"

@@ -1,0 +1,186 @@
+"""Stepping through the disagreements between two coders."""
+
+from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
+from PyQt6.QtWidgets import QGridLayout, QHeaderView, QPushButton, QTableView, QWidget
+
+from app.coding.adjudication import Settling
+from app.gui.code.event_list import make_compact
+from app.gui.code.transport import Transport, exact_clock_text
+from app.gui.common.widgets import Text, column, confirm, menu_text, row
+from app.gui.views.lanes import name_of
+from app.tasks.batch import listed
+from recorder.data.labels.disputes import Choice, Disagreement
+from recorder.data.labels.label_set import place_of
+
+_KEYS = {"1": Choice.FIRST, "2": Choice.SECOND, "3": Choice.BOTH, "0": Choice.NEITHER}
+
+
+class _Disagreements(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[Disagreement] = []
+        self.choices: dict[Disagreement, Choice] = {}
+        self.titles = ("", "", "")
+
+    def show(self, settling: Settling) -> None:
+        self.beginResetModel()
+        self.rows = settling.disagreements
+        self.choices = settling.choices
+        self.titles = ("Start", *settling.names)
+        self.endResetModel()
+
+    def rowCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self.titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
+        is_title = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self.titles[section] if is_title else None
+
+    def data(self, index: QModelIndex, role: int = 0) -> str | None:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        one = self.rows[index.row()]
+        if index.column() == 0:
+            return exact_clock_text(min(event.start_s for event in one.kept(Choice.BOTH)))
+        side = (Choice.FIRST, Choice.SECOND)[index.column() - 1]
+        marks = {side: "✓ ", Choice.BOTH: "✓ ", None: ""}
+        return marks.get(self.choices.get(one), "✗ ") + (", ".join(event.label for event in one.kept(side)) or "–")
+
+
+class SettlingPanel(QWidget):
+    noticed = pyqtSignal(str)
+    finished = pyqtSignal()
+
+    def __init__(self, transport: Transport) -> None:
+        super().__init__()
+        self._transport = transport
+        self.settling: Settling | None = None
+        self.index: int | None = None
+        self._rows = _Disagreements()
+        self.table = QTableView()
+        self.table.setModel(self._rows)
+        self.table.setAccessibleName("Disagreements")
+        across = make_compact(self.table)
+        across.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        across.setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        across.resizeSection(0, self.fontMetrics().horizontalAdvance("00:00.00") + 12)
+        self.table.clicked.connect(lambda index: self.go_to(index.row()))
+        self.progress = Text(bold=True)
+        self.views = Text()
+        self.choosers = {choice: _button("") for choice in Choice}
+        choosing = QGridLayout()
+        for place, (choice, chooser) in enumerate(self.choosers.items()):
+            chooser.clicked.connect(lambda _, choice=choice: self._decide(choice))
+            choosing.addWidget(chooser, *divmod(place, 2))
+        self.afresh = _button("Start afresh…")
+        self.save = _button("Save")
+        self.close_button = _button("Close")
+        self.save.setToolTip(
+            "Record that settling has begun, as each decision does. A coder's edits then count as decisions"
+        )
+        self.afresh.clicked.connect(self._start_afresh)
+        self.save.clicked.connect(self._save)
+        self.close_button.clicked.connect(self.finished)
+        advice = Text(
+            "Enter loops the next unsettled one. Each decision is saved, and Ctrl+Z takes it back.", scale=0.9
+        )
+        buttons = row(self.afresh, None, self.save, self.close_button)
+        self.setLayout(column(self.progress, self.table, self.views, choosing, advice, buttons, stretch=self.table))
+
+    def attach(self, settling: Settling | None) -> None:
+        self.settling = settling
+        self.index = None
+        if settling:
+            words = {Choice.FIRST: settling.names[0], Choice.SECOND: settling.names[1]}
+            for key, choice in _KEYS.items():
+                self.choosers[choice].setText(menu_text(f"{key}   {words.get(choice, choice.capitalize())}"))
+            self._show(settling)
+            self.go_on()
+
+    def refresh(self) -> None:
+        if (settling := self.settling) is None:
+            return
+        rows, choices = self._rows.rows, self._rows.choices
+        settling.refresh()
+        if settling.choices is choices:
+            return
+        if settling.disagreements is not rows:
+            self.index = None  # A coder has changed their labels.
+        self._show(settling)
+        reopened = [one for one in choices if one not in settling.choices and one in settling.disagreements]
+        if len(reopened) == 1:
+            self.go_to(settling.disagreements.index(reopened[0]))
+
+    def press(self, key: str) -> None:
+        if key in _KEYS:
+            self._decide(_KEYS[key])
+
+    def go_on(self) -> None:
+        if self.settling and (index := self.settling.next_open(-1 if self.index is None else self.index)) is not None:
+            self.go_to(index)
+        elif self.settling:
+            self.index = None
+            self._transport.let_go()
+            self._show(self.settling)
+
+    def step(self, direction: int) -> None:
+        if self.settling and self.settling.disagreements:
+            index = 0 if self.index is None else self.index + direction
+            self.go_to(min(max(index, 0), len(self.settling.disagreements) - 1))
+
+    def go_to(self, index: int) -> None:
+        if self.settling:
+            self.index = index
+            events = self.settling.disagreements[index].kept(Choice.BOTH)
+            self._transport.show_stretch(min(e.start_s for e in events), max(e.end_s for e in events))
+            self._show_current(self.settling)
+
+    def _decide(self, choice: Choice) -> None:
+        if self.settling and self.index is not None:
+            self.settling.save(self.settling.disagreements[self.index], choice)
+            self.refresh()
+            self.go_on()
+
+    def _save(self) -> None:
+        if self.settling:
+            self.settling.save()
+            self.noticed.emit("Saved. From now on, a coder's edit to what is settled counts as a decision.")
+
+    def _start_afresh(self) -> None:
+        question = "Discard every decision, and any corrections to the agreed labels?"
+        if self.settling and confirm(self, question, "Start afresh"):
+            self.settling.start_afresh()
+            self.attach(self.settling)
+
+    def _show(self, settling: Settling) -> None:
+        self._rows.show(settling)
+        self.progress.setText(f"Disagreements settled: {len(settling.choices)} of {len(settling.disagreements)}")
+        self.afresh.setEnabled(settling.has_begun)
+        self._show_current(settling)
+
+    def _show_current(self, settling: Settling) -> None:
+        for chooser in self.choosers.values():
+            chooser.setEnabled(self.index is not None)
+        if self.index is None:
+            self.views.setText("The decisions are saved.\n" if settling.has_begun else "Nothing is saved yet.\n")
+            return
+        self.table.selectRow(self.index)
+        one, comparison = settling.disagreements[self.index], settling.comparison
+        lines = []
+        for labels, events in ((comparison.first, one.first), (comparison.second, one.second)):
+            notes = {note[:3]: f" ({note.text})" for note in labels.notes}
+            words = [
+                f"{name_of(e.label, labels.classes)}, {e.duration_s(settling.fps):.1f} s{notes.get(place_of(e), '')}"
+                for e in events
+            ]
+            lines.append(f"{labels.name}: {listed(words, 3, '; ') or 'nothing'}")
+        self.views.setText("\n".join(lines))
+
+
+def _button(text: str) -> QPushButton:
+    made = QPushButton(text)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return made

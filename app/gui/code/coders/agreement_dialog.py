@@ -1,0 +1,117 @@
+"""Agreement between two coders, in the open recording or in a whole study."""
+
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QComboBox, QDialog, QFileDialog, QPushButton, QTabWidget, QWidget
+
+from app.coding.review import Review
+from app.gui.common.jobs import Jobs
+from app.gui.common.table import Table
+from app.gui.common.widgets import Text, column, row
+from app.tasks.batch import Outcome, listed
+from app.tasks.evaluation.agreement import measure_agreement
+from app.tasks.evaluation.agreement_tables import Figures, facts_table, recordings_table, score_tables
+from models.analysis import MODEL_LABELS
+from models.evaluation.scores import NOTHING
+from recorder.data.labels.label_set import LabelSet, Role
+from recorder.errors import InputError
+
+
+def comparable_sets(review: Review) -> list[LabelSet]:
+    """Coders first."""
+    label_sets = [labels for labels in review.label_sets.values() if labels.role != Role.AGREED]
+    return sorted(label_sets, key=lambda labels: (labels.is_by_model, not labels.coder))
+
+
+class AgreementDialog(QDialog):
+    settle_chosen = pyqtSignal(str, str)
+
+    def __init__(self, parent: QWidget, jobs: Jobs, review: Review, folder: Path) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Agreement")
+        self.resize(820, 560)
+        self._jobs = jobs
+        self._review = review
+        self._folder = folder
+        self._paths = [Path(copy.origin) for copy in (review.recording, *review.recording.copies)]
+        self._request = object()
+        self.sides = (QComboBox(), QComboBox())
+        for index, side in enumerate(self.sides):
+            side.addItems([labels.name for labels in comparable_sets(review)])
+            side.setCurrentIndex(index)
+            side.activated.connect(self._measure)
+        self.study = QPushButton("Over a whole study…")
+        self.study.clicked.connect(self._choose_study)
+        self.settle = QPushButton("Settle this recording's disagreements")
+        self.settle.clicked.connect(self._settle)
+        self.settle.setDefault(True)
+        self.headline = Text(scale=1.25, bold=True)
+        self.notes = Text()
+        self.tabs = QTabWidget()
+        top = row(self.sides[0], Text("and", wrap=False), self.sides[1], None, self.study)
+        layout = column(top, self.headline, self.notes, self.tabs, row(None, self.settle), stretch=self.tabs)
+        layout.setContentsMargins(10, 10, 10, 10)
+        self.setLayout(layout)
+        self._measure()
+
+    def _choose_study(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "The study's folder", str(self._folder)):
+            self._paths = [Path(folder)]
+            self._measure()
+
+    def _settle(self) -> None:
+        self.accept()
+        self.settle_chosen.emit(*(side.currentText() for side in self.sides))
+
+    def _measure(self) -> None:
+        review, paths = self._review, self._paths
+        chosen = [review.label_sets.get(side.currentText()) for side in self.sides]
+        names = [
+            MODEL_LABELS if labels.role == Role.ANALYSIS and labels.model_hash == review.model.hash else labels.name
+            for labels in chosen
+            if labels
+        ]
+        self._request = request = object()
+        self.headline.setText("Comparing…")
+        self.notes.clear()
+        self.tabs.clear()
+
+        def measure() -> Outcome | InputError:
+            try:
+                return measure_agreement(paths, names, review.model, progress=self._jobs.follow)
+            except InputError as error:
+                return error
+
+        self._jobs.start("Comparing", measure, lambda found: self._show(found) if request is self._request else None)
+
+    def _show(self, found: Outcome | InputError) -> None:
+        if isinstance(found, InputError):
+            self.headline.setText("No figures")
+            self.notes.setText(str(found))
+            return
+        result = found.result
+        scores = score_tables(result)
+        figures = zip(("Kappa", "F1", "ICC"), scores[0].rows[0][2:], strict=True)
+        self.headline.setText(",   ".join(f"{name} {figure}" for name, figure in figures if figure) or "No gestures")
+        self.notes.setText(listed([*result["notes"], *(f"Left out: {fault}" for fault in found.failures)], 4, "\n"))
+        facts = facts_table(result)._replace(title="Method")
+        for table in (*scores, _confusion_table(result), recordings_table(result), facts):
+            self.tabs.addTab(_widget(table), table.title)
+
+
+def _confusion_table(result: dict[str, Any]) -> Figures:
+    labels = [*result["per_class"], NOTHING]
+    rows = [(first, *(result["confusion"].get(first, {}).get(second, "") for second in labels)) for first in labels]
+    return Figures("Confusion", ("{} down, {} across".format(*result["coders"]), *labels), rows)
+
+
+def _widget(figures: Figures) -> Table:
+    table = Table(*figures.header)
+    table.fill([list(map(_cell, values)) for values in figures.rows])
+    return table
+
+
+def _cell(value: object) -> str:
+    return "–" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)

@@ -1,0 +1,298 @@
+"""The commands that correct a recording, from the keyboard, the menus and the timeline."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from PyQt6.QtCore import QObject, Qt, pyqtSignal
+from PyQt6.QtGui import QKeySequence
+from PyQt6.QtWidgets import QInputDialog, QWidget
+
+from app.coding.auto_review import Watching
+from app.coding.review import Review
+from app.gui.code.detail_actions import Describing
+from app.gui.code.timeline_editor import TimelineEditor
+from app.gui.code.transport import Transport
+from app.gui.common.widgets import action, confirm
+from app.gui.views.lanes import with_keys
+from app.live.health import clock_text
+from decoder.events import Event
+from recorder.data.spans import FrameSpan, Span
+from recorder.errors import InputError
+
+_NEW_EVENT_S = 1.5
+_TAP_S = 0.2
+_ALL_JUDGED = "No event is left to review. Play the rest, to look for gestures that have no label."
+
+
+class Correcting(QObject):
+    noticed = pyqtSignal(str)
+    disagreement_wanted = pyqtSignal()
+
+    def __init__(self, page: QWidget, timeline: TimelineEditor, transport: Transport) -> None:
+        super().__init__(page)
+        self._page = page
+        self._timeline = timeline
+        self._transport = transport
+        self.review: Review | None = None
+        self._watching: Watching | None = None
+        self.is_hidden = False  # Nobody corrects labels that they can't see.
+        self.is_settling = False
+        self._held_since_s: dict[str, float] = {}
+        self.describing = Describing(page, timeline)
+        timeline.redrawn.connect(self._redraw)
+        timeline.selection_changed.connect(self.update)
+        item, keys = partial(action, page), QKeySequence.StandardKey
+        self.undo = item("Undo", "Take back the last correction", keys.Undo, lambda: self._turn(self._open.edits.undo))
+        self.redo = item("Redo", "Make it again", keys.Redo, lambda: self._turn(self._open.edits.redo))
+        self.go_on = item("Review next", "Play the next unreviewed event in a loop", "Return", self._review_next)
+        self.go_on.setShortcuts([QKeySequence("Return"), QKeySequence("Enter")])
+        self.accept = item("Accept", "The selected event is right as it is", "A", self._accept)
+        self.relabel = item("Relabel…", "Give the selected event another class", "L", self._relabel)
+        self.start_here = item("Start event here", "Move its start to the playhead", "[", partial(self._cut, "start_s"))
+        self.end_here = item("End event here", "Move its end to the playhead", "]", partial(self._cut, "end_s"))
+        self.delete = item("Delete", "Delete the selected event", "Del", partial(self._judge, None))
+        self.delete.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
+        for command in (self.accept, self.delete):
+            command.setAutoRepeat(False)  # A finger left on the key must not judge the events that follow.
+        self.note = item("Note…", "Write a note on the selected event", "Ctrl+N", self._note)
+        self.add = item("Add event…", "Add an event over the selected stretch, or at the playhead", "E", self._add)
+        self.range_from = item("Select from here", "Start the stretch at the playhead", "I", partial(self._extend, 0))
+        self.range_to = item("Select to here", "End the stretch at the playhead", "O", partial(self._extend, 1))
+        self.select_all = item("Select all", "Select the whole recording", "Ctrl+A", timeline.select_all)
+        review, unreview = partial(self._mark, True), partial(self._mark, False)
+        tip = "Every gesture is labelled rightly in the selected stretch or, without one, in all that was played"
+        self.reviewed = item("Mark reviewed", tip, "R", review)
+        self.unreviewed = item("Mark not reviewed", "Keep the selected stretch out of training", "Shift+R", unreview)
+        tip = "Save what plays at up to 2× as reviewed. Your first edit switches this on"
+        self.coding = item("Mark reviewed as it plays", tip, "Ctrl+Shift+R", self._switch_coding)
+        self.coding.setCheckable(True)
+        self._on_event = (self.accept, self.relabel, self.start_here, self.end_here, self.delete, self.note)
+        self._on_range = (self.reviewed, self.unreviewed)
+        self.groups = (
+            (self.undo, self.redo),
+            (self.go_on, *self._on_event, self.add),
+            (self.range_from, self.range_to, self.select_all, *self._on_range, self.coding),
+            self.describing.commands,
+        )
+        timeline.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        timeline.addActions([*self._on_event, self.add, *self._on_range])
+
+    @property
+    def _open(self) -> Review:
+        assert self.review is not None  # The commands are disabled without one.
+        return self.review
+
+    @property
+    def _is_ready(self) -> bool:
+        return self.review is not None and not self.review.activity and not self.is_hidden
+
+    def attach(self, review: Review | None) -> None:
+        self.review = self.describing.review = review
+        self._watching = Watching(review) if review else None
+        self._held_since_s.clear()
+        self.update()
+
+    def update(self) -> None:
+        review, timeline = self.review, self._timeline
+        needs = dict.fromkeys(chain(*self.groups[:-1]), not self.is_settling)
+        needs[self.go_on] = True
+        if not self.is_settling:
+            needs |= dict.fromkeys(self._on_event, bool(timeline.selected))
+            needs[self.reviewed] = bool(timeline.range_s or self._transport.watched_s)
+            needs[self.unreviewed] = bool(timeline.range_s)
+            needs[self.coding] = bool(self._watching and self._watching.is_possible)
+        self.coding.setChecked(bool(self._watching and self._watching.is_on) and not self.is_settling)
+        needs |= {self.undo: review.edits.can_undo, self.redo: review.edits.can_redo} if review else {}
+        for command, is_met in needs.items():
+            command.setEnabled(self._is_ready and is_met)
+        self.describing.update(is_hidden=self.is_hidden)
+        for label, since_s in self._held_since_s.items():
+            timeline.outlined = Event(label, 0, 0, *sorted((since_s, self._transport.playback.time_s)))
+
+    def note_played(self, span_s: Span | None) -> None:
+        """Take in the time that has just been watched. None ends the stretch, which is saved if the coder has begun."""
+        if self._watching:
+            self._watching.note_played(span_s if self._is_ready and not self.is_settling else None)
+
+    def press(self, key: str) -> None:
+        """A class's key labels the selected stretch or the event in hand. Otherwise it starts an event."""
+        if not self._is_ready or self.is_settling or (label := self._label_of(key)) is None:
+            return
+        timeline, transport = self._timeline, self._transport
+        is_watching = transport.playback.is_playing and not transport.loop_s
+        if is_watching or not (timeline.range_s or timeline.selected):
+            self._held_since_s[label] = transport.playback.time_s
+        elif timeline.range_s:
+            self._add_as(label)
+        else:
+            self._judge(label)
+
+    def release(self, key: str) -> None:
+        if not self._held_since_s or (label := self._label_of(key)) not in self._held_since_s:
+            return
+        playback = self._transport.playback
+        start_s, end_s = sorted((self._held_since_s.pop(label), playback.time_s))
+        self._timeline.select(None)
+        if playback.is_playing and end_s - start_s < _TAP_S * playback.speed:
+            end_s = start_s + _NEW_EVENT_S
+        if end_s > start_s:
+            self._exchange(None, self._open.event_over(label, self._span(start_s, end_s)))
+        else:
+            self.noticed.emit("To add an event, hold its key while playing, or select a stretch first.")
+
+    def follow(self, tracking_id: int) -> None:
+        timeline = self._timeline
+        start_s, end_s = timeline.range_s or (timeline.playhead_s, timeline.duration_s)
+        question = f"Follow and label this person from {clock_text(start_s)} to {clock_text(end_s)}?"
+        question += " Any corrections there are set aside, and come back if you follow the other person again."
+        if confirm(self._page, question, "Follow them") and self._may_edit():
+            self._open.follow(self._span(start_s, end_s), tracking_id)
+
+    def _span(self, start_s: float, end_s: float) -> FrameSpan:
+        clock = self._open.frames.clock
+        return clock.number_at(start_s), clock.number_at(end_s)
+
+    def _label_of(self, key: str) -> str | None:
+        return next((gesture.label for gesture in with_keys(self._open.labels.classes) if gesture.key == key), None)
+
+    def _may_edit(self) -> bool:
+        if self.is_settling:
+            raise InputError("Finish settling first. The agreed labels can then be corrected like any others.")
+        question = "These labels were made blind. If you change them now, they are no longer recorded as blind."
+        return not self._open.would_end_blinding or confirm(self._page, question, "Change them")
+
+    def _exchange(self, old: Event | None, new: Event | None) -> bool:
+        if (may_edit := self._may_edit()) and self._watching:
+            self._watching.save()  # First, so that Undo takes back the edit itself.
+            self._open.exchange(old, new)
+            self._watching.note_edit()
+            self.update()
+        return may_edit
+
+    def _switch_coding(self) -> None:
+        is_wanted = self.coding.isChecked()
+        if self._watching and (not is_wanted or self._may_edit()):
+            self._watching.switch(is_wanted)
+        self.update()
+
+    def _redraw(self, old: Event | None, label: str, start_s: float, end_s: float) -> None:
+        if label not in self._open.labels.class_labels and not self.is_settling:
+            raise InputError(f"{label} is not a class of these labels. Choose the archive's labels to correct those.")
+        new = self._open.event_over(label, self._span(start_s, end_s))
+        if self._exchange(old, new):
+            self._timeline.select(new)
+            self._transport.place = new
+            if self._transport.loop_s:
+                self._transport.fit_loop(new.start_s, new.end_s)
+
+    def _judge(self, label: str | None) -> None:
+        """Give the selected event this class, or delete it, and move on."""
+        old, transport = self._timeline.selected, self._transport
+        if old is None:
+            return
+        new = self._open.event_over(label, (old.start_frame, old.end_frame)) if label else None
+        was_pending = self._open.agenda.is_pending(old)
+        if not self._exchange(old, new):
+            return
+        self._timeline.select(new)
+        if transport.loop_s or (transport.place and transport.is_by_key):
+            agenda = self._open.agenda
+            if was_pending or agenda.pending:
+                self._go_to_pending(old, looping=False)
+            elif following := next(
+                (e for e in (agenda.beside(old, 1), agenda.beside(new or old, 1)) if e != new), None
+            ):
+                transport.go_to(following)  # A second pass, through events that are all reviewed.
+            else:
+                transport.let_go()
+        transport.place = self._timeline.selected or new or old
+
+    def _review_next(self) -> None:
+        transport, selected = self._transport, self._timeline.selected
+        if self.is_settling:
+            self.disagreement_wanted.emit()
+        elif (
+            selected and selected == transport.place and not transport.loop_s and self._open.agenda.is_pending(selected)
+        ):
+            transport.go_to(selected, looping=True)
+        else:
+            self._go_to_pending(transport.place or transport.playback.time_s, looping=True)
+
+    def _go_to_pending(self, origin: Event | float, *, looping: bool) -> None:
+        if event := self._open.agenda.next_pending(origin):
+            self._transport.go_to(event, looping=looping)
+        else:
+            self._transport.let_go()
+            self.noticed.emit(_ALL_JUDGED)
+
+    def _turn(self, undo_or_redo: Callable[[], None]) -> None:
+        """Return to the event that this brings back."""
+        review = self._open
+        before = set(review.labels.events)
+        undo_or_redo()
+        review.poll()
+        restored = [event for event in review.labels.events if event not in before]
+        if len(restored) == 1 and not self.is_settling:
+            self._transport.go_to(restored[0])
+        self.update()
+
+    def _accept(self) -> None:
+        if old := self._timeline.selected:
+            self._judge(old.label)
+
+    def _cut(self, edge: str) -> None:
+        if old := self._timeline.selected:
+            changes: dict[str, Any] = {edge: self._transport.playback.time_s}
+            new = replace(old, **changes)
+            self._redraw(old, new.label, new.start_s, new.end_s)
+
+    def _relabel(self) -> None:
+        if (old := self._timeline.selected) and (label := self._ask_class(old.label)):
+            self._judge(label)
+
+    def _note(self) -> None:
+        if event := self._timeline.selected:
+            seen = self._open.agenda.note(event)
+            text, is_given = QInputDialog.getText(self._page, "Note", "On this event:", text=seen)
+            if is_given and text.strip() != seen:
+                self._open.note(event, seen, text.strip())
+
+    def _add(self) -> None:
+        self._transport.playback.play(False)  # Or the playhead would run on behind the dialog.
+        if label := self._ask_class(self._timeline.range_label):
+            self._add_as(label)
+
+    def _add_as(self, label: str) -> None:
+        now_s = self._transport.playback.time_s
+        self._redraw(None, label, *(self._timeline.range_s or (now_s, now_s + _NEW_EVENT_S)))
+        self._timeline.set_range(None)
+
+    def _ask_class(self, current: str | None) -> str | None:
+        classes = with_keys(self._open.labels.classes)
+        labels = [gesture.label for gesture in classes]
+        names = [f"{gesture.name} ({', '.join(filter(None, (gesture.label, gesture.key)))})" for gesture in classes]
+        name, is_chosen = QInputDialog.getItem(
+            self._page, "Gesture", "Class:", names, labels.index(current) if current in labels else 0, False
+        )
+        return labels[names.index(name)] if is_chosen else None
+
+    def _extend(self, edge: int) -> None:
+        timeline = self._timeline
+        edges = list(timeline.range_s or (0.0, timeline.duration_s))
+        edges[edge] = self._transport.playback.time_s
+        timeline.set_range((edges[0], edges[1]))
+
+    def _mark(self, is_reviewed: bool) -> None:
+        if not (self._may_edit() and self._watching):
+            return
+        self._watching.save()
+        if range_s := self._timeline.range_s:
+            self._open.mark_reviewed(self._span(*range_s), is_reviewed)
+        else:
+            self._open.mark_watched([self._span(*span) for span in self._transport.watched_s])
+        if is_reviewed:
+            self._watching.note_edit()
+        self._timeline.set_range(None)

@@ -1,0 +1,74 @@
+"""The commands that change a recording's markers, phases and participant."""
+
+from dataclasses import replace
+
+from PyQt6.QtWidgets import QInputDialog, QWidget
+
+from app.coding.review import Review
+from app.gui.code.details_dialog import DetailsDialog
+from app.gui.code.timeline_editor import TimelineEditor
+from app.gui.common.widgets import action
+from recorder.data.details import Marker
+
+
+class Describing:
+    def __init__(self, page: QWidget, timeline: TimelineEditor) -> None:
+        self._page = page
+        self._timeline = timeline
+        self.review: Review | None = None
+        self.add_marker = action(page, "Add marker…", "At the playhead", "Ctrl+M", self._add_marker)
+        tip = "The marker nearest to the playhead"
+        self.rename = action(page, "Rename or remove marker…", tip, "F2", self._rename_nearest)
+        self.move = action(page, "Move marker here", tip, "Ctrl+Shift+M", self._move_nearest)
+        tip = "Phases, conditions, code and notes"
+        self.details = action(page, "Phases and participant…", tip, "Ctrl+I", self._describe)
+        self.commands = (self.add_marker, self.rename, self.move, self.details)
+        timeline.marker_moved.connect(self._move)
+        timeline.marker_opened.connect(self._rename)
+
+    @property
+    def _open(self) -> Review:
+        assert self.review is not None  # The commands are disabled without one.
+        return self.review
+
+    def update(self, *, is_hidden: bool) -> None:
+        review = self.review
+        is_ready = review is not None and not review.activity and not review.coder.is_blind
+        has_markers = bool(self._timeline.contents.markers)
+        # The dialog shows conditions, which F9 hides.
+        needs = {self.rename: has_markers, self.move: has_markers, self.details: not is_hidden}
+        for command in self.commands:
+            command.setEnabled(is_ready and needs.get(command, True))
+
+    def _nearest(self) -> Marker:
+        return min(self._timeline.contents.markers, key=lambda marker: abs(marker.time_s - self._timeline.playhead_s))
+
+    def _add_marker(self) -> None:
+        time_s = self._timeline.playhead_s
+        text, is_given = QInputDialog.getText(self._page, "Marker", "Name:")
+        if is_given:
+            self._open.exchange_marker(None, Marker(time_s, text.strip() or "marker"))
+
+    def _rename_nearest(self) -> None:
+        self._rename(self._nearest())
+
+    def _move_nearest(self) -> None:
+        self._move(self._nearest(), self._timeline.playhead_s)
+
+    def _rename(self, marker: Marker) -> None:
+        self._open.require_sighted()
+        text, is_given = QInputDialog.getText(self._page, "Marker", "Name, or nothing to remove it:", text=marker.text)
+        if is_given:
+            self._open.exchange_marker(marker, replace(marker, text=text.strip()) if text.strip() else None)
+
+    def _move(self, marker: Marker, time_s: float) -> None:
+        self._open.exchange_marker(marker, replace(marker, time_s=time_s))
+
+    def _describe(self) -> None:
+        review, timeline = self._open, self._timeline
+        seen = review.details  # Another window may change them while the dialog is open.
+        dialog = DetailsDialog(
+            self._page, review.options.applied_to(seen), timeline.range_s or (0.0, timeline.duration_s)
+        )
+        if dialog.exec():
+            review.describe(seen, dialog.details())

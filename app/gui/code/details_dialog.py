@@ -1,0 +1,116 @@
+"""Editing a recording's participant code, notes and phases."""
+
+from dataclasses import replace
+
+from PyQt6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from app.gui.common.widgets import Text, row
+from recorder.data.details import BASELINE, Condition, Details, Phase
+from recorder.files.limits import MAX_DURATION_S
+
+_CONDITIONS = (None, Condition.SES, Condition.NES)
+
+
+class PhaseRow(QWidget):
+    def __init__(self, phase: Phase) -> None:
+        super().__init__()
+        self._original = phase
+        self.name = QLineEdit(phase.name)
+        self.start, self.end = _seconds("from ", phase.start_s), _seconds("to ", phase.end_s)
+        self.condition = QComboBox()
+        self.condition.addItems(["No condition", "SES (stressed)", "NES (non-stressed)"])
+        self.condition.setCurrentIndex(_CONDITIONS.index(phase.condition))
+        self.baseline = QCheckBox("Baseline")
+        self.baseline.setChecked(phase.is_baseline)
+        self.name.textChanged.connect(self._follow_name)
+        self._follow_name()
+        remove = QPushButton("Remove")
+        remove.setAutoDefault(False)
+        remove.clicked.connect(self.hide)
+        self.setLayout(row(self.name, self.start, self.end, self.condition, self.baseline, remove, stretch=self.name))
+
+    def phase(self) -> Phase:
+        # The boxes round what they show, and an untouched time must not move.
+        start_s, end_s = (
+            exact if abs(box.value() - exact) < 0.006 else box.value()
+            for box, exact in ((self.start, self._original.start_s), (self.end, self._original.end_s))
+        )
+        name, condition = self.name.text().strip(), _CONDITIONS[self.condition.currentIndex()]
+        # Under another name it is no longer the planned phase, whose name a BIDS export would share.
+        planned_id = self._original.planned_id if name == self._original.name else ""
+        return Phase(name, start_s, end_s, condition, planned_id, self.baseline.isChecked())
+
+    def _follow_name(self) -> None:
+        is_named = self.name.text().strip().casefold() == BASELINE
+        self.baseline.setEnabled(not is_named)
+        self.baseline.setChecked(is_named or self.baseline.isChecked())
+
+
+class DetailsDialog(QDialog):
+    def __init__(self, parent: QWidget, details: Details, new_span_s: tuple[float, float]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Phases and participant")
+        self.setMinimumWidth(700)
+        self._details = details
+        self.participant, self.notes = QLineEdit(details.participant), QPlainTextEdit()
+        self.notes.setPlainText(details.notes)
+        self.notes.setMaximumHeight(70)
+        self.rows: list[PhaseRow] = []
+        self._rows_layout, self._problem = QVBoxLayout(), Text(bold=True)
+        for phase in details.phases:
+            self.add_phase(phase)
+        add = QPushButton("Add a phase")
+        add.setToolTip("Over the stretch selected on the timeline")
+        add.setAutoDefault(False)
+        add.clicked.connect(lambda: self.add_phase(Phase("task", *new_span_s)))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow("Participant code", self.participant)
+        form.addRow("Notes", self.notes)
+        form.addRow(Text("The stress estimate compares the rest of the recording with the phases marked as baseline."))
+        form.addRow(self._rows_layout)
+        form.addRow(row(add, self._problem, stretch=self._problem))
+        form.addRow(buttons)
+
+    def add_phase(self, phase: Phase) -> None:
+        self.rows.append(PhaseRow(phase))
+        self._rows_layout.addWidget(self.rows[-1])
+        self.rows[-1].show()
+
+    def details(self) -> Details:
+        phases = sorted((line.phase() for line in self.rows if not line.isHidden()), key=lambda phase: phase.start_s)
+        return replace(
+            self._details,
+            participant=self.participant.text().strip(),
+            notes=self.notes.toPlainText(),
+            phases=tuple(phases),
+        )
+
+    def accept(self) -> None:
+        if all(phase.name and phase.start_s <= phase.end_s for phase in self.details().phases):
+            super().accept()
+        else:
+            self._problem.setText("Each phase needs a name, and an end after its start.")
+
+
+def _seconds(prefix: str, value_s: float) -> QDoubleSpinBox:
+    box = QDoubleSpinBox()
+    box.setRange(0, MAX_DURATION_S)
+    box.setPrefix(prefix)
+    box.setSuffix(" s")
+    box.setValue(value_s)
+    return box

@@ -1,0 +1,141 @@
+"""The sortable list of events."""
+
+import html
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
+from PyQt6.QtWidgets import QHeaderView, QTableView
+
+from app.coding.review_queue import Agenda
+from app.gui.code.transport import exact_clock_text
+from decoder.events import Event
+from recorder.data.labels.label_set import LabelSet
+
+
+class _Column(NamedTuple):
+    title: str
+    meaning: str
+    value: Callable[[Agenda, Event], Any]
+    text: Callable[[Any], str]
+    widest: str
+
+
+_COLUMNS = (
+    _Column("✓", "Reviewed", lambda agenda, e: not agenda.is_pending(e), lambda is_done: "✓" if is_done else "", "✓"),
+    _Column("Start", "Start", lambda _, e: e.start_s, exact_clock_text, "0:00:00.00"),
+    _Column("Class", "Class", lambda _, e: e.label, str, ""),
+    _Column("s", "Length in seconds", lambda agenda, e: e.duration_s(agenda.fps), "{:.1f}".format, "00.0"),
+    _Column(
+        "%",
+        "The model's confidence",
+        lambda _, e: 2.0 if e.is_by_person else e.confidence,
+        lambda confidence: "" if confidence > 1 else f"{100 * confidence:.0f}",
+        "100",
+    ),
+    _Column("✎", "Note", Agenda.note, lambda note: "✎" if note else "", "✎"),
+)
+_START, _CLASS = 1, 2
+
+
+class _Events(QAbstractTableModel):
+    """Only the rows in view are ever put into words."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.agenda = Agenda(LabelSet("", (), ()), fps=1.0)
+        self.rows: list[Event] = []
+        self._sorting = (_START, Qt.SortOrder.AscendingOrder)
+
+    def show(self, agenda: Agenda) -> None:
+        self.agenda = agenda
+        self.sort(*self._sorting)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._sorting = (column, order)
+        value, agenda = _COLUMNS[column].value, self.agenda
+        self.beginResetModel()
+        self.rows = sorted(agenda.events, key=lambda e: value(agenda, e), reverse=order == Qt.SortOrder.DescendingOrder)
+        self.endResetModel()
+
+    def row_of(self, event: Event) -> int:
+        # Comparing one number is many times quicker than comparing events.
+        return next(at for at, row in enumerate(self.rows) if row.start_frame == event.start_frame and row == event)
+
+    def rowCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: QModelIndex | None = None) -> int:
+        return len(_COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        column = _COLUMNS[section]
+        words: dict[int, str] = {Qt.ItemDataRole.DisplayRole: column.title, Qt.ItemDataRole.ToolTipRole: column.meaning}
+        return words.get(role)
+
+    def data(self, index: QModelIndex, role: int = 0) -> str | None:
+        if role == Qt.ItemDataRole.DisplayRole:
+            column = _COLUMNS[index.column()]
+            return column.text(column.value(self.agenda, self.rows[index.row()]))
+        if role == Qt.ItemDataRole.ToolTipRole and (note := self.agenda.note(self.rows[index.row()])):
+            return f"<p>{html.escape(note)}</p>"
+        return None
+
+
+class EventList(QTableView):
+    chosen = pyqtSignal(Event)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._events = _Events()
+        self._marked: Event | None = None
+        self.setModel(self._events)
+        self.setAccessibleName("Events")
+        across = make_compact(self)
+        across.setSortIndicator(_START, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        across.setSortIndicatorShown(False)  # Its arrow would double the narrow columns' width.
+        for index, column in enumerate(_COLUMNS):
+            across.resizeSection(index, self.fontMetrics().horizontalAdvance(column.widest) + 12)
+        across.setSectionResizeMode(_CLASS, QHeaderView.ResizeMode.Stretch)
+        self._events.modelReset.connect(self._forget_mark)
+        self.clicked.connect(lambda index: self.chosen.emit(self._events.rows[index.row()]))
+
+    @property
+    def agenda(self) -> Agenda:
+        return self._events.agenda
+
+    def show_agenda(self, agenda: Agenda) -> None:
+        self._events.show(agenda)
+
+    def mark(self, event: Event | None) -> None:
+        if event is not self._marked:
+            self._marked = event
+            self.clearSelection()
+            if event and event in self._events.agenda:
+                self.selectRow(self._events.row_of(event))
+
+    def _forget_mark(self) -> None:
+        self._marked = None
+
+
+def make_compact(table: QTableView) -> QHeaderView:
+    """Rows to click on, which leave the keys to the coder. Returns the columns' header."""
+    table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setAlternatingRowColors(True)
+    down, across = table.verticalHeader(), table.horizontalHeader()
+    assert down is not None
+    assert across is not None
+    down.hide()
+    down.setMinimumSectionSize(1)
+    down.setDefaultSectionSize(table.fontMetrics().height() + 5)
+    across.setMinimumSectionSize(1)
+    across.setHighlightSections(False)
+    return across

@@ -1,0 +1,70 @@
+"""Importing another program's labels, and asking whatever the file leaves open."""
+
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtWidgets import QFileDialog, QWidget
+
+from app.coding.review import Review
+from app.gui.code.import_dialogs import ImportReport, QuestionDialog, WhoseDialog
+from app.gui.code.page import ReplayPage
+from app.gui.common.jobs import Jobs
+from app.gui.common.widgets import action, confirm
+from app.tasks.batch import Outcome
+from app.tasks.importing.questions import Answers, QuestionError
+from app.tasks.importing.store import import_labels
+from recorder.data.labels.coders import coder_name
+
+_LABEL_FILES = "Labels (*.eaf *.boris *.csv *.tsv *.txt);;All files (*)"
+
+
+class Importing:
+    def __init__(self, window: QWidget, jobs: Jobs, page: ReplayPage) -> None:
+        self._window = window
+        self._jobs = jobs
+        self._page = page
+        self.command = action(window, "Import labels…", "From ELAN, BORIS or a table, as one coder's", "", self._ask)
+
+    def _ask(self) -> None:
+        if (review := self._page.review) is None:
+            return
+        review.require_sighted()
+        start = str(Path(review.recording.origin).parent)
+        if not (chosen := QFileDialog.getOpenFileName(self._window, "Import labels", start, _LABEL_FILES)[0]):
+            return
+        dialog = WhoseDialog(self._window, Path(chosen), self._page.timeline.range_s)
+        if not dialog.exec():
+            return
+        label_sets = review.edits.saved.label_sets
+        name = coder_name(dialog.name.text(), label_sets.values())
+        question = f"{name} already has labels here. Replace them all? This can't be undone."
+        if name in label_sets and not confirm(self._window, question, "Replace"):
+            return
+        review.edits.make_writable()
+        self._try(review, Path(chosen), name, Answers(covers=dialog.covers()), replaces=name in label_sets)
+
+    def _try(self, review: Review, path: Path, name: str, answers: Answers, *, replaces: bool) -> None:
+        recording, classes = review.recording, review.labels.classes
+
+        def attempt() -> Outcome | QuestionError:
+            try:
+                return import_labels(recording, path, name, answers, classes=classes, force=replaces)
+            except QuestionError as error:
+                return error
+
+        def then(result: Outcome | QuestionError) -> None:
+            if self._page.review is not review:
+                return
+            if isinstance(result, Outcome):
+                self._report(review, result.result)
+            elif (dialog := QuestionDialog(self._window, result.question)).exec():
+                self._try(review, path, name, dialog.added_to(answers), replaces=replaces)
+
+        self._jobs.start("Importing", attempt, then)
+
+    def _report(self, review: Review, result: dict[str, Any]) -> None:
+        review.edits.refresh()
+        review.poll()
+        review.show(result["coder"])
+        done = f"Stored {result['events']} events as {result['coder']}'s, from {result['format']}."
+        ImportReport(self._window, done, result["notes"], result["mapping"]).exec()

@@ -1,0 +1,225 @@
+"""Replaying a recording."""
+
+from collections.abc import Sequence
+from operator import is_
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QWidget
+
+from app.coding.adjudication import Settling
+from app.coding.moment import frame_at
+from app.coding.playback import Playback
+from app.coding.review import Review
+from app.gui.code.class_keys import KeyWatcher
+from app.gui.code.coders.adjudication_panel import SettlingPanel
+from app.gui.code.correction_actions import Correcting
+from app.gui.code.side_panel import SidePanel
+from app.gui.code.timeline_contents import while_coding, while_settling
+from app.gui.code.timeline_editor import TimelineEditor
+from app.gui.code.transport import Transport, choice
+from app.gui.code.video.pane import FilmPane
+from app.gui.common.widgets import AMBER, Banner, Text, action, button, column, row
+from app.gui.views.lanes import with_keys
+from app.gui.views.stage import Stage
+from recorder.data.labels.label_set import AGREED, PROMPTED
+from recorder.data.recording import Recording
+from recorder.data.spans import Span
+from recorder.errors import InputError
+
+_PANEL_WIDTH = 310
+
+
+class ReplayPage(QWidget):
+    noticed = pyqtSignal(str)
+    failed = pyqtSignal(str)
+    sample_chosen = pyqtSignal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.review: Review | None = None
+        self.playback = Playback()
+        self.timeline = TimelineEditor()
+        self.stage = Stage(self.timeline)
+        self.transport = Transport(self, self.timeline, self.playback)
+        self.correcting = Correcting(self, self.timeline, self.transport)
+        self.film = FilmPane(self.stage, self.playback)
+        self.panel = SidePanel(self.correcting.coding)
+        self.settling_panel = SettlingPanel(self.transport)
+        self._panels = QStackedWidget()
+        self.keys = KeyWatcher(self)
+        self._contents_key: tuple[object, ...] = ()
+        self._comparison = ""
+        self.stage.skeleton.picked.connect(self.correcting.follow)
+        self.correcting.noticed.connect(self.noticed)
+        self.film.noticed.connect(self.noticed)
+        self.film.sought.connect(self.transport.leave_for)
+        self.keys.pressed.connect(self._press)
+        self.keys.released.connect(self.correcting.release)
+        self.correcting.disagreement_wanted.connect(self.settling_panel.go_on)
+        self.settling_panel.noticed.connect(self.noticed)
+        self.settling_panel.finished.connect(self._finish_settling)
+        self.panel.events.chosen.connect(self.transport.choose)
+
+        self.code_as = action(self, "Code as…", "Give a coder's name, and start from the model, nothing or blind", "")
+        self.samples = choice("Sample")
+        self.label_sets = choice("Which labels to show and export")
+        self.samples.activated.connect(self.sample_chosen)
+        self.label_sets.textActivated.connect(self._show_labels)
+        for box in (self.samples, self.label_sets, self.transport.speed):
+            box.installEventFilter(self.keys)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._progress = QProgressBar()
+        self._progress.setFixedWidth(200)
+        self._mark_banner = Banner(AMBER)
+
+        edits = self.correcting
+        tools = (edits.go_on, edits.accept, edits.relabel, edits.delete, edits.add, edits.reviewed, edits.undo)
+        choices = (self.samples, button(self.code_as), Text("Labels", wrap=False), self.label_sets, self._progress)
+        top = row(*choices, None, *map(button, (*tools, edits.describing.details)))
+        middle = QSplitter()
+        middle.addWidget(self.stage)
+        middle.addWidget(self._panels)
+        middle.setSizes([1, _PANEL_WIDTH])
+        for panel in (self.panel, self.settling_panel):
+            self._panels.addWidget(panel)
+        middle.setStretchFactor(0, 1)
+        middle.setCollapsible(0, False)
+        self.setLayout(column(self._mark_banner, top, middle, self.transport.bar(), stretch=middle))
+
+    def list_samples(self, recordings: Sequence[Recording], index: int, *, is_blind: bool) -> None:
+        numbered = (f"{number} of {len(recordings)}" for number in range(1, len(recordings) + 1))
+        self.samples.clear()
+        self.samples.addItems(numbered if is_blind else (recording.name for recording in recordings))
+        self.samples.setCurrentIndex(index)
+        self.samples.setVisible(len(recordings) > 1)
+
+    def attach(self, review: Review | None) -> None:
+        try:
+            self.keys.release_all()  # An event that is being held belongs to the recording that is closing.
+        except InputError as error:
+            self.failed.emit(str(error))
+        self._note_played(None)
+        self.review = review
+        self.correcting.attach(review)
+        self.transport.attach(review)
+        self.film.attach(review)
+        self._use(None)
+        if review:
+            self.stage.hide_estimate(review.coder.is_blind)
+            self._mark_banner.say(review.details.kind.mark)
+            self.timeline.duration_s = 0.0
+            self.timeline.setToolTip("")
+            self.panel.open_for(review)
+            self.setFocus()
+            self.refresh()
+
+    def settle(self, first: str, second: str) -> None:
+        if self.review:
+            self.keys.release_all()
+            self._note_played(None)
+            settling = Settling(self.review, first, second)
+            self.review.show(first)
+            self._use(settling)
+
+    def _finish_settling(self) -> None:
+        self._use(None)
+        if self.review:
+            self.review.show(self.review.views.effective_name or AGREED)
+
+    def _use(self, settling: Settling | None) -> None:
+        self.transport.let_go()
+        self.correcting.is_settling = settling is not None
+        self.transport.jump = self.settling_panel.step if settling else self.transport.jump_by_event
+        self.label_sets.setEnabled(settling is None)
+        self._panels.setCurrentWidget(self.settling_panel if settling else self.panel)
+        self.settling_panel.attach(settling)
+        self._contents_key = ()
+
+    def _press(self, key: str) -> None:
+        if not self.stage.is_blind:
+            (self.settling_panel.press if self.settling_panel.settling else self.correcting.press)(key)
+
+    def refresh(self) -> None:
+        if (review := self.review) is None:
+            return
+        review.report(self.failed.emit, self.noticed.emit)
+        clock = review.frames.clock
+        self._fit(max(review.frame_count / clock.fps if review.activity else 0, clock.duration_s, 1.0))
+        self._note_played(self.transport.tick(review))
+        self.film.refresh()
+        time_s = self.playback.time_s
+        frame, absence = frame_at(review, time_s)
+        movement = review.analysis.movement if review.analysis else None
+        self.stage.show_frame(frame, absence, movement)
+        self.settling_panel.refresh()
+        self._show_contents(review)
+        self.timeline.move_playhead(time_s)
+        self.stage.movement.show_movement(movement, self.timeline.span_s)
+        self._show_moment(review, time_s)
+        self._hide_labels(self.stage.is_blind)
+        self.correcting.update()
+        self.panel.show_event(review.agenda, self.timeline.selected)
+        self._progress.setVisible(bool(review.activity))
+        self._progress.setFormat(f"{review.activity} %p%")
+        self._progress.setValue(round(100 * review.progress))
+
+    def _note_played(self, span_s: Span | None) -> None:
+        try:
+            self.correcting.note_played(span_s)
+        except InputError as error:
+            self.correcting.coding.trigger()  # Or every stretch would fail in the same way.
+            self.failed.emit(str(error))
+
+    def _show_labels(self, name: str) -> None:
+        self._note_played(None)
+        if self.review:
+            self.review.show(name)
+
+    def _hide_labels(self, is_hidden: bool) -> None:
+        if is_hidden and self.transport.loop_s:
+            self.transport.let_go()  # A loop shows where an event is.
+        self.correcting.is_hidden = is_hidden
+        self._panels.setHidden(is_hidden)
+        for command in (self.transport.previous, self.transport.next):
+            command.setEnabled(not is_hidden)
+
+    def _fit(self, duration_s: float) -> None:
+        view = self.timeline
+        if duration_s != view.duration_s:
+            shows_all = view.span_s[1] - view.span_s[0] >= view.duration_s
+            view.duration_s = duration_s
+            if shows_all:
+                view.show_from(0, duration_s)
+
+    def _show_contents(self, review: Review) -> None:
+        key = (review.labels.events, review.shown, review.analysis, review.edits.saved, review.activity)
+        if self._contents_key and all(map(is_, key, self._contents_key)):
+            return
+        self._contents_key = key
+        settling = self.settling_panel.settling
+        contents, self._comparison = while_settling(review, settling) if settling else while_coding(review)
+        self.timeline.show_contents(contents)
+        self.panel.show_labels(review.agenda, with_keys(review.labels.classes), review.frames.clock.last_number)
+        if self.timeline.selected and self.timeline.selected not in review.agenda:
+            self.timeline.select(None)
+        self.label_sets.clear()
+        self.label_sets.addItems(dict.fromkeys((*review.choices, review.shown)))
+        self.label_sets.setCurrentText(review.shown)
+        self.stage.status.setText(", participant ".join(filter(None, (review.name, review.details.participant))))
+
+    def _show_moment(self, review: Review, time_s: float) -> None:
+        labels, stage = review.labels, self.stage
+        stage.advice.setText("" if stage.is_blind else self._comparison)
+        current = self.timeline.selected if self.transport.loop_s else review.agenda.at(time_s)
+        if self.settling_panel.settling:
+            stage.show_gesture("Settling disagreements", "")
+        else:
+            prompts = review.label_sets.get(PROMPTED)
+            is_prompted = prompts is not None and current in prompts.events
+            stage.show_event(current, labels.classes, review.details.fps, is_prompted=is_prompted)
+        readings = review.analysis.readings if review.analysis and not review.coder.is_blind else ()
+        why_not = "Still being worked out." if review.activity else "Nothing has been observed yet."
+        stage.show_estimate(
+            readings[min(int(time_s), len(readings)) - 1].estimate if readings and time_s >= 1 else None, why_not
+        )
+        stage.stress.show_readings(readings, self.timeline.span_s)

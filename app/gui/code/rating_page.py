@@ -1,0 +1,139 @@
+"""The paper's human test: one episode's skeleton, and the question whether it looks stressed."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QAction
+from PyQt6.QtWidgets import QListWidget, QSizePolicy, QSlider, QToolButton, QWidget
+
+from app.coding.moment import frame_at
+from app.coding.playback import SPEEDS, Playback
+from app.coding.rating import Rater
+from app.coding.review import Review
+from app.gui.code.transport import choice
+from app.gui.common.widgets import AMBER, Banner, Card, Text, action, button, column, row
+from app.gui.views.skeleton import SkeletonView
+from app.live.health import clock_text
+from recorder.data.details import Condition
+
+_ANSWERS = {Condition.SES: "Stressed (SES)", Condition.NES: "Non-stressed (NES)", None: "Not rated"}
+_ADVICE = "The episodes are shuffled. Each answer is saved at once, and you can change it while you are blind."
+_SLIDER_STEPS_PER_S = 10
+_STEP_S = 2.0
+_PANEL_WIDTH = 330
+
+
+class RatingPage(QWidget):
+    """It takes the place of the replay page, whose timeline, labels and film would all say more than the skeleton."""
+
+    noticed = pyqtSignal(str)
+    failed = pyqtSignal(str)
+    sample_chosen = pyqtSignal(int)
+
+    def __init__(self, code_as: QAction) -> None:
+        super().__init__()
+        self.rater: Rater | None = None
+        self.playback = Playback()
+        self.skeleton = SkeletonView()
+        self.skeleton.setToolTip("Drag to turn, scroll to zoom, double-click to reset.")
+        self.samples = choice("Sample")
+        self.samples.activated.connect(self.sample_chosen)
+        self.episodes = QListWidget()
+        self.episodes.setAccessibleName("Episodes")
+        self.episodes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.episodes.clicked.connect(lambda index: self._with_rater(Rater.go_to, index.row()))
+        self.progress = Text(bold=True)
+        self.obstacle = Text(bold=True)
+        self.clock = Text(wrap=False)
+        self._name = Text(wrap=False, bold=True)
+        self._mark_banner = Banner(AMBER)
+        self._listed: list[str] = []
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._slider.actionTriggered.connect(
+            lambda _: self._with_rater(Rater.seek, self._slider.sliderPosition() / _SLIDER_STEPS_PER_S)
+        )
+        speed = choice("Speed")
+        speed.addItems([f"{factor:g}×" for factor in SPEEDS])
+        speed.setCurrentIndex(SPEEDS.index(1))
+        speed.activated.connect(lambda index: setattr(self.playback, "speed", SPEEDS[index]))
+
+        self._play = self._command("Play", "Play or pause", "Space", Rater.toggle_playing)
+        self._command("Back", "", "Left", lambda rater: rater.seek(self.playback.time_s - _STEP_S))
+        self._command("On", "", "Right", lambda rater: rater.seek(self.playback.time_s + _STEP_S))
+        previous = self._command("◀ Episode", "The one before", "Up", lambda rater: rater.go_to(rater.index - 1))
+        following = self._command("Episode ▶", "The one after", "Down", lambda rater: rater.go_to(rater.index + 1))
+        self.answers = [
+            self._command(text, "Answer for this episode", key, partial(Rater.rate, condition=condition))
+            for text, key, condition in (
+                (f"S   {_ANSWERS[Condition.SES]}", "S", Condition.SES),
+                (f"N   {_ANSWERS[Condition.NES]}", "N", Condition.NES),
+                ("Del   No answer", "Del", None),
+            )
+        ]
+        for answer in self.answers:
+            answer.setAutoRepeat(False)  # A held key would answer for episodes that were never watched.
+
+        question = Text("Does this person look stressed?", scale=1.15, bold=True)
+        choosers = map(_wide_button, self.answers)
+        panel = Card(question, self.obstacle, *choosers, self.progress, self.episodes, Text(_ADVICE, quiet=True))
+        panel.setFixedWidth(_PANEL_WIDTH)
+        play = button(self._play)
+        play.setMinimumWidth(70)
+        top = row(self.samples, button(code_as), self._name, None)
+        middle = row(self.skeleton, panel, stretch=self.skeleton)
+        bar = row(play, button(previous), button(following), speed, self._slider, self.clock, stretch=self._slider)
+        layout = column(self._mark_banner, top, middle, bar)
+        layout.setStretchFactor(middle, 1)
+        self.setLayout(layout)
+
+    def attach(self, review: Review | None) -> None:
+        self.rater = Rater(review, self.playback) if review else None
+        if review:
+            self._mark_banner.say(review.details.kind.mark)
+            self._name.setText(review.name)
+            self.refresh()
+
+    def refresh(self) -> None:
+        if (rater := self.rater) is None:
+            return
+        review = rater.review
+        review.report(self.failed.emit, self.noticed.emit)
+        rater.tick()
+        time_s = self.playback.time_s
+        self.skeleton.show_frame(*frame_at(review, rater.span[0] + time_s))
+        self._play.setText("Pause" if self.playback.is_playing else "Play")
+        self.clock.setText(f"{clock_text(time_s)} of {clock_text(rater.duration_s)}")
+        self._slider.setMaximum(round(rater.duration_s * _SLIDER_STEPS_PER_S))
+        if not self._slider.isSliderDown():
+            self._slider.setValue(round(time_s * _SLIDER_STEPS_PER_S))
+        self._show_answers(rater)
+
+    def _show_answers(self, rater: Rater) -> None:
+        self.obstacle.setText(rater.obstacle)
+        for answer in self.answers:
+            answer.setEnabled(not rater.obstacle)
+        self.progress.setText(f"Episodes rated: {len(rater.answers)} of {len(rater.spans)}")
+        lines = [f"Episode {n}:  {_ANSWERS[rater.answers.get(span)]}" for n, span in enumerate(rater.spans, 1)]
+        if lines != self._listed:
+            self._listed = lines
+            self.episodes.clear()
+            self.episodes.addItems(lines)
+        self.episodes.setCurrentRow(rater.index)
+
+    def _command(self, text: str, tip: str, keys: str, run: Callable[[Rater], None]) -> QAction:
+        made = action(self, text, tip, keys, partial(self._with_rater, run))
+        self.addAction(made)  # Its key then works only while this page shows.
+        return made
+
+    def _with_rater(self, run: Callable[..., None], *arguments: object) -> None:
+        if self.rater:
+            run(self.rater, *arguments)
+
+
+def _wide_button(command: QAction) -> QToolButton:
+    made = button(command)
+    made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    made.setMinimumHeight(36)
+    return made

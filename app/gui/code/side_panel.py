@@ -1,0 +1,60 @@
+"""Beside the stage: how far the review has got, the events, and the keys."""
+
+from collections.abc import Sequence
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QAction
+from PyQt6.QtWidgets import QCheckBox, QProgressBar, QSplitter, QWidget
+
+from app.coding.review import Review
+from app.coding.review_queue import Agenda
+from app.gui.code.class_keys import KeyList
+from app.gui.code.event_list import EventList
+from app.gui.common.widgets import Text, column
+from decoder.events import Event
+from recorder.data.labels.classes import GestureClass
+
+_HOW_TO_REVIEW = "Enter loops the next unreviewed event. A accepts it, a class's key relabels it, and Del deletes it."
+_HOW_TO_CODE = "Space plays. Hold a class's key for as long as the gesture lasts."
+
+
+class SidePanel(QWidget):
+    def __init__(self, coding: QAction) -> None:
+        """`coding` switches whether what plays is saved as reviewed."""
+        super().__init__()
+        self.coding = QCheckBox(coding.text())
+        self.coding.setToolTip(coding.toolTip())
+        self.coding.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.coding.clicked.connect(coding.trigger)
+        coding.toggled.connect(self.coding.setChecked)
+        coding.enabledChanged.connect(self.coding.setEnabled)
+        self.events = EventList()
+        self.keys = KeyList()
+        self.left_to_do = Text(bold=True)
+        self.share = QProgressBar()
+        self.share.setFormat("%p% of the time reviewed (shaded)")
+        self.note = Text()
+        self._advice = Text(scale=0.9)
+        lists = QSplitter(Qt.Orientation.Vertical)
+        for parts in ((self.events, self.note), (self.keys, self._advice)):
+            half = QWidget()
+            half.setLayout(column(*parts, stretch=parts[0]))
+            lists.addWidget(half)
+        lists.setSizes([1000, 1000])
+        self.setLayout(column(self.left_to_do, self.share, self.coding, lists, stretch=lists))
+
+    def open_for(self, review: Review) -> None:
+        self._advice.setText(_HOW_TO_CODE if review.coder.starts_blank else _HOW_TO_REVIEW)
+
+    def show_labels(self, agenda: Agenda, classes: Sequence[GestureClass], frame_count: int) -> None:
+        if agenda is not self.events.agenda:
+            self.events.show_agenda(agenda)
+        self.keys.show_classes(classes)
+        count = len(agenda.events)
+        self.left_to_do.setText(f"Events reviewed: {count - len(agenda.pending)} of {count}")
+        reviewed = sum(last + 1 - first for first, last in agenda.labels.reviewed)
+        self.share.setValue(min(100 * reviewed // max(frame_count, 1), 100))
+
+    def show_event(self, agenda: Agenda, selected: Event | None) -> None:
+        self.events.mark(selected)
+        self.note.setText(f"Note: {text}" if selected and (text := agenda.note(selected)) else " ")

@@ -1,0 +1,53 @@
+"""What the timeline shows of an open recording, and the words that explain it."""
+
+from dataclasses import replace
+
+from app.coding.adjudication import Settling
+from app.coding.review import Review
+from app.gui.views.lanes import Lane, TimelineContents, compared, lanes_of, with_keys
+from models.measures.coverage import Coverage
+from recorder.data.labels.classes import Classes
+from recorder.data.labels.disputes import Choice
+from recorder.data.labels.label_set import LabelSet
+
+
+def while_coding(review: Review) -> tuple[TimelineContents, str]:
+    labels, reference = review.labels, review.reference
+    keyed = tuple(
+        replace(gesture, name=f"{gesture.key}   {gesture.name}".strip()) for gesture in with_keys(labels.classes)
+    )
+    contents = _contents(review, labels, keyed, reference)
+    if reference is None or review.activity:
+        return contents, ""
+    unmatched, words = compared(labels.events, reference.events)
+    return replace(contents, unmatched=unmatched), words
+
+
+def while_settling(review: Review, settling: Settling) -> tuple[TimelineContents, str]:
+    first, second = settling.comparison.first, settling.comparison.second
+    unsettled = (one for one in settling.disagreements if one not in settling.choices)
+    unmatched = frozenset(event for one in unsettled for event in one.kept(Choice.BOTH))
+    words = f"Bars are {first.name}'s, and lines {second.name}'s. Hollow or dotted ones are unsettled."
+    return replace(_contents(review, first, first.classes, second), unmatched=unmatched), words
+
+
+def _contents(review: Review, labels: LabelSet, classes: Classes, reference: LabelSet | None) -> TimelineContents:
+    details = review.options.applied_to(review.details)
+    postures = review.analysis.postures if review.analysis else None
+    shows_postures = review.model.knows_postures and not review.coder.is_blind
+    return TimelineContents(
+        lanes=_lanes(review, labels, classes, reference),
+        events=labels.events,
+        reference=reference.events if reference else (),
+        reviewed_s=review.frames.clock.in_seconds(labels.reviewed),
+        phases=details.phases,
+        markers=details.markers,
+        postures=(postures.held if postures else ()) if shows_postures else None,
+    )
+
+
+def _lanes(review: Review, labels: LabelSet, classes: Classes, reference: LabelSet | None) -> list[Lane]:
+    """Their rates leave out the time about which the labels say nothing."""
+    whole = [(1, review.frames.clock.last_number)]
+    coverage = review.analysis.coverage if review.analysis else Coverage()
+    return lanes_of(classes, labels.events, coverage, reference, unsought=labels.unreviewed_classes(whole))

@@ -1,0 +1,183 @@
+"""Moving through a recording: playing, stepping, going from event to event, and looping one."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QWidget
+
+from app.coding.playback import SPEEDS, Playback
+from app.coding.review import Review
+from app.gui.code.timeline_editor import TimelineEditor
+from app.gui.common.widgets import Text, action, button, row
+from app.live.health import clock_text
+from decoder.events import Event
+from recorder.data.spans import Span, merged
+
+_SLIDER_STEPS_PER_S = 10
+_LEAD_IN_S, _LEAD_OUT_S = 1.0, 0.5
+_FASTEST_WATCHED = 2.0  # At a higher speed, a short gesture goes by unseen.
+
+
+class Transport:
+    def __init__(self, page: QWidget, timeline: TimelineEditor, playback: Playback) -> None:
+        self._timeline = timeline
+        self.playback = playback
+        self.review: Review | None = None
+        self.loop_s: Span | None = None
+        self.watched_s: tuple[Span, ...] = ()
+        self.place: Event | None = None  # The event last gone to, which may since have been changed or deleted.
+        self.is_by_key = False  # Someone who works with the mouse does not want to be moved on.
+        self.jump: Callable[[int], None] = self.jump_by_event
+        timeline.sought.connect(self.leave_for)
+        timeline.picked.connect(self._pick)
+        item = partial(action, page)
+        self.play = item("Play", "Play or pause", "Space", self._toggle)
+        self.back = item("◀ Frame", "Step back", "Left", partial(self._step, -1))
+        self.forward = item("Frame ▶", "Step forward", "Right", partial(self._step, 1))
+        self.previous = item("◀ Event", "Select the previous event", "P", lambda: self.jump(-1))
+        self.next = item("Event ▶", "Select the next event", "N", lambda: self.jump(1))
+        self.stop = item("Stop looping", "End the loop, and select nothing", "Esc", self.let_go)
+        self.commands = (
+            self.play,
+            self.back,
+            self.forward,
+            item("Back 2 s", "Go back two seconds", "Shift+Left", lambda: self.leave_for(playback.time_s - 2)),
+            item("On 2 s", "Go on two seconds", "Shift+Right", lambda: self.leave_for(playback.time_s + 2)),
+            item("Slower", "Halve the speed", "Ctrl+Down", lambda: self.set_speed(playback.speed / 2)),
+            item("Faster", "Double the speed", "Ctrl+Up", lambda: self.set_speed(playback.speed * 2)),
+            self.previous,
+            self.next,
+            self.stop,
+            item("Zoom in", "Show less time", "+", lambda: timeline.zoom(0.5, playback.time_s)),
+            item("Zoom out", "Show more time", "-", lambda: timeline.zoom(2, playback.time_s)),
+        )
+        self.speed = choice("Speed (Ctrl+Up, Ctrl+Down)")
+        self.speed.addItems([f"{speed:g}×" for speed in SPEEDS])
+        self.speed.activated.connect(lambda index: self.set_speed(SPEEDS[index]))
+        self.set_speed(1.0)
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._slider.actionTriggered.connect(
+            lambda _: self.leave_for(self._slider.sliderPosition() / _SLIDER_STEPS_PER_S)
+        )
+        self.clock = Text(wrap=False)
+        self.clock.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.clock.setMinimumWidth(self.clock.fontMetrics().horizontalAdvance("0:00:00.00 of 0:00:00, frame 000000"))
+
+    def bar(self) -> QHBoxLayout:
+        play = button(self.play)
+        play.setMinimumWidth(70)
+        steps = map(button, (self.back, self.forward, self.previous, self.next))
+        return row(play, *steps, self.speed, self._slider, self.clock, stretch=self._slider)
+
+    def attach(self, review: Review | None) -> None:
+        self.review = review
+        self.let_go()
+        self.playback.play(False)
+        self.playback.time_s = 0.0
+        self.watched_s = ()
+        for command in self.commands:
+            command.setEnabled(review is not None)
+
+    def set_speed(self, speed: float) -> None:
+        self.playback.speed = min(max(speed or SPEEDS[-1], SPEEDS[0]), SPEEDS[-1])
+        self.speed.setCurrentIndex(min(range(len(SPEEDS)), key=lambda index: abs(SPEEDS[index] - self.playback.speed)))
+
+    def seek(self, time_s: float) -> None:
+        if self.review:
+            self.playback.time_s = min(max(time_s, 0.0), self.review.frames.clock.duration_s)
+
+    def leave_for(self, time_s: float) -> None:
+        """The user has chosen a time, so the next event is the next from there."""
+        self.loop_s = self.place = None
+        self.seek(time_s)
+
+    def let_go(self) -> None:
+        if self.loop_s:
+            self.playback.play(False)
+        self.loop_s = self.place = None
+        self._timeline.select(None)
+        self._timeline.set_range(None)
+
+    def go_to(self, event: Event, *, looping: bool = False) -> None:
+        self.place = event
+        self.is_by_key = True
+        self._timeline.select(event)
+        if looping or self.loop_s:
+            self.loop(event.start_s, event.end_s)
+        else:
+            self.seek(event.start_s)
+
+    def choose(self, event: Event) -> None:
+        """With the mouse."""
+        self.go_to(event)
+        self._pick(event)
+
+    def show_stretch(self, start_s: float, end_s: float) -> None:
+        self._timeline.select(None)
+        self._timeline.set_range((start_s, end_s))
+        self.loop(start_s, end_s)
+
+    def loop(self, start_s: float, end_s: float) -> None:
+        self.fit_loop(start_s, end_s)
+        self._timeline.bring_into_view(start_s - _LEAD_IN_S, end_s + _LEAD_OUT_S)
+        self.seek(start_s - _LEAD_IN_S)
+        self.playback.play(True)
+
+    def fit_loop(self, start_s: float, end_s: float) -> None:
+        self.loop_s = (start_s - _LEAD_IN_S, min(end_s + _LEAD_OUT_S, self._timeline.duration_s))
+
+    def tick(self, review: Review) -> Span | None:
+        """Move the playhead on. Return the time that has played, unless it was too fast to code by, or in a loop."""
+        playback, clock = self.playback, review.frames.clock
+        before_s = playback.time_s
+        playback.tick(clock.duration_s, is_complete=not (review.activity or self.loop_s))
+        watched_s = None
+        if playback.time_s > before_s and playback.speed <= _FASTEST_WATCHED:
+            watched_s = (before_s, playback.time_s)
+            self.watched_s = merged((*self.watched_s, watched_s))
+        if self.loop_s and playback.is_playing and playback.time_s >= self.loop_s[1]:
+            self.seek(self.loop_s[0])
+        time_s, duration_s = playback.time_s, self._timeline.duration_s
+        self.play.setText("Pause" if playback.is_playing else "Play")
+        self._slider.setMaximum(round(duration_s * _SLIDER_STEPS_PER_S))
+        if not self._slider.isSliderDown():
+            self._slider.setValue(round(time_s * _SLIDER_STEPS_PER_S))
+        self.clock.setText(f"{exact_clock_text(time_s)} of {clock_text(duration_s)}, frame {clock.number_at(time_s)}")
+        return None if self.loop_s else watched_s
+
+    def _toggle(self) -> None:
+        if self.playback.time_s >= self._timeline.duration_s:
+            self.leave_for(0)
+        self.playback.play(not self.playback.is_playing)
+
+    def _pick(self, event: Event) -> None:
+        self.place = event
+        self.is_by_key = False
+
+    def _step(self, frames: int) -> None:
+        if self.review:
+            clock = self.review.frames.clock
+            self.playback.play(False)
+            self.seek(clock.time_at(clock.number_at(self.playback.time_s) + frames))
+
+    def jump_by_event(self, direction: int) -> None:
+        origin = self.place or self.playback.time_s
+        if self.review and (event := self.review.agenda.beside(origin, direction)):
+            self.go_to(event)
+
+
+def exact_clock_text(time_s: float) -> str:
+    seconds, hundredths = divmod(round(time_s * 100), 100)
+    return f"{clock_text(seconds)}.{hundredths:02}"
+
+
+def choice(tip: str) -> QComboBox:
+    box = QComboBox()
+    box.setToolTip(tip)
+    box.setAccessibleName(tip)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    box.setMaximumWidth(200)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return box

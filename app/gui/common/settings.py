@@ -1,0 +1,44 @@
+"""What the window remembers between runs."""
+
+from pathlib import Path
+
+from PyQt6.QtCore import QByteArray, QSettings
+
+from app.live.sources import default_folder
+from recorder.files.user_folder import user_folder
+
+_RECENT_FILES = 8
+
+
+class Settings:
+    def __init__(self) -> None:
+        self._store = QSettings(str(user_folder() / "window.ini"), QSettings.Format.IniFormat)
+
+    def flag(self, name: str) -> bool:
+        return bool(self._store.value(name, False, type=bool))
+
+    def text(self, name: str) -> str:
+        return str(self._store.value(name, "", type=str))
+
+    def path(self, name: str) -> Path | None:
+        text = self.text(name)
+        return Path(text) if text else None
+
+    def set(self, name: str, value: object) -> None:
+        self._store.setValue(name, str(value) if isinstance(value, Path) else value)
+
+    @property
+    def geometry(self) -> QByteArray:
+        return QByteArray(self._store.value("geometry", QByteArray(), type=QByteArray))
+
+    @property
+    def sessions_folder(self) -> Path:
+        return self.path("sessions_folder") or default_folder()
+
+    @property
+    def recent(self) -> list[Path]:
+        return [Path(text) for text in self._store.value("recent", [], type=list)]
+
+    def remember(self, path: Path) -> None:
+        paths = dict.fromkeys([path.absolute(), *self.recent])
+        self._store.setValue("recent", [str(path) for path in paths][:_RECENT_FILES])

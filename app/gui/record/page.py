@@ -1,0 +1,299 @@
+"""Monitoring and recording."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, QWidget
+
+from app.gui.common.settings import Settings
+from app.gui.common.widgets import AMBER, RED, SLATE, Banner, action, button, column, confirm, row
+from app.gui.record.lsl_switch import Streaming
+from app.gui.record.protocol_bar import ProtocolBar
+from app.gui.record.summary import Summary
+from app.gui.views.lanes import TimelineContents, lanes_of
+from app.gui.views.stage import Stage
+from app.gui.views.timeline import TimelineView
+from app.live.health import Health, clock_text, disk_text, health_of
+from app.live.monitor import Monitor
+from app.live.run import Take
+from app.live.sources import free_path, sessions_of
+from decoder.events import Event
+from models.stress.baseline import mismatch
+from recorder.data.details import BASELINE
+from recorder.data.frames import empty_frames
+from recorder.live.sources import SourceState
+from recorder.session.writer import SessionWriter
+
+_SPAN_S = 120.0
+_FINAL_SHOWN_S = 4.0
+_TICKS_PER_TEXT = 8
+
+
+class MonitorPage(QWidget):
+    noticed = pyqtSignal(str)
+    failed = pyqtSignal(str)
+    recorded = pyqtSignal(Path)
+    baseline_dropped = pyqtSignal()
+    review_wanted = pyqtSignal(Path)
+    rescued = pyqtSignal()
+
+    def __init__(self, settings: Settings, before_recording: Callable[[], None]) -> None:
+        """`before_recording` may attach another monitor, or refuse by raising `InputError`."""
+        super().__init__()
+        self._before_recording = before_recording
+        self.monitor: Monitor | None = None
+        self._settings, self._ticks = settings, 0
+        self._provisional_since: tuple[str, float] | None = None
+        self._closing: list[SessionWriter] = []  # Stopped, but not yet known to be saved.
+        self._summed_up: tuple[Take, float] | None = None  # The recording that has just stopped, and its length.
+        self.summary = Summary()
+        self.summary.dismiss.clicked.connect(self.dismiss_summary)
+        self.summary.review.clicked.connect(self._review)
+        self.streaming = Streaming(self)
+        self.stage = Stage(TimelineView())
+        self.stage.skeleton.picked.connect(
+            lambda tracking_id: self.monitor.follow(tracking_id) if self.monitor else None
+        )
+        self.participant = _field("Participant code", "A code, not a name. It goes into the file and its name.")
+        self.marker_text = _field("Marker text", "The text of the next marker.")
+        self.phase_name = _field("Phase name", "The name of the next phase, such as task.")
+        item = partial(action, self)
+        self.record = item("● Record", "Start or stop recording", "Ctrl+R", self._toggle_recording)
+        self.mark = item("Marker", "Mark this moment", "F5", self._mark)
+        self.baseline = item("Start baseline", "Start the baseline phase", "F6", partial(self._set_phase, BASELINE))
+        self.phase = item("Start phase", "Start the named phase", "F7", self._start_named_phase)
+        self.end_phase = item("End phase", "End the open phase", "F8", partial(self._set_phase, None))
+        self.commands = (self.record, self.mark, self.baseline, self.phase, self.end_phase)
+        self.protocol_bar = ProtocolBar()
+        self.protocol_bar.marked.connect(self._mark_with)
+        self.marker_text.returnPressed.connect(self.mark.trigger)
+        self.phase_name.returnPressed.connect(self.phase.trigger)
+
+        self.recording_banner = Banner(RED)
+        self._idle_banner = Banner(SLATE)
+        self._mark_banner = Banner(AMBER)
+        self.rescue = QPushButton("Go on in another file…")
+        self.rescue.clicked.connect(self._rescue)
+        self.recording_banner.contents.addWidget(self.rescue)
+        record_button = button(self.record)
+        record_button.setMinimumWidth(140)
+        controls = row(
+            self.participant, record_button, None, self.marker_text, button(self.mark), None,
+            button(self.baseline), self.phase_name, button(self.phase), button(self.end_phase),
+        )  # fmt: skip
+        banners = row(self.recording_banner, self._idle_banner, self._mark_banner)
+        for index, banner in enumerate((self.recording_banner, self._idle_banner)):
+            banners.setStretch(index, 1)
+            banner.label.setWordWrap(False)
+            # One of the two always shows, so starting to record moves nothing.
+            banner.setFixedHeight(self.fontMetrics().height() + 14)
+        self._mark_banner.label.setWordWrap(False)
+        self._mark_banner.label.setMinimumWidth(0)
+        self._mark_banner.setFixedHeight(self._idle_banner.height())
+        self.setLayout(column(controls, self.protocol_bar, banners, self.stage, stretch=self.stage))
+
+    @property
+    def is_recording(self) -> bool:
+        return bool(self.monitor and self.monitor.take.writer and not self.monitor.is_stopped)
+
+    def attach(self, monitor: Monitor | None) -> None:
+        self.streaming.attach(monitor)
+        self.monitor = monitor
+        self._sum_up(None)
+        self.protocol_bar.show_state(None)
+        for command in self.commands:
+            command.setEnabled(monitor is not None)
+        if monitor:
+            self._mark_banner.say(monitor.source.kind.mark)
+            self.participant.setText(monitor.take.details.participant or self.participant.text())
+            self.refresh()
+
+    def refresh(self) -> None:
+        self.streaming.refresh()
+        if self._closing and self._closing[0].has_finished:
+            self.noticed.emit(self._closing.pop(0).outcome)
+        if (monitor := self.monitor) is None:
+            return
+        monitor.keep_time()
+        self.protocol_bar.show_state(monitor)
+        for problem in monitor.new_problems():
+            QApplication.beep()
+            self.failed.emit(problem)
+        while not monitor.notices.empty():
+            self.noticed.emit(monitor.notices.get())
+        if monitor.has_ended and not monitor.is_stopped:
+            self._finish(monitor)
+        take, health, now_s = monitor.take, health_of(monitor), monitor.capture.now_s()
+        frame = monitor.capture.newest if monitor.source.state == SourceState.FLOWING else empty_frames(0)
+        message = "" if health.is_well or frame["tracking_ids"].any() else health.state
+        self.stage.show_frame(frame, message, take.stress.movement)
+        self._show_gesture(monitor, take, now_s)
+        if self._summed_up:
+            shown, length_s = self._summed_up
+            self.stage.timeline.outlined = None
+            self.stage.timeline.show_time(length_s, (0.0, max(length_s, 1.0)))
+        else:
+            # The plots turn the page now and then. Sliding them would redraw everything for each frame.
+            shown, end_s = take, max(_SPAN_S, (now_s // 10 + 1) * 10)
+            self.stage.timeline.show_time(now_s, (end_s - _SPAN_S, end_s))
+        self.stage.movement.show_movement(shown.stress.movement, self.stage.timeline.span_s)
+        self.stage.stress.show_readings(shown.readings, self.stage.timeline.span_s)
+        if self._ticks % _TICKS_PER_TEXT == 0:
+            self._show_words(monitor, take, health, now_s)
+            self._show_take(monitor, *(self._summed_up or (take, now_s)))
+        self._ticks += 1
+
+    def _finish(self, monitor: Monitor) -> None:
+        writer = monitor.take.writer
+        if writer and writer.failure:
+            return  # Its last frames can still be rescued.
+        length_s = monitor.capture.now_s()
+        monitor.stop()
+        if writer:
+            self._note_stopped(monitor.take, writer, length_s)
+
+    def _note_stopped(self, take: Take, writer: SessionWriter, length_s: float) -> None:
+        self._closing.append(writer)
+        self.protocol_bar.clear()
+        self._sum_up((take, length_s))
+        self.recorded.emit(writer.path)
+
+    def dismiss_summary(self) -> None:
+        self._sum_up(None)
+
+    def _sum_up(self, stopped: tuple[Take, float] | None) -> None:
+        self._summed_up = stopped
+        self._ticks = 0
+        self.stage.show_instead_of_words(self.summary if stopped else None)
+
+    def _review(self) -> None:
+        if self._summed_up and (writer := self._summed_up[0].writer):
+            self.review_wanted.emit(writer.path)
+
+    def _show_gesture(self, monitor: Monitor, take: Take, now_s: float) -> None:
+        provisional = take.provisional if monitor.source.state == SourceState.FLOWING else None
+        self.stage.timeline.outlined = None
+        if provisional:
+            label, confidence = provisional
+            if not self._provisional_since or self._provisional_since[0] != label:
+                self._provisional_since = (label, now_s)
+            self.stage.timeline.outlined = Event(label, 0, 0, self._provisional_since[1], now_s)
+            self.stage.show_answer(label, monitor.model.classes, f"Provisional, confidence {confidence:.0%}")
+            return
+        self._provisional_since = None
+        is_recent = take.events and now_s - take.events[-1].end_s < _FINAL_SHOWN_S
+        self.stage.show_event(take.events[-1] if is_recent else None, monitor.model.classes, take.details.fps)
+
+    def _show_take(self, monitor: Monitor, take: Take, now_s: float) -> None:
+        events = tuple(take.events)
+        lanes = lanes_of(monitor.model.classes, events, take.stress.coverage)
+        phases = [replace(phase, end_s=min(phase.end_s, now_s)) for phase in take.details.phases]
+        postures = (*take.postures, *filter(None, [take.posture])) if monitor.model.knows_postures else None
+        self.stage.timeline.show_contents(
+            TimelineContents(lanes, events, phases=phases, markers=take.details.markers, postures=postures)
+        )
+        if self._summed_up:
+            self.summary.show_take(take, monitor.model.classes, now_s, is_blind=self.stage.is_blind)
+
+    def _show_words(self, monitor: Monitor, take: Take, health: Health, now_s: float) -> None:
+        stage, writer = self.stage, take.writer if self.is_recording else None
+        stage.status.setText(f"{monitor.source.name}: {health.state}")
+        stage.advice.setText(f"{health.figures}\n{health.advice}".strip())
+        is_current = bool(take.readings) and now_s - take.readings[-1].time_s < 3
+        stage.show_estimate(take.readings[-1].estimate if is_current else None, "No frames are being labelled.")
+        self.participant.setEnabled(not writer)
+        self.record.setText("■ Stop recording" if writer else "● Record")
+        self.record.setEnabled(bool(writer) or not monitor.has_ended)
+        self.end_phase.setEnabled(take.open_phase is not None)
+        self.rescue.setVisible(bool(writer and writer.failure))
+        self._idle_banner.say("" if writer else "Not recording")
+        if writer and writer.failure:
+            self.recording_banner.say("NOT RECORDING: the disk failed. Go on within five minutes and no frame is lost.")
+        elif writer:
+            phase = f"phase: {take.open_phase.name}" if take.open_phase else ""
+            fault = "" if health.is_well else health.state.upper()
+            parts = (f"● RECORDING {clock_text(now_s)}", fault, phase, writer.path.name, disk_text(writer))
+            self.recording_banner.say("   ".join(filter(None, parts)))
+        else:
+            self.recording_banner.say("")
+
+    def _toggle_recording(self) -> None:
+        if (monitor := self.monitor) is None:
+            return
+        self._ticks = 0
+        if writer := monitor.take.writer:
+            take, length_s = monitor.take, monitor.capture.now_s()
+            monitor.stop_recording()
+            self._note_stopped(take, writer, length_s)
+        else:
+            self._before_recording()
+            self._start_recording(self.participant.text().strip())
+
+    def _start_recording(self, code: str) -> None:
+        if not ((monitor := self.monitor) and self._may_use(code) and self._settle_baseline(monitor, code)):
+            return
+        if (variables := self.protocol_bar.settle(code)) is not None:
+            monitor.record(free_path(self.folder, code, monitor.source.kind), code, variables=variables)
+            self.participant.setEnabled(False)
+            self._sum_up(None)
+            self.protocol_bar.take_keys()
+
+    @property
+    def folder(self) -> Path:
+        return study.folder if (study := self.protocol_bar.study) else self._settings.sessions_folder
+
+    def _may_use(self, code: str) -> bool:
+        """The box still holds the last participant's code when the next one sits down."""
+        earlier = sessions_of(code, self.folder) if code else []
+        question = f"{code} was already recorded, in {earlier[-1].name}. Is this the same person?" if earlier else ""
+        return not earlier or confirm(self, question, f"Record {code} again")
+
+    def _settle_baseline(self, monitor: Monitor, code: str) -> bool:
+        """Someone else's baseline must not keep this person from being recorded."""
+        earlier = monitor.options.earlier_baseline
+        if earlier and (problem := mismatch(earlier, replace(monitor.take.details, participant=code))):
+            if not confirm(self, f"The baseline {earlier.recording} {problem}.", "Record without it"):
+                return False
+            self.baseline_dropped.emit()
+        return True
+
+    def _rescue(self) -> None:
+        folder = QFileDialog.getExistingDirectory(self, "Choose a folder on another disk", str(Path.home()))
+        if folder and self.monitor:
+            details = self.monitor.take.details
+            self.monitor.record(free_path(Path(folder), details.participant, details.kind))
+            self.rescued.emit()
+
+    def _mark(self) -> None:
+        text = self.marker_text.text().strip() or "marker"
+        self._mark_with(study.marker_for(text) if (study := self.protocol_bar.study) else text)
+
+    def _mark_with(self, text: str) -> None:
+        if self.monitor:
+            self.monitor.mark(text)
+            self._acknowledge(f"Marker: {text}")
+
+    def _start_named_phase(self) -> None:
+        self._set_phase(self.phase_name.text().strip() or "task")
+
+    def _set_phase(self, name: str | None) -> None:
+        if self.monitor:
+            self.monitor.set_phase(name)
+            self._acknowledge(f"Phase: {name}" if name else "Phase ended")
+
+    def _acknowledge(self, text: str) -> None:
+        self.protocol_bar.take_keys()
+        self._sum_up(None)
+        self.noticed.emit(text if self.is_recording else f"{text}. You are not recording, so it is not saved.")
+
+
+def _field(name: str, tip: str) -> QLineEdit:
+    field = QLineEdit()
+    field.setPlaceholderText(name)
+    field.setAccessibleName(name)
+    field.setToolTip(tip)
+    field.setFixedWidth(150)
+    return field

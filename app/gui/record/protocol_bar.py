@@ -1,0 +1,130 @@
+"""The study's strip on the monitor page: the variables before a recording, and the countdown during it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtWidgets import QFrame, QScrollArea, QStackedLayout, QWidget
+
+from app.gui.common.widgets import Text, action, button, confirm, menu_text, row
+from app.gui.study.variables import VariableFields
+from app.live.health import clock_text, countdown_text
+from app.live.monitor import Monitor
+from app.live.protocol import EXTENSION_S
+from app.study.plan import Study
+
+_GAP = 14
+
+
+class ProtocolBar(QScrollArea):
+    """It scrolls, so that a study with many variables or markers can't widen the window."""
+
+    marked = pyqtSignal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.study: Study | None = None
+        self.variables: VariableFields | None = None
+        self._monitor: Monitor | None = None
+        item = partial(action, self)
+        self.next = item("Next phase", "Go on to the protocol's next phase now", "F3", self._do(Monitor.next_phase))
+        self.extend = item(
+            f"Extend by {EXTENSION_S:.0f} s", "Make this phase longer", "F4", self._do(Monitor.extend_phase)
+        )
+        self.extend.setIconText(f"+{EXTENSION_S:.0f} s")
+        self.commands = (self.next, self.extend)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.use(None)
+
+    def use(self, study: Study | None) -> None:
+        """Values that are already chosen stay, so that editing the study doesn't cost them."""
+        is_same = study and self.study and study.folder == self.study.folder
+        chosen = self.variables.values if self.variables and is_same else {}
+        self.study = study
+        self.variables = VariableFields(study) if study else None
+        self.phase = Text(scale=1.35, bold=True, wrap=False)
+        self.countdown = Text(scale=1.35, bold=True, wrap=False)
+        self.following = Text(wrap=False, quiet=True)
+        contents = QWidget()
+        self._pages = QStackedLayout(contents)
+        if study and self.variables:
+            self.variables.show(chosen)
+            self._pages.addWidget(self._before(study, self.variables))
+            self._pages.addWidget(self._during(study))
+        self.setWidget(contents)
+        self.setVisible(study is not None)
+        self.show_state(None)
+
+    def show_state(self, monitor: Monitor | None) -> None:
+        self._monitor = monitor
+        protocol = monitor.protocol if monitor else None
+        self._pages.setCurrentIndex(1 if protocol else 0)
+        self.next.setEnabled(bool(protocol and (protocol.current or protocol.following)))
+        self.extend.setEnabled(bool(protocol and protocol.current and protocol.current.seconds))
+        if (contents := self.widget()) and (bar := self.horizontalScrollBar()):
+            self.setFixedHeight(contents.sizeHint().height() + (bar.height() if bar.isVisible() else 0))
+        if monitor and protocol:
+            count = len(protocol.study.phases)
+            if protocol.current:
+                self.phase.setText(f"{protocol.place + 1} of {count}: {protocol.current.name}")
+            else:
+                self.phase.setText("Protocol paused" if protocol.following else "Protocol complete" if count else "")
+            self.countdown.setText(countdown_text(monitor))
+            self.following.setText(f"then {protocol.following.name}" if protocol.following else "")
+
+    def settle(self, code: str) -> dict[str, str] | None:
+        """The variables to record with. None if the user would rather fill in what is missing."""
+        values = self.variables.values if self.variables else {}
+        missing = ["the participant code"] if self.study and not code else []
+        missing += [name for name, value in values.items() if not value]
+        question = f"Not filled in: {', '.join(missing)}. That can be done after the recording, too."
+        if missing and not confirm(self, question, "Record anyway"):
+            return None
+        return {name: value for name, value in values.items() if value}
+
+    def take_keys(self) -> None:
+        """In a text box, a marker's key would only be typed."""
+        if self.study and self.study.markers:
+            self.setFocus()
+
+    def clear(self) -> None:
+        """One participant's group must not carry over to the next."""
+        if self.variables:
+            self.variables.show({})
+
+    def _before(self, study: Study, variables: VariableFields) -> QWidget:
+        layout = row(Text(study.title, bold=True, wrap=False))
+        for name, field in variables.fields.items():
+            layout.addSpacing(_GAP)
+            layout.addWidget(Text(name, wrap=False))
+            layout.addWidget(field)
+        layout.addStretch(1)
+        length = clock_text(sum(phase.seconds or 0 for phase in study.phases))
+        is_timed = all(phase.seconds for phase in study.phases)
+        if study.phases:
+            words = f"Record starts {study.phases[0].name}. The protocol takes {'' if is_timed else 'over '}{length}."
+            layout.addWidget(Text(words, wrap=False, quiet=True))
+        page = QWidget()
+        page.setLayout(layout)
+        return page
+
+    def _during(self, study: Study) -> QWidget:
+        page = QWidget()
+        layout = row(button(self.next), button(self.extend))
+        for text in (self.phase, self.countdown, self.following):
+            layout.addSpacing(_GAP)
+            layout.addWidget(text)
+        layout.addStretch(1)
+        for key, marker in study.markers.items():
+            words = f"{key.upper()}  {marker}"
+            mark = action(page, menu_text(words), "Mark this moment", key, partial(self.marked.emit, marker))
+            mark.setAutoRepeat(False)
+            mark.setIconText(menu_text(words))
+            layout.addWidget(button(mark))
+        page.setLayout(layout)
+        return page
+
+    def _do(self, command: Callable[[Monitor], None]) -> Callable[[], None]:
+        return lambda: command(self._monitor) if self._monitor else None

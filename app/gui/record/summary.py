@@ -1,0 +1,55 @@
+"""What a recording came to, shown when it stops."""
+
+from PyQt6.QtWidgets import QFormLayout, QPushButton
+
+from app.gui.common.widgets import Card, Text, primary, row
+from app.live.health import clock_text
+from app.live.run import Take
+from models.measures.counts import Counts, micro_gestures
+from recorder.data.labels.classes import Classes
+
+_GESTURES = "Micro-gestures"
+_HEADINGS = ("Length", "In view", "Phases", "Markers", _GESTURES)
+
+
+class Summary(Card):
+    def __init__(self) -> None:
+        self.heading = Text(scale=1.4, bold=True)
+        self.file = Text(quiet=True)
+        self.facts = {heading: Text() for heading in _HEADINGS}
+        self.review = primary(QPushButton("Review it"))
+        self.dismiss = QPushButton("Back to monitoring")
+        self._form = QFormLayout()
+        self._form.setHorizontalSpacing(14)
+        self._form.setVerticalSpacing(3)
+        for heading, text in self.facts.items():
+            self._form.addRow(Text(heading, wrap=False, quiet=True), text)
+        super().__init__(self.heading, self.file, self._form, None, row(self.review, self.dismiss, None))
+
+    def show_take(self, take: Take, classes: Classes, length_s: float, *, is_blind: bool) -> None:
+        assert take.writer is not None
+        writer = take.writer
+        is_there = writer.path.exists()
+        outcome = "not saved in full" if writer.failure or writer.lost else "saved" if is_there else "moved or deleted"
+        whose = f"{take.details.participant}’s recording" if take.details.participant else "The recording"
+        self.heading.setText(f"{whose} is {outcome}" if writer.has_finished else "Saving…")
+        self.file.setText(writer.path.name)
+        self.review.setEnabled(writer.has_finished and writer.frames_saved > 0 and is_there)
+        for heading, fact in _facts(take, classes, length_s, writer.frames_saved).items():
+            self.facts[heading].setText(fact)
+        self._form.setRowVisible(self.facts[_GESTURES], not is_blind)
+
+
+def _facts(take: Take, classes: Classes, length_s: float, frames: int) -> dict[str, str]:
+    counts = Counts(take.events, classes, take.stress.coverage, [(0.0, length_s)])
+    rate = counts.rate(micro_gestures(classes))
+    body, legs = (seen_s / max(length_s, 1e-9) for seen_s in (counts.observed_s, counts.legs_observed_s))
+    phases = [f"{phase.name} {clock_text(phase.end_s - phase.start_s)}" for phase in take.details.phases]
+    facts = (
+        f"{clock_text(length_s)}, {frames:,} frames",
+        f"{body:.0%} of the time, legs {legs:.0%}",
+        (", ".join(phases) if len(phases) <= 4 else str(len(phases))) or "none",
+        str(len(take.details.markers) or "none"),
+        f"{rate.gestures}, or {rate.per_min:.1f} a minute" if rate else "too little was seen",
+    )
+    return dict(zip(_HEADINGS, facts, strict=True))

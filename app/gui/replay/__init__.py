@@ -1,1 +1,0 @@
-"""The page for replaying and correcting."""

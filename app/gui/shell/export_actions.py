@@ -1,0 +1,163 @@
+"""The Export menu."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtWidgets import QFileDialog, QWidget
+
+from app.coding.review import Review
+from app.gui.common.jobs import Jobs
+from app.gui.common.settings import Settings
+from app.gui.common.widgets import action, confirm
+from app.gui.study.export_dialog import ResultsDialog
+from app.study.plan import Study
+from app.study.reading import model_of, study_of
+from app.study.recordings import Membership, members_of, membership_at
+from app.tasks.batch import Note, Outcome, listed
+from app.tasks.export.recordings import export_recordings
+from app.tasks.export.tables.files import TABLE_SUFFIXES
+from app.tasks.export.tables.results import SUMMARY
+from app.tasks.export.writers import by_file_name, files_of, suffixes_of
+from app.tasks.study.sharing.share import BIDS, share_study
+from models.recognition.model import Model
+from models.stress.baseline import StressOptions
+from recorder.errors import InputError
+
+_FORMATS = {
+    "csv": ("Tables (CSV)…", "Events, markers, phases, stress, joints and the summary", "Ctrl+E"),
+    "elan": ("ELAN…", "An annotation file, with the linked film and its alignment", ""),
+    "smg": ("SMG archive…", "The layout of the SMG data set", ""),
+    "picture": ("Picture of the timeline…", "A figure for a paper", ""),
+}
+_STUDY = ("A whole study…", "One summary.csv for a folder of sessions", "")
+
+
+class Exporting:
+    def __init__(
+        self,
+        window: QWidget,
+        jobs: Jobs,
+        settings: Settings,
+        tell: Callable[[str], None],
+        models: Callable[[], tuple[Model, StressOptions]],
+    ) -> None:
+        self._window = window
+        self._jobs = jobs
+        self._settings = settings
+        self._tell = tell
+        self._models = models
+        self._review: Review | None = None
+        self.formats = {kind: action(window, *words, partial(self._export, kind)) for kind, words in _FORMATS.items()}
+        self.study = action(window, *_STUDY, self._summarise_folder)
+
+    def attach(self, review: Review | None) -> None:
+        self._review = review
+        for command in self.formats.values():
+            command.setEnabled(review is not None)
+
+    def _export(self, export_format: str) -> None:
+        if (review := self._review) is None:
+            return
+        if review.activity:
+            raise InputError(f"{review.activity} is under way. Export when it ends.")
+        labels = review.labels_to_export()
+        destination = self._ask_destination(export_format, review.name)
+        if destination is None:
+            return
+        named = {review.name: review.recording}
+        taken = [path for path in files_of(export_format, destination, named) if path.exists()]
+        was_asked = bool(suffixes_of(export_format))  # By the file dialog.
+        if taken and not was_asked and not confirm(self._window, f"{taken[0]} already exists.", "Replace"):
+            return
+        export = partial(export_recordings, named, export_format, destination, review.model, review.options)
+        self._jobs.start(
+            "Exporting",
+            lambda: export(labels=labels, force=True),
+            lambda _: self._tell(f"Exported the {labels.name} labels to {destination}"),
+        )
+
+    def export_study(self, study: Study) -> None:
+        dialog = ResultsDialog(self._window, study)
+        if not dialog.exec():
+            return
+        if dialog.export_format == BIDS:
+            self._share(study, dialog.shared_variables)
+        else:
+            self._write_table(study.folder, dialog.export_format, dialog.bin_s)
+
+    def _summarise_folder(self) -> None:
+        start = str(self._settings.sessions_folder)
+        if folder := QFileDialog.getExistingDirectory(self._window, "The study's folder", start):
+            self._write_table(Path(folder), SUMMARY)
+
+    def _write_table(self, folder: Path, table: str, bin_s: float | None = None) -> None:
+        if not (path := self._ask_file(folder / f"{table}.csv", TABLE_SUFFIXES)):
+            return
+        model, options = self._models()
+
+        def write() -> Outcome:
+            study = study_of([folder])
+            found = membership_at([folder])
+            named = by_file_name(members_of(found))
+            export = partial(export_recordings, named, table, path, model_of(study) if study else model, options)
+            classes = study.classes if study else ()
+            return _with_warnings(found, export(classes=classes, bin_s=bin_s, force=True, progress=self._jobs.follow))
+
+        def report(outcome: Outcome) -> None:
+            count = len(outcome.result["exported"])
+            self._report(f"{count} of {count + len(outcome.failures)} recordings were read for {path}.", outcome)
+
+        self._jobs.start("Summarising the study", write, report)
+
+    def _share(self, study: Study, variables: list[str]) -> None:
+        chosen = QFileDialog.getExistingDirectory(self._window, "An empty folder to share", str(study.folder.parent))
+        is_taken = bool(chosen) and (Path(chosen) / "participants.tsv").exists()
+        if not chosen or (is_taken and not confirm(self._window, f"{chosen} holds an earlier export.", "Replace")):
+            return
+
+        def share() -> Outcome:
+            found = membership_at([study.folder])
+            export = partial(share_study, members_of(found), Path(chosen), model_of(study), study=study)
+            return _with_warnings(found, export(variables=variables, force=True, progress=self._jobs.follow))
+
+        def report(outcome: Outcome) -> None:
+            count, key = outcome.result["sessions"], outcome.result["key"]
+            self._report(f"{count} sessions are in {chosen}. Never share their key, {key}.", outcome)
+
+        self._jobs.start("Exporting the study", share, report)
+
+    def _report(self, done: str, outcome: Outcome) -> None:
+        # The last note, of mixed models, matters most.
+        notes = [note.text for note in reversed(outcome.notes) if note.is_warning]
+        if warnings := [*notes[:1], *(f"Left out: {failure}" for failure in outcome.failures), *notes[1:]]:
+            self._jobs.complain(f"{done} {listed(warnings, 4, ' ')}")
+        else:
+            self._tell(done)
+
+    def _ask_destination(self, export_format: str, name: str) -> Path | None:
+        folder = self._settings.path("export_folder") or Path.home()
+        if suffixes := suffixes_of(export_format):
+            return self._ask_file(folder / f"{name}{suffixes[0]}", suffixes)
+        if chosen := QFileDialog.getExistingDirectory(self._window, "Export into", str(folder)):
+            self._settings.set("export_folder", chosen)
+        return Path(chosen) if chosen else None
+
+    def _ask_file(self, suggestion: Path, suffixes: tuple[str, ...]) -> Path | None:
+        patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+        chosen, _ = QFileDialog.getSaveFileName(self._window, "Export as", str(suggestion), patterns)
+        if not chosen:
+            return None
+        path = Path(chosen)
+        self._settings.set("export_folder", path.parent)
+        if path.suffix.lower() in suffixes:
+            return path
+        # The dialog asked about replacing the name as typed, not this one.
+        path = Path(chosen + suffixes[0])
+        return path if not path.exists() or confirm(self._window, f"{path} already exists.", "Replace") else None
+
+
+def _with_warnings(found: Membership, outcome: Outcome) -> Outcome:
+    """Add what was left out as another study's, which a command would have printed."""
+    return replace(outcome, notes=[*outcome.notes, *(Note(text, is_warning=True) for text in found.warnings)])

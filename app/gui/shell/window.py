@@ -1,0 +1,384 @@
+"""The main window: it opens sources and recordings, and pulls their newest state on a timer."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PyQt6.QtWidgets import QMainWindow, QStackedWidget, QStatusBar, QWidget
+
+from app.coding.coder import without_paths
+from app.coding.review import Review
+from app.gui.code.coders.actions import Coders, blind_order
+from app.gui.common.jobs import Jobs
+from app.gui.common.settings import Settings
+from app.gui.common.widgets import Text, column, confirm
+from app.gui.record.page import MonitorPage
+from app.gui.shell.baseline_actions import Baselines
+from app.gui.shell.error_banner import Problem
+from app.gui.shell.export_actions import Exporting
+from app.gui.shell.hints_dialog import ask, start_asking
+from app.gui.shell.menus import Menus
+from app.gui.shell.merge_actions import Merging
+from app.gui.shell.open_recordings import Desk
+from app.gui.study.actions import Studies
+from app.gui.teach.window import TeachingWindow
+from app.gui.views.legend import Legend
+from app.live.monitor import Monitor
+from app.live.sources import RehearsalSource, open_source
+from app.study.copies import corrections_folder, with_copies
+from app.study.recordings import find_one_recording, find_recordings
+from models.analysis import measure_baseline
+from models.recognition.model import Model, load_model
+from models.stress.baseline import StressOptions
+from recorder.data.copies.combined import resolve_copies
+from recorder.data.details import EarlierBaseline
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.files.hints import Hints, UntoldError
+from recorder.live.sources import Source
+
+_TICK_MS = 33
+_NOTICE_MS = 20_000
+
+
+class Window(QMainWindow):
+    def __init__(self, model: Model | None = None, options: StressOptions = StressOptions()) -> None:
+        """Without a model, it uses the one chosen last time."""
+        super().__init__()
+        self.settings = Settings()
+        self.closes_at_end = self.must_close = False
+        self._last_monitor: Monitor | None = None
+        self.problem = Problem(self)
+        self.jobs = Jobs(lambda text: self.problem.say_while(self._screened(text)))
+        self.monitor_page = MonitorPage(self.settings, lambda: self.studies.catch_up(self.model))
+        self.desk = Desk()
+        self.replay_page = self.desk.replay_page
+        self.baselines = Baselines(options, self.monitor_page, self.replay_page)
+        self.exporting = Exporting(
+            self, self.jobs, self.settings, self.tell, lambda: (self.model, self.baselines.without)
+        )
+        self.coders = Coders(self, self.settings, self.jobs, self.replay_page)
+        self.studies = Studies(self, self.jobs, self.settings, self.exporting)
+        self.model = model or self._remembered_study() or self._remembered_model()
+        self.merging = Merging(self, self.jobs, self.settings, self.tell)
+        self.menus = Menus(
+            self.settings, self.monitor_page, self.replay_page, self.exporting, self.coders, self.studies, self.merging
+        )
+        self.teaching = TeachingWindow(self, self)
+        self._welcome = self.menus.welcome_page()
+        self._pages = QStackedWidget()
+        self._status = QStatusBar()
+        self._activity = Text(wrap=False)
+        self._connect_parts()
+        self._connect_menus()
+        self._lay_out()
+        self._show(None, None)
+        self.timer = QTimer(self)
+        self.timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.refresh)
+        self.timer.start(_TICK_MS)
+
+    def refresh(self) -> None:
+        self.jobs.collect()
+        self.monitor_page.refresh()
+        self.desk.refresh()
+        self.teaching.refresh()
+        self.problem.refresh()
+        monitor = self.monitor_page.monitor
+        self.coders.update(
+            self.desk.review, monitor.take.details if monitor and self.monitor_page.is_recording else None
+        )
+        self.studies.update(is_recording=self.monitor_page.is_recording, is_blind=self.coders.coder.is_blind)
+        study = f"Study: {self.studies.study.title}    " if self.studies.study else ""
+        self._activity.setText(f"{self.jobs.activity}…" if self.jobs.activity else f"{study}Model: {self.model.name}")
+        if self.closes_at_end and monitor and monitor.has_ended:
+            self.close_now()
+
+    def tell(self, text: str) -> None:
+        self._status.showMessage(self._screened(text), _NOTICE_MS)
+
+    def complain(self, text: str) -> None:
+        self.problem.say(self._screened(text))
+
+    def refuse(self, text: str) -> None:
+        """Say why a command did nothing, for as long as things stand as they do."""
+        situation = self._situation()
+        self.problem.say_while(self._screened(text), lambda: self._situation() == situation)
+
+    def watch(self, source_name: str, hints: Hints | None = None) -> None:
+        self._require_free()
+        try:
+            self.watch_source(open_source(source_name, hints=hints))
+        except UntoldError as question:
+            ask(self, question, hints, partial(self.watch, source_name))
+
+    def watch_source(self, source: Source) -> None:
+        self.start_monitor(Monitor(source, self.model, self.baselines.for_next))
+
+    def start_monitor(self, monitor: Monitor) -> None:
+        previous = self._last_monitor
+
+        def start() -> None:
+            if previous:
+                previous.stop()  # Both share the one sensor, and its closing would close it for the new one too.
+            monitor.start()
+
+        self._leave()
+        monitor.study = self.studies.study
+        self._note_watcher(monitor)
+        self._last_monitor = monitor
+        self._show(monitor, None)
+        self.jobs.start("Preparing", start)
+
+    def open(self, path: Path) -> None:
+        self._require_free()
+        remember = partial(self.settings.remember, path)
+        self.jobs.start("Opening", lambda: find_recordings([path]), lambda found: self.review(found, then=remember))
+
+    def review(
+        self,
+        found: Sequence[Recording],
+        first: Recording | None = None,
+        then: Callable[[], None] = lambda: None,
+        options: StressOptions | None = None,
+    ) -> None:
+        """List these recordings, and open `first` or else the one at the top."""
+
+        def open_first(recordings: Sequence[Recording]) -> None:
+            self._open_listed(found, recordings, recordings.index(first) if first else 0, then, options)
+
+        if self.coders.coder.is_blind and len(found) > 1:
+            self.jobs.start("Opening", partial(blind_order, found), open_first)
+        else:
+            open_first(found)
+
+    def _open_listed(
+        self,
+        found: Sequence[Recording],
+        recordings: Sequence[Recording],
+        index: int,
+        then: Callable[[], None] = lambda: None,
+        options: StressOptions | None = None,
+    ) -> None:
+        def opened(review: Review) -> None:
+            if self.monitor_page.is_recording or not self.coders.is_seated(review.coder):
+                review.close()
+                return
+            self._leave()
+            self.desk.list_samples(found, recordings, index, is_blind=review.coder.is_blind)
+            self._show(None, review)
+            then()
+
+        self.desk.name_open_sample()  # Should this one fail to open, that one goes on showing.
+        folder, chosen = corrections_folder(), options or self.baselines.without
+
+        def read(hints: Hints | None) -> Review:
+            recording = find_one_recording(Path(recordings[index].origin), hints) if hints else recordings[index]
+            (recording,) = resolve_copies([recording], [one for one in found if one.keeps_revisions])
+            return Review(recording, self.model, chosen, folder, self.coders.seat_for(recording))
+
+        start_asking(self, self.jobs, "Opening", read, opened)
+
+    def choose_model(self, folder: Path | None) -> bool:
+        """Use this model, or the starter. Return False if the user would rather keep the open study's."""
+        self._require_free()
+        if self.studies.study:
+            return self.studies.offer_model(folder)
+
+        def chosen(model: Model) -> None:
+            self.model = model
+            self.settings.set("model", folder or "")
+            self._restart_monitor()
+            self.tell(f"The model is now {model.name}. Analysis > Analyse again applies it to an open recording.")
+
+        self.jobs.start("Loading the model", lambda: load_model(folder), chosen)
+        return True
+
+    def choose_baseline(self, path: Path) -> None:
+        self._require_free()
+
+        def count(hints: Hints | None) -> EarlierBaseline:
+            return measure_baseline(with_copies(find_one_recording(path, hints)), self.model)
+
+        start_asking(self, self.jobs, "Counting the baseline", count, self.use_baseline)
+
+    def use_baseline(self, baseline: EarlierBaseline | None) -> None:
+        self._require_free()
+        self.baselines.use(baseline)
+
+    def analyse_again(self) -> None:
+        if review := self.desk.review:
+            review.analyse_again(self.model)
+
+    def show_legend(self) -> None:
+        review = self.desk.review
+        Legend(self, review.labels.classes if review else self.model.classes).show()
+
+    def close_now(self) -> None:
+        """Without asking, as a termination signal demands."""
+        self.must_close = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        is_recording = self.monitor_page.is_recording and not self.must_close
+        if is_recording and not confirm(self, "A recording is running.", "Stop recording and quit"):
+            if event:
+                event.ignore()
+            return
+        self.teaching.finish()
+        self._leave()
+        self.timer.stop()
+        self.studies.sessions.close()
+        self.settings.set("geometry", self.saveGeometry())
+        self.jobs.finish()
+
+    def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
+        if event and _dropped_path(event):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent | None) -> None:
+        if event and (path := _dropped_path(event)):
+            self.open(path)
+
+    def _lay_out(self) -> None:
+        for page in (self._welcome, self.monitor_page, self.desk):
+            self._pages.addWidget(page)
+        centre = QWidget()
+        layout = column(self._pages, stretch=self._pages)
+        layout.setContentsMargins(6, 4, 6, 0)
+        centre.setLayout(layout)
+        self.setCentralWidget(centre)
+        self.setMenuBar(self.menus)
+        self.setStatusBar(self._status)
+        self._status.addPermanentWidget(self.monitor_page.streaming.sign)
+        self._status.addPermanentWidget(self._activity)
+        self.setAcceptDrops(True)
+        self.resize(1300, 690)
+        self.restoreGeometry(self.settings.geometry)
+
+    def _connect_parts(self) -> None:
+        self.installEventFilter(self.replay_page.keys)
+        for page in (self.monitor_page, *self.desk.pages):
+            page.noticed.connect(self.tell)
+            page.failed.connect(self.complain)
+        for page in self.desk.pages:
+            page.sample_chosen.connect(lambda index: self._open_listed(self.desk.found, self.desk.recordings, index))
+        self.monitor_page.recorded.connect(self.settings.remember)
+        self.monitor_page.review_wanted.connect(self.open)
+        self.monitor_page.rescued.connect(self.problem.clear)
+        self.baselines.changed.connect(self._restart_monitor)
+        self.baselines.noticed.connect(self.tell)
+        self.studies.changed.connect(self._follow_study)
+        self.studies.sessions.opened.connect(self.open)
+        self.studies.listed.connect(self.coders.note_shown)
+        self.coders.changed.connect(self._reopen)
+
+    def _connect_menus(self) -> None:
+        menus = self.menus
+        menus.recording_chosen.connect(self.open)
+        menus.source_chosen.connect(self.watch)
+        menus.model_chosen.connect(self.choose_model)
+        menus.baseline_chosen.connect(self.choose_baseline)
+        menus.teaching_chosen.connect(self.teaching.open_at)
+        menus.no_baseline.triggered.connect(lambda: self.use_baseline(None))
+        menus.again.triggered.connect(self.analyse_again)
+        menus.legend.triggered.connect(self.show_legend)
+        menus.quit.triggered.connect(self.close)
+
+    def _remembered_study(self) -> Model | None:
+        try:
+            model = self.studies.reopen()
+        except InputError as error:
+            self.complain(f"No study is open, because the one from last time can't be read. {error}")
+            return None
+        self.monitor_page.protocol_bar.use(self.studies.study)
+        return model
+
+    def _follow_study(self, model: Model | None) -> None:
+        study = self.studies.study
+        self.model = model or self._remembered_model()
+        self.monitor_page.protocol_bar.use(study)
+        if (monitor := self.monitor_page.monitor) and monitor.model.hash == self.model.hash:
+            monitor.study = study
+        else:
+            self._restart_monitor()
+        self.tell(f"Recordings now go to {study.folder if study else self.settings.sessions_folder}")
+
+    def _remembered_model(self) -> Model:
+        try:
+            return load_model(self.settings.path("model"))
+        except InputError as error:
+            self.complain(f"The starter model is in use, because the model chosen last time can't be loaded. {error}")
+            return load_model()
+
+    def _require_free(self) -> None:
+        if self.monitor_page.is_recording:
+            raise InputError("Stop the recording first.")
+        self.problem.clear()
+
+    def _screened(self, text: str) -> str:
+        return without_paths(text) if self.coders.coder.is_blind and not self.monitor_page.monitor else text
+
+    def _situation(self) -> tuple[object, ...]:
+        review = self.desk.review
+        coding = (review.activity, review.shown, id(review.edits.saved)) if review else ()
+        return (self.monitor_page.monitor, self.monitor_page.is_recording, review, *coding)
+
+    def _reopen(self) -> None:
+        """For another coder, of whom nothing on the screen may be left over."""
+        review = self.desk.review
+        monitor = self.monitor_page.monitor
+        if monitor and not (self.coders.coder.is_blind and isinstance(monitor.source, RehearsalSource)):
+            self.monitor_page.dismiss_summary()
+            self._note_watcher(monitor)
+            self._enable_commands(None)
+        else:
+            self._leave()
+        self.problem.clear()
+        self.tell("")
+        if review:
+            self.review(self.desk.found, self.desk.recordings[self.desk.index], options=review.options)
+
+    def _restart_monitor(self) -> None:
+        if (monitor := self.monitor_page.monitor) and not self.monitor_page.is_recording:
+            self.watch_source(monitor.source.afresh())
+
+    def _note_watcher(self, monitor: Monitor) -> None:
+        """Record that the coder sees the labels of what this monitor plays or records."""
+        monitor.watcher = self.coders.coder.name
+        if isinstance(monitor.source, RehearsalSource):
+            self.coders.note_shown([monitor.source.recording])
+
+    def _leave(self) -> None:
+        """Close what is open."""
+        if self.desk.review:
+            self.desk.review.close()
+        if monitor := self.monitor_page.monitor:
+            if monitor.take.writer:
+                self.settings.remember(monitor.take.writer.path)
+            self.jobs.start("Stopping", monitor.stop)
+        self._show(None, None)
+
+    def _show(self, monitor: Monitor | None, review: Review | None) -> None:
+        self.monitor_page.attach(monitor)
+        self.desk.attach(review, is_rating=self.coders.rate.isChecked())
+        self._enable_commands(review)
+        self._pages.setCurrentWidget(self.monitor_page if monitor else self.desk if review else self._welcome)
+        name = monitor.source.name if monitor else review.name if review else ""
+        self.setWindowTitle(f"{name} – smglive" if name else "smglive")
+
+    def _enable_commands(self, review: Review | None) -> None:
+        is_sighted = not self.coders.coder.is_blind
+        self.exporting.attach(review if is_sighted else None)
+        self.menus.again.setEnabled(review is not None and is_sighted)
+        for command in self.menus.not_for_blind:
+            command.setEnabled(is_sighted)
+        if not is_sighted:
+            self.teaching.hide()  # It lists recordings by name, with their people and gestures.
+
+
+def _dropped_path(event: QDropEvent) -> Path | None:
+    data = event.mimeData()
+    return next((Path(url.toLocalFile()) for url in (data.urls() if data else ()) if url.isLocalFile()), None)

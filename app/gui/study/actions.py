@@ -1,0 +1,163 @@
+"""The Study menu, and the study that is open."""
+
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtWidgets import QFileDialog, QWidget
+
+from app.gui.common.jobs import Jobs
+from app.gui.common.settings import Settings
+from app.gui.common.widgets import action, confirm
+from app.gui.shell.export_actions import Exporting
+from app.gui.study.editor import StudyEditor
+from app.gui.study.overview import OverviewDialog
+from app.study.plan import STUDY_FILE, PlannedPhase, Study
+from app.study.reading import model_of, read_study
+from app.study.writing import save_study
+from app.tasks.study.overview import Overview, overview_of
+from models.recognition.model import Model, load_model
+from recorder.data.details import BASELINE
+from recorder.errors import InputError
+
+_SETTING = "study"
+
+
+class Studies(QObject):
+    changed = pyqtSignal(object)  # The study's model, or None once no study is open.
+    listed = pyqtSignal(list)  # The recordings that the overview has shown.
+
+    def __init__(self, window: QWidget, jobs: Jobs, settings: Settings, exporting: Exporting) -> None:
+        super().__init__(window)
+        self.study: Study | None = None
+        self._window = window
+        self._jobs = jobs
+        self._settings = settings
+        self._is_recording = False
+        self._stop_reading = Event()
+        self.sessions = OverviewDialog(window)
+        self.sessions.outdated.connect(self._read_sessions)
+        self.sessions.finished.connect(lambda: self._stop_reading.set())
+        item = partial(action, window)
+        self.new = item("New study…", "A folder for its sessions, and their protocol", "", self._ask_new)
+        self.choose = item("Open a study…", f"A folder with a {STUDY_FILE}", "", self._ask_open)
+        self.edit = item("Edit the study…", "Phases, marker keys, variables, classes and model", "", self._edit)
+        self.overview = item("Overview…", "Each participant's phases, tracking and review", "Ctrl+U", self._look_over)
+        export = exporting.export_study
+        self.export = item("Export the study…", "Tables for statistics, or BIDS", "", lambda: export(self._on_disk()))
+        self.close = item("Close the study", "Record without a protocol again", "", partial(self._use, None, None))
+        self.groups = ((self.new, self.choose), (self.edit, self.overview, self.export), (self.close,))
+
+    def open(self, path: Path) -> None:
+        study = read_study(path)
+        self._jobs.start("Opening the study", lambda: model_of(study), partial(self._use, study))
+
+    def reopen(self) -> Model | None:
+        """The one that was open last time. Returns its model."""
+        if folder := self._settings.path(_SETTING):
+            study = read_study(folder)
+            model = model_of(study)
+            self.study = study
+            return model
+        return None
+
+    def catch_up(self, model: Model) -> None:
+        """Take up what another window or an editor has changed in the study's file. `model` is the one in use."""
+        if self.study and (study := self._on_disk()) != self.study:
+            self._use(study, model if study.model_folder == self.study.model_folder else model_of(study))
+
+    def offer_model(self, folder: Path | None) -> bool:
+        """Ask whether the open study should use this model, or the starter, from now on. Return the answer."""
+        study = self._on_disk()
+        wanted = replace(study, model=study.model_entry(folder) if folder else "")
+        model = load_model(folder)
+        if wanted.model_folder != study.model_folder:
+            question = (
+                f"The study {study.title} records with its own model, {study.model or 'the starter'}. Change it to "
+                f"{model.name}? Earlier sessions that nobody has coded may then be labelled again for the tables."
+            )
+            if not confirm(self._window, question, "Change the study's model"):
+                return False
+        self._use(save_study(study, wanted), model)
+        return True
+
+    def update(self, *, is_recording: bool, is_blind: bool) -> None:
+        """The protocol must not change under a recording, and a blind coder must not see the conditions."""
+        self._is_recording = is_recording
+        is_free = not (is_recording or is_blind)
+        for command in (self.new, self.choose):
+            command.setEnabled(is_free)
+        for command in (self.edit, self.overview, self.export, self.close):
+            command.setEnabled(is_free and self.study is not None)
+        if self.sessions.isVisible() and not self.overview.isEnabled():
+            self.sessions.close()
+
+    def _use(self, study: Study | None, model: Model | None) -> None:
+        if self._is_recording:
+            raise InputError("A recording has begun meanwhile. Stop it, and open the study again.")
+        self.study = study
+        self.sessions.close()
+        self._settings.set(_SETTING, study.folder.absolute() if study else "")
+        self.changed.emit(model)
+
+    def _ask_new(self) -> None:
+        if folder := self._ask_folder("A folder for the study"):
+            is_there = (folder / STUDY_FILE).exists()
+            editor = StudyEditor(self._window, read_study(folder) if is_there else Study(folder))
+            if not is_there:
+                editor.suggest(PlannedPhase(BASELINE, 300))
+            self._run(editor)
+
+    def _ask_open(self) -> None:
+        if folder := self._ask_folder("The study's folder"):
+            self.open(folder)
+
+    def _ask_folder(self, title: str) -> Path | None:
+        start = self.study.folder if self.study else self._settings.sessions_folder
+        chosen = QFileDialog.getExistingDirectory(self._window, title, str(start))
+        return Path(chosen) if chosen else None
+
+    def _edit(self) -> None:
+        self._run(StudyEditor(self._window, self._on_disk()))
+
+    def _run(self, editor: StudyEditor) -> None:
+        if editor.exec():
+            self.open(editor.study.folder)
+        editor.deleteLater()
+
+    def _on_disk(self) -> Study:
+        """Read the open study again, since it may have been edited or moved."""
+        assert self.study is not None
+        if not self.study.folder.is_dir():
+            raise InputError(
+                f"The study's folder, {self.study.folder}, has been renamed, moved or removed. "
+                "Find it with Study > Open a study."
+            )
+        return read_study(self.study.folder)
+
+    def _look_over(self) -> None:
+        self._read_sessions()
+        self.sessions.show()
+        self.sessions.raise_()
+
+    def _read_sessions(self) -> None:
+        study = self._on_disk()
+        self._stop_reading.set()
+        self._stop_reading = stop = Event()
+
+        def read() -> Overview | None:
+            with suppress(CancelledError):
+                return overview_of(study, progress=self._jobs.follow, cancel=stop)
+            return None
+
+        def show(overview: Overview | None) -> None:
+            if overview and not stop.is_set():
+                self.sessions.show_overview(study, overview)
+                self.listed.emit([session.recording for session in overview.sessions])
+
+        self.sessions.show_reading(study)
+        self._jobs.start("Reading the study", read, show)

@@ -1,0 +1,59 @@
+"""Asking what to make of a whole study: a table, or a data set to share."""
+
+from PyQt6.QtWidgets import QButtonGroup, QCheckBox, QDialog, QDialogButtonBox, QRadioButton, QSpinBox, QWidget
+
+from app.gui.common.widgets import Text, column, menu_text, row
+from app.study.plan import Study
+from app.tasks.export.tables.results import EVENTS, SUMMARY, TIDY
+from app.tasks.study.sharing.share import BIDS
+
+_CHOICES = {
+    TIDY: "Tidy table: a row per recording, phase and class",
+    SUMMARY: "Summary: a row per recording and phase, with stress, postures and movement",
+    EVENTS: "Events: a row per gesture",
+    BIDS: "Motion-BIDS for a public archive, under new codes",
+}
+_INDENT = 24
+
+
+class ResultsDialog(QDialog):
+    def __init__(self, parent: QWidget, study: Study) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export the study")
+        self.choices = {name: QRadioButton(words) for name, words in _CHOICES.items()}
+        group = QButtonGroup(self)
+        for choice in self.choices.values():
+            group.addButton(choice)
+        self.bin = QSpinBox()
+        self.bin.setAccessibleName("Bins")
+        self.bin.setRange(0, 3600)
+        self.bin.setSuffix(" s")
+        self.bin.setSpecialValueText("none")
+        self.variables = {name: QCheckBox(menu_text(f"Share the variable {name}")) for name in study.variables}
+        self.choices[TIDY].toggled.connect(self.bin.setEnabled)
+        self.choices[TIDY].setChecked(True)
+        for box in self.variables.values():
+            box.setEnabled(False)
+            self.choices[BIDS].toggled.connect(box.setEnabled)
+        bins, variables = row(Text("Bins:", wrap=False), self.bin, None), column(*self.variables.values())
+        for indented in (bins, variables):
+            indented.setContentsMargins(_INDENT, 0, 0, 0)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        tidy, *others = self.choices.values()
+        layout = column(tidy, bins, *others, variables, buttons)
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(layout)
+
+    @property
+    def export_format(self) -> str:
+        return next(name for name, choice in self.choices.items() if choice.isChecked())
+
+    @property
+    def bin_s(self) -> float | None:
+        return (self.bin.value() or None) if self.export_format == TIDY else None
+
+    @property
+    def shared_variables(self) -> list[str]:
+        return [name for name, box in self.variables.items() if box.isChecked()]

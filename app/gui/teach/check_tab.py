@@ -1,0 +1,78 @@
+"""Checking the model in use."""
+
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import QRectF, QSize
+from PyQt6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PyQt6.QtWidgets import QFileDialog, QWidget
+
+from app.gui.common.table import Table
+from app.gui.common.widgets import AMBER, Banner, Text, column, row
+from app.gui.teach.context import Host
+from app.gui.teach.recordings import Recordings
+from app.tasks.evaluation.model_check import Check, Tally, check_model
+from app.tasks.evaluation.model_check_page import COLUMNS, cells, headline, shares, write_check_page
+
+_ADVICE = "See what the model finds, confuses and misses in your own people, your room and your sensor."
+_BAR = QSize(64, 10)
+
+
+class CheckTab(QWidget):
+    def __init__(self, host: Host, recordings: Recordings) -> None:
+        super().__init__()
+        self._host = host
+        self._recordings = recordings
+        self.check: Check | None = None
+        self.headline = Text(_ADVICE)
+        self._cautions = Banner(AMBER)
+        self.table = Table("", *COLUMNS)
+        self.table.setIconSize(_BAR)
+        self.start = host.button("Check the model in use", self._start, is_main=True)
+        self.save = host.button("Save as a page…", self._save)
+        key = Text("Blue: found.  Orange: taken for something else.  Grey: missed.", quiet=True)
+        ending = row(key, self.save, self.start, stretch=key)
+        self.setLayout(column(self.headline, self._cautions, self.table, ending, stretch=self.table))
+
+    def refresh(self) -> None:
+        self.start.setEnabled(bool(self._recordings.ticked) and not self._host.jobs.activity)
+        self.save.setEnabled(self.check is not None)
+
+    def _start(self) -> None:
+        jobs, paths = self._host.jobs, [examples.path for examples in self._recordings.ticked]
+        work = partial(check_model, paths, self._host.main.model, progress=jobs.follow, cancel=self._host.quitting)
+        jobs.start("Checking", work, self._show)
+
+    def _show(self, check: Check) -> None:
+        self.check = check
+        self.headline.setText(headline(check))
+        self._cautions.say(" ".join(check.cautions))
+        lines: list[Tally | str] = ["By group", *check.groups, "By class", *check.classes]
+        self.table.fill([[line] if isinstance(line, str) else [line.name, *cells(line)] for line in lines])
+        bold = self.font()
+        bold.setBold(True)
+        for line, item in zip(lines, self.table.rows, strict=True):
+            if isinstance(line, str):
+                item.setFont(0, bold)
+            else:
+                item.setIcon(0, _bar(line))
+        self.table.fit_columns()
+
+    def _save(self) -> None:
+        folder = self._host.main.settings.path("export_folder") or Path.home()
+        chosen, _ = QFileDialog.getSaveFileName(self, "Save the check", str(folder / "check.html"), "*.html")
+        if chosen and self.check:
+            write_check_page(Path(chosen), self.check)
+            self._host.tell(f"Saved {chosen}")
+
+
+def _bar(tally: Tally) -> QIcon:
+    picture = QPixmap(_BAR)
+    picture.fill(QColor(0, 0, 0, 0))
+    left = 0.0
+    with QPainter(picture) as painter:
+        for colour, count in shares(tally):
+            width = _BAR.width() * count / max(tally.shown, 1)
+            painter.fillRect(QRectF(left, 0, width, _BAR.height()), QColor(colour))
+            left += width
+    return QIcon(picture)

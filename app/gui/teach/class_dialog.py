@@ -1,0 +1,97 @@
+"""Adding or editing a class."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+
+from app.gui.common.widgets import VIOLET, Banner, Text
+from app.teaching.custom_classes import label_for
+from recorder.data.labels.classes import CLASS_KEYS, Classes, GestureClass, Group
+from recorder.errors import InputError
+
+_GROUP_ADVICE = "A group sums its classes, and says which joints are watched. A posture is labelled on the way in."
+_FIXED = "The model in use has this class, so what decides its counts can't change."
+
+
+class ClassDialog(QDialog):
+    """It stays open until `save` accepts the class."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        gesture: GestureClass | None,
+        known: Classes,
+        save: Callable[[GestureClass], None],
+        *,
+        is_in_model: bool = False,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Edit the class" if gesture else "Add a class")
+        self.setMinimumWidth(620)
+        self._gesture = shown = gesture or GestureClass(0, "", "")
+        self._save = save
+        self._problem = Banner(VIOLET)
+        self.name = _line(shown.name, "Biting nails", 60)
+        self.label = _line(shown.label, "bite_nails", 40)
+        self.definition = _line(shown.definition, "What a coder should see, in one sentence", 300)
+        self.micro_gesture = QCheckBox("A micro-gesture, and not a gesture that goes with speech")
+        self.micro_gesture.setChecked(shown.micro_gesture)
+        self._groups = [None, *Group]
+        self.group = QComboBox()
+        self.group.addItems(group.words if group else "none" for group in self._groups)
+        self.group.setCurrentIndex(self._groups.index(shown.group))
+        taken = {other.key for other in known if other != gesture}
+        self._keys = ["", *(key for key in CLASS_KEYS if key not in taken)]
+        self.key = QComboBox()
+        self.key.addItems(key or "none" for key in self._keys)
+        self.key.setCurrentText(shown.key if gesture else self._keys[:2][-1])
+        self.label.setEnabled(gesture is None)
+        for field in (self.group, self.micro_gesture):
+            field.setEnabled(not is_in_model)
+        if gesture is None:
+            self.name.textEdited.connect(self._suggest_label)
+
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow(self._problem)
+        form.addRow("&Name", self.name)
+        form.addRow("&Label in files", self.label)
+        form.addRow("&Definition", self.definition)
+        form.addRow("&Key for coders", self.key)
+        form.addRow("&Group", self.group)
+        form.addRow("", self.micro_gesture)
+        form.addRow(Text(_FIXED if is_in_model else _GROUP_ADVICE, quiet=True))
+        form.addRow(buttons)
+
+    def accept(self) -> None:
+        gesture = replace(
+            self._gesture,
+            label=self.label.text().strip().lower() if self.label.isEnabled() else self._gesture.label,
+            name=self.name.text(),
+            micro_gesture=self.micro_gesture.isChecked(),
+            group=self._groups[self.group.currentIndex()],
+            key=self._keys[self.key.currentIndex()],
+            definition=self.definition.text(),
+        )
+        try:
+            self._save(gesture)
+        except (InputError, OSError) as error:
+            self._problem.say(str(error))
+        else:
+            super().accept()
+
+    def _suggest_label(self, name: str) -> None:
+        if not self.label.isModified():
+            self.label.setText(label_for(name))
+
+
+def _line(text: str, example: str, longest: int) -> QLineEdit:
+    line = QLineEdit()
+    line.setMaxLength(max(longest, len(text)))
+    line.setText(text)
+    line.setCursorPosition(0)
+    line.setPlaceholderText(example)
+    return line

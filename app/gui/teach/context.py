@@ -1,0 +1,52 @@
+"""What the teaching window needs of the main one, and what its tabs share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Event
+from typing import Protocol
+
+from PyQt6.QtWidgets import QPushButton
+
+from app.gui.code.page import ReplayPage
+from app.gui.common.jobs import Jobs
+from app.gui.common.settings import Settings
+from app.gui.common.widgets import primary
+from app.gui.record.page import MonitorPage
+from models.recognition.model import Model
+from recorder.errors import InputError
+
+
+class MainWindow(Protocol):
+    settings: Settings
+    model: Model
+    monitor_page: MonitorPage
+    replay_page: ReplayPage
+
+    def watch(self, source_name: str) -> None: ...
+
+    def open(self, path: Path) -> None: ...
+
+    def choose_model(self, folder: Path | None) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Host:
+    main: MainWindow
+    jobs: Jobs
+    tell: Callable[[str], None]
+    quitting: Event = field(default_factory=Event)  # The `cancel` of every job that saves nothing.
+
+    def attempt(self, run: Callable[[], object]) -> None:
+        """A refusal shows in the teaching window, which may cover the main one."""
+        self.jobs.complain("")
+        try:
+            run()
+        except (InputError, OSError) as error:
+            self.jobs.complain(str(error))
+
+    def button(self, text: str, run: Callable[[], object], *, is_main: bool = False) -> QPushButton:
+        made = QPushButton(text)
+        made.setAutoDefault(False)
+        made.clicked.connect(lambda: self.attempt(run))
+        return primary(made) if is_main else made

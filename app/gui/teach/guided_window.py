@@ -1,0 +1,110 @@
+"""The window of a guided recording: the prompts, and then what came of them."""
+
+from pathlib import Path
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QColor
+from PyQt6.QtWidgets import QDialog, QStackedLayout, QTreeWidgetItem, QWidget
+
+from app.colours import VERMILION
+from app.gui.common.table import Table
+from app.gui.common.widgets import Text, column, row
+from app.gui.teach.context import Host
+from app.gui.teach.prompt_screen import PromptScreen
+from app.teaching.guide import Guide
+from app.teaching.trimming import Answer
+
+_ADVICE = (
+    "smglive saw that something moved, not that it was the right gesture. Untick any that was wrong. "
+    "Missed and unticked prompts get no label."
+)
+
+
+class GuidedWindow(QDialog):
+    """Closing it ends the recording and saves the prompts so far."""
+
+    saved = pyqtSignal(Path, int)  # And how many gestures are labelled in it.
+
+    def __init__(self, parent: QWidget, host: Host, guide: Guide) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("Guided recording – smglive")
+        self.resize(1280, 720)
+        self.guide = guide
+        self._host = host
+        self._judged_count = -1  # Of the prompts, when they were last sent to be judged.
+        self.prompts = PromptScreen()
+        self.table = Table("Keep", "Prompt", "Gesture", "Began after", "Lasted", "Problem")
+        self.table.setFont(Text(scale=1.3).font())
+        self.table.itemChanged.connect(self._note_choice)
+        self.summary = Text(scale=1.5, bold=True)
+        self._state = Text()
+        self.redo = host.button("", lambda: guide.ask_for(guide.lacking))
+        self.finish = host.button("Finish and save", self.accept, is_main=True)
+        self._answers_page = QWidget()
+        buttons = row(self._state, self.redo, self.finish, stretch=self._state)
+        layout = column(self.summary, Text(_ADVICE), self.table, buttons, stretch=self.table)
+        layout.setContentsMargins(16, 16, 16, 16)
+        self._answers_page.setLayout(layout)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.prompts)
+        self._pages.addWidget(self._answers_page)
+
+    def refresh(self) -> None:
+        guide = self.guide
+        guide.poll()
+        if guide.cue:
+            self.prompts.show_guide(guide, guide.cue)
+            self._pages.setCurrentWidget(self.prompts)
+            return
+        self._pages.setCurrentWidget(self._answers_page)
+        if self._judged_count != len(guide.prompts):
+            self._judged_count = len(guide.prompts)
+            self._host.jobs.start("Trimming", guide.judge, lambda _: self._list_answers())
+        is_judged, lacking = len(self.table.rows) == len(guide.prompts), len(guide.lacking)
+        kept = f"{len(guide.kept)} of {len(guide.kept) + lacking} gestures are labelled"
+        self.summary.setText(kept if is_judged else "Finding the movements…")
+        self._state.setText(
+            "● Still recording, so that you can redo." if guide.is_recording else "The recording has ended."
+        )
+        self.redo.setText("Redo the missing one" if lacking == 1 else f"Redo the missing {lacking}")
+        self.redo.setVisible(is_judged and guide.is_recording and bool(lacking))
+
+    def reject(self) -> None:
+        """While prompts are showing, Esc or closing only stops them."""
+        if self.guide.cue:
+            self.guide.stop_asking()
+        else:
+            self.accept()
+
+    def accept(self) -> None:
+        guide = self.guide
+        guide.stop_recording()
+        self._host.jobs.start("Saving", guide.judge, lambda _: self.saved.emit(guide.path, len(guide.kept)))
+        super().accept()
+
+    def _list_answers(self) -> None:
+        answers = self.guide.answers
+        self.table.blockSignals(True)
+        fps = self.guide.monitor.source.fps
+        self.table.fill([["", str(number), *_cells(answer, fps)] for number, answer in enumerate(answers, 1)])
+        for answer, item in zip(answers, self.table.rows, strict=True):
+            if answer.event:
+                is_dropped = answer.prompt in self.guide.dropped
+                item.setCheckState(0, Qt.CheckState.Unchecked if is_dropped else Qt.CheckState.Checked)
+            else:
+                for index in range(self.table.columnCount()):
+                    item.setForeground(index, QColor(VERMILION))
+        self.table.fit_columns()
+        self.table.blockSignals(False)
+
+    def _note_choice(self, item: QTreeWidgetItem) -> None:
+        prompt = self.guide.answers[self.table.indexOfTopLevelItem(item)].prompt
+        is_kept = item.checkState(0) == Qt.CheckState.Checked
+        self.guide.dropped = self.guide.dropped - {prompt} if is_kept else self.guide.dropped | {prompt}
+
+
+def _cells(answer: Answer, fps: float) -> list[str]:
+    prompt, event = answer.prompt, answer.event
+    if event is None:
+        return [prompt.gesture.name, "", "", f"Missed. {answer.miss}."]
+    return [prompt.gesture.name, f"{event.start_s - prompt.now_s:.1f} s", f"{event.duration_s(fps):.1f} s", ""]

@@ -1,0 +1,149 @@
+"""The classes, and choosing which of them to record."""
+
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtWidgets import QLineEdit, QSpinBox, QWidget
+
+from app.gui.common.widgets import Text, column, row
+from app.gui.teach.class_dialog import ClassDialog
+from app.gui.teach.context import Host
+from app.gui.teach.guided_window import GuidedWindow
+from app.gui.views.legend import ClassTable
+from app.live.health import clock_text, health_of
+from app.live.sources import KINECT
+from app.teaching.custom_classes import OwnClasses
+from app.teaching.guide import Guide
+from app.teaching.script import cues_for, length_s, shuffled
+from recorder.data.labels.classes import Classes, GestureClass
+from recorder.errors import InputError
+from recorder.files.user_folder import user_folder
+
+_ADVICE = (
+    "Tick the gestures to ask for. To teach one, record it five times from each of three people or more. "
+    "To check the model, record them all twice."
+)
+
+
+class RecordTab(QWidget):
+    recorded = pyqtSignal(Path, int)
+
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host = host
+        self._own = OwnClasses(user_folder())
+        self.classes: Classes = ()
+        self._model_hash = ""
+        self.guided: GuidedWindow | None = None
+        self.table = ClassTable()
+        self.table.itemDoubleClicked.connect(lambda: self.edit.click())
+        self.add = host.button("Add a class…", partial(self._ask_class, None))
+        self.edit = host.button("Edit…", lambda: self._ask_class(self._current()))
+        self.remove = host.button("Remove", self._remove)
+        self.give = host.button("Add to the open recording", self._give)
+        self.give.setToolTip("So that you can label it there. Undo takes it back")
+        ticking = [host.button(text, partial(self._tick_all, text == "Tick all")) for text in ("Tick all", "Tick none")]
+        self.participant = QLineEdit()
+        self.participant.setPlaceholderText("Participant code")
+        self.participant.setAccessibleName("Participant code")
+        self.participant.setFixedWidth(150)
+        self.repeats = QSpinBox()
+        self.repeats.setRange(1, 20)
+        self.repeats.setValue(5)
+        self.repeats.setSuffix(" times each")
+        self.repeats.setAccessibleName("Repeats")
+        self._plan = Text()
+        self.kinect = host.button("Monitor the Kinect", partial(host.main.watch, KINECT))
+        self.start = host.button("Start the guided recording", self._start, is_main=True)
+        editing = row(*ticking, None, self.add, self.edit, self.remove, self.give)
+        starting = row(self.participant, self.repeats, self._plan, self.kinect, self.start, stretch=self._plan)
+        self.setLayout(column(Text(_ADVICE), self.table, editing, starting, stretch=self.table))
+
+    @property
+    def ticked(self) -> list[GestureClass]:
+        rows = zip(self.classes, self.table.rows, strict=True)
+        return [gesture for gesture, item in rows if item.checkState(0) == Qt.CheckState.Checked]
+
+    def refresh(self) -> None:
+        main = self._host.main
+        if self.guided:
+            self.guided.refresh()
+        if self._model_hash != main.model.hash:
+            self._model_hash = main.model.hash
+            self._host.attempt(self._list_classes)
+        monitor, review = main.monitor_page.monitor, main.replay_page.review
+        gesture = self._current() if self.table.selectedItems() else None
+        self.edit.setEnabled(gesture is not None)
+        self.remove.setEnabled(gesture is not None and not self._is_in_model(gesture))
+        self.give.setEnabled(bool(gesture and review and gesture.label not in review.labels.class_labels))
+        order = self.ticked * self.repeats.value()
+        plan = f"{len(order)} prompts, {clock_text(length_s(cues_for(order)))} long." if order else "Nothing is ticked."
+        source = f"{monitor.source.name}: {health_of(monitor).state}." if monitor else "No sensor is being monitored."
+        self._plan.setText(f" {plan}  {source}")
+        self.kinect.setVisible(monitor is None)
+        self.start.setEnabled(bool(order and monitor and not monitor.has_ended and not self.guided))
+
+    def _current(self) -> GestureClass:
+        return self.classes[self.table.currentIndex().row()]
+
+    def _is_in_model(self, gesture: GestureClass) -> bool:
+        return any(known.label == gesture.label for known in self._host.main.model.classes)
+
+    def _list_classes(self, current: str = "") -> None:
+        """A class that is listed for the first time is ticked if the model lacks it."""
+        ticked, listed = ({gesture.label for gesture in some} for some in (self.ticked, self.classes))
+        self.classes = self._own.with_those_of(self._host.main.model.classes)
+        self.table.show_classes(self.classes)
+        for gesture, item in zip(self.classes, self.table.rows, strict=True):
+            is_ticked = gesture.label in ticked or not (gesture.label in listed or self._is_in_model(gesture))
+            item.setCheckState(0, Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
+            if gesture.label == current:
+                self.table.setCurrentItem(item)
+        self.table.fit_columns()
+
+    def _tick_all(self, is_ticked: bool) -> None:
+        for item in self.table.rows:
+            item.setCheckState(0, Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
+        self.repeats.setValue(2 if is_ticked else 5)
+
+    def _ask_class(self, gesture: GestureClass | None) -> None:
+        def save(edited: GestureClass) -> None:
+            self._own.put(edited, self._own.with_those_of(self._host.main.model.classes), is_new=gesture is None)
+            self._list_classes(edited.label)
+
+        dialog = ClassDialog(
+            self, gesture, self.classes, save, is_in_model=bool(gesture and self._is_in_model(gesture))
+        )
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
+
+    def _remove(self) -> None:
+        gesture = self._current()
+        self._own.remove(gesture.label)
+        self._list_classes()
+        self._host.tell(f"{gesture.name} is off the list. Recordings and models that have it keep it.")
+
+    def _give(self) -> None:
+        if review := self._host.main.replay_page.review:
+            gesture = self._current()
+            review.add_class(gesture)
+            self._host.tell(
+                f"{review.name} now has {gesture.name}. Only what you review from now on says whether it occurs."
+            )
+
+    def _start(self) -> None:
+        main = self._host.main
+        if (monitor := main.monitor_page.monitor) is None:
+            raise InputError("Monitor the Kinect first.")
+        order = shuffled(self.ticked, self.repeats.value())
+        guide = Guide(monitor, order, main.monitor_page.folder, self.participant.text())
+        self.guided = guided = GuidedWindow(self, self._host, guide)
+        guided.saved.connect(self.recorded)
+        guided.saved.connect(guided.deleteLater)
+        guided.accepted.connect(self._end_guided)
+        guided.showMaximized()
+
+    def _end_guided(self) -> None:
+        self.guided = None
+        self.participant.clear()  # The next person must not be taken for this one.

@@ -1,0 +1,76 @@
+"""The recordings to check on and to train on."""
+
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QFileDialog, QWidget
+
+from app.gui.common.table import Table
+from app.gui.common.widgets import Text, column, row
+from app.gui.teach.context import Host
+from app.tasks.batch import listed
+from app.teaching.examples import Examples, examples_in, guided_recordings
+
+_FILES = "Labelled recordings (*.smglive *.zip *.csv);;All files (*)"
+
+
+class Recordings(QWidget):
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host = host
+        self._listed: dict[Path, Examples] = {}
+        self.table = Table("Recording", "People", "Gestures", "Classes")
+        self.table.setFixedHeight(130)
+        self.table.itemDoubleClicked.connect(lambda: self.correct.click())
+        self.correct = host.button("Open to correct", self._correct)
+        self.correct.setEnabled(False)
+        self.table.itemSelectionChanged.connect(lambda: self.correct.setEnabled(bool(self.table.selectedItems())))
+        adding = host.button("Add a labelled recording…", self._ask)
+        self.setLayout(
+            column(row(Text("Recordings to use", bold=True, wrap=False), None, self.correct, adding), self.table)
+        )
+
+    @property
+    def ticked(self) -> list[Examples]:
+        rows = zip(self._listed.values(), self.table.rows, strict=True)
+        return [examples for examples, item in rows if item.checkState(0) == Qt.CheckState.Checked]
+
+    def look_again(self) -> None:
+        """For new guided recordings, and for corrections to the listed ones."""
+        folder, paths = self._host.main.monitor_page.folder, list(self._listed)
+
+        def read() -> list[Examples]:
+            found = {examples.path: examples for examples in guided_recordings(folder)}
+            return [*found.values(), *(examples_in(path) for path in paths if path not in found and path.exists())]
+
+        self._host.jobs.start("Reading the recordings", read, self._show)
+
+    def add(self, path: Path) -> None:
+        self._host.jobs.start("Reading the recording", partial(examples_in, path), lambda one: self._show([one], path))
+
+    def _show(self, found: list[Examples], chosen: Path | None = None) -> None:
+        """A demo or a rehearsal is used only if the user says so."""
+        ticked = {examples.path for examples in self.ticked} | {chosen}
+        ticked |= {examples.path for examples in found if examples.path not in self._listed and not examples.mark}
+        self._listed = {one.path: one for one in (*self._listed.values(), *found) if one.path.exists()}
+        self.table.fill([_cells(examples) for examples in self._listed.values()])
+        for path, item in zip(self._listed, self.table.rows, strict=True):
+            item.setCheckState(0, Qt.CheckState.Checked if path in ticked else Qt.CheckState.Unchecked)
+        self.table.fit_columns()
+
+    def _ask(self) -> None:
+        start = str(self._host.main.monitor_page.folder)
+        for name in QFileDialog.getOpenFileNames(self, "Choose labelled recordings", start, _FILES)[0]:
+            self.add(Path(name))
+
+    def _correct(self) -> None:
+        path = list(self._listed)[self.table.currentIndex().row()]
+        self._host.main.open(path)
+        self._host.tell(f"{path.name} opens in the main window.")
+
+
+def _cells(examples: Examples) -> list[str]:
+    names = listed([gesture.name for gesture in examples.classes if examples.counts[gesture.label]], 3, "; ")
+    described = f"{names}. {examples.mark}" if examples.mark else names
+    return [examples.path.stem, listed(examples.people, 3), str(examples.counts.total()), described]

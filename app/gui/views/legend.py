@@ -1,0 +1,50 @@
+"""The gesture legend."""
+
+from PyQt6.QtGui import QColor, QIcon, QPixmap
+from PyQt6.QtWidgets import QDialog, QVBoxLayout, QWidget
+
+from app.colours import colour_of
+from app.gui.common.table import Table
+from app.gui.common.widgets import Text
+from recorder.data.labels.classes import Classes
+
+_ADVICE = (
+    "A skeleton tells the groups apart far better than the classes within one. A posture is labelled on the way in."
+)
+
+
+class ClassTable(Table):
+    def __init__(self) -> None:
+        super().__init__("Gesture", "Key", "Label in files", "Group", "Micro-gesture", "Definition")
+
+    def show_classes(self, classes: Classes) -> None:
+        self.fill(
+            [
+                [
+                    c.name,
+                    c.key,
+                    c.label,
+                    c.group.words if c.group else "",
+                    "yes" if c.micro_gesture else "no",
+                    c.definition,
+                ]
+                for c in classes
+            ]
+        )
+        for gesture, item in zip(classes, self.rows, strict=True):
+            swatch = QPixmap(12, 12)
+            swatch.fill(QColor(colour_of(gesture)))
+            item.setIcon(0, QIcon(swatch))
+        self.fit_columns()
+
+
+class Legend(QDialog):
+    def __init__(self, parent: QWidget, classes: Classes) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Gesture legend")
+        self.resize(1180, 440)
+        table = ClassTable()
+        table.show_classes(classes)
+        layout = QVBoxLayout(self)
+        layout.addWidget(table)
+        layout.addWidget(Text(_ADVICE))

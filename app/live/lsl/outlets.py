@@ -1,0 +1,183 @@
+"""The five streams that go out. docs/lsl.md describes their channels."""
+
+import math
+import platform
+import time
+from collections import deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pylsl
+from numpy.typing import NDArray
+
+from app.live.lsl.worker import Worker, lsl_ahead_s
+from app.live.monitor import Monitor
+from app.live.run import Take
+from models.stress.estimate import CAUTION, State
+from recorder.data.details import Kind
+from recorder.data.frames import NOBODY, Frames, followed_joints
+from recorder.data.skeleton import Joint, JointState
+from recorder.live.ring import RING_FRAMES
+
+_POLL_S = 0.01
+_HEAD_START_S = 3.0
+_LINGER_S = 0.3  # An outlet drops what it has not yet sent when it closes.
+_STATES = {State.SES: 1, State.UNDECIDED: 0, State.NES: -1}
+
+
+class Layout(NamedTuple):
+    name: str
+    type: str
+    format: str
+    units: dict[str, str]  # By channel.
+    note: str
+
+
+_JOINTS = [joint.name.lower() for joint in Joint]
+SKELETON = Layout(
+    "smglive skeleton",
+    "MoCap",
+    "double64",
+    {f"{joint}_{axis}": "meters" for joint in _JOINTS for axis in "xyz"}
+    | {f"{joint}_state": "code" for joint in _JOINTS}
+    | {"frame": "count", "time_s": "seconds"},
+    "From the camera: y up, z away from it. States: 0 not tracked, 1 inferred, 2 tracked.",
+)
+GESTURES = Layout(
+    "smglive gestures",
+    "Gestures",
+    "string",
+    {
+        "label": "text",
+        "duration_s": "seconds",
+        "confidence": "probability",
+        "start_frame": "count",
+        "end_frame": "count",
+    },
+    "Sent when a gesture is final, and stamped with its start.",
+)
+MARKERS = Layout("smglive markers", "Markers", "string", {"marker": "text"}, "")
+PHASES = Layout("smglive phases", "Markers", "string", {"phase": "text"}, "start NAME, or end NAME.")
+STRESS = Layout(
+    "smglive stress",
+    "Stress",
+    "double64",
+    {"p_ses": "probability", "state": "code", "gestures_per_min": "1/min", "observed_s": "seconds"},
+    f"States: 1 SES, 0 undecided, -1 NES. {CAUTION}",
+)
+_LAYOUTS = (SKELETON, GESTURES, MARKERS, PHASES, STRESS)
+NAMES = tuple(layout.name for layout in _LAYOUTS)
+
+
+@dataclass
+class _Sent:
+    """How much of a take has gone out."""
+
+    take: Take
+    from_s: float  # What came before the streams were on stays unsent, and what a rescue repeats is not sent twice.
+    zero_s: float = 0.0  # The take's time 0, by LSL's clock.
+    events: int = 0
+    readings: int = 0
+    markers: int = 0
+    phase_edges: int = 0
+
+
+class Sender(Worker):
+    def __init__(self, monitor: Monitor) -> None:
+        rates = {SKELETON.name: monitor.source.fps, STRESS.name: 1.0}
+        self._outlets = {
+            layout.name: _outlet(layout, rates.get(layout.name, pylsl.IRREGULAR_RATE), monitor.source.kind)
+            for layout in _LAYOUTS
+        }
+        self._arrivals: deque[tuple[Take, Frames, float]] = deque(maxlen=RING_FRAMES)
+        self._takes: deque[_Sent] = deque(maxlen=8)  # A take's last events come after the next has begun.
+        super().__init__(monitor, "Sending to Lab Streaming Layer")
+        monitor.capture.tap = self._note_arrival
+
+    def await_readers(self) -> None:
+        """A stream has no past, so a reader needs a moment to connect before the first frame."""
+        deadline_s = time.monotonic() + _HEAD_START_S
+        while time.monotonic() < deadline_s and not all(self._have_readers()) and not self._stop.wait(0.02):
+            pass
+
+    def close(self) -> None:
+        if self._monitor.capture.tap == self._note_arrival:
+            self._monitor.capture.tap = None
+        super().close()
+
+    def _have_readers(self) -> list[bool]:
+        return [outlet.have_consumers() for outlet in self._outlets.values()]
+
+    def _note_arrival(self, frames: Frames, zero_s: float) -> None:
+        """On the capture thread."""
+        self._arrivals.append((self._monitor.take, frames, zero_s))
+
+    def _run(self) -> None:
+        try:
+            while not self._stop.wait(_POLL_S):
+                self._send_news()
+            self._send_news()
+            if any(self._have_readers()):
+                time.sleep(_LINGER_S)
+        finally:
+            self._outlets = {}  # pylsl closes an outlet when nothing refers to it.
+
+    def _send_news(self) -> None:
+        while self._arrivals:
+            take, frames, zero_s = self._arrivals.popleft()
+            if not self._takes or self._takes[-1].take is not take:
+                self._takes.append(_Sent(take, from_s=float(frames["time_s"][0])))
+            sent = self._takes[-1]
+            sent.zero_s = zero_s + lsl_ahead_s()
+            self._outlets[SKELETON.name].push_chunk(_skeleton_rows(frames), (sent.zero_s + frames["time_s"]).tolist())
+        for sent in self._takes:
+            self._send_results(sent)
+
+    def _send_results(self, sent: _Sent) -> None:
+        take = sent.take
+        for event in take.events[sent.events :]:
+            duration_s = round(event.duration_s(take.details.fps), 4)
+            values = (event.label, duration_s, event.confidence, event.start_frame, event.end_frame)
+            self._push(GESTURES, sent, event.start_s, list(map(str, values)))
+            sent.events += 1
+        for time_s, estimate in take.readings[sent.readings :]:
+            per_min = math.nan if estimate.gestures_per_min is None else estimate.gestures_per_min
+            self._push(STRESS, sent, time_s, [estimate.p_ses, _STATES[estimate.state], per_min, estimate.observed_s])
+            sent.readings += 1
+        for marker in take.details.markers[sent.markers :]:
+            self._push(MARKERS, sent, marker.time_s, [marker.text])
+            sent.markers += 1
+        for edge_s, text in _phase_edges(take)[sent.phase_edges :]:
+            self._push(PHASES, sent, edge_s, [text])
+            sent.phase_edges += 1
+
+    def _push(self, layout: Layout, sent: _Sent, time_s: float, sample: list[str] | list[float]) -> None:
+        if time_s >= sent.from_s:
+            self._outlets[layout.name].push_sample(sample, sent.zero_s + time_s)
+
+
+def _phase_edges(take: Take) -> list[tuple[float, str]]:
+    edges = (edge for p in take.details.phases for edge in ((p.start_s, f"start {p.name}"), (p.end_s, f"end {p.name}")))
+    return [(time_s, text) for time_s, text in edges if math.isfinite(time_s)]
+
+
+def _outlet(layout: Layout, rate: float, kind: Kind) -> pylsl.StreamOutlet:
+    # A recorder that loses a stream goes on with the next of the same ID. A demo must never be that.
+    source_id = f"{layout.name} {kind} {platform.node()}"
+    info = pylsl.StreamInfo(layout.name, layout.type, len(layout.units), rate, layout.format, source_id)
+    info.set_channel_labels(list(layout.units))
+    info.set_channel_units(list(layout.units.values()))
+    info.desc().append_child_value("kind", kind).append_child_value("note", layout.note)
+    if rate != pylsl.IRREGULAR_RATE:
+        # Otherwise pyxdf refits the timestamps to an even rate, and one lost frame moves all the others.
+        info.desc().append_child("synchronization").append_child_value("can_drop_samples", "true")
+    return pylsl.StreamOutlet(info)
+
+
+def _skeleton_rows(frames: Frames) -> NDArray[np.float64]:
+    states = frames["joint_states"][np.arange(len(frames)), frames["followed"]]
+    states[frames["followed"] == NOBODY] = JointState.NOT_TRACKED
+    return np.column_stack(
+        [followed_joints(frames).reshape(len(frames), -1), states, frames["number"], frames["time_s"]]
+    )

@@ -1,0 +1,88 @@
+"""Turning `--source` into a source, and choosing where a recording goes."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from app.live.monitor import Monitor
+from models.recognition.model import Model
+from models.simulation.demo import demo_frames
+from models.stress.baseline import StressOptions
+from recorder.data.clock import clock_of
+from recorder.data.details import Kind
+from recorder.data.frames import SENSOR_FPS
+from recorder.data.labels.label_set import Role
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.files.hints import Hints
+from recorder.files.paths import File
+from recorder.files.user_folder import user_folder
+from recorder.formats.discovery import find_one_recording
+from recorder.live.kinect.declarations import NoRuntimeError
+from recorder.live.kinect.source import KinectSource
+from recorder.live.sources import PacedSource, Source
+from recorder.session.access import unchecked_participant
+from recorder.session.database import SUFFIX, file_stem, unused_path
+
+KINECT, DEMO = "kinect", "demo"
+
+
+@dataclass(kw_only=True)
+class RehearsalSource(PacedSource):
+    """A stored recording, played as if it were live."""
+
+    recording: Recording
+
+
+def open_source(name: str, speed: float = 1.0, hints: Hints | None = None) -> Source:
+    if name.lower() == KINECT:
+        return KinectSource()
+    if name.lower() == DEMO:
+        return PacedSource(demo_frames, Kind.DEMO, "demo", SENSOR_FPS, speed)
+    recording = find_one_recording(Path(name), hints)
+    details = recording.details()
+    next(recording.frames(), None)  # A file that can't be read is refused before anything is recorded.
+    kind = Kind.DEMO if details.kind.source == Kind.DEMO else Kind.REHEARSAL
+    return RehearsalSource(recording.frames, kind, recording.name, details.fps, speed, recording=recording)
+
+
+def default_source() -> Source:
+    """The demo stands in only where there is no Kinect runtime, so a loose cable never turns into it."""
+    try:
+        return KinectSource()
+    except NoRuntimeError:
+        return open_source(DEMO)
+
+
+def default_folder() -> Path:
+    """Not Documents, which is often synchronised to a cloud or kept on a network."""
+    return user_folder() / "sessions"
+
+
+def free_path(folder: Path, participant: str, kind: Kind) -> Path:
+    stem = f"{file_stem(participant)}_{datetime.now():%Y-%m-%d_%H%M%S}{f'_{kind}' if kind.mark else ''}"
+    return unused_path(folder, stem)
+
+
+def sessions_of(participant: str, folder: Path) -> list[Path]:
+    """Goes by the stored code, in any letter case, since files get renamed and codes corrected."""
+    paths = []
+    for path in sorted(folder.glob(f"*{SUFFIX}")):
+        with suppress(InputError):
+            if unchecked_participant(File(path)).strip().casefold() == participant.casefold():
+                paths.append(path)
+    return paths
+
+
+def replay_monitor(recording: Recording, model: Model, options: StressOptions, speed: float) -> Monitor:
+    """With the model that labelled a session live, the replay repeats exactly what that pipeline was given."""
+    details = recording.details()
+    is_same_model = any(labels.role == Role.LIVE and labels.author == model.hash for labels in recording.label_sets())
+    blocks = recording.raw_frames if is_same_model else recording.frames
+    interruptions = recording.interruptions() if is_same_model else []
+    next(blocks(), None)
+    if options.baseline:
+        options.require_within(recording.origin, clock_of(recording).duration_s)
+    source = PacedSource(blocks, details.kind, recording.name, details.fps, speed)
+    return Monitor(source, model, options, replaying=details, interruptions=interruptions)

@@ -1,0 +1,151 @@
+"""Saving study.toml. Only what was changed is rewritten, so comments, notes and layout stay."""
+
+import re
+import uuid
+from collections import Counter
+from collections.abc import Callable, Mapping, MutableMapping
+from dataclasses import replace
+from typing import Any
+
+import tomlkit
+from tomlkit.items import Array
+
+from app.study.plan import Study, usual_ids
+from app.study.reading import parse_study, read_study, text_of
+from recorder.data.details import BASELINE
+from recorder.data.labels.label_set import name_key
+from recorder.errors import InputError
+from recorder.files.paths import File
+from recorder.files.writing import whole_file
+
+_PARTS = ("name", "model", "primary_coder", "classes", "phases", "markers", "variables")
+_STRING_OR_COMMENT = re.compile(r'''"""(?:\\.|[^\\])*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\])*"|'[^']*'|(#[^\n]*)''', re.S)
+
+
+def with_id(study: Study) -> Study:
+    """Return the study as its file now has it, after writing an ID into a file that has none."""
+    now = read_study(study.folder)
+    return now if now.id else save_study(now, now)
+
+
+def save_study(seen: Study, wanted: Study) -> Study:
+    """Apply what differs between the two to the file as it is now, and return the outcome.
+
+    A study without an ID gets one. A phase that keeps its ID under another name is recorded as renamed.
+    """
+    if not wanted.folder.is_dir():
+        raise InputError(f"Not saved: {wanted.folder} is gone. If it was moved or renamed, open the study again.")
+    try:
+        wanted.check()
+    except InputError as error:
+        raise InputError(f"Not saved: {error}.") from error
+    text = text_of(File(wanted.path)) if wanted.path.exists() else ""
+    now = parse_study(text, wanted.folder)
+    changes = {part: getattr(wanted, part) for part in _PARTS if getattr(wanted, part) != getattr(seen, part)}
+    for part, value in changes.items():
+        if getattr(now, part) not in (getattr(seen, part), value):
+            raise InputError(f"Not saved: someone has changed the {part} in {wanted.path} meanwhile. Open it again.")
+    renamed = _renamed(now, wanted) if "phases" in changes else now.renamed
+    merged = replace(now, **changes, id=now.id or uuid.uuid4().hex, renamed=renamed)
+    new_text = _with_comments_of(text, _rewritten(text, now, merged))
+    if parse_study(new_text, wanted.folder) != merged:
+        raise InputError(f"Not saved: {wanted.path} is laid out in a way that only a text editor can change.")
+    with whole_file(wanted.path.resolve()) as scratch:
+        scratch.write_text(new_text, encoding="utf-8")
+    return merged
+
+
+def _renamed(old: Study, new: Study) -> dict[str, tuple[str, ...]]:
+    renamed, old_names = dict(old.renamed), {phase.id: phase.name for phase in old.phases}
+    for phase in new.phases:
+        if (old_name := old_names.get(phase.id, phase.name)) != phase.name:
+            renamed[phase.id] = (*renamed.get(phase.id, (old_name,)), phase.name)
+    return renamed
+
+
+def _rewritten(text: str, old: Study, new: Study) -> str:
+    document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
+
+    def top(study: Study) -> dict[str, object]:
+        return {key: getattr(study, key) or None for key in ("name", "model", "primary_coder", "classes", "id")}
+
+    _update(document, top(old), top(new))
+    if old.phases != new.phases:
+        _update_phases(document, old, new)
+    if old.markers != new.markers:
+        _update(document.setdefault("markers", tomlkit.table()), old.markers, new.markers, str.lower)
+    if old.variables != new.variables:
+        _update(document.setdefault("variables", tomlkit.table()), old.variables, new.variables)
+    if old.renamed != new.renamed:
+        _update(document.setdefault("renamed", tomlkit.table()), old.renamed, new.renamed)
+    return tomlkit.dumps(document)
+
+
+def _update(
+    table: MutableMapping[str, Any],
+    old: Mapping[str, object],
+    new: Mapping[str, object],
+    read: Callable[[str], str] = str,
+) -> None:
+    """`read` gives a key of the file as `old` has it. A value of None is no entry."""
+    written = {read(key): key for key in table}
+    for key in {**old, **new}:
+        value = new.get(key)
+        if value is None and old.get(key) is not None:
+            table.pop(written.get(key, key), None)
+        elif value != old.get(key):
+            table[written.get(key, key)] = _plain(value)
+
+
+def _update_phases(document: tomlkit.TOMLDocument, before: Study, after: Study) -> None:
+    """A phase that is moved or renamed keeps its own table, with whatever else is written in it."""
+    old, new = _entries(before), _entries(after)
+    tables: Any = document.get("phases", [])
+    is_inline = isinstance(tables, Array)
+    unused = list(range(len(old)))
+    origins: dict[int, int] = {}
+    for alike_in in ("id", "name", "seconds"):
+        for place, phase in enumerate(after.phases):
+            alike = [index for index in unused if getattr(before.phases[index], alike_in) == getattr(phase, alike_in)]
+            if alike and place not in origins:
+                origins[place] = alike[0]
+                unused.remove(alike[0])
+    origins |= {place: place for place in unused if place not in origins}
+    result = []
+    for place, entries in enumerate(new):
+        origin = origins.get(place)
+        blank = tomlkit.inline_table() if is_inline else tomlkit.table()
+        table = blank if origin is None else tables[origin]
+        _update(table, {} if origin is None else {**old[origin], "id": table.get("id")}, entries)
+        result.append(table)
+    if [origins.get(place) for place in range(len(new))] != list(range(len(old))):
+        container: Any = tomlkit.array().multiline(True) if is_inline else tomlkit.aot()
+        container.extend(result)
+        document["phases"] = container
+
+
+def _entries(study: Study) -> list[dict[str, object]]:
+    """Return what is written for each phase, with None for whatever follows from its name."""
+    return [
+        {
+            "name": phase.name,
+            "seconds": phase.seconds,
+            "condition": phase.condition,
+            "baseline": (phase.is_baseline and name_key(phase.name) != BASELINE) or None,
+            "id": phase.id if phase.id != usual_id or phase.id in study.renamed else None,
+        }
+        for phase, usual_id in zip(study.phases, usual_ids(phase.name for phase in study.phases), strict=True)
+    ]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return str(value) if isinstance(value, str) else list(value) if isinstance(value, tuple) else value
+
+
+def _with_comments_of(old_text: str, new_text: str) -> str:
+    """A comment goes with the entry above it, though it may be about the next. So those of removed entries stay."""
+    old, new = (Counter(filter(None, _STRING_OR_COMMENT.findall(text))) for text in (old_text, new_text))
+    lost = list((old - new).elements())
+    return "\n".join((new_text, *lost, "")) if lost else new_text

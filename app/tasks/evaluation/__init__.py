@@ -1,0 +1,1 @@
+"""Scoring models, coders and labelled sets."""

@@ -1,0 +1,77 @@
+"""A comparison's finished methods, kept so that an interrupted run can go on."""
+
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from app.tasks.labelled_recordings import Labelled
+from models.people import person_of
+from recorder.data.copies.identity import fingerprint
+from recorder.data.labels.label_set import LabelSet
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.files.writing import require_writable, whole_file
+
+Row = dict[str, Any]
+
+
+class _Kept(msgspec.Struct):
+    comparison: str
+    result: Row
+
+
+def digest_of(training: Labelled, tested: Labelled, *options: object) -> str:
+    """Of all that decides a method's score, wherever the files lie."""
+    sides = [[_essence(*pair) for pair in side] for side in (training, tested)]
+    return hashlib.sha256(repr((version("smglive"), sides, options)).encode(errors="replace")).hexdigest()[:16]
+
+
+def _essence(recording: Recording, labels: LabelSet) -> tuple[object, ...]:
+    phases = recording.details().phases
+    with suppress(InputError):  # That is reported where they are used. Either code tells one state file from another.
+        phases += recording.coded_phases(1)
+    in_full = replace(labels, events=tuple(labels.events))  # NumPy leaves the middle out of a long array's text.
+    take = recording.has_frames and fingerprint(recording)
+    return person_of(recording), take, recording.frame_count(), phases, in_full
+
+
+@dataclass(frozen=True)
+class Results:
+    """A file for each method, so that two runs can share a folder."""
+
+    folder: Path | None
+    task: str
+    digest: str
+    force: bool = False
+
+    def finished(self, names: Iterable[str]) -> dict[str, Row]:
+        """It also finds out now, and not after the training, that the folder can be written."""
+        if self.folder is None:
+            return {}
+        require_writable(self.folder)
+        paths = {name: self._path(self.folder, name) for name in names}
+        return {} if self.force else {name: self._read(path) for name, path in paths.items() if path.exists()}
+
+    def keep(self, name: str, row: Row) -> None:
+        if self.folder:
+            with whole_file(self._path(self.folder, name)) as scratch:
+                scratch.write_bytes(msgspec.json.format(msgspec.json.encode(_Kept(self.digest, row))))
+
+    def _path(self, folder: Path, name: str) -> Path:
+        return folder / f"{self.task}.{name}.json"
+
+    def _read(self, path: Path) -> Row:
+        cure = "Choose another --out, or replace it with --force."
+        try:
+            kept = msgspec.json.decode(path.read_bytes(), type=_Kept)
+        except msgspec.DecodeError as error:
+            raise InputError(f"{path} is not the result of a comparison. {cure}") from error
+        if kept.comparison != self.digest:
+            raise InputError(f"{path} comes from other recordings, labels or options, or another version. {cure}")
+        return kept.result

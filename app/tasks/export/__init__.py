@@ -1,0 +1,1 @@
+"""Writing recordings, their events and a study's tables to files."""

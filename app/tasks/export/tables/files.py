@@ -1,0 +1,21 @@
+"""Writing one of a study's tables, as CSV or as a workbook."""
+
+from pathlib import Path
+
+from app.tasks.export.tables.results import Table
+from recorder.files.workbook import WORKBOOK_SUFFIX, write_workbook
+from recorder.files.writing import write_csv
+from recorder.formats.export.csv_tables import rounded
+
+TABLE_SUFFIXES = (".csv", WORKBOOK_SUFFIX)
+NO_SUMMARY = "No summary.csv is written, since none of these recordings counts in a study."
+
+
+def write_table(path: Path, table: Table) -> None:
+    """Write a CSV file or, by the path's suffix, a workbook whose second sheet explains the columns."""
+    names = [column.name for column in table.columns]
+    rows = (list(map(rounded, row)) for row in table.rows)
+    if path.suffix.lower() == WORKBOOK_SUFFIX:
+        write_workbook(path, {table.name: [names, *rows], "columns": [("column", "meaning", "unit"), *table.columns]})
+    else:
+        write_csv(path, names, rows)

@@ -1,0 +1,98 @@
+"""Keeping a label file as one coder's set."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from app.tasks.batch import Batch, Outcome, Progress
+from app.tasks.importing.questions import Answers
+from app.tasks.importing.to_events import Fitted, fit_file
+from decoder.events import Event
+from recorder.data.labels.annotations import Exported
+from recorder.data.labels.classes import SMG_CLASSES, Classes
+from recorder.data.labels.coders import coded_set, coder_name
+from recorder.data.labels.label_set import LabelSet, Role, in_time_order, place_of
+from recorder.data.recording import Recording
+from recorder.data.spans import FRAMES, subtracted
+from recorder.errors import InputError
+from recorder.session.editing import Editor
+
+
+class CoderExistsError(InputError):
+    """Importing would replace a person's work."""
+
+
+def import_labels(
+    recording: Recording,
+    path: Path,
+    coder: str,
+    answers: Answers | None = None,
+    *,
+    classes: Classes = (),
+    force: bool = False,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+) -> Outcome:
+    """A `QuestionError` carries what must be asked first. Without `classes`, they are those of the newest labels."""
+    batch = Batch(progress, cancel)
+    editor = Editor.of(recording)
+    if editor is None:
+        raise InputError(
+            f"{recording.origin} is not a session that can be written to. "
+            "Open it in the window, which keeps labels in a copy, and import there."
+        )
+    label_sets = recording.label_sets()
+    name = coder_name(coder, label_sets)
+    if not force and any(labels.name == name for labels in label_sets):
+        raise CoderExistsError(f"{recording.origin} already has labels by {name}. Choose another name, or add --force.")
+    classes = classes or (label_sets[-1].classes if label_sets else SMG_CLASSES)
+    batch.step("Reading", 0, 2)
+    fitted = fit_file(path, recording, classes, answers or Answers())
+    labels = replace(coded_set(name, classes, (), fitted.covered), events=_made_whole(fitted, label_sets))
+    batch.step("Saving", 1, 2)
+    if fitted.exported:
+        labels = _with_origin(labels, fitted.exported, label_sets, recording.frame_count())
+    editor.store(labels, overwrite=force)
+    for note in fitted.notes:
+        batch.note(note, is_warning=False)
+    for caution in fitted.cautions:
+        batch.note(caution)
+    if not labels.events:
+        batch.note(f"No gesture was imported, so {name} now says that none was made.")
+    if any(one.role == Role.CODING and one.name != name for one in label_sets):
+        text = "There are now several coders. Where they disagree, settle that in the window before making a table."
+        batch.note(text, is_warning=False)
+    result = {
+        "coder": name,
+        "format": fitted.format,
+        "events": len(labels.events),
+        "reviewed": labels.reviewed,
+        "mapping": fitted.mapping,
+        "notes": [note.text for note in batch.notes],
+    }
+    return batch.outcome(result)
+
+
+def _with_origin(labels: LabelSet, exported: Exported, label_sets: list[LabelSet], frame_count: int) -> LabelSet:
+    """Agreement must know that these began as a model's labels, or as another person's."""
+    people = {one.name for one in label_sets if not one.is_by_model} - {labels.name}
+    return replace(
+        labels,
+        model_hash=exported.model_hash,
+        based_on=exported.labels_name if exported.labels_name in people else None,
+        holes=subtracted([(1, frame_count)], labels.reviewed, FRAMES),
+    )
+
+
+def _made_whole(fitted: Fitted, label_sets: list[LabelSet]) -> Sequence[Event]:
+    """An export cuts short a gesture that began before its film. Unless it was edited, it gets its start back."""
+    source = fitted.exported and fitted.exported.labels_name
+    first = fitted.covered[0][0]
+    cut = {
+        (event.label, first, event.end_frame): replace(event, confidence=1.0, final_s=None)
+        for labels in label_sets
+        for event in labels.events
+        if labels.name == source and event.start_frame < first
+    }
+    return in_time_order(cut.get(place_of(event), event) for event in fitted.events) if cut else fitted.events

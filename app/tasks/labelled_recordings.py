@@ -1,0 +1,67 @@
+"""Choosing the labelled recordings to describe, score or learn from."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from app.study.recordings import find_recordings
+from app.tasks.batch import Batch, listed
+from models.people import Part, smg_part
+from recorder.data.copies.identity import RecordingIdentity, connected
+from recorder.data.labels.label_set import LabelSet
+from recorder.data.recording import Recording
+
+Labelled = list[tuple[Recording, LabelSet]]
+
+
+def labelled_recordings(
+    recordings: list[Recording], name: str | None, batch: Batch, beside: Sequence[Recording] = ()
+) -> Labelled:
+    """Return each recording that has labels which a person vouches for. Its copies `beside` count towards it."""
+
+    def read(recording: Recording) -> tuple[Recording, LabelSet | None]:
+        batch.note_kind(recording)
+        return recording, recording.ground_truth(name)
+
+    found = batch.map("Reading labels", read, batch.included(batch.resolved(recordings, beside), beside))
+    if skipped := [recording.name for recording, labels in found if not labels]:
+        batch.note(f"Left out, for having no labels or no reviewed stretch: {listed(skipped)}.", is_warning=False)
+    return [(recording, labels) for recording, labels in found if labels]
+
+
+def apart(paths: list[Path], held_out: list[Path], name: str | None, batch: Batch) -> tuple[Labelled, Labelled]:
+    """Return the recordings to learn from and those held out. One that is in both places is held out."""
+    found, aside = find_recordings(paths), find_recordings(held_out) if held_out else []
+    held, rest = labelled_recordings(aside, name, batch, found), labelled_recordings(found, name, batch, aside)
+    # A rehearsal would also put the same frames on both sides. It gives way to the recording that it plays.
+    real_first = (sorted(side, key=lambda pair: bool(pair[0].details().kind.source.mark)) for side in (held, rest))
+    identities = [RecordingIdentity(recording) for side in real_first for recording, _ in side]
+    repeats = set()
+    for kept, *others in connected(identities, _repeats_frames):
+        for other in others:
+            repeats.add(id(other.recording))
+            if other.recording.origin != kept.recording.origin:
+                batch.note(f"{other.recording.origin} is left out, as it has the frames of {kept.recording.origin}.")
+    return [pair for pair in rest if id(pair[0]) not in repeats], [pair for pair in held if id(pair[0]) not in repeats]
+
+
+def _repeats_frames(a: RecordingIdentity, b: RecordingIdentity) -> bool:
+    return a.shares_frames(b) and not a.is_another_person(b)
+
+
+def split_as_the_paper(labelled: Labelled, batch: Batch) -> dict[Part, Labelled]:
+    parts = {part: [pair for pair in labelled if smg_part(pair[0].name) == part] for part in Part}
+    for part, pairs in parts.items():
+        clips = sum(len(labels.events) for _, labels in pairs)
+        subjects = " ".join(recording.name.lower().removeprefix("sample").lstrip("0") for recording, _ in pairs)
+        batch.note(f"{part}: {clips} clips of {len(pairs)} labelled subjects {subjects}", is_warning=False)
+    return parts
+
+
+def scored_subjects(parts: dict[Part, Labelled], caution: Callable[[str], None]) -> Labelled:
+    if not parts[Part.TEST]:
+        caution(
+            "The test subjects have no labels, so the validation subjects are scored. This is not the paper's figure."
+        )
+    elif len(parts[Part.TEST]) < 5:
+        caution("Some of the five test subjects are missing. This is not the paper's figure.")
+    return parts[Part.TEST] or parts[Part.VALIDATION]

@@ -1,0 +1,1 @@
+"""Managing a study: its overview, exclusions, copies, sharing and withdrawal."""

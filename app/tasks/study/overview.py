@@ -1,0 +1,128 @@
+"""How far a study has got: each session's phases, tracking, coders and review."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from threading import Event
+
+from app.study.copies import resolved
+from app.study.plan import Study
+from app.study.recordings import Membership, membership_at
+from app.tasks.batch import Batch, Progress
+from models.analysis import observe, reviewed_share
+from models.measures.coverage import Coverage
+from recorder.data.clock import Clock
+from recorder.data.copies.exclusions import exclusions_among
+from recorder.data.details import Details, Phase
+from recorder.data.labels.label_set import LabelSet, Role, name_key
+from recorder.data.recording import Recording
+from recorder.data.spans import Span, merged, seconds_in
+from recorder.errors import InputError
+from recorder.files.paths import list_files
+from recorder.formats.discovery import name_order
+
+
+@dataclass(frozen=True)
+class PhaseProgress:
+    name: str
+    seconds: float
+    seen_share: float
+    is_short: bool  # Than the protocol says.
+
+
+@dataclass(frozen=True)
+class SessionProgress:
+    recording: Recording
+    details: Details
+    planned: list[PhaseProgress | None]  # For each phase of the protocol, and None where it is missing.
+    unplanned: list[PhaseProgress]
+    seen_share: float  # This and the rest are of the time in phases, or of all of it if there are none.
+    legs_share: float
+    reviewed: dict[str, float]  # The share, for each coder.
+    exclusion: str  # Its own or a copy's.
+    copy_of: str
+    needs_adopting: bool  # It was recorded in another study, and does not count yet.
+
+    @property
+    def status(self) -> str:
+        exclusion = self.exclusion and f"Excluded: {self.exclusion}"
+        copy = self.copy_of and f"A copy of {self.copy_of}"
+        foreign = "Not counted: it is from another study" if self.needs_adopting else ""
+        return "; ".join(filter(None, (foreign, exclusion, copy, self.details.kind.mark)))
+
+
+@dataclass(frozen=True)
+class Overview:
+    sessions: list[SessionProgress]
+    failures: list[str]
+
+    @property
+    def totals(self) -> str:
+        own = [one for one in self.sessions if not (one.copy_of or one.details.kind.is_prompted or one.needs_adopting)]
+        included = [one for one in own if not one.exclusion]
+        people = {one.details.participant.strip().casefold() or one.recording.name for one in included}
+        complete = sum(all(one.planned) for one in included)
+        counts = {"Participants": len(people), "Sessions": len(included), "With every phase": complete}
+        return "   ".join(
+            f"{name}: {count}" for name, count in (*counts.items(), ("Excluded", len(own) - len(included)))
+        )
+
+
+def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event | None = None) -> Overview:
+    batch = Batch(progress, cancel)
+    list_files(study.folder)  # A folder that can't be listed is an error, but one without a recording is not.
+    membership = Membership()
+    with suppress(InputError):
+        membership = membership_at([study.folder])
+    found = {one.origin: one for one in (*membership.members, *membership.unadopted)}
+    unadopted = {one.origin for one in membership.unadopted}
+    recordings = [one.snapshot() for one in found.values()]
+    members = resolved([one for one in recordings if one.origin not in unadopted])
+    exclusions = exclusions_among(members)
+
+    def read(recording: Recording) -> SessionProgress:
+        details = recording.details()
+        observed = observe(recording)
+        clock, coverage = observed.clock, observed.coverage
+        spans = merged((phase.start_s, phase.end_s) for phase in details.phases) or ((0.0, clock.duration_s),)
+        planned, unplanned = _phases(study, details.phases, coverage)
+        seen, legs = (sum(one.seconds(*span) for span in spans) for one in (coverage.body, coverage.legs))
+        whole_s = seconds_in(spans) or 1.0
+        reviewed = dict(_review(recording.label_sets(), clock, spans))
+        exclusion = exclusions.get(recording.origin, "")
+        shares = seen / whole_s, legs / whole_s
+        needs_adopting = recording.origin in unadopted
+        return SessionProgress(
+            found[recording.origin], details, planned, unplanned, *shares, reviewed, exclusion, "", needs_adopting
+        )
+
+    def with_its_copies(recording: Recording, own: SessionProgress) -> list[SessionProgress]:
+        others = (copy.origin for copy in recording.copies if copy.origin in found.keys() - {recording.origin})
+        return [own, *(replace(own, recording=found[origin], copy_of=recording.name) for origin in others)]
+
+    shown = [*members, *(one for one in recordings if one.origin in unadopted)]
+    sessions = [one for rows in batch.map_on_cores("Reading", read, with_its_copies, shown) for one in rows]
+    return Overview(sorted(sessions, key=lambda one: name_order(one.details.participant)), batch.failures)
+
+
+def _phases(
+    study: Study, phases: Sequence[Phase], coverage: Coverage
+) -> tuple[list[PhaseProgress | None], list[PhaseProgress]]:
+    def progress(phase: Phase, planned_s: float | None = None) -> PhaseProgress:
+        seconds = phase.end_s - phase.start_s
+        seen_share = coverage.body.seconds(phase.start_s, phase.end_s) / (seconds or 1.0)
+        return PhaseProgress(phase.name, seconds, seen_share, seconds < (planned_s or 0.0) - 0.5)
+
+    left = list(phases)
+    planned: list[PhaseProgress | None] = []
+    for plan in study.phases:
+        found = next((phase for phase in left if name_key(phase.name) == name_key(plan.name)), None)
+        planned.append(progress(found, plan.seconds) if found else None)
+        if found:
+            left.remove(found)
+    return planned, list(map(progress, left))
+
+
+def _review(label_sets: Sequence[LabelSet], clock: Clock, spans: Sequence[Span]) -> Iterator[tuple[str, float]]:
+    coders = (labels for labels in label_sets if labels.is_editable and labels.role != Role.AGREED)
+    return ((labels.name, reviewed_share(labels, clock, spans)) for labels in coders)

@@ -1,0 +1,257 @@
+"""Withdrawing a participant: first everything of theirs is listed, and then their own session files are deleted."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Event
+
+from app.study.export_log import WITHDRAWAL, LogEntry, LoggedRecording, add_entry, entries_of, logged
+from app.study.plan import STUDY_FILE, Study
+from app.study.reading import study_folder_of, study_of
+from app.study.recordings import StudyFinder
+from app.tasks.batch import Batch, Progress, listed
+from app.tasks.study.sharing.codes import is_like, is_same
+from app.tasks.study.sharing.mentions import Finding, Traits, logged_exports, mentions_in
+from app.tasks.study.sharing.ownership import Ownership, Place, ownership_of
+from recorder.data.copies.identity import fingerprint
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.files.paths import File, list_files
+from recorder.files.user_folder import user_folder
+from recorder.formats.discovery import Unreadable, find_recordings, is_session, without_repeats
+from recorder.session.connection import is_in_use, looks_like_session
+from recorder.session.database import side_files
+
+
+@dataclass(frozen=True)
+class Deletion:
+    finding: Finding
+    path: Path
+    identity: os.stat_result
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    folder: Path
+    to_delete: list[Deletion]
+    to_leave: list[Finding]
+    unchecked: list[str]  # What could not be read, and so may be theirs.
+    traits: Traits
+    was_withdrawn: bool  # An earlier run deleted their sessions, so the code is no typing mistake.
+
+    @property
+    def leaves_anything(self) -> bool:
+        return bool(self.unchecked) or any(one.remains for one in self.to_leave)
+
+
+@dataclass
+class _Search:
+    """The files in the folders that are looked in, hidden ones included."""
+
+    folder: Path
+    files: dict[File, Place] = field(default_factory=dict)
+    recordings: list[Recording] = field(default_factory=list)
+    places: dict[str, Place] = field(default_factory=dict)  # By origin.
+    finder: StudyFinder = field(default_factory=StudyFinder)
+
+    def add(self, path: Path, place: Place, batch: Batch) -> None:
+        for root in (path, *_hidden_in(path)):
+            here = Place.HIDDEN if place == Place.STUDY and root != path else place
+            files, errors = list_files(root)
+            batch.failures += map(str, errors)
+            self.files = {file: self._place_of(str(file), here) for file in files} | self.files
+            with suppress(InputError):  # A folder of models or exports holds no recording.
+                found = find_recordings([root])
+                self.recordings = without_repeats([*self.recordings, *found])
+                self.places = {one.origin: self._place_of(one.origin, here) for one in found} | self.places
+
+    def _place_of(self, origin: str, usual: Place) -> Place:
+        above = self.finder.file_above(Path(origin).parent)
+        return usual if above is None or _is_file_of(above, self.folder) else Place.OTHER_STUDY
+
+
+def plan_withdrawal(
+    folder: Path, code: str, also: Sequence[Path] = (), *, progress: Progress | None = None, cancel: Event | None = None
+) -> Withdrawal:
+    """List what there is of a participant, and delete nothing. `also` are other folders to look in."""
+    if not (code := code.strip()):
+        raise InputError("Name the participant's code.")
+    study = _study_in(folder)
+    batch, search = Batch(progress, cancel), _Search(folder)
+    search.add(folder, Place.STUDY, batch)
+    usual = {user_folder(): Place.OWN_FOLDER, study and study.model_folder: Place.ELSEWHERE}
+    for path, place in usual.items():
+        if path and path.is_dir():
+            search.add(path, place, batch)
+    for path in also:
+        search.add(path, Place.ELSEWHERE, batch)
+    recordings = batch.map("Reading", _readable, search.recordings)
+    study_id = study.id if study else _only_study_id(recordings, search)
+    owned = ownership_of(code, study_id, recordings, _unreadable_sessions(search, recordings), search.places)
+
+    to_delete, to_leave = [], []
+    for one, why in owned.theirs:
+        what, hindrance = _what_it_is(one, search.places[one.origin], folder)
+        if hindrance:
+            to_leave.append(Finding(what, one.origin, f"{why}; {hindrance}"))
+        else:
+            path = Path(one.origin).resolve()
+            to_delete.append(Deletion(Finding(what, str(path), why), path, path.stat()))
+    entries = list(entries_of(folder))
+    earlier = _withdrawn_earlier(code, entries)
+    traits = _traits_of(code, owned, earlier)
+    theirs = {one.origin for one, _ in owned.theirs}
+    to_leave += owned.listed
+    to_leave += _remnants([one for one in recordings if one.origin not in theirs], search, traits, earlier)
+    to_leave += _films(owned)
+    to_leave += _mentions(search, traits, batch)
+    to_leave += logged_exports(entries, traits)
+    left = _once_each(to_leave, {deletion.path for deletion in to_delete})
+    return Withdrawal(folder, to_delete, left, list(dict.fromkeys(batch.failures)), traits, bool(earlier))
+
+
+def withdraw(withdrawal: Withdrawal) -> list[str]:
+    """Delete what was listed, if it is still the same file. Return what could not be deleted, and why.
+
+    If anything is left, the study's log keeps what they are known by, so that another run still finds it.
+    """
+    if withdrawal.leaves_anything and (withdrawal.folder / STUDY_FILE).is_file():
+        films = [Path(one.where) for one in withdrawal.to_leave if one.what == "film"]
+        add_entry(withdrawal.folder, WITHDRAWAL, films, sorted(withdrawal.traits.recordings, key=repr))
+    failures = []
+    for deletion in withdrawal.to_delete:
+        try:
+            now, then = deletion.path.lstat(), deletion.identity
+            if not os.path.samestat(now, then) or now.st_mtime_ns != then.st_mtime_ns:
+                raise OSError("it has changed since it was listed")
+            deletion.path.unlink()
+            for side_file in side_files(deletion.path):
+                side_file.unlink(missing_ok=True)
+        except OSError as error:
+            failures.append(f"{deletion.path} was not deleted: {error.strerror or error}.")
+    return failures
+
+
+def _study_in(folder: Path) -> Study | None:
+    """Return the study whose own folder this is, or None for a plain folder of sessions."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a study's folder.")
+    if (home := study_folder_of(folder)) is None:
+        below = [str(file.path.parent) for file in list_files(folder)[0] if _is_file_of(file, file.path.parent)]
+        if len(below) > 1:
+            raise InputError(f"{folder} holds several studies: {listed(below)}. Withdraw from each in its own folder.")
+    elif home.resolve() != folder.resolve():
+        raise InputError(f"{folder} is only a part of the study in {home}. Name that folder.")
+    return study_of([folder])
+
+
+def _only_study_id(recordings: Sequence[Recording], search: _Search) -> str:
+    """Return the study that a plain folder's sessions were recorded in, unless they are from several."""
+    ids = {one.details().study_id for one in recordings if search.places[one.origin] == Place.STUDY} - {""}
+    return ids.pop() if len(ids) == 1 else ""
+
+
+def _is_file_of(file: File, folder: Path) -> bool:
+    return not file.inside and file.name == STUDY_FILE and file.path.parent.resolve() == folder.resolve()
+
+
+def _hidden_in(folder: Path) -> Iterator[Path]:
+    """Yield the hidden files and folders below a folder, which every other command passes over."""
+    for parent, folders, files in os.walk(folder):
+        # What begins with ._ is a Mac's note about another file.
+        paths = (Path(parent, name) for name in (*folders, *files) if name[0] == "." and name[:2] != "._")
+        yield from sorted(filter(Path.exists, paths))
+
+
+def _readable(recording: Recording) -> Recording:
+    snapshot = recording.snapshot()
+    snapshot.details()
+    return snapshot
+
+
+def _unreadable_sessions(search: _Search, readable: Sequence[Recording]) -> list[Recording]:
+    """Return the sessions that can't be read, and the zips and folders that may hold some."""
+    read = {one.origin for one in readable}
+    failed = (one for one in search.recordings if one.origin not in read)
+    return [one for one in failed if is_session(one) or isinstance(one, Unreadable)]
+
+
+def _what_it_is(one: Recording, place: Place, folder: Path) -> tuple[str, str]:
+    """Return what kind of file holds a recording, and the reason to leave it if there is one."""
+    path = Path(one.origin)
+    if not path.exists():
+        return "zip", "a zip may hold other people too"
+    if not is_session(one):
+        return "export", "it is not a session file"
+    if place == Place.OTHER_STUDY:
+        return "session", "it lies in a folder with another study.toml"
+    if not path.resolve().is_relative_to(folder.resolve()):
+        return "session", f"it lies outside the study, at {path.resolve()}"
+    if (home := study_folder_of(path.resolve())) and home != folder.resolve():
+        return "session", f"it is a link into the study in {home}"
+    if place != Place.STUDY:
+        return "session", "it is hidden, as in a recycle bin or among old versions"
+    if is_in_use(path):
+        return "session", "it is being recorded: stop that, and withdraw again"
+    return "session", ""
+
+
+def _withdrawn_earlier(code: str, entries: Sequence[LogEntry]) -> list[LoggedRecording]:
+    withdrawals = [entry.recordings for entry in entries if entry.what == WITHDRAWAL]
+    return [one for own in withdrawals for one in own if is_same(one.participant, code)]
+
+
+def _traits_of(code: str, owned: Ownership, earlier: Sequence[LoggedRecording]) -> Traits:
+    """Count an older code of theirs too, unless it is someone else's now."""
+    recordings, older = set(earlier), set()
+    for one, _ in owned.theirs:
+        older.add(one.details().participant.strip())
+        with suppress(InputError):
+            recordings.add(replace(logged(one, fingerprint(one) if one.has_frames else ""), participant=code))
+    codes = {one for one in older if one and not any(is_like(one, other) for other in owned.others_codes)}
+    return Traits(frozenset({code, *codes}), frozenset(recordings))
+
+
+def _remnants(
+    others: Sequence[Recording], search: _Search, traits: Traits, earlier: Sequence[LoggedRecording]
+) -> Iterator[Finding]:
+    """Yield the recordings that hold a baseline of theirs, or the frames of a session that is already deleted."""
+    deleted = {one.fingerprint: one.name for one in earlier if one.fingerprint}
+    for one in others:
+        baseline = one.details().earlier_baseline
+        by_code = baseline and search.places[one.origin] == Place.STUDY and traits.has_code([baseline.participant])
+        if baseline and (by_code or baseline.fingerprint in traits.fingerprints):
+            yield Finding("baseline", one.origin, f"it holds the counts of {baseline.recording}")
+        with suppress(InputError):
+            if deleted and one.has_frames and (name := deleted.get(fingerprint(one))):
+                yield Finding("in doubt", one.origin, f"it begins with the frames of {name}")
+
+
+def _films(owned: Ownership) -> Iterator[Finding]:
+    for one, _ in owned.theirs:
+        with suppress(InputError):
+            if film := one.film():
+                yield Finding("film", str(film.path), f"linked to {one.name}")
+
+
+def _mentions(search: _Search, traits: Traits, batch: Batch) -> Iterator[Finding]:
+    sessions = [file for file in search.files if looks_like_session(file)]
+    skipped = {*sessions, *(File(side_file) for file in sessions for side_file in side_files(file.path))}
+    without_codes = replace(traits, codes=frozenset())  # Another study has a P07 of its own.
+
+    def look(file: File) -> list[Finding]:
+        return list(mentions_in(file, without_codes if search.files[file] == Place.OTHER_STUDY else traits))
+
+    for mentions in batch.map("Looking for exports", look, [file for file in search.files if file not in skipped]):
+        yield from mentions
+
+
+def _once_each(findings: Sequence[Finding], deleted: set[Path]) -> list[Finding]:
+    """Keep the first finding of each file that remains, or else its first. A key is listed for each new code."""
+    first: dict[object, Finding] = {}
+    for one in sorted(findings, key=lambda one: not one.remains):
+        if (path := Path(one.where).resolve()) not in deleted:
+            first.setdefault((path, one.why if one.what == "key" else ""), one)
+    return list(first.values())

@@ -1,0 +1,99 @@
+"""Training a gesture model, or fine-tuning one."""
+
+from collections import Counter
+from concurrent.futures import CancelledError
+from dataclasses import asdict, replace
+from pathlib import Path
+from threading import Event
+
+from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.labelled_recordings import apart, split_as_the_paper
+from app.tasks.training.data import training_data
+from app.tasks.training.model_folder import claim_model_folder
+from decoder.scoring import Score
+from models.people import Part
+from models.recognition.model import Model, ModelCard
+from models.training.examples import gesture_counts, taught_frames
+from models.training.recipes import ADDING_CLASSES, Recipe, fine_tuning_for
+from models.training.trainer import TrainingData, train_model
+from models.training.tuning import class_scores
+from recorder.errors import InputError
+
+TRAINING = "Training"
+
+
+def train_gesture_model(
+    paths: list[Path],
+    out: Path,
+    *,
+    base: Model | None = None,
+    add_classes: bool = False,
+    validate: Path | None = None,
+    as_the_paper: bool = False,
+    epochs: int | None = None,
+    units: int | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    force: bool = False,
+    labels_name: str | None = None,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+) -> Outcome:
+    """Once the training has begun, `cancel` keeps the best model so far."""
+    if add_classes and not base:
+        raise InputError("--add-classes needs a model to add them to. Give one with --from.")
+    claim_model_folder(out, force=force)
+    batch = Batch(progress, cancel)
+    training, validation = apart(paths, [validate] if validate else [], labels_name, batch)
+    if as_the_paper:
+        parts = split_as_the_paper(training, batch)
+        training, validation = parts[Part.TRAINING], parts[Part.VALIDATION]
+    is_set_aside = bool(validate or as_the_paper)
+    data = training_data(training, validation if is_set_aside else None, paths, batch, base, add_classes=add_classes)
+    recipe = Recipe()
+    if base:
+        recipe = ADDING_CLASSES if add_classes else fine_tuning_for(taught_frames(data.all_examples))
+    recipe = replace(recipe, epochs=epochs or recipe.epochs, units=units or recipe.units, seed=seed, device=device)
+    before = class_scores(base, data.validation) if base else {}
+    card = fit_and_save(data, recipe, out, batch, base)
+    if card.recipe["learned_from_validation"]:
+        batch.note(
+            "The scores come from before the last step, which learned from those examples too.", is_warning=False
+        )
+    scores = ({"f1_before": sum(before.values(), Score()).f1} if base else {}) | card.scores["validation"]
+    classes = _by_class(data, card, base, before)
+    if unscored := [label for label, own in classes.items() if own["examples"] and not own["validation"]]:
+        batch.note(f"These classes have no validation example, and so no score: {listed(unscored)}.")
+    result = {"model": str(out), **scores, **asdict(card.decoder), "interrupted": card.recipe["interrupted"]}
+    return batch.outcome(result | {"classes": classes})
+
+
+def fit_and_save(data: TrainingData, recipe: Recipe, out: Path, batch: Batch, base: Model | None = None) -> ModelCard:
+    def report(done: int, total: int, best_f1: float | None) -> None:
+        try:
+            batch.step(TRAINING if best_f1 is None else f"{TRAINING}, best validation F1 {best_f1:.3f}", done, total)
+        except CancelledError:
+            raise KeyboardInterrupt from None  # The loop then keeps its best checkpoint.
+
+    card = train_model(data, recipe, out, report, base)
+    if card.recipe["interrupted"]:
+        batch.note("Training was interrupted. The best model so far is saved.", is_warning=False)
+    return card
+
+
+def _by_class(
+    data: TrainingData, card: ModelCard, base: Model | None, before: dict[str, Score]
+) -> dict[str, dict[str, float | None]]:
+    """A class has no score without a validation example, and none from before unless the base model knew it."""
+    examples = gesture_counts(data.all_examples)
+    checked = Counter(event.label for one in data.validation for event in one.labels.scored_against(())[1])
+    known = {gesture.label for gesture in base.classes} if base else set()
+    return {
+        label: {
+            "examples": examples[index],
+            "validation": checked[label],
+            "f1_before": before[label].f1 if checked[label] and label in known else None,
+            "f1": card.scores["validation_f1_by_class"].get(label),
+        }
+        for index, label in enumerate(gesture.label for gesture in data.classes)
+    }

@@ -1,0 +1,121 @@
+"""The paper's section 4: naming gestures that have been cut out beforehand."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from decoder.hmm import STATES_PER_CLASS
+from models.evaluation.intervals import share_over_people
+from models.recognition.model_files import NETWORK_FILE, open_session
+from models.recognition.network import DELAY_FRAMES, NetworkStream
+from models.rivals.contest import Contest, Terms, Trained
+from models.rivals.ours import FROM_STARTER, our_recipe, train_ours
+from models.rivals.skeletons import NETWORKS, Clip, Framing, Joints, Preparer, Scores, prepared, train_on_clips
+from models.training.examples import CutRecording, Example
+from models.training.loop import whole_features
+from models.training.onnx_file import to_onnx
+from models.training.torch_network import GestureNetwork
+from models.training.trainer import TrainingData
+from recorder.errors import InputError
+
+_MOST_FRAMES = 60
+_TINY = 1e-30
+
+
+class _Question(NamedTuple):
+    person: str
+    label: str
+    joints: Joints  # Empty where nobody was tracked, which counts against every method.
+
+
+def contest(data: TrainingData, test: Sequence[CutRecording]) -> Contest[TrainingData, Joints, Scores]:
+    questions = [question for recording in test for question in _questions(recording)]
+    cases = [question.joints for question in questions if len(question.joints)]
+    if not cases:
+        raise InputError("The test recordings have no labelled gesture in which somebody is tracked.")
+    index_of = {gesture.label: index for index, gesture in enumerate(data.classes)}
+
+    def score(answers: Sequence[Scores]) -> dict[str, Any]:
+        ranks, in_turn = np.full(len(questions), np.inf), iter(answers)
+        for row, (_, label, joints) in enumerate(questions):
+            scores = next(in_turn) if len(joints) else None
+            if scores is not None and label in index_of:
+                ranks[row] = (~(scores < scores[index_of[label]])).sum()  # Ties and NaN count against it.
+        top1 = share_over_people([question.person for question in questions], ranks <= 1)
+        return {"top1": top1.value, "low": top1.low, "high": top1.high, "top5": float((ranks <= 5).mean())}
+
+    people = len({question.person for question in questions})
+    return Contest(data, cases, score, people, "clip", len(cases), len(questions) - len(cases))
+
+
+def _questions(recording: CutRecording) -> Iterator[_Question]:
+    parts = list(recording.unbroken_parts())
+    for event in recording.labels.scored_against(())[1]:
+        edges = (event.start_frame, event.end_frame + 1)
+        pieces = [joints[slice(*np.searchsorted(numbers, edges))] for joints, numbers in parts]
+        yield _Question(recording.person, event.label, np.concatenate(pieces) if pieces else np.empty(0, np.float32))
+
+
+class _Pooled(torch.nn.Module):
+    """Our network as a clip network: the mean over frames of each class's logit, with rest left out."""
+
+    def __init__(self, network: GestureNetwork, frame_count: int) -> None:
+        super().__init__()
+        self.network, self._answered = network, slice(DELAY_FRAMES, DELAY_FRAMES + frame_count)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        states: torch.Tensor = self.network(features.transpose(0, 1)).states[self._answered, :, :-1]
+        return torch.logsumexp(states.unflatten(2, (-1, STATES_PER_CLASS)), dim=3).mean(dim=0)
+
+
+def _ours(name: str, data: TrainingData, terms: Terms) -> Trained[Joints, Scores]:
+    """In a stream it leans on what came before a gesture. So, as the rivals do, it also learns from clips alone."""
+    network, framing = train_ours(name, data, terms).network, _framing(data, step=1)
+    network.dropout = our_recipe(data).dropout
+    trained = _train(_Pooled(network, framing.length), data, framing, terms, whole_features)
+    session = open_session(to_onnx(network), Path(NETWORK_FILE))
+
+    def answer(joints: Joints) -> Scores:
+        states = NetworkStream(session).push(whole_features(framing.frames(joints))).states[: framing.length, :-1]
+        classes = states.reshape(framing.length, -1, STATES_PER_CLASS).sum(axis=2)
+        scores: Scores = np.log(classes.clip(min=_TINY)).mean(axis=0)
+        return scores
+
+    return replace(trained, answer=answer)
+
+
+def _rival(name: str, data: TrainingData, terms: Terms) -> Trained[Joints, Scores]:
+    network = NETWORKS[name](len(data.classes), terms.size.clip_width)
+    return _train(network, data, _framing(data, terms.size.clip_frame_step), terms, prepared)
+
+
+def _train(
+    network: torch.nn.Module, data: TrainingData, framing: Framing, terms: Terms, prepare: Preparer
+) -> Trained[Joints, Scores]:
+    # Where `train` would go on to learn from the validation people, they are learned from at once.
+    held_out = () if data.last_step else (one for item in data.validation for one in item.examples(data.classes))
+    training, validation = _clips(data.all_examples), _clips(held_out)
+    return train_on_clips(network, training, validation, framing, our_recipe(data), terms, prepare)
+
+
+def _framing(data: TrainingData, step: int) -> Framing:
+    longest = max(clip.stop - clip.start for clip in _clips(data.all_examples))
+    return Framing(math.ceil(min(longest, _MOST_FRAMES) / step), step)
+
+
+def _clips(examples: Iterable[Example]) -> list[Clip]:
+    return [
+        Clip(example.joints, start, stop, index)
+        for example in examples
+        for index, start, stop in example.gestures
+        if example.trusts(start, stop)
+    ]
+
+
+METHODS = {name: partial(_ours if name in FROM_STARTER else _rival, name) for name in (*FROM_STARTER, *NETWORKS)}

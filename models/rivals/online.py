@@ -1,0 +1,45 @@
+"""The paper's section 5: finding and naming gestures in whole recordings."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from decoder.events import Event
+from decoder.scoring import Score, pooled_score
+from models.evaluation.intervals import share_over_people
+from models.recognition.recogniser import Recogniser
+from models.recognition.segment_decoder import Recognised
+from models.recognition.segmentation import Cut, Poses
+from models.rivals.contest import Contest, Terms, Trained, weight_count
+from models.rivals.ours import FROM_STARTER, train_ours
+from models.rivals.windowed import DESIGNS, train_windowed
+from models.training.examples import CutRecording
+from models.training.trainer import TrainingData
+from recorder.errors import InputError
+
+
+def contest(data: TrainingData, test: Sequence[CutRecording]) -> Contest[TrainingData, Sequence[Cut], list[Event]]:
+    frame_count = sum(len(cut.joints) for recording in test for cut in recording.cuts if isinstance(cut, Poses))
+    if not frame_count:
+        raise InputError("Nobody is tracked in the test recordings.")
+
+    def score(answers: Sequence[list[Event]]) -> dict[str, Any]:
+        scores = [pooled_score([one.scored(events)]) for one, events in zip(test, answers, strict=True)]
+        hits, chances = [2 * own.hits for own in scores], [own.detected + own.labelled for own in scores]
+        f1, pooled = share_over_people([one.person for one in test], hits, chances), sum(scores, Score())
+        return {"f1": f1.value, "low": f1.low, "high": f1.high, "precision": pooled.precision, "recall": pooled.recall}
+
+    return Contest(data, [one.cuts for one in test], score, len({one.person for one in test}), "frame", frame_count)
+
+
+def _ours(name: str, data: TrainingData, terms: Terms) -> Trained[Sequence[Cut], list[Event]]:
+    model, network, settings = train_ours(name, data, terms)
+
+    def answer(cuts: Sequence[Cut]) -> list[Event]:
+        Recogniser(model).push(cuts, recognised := Recognised())
+        return recognised.events
+
+    return Trained(answer, weight_count(network), settings)
+
+
+METHODS = {name: partial(_ours if name in FROM_STARTER else train_windowed, name) for name in (*FROM_STARTER, *DESIGNS)}

@@ -1,0 +1,40 @@
+"""Our model, trained just as `smglive train` would."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from models.recognition.model import Model, load_model
+from models.recognition.model_files import NETWORK_FILE
+from models.rivals.contest import Terms
+from models.training.examples import taught_frames
+from models.training.onnx_file import from_onnx
+from models.training.recipes import Recipe, fine_tuning_for
+from models.training.torch_network import GestureNetwork
+from models.training.trainer import TrainingData, train_model
+
+# The starter has learned from simulated people, and the rivals have not. `ours_anew` starts from nothing, as they do.
+FROM_STARTER = {"ours": True, "ours_anew": False}
+
+
+class Ours(NamedTuple):
+    model: Model
+    network: GestureNetwork
+    settings: dict[str, Any]
+
+
+def our_recipe(data: TrainingData) -> Recipe:
+    return fine_tuning_for(taught_frames(data.all_examples))
+
+
+def train_ours(name: str, data: TrainingData, terms: Terms) -> Ours:
+    base = load_model(None) if FROM_STARTER[name] else None
+    recipe = our_recipe(data) if base else Recipe()
+    recipe = replace(recipe, epochs=terms.epochs or recipe.epochs, seed=terms.seed, device=terms.device)
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        card = train_model(data, recipe, folder, lambda done, total, _: terms.report(done, total), base)
+        if card.recipe["interrupted"]:
+            raise KeyboardInterrupt  # A half-trained model has no place in the table.
+        return Ours(load_model(folder), from_onnx(folder / NETWORK_FILE), asdict(card.decoder))

@@ -1,0 +1,113 @@
+"""Training a skeleton network on clips, prepared as the SMG paper's appendices D and G say."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from models.recognition.features import body_axes
+from models.rivals.contest import Terms, Trained, weight_count
+from models.rivals.loop import class_losses, shuffled, train
+from models.rivals.networks.agcn import agcn
+from models.rivals.networks.layers import ClipNetwork
+from models.rivals.networks.msg3d import msg3d
+from models.rivals.networks.nasgcn import nasgcn
+from models.rivals.networks.shiftgcn import shiftgcn
+from models.rivals.networks.stgcn import stgcn
+from models.training.augmentation import Varier
+from models.training.recipes import Recipe
+from recorder.data.skeleton import Joint
+
+NETWORKS: Mapping[str, Callable[[int, float], ClipNetwork]] = {
+    network.__name__: network for network in (stgcn, agcn, shiftgcn, nasgcn, msg3d)
+}
+_EPOCHS = 30
+_BATCH_CLIPS = 32
+_LEARNING_RATE = 4e-3
+_SHIFT_SHARE = 0.1  # Of a clip's length.
+
+Joints = NDArray[np.float32]  # [frame, joint, xyz]
+Scores = NDArray[np.float32]  # For each class; the likeliest is the highest.
+Preparer = Callable[[Joints], NDArray[np.float32]]  # Gives what a network reads.
+
+
+class Clip(NamedTuple):
+    """`joints` go on around it, for training to reach into when it varies the speed."""
+
+    joints: Joints
+    start: int
+    stop: int
+    target: int
+
+    @property
+    def alone(self) -> Joints:
+        return self.joints[self.start : self.stop]
+
+
+@dataclass(frozen=True)
+class Framing:
+    length: int
+    step: int = 1
+
+    def times(self, frame_count: int) -> NDArray[np.float64]:
+        """A long clip is thinned evenly, and a short one is repeated."""
+        count = min(math.ceil(frame_count / self.step), self.length)
+        return np.resize(np.linspace(0, frame_count - 1, count), self.length)
+
+    def frames(self, joints: Joints) -> Joints:
+        chosen: Joints = joints[self.times(len(joints)).round().astype(int)]
+        return chosen
+
+
+def prepared(poses: Joints) -> Joints:
+    """Centred on the middle of the spine, and turned so that the first frame's spine and shoulders lie along axes."""
+    axes, _ = body_axes(poses[0])
+    return np.nan_to_num((poses - poses[:, Joint.SPINE_MID, None]) @ np.array(axes, np.float32).T)
+
+
+def train_on_clips(
+    network: torch.nn.Module,
+    training: Sequence[Clip],
+    validation: Sequence[Clip],
+    framing: Framing,
+    ours: Recipe,
+    terms: Terms,
+    prepare: Preparer = prepared,
+) -> Trained[Joints, Scores]:
+    """The clips are varied as `ours` would vary them."""
+    network.to(terms.device)
+
+    def answer(joints: Joints) -> Scores:
+        inputs = torch.from_numpy(prepare(framing.frames(joints)))
+        scores: Scores = network(inputs[None].to(terms.device))[0].softmax(dim=0).cpu().numpy()
+        return scores
+
+    def right_count() -> float:
+        return sum(int(answer(clip.alone).argmax()) == clip.target for clip in validation)
+
+    losses = class_losses(network, _batches(training, framing, prepare, ours, terms.seed), terms, ours.mixup)
+    steps = math.ceil((terms.epochs or _EPOCHS) * len(training) / _BATCH_CLIPS)
+    train(network, losses, steps, _LEARNING_RATE, terms, right_count if validation else None)
+    return Trained(answer, weight_count(network), {"frames": framing.length, "steps": steps})
+
+
+def _batches(
+    clips: Sequence[Clip], framing: Framing, prepare: Preparer, ours: Recipe, seed: int
+) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int64]]]:
+    random = np.random.default_rng(seed)
+    varier = Varier(ours.variation, random)
+
+    def varied(clip: Clip) -> Joints:
+        frame_count = clip.stop - clip.start
+        middle = (frame_count - 1) / 2
+        shift = random.uniform(-1, 1) * _SHIFT_SHARE * frame_count
+        times = clip.start + middle + shift + (framing.times(frame_count) - middle) * varier.speed()
+        return varier.poses(clip.joints, times)
+
+    for indices in shuffled(len(clips), _BATCH_CLIPS, random):
+        chosen = [clips[index] for index in indices]
+        yield np.stack([prepare(varied(clip)) for clip in chosen]), np.array([clip.target for clip in chosen])

@@ -1,0 +1,155 @@
+"""Training the online rivals, and turning their answers for each frame into events."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
+from torch import Tensor, nn
+
+from decoder.events import Event
+from decoder.gestures import DecoderSettings, GestureDecoder, transitions_for
+from decoder.hmm import STATES_PER_CLASS, Hmm
+from decoder.scoring import Score, pooled_score
+from models.recognition.features import FEATURE_COUNT
+from models.recognition.segmentation import Cut, Poses
+from models.rivals.contest import Size, Terms, Trained, weight_count
+from models.rivals.loop import class_losses, train
+from models.rivals.networks.windows import BeliefNetwork, StabNet, sliding
+from models.rivals.ours import our_recipe
+from models.training.augmentation import IGNORED, Batches
+from models.training.examples import Example, counted_hmm, taught_frames, unbroken
+from models.training.loop import whole_features
+from models.training.loss import event_weights
+from models.training.trainer import LAST_STEP_SHARE, TrainingData
+from models.training.tuning import DECODER_CANDIDATES, PLAIN, tuned
+
+_CROPS, _WINDOWS_PER_CROP, _WINDOW_STEP = 64, 8, 8
+_EPOCHS = 20
+_FEWEST_STEPS_PER_EPOCH = 20
+_PRETRAINING_SHARE = 0.1  # Of the steps, for each machine.
+_PRETRAINING_RATE = 2e-3
+_BLOCK_FRAMES = 2048
+_SMOOTHINGS = (1, 5, 9, 15)
+
+Posteriors = NDArray[np.float32]  # [frame, state]
+
+
+@dataclass(frozen=True)
+class Design:
+    network: Callable[[int, int, int, float], nn.Module]
+    width: Callable[[Size], float]
+    offsets: tuple[int, ...]  # The frames that it reads, from the one that it answers for.
+    learning_rate: float
+    has_hmm: bool = True
+
+
+_AROUND = (-12, -6, 0, 6, 12)  # As far ahead as our model looks.
+DESIGNS: Mapping[str, Design] = {
+    "sliding": Design(sliding, lambda size: size.dense_width, _AROUND, 4e-3, has_hmm=False),
+    "dbnhmm": Design(BeliefNetwork, lambda size: size.dense_width, (0,), 1e-2),
+    "stabnet": Design(StabNet, lambda size: size.recurrent_width, _AROUND, 4e-3),
+}
+
+
+@dataclass(frozen=True)
+class Decoding(DecoderSettings):
+    smoothing_frames: int = 1
+
+
+def train_windowed(name: str, data: TrainingData, terms: Terms) -> Trained[Sequence[Cut], list[Event]]:
+    """As our model: first without the validation people, who choose the checkpoint and the decoding, then with them."""
+    rival = _Rival(DESIGNS[name], data, terms)
+    steps_per_epoch = taught_frames(data.all_examples) / (_CROPS * _WINDOWS_PER_CROP * _WINDOW_STEP)
+    steps = math.ceil((terms.epochs or _EPOCHS) * max(steps_per_epoch, _FEWEST_STEPS_PER_EPOCH))
+    last_steps = int(LAST_STEP_SHARE * steps) if data.last_step else 0
+    has_hmm = rival.design.has_hmm  # Those that have one divide by the prior in their papers.
+    plain = Decoding(**asdict(PLAIN) | {"use_hmm": has_hmm, "divide_by_prior": has_hmm})
+    candidates = {"divide_by_prior": (has_hmm, not has_hmm), "smoothing_frames": _SMOOTHINGS, **DECODER_CANDIDATES}
+
+    def scorer() -> Callable[[Decoding], Score]:
+        read = [(recording, rival.read(recording.cuts)) for recording in data.validation]
+        return lambda decoding: pooled_score(one.scored(rival.events(parts, decoding)) for one, parts in read)
+
+    rival.pretrain(data.training, math.ceil(_PRETRAINING_SHARE * steps))
+    rival.learn(data.training, steps - last_steps, lambda: scorer()(plain).f1)
+    with torch.no_grad():
+        decoding = tuned(plain, candidates, scorer())
+    if last_steps:
+        rival.learn(data.all_examples, last_steps)
+    settings = asdict(decoding) | {"steps": steps}
+    return Trained(lambda cuts: rival.events(rival.read(cuts), decoding), weight_count(rival.network), settings)
+
+
+class _Rival:
+    _hmm: Hmm  # Of the examples that it last learned from.
+
+    def __init__(self, design: Design, data: TrainingData, terms: Terms) -> None:
+        self.design, self._terms, self._classes, self._ours = design, terms, data.classes, our_recipe(data)
+        self._states_per_output = 1 if design.has_hmm else STATES_PER_CLASS
+        self._state_count = len(data.classes) * STATES_PER_CLASS + 1
+        outputs = math.ceil(self._state_count / self._states_per_output)
+        self.network = design.network(len(design.offsets), FEATURE_COUNT, outputs, design.width(terms.size))
+        self.network.to(terms.device)
+        self._seeds = np.random.default_rng(terms.seed)
+        sample = self._crops(data.training).draw(200, _WINDOW_STEP).features
+        # A floor keeps a feature that barely varies in training from being blown up.
+        self._mean, self._spread = sample.mean(axis=(0, 1)), sample.std(axis=(0, 1)).clip(min=0.1)
+
+    def pretrain(self, examples: Sequence[Example], steps: int) -> None:
+        if isinstance(self.network, BeliefNetwork):
+            batches = (self._on_device(windows) for windows, _ in self._batches(examples))
+            for depth, machine in enumerate(self.network.machines):
+                train(machine, self.network.divergences(depth, batches), steps, _PRETRAINING_RATE, self._terms)
+
+    def learn(self, examples: Sequence[Example], steps: int, merit: Callable[[], float] | None = None) -> None:
+        self._hmm = counted_hmm(examples, len(self._classes))
+        by_state = event_weights(examples, len(self._classes)).repeat_interleave(STATES_PER_CLASS)
+        weights = by_state[: self._state_count : self._states_per_output]
+        losses = class_losses(self.network, self._batches(examples), self._terms, self._ours.mixup, weights)
+        train(self.network, losses, steps, self.design.learning_rate, self._terms, merit)
+
+    def read(self, cuts: Sequence[Cut]) -> list[tuple[Poses, Posteriors]]:
+        return [(part, self._posteriors(part.joints)) for part in unbroken(cuts)]
+
+    def events(self, read: Sequence[tuple[Poses, Posteriors]], decoding: Decoding) -> list[Event]:
+        new_decoder = partial(GestureDecoder, transitions_for(self._hmm, decoding), decoding)
+        events = []
+        for part, posteriors in read:
+            decoder = new_decoder()
+            _, detections = decoder.push(uniform_filter1d(posteriors, decoding.smoothing_frames, axis=0).clip(min=0))
+            for found in (*detections, *decoder.finish()):
+                ends = part.stamps[[found.start, found.stop - 1]]
+                label = self._classes[found.class_index].label
+                events.append(Event(label, *ends["number"].tolist(), *ends["time_s"].tolist()))
+        return events
+
+    def _posteriors(self, joints: NDArray[np.float32]) -> Posteriors:
+        """Without an HMM, a class's posterior goes to its first state."""
+        features = (whole_features(joints) - self._mean) / self._spread
+        windows = (np.arange(len(joints))[:, None] + self.design.offsets).clip(0, len(features) - 1)
+        blocks = np.array_split(windows, math.ceil(len(windows) / _BLOCK_FRAMES))
+        logits = torch.cat([self.network(self._on_device(features[block])) for block in blocks])
+        posteriors = np.zeros((len(joints), self._state_count), np.float32)
+        posteriors[:, :: self._states_per_output] = logits.softmax(dim=1).cpu().numpy()
+        return posteriors
+
+    def _batches(self, examples: Sequence[Example]) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int64]]]:
+        crops, offsets = self._crops(examples), np.array(self.design.offsets)
+        middles = np.arange(_WINDOWS_PER_CROP) * _WINDOW_STEP - offsets[0]
+        while True:
+            batch = crops.draw(_CROPS, middles[-1] + offsets[-1] + 1)
+            windows = batch.features[middles[:, None] + offsets].swapaxes(1, 2).reshape(-1, len(offsets), FEATURE_COUNT)
+            states = batch.states[middles].ravel()
+            targets = np.where(states == IGNORED, IGNORED, states // self._states_per_output)
+            yield (windows - self._mean) / self._spread, targets
+
+    def _crops(self, examples: Sequence[Example]) -> Batches:
+        return Batches(examples, self._classes, self._ours.variation, int(self._seeds.integers(2**32)))
+
+    def _on_device(self, windows: NDArray[np.float32]) -> Tensor:
+        return torch.from_numpy(windows).to(self._terms.device)

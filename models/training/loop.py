@@ -1,0 +1,181 @@
+"""The training loop."""
+
+import copy
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from models.recognition.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
+from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
+from models.training.augmentation import Batches
+from models.training.examples import Example, taught_frames
+from models.training.loss import Targets, batch_loss, event_weights
+from models.training.optimisers import Stepper
+from models.training.recipes import Recipe
+from models.training.torch_network import GestureNetwork
+from recorder.data.labels.classes import Classes
+
+_FEWEST_STEPS_PER_EPOCH = 5
+MOST_CHECKPOINTS = 6
+
+
+@dataclass(frozen=True)
+class Course:
+    """What one run of the loop teaches."""
+
+    examples: Sequence[Example]
+    classes: Classes
+    epochs: int
+    rehearsed: Sequence[Example] = ()  # A few crops of these join every batch.
+    frozen: Mapping[str, Tensor] = field(default_factory=dict)  # Masks of the weights to leave alone.
+
+    def step_count(self, recipe: Recipe) -> int:
+        frames_per_step = recipe.threads * recipe.crops_per_thread * recipe.crop_chunks * CHUNK_FRAMES
+        return self.epochs * max(taught_frames(self.examples) // frames_per_step, _FEWEST_STEPS_PER_EPOCH)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    network: GestureNetwork
+    step: int
+    f1: float
+
+
+def fit(
+    network: GestureNetwork,
+    course: Course,
+    recipe: Recipe,
+    f1_of: Callable[[GestureNetwork], float] | None,
+    report: Callable[[int, float | None], None],
+) -> tuple[Checkpoint, bool]:
+    """The best checkpoint, or without `f1_of` the last, and whether Ctrl-C cut the training short.
+
+    `report` hears of the steps done and the best F1 so far.
+    """
+    learners = [_Learner(network, course, recipe, index) for index in range(recipe.threads)]
+    is_new = not network.centre.any()
+    if is_new:
+        network.centre.copy_(learners[0].mean_features())
+    steps = course.step_count(recipe)
+    checkpoint_steps = np.linspace(0, steps, min(course.epochs, MOST_CHECKPOINTS) + 1).round()[1:]
+
+    network.dropout = recipe.dropout
+    network.to(recipe.device).train()
+    # A running mean of the weights scores better, and more steadily, than the weights themselves.
+    averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(1 - 20 / steps, 0.0)))
+    updater = _Updater(network, course.frozen, recipe, steps)
+
+    def better_of(best: Checkpoint | None, step: int) -> Checkpoint:
+        candidate = copy.deepcopy(averaged.module).cpu().eval()
+        assert isinstance(candidate, GestureNetwork)
+        f1 = f1_of(candidate) if f1_of else 0.0
+        return best if best and best.f1 > f1 else Checkpoint(candidate, step, f1)
+
+    best = None if is_new else better_of(None, 0)
+    step = 0
+    try:
+        with one_core_each(), ThreadPoolExecutor(recipe.threads, "training") as threads:
+            for step in range(1, steps + 1):
+                updater.step(list(threads.map(_Learner.gradients, learners)))
+                averaged.update_parameters(network)
+                if step in checkpoint_steps:
+                    best = better_of(best, step)
+                report(step, best.f1 if best and f1_of else None)
+    except KeyboardInterrupt:
+        return better_of(best, step), True
+    assert best is not None
+    return best, False
+
+
+class _Learner:
+    """One thread's share of each batch."""
+
+    def __init__(self, network: GestureNetwork, course: Course, recipe: Recipe, index: int) -> None:
+        self._network, self._recipe = network, recipe
+        seed = recipe.seed * recipe.threads + index
+        self._random = np.random.default_rng(seed)
+        self._dropping = torch.Generator(recipe.device).manual_seed(seed)
+        self._sources = [
+            (Batches(examples, course.classes, recipe.variation, seed), count)
+            for examples, count in (
+                (course.examples, recipe.crops_per_thread),
+                (course.rehearsed, recipe.rehearsed_per_thread),
+            )
+            if examples and count
+        ]
+        self._crop_frames = recipe.crop_chunks * CHUNK_FRAMES
+        self._weights = event_weights(course.examples, len(course.classes)).to(recipe.device)
+
+    def mean_features(self) -> Tensor:
+        return torch.from_numpy(self._sources[0][0].draw(100, self._crop_frames).features.mean(axis=(0, 1)))
+
+    def gradients(self) -> Sequence[Tensor]:
+        # Gradients that fade through an LSTM become so small that the processor crawls over them.
+        torch.set_flush_denormal(True)  # For this thread alone.
+        recipe = self._recipe
+        drawn = zip(*(source.draw(count, self._crop_frames) for source, count in self._sources), strict=True)
+        features, *wanted = (torch.from_numpy(np.hstack(parts)).to(recipe.device) for parts in drawn)
+        targets = Targets(*wanted)
+        blend = [(1.0, targets)]
+        if recipe.mixup:
+            share = float(self._random.beta(recipe.mixup, recipe.mixup))
+            features = features.lerp(features.roll(1, dims=1), 1 - share)
+            blend = [(share, targets), (1 - share, targets.rolled())]
+        loss = batch_loss(self._network(features, self._dropping), blend, self._weights) / recipe.threads
+        return torch.autograd.grad(loss, list(self._network.parameters()))
+
+
+class _Updater:
+    def __init__(self, network: GestureNetwork, frozen: Mapping[str, Tensor], recipe: Recipe, steps: int) -> None:
+        self._weights = list(network.parameters())
+        self._frozen = [
+            (weight, frozen[name].to(recipe.device), weight.detach().clone())
+            for name, weight in network.named_parameters()
+            if name in frozen
+        ]
+        self._stepper = Stepper(
+            network, network.hidden_matrices(), steps, recipe.learning_rate, recipe.weight_decay, recipe.muon_decay
+        )
+
+    @torch.no_grad()
+    def step(self, gradients_by_thread: Sequence[Sequence[Tensor]]) -> None:
+        for weight, first, *others in zip(self._weights, *gradients_by_thread, strict=True):
+            weight.grad = sum(others, first).contiguous()
+        for weight, mask, _ in self._frozen:
+            assert weight.grad is not None
+            weight.grad = weight.grad.masked_fill(mask, 0)
+        self._stepper.step()
+        for weight, mask, values in self._frozen:  # Weight decay moves them even without a gradient.
+            weight.copy_(values.where(mask, weight))
+
+
+@contextmanager
+def one_core_each() -> Iterator[None]:
+    """torch's own threads meet at every operation, and spin while they wait for one that has lost its core."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def whole_features(joints: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A stretch's features, padded as the pipeline pads them to get an answer for every frame."""
+    return moving_pose(
+        padded(joints, CONTEXT_FRAMES, CONTEXT_FRAMES + DELAY_FRAMES + -len(joints) % CHUNK_FRAMES), unsettled()
+    )
+
+
+@torch.no_grad()
+def posteriors_of(network: GestureNetwork, joints: NDArray[np.float32]) -> NDArray[np.float32]:
+    logits = network(torch.from_numpy(whole_features(joints))[:, None]).states
+    posteriors: NDArray[np.float32] = logits[DELAY_FRAMES : DELAY_FRAMES + len(joints), 0].softmax(dim=1).numpy()
+    return posteriors

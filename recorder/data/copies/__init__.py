@@ -1,0 +1,1 @@
+"""Telling copies of a recording, and making one recording of them."""

@@ -1,0 +1,1 @@
+"""Gesture classes, label sets, and the rules for which labels count."""

@@ -1,0 +1,178 @@
+"""The stored agreed set, which records what was decided in settling and is no copy of the coders' labels.
+
+- Its `decisions` name the events that no longer count by themselves: those that were disputed, or corrected.
+- Its `events` are what was put in their place.
+- Its `reviewed` frames are those in which nothing was left open, and those that were corrected.
+- `before_settling` is what each side held when settling began. A coder's edits since then are decisions too.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from decoder.events import Event
+from decoder.scoring import match
+from recorder.data.labels.disputes import Choice, Disagreement, span_of, touching
+from recorder.data.labels.label_set import (
+    BeforeSettling,
+    LabelSet,
+    Place,
+    Remark,
+    Role,
+    SourceKind,
+    in_time_order,
+    name_key,
+    place_of,
+)
+from recorder.data.spans import FRAMES, FrameSpan, holds, merged, overlaps, shared, subtracted
+
+# In place of a coder's name, in a decision that took neither side's view as it stood.
+AS_CORRECTED, _COPIED = "correction", "copied"
+
+
+def as_decisions(agreed: LabelSet, label_sets: Iterable[LabelSet]) -> LabelSet:
+    """Return a stored agreed set in the form above. Formats 2 and 3 kept a whole copy of what was agreed.
+
+    Such a copy stays, with its own edits, in place of its coders' events. One of theirs that is neither in it, nor
+    in its decisions, nor matched by the other coder, was added later.
+    """
+    if agreed.before_settling or not (agreed.reviewed or agreed.events):
+        return agreed
+    events = tuple(event for event in agreed.events if agreed.is_reviewed(event))
+    decided = {remark[:3]: remark.text for remark in agreed.decisions}
+    names = {name_key(name) for name in agreed.coder.split(",")}
+    coders = [one for one in label_sets if one.role == Role.CODING]
+    settlers = [one for one in coders if name_key(one.name) in names]
+    # Settling marked only what both coders had reviewed, so an event that reaches past that was put there by hand.
+    beyond = merged(chain(*(subtracted(agreed.reviewed, one.reviewed, FRAMES) for one in settlers)), FRAMES)
+    by_hand = touching(events, beyond)
+    before, copied = [], set[Remark]()
+    for coder in coders:
+        spans = shared(agreed.reviewed, coder.reviewed, FRAMES)
+        own = touching(coder.events, spans)
+        if coder in settlers:
+            others = (events, *(other.events for other in settlers if other is not coder))
+            matched = {own[index] for other in others for index, _ in match(own, other)}
+            matched |= {own[index] for index, _ in match(own, by_hand, same_label=False)}
+            own = [e for e in own if e in matched or place_of(e) in decided or not holds(spans, e.middle_frame)]
+            # What was kept of theirs was in their set then, whatever they have done to it since.
+            present = set(map(place_of, own))
+            kept = (e for e in events if decided.get(place_of(e)) == coder.name and place_of(e) not in present)
+            before.append(BeforeSettling(coder.name, in_time_order((*own, *kept)), spans, coder.is_blind))
+            own = [event for event in own if event in matched or holds(spans, event.middle_frame)]
+        else:
+            own = [event for event in own if holds(spans, event.middle_frame)]
+        copied |= {Remark(*place_of(event), _COPIED) for event in own if place_of(event) not in decided}
+    return replace(agreed, events=events, decisions=(*agreed.decisions, *sorted(copied)), before_settling=tuple(before))
+
+
+def as_before_settling(labels: LabelSet, agreed: LabelSet) -> LabelSet:
+    """Return a coder's set without the edits that they made to any stretch after its settling began."""
+    before = next((one for one in agreed.before_settling if name_key(one.name) == name_key(labels.name)), None)
+    if before is None or labels.role != Role.CODING:
+        return labels
+    spans = shared(before.reviewed, labels.reviewed, FRAMES)
+    events = [event for event in before.events if holds(spans, event.middle_frame)]
+    events += [event for event in labels.events if not holds(spans, event.middle_frame)]
+    is_blind = labels.is_blind or (before.is_blind and spans == labels.reviewed)
+    return replace(labels, events=in_time_order(events), is_blind=is_blind)
+
+
+def sets_before_settling(label_sets: Sequence[LabelSet]) -> list[LabelSet]:
+    """Return the sets whose agreement is reported: edits made in view of each other's labels would flatter it."""
+    agreed = next((as_decisions(one, label_sets) for one in label_sets if one.role == Role.AGREED), None)
+    return [as_before_settling(one, agreed) if agreed else one for one in label_sets]
+
+
+def with_sides(agreed: LabelSet, sides: Iterable[LabelSet], spans: Sequence[FrameSpan]) -> LabelSet:
+    """Record what each side holds in those of the spans in which its settling begins now."""
+    before = {one.name: one for one in agreed.before_settling}
+    for side in sides:
+        known = before.get(side.name, BeforeSettling(side.name, (), (), side.is_blind))
+        new = subtracted(spans, known.reviewed, FRAMES)
+        events = [event for event in side.events if holds(new, event.middle_frame)] if side.is_editable else []
+        before[side.name] = BeforeSettling(
+            side.name,
+            in_time_order((*known.events, *events)),
+            merged((*known.reviewed, *new), FRAMES),
+            known.is_blind and (side.is_blind or not new),
+        )
+    return replace(agreed, before_settling=tuple(before.values()))
+
+
+def without_sides_in(agreed: LabelSet, spans: Sequence[FrameSpan]) -> LabelSet:
+    """Forget what the sides held in these frames, so that settling can begin there anew."""
+    sides = (
+        one._replace(
+            events=tuple(event for event in one.events if not holds(spans, event.middle_frame)),
+            reviewed=subtracted(one.reviewed, spans, FRAMES),
+        )
+        for one in agreed.before_settling
+    )
+    return replace(agreed, before_settling=tuple(sides))
+
+
+def with_choice(agreed: LabelSet, disagreement: Disagreement, choice: Choice, names: tuple[str, str]) -> LabelSet:
+    """Settle a disagreement between the two sets with these names, in place of any earlier choice."""
+    places = set(map(place_of, disagreement.kept(Choice.BOTH)))
+    return _replaced(agreed, places, disagreement.kept(choice), _view(choice, names))
+
+
+def choice_made(agreed: LabelSet, disagreement: Disagreement, names: tuple[str, str]) -> Choice | None:
+    """Return the choice that `with_choice` recorded for these very events, if it did."""
+    places = set(map(place_of, disagreement.kept(Choice.BOTH)))
+    views = {remark[:3]: remark.text for remark in agreed.decisions if remark[:3] in places}
+    return next((choice for choice in Choice if views == dict.fromkeys(places, _view(choice, names))), None)
+
+
+def _view(choice: Choice, names: tuple[str, str]) -> str:
+    return {Choice.FIRST: names[0], Choice.SECOND: names[1]}.get(choice, choice.value)
+
+
+def with_correction(
+    agreed: LabelSet, shown: LabelSet, old: Event | None, new: Event | None, spans: Sequence[FrameSpan]
+) -> LabelSet:
+    """Exchange an event among the effective labels that are `shown`, and mark the spans as reviewed.
+
+    Whatever else was shown there becomes a decision too, so that the correction makes nothing else disappear.
+    """
+    originals = {event: set(map(place_of, shown.source_of(event).originals)) for event in shown.events}
+
+    def would_vanish(event: Event) -> bool:
+        source = shown.source_of(event)
+        if new and source.kind != SourceKind.MODEL and overlaps([span_of([new])], *span_of([event])):
+            return True
+        return holds(spans, event.middle_frame) and source.kind != SourceKind.DECISION and not source.coders
+
+    # Events that stem from one dispute are replaced together.
+    touched = {*filter(None, [old]), *filter(would_vanish, shown.events)}
+    places: set[Place] = set()
+    while more := {place for event in touched for place in originals.get(event, [place_of(event)])} - places:
+        places |= more
+        touched |= {event for event in shown.events if not places.isdisjoint(originals[event])}
+    kept = touched - {old}
+    added = [*kept, *filter(None, [new])]
+    notes = {note[:3]: note.text for note in shown.notes}
+    moved = [(event, event) for event in kept] + ([(old, new)] if old and new else [])
+    carried = [Remark(*place_of(to), notes[place_of(event)]) for event, to in moved if place_of(event) in notes]
+    agreed = _replaced(agreed, places | set(map(place_of, added)), added, AS_CORRECTED)
+    gone = set(map(place_of, touched))
+    return replace(
+        agreed,
+        reviewed=merged((*agreed.reviewed, *spans), FRAMES),
+        late=tuple(late._replace(reviewed=merged((*late.reviewed, *spans), FRAMES)) for late in agreed.late),
+        notes=(*(note for note in agreed.notes if note[:3] not in gone), *carried),
+    )
+
+
+def with_note(agreed: LabelSet, event: Event, text: str) -> LabelSet:
+    notes = [note for note in agreed.notes if note[:3] != place_of(event)]
+    return replace(agreed, notes=(*notes, Remark(*place_of(event), text)) if text else tuple(notes))
+
+
+def _replaced(agreed: LabelSet, places: set[Place], new: Iterable[Event], view: str) -> LabelSet:
+    events = {place_of(event): event for event in agreed.events if place_of(event) not in places}
+    events |= {place_of(event): replace(event, confidence=1.0, final_s=None) for event in new}
+    decisions = [remark for remark in agreed.decisions if remark[:3] not in places]
+    decisions += [Remark(*place, view) for place in sorted(places)]
+    return replace(agreed, events=in_time_order(events.values()), decisions=tuple(decisions))

@@ -1,0 +1,219 @@
+"""From the paths that a user names to the recordings in them."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, combinations, zip_longest
+from pathlib import Path
+from typing import NoReturn
+
+from natsort import natsort_keygen
+
+from recorder.data.copies.identity import RecordingIdentity, fingerprint
+from recorder.data.recording import Recording
+from recorder.data.text import storable
+from recorder.data.view import RecordingView
+from recorder.errors import InputError
+from recorder.files.hints import Hints, standing_hints
+from recorder.files.paths import File, list_files
+from recorder.files.surroundings import Surroundings
+from recorder.formats.export.bids import MOTION_ENDING
+from recorder.formats.registry import READERS
+from recorder.formats.skeletons.exported_joints import OwnJoints
+from recorder.formats.skeletons.foreign_file import NoSkeletonError
+from recorder.session.reader import Session
+
+log = logging.getLogger(__name__)
+
+name_order = natsort_keygen(str.casefold)  # P2 comes before P10.
+
+# As labs write them: P1, sub-01, AB12 or 101, but not visit1, trial2 or a date.
+_PARTICIPANT_CODE = re.compile(
+    r"(?<![a-z\d])((p|pp|id|sub|subj|subject|participant|sample)[-_ ]?\d|[a-z]{1,2}\d\d)|^\d{3,5}$", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Unreadable(Recording):
+    """Stands in for what could not be listed, so that it fails in its turn and spares the rest of a batch."""
+
+    path: Path
+    error: InputError
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def origin(self) -> str:
+        return str(self.path)
+
+    def details(self) -> NoReturn:
+        raise self.error
+
+    frame_count = raw_frames = label_sets = details
+
+
+@dataclass(frozen=True)
+class _NamedByFolder(RecordingView):
+    full_name: str
+
+    @property
+    def name(self) -> str:
+        return self.full_name
+
+
+def find_recordings(paths: Iterable[Path], hints: Hints | None = None) -> list[Recording]:
+    """In the order given, and in name order within a folder or zip. One named twice is listed once."""
+    return without_repeats(chain.from_iterable(find_by_path(list(paths), hints)))
+
+
+def find_by_path(paths: list[Path], hints: Hints | None = None) -> list[list[Recording]]:
+    """Return the recordings at each of the paths, with any that several of them lead to under each."""
+    found = [_recordings_at(path, hints or standing_hints()) for path in paths]
+    kept = _without_results(without_repeats(chain.from_iterable(found)), paths)
+    named = dict(zip(map(_place_of, kept), _told_apart(kept), strict=True))
+    return [[named[place] for place in map(_place_of, recordings) if place in named] for recordings in found]
+
+
+def without_repeats(recordings: Iterable[Recording]) -> list[Recording]:
+    """Return the first of the recordings that are one and the same file."""
+    found: dict[object, Recording] = {}
+    for recording in recordings:
+        found.setdefault(_place_of(recording), recording)
+    return list(found.values())
+
+
+def is_session(recording: Recording) -> bool:
+    return isinstance(recording.underlying, Session)
+
+
+def holds_participant_code(name: str) -> bool:
+    """Return whether the name of a file or a folder says whose it is."""
+    return _PARTICIPANT_CODE.search(name) is not None
+
+
+def find_one_recording(path: Path, hints: Hints | None = None) -> Recording:
+    recordings = find_recordings([path], hints)
+    if len(recordings) > 1:
+        raise InputError(f"{path} holds {len(recordings)} recordings. Name one, such as {path / recordings[0].name}.")
+    return recordings[0]
+
+
+def _place_of(recording: Recording) -> object:
+    return recording.underlying if isinstance(recording.underlying, Unreadable) else Path(recording.origin).resolve()
+
+
+def _told_apart(recordings: Sequence[Recording]) -> list[Recording]:
+    """Put their folders' names before those of different recordings that have one name and no participant code.
+
+    A name stands in for a missing code, so P01/skeleton.csv and P02/skeleton.csv would be one person. But
+    visit1/P01.csv and visit2/P01.csv are one, as it is their name that holds the code.
+    """
+    namesakes = defaultdict(list)
+    for recording in recordings:
+        namesakes[recording.name.casefold()].append(recording)
+    renamed: dict[str, Recording] = {}
+    for group in namesakes.values():
+        uncoded = [RecordingIdentity(one) for one in group if len(group) > 1 and _is_uncoded(one)]
+        pairs = [(a.recording, b.recording) for a, b in combinations(uncoded, 2) if not a.shares_frames(b)]
+        if depth := max((_folders_to_differ(*pair) for pair in pairs), default=0):
+            for recording in (one.recording for one in uncoded):
+                name = "_".join((*_folders_of(recording)[-depth:], recording.name))
+                renamed[recording.origin] = _NamedByFolder(recording, storable(name))
+    return [renamed.get(recording.origin, recording) for recording in recordings]
+
+
+def _is_uncoded(recording: Recording) -> bool:
+    with suppress(InputError):  # One that can't be read fails where it is used.
+        return recording.has_frames and not recording.details().participant.strip() and bool(fingerprint(recording))
+    return False
+
+
+def _folders_of(recording: Recording) -> tuple[str, ...]:
+    return File(Path(recording.origin)).place.parent.parts[1:]
+
+
+def _folders_to_differ(a: Recording, b: Recording) -> int:
+    """Return how many folders, counted up from the files, it takes to tell two people apart. 0 if they are one."""
+    pairs = zip_longest(reversed(_folders_of(a)), reversed(_folders_of(b)), fillvalue="")
+    for depth, (ours, theirs) in enumerate(pairs, 1):
+        if ours != theirs:
+            are_codes = holds_participant_code(ours) and holds_participant_code(theirs)
+            return depth if are_codes or not holds_participant_code(a.name) else 0
+    return 0
+
+
+def _recordings_at(path: Path, hints: Hints) -> list[Recording]:
+    if not path.exists() and (archive := next((folder for folder in path.parents if folder.is_file()), None)):
+        return _inside_zip(archive, path, hints)
+    files, errors = list_files(path)
+    if errors and not files:
+        raise errors[0]
+    recordings, near_misses = _recognised(files, Surroundings(files, hints))
+    if not recordings and not errors:
+        if near_misses:
+            raise near_misses[0]
+        if path.is_file():
+            with File(path).open():  # One that can't be read says so instead.
+                pass
+        problem = "is not" if files == [File(path)] else "holds no recording: nothing in it is"
+        kinds = dict.fromkeys(reader.description for reader in READERS)
+        raise InputError(f"{path} {problem} {', or '.join(kinds)}.")
+    for near_miss in near_misses:
+        log.warning("%s It is left out.", near_miss)
+    recordings.sort(key=lambda recording: (name_order(recording.name), recording.origin))
+    return [*recordings, *(Unreadable(path, error) for error in errors)]
+
+
+def _recognised(files: list[File], surroundings: Surroundings) -> tuple[list[Recording], list[InputError]]:
+    """Also why each table that names joints is no recording."""
+    found: dict[str, Recording] = {}
+    near_misses: list[InputError] = []
+    for file in files:
+        try:
+            recording = next(filter(None, (reader.recognise(file, surroundings) for reader in READERS)), None)
+        except NoSkeletonError as error:
+            near_misses.append(error)
+            continue
+        if recording:
+            found[recording.origin] = recording
+    return list(found.values()), near_misses
+
+
+def _without_results(recordings: list[Recording], paths: list[Path]) -> list[Recording]:
+    """An exported joints.csv is a recording where it is named, or where what it came from is not to be seen.
+
+    Among sessions it never is: its own may have been renamed, or taken out of the study. Nor is a BIDS export's.
+    """
+    others = [recording for recording in recordings if not isinstance(recording, OwnJoints)]
+    names = {recording.name.casefold() for recording in others}
+    has_sessions = any(isinstance(recording, Session) for recording in others)
+    kept = []
+    for recording in recordings:
+        if has_sessions and recording.origin.endswith(MOTION_ENDING) and Path(recording.origin) not in paths:
+            continue
+        if not isinstance(recording, OwnJoints) or Path(recording.origin) in paths:
+            kept.append(recording)
+        elif recording.name.casefold() not in names:
+            if has_sessions:
+                log.warning("%s is an export, so it is left out among sessions. Name it to read it.", recording.origin)
+            else:
+                kept.append(recording)
+    return kept
+
+
+def _inside_zip(archive: Path, path: Path, hints: Hints) -> list[Recording]:
+    recordings = _recordings_at(archive, hints) if archive.suffix.lower() == ".zip" else []
+    named = [
+        recording
+        for recording in recordings
+        if Path(recording.origin).absolute().is_relative_to(path.absolute())
+        or (recording.name, archive) == (path.name, path.parent)
+    ]
+    if not named:
+        raise InputError(f"{path} does not exist.")
+    return named

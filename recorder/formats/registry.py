@@ -1,0 +1,114 @@
+"""Every format that is read or written. A new one is a module in this folder and a row here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from recorder.data.export import Export
+from recorder.data.labels.annotations import LabelFile, TableOptions, UnknownColumnsError
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.files.paths import File
+from recorder.files.surroundings import Surroundings
+from recorder.formats import datavyu
+from recorder.formats.export import csv_tables, elan, smg_layout
+from recorder.formats.labels import boris, eaf, elan_text, event_table
+from recorder.formats.labels.boris import NOBODY as NOBODY
+from recorder.formats.labels.cells import label_named as label_named
+from recorder.formats.skeletons import (
+    exported_joints,
+    headerless_joints,
+    long_table,
+    named_joints,
+    ntu,
+    pku,
+    sessions,
+    smg,
+)
+
+Contents = TypeVar("Contents", contravariant=True)
+
+
+@dataclass(frozen=True)
+class Reader:
+    description: str
+    recognise: Callable[[File, Surroundings], Recording | None]  # The recording that a file is part of.
+
+
+@dataclass(frozen=True)
+class LabelReader:
+    description: str
+    read: Callable[[File, TableOptions], LabelFile | None]  # None for a file of another kind.
+
+
+@dataclass(frozen=True)
+class Writer(Generic[Contents]):
+    """Both functions take a destination and a name. A format may have several writers, which all run."""
+
+    format: str
+    files: Callable[[Path, str], list[Path]]
+    write: Callable[[Path, str, Contents], None]
+    suffixes: tuple[str, ...] = ()  # A destination with one of these is the file itself, and any other is a folder.
+    links_video: bool = False
+
+
+def one_file(
+    name: str, suffixes: tuple[str, ...], write: Callable[[Path, Contents], None], *, links_video: bool = False
+) -> Writer[Contents]:
+    def files(destination: Path, stem: str) -> list[Path]:
+        return [destination if destination.suffix.lower() in suffixes else destination / f"{stem}{suffixes[0]}"]
+
+    return Writer(name, files, lambda to, stem, contents: write(files(to, stem)[0], contents), suffixes, links_video)
+
+
+_SMG = f"an SMG sample (*_skeleton.csv, *_finelabels.csv, or rows of {smg.ROW_WIDTH} numbers)"
+# The first that recognises a file reads it.
+READERS = (
+    Reader("a session", sessions.recognise),
+    Reader(_SMG, smg.recognise),
+    Reader("an exported *.joints.csv", exported_joints.recognise),
+    Reader("a table that names joints (such as HeadX, HeadY, HeadZ)", named_joints.recognise),
+    Reader(f"a PKU-MMD skeleton (rows of {pku.ROW_WIDTH} numbers)", pku.recognise),
+    Reader("an NTU RGB+D .skeleton", ntu.recognise),
+    Reader("rows of a Kinect's 20, 25 or 32 joints", headerless_joints.recognise),
+    Reader("a table with a row per joint", long_table.recognise),
+    Reader(_SMG, smg.recognise_by_name),  # So that a damaged one says what is wrong with it.
+)
+WRITERS: tuple[Writer[Export], ...] = (
+    Writer("csv", csv_tables.files, csv_tables.write),
+    one_file("elan", (".eaf",), elan.write, links_video=True),
+    Writer("smg", smg_layout.files, smg_layout.write),
+)
+# Files of labels for a recording that exists. Again, the first that recognises a file reads it.
+LABEL_READERS = (
+    LabelReader("a table, by the columns that were named", event_table.read_as_told),
+    LabelReader("an ELAN file", eaf.read),
+    LabelReader("BORIS's aggregated events", boris.read_aggregated),
+    LabelReader("BORIS's tabular events", boris.read_tabular),
+    LabelReader("Observer's event log", boris.read_observer),
+    LabelReader("Datavyu's export", datavyu.read),
+    LabelReader("ELAN's export with a column per tier", elan_text.read_columns),
+    LabelReader("a table with a header", event_table.read),
+    LabelReader("ELAN's export or another table with no header", elan_text.read_rows),
+)
+LABEL_SUFFIXES = (".eaf", ".csv", ".tsv", ".txt")
+_PROJECT = "a project or a workbook. Export or save its events as CSV or TSV"
+_NOT_READ = dict.fromkeys((".boris", ".opf", ".odx", ".xlsx", ".xls", ".ods"), _PROJECT) | {
+    ".textgrid": "a Praat TextGrid. Import it into ELAN and save an .eaf, or save it from Praat with Down to Table",
+    ".json": "JSON, such as Label Studio exports. Make a CSV table of it, with label, start and end in a row per event",
+}
+
+
+def read_label_file(file: File, options: TableOptions) -> tuple[str, LabelFile]:
+    """Return the description of the file's format, and what the file says."""
+    if problem := _NOT_READ.get(file.place.suffix.lower()):
+        raise InputError(f"{file} is {problem}.")
+    for reader in LABEL_READERS:
+        if contents := reader.read(file, options):
+            return reader.description, contents
+    if names := event_table.likely_header(file):
+        raise UnknownColumnsError("It is a table, but which of its columns is which can't be told.", names)
+    raise InputError(
+        f"{file} is no export of ELAN, BORIS, Observer or Datavyu, and no table such as label,start_s,end_s."
+    )

@@ -1,0 +1,1 @@
+"""Readers of skeleton files, one for each format."""

@@ -1,0 +1,1 @@
+"""Converting between a session's SQL tables and smglive's values."""
