@@ -13,7 +13,7 @@ import numpy as np
 from models.simulation.body import Body
 from models.simulation.curves import FPS
 from models.simulation.scenes import Director, swaying_puppet
-from models.simulation.sensor import Sensor
+from models.simulation.sensor import SimulatedKinect
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.files.writing import write_csv
 
@@ -48,7 +48,7 @@ def write_person(plain, shuffled, number, episodes=8):
     write_csv(plain / name / f"{name}_finelabels.csv", None, labels)
     write_csv(plain / name / f"{name}_data.csv", None, [(episodes * EPISODE_FRAMES, FPS, 4500)])
     rows = np.zeros((episodes * EPISODE_FRAMES, 25, 11), np.float32)
-    rows[..., :3] = np.nan_to_num(Sensor().see(random, np.concatenate(joints))).round(3)
+    rows[..., :3] = np.nan_to_num(SimulatedKinect().see(random, np.concatenate(joints))).round(3)
     np.savetxt(plain / name / f"{name}_skeleton.csv", rows.reshape(len(rows), -1), "%g", ",")
     shutil.copytree(plain / name, shuffled / name)
     for folder, stated in ((plain, states), (shuffled, random.permutation(states))):

@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.sealing import sealed_origins, sealed_people
 from models.recognition.recogniser import Recogniser
 from models.recognition.segment_decoder import Recognised
-from models.recognition.segmentation import cuts_of
+from models.recognition.segmentation import segment_parts
 from models.simulation.curves import FPS
 from models.simulation.table_top import is_reaching, read_tasks, split_table_top
 from recorder.data.frames import one_person_frames
@@ -28,7 +28,7 @@ _CONFIDENCE_EDGES = (0.0, 0.7, 0.9, 1.01)
 
 
 def recognised(model, blocks):
-    Recogniser(model).push(cuts_of(blocks), found := Recognised())
+    Recogniser(model).push(segment_parts(blocks), found := Recognised())
     return found
 
 

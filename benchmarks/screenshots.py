@@ -20,7 +20,7 @@ from app.study.plan import PlannedPhase, Study
 from app.study.writing import save_study
 from benchmarks.video import pause, wait
 from recorder.data.details import Condition
-from tests.videos import write_film
+from tests.videos import write_video
 
 # What is left of a screen beside its task bar and the window's title.
 SIZES = {"2560x1440": (2560, 1369), "1366x768": (1366, 697)}
@@ -126,9 +126,9 @@ def code(window, shoot, home):
     dialog(window, shoot, "details", edits.describing.details)
     dialog(window, shoot, "legend", window.menus.legend)
 
-    page.film.link_to(write_film(home / "P07.mp4", np.arange(1000) / 2, size=(320, 180)))
+    page.video.link_to(write_video(home / "P07.mp4", np.arange(1000) / 2, size=(320, 180)))
     shoot("aligning", window)
-    page.film.aligning.match.click()
+    page.video.aligning.match.click()
     shoot("film", window)
 
     correct(edits.select_all, edits.reviewed)

@@ -24,7 +24,7 @@ from models.simulation.dataset import TESTING, simulated_recordings, split_peopl
 from models.simulation.real_motion import MotionLibrary, read_clips
 from models.simulation.retargeting import read_motion
 from models.simulation.scenes import Director, swaying_puppet
-from models.simulation.sensor import Sensor
+from models.simulation.sensor import SimulatedKinect
 from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES, Group
 from recorder.data.labels.postures import Posture
@@ -38,7 +38,7 @@ FITTING = {
 }
 
 
-def filmed(model, joints, sensor, seed=0):
+def simulated(model, joints, sensor, seed=0):
     return recognised(model, [one_person_frames(sensor.see(np.random.default_rng(seed), joints), FPS)])
 
 
@@ -52,7 +52,9 @@ def rocketbox(model, data, *, unseal):
         if not (accepted or is_idle) or (is_sealed and not unseal):
             continue
         joints = read_motion(path)
-        found = [e.label for e in filmed(model, joints, Sensor(faults=0)).events if e.label != "illustrative"]
+        found = [
+            e.label for e in simulated(model, joints, SimulatedKinect(faults=0)).events if e.label != "illustrative"
+        ]
         if is_idle:
             idle_gestures += len(found)
             idle_minutes += len(joints) / FPS / 60
@@ -73,10 +75,10 @@ def held_fold(model, faults, trials=40):
         random = np.random.default_rng((TESTING, seed))
         puppet = swaying_puppet(random, Body.drawn(random), round(65 * FPS))
         Director(puppet).perform("fold_arms", round(3 * FPS), round(1.2 * FPS))
-        joints, sensor = puppet.joints(), Sensor(faults=faults)
-        if [event.label for event in filmed(model, joints, sensor, seed).events] == ["fold_arms"]:
+        joints, sensor = puppet.joints(), SimulatedKinect(faults=faults)
+        if [event.label for event in simulated(model, joints, sensor, seed).events] == ["fold_arms"]:
             one_event += 1
-        if [held.posture for held in filmed(model, joints[-round(10 * FPS) :], sensor, seed).postures] == [
+        if [held.posture for held in simulated(model, joints[-round(10 * FPS) :], sensor, seed).postures] == [
             Posture.FOLDED
         ]:
             folded_throughout += 1

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from benchmarks.inputs import demo
-from models.analysis import lay_groundwork
+from models.analysis import prepare
 from recorder.data.details import BASELINE, Condition, Details, Kind, Phase
 from recorder.data.labels.label_set import LIVE, Role
 from recorder.session.editing import Editor, copy_to_session
@@ -32,9 +32,9 @@ def write_session(path, seconds, model, person=0):
     )
     source.underlying = source
     session = copy_to_session(source, [], path)
-    groundwork, editor = lay_groundwork(session, model), Editor.of(session)
-    editor.keep(replace(groundwork.found, name=LIVE, role=Role.LIVE))
-    editor.keep_measures(groundwork.observed.as_measures())
+    prepared, editor = prepare(session, model), Editor.of(session)
+    editor.keep(replace(prepared.found, name=LIVE, role=Role.LIVE))
+    editor.keep_measures(prepared.observed.as_measures())
     return path
 
 

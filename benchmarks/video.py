@@ -1,4 +1,4 @@
-"""A 1080p film in the real window. It needs a display: use xvfb-run where there is none."""
+"""A 1080p video in the real window. It needs a display: use xvfb-run where there is none."""
 
 import os
 import tempfile
@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter
 
 from app.gui.shell.application import prepared_window
 from benchmarks.inputs import record_demo
-from tests.videos import number_at, number_on, write_film
+from tests.videos import number_at, number_on, write_video
 
 FPS = 30
 TIMES_S = np.arange(20 * FPS) / FPS
@@ -56,7 +56,7 @@ def write_1080p(path, encoding):
     noise = np.random.default_rng(0).normal(size=(SIZE[1], SIZE[0] + 2 * len(TIMES_S), 3)).astype(np.float32)
     texture = np.clip(128 + 300 * gaussian_filter(noise, (2, 2, 0)), 0, 255).astype(np.uint8)
     options = {"preset": "superfast", "b": "12M", "sc_threshold": "0", **encoding}
-    return write_film(
+    return write_video(
         path,
         TIMES_S,
         size=SIZE,
@@ -66,15 +66,15 @@ def write_1080p(path, encoding):
     )
 
 
-def measure_film(page, painted):
+def measure_video(page, painted):
     transport, random = page.transport, np.random.default_rng(0)
 
     def ms_until_shown(move, rest_s):
         pause(rest_s)
         painted.numbers.clear()
-        was, started = number_at(TIMES_S, page.film.film_s), time.perf_counter()
+        was, started = number_at(TIMES_S, page.video.video_s), time.perf_counter()
         move()
-        wanted = number_at(TIMES_S, page.film.film_s)
+        wanted = number_at(TIMES_S, page.video.video_s)
         wait(lambda: wanted == was or wanted in painted.numbers)
         return 1000 * (time.perf_counter() - started)
 
@@ -89,7 +89,7 @@ def measure_film(page, painted):
     transport.play.trigger()
     pause(10)
     transport.play.trigger()
-    due = number_at(TIMES_S, page.film.film_s) - 2 * FPS
+    due = number_at(TIMES_S, page.video.video_s) - 2 * FPS
     spreads = {
         f"{name}_ms": dict(
             zip(("median", "p95", "most"), np.percentile(ms, [50, 95, 100]).round().tolist(), strict=True)
@@ -104,7 +104,7 @@ def measure(_data):
         tempfile.TemporaryDirectory() as folder,
         patch("recorder.files.user_folder.user_data_path", return_value=Path(folder)),
     ):
-        films = {name: write_1080p(Path(folder) / f"{name}.mp4", how) for name, how in ENCODINGS.items()}
+        videos = {name: write_1080p(Path(folder) / f"{name}.mp4", how) for name, how in ENCODINGS.items()}
         application = QApplication.instance() or QApplication(["smglive"])
         window = prepared_window()
         window.resize(1920, 1010)
@@ -112,11 +112,11 @@ def measure(_data):
         page, results = window.replay_page, {}
         window.open(record_demo(Path(folder) / "demo.smglive", 20))
         wait(lambda: page.review and page.review.is_idle)
-        painted = Painted(page.film.screen_view)
-        for name, path in films.items():
-            page.film.link_to(path)
-            page.film.aligning.cancel.click()
-            results[name] = measure_film(page, painted)
+        painted = Painted(page.video.screen_view)
+        for name, path in videos.items():
+            page.video.link_to(path)
+            page.video.aligning.cancel.click()
+            results[name] = measure_video(page, painted)
         window.close_now()
         load = os.getloadavg()[0] if hasattr(os, "getloadavg") else None
         return {"film": results, "load": load, "qt_platform": application.platformName()}

@@ -15,7 +15,7 @@ from models.measures.observed import Observed
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
-from models.recognition.segmentation import cuts_of
+from models.recognition.segmentation import segment_parts
 from models.stress.baseline import StressOptions, counted_baseline, is_counted_in, tally_by
 from models.stress.estimate import Estimate, Estimator
 from models.stress.trace import Readings, StressTrace
@@ -27,7 +27,7 @@ from recorder.data.frames import Frames
 from recorder.data.labels.classes import Classes
 from recorder.data.labels.label_set import LabelSet, Role
 from recorder.data.labels.postures import HeldPosture
-from recorder.data.measures import Findings
+from recorder.data.measures import ModelOutput
 from recorder.data.recording import Recording, refollowed
 from recorder.data.spans import Span, seconds_in, shared
 from recorder.errors import InputError
@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 MODEL_LABELS = "model"
 
 # Sees each block of frames and the events found so far, to show progress.
-Watcher = Callable[[Frames, Sequence[Event]], None]
+ProgressCallback = Callable[[Frames, Sequence[Event]], None]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Postures:
 
 
 @dataclass(frozen=True)
-class Groundwork:
+class PreparedRecording:
     """The slow part of an analysis, which no correction of the labels changes."""
 
     recording: Recording
@@ -143,7 +143,7 @@ def updates(pipeline: Pipeline, blocks: Iterable[Frames]) -> Iterator[Update]:
     yield pipeline.finish()
 
 
-def observe(recording: Recording, model: Model | None = None, watch: Watcher | None = None) -> Observed:
+def observe(recording: Recording, model: Model | None = None, watch: ProgressCallback | None = None) -> Observed:
     """With what `model` finds, if one is given. The frames are read only if the recording doesn't store it all."""
     measures = recording.measures()
     if measures and (model is None or _has_read(model, measures.findings)):
@@ -152,7 +152,7 @@ def observe(recording: Recording, model: Model | None = None, watch: Watcher | N
     return observe_afresh(recording, model, watch)
 
 
-def observe_afresh(recording: Recording, model: Model | None = None, watch: Watcher | None = None) -> Observed:
+def observe_afresh(recording: Recording, model: Model | None = None, watch: ProgressCallback | None = None) -> Observed:
     observed = Observed(Clock(recording.details().fps), recording.follow_corrections())
 
     def blocks() -> Iterator[Frames]:
@@ -168,30 +168,30 @@ def observe_afresh(recording: Recording, model: Model | None = None, watch: Watc
     return observed
 
 
-def lay_groundwork(
+def prepare(
     recording: Recording,
     model: Model,
     options: StressOptions = StressOptions(),
-    watch: Watcher | None = None,
+    watch: ProgressCallback | None = None,
     *,
     afresh: bool = False,
     observed: Observed | None = None,
     postures: bool = True,
-) -> Groundwork:
+) -> PreparedRecording:
     """For labels that exist or, `afresh`, for the model's. What was `observed` before is used if it is enough."""
     details = details_for(recording, model, options) if postures else options.applied_to(recording.details())
     reader = model if afresh or (postures and (model.knows_postures or details.earlier_baseline)) else None
     if observed is None or (reader and not _has_read(reader, observed.findings)):
         observed = (observe_afresh if afresh else observe)(recording, reader, watch)
     options.require_within(recording.origin, observed.clock.duration_s)
-    return Groundwork(recording, model, options, details, observed)
+    return PreparedRecording(recording, model, options, details, observed)
 
 
 def analyse(
-    recording: Recording, model: Model, options: StressOptions = StressOptions(), watch: Watcher | None = None
+    recording: Recording, model: Model, options: StressOptions = StressOptions(), watch: ProgressCallback | None = None
 ) -> Analysis:
     """Label a recording at full speed."""
-    return lay_groundwork(recording, model, options, watch, afresh=True).models_analysis()
+    return prepare(recording, model, options, watch, afresh=True).models_analysis()
 
 
 def with_labels(
@@ -199,7 +199,7 @@ def with_labels(
     labels: LabelSet,
     model: Model,
     options: StressOptions = StressOptions(),
-    watch: Watcher | None = None,
+    watch: ProgressCallback | None = None,
     *,
     postures: bool = True,
 ) -> Analysis:
@@ -207,10 +207,10 @@ def with_labels(
 
     `model` finds postures and counts an earlier baseline afresh. A caller that needs neither passes `postures=False`.
     """
-    return lay_groundwork(recording, model, options, watch, postures=postures).analysis(labels)
+    return prepare(recording, model, options, watch, postures=postures).analysis(labels)
 
 
-def detected(model: Model, blocks: Iterable[Frames], watch: Watcher | None = None) -> LabelSet:
+def detected(model: Model, blocks: Iterable[Frames], watch: ProgressCallback | None = None) -> LabelSet:
     return _by_model(model, _findings(model, blocks, watch).events)
 
 
@@ -261,20 +261,20 @@ def reviewed_share(labels: LabelSet, clock: Clock, spans: Sequence[Span]) -> flo
     return seconds_in(shared(spans, clock.in_seconds(labels.reviewed))) / (seconds_in(spans) or 1)
 
 
-def _has_read(model: Model, findings: Findings | None) -> bool:
+def _has_read(model: Model, findings: ModelOutput | None) -> bool:
     return findings is not None and findings.model_hash == model.hash
 
 
-def _findings(model: Model, blocks: Iterable[Frames], watch: Watcher | None) -> Findings:
+def _findings(model: Model, blocks: Iterable[Frames], watch: ProgressCallback | None) -> ModelOutput:
     events: list[Event] = []
     held: list[HeldPosture] = []
-    for update in Recogniser(model).read(cuts_of(_watched(blocks, watch, events))):
+    for update in Recogniser(model).read(segment_parts(_watched(blocks, watch, events))):
         events += update.events
         held += update.postures
-    return Findings(model.hash, tuple(events), tuple(held) if model.knows_postures else None)
+    return ModelOutput(model.hash, tuple(events), tuple(held) if model.knows_postures else None)
 
 
-def _watched(blocks: Iterable[Frames], watch: Watcher | None, events: Sequence[Event]) -> Iterator[Frames]:
+def _watched(blocks: Iterable[Frames], watch: ProgressCallback | None, events: Sequence[Event]) -> Iterator[Frames]:
     for frames in blocks:
         if watch:
             watch(frames, events)

@@ -15,7 +15,7 @@ from models.measures.observed import Observed
 from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
 from models.recognition.segment_decoder import Recognised
-from models.recognition.segmentation import Cutter
+from models.recognition.segmentation import Segmenter
 from models.stress.estimate import Estimator
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trace import Reading, StressTrace
@@ -41,12 +41,12 @@ class Pipeline:
         history_frames: int = HISTORY_FRAMES,
     ) -> None:
         self.stress = stress
-        self._cutter = Cutter()
+        self._segmenter = Segmenter()
         self._recogniser = Recogniser(model, settings, history_frames)
 
     @property
     def provisional(self) -> tuple[str, float] | None:
-        return None if self._cutter.is_in_gap else self._recogniser.provisional
+        return None if self._segmenter.is_in_gap else self._recogniser.provisional
 
     @property
     def posture(self) -> HeldPosture | None:
@@ -55,7 +55,7 @@ class Pipeline:
 
     def push(self, frames: Frames) -> Update:
         update = Update()
-        self._recogniser.push(self._cutter.push(frames), update)
+        self._recogniser.push(self._segmenter.push(frames), update)
         if self.stress is not None:
             update.readings = self.stress.push(frames, update.events)
         return update
@@ -63,12 +63,12 @@ class Pipeline:
     def finish(self) -> Update:
         """The recording has ended: close the open gesture."""
         update = Update()
-        self._recogniser.push(self._cutter.finish(), update)
+        self._recogniser.push(self._segmenter.finish(), update)
         return update
 
     def restart(self) -> None:
         """Forget whatever gesture is under way."""
-        self._cutter = Cutter()
+        self._segmenter = Segmenter()
         self._recogniser.restart()
 
 

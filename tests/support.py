@@ -13,7 +13,7 @@ from models.pipeline import Pipeline
 from models.simulation.body import Body
 from models.simulation.places import WAVING
 from models.simulation.scenes import Director, swaying_puppet
-from models.simulation.sensor import Sensor
+from models.simulation.sensor import SimulatedKinect
 from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES
 
@@ -35,7 +35,7 @@ def acted(routine=ROUTINE, frame_count=600, seed=1):
             director.arms.visit([WAVING], start, frames)
         else:
             director.perform(label, start, frames)
-    joints = Sensor().see(random, puppet.joints()).round(3).astype(np.float32)
+    joints = SimulatedKinect().see(random, puppet.joints()).round(3).astype(np.float32)
     joints.flags.writeable = False
     return joints
 

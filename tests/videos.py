@@ -1,4 +1,4 @@
-"""Films whose frames carry their own number, as a row of black and white bars along the top."""
+"""Videos whose frames carry their own number, as a row of black and white bars along the top."""
 
 from fractions import Fraction
 
@@ -18,7 +18,7 @@ def uneven_times(count, seed=0):
     return np.concatenate([[0], np.cumsum(steps)]).round(3)
 
 
-def write_film(
+def write_video(
     path,
     times_s,
     *,
@@ -36,8 +36,8 @@ def write_film(
     The sound starts at `start_s`, and the pictures `times_s` after that.
     """
     width, height = size
-    with av.open(str(path), "w", options=muxing) as film:
-        video = film.add_stream(
+    with av.open(str(path), "w", options=muxing) as video:
+        video = video.add_stream(
             codec, round(1 / np.median(np.diff(times_s))), options=options or {"g": "60", "bf": "3", "b_strategy": "0"}
         )
         video.width, video.height = (height, width) if turn % 180 else size
@@ -46,7 +46,7 @@ def write_film(
             video.codec_context.time_base = Fraction(1, TICKS)
         if turn:
             video.set_display_rotation(turn)
-        audio = None if beeps_s is None else film.add_stream(_SOUND.get(path.suffix, "aac"), SOUND_RATE, layout="mono")
+        audio = None if beeps_s is None else video.add_stream(_SOUND.get(path.suffix, "aac"), SOUND_RATE, layout="mono")
         sound = iter(_sound(beeps_s, times_s[-1], start_s) if audio else ())
         for number, time_s in enumerate(times_s):
             pixels = scene(number) if scene else np.full((height, width, 3), 128, np.uint8)
@@ -54,18 +54,18 @@ def write_film(
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(np.rot90(pixels, -turn // 90)), "rgb24")
             frame.time_base = Fraction(1, TICKS)
             frame.pts = round((start_s + time_s) * TICKS)
-            film.mux(video.encode(frame))
+            video.mux(video.encode(frame))
             for block in sound:
-                film.mux(audio.encode(block))
+                video.mux(audio.encode(block))
                 if block.time > frame.time and number < len(times_s) - 1:
                     break
-        for stream in film.streams:
-            film.mux(stream.encode())
+        for stream in video.streams:
+            video.mux(stream.encode())
     return path
 
 
-def copy_film(source, path, *, from_key=0, matrix=None):
-    """Copy a film's pictures without decoding them, from one of its key frames on or with another display matrix."""
+def copy_video(source, path, *, from_key=0, matrix=None):
+    """Copy a video's pictures without decoding them, from one of its key frames on or with another display matrix."""
     with av.open(str(source)) as old, av.open(str(path), "w") as new:
         video = new.add_stream_from_template(old.streams.video[0])
         if matrix:
@@ -99,5 +99,5 @@ def number_on(pixels):
     return int(((bars > 128) << np.arange(BITS)).sum())
 
 
-def number_at(times_s, film_s):
-    return int(np.searchsorted(times_s, film_s, "right")) - 1
+def number_at(times_s, video_s):
+    return int(np.searchsorted(times_s, video_s, "right")) - 1

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from app.coding.review import Review
-from models.evaluation.comparison import Comparison
+from models.evaluation.comparison import LabelComparison
 from recorder.data.labels.decisions import choice_made, with_choice, with_sides
 from recorder.data.labels.disputes import Choice, Disagreement, span_of
 from recorder.data.labels.label_set import AGREED, LabelSet, SourceKind, place_of
@@ -11,7 +11,7 @@ from recorder.data.spans import FRAMES, merged, subtracted
 from recorder.errors import InputError
 
 
-class Settling:
+class Adjudication:
     """Only looking saves nothing. Three or more coders are settled two at a time."""
 
     def __init__(self, review: Review, first: str, second: str) -> None:
@@ -77,10 +77,10 @@ class Settling:
         for name in self.names:  # Whichever of them is at the keyboard, settling is done in view of both.
             edits.lift_blinding(name)
 
-    def _compared(self) -> Comparison:
+    def _compared(self) -> LabelComparison:
         # A class that came late narrows what agreement is measured on, but not what there is to settle.
         first, second = (replace(self._review.label_sets[name], late=()) for name in self.names)
-        return Comparison(first, second, self._review.frames.clock.last_number)
+        return LabelComparison(first, second, self._review.frames.clock.last_number)
 
     def _choices(self) -> dict[Disagreement, Choice]:
         """Return the choices that were made here, and those that follow from a correction or a coder's later edit."""

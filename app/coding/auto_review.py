@@ -7,7 +7,7 @@ from recorder.errors import InputError
 _LONGEST_UNSAVED_S = 30.0
 
 
-class Watching:
+class AutoReview:
     """Playing alone never writes: the coder must first have edited their own labels, or have said that they begin.
 
     Each unbroken stretch of playing is saved when it ends, or before the next edit, as one step that can be undone.

@@ -7,14 +7,14 @@ from app.coding.edits import Saved
 from recorder.data.labels.classes import all_classes
 from recorder.data.labels.coders import agreed_set
 from recorder.data.labels.decisions import as_decisions, with_sides
-from recorder.data.labels.effective import Resolution, resolve
+from recorder.data.labels.effective import LabelResolution, resolve
 from recorder.data.labels.label_set import AGREED, LabelSet, Role
 
 EFFECTIVE = "all that count"  # Offered where the labels that count are not simply one set's.
 
 
 @dataclass(frozen=True)
-class Views:
+class DerivedLabels:
     """Made for one state of the file, so that each is worked out at most once."""
 
     saved: Saved
@@ -26,7 +26,7 @@ class Views:
         return [one for one in self.saved.label_sets.values() if one.role == Role.CODING and not one.is_sample]
 
     @cached_property
-    def effective(self) -> Resolution:
+    def effective(self) -> LabelResolution:
         return resolve(list(self.saved.label_sets.values()), self.frame_count, None, self.primary_coder)
 
     @property

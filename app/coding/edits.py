@@ -18,7 +18,7 @@ from recorder.data.labels.ratings import Rating
 from recorder.data.measures import Measures
 from recorder.data.recording import FollowCorrection, Recording
 from recorder.data.spans import FrameSpan, Span
-from recorder.data.video_link import Film
+from recorder.data.video_link import VideoLink
 from recorder.errors import InputError
 from recorder.files.limits import MAX_FRAME_NUMBER
 from recorder.session.editing import Editor
@@ -32,7 +32,7 @@ class Saved:
     details: Details
     label_sets: dict[str, LabelSet]
     follow: tuple[FollowCorrection, ...]
-    film: Film | None
+    video: VideoLink | None
     ratings: tuple[Rating, ...]
 
 
@@ -129,9 +129,9 @@ class Edits:
     def describe(self, seen: Details, wanted: Details) -> None:
         self._make(lambda edit: edit.describe(seen, wanted))
 
-    def link_film(self, seen: Film | None, wanted: Film | None) -> None:
+    def link_video(self, seen: VideoLink | None, wanted: VideoLink | None) -> None:
         folder = self._ready_editor().folder
-        self._make(lambda edit: edit.link_film(seen, wanted, folder))
+        self._make(lambda edit: edit.link_video(seen, wanted, folder))
 
     def follow(self, coding: Coding, correction: FollowCorrection, detected: LabelSet) -> None:
         followed = self._ready_editor().others_followed(correction)
@@ -207,7 +207,7 @@ class Edits:
         by_name = {labels.name: labels for labels in label_sets}
         recording = self.recording
         saved = Saved(
-            recording.details(), by_name, recording.follow_corrections(), recording.film(), recording.ratings()
+            recording.details(), by_name, recording.follow_corrections(), recording.video(), recording.ratings()
         )
         if saved != self.saved:  # A new one makes the window draw and count everything again.
             self.saved = saved

@@ -8,7 +8,7 @@ SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 
 class Playback:
     def __init__(self, speed: float = 1.0) -> None:
-        self.on_seek: Callable[[], None] = lambda: None  # So that a film need not wait for the next tick.
+        self.on_seek: Callable[[], None] = lambda: None  # So that a video need not wait for the next tick.
         self._time_s = 0.0
         self.speed = speed
         self._ticked_s: float | None = None
@@ -28,7 +28,7 @@ class Playback:
 
     @property
     def now_s(self) -> float:
-        """Where the playhead has got to since the last tick, for a film that has more frames than there are ticks."""
+        """Where the playhead has got to since the last tick, for a video that has more frames than there are ticks."""
         if self._ticked_s is None:
             return self.time_s
         return self.time_s + (time.perf_counter() - self._ticked_s) * self.speed

@@ -5,32 +5,32 @@ from functools import partial
 
 from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
-from app.coding.worker import Analysing
-from models.analysis import Analysis, Groundwork, lay_groundwork
+from app.coding.worker import Worker
+from models.analysis import Analysis, PreparedRecording, prepare
 from models.measures.observed import Observed
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.labels.label_set import LabelSet
 
 
-class Counting:
+class Recounter:
     """The groundwork is laid in the background. Counting on it is so quick that it is done within the call."""
 
-    def __init__(self, edits: Edits, frames: FrameStore, analysing: Analysing) -> None:
+    def __init__(self, edits: Edits, frames: FrameStore, worker: Worker) -> None:
         self.analysis: Analysis | None = None
         self._edits = edits
         self._frames = frames
-        self._analysing = analysing
-        self._groundwork: Groundwork | None = None
+        self._worker = worker
+        self._prepared: PreparedRecording | None = None
         self._asked_for: tuple[object, ...] = ()  # What the newest groundwork, done or under way, is laid on.
 
     def count(self, labels: LabelSet) -> None:
-        if self._groundwork:
-            self.analysis = self._groundwork.analysis(labels, self.analysis)
+        if self._prepared:
+            self.analysis = self._prepared.analysis(labels, self.analysis)
 
-    def needs_groundwork(self, options: StressOptions) -> bool:
+    def needs_preparing(self, options: StressOptions) -> bool:
         """A session that is still being recorded needs it after every change, but is left to finish the last."""
-        is_outgrown = self._analysing.is_idle and self._whole_observed() is None
+        is_outgrown = self._worker.is_idle and self._whole_observed() is None
         return is_outgrown or self._asked_for != self._grounds(options)
 
     def lay(
@@ -38,22 +38,22 @@ class Counting:
         activity: str,
         model: Model,
         options: StressOptions,
-        then: Callable[[Groundwork], None],
+        then: Callable[[PreparedRecording], None],
         *,
         afresh: bool = False,
     ) -> None:
-        def take(groundwork: Groundwork) -> None:
-            observed, before = groundwork.observed, self._groundwork
-            self._groundwork = groundwork
+        def take(prepared: PreparedRecording) -> None:
+            observed, before = prepared.observed, self._prepared
+            self._prepared = prepared
             self._frames.catch_up(observed.clock)
-            then(groundwork)
+            then(prepared)
             if not (observed.is_stored or (before and before.observed is observed)):
                 self._edits.keep_measures(observed.as_measures())
 
         self._asked_for = self._grounds(options)
         observed = None if afresh else self._whole_observed()
-        work = partial(lay_groundwork, self._edits.recording, model, options, afresh=afresh, observed=observed)
-        self._analysing.start(activity, work, take)
+        work = partial(prepare, self._edits.recording, model, options, afresh=afresh, observed=observed)
+        self._worker.start(activity, work, take)
 
     def forget_job(self) -> None:
         """Another has cancelled it."""
@@ -65,7 +65,7 @@ class Counting:
 
     def _whole_observed(self) -> Observed | None:
         """What was observed, unless someone else is followed now or more frames have come."""
-        if self._groundwork is None or (observed := self._groundwork.observed).follow != self._edits.saved.follow:
+        if self._prepared is None or (observed := self._prepared.observed).follow != self._edits.saved.follow:
             return None
         later = self._edits.recording.seek(observed.clock.last_number + 1)
         return observed if later is None or not len(later) else None

@@ -10,16 +10,16 @@ from operator import is_
 from pathlib import Path
 
 from app.coding.coder import UNNAMED, Coder, blank_set, neutral_details, neutral_name
-from app.coding.derived_labels import EFFECTIVE, Views
+from app.coding.derived_labels import EFFECTIVE, DerivedLabels
 from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
-from app.coding.recount import Counting
-from app.coding.review_queue import Agenda
-from app.coding.worker import Analysing
+from app.coding.recount import Recounter
+from app.coding.review_queue import ReviewQueue
+from app.coding.worker import Worker
 from app.coding.writable_copy import news_of_copies
 from decoder.events import Event
 from decoder.scoring import match
-from models.analysis import MODEL_LABELS, Analysis, Groundwork, detected
+from models.analysis import MODEL_LABELS, Analysis, PreparedRecording, detected
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.details import Details, Marker
@@ -55,8 +55,8 @@ class Review:
         self.notices: list[str] = []
         self._origin = recording.origin
         self._refreshed_s = time.monotonic()
-        self._agenda: tuple[tuple[object, ...], Agenda] | None = None
-        self._views: Views | None = None
+        self._queue: tuple[tuple[object, ...], ReviewQueue] | None = None
+        self._views: DerivedLabels | None = None
         self._follows_effective = False  # So that another window's work changes what is shown, as it does an export.
         self._is_sighted = not coder.is_blind or coder.has_seen
         self._begin()
@@ -69,8 +69,8 @@ class Review:
     def _begin(self) -> None:
         self.frames = FrameStore(self.recording, self.details.fps)
         self.frame_count = self.recording.frame_count()
-        self._analysing = Analysing(self.frames)
-        self._counting = Counting(self.edits, self.frames, self._analysing)
+        self._worker = Worker(self.frames)
+        self._counting = Recounter(self.edits, self.frames, self._worker)
         self._saved = self.edits.saved
         self._note_the_copy()
         if (first := self._first_shown()) is None:
@@ -78,7 +78,7 @@ class Review:
         else:
             self.shown = first
             self._follows_effective = not self.coder.name and first == self.views.effective_name
-            self._lay_groundwork("Reading")
+            self._prepare("Reading")
 
     @property
     def recording(self) -> Recording:
@@ -106,10 +106,10 @@ class Review:
         return {name: own} if self.coder.is_blind else stored | {name: own}
 
     @property
-    def views(self) -> Views:
+    def views(self) -> DerivedLabels:
         """What follows from the stored sets together. A blind coder is shown none of it."""
         if self._views is None or self._views.saved is not self.edits.saved:
-            self._views = Views(self.edits.saved, self.recording.frame_count(), self.recording.primary_coder)
+            self._views = DerivedLabels(self.edits.saved, self.recording.frame_count(), self.recording.primary_coder)
         return self._views
 
     @property
@@ -132,20 +132,20 @@ class Review:
         return self._is_sighted and self.labels.name == self.own_name and self.labels.is_blind
 
     @property
-    def agenda(self) -> Agenda:
+    def queue(self) -> ReviewQueue:
         labels = self.labels
         key = (labels.events, self.edits.saved, self.shown)
-        if self._agenda is None or not all(map(is_, key, self._agenda[0])):
+        if self._queue is None or not all(map(is_, key, self._queue[0])):
             start = self.label_sets.get(labels.based_on or "") if labels.is_editable else labels
-            self._agenda = (key, Agenda(labels, start.events if start else (), fps=self.details.fps))
-        return self._agenda[1]
+            self._queue = (key, ReviewQueue(labels, start.events if start else (), fps=self.details.fps))
+        return self._queue[1]
 
     @property
     def labels(self) -> LabelSet:
         choices = self.choices if self.shown in (AGREED, EFFECTIVE) else self.label_sets
         if self.shown in choices and self.activity != _ANALYSING:
             return choices[self.shown]
-        return LabelSet(self.shown, self.model.classes, self._analysing.found, self.model.hash, role=Role.ANALYSIS)
+        return LabelSet(self.shown, self.model.classes, self._worker.found, self.model.hash, role=Role.ANALYSIS)
 
     def labels_to_export(self) -> LabelSet:
         """Return the labels shown as an export counts them. An open dispute is refused, as it is there."""
@@ -163,24 +163,24 @@ class Review:
 
     @property
     def activity(self) -> str:
-        return self._analysing.activity
+        return self._worker.activity
 
     @property
     def progress(self) -> float:
-        return self._analysing.frames_done / max(self.frame_count, 1)
+        return self._worker.frames_done / max(self.frame_count, 1)
 
     @property
     def is_idle(self) -> bool:
-        return self._analysing.is_idle and self._saved is self.edits.saved
+        return self._worker.is_idle and self._saved is self.edits.saved
 
     def frame(self, number: int) -> Frames:
         return refollowed(self.frames.at(number), self.edits.saved.follow)
 
     def poll(self) -> None:
         """Take in finished work and changes to the file. A failure in the background is raised here."""
-        self._analysing.collect()
+        self._worker.collect()
         now_s = time.monotonic()
-        if self._analysing.is_idle and now_s - self._refreshed_s > _REFRESH_S:
+        if self._worker.is_idle and now_s - self._refreshed_s > _REFRESH_S:
             self._refreshed_s = now_s
             self.edits.refresh()
         self._catch_up()
@@ -218,13 +218,13 @@ class Review:
         coding = self._coding()
         if coding.name == AGREED:
             spans = merged(((event.start_frame, event.end_frame) for event in (old, new) if event), FRAMES)
-            self._correct_agreed(old, new, subtracted(spans, self.agenda.spared_by(old, new), FRAMES))
+            self._correct_agreed(old, new, subtracted(spans, self.queue.spared_by(old, new), FRAMES))
             return
         edited = self.label_sets.get(coding.name) or self.label_sets.get(str(coding.based_on)) or self.labels
         if old and self.shown != edited.name and old not in edited.events:
             old = next((edited.events[index] for _, index in match([old], edited.events, same_label=False)), None)
-        agenda = self.agenda if self.shown == edited.name else Agenda(edited, fps=self.details.fps)
-        self.edits.exchange(coding, old, new, agenda.spared_by(old, new))
+        queue = self.queue if self.shown == edited.name else ReviewQueue(edited, fps=self.details.fps)
+        self.edits.exchange(coding, old, new, queue.spared_by(old, new))
         self._catch_up()
 
     def note(self, event: Event, seen: str, wanted: str) -> None:
@@ -248,8 +248,8 @@ class Review:
     def mark_watched(self, spans: Sequence[FrameSpan]) -> None:
         """Mark these frames as reviewed, apart from any event there that is still to be judged."""
         own = self.label_sets.get(self.labels.name) if self.labels.role == Role.CODING else None
-        agenda = Agenda(own, fps=self.details.fps) if own and self.shown == EFFECTIVE else self.agenda
-        known = (*agenda.unchecked_spans(), *agenda.labels.reviewed_for_every_class())
+        queue = ReviewQueue(own, fps=self.details.fps) if own and self.shown == EFFECTIVE else self.queue
+        known = (*queue.unchecked_spans(), *queue.labels.reviewed_for_every_class())
         self._mark_reviewed(subtracted(spans, known, FRAMES), True)
 
     def _mark_reviewed(self, spans: Sequence[FrameSpan], is_reviewed: bool) -> None:
@@ -285,14 +285,14 @@ class Review:
         correction = FollowCorrection(*span, tracking_id)
         blocks = (refollowed(frames, [correction]) for frames in self.recording.frames())
         self._counting.forget_job()
-        self._analysing.start(
+        self._worker.start(
             "Labelling the other person",
             partial(detected, self.model, blocks),
             partial(self.edits.follow, coding, correction),
         )
 
     def close(self) -> None:
-        self._analysing.close()
+        self._worker.close()
 
     def require_sighted(self) -> None:
         if self.coder.is_blind:
@@ -359,8 +359,8 @@ class Review:
             self.shown = self.views.effective_name or self.shown
         self._note_the_copy()
         self._recount()
-        if self._counting.needs_groundwork(self.options):
-            self._lay_groundwork()
+        if self._counting.needs_preparing(self.options):
+            self._prepare()
 
     def _note_the_copy(self) -> None:
         if self._origin != self.recording.underlying.origin:
@@ -371,16 +371,16 @@ class Review:
     def _label(self, *, save: bool) -> None:
         self.shown, self._follows_effective = f"{MODEL_LABELS} {self.model.hash[:8]}", False
 
-        def then(groundwork: Groundwork) -> None:
-            assert groundwork.found is not None
-            last_frame = groundwork.observed.clock.last_number
-            self.edits.add_analysis(replace(groundwork.found, name=self.shown), last_frame, save=save)
+        def then(prepared: PreparedRecording) -> None:
+            assert prepared.found is not None
+            last_frame = prepared.observed.clock.last_number
+            self.edits.add_analysis(replace(prepared.found, name=self.shown), last_frame, save=save)
             self._saved = self.edits.saved
             self._recount()
 
         self._counting.lay(_ANALYSING, self.model, self.options, then, afresh=True)
 
-    def _lay_groundwork(self, activity: str = "") -> None:
+    def _prepare(self, activity: str = "") -> None:
         self._counting.lay(activity, self.model, self.options, lambda _: self._recount())
 
     def _recount(self) -> None:

@@ -14,7 +14,7 @@ from recorder.data.spans import FrameSpan
 _order = attrgetter("start_frame", "end_frame", "label")
 
 
-class Agenda:
+class ReviewQueue:
     """Made once for each state of the labels, so that no question asked on a timer goes through all events."""
 
     def __init__(self, labels: LabelSet, began_with: Sequence[Event] = (), *, fps: float) -> None:

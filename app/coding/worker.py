@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 
 from app.coding.frame_store import FrameStore
 from decoder.events import Event
-from models.analysis import Watcher
+from models.analysis import ProgressCallback
 from recorder.data.frames import Frames
 
 Result = TypeVar("Result")
 
 
-class Analysing:
+class Worker:
     """One job at a time, on a thread of its own. A new job cancels the one before.
 
     That thread alone writes the frame store, `frames_done` and `found`, which any may read. All else belongs to the
@@ -34,7 +34,7 @@ class Analysing:
     def is_idle(self) -> bool:
         return self._job is None
 
-    def start(self, activity: str, work: Callable[[Watcher], Result], then: Callable[[Result], None]) -> None:
+    def start(self, activity: str, work: Callable[[ProgressCallback], Result], then: Callable[[Result], None]) -> None:
         self._ticket = ticket = object()
 
         def watch(frames: Frames, events: Sequence[Event]) -> None:

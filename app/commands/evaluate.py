@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from app.commands.common import label_files
-from app.commands.common.options import AsJson, Iou, Labels, ModelFolder, Protocol, RecordingPaths
+from app.commands.common.options import AsJson, Benchmark, Iou, Labels, ModelFolder, RecordingPaths
 from app.commands.common.output import print_confusion, print_outcome, print_table, progress_bar
 from recorder.errors import InputError
 
@@ -19,7 +19,7 @@ def evaluate(
     iou: Iou = 0.3,
     offline: Annotated[bool, typer.Option("--offline", help="Decode each recording whole, with no lag limit.")] = False,
     ablation: Annotated[bool, typer.Option("--ablation", help="Also score other ways of decoding.")] = False,
-    protocol: Annotated[Protocol | None, typer.Option(help="Score the paper's test subjects.")] = None,
+    protocol: Annotated[Benchmark | None, typer.Option(help="Score the paper's test subjects.")] = None,
     events: Annotated[
         Path | None, typer.Option(metavar="FILE|DIR", help="Score a label file, or one per recording, instead.")
     ] = None,
@@ -37,13 +37,13 @@ def evaluate(
 ) -> None:
     """Score a model, or another system's events, against labels."""
     from app.tasks.evaluation.evaluate import score_recordings
-    from app.tasks.importing.questions import Answers
+    from app.tasks.importing.questions import ImportChoices
     from models.recognition.model import load_model
 
     if events and (offline or ablation or model_folder):
         raise InputError("--events scores files that exist, so --model, --offline and --ablation don't apply.")
     answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset, columns, where)
-    if answers != Answers() and not events:
+    if answers != ImportChoices() and not events:
         raise InputError("The options that say how to read a label file, such as --map and --unit, are for --events.")
     system = events or load_model(model_folder)
     with progress_bar() as progress:

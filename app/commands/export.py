@@ -26,10 +26,10 @@ def export(
         typer.Option(metavar="NAME", help="A label set, `human` for none by a model, or `model` to label afresh."),
     ] = None,
     video: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A film to link in the ELAN file, not the session's own.")
+        Path | None, typer.Option(metavar="FILE", help="A video to link in the ELAN file, not the session's own.")
     ] = None,
     sync: Annotated[
-        str | None, typer.Option(metavar="MARKER=SECONDS", help="When a marker is seen in the film.")
+        str | None, typer.Option(metavar="MARKER=SECONDS", help="When a marker is seen in the video.")
     ] = None,
     bin_s: Annotated[
         float | None, typer.Option("--bin", metavar="SECONDS", help="For tidy: cut the phases into bins.")
@@ -55,7 +55,7 @@ def export(
     from app.tasks.export.tables.results import TIDY
     from app.tasks.export.writers import FORMATS, by_file_name, links_video
     from app.tasks.study.sharing.share import BIDS, share_study
-    from recorder.data.export import Video
+    from recorder.data.export import VideoChoice
 
     if (export_format := export_format.lower()) not in (*FORMATS, BIDS):
         raise typer.BadParameter(f"choose from {', '.join((*FORMATS, BIDS))}.", param_hint="--format")
@@ -65,7 +65,7 @@ def export(
         raise InputError("--bin goes with --format tidy.")
     if (variables or key) and export_format != BIDS:
         raise InputError("--variable and --key go with --format bids.")
-    film = Video(video, *_marker_and_seconds(sync)) if sync else Video(video) if video else None
+    choice = VideoChoice(video, *_marker_and_seconds(sync)) if sync else VideoChoice(video) if video else None
     paths = list(map(folder_of, paths))
     study = study_of(paths)
     model = model_of(study, model_folder)
@@ -81,7 +81,7 @@ def export(
     convert = partial(export_recordings, by_file_name(recordings), export_format, out, model, options)
     classes = study.classes if study else ()
     with progress_bar() as progress:
-        outcome = convert(labels=labels, video=film, classes=classes, bin_s=bin_s, force=force, progress=progress)
+        outcome = convert(labels=labels, video=choice, classes=classes, bin_s=bin_s, force=force, progress=progress)
 
     def print_files(result: dict[str, Any]) -> None:
         print_table(f"Written to {out}", list(result["exported"][0]), map(dict.values, result["exported"]))
@@ -93,5 +93,5 @@ def _marker_and_seconds(sync: str) -> tuple[str, float]:
     marker, _, text = sync.rpartition("=")
     seconds = parse_number(text)
     if not marker or seconds is None or not 0 <= seconds < math.inf:
-        raise InputError(f"--sync {sync} should be a marker and its time in the film, such as clap=12.4.")
+        raise InputError(f"--sync {sync} should be a marker and its time in the video, such as clap=12.4.")
     return marker, seconds

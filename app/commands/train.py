@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Force, Labels, Protocol, RecordingPaths, Seed
+from app.commands.common.options import AsJson, Benchmark, Force, Labels, RecordingPaths, Seed
 from app.commands.common.output import print_outcome, print_table
 from app.commands.common.training import Device, Epochs, OutFolder, training_progress
 from recorder.errors import InputError
@@ -23,7 +23,7 @@ def train(
     add_classes: Annotated[
         bool, typer.Option("--add-classes", help="Keep that model's classes as they are, and add those of the data.")
     ] = False,
-    protocol: Annotated[Protocol | None, typer.Option(help="Use the paper's split of SMG's subjects.")] = None,
+    protocol: Annotated[Benchmark | None, typer.Option(help="Use the paper's split of SMG's subjects.")] = None,
     epochs: Epochs = None,
     units: Annotated[
         int | None, typer.Option(min=6, max=1024, help="The size of each forward LSTM.", show_default="96")

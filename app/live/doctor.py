@@ -7,45 +7,47 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from app.live.display import has_display, qt_problem
-from app.live.doctor_result import Check
+from app.live.doctor_result import DoctorResult
 from recorder.errors import InputError
 from recorder.live.system import missing_runtime
 
 _PACKAGES = ("smglive", "numpy", "numba", "onnxruntime", "pyqt6", "pyqtgraph", "comtypes", "pykinect2")
 
 
-def run_checks(model_folder: Path | None, seconds: float) -> list[Check]:
+def run_checks(model_folder: Path | None, seconds: float) -> list[DoctorResult]:
     checks = [_python(), _qt()]
     try:
         # Imported late, as the compiled libraries behind it are among the things to check.
         from app.live.doctor_kinect import check_kinect
     except (ImportError, OSError) as error:
-        failure = Check("model", False, str(error), missing_runtime(error) or "Install smglive again.")
-        return [*checks, failure, *(Check(name, None) for name in ("runtime", "sensor", "frames", "body"))]
+        failure = DoctorResult("model", False, str(error), missing_runtime(error) or "Install smglive again.")
+        return [*checks, failure, *(DoctorResult(name, None) for name in ("runtime", "sensor", "frames", "body"))]
     return [*checks, _model(model_folder), *check_kinect(seconds)]
 
 
-def _python() -> Check:
+def _python() -> DoctorResult:
     versions = {found.name.lower(): found.version for found in distributions()}
     details: dict[str, str | None] = {"system": platform.platform(), "sqlite": sqlite3.sqlite_version}
     details |= {name: versions.get(name) for name in _PACKAGES}
     is_64_bit = sys.maxsize > 2**32
     found = f"{platform.python_version()}, {64 if is_64_bit else 32}-bit"
-    return Check("python", is_64_bit, found, "" if is_64_bit else "Install a 64-bit Python 3.11 or newer.", details)
+    return DoctorResult(
+        "python", is_64_bit, found, "" if is_64_bit else "Install a 64-bit Python 3.11 or newer.", details
+    )
 
 
-def _qt() -> Check:
+def _qt() -> DoctorResult:
     if not has_display():
-        return Check("qt", False, "no display", "Start smglive from a desktop, or use --headless.")
+        return DoctorResult("qt", False, "no display", "Start smglive from a desktop, or use --headless.")
     problem = qt_problem()
-    return Check("qt", not problem, "can't open a window" if problem else "opens a window", problem)
+    return DoctorResult("qt", not problem, "can't open a window" if problem else "opens a window", problem)
 
 
-def _model(folder: Path | None) -> Check:
+def _model(folder: Path | None) -> DoctorResult:
     from models.recognition.model import load_model
 
     try:
         model = load_model(folder)
     except InputError as error:
-        return Check("model", False, str(error), "Install smglive again, or choose another --model.")
-    return Check("model", True, f"{model.name}, {len(model.classes)} classes", details={"hash": model.hash})
+        return DoctorResult("model", False, str(error), "Install smglive again, or choose another --model.")
+    return DoctorResult("model", True, f"{model.name}, {len(model.classes)} classes", details={"hash": model.hash})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.live.doctor_result import Check
+from app.live.doctor_result import DoctorResult
 from app.live.health import ADVICE, view_of
 from recorder.data.frames import NOBODY, SENSOR_FPS, Frames, empty_frames, followed_joints
 from recorder.data.skeleton import Joint
@@ -30,14 +30,14 @@ _RESTARTS = (
 )
 
 
-def check_kinect(seconds: float) -> Iterator[Check]:
+def check_kinect(seconds: float) -> Iterator[DoctorResult]:
     try:
         source = KinectSource()
     except InputError as error:
-        yield Check("runtime", False, "not usable", str(error), {"cause": repr(error.__cause__)})
-        yield from (Check(name, None) for name in ("sensor", "frames", "body"))
+        yield DoctorResult("runtime", False, "not usable", str(error), {"cause": repr(error.__cause__)})
+        yield from (DoctorResult(name, None) for name in ("sensor", "frames", "body"))
         return
-    yield Check("runtime", True, "Kinect20.dll loads")
+    yield DoctorResult("runtime", True, "Kinect20.dll loads")
 
     stop = threading.Event()
     timer = threading.Timer(seconds, stop.set)
@@ -48,17 +48,17 @@ def check_kinect(seconds: float) -> Iterator[Check]:
     is_there = bool(len(frames)) or source.state == SourceState.NO_FRAMES
     details = {"last_state": source.state, "last_error": source.last_error, "listened_s": seconds}
     mend = "" if is_there else f"{ADVICE[SourceState.NO_SENSOR]} {_SET_UP}"
-    yield Check("sensor", is_there, "available" if is_there else "no sensor", mend, details)
+    yield DoctorResult("sensor", is_there, "available" if is_there else "no sensor", mend, details)
     if len(frames) < 2:
         mend = f"{ADVICE[SourceState.NO_FRAMES]} {_SET_UP}"
-        yield Check("frames", False, "no frames", mend) if is_there else Check("frames", None)
-        yield Check("body", None)
+        yield DoctorResult("frames", False, "no frames", mend) if is_there else DoctorResult("frames", None)
+        yield DoctorResult("body", None)
         return
     yield _frames(frames, source, silent_s)
     yield _body(frames)
 
 
-def _frames(frames: Frames, source: KinectSource, silent_s: float) -> Check:
+def _frames(frames: Frames, source: KinectSource, silent_s: float) -> DoctorResult:
     steps_s = np.diff(frames["time_s"])
     pauses = np.flatnonzero(steps_s > _PAUSE_S)
     details = {
@@ -77,20 +77,20 @@ def _frames(frames: Frames, source: KinectSource, silent_s: float) -> Check:
         pauses = pauses[1:]
     if len(pauses):
         moments = ", ".join(f"{time_s:.0f} s" for time_s in frames["time_s"][pauses])
-        return Check("frames", False, f"the sensor restarted at {moments}", f"{_RESTARTS} {_USB}", details)
+        return DoctorResult("frames", False, f"the sensor restarted at {moments}", f"{_RESTARTS} {_USB}", details)
     if silent_s > _PAUSE_S or np.isnan(steps_s).all():
         mend = f"Check its power adapter and cable. {_USB} If it comes back by itself: {_RESTARTS}"
-        return Check("frames", False, f"they stopped after {frames['time_s'][-1]:.0f} s", mend, details)
+        return DoctorResult("frames", False, f"they stopped after {frames['time_s'][-1]:.0f} s", mend, details)
     fps = 1 / float(np.nanmean(steps_s))
     mend = "" if fps >= _SLOWEST_FPS else f"Close other programs that use the Kinect, and light the room. {_USB}"
-    return Check("frames", not mend, f"{fps:.1f} a second", mend, details)
+    return DoctorResult("frames", not mend, f"{fps:.1f} a second", mend, details)
 
 
-def _body(frames: Frames) -> Check:
+def _body(frames: Frames) -> DoctorResult:
     Follower().apply(frames)
     seen = frames[frames["followed"] != NOBODY]
     if not len(seen):
-        return Check("body", False, *view_of(frames[-1:]))
+        return DoctorResult("body", False, *view_of(frames[-1:]))
     joints = followed_joints(seen)
     body = np.arange(len(seen)), seen["followed"]
     details = {
@@ -105,4 +105,4 @@ def _body(frames: Frames) -> Check:
             for joint in (Joint.SPINE_BASE, Joint.HEAD, Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT)
         },
     }
-    return Check("body", True, "someone is in view", view_of(seen[-1:])[1], details)
+    return DoctorResult("body", True, "someone is in view", view_of(seen[-1:])[1], details)

@@ -5,7 +5,7 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Check:
+class DoctorResult:
     name: str
     ok: bool | None  # None where an earlier failure kept it from running.
     found: str = ""

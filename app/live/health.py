@@ -14,7 +14,7 @@ from recorder.data.frames import NOBODY, Frames
 from recorder.data.skeleton import Joint, JointState
 from recorder.live.sources import SourceState
 from recorder.session.writer import SMALLEST_FREE_BYTES, SessionWriter, free_bytes
-from recorder.tracking.visibility import Sight, sights_of
+from recorder.tracking.visibility import Visibility, visibilities_of
 
 ADVICE = {
     SourceState.STARTING: "Waiting for the first frame.",
@@ -55,7 +55,9 @@ def health_of(monitor: Monitor) -> Health:
     behind_s = max(float(newest["time_s"][0]) - monitor.take.labelled_s, 0) if len(newest) else 0.0
     delay_s = _LOOK_AHEAD_S + behind_s
     is_well = state == "Tracking"
-    return Health(state, advice, is_well, monitor.frame_rate(), monitor.dropped, monitor.labeller.skipped, delay_s)
+    return Health(
+        state, advice, is_well, monitor.frame_rate(), monitor.dropped, monitor.pipeline_thread.skipped, delay_s
+    )
 
 
 def view_of(newest: Frames) -> tuple[str, str]:
@@ -72,7 +74,7 @@ def view_of(newest: Frames) -> tuple[str, str]:
         "Too far: step closer.": z > _FARTHEST_M,
         "At the edge of the view.": abs(np.arctan2(x, z)) > _OFF_CENTRE_RADIANS,
         "Head out of view.": not is_tracked[Joint.HEAD],
-        "Legs out of view: leg gestures are not counted.": sights_of(newest)[0] != Sight.WHOLE_BODY,
+        "Legs out of view: leg gestures are not counted.": visibilities_of(newest)[0] != Visibility.WHOLE_BODY,
     }
     return "Tracking", " ".join(hint for hint, applies in hints.items() if applies)
 

@@ -13,9 +13,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.live.lsl.streams import Streams
-from app.live.pipeline_thread import Labeller
-from app.live.protocol import EXTENSION_S, Protocol
-from app.live.run import Take
+from app.live.pipeline_thread import PipelineThread
+from app.live.protocol import EXTENSION_S, ProtocolRunner
+from app.live.run import LiveRun
 from app.study.plan import Study
 from app.study.reading import read_study
 from app.study.writing import with_id
@@ -77,10 +77,10 @@ class Monitor:
         self.streams: Streams | None = None
         self.study: Study | None = None  # Recordings follow its protocol.
         self.watcher = ""  # The coder at the screen, who can't code what is recorded blind.
-        self.protocol: Protocol | None = None  # That of the recording under way.
+        self.protocol: ProtocolRunner | None = None  # That of the recording under way.
         self.writers: list[SessionWriter] = []
         self.capture = Capture(source, self._ring, None if replaying else Follower(), self._announce, seconds)
-        self.labeller = Labeller(model, self._ring.reader(), self.problems, interruptions)
+        self.pipeline_thread = PipelineThread(model, self._ring.reader(), self.problems, interruptions)
         self._begin_take(options.applied_to(replaying or self._blank_details()), empty_frames(0))
 
     def start(self) -> None:
@@ -92,7 +92,7 @@ class Monitor:
         with self._switching:
             if not self.is_stopped:
                 self._started_s = time.monotonic()
-                self.labeller.start()
+                self.pipeline_thread.start()
                 self.capture.start()
 
     def stop(self) -> None:
@@ -103,7 +103,7 @@ class Monitor:
             streams.stop_receiving()
         with self.capture.mutex:
             self._end_take()
-        self.labeller.stop()
+        self.pipeline_thread.stop()
         for writer in self.writers:
             writer.end_labels()
             writer.wait()
@@ -184,7 +184,7 @@ class Monitor:
             if is_rescue and self.protocol:
                 self.protocol.ends_s -= cut_s
             elif self.study and not (is_rescue or prompted):
-                self.protocol = Protocol(self.study, self.notices.put)
+                self.protocol = ProtocolRunner(self.study, self.notices.put)
                 self.protocol.move_on(self.take, 0.0)
 
     def stop_recording(self) -> None:
@@ -250,7 +250,7 @@ class Monitor:
             self.protocol.keep_time(self.take, time_s)
         return max(time_s, latest.start_s) if (latest := self.take.open_phase) else time_s
 
-    def _baseline_before(self, take: Take, cut_s: float) -> EarlierBaseline | None:
+    def _baseline_before(self, take: LiveRun, cut_s: float) -> EarlierBaseline | None:
         """A baseline stays behind in the failed file, so the rescued one takes its counts along."""
         earlier = take.details.earlier_baseline
         spans = shared(take.details.baseline_spans, [(0.0, cut_s)])
@@ -269,8 +269,8 @@ class Monitor:
     def _begin_take(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
         estimator = self.options.estimator(self.model.classes, self.model.hash, details)
         stress = StressTrace(estimator, Observed(Clock(details.fps)), details.phases)
-        self.take = Take(self._ring.written, backlog, details, stress, writer)
-        self.labeller.takes.append(self.take)
+        self.take = LiveRun(self._ring.written, backlog, details, stress, writer)
+        self.pipeline_thread.takes.append(self.take)
 
     def _end_take(self) -> None:
         self.keep_time()

@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from app.live.run import Take
+from app.live.run import LiveRun
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
 from recorder.data.frames import Frames
-from recorder.data.measures import Findings, Measures
+from recorder.data.measures import Measures, ModelOutput
 from recorder.data.recording import Interruption
 from recorder.live.ring import RingReader
 
@@ -19,7 +19,7 @@ _RECOVERED_FRAMES = 30
 _UNAFFECTED = "Recording is not affected"
 
 
-class Labeller:
+class PipelineThread:
     """Labels each take with a fresh pipeline. A failure costs labels, never frames.
 
     The monitor appends to `takes` and this thread pops them. Every other field is set by this thread alone.
@@ -28,7 +28,7 @@ class Labeller:
     def __init__(
         self, model: Model, reader: RingReader, problems: queue.SimpleQueue[str], repeat: Iterable[Interruption] = ()
     ) -> None:
-        self.takes: deque[Take] = deque()  # Those still to begin.
+        self.takes: deque[LiveRun] = deque()  # Those still to begin.
         self.has_given_up = False
         self._model = model
         self._reader = reader
@@ -74,7 +74,7 @@ class Labeller:
         finally:
             self._reader.closed = True
 
-    def _begin(self, take: Take) -> None:
+    def _begin(self, take: LiveRun) -> None:
         self._take = take
         self._pipeline = Pipeline(self._model, take.stress)
         self._failures = 0
@@ -89,7 +89,7 @@ class Labeller:
 
     def _measures(self) -> Measures:
         take, model = self._take, self._model
-        findings = Findings(model.hash, tuple(take.events), tuple(take.postures) if model.knows_postures else None)
+        findings = ModelOutput(model.hash, tuple(take.events), tuple(take.postures) if model.knows_postures else None)
         return replace(take.stress.observed.as_measures(), findings=findings)
 
     def _label(self, frames: Frames) -> None:

@@ -12,7 +12,7 @@ from recorder.session.writer import SessionWriter
 
 
 @dataclass
-class Take:
+class LiveRun:
     """`details` changes under the capture's mutex, and the fields from `events` on belong to the pipeline's thread.
 
     Both only append to a list or replace a field, so a view can read it at any time.

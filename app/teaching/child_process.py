@@ -18,7 +18,7 @@ Task = Callable[[Progress], Outcome]  # It must pickle: a module's function, or 
 _BELOW_NORMAL = 0x4000
 
 
-class Child:
+class ChildProcess:
     """Its owner calls `poll` until `outcome` or `failure` is set."""
 
     def __init__(self, task: Task) -> None:

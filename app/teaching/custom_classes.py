@@ -17,7 +17,7 @@ _LABEL = re.compile(r"[^\W\d_]\w{0,39}")
 _TAKEN_LABELS = re.compile("micro_gestures|upper_body|group_.*")  # The study table has columns of these names.
 
 
-class OwnClasses:
+class CustomClasses:
     """The file is read for every question, so that two windows never undo each other's changes."""
 
     def __init__(self, folder: Path) -> None:

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from app.teaching.script import Stage, is_held
+from app.teaching.script import PromptStage, is_held
 from models.simulation.body import Body
 from models.simulation.curves import FPS, Array
 from models.simulation.scenes import Director, swaying_puppet
@@ -28,7 +28,7 @@ def demonstrated_pose(label: str, time_s: float) -> Array | None:
 @cache
 def _demonstration(label: str) -> Array:
     random = np.random.default_rng(_SEEDS.get(label, _USUAL_SEED))
-    puppet = swaying_puppet(random, Body(), round(Stage.READY.value * FPS))
+    puppet = swaying_puppet(random, Body(), round(PromptStage.READY.value * FPS))
     length_s = _HELD_S if is_held(_BUILT_IN[label]) else _OUT_AND_BACK_S
     Director(puppet).perform(label, round(_START_S * FPS), round(length_s * FPS))
     return puppet.joints()

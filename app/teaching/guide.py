@@ -8,7 +8,7 @@ from pathlib import Path
 
 from app.live.monitor import Monitor
 from app.live.sources import free_path
-from app.teaching.script import Cue, Stage, cues_for
+from app.teaching.script import Cue, PromptStage, cues_for
 from app.teaching.trimming import Answer, Prompt, answers_to, prompted_labels
 from recorder.data.frames import NOBODY
 from recorder.data.labels.classes import GestureClass
@@ -40,7 +40,7 @@ class Guide:
         self.dropped: set[Prompt] = set()
         self.prompt_count = 0
         self._cues: deque[Cue] = deque()
-        self._starts_s: dict[Stage, float] = {}
+        self._starts_s: dict[PromptStage, float] = {}
         self._last_frame = 0  # Of the prompts that are over.
         self.ask_for(order, with_talk=True)
 
@@ -95,11 +95,13 @@ class Guide:
             self.stop_asking()
         if (cue := self.cue) is None:
             return
-        if cue.stage in (Stage.PLACE, Stage.READY) and not self.sees_someone:
+        if cue.stage in (PromptStage.PLACE, PromptStage.READY) and not self.sees_someone:
             self._begin_cue()  # The countdown waits for them.
         elif not self.left_s:
-            if cue.stage == Stage.REST and cue.gesture:
-                ready_s, now_s, relax_s = (self._starts_s[stage] for stage in (Stage.READY, Stage.NOW, Stage.REST))
+            if cue.stage == PromptStage.REST and cue.gesture:
+                ready_s, now_s, relax_s = (
+                    self._starts_s[stage] for stage in (PromptStage.READY, PromptStage.NOW, PromptStage.REST)
+                )
                 self.prompts.append(Prompt(cue.gesture, ready_s, now_s, relax_s, self.monitor.capture.now_s()))
                 self._last_frame = int(self.monitor.capture.newest["number"].max(initial=0))
             self._cues.popleft()
@@ -130,7 +132,7 @@ class Guide:
     def _begin_cue(self) -> None:
         if cue := self.cue:
             self._starts_s[cue.stage] = self.monitor.capture.now_s()
-            if cue.stage == Stage.TALK:
+            if cue.stage == PromptStage.TALK:
                 self.monitor.mark(_TALK_MARKER)
-            elif cue.stage == Stage.NOW and cue.gesture:
+            elif cue.stage == PromptStage.NOW and cue.gesture:
                 self.monitor.mark(f"prompt: {cue.gesture.label}")

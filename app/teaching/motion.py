@@ -27,7 +27,7 @@ _THERE_SHARE = 0.15  # Of the way into a posture. With less than this to go, the
 Move = tuple[int, int]  # (start, stop) indices.
 
 
-class Motion:
+class JointMotion:
     """Distances are in clear distances, of whichever joint is furthest."""
 
     def __init__(self, joints: NDArray[np.float32], times_s: NDArray[np.float64], chosen: Sequence[Joint]) -> None:

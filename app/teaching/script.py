@@ -10,7 +10,7 @@ from recorder.data.labels.classes import GestureClass, Group
 _PROMPTS_BETWEEN_TALKS = 12
 
 
-class Stage(Enum):
+class PromptStage(Enum):
     """Each value is its length in seconds."""
 
     PLACE = 8.0  # To walk from the keyboard to the sensor's view.
@@ -22,7 +22,7 @@ class Stage(Enum):
 
 @dataclass(frozen=True)
 class Cue:
-    stage: Stage
+    stage: PromptStage
     gesture: GestureClass | None = None
 
 
@@ -43,11 +43,11 @@ def shuffled(classes: Sequence[GestureClass], repeats: int, seed: int | None = N
 
 def cues_for(order: Sequence[GestureClass], *, with_talk: bool = True) -> list[Cue]:
     talk_every = min(_PROMPTS_BETWEEN_TALKS, (len(order) + 1) // 2)
-    cues = [Cue(Stage.PLACE)]
+    cues = [Cue(PromptStage.PLACE)]
     for done, gesture in enumerate(order):
         if with_talk and done and done % talk_every == 0:
-            cues += [Cue(Stage.TALK), Cue(Stage.REST)]
-        cues += [Cue(stage, gesture) for stage in (Stage.READY, Stage.NOW, Stage.REST)]
+            cues += [Cue(PromptStage.TALK), Cue(PromptStage.REST)]
+        cues += [Cue(stage, gesture) for stage in (PromptStage.READY, PromptStage.NOW, PromptStage.REST)]
     return cues
 
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from app.tasks.batch import Outcome, Progress
-from app.teaching.child_process import Child
+from app.teaching.child_process import ChildProcess
 from models.recognition.model import load_model
 
 _NO_EXTRA = (
@@ -28,7 +28,7 @@ class Training:
     def __init__(self, paths: list[Path], base: Path, models_folder: Path, epochs: int | None = None) -> None:
         models_folder.mkdir(parents=True, exist_ok=True)
         self.folder = Path(tempfile.mkdtemp(prefix=f"taught_{datetime.now():%Y-%m-%d_%H%M}_", dir=models_folder))
-        self.child = Child(partial(_train, paths, base, self.folder, epochs))
+        self.child = ChildProcess(partial(_train, paths, base, self.folder, epochs))
 
     def discard(self) -> None:
         """Stop, if it is still running, and leave no model behind."""

@@ -8,7 +8,7 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from app.teaching.motion import ARMS, JOINTS, LEGS, TRUNK, Motion
+from app.teaching.motion import ARMS, JOINTS, LEGS, TRUNK, JointMotion
 from app.teaching.script import is_held
 from decoder.events import Event
 from models.simulation.curves import Mask, runs
@@ -18,7 +18,7 @@ from recorder.data.labels.label_set import PROMPTED, LabelSet
 from recorder.data.skeleton import Joint
 from recorder.data.spans import FRAMES, FrameSpan, merged, subtracted
 from recorder.files.limits import MAX_FRAME_NUMBER
-from recorder.tracking.visibility import Sight, sights_of
+from recorder.tracking.visibility import Visibility, visibilities_of
 
 _WATCHED = {None: JOINTS, Group.POSTURE: ARMS | TRUNK, Group.LEGS: LEGS}  # The other groups are of the arms.
 _EARLIEST_S = 1.0  # Before the prompt, which the countdown lets people foresee.
@@ -69,18 +69,18 @@ def answers_to(prompts: Sequence[Prompt], blocks: Iterable[Frames]) -> list[Answ
 
 def _answer_to(prompt: Prompt, frames: Frames) -> Answer:
     """`frames` run from the countdown to the end of the rest."""
-    gesture, sights = prompt.gesture, sights_of(frames)
-    frames = frames[sights != Sight.NOBODY]
+    gesture, sights = prompt.gesture, visibilities_of(frames)
+    frames = frames[sights != Visibility.NOBODY]
     times_s = frames["time_s"]
     step_s = float(np.median(np.diff(times_s))) if len(frames) > 1 else 0.0
     if len(frames) * step_s < _LEAST_SEEN_SHARE * (prompt.end_s - prompt.ready_s):
         return Answer(prompt, miss=Miss.NOT_SEEN)
-    sees_legs = (sights == Sight.WHOLE_BODY).mean() >= _LEAST_SEEN_SHARE
+    sees_legs = (sights == Visibility.WHOLE_BODY).mean() >= _LEAST_SEEN_SHARE
     if gesture.group == Group.LEGS and not sees_legs:
         return Answer(prompt, miss=Miss.NO_LEGS)
     joints = followed_joints(frames)
     seen = [joint for joint in JOINTS if sees_legs or joint not in LEGS]
-    motion = Motion(joints, times_s, [joint for joint in seen if joint in _WATCHED.get(gesture.group, ARMS)])
+    motion = JointMotion(joints, times_s, [joint for joint in seen if joint in _WATCHED.get(gesture.group, ARMS)])
     now, relax = np.searchsorted(times_s[:-1], (prompt.now_s, prompt.relax_s)).tolist()
     if (first_move := motion.first_large_move(now, relax)) is None:
         return Answer(prompt, miss=Miss.NO_MOVEMENT)
@@ -93,7 +93,7 @@ def _answer_to(prompt: Prompt, frames: Frames) -> Answer:
         return Answer(prompt, miss=Miss.TOO_LATE)
 
     is_safe = ~_has_hand_at_head(joints)
-    for first, last in Motion(joints, times_s, seen).moves:
+    for first, last in JointMotion(joints, times_s, seen).moves:
         is_safe[first:last] = False
     if clear_end is None:
         is_safe[stop:] = False  # Fingers may be going on with it, unseen.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder.scoring import Score, class_totals, frame_classes, kappa_of
-from models.evaluation.comparison import Comparison
+from models.evaluation.comparison import LabelComparison
 from models.evaluation.reliability import LEVEL, icc, jackknife
 from models.evaluation.scores import NOTHING
 from models.measures.counts import Counts, Rate, micro_gestures
@@ -28,13 +28,13 @@ class DoubleCoded:
 
     name: str
     person: str
-    comparison: Comparison
+    comparison: LabelComparison
     seconds: float
     counts: tuple[Counts, ...]
     is_shared: NDArray[np.bool_]  # By frame.
 
     @classmethod
-    def of(cls, name: str, person: str, comparison: Comparison, clock: Clock, coverage: Coverage) -> "DoubleCoded":
+    def of(cls, name: str, person: str, comparison: LabelComparison, clock: Clock, coverage: Coverage) -> "DoubleCoded":
         spans = clock.in_seconds(comparison.spans)
         counts = tuple(Counts(events, comparison.classes, coverage, spans) for events in comparison.events())
         is_shared = within(comparison.spans, np.arange(1, comparison.frame_count + 1))

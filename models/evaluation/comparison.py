@@ -13,7 +13,7 @@ from recorder.data.spans import FRAMES, FrameSpan, shared, subtracted
 
 
 @dataclass(frozen=True)
-class Comparison:
+class LabelComparison:
     """Give it sets as `Recording.label_sets` has them, since the effective labels may be several people's."""
 
     first: LabelSet

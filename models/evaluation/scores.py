@@ -17,7 +17,7 @@ from models.pipeline import Pipeline
 from models.recognition.model import Model
 from models.recognition.network import CHUNK_FRAMES
 from models.recognition.resampling import MODEL_FPS
-from models.recognition.segment_decoder import Guesses
+from models.recognition.segment_decoder import FramePredictions
 from recorder.data.clock import clock_of
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
@@ -64,7 +64,7 @@ def run_model(
         whole = int(clock_of(recording).duration_s * MODEL_FPS) + 2
         pipeline = Pipeline(model, settings=replace(settings, lag_frames=whole), history_frames=whole)
     events: list[Event] = []
-    guesses: list[Guesses] = []
+    guesses: list[FramePredictions] = []
     for update in updates(pipeline, recording.frames()):
         events += update.events
         guesses += update.guesses
@@ -142,7 +142,7 @@ def _kappa(trials: Sequence[Trial], labels: Sequence[str]) -> float | None:
     return cohen_kappa(np.concatenate(found), np.concatenate(wanted))
 
 
-def judge_clips(guesses: Sequence[Guesses], labelled: Sequence[Event], labels: list[str]) -> list[ClipResult]:
+def judge_clips(guesses: Sequence[FramePredictions], labelled: Sequence[Event], labels: list[str]) -> list[ClipResult]:
     unseen = ClipResult(None, (False,) * len(_EARLY_SHARES), None)
     if not guesses:
         return [unseen] * len(labelled)

@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from recorder.tracking.visibility import MAX_GAP_S, Sight
+from recorder.tracking.visibility import MAX_GAP_S, Visibility
 
-_LEAST_SIGHTS = (Sight.UPPER_BODY.value, Sight.WHOLE_BODY.value)  # For the body, and for the legs.
+_LEAST_SIGHTS = (Visibility.UPPER_BODY.value, Visibility.WHOLE_BODY.value)  # For the body, and for the legs.
 
 
 @dataclass

@@ -11,10 +11,10 @@ from models.measures.coverage import Coverage
 from models.measures.movement import Movement
 from recorder.data.clock import Clock
 from recorder.data.frames import Frames
-from recorder.data.measures import Findings, FollowCorrection, Measures
+from recorder.data.measures import FollowCorrection, Measures, ModelOutput
 from recorder.data.spans import FrameSpan
 from recorder.tracking.furniture import FurnitureWatch
-from recorder.tracking.visibility import sights_of
+from recorder.tracking.visibility import visibilities_of
 
 
 @dataclass(eq=False)
@@ -25,7 +25,7 @@ class Observed:
     follow: tuple[FollowCorrection, ...] = ()
     movement: Movement = field(default_factory=Movement)
     sights: bytearray = field(default_factory=bytearray)  # By frame number. A lost frame shows nobody.
-    findings: Findings | None = None  # Given once every frame is in, if a model has read them.
+    findings: ModelOutput | None = None  # Given once every frame is in, if a model has read them.
     is_stored: bool = False  # It came from the recording's `measures`.
     coverage: Coverage = field(init=False, default_factory=Coverage)
     _furniture: FurnitureWatch = field(init=False, default_factory=FurnitureWatch)
@@ -45,7 +45,7 @@ class Observed:
     def add(self, frames: Frames) -> None:
         if not len(frames):
             return
-        sights, places = sights_of(frames), frames["number"] - (len(self.sights) + 1)
+        sights, places = visibilities_of(frames), frames["number"] - (len(self.sights) + 1)
         by_number = np.zeros(places[-1] + 1, np.uint8)
         by_number[places] = sights
         self.sights += by_number.tobytes()

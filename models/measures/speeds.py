@@ -15,7 +15,7 @@ from decoder.kernel import kernel
 from models.recognition.features import body_axes
 from recorder.data.frames import Frames
 from recorder.data.skeleton import Joint, JointState
-from recorder.tracking.visibility import MAX_GAP_S, Sight, sight_of
+from recorder.tracking.visibility import MAX_GAP_S, Visibility, visibility_of
 
 
 class Point(IntEnum):
@@ -101,7 +101,7 @@ def _speeds(frames: Frames, states: NDArray[np.void]) -> NDArray[np.float32]:
     scratch = np.empty(max(_SAMPLES_PER_TICK, 2 * _NEIGHBOURS + 1))
     for frame in frames:
         time_s = settled_s = frame["time_s"]
-        is_seen = sight_of(frame) != Sight.NOBODY.value
+        is_seen = visibility_of(frame) != Visibility.NOBODY.value
         if is_seen:
             _follow(frame, state)
         for seen_s in state["seen_s"]:
@@ -130,7 +130,7 @@ def _follow(frame: np.void, state: np.void) -> None:
         _measure_size(frame, state)
     for point in range(_POINTS):
         one, other = _ENDS[point, 0], _ENDS[point, 1]
-        # A joint that the sensor only infers flails. For the legs, this is the rule of `sight_of`.
+        # A joint that the sensor only infers flails. For the legs, this is the rule of `visibility_of`.
         if point != Point.TRUNK.value and min(joint_states[one], joint_states[other]) != JointState.TRACKED.value:
             continue
         seen_s = state["seen_s"][point]

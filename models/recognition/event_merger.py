@@ -11,7 +11,7 @@ _REACH_S = MAX_DROPOUT_S + 0.15  # A piece's edges may lie a few frames off the 
 _PATIENCE_S = 0.5  # For the decoder to pick the gesture up again, and to announce it once it has ended.
 
 
-class Joiner:
+class EventMerger:
     """Holds back only an event that may go on, so that all others are final as soon as they are decided."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from models.recognition.segmentation import Poses
 Features = NDArray[np.float32]
 
 
-class Describer:
+class FeatureStream:
     """The features start afresh after a dropout."""
 
     def __init__(self) -> None:

@@ -18,7 +18,7 @@ DELAY_FRAMES = LAYERS * CHUNK_FRAMES
 _EARLY, _POSTURES = "early_posteriors", "posture_posteriors"
 
 
-class Answers(NamedTuple):
+class NetworkOutput(NamedTuple):
     """Posteriors for the same consecutive frames. An output that the network lacks is None."""
 
     states: NDArray[np.float32]  # [frame, state]
@@ -42,7 +42,7 @@ class NetworkStream:
     def answers_early(self) -> bool:
         return _EARLY in self._outputs
 
-    def push(self, features: NDArray[np.float32]) -> Answers:
+    def push(self, features: NDArray[np.float32]) -> NetworkOutput:
         """The next answers, for features that fill whole chunks."""
         outputs = dict(zip(self._outputs, self._run(self._outputs, features), strict=True))
         self._state = {name: outputs[f"next_{name}"] for name in self._state}
@@ -52,7 +52,7 @@ class NetworkStream:
         if self.answers_early:
             known = np.concatenate([*self._early, outputs[_EARLY]])
             early, self._early = known[: len(states)], [known[len(states) :]]
-        return Answers(states, early, outputs[_POSTURES][skipped:] if _POSTURES in outputs else None)
+        return NetworkOutput(states, early, outputs[_POSTURES][skipped:] if _POSTURES in outputs else None)
 
     def peek(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
         """The early answers that `push` has yet to give, then those for `features`, however few. Nothing is kept."""

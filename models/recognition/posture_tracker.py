@@ -13,7 +13,7 @@ _DECISIVE_LEAD = 7.0
 _SHORTEST_S = 0.25
 
 
-class PostureFollower:
+class PostureTracker:
     """Follows one stretch. A change is dated to the moment at which the new posture took the lead."""
 
     def __init__(self) -> None:

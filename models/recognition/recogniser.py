@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from decoder.gestures import HISTORY_FRAMES, DecoderSettings, transitions_for
-from models.recognition.feature_stream import Describer, Features
+from models.recognition.feature_stream import Features, FeatureStream
 from models.recognition.model import Model
-from models.recognition.network import Answers, NetworkStream
-from models.recognition.segment_decoder import Recognised, Stretch
-from models.recognition.segmentation import Cut, Poses
+from models.recognition.network import NetworkOutput, NetworkStream
+from models.recognition.segment_decoder import Recognised, SegmentDecoder
+from models.recognition.segmentation import Poses, SegmentPart
 from recorder.data.labels.postures import HeldPosture
 from recorder.files.ahead import read_ahead
 
@@ -26,14 +26,14 @@ class Recogniser:
     ) -> None:
         settings = settings or model.card.decoder
         transitions = transitions_for(model.card.hmm, settings)
-        self._new_stretch = partial(Stretch, model, transitions, settings, history_frames)
+        self._new_stretch = partial(SegmentDecoder, model, transitions, settings, history_frames)
         self._session = model.session
         self.restart()
 
     @property
     def provisional(self) -> tuple[str, float] | None:
         """The label and confidence of the gesture that seems to be under way."""
-        early = self._network.peek(self._describer.peek()) if self._network.answers_early else None
+        early = self._network.peek(self._features.peek()) if self._network.answers_early else None
         return self._stretch.provisional(early)
 
     @property
@@ -41,11 +41,11 @@ class Recogniser:
         """The spell that has not ended yet."""
         return self._stretch.posture
 
-    def push(self, cuts: Iterable[Cut], recognised: Recognised) -> None:
+    def push(self, cuts: Iterable[SegmentPart], recognised: Recognised) -> None:
         for cut in cuts:
             self._decode(cut, self._answer(cut, self._describe(cut)), recognised)
 
-    def read(self, cuts: Iterable[Cut]) -> Iterator[Recognised]:
+    def read(self, cuts: Iterable[SegmentPart]) -> Iterator[Recognised]:
         """As `push`, but quicker for a whole recording: each step has a thread, so the network waits for neither."""
         described = read_ahead((cut, self._describe(cut)) for cut in cuts)
         for cut, answers in read_ahead((cut, self._answer(cut, features)) for cut, features in described):
@@ -53,23 +53,23 @@ class Recogniser:
             yield recognised
 
     def restart(self) -> None:
-        self._describer = Describer()
+        self._features = FeatureStream()
         self._network = NetworkStream(self._session)
         self._stretch = self._new_stretch()
 
-    def _describe(self, cut: Cut) -> Features:
+    def _describe(self, cut: SegmentPart) -> Features:
         if isinstance(cut, Poses):
-            return self._describer.push(cut)
-        ended, self._describer = self._describer, Describer()
+            return self._features.push(cut)
+        ended, self._features = self._features, FeatureStream()
         return ended.finish()
 
-    def _answer(self, cut: Cut, features: Features) -> Answers | None:
+    def _answer(self, cut: SegmentPart, features: Features) -> NetworkOutput | None:
         answers = self._network.push(features) if len(features) else None
         if not isinstance(cut, Poses):
             self._network = NetworkStream(self._session)
         return answers
 
-    def _decode(self, cut: Cut, answers: Answers | None, recognised: Recognised) -> None:
+    def _decode(self, cut: SegmentPart, answers: NetworkOutput | None, recognised: Recognised) -> None:
         if isinstance(cut, Poses):
             self._stretch.receive(cut.stamps)
             if answers:

@@ -7,7 +7,7 @@ from decoder.kernel import kernel
 from recorder.data.frames import Frames
 from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, Joint
 from recorder.tracking.sides import SIDES, are_swapped
-from recorder.tracking.visibility import MAX_GAP_S, Sight, sight_of
+from recorder.tracking.visibility import MAX_GAP_S, Visibility, visibility_of
 
 MODEL_FPS = 28.0
 
@@ -40,7 +40,7 @@ class Resampler:
         self._state = np.zeros(1, _STATE)
 
     def push(self, frames: Frames) -> Resampled:
-        """New `poses[frame, joint, xyz]`, their `STAMP`s, and the `Sight` of each frame taken.
+        """New `poses[frame, joint, xyz]`, their `STAMP`s, and the `Visibility` of each frame taken.
 
         If fewer frames are taken than given, the stretch has ended and the rest belong to the next.
         """
@@ -58,7 +58,7 @@ def _resample(frames: Frames, states: NDArray[np.void]) -> Resampled:
     made = 0
     for index in range(len(frames)):
         frame = frames[index]
-        time_s, slot, sight = frame["time_s"], frame["followed"], sight_of(frame)
+        time_s, slot, sight = frame["time_s"], frame["followed"], visibility_of(frame)
         if state["count"]:
             is_someone_else = sight and frame["tracking_ids"][slot] != state["tracking_id"]
             if is_someone_else or not 0 < time_s - state["time_s"] <= MAX_GAP_S:
@@ -72,7 +72,7 @@ def _resample(frames: Frames, states: NDArray[np.void]) -> Resampled:
             state["seen_s"][:] = -np.inf
             newer[:] = np.nan
         joints = frame["joints"][slot]
-        is_swapped = are_swapped(state["sides"], joints, newer, sight == Sight.WHOLE_BODY.value)
+        is_swapped = are_swapped(state["sides"], joints, newer, sight == Visibility.WHOLE_BODY.value)
         _take_pose(joints, is_swapped, sight, time_s, state["seen_s"], newer, older)
 
         due = (time_s - state["origin_s"]) * MODEL_FPS + _ROUNDING_FRAMES
@@ -107,7 +107,7 @@ def _take_pose(
     """A missing joint stays where it was last seen for a moment, and is NaN after that."""
     for joint in range(JOINT_COUNT):
         named = MIRRORED[joint] if is_swapped else joint
-        is_hidden = sight != Sight.WHOLE_BODY.value and joint in LEG_JOINTS
+        is_hidden = sight != Visibility.WHOLE_BODY.value and joint in LEG_JOINTS
         is_seen = not is_hidden and np.isfinite(joints[named, 0] + joints[named, 1] + joints[named, 2])
         if is_seen:
             seen_s[joint] = time_s

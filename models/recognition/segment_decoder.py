@@ -15,11 +15,11 @@ from decoder.leader import Leader
 from decoder.ring import Ring
 from decoder.viterbi import Transitions
 from models.recognition.confidence import same_group
-from models.recognition.event_merger import Joiner
+from models.recognition.event_merger import EventMerger
 from models.recognition.features import CONTEXT_FRAMES
 from models.recognition.model import Model
-from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, Answers
-from models.recognition.posture_tracker import PostureFollower
+from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkOutput
+from models.recognition.posture_tracker import PostureTracker
 from models.recognition.resampling import STAMP
 from models.recognition.segmentation import MAX_MODEL_FRAMES
 from recorder.data.labels.classes import Group
@@ -31,7 +31,7 @@ _AROUND_THE_END_FRAMES = (-3, 20)
 _EARLY_LEAD = 0.7  # In summed posteriors. Less, and the provisional label flickers; more, and it is late.
 
 
-class Guesses(NamedTuple):
+class FramePredictions(NamedTuple):
     """Answers for consecutive model frames. Rest is one past the last class."""
 
     stamps: NDArray[np.void]
@@ -46,11 +46,11 @@ class Guesses(NamedTuple):
 @dataclass
 class Recognised:
     events: list[Event] = field(default_factory=list)
-    guesses: list[Guesses] = field(default_factory=list)
+    guesses: list[FramePredictions] = field(default_factory=list)
     postures: list[HeldPosture] = field(default_factory=list)
 
 
-class Stretch:
+class SegmentDecoder:
     """The decoder carries on across a dropout, as the network does."""
 
     def __init__(self, model: Model, transitions: Transitions, settings: DecoderSettings, history_frames: int) -> None:
@@ -60,11 +60,11 @@ class Stretch:
         self._counts_for = same_group(model.classes) if self._calibration else np.eye(len(model.classes), dtype=bool)
         self._decoder = GestureDecoder(transitions, settings, history_frames, self._counts_for)
         self._early_leader = Leader(len(self._labels), len(model.classes), _EARLY_LEAD)
-        self._postures = PostureFollower()
-        self._joiner = Joiner()
+        self._postures = PostureTracker()
+        self._joiner = EventMerger()
         self._stamps = Ring(history_frames + MAX_MODEL_FRAMES, STAMP)  # By model frame.
         self._received = self._decoded = 0
-        self._newest: Guesses | None = None
+        self._newest: FramePredictions | None = None
         self._closed_s: float | None = None
 
     def provisional(self, early: NDArray[np.float32] | None) -> tuple[str, float] | None:
@@ -92,7 +92,7 @@ class Stretch:
         self._stamps.put(self._received, stamps)
         self._received += len(stamps)
 
-    def close(self, time_s: float, last: Answers, recognised: Recognised) -> None:
+    def close(self, time_s: float, last: NetworkOutput, recognised: Recognised) -> None:
         self._closed_s = time_s
         self.decode(last, recognised)
         for detection in self._decoder.finish():
@@ -101,7 +101,7 @@ class Stretch:
         if self.posture and self.posture.end_s > self.posture.start_s:
             recognised.postures.append(self.posture)
 
-    def decode(self, answers: Answers, recognised: Recognised) -> None:
+    def decode(self, answers: NetworkOutput, recognised: Recognised) -> None:
         frames = range(self._decoded, min(self._decoded + len(answers.states), self._received))
         if not frames:
             return
@@ -116,7 +116,7 @@ class Stretch:
             provisional, _ = self._early_leader.push(early, stamps["time_s"])
             needed = np.minimum(np.arange(frames.start, frames.stop) + CONTEXT_FRAMES, self._received - 1)
             provisional_s = self._stamps.at(needed)["arrival_s"]
-        self._newest = Guesses(stamps, classes, posteriors, shown_s, provisional, provisional_s)
+        self._newest = FramePredictions(stamps, classes, posteriors, shown_s, provisional, provisional_s)
         recognised.guesses.append(self._newest)
         recognised.events += self._final_events(self._newest, detections)
         if answers.postures is not None:
@@ -132,7 +132,7 @@ class Stretch:
             posteriors[legs] = 0
         return posteriors
 
-    def _final_events(self, guesses: Guesses, detections: list[Detection]) -> list[Event]:
+    def _final_events(self, guesses: FramePredictions, detections: list[Detection]) -> list[Event]:
         """The joiner sees frames and detections in their own order, so that blocks make no difference."""
         events: list[Event] = []
         row = 0

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from models.recognition.resampling import MODEL_FPS, Resampler
 from recorder.data.frames import Frames, empty_frames, followed_joints
 from recorder.data.skeleton import Joint
-from recorder.tracking.visibility import MAX_GAP_S, sights_of
+from recorder.tracking.visibility import MAX_GAP_S, visibilities_of
 
 # A gesture goes on across a dropout of two seconds. The rest is the step to the frame on its far side.
 MAX_DROPOUT_S = 2.1
@@ -29,14 +29,14 @@ class Poses(NamedTuple):
     is_fresh: bool  # They begin the stretch or follow a dropout, so no movement leads up to them.
 
 
-class StretchEnd(NamedTuple):
+class SegmentEnd(NamedTuple):
     time_s: float  # When that became known.
 
 
-Cut = Poses | StretchEnd
+SegmentPart = Poses | SegmentEnd
 
 
-class Cutter:
+class Segmenter:
     """A stretch ends with another person, or with a gap longer than `MAX_DROPOUT_S`."""
 
     def __init__(self) -> None:
@@ -48,13 +48,13 @@ class Cutter:
     def is_in_gap(self) -> bool:
         return self._resampler is None
 
-    def push(self, frames: Frames) -> Iterator[Cut]:
+    def push(self, frames: Frames) -> Iterator[SegmentPart]:
         if len(frames):
             self._time_s = float(frames["time_s"][-1])
         while len(frames):
             is_fresh = self._resampler is None
             if self._resampler is None:
-                is_over = (sights_of(frames) > 0) | self._is_too_late(frames["time_s"])
+                is_over = (visibilities_of(frames) > 0) | self._is_too_late(frames["time_s"])
                 if not is_over.any():
                     return
                 frames = frames[is_over.argmax() :]
@@ -72,13 +72,13 @@ class Cutter:
                 self._resampler = None
             frames = frames[len(sights) :]
 
-    def finish(self) -> list[Cut]:
+    def finish(self) -> list[SegmentPart]:
         return [self._end(self._time_s)] if len(self._last_seen) else []
 
-    def _end(self, time_s: float) -> StretchEnd:
+    def _end(self, time_s: float) -> SegmentEnd:
         self._resampler = None
         self._last_seen = empty_frames(0)
-        return StretchEnd(time_s)
+        return SegmentEnd(time_s)
 
     def _is_too_late(self, times_s: NDArray[np.float64]) -> NDArray[np.bool_]:
         if not len(self._last_seen):
@@ -97,8 +97,8 @@ class Cutter:
         return bool(np.linalg.norm(step) < _SAME_PLACE_M)
 
 
-def cuts_of(blocks: Iterable[Frames]) -> Iterator[Cut]:
-    cutter = Cutter()
+def segment_parts(blocks: Iterable[Frames]) -> Iterator[SegmentPart]:
+    segmenter = Segmenter()
     for frames in blocks:
-        yield from cutter.push(frames)
-    yield from cutter.finish()
+        yield from segmenter.push(frames)
+    yield from segmenter.finish()

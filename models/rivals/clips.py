@@ -17,7 +17,7 @@ from models.recognition.network import DELAY_FRAMES, NetworkStream
 from models.rivals.contest import Contest, Terms, Trained
 from models.rivals.ours import FROM_STARTER, our_recipe, train_ours
 from models.rivals.skeletons import NETWORKS, Clip, Framing, Joints, Preparer, Scores, prepared, train_on_clips
-from models.training.examples import CutRecording, Example
+from models.training.examples import Example, SegmentedRecording
 from models.training.loop import whole_features
 from models.training.onnx_file import to_onnx
 from models.training.torch_network import GestureNetwork
@@ -34,7 +34,7 @@ class _Question(NamedTuple):
     joints: Joints  # Empty where nobody was tracked, which counts against every method.
 
 
-def contest(data: TrainingData, test: Sequence[CutRecording]) -> Contest[TrainingData, Joints, Scores]:
+def contest(data: TrainingData, test: Sequence[SegmentedRecording]) -> Contest[TrainingData, Joints, Scores]:
     questions = [question for recording in test for question in _questions(recording)]
     cases = [question.joints for question in questions if len(question.joints)]
     if not cases:
@@ -54,7 +54,7 @@ def contest(data: TrainingData, test: Sequence[CutRecording]) -> Contest[Trainin
     return Contest(data, cases, score, people, "clip", len(cases), len(questions) - len(cases))
 
 
-def _questions(recording: CutRecording) -> Iterator[_Question]:
+def _questions(recording: SegmentedRecording) -> Iterator[_Question]:
     parts = list(recording.unbroken_parts())
     for event in recording.labels.scored_against(())[1]:
         edges = (event.start_frame, event.end_frame + 1)

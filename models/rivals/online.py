@@ -9,16 +9,18 @@ from decoder.scoring import Score, pooled_score
 from models.evaluation.intervals import share_over_people
 from models.recognition.recogniser import Recogniser
 from models.recognition.segment_decoder import Recognised
-from models.recognition.segmentation import Cut, Poses
+from models.recognition.segmentation import Poses, SegmentPart
 from models.rivals.contest import Contest, Terms, Trained, weight_count
 from models.rivals.ours import FROM_STARTER, train_ours
 from models.rivals.windowed import DESIGNS, train_windowed
-from models.training.examples import CutRecording
+from models.training.examples import SegmentedRecording
 from models.training.trainer import TrainingData
 from recorder.errors import InputError
 
 
-def contest(data: TrainingData, test: Sequence[CutRecording]) -> Contest[TrainingData, Sequence[Cut], list[Event]]:
+def contest(
+    data: TrainingData, test: Sequence[SegmentedRecording]
+) -> Contest[TrainingData, Sequence[SegmentPart], list[Event]]:
     frame_count = sum(len(cut.joints) for recording in test for cut in recording.cuts if isinstance(cut, Poses))
     if not frame_count:
         raise InputError("Nobody is tracked in the test recordings.")
@@ -32,10 +34,10 @@ def contest(data: TrainingData, test: Sequence[CutRecording]) -> Contest[Trainin
     return Contest(data, [one.cuts for one in test], score, len({one.person for one in test}), "frame", frame_count)
 
 
-def _ours(name: str, data: TrainingData, terms: Terms) -> Trained[Sequence[Cut], list[Event]]:
+def _ours(name: str, data: TrainingData, terms: Terms) -> Trained[Sequence[SegmentPart], list[Event]]:
     model, network, settings = train_ours(name, data, terms)
 
-    def answer(cuts: Sequence[Cut]) -> list[Event]:
+    def answer(cuts: Sequence[SegmentPart]) -> list[Event]:
         Recogniser(model).push(cuts, recognised := Recognised())
         return recognised.events
 

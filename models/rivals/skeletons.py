@@ -18,7 +18,7 @@ from models.rivals.networks.msg3d import msg3d
 from models.rivals.networks.nasgcn import nasgcn
 from models.rivals.networks.shiftgcn import shiftgcn
 from models.rivals.networks.stgcn import stgcn
-from models.training.augmentation import Varier
+from models.training.augmentation import Augmenter
 from models.training.recipes import Recipe
 from recorder.data.skeleton import Joint
 
@@ -99,7 +99,7 @@ def _batches(
     clips: Sequence[Clip], framing: Framing, prepare: Preparer, ours: Recipe, seed: int
 ) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int64]]]:
     random = np.random.default_rng(seed)
-    varier = Varier(ours.variation, random)
+    varier = Augmenter(ours.variation, random)
 
     def varied(clip: Clip) -> Joints:
         frame_count = clip.stop - clip.start

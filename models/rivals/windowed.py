@@ -16,12 +16,12 @@ from decoder.gestures import DecoderSettings, GestureDecoder, transitions_for
 from decoder.hmm import STATES_PER_CLASS, Hmm
 from decoder.scoring import Score, pooled_score
 from models.recognition.features import FEATURE_COUNT
-from models.recognition.segmentation import Cut, Poses
+from models.recognition.segmentation import Poses, SegmentPart
 from models.rivals.contest import Size, Terms, Trained, weight_count
 from models.rivals.loop import class_losses, train
 from models.rivals.networks.windows import BeliefNetwork, StabNet, sliding
 from models.rivals.ours import our_recipe
-from models.training.augmentation import IGNORED, Batches
+from models.training.augmentation import IGNORED, BatchSampler
 from models.training.examples import Example, counted_hmm, taught_frames, unbroken
 from models.training.loop import whole_features
 from models.training.loss import event_weights
@@ -61,7 +61,7 @@ class Decoding(DecoderSettings):
     smoothing_frames: int = 1
 
 
-def train_windowed(name: str, data: TrainingData, terms: Terms) -> Trained[Sequence[Cut], list[Event]]:
+def train_windowed(name: str, data: TrainingData, terms: Terms) -> Trained[Sequence[SegmentPart], list[Event]]:
     """As our model: first without the validation people, who choose the checkpoint and the decoding, then with them."""
     rival = _Rival(DESIGNS[name], data, terms)
     steps_per_epoch = taught_frames(data.all_examples) / (_CROPS * _WINDOWS_PER_CROP * _WINDOW_STEP)
@@ -113,7 +113,7 @@ class _Rival:
         losses = class_losses(self.network, self._batches(examples), self._terms, self._ours.mixup, weights)
         train(self.network, losses, steps, self.design.learning_rate, self._terms, merit)
 
-    def read(self, cuts: Sequence[Cut]) -> list[tuple[Poses, Posteriors]]:
+    def read(self, cuts: Sequence[SegmentPart]) -> list[tuple[Poses, Posteriors]]:
         return [(part, self._posteriors(part.joints)) for part in unbroken(cuts)]
 
     def events(self, read: Sequence[tuple[Poses, Posteriors]], decoding: Decoding) -> list[Event]:
@@ -148,8 +148,8 @@ class _Rival:
             targets = np.where(states == IGNORED, IGNORED, states // self._states_per_output)
             yield (windows - self._mean) / self._spread, targets
 
-    def _crops(self, examples: Sequence[Example]) -> Batches:
-        return Batches(examples, self._classes, self._ours.variation, int(self._seeds.integers(2**32)))
+    def _crops(self, examples: Sequence[Example]) -> BatchSampler:
+        return BatchSampler(examples, self._classes, self._ours.variation, int(self._seeds.integers(2**32)))
 
     def _on_device(self, windows: NDArray[np.float32]) -> Tensor:
         return torch.from_numpy(windows).to(self._terms.device)

@@ -38,7 +38,7 @@ _WAYS_IN = {
 
 
 @dataclass(frozen=True)
-class Clip:
+class MotionClip:
     person: str
     joints: Array  # On a body of about the default size.
     touching: Mask  # A hand lingers near the body or the other hand, or the shoulders are up: maybe a micro-gesture.

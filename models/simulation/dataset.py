@@ -7,12 +7,12 @@ import numpy as np
 
 from decoder.events import Event
 from models.simulation.body import Body
-from models.simulation.clips import REST, Clip
+from models.simulation.clips import REST, MotionClip
 from models.simulation.curves import FPS, Array, Random, runs
 from models.simulation.real_motion import MotionLibrary
 from models.simulation.retargeting import facing_the_sensor, retargeted
 from models.simulation.scenes import Scene, acted_scene, natural_scene
-from models.simulation.sensor import Sensor, hide_legs, lose_frames
+from models.simulation.sensor import SimulatedKinect, hide_legs, lose_frames
 from models.simulation.table_top import add_real_noise, graft_real_legs
 from models.simulation.trackers import as_tracked, with_timing_faults
 from recorder.data.frames import Frames, one_person_frames
@@ -28,13 +28,15 @@ _BUSY, _NATURAL = (0.8, 0.13, 0.07), (0.0, 0.7, 0.3)
 
 
 @dataclass(frozen=True)
-class Filmed:
+class SimulatedRecording:
     scene: Scene
     frames: Frames
     labels: LabelSet
 
 
-def simulated_recordings(library: MotionLibrary | None, purpose: int, seed: int, hours: float) -> Iterator[Filmed]:
+def simulated_recordings(
+    library: MotionLibrary | None, purpose: int, seed: int, hours: float
+) -> Iterator[SimulatedRecording]:
     """Without a library, there is no real motion in them."""
     random = np.random.default_rng((purpose, seed))
     frames_left = hours * 3600 * FPS
@@ -52,7 +54,7 @@ def simulated_recordings(library: MotionLibrary | None, purpose: int, seed: int,
             scene = acted_scene(random, library, seated=seated, use_legs=not is_at_desk, pauses_s=pauses_s)
             joints = _seen(random, scene.joints, library, is_at_desk=is_at_desk)
         frames_left -= len(joints)
-        yield Filmed(scene, one_person_frames(joints, FPS), labels_of(scene))
+        yield SimulatedRecording(scene, one_person_frames(joints, FPS), labels_of(scene))
 
 
 def labels_of(scene: Scene) -> LabelSet:
@@ -64,7 +66,7 @@ def labels_of(scene: Scene) -> LabelSet:
 
 
 def _seen(random: Random, joints: Array, library: MotionLibrary | None, *, is_at_desk: bool = False) -> Array:
-    joints, sensor = as_tracked(random, joints), Sensor.drawn(random)
+    joints, sensor = as_tracked(random, joints), SimulatedKinect.drawn(random)
     if library and library.at_table:
         if is_at_desk and random.random() < 0.6:
             graft_real_legs(random, joints, library.any_at_table(random))
@@ -79,7 +81,7 @@ def _seen(random: Random, joints: Array, library: MotionLibrary | None, *, is_at
     return joints
 
 
-def split_people(clips: list[Clip]) -> dict[int, list[Clip]]:
+def split_people(clips: list[MotionClip]) -> dict[int, list[MotionClip]]:
     """Of every eight people in name order, one is for validation and one for testing."""
     people = sorted({clip.person for clip in clips})
     purposes = {person: {1: VALIDATION, 5: TESTING}.get(index % 8, TRAINING) for index, person in enumerate(people)}

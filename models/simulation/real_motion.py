@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from models.simulation.body import Body, Chest
-from models.simulation.clips import Clip
+from models.simulation.clips import MotionClip
 from models.simulation.curves import FPS, Array, Random, back_and_forth, runs, smoothed
 from models.simulation.retargeting import read_motion, retargeted
 from recorder.errors import InputError
@@ -20,7 +20,7 @@ _LONGEST_TALK_FRAMES = round(4 * FPS)
 
 
 class MotionLibrary:
-    def __init__(self, clips: list[Clip], at_table: Sequence[Clip] = ()) -> None:
+    def __init__(self, clips: list[MotionClip], at_table: Sequence[MotionClip] = ()) -> None:
         self.clips, self.at_table = clips, at_table
         self._standing = [
             (clip, a, b) for clip in clips for a, b in runs(clip.standing) if b - a >= _SHORTEST_STANDING_S * FPS
@@ -33,14 +33,14 @@ class MotionLibrary:
     def people(self) -> list[str]:
         return sorted({clip.person for clip in (*self.clips, *self.at_table)})
 
-    def any_clip(self, random: Random) -> Clip:
+    def any_clip(self, random: Random) -> MotionClip:
         weights = np.sqrt([len(clip.joints) for clip in self.clips])
         return self.clips[random.choice(len(weights), p=weights / weights.sum())]
 
-    def any_at_table(self, random: Random) -> Clip:
+    def any_at_table(self, random: Random) -> MotionClip:
         return self.at_table[int(random.integers(len(self.at_table)))]
 
-    def standing(self, random: Random, frame_count: int) -> tuple[Clip, Array]:
+    def standing(self, random: Random, frame_count: int) -> tuple[MotionClip, Array]:
         """A clip, and frame numbers that run back and forth over one of its spells of standing."""
         weights = np.array([b - a for _, a, b in self._standing]) ** 0.7
         clip, start, stop = self._standing[random.choice(len(weights), p=weights / weights.sum())]
@@ -54,7 +54,7 @@ class MotionLibrary:
         return Chest.of(clip.joints[start:stop]).local(clip.joints[start:stop])
 
 
-def read_clips(folder: Path) -> list[Clip]:
+def read_clips(folder: Path) -> list[MotionClip]:
     """Each distinct clip in the folder's cmu/ and reactidle/."""
     clips = {}
     for name in TRAINABLE_SETS:
@@ -64,6 +64,6 @@ def read_clips(folder: Path) -> list[Clip]:
         for path in paths:
             joints = read_motion(path)
             person = f"{name} {path.stem.partition('_')[0]}"
-            clip = Clip.judged(_SAME_PERSON.get(person, person), retargeted(joints, Body()))
+            clip = MotionClip.judged(_SAME_PERSON.get(person, person), retargeted(joints, Body()))
             clips[hashlib.sha256(joints.round(3).tobytes()).digest()] = clip
     return list(clips.values())

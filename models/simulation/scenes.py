@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from models.simulation import places, timing
 from models.simulation.arm_gestures import WAYS_IN, Arms, tracks_of
 from models.simulation.body import HIPS, OUTWARD, SHOULDERS, SIDES, Body
-from models.simulation.clips import Clip
+from models.simulation.clips import MotionClip
 from models.simulation.curves import FPS, Array, Mask, Random, oscillation, pulse, smoothed, wander
 from models.simulation.leg_gestures import Legs
 from models.simulation.puppet import Puppet
@@ -174,7 +174,7 @@ def acted_scene(
     return Scene(person, puppet.joints(), director.acts, director.arms.held)
 
 
-def natural_scene(random: Random, clip: Clip) -> Scene:
+def natural_scene(random: Random, clip: MotionClip) -> Scene:
     """Part of a real clip as it was, with what geometry can say about it."""
     first = int(random.integers(max(len(clip.joints) - SCENE_FRAMES, 0) + 1))
     part = slice(first, first + SCENE_FRAMES)

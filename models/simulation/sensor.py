@@ -44,7 +44,7 @@ _JUMPS = (
 
 
 @dataclass(frozen=True)
-class Sensor:
+class SimulatedKinect:
     distance_m: float = 2.3
     height_m: float = 1.0
     sideways_m: float = 0.0

@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from models.simulation.body import HANDS, Chest
-from models.simulation.clips import ILLUSTRATIVE, LEGS, REST, Clip
+from models.simulation.clips import ILLUSTRATIVE, LEGS, REST, MotionClip
 from models.simulation.curves import Array, Random, back_and_forth, length, smoothed
 from models.simulation.retargeting import facing_the_sensor
 from recorder.data.labels.postures import POSTURES, UNKNOWN_POSTURE, Posture
@@ -41,28 +41,28 @@ def read_tasks(path: Path) -> dict[str, Array]:
         raise InputError(f"{path} is not a table-top recording: {error}") from error
 
 
-def table_clips(people: Sequence[Path]) -> list[Clip]:
+def table_clips(people: Sequence[Path]) -> list[MotionClip]:
     return [
         _judged(f"table-top {path.stem}", task, joints) for path in people for task, joints in read_tasks(path).items()
     ]
 
 
-def add_real_noise(random: Random, joints: Array, clip: Clip) -> None:
+def add_real_noise(random: Random, joints: Array, clip: MotionClip) -> None:
     """Whatever is too quick to be movement in a real recording."""
     noise = (clip.joints - smoothed(clip.joints, 0.06)).clip(-0.08, 0.08)
     noise[:, LEG_JOINTS] *= 0.2
     joints += random.uniform(0.3, 1.3) * noise[back_and_forth(random, len(noise), len(joints))]
 
 
-def graft_real_legs(random: Random, joints: Array, clip: Clip) -> None:
+def graft_real_legs(random: Random, joints: Array, clip: MotionClip) -> None:
     """The legs that the real tracker made of a table."""
     real = facing_the_sensor(clip.joints)[back_and_forth(random, len(clip.joints), len(joints))]
     legs = real[:, LEG_JOINTS] - real[:, Joint.SPINE_BASE].mean(axis=0)
     joints[:, LEG_JOINTS] = joints[:, Joint.SPINE_BASE].mean(axis=0) + random.uniform(0.85, 1.3, 3) * legs
 
 
-def _judged(person: str, task: str, joints: Array) -> Clip:
-    clip = Clip.judged(person, joints)
+def _judged(person: str, task: str, joints: Array) -> MotionClip:
+    clip = MotionClip.judged(person, joints)
     possible, postures = clip.possible & ~LEGS, clip.postures.copy()
     if is_reaching(task):
         # People do scratch their heads once a task is done.

@@ -30,7 +30,7 @@ class State(StrEnum):
     UNDECIDED = "undecided"
 
 
-class Comparison(StrEnum):
+class Reference(StrEnum):
     GROUP = "the paper's group"
     PERSON = "this person's baseline"
     TRAINED = "the stress model's training set"
@@ -42,7 +42,7 @@ class Estimate:
     p_ses: float
     state: State
     reason: str  # Why it is undecided, if it is.
-    compared_with: Comparison
+    compared_with: Reference
     observed_s: float
     gestures_per_min: float | None = None
     rate_interval: tuple[float, float] | None = None
@@ -138,10 +138,10 @@ class Estimator:
                 labels &= set(self._trained.card.features.labels)  # Not those that were added since.
                 read = [event for event in counts.events if event.label in labels]
                 p_ses = self._trained.ses_probability(read, tally.observed_s, motions)
-        elif comparison == Comparison.NOTHING:
+        elif comparison == Reference.NOTHING:
             p_ses, reason = 0.5, self._objection or "these gesture classes need a baseline"
         else:
-            p_ses = self._by_rate(tally, baseline if comparison == Comparison.PERSON else None)
+            p_ses = self._by_rate(tally, baseline if comparison == Reference.PERSON else None)
         p_ses = round(p_ses, 4)
         if not reason and NES_UP_TO < p_ses < SES_FROM:
             reason = "the gestures fit both states"
@@ -150,12 +150,12 @@ class Estimator:
         interval = rate_interval(Count(rate.gestures, rate.seconds / 60))
         return Estimate(p_ses, state, reason, comparison, tally.observed_s, rate.per_min, interval, baseline.observed_s)
 
-    def _comparison(self, baseline: Tally) -> Comparison:
+    def _comparison(self, baseline: Tally) -> Reference:
         if self._trained:
-            return Comparison.TRAINED
+            return Reference.TRAINED
         if baseline.observed_s >= FEWEST_OBSERVED_S:
-            return Comparison.PERSON
-        return Comparison.GROUP if self._paper_classes and not self._objection else Comparison.NOTHING
+            return Reference.PERSON
+        return Reference.GROUP if self._paper_classes and not self._objection else Reference.NOTHING
 
     def _by_rate(self, tally: Tally, baseline: Tally | None) -> float:
         with_legs = tally.has_legs and (baseline is None or baseline.has_legs)

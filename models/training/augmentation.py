@@ -21,7 +21,7 @@ _ROOT_FIRST = (1, 20, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18
 
 
 @dataclass(frozen=True)
-class Variation:
+class Augmentation:
     speed: float = 0.25  # The most that its logarithm changes.
     # Standard deviations.
     bone_length: float = 0.04
@@ -33,7 +33,7 @@ class Variation:
     mirrored_share: float = 0.25
 
 
-class Batch(NamedTuple):
+class TrainingBatch(NamedTuple):
     """All are `[frame, batch, ...]`, or in a single crop `[frame, ...]`."""
 
     features: NDArray[np.float32]
@@ -42,10 +42,10 @@ class Batch(NamedTuple):
     postures: NDArray[np.int64]
 
 
-class Varier:
+class Augmenter:
     """Makes a movement look like another person's, before another sensor."""
 
-    def __init__(self, variation: Variation, random: np.random.Generator) -> None:
+    def __init__(self, variation: Augmentation, random: np.random.Generator) -> None:
         self._variation, self._random = variation, random
         self._noise = random.standard_normal((4096, JOINT_COUNT, 3), np.float32)
 
@@ -71,8 +71,8 @@ class Varier:
         return poses
 
 
-class Batches:
-    def __init__(self, examples: Sequence[Example], classes: Classes, variation: Variation, seed: int) -> None:
+class BatchSampler:
+    def __init__(self, examples: Sequence[Example], classes: Classes, variation: Augmentation, seed: int) -> None:
         self._examples, self._variation = examples, variation
         self._random = np.random.default_rng(seed)
         self._rest = len(classes) * STATES_PER_CLASS
@@ -82,27 +82,29 @@ class Batches:
             for e in examples
         ]
         self._taught_counts = np.cumsum([example.taught.sum() for example in examples])
-        self._varier = Varier(variation, self._random)
+        self._augmenter = Augmenter(variation, self._random)
 
-    def draw(self, batch_size: int, frame_count: int) -> Batch:
+    def draw(self, batch_size: int, frame_count: int) -> TrainingBatch:
         crops = [self._crop(frame_count) for _ in range(batch_size)]
-        return Batch._make(np.stack(parts, axis=1) for parts in zip(*crops, strict=True))
+        return TrainingBatch._make(np.stack(parts, axis=1) for parts in zip(*crops, strict=True))
 
-    def _crop(self, frame_count: int) -> Batch:
+    def _crop(self, frame_count: int) -> TrainingBatch:
         random, variation = self._random, self._variation
         index = int(np.searchsorted(self._taught_counts, random.integers(self._taught_counts[-1]), "right"))
         example = self._examples[index]
         last = len(example.joints) - 1
-        steps = np.arange(-_LEAD_IN, frame_count + CONTEXT_FRAMES) * self._varier.speed()
+        steps = np.arange(-_LEAD_IN, frame_count + CONTEXT_FRAMES) * self._augmenter.speed()
         middle = random.choice(np.flatnonzero(example.taught))
         times = max(min(middle - random.uniform(0, steps[-1]), last - steps[-1]), 0) + steps
-        poses = self._varier.poses(example.joints, times)
+        poses = self._augmenter.poses(example.joints, times)
 
         hides_legs = bool(self._is_leg.any()) and random.random() < variation.hidden_legs_share
         if hides_legs:
             poses[:, LEG_JOINTS] = np.nan
         frames = times[_LEAD_IN : _LEAD_IN + frame_count].round().astype(int)
-        return Batch(moving_pose(poses, unsettled())[SETTLING_FRAMES:], *self._targets(index, frames, hides_legs))
+        return TrainingBatch(
+            moving_pose(poses, unsettled())[SETTLING_FRAMES:], *self._targets(index, frames, hides_legs)
+        )
 
     def _targets(
         self, index: int, frames: NDArray[np.int64], hides_legs: bool

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from decoder.events import Event
 from decoder.hmm import Hmm, Segment, state_path
-from models.recognition.segmentation import Cut, Poses
+from models.recognition.segmentation import Poses, SegmentPart
 from recorder.data.labels.classes import Classes
 from recorder.data.labels.label_set import LabelSet
 
@@ -44,11 +44,11 @@ class Example:
 
 
 @dataclass(frozen=True)
-class CutRecording:
+class SegmentedRecording:
     """A labelled recording, cut and resampled by the pipeline's own cutter."""
 
     person: str
-    cuts: Sequence[Cut]
+    cuts: Sequence[SegmentPart]
     labels: LabelSet
 
     def examples(
@@ -85,7 +85,7 @@ class CutRecording:
         return ((part.joints, part.stamps["number"]) for part in unbroken(self.cuts))
 
 
-def unbroken(cuts: Iterable[Cut]) -> Iterator[Poses]:
+def unbroken(cuts: Iterable[SegmentPart]) -> Iterator[Poses]:
     """All the poses between two dropouts, as one."""
     parts: list[list[Poses]] = []
     for poses in (cut for cut in cuts if isinstance(cut, Poses)):

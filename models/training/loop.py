@@ -14,7 +14,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from models.recognition.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
-from models.training.augmentation import Batches
+from models.training.augmentation import BatchSampler
 from models.training.examples import Example, taught_frames
 from models.training.loss import Targets, batch_loss, event_weights
 from models.training.optimisers import Stepper
@@ -27,7 +27,7 @@ MOST_CHECKPOINTS = 6
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingStage:
     """What one run of the loop teaches."""
 
     examples: Sequence[Example]
@@ -50,7 +50,7 @@ class Checkpoint:
 
 def fit(
     network: GestureNetwork,
-    course: Course,
+    course: TrainingStage,
     recipe: Recipe,
     f1_of: Callable[[GestureNetwork], float] | None,
     report: Callable[[int, float | None], None],
@@ -97,13 +97,13 @@ def fit(
 class _Learner:
     """One thread's share of each batch."""
 
-    def __init__(self, network: GestureNetwork, course: Course, recipe: Recipe, index: int) -> None:
+    def __init__(self, network: GestureNetwork, course: TrainingStage, recipe: Recipe, index: int) -> None:
         self._network, self._recipe = network, recipe
         seed = recipe.seed * recipe.threads + index
         self._random = np.random.default_rng(seed)
         self._dropping = torch.Generator(recipe.device).manual_seed(seed)
         self._sources = [
-            (Batches(examples, course.classes, recipe.variation, seed), count)
+            (BatchSampler(examples, course.classes, recipe.variation, seed), count)
             for examples, count in (
                 (course.examples, recipe.crops_per_thread),
                 (course.rehearsed, recipe.rehearsed_per_thread),

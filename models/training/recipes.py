@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from models.training.augmentation import Variation
+from models.training.augmentation import Augmentation
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Recipe:
     muon_decay: float = 0.5
     dropout: float = 0.25
     mixup: float = 0.8  # Pairs of crops are blended in Beta-distributed shares of this shape. 0 turns that off.
-    variation: Variation = Variation()
+    variation: Augmentation = Augmentation()
 
 
 FINE_TUNING = Recipe(
@@ -37,7 +37,7 @@ FEW_EXAMPLES = replace(
     crop_chunks=30,
     learning_rate=5e-3,
     mixup=0,
-    variation=Variation(speed=0.45, bone_length=0.07, distortion=0.08, mirrored_share=0.5),
+    variation=Augmentation(speed=0.45, bone_length=0.07, distortion=0.08, mirrored_share=0.5),
 )
 ADDING_CLASSES = replace(FEW_EXAMPLES, epoch_factor=1.0, crops_per_thread=5, rehearsed_per_thread=3, dropout=0.05)
 _FEW_FRAMES = 100_000  # An hour.
@@ -52,7 +52,7 @@ ON_SIMULATION = Recipe(
     muon_decay=0.06,
     dropout=0.04,
     mixup=0,
-    variation=Variation(speed=0.15, jitter_m=0.0005, mirrored_share=0.5),
+    variation=Augmentation(speed=0.15, jitter_m=0.0005, mirrored_share=0.5),
 )
 
 

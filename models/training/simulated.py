@@ -5,23 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.recognition.segmentation import cuts_of
-from models.simulation.dataset import TRAINING, Filmed, simulated_recordings
-from models.training.examples import CutRecording, Example
+from models.recognition.segmentation import segment_parts
+from models.simulation.dataset import TRAINING, SimulatedRecording, simulated_recordings
+from models.training.examples import Example, SegmentedRecording
 from recorder.data.labels.classes import SMG_CLASSES, Classes
 
 _REHEARSED_HOURS = 0.5
 
 
-def cut(filmed: Filmed) -> CutRecording:
-    return CutRecording(filmed.scene.person, list(cuts_of([filmed.frames])), filmed.labels)
+def cut(simulated: SimulatedRecording) -> SegmentedRecording:
+    return SegmentedRecording(simulated.scene.person, list(segment_parts([simulated.frames])), simulated.labels)
 
 
-def simulated_examples(recordings: Iterable[Filmed]) -> list[Example]:
+def simulated_examples(recordings: Iterable[SimulatedRecording]) -> list[Example]:
     return [
         example
-        for filmed in recordings
-        for example in cut(filmed).examples(SMG_CLASSES, filmed.scene.postures, filmed.scene.possible)
+        for simulated in recordings
+        for example in cut(simulated).examples(SMG_CLASSES, simulated.scene.postures, simulated.scene.possible)
     ]
 
 

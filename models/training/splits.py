@@ -6,12 +6,12 @@ from pathlib import Path
 
 from models.people import last_tenth, person_of
 from models.recognition.model import Model, Provenance
-from models.recognition.segmentation import cuts_of
+from models.recognition.segmentation import segment_parts
 from models.simulation.dataset import TRAINING, VALIDATION, simulated_recordings, split_people
 from models.simulation.real_motion import MotionLibrary, read_clips
 from models.simulation.table_top import split_table_top, table_clips
 from models.simulation.timing import class_shares
-from models.training.examples import CutRecording, Example, gesture_counts
+from models.training.examples import Example, SegmentedRecording, gesture_counts
 from models.training.simulated import cut, simulated_examples
 from models.training.trainer import LastStep, TrainingData
 from recorder.data.copies.identity import fingerprint
@@ -26,14 +26,14 @@ _MOST_VALIDATION_HOURS = 3.0
 
 
 @dataclass(frozen=True)
-class Labelled(CutRecording):
+class Labelled(SegmentedRecording):
     """A recording that has been read for training."""
 
     fingerprint: str
 
 
 def read_labelled(recording: Recording, labels: LabelSet) -> Labelled:
-    return Labelled(person_of(recording), list(cuts_of(recording.frames())), labels, fingerprint(recording))
+    return Labelled(person_of(recording), list(segment_parts(recording.frames())), labels, fingerprint(recording))
 
 
 def recorded_data(

@@ -13,8 +13,8 @@ from decoder.scoring import Score
 from models.recognition.model import Model, ModelCard, Provenance
 from models.recognition.model_files import CARD_FILE, NETWORK_FILE, card_bytes, open_session
 from models.recognition.network import NetworkStream
-from models.training.examples import CutRecording, Example, counted_hmm, gesture_counts, taught_frames
-from models.training.loop import Course, fit, posteriors_of, whole_features
+from models.training.examples import Example, SegmentedRecording, counted_hmm, gesture_counts, taught_frames
+from models.training.loop import TrainingStage, fit, posteriors_of, whole_features
 from models.training.onnx_file import to_onnx
 from models.training.recipes import Recipe, epochs_for
 from models.training.simulated import rehearsal
@@ -44,7 +44,7 @@ class LastStep:
 class TrainingData:
     classes: Classes
     training: Sequence[Example]
-    validation: Sequence[CutRecording]
+    validation: Sequence[SegmentedRecording]
     provenance: Provenance
     class_shares: Sequence[float] | None = None  # In real life, where the examples are not in those proportions.
     last_step: LastStep | None = None
@@ -127,17 +127,17 @@ def _starting_network(data: TrainingData, recipe: Recipe, base: Model | None) ->
     return adapted(base, data.classes), {}
 
 
-def _courses(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Frozen) -> list[Course]:
+def _courses(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Frozen) -> list[TrainingStage]:
     # Recordings have no posture labels, and show few of the movements that a new class must not be taken for.
     needs_rehearsal = base and (base.knows_postures or data.adds_classes)
     rehearsed = rehearsal(data.classes, recipe.seed, with_gestures=data.adds_classes) if needs_rehearsal else []
     epochs = epochs_for(recipe, taught_frames(data.all_examples))
     if not data.last_step:
-        return [Course(data.training, data.classes, epochs, rehearsed, frozen)]
+        return [TrainingStage(data.training, data.classes, epochs, rehearsed, frozen)]
     last_epochs = max(round(LAST_STEP_SHARE * epochs), 1)
     return [
-        Course(data.training, data.classes, max(epochs - last_epochs, 1), rehearsed, frozen),
-        Course(data.last_step.examples, data.classes, last_epochs, rehearsed, frozen),
+        TrainingStage(data.training, data.classes, max(epochs - last_epochs, 1), rehearsed, frozen),
+        TrainingStage(data.last_step.examples, data.classes, last_epochs, rehearsed, frozen),
     ]
 
 

@@ -16,7 +16,7 @@ from models.recognition.confidence import Calibration, log_odds, same_group
 from models.recognition.model import Model
 from models.recognition.recogniser import Recogniser
 from models.recognition.segment_decoder import Recognised
-from models.training.examples import CutRecording
+from models.training.examples import SegmentedRecording
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -34,17 +34,19 @@ PLAIN = DecoderSettings(rest_power=1.0, attention_weight=0.0, lag_frames=5)
 
 
 def validation_score(
-    model: Model, recordings: Sequence[CutRecording], settings: DecoderSettings | None = None
+    model: Model, recordings: Sequence[SegmentedRecording], settings: DecoderSettings | None = None
 ) -> Score:
     """By the recogniser and the scorer of `evaluate`."""
     return pooled_score(_found_and_labelled(model, recordings, settings))
 
 
-def class_scores(model: Model, recordings: Sequence[CutRecording]) -> dict[str, Score]:
+def class_scores(model: Model, recordings: Sequence[SegmentedRecording]) -> dict[str, Score]:
     return score_by_label(_found_and_labelled(model, recordings, None))
 
 
-def fit_calibration(model: Model, recordings: Sequence[CutRecording], settings: DecoderSettings) -> Calibration | None:
+def fit_calibration(
+    model: Model, recordings: Sequence[SegmentedRecording], settings: DecoderSettings
+) -> Calibration | None:
     """None where the recordings hold too few right and wrong events to tell."""
     uncalibrated = replace(model, card=replace(model.card, calibration=Calibration()))
     index_of = {gesture.label: index for index, gesture in enumerate(model.classes)}
@@ -68,7 +70,7 @@ def fit_calibration(model: Model, recordings: Sequence[CutRecording], settings: 
     return Calibration(*minimize(log_loss, (1.0, 0.0)).x.round(4).tolist())
 
 
-def tune_decoder(model: Model, recordings: Sequence[CutRecording]) -> DecoderSettings:
+def tune_decoder(model: Model, recordings: Sequence[SegmentedRecording]) -> DecoderSettings:
     return tuned(PLAIN, DECODER_CANDIDATES, partial(validation_score, model, recordings))
 
 
@@ -86,7 +88,7 @@ def tuned(
 
 
 def _found_and_labelled(
-    model: Model, recordings: Sequence[CutRecording], settings: DecoderSettings | None
+    model: Model, recordings: Sequence[SegmentedRecording], settings: DecoderSettings | None
 ) -> Iterator[tuple[Sequence[Event], Sequence[Event]]]:
     recogniser = Recogniser(model, settings)
     for recording in recordings:

@@ -7,33 +7,33 @@ from recorder.data.clock import Clock
 from recorder.data.details import Details
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
-from recorder.data.video_link import Alignment, Film, SyncPoint
+from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.errors import InputError
 
 
 @dataclass(frozen=True)
-class Video:
-    """What the user says in place of a session's own film: a file, a marker that is seen at `marker_s`, or both."""
+class VideoChoice:
+    """What the user says in place of a session's own video: a file, a marker that is seen at `marker_s`, or both."""
 
     path: Path | None = None
     marker: str | None = None
     marker_s: float = 0.0
 
-    def instead_of(self, saved: Film | None, details: Details) -> Film | None:
-        film = saved
+    def instead_of(self, saved: VideoLink | None, details: Details) -> VideoLink | None:
+        video = saved
         if self.path:
             if not self.path.is_file():
                 raise InputError(f"{self.path} does not exist.")
             is_same = saved and saved.is_found and saved.path.samefile(self.path)
-            film = saved if is_same else Film(self.path)
+            video = saved if is_same else VideoLink(self.path)
         if self.marker is None:
-            return film
-        if film is None:
-            raise InputError("The recording has no film of its own to align. Name one with --video.")
+            return video
+        if video is None:
+            raise InputError("The recording has no video of its own to align. Name one with --video.")
         for marker in details.markers:
             if marker.text.casefold() == self.marker.casefold():
                 return replace(
-                    film, alignment=Alignment(SyncPoint(marker.time_s, self.marker_s)), counts_from_picture=False
+                    video, alignment=Alignment(SyncPoint(marker.time_s, self.marker_s)), counts_from_picture=False
                 )
         known = ", ".join(repr(marker.text) for marker in details.markers) or "none"
         raise InputError(f"There is no marker {self.marker!r} to align the video by. The markers are: {known}.")
@@ -47,7 +47,7 @@ class Export:
     details: Details
     labels: LabelSet
     clock: Clock
-    video: Video | None
+    video_choice: VideoChoice | None
 
-    def film(self) -> Film | None:
-        return (self.video or Video()).instead_of(self.recording.film(), self.details)
+    def video(self) -> VideoLink | None:
+        return (self.video_choice or VideoChoice()).instead_of(self.recording.video(), self.details)

@@ -17,7 +17,7 @@ class FollowCorrection(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Findings:
+class ModelOutput:
     """What one model makes of the frames."""
 
     model_hash: str
@@ -43,7 +43,7 @@ class Measures:
     sights: bytes  # One for each frame number.
     speeds: bytes
     follow: tuple[FollowCorrection, ...]  # With which they were taken.
-    findings: Findings | None
+    findings: ModelOutput | None
     fingerprint: str = ""  # The session adds it.
 
     @property

@@ -16,7 +16,7 @@ from recorder.data.labels.label_set import HUMAN, LabelSet
 from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection as FollowCorrection
 from recorder.data.measures import Measures
-from recorder.data.video_link import Film
+from recorder.data.video_link import VideoLink
 from recorder.errors import InputError
 
 
@@ -163,7 +163,7 @@ class Recording(ABC):
         """Those that it stores, if measuring its frames afresh would give the same."""
         return None
 
-    def film(self) -> Film | None:
+    def video(self) -> VideoLink | None:
         """The one that is linked to it, with its saved alignment."""
         return None
 

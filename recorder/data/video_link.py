@@ -1,4 +1,4 @@
-"""A film of a session, and how its clock relates to the recording's."""
+"""A video of a session, and how its clock relates to the recording's."""
 
 from __future__ import annotations
 
@@ -21,10 +21,10 @@ NEAREST_POINTS_S = 10.0
 
 
 class SyncPoint(NamedTuple):
-    """One moment on both clocks. A film's counts from the start of its file, as in a player."""
+    """One moment on both clocks. A video's counts from the start of its file, as in a player."""
 
     time_s: float
-    film_s: float
+    video_s: float
 
 
 _TOGETHER = SyncPoint(0.0, 0.0)
@@ -32,7 +32,7 @@ _TOGETHER = SyncPoint(0.0, 0.0)
 
 @dataclass(frozen=True)
 class Alignment:
-    """The film's time is `lead_s + rate * time_s`: a line through one point, or through two where the clocks drift."""
+    """The video's time is `lead_s + rate * time_s`: a line through one point, or through two where the clocks drift."""
 
     first: SyncPoint = _TOGETHER
     second: SyncPoint | None = None
@@ -43,44 +43,44 @@ class Alignment:
 
     def __post_init__(self) -> None:
         if not all(map(math.isfinite, (*self.first, *(self.second or ())))):
-            raise InputError("A film can't be aligned by a time that is not a number.")
+            raise InputError("A video can't be aligned by a time that is not a number.")
         if self.second and abs(self.second.time_s - self.first.time_s) < NEAREST_POINTS_S:
             raise InputError(f"The two points must be {NEAREST_POINTS_S:.0f} s apart or more. The further, the better.")
         if abs(self.rate - 1) > MOST_DRIFT:
-            raise InputError(f"The film would run at {self.rate:.2f} times the recording's speed. Check both points.")
+            raise InputError(f"The video would run at {self.rate:.2f} times the recording's speed. Check both points.")
 
     @property
     def rate(self) -> float:
-        """The film's seconds for each of the recording's."""
+        """The video's seconds for each of the recording's."""
         if self.second is None:
             return 1.0
-        return (self.second.film_s - self.first.film_s) / (self.second.time_s - self.first.time_s)
+        return (self.second.video_s - self.first.video_s) / (self.second.time_s - self.first.time_s)
 
     @property
     def lead_s(self) -> float:
-        """How long before the recording the film began."""
-        return self.film_s(0.0)
+        """How long before the recording the video began."""
+        return self.video_s(0.0)
 
-    def film_s(self, time_s: float) -> float:
-        return self.first.film_s + self.rate * (time_s - self.first.time_s)
+    def video_s(self, time_s: float) -> float:
+        return self.first.video_s + self.rate * (time_s - self.first.time_s)
 
-    def time_s(self, film_s: Seconds) -> Seconds:
-        return self.first.time_s + (film_s - self.first.film_s) / self.rate
+    def time_s(self, video_s: Seconds) -> Seconds:
+        return self.first.time_s + (video_s - self.first.video_s) / self.rate
 
     def shifted(self, by_s: float) -> Alignment:
-        """With the film `by_s` further on at every moment."""
+        """With the video `by_s` further on at every moment."""
         first, second = self.first, self.second
         return Alignment(
-            SyncPoint(first.time_s, first.film_s + by_s), second and SyncPoint(second.time_s, second.film_s + by_s)
+            SyncPoint(first.time_s, first.video_s + by_s), second and SyncPoint(second.time_s, second.video_s + by_s)
         )
 
 
 @dataclass(frozen=True)
-class Film:
+class VideoLink:
     """It is kept out of `Details`, which exports copy, because its path can name a person."""
 
     path: Path
     alignment: Alignment = Alignment()
     is_found: bool = True  # If not, `path` is where it last was, and is only ever named.
-    # Session formats 2 and 3 counted from the first key frame. `FilmFile.alignment_of` converts such an alignment.
+    # Session formats 2 and 3 counted from the first key frame. `VideoFile.alignment_of` converts such an alignment.
     counts_from_picture: bool = False

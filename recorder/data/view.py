@@ -11,7 +11,7 @@ from recorder.data.labels.label_set import LabelSet
 from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection, Measures
 from recorder.data.recording import Interruption, Recording
-from recorder.data.video_link import Film
+from recorder.data.video_link import VideoLink
 
 
 @dataclass(frozen=True)
@@ -97,8 +97,8 @@ class RecordingView(Recording):
     def measures(self) -> Measures | None:
         return self.base.measures()
 
-    def film(self) -> Film | None:
-        return self.base.film()
+    def video(self) -> VideoLink | None:
+        return self.base.video()
 
     def interruptions(self) -> list[Interruption]:
         return self.base.interruptions()

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from recorder.files.paths import File
 from recorder.files.tables import SEPARATORS, Row, letters, split_row, table_rows, top_lines
 
-_MOST_ROWS_ABOVE = 200  # BORIS gives a row to each film and each of a study's variables.
+_MOST_ROWS_ABOVE = 200  # BORIS gives a row to each video and each of a study's variables.
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class Hints:
 NO_HINTS = Hints()
 
 
-class UntoldError(InputError):
+class MissingHintError(InputError):
     """A file can be read once the user has given a hint."""
 
     def __init__(self, file: File, problem: str, hint: str, example: str) -> None:

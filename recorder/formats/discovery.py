@@ -22,7 +22,7 @@ from recorder.files.paths import File, list_files
 from recorder.files.surroundings import Surroundings
 from recorder.formats.export.bids import MOTION_ENDING
 from recorder.formats.registry import READERS
-from recorder.formats.skeletons.exported_joints import OwnJoints
+from recorder.formats.skeletons.exported_joints import ExportedJoints
 from recorder.formats.skeletons.foreign_file import NoSkeletonError
 from recorder.session.reader import Session
 
@@ -189,14 +189,14 @@ def _without_results(recordings: list[Recording], paths: list[Path]) -> list[Rec
 
     Among sessions it never is: its own may have been renamed, or taken out of the study. Nor is a BIDS export's.
     """
-    others = [recording for recording in recordings if not isinstance(recording, OwnJoints)]
+    others = [recording for recording in recordings if not isinstance(recording, ExportedJoints)]
     names = {recording.name.casefold() for recording in others}
     has_sessions = any(isinstance(recording, Session) for recording in others)
     kept = []
     for recording in recordings:
         if has_sessions and recording.origin.endswith(MOTION_ENDING) and Path(recording.origin) not in paths:
             continue
-        if not isinstance(recording, OwnJoints) or Path(recording.origin) in paths:
+        if not isinstance(recording, ExportedJoints) or Path(recording.origin) in paths:
             kept.append(recording)
         elif recording.name.casefold() not in names:
             if has_sessions:

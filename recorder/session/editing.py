@@ -269,9 +269,9 @@ def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: 
                     with suppress(InputError):  # A fault in them must not cost a correction.
                         rows.store_info(database, coded_phases=msgspec.json.encode(recording.coded_phases(1)).decode())
                     mark_ended(database)
-                elif (film := recording.film()) and film.is_found:  # The way to it is another from here.
+                elif (video := recording.video()) and video.is_found:  # The way to it is another from here.
                     folder = path.absolute().parent
-                    Transaction(database).link_film(video_rows.select_film(database, folder), film, folder)
+                    Transaction(database).link_video(video_rows.select_video(database, folder), video, folder)
             refuse_taken(path)  # Another window may have been quicker.
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"{path} can't be written: {error}.") from error

@@ -78,9 +78,9 @@ def _replace(database: sqlite3.Connection, part: str, source: Copy, folder: Path
     else:
         table = {FOLLOW: "follow_corrections", VIDEO: "film"}[part]
         database.execute(f"DELETE FROM {table}")
-        film = source.recording.film() if part == VIDEO else None
+        video = source.recording.video() if part == VIDEO else None
         rows.insert(
-            database, table, [video_rows.film_row(film, folder)] if film and film.is_found else _rows(source, table)
+            database, table, [video_rows.video_row(video, folder)] if video and video.is_found else _rows(source, table)
         )
 
 

@@ -19,7 +19,7 @@ from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection, Measures
 from recorder.data.recording import Interruption, Recording, SesCodeError
 from recorder.data.text import storable
-from recorder.data.video_link import Film
+from recorder.data.video_link import VideoLink
 from recorder.files.paths import File
 from recorder.session.access import Access
 from recorder.session.database import may_write
@@ -111,8 +111,8 @@ class Session(Recording):
     def was_seen_by(self, coder: str) -> bool:
         return self.read(partial(rating_rows.has_seen, coder=coder))
 
-    def film(self) -> Film | None:
-        return self.read(partial(video_rows.select_film, folder=self.file.path.absolute().parent))
+    def video(self) -> VideoLink | None:
+        return self.read(partial(video_rows.select_video, folder=self.file.path.absolute().parent))
 
     def interruptions(self) -> list[Interruption]:
         return self.read(rows.select_interruptions)

@@ -18,7 +18,7 @@ from recorder.data.labels.label_set import LabelSet, place_of
 from recorder.data.recording import FollowCorrection
 from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted
 from recorder.data.text import storable
-from recorder.data.video_link import Film
+from recorder.data.video_link import VideoLink
 from recorder.errors import InputError
 from recorder.session.tables import label_rows, rows, video_rows
 from recorder.session.tables.label_rows import event_row
@@ -152,14 +152,14 @@ class Transaction:
         for table, row in (rows_of(wanted) - rows_of(seen)).elements():
             self._add(table, row)
 
-    def link_film(self, seen: Film | None, wanted: Film | None, folder: Path) -> None:
-        """Link, align or unlink the film of the session in `folder`."""
-        if not video_rows.is_same_link(video_rows.select_film(self._database, folder), seen):
+    def link_video(self, seen: VideoLink | None, wanted: VideoLink | None, folder: Path) -> None:
+        """Link, align or unlink the video of the session in `folder`."""
+        if not video_rows.is_same_link(video_rows.select_video(self._database, folder), seen):
             raise ConflictError
         for row in video_rows.stored_rows(self._database):
             self._remove("film", row)
         if wanted:
-            self._add("film", video_rows.film_row(wanted, folder))
+            self._add("film", video_rows.video_row(wanted, folder))
 
     def follow(self, correction: FollowCorrection, followed: dict[int, list[FrameSpan]], detected: LabelSet) -> None:
         """Follow someone over frames in which others were `followed`. `detected` is what a model finds of them."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from recorder.data.frames import BODY_SLOTS, Frames, empty_frames
 from recorder.data.skeleton import JOINT_COUNT, Joint, JointState
 from recorder.files import limits
-from recorder.files.hints import UntoldError
+from recorder.files.hints import MissingHintError
 from recorder.files.paths import File
 from recorder.tracking.participant import Follower
 from recorder.tracking.places import Tracker
@@ -164,7 +164,7 @@ def _in_seconds(blocks: Iterable[tuple[Frames, NDArray[np.int64]]], pace: Pace, 
         if (is_back := (frames["time_s"] - elapsed) * pace.unit_s > _CLOCK_SLIP_S).any():
             problem = f"the time runs backward at line {lines[is_back.argmax()]}."
             cure = "If another recording begins there, split the file. To do without its times, what is its frame rate?"
-            raise UntoldError(file, f"{problem} {cure}", "fps", "30")
+            raise MissingHintError(file, f"{problem} {cure}", "fps", "30")
         if (is_late := frames["time_s"] * pace.unit_s > limits.MAX_DURATION_S).any():
             raise file.error(lines[is_late.argmax()], f"the time is past the limit of {limits.MAX_DURATION_S:,} s")
         frames = without_repeats(np.concatenate([held, frames]))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recorder.data.skeleton import Joint
-from recorder.files.hints import UntoldError
+from recorder.files.hints import MissingHintError
 from recorder.files.paths import File
 from recorder.tracking.sides import CLEAR_REACH_M, reach_ahead
 
@@ -70,7 +70,7 @@ def axes_of(poses: Poses, file: File) -> Axes | None:
     # A back that is really turned. It takes nearly every pose, since arms held behind the back look the same.
     if least_m > CLEAR_REACH_M:
         return axes
-    raise UntoldError(
+    raise MissingHintError(
         file,
         "either X is mirrored or the person doesn't face the sensor, and neither feet nor arms show which. "
         "Which of its axes point to a facing person's right, up, and away from the sensor?",

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recorder.data.frames import NOBODY, Frames, empty_frames
 from recorder.data.skeleton import Joint
 from recorder.errors import InputError
-from recorder.files.hints import NO_HINTS, UNITS_PER_METRE, Hints, UntoldError
+from recorder.files.hints import NO_HINTS, UNITS_PER_METRE, Hints, MissingHintError
 from recorder.files.paths import File
 from recorder.tracking.axes import KINECT_AXES, Axes, are_kinect_axes, axes_of
 from recorder.tracking.liveness import bones_of, is_misshapen
@@ -59,7 +59,7 @@ class Metres:
             self._has_passed_bodies = True
         elif axes != KINECT_AXES:
             if self._has_passed_bodies:
-                raise UntoldError(
+                raise MissingHintError(
                     self._file,
                     "its axes are not the Kinect's, and nobody is upright at its start to show how "
                     f"they lie. Later on, x, y, z seem to be its {axes}.",
@@ -80,7 +80,7 @@ class Metres:
                 return unit
         units = "metres, centimetres or millimetres"
         problem = f"the torso is {torso:.3g} long, which is not in {units}. What is its unit?"
-        raise UntoldError(self._file, problem, "length_unit", "dm")
+        raise MissingHintError(self._file, problem, "length_unit", "dm")
 
     def _require_one_unit(self, metres: NDArray[np.float64]) -> None:
         """Refuse flat bodies: 2,302 or 2.302 mm is read as about 2, which shrinks that one axis a thousandfold."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recorder.data.frames import NOBODY, Frames, followed_joints
-from recorder.tracking.liveness import LONGEST_STILLNESS_S, Life, bones_of
+from recorder.tracking.liveness import LONGEST_STILLNESS_S, Liveness, bones_of
 
 
 class Furniture(NamedTuple):
@@ -50,7 +50,7 @@ class FurnitureWatch:
         seen = np.concatenate(self._seen)
         self._tracking_id, self._seen = 0, []
         poses, times_s = followed_joints(seen), seen["time_s"].tolist()
-        life = Life(poses[0], times_s[0])
+        life = Liveness(poses[0], times_s[0])
         for pose, time_s in zip(poses, times_s, strict=True):
             life.observe(pose, bones_of(pose), time_s)
         dropped = in_view[0]

@@ -39,7 +39,7 @@ def blended(mean: Floats, new: Floats, count: int) -> Floats:
     return np.where(np.isnan(step), np.fmax(mean, new), mean + step / np.float32(count))
 
 
-class Life:
+class Liveness:
     """The signs of life that one body has given. None is ever taken back, however still it then keeps."""
 
     def __init__(self, joints: Floats, time_s: float) -> None:

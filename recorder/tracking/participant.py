@@ -4,7 +4,7 @@ import numpy as np
 
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.skeleton import Joint
-from recorder.tracking.liveness import Floats, Life, blended, bones_of
+from recorder.tracking.liveness import Floats, Liveness, blended, bones_of
 
 _SAME_BUILD = 0.08  # The most by which two measurements of one person's bones differ, on average.
 _MEASURING_FRAMES = 8
@@ -18,7 +18,7 @@ _TRIAL_S, _APPEAL_S = 5.0, 60.0
 
 class _Person:
     def __init__(self, joints: Floats, time_s: float) -> None:
-        self.life = Life(joints, time_s)
+        self.life = Liveness(joints, time_s)
         self.bones = bones_of(joints)
         self.place: Floats = joints[Joint.SPINE_MID].copy()
         self.home = self.place  # Where they have mostly been of late.

@@ -15,32 +15,32 @@ _TORSO = (Joint.SPINE_MID.value, Joint.SPINE_SHOULDER.value, Joint.SHOULDER_LEFT
 _SHINS = ((Joint.KNEE_LEFT.value, Joint.ANKLE_LEFT.value), (Joint.KNEE_RIGHT.value, Joint.ANKLE_RIGHT.value))
 
 
-class Sight(IntEnum):
+class Visibility(IntEnum):
     NOBODY = 0
     UPPER_BODY = 1
     WHOLE_BODY = 2
 
 
 @kernel
-def sight_of(frame: np.void) -> int:
+def visibility_of(frame: np.void) -> int:
     slot = frame["followed"]
     if slot < 0:
-        return Sight.NOBODY.value
+        return Visibility.NOBODY.value
     joints, states = frame["joints"][slot], frame["joint_states"][slot]
     for joint in _TORSO:
         if not np.isfinite(joints[joint, 0] + joints[joint, 1] + joints[joint, 2]):
-            return Sight.NOBODY.value
+            return Visibility.NOBODY.value
     # The sensor invents flailing legs behind a desk, and only their state gives them away.
     for knee, ankle in _SHINS:
         is_tracked = states[knee] == states[ankle] == JointState.TRACKED.value
         if is_tracked and np.isfinite(joints[knee, 0] + joints[ankle, 0]):
-            return Sight.WHOLE_BODY.value
-    return Sight.UPPER_BODY.value
+            return Visibility.WHOLE_BODY.value
+    return Visibility.UPPER_BODY.value
 
 
 @kernel
-def sights_of(frames: Frames) -> NDArray[np.uint8]:
+def visibilities_of(frames: Frames) -> NDArray[np.uint8]:
     sights = np.empty(len(frames), np.uint8)
     for index in range(len(frames)):
-        sights[index] = sight_of(frames[index])
+        sights[index] = visibility_of(frames[index])
     return sights

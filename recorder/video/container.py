@@ -1,4 +1,4 @@
-"""Opening a film's file safely, and reading what its packets say without decoding them."""
+"""Opening a video's file safely, and reading what its packets say without decoding them."""
 
 import math
 from collections.abc import Iterator
@@ -24,16 +24,16 @@ _REORDERING_S = 0.5  # Pictures are stored up to this far out of the order in wh
 
 @contextmanager
 def opened(path: Path) -> Iterator[InputContainer]:
-    """Open a film. FFmpeg is handed the open file, never its name, and may open nothing itself."""
+    """Open a video. FFmpeg is handed the open file, never its name, and may open nothing itself."""
     try:
         if not path.is_file():
-            raise InputError(f"The film {path} is not there.")
+            raise InputError(f"The video {path} is not there.")
         with path.open("rb") as file, _container_in(file, path) as container:
             yield container
     except av.FFmpegError as error:
-        raise InputError(f"{path} can't be read as a film. {_CURE}") from error
+        raise InputError(f"{path} can't be read as a video. {_CURE}") from error
     except OSError as error:
-        raise InputError(f"The film {path} can't be read: {error.strerror or error}.") from error
+        raise InputError(f"The video {path} can't be read: {error.strerror or error}.") from error
 
 
 def video_stream(container: InputContainer, path: Path) -> av.VideoStream:

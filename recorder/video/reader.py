@@ -1,4 +1,4 @@
-"""A film's pictures and sound from any moment on, by the file's own timestamps."""
+"""A video's pictures and sound from any moment on, by the file's own timestamps."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from recorder.data.video_link import Alignment, Film
+from recorder.data.video_link import Alignment, VideoLink
 from recorder.errors import InputError
 from recorder.video.container import end_timestamp_s, opened, require_one_clip, seek, video_stream
 
@@ -67,8 +67,8 @@ class Picture(NamedTuple):
     start_s: float
     end_s: float
 
-    def holds(self, film_s: float) -> bool:
-        return self.start_s <= film_s < self.end_s
+    def holds(self, video_s: float) -> bool:
+        return self.start_s <= video_s < self.end_s
 
     def pixels(self) -> NDArray[np.uint32]:
         """(height, width), upright, as 0xFFRRGGBB."""
@@ -80,8 +80,8 @@ class Picture(NamedTuple):
 
 
 @dataclass(frozen=True)
-class FilmFile:
-    """A film whose times count from the start of its file, as a player's do.
+class VideoFile:
+    """A video whose times count from the start of its file, as a player's do.
 
     Any thread may use it, as each use opens the file afresh.
     """
@@ -98,7 +98,7 @@ class FilmFile:
     has_sound: bool
 
     @classmethod
-    def probe(cls, path: Path) -> FilmFile:
+    def probe(cls, path: Path) -> VideoFile:
         frame, picture_s = _first_picture(path, keeps_leading=True)
         _, key_s = _first_picture(path, keeps_leading=False)
         with opened(path) as container:
@@ -121,14 +121,14 @@ class FilmFile:
                 has_sound=bool(container.streams.audio),
             )
 
-    def alignment_of(self, film: Film) -> Alignment:
+    def alignment_of(self, video: VideoLink) -> Alignment:
         """Return a link's alignment on this file's clock. Until it is aligned, the pictures start with the frames."""
-        if film.counts_from_picture:
-            return film.alignment.shifted(self.first_key_s)
-        return film.alignment.shifted(self.first_picture_s) if film.alignment == Alignment() else film.alignment
+        if video.counts_from_picture:
+            return video.alignment.shifted(self.first_key_s)
+        return video.alignment.shifted(self.first_picture_s) if video.alignment == Alignment() else video.alignment
 
     def frames(self, container: InputContainer, from_s: float) -> Generator[Decoded, None, None]:
-        """Those passed on the way, then the one shown at `from_s`, and all after it. A last frame ends the film."""
+        """Those passed on the way, then the one shown at `from_s`, and all after it. A last frame ends the video."""
         stream = video_stream(container, self.path)
         from_s = max(from_s, self.first_picture_s)
         wanted_s = self.origin_s + from_s
@@ -160,11 +160,11 @@ class FilmFile:
                     return
             early_s = max(4 * early_s, 0.25)
 
-    def key_frame_s(self, container: InputContainer, film_s: float) -> float:
+    def key_frame_s(self, container: InputContainer, video_s: float) -> float:
         """About when the last key frame before this time is. 0 where the file has no index."""
         stream = video_stream(container, self.path)
         tick_s = float(stream.time_base or 1)
-        index = stream.index_entries.search_timestamp(round((self.origin_s + film_s) / tick_s))
+        index = stream.index_entries.search_timestamp(round((self.origin_s + video_s) / tick_s))
         return stream.index_entries[index].timestamp * tick_s - self.origin_s if index >= 0 else 0.0
 
     def scaled(self, decoded: Decoded, size: tuple[int, int], scaler: VideoReformatter) -> Picture:
@@ -194,16 +194,16 @@ class FilmFile:
                         yield samples
 
 
-def player_alignment(film: Film) -> Alignment:
-    """Return a link's alignment on a player's clock, or as it was saved if the film can't be read."""
+def player_alignment(video: VideoLink) -> Alignment:
+    """Return a link's alignment on a player's clock, or as it was saved if the video can't be read."""
     with suppress(InputError):
-        if film.is_found:
-            return FilmFile.probe(film.path).alignment_of(film)
-    return film.alignment
+        if video.is_found:
+            return VideoFile.probe(video.path).alignment_of(video)
+    return video.alignment
 
 
 def _first_picture(path: Path, *, keeps_leading: bool) -> tuple[av.VideoFrame, float]:
-    """Return a film's first frame that can be decoded, and its timestamp."""
+    """Return a video's first frame that can be decoded, and its timestamp."""
     with opened(path) as container:
         stream = video_stream(container, path)
         for frame, time_s, _ in _timed_frames(stream, container.demux(stream), keeps_leading=keeps_leading):
@@ -221,7 +221,7 @@ def _timed_frames(
     """From the next key frame on: each frame, its timestamp, and whether all the frames after it will come too.
 
     Before `hurry_until_s`, frames that no other depends on are not decoded. Leading frames are stored after that key
-    frame but shown before it. They are sound at a film's start, but after a seek may lack what they were built on.
+    frame but shown before it. They are sound at a video's start, but after a seek may lack what they were built on.
     """
     assert stream.time_base is not None
     tick_s = float(stream.time_base)

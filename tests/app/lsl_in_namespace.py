@@ -199,7 +199,7 @@ def test_a_stalled_sender_and_an_absent_peer_cost_no_frame(monitor, tmp_path, mo
     monitor.source.feed(0, 600)
     wait_for(lambda: monitor.take.labelled_frame == monitor.take.writer.frames_saved == 600)
     released.set()
-    assert (monitor.dropped, monitor.labeller.skipped, monitor.new_problems()) == (0, 0, [])
+    assert (monitor.dropped, monitor.pipeline_thread.skipped, monitor.new_problems()) == (0, 0, [])
 
 
 def test_a_peer_that_stops_reading_holds_nobody_up(monitor):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from models.evaluation.comparison import Comparison
+from models.evaluation.comparison import LabelComparison
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.coders import coded_set
 from tests.app.sessions import FPS, by_model, idle_frames, save
@@ -126,10 +126,10 @@ def test_what_cannot_be_compared_is_refused(smglive, tmp_path, coders, problem):
 
 
 def test_a_gesture_at_the_edge_of_a_stretch_is_no_disagreement():
-    comparison = Comparison(coded("A", (FACE, 93, 104)), coded("B", (FACE, 96, 107), reviewed=((1, 100),)), FRAMES)
+    comparison = LabelComparison(coded("A", (FACE, 93, 104)), coded("B", (FACE, 96, 107), reviewed=((1, 100),)), FRAMES)
     assert (len(comparison.pairs()), comparison.disagreements) == (1, [])
 
 
 def test_one_long_gesture_against_two_is_settled_as_one():
-    (one,) = Comparison(coded("A", (FACE, 1, 40)), coded("B", (FACE, 1, 19), (FACE, 22, 40)), FRAMES).disagreements
+    (one,) = LabelComparison(coded("A", (FACE, 1, 40)), coded("B", (FACE, 1, 19), (FACE, 22, 40)), FRAMES).disagreements
     assert (len(one.first), len(one.second), one.span) == (1, 2, (1, 40))

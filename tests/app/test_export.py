@@ -111,7 +111,7 @@ def test_elan_reads_back_with_overlaps_on_further_tiers(smglive, session, tmp_pa
 
 @pytest.mark.parametrize(("clap_s", "origin", "start_ms"), [(14.5, "10500", 1000), (3.5, None, 500)])
 def test_a_video_is_aligned_by_a_marker(smglive, session, tmp_path, clap_s, origin, start_ms):
-    (tmp_path / "film 1.mp4").touch()
+    (tmp_path / "video 1.mp4").touch()
     smglive(
         "export",
         session,
@@ -120,7 +120,7 @@ def test_a_video_is_aligned_by_a_marker(smglive, session, tmp_path, clap_s, orig
         "--out",
         tmp_path,
         "--video",
-        tmp_path / "film 1.mp4",
+        tmp_path / "video 1.mp4",
         "--sync",
         f"Clap={clap_s}",
     )
@@ -235,14 +235,14 @@ def test_a_bad_label_row_does_not_stop_the_models_labels(smglive, sample, tmp_pa
     assert "line 1: the end, 5" in smglive("export", sample, "--format", "elan", "--out", tmp_path / "own").err
 
 
-def test_elan_finds_the_film_and_the_vocabulary(smglive, session, tmp_path):
-    (film := tmp_path / "my film é.mp4").touch()
-    smglive("export", session, "--format", "elan", "--out", tmp_path / "out", "--video", film)
+def test_elan_finds_the_video_and_the_vocabulary(smglive, session, tmp_path):
+    (video := tmp_path / "my video é.mp4").touch()
+    smglive("export", session, "--format", "elan", "--out", tmp_path / "out", "--video", video)
     text = (tmp_path / "out/a.eaf").read_text("utf-8")
     root = ElementTree.fromstring(text)
     media = root.find("HEADER/MEDIA_DESCRIPTOR")
-    assert media.get("MEDIA_URL") == "file:///" + film.as_posix().lstrip("/")
-    assert media.get("RELATIVE_MEDIA_URL") == "../my film é.mp4"
+    assert media.get("MEDIA_URL") == "file:///" + video.as_posix().lstrip("/")
+    assert media.get("RELATIVE_MEDIA_URL") == "../my video é.mp4"
     entries = {entry.get("CVE_ID"): entry.findtext("CVE_VALUE") for entry in root.iter("CV_ENTRY_ML")}
     assert [entries[one.get("CVE_REF")] for one in root.iterfind(".//*[@CVE_REF]")] == ["touch_hair", "move_legs"]
     assert "EAFv3.0.xsd" in text

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from pympi import Eaf
 
-from app.tasks.importing.questions import Answers, QuestionError, Topic
+from app.tasks.importing.questions import ImportChoices, QuestionError, Topic
 from app.tasks.importing.store import import_labels
 from recorder.data.details import Marker
-from recorder.data.video_link import Alignment, Film
+from recorder.data.video_link import Alignment, VideoLink
 from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save
@@ -25,7 +25,7 @@ LIVE = [
     (FACE, 200, 200),
     (LEGS, 281, 300),
 ]
-# The film began early or late, and its clock may drift. The late one begins during the second gesture.
+# The video began early or late, and its clock may drift. The late one begins during the second gesture.
 ALIGNMENTS = [Alignment.of_line(*line) for line in ((12.3456, 1), (-4.8, 1), (7.25, 1.02), (-3.0004, 0.98))]
 
 
@@ -46,11 +46,11 @@ def imported(smglive, session, tmp_path):
 
 
 def link(session, alignment):
-    film = session.with_name("film.mp4")
-    film.write_bytes(b"film")
+    video = session.with_name("video.mp4")
+    video.write_bytes(b"video")
     recording = find_one_recording(session)
-    saved = recording.film()
-    Editor.of(recording).edit(lambda edit: edit.link_film(saved, Film(film, alignment), session.parent))
+    saved = recording.video()
+    Editor.of(recording).edit(lambda edit: edit.link_video(saved, VideoLink(video, alignment), session.parent))
 
 
 def counted(session):
@@ -84,8 +84,8 @@ def test_our_elan_file_comes_back_with_exactly_its_edits(smglive, session, align
         origin_ms = int(document.media_descriptors[0].get("TIME_ORIGIN", 0)) if alignment else 0
 
         def ms(frame):
-            """Where a person who watches the film in ELAN sees that frame."""
-            return round(1000 * (alignment or Alignment()).film_s((frame - 1) / FPS)) - origin_ms
+            """Where a person who watches the video in ELAN sees that frame."""
+            return round(1000 * (alignment or Alignment()).video_s((frame - 1) / FPS)) - origin_ms
 
         for frame in (53, 105, 290):
             assert document.remove_annotation("gestures", ms(frame)) == 1
@@ -101,9 +101,9 @@ def test_our_elan_file_comes_back_with_exactly_its_edits(smglive, session, align
 
 @pytest.mark.parametrize("clap_s", [14.5, 10, 6.2])
 def test_a_file_of_version_0_1_0_is_placed_by_its_markers(smglive, session, clap_s):
-    film = session.with_name("film.mp4")
-    film.write_bytes(b"film")
-    path = exported(smglive, session, "--video", film, "--sync", f"clap={clap_s}")
+    video = session.with_name("video.mp4")
+    video.write_bytes(b"video")
+    path = exported(smglive, session, "--video", video, "--sync", f"clap={clap_s}")
     edit(path, lambda document: [document.remove_property(f"smglive.time_{name}") for name in ("offset_s", "rate")])
     assert smglive("import", session, path, "--coder", "Jo").code == 0
     assert places(session) == LIVE
@@ -113,11 +113,11 @@ def test_a_file_of_version_0_1_0_is_placed_by_its_markers(smglive, session, clap
 
 
 @pytest.mark.parametrize("alignment", ALIGNMENTS)
-def test_a_films_times_follow_the_saved_alignment(smglive, session, imported, tmp_path, alignment):
+def test_a_videos_times_follow_the_saved_alignment(smglive, session, imported, tmp_path, alignment):
     link(session, alignment)
-    start_s, end_s = alignment.film_s(40), alignment.film_s(44)
+    start_s, end_s = alignment.video_s(40), alignment.video_s(44)
     boris = "Observation id,Media file,Time offset (s),Behavior,Start (s),Stop (s)\no,{},100,touch_face,{},{}\n"
-    assert imported(boris.format("film.mp4", start_s + 100, end_s + 100), "--covers", "0:60").code == 0
+    assert imported(boris.format("video.mp4", start_s + 100, end_s + 100), "--covers", "0:60").code == 0
     assert places(session) == [(FACE, 201, 221)]
     assert "coded from other.mp4" in imported(boris.format("other.mp4", 1, 2), "--force").err
 
@@ -154,7 +154,7 @@ def test_the_task_asks_until_nothing_is_left_to_guess(session, tmp_path):
         "o2,,,nod,1,5",
     ]
     path.write_text("\n".join(["observation,tier,subject,label,start,end", *rows]))
-    recording, answers = find_one_recording(session), Answers()
+    recording, answers = find_one_recording(session), ImportChoices()
     for topic, found, answer in [
         (Topic.UNIT, {}, "frames"),
         (Topic.OBSERVATION, {"o1": 4, "o2": 1}, "o1"),
@@ -221,7 +221,7 @@ def test_modifiers_and_tiers_can_name_the_class(imported, session):
         ("label,start_s,end_s\nnod,4,5", ("--map", "nod=head"), "'head' is no class"),
         ("label,start_s,end_s\nnod,4,5", ("--map", "nod"), "--map takes"),
         ("label,start_s,end_s\nnod,4,5", ("--tier", "hands"), "Nothing in it is of the tier 'hands'"),
-        ("label,start_s,end_s\nnod,4,5", ("--times", "film"), "has no film"),
+        ("label,start_s,end_s\nnod,4,5", ("--times", "film"), "has no video"),
         ("label,start_s,end_s\nnod,4,5", ("--coder", "live"), "name of other labels"),
     ],
 )

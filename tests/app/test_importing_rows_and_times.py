@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from pympi import Eaf
 
-from app.tasks.importing.questions import Answers, QuestionError, Topic
+from app.tasks.importing.questions import ImportChoices, QuestionError, Topic
 from app.tasks.importing.store import import_labels
 from recorder.data.labels.annotations import TimeBase, Unit
-from recorder.data.video_link import Alignment, Film
+from recorder.data.video_link import Alignment, VideoLink
 from recorder.errors import InputError
 from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save
 from tests.events import event_at
-from tests.videos import write_film
+from tests.videos import write_video
 
 FACE, HAIR = "touch_face", "touch_hair"
 BORIS_7 = "Observation id\tMedia file\tTotal length\tBehavior\tStart (s)\tStop (s)\n"
@@ -28,7 +28,7 @@ ELAN = "Begin Time - msec\tEnd Time - msec"
 def video(tmp_path_factory):
     """It lasts 40 s, at 4 frames a second."""
     path = tmp_path_factory.mktemp("video") / "side.mp4"
-    write_film(path, np.arange(160) / 4, size=(48, 32))
+    write_video(path, np.arange(160) / 4, size=(48, 32))
     return path
 
 
@@ -38,14 +38,16 @@ class Session:
         self.video = video
 
     def link(self, lead_s):
-        film = Film(self.video, Alignment.of_line(lead_s, 1))
-        Editor.of(find_one_recording(self.path)).edit(lambda edit: edit.link_film(None, film, self.path.parent))
+        video = VideoLink(self.video, Alignment.of_line(lead_s, 1))
+        Editor.of(find_one_recording(self.path)).edit(lambda edit: edit.link_video(None, video, self.path.parent))
 
     def read(self, text, name="labels.txt", **answers):
         """Import a file, which is first written if there is a text. Return each event's class, start and end."""
         if text:
             self.path.with_name(name).write_text(text)
-        import_labels(find_one_recording(self.path), self.path.with_name(name), "Jo", Answers(**answers), force=True)
+        import_labels(
+            find_one_recording(self.path), self.path.with_name(name), "Jo", ImportChoices(**answers), force=True
+        )
         return [(one.label, round(one.start_s, 3), round(one.end_s, 3)) for one in self.labels.events]
 
     def asks(self, text, name="labels.txt", **answers):
@@ -196,7 +198,7 @@ def test_a_header_that_is_not_understood_is_never_passed_over(session, header):
     [
         ("label,start_s,end_s\ntouch_face,5,7", {"unit": Unit.MILLISECONDS}, "--unit can't be ms"),
         ("label,start_frame,end_frame\ntouch_face,5,7", {"offset_s": 2.0}, "take no --offset"),
-        ("label,start_frame,end_frame\ntouch_face,5,7", {"times": TimeBase.FILM}, "must be linked"),
+        ("label,start_frame,end_frame\ntouch_face,5,7", {"times": TimeBase.VIDEO}, "must be linked"),
         ("label,start_s,end_s\ntouch_face,5,7", {"times": TimeBase.EXPORT, "offset_s": 2.0}, "no room for --offset"),
         ("label,start_s,end_s\ntouch_face,5,7", {"rows": {"who": ["x"]}}, "no column 'who'"),
         ("label,start_s,end_s\ntouch_face,5,7", {"columns": {"label": "what", "start": "when"}}, "no columns what"),
@@ -217,7 +219,7 @@ def test_a_videos_frames_go_by_its_own_rate(session):
     session.link(10)
     table = "label,start_frame,end_frame\ntouch_face,121,128\n"
     assert session.asks(table).topic == Topic.TIMES
-    assert session.read(table, times=TimeBase.FILM) == [(FACE, 20, 22)]
+    assert session.read(table, times=TimeBase.VIDEO) == [(FACE, 20, 22)]
     assert session.reviewed_s == [(0, 30)]
 
 
@@ -250,7 +252,7 @@ def test_boris_offsets_and_lengths_say_what_was_seen(session, lead_s, row, start
 def test_where_boris_does_not_state_the_videos_start_it_is_asked_for(session, table):
     session.link(2)
     assert session.asks(table).topic == Topic.VIDEO_OFFSET
-    assert session.read(table, times=TimeBase.FILM, offset_s=28) == [(FACE, 10, 12)]
+    assert session.read(table, times=TimeBase.VIDEO, offset_s=28) == [(FACE, 10, 12)]
     assert session.reviewed_s == [(0, 38)]
 
 

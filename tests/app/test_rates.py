@@ -38,7 +38,7 @@ def test_a_rate_of_several_classes_is_their_count_over_one_time(smglive, tmp_pat
     assert float(read_csv(tmp_path / "out/a.stress.csv")[-1]["gestures_per_min"]) == pytest.approx(12, abs=0.25)
 
 
-@pytest.mark.parametrize("labelled_until_s", [60, 120], ids=["from the skeleton", "from a film"])
+@pytest.mark.parametrize("labelled_until_s", [60, 120], ids=["from the skeleton", "from a video"])
 def test_lost_tracking_changes_no_rate(smglive, tmp_path, labelled_until_s):
     """Each person gestures as often in both states, and is lost for the second half of SES."""
     phases = (Phase("speech", 0, 120, Condition.SES), Phase("story", 120, 240, Condition.NES))

@@ -109,7 +109,9 @@ def test_an_exception_in_the_pipeline_costs_no_frame(start, model, tmp_path, mon
         patch.setattr(Pipeline, "push", lambda *arguments: 1 / 0 if next(calls) in failing_calls else push(*arguments))
         for first in range(0, 600, 50):
             monitor.source.feed(first, first + 50)
-            wait_for(lambda first=first: monitor.take.labelled_frame == first + 50 or monitor.labeller.has_given_up)
+            wait_for(
+                lambda first=first: monitor.take.labelled_frame == first + 50 or monitor.pipeline_thread.has_given_up
+            )
         monitor.stop()
     assert "ZeroDivisionError" in monitor.new_problems()[0]
     np.testing.assert_array_equal(followed_joints(all_frames(find_one_recording(tmp_path))), acted())
@@ -128,7 +130,11 @@ def test_a_stalled_pipeline_costs_no_frame_and_the_replay_skips_what_it_skipped(
         wait_for(lambda first=first: monitor.take.writer.frames_saved == first + 150)
     released.set()
     monitor.stop()
-    assert (monitor.labeller.skipped, monitor.dropped, find_one_recording(tmp_path).frame_count()) == (250, 0, 600)
+    assert (monitor.pipeline_thread.skipped, monitor.dropped, find_one_recording(tmp_path).frame_count()) == (
+        250,
+        0,
+        600,
+    )
     assert [event.label for event in monitor.take.events] == ["touch_hair", "fold_arms"]
     assert replayed(tmp_path, model).events == monitor.take.events
 

@@ -23,7 +23,7 @@ from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.coders import Coding, agreed_set, coded_set
 from recorder.data.labels.label_set import Role
 from recorder.data.recording import FollowCorrection
-from recorder.data.video_link import Film
+from recorder.data.video_link import VideoLink
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save, spread
 from tests.support import read_csv
@@ -268,14 +268,14 @@ def test_a_merge_settles_every_kind_of_part(smglive, study, main, monkeypatch):
         editor(path).rate("Cy", (0, 10), condition)
         editor(path).store(agreed_set((), SMG_CLASSES, EIGHT[:number], [(1, LAST)]))
         (video := path.with_name(f"{number}.mp4")).write_bytes(b"video")
-        editor(path).edit(lambda edit, video=video: edit.link_film(None, Film(video), video.parent))
+        editor(path).edit(lambda edit, video=video: edit.link_video(None, VideoLink(video), video.parent))
     describe(main, exclusion="fell asleep")
     monkeypatch.setattr("sys.stdin", io.StringIO("B\n" * 4))
     assert len(smglive("merge", main, other, "--out", study / "C.smglive", "--json").json["conflicts"]) == 4
     for merged in (one_in(study), one_in(study / "C.smglive")):
         assert merged.details() == replace(find_one_recording(other).details(), exclusion="fell asleep")
         assert [rating.condition for rating in merged.ratings()] == [Condition.NES]
-        assert merged.film() == Film(video)
+        assert merged.video() == VideoLink(video)
         assert merged.effective_labels("agreed").events == tuple(EIGHT[:2])
 
 

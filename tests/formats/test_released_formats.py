@@ -58,8 +58,8 @@ def test_session_format_2(tmp_path):
     assert (live.holes, a.based_on, a.notes[0].text, a.late[0].label) == (((100, 120),), "live", "nose", "bite_nails")
     assert (b.is_blind, b.reviewed, agreed.author) == (True, ((25, 62),), "A, B")
     assert [(event.label, event.end_frame) for event in session.effective_labels().events] == [("touch_face", 60)]
-    assert session.film().alignment.film_s(50) == pytest.approx(52.55)
-    assert session.film().counts_from_picture
+    assert session.video().alignment.video_s(50) == pytest.approx(52.55)
+    assert session.video().counts_from_picture
 
 
 def test_session_format_3(tmp_path):

@@ -8,7 +8,7 @@ from models.recognition.features import moving_pose, unsettled
 from models.recognition.resampling import Resampler
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, JointState
-from recorder.tracking.visibility import Sight
+from recorder.tracking.visibility import Visibility
 from tests.support import acted
 
 ANGLES = st.floats(-180, 180)
@@ -51,6 +51,6 @@ def test_guessed_legs_are_held_for_a_moment_and_then_missing():
     frames = one_person_frames(walking(np.arange(60) / 30), 30)
     frames["joint_states"][10:, 0, LEG_JOINTS] = JointState.INFERRED
     poses, _, sights = Resampler().push(frames)
-    assert sights.tolist() == [Sight.WHOLE_BODY] * 10 + [Sight.UPPER_BODY] * 50
+    assert sights.tolist() == [Visibility.WHOLE_BODY] * 10 + [Visibility.UPPER_BODY] * 50
     assert poses[15, 14].tolist() == pytest.approx(frames["joints"][9, 0, 14].tolist())
     assert np.isnan(poses[30, :, 0]).nonzero()[0].tolist() == list(LEG_JOINTS)

@@ -12,7 +12,7 @@ from models.measures.speeds import Point
 from models.simulation.body import Body
 from models.simulation.puppet import CONTACT
 from models.simulation.scenes import swaying_puppet
-from models.simulation.sensor import Sensor, lose_frames
+from models.simulation.sensor import SimulatedKinect, lose_frames
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
 from tests.support import acted
@@ -65,7 +65,7 @@ def measured(joints, fps=30):
 def test_someone_still_for_three_tenths_of_the_time_measures_so(distance_m, fps, size):
     random = np.random.default_rng(100)
     joints = stop_and_go(random, 120, 0.3)
-    seen = Sensor(distance_m=distance_m, size=size, faults=1).see(random, joints)
+    seen = SimulatedKinect(distance_m=distance_m, size=size, faults=1).see(random, joints)
     lose_frames(random, seen)
     truth = measured(joints).motions(WHOLE)
     for part, motion in measured(seen[:: 30 // fps], fps).motions(WHOLE).items():
@@ -77,7 +77,7 @@ def test_someone_still_for_three_tenths_of_the_time_measures_so(distance_m, fps,
 @pytest.mark.parametrize("fps", [15, 30])
 def test_four_millimetres_more_jitter_leave_the_still_share_as_it_was(fps):
     random = np.random.default_rng(101)
-    joints = Sensor(faults=1).see(random, stop_and_go(random, 120, 0.3))[:: 30 // fps]
+    joints = SimulatedKinect(faults=1).see(random, stop_and_go(random, 120, 0.3))[:: 30 // fps]
     plain = measured(joints, fps).motions(WHOLE)
     for part, motion in measured(joints + random.normal(0, 0.004, joints.shape), fps).motions(WHOLE).items():
         assert motion.still_share == pytest.approx(plain[part].still_share, abs=0.03)

@@ -14,7 +14,7 @@ from models.measures.observed import Observed
 from models.pipeline import Pipeline
 from models.recognition.model import STARTER, load_model
 from models.recognition.recogniser import Recogniser
-from models.recognition.segmentation import cuts_of
+from models.recognition.segmentation import segment_parts
 from models.simulation.demo import demo_frames
 from models.stress.estimate import Estimator
 from models.stress.trace import StressTrace
@@ -73,7 +73,7 @@ def test_any_split_into_blocks_gives_the_same_results(model, rough_frames, cuts)
 
 def test_a_whole_recording_read_on_several_threads_gives_the_same_results(model, rough_frames):
     pushed = list(updates(Pipeline(model), [rough_frames]))
-    read = list(Recogniser(model).read(cuts_of(np.array_split(rough_frames, 60))))
+    read = list(Recogniser(model).read(segment_parts(np.array_split(rough_frames, 60))))
     for found in ("events", "postures"):
         assert [x for one in read for x in getattr(one, found)] == [x for one in pushed for x in getattr(one, found)]
 

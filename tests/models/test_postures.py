@@ -7,23 +7,23 @@ import pytest
 
 from models.pipeline import Pipeline
 from models.recognition.model import load_model
-from models.recognition.posture_tracker import PostureFollower
+from models.recognition.posture_tracker import PostureTracker
 from models.recognition.recogniser import Recogniser
 from models.recognition.segment_decoder import Recognised
-from models.recognition.segmentation import cuts_of
+from models.recognition.segmentation import segment_parts
 from recorder.data.labels.postures import HeldPosture, Posture
 from recorder.data.skeleton import LEG_JOINTS, JointState
 from tests.support import acted_frames
 
 
 def recognised(model, blocks):
-    Recogniser(model).push(cuts_of(blocks), found := Recognised())
+    Recogniser(model).push(segment_parts(blocks), found := Recognised())
     return found
 
 
 def test_a_change_is_dated_to_its_start_and_a_flicker_is_no_change():
     said = np.repeat([1, 0, 1, 2], [30, 5, 25, 40])
-    follower = PostureFollower()
+    follower = PostureTracker()
     ended = follower.push(np.eye(6, dtype=np.float32)[said], np.arange(100) / 25)
     assert [*ended, follower.held] == [HeldPosture(0, 2.4, Posture.FOLDED), HeldPosture(2.4, 3.96, Posture.AKIMBO)]
 

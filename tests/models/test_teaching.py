@@ -10,10 +10,10 @@ from decoder.events import Event
 from models.measures.coverage import Coverage
 from models.recognition.model import STARTER, load_model
 from models.recognition.network import NetworkStream
-from models.recognition.segmentation import cuts_of
+from models.recognition.segmentation import segment_parts
 from models.stress.estimate import Estimator
-from models.training.augmentation import IGNORED, Batches, Variation
-from models.training.examples import CutRecording
+from models.training.augmentation import IGNORED, Augmentation, BatchSampler
+from models.training.examples import SegmentedRecording
 from models.training.loop import whole_features
 from models.training.onnx_file import from_onnx
 from models.training.transfer import widened
@@ -45,8 +45,8 @@ def test_a_widened_network_computes_what_its_base_did(model):
 
 def test_what_a_label_set_calls_rest_may_be_a_class_that_it_lacks():
     labels = LabelSet("", (WAVE,), (Event("wave", 321, 390, 0, 0),), reviewed=((1, 600),))
-    examples = CutRecording("a", list(cuts_of([acted_frames()])), labels).examples(CLASSES)
-    batch = Batches(examples, CLASSES, Variation(), 0).draw(8, 360)
+    examples = SegmentedRecording("a", list(segment_parts([acted_frames()])), labels).examples(CLASSES)
+    batch = BatchSampler(examples, CLASSES, Augmentation(), 0).draw(8, 360)
     assert set(batch.states.ravel().tolist()) == {IGNORED, *range(85, 90)}
     assert np.unique(batch.possible[batch.states == IGNORED], axis=0).tolist() == [[*[True] * 17, False, True]]
 

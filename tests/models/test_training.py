@@ -10,10 +10,10 @@ from models.pipeline import Pipeline
 from models.recognition.model import STARTER, load_model
 from models.recognition.model_files import open_session
 from models.recognition.network import DELAY_FRAMES, NetworkStream
-from models.recognition.segmentation import cuts_of
+from models.recognition.segmentation import segment_parts
 from models.training import trainer
-from models.training.augmentation import IGNORED, Batches, Variation
-from models.training.examples import CutRecording, Example
+from models.training.augmentation import IGNORED, Augmentation, BatchSampler
+from models.training.examples import Example, SegmentedRecording
 from models.training.loop import fit, posteriors_of, whole_features
 from models.training.loss import Targets, batch_loss, event_weights
 from models.training.onnx_file import from_onnx, to_onnx
@@ -40,8 +40,8 @@ def test_the_weights_come_back_from_onnx_unchanged():
 
 def test_training_and_live_use_compute_the_same_posteriors(model):
     frames, pipeline = acted_frames(), Pipeline(model)
-    (example,) = CutRecording(
-        "a", list(cuts_of([frames])), LabelSet("", SMG_CLASSES, (), reviewed=((1, 600),))
+    (example,) = SegmentedRecording(
+        "a", list(segment_parts([frames])), LabelSet("", SMG_CLASSES, (), reviewed=((1, 600),))
     ).examples(SMG_CLASSES)
     live = np.concatenate([guess.posteriors for guess in pipeline.push(frames).guesses + pipeline.finish().guesses])
     np.testing.assert_allclose(live, posteriors_of(from_onnx(STARTER / "model.onnx").eval(), example.joints), atol=1e-4)
@@ -50,8 +50,10 @@ def test_training_and_live_use_compute_the_same_posteriors(model):
 def test_only_reviewed_frames_are_trained_on(sample):
     (sample / "Sample0001_reviewed.csv").write_text("start,end\n1,150\n")
     recording = find_one_recording(sample)
-    examples = CutRecording("a", list(cuts_of(recording.frames())), recording.ground_truth()).examples(SMG_CLASSES)
-    targets = Batches(examples, SMG_CLASSES, Variation(), 0).draw(16, 400).states
+    examples = SegmentedRecording("a", list(segment_parts(recording.frames())), recording.ground_truth()).examples(
+        SMG_CLASSES
+    )
+    targets = BatchSampler(examples, SMG_CLASSES, Augmentation(), 0).draw(16, 400).states
     touch_hair = [gesture.label for gesture in SMG_CLASSES].index("touch_hair")
     assert set(targets.ravel().tolist()) == {IGNORED, 85, *range(5 * touch_hair, 5 * touch_hair + 5)}
 
@@ -217,10 +219,11 @@ def test_format_1_weights_compute_in_torch_what_their_own_graph_does():
 
 def test_calibration_learns_how_often_the_group_is_right(model):
     found, _ = run_pipeline(model, [acted_frames()])
-    cuts = list(cuts_of([acted_frames()]))
+    cuts = list(segment_parts([acted_frames()]))
     same_group = tuple(replace(e, label="touch_face") if e.label == "touch_hair" else e for e in found)
     recordings = [
-        CutRecording("a", cuts, LabelSet("", SMG_CLASSES, e, None, ((1, 600),))) for e in [same_group] * 15 + [()] * 10
+        SegmentedRecording("a", cuts, LabelSet("", SMG_CLASSES, e, None, ((1, 600),)))
+        for e in [same_group] * 15 + [()] * 10
     ]
     calibration = fit_calibration(model, recordings, model.card.decoder)
     refitted, _ = run_pipeline(replace(model, card=replace(model.card, calibration=calibration)), [acted_frames()])

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from recorder.data.details import Marker, Phase
-from recorder.data.video_link import Alignment, Film, SyncPoint
+from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.session.editing import Editor
@@ -31,8 +31,8 @@ def sound(tmp_path_factory):
     (video := folder / "a.mp4").write_text("a video")
     details = {"participant": "P07", "markers": (Marker(3.5, "clap"),), "phases": (Phase("task", 1.5, 100.5),)}
     path = save(folder / "a.smglive", FRAMES, by_model(EVENTS, "aaaa"), corrected(EVENTS[1:], FRAMES), **details)
-    film = Film(video, Alignment(SyncPoint(0.5, 2.5)))
-    Editor.of(Session(File(path))).edit(lambda edit: edit.link_film(None, film, folder))
+    video = VideoLink(video, Alignment(SyncPoint(0.5, 2.5)))
+    Editor.of(Session(File(path))).edit(lambda edit: edit.link_video(None, video, folder))
     return measured(path).read_bytes()
 
 
@@ -44,7 +44,7 @@ def flipped(folder, contents, at, bit=0):
 def behind_a_table(session):
     """All that a table is made from where measures are stored. Those that are passed over are taken afresh."""
     measures = session.measures()
-    return session.details(), session.label_sets(), session.start_ns(), session.frame_count(), session.film(), measures
+    return session.details(), session.label_sets(), session.start_ns(), session.frame_count(), session.video(), measures
 
 
 def test_no_flipped_bit_changes_what_is_read_in_silence(sound, tmp_path, caplog):

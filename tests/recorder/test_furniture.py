@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.simulation.sensor import Sensor
+from models.simulation.sensor import SimulatedKinect
 from recorder.data.frames import followed_joints
 from recorder.formats.discovery import find_one_recording
 from recorder.tracking.participant import Follower
@@ -28,7 +28,7 @@ def with_long_arm():
 
 
 def seen_by_a_sensor():
-    return Sensor(faults=1).see(np.random.default_rng(0), still() + np.array([0, 1, -2.3]))
+    return SimulatedKinect(faults=1).see(np.random.default_rng(0), still() + np.array([0, 1, -2.3]))
 
 
 def room(*bodies):

@@ -14,7 +14,7 @@ BORIS_8 = (
     "Observation id,Observation date,Description,Observation type,Source,Time offset (s),Media duration (s),FPS,"
     "Subject,Behavior,Behavioral category,Modifier #1,Modifier #2,Behavior type"
 )
-SOURCE = 'o1,2024-01-01,"one; two",Media file,player #1:C:\\films\\a.mp4;C:\\films\\b.mp4;c.mp4,2.5,9;9;9,25;25;25'
+SOURCE = 'o1,2024-01-01,"one; two",Media file,player #1:C:\\videos\\a.mp4;C:\\videos\\b.mp4;c.mp4,2.5,9;9;9,25;25;25'
 BORIS_7 = "Observation id,o1\nPlayer #1,a.mp4\nPlayer #1,b.mp4\n\nTime,Subject,Behavior,Modifier 1,Status\n"
 ELAN_HEADER = "Begin Time - hh:mm:ss.ms\tBegin Time - msec\tEnd Time - hh:mm:ss.ms\tEnd Time - msec"
 
@@ -49,7 +49,7 @@ def rows(annotations, *fields):
         "Duration - msec\thands\tEnd Time - msec\tBegin Time - msec\n1500\tnod\t63000\t61500\n",
         "61.5\t63.0\tnod\n",
         "nod,61.5,63\n",
-        "Coded by Jo, from the film\n\nBehaviour;Onset (s);Offset (s);Note\nnod;61,5;63;\n",
+        "Coded by Jo, from the video\n\nBehaviour;Onset (s);Offset (s);Note\nnod;61,5;63;\n",
         "label,start,end\nnod,1:01.5,1:03\n",
         "label,start_ms,duration_ms\nnod,61500,1500\n",
         "start_time end_time label\n61.5 63 nod\n",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from app.coding.adjudication import Settling
+from app.coding.adjudication import Adjudication
 from app.coding.review import Review
 from models.analysis import measure_baseline
 from models.measures.counts import Tally
@@ -199,7 +199,7 @@ def test_settling_goes_on_in_an_older_file_and_keeps_its_edits(model, tmp_path):
     with closing(Review(recording, model, StressOptions(), tmp_path)) as review:
         while not review.is_idle:
             review.poll()
-        settling = Settling(review, "Ann", "Bo")
+        settling = Adjudication(review, "Ann", "Bo")
         settling.save(settling.disagreements[settling.next_open(-1)], Choice.SECOND)
     expected = [(HANDS, 1, 5), AS_AGREED[1], (ARMS, 41, 45), (HANDS, 81, 85)]
     assert places(find_one_recording(tmp_path / "a.smglive").effective_labels()) == expected

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from models.evaluation.comparison import Comparison
+from models.evaluation.comparison import LabelComparison
 from recorder.data.details import Phase
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group
 from recorder.data.labels.coders import Coding
@@ -78,10 +78,10 @@ def test_relabelling_to_a_late_class_takes_nothing_from_the_totals(smglive, sess
 def test_coders_are_compared_only_where_a_late_class_was_looked_for(session):
     edit(session, "review", (1, 150))
     edit(session, "add_class", NAILS)
-    before = Comparison(*session.label_sets(), 150)
+    before = LabelComparison(*session.label_sets(), 150)
     assert (before.classes, before.spans) == (SMG_CLASSES, ((1, 150),))
     edit(session, "exchange", None, BITE)
-    assert Comparison(*session.label_sets(), 150).spans == ((BITE.start_frame, BITE.end_frame),)
+    assert LabelComparison(*session.label_sets(), 150).spans == ((BITE.start_frame, BITE.end_frame),)
 
 
 def test_no_event_is_left_without_its_class(session):

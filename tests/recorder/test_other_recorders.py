@@ -7,7 +7,7 @@ from models.analysis import detected
 from recorder.data.frames import NOBODY, followed_joints, one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, Joint
 from recorder.errors import InputError
-from recorder.files.hints import Hints, UntoldError
+from recorder.files.hints import Hints, MissingHintError
 from recorder.formats.discovery import find_one_recording, find_recordings
 from tests.recorder.layouts import NAMES, V1_NAMES, every_layout, named, ntu, plain, row_per_joint, side_first, text_of
 from tests.support import acted, all_frames
@@ -132,7 +132,7 @@ def test_a_clock_written_as_one_number(opened, before, after):
 
 def test_a_rate_stands_in_for_times_that_run_backward(opened, caplog):
     text = named(JOINTS, stamps=(SECONDS * 1000).round() % 1000, time="Millisecond")
-    with pytest.raises(UntoldError, match="backward at line 32"):
+    with pytest.raises(MissingHintError, match="backward at line 32"):
         all_frames(opened(text))
     assert_reads(opened(text, fps=30))
     assert "times that can't be used" in caplog.text
@@ -204,7 +204,7 @@ def test_the_finest_clock_is_used(opened):
     ids=["none", "frame numbers", "rounded away", "numbered rows"],
 )
 def test_a_rate_is_never_guessed(opened, text):
-    with pytest.raises(UntoldError, match="--fps"):
+    with pytest.raises(MissingHintError, match="--fps"):
         opened(text).details()
     assert_reads(opened(text, fps=15), times_s=2 * SECONDS)
     assert_reads(opened(f"Software: ours,Frame rate: 15\n{text}"), times_s=2 * SECONDS)
@@ -217,9 +217,9 @@ def test_a_files_own_times_beat_the_rate_given(opened, caplog):
 
 def test_units_and_axes_that_cannot_be_told(opened):
     text = named(JOINTS * np.float32([-10, 10, 10]), stamps=SECONDS, order=[0, 1, 2, 3, 4, 8, 20])
-    with pytest.raises(UntoldError, match="--length-unit"):
+    with pytest.raises(MissingHintError, match="--length-unit"):
         all_frames(opened(text))
-    with pytest.raises(UntoldError, match="--axes=-x,y,z"):
+    with pytest.raises(MissingHintError, match="--axes=-x,y,z"):
         all_frames(opened(text, length_unit="dm"))
     joints = followed_joints(all_frames(opened(text, length_unit="dm", axes="-x,y,z")))
     np.testing.assert_allclose(joints[:, :5], JOINTS[:, :5], atol=1e-6)

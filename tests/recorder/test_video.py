@@ -1,4 +1,4 @@
-"""Decoding, against films whose frames carry their own number."""
+"""Decoding, against videos whose frames carry their own number."""
 
 import queue
 from contextlib import closing
@@ -6,17 +6,17 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from recorder.data.video_link import Alignment, Film, SyncPoint
+from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.errors import InputError
-from recorder.video.picture_buffer import Pictures
-from recorder.video.reader import FilmFile
+from recorder.video.picture_buffer import PictureBuffer
+from recorder.video.reader import VideoFile
 from tests.test_no_network import watched
-from tests.videos import copy_film, number_at, number_on, uneven_times, write_film
+from tests.videos import copy_video, number_at, number_on, uneven_times, write_video
 
 EVEN = np.arange(300) / 25
 UNEVEN = uneven_times(300)
 HEVC = {"x265-params": "keyint=50:open-gop=1:log-level=none", "preset": "ultrafast"}
-FILMS = {
+VIDEOS = {
     "phone.mp4": (UNEVEN, {"turn": -90, "size": (108, 192)}),
     "upside-down.mov": (EVEN, {"turn": 180, "codec": "libx265", "options": HEVC}),
     "one-key-frame.mp4": (EVEN, {"options": {"g": "1000", "bf": "3", "b_strategy": "0", "sc_threshold": "0"}}),
@@ -33,26 +33,26 @@ FILMS = {
 class Viewer:
     def __init__(self, path):
         self._news = queue.SimpleQueue()
-        self.pictures = Pictures(path, lambda: self._news.put(None))
+        self.pictures = PictureBuffer(path, lambda: self._news.put(None))
         self.close = self.pictures.close
 
-    def at(self, film_s):
+    def at(self, video_s):
         """None past the end."""
-        self.pictures.want(film_s, (400, 400))
-        while film_s < self.pictures.end_s and not self.pictures.problem:
-            if (picture := self.pictures.nearest(film_s)) and picture.holds(film_s):
+        self.pictures.want(video_s, (400, 400))
+        while video_s < self.pictures.end_s and not self.pictures.problem:
+            if (picture := self.pictures.nearest(video_s)) and picture.holds(video_s):
                 return picture
             self._news.get(timeout=20)
         return None
 
 
-@pytest.mark.parametrize("name", FILMS)
-def test_every_kind_of_film_gives_the_right_frame_upright(tmp_path, name):
-    times_s, how = FILMS[name]
+@pytest.mark.parametrize("name", VIDEOS)
+def test_every_kind_of_video_gives_the_right_frame_upright(tmp_path, name):
+    times_s, how = VIDEOS[name]
     random = np.random.default_rng(0)
     starts = [0, len(times_s) - 2, len(times_s) // 3 + 1, *random.integers(1, len(times_s) - 1, 15)]
     numbers = [max(start + step, 0) for start in starts for step in (0, 1, 0, -1, -2)]
-    with closing(Viewer(write_film(tmp_path / name, times_s, **how))) as viewer:
+    with closing(Viewer(write_video(tmp_path / name, times_s, **how))) as viewer:
         assert [number_on(viewer.at(times_s[number] + 0.002).pixels()) for number in numbers] == numbers
         assert viewer.at(0).pixels().shape[::-1] == how.get("size", (192, 108))
         assert viewer.at(times_s[-1] + 2) is None
@@ -63,7 +63,7 @@ def test_every_kind_of_film_gives_the_right_frame_upright(tmp_path, name):
 @pytest.mark.parametrize("name", ["late-start.mkv", "webcam.avi"], ids=["limited range", "full range"])
 def test_a_scaled_picture_keeps_its_colours(tmp_path, name):
     orange = np.full((432, 768, 3), (230, 120, 20), np.uint8)
-    path = write_film(tmp_path / name, EVEN[:3], size=(768, 432), scene=lambda _: orange.copy(), **FILMS[name][1])
+    path = write_video(tmp_path / name, EVEN[:3], size=(768, 432), scene=lambda _: orange.copy(), **VIDEOS[name][1])
     with closing(Viewer(path)) as viewer:
         pixels = viewer.at(0.002).pixels()
     assert pixels.shape == (224, 400)
@@ -71,23 +71,23 @@ def test_a_scaled_picture_keeps_its_colours(tmp_path, name):
 
 
 def test_tags_that_are_not_utf_8_are_no_obstacle(tmp_path):
-    path = write_film(tmp_path / "a.mp4", EVEN[:5])
-    film = path.read_bytes()
-    assert b"VideoHandler" in film
-    path.write_bytes(film.replace(b"VideoHandler", b"Vid\xe9oHandler").replace(b"Lavf", b"L\xe4vf"))
-    assert FilmFile.probe(path).origin_s == 0
+    path = write_video(tmp_path / "a.mp4", EVEN[:5])
+    video = path.read_bytes()
+    assert b"VideoHandler" in video
+    path.write_bytes(video.replace(b"VideoHandler", b"Vid\xe9oHandler").replace(b"Lavf", b"L\xe4vf"))
+    assert VideoFile.probe(path).origin_s == 0
 
 
 def test_a_stalled_frame_stays_up_for_as_long_as_it_lasts(tmp_path):
-    film_s = UNEVEN[101] - 0.01
-    with closing(Viewer(write_film(tmp_path / "a.mp4", UNEVEN))) as viewer:
-        picture = viewer.at(film_s)
-    assert number_on(picture.pixels()) == number_at(UNEVEN, film_s) == 100
+    video_s = UNEVEN[101] - 0.01
+    with closing(Viewer(write_video(tmp_path / "a.mp4", UNEVEN))) as viewer:
+        picture = viewer.at(video_s)
+    assert number_on(picture.pixels()) == number_at(UNEVEN, video_s) == 100
     assert picture.end_s - picture.start_s == pytest.approx(0.9)
 
 
-def test_a_film_that_was_cut_short_plays_as_far_as_it_goes(tmp_path):
-    path = write_film(tmp_path / "a.mkv", EVEN)
+def test_a_video_that_was_cut_short_plays_as_far_as_it_goes(tmp_path):
+    path = write_video(tmp_path / "a.mkv", EVEN)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with closing(Viewer(path)) as viewer:
         assert viewer.at(11) is None
@@ -97,33 +97,33 @@ def test_a_film_that_was_cut_short_plays_as_far_as_it_goes(tmp_path):
 @pytest.mark.parametrize(("name", "start_s"), [("a.mp4", 0), ("a.mkv", 7.3), ("a.ts", 600), ("a.avi", 0)])
 @pytest.mark.parametrize("from_s", [0, 4.321])
 def test_the_sound_is_where_the_pictures_are(tmp_path, name, start_s, from_s):
-    path = write_film(tmp_path / name, EVEN[:150], start_s=start_s, beeps_s=[5], options={"bf": "0"})
-    file = FilmFile.probe(path)
+    path = write_video(tmp_path / name, EVEN[:150], start_s=start_s, beeps_s=[5], options={"bf": "0"})
+    file = VideoFile.probe(path)
     samples = np.concatenate(list(file.sound(from_s, 44_100)))
     heard_s = from_s + np.argmax(np.abs(samples[:, 0]) > 3000) / 44_100
     assert heard_s == pytest.approx(file.first_picture_s + 5, abs=0.003)
 
 
 def test_time_counts_from_the_start_of_the_file_where_the_sound_starts_first(tmp_path):
-    path = write_film(tmp_path / "late.mp4", 0.48 + EVEN[:50], beeps_s=[1])
+    path = write_video(tmp_path / "late.mp4", 0.48 + EVEN[:50], beeps_s=[1])
     with closing(Viewer(path)) as viewer:
         assert number_on(viewer.at(1.49).pixels()) == 25
         assert number_on(viewer.at(0.49).pixels()) == 0
-    file, aligned = FilmFile.probe(path), Alignment(SyncPoint(4, 6))
+    file, aligned = VideoFile.probe(path), Alignment(SyncPoint(4, 6))
     assert file.duration_s == pytest.approx(2.48)
-    assert file.alignment_of(Film(path, aligned)) == aligned
-    assert file.alignment_of(Film(path, aligned, counts_from_picture=True)).lead_s == pytest.approx(2.48)
-    assert file.alignment_of(Film(path)).lead_s == pytest.approx(0.48)
+    assert file.alignment_of(VideoLink(path, aligned)) == aligned
+    assert file.alignment_of(VideoLink(path, aligned, counts_from_picture=True)).lead_s == pytest.approx(2.48)
+    assert file.alignment_of(VideoLink(path)).lead_s == pytest.approx(0.48)
 
 
 def test_frames_before_the_first_key_frame_are_shown_and_start_the_clock(tmp_path):
     options = {"x265-params": "keyint=10:min-keyint=10:scenecut=0:open-gop=0:radl=2:log-level=none"}
-    whole = write_film(tmp_path / "whole.mts", EVEN[:40], codec="libx265", options=options)
-    path = copy_film(whole, tmp_path / "camcorder.mts", from_key=1)  # Frames 8 and 9 are built on key frame 10.
+    whole = write_video(tmp_path / "whole.mts", EVEN[:40], codec="libx265", options=options)
+    path = copy_video(whole, tmp_path / "camcorder.mts", from_key=1)  # Frames 8 and 9 are built on key frame 10.
     with closing(Viewer(path)) as viewer:
         assert [number_on(viewer.at(time_s + 0.002).pixels()) for time_s in (1, 0.08, 0.04, 0)] == [33, 10, 9, 8]
-    saved = Film(path, Alignment(SyncPoint(0, 1)), counts_from_picture=True)
-    assert FilmFile.probe(path).alignment_of(saved).lead_s == pytest.approx(1.08)
+    saved = VideoLink(path, Alignment(SyncPoint(0, 1)), counts_from_picture=True)
+    assert VideoFile.probe(path).alignment_of(saved).lead_s == pytest.approx(1.08)
 
 
 @pytest.mark.parametrize(
@@ -135,37 +135,37 @@ def test_frames_before_the_first_key_frame_are_shown_and_start_the_clock(tmp_pat
         ((0, -1, -1, 0), (192, 108), (-1, -1)),
     ],
 )
-def test_a_mirrored_film_is_shown_as_its_flag_says(tmp_path, matrix, shape, corner):
-    stored = write_film(tmp_path / "a.mp4", EVEN[:3])
-    with closing(Viewer(copy_film(stored, tmp_path / "b.mp4", matrix=matrix))) as viewer:
+def test_a_mirrored_video_is_shown_as_its_flag_says(tmp_path, matrix, shape, corner):
+    stored = write_video(tmp_path / "a.mp4", EVEN[:3])
+    with closing(Viewer(copy_video(stored, tmp_path / "b.mp4", matrix=matrix))) as viewer:
         pixels = viewer.at(0.042).pixels()  # Only its top left corner is white, as stored.
     assert pixels.shape == shape
     assert pixels[corner] & 0xFF > 200
 
 
-def test_a_film_that_states_no_length_is_measured(tmp_path):
-    path = write_film(tmp_path / "a.mkv", EVEN[:100], muxing={"live": "1"})
-    assert FilmFile.probe(path).duration_s == pytest.approx(4)
+def test_a_video_that_states_no_length_is_measured(tmp_path):
+    path = write_video(tmp_path / "a.mkv", EVEN[:100], muxing={"live": "1"})
+    assert VideoFile.probe(path).duration_s == pytest.approx(4)
 
 
 @pytest.mark.parametrize("counts", [(100, 100), (25, 200), (200, 25)])
 def test_clips_joined_byte_by_byte_are_refused(tmp_path, counts):
-    clips = [write_film(tmp_path / "clip.mts", EVEN[:count], size=(48, 32)).read_bytes() for count in counts]
+    clips = [write_video(tmp_path / "clip.mts", EVEN[:count], size=(48, 32)).read_bytes() for count in counts]
     (tmp_path / "joined.mts").write_bytes(b"".join(clips))
     with pytest.raises(InputError, match="several clips joined"):
-        FilmFile.probe(tmp_path / "joined.mts")
+        VideoFile.probe(tmp_path / "joined.mts")
 
 
 def test_an_unfinished_mp4_is_refused_as_such(tmp_path):
-    path = write_film(tmp_path / "a.mp4", EVEN[:30])
+    path = write_video(tmp_path / "a.mp4", EVEN[:30])
     path.write_bytes(path.read_bytes().partition(b"moov")[0][:-4])
     with pytest.raises(InputError, match="cut off before its index was written"):
-        FilmFile.probe(path)
+        VideoFile.probe(path)
 
 
 def playlists(folder):
-    """Each leads to a real film beside it, or to a port on this machine."""
-    write_film(folder / "private.ts", EVEN[:30])
+    """Each leads to a real video beside it, or to a port on this machine."""
+    write_video(folder / "private.ts", EVEN[:30])
     hls = "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:1.2,\n{}\n#EXT-X-ENDLIST\n"
     return {
         "local.m3u8": hls.format(folder / "private.ts"),
@@ -179,10 +179,10 @@ def test_a_playlist_leads_to_no_other_file(tmp_path):
     for name, text in list(playlists(tmp_path).items())[:2]:
         (tmp_path / name).write_text(text)
         with pytest.raises(InputError, match="no playlist"):
-            FilmFile.probe(tmp_path / name)
+            VideoFile.probe(tmp_path / name)
 
 
-def test_no_film_or_playlist_opens_a_socket(tmp_path):
+def test_no_video_or_playlist_opens_a_socket(tmp_path):
     for name, text in playlists(tmp_path).items():
         (tmp_path / name).write_text(text)
     code = """if True:
@@ -193,5 +193,5 @@ def test_no_film_or_playlist_opens_a_socket(tmp_path):
             with contextlib.suppress(InputError):
                 played.append(FilmFile.probe(pathlib.Path(name)).path.name)
         assert played == ["private.ts"]"""
-    films = [path for path in tmp_path.iterdir() if path.is_file()]
-    assert watched(tmp_path / "home", "-c", code, *films, "http://127.0.0.1:9/a.mp4") == ([], [])
+    videos = [path for path in tmp_path.iterdir() if path.is_file()]
+    assert watched(tmp_path / "home", "-c", code, *videos, "http://127.0.0.1:9/a.mp4") == ([], [])

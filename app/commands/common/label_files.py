@@ -8,7 +8,7 @@ from recorder.data.labels.annotations import COLUMN_ROLES, TimeBase, Unit
 from recorder.errors import InputError
 
 if TYPE_CHECKING:
-    from app.tasks.importing.questions import Answers
+    from app.tasks.importing.questions import ImportChoices
 
 Mappings = Annotated[
     list[str] | None,
@@ -21,7 +21,7 @@ TimeUnit = Annotated[Unit | None, typer.Option(help="Of a table that doesn't say
 Times = Annotated[TimeBase | None, typer.Option(help="Whose clock the file's times are on.")]
 Offset = Annotated[
     float | None,
-    typer.Option(metavar="SECONDS", help="The file's time when the recording began, or with --times film the film."),
+    typer.Option(metavar="SECONDS", help="The file's time when the recording began, or with --times film the video."),
 ]
 Columns = Annotated[
     str | None, typer.Option(metavar="label=A,start=B,end=C", help="A table's columns, by heading or by letter.")
@@ -41,8 +41,8 @@ def answers_of(
     offset_s: Offset,
     columns: Columns,
     where: Where,
-) -> "Answers":
-    from app.tasks.importing.questions import Answers
+) -> "ImportChoices":
+    from app.tasks.importing.questions import ImportChoices
 
     labels = _pairs(mappings or [], "--map takes each label once, as LABEL=CLASS or LABEL=skip")
     usage = f"--columns takes each of {', '.join(COLUMN_ROLES)} at most once, as in label=A,start=B,end=C"
@@ -53,7 +53,7 @@ def answers_of(
     for text in where or ():
         for column, value in _pairs([text], "--where takes COLUMN=VALUE").items():
             rows.setdefault(column, []).append(value)
-    return Answers(observation, tiers or (), subjects or (), labels, unit, times, offset_s, roles, rows)
+    return ImportChoices(observation, tiers or (), subjects or (), labels, unit, times, offset_s, roles, rows)
 
 
 def _pairs(texts: list[str], usage: str) -> dict[str, str]:

@@ -37,5 +37,5 @@ Iou = Annotated[float, typer.Option(min=0, max=0.99, help="Two events match if t
 Headless = Annotated[bool, typer.Option("--headless", help="Use the terminal instead of a window.")]
 
 
-class Protocol(StrEnum):
+class Benchmark(StrEnum):
     SMG = "smg"

@@ -10,9 +10,9 @@ from PyQt6.QtCore import QObject, Qt, pyqtSignal
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QInputDialog, QWidget
 
-from app.coding.auto_review import Watching
+from app.coding.auto_review import AutoReview
 from app.coding.review import Review
-from app.gui.code.detail_actions import Describing
+from app.gui.code.detail_actions import DetailActions
 from app.gui.code.timeline_editor import TimelineEditor
 from app.gui.code.transport import Transport
 from app.gui.common.widgets import action, confirm
@@ -27,7 +27,7 @@ _TAP_S = 0.2
 _ALL_JUDGED = "No event is left to review. Play the rest, to look for gestures that have no label."
 
 
-class Correcting(QObject):
+class CorrectionActions(QObject):
     noticed = pyqtSignal(str)
     disagreement_wanted = pyqtSignal()
 
@@ -37,11 +37,11 @@ class Correcting(QObject):
         self._timeline = timeline
         self._transport = transport
         self.review: Review | None = None
-        self._watching: Watching | None = None
+        self._watching: AutoReview | None = None
         self.is_hidden = False  # Nobody corrects labels that they can't see.
         self.is_settling = False
         self._held_since_s: dict[str, float] = {}
-        self.describing = Describing(page, timeline)
+        self.describing = DetailActions(page, timeline)
         timeline.redrawn.connect(self._redraw)
         timeline.selection_changed.connect(self.update)
         item, keys = partial(action, page), QKeySequence.StandardKey
@@ -91,7 +91,7 @@ class Correcting(QObject):
 
     def attach(self, review: Review | None) -> None:
         self.review = self.describing.review = review
-        self._watching = Watching(review) if review else None
+        self._watching = AutoReview(review) if review else None
         self._held_since_s.clear()
         self.update()
 
@@ -194,17 +194,15 @@ class Correcting(QObject):
         if old is None:
             return
         new = self._open.event_over(label, (old.start_frame, old.end_frame)) if label else None
-        was_pending = self._open.agenda.is_pending(old)
+        was_pending = self._open.queue.is_pending(old)
         if not self._exchange(old, new):
             return
         self._timeline.select(new)
         if transport.loop_s or (transport.place and transport.is_by_key):
-            agenda = self._open.agenda
-            if was_pending or agenda.pending:
+            queue = self._open.queue
+            if was_pending or queue.pending:
                 self._go_to_pending(old, looping=False)
-            elif following := next(
-                (e for e in (agenda.beside(old, 1), agenda.beside(new or old, 1)) if e != new), None
-            ):
+            elif following := next((e for e in (queue.beside(old, 1), queue.beside(new or old, 1)) if e != new), None):
                 transport.go_to(following)  # A second pass, through events that are all reviewed.
             else:
                 transport.let_go()
@@ -215,14 +213,14 @@ class Correcting(QObject):
         if self.is_settling:
             self.disagreement_wanted.emit()
         elif (
-            selected and selected == transport.place and not transport.loop_s and self._open.agenda.is_pending(selected)
+            selected and selected == transport.place and not transport.loop_s and self._open.queue.is_pending(selected)
         ):
             transport.go_to(selected, looping=True)
         else:
             self._go_to_pending(transport.place or transport.playback.time_s, looping=True)
 
     def _go_to_pending(self, origin: Event | float, *, looping: bool) -> None:
-        if event := self._open.agenda.next_pending(origin):
+        if event := self._open.queue.next_pending(origin):
             self._transport.go_to(event, looping=looping)
         else:
             self._transport.let_go()
@@ -255,7 +253,7 @@ class Correcting(QObject):
 
     def _note(self) -> None:
         if event := self._timeline.selected:
-            seen = self._open.agenda.note(event)
+            seen = self._open.queue.note(event)
             text, is_given = QInputDialog.getText(self._page, "Note", "On this event:", text=seen)
             if is_given and text.strip() != seen:
                 self._open.note(event, seen, text.strip())

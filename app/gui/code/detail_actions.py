@@ -11,7 +11,7 @@ from app.gui.common.widgets import action
 from recorder.data.details import Marker
 
 
-class Describing:
+class DetailActions:
     def __init__(self, page: QWidget, timeline: TimelineEditor) -> None:
         self._page = page
         self._timeline = timeline

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
 from PyQt6.QtWidgets import QHeaderView, QTableView
 
-from app.coding.review_queue import Agenda
+from app.coding.review_queue import ReviewQueue
 from app.gui.code.transport import exact_clock_text
 from decoder.events import Event
 from recorder.data.labels.label_set import LabelSet
@@ -16,16 +16,16 @@ from recorder.data.labels.label_set import LabelSet
 class _Column(NamedTuple):
     title: str
     meaning: str
-    value: Callable[[Agenda, Event], Any]
+    value: Callable[[ReviewQueue, Event], Any]
     text: Callable[[Any], str]
     widest: str
 
 
 _COLUMNS = (
-    _Column("✓", "Reviewed", lambda agenda, e: not agenda.is_pending(e), lambda is_done: "✓" if is_done else "", "✓"),
+    _Column("✓", "Reviewed", lambda queue, e: not queue.is_pending(e), lambda is_done: "✓" if is_done else "", "✓"),
     _Column("Start", "Start", lambda _, e: e.start_s, exact_clock_text, "0:00:00.00"),
     _Column("Class", "Class", lambda _, e: e.label, str, ""),
-    _Column("s", "Length in seconds", lambda agenda, e: e.duration_s(agenda.fps), "{:.1f}".format, "00.0"),
+    _Column("s", "Length in seconds", lambda queue, e: e.duration_s(queue.fps), "{:.1f}".format, "00.0"),
     _Column(
         "%",
         "The model's confidence",
@@ -33,7 +33,7 @@ _COLUMNS = (
         lambda confidence: "" if confidence > 1 else f"{100 * confidence:.0f}",
         "100",
     ),
-    _Column("✎", "Note", Agenda.note, lambda note: "✎" if note else "", "✎"),
+    _Column("✎", "Note", ReviewQueue.note, lambda note: "✎" if note else "", "✎"),
 )
 _START, _CLASS = 1, 2
 
@@ -43,19 +43,19 @@ class _Events(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.agenda = Agenda(LabelSet("", (), ()), fps=1.0)
+        self.queue = ReviewQueue(LabelSet("", (), ()), fps=1.0)
         self.rows: list[Event] = []
         self._sorting = (_START, Qt.SortOrder.AscendingOrder)
 
-    def show(self, agenda: Agenda) -> None:
-        self.agenda = agenda
+    def show(self, queue: ReviewQueue) -> None:
+        self.queue = queue
         self.sort(*self._sorting)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._sorting = (column, order)
-        value, agenda = _COLUMNS[column].value, self.agenda
+        value, queue = _COLUMNS[column].value, self.queue
         self.beginResetModel()
-        self.rows = sorted(agenda.events, key=lambda e: value(agenda, e), reverse=order == Qt.SortOrder.DescendingOrder)
+        self.rows = sorted(queue.events, key=lambda e: value(queue, e), reverse=order == Qt.SortOrder.DescendingOrder)
         self.endResetModel()
 
     def row_of(self, event: Event) -> int:
@@ -78,8 +78,8 @@ class _Events(QAbstractTableModel):
     def data(self, index: QModelIndex, role: int = 0) -> str | None:
         if role == Qt.ItemDataRole.DisplayRole:
             column = _COLUMNS[index.column()]
-            return column.text(column.value(self.agenda, self.rows[index.row()]))
-        if role == Qt.ItemDataRole.ToolTipRole and (note := self.agenda.note(self.rows[index.row()])):
+            return column.text(column.value(self.queue, self.rows[index.row()]))
+        if role == Qt.ItemDataRole.ToolTipRole and (note := self.queue.note(self.rows[index.row()])):
             return f"<p>{html.escape(note)}</p>"
         return None
 
@@ -104,17 +104,17 @@ class EventList(QTableView):
         self.clicked.connect(lambda index: self.chosen.emit(self._events.rows[index.row()]))
 
     @property
-    def agenda(self) -> Agenda:
-        return self._events.agenda
+    def queue(self) -> ReviewQueue:
+        return self._events.queue
 
-    def show_agenda(self, agenda: Agenda) -> None:
-        self._events.show(agenda)
+    def show_agenda(self, queue: ReviewQueue) -> None:
+        self._events.show(queue)
 
     def mark(self, event: Event | None) -> None:
         if event is not self._marked:
             self._marked = event
             self.clearSelection()
-            if event and event in self._events.agenda:
+            if event and event in self._events.queue:
                 self.selectRow(self._events.row_of(event))
 
     def _forget_mark(self) -> None:

@@ -11,14 +11,14 @@ from app.gui.code.page import ReplayPage
 from app.gui.common.jobs import Jobs
 from app.gui.common.widgets import action, confirm
 from app.tasks.batch import Outcome
-from app.tasks.importing.questions import Answers, QuestionError
+from app.tasks.importing.questions import ImportChoices, QuestionError
 from app.tasks.importing.store import import_labels
 from recorder.data.labels.coders import coder_name
 
 _LABEL_FILES = "Labels (*.eaf *.boris *.csv *.tsv *.txt);;All files (*)"
 
 
-class Importing:
+class ImportActions:
     def __init__(self, window: QWidget, jobs: Jobs, page: ReplayPage) -> None:
         self._window = window
         self._jobs = jobs
@@ -41,9 +41,9 @@ class Importing:
         if name in label_sets and not confirm(self._window, question, "Replace"):
             return
         review.edits.make_writable()
-        self._try(review, Path(chosen), name, Answers(covers=dialog.covers()), replaces=name in label_sets)
+        self._try(review, Path(chosen), name, ImportChoices(covers=dialog.covers()), replaces=name in label_sets)
 
-    def _try(self, review: Review, path: Path, name: str, answers: Answers, *, replaces: bool) -> None:
+    def _try(self, review: Review, path: Path, name: str, answers: ImportChoices, *, replaces: bool) -> None:
         recording, classes = review.recording, review.labels.classes
 
         def attempt() -> Outcome | QuestionError:

@@ -21,7 +21,7 @@ from PyQt6.QtWidgets import (
 from app.gui.common.form_dialog import FormDialog
 from app.gui.common.widgets import Text, menu_text
 from app.live.health import clock_text
-from app.tasks.importing.questions import ALL, Answers, Question, Topic
+from app.tasks.importing.questions import ALL, ImportChoices, Question, Topic
 from recorder.data.labels.annotations import COLUMN_ROLES, TimeBase, Unit
 from recorder.data.labels.coders import coder_name
 from recorder.data.spans import Span
@@ -32,8 +32,8 @@ _MOST_MAPPED_AT_ONCE = 200  # The import asks again about the rest.
 _LONGEST_SHOWN = 60
 _TIMES = {
     TimeBase.RECORDING: "The recording's",
-    TimeBase.FILM: "The linked film's",
-    TimeBase.EXPORT: "That of an ELAN file which smglive exported with this film",
+    TimeBase.VIDEO: "The linked video's",
+    TimeBase.EXPORT: "That of an ELAN file which smglive exported with this video",
 }
 
 
@@ -104,7 +104,7 @@ class QuestionDialog(FormDialog):
         self.form.addRow(Text(question.text))
         self.form.addRow(scrolling)
 
-    def added_to(self, answers: Answers) -> Answers:
+    def added_to(self, answers: ImportChoices) -> ImportChoices:
         ticked = [name for name, tick in self.ticks.items() if tick.isChecked()]
         answer: Any
         match self.topic:
@@ -113,7 +113,7 @@ class QuestionDialog(FormDialog):
             case Topic.OFFSET:
                 answer = self.offset.value()
             case Topic.VIDEO_OFFSET:
-                return replace(answers, times=TimeBase.FILM, offset_s=self.offset.value())
+                return replace(answers, times=TimeBase.VIDEO, offset_s=self.offset.value())
             case Topic.COLUMNS:
                 answer = self._chosen_columns()
             case Topic.ROWS:

@@ -6,21 +6,21 @@ from operator import is_
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QWidget
 
-from app.coding.adjudication import Settling
+from app.coding.adjudication import Adjudication
 from app.coding.moment import frame_at
 from app.coding.playback import Playback
 from app.coding.review import Review
 from app.gui.code.class_keys import KeyWatcher
-from app.gui.code.coders.adjudication_panel import SettlingPanel
-from app.gui.code.correction_actions import Correcting
+from app.gui.code.coders.adjudication_panel import AdjudicationPanel
+from app.gui.code.correction_actions import CorrectionActions
 from app.gui.code.side_panel import SidePanel
 from app.gui.code.timeline_contents import while_coding, while_settling
 from app.gui.code.timeline_editor import TimelineEditor
 from app.gui.code.transport import Transport, choice
-from app.gui.code.video.pane import FilmPane
+from app.gui.code.video.pane import VideoPane
 from app.gui.common.widgets import AMBER, Banner, Text, action, button, column, row
 from app.gui.views.lanes import with_keys
-from app.gui.views.stage import Stage
+from app.gui.views.stage import StageView
 from recorder.data.labels.label_set import AGREED, PROMPTED
 from recorder.data.recording import Recording
 from recorder.data.spans import Span
@@ -39,20 +39,20 @@ class ReplayPage(QWidget):
         self.review: Review | None = None
         self.playback = Playback()
         self.timeline = TimelineEditor()
-        self.stage = Stage(self.timeline)
+        self.stage = StageView(self.timeline)
         self.transport = Transport(self, self.timeline, self.playback)
-        self.correcting = Correcting(self, self.timeline, self.transport)
-        self.film = FilmPane(self.stage, self.playback)
+        self.correcting = CorrectionActions(self, self.timeline, self.transport)
+        self.video = VideoPane(self.stage, self.playback)
         self.panel = SidePanel(self.correcting.coding)
-        self.settling_panel = SettlingPanel(self.transport)
+        self.settling_panel = AdjudicationPanel(self.transport)
         self._panels = QStackedWidget()
         self.keys = KeyWatcher(self)
         self._contents_key: tuple[object, ...] = ()
         self._comparison = ""
         self.stage.skeleton.picked.connect(self.correcting.follow)
         self.correcting.noticed.connect(self.noticed)
-        self.film.noticed.connect(self.noticed)
-        self.film.sought.connect(self.transport.leave_for)
+        self.video.noticed.connect(self.noticed)
+        self.video.sought.connect(self.transport.leave_for)
         self.keys.pressed.connect(self._press)
         self.keys.released.connect(self.correcting.release)
         self.correcting.disagreement_wanted.connect(self.settling_panel.go_on)
@@ -102,7 +102,7 @@ class ReplayPage(QWidget):
         self.review = review
         self.correcting.attach(review)
         self.transport.attach(review)
-        self.film.attach(review)
+        self.video.attach(review)
         self._use(None)
         if review:
             self.stage.hide_estimate(review.coder.is_blind)
@@ -117,7 +117,7 @@ class ReplayPage(QWidget):
         if self.review:
             self.keys.release_all()
             self._note_played(None)
-            settling = Settling(self.review, first, second)
+            settling = Adjudication(self.review, first, second)
             self.review.show(first)
             self._use(settling)
 
@@ -126,7 +126,7 @@ class ReplayPage(QWidget):
         if self.review:
             self.review.show(self.review.views.effective_name or AGREED)
 
-    def _use(self, settling: Settling | None) -> None:
+    def _use(self, settling: Adjudication | None) -> None:
         self.transport.let_go()
         self.correcting.is_settling = settling is not None
         self.transport.jump = self.settling_panel.step if settling else self.transport.jump_by_event
@@ -146,7 +146,7 @@ class ReplayPage(QWidget):
         clock = review.frames.clock
         self._fit(max(review.frame_count / clock.fps if review.activity else 0, clock.duration_s, 1.0))
         self._note_played(self.transport.tick(review))
-        self.film.refresh()
+        self.video.refresh()
         time_s = self.playback.time_s
         frame, absence = frame_at(review, time_s)
         movement = review.analysis.movement if review.analysis else None
@@ -158,7 +158,7 @@ class ReplayPage(QWidget):
         self._show_moment(review, time_s)
         self._hide_labels(self.stage.is_blind)
         self.correcting.update()
-        self.panel.show_event(review.agenda, self.timeline.selected)
+        self.panel.show_event(review.queue, self.timeline.selected)
         self._progress.setVisible(bool(review.activity))
         self._progress.setFormat(f"{review.activity} %p%")
         self._progress.setValue(round(100 * review.progress))
@@ -199,8 +199,8 @@ class ReplayPage(QWidget):
         settling = self.settling_panel.settling
         contents, self._comparison = while_settling(review, settling) if settling else while_coding(review)
         self.timeline.show_contents(contents)
-        self.panel.show_labels(review.agenda, with_keys(review.labels.classes), review.frames.clock.last_number)
-        if self.timeline.selected and self.timeline.selected not in review.agenda:
+        self.panel.show_labels(review.queue, with_keys(review.labels.classes), review.frames.clock.last_number)
+        if self.timeline.selected and self.timeline.selected not in review.queue:
             self.timeline.select(None)
         self.label_sets.clear()
         self.label_sets.addItems(dict.fromkeys((*review.choices, review.shown)))
@@ -210,7 +210,7 @@ class ReplayPage(QWidget):
     def _show_moment(self, review: Review, time_s: float) -> None:
         labels, stage = review.labels, self.stage
         stage.advice.setText("" if stage.is_blind else self._comparison)
-        current = self.timeline.selected if self.transport.loop_s else review.agenda.at(time_s)
+        current = self.timeline.selected if self.transport.loop_s else review.queue.at(time_s)
         if self.settling_panel.settling:
             stage.show_gesture("Settling disagreements", "")
         else:

@@ -25,7 +25,7 @@ _PANEL_WIDTH = 330
 
 
 class RatingPage(QWidget):
-    """It takes the place of the replay page, whose timeline, labels and film would all say more than the skeleton."""
+    """It takes the place of the replay page, whose timeline, labels and video would all say more than the skeleton."""
 
     noticed = pyqtSignal(str)
     failed = pyqtSignal(str)

@@ -7,7 +7,7 @@ from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QCheckBox, QProgressBar, QSplitter, QWidget
 
 from app.coding.review import Review
-from app.coding.review_queue import Agenda
+from app.coding.review_queue import ReviewQueue
 from app.gui.code.class_keys import KeyList
 from app.gui.code.event_list import EventList
 from app.gui.common.widgets import Text, column
@@ -46,15 +46,15 @@ class SidePanel(QWidget):
     def open_for(self, review: Review) -> None:
         self._advice.setText(_HOW_TO_CODE if review.coder.starts_blank else _HOW_TO_REVIEW)
 
-    def show_labels(self, agenda: Agenda, classes: Sequence[GestureClass], frame_count: int) -> None:
-        if agenda is not self.events.agenda:
-            self.events.show_agenda(agenda)
+    def show_labels(self, queue: ReviewQueue, classes: Sequence[GestureClass], frame_count: int) -> None:
+        if queue is not self.events.queue:
+            self.events.show_agenda(queue)
         self.keys.show_classes(classes)
-        count = len(agenda.events)
-        self.left_to_do.setText(f"Events reviewed: {count - len(agenda.pending)} of {count}")
-        reviewed = sum(last + 1 - first for first, last in agenda.labels.reviewed)
+        count = len(queue.events)
+        self.left_to_do.setText(f"Events reviewed: {count - len(queue.pending)} of {count}")
+        reviewed = sum(last + 1 - first for first, last in queue.labels.reviewed)
         self.share.setValue(min(100 * reviewed // max(frame_count, 1), 100))
 
-    def show_event(self, agenda: Agenda, selected: Event | None) -> None:
+    def show_event(self, queue: ReviewQueue, selected: Event | None) -> None:
         self.events.mark(selected)
-        self.note.setText(f"Note: {text}" if selected and (text := agenda.note(selected)) else " ")
+        self.note.setText(f"Note: {text}" if selected and (text := queue.note(selected)) else " ")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from app.coding.adjudication import Settling
+from app.coding.adjudication import Adjudication
 from app.coding.review import Review
 from app.gui.views.lanes import Lane, TimelineContents, compared, lanes_of, with_keys
 from models.measures.coverage import Coverage
@@ -23,7 +23,7 @@ def while_coding(review: Review) -> tuple[TimelineContents, str]:
     return replace(contents, unmatched=unmatched), words
 
 
-def while_settling(review: Review, settling: Settling) -> tuple[TimelineContents, str]:
+def while_settling(review: Review, settling: Adjudication) -> tuple[TimelineContents, str]:
     first, second = settling.comparison.first, settling.comparison.second
     unsettled = (one for one in settling.disagreements if one not in settling.choices)
     unmatched = frozenset(event for one in unsettled for event in one.kept(Choice.BOTH))

@@ -164,7 +164,7 @@ class Transport:
 
     def jump_by_event(self, direction: int) -> None:
         origin = self.place or self.playback.time_s
-        if self.review and (event := self.review.agenda.beside(origin, direction)):
+        if self.review and (event := self.review.queue.beside(origin, direction)):
             self.go_to(event)
 
 

@@ -11,7 +11,7 @@ from app.live.monitor import Monitor
 _QUESTION = "To take markers and phases too, give the name of their stream:"
 
 
-class Streaming:
+class LslSwitch:
     """Once on, it goes with the window from one source to the next."""
 
     def __init__(self, window: QWidget) -> None:

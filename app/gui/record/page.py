@@ -10,15 +10,15 @@ from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, Q
 
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import AMBER, RED, SLATE, Banner, action, button, column, confirm, row
-from app.gui.record.lsl_switch import Streaming
+from app.gui.record.lsl_switch import LslSwitch
 from app.gui.record.protocol_bar import ProtocolBar
 from app.gui.record.summary import Summary
 from app.gui.views.lanes import TimelineContents, lanes_of
-from app.gui.views.stage import Stage
+from app.gui.views.stage import StageView
 from app.gui.views.timeline import TimelineView
 from app.live.health import Health, clock_text, disk_text, health_of
 from app.live.monitor import Monitor
-from app.live.run import Take
+from app.live.run import LiveRun
 from app.live.sources import free_path, sessions_of
 from decoder.events import Event
 from models.stress.baseline import mismatch
@@ -48,12 +48,12 @@ class MonitorPage(QWidget):
         self._settings, self._ticks = settings, 0
         self._provisional_since: tuple[str, float] | None = None
         self._closing: list[SessionWriter] = []  # Stopped, but not yet known to be saved.
-        self._summed_up: tuple[Take, float] | None = None  # The recording that has just stopped, and its length.
+        self._summed_up: tuple[LiveRun, float] | None = None  # The recording that has just stopped, and its length.
         self.summary = Summary()
         self.summary.dismiss.clicked.connect(self.dismiss_summary)
         self.summary.review.clicked.connect(self._review)
-        self.streaming = Streaming(self)
-        self.stage = Stage(TimelineView())
+        self.streaming = LslSwitch(self)
+        self.stage = StageView(TimelineView())
         self.stage.skeleton.picked.connect(
             lambda tracking_id: self.monitor.follow(tracking_id) if self.monitor else None
         )
@@ -155,7 +155,7 @@ class MonitorPage(QWidget):
         if writer:
             self._note_stopped(monitor.take, writer, length_s)
 
-    def _note_stopped(self, take: Take, writer: SessionWriter, length_s: float) -> None:
+    def _note_stopped(self, take: LiveRun, writer: SessionWriter, length_s: float) -> None:
         self._closing.append(writer)
         self.protocol_bar.clear()
         self._sum_up((take, length_s))
@@ -164,7 +164,7 @@ class MonitorPage(QWidget):
     def dismiss_summary(self) -> None:
         self._sum_up(None)
 
-    def _sum_up(self, stopped: tuple[Take, float] | None) -> None:
+    def _sum_up(self, stopped: tuple[LiveRun, float] | None) -> None:
         self._summed_up = stopped
         self._ticks = 0
         self.stage.show_instead_of_words(self.summary if stopped else None)
@@ -173,7 +173,7 @@ class MonitorPage(QWidget):
         if self._summed_up and (writer := self._summed_up[0].writer):
             self.review_wanted.emit(writer.path)
 
-    def _show_gesture(self, monitor: Monitor, take: Take, now_s: float) -> None:
+    def _show_gesture(self, monitor: Monitor, take: LiveRun, now_s: float) -> None:
         provisional = take.provisional if monitor.source.state == SourceState.FLOWING else None
         self.stage.timeline.outlined = None
         if provisional:
@@ -187,7 +187,7 @@ class MonitorPage(QWidget):
         is_recent = take.events and now_s - take.events[-1].end_s < _FINAL_SHOWN_S
         self.stage.show_event(take.events[-1] if is_recent else None, monitor.model.classes, take.details.fps)
 
-    def _show_take(self, monitor: Monitor, take: Take, now_s: float) -> None:
+    def _show_take(self, monitor: Monitor, take: LiveRun, now_s: float) -> None:
         events = tuple(take.events)
         lanes = lanes_of(monitor.model.classes, events, take.stress.coverage)
         phases = [replace(phase, end_s=min(phase.end_s, now_s)) for phase in take.details.phases]
@@ -198,7 +198,7 @@ class MonitorPage(QWidget):
         if self._summed_up:
             self.summary.show_take(take, monitor.model.classes, now_s, is_blind=self.stage.is_blind)
 
-    def _show_words(self, monitor: Monitor, take: Take, health: Health, now_s: float) -> None:
+    def _show_words(self, monitor: Monitor, take: LiveRun, health: Health, now_s: float) -> None:
         stage, writer = self.stage, take.writer if self.is_recording else None
         stage.status.setText(f"{monitor.source.name}: {health.state}")
         stage.advice.setText(f"{health.figures}\n{health.advice}".strip())

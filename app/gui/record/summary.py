@@ -4,7 +4,7 @@ from PyQt6.QtWidgets import QFormLayout, QPushButton
 
 from app.gui.common.widgets import Card, Text, primary, row
 from app.live.health import clock_text
-from app.live.run import Take
+from app.live.run import LiveRun
 from models.measures.counts import Counts, micro_gestures
 from recorder.data.labels.classes import Classes
 
@@ -26,7 +26,7 @@ class Summary(Card):
             self._form.addRow(Text(heading, wrap=False, quiet=True), text)
         super().__init__(self.heading, self.file, self._form, None, row(self.review, self.dismiss, None))
 
-    def show_take(self, take: Take, classes: Classes, length_s: float, *, is_blind: bool) -> None:
+    def show_take(self, take: LiveRun, classes: Classes, length_s: float, *, is_blind: bool) -> None:
         assert take.writer is not None
         writer = take.writer
         is_there = writer.path.exists()
@@ -40,7 +40,7 @@ class Summary(Card):
         self._form.setRowVisible(self.facts[_GESTURES], not is_blind)
 
 
-def _facts(take: Take, classes: Classes, length_s: float, frames: int) -> dict[str, str]:
+def _facts(take: LiveRun, classes: Classes, length_s: float, frames: int) -> dict[str, str]:
     counts = Counts(take.events, classes, take.stress.coverage, [(0.0, length_s)])
     rate = counts.rate(micro_gestures(classes))
     body, legs = (seen_s / max(length_s, 1e-9) for seen_s in (counts.observed_s, counts.legs_observed_s))

@@ -10,7 +10,7 @@ from models.stress.baseline import StressOptions
 from recorder.data.details import EarlierBaseline
 
 
-class Baselines(QObject):
+class BaselineActions(QObject):
     changed = pyqtSignal()  # For the next recording.
     noticed = pyqtSignal(str)
 

@@ -12,7 +12,7 @@ _TIME_TO_READ_S = 4.0
 _ABOVE_BOTTOM = 58  # Clear of the status bar and the playing controls.
 
 
-class Problem(Banner):
+class ErrorBanner(Banner):
     """It holds two messages, so that a slip of the hand never takes the place of a loss."""
 
     def __init__(self, window: QWidget) -> None:

@@ -11,7 +11,7 @@ from app.coding.review import Review
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import action, confirm
-from app.gui.study.export_dialog import ResultsDialog
+from app.gui.study.export_dialog import StudyExportDialog
 from app.study.plan import Study
 from app.study.reading import model_of, study_of
 from app.study.recordings import Membership, members_of, membership_at
@@ -27,14 +27,14 @@ from recorder.errors import InputError
 
 _FORMATS = {
     "csv": ("Tables (CSV)…", "Events, markers, phases, stress, joints and the summary", "Ctrl+E"),
-    "elan": ("ELAN…", "An annotation file, with the linked film and its alignment", ""),
+    "elan": ("ELAN…", "An annotation file, with the linked video and its alignment", ""),
     "smg": ("SMG archive…", "The layout of the SMG data set", ""),
     "picture": ("Picture of the timeline…", "A figure for a paper", ""),
 }
 _STUDY = ("A whole study…", "One summary.csv for a folder of sessions", "")
 
 
-class Exporting:
+class ExportActions:
     def __init__(
         self,
         window: QWidget,
@@ -79,7 +79,7 @@ class Exporting:
         )
 
     def export_study(self, study: Study) -> None:
-        dialog = ResultsDialog(self._window, study)
+        dialog = StudyExportDialog(self._window, study)
         if not dialog.exec():
             return
         if dialog.export_format == BIDS:

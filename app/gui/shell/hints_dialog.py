@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QVBoxLayout, Q
 from app.gui.common.jobs import Jobs
 from app.gui.common.widgets import Text
 from recorder.errors import InputError
-from recorder.files.hints import UNITS_PER_METRE, Hints, UntoldError, standing_hints
+from recorder.files.hints import UNITS_PER_METRE, Hints, MissingHintError, standing_hints
 from recorder.files.tables import parse_number
 
 Result = TypeVar("Result")
@@ -27,7 +27,7 @@ _CHOICES = {
 class HintDialog(QDialog):
     """Nothing is chosen at first, so that a guess can't be clicked through."""
 
-    def __init__(self, parent: QWidget, question: UntoldError, hints: Hints) -> None:
+    def __init__(self, parent: QWidget, question: MissingHintError, hints: Hints) -> None:
         super().__init__(parent)
         self.setWindowTitle("Before it can be read")
         self.setMinimumWidth(480)
@@ -58,7 +58,7 @@ class HintDialog(QDialog):
         super().accept()
 
 
-def ask(parent: QWidget, question: UntoldError, hints: Hints | None, then: Callable[[Hints], object]) -> None:
+def ask(parent: QWidget, question: MissingHintError, hints: Hints | None, then: Callable[[Hints], object]) -> None:
     dialog = HintDialog(parent, question, hints or standing_hints())
     dialog.accepted.connect(lambda: then(dialog.hints))
     dialog.finished.connect(dialog.deleteLater)
@@ -75,14 +75,14 @@ def start_asking(
 ) -> None:
     """A job that is tried again with each answer it turns out to need. The answers hold for it alone."""
 
-    def attempt() -> Result | UntoldError:
+    def attempt() -> Result | MissingHintError:
         try:
             return work(hints)
-        except UntoldError as question:
+        except MissingHintError as question:
             return question
 
-    def go_on(outcome: Result | UntoldError) -> None:
-        if isinstance(outcome, UntoldError):
+    def go_on(outcome: Result | MissingHintError) -> None:
+        if isinstance(outcome, MissingHintError):
             ask(parent, outcome, hints, partial(start_asking, parent, jobs, activity, work, then))
         else:
             then(outcome)

@@ -9,15 +9,15 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QFileDialog, QMenu, QMenuBar, QMessageBox, QWidget
 
-from app.gui.code.coders.actions import Coders
+from app.gui.code.coders.actions import CoderActions
 from app.gui.code.page import ReplayPage
 from app.gui.common.settings import Settings
 from app.gui.common.theme import apply_theme
 from app.gui.common.widgets import Text, action, button, column, menu_text, row
 from app.gui.record.page import MonitorPage
-from app.gui.shell.export_actions import Exporting
-from app.gui.shell.merge_actions import Merging
-from app.gui.study.actions import Studies
+from app.gui.shell.export_actions import ExportActions
+from app.gui.shell.merge_actions import MergeActions
+from app.gui.study.actions import StudyActions
 from app.live.sources import DEMO, KINECT
 from models.stress.estimate import CAUTION
 
@@ -47,10 +47,10 @@ class Menus(QMenuBar):
         settings: Settings,
         monitor: MonitorPage,
         replay: ReplayPage,
-        exporting: Exporting,
-        coders: Coders,
-        studies: Studies,
-        merging: Merging,
+        exporting: ExportActions,
+        coders: CoderActions,
+        studies: StudyActions,
+        merging: MergeActions,
     ) -> None:
         super().__init__()
         self._settings = settings
@@ -78,7 +78,7 @@ class Menus(QMenuBar):
         self._add("&Monitor", (self.kinect, self.demo, rehearse), monitor.commands, (monitor.streaming.switch,))
         self._add("&Study", *studies.groups, monitor.protocol_bar.commands)
         self._add("&Replay", replay.transport.commands)
-        self._add("F&ilm", *replay.film.commands)
+        self._add("F&ilm", *replay.video.commands)
         self._add("&Correct", *replay.correcting.groups)
         self._add("C&oders", *coders.groups)
         self._add("E&xport", exporting.formats.values(), (exporting.study,))

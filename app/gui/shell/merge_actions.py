@@ -27,7 +27,7 @@ class _Unanswered(Exception):  # noqa: N818 - It is a question, and no error.
         self.versions = [f"{copy.origin}\n{version_in_words(copy, conflict)}" for copy in sides]
 
 
-class Merging:
+class MergeActions:
     def __init__(self, window: QWidget, jobs: Jobs, settings: Settings, tell: Callable[[str], None]) -> None:
         self._window = window
         self._jobs = jobs

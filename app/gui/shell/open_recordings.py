@@ -10,7 +10,7 @@ from app.gui.code.rating_page import RatingPage
 from recorder.data.recording import Recording
 
 
-class Desk(QStackedWidget):
+class OpenRecordings(QStackedWidget):
     def __init__(self) -> None:
         super().__init__()
         self.review: Review | None = None

@@ -10,19 +10,19 @@ from PyQt6.QtWidgets import QMainWindow, QStackedWidget, QStatusBar, QWidget
 
 from app.coding.coder import without_paths
 from app.coding.review import Review
-from app.gui.code.coders.actions import Coders, blind_order
+from app.gui.code.coders.actions import CoderActions, blind_order
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import Text, column, confirm
 from app.gui.record.page import MonitorPage
-from app.gui.shell.baseline_actions import Baselines
-from app.gui.shell.error_banner import Problem
-from app.gui.shell.export_actions import Exporting
+from app.gui.shell.baseline_actions import BaselineActions
+from app.gui.shell.error_banner import ErrorBanner
+from app.gui.shell.export_actions import ExportActions
 from app.gui.shell.hints_dialog import ask, start_asking
 from app.gui.shell.menus import Menus
-from app.gui.shell.merge_actions import Merging
-from app.gui.shell.open_recordings import Desk
-from app.gui.study.actions import Studies
+from app.gui.shell.merge_actions import MergeActions
+from app.gui.shell.open_recordings import OpenRecordings
+from app.gui.study.actions import StudyActions
 from app.gui.teach.window import TeachingWindow
 from app.gui.views.legend import Legend
 from app.live.monitor import Monitor
@@ -36,7 +36,7 @@ from recorder.data.copies.combined import resolve_copies
 from recorder.data.details import EarlierBaseline
 from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.files.hints import Hints, UntoldError
+from recorder.files.hints import Hints, MissingHintError
 from recorder.live.sources import Source
 
 _TICK_MS = 33
@@ -50,19 +50,19 @@ class Window(QMainWindow):
         self.settings = Settings()
         self.closes_at_end = self.must_close = False
         self._last_monitor: Monitor | None = None
-        self.problem = Problem(self)
+        self.problem = ErrorBanner(self)
         self.jobs = Jobs(lambda text: self.problem.say_while(self._screened(text)))
         self.monitor_page = MonitorPage(self.settings, lambda: self.studies.catch_up(self.model))
-        self.desk = Desk()
+        self.desk = OpenRecordings()
         self.replay_page = self.desk.replay_page
-        self.baselines = Baselines(options, self.monitor_page, self.replay_page)
-        self.exporting = Exporting(
+        self.baselines = BaselineActions(options, self.monitor_page, self.replay_page)
+        self.exporting = ExportActions(
             self, self.jobs, self.settings, self.tell, lambda: (self.model, self.baselines.without)
         )
-        self.coders = Coders(self, self.settings, self.jobs, self.replay_page)
-        self.studies = Studies(self, self.jobs, self.settings, self.exporting)
+        self.coders = CoderActions(self, self.settings, self.jobs, self.replay_page)
+        self.studies = StudyActions(self, self.jobs, self.settings, self.exporting)
         self.model = model or self._remembered_study() or self._remembered_model()
-        self.merging = Merging(self, self.jobs, self.settings, self.tell)
+        self.merging = MergeActions(self, self.jobs, self.settings, self.tell)
         self.menus = Menus(
             self.settings, self.monitor_page, self.replay_page, self.exporting, self.coders, self.studies, self.merging
         )
@@ -111,7 +111,7 @@ class Window(QMainWindow):
         self._require_free()
         try:
             self.watch_source(open_source(source_name, hints=hints))
-        except UntoldError as question:
+        except MissingHintError as question:
             ask(self, question, hints, partial(self.watch, source_name))
 
     def watch_source(self, source: Source) -> None:

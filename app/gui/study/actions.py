@@ -13,7 +13,7 @@ from PyQt6.QtWidgets import QFileDialog, QWidget
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import action, confirm
-from app.gui.shell.export_actions import Exporting
+from app.gui.shell.export_actions import ExportActions
 from app.gui.study.editor import StudyEditor
 from app.gui.study.overview import OverviewDialog
 from app.study.plan import STUDY_FILE, PlannedPhase, Study
@@ -27,11 +27,11 @@ from recorder.errors import InputError
 _SETTING = "study"
 
 
-class Studies(QObject):
+class StudyActions(QObject):
     changed = pyqtSignal(object)  # The study's model, or None once no study is open.
     listed = pyqtSignal(list)  # The recordings that the overview has shown.
 
-    def __init__(self, window: QWidget, jobs: Jobs, settings: Settings, exporting: Exporting) -> None:
+    def __init__(self, window: QWidget, jobs: Jobs, settings: Settings, exporting: ExportActions) -> None:
         super().__init__(window)
         self.study: Study | None = None
         self._window = window

@@ -16,7 +16,7 @@ _CHOICES = {
 _INDENT = 24
 
 
-class ResultsDialog(QDialog):
+class StudyExportDialog(QDialog):
     def __init__(self, parent: QWidget, study: Study) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export the study")

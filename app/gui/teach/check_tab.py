@@ -9,9 +9,9 @@ from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from app.gui.common.table import Table
 from app.gui.common.widgets import AMBER, Banner, Text, column, row
-from app.gui.teach.context import Host
+from app.gui.teach.context import TeachingContext
 from app.gui.teach.recordings import Recordings
-from app.tasks.evaluation.model_check import Check, Tally, check_model
+from app.tasks.evaluation.model_check import ClassOutcomes, ModelCheck, check_model
 from app.tasks.evaluation.model_check_page import COLUMNS, cells, headline, shares, write_check_page
 
 _ADVICE = "See what the model finds, confuses and misses in your own people, your room and your sensor."
@@ -19,11 +19,11 @@ _BAR = QSize(64, 10)
 
 
 class CheckTab(QWidget):
-    def __init__(self, host: Host, recordings: Recordings) -> None:
+    def __init__(self, host: TeachingContext, recordings: Recordings) -> None:
         super().__init__()
         self._host = host
         self._recordings = recordings
-        self.check: Check | None = None
+        self.check: ModelCheck | None = None
         self.headline = Text(_ADVICE)
         self._cautions = Banner(AMBER)
         self.table = Table("", *COLUMNS)
@@ -43,11 +43,11 @@ class CheckTab(QWidget):
         work = partial(check_model, paths, self._host.main.model, progress=jobs.follow, cancel=self._host.quitting)
         jobs.start("Checking", work, self._show)
 
-    def _show(self, check: Check) -> None:
+    def _show(self, check: ModelCheck) -> None:
         self.check = check
         self.headline.setText(headline(check))
         self._cautions.say(" ".join(check.cautions))
-        lines: list[Tally | str] = ["By group", *check.groups, "By class", *check.classes]
+        lines: list[ClassOutcomes | str] = ["By group", *check.groups, "By class", *check.classes]
         self.table.fill([[line] if isinstance(line, str) else [line.name, *cells(line)] for line in lines])
         bold = self.font()
         bold.setBold(True)
@@ -66,7 +66,7 @@ class CheckTab(QWidget):
             self._host.tell(f"Saved {chosen}")
 
 
-def _bar(tally: Tally) -> QIcon:
+def _bar(tally: ClassOutcomes) -> QIcon:
     picture = QPixmap(_BAR)
     picture.fill(QColor(0, 0, 0, 0))
     left = 0.0

@@ -31,7 +31,7 @@ class MainWindow(Protocol):
 
 
 @dataclass(frozen=True)
-class Host:
+class TeachingContext:
     main: MainWindow
     jobs: Jobs
     tell: Callable[[str], None]

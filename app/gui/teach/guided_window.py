@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QDialog, QStackedLayout, QTreeWidgetItem, QWidget
 from app.colours import VERMILION
 from app.gui.common.table import Table
 from app.gui.common.widgets import Text, column, row
-from app.gui.teach.context import Host
+from app.gui.teach.context import TeachingContext
 from app.gui.teach.prompt_screen import PromptScreen
 from app.teaching.guide import Guide
 from app.teaching.trimming import Answer
@@ -25,7 +25,7 @@ class GuidedWindow(QDialog):
 
     saved = pyqtSignal(Path, int)  # And how many gestures are labelled in it.
 
-    def __init__(self, parent: QWidget, host: Host, guide: Guide) -> None:
+    def __init__(self, parent: QWidget, host: TeachingContext, guide: Guide) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Guided recording – smglive")
         self.resize(1280, 720)

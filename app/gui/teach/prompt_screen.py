@@ -10,23 +10,23 @@ from PyQt6.QtWidgets import QApplication, QWidget
 from app.colours import BLUE, ORANGE
 from app.teaching.demonstration import demonstrated_pose
 from app.teaching.guide import Guide
-from app.teaching.script import Cue, Stage, is_held
+from app.teaching.script import Cue, PromptStage, is_held
 from models.simulation.curves import Array
 from recorder.data.frames import followed_joints
 from recorder.data.skeleton import BONES, Joint
 
 _DARK, _FAINT = "#17191C", "#B8BEC6"
 _HEADINGS = {
-    Stage.PLACE: "Take your place",
-    Stage.READY: "Get ready",
-    Stage.NOW: "Now",
-    Stage.REST: "Relax",
-    Stage.TALK: "Talk freely",
+    PromptStage.PLACE: "Take your place",
+    PromptStage.READY: "Get ready",
+    PromptStage.NOW: "Now",
+    PromptStage.REST: "Relax",
+    PromptStage.TALK: "Talk freely",
 }
 _ADVICE = {
-    Stage.PLACE: "Face the sensor, with your arms at rest. Make each gesture once, when the screen turns blue.",
-    Stage.REST: "Go back to rest.",
-    Stage.TALK: "Tell someone about your day, and move as you like.",
+    PromptStage.PLACE: "Face the sensor, with your arms at rest. Make each gesture once, when the screen turns blue.",
+    PromptStage.REST: "Go back to rest.",
+    PromptStage.TALK: "Tell someone about your day, and move as you like.",
 }
 _ARM_JOINTS = {joint for joint in Joint if joint.name.startswith(("ELBOW", "WRIST", "HAND", "THUMB"))}
 _FIGURE_M, _HEAD_M, _LINE_M = 2.1, 0.1, 0.03
@@ -43,16 +43,18 @@ class PromptScreen(QWidget):
 
     def show_guide(self, guide: Guide, cue: Cue) -> None:
         stage, left_s = cue.stage, guide.left_s
-        if cue is not self._cue and stage in (Stage.NOW, Stage.TALK):
+        if cue is not self._cue and stage in (PromptStage.NOW, PromptStage.TALK):
             QApplication.beep()
         self._cue = cue
-        gesture = None if stage == Stage.REST else cue.gesture
+        gesture = None if stage == PromptStage.REST else cue.gesture
         self.heading = _HEADINGS[stage] if guide.sees_someone else "Nobody is tracked"
         self.name = gesture.name if gesture else ""
         self._advice = gesture.definition if gesture else _ADVICE[stage]
-        if gesture and stage == Stage.NOW:
+        if gesture and stage == PromptStage.NOW:
             self._advice = "Take the pose, and hold it." if is_held(gesture) else "Once, then back to rest."
-        self._countdown = str(math.ceil(left_s)) if stage in (Stage.PLACE, Stage.READY, Stage.TALK) else ""
+        self._countdown = (
+            str(math.ceil(left_s)) if stage in (PromptStage.PLACE, PromptStage.READY, PromptStage.TALK) else ""
+        )
         self._share_left = left_s / stage.value
         place = f"{min(len(guide.prompts) + 1, guide.prompt_count)} of {guide.prompt_count}"
         self._footer = "     ".join(filter(None, ("● Recording", place, "Esc stops", guide.monitor.source.kind.mark)))
@@ -65,7 +67,7 @@ class PromptScreen(QWidget):
     def paintEvent(self, _: QPaintEvent | None) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self.rect(), QColor(BLUE if self._cue and self._cue.stage == Stage.NOW else _DARK))
+            painter.fillRect(self.rect(), QColor(BLUE if self._cue and self._cue.stage == PromptStage.NOW else _DARK))
             painter.fillRect(self._part(0, 0, self._share_left, 0.018), QColor(ORANGE))
             self._write(painter, self.heading, self._part(0.04, 0.06, 0.47, 0.2), 0.14, "white")
             self._write(painter, self._countdown, self._part(0.54, 0.06, 0.12, 0.2), 0.16, ORANGE)

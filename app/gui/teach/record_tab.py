@@ -8,12 +8,12 @@ from PyQt6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from app.gui.common.widgets import Text, column, row
 from app.gui.teach.class_dialog import ClassDialog
-from app.gui.teach.context import Host
+from app.gui.teach.context import TeachingContext
 from app.gui.teach.guided_window import GuidedWindow
 from app.gui.views.legend import ClassTable
 from app.live.health import clock_text, health_of
 from app.live.sources import KINECT
-from app.teaching.custom_classes import OwnClasses
+from app.teaching.custom_classes import CustomClasses
 from app.teaching.guide import Guide
 from app.teaching.script import cues_for, length_s, shuffled
 from recorder.data.labels.classes import Classes, GestureClass
@@ -29,10 +29,10 @@ _ADVICE = (
 class RecordTab(QWidget):
     recorded = pyqtSignal(Path, int)
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: TeachingContext) -> None:
         super().__init__()
         self._host = host
-        self._own = OwnClasses(user_folder())
+        self._own = CustomClasses(user_folder())
         self.classes: Classes = ()
         self._model_hash = ""
         self.guided: GuidedWindow | None = None

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from app.gui.common.table import Table
 from app.gui.common.widgets import Text, column, row
-from app.gui.teach.context import Host
+from app.gui.teach.context import TeachingContext
 from app.tasks.batch import listed
 from app.teaching.examples import Examples, examples_in, guided_recordings
 
@@ -16,7 +16,7 @@ _FILES = "Labelled recordings (*.smglive *.zip *.csv);;All files (*)"
 
 
 class Recordings(QWidget):
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: TeachingContext) -> None:
         super().__init__()
         self._host = host
         self._listed: dict[Path, Examples] = {}

@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from app.gui.common.table import Table
 from app.gui.common.widgets import AMBER, Banner, Text, column, row
-from app.gui.teach.context import Host
+from app.gui.teach.context import TeachingContext
 from app.gui.teach.recordings import Recordings
 from app.tasks.batch import Outcome, listed
 from app.teaching.examples import Examples
@@ -24,7 +24,7 @@ _NO_SCORE = "No score: none of its examples was left out"
 
 
 class TrainTab(QWidget):
-    def __init__(self, host: Host, recordings: Recordings) -> None:
+    def __init__(self, host: TeachingContext, recordings: Recordings) -> None:
         super().__init__()
         self._host = host
         self._recordings = recordings

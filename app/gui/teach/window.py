@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QDialog, QStackedWidget, QTabBar, QWidget
 from app.gui.common.jobs import Jobs
 from app.gui.common.widgets import VIOLET, Banner, Text, column, confirm
 from app.gui.teach.check_tab import CheckTab
-from app.gui.teach.context import Host, MainWindow
+from app.gui.teach.context import MainWindow, TeachingContext
 from app.gui.teach.record_tab import RecordTab
 from app.gui.teach.recordings import Recordings
 from app.gui.teach.train_tab import TrainTab
@@ -27,7 +27,7 @@ class TeachingWindow(QDialog):
         self.jobs = Jobs(self.problem.say)
         self.status = Text()
         self._news = ""
-        self._host = host = Host(main, self.jobs, self._tell)
+        self._host = host = TeachingContext(main, self.jobs, self._tell)
         self.recordings = Recordings(host)
         self.record, self.check, self.train = (
             RecordTab(host),

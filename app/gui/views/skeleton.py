@@ -8,7 +8,7 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolyg
 from PyQt6.QtWidgets import QApplication, QWidget
 
 from app.colours import ORANGE
-from app.gui.views.viewport import Camera, Points, View
+from app.gui.views.viewport import Points, View, Viewport
 from models.measures.speeds import Point
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.skeleton import BONES, Joint, JointState
@@ -55,7 +55,7 @@ class SkeletonView(QWidget):
         self.setAccessibleName("Skeletons")
         self.setToolTip(_HELP)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.camera = Camera()
+        self.camera = Viewport()
         self._frame = empty_frames(0)
         self.moving: frozenset[Point] = frozenset()
         self._message = ""

@@ -23,7 +23,7 @@ _SMALL = 750
 _WORDS_WIDTHS = (300, 460)
 
 
-class Stage(QWidget):
+class StageView(QWidget):
     def __init__(self, timeline: TimelineView) -> None:
         super().__init__()
         self.is_blind = False

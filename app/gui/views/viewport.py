@@ -28,7 +28,7 @@ class View(StrEnum):
     SIDE = "Side"
 
 
-class Camera:
+class Viewport:
     def __init__(self) -> None:
         self.is_mirrored = True
         self._box = np.array([0.0, 0.0, 2.3, 2.0, 1.0])  # Its centre's x, y and z, its height and its width.

@@ -9,7 +9,7 @@ from pylsl.util import LostError
 from pylsl.util import TimeoutError as NoAnswerError
 
 from app.live.cues import take_cue
-from app.live.lsl.worker import Worker, lsl_ahead_s
+from app.live.lsl.worker import StreamThread, lsl_ahead_s
 from app.live.monitor import Monitor
 
 _SEARCH_S = 1.0  # On a computer with no network, liblsl finds most streams only after half a second.
@@ -20,7 +20,7 @@ _LONGEST_TEXT = 200
 _OLDEST_S, _EARLIEST_S = 10.0, 0.1
 
 
-class Receiver(Worker):
+class Receiver(StreamThread):
     """Finds the stream by its name, whenever it appears, and again if it is lost."""
 
     def __init__(self, monitor: Monitor, name: str) -> None:

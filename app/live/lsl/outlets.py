@@ -11,9 +11,9 @@ import numpy as np
 import pylsl
 from numpy.typing import NDArray
 
-from app.live.lsl.worker import Worker, lsl_ahead_s
+from app.live.lsl.worker import StreamThread, lsl_ahead_s
 from app.live.monitor import Monitor
-from app.live.run import Take
+from app.live.run import LiveRun
 from models.stress.estimate import CAUTION, State
 from recorder.data.details import Kind
 from recorder.data.frames import NOBODY, Frames, followed_joints
@@ -26,7 +26,7 @@ _LINGER_S = 0.3  # An outlet drops what it has not yet sent when it closes.
 _STATES = {State.SES: 1, State.UNDECIDED: 0, State.NES: -1}
 
 
-class Layout(NamedTuple):
+class StreamLayout(NamedTuple):
     name: str
     type: str
     format: str
@@ -35,7 +35,7 @@ class Layout(NamedTuple):
 
 
 _JOINTS = [joint.name.lower() for joint in Joint]
-SKELETON = Layout(
+SKELETON = StreamLayout(
     "smglive skeleton",
     "MoCap",
     "double64",
@@ -44,7 +44,7 @@ SKELETON = Layout(
     | {"frame": "count", "time_s": "seconds"},
     "From the camera: y up, z away from it. States: 0 not tracked, 1 inferred, 2 tracked.",
 )
-GESTURES = Layout(
+GESTURES = StreamLayout(
     "smglive gestures",
     "Gestures",
     "string",
@@ -57,9 +57,9 @@ GESTURES = Layout(
     },
     "Sent when a gesture is final, and stamped with its start.",
 )
-MARKERS = Layout("smglive markers", "Markers", "string", {"marker": "text"}, "")
-PHASES = Layout("smglive phases", "Markers", "string", {"phase": "text"}, "start NAME, or end NAME.")
-STRESS = Layout(
+MARKERS = StreamLayout("smglive markers", "Markers", "string", {"marker": "text"}, "")
+PHASES = StreamLayout("smglive phases", "Markers", "string", {"phase": "text"}, "start NAME, or end NAME.")
+STRESS = StreamLayout(
     "smglive stress",
     "Stress",
     "double64",
@@ -74,7 +74,7 @@ NAMES = tuple(layout.name for layout in _LAYOUTS)
 class _Sent:
     """How much of a take has gone out."""
 
-    take: Take
+    take: LiveRun
     from_s: float  # What came before the streams were on stays unsent, and what a rescue repeats is not sent twice.
     zero_s: float = 0.0  # The take's time 0, by LSL's clock.
     events: int = 0
@@ -83,14 +83,14 @@ class _Sent:
     phase_edges: int = 0
 
 
-class Sender(Worker):
+class Sender(StreamThread):
     def __init__(self, monitor: Monitor) -> None:
         rates = {SKELETON.name: monitor.source.fps, STRESS.name: 1.0}
         self._outlets = {
             layout.name: _outlet(layout, rates.get(layout.name, pylsl.IRREGULAR_RATE), monitor.source.kind)
             for layout in _LAYOUTS
         }
-        self._arrivals: deque[tuple[Take, Frames, float]] = deque(maxlen=RING_FRAMES)
+        self._arrivals: deque[tuple[LiveRun, Frames, float]] = deque(maxlen=RING_FRAMES)
         self._takes: deque[_Sent] = deque(maxlen=8)  # A take's last events come after the next has begun.
         super().__init__(monitor, "Sending to Lab Streaming Layer")
         monitor.capture.tap = self._note_arrival
@@ -152,17 +152,17 @@ class Sender(Worker):
             self._push(PHASES, sent, edge_s, [text])
             sent.phase_edges += 1
 
-    def _push(self, layout: Layout, sent: _Sent, time_s: float, sample: list[str] | list[float]) -> None:
+    def _push(self, layout: StreamLayout, sent: _Sent, time_s: float, sample: list[str] | list[float]) -> None:
         if time_s >= sent.from_s:
             self._outlets[layout.name].push_sample(sample, sent.zero_s + time_s)
 
 
-def _phase_edges(take: Take) -> list[tuple[float, str]]:
+def _phase_edges(take: LiveRun) -> list[tuple[float, str]]:
     edges = (edge for p in take.details.phases for edge in ((p.start_s, f"start {p.name}"), (p.end_s, f"end {p.name}")))
     return [(time_s, text) for time_s, text in edges if math.isfinite(time_s)]
 
 
-def _outlet(layout: Layout, rate: float, kind: Kind) -> pylsl.StreamOutlet:
+def _outlet(layout: StreamLayout, rate: float, kind: Kind) -> pylsl.StreamOutlet:
     # A recorder that loses a stream goes on with the next of the same ID. A demo must never be that.
     source_id = f"{layout.name} {kind} {platform.node()}"
     info = pylsl.StreamInfo(layout.name, layout.type, len(layout.units), rate, layout.format, source_id)

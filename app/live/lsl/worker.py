@@ -18,7 +18,7 @@ def lsl_ahead_s() -> float:
     return float(lsl_s - (before_s + after_s) / 2)
 
 
-class Worker(ABC):
+class StreamThread(ABC):
     """A thread whose failure is reported, and harms nothing else."""
 
     def __init__(self, monitor: Monitor, activity: str) -> None:

@@ -11,7 +11,7 @@ from app.tasks.batch import Batch, Outcome, Progress, listed
 from decoder.scoring import DEFAULT_IOU, DEFAULT_TOLERANCE_S
 from models.analysis import MODEL_LABELS, detected
 from models.evaluation.agreement import DoubleCoded, agreement
-from models.evaluation.comparison import Comparison
+from models.evaluation.comparison import LabelComparison
 from models.evaluation.episodes import seen_in
 from models.people import person_of
 from models.recognition.model import Model, load_model
@@ -59,7 +59,7 @@ def measure_agreement(
         if first.class_labels.isdisjoint(second.class_labels):
             raise InputError(f"{recording.origin}: {names[0]} and {names[1]} have no class in common.")
         clock = clock_of(recording)
-        comparison = Comparison(first, second, clock.last_number, iou, tolerance_s)
+        comparison = LabelComparison(first, second, clock.last_number, iou, tolerance_s)
         if not comparison.spans:
             left_out.setdefault("no stretch that both reviewed", []).append(recording.name)
             return None

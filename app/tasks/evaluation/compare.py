@@ -17,7 +17,7 @@ from app.tasks.training.data import training_data
 from models.evaluation.episodes import episodes_of
 from models.evaluation.tasks import Task
 from models.people import Part, person_of
-from models.recognition.segmentation import cuts_of
+from models.recognition.segmentation import segment_parts
 from models.rivals import clips, online, stress
 from models.rivals.contest import FOR_TWO_CORES, FULL_SIZE, Contest, Terms
 from models.rivals.skeletons import Joints
@@ -136,7 +136,7 @@ def _episodes(
 
     @cache
     def poses_of(origin: str) -> tuple[Joints, NDArray[np.float64]]:
-        parts = list(unbroken(cuts_of(recordings[origin].frames())))
+        parts = list(unbroken(segment_parts(recordings[origin].frames())))
         return np.concatenate([part.joints for part in parts]), np.concatenate([p.stamps["time_s"] for p in parts])
 
     def joints_of(episode: Episode) -> Joints:

@@ -10,7 +10,7 @@ from typing import Any
 from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, Outcome, Progress, listed
 from app.tasks.export.writers import by_file_name
-from app.tasks.importing.questions import Answers
+from app.tasks.importing.questions import ImportChoices
 from app.tasks.importing.to_events import fit_file
 from app.tasks.labelled_recordings import Labelled, labelled_recordings, scored_subjects, split_as_the_paper
 from decoder.scoring import pooled_score
@@ -34,7 +34,7 @@ def score_recordings(
     ablation: bool = False,
     as_the_paper: bool = False,
     labels_name: str | None = None,
-    answers: Answers | None = None,
+    answers: ImportChoices | None = None,
     progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> Outcome:
@@ -48,7 +48,7 @@ def score_recordings(
     batch.require(labelled, "There is no labelled recording to score.")
     extras: dict[str, Any] = {}
     if isinstance(system, Path):
-        trials = _from_files(system, recordings, labelled, answers or Answers(), batch, cautions)
+        trials = _from_files(system, recordings, labelled, answers or ImportChoices(), batch, cautions)
         _check_labels(trials, system, cautions)
     else:
         _require_classes(system, labelled)
@@ -69,7 +69,12 @@ def score_recordings(
 
 
 def _from_files(
-    source: Path, recordings: list[Recording], labelled: Labelled, answers: Answers, batch: Batch, cautions: list[str]
+    source: Path,
+    recordings: list[Recording],
+    labelled: Labelled,
+    answers: ImportChoices,
+    batch: Batch,
+    cautions: list[str],
 ) -> list[Trial]:
     if not source.exists():
         raise InputError(f"{source} does not exist.")
@@ -98,7 +103,9 @@ def _events_file(folder: Path, by_stem: Mapping[str, list[Path]], name: str) -> 
     return found[0]
 
 
-def _from_file(recording: Recording, labels: LabelSet, path: Path, answers: Answers, cautions: list[str]) -> Trial:
+def _from_file(
+    recording: Recording, labels: LabelSet, path: Path, answers: ImportChoices, cautions: list[str]
+) -> Trial:
     fitted = fit_file(path, recording, labels.classes, answers, is_scored=True)
     cautions += [f"{path}: {text}" for text in (*fitted.notes, *fitted.cautions)]
     covered = replace(labels, reviewed=shared(labels.reviewed, fitted.covered, FRAMES))

@@ -23,7 +23,7 @@ _Trial = tuple[LabelSet, Sequence[Event]]
 
 
 @dataclass(frozen=True)
-class Tally:
+class ClassOutcomes:
     """What became of the gestures of one class or group."""
 
     name: str
@@ -39,20 +39,20 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Check:
+class ModelCheck:
     model_name: str
     model_hash: str
     people: int
     recordings: int
     prompted_recordings: int  # Whose labels are the prompts' own, which nobody has corrected.
-    groups: list[Tally]  # A class with no group stands for itself.
-    classes: list[Tally]
+    groups: list[ClassOutcomes]  # A class with no group stands for itself.
+    classes: list[ClassOutcomes]
     cautions: list[str]
 
 
 def check_model(
     paths: list[Path], model: Model, *, progress: Progress | None = None, cancel: Flag | None = None
-) -> Check:
+) -> ModelCheck:
     """Unlike a score, it names whatever class a gesture was taken for, even one that the labels lack."""
     batch = Batch(progress, cancel)
     labelled = labelled_recordings(find_recordings(paths), None, batch)
@@ -73,7 +73,7 @@ def check_model(
         )
     seen_by(model, recordings, cautions)
     classes = all_classes([*(labels.classes for labels, _ in trials), model.classes])
-    return Check(
+    return ModelCheck(
         model.name,
         model.hash,
         len({person_of(recording) for recording in recordings}),
@@ -85,7 +85,7 @@ def check_model(
     )
 
 
-def tallies(trials: Sequence[_Trial], known: Classes, names: dict[str, str]) -> list[Tally]:
+def tallies(trials: Sequence[_Trial], known: Classes, names: dict[str, str]) -> list[ClassOutcomes]:
     """Labels that share a name count as one."""
     counts: Counter[tuple[str | None, str | None]] = Counter()
     for labels, events in trials:
@@ -99,7 +99,7 @@ def tallies(trials: Sequence[_Trial], known: Classes, names: dict[str, str]) -> 
         counts.update({pair: n for pair, n in confusions(found, wanted).items() if pair[0] or pair[1] in vouched})
     shown, known_names = {name for name, _ in counts}, {names[gesture.label] for gesture in known}
     return [
-        Tally(
+        ClassOutcomes(
             name,
             counts[name, name],
             {taken: n for (own, taken), n in counts.most_common() if own == name and taken and taken != name},

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from app.colours import BLUE, GREY, ORANGE
-from app.tasks.evaluation.model_check import Check, Tally
+from app.tasks.evaluation.model_check import ClassOutcomes, ModelCheck
 from decoder.scoring import DEFAULT_IOU
 from recorder.files.writing import whole_file
 
@@ -28,19 +28,19 @@ th:last-child, td:last-child { text-align: left; width: 21%; padding-left: 1.2em
 """
 
 
-def shares(tally: Tally) -> list[tuple[str, int]]:
+def shares(tally: ClassOutcomes) -> list[tuple[str, int]]:
     """Each outcome's colour and count."""
     return list(zip(COLOURS.values(), (tally.found, sum(tally.confused.values()), tally.missed), strict=True))
 
 
-def cells(tally: Tally) -> list[str]:
+def cells(tally: ClassOutcomes) -> list[str]:
     """Under `COLUMNS`."""
     counts = (tally.shown, *(count for _, count in shares(tally)), tally.false_alarms)
     remarks = [f"{name} ({count})" for name, count in tally.confused.items()]
     return [*map(str, counts), "; ".join(remarks if tally.is_known else ["Not a class of this model", *remarks])]
 
 
-def headline(check: Check) -> str:
+def headline(check: ModelCheck) -> str:
     shown = sum(tally.shown for tally in check.classes)
     by_group, by_class = (sum(tally.found for tally in part) for part in (check.groups, check.classes))
     people = "1 person" if check.people == 1 else f"{check.people} people"
@@ -50,7 +50,7 @@ def headline(check: Check) -> str:
     )
 
 
-def method(check: Check) -> str:
+def method(check: ModelCheck) -> str:
     sentences = [
         f"smglive {version('smglive')} labelled each recording as it would live, with model {check.model_hash}."
     ]
@@ -70,7 +70,7 @@ def method(check: Check) -> str:
     return " ".join(sentences)
 
 
-def write_check_page(path: Path, check: Check) -> None:
+def write_check_page(path: Path, check: ModelCheck) -> None:
     title = f"A check of the gesture model {check.model_name}"
     key = " ".join(f'<span class="key" style="background:{colour}"></span> {name}' for name, colour in COLOURS.items())
     lines = [
@@ -87,7 +87,7 @@ def write_check_page(path: Path, check: Check) -> None:
         scratch.write_text("\n".join(lines), encoding="utf-8", errors="replace")
 
 
-def _table(heading: str, tallies: Sequence[Tally]) -> Iterable[str]:
+def _table(heading: str, tallies: Sequence[ClassOutcomes]) -> Iterable[str]:
     yield f"<h2>By {heading.lower()}</h2><table><tr>{''.join(f'<th>{name}' for name in (heading, '', *COLUMNS))}"
     for tally in tallies:
         bar = "".join(f'<span style="flex:{count};background:{colour}"></span>' for colour, count in shares(tally))

@@ -24,7 +24,7 @@ from models.analysis import Analysis
 from models.measures.counts import SHORTEST_OBSERVED_S
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
-from recorder.data.export import Video
+from recorder.data.export import VideoChoice
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -40,7 +40,7 @@ def export_recordings(
     options: StressOptions,
     *,
     labels: str | LabelSet | None = None,
-    video: Video | None = None,
+    video: VideoChoice | None = None,
     classes: Sequence[str] = (),
     bin_s: float | None = None,
     force: bool = False,
@@ -104,7 +104,9 @@ def export_recordings(
     return batch.outcome({"exported": done, "mixed_models": study.has_mixed_models, "failed": batch.failures})
 
 
-def _check_options(count: int, export_format: str, destination: Path, video: Video | None, bin_s: float | None) -> None:
+def _check_options(
+    count: int, export_format: str, destination: Path, video: VideoChoice | None, bin_s: float | None
+) -> None:
     suffix = destination.suffix.lower()
     if count > 1 and (video or suffix in suffixes_of(export_format)):
         raise InputError(f"There are {count} recordings: export them to a folder, and link videos one at a time.")

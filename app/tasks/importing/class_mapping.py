@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
 
-from app.tasks.importing.questions import SKIP, Answers, Question, Topic
+from app.tasks.importing.questions import SKIP, ImportChoices, Question, Topic
 from app.tasks.importing.selection import text_key
 from recorder.data.labels.annotations import Annotation, LabelFile
 from recorder.data.labels.classes import Classes
@@ -16,7 +16,7 @@ SKIPPED = ""  # No class can have this label, whereas one could be called skip.
 
 
 def class_of_each(
-    annotations: Sequence[Annotation], file: LabelFile, classes: Classes, answers: Answers
+    annotations: Sequence[Annotation], file: LabelFile, classes: Classes, answers: ImportChoices
 ) -> list[str | None]:
     """Return each annotation's class, or SKIPPED, or None where it is unknown."""
     mapped = {text_key(name): _target(target, classes) for name, target in answers.labels.items()}

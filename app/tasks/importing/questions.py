@@ -13,7 +13,7 @@ ALL = "all"
 
 
 @dataclass(frozen=True)
-class Answers:
+class ImportChoices:
     """What the user has said about a file."""
 
     observation: str | None = None
@@ -29,7 +29,7 @@ class Answers:
 
 
 class Topic(StrEnum):
-    """Each is named after the field of `Answers` that settles it. VIDEO_OFFSET takes `times` and `offset_s`."""
+    """Each is named after the field of `ImportChoices` that settles it. VIDEO_OFFSET takes `times` and `offset_s`."""
 
     COLUMNS = "columns"
     OBSERVATION = "observation"
@@ -68,7 +68,7 @@ class Question:
 
 
 class QuestionError(InputError):
-    """A question to ask before trying again, with its answer added to `Answers`. Nothing has been stored."""
+    """A question to ask before trying again, with its answer added to `ImportChoices`. Nothing has been stored."""
 
     def __init__(self, question: Question) -> None:
         super().__init__(question.text)

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 from unicodedata import normalize
 
 from app.tasks.batch import listed
-from app.tasks.importing.questions import ALL, Answers, Question, QuestionError, Topic
+from app.tasks.importing.questions import ALL, ImportChoices, Question, QuestionError, Topic
 from recorder.data.copies.identity import fingerprint
 from recorder.data.labels.annotations import GESTURES, MARKERS, NOTES, OWNER, PHASES, SESSION_ID, Annotation, LabelFile
 from recorder.data.labels.label_set import name_key
@@ -73,10 +73,10 @@ class _Selection:
 
 
 def selected(
-    file: LabelFile, recording: Recording, answers: Answers, notes: list[str], *, is_scored: bool
+    file: LabelFile, recording: Recording, answers: ImportChoices, notes: list[str], *, is_scored: bool
 ) -> Sequence[Annotation]:
     """Return the annotations of one observation, on the wanted tiers, that are about this recording's participant."""
-    details, video = recording.details(), recording.film()
+    details, video = recording.details(), recording.video()
     own_names = [details.participant, recording.name, video.path.stem if video else ""]
     selection = _Selection(file.annotations, notes)
     others = [_Column(name) for name in dict.fromkeys(name for one in file.annotations for name in one.others)]
@@ -134,7 +134,7 @@ def tier_kind(tier: str) -> str:
     return tier.rstrip(" 0123456789")
 
 
-def _keep_answered(selection: _Selection, others: Sequence[_Column], answers: Answers) -> None:
+def _keep_answered(selection: _Selection, others: Sequence[_Column], answers: ImportChoices) -> None:
     """A subject or an observation may be named in a column with any heading."""
     observations = [answers.observation] if answers.observation else []
     for column, wanted in ((_OBSERVATION, observations), (_TIER, answers.tiers), (_SUBJECT, answers.subjects)):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.tasks.batch import Batch, Outcome, Progress
-from app.tasks.importing.questions import Answers
+from app.tasks.importing.questions import ImportChoices
 from app.tasks.importing.to_events import Fitted, fit_file
 from decoder.events import Event
 from recorder.data.labels.annotations import Exported
@@ -27,7 +27,7 @@ def import_labels(
     recording: Recording,
     path: Path,
     coder: str,
-    answers: Answers | None = None,
+    answers: ImportChoices | None = None,
     *,
     classes: Classes = (),
     force: bool = False,
@@ -48,7 +48,7 @@ def import_labels(
         raise CoderExistsError(f"{recording.origin} already has labels by {name}. Choose another name, or add --force.")
     classes = classes or (label_sets[-1].classes if label_sets else SMG_CLASSES)
     batch.step("Reading", 0, 2)
-    fitted = fit_file(path, recording, classes, answers or Answers())
+    fitted = fit_file(path, recording, classes, answers or ImportChoices())
     labels = replace(coded_set(name, classes, (), fitted.covered), events=_made_whole(fitted, label_sets))
     batch.step("Saving", 1, 2)
     if fitted.exported:
@@ -86,7 +86,7 @@ def _with_origin(labels: LabelSet, exported: Exported, label_sets: list[LabelSet
 
 
 def _made_whole(fitted: Fitted, label_sets: list[LabelSet]) -> Sequence[Event]:
-    """An export cuts short a gesture that began before its film. Unless it was edited, it gets its start back."""
+    """An export cuts short a gesture that began before its video. Unless it was edited, it gets its start back."""
     source = fitted.exported and fitted.exported.labels_name
     first = fitted.covered[0][0]
     cut = {

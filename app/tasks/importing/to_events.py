@@ -9,7 +9,7 @@ import numpy as np
 
 from app.tasks.batch import listed
 from app.tasks.importing.class_mapping import SKIPPED, class_of_each, full_name, labels_question
-from app.tasks.importing.questions import Answers, Question, QuestionError, Topic
+from app.tasks.importing.questions import ImportChoices, Question, QuestionError, Topic
 from app.tasks.importing.selection import selected, tier_kind, with_counts
 from app.tasks.importing.time_alignment import file_clock, frames_of, in_one_unit, probed, seen_span
 from decoder.events import Event
@@ -52,7 +52,7 @@ class Fitted:
 
 
 def fit_file(
-    path: Path, recording: Recording, classes: Classes, answers: Answers, *, is_scored: bool = False
+    path: Path, recording: Recording, classes: Classes, answers: ImportChoices, *, is_scored: bool = False
 ) -> Fitted:
     """Where it `is_scored`, an unknown label is kept as it is, and frames outside the recording are an error."""
     try:
@@ -70,7 +70,7 @@ def fit_file(
 
 
 def _fit(
-    description: str, file: LabelFile, recording: Recording, classes: Classes, answers: Answers, is_scored: bool
+    description: str, file: LabelFile, recording: Recording, classes: Classes, answers: ImportChoices, is_scored: bool
 ) -> Fitted:
     notes: list[str] = []
     details = recording.details()
@@ -84,11 +84,11 @@ def _fit(
     goes_by_frames = is_scored and is_unmoved and all(one.frames for one in annotations)
     needs_times = recording.has_frames and not goes_by_frames
     clock = clock_of(recording) if needs_times else RegularClock(details.fps, recording.frame_count())
-    film, video = probed(recording.film())
-    annotations = in_one_unit(annotations, answers, clock, video, prefers_frames=goes_by_frames)
+    video, video_file = probed(recording.video())
+    annotations = in_one_unit(annotations, answers, clock, video_file, prefers_frames=goes_by_frames)
     media = next((one.media for one in annotations or file.annotations), Media())
     is_in_frames = any(one.frames for one in annotations)
-    timing = Alignment() if is_in_frames else file_clock(file, media, film, details.markers, answers, notes)
+    timing = Alignment() if is_in_frames else file_clock(file, media, video, details.markers, answers, notes)
     known = class_of_each(annotations, file, classes, answers)
     named = [(full_name(one.text, one.modifiers), label) for one, label in zip(annotations, known, strict=True)]
     if not is_scored and (unknown := Counter(name for name, label in named if label is None)):
@@ -98,7 +98,7 @@ def _fit(
     wanted = [one for one, label in zip(annotations, known, strict=True) if label != SKIPPED]
     mapping = [(name, label or name.lower()) for name, label in named if label != SKIPPED]
     _check(wanted, clock, is_scored)
-    covered = _covered(answers.covers, seen_span(file, media, timing, film, video, answers), clock, notes)
+    covered = _covered(answers.covers, seen_span(file, media, timing, video, video_file, answers), clock, notes)
     labels, cautions = [label for _, label in mapping], defaultdict[str, list[Annotation]](list)
     spans = frames_of(wanted, timing, clock)
     events = _events(_joined(wanted, labels, spans, answers, cautions), clock, covered, cautions)
@@ -134,7 +134,7 @@ def _joined(
     annotations: Sequence[Annotation],
     labels: Sequence[str],
     spans: Sequence[FrameSpan | None],
-    answers: Answers,
+    answers: ImportChoices,
     cautions: Cautions,
 ) -> list[Placed]:
     """Make one gesture of what is coded on a tier per hand, or repeated beside each of its phases."""

@@ -50,7 +50,7 @@ def version_in_words(copy: Recording, conflict: Conflict) -> str:
     if part == FOLLOW:
         return "; ".join(f"person {who} in frames {first}-{last}" for first, last, who in own.follow) or "as recorded"
     if part == VIDEO:
-        return f"{film.path.name}, {film.alignment.lead_s:+.2f} s" if (film := copy.film()) else "none"
+        return f"{video.path.name}, {video.alignment.lead_s:+.2f} s" if (video := copy.video()) else "none"
     details = own.details
     facts = [
         f"participant {details.participant or 'unnamed'}",

@@ -15,7 +15,7 @@ from recorder.data.labels.label_set import LabelSet
 from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection, Measures
 from recorder.data.recording import Recording
-from recorder.data.video_link import Film
+from recorder.data.video_link import VideoLink
 from recorder.data.view import RecordingView
 from recorder.errors import InputError
 
@@ -65,8 +65,8 @@ class CombinedRecording(RecordingView):
         sources = {part: resolution.source(part).recording for part in resolution.parts(RATINGS)}
         return tuple(one for part, copy in sources.items() for one in copy.ratings() if ratings_part(one.rater) == part)
 
-    def film(self) -> Film | None:
-        return self._resolution().source(VIDEO).recording.film()
+    def video(self) -> VideoLink | None:
+        return self._resolution().source(VIDEO).recording.video()
 
     def was_seen_by(self, coder: str) -> bool:
         return any(copy.recording.was_seen_by(coder) for copy in self._resolution().copies)

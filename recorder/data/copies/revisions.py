@@ -14,7 +14,7 @@ from recorder.data.details import Details
 from recorder.data.labels.label_set import LabelSet, name_key, place_of
 from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection
-from recorder.data.video_link import Film
+from recorder.data.video_link import VideoLink
 
 Revisions = Mapping[str, frozenset[str]]  # By part.
 
@@ -76,9 +76,9 @@ def rating_states(ratings: Iterable[Rating]) -> dict[str, str]:
     return {part: _hash(own) for part, own in answers.items()}
 
 
-def video_states(film: Film | None) -> dict[str, str]:
+def video_states(video: VideoLink | None) -> dict[str, str]:
     """The video's folder is no part of the state, as it differs from one computer to the next."""
-    return {VIDEO: _hash((ascii(film.path.name), astuple(film.alignment)))} if film else {}
+    return {VIDEO: _hash((ascii(video.path.name), astuple(video.alignment)))} if video else {}
 
 
 def _hash(state: object) -> str:

@@ -13,7 +13,7 @@ GESTURES, NOTES, PHASES, MARKERS = "gestures", "notes", "phases", "markers"
 SESSION_ID = "session_id"
 # The names of columns that say whose a row is, as a pattern over a name's letters and digits.
 OWNER = (
-    "(subj(ect)?|participant|person|patient|child|recording|observation|session|visit|file|video|film|media|clip)"
+    "(subj(ect)?|participant|person|patient|child|recording|observation|session|visit|file|video|video|media|clip)"
     "(id|code|name|number|no|nr|file|path)?|p?id"
 )
 COLUMN_ROLES = ("label", "start", "end", "duration", "tier", "subject", "observation")
@@ -34,8 +34,8 @@ class TimeBase(StrEnum):
     """Whose clock a file's times are on."""
 
     RECORDING = "recording"
-    FILM = "film"
-    EXPORT = "export"  # As smglive's ELAN files count: the film's, but from the recording's start if that is later.
+    VIDEO = "film"
+    EXPORT = "export"  # As smglive's ELAN files count: the video's, but from the recording's start if that is later.
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Exported:
 
     labels_name: str
     model_hash: str | None
-    clock: Alignment | None  # Its film time is the file's. Version 0.1.0 left it unsaid where a film began late.
+    clock: Alignment | None  # Its video time is the file's. Version 0.1.0 left it unsaid where a video began late.
 
 
 @dataclass(frozen=True)

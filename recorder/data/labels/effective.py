@@ -45,7 +45,7 @@ Sources = dict[Event, EventSource]
 _NO_DECISIONS = LabelSet(AGREED, (), (), role=Role.AGREED)
 
 
-class Resolution(NamedTuple):
+class LabelResolution(NamedTuple):
     labels: LabelSet | None  # None if a model must make some first.
     open_disputes: Sequence[Occurrence] = ()  # Neither settled nor the primary coder's. They are left unlabelled.
     unsettled: Sequence[Occurrence] = ()  # The same, and those in which the primary coder's view counts meanwhile.
@@ -73,7 +73,7 @@ def effective_labels(
 
 def resolve(
     label_sets: Sequence[LabelSet], frame_count: int, name: str | None = None, primary_coder: str = ""
-) -> Resolution:
+) -> LabelResolution:
     """Do as `effective_labels` does, but return any open disputes instead of refusing."""
     whole = ((1, frame_count or MAX_FRAME_NUMBER),)
     fillers = [one for one in label_sets if one.role == Role.ARCHIVE]
@@ -84,9 +84,9 @@ def resolve(
     scope = name_key(name) if name and (chosen is None or chosen.role == Role.AGREED) else None
     if chosen and not scope:
         if chosen.role == Role.REPLACED:
-            return Resolution(chosen)
+            return LabelResolution(chosen)
         if chosen.role != Role.CODING:
-            return Resolution(chosen if chosen.is_by_model else _filled(chosen, fillers))
+            return LabelResolution(chosen if chosen.is_by_model else _filled(chosen, fillers))
         coders, agreed = [chosen], _NO_DECISIONS
     if scope == HUMAN:
         fillers = [one for one in fillers if not one.is_by_model]
@@ -96,12 +96,12 @@ def resolve(
         if scope == AGREED:
             raise InputError("Nobody has coded this recording, so it has no agreed labels.")
         if fillers:
-            return Resolution(_filled(fillers[0], fillers[1:]))
+            return LabelResolution(_filled(fillers[0], fillers[1:]))
         classes = all_classes(one.classes for one in label_sets[-1:])
-        return Resolution(LabelSet(HUMAN, classes, (), role=Role.CODING, holes=whole) if scope else None)
+        return LabelResolution(LabelSet(HUMAN, classes, (), role=Role.CODING, holes=whole) if scope else None)
 
     if len(coders) == 1 and agreed is _NO_DECISIONS and not scope and _needs_no_other(coders[0], label_sets):
-        return Resolution(coders[0])
+        return LabelResolution(coders[0])
 
     # Their order must not depend on which copy of a file was read first.
     coders.sort(key=lambda one: (name_key(one.name) != name_key(primary_coder), name_key(one.name)))
@@ -160,7 +160,7 @@ def _by_people(
     primary: LabelSet | None,
     label_sets: Sequence[LabelSet],
     whole: Sequence[FrameSpan],
-) -> Resolution:
+) -> LabelResolution:
     earlier, later, withdrawn = _split_at_settling(coders, agreed)
     decided = {remark[:3] for remark in agreed.decisions}
     since: Sources = {}
@@ -212,7 +212,7 @@ def _by_people(
         )
     holes = subtracted(whole, reviewed, FRAMES)
     labels = replace(labels, events=in_time_order(sources), reviewed=reviewed, holes=holes, sources=sources)
-    return Resolution(labels, open_disputes, unsettled)
+    return LabelResolution(labels, open_disputes, unsettled)
 
 
 def _split_at_settling(

@@ -58,7 +58,7 @@ _AXES = {
 }
 
 
-class Happening(NamedTuple):
+class BidsEvent(NamedTuple):
     onset: float
     duration: float
     event_type: str
@@ -94,7 +94,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def write_visit(
-    folder: Path, visit: Visit, blocks: Iterable[Frames], fps: float, happenings: Sequence[Happening]
+    folder: Path, visit: Visit, blocks: Iterable[Frames], fps: float, happenings: Sequence[BidsEvent]
 ) -> None:
     subject, session = f"sub-{visit.subject}", f"ses-{visit.number}"
     stem = folder / subject / session / "motion" / f"{subject}_{session}_{_ENTITIES}"
@@ -103,7 +103,7 @@ def write_visit(
     _write_tsv(Path(f"{stem}_channels.tsv"), channel_columns, _channels())
     _write_json(Path(f"{stem}_channels.json"), {"reference_frame": {"Levels": {"camera": _AXES}}})
     rows = [one._replace(onset=one.onset - first_s) for one in sorted(happenings, key=lambda one: one.onset)]
-    _write_tsv(Path(f"{stem}_events.tsv"), Happening._fields, rows)
+    _write_tsv(Path(f"{stem}_events.tsv"), BidsEvent._fields, rows)
     sensor = {"Manufacturer": "Microsoft", "ManufacturersModelName": "Kinect V2"} if visit.kind == Kind.KINECT else {}
     sidecar = {
         "TaskName": _TASK,

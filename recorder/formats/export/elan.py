@@ -15,7 +15,7 @@ from pympi.Elan import Eaf, to_adocument
 from recorder.data.copies.identity import fingerprint
 from recorder.data.export import Export
 from recorder.data.labels.annotations import GESTURES, MARKERS, NOTES, PHASES
-from recorder.data.video_link import Alignment, Film
+from recorder.data.video_link import Alignment, VideoLink
 from recorder.errors import InputError
 from recorder.files.tables import parse_number
 from recorder.files.writing import whole_file, xml_text
@@ -28,19 +28,19 @@ _VOCABULARY = "gestures"
 
 
 def write(path: Path, export: Export) -> None:
-    labels, details, film = export.labels, export.details, export.film()
+    labels, details, video = export.labels, export.details, export.video()
     document = Eaf(author="smglive")
     document.adocument |= {"VERSION": "3.0", "FORMAT": "3.0", "xsi:noNamespaceSchemaLocation": _SCHEMA}
     document.remove_tier("default")
     from recorder.video.reader import player_alignment  # PyAV is slow to load.
 
-    alignment = player_alignment(film) if film else Alignment()
-    # ELAN can skip the start of a film but not delay or stretch it, so for a late or drifting film the times move.
+    alignment = player_alignment(video) if video else Alignment()
+    # ELAN can skip the start of a video but not delay or stretch it, so for a late or drifting video the times move.
     origin_ms = max(round(1000 * alignment.lead_s), 0)
     annotated = Alignment.of_line(min(round(alignment.lead_s, 3), 0.0), alignment.rate)
     frame_s = alignment.rate / export.clock.fps
-    if film:
-        _link(document, path, film, origin_ms)
+    if video:
+        _link(document, path, video, origin_ms)
     properties = {
         "labels": labels.name,
         "model_hash": labels.model_hash,
@@ -91,7 +91,7 @@ def annotation_clock(properties: Mapping[str, str]) -> Alignment | None:
     """From the properties of a file that `write` made. None for any other, and for one of version 0.1.0.
 
     An annotation's time is `smglive.time_offset_s` plus `smglive.time_rate` times the recording's, so the result's
-    `time_s(milliseconds / 1000)` is the recording's time. The film's TIME_ORIGIN has no part in that.
+    `time_s(milliseconds / 1000)` is the recording's time. The video's TIME_ORIGIN has no part in that.
     """
     try:
         return Alignment.of_line(float(properties["smglive.time_offset_s"]), float(properties["smglive.time_rate"]))
@@ -109,11 +109,11 @@ def last_frame_s(properties: Mapping[str, str]) -> float:
     return seconds
 
 
-def _link(document: Eaf, path: Path, film: Film, origin_ms: int) -> None:
+def _link(document: Eaf, path: Path, video: VideoLink, origin_ms: int) -> None:
     """ELAN never decodes a %20. It tries the relative address when the folder has moved."""
-    place = film.path.resolve() if film.is_found else film.path.absolute()
-    if not film.is_found:
-        log.warning("%s links the film %s, which is no longer there. ELAN will ask for it.", path, place)
+    place = video.path.resolve() if video.is_found else video.path.absolute()
+    if not video.is_found:
+        log.warning("%s links the video %s, which is no longer there. ELAN will ask for it.", path, place)
     relative = None
     with suppress(ValueError):  # There is none from one Windows drive to another.
         relative = Path(os.path.relpath(place, path.resolve().parent)).as_posix()
@@ -129,7 +129,7 @@ def _lanes(
     jitter_ms = 1000 * frame_s / 3  # A frame that came early must not push the next gesture onto another tier.
     lanes: list[list[tuple[int, int, str]]] = [[]]
     for start_s, end_s, text in sorted(spans):
-        start, end = round(1000 * annotated.film_s(start_s)), round(1000 * annotated.film_s(end_s))
+        start, end = round(1000 * annotated.video_s(start_s)), round(1000 * annotated.video_s(end_s))
         if end <= 0 and start < 0:
             log.warning("%s leaves out %r at %.1f s, which ends before the video starts.", path, text, start_s)
             continue

@@ -84,14 +84,17 @@ def _regular_rows(blocks: Iterable[Frames], fps: float) -> Generator[NDArray[np.
 
 
 def _rows_of(frames: Frames) -> NDArray[np.float32]:
-    from recorder.tracking.visibility import Sight, sights_of  # It loads Numba, which reading a file does not need.
+    from recorder.tracking.visibility import (  # It loads Numba, which reading a file does not need.
+        Visibility,
+        visibilities_of,
+    )
 
     body = np.arange(len(frames)), frames["followed"]
     poses = np.dstack([followed_joints(frames), frames["orientations"][body]])
     poses[frames["followed"] == NOBODY] = 0
     poses[~np.isfinite(poses)] = 0
     # The layout has no joint states, so legs that the sensor only guessed at are written as missing.
-    is_unseen_leg = np.outer(sights_of(frames) != Sight.WHOLE_BODY, np.isin(list(Joint), LEG_JOINTS))
+    is_unseen_leg = np.outer(visibilities_of(frames) != Visibility.WHOLE_BODY, np.isin(list(Joint), LEG_JOINTS))
     poses[is_unseen_leg & (frames["joint_states"][body] == JointState.INFERRED)] = 0
     rows = np.zeros((len(frames), len(Joint), smg.VALUES_PER_JOINT), np.float32)
     for value, column in enumerate(smg.POSE_COLUMNS[: poses.shape[-1]]):

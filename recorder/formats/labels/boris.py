@@ -112,7 +112,7 @@ def _label_file(annotations: list[Annotation], rows: list[Row]) -> LabelFile:
         by_observation[_text(row, _OBSERVATION)].append(row)
     media = {name: _media(own) for name, own in by_observation.items()}
     watched = [replace(one, media=media[one.observation]) for one in annotations]
-    return LabelFile(watched, [Unit.SECONDS], TimeBase.FILM if all(one.starts_s for one in media.values()) else None)
+    return LabelFile(watched, [Unit.SECONDS], TimeBase.VIDEO if all(one.starts_s for one in media.values()) else None)
 
 
 def _media(rows: list[Row]) -> Media:

@@ -35,7 +35,7 @@ def read(file: File, _options: TableOptions) -> LabelFile | None:
             raise InputError("It is XML, but not an ELAN annotation file.")
         if root.find("HEADER[@TIME_UNITS]") is not None and root.find("HEADER[@TIME_UNITS='milliseconds']") is None:
             raise InputError("Its times are not in milliseconds. Open it in ELAN and save it again.")
-        return LabelFile(_annotations(root, file.place.stem), [Unit.MILLISECONDS], TimeBase.FILM, _exported(root))
+        return LabelFile(_annotations(root, file.place.stem), [Unit.MILLISECONDS], TimeBase.VIDEO, _exported(root))
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
 

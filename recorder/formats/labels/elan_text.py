@@ -39,7 +39,7 @@ from recorder.formats.labels.cells import span_in
 # The words before the dash are in the language of ELAN's menus.
 _TIME_COLUMN = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|.*(?:PAL|NTSC).*)", re.IGNORECASE)
 _TIMECODE = re.compile(r"\d+:\d\d:\d\d[:;]\d\d")
-_OFFSET = r" -- offset: (\d+)"  # Into the film, in a line above the table.
+_OFFSET = r" -- offset: (\d+)"  # Into the video, in a line above the table.
 _DOCUMENT = r"(?i:.*\.eaf)"
 _NO_TIMECODES = "a timecode depends on a frame rate. Export the times as hh:mm:ss.ms, ss.msec or msec"
 _ROUNDING_S = 0.0015
@@ -244,7 +244,7 @@ def _document(cells: Iterable[str]) -> str:
 
 
 def _label_file(file: File, annotations: list[Annotation], units: list[Unit]) -> LabelFile:
-    """The times are the film's, unless the document had an offset into it, as those that smglive writes can."""
+    """The times are the video's, unless the document had an offset into it, as those that smglive writes can."""
     offsets = re.findall(_OFFSET, "".join(file.lines(limits.MAX_TABLE_BYTES)))
     may_have_offset = any(map(int, offsets)) or any(one.tier == GESTURES for one in annotations)
-    return LabelFile(annotations, units, None if may_have_offset else TimeBase.FILM)
+    return LabelFile(annotations, units, None if may_have_offset else TimeBase.VIDEO)

@@ -19,8 +19,8 @@ from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.formats.skeletons.joint_states import StateReader
 from recorder.formats.skeletons.named_joints import find_header
-from recorder.formats.skeletons.time_columns import Marks
-from recorder.formats.skeletons.wide_table import FrameRows
+from recorder.formats.skeletons.time_columns import TimeColumns
+from recorder.formats.skeletons.wide_table import WideTable
 from recorder.tracking.assembly import Bodies
 
 _ENDING = "joints.csv"
@@ -31,13 +31,13 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
     found = find_header(surroundings.top_of(file)) if file.name.lower().endswith(f".{_ENDING}") else None
     if found is None or found[1][: len(_FIRST_COLUMNS)] != _FIRST_COLUMNS:
         return None
-    joints = OwnJoints(surroundings.top_of(file), Hints(length_unit="m", axes="x,y,z"), *found)
+    joints = ExportedJoints(surroundings.top_of(file), Hints(length_unit="m", axes="x,y,z"), *found)
     joints.summary = surroundings.files_in(file.place.parent).get("summary.csv")
     joints.stated_fps = SENSOR_FPS  # For a recording of one frame.
     return joints
 
 
-class OwnJoints(FrameRows):
+class ExportedJoints(WideTable):
     summary: File | None = None
     marks_lost_tracking = True
 
@@ -46,8 +46,8 @@ class OwnJoints(FrameRows):
         return self.file.name[: -len(_ENDING) - 1]
 
     @cached_property
-    def marks(self) -> Marks:
-        return Marks(stamp=1, unit_s=1.0)
+    def marks(self) -> TimeColumns:
+        return TimeColumns(stamp=1, unit_s=1.0)
 
     def details(self) -> Details:
         return replace(super().details(), kind=self._kind)

@@ -16,9 +16,9 @@ from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
 from recorder.data.skeleton import JointState
 from recorder.errors import InputError
-from recorder.files.hints import Hints, UntoldError
+from recorder.files.hints import Hints, MissingHintError
 from recorder.files.paths import File
-from recorder.formats.skeletons.time_columns import Marks
+from recorder.formats.skeletons.time_columns import TimeColumns
 from recorder.tracking.anatomy import HUMAN_SHARE, Positions, complete, has_a_torso, looks_human, mean_bone
 from recorder.tracking.assembly import Bodies, are_there, followed, grouped, timed, without_repeats
 from recorder.tracking.cleaning import Metres, are_seen, without_frozen
@@ -49,8 +49,8 @@ class ForeignFile(Recording):
         """As the file has them, in non-empty blocks of a bounded size."""
 
     @cached_property
-    def marks(self) -> Marks:
-        return Marks()
+    def marks(self) -> TimeColumns:
+        return TimeColumns()
 
     @property
     def name(self) -> str:
@@ -127,11 +127,11 @@ class ForeignFile(Recording):
         stated_fps = self.hints.fps or self.stated_fps
         pace = pace_of(np.concatenate(opening), stated_fps, self.marks.unit_s, are_counts=self.marks.are_counts)
         if pace is None:
-            raise UntoldError(self.file, "it has no usable times. How many frames has it a second?", "fps", "30")
+            raise MissingHintError(self.file, "it has no usable times. How many frames has it a second?", "fps", "30")
         if self.hints.fps and pace.unit_s:
             try:
                 deque(timed(self._grouped(), pace, self.file), maxlen=0)
-            except UntoldError:
+            except MissingHintError:
                 pace = Pace(self.hints.fps)
         if pace.unit_s is None and self.marks.stamp is not None:
             log.warning("%s has times that can't be used, so its frames are taken at %g fps.", self.file, pace.fps)

@@ -18,7 +18,7 @@ from recorder.files.tables import number_or_missing
 from recorder.formats.skeletons.joint_names import JointColumns, letters
 from recorder.formats.skeletons.joint_states import with_numbered_states
 from recorder.formats.skeletons.layouts import LAYOUTS
-from recorder.formats.skeletons.wide_table import FrameRows
+from recorder.formats.skeletons.wide_table import WideTable
 from recorder.tracking.anatomy import HUMAN_SHARE, Positions, complete, hangs_together, looks_human, mean_bone
 
 _VALUES_PER_JOINT = (3, 4, 5, 7, 8)  # After x, y, z may come a state, pixels or a quaternion.
@@ -46,7 +46,7 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
         above = next(line for line, _ in top.rows if line > above) - 1  # Empty cells under a title are no frames.
     has_names = len(names) == width and len(set(map(letters, names))) > 2  # Unlike R's V1, V2 and so on.
     header = names if has_names else [""] * width
-    return FrameRows(top, surroundings.hints, above, header, [columns])
+    return WideTable(top, surroundings.hints, above, header, [columns])
 
 
 def _is_frame(cells: list[str]) -> bool:

@@ -18,7 +18,7 @@ from recorder.formats.skeletons.foreign_file import ForeignFile, NoSkeletonError
 from recorder.formats.skeletons.joint_names import is_joint_name, layout_naming, letters, point_named, position_columns
 from recorder.formats.skeletons.joint_states import StateReader, with_numbered_states
 from recorder.formats.skeletons.layouts import LAYOUTS, Layout
-from recorder.formats.skeletons.time_columns import Marks, stated_fps, tracking_id_of
+from recorder.formats.skeletons.time_columns import TimeColumns, stated_fps, tracking_id_of
 from recorder.formats.skeletons.time_stamps import StampReader
 from recorder.tracking.assembly import Bodies, empty_bodies
 from recorder.tracking.cleaning import are_seen
@@ -37,7 +37,7 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
         cells = [row[column] for row in sample]
         if found := _points_of(cells):
             try:
-                return JointRows(top, surroundings.hints, column, *found, max(map(len, sample))).checked()
+                return LongTable(top, surroundings.hints, column, *found, max(map(len, sample))).checked()
             except NoSkeletonError:
                 if not cells[0].isdecimal():
                     raise
@@ -57,7 +57,7 @@ def _points_of(cells: Sequence[str]) -> tuple[Layout, dict[str, int]] | None:
     return (layout, points) if layout.fit(set(points.values())) >= _FEWEST_JOINTS else None
 
 
-class JointRows(ForeignFile):
+class LongTable(ForeignFile):
     def __init__(self, top: Top, hints: Hints, column: int, layout: Layout, points: dict[str, int], width: int) -> None:
         super().__init__(top.file, hints)
         self._layout = layout
@@ -83,11 +83,11 @@ class JointRows(ForeignFile):
         self._rows = LooseRows(top, top.rows[first][0] - 1, max(width, len(header), needed.stop), needed)
 
     @cached_property
-    def marks(self) -> Marks:
+    def marks(self) -> TimeColumns:
         rows = next(self._rows.blocks(BLOCK_ROWS * JOINT_COUNT))
         points = list(map(self._point_of, column_of(rows, self._column)))
         first = next(point for point in points if point is not None)
-        return Marks.among(self._others, [row for row, point in zip(rows, points, strict=True) if point == first])
+        return TimeColumns.among(self._others, [row for row, point in zip(rows, points, strict=True) if point == first])
 
     def stored_bodies(self) -> Iterator[Bodies]:
         """A body ends where a joint comes round again, or the tracking ID changes."""

@@ -11,7 +11,7 @@ from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.files.tables import number_or_missing
 from recorder.formats.skeletons.joint_names import JointColumns, bodies_named, is_joint_name
-from recorder.formats.skeletons.wide_table import FrameRows
+from recorder.formats.skeletons.wide_table import WideTable
 
 _FEWEST_JOINTS = 3
 _MOST_UNNAMED_COLUMNS = 4
@@ -25,11 +25,11 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
     above, header, _ = found
     surplus = median_low([len(cells) for line, cells in top.rows if line > above] or [0]) - len(header)
     if not 0 < surplus <= _MOST_UNNAMED_COLUMNS:
-        return FrameRows(top, surroundings.hints, *found).checked()
+        return WideTable(top, surroundings.hints, *found).checked()
     # Columns that the header leaves out, such as R's row numbers, may come before the others or after them.
     headers = ([*[""] * before, *header, *[""] * (surplus - before)] for before in range(surplus + 1))
-    readings = [FrameRows(top, surroundings.hints, above, names, _bodies(names)) for names in headers]
-    return min(readings, key=FrameRows.mean_bone).checked()
+    readings = [WideTable(top, surroundings.hints, above, names, _bodies(names)) for names in headers]
+    return min(readings, key=WideTable.mean_bone).checked()
 
 
 def find_header(top: Top) -> tuple[int, list[str], list[JointColumns]] | None:

@@ -16,7 +16,7 @@ from recorder.files.number_rows import BLOCK_ROWS, numbers_in
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
 from recorder.formats.skeletons.foreign_file import ForeignFile
-from recorder.formats.skeletons.time_columns import Marks, tracking_id_of
+from recorder.formats.skeletons.time_columns import TimeColumns, tracking_id_of
 from recorder.tracking.assembly import Bodies, empty_bodies
 
 log = logging.getLogger(__name__)
@@ -45,8 +45,8 @@ class NtuFile(ForeignFile):
         self._top = Top(file, " ")
 
     @cached_property
-    def marks(self) -> Marks:
-        return Marks(are_counts=True)
+    def marks(self) -> TimeColumns:
+        return TimeColumns(are_counts=True)
 
     def stored_bodies(self) -> Iterator[Bodies]:
         heads: list[tuple[int, int, int]] = []  # The frame's line and number, and the body's tracking ID or 0.

@@ -26,14 +26,14 @@ _RATE = re.compile(rf"(?:{_RATE_NAME})(?: ?hz)?[\s:=,]+([\d.]+)|([\d.]+) ?fps", 
 
 
 @dataclass(frozen=True)
-class Marks:
+class TimeColumns:
     stamp: int | None = None  # A column, as is the tracking ID.
     are_counts: bool = False  # The stamps are frame numbers.
     tracking_id: int | None = None
     unit_s: float | None = None  # Of the stamps, where the format says.
 
     @classmethod
-    def among(cls, names: dict[int, str], rows: Rows) -> "Marks":
+    def among(cls, names: dict[int, str], rows: Rows) -> "TimeColumns":
         """Of several clocks, the one that runs at a sensor's rate, or else the finest. A nameless column may be one."""
         plain = {column: letters(name) for column, name in names.items()}
         tracking_id = next((column for ids in _IDS for column, name in plain.items() if ids.fullmatch(name)), None)

@@ -12,13 +12,13 @@ from recorder.files.number_rows import numbers_in
 from recorder.formats.skeletons.foreign_file import ForeignFile
 from recorder.formats.skeletons.joint_names import JointColumns
 from recorder.formats.skeletons.joint_states import StateReader, with_numbered_states
-from recorder.formats.skeletons.time_columns import Marks, stated_fps, tracking_id_of
+from recorder.formats.skeletons.time_columns import TimeColumns, stated_fps, tracking_id_of
 from recorder.formats.skeletons.time_stamps import StampReader
 from recorder.tracking.assembly import Bodies, empty_bodies
 from recorder.tracking.cleaning import are_seen
 
 
-class FrameRows(ForeignFile):
+class WideTable(ForeignFile):
     def __init__(
         self, top: Top, hints: Hints, above: int, header: Sequence[str], bodies: Sequence[JointColumns]
     ) -> None:
@@ -38,8 +38,8 @@ class FrameRows(ForeignFile):
         }
 
     @cached_property
-    def marks(self) -> Marks:
-        return Marks.among(self._others, next(self._rows.blocks(), []))
+    def marks(self) -> TimeColumns:
+        return TimeColumns.among(self._others, next(self._rows.blocks(), []))
 
     def stored_bodies(self) -> Iterator[Bodies]:
         marks = self.marks

@@ -26,7 +26,7 @@ def begin_history(database: sqlite3.Connection) -> None:
             | revisions.label_states(label_rows.select_sets(database))
             | revisions.follow_states(rows.select_follow_corrections(database))
             | revisions.rating_states(rating_rows.select_ratings(database))
-            | revisions.video_states(video_rows.select_film(database, Path()))
+            | revisions.video_states(video_rows.select_video(database, Path()))
         )
         rows.insert(database, "revisions", states.items())
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.coding.adjudication import Settling
+from app.coding.adjudication import Adjudication
 from app.coding.coder import Coder, without_paths
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.coders import Coding, coded_set
@@ -41,7 +41,7 @@ def effective(path, name=None):
 
 
 def settle_all(review, choice, first="Ann", second="Bo"):
-    settling = Settling(review, first, second)
+    settling = Adjudication(review, first, second)
     while (index := settling.next_open(-1)) is not None:
         decide(settling, index, choice)
         settling.refresh()
@@ -83,11 +83,11 @@ def test_a_blind_coder_of_what_cannot_be_written_gets_a_blind_set_in_its_copy(
 
 def test_settling_goes_on_another_day_and_keeps_corrections(window, session):
     review = window(session)
-    decide(Settling(review, "Ann", "Bo"), 0, Choice.SECOND)
+    decide(Adjudication(review, "Ann", "Bo"), 0, Choice.SECOND)
     assert not stored(session)["agreed"].is_reviewed(FACE[2])
     review.show("agreed")
     review.exchange(FACE[0], None)
-    settling = Settling(window(session), "Bo", "Ann")
+    settling = Adjudication(window(session), "Bo", "Ann")
     assert (list(settling.choices.values()), settling.next_open(-1)) == ([Choice.FIRST], 1)
     for index, choice in ((1, Choice.BOTH), (2, Choice.FIRST), (2, Choice.SECOND)):
         decide(settling, index, choice)
@@ -97,7 +97,7 @@ def test_settling_goes_on_another_day_and_keeps_corrections(window, session):
 
 
 def test_the_second_decision_on_one_disagreement_is_refused(window, session):
-    first, second = (Settling(window(session), "Ann", "Bo") for _ in range(2))
+    first, second = (Adjudication(window(session), "Ann", "Bo") for _ in range(2))
     decide(first, 0, Choice.FIRST)
     decide(second, 1, Choice.SECOND)
     with pytest.raises(ConflictError):
@@ -107,7 +107,7 @@ def test_the_second_decision_on_one_disagreement_is_refused(window, session):
 
 def test_a_recording_is_refused_until_its_last_dispute_is_settled(window, session):
     review = window(session)
-    decide(Settling(review, "Ann", "Bo"), 0, Choice.SECOND)
+    decide(Adjudication(review, "Ann", "Bo"), 0, Choice.SECOND)
     with pytest.raises(InputError, match=r"a\.smglive: The coders Ann, Bo disagree in 2 places, from 22\.0 s"):
         effective(session)
     review.show("agreed")
@@ -120,7 +120,7 @@ def test_a_recording_is_refused_until_its_last_dispute_is_settled(window, sessio
 
 def test_undoing_the_only_decision_leaves_nothing_of_settling(window, session):
     before, review = stored(session), window(session)
-    decide(Settling(review, "Ann", "Bo"), 0, Choice.SECOND)
+    decide(Adjudication(review, "Ann", "Bo"), 0, Choice.SECOND)
     review.edits.undo()
     assert stored(session) == before
     review.edits.redo()
@@ -129,7 +129,7 @@ def test_undoing_the_only_decision_leaves_nothing_of_settling(window, session):
 
 def test_starting_afresh_opens_every_dispute_again(window, session):
     settle_all(review := window(session), Choice.FIRST)
-    (settling := Settling(review, "Ann", "Bo")).start_afresh()
+    (settling := Adjudication(review, "Ann", "Bo")).start_afresh()
     assert settling.choices == {}
 
 
@@ -154,7 +154,7 @@ def test_a_coders_edits_after_settling_count_but_leave_agreement_as_it_was(smgli
     ann.exchange(FACE[1], relabelled := ann.event_over("fold_arms", (61, 65)))
     ann.exchange(FACE[2], None)
     assert effective(session).events == (longer, relabelled, FACE[3], added)
-    assert Settling(window(session), "Ann", "Bo").next_open(-1) is None
+    assert Adjudication(window(session), "Ann", "Bo").next_open(-1) is None
     assert smglive("agreement", session, "--json").out == before
 
 
@@ -206,13 +206,13 @@ def test_a_settled_sample_changes_the_model_s_labels_only_in_its_disputes(window
     sample = replace(coded_set("Ann", SMG_CLASSES, [FACE[0], HAIR[1]], [(1, 150)]), is_sample=True)
     path = save(tmp_path / "b.smglive", idle_frames(40), by_model(FACE, "aaaa"), sample)
     assert effective(path).events == tuple(FACE)
-    decide(Settling(window(path), "Ann", "live"), 0, Choice.FIRST)
+    decide(Adjudication(window(path), "Ann", "live"), 0, Choice.FIRST)
     assert effective(path).events == (FACE[0], HAIR[1], *FACE[2:])
 
 
 def test_settling_ends_the_time_in_which_a_coder_can_be_blind(window, session):
     window(session, BLIND).mark_reviewed((1, 200), True)
-    Settling(window(session), "Ann", "Cy").save()
+    Adjudication(window(session), "Ann", "Cy").save()
     assert stored(session)["Cy"].is_blind
     assert window(session, BLIND).would_end_blinding
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from models.simulation.body import SIDES, Body
 from models.simulation.scenes import Director, swaying_puppet
-from models.simulation.sensor import Sensor
+from models.simulation.sensor import SimulatedKinect
 from recorder.data.details import Kind
 from recorder.data.frames import one_person_frames
 from recorder.live.sources import SourceState
@@ -47,7 +47,7 @@ class Pupil:
         self._director = Director(self._puppet)
         self.now = 0
         self.starts = []  # The frame at which each gesture began.
-        self._film()
+        self._video()
 
     def react(self, name, late_s):
         start = self.now + round(late_s * 30)
@@ -61,7 +61,7 @@ class Pupil:
                 self._puppet.reach(side, at_rest, start + STRETCH_FRAMES - 24, 24)
         else:
             self._director.perform(name, start, STRETCH_FRAMES)
-        self._film()
+        self._video()
 
     def leave(self):
         self._joints[self.now :] = np.nan
@@ -70,7 +70,7 @@ class Pupil:
         self.now += count
         return one_person_frames(self._joints[self.now - count : self.now], 30, self.now - count + 1)
 
-    def _film(self):
+    def _video(self):
         """With the same luck each time, so that what has been seen so far stays as it was."""
         self._puppet.random = random = np.random.default_rng(self._seed)
-        self._joints = Sensor().see(random, self._puppet.joints())
+        self._joints = SimulatedKinect().see(random, self._puppet.joints())

@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QFileDialog, QInputDialog
 
 from app.gui.shell.window import Window
 from app.gui.study.editor import StudyEditor
-from app.gui.study.export_dialog import ResultsDialog
+from app.gui.study.export_dialog import StudyExportDialog
 from app.study.plan import PlannedPhase
 from app.study.reading import read_study
 from app.tasks.study.sharing.withdraw import plan_withdrawal
@@ -116,7 +116,7 @@ def export(user, monkeypatch, export_format, path):
         dialog.choices[export_format].setChecked(True)
         return True
 
-    monkeypatch.setattr(ResultsDialog, "exec", choose)
+    monkeypatch.setattr(StudyExportDialog, "exec", choose)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
     user.window.studies.export.trigger()

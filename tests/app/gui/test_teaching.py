@@ -11,7 +11,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog
 
 from app.gui.teach.class_dialog import ClassDialog
-from app.teaching.script import Stage
+from app.teaching.script import PromptStage
 from app.teaching.training import Training, missing_extra
 from recorder.data.details import Kind
 from recorder.data.spans import holds
@@ -64,7 +64,7 @@ class Teacher:
         self.click(self.record.start)
         return self.record.guided
 
-    def film(self, pupil, count=15):
+    def video(self, pupil, count=15):
         monitor = self.main.monitor_page.monitor
         before = monitor.capture.newest
         monitor.source.blocks.put(pupil.next_frames(count))
@@ -83,7 +83,7 @@ class Teacher:
                     )
                 count += 1
             heading = screen.heading
-            self.film(pupil)
+            self.video(pupil)
             if 1 < ((guided.guide.cue and guided.guide.left_s) or 0) < 1.7:
                 self.look(f"3 {screen.heading} {screen.name}", guided)
 
@@ -153,12 +153,12 @@ def test_a_gesture_is_taught_and_then_labelled_live_on_someone_else(teacher, mon
     stranger = Pupil(3, seconds=15)
     stranger.react("Stretching", 3)
     stranger.react("touch_hair", 8)
-    teacher.film(stranger, 150)
+    teacher.video(stranger, 150)
     take = teacher.main.monitor_page.monitor.take
-    teacher.film(stranger, 60)
+    teacher.video(stranger, 60)
     teacher.user.wait(lambda: "Stretching" in teacher.main.monitor_page.stage.gesture.text())
     teacher.look("7 live", teacher.main)
-    teacher.film(stranger, 200)
+    teacher.video(stranger, 200)
     teacher.user.wait(lambda: take.labelled_frame == 410)
     groups = {gesture.label: gesture.group for gesture in teacher.main.model.classes}
     assert (take.events[0].label, groups[take.events[-1].label], len(groups)) == ("stretching", "hand_to_head", 18)
@@ -204,8 +204,8 @@ def test_the_countdown_waits_for_someone_and_the_main_window_can_stop_it(teacher
     guided, nobody = teacher.start("T1", 2), Pupil(1, seconds=20)
     nobody.leave()
     for _ in range(10):
-        teacher.film(nobody, 45)
-    assert (guided.prompts.heading, guided.guide.left_s) == ("Nobody is tracked", Stage.PLACE.value)
+        teacher.video(nobody, 45)
+    assert (guided.prompts.heading, guided.guide.left_s) == ("Nobody is tracked", PromptStage.PLACE.value)
     teacher.main.monitor_page.record.trigger()
     assert teacher.await_answers() == "0 of 2 gestures are labelled"
     assert not guided.redo.isVisible()

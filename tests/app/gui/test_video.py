@@ -1,4 +1,4 @@
-"""The film in the real window."""
+"""The video in the real window."""
 
 import sys
 from types import SimpleNamespace
@@ -10,12 +10,12 @@ from PyQt6.QtGui import QImage
 from PyQt6.QtWidgets import QFileDialog, QInputDialog
 
 from app.gui.code.video.sound import Sound
-from recorder.data.video_link import Alignment, Film, SyncPoint
+from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.errors import InputError
 from recorder.formats.discovery import find_one_recording
-from recorder.video.reader import FilmFile
+from recorder.video.reader import VideoFile
 from tests.app.test_export import write_session
-from tests.videos import number_at, number_on, uneven_times, write_film
+from tests.videos import number_at, number_on, uneven_times, write_video
 
 EVEN = np.arange(600) / 25
 
@@ -24,15 +24,15 @@ def link(user, monkeypatch, path):
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
     user.press("Ctrl+L")
     user.settle()
-    return user.replay_page.film
+    return user.replay_page.video
 
 
 def number_showing(user):
     """Read off the screen, between the dark bars at the picture's sides."""
-    film = user.replay_page.film
+    video = user.replay_page.video
     user.window.refresh()
-    user.wait(lambda: film.picture)
-    image = film.screen_view.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+    user.wait(lambda: video.picture)
+    image = video.screen_view.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
     pixels = np.frombuffer(image.bits().asstring(image.sizeInBytes()), np.uint32).reshape(image.height(), -1)
     rows, columns = np.nonzero(pixels != 0xFF0B0C0E)
     rows, columns = rows[rows < image.height() - 40], columns[rows < image.height() - 40]  # Above the caption.
@@ -41,9 +41,9 @@ def number_showing(user):
 
 def test_the_right_frame_shows_after_200_random_seeks_and_steps(user, tmp_path):
     times_s = uneven_times(600)
-    path = write_film(tmp_path / "phone.mp4", times_s, size=(108, 192), turn=-90, start_s=1.5)
+    path = write_video(tmp_path / "phone.mp4", times_s, size=(108, 192), turn=-90, start_s=1.5)
     user.open(write_session(tmp_path / "a.smglive"))
-    user.review.edits.link_film(None, Film(path, Alignment(SyncPoint(0, 2.2), SyncPoint(20, 22.4))))
+    user.review.edits.link_video(None, VideoLink(path, Alignment(SyncPoint(0, 2.2), SyncPoint(20, 22.4))))
     transport, random = user.replay_page.transport, np.random.default_rng(1)
     for _ in range(200):
         if keys := random.choice(["", "Left", "Right"]):
@@ -55,9 +55,9 @@ def test_the_right_frame_shows_after_200_random_seeks_and_steps(user, tmp_path):
 
 
 def test_an_alignment_from_the_first_picture_keeps_its_pictures_when_found_again_or_nudged(user, tmp_path, monkeypatch):
-    path = write_film(tmp_path / "late.mp4", 0.48 + EVEN[:100], beeps_s=[1])
+    path = write_video(tmp_path / "late.mp4", 0.48 + EVEN[:100], beeps_s=[1])
     user.open(session := write_session(tmp_path / "a.smglive"))
-    user.review.edits.link_film(None, Film(path, Alignment(SyncPoint(0, 2.02)), counts_from_picture=True))
+    user.review.edits.link_video(None, VideoLink(path, Alignment(SyncPoint(0, 2.02)), counts_from_picture=True))
     assert number_showing(user) == 50
     (tmp_path / "moved").mkdir()
     link(user, monkeypatch, path.rename(tmp_path / "moved/late.mp4"))
@@ -65,41 +65,41 @@ def test_an_alignment_from_the_first_picture_keeps_its_pictures_when_found_again
     user.press("Alt+Right")
     assert number_showing(user) == 51
     user.settle()
-    assert find_one_recording(session).film().alignment.lead_s == pytest.approx(2.54, abs=0.001)
+    assert find_one_recording(session).video().alignment.lead_s == pytest.approx(2.54, abs=0.001)
     user.press("Ctrl+Z")
     assert number_showing(user) == 50
 
 
 def test_a_marker_is_added_and_the_sound_muted_by_keys_of_their_own(user, tmp_path, monkeypatch):
     user.open(session := write_session(tmp_path / "a.smglive"))
-    film = link(user, monkeypatch, write_film(tmp_path / "a.mp4", EVEN[:10]))
+    video = link(user, monkeypatch, write_video(tmp_path / "a.mp4", EVEN[:10]))
     number_showing(user)
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("cough", True))
     user.press("Ctrl+M")
     user.settle()
     assert "cough" in [marker.text for marker in find_one_recording(session).details().markers]
     user.press("Ctrl+Shift+S")
-    assert film.mute.isChecked()
+    assert video.mute.isChecked()
 
 
-def test_a_film_is_aligned_nudged_and_undone_and_elan_gets_it(user, tmp_path, monkeypatch):
+def test_a_video_is_aligned_nudged_and_undone_and_elan_gets_it(user, tmp_path, monkeypatch):
     user.open(session := write_session(tmp_path / "a.smglive"))
-    film = link(user, monkeypatch, write_film(tmp_path / "a.mp4", EVEN))
-    film.aligning.markers.activated.emit(0)  # The clap, at 4 s.
-    film.aligning.film_moved.emit(6.01)
+    video = link(user, monkeypatch, write_video(tmp_path / "a.mp4", EVEN))
+    video.aligning.markers.activated.emit(0)  # The clap, at 4 s.
+    video.aligning.video_moved.emit(6.01)
     assert number_showing(user) == 150
-    assert find_one_recording(session).film().alignment == Alignment()
-    film.aligning.match.click()
+    assert find_one_recording(session).video().alignment == Alignment()
+    video.aligning.match.click()
     user.press("Alt+Right")
     assert number_showing(user) == 151
     user.press("Ctrl+Z")
     assert number_showing(user) == 150
 
-    film.align.trigger()
+    video.align.trigger()
     user.replay_page.transport.seek(14)
-    film.aligning.film_moved.emit(16.11)
-    film.aligning.second.click()
-    saved = find_one_recording(session).film().alignment
+    video.aligning.video_moved.emit(16.11)
+    video.aligning.second.click()
+    saved = find_one_recording(session).video().alignment
     assert (saved.lead_s, saved.rate) == pytest.approx((1.97, 1.01), abs=0.001)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "a.eaf"), ""))
     user.settle()
@@ -110,34 +110,34 @@ def test_a_film_is_aligned_nudged_and_undone_and_elan_gets_it(user, tmp_path, mo
     assert document.get_annotation_data_for_tier("gestures") == [(1010, 4074, "touch_hair")]
 
 
-@pytest.mark.parametrize("contents", [None, b"not a film"], ids=["missing", "unreadable"])
-def test_a_lost_film_is_named_and_coding_goes_on(user, tmp_path, monkeypatch, contents):
+@pytest.mark.parametrize("contents", [None, b"not a video"], ids=["missing", "unreadable"])
+def test_a_lost_video_is_named_and_coding_goes_on(user, tmp_path, monkeypatch, contents):
     user.open(session := write_session(tmp_path / "a.smglive"))
     (path := tmp_path / "lost.mp4").write_bytes(contents or b"")
     alignment = Alignment(SyncPoint(0, 2.01))
-    user.review.edits.link_film(None, Film(path, alignment))
+    user.review.edits.link_video(None, VideoLink(path, alignment))
     if contents is None:
         path.unlink()
     user.open(session)
-    film = user.replay_page.film
-    user.wait(lambda: str(path) in film.screen_view.message)
+    video = user.replay_page.video
+    user.wait(lambda: str(path) in video.screen_view.message)
     for keys in ("N", "Del"):
         user.press(keys)
     user.settle()
     assert len(user.review.labels.events) == 1
     with pytest.raises(InputError):
-        film.link_to(path)
-    link(user, monkeypatch, write_film(tmp_path / "found.mp4", EVEN))
-    assert find_one_recording(session).film() == Film(tmp_path / "found.mp4", alignment)
+        video.link_to(path)
+    link(user, monkeypatch, write_video(tmp_path / "found.mp4", EVEN))
+    assert find_one_recording(session).video() == VideoLink(tmp_path / "found.mp4", alignment)
 
 
 def test_it_plays_without_qt_multimedia_and_says_so(user, sample, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "PyQt6.QtMultimedia", None)
     user.open(sample)
-    film = link(user, monkeypatch, write_film(tmp_path / "a.mp4", EVEN[:200], beeps_s=[1]))
+    video = link(user, monkeypatch, write_video(tmp_path / "a.mp4", EVEN[:200], beeps_s=[1]))
     user.press("Space")
-    user.wait(lambda: (picture := film.screen_view.picture) and number_on(picture.pixels()) > 3)
-    assert film.sound.problem == "no sound device"
+    user.wait(lambda: (picture := video.screen_view.picture) and number_on(picture.pixels()) > 3)
+    assert video.sound.problem == "no sound device"
 
 
 class Speaker:
@@ -164,7 +164,7 @@ class Speaker:
 
 def test_the_sound_keeps_time_through_drift_and_a_jump(tmp_path, monkeypatch):
     monkeypatch.setattr("app.gui.code.video.sound.open_speaker", lambda speaker=Speaker(): speaker)  # noqa: B008
-    sound = Sound(FilmFile.probe(write_film(tmp_path / "a.mp4", EVEN[:250], beeps_s=[2.1, 8.25])))
+    sound = Sound(VideoFile.probe(write_video(tmp_path / "a.mp4", EVEN[:250], beeps_s=[2.1, 8.25])))
     for now_s in np.arange(0, 4, 0.01):
         sound.follow(1.05 * now_s + (0 if now_s < 2.5 else 4.575), 1.05)
         sound._coming.result()

@@ -17,7 +17,7 @@ from recorder.data.frames import followed_joints
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.coders import coded_set
 from recorder.data.labels.label_set import Remark, place_of
-from recorder.data.video_link import Film
+from recorder.data.video_link import VideoLink
 from recorder.errors import InputError
 from recorder.formats.discovery import find_one_recording
 from recorder.formats.export import bids
@@ -67,8 +67,8 @@ def add_session(folder, code, seed, visit="1"):
         earlier_baseline=EarlierBaseline("Marguerite_rest", code, "aaaa", 1, 1, 60, 60),
         variables={"site": "Lisbon", "visit": visit, "sex": "Weiblich", "age": "-"},
     )
-    (film := folder / "webcam_Marguerite.mp4").write_bytes(b"film")
-    Editor.of(find_one_recording(path)).edit(lambda edit: edit.link_film(None, Film(film), folder))
+    (video := folder / "webcam_Marguerite.mp4").write_bytes(b"video")
+    Editor.of(find_one_recording(path)).edit(lambda edit: edit.link_video(None, VideoLink(video), folder))
     return path
 
 

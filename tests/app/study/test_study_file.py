@@ -34,7 +34,7 @@ name = "debrief"
 
 # Keys for the assistant.
 [markers]
-C = "clap"  # for the film
+C = "clap"  # for the video
 
 [variables]
 group = ["control", "stress"]

@@ -12,7 +12,7 @@ import pytest
 
 from recorder.data.copies.identity import fingerprint
 from recorder.data.details import EarlierBaseline, Kind
-from recorder.data.video_link import Film
+from recorder.data.video_link import VideoLink
 from recorder.files.user_folder import user_folder
 from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
@@ -54,8 +54,8 @@ def study(tmp_path):
 
 def test_everything_is_listed_and_only_their_own_sessions_are_deleted(smglive, study, tmp_path):
     first = find_one_recording(study / "P1.smglive")
-    (tmp_path / "camera.mp4").write_bytes(b"film")
-    Editor.of(first).edit(lambda edit: edit.link_film(None, Film(tmp_path / "camera.mp4"), study))
+    (tmp_path / "camera.mp4").write_bytes(b"video")
+    Editor.of(first).edit(lambda edit: edit.link_video(None, VideoLink(tmp_path / "camera.mp4"), study))
     correct_code(session(study / "visit2" / "second.smglive", "P-one", 2), " p1", study / "old.smglive")
     shutil.copy(first.origin, study / "renamed.db")
     with zipfile.ZipFile(study / "all.zip", "w") as archive:

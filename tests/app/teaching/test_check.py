@@ -1,7 +1,7 @@
 from dataclasses import replace
 from html.parser import HTMLParser
 
-from app.tasks.evaluation.model_check import Check, Tally, check_model, tallies
+from app.tasks.evaluation.model_check import ClassOutcomes, ModelCheck, check_model, tallies
 from app.tasks.evaluation.model_check_page import write_check_page
 from decoder.events import Event
 from recorder.data.labels.classes import SMG_CLASSES
@@ -18,11 +18,11 @@ def test_each_gesture_is_found_confused_or_missed():
     labels = LabelSet("", SHOWN, events(touch_face=(10, 30, 50), fold_arms=(70,)), reviewed=((1, 200),))
     found = events(touch_face=(11, 100, 300), touch_hair=(30,), move_legs=(70, 120))
     assert tallies([(labels, found)], SMG_CLASSES, {c.label: c.label for c in SMG_CLASSES}) == [
-        Tally("fold_arms", 0, {"move_legs": 1}, 0, 0, True),
-        Tally("touch_face", 1, {"touch_hair": 1}, 1, 1, True),
+        ClassOutcomes("fold_arms", 0, {"move_legs": 1}, 0, 0, True),
+        ClassOutcomes("touch_face", 1, {"touch_hair": 1}, 1, 1, True),
     ]
     by_group = tallies([(labels, found)], SMG_CLASSES, {c.label: c.group for c in SMG_CLASSES})
-    assert by_group[1] == Tally("hand_to_head", 2, {}, 1, 1, True)
+    assert by_group[1] == ClassOutcomes("hand_to_head", 2, {}, 1, 1, True)
 
 
 def test_a_detection_that_runs_on_past_the_reviewed_frames_is_no_miss():
@@ -39,8 +39,8 @@ def test_a_model_is_checked_on_an_archive(sample, model):
 
 def test_users_text_in_the_page_stays_text(tmp_path):
     def parsed(text):
-        tally = Tally(text, 1, {text: 2}, 0, 0, True)
-        check = Check(text, "ab", 1, 1, 1, [tally], [replace(tally, is_known=False)], [text])
+        tally = ClassOutcomes(text, 1, {text: 2}, 0, 0, True)
+        check = ModelCheck(text, "ab", 1, 1, 1, [tally], [replace(tally, is_known=False)], [text])
         write_check_page(tmp_path / "check.html", check)
         parser, tags, words = HTMLParser(), [], []
         parser.handle_starttag = lambda *tag: tags.append(tag)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from app.tasks.batch import Outcome, Step
-from app.teaching.child_process import Child
+from app.teaching.child_process import ChildProcess
 from recorder.errors import InputError
 
 
@@ -38,13 +38,13 @@ def polled(child, condition):
 
 
 def test_the_outcome_comes_from_another_process():
-    child = polled(Child(succeed), lambda child: child.outcome)
+    child = polled(ChildProcess(succeed), lambda child: child.outcome)
     assert child.outcome.result["pid"] == child.pid != os.getpid()
 
 
 @pytest.mark.parametrize(("task", "words"), [(refuse, "No gestures."), (die, "ended with code 7")])
 def test_a_failure_arrives_in_words(task, words):
-    assert words in polled(Child(task), lambda child: child.failure).failure
+    assert words in polled(ChildProcess(task), lambda child: child.failure).failure
 
 
 @pytest.mark.parametrize("ending", ["child.stop(); os._exit(0)", "sys.exit()", "os._exit(1)"])

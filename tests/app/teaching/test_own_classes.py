@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.teaching.custom_classes import OwnClasses, label_for
+from app.teaching.custom_classes import CustomClasses, label_for
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group
 from recorder.errors import InputError
 
@@ -10,13 +10,13 @@ NAILS = GestureClass(0, "bite_nails", " Biting  nails", True, Group.HAND_TO_HEAD
 
 
 def test_added_and_reworded_classes_are_there_the_next_time(tmp_path):
-    OwnClasses(tmp_path).put(NAILS, SMG_CLASSES, is_new=True)
-    OwnClasses(tmp_path).put(replace(SMG_CLASSES[0], name="Shrug"), SMG_CLASSES, is_new=False)
+    CustomClasses(tmp_path).put(NAILS, SMG_CLASSES, is_new=True)
+    CustomClasses(tmp_path).put(replace(SMG_CLASSES[0], name="Shrug"), SMG_CLASSES, is_new=False)
     nails = replace(NAILS, file_id=18, name="Biting nails")
     shrug = replace(SMG_CLASSES[0], name="Shrug")
-    assert OwnClasses(tmp_path).with_those_of(SMG_CLASSES) == (shrug, *SMG_CLASSES[1:], nails)
-    OwnClasses(tmp_path).remove("bite_nails")
-    assert OwnClasses(tmp_path).stored() == (shrug,)
+    assert CustomClasses(tmp_path).with_those_of(SMG_CLASSES) == (shrug, *SMG_CLASSES[1:], nails)
+    CustomClasses(tmp_path).remove("bite_nails")
+    assert CustomClasses(tmp_path).stored() == (shrug,)
 
 
 @pytest.mark.parametrize(
@@ -32,8 +32,8 @@ def test_added_and_reworded_classes_are_there_the_next_time(tmp_path):
 )
 def test_a_class_that_would_clash_is_refused(tmp_path, change, words):
     with pytest.raises(InputError, match=words):
-        OwnClasses(tmp_path).put(replace(NAILS, **change), SMG_CLASSES, is_new=True)
-    assert OwnClasses(tmp_path).stored() == ()
+        CustomClasses(tmp_path).put(replace(NAILS, **change), SMG_CLASSES, is_new=True)
+    assert CustomClasses(tmp_path).stored() == ()
 
 
 def test_a_label_is_suggested_from_the_name():

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from app.teaching.script import Stage, cues_for, is_held, length_s, shuffled
+from app.teaching.script import PromptStage, cues_for, is_held, length_s, shuffled
 from app.teaching.trimming import Miss, Prompt, answers_to, prompted_labels
 from decoder.events import Event
 from decoder.scoring import match
@@ -93,4 +93,4 @@ def test_all_of_smg_twice_takes_under_six_minutes_with_no_class_twice_running():
     assert all(one != other for one, other in pairwise(order))
     cues = cues_for(shuffled(SMG_CLASSES, 2))
     assert length_s(cues) < 360
-    assert [cue.stage for cue in cues].count(Stage.TALK) == 2
+    assert [cue.stage for cue in cues].count(PromptStage.TALK) == 2

@@ -7,11 +7,11 @@ import pytest
 
 from decoder.events import Event
 from models.recognition.model import Provenance
-from models.recognition.segmentation import cuts_of
+from models.recognition.segmentation import segment_parts
 from models.rivals import clips, online, stress
 from models.rivals.contest import Size, Terms
 from models.stress.episodes import Episode
-from models.training.examples import CutRecording
+from models.training.examples import SegmentedRecording
 from models.training.trainer import TrainingData
 from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import GestureClass
@@ -36,7 +36,7 @@ def recording(seed, gesture_count=8):
         moved(joints[start:stop], label)
         events.append(Event(str(label), start + 1, stop, start / 30, (stop - 1) / 30))
     labels = LabelSet("", CLASSES, tuple(events), reviewed=((1, len(joints)),))
-    return CutRecording(f"P{seed}", list(cuts_of([one_person_frames(joints, 30)])), labels)
+    return SegmentedRecording(f"P{seed}", list(segment_parts([one_person_frames(joints, 30)])), labels)
 
 
 @pytest.fixture(autouse=True)

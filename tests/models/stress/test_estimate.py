@@ -8,7 +8,7 @@ from decoder.events import Event
 from models.measures.counts import Tally
 from models.measures.coverage import Coverage, SeenTime
 from models.measures.observed import Observed
-from models.stress.estimate import Comparison, Estimator, State
+from models.stress.estimate import Estimator, Reference, State
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trace import StressTrace
 from recorder.data.clock import Clock
@@ -66,9 +66,9 @@ def test_the_interval_is_wider_than_poissons():
 def test_a_baseline_makes_the_same_count_mean_opposite_things():
     calm, fidgety = (mixed(steady(rate, 0, 360), steady(8, 360, 720)) for rate in (4, 9))
     first, second = (ESTIMATOR.estimate(events, SEEN, (360, 720), [(0, 360)]) for events in (calm, fidgety))
-    assert (first.state, second.state, first.compared_with) == (State.SES, State.NES, Comparison.PERSON)
+    assert (first.state, second.state, first.compared_with) == (State.SES, State.NES, Reference.PERSON)
     assert (first.gestures_per_min, first.observed_s, first.warning) == (8, 360, "")
-    assert ESTIMATOR.estimate(calm, SEEN, (360, 720), []).compared_with == Comparison.GROUP
+    assert ESTIMATOR.estimate(calm, SEEN, (360, 720), []).compared_with == Reference.GROUP
 
 
 def test_a_baseline_may_come_after_the_phase_or_from_another_recording():
@@ -129,7 +129,7 @@ def test_the_running_trace_uses_nothing_later_than_its_moment():
     events = [replace(event, final_s=event.end_s + 0.8) for event in steady(10, 0, 300)]
     whole = trace(events, 300, [Phase("Baseline", 20, 140)])
     assert whole[:139] == trace([event for event in events if event.final_s <= 139], 139)
-    assert (whole[138].compared_with, whole[139].compared_with) == (Comparison.GROUP, Comparison.PERSON)
+    assert (whole[138].compared_with, whole[139].compared_with) == (Reference.GROUP, Reference.PERSON)
     assert (whole[1].gestures_per_min, whole[2].gestures_per_min) == (0, 20)
 
 

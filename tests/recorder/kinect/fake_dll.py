@@ -32,7 +32,7 @@ class Pause:
     available: bool
 
 
-def filmed(poses, *, fps=30, start_s=0.0, slot=0, tracking_id=1):
+def simulated(poses, *, fps=30, start_s=0.0, slot=0, tracking_id=1):
     """Poses at 30 a second, of which a sensor at 15 fps gives every other one."""
     first = round(start_s * 30)
     shots = [Shot((first + n) * TICKS_PER_FRAME, {slot: (tracking_id, pose)}) for n, pose in enumerate(poses)]

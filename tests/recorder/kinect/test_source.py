@@ -24,10 +24,10 @@ from tests.recorder.kinect.fake_dll import (
     Pause,
     Shot,
     facing_away,
-    filmed,
     pausing_at_start,
     plug_in,
     restarting,
+    simulated,
     updating_firmware,
     with_chair,
 )
@@ -122,13 +122,13 @@ def test_one_failed_event_costs_one_frame_and_the_sensor_stays_open(capture):
 
 
 def test_at_half_the_rate_only_the_missing_frames_count_as_dropped(capture):
-    script = filmed(acted()[:40], fps=15)
+    script = simulated(acted()[:40], fps=15)
     frames, source, _ = capture(script[:7] + script[8:])
     assert (len(frames), source.dropped) == (19, 1)
 
 
 def test_a_chair_and_a_turned_back_are_recorded_as_the_sensor_gave_them(capture):
-    frames, _, _ = capture(with_chair(filmed(facing_away(acted()[:6])), lead=2))
+    frames, _, _ = capture(with_chair(simulated(facing_away(acted()[:6])), lead=2))
     assert frames["tracking_ids"][:, [0, 5]].tolist() == [[0, 99]] * 2 + [[1, 99]] * 4
     assert (frames["joints"][2:, 0, 4, 0] < frames["joints"][2:, 0, 8, 0]).all()  # Left is still at the smaller X.
 
@@ -173,7 +173,7 @@ def test_a_recording_follows_the_person_across_slots(monkeypatch, model, tmp_pat
     assert kinect.is_tidy
 
 
-STEADY = filmed(acted()[:200])
+STEADY = simulated(acted()[:200])
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ STEADY = filmed(acted()[:200])
         (STEADY, 0.5, [True, True, True], "someone is in view"),
         (pausing_at_start(STEADY, 1.0), 2.5, [True, True, True], "someone is in view"),
         ([Shot(n * TICKS_PER_FRAME) for n in range(60)], 0.5, [True, True, False], "Nobody in view"),
-        (filmed(acted()[:90], fps=15), 0.7, [True, False, True], "light the room"),
+        (simulated(acted()[:90], fps=15), 0.7, [True, False, True], "light the room"),
         (STEADY[:35], 2.2, [True, False, True], "stopped after 1 s"),
         (restarting(STEADY, every=45, seconds=0.7), 2.7, [True, False, True], "restarted at 1 s"),
         ([Pause(2, True)], 0.5, [True, False, None], "2.2.1811"),

@@ -12,7 +12,7 @@ from app.coding.coder import UNNAMED, Coder
 from app.coding.review import Review
 from app.gui.code.coders.agreement_dialog import AgreementDialog, comparable_sets
 from app.gui.code.coders.coder_dialog import CoderDialog
-from app.gui.code.import_actions import Importing
+from app.gui.code.import_actions import ImportActions
 from app.gui.code.page import ReplayPage
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
@@ -36,7 +36,7 @@ def blind_order(recordings: Sequence[Recording]) -> list[Recording]:
     return sorted(recordings, key=key)
 
 
-class Coders(QObject):
+class CoderActions(QObject):
     """The choice is remembered, so that a blind coder's recording is hidden from the moment it opens."""
 
     changed = pyqtSignal()
@@ -56,7 +56,7 @@ class Coders(QObject):
         self.agreement = action(window, "Agreement…", "Kappa, F1 and ICC of two coders", "Ctrl+G", self._compare)
         tip = "Step through the coders' disagreements, and decide each"
         self.settle = action(window, "Settle disagreements", tip, "Ctrl+Shift+G", self._settle)
-        self.importing = Importing(window, jobs, page)
+        self.importing = ImportActions(window, jobs, page)
         tip = "Say of each episode, from the skeleton alone, whether it looks stressed"
         self.rate = action(window, "Rate stress, blind", tip, "", self._switch_rating)
         self.rate.setCheckable(True)

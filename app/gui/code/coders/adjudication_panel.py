@@ -3,7 +3,7 @@
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
 from PyQt6.QtWidgets import QGridLayout, QHeaderView, QPushButton, QTableView, QWidget
 
-from app.coding.adjudication import Settling
+from app.coding.adjudication import Adjudication
 from app.gui.code.event_list import make_compact
 from app.gui.code.transport import Transport, exact_clock_text
 from app.gui.common.widgets import Text, column, confirm, menu_text, row
@@ -22,7 +22,7 @@ class _Disagreements(QAbstractTableModel):
         self.choices: dict[Disagreement, Choice] = {}
         self.titles = ("", "", "")
 
-    def show(self, settling: Settling) -> None:
+    def show(self, settling: Adjudication) -> None:
         self.beginResetModel()
         self.rows = settling.disagreements
         self.choices = settling.choices
@@ -50,14 +50,14 @@ class _Disagreements(QAbstractTableModel):
         return marks.get(self.choices.get(one), "✗ ") + (", ".join(event.label for event in one.kept(side)) or "–")
 
 
-class SettlingPanel(QWidget):
+class AdjudicationPanel(QWidget):
     noticed = pyqtSignal(str)
     finished = pyqtSignal()
 
     def __init__(self, transport: Transport) -> None:
         super().__init__()
         self._transport = transport
-        self.settling: Settling | None = None
+        self.settling: Adjudication | None = None
         self.index: int | None = None
         self._rows = _Disagreements()
         self.table = QTableView()
@@ -90,7 +90,7 @@ class SettlingPanel(QWidget):
         buttons = row(self.afresh, None, self.save, self.close_button)
         self.setLayout(column(self.progress, self.table, self.views, choosing, advice, buttons, stretch=self.table))
 
-    def attach(self, settling: Settling | None) -> None:
+    def attach(self, settling: Adjudication | None) -> None:
         self.settling = settling
         self.index = None
         if settling:
@@ -155,13 +155,13 @@ class SettlingPanel(QWidget):
             self.settling.start_afresh()
             self.attach(self.settling)
 
-    def _show(self, settling: Settling) -> None:
+    def _show(self, settling: Adjudication) -> None:
         self._rows.show(settling)
         self.progress.setText(f"Disagreements settled: {len(settling.choices)} of {len(settling.disagreements)}")
         self.afresh.setEnabled(settling.has_begun)
         self._show_current(settling)
 
-    def _show_current(self, settling: Settling) -> None:
+    def _show_current(self, settling: Adjudication) -> None:
         for chooser in self.choosers.values():
             chooser.setEnabled(self.index is not None)
         if self.index is None:

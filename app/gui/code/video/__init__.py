@@ -1,1 +1,1 @@
-"""The film beside the skeleton: its pane, its sound, and aligning it."""
+"""The video beside the skeleton: its pane, its sound, and aligning it."""

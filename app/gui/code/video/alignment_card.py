@@ -1,4 +1,4 @@
-"""The controls that move the film alone, until it shows the same moment as the skeleton."""
+"""The controls that move the video alone, until it shows the same moment as the skeleton."""
 
 from collections.abc import Sequence
 
@@ -13,9 +13,9 @@ from recorder.data.details import Marker
 _STEPS_PER_S = 100
 
 
-class AligningCard(Card):
+class AlignmentCard(Card):
     marker_chosen = pyqtSignal(float)
-    film_moved = pyqtSignal(float)
+    video_moved = pyqtSignal(float)
 
     def __init__(self, back: QAction, forward: QAction) -> None:
         self.markers = QComboBox()
@@ -24,7 +24,7 @@ class AligningCard(Card):
         self.markers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.markers.setMinimumContentsLength(8)
         self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setAccessibleName("Time in the film")
+        self.slider.setAccessibleName("Time in the video")
         self.slider.setPageStep(_STEPS_PER_S)
         self.slider.setSingleStep(_STEPS_PER_S // 10)
         self.match = primary(QPushButton("They match"))
@@ -33,12 +33,12 @@ class AligningCard(Card):
         self.second.setToolTip("Keep the first point, and correct the drift by this one")
         self.cancel = QPushButton("Cancel")
         super().__init__(
-            Text("Align the film", scale=1.15, bold=True),
+            Text("Align the video", scale=1.15, bold=True),
             None,
             Text("1. Go to a marker, or a clear movement of the skeleton."),
             self.markers,
             None,
-            Text("2. Move the film to that moment."),
+            Text("2. Move the video to that moment."),
             row(button(back), self.slider, button(forward), stretch=self.slider),
             None,
             row(self.match, self.second, stretch=self.match),
@@ -47,7 +47,9 @@ class AligningCard(Card):
         for control in (self.markers, self.slider, self.match, self.second, self.cancel):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Space and the arrows stay the playhead's.
         self.markers.activated.connect(lambda index: self.marker_chosen.emit(self.markers.itemData(index)))
-        self.slider.actionTriggered.connect(lambda _: self.film_moved.emit(self.slider.sliderPosition() / _STEPS_PER_S))
+        self.slider.actionTriggered.connect(
+            lambda _: self.video_moved.emit(self.slider.sliderPosition() / _STEPS_PER_S)
+        )
 
     def list_markers(self, markers: Sequence[Marker]) -> None:
         self.markers.clear()
@@ -55,7 +57,7 @@ class AligningCard(Card):
             self.markers.addItem(f"{marker.text} ({clock_text(marker.time_s)})", marker.time_s)
         self.markers.setEnabled(bool(markers))
 
-    def show_time(self, film_s: float, duration_s: float) -> None:
+    def show_time(self, video_s: float, duration_s: float) -> None:
         self.slider.setMaximum(round(min(duration_s, 1e6) * _STEPS_PER_S))
         if not self.slider.isSliderDown():
-            self.slider.setValue(round(min(max(film_s, 0), 1e6) * _STEPS_PER_S))
+            self.slider.setValue(round(min(max(video_s, 0), 1e6) * _STEPS_PER_S))

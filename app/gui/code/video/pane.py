@@ -1,4 +1,4 @@
-"""The film's pane: it shows whatever film the open recording links, at the playhead."""
+"""The video's pane: it shows whatever video the open recording links, at the playhead."""
 
 import time
 from collections.abc import Callable
@@ -11,66 +11,66 @@ from PyQt6.QtWidgets import QFileDialog, QPushButton, QWidget
 
 from app.coding.playback import Playback
 from app.coding.review import Review
-from app.gui.code.video.alignment_card import AligningCard
+from app.gui.code.video.alignment_card import AlignmentCard
 from app.gui.code.video.screen import Screen
 from app.gui.code.video.sound import Sound
 from app.gui.common.widgets import action, column
-from app.gui.views.stage import Stage
+from app.gui.views.stage import StageView
 from app.live.health import clock_text
-from recorder.data.video_link import Alignment, Film, SyncPoint
+from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.errors import InputError
-from recorder.video.picture_buffer import Pictures
-from recorder.video.reader import FilmFile, Picture
+from recorder.video.picture_buffer import PictureBuffer
+from recorder.video.reader import Picture, VideoFile
 
-_FILMS = "Films (*.mp4 *.m4v *.mov *.mkv *.webm *.avi *.mts *.m2ts *.ts *.mpg *.wmv);;All files (*)"
+_VIDEOS = "Videos (*.mp4 *.m4v *.mov *.mkv *.webm *.avi *.mts *.m2ts *.ts *.mpg *.wmv);;All files (*)"
 _PLAYING_TICK_MS = 5
 _PATIENCE_S = 0.15
 _ROUNDING_S = 0.0005  # Many files keep their timestamps to the millisecond.
 
 
-class FilmPane(QWidget):
-    """The page calls `attach` and `refresh`. It hides itself while there is no film."""
+class VideoPane(QWidget):
+    """The page calls `attach` and `refresh`. It hides itself while there is no video."""
 
     noticed = pyqtSignal(str)
     sought = pyqtSignal(float)
     _decoded = pyqtSignal()
 
-    def __init__(self, stage: Stage, playback: Playback) -> None:
+    def __init__(self, stage: StageView, playback: Playback) -> None:
         super().__init__()
         self._stage = stage
         self._playback = playback
         self._review: Review | None = None
-        self._film: Film | None = None
-        self.pictures: Pictures | None = None
+        self._video: VideoLink | None = None
+        self.pictures: PictureBuffer | None = None
         self.sound: Sound | None = None
         self._is_aligning = False
-        self._trial_s = 0.0  # How far the film has been moved while aligning, and not yet saved.
+        self._trial_s = 0.0  # How far the video has been moved while aligning, and not yet saved.
         self._right_at_s = 0.0
 
         item = partial(action, stage)
-        self.link = item("Link a film…", "Show a video beside the skeleton", "Ctrl+L", self._choose)
+        self.link = item("Link a video…", "Show a video beside the skeleton", "Ctrl+L", self._choose)
         self.align = item(
-            "Align the film…", "By a marker or a movement, and a second for drift", "", self._begin_aligning
+            "Align the video…", "By a marker or a movement, and a second for drift", "", self._begin_aligning
         )
-        self.back = item("Nudge the film back", "By one of its frames", "Alt+Left", partial(self._nudge, -1))
-        self.forward = item("Nudge the film on", "By one of its frames", "Alt+Right", partial(self._nudge, 1))
+        self.back = item("Nudge the video back", "By one of its frames", "Alt+Left", partial(self._nudge, -1))
+        self.forward = item("Nudge the video on", "By one of its frames", "Alt+Right", partial(self._nudge, 1))
         self.back.setIconText("◀")
         self.forward.setIconText("▶")
-        self.mute = item("Mute", "Play the film without its sound", "Ctrl+Shift+S")
+        self.mute = item("Mute", "Play the video without its sound", "Ctrl+Shift+S")
         self.mute.setCheckable(True)
-        self.unlink = item("Unlink the film", "The file itself is left alone", "", partial(self._save, None))
+        self.unlink = item("Unlink the video", "The file itself is left alone", "", partial(self._save, None))
         self.commands = ((self.link, self.unlink), (self.align, self.back, self.forward), (self.mute,))
 
         self.screen_view = Screen()
-        self.aligning = AligningCard(self.back, self.forward)
+        self.aligning = AlignmentCard(self.back, self.forward)
         self.aligning.setParent(stage)
         self.aligning.hide()
         self.aligning.marker_chosen.connect(self._go_to_marker)
-        self.aligning.film_moved.connect(self._move_to)
+        self.aligning.video_moved.connect(self._move_to)
         self.aligning.match.clicked.connect(lambda: self._match(Alignment))
         self.aligning.second.clicked.connect(lambda: self._match(partial(Alignment, self._alignment.first)))
         self.aligning.cancel.clicked.connect(self._end_aligning)
-        self.relink = QPushButton("Find the film…")
+        self.relink = QPushButton("Find the video…")
         self.relink.clicked.connect(self.link.trigger)
         self.setLayout(layout := column(self.screen_view, self.relink, stretch=self.screen_view))
         layout.setSpacing(0)
@@ -84,14 +84,14 @@ class FilmPane(QWidget):
         self.hide()
 
     @property
-    def film_s(self) -> float:
-        return self._alignment.film_s(self._playback.now_s) + self._trial_s + _ROUNDING_S
+    def video_s(self) -> float:
+        return self._alignment.video_s(self._playback.now_s) + self._trial_s + _ROUNDING_S
 
     @property
     def picture(self) -> Picture | None:
         """The one at the playhead, once it is ready."""
-        picture = self.pictures.nearest(self.film_s) if self.pictures else None
-        return picture if picture and picture.holds(self.film_s) else None
+        picture = self.pictures.nearest(self.video_s) if self.pictures else None
+        return picture if picture and picture.holds(self.video_s) else None
 
     def attach(self, review: Review | None) -> None:
         self._review = review
@@ -100,45 +100,45 @@ class FilmPane(QWidget):
 
     def refresh(self) -> None:
         review = self._review
-        if (film := review.edits.saved.film if review else None) != self._film:
-            self._open(film)
+        if (video := review.edits.saved.video if review else None) != self._video:
+            self._open(video)
         is_ready = review is not None and not review.activity
         self.link.setEnabled(is_ready)
-        self.unlink.setEnabled(is_ready and film is not None)
+        self.unlink.setEnabled(is_ready and video is not None)
         for command in (self.align, self.back, self.forward, self.mute):
             command.setEnabled(is_ready and self._file is not None)
         self._show()
 
     @property
     def _alignment(self) -> Alignment:
-        film, file = self._film, self._file
-        return file.alignment_of(film) if film and file else Alignment()
+        video, file = self._video, self._file
+        return file.alignment_of(video) if video and file else Alignment()
 
     @property
     def _is_aligned(self) -> bool:
-        return self._film is not None and self._film.alignment != Alignment()
+        return self._video is not None and self._video.alignment != Alignment()
 
     @property
-    def _file(self) -> FilmFile | None:
+    def _file(self) -> VideoFile | None:
         return self.pictures.file if self.pictures and not self.pictures.problem else None
 
-    def _open(self, film: Film | None) -> None:
-        was = self._film
-        self._film = film
-        if film and was and (film.path, film.is_found) == (was.path, was.is_found):
+    def _open(self, video: VideoLink | None) -> None:
+        was = self._video
+        self._video = video
+        if video and was and (video.path, video.is_found) == (was.path, was.is_found):
             return
         self._restart()
         self._end_aligning()
-        self.setVisible(film is not None)
-        self._stage.make_room(film is not None)
-        self._stage.skeleton.set_mirrored(film is None)  # A camera doesn't mirror.
+        self.setVisible(video is not None)
+        self._stage.make_room(video is not None)
+        self._stage.skeleton.set_mirrored(video is None)  # A camera doesn't mirror.
 
     def _restart(self) -> None:
         for player in (self.pictures, self.sound):
             if player:
                 player.close()
-        film = self._film
-        self.pictures = Pictures(film.path, self._decoded.emit) if film and film.is_found else None
+        video = self._video
+        self.pictures = PictureBuffer(video.path, self._decoded.emit) if video and video.is_found else None
         self.sound = None
         self.screen_view.reset()
         self.screen_view.show_picture(None, "", "")
@@ -149,46 +149,46 @@ class FilmPane(QWidget):
             self._timer.stop()
         elif not self._timer.isActive():
             self._timer.start()
-        if self._film is None:
+        if self._video is None:
             return
-        film_s = self.film_s
-        self._play_sound(film_s)
+        video_s = self.video_s
+        self._play_sound(video_s)
         problem = (
             self.pictures.problem
             if self.pictures
-            else f"The film {self._film.path} is missing, or is not the file that it was."
+            else f"The video {self._video.path} is missing, or is not the file that it was."
         )
         self.relink.setVisible(bool(problem))
         if problem and self._review and self._review.coder.is_blind:
-            problem = "The film is missing or can't be read."  # Its name may give the condition away.
+            problem = "The video is missing or can't be read."  # Its name may give the condition away.
         if file is None or self.pictures is None:
-            self.screen_view.show_picture(None, problem or "Opening the film…", "")
+            self.screen_view.show_picture(None, problem or "Opening the video…", "")
             return
-        self.pictures.want(film_s, self.screen_view.room, is_playing=is_playing)
+        self.pictures.want(video_s, self.screen_view.room, is_playing=is_playing)
         if self._is_aligning:
-            self.aligning.show_time(film_s, file.duration_s)
-        if not file.first_picture_s <= film_s < self.pictures.end_s:
-            words = "The film has not begun." if film_s < file.first_picture_s else "The film has ended."
+            self.aligning.show_time(video_s, file.duration_s)
+        if not file.first_picture_s <= video_s < self.pictures.end_s:
+            words = "The video has not begun." if video_s < file.first_picture_s else "The video has ended."
             self.screen_view.show_picture(None, words, "")
             return
-        picture = self.pictures.nearest(film_s)
-        if picture and picture.holds(film_s):
+        picture = self.pictures.nearest(video_s)
+        if picture and picture.holds(video_s):
             self._right_at_s = time.monotonic()
             self.screen_view.show_picture(picture, "", self._caption(picture))
         elif time.monotonic() - self._right_at_s > _PATIENCE_S:
             self.screen_view.show_picture(picture, "Catching up…", "")
 
     def _caption(self, picture: Picture) -> str:
-        clock = f"Film {clock_text(picture.start_s + _ROUNDING_S)}.{round(1000 * picture.start_s) % 1000:03}"
+        clock = f"Video {clock_text(picture.start_s + _ROUNDING_S)}.{round(1000 * picture.start_s) % 1000:03}"
         state = "" if self._is_aligned else "not aligned yet"
         return " · ".join(filter(None, (clock, state, self.sound.problem if self.sound else "")))
 
-    def _play_sound(self, film_s: float) -> None:
+    def _play_sound(self, video_s: float) -> None:
         file, playback = self._file, self._playback
         is_wanted = playback.is_playing and playback.speed == 1 and not self.mute.isChecked()
-        if file and file.has_sound and is_wanted and self.pictures and 0 <= film_s < self.pictures.end_s:
+        if file and file.has_sound and is_wanted and self.pictures and 0 <= video_s < self.pictures.end_s:
             self.sound = self.sound or Sound(file)
-            self.sound.follow(film_s, self._alignment.rate)
+            self.sound.follow(video_s, self._alignment.rate)
         elif self.sound:
             self.sound.stop()
 
@@ -196,34 +196,34 @@ class FilmPane(QWidget):
         if (review := self._review) is None:
             return
         folder = Path(review.recording.origin).parent
-        if chosen := QFileDialog.getOpenFileName(self, "Choose the film", str(folder), _FILMS)[0]:
+        if chosen := QFileDialog.getOpenFileName(self, "Choose the video", str(folder), _VIDEOS)[0]:
             self.link_to(Path(chosen))
 
     def link_to(self, path: Path) -> None:
-        """A film that was lost or converted keeps its alignment."""
-        FilmFile.probe(path)
-        was = self._film
+        """A video that was lost or converted keeps its alignment."""
+        VideoFile.probe(path)
+        was = self._video
         if was and (self._file is None or was.path.stem == path.stem):
             self._save(replace(was, path=path, is_found=True))
         else:
-            self._save(Film(path))
+            self._save(VideoLink(path))
         self._restart()
         if self._is_aligned:
-            self.noticed.emit("The film keeps the saved alignment. If it is another take or cut, align it again.")
+            self.noticed.emit("The video keeps the saved alignment. If it is another take or cut, align it again.")
         else:
             self._begin_aligning()
 
-    def _save(self, film: Film | None) -> None:
+    def _save(self, video: VideoLink | None) -> None:
         if review := self._review:
             if review.activity:
-                raise InputError(f"{review.activity} is under way. The film can be changed when it ends.")
-            review.edits.link_film(self._film, film)
+                raise InputError(f"{review.activity} is under way. The video can be changed when it ends.")
+            review.edits.link_video(self._video, video)
             self._end_aligning()
             self.refresh()
 
     def _save_alignment(self, alignment: Alignment) -> None:
-        if self._film:
-            self._save(replace(self._film, alignment=alignment, counts_from_picture=False))
+        if self._video:
+            self._save(replace(self._video, alignment=alignment, counts_from_picture=False))
             self.noticed.emit(_described(alignment))
 
     def _begin_aligning(self) -> None:
@@ -241,19 +241,19 @@ class FilmPane(QWidget):
         self._playback.play(False)
         self.sought.emit(time_s)
 
-    def _move_to(self, film_s: float) -> None:
-        self._trial_s += film_s - self.film_s
+    def _move_to(self, video_s: float) -> None:
+        self._trial_s += video_s - self.video_s
         self._show()
 
     def _match(self, through: Callable[[SyncPoint], Alignment]) -> None:
         self._playback.play(False)
-        self._save_alignment(through(SyncPoint(self._playback.time_s, self.film_s - _ROUNDING_S)))
+        self._save_alignment(through(SyncPoint(self._playback.time_s, self.video_s - _ROUNDING_S)))
 
     def _nudge(self, direction: int) -> None:
         if (file := self._file) is None or self.pictures is None:
             return
-        film_s = self.film_s
-        wanted_s = film_s + direction / file.fps
+        video_s = self.video_s
+        wanted_s = video_s + direction / file.fps
         if picture := self.picture:
             wanted_s = picture.end_s + _ROUNDING_S if direction > 0 else picture.start_s - _ROUNDING_S
             if (neighbour := self.pictures.nearest(wanted_s)) and neighbour.holds(wanted_s):
@@ -262,14 +262,14 @@ class FilmPane(QWidget):
         if self._is_aligning:
             self._move_to(wanted_s)
         elif self._alignment.second:
-            self._save_alignment(self._alignment.shifted(wanted_s - film_s))
+            self._save_alignment(self._alignment.shifted(wanted_s - video_s))
         else:
             self._save_alignment(Alignment(SyncPoint(self._playback.now_s, wanted_s - _ROUNDING_S)))
 
 
 def _described(alignment: Alignment) -> str:
     began = (
-        f"The film began {abs(alignment.lead_s):.3f} s {'before' if alignment.lead_s >= 0 else 'after'} the recording"
+        f"The video began {abs(alignment.lead_s):.3f} s {'before' if alignment.lead_s >= 0 else 'after'} the recording"
     )
     if alignment.second is None:
         return f"{began}."

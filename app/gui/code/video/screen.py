@@ -1,4 +1,4 @@
-"""Where the film's picture is drawn. It zooms and moves as the skeleton does."""
+"""Where the video's picture is drawn. It zooms and moves as the skeleton does."""
 
 from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -16,7 +16,7 @@ class Screen(QWidget):
         super().__init__()
         self.setMinimumSize(240, 100)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setAccessibleName("Film")
+        self.setAccessibleName("Video")
         self.setToolTip("Scroll to zoom, drag to move, double-click to reset.")
         self.picture: Picture | None = None
         self.message = ""  # In place of a picture, or over one that is only a stand-in.

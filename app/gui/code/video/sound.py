@@ -1,4 +1,4 @@
-"""The film's sound, kept in time with the playhead."""
+"""The video's sound, kept in time with the playhead."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QIODevice, QLoggingCategory
 
-from recorder.video.reader import FilmFile, Samples
+from recorder.video.reader import Samples, VideoFile
 
 if TYPE_CHECKING:
     from PyQt6.QtMultimedia import QAudioSink
@@ -42,7 +42,7 @@ def open_speaker() -> QAudioSink | None:
 class Sound:
     """The window's thread calls it often. Only the decoding is done on another."""
 
-    def __init__(self, file: FilmFile) -> None:
+    def __init__(self, file: VideoFile) -> None:
         self.problem = ""
         self._file = file
         self._decoder = ThreadPoolExecutor(1, "sound")
@@ -52,15 +52,15 @@ class Sound:
         self._coming: Future[bytes] | None = None
         self._waiting = b""
         self._waiting_from_s = 0.0
-        self._bytes_per_s = 1.0  # Of the film.
+        self._bytes_per_s = 1.0  # Of the video.
         self._has_begun = False
 
-    def follow(self, film_s: float, rate: float) -> None:
-        """`rate` is the film's seconds for each real one."""
+    def follow(self, video_s: float, rate: float) -> None:
+        """`rate` is the video's seconds for each real one."""
         if self.problem:
             return
-        if self._blocks is None or abs(self._heard_s() - film_s) > (_MOST_SLIP_S if self._has_begun else 1.0):
-            self._start(film_s, rate)
+        if self._blocks is None or abs(self._heard_s() - video_s) > (_MOST_SLIP_S if self._has_begun else 1.0):
+            self._start(video_s, rate)
         if self._coming and self._coming.done() and len(self._waiting) < _BUFFER_S * self._bytes_per_s:
             if self._coming.exception():
                 self.stop()
@@ -69,7 +69,7 @@ class Sound:
             self._waiting += self._coming.result()
             self._ask_for_more()
         if not self._has_begun:  # What fell due while it was being decoded is past.
-            self._take(round((film_s - self._waiting_from_s) * self._bytes_per_s))
+            self._take(round((video_s - self._waiting_from_s) * self._bytes_per_s))
         if self._speaker and self._inlet and self._waiting:
             self._has_begun = True
             self._take(self._inlet.write(self._waiting[: self._speaker.bytesFree()]))
@@ -90,7 +90,7 @@ class Sound:
         queued = self._speaker.bufferSize() - self._speaker.bytesFree() if self._speaker else 0
         return self._waiting_from_s - queued / self._bytes_per_s
 
-    def _start(self, film_s: float, rate: float) -> None:
+    def _start(self, video_s: float, rate: float) -> None:
         self.stop()
         self._speaker = open_speaker()  # Afresh, as headphones come and go.
         self._inlet = self._speaker.start() if self._speaker else None
@@ -99,15 +99,15 @@ class Sound:
             return
         samples_per_s = round(_RATE / rate)
         self._bytes_per_s = samples_per_s * _SAMPLE_BYTES
-        self._blocks = self._file.sound(film_s, samples_per_s)
+        self._blocks = self._file.sound(video_s, samples_per_s)
         self._waiting = b""
-        self._waiting_from_s = film_s
+        self._waiting_from_s = video_s
         self._has_begun = False
         self._ask_for_more()
 
     def _ask_for_more(self) -> None:
         blocks = islice(self._blocks or (), _BLOCKS_AT_A_TIME)
-        silence = bytes(_RATE)  # For a sound track that is shorter than its film.
+        silence = bytes(_RATE)  # For a sound track that is shorter than its video.
         self._coming = self._decoder.submit(lambda: b"".join(block.tobytes() for block in blocks) or silence)
 
     def _take(self, count: int) -> None:

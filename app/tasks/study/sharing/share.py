@@ -23,7 +23,7 @@ from recorder.data.recording import Recording
 from recorder.data.text import storable
 from recorder.errors import InputError
 from recorder.formats.export import bids
-from recorder.formats.export.bids import Happening, Visit
+from recorder.formats.export.bids import BidsEvent, Visit
 
 BIDS = "bids"
 
@@ -117,20 +117,20 @@ def _spelt_as_stored(variables: Sequence[str], recordings: Sequence[Recording]) 
     return {name for name in stored if name.casefold() in asked}
 
 
-def _of_protocol(details: Details, study: Study | None) -> Iterator[Happening]:
+def _of_protocol(details: Details, study: Study | None) -> Iterator[BidsEvent]:
     """In the study's own words. What was typed during a session could name anyone."""
     for phase in details.phases:
         as_planned = phase.planned_id and phase.name  # The protocol's word, even if it has been edited since.
         name = (study and study.phase_name(phase.name)) or as_planned or (BASELINE if phase.is_baseline else "other")
-        yield Happening(phase.start_s, phase.end_s - phase.start_s, "phase", name, phase.condition)
+        yield BidsEvent(phase.start_s, phase.end_s - phase.start_s, "phase", name, phase.condition)
     for marker in details.markers:
         if text := study and study.marker_text(marker.text):
-            yield Happening(marker.time_s, 0.0, "marker", text)
+            yield BidsEvent(marker.time_s, 0.0, "marker", text)
 
 
-def _of_labels(labels: LabelSet, clock: Clock) -> Iterator[Happening]:
+def _of_labels(labels: LabelSet, clock: Clock) -> Iterator[BidsEvent]:
     for event in labels.events:
-        yield Happening(event.start_s, event.duration_s(clock.fps), "gesture", event.label, None, event.confidence)
+        yield BidsEvent(event.start_s, event.duration_s(clock.fps), "gesture", event.label, None, event.confidence)
     for name, spans in (("reviewed", labels.fully_reviewed().reviewed), ("unlabelled", labels.holes)):
         for start_s, end_s in clock.in_seconds(spans):
-            yield Happening(start_s, end_s - start_s, name, name)
+            yield BidsEvent(start_s, end_s - start_s, name, name)

@@ -105,7 +105,7 @@ def plan_withdrawal(
     theirs = {one.origin for one, _ in owned.theirs}
     to_leave += owned.listed
     to_leave += _remnants([one for one in recordings if one.origin not in theirs], search, traits, earlier)
-    to_leave += _films(owned)
+    to_leave += _videos(owned)
     to_leave += _mentions(search, traits, batch)
     to_leave += logged_exports(entries, traits)
     left = _once_each(to_leave, {deletion.path for deletion in to_delete})
@@ -118,8 +118,8 @@ def withdraw(withdrawal: Withdrawal) -> list[str]:
     If anything is left, the study's log keeps what they are known by, so that another run still finds it.
     """
     if withdrawal.leaves_anything and (withdrawal.folder / STUDY_FILE).is_file():
-        films = [Path(one.where) for one in withdrawal.to_leave if one.what == "film"]
-        add_entry(withdrawal.folder, WITHDRAWAL, films, sorted(withdrawal.traits.recordings, key=repr))
+        videos = [Path(one.where) for one in withdrawal.to_leave if one.what == "film"]
+        add_entry(withdrawal.folder, WITHDRAWAL, videos, sorted(withdrawal.traits.recordings, key=repr))
     failures = []
     for deletion in withdrawal.to_delete:
         try:
@@ -229,11 +229,11 @@ def _remnants(
                 yield Finding("in doubt", one.origin, f"it begins with the frames of {name}")
 
 
-def _films(owned: Ownership) -> Iterator[Finding]:
+def _videos(owned: Ownership) -> Iterator[Finding]:
     for one, _ in owned.theirs:
         with suppress(InputError):
-            if film := one.film():
-                yield Finding("film", str(film.path), f"linked to {one.name}")
+            if video := one.video():
+                yield Finding("film", str(video.path), f"linked to {one.name}")
 
 
 def _mentions(search: _Search, traits: Traits, batch: Batch) -> Iterator[Finding]:
