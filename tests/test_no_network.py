@@ -34,7 +34,8 @@ def watched(home, *arguments):
 def test_the_watch_sees_a_socket_and_a_file(tmp_path):
     code = "import pathlib, socket; socket.socket().close(); (pathlib.Path.home() / 'id').touch()"
     sockets, files = watched(tmp_path / "home", "-c", code)
-    assert (len(sockets), files) == (1, [tmp_path / "home/id"])
+    assert len(sockets) == 1
+    assert files == [tmp_path / "home/id"]
 
 
 @pytest.mark.parametrize(

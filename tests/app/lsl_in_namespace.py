@@ -96,7 +96,8 @@ def test_an_inlet_gets_every_frame_and_event_of_a_replay_at_the_sessions_times(s
         monkeypatch.setattr("app.live.lsl.outlets._HEAD_START_S", 60)
         monkeypatch.setattr("app.live.lsl.outlets._LINGER_S", 1)
         outcome = smglive("live", "--source", sample, "--record", path, "--headless", "--lsl")
-    assert (outcome.code, "Anyone on this network" in outcome.err) == (0, True)
+    assert outcome.code == 0
+    assert "Anyone on this network" in outcome.err
     skeleton, gestures, _, _, stress = readers
     for reader in (skeleton, gestures, stress):
         reader.thread.join()
@@ -118,7 +119,8 @@ def test_an_inlet_gets_every_frame_and_event_of_a_replay_at_the_sessions_times(s
     assert np.subtract(gestures.stamps_s, zero_s) == pytest.approx([event.start_s for event in events], abs=0.001)
     assert np.subtract(stress.stamps_s, zero_s) == pytest.approx([1, 2, 3, 4], abs=0.001)
     channels = dict(zip(skeleton.info.get_channel_labels(), skeleton.info.get_channel_units(), strict=True))
-    assert (list(channels).index("head_y"), channels["head_y"]) == (10, "meters")
+    assert list(channels).index("head_y") == 10
+    assert channels["head_y"] == "meters"
     assert skeleton.info.desc().child_value("kind") == "rehearsal"
 
 
@@ -145,8 +147,10 @@ def test_markers_and_phases_land_at_their_own_time_and_go_out_again(monitor, tmp
     at = lambda time_s: pytest.approx(time_s, abs=0.001)  # noqa: E731
     assert details.markers == (Marker(at(1), "bell"), Marker(at(2), "/quit"), Marker(at(2.5), "\ufffd"))
     assert details.phases == (Phase("speech", at(0.5), at(1.5)),)
-    assert (phases.samples, phases.stamps_s) == ([["start speech"], ["end speech"]], at([stamps_s[15], stamps_s[45]]))
-    assert (markers.samples[0], markers.stamps_s[0]) == (["bell"], at(stamps_s[30]))
+    assert phases.samples == [["start speech"], ["end speech"]]
+    assert phases.stamps_s == at([stamps_s[15], stamps_s[45]])
+    assert markers.samples[0] == ["bell"]
+    assert markers.stamps_s[0] == at(stamps_s[30])
 
 
 def test_a_marker_stream_may_be_ambiguous_restart_and_send_numbers_by_the_wrong_clock(monitor):
@@ -199,7 +203,9 @@ def test_a_stalled_sender_and_an_absent_peer_cost_no_frame(monitor, tmp_path, mo
     monitor.source.feed(0, 600)
     wait_for(lambda: monitor.take.labelled_frame == monitor.take.writer.frames_saved == 600)
     released.set()
-    assert (monitor.dropped, monitor.pipeline_thread.skipped, monitor.new_problems()) == (0, 0, [])
+    assert monitor.dropped == 0
+    assert monitor.pipeline_thread.skipped == 0
+    assert monitor.new_problems() == []
 
 
 def test_a_peer_that_stops_reading_holds_nobody_up(monitor):
@@ -225,11 +231,9 @@ def test_the_windows_switch_warns_follows_a_new_source_and_is_never_remembered(q
     streaming, first, second = window.monitor_page.streaming, HandFedSensor(), HandFedSensor()
     window.watch_source(first)
     streaming.switch.trigger()
-    assert ("Anyone on" in asked[0], streaming.switch.isChecked(), window.monitor_page.monitor.streams) == (
-        True,
-        False,
-        None,
-    )
+    assert "Anyone on" in asked[0]
+    assert streaming.switch.isChecked() is False
+    assert window.monitor_page.monitor.streams is None
     streaming.switch.trigger()
     window.watch_source(second)
     qtbot.waitUntil(lambda: not window.jobs.activity, timeout=60_000)
@@ -240,7 +244,8 @@ def test_the_windows_switch_warns_follows_a_new_source_and_is_never_remembered(q
 
     later = Window()
     later.watch_source(HandFedSensor())
-    assert (later.monitor_page.streaming.switch.isChecked(), later.monitor_page.monitor.streams) == (False, None)
+    assert later.monitor_page.streaming.switch.isChecked() is False
+    assert later.monitor_page.monitor.streams is None
     streaming.switch.trigger()
     skeleton.thread.join()
     window.refresh()

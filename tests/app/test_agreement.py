@@ -57,7 +57,8 @@ def test_only_what_both_reviewed_is_compared(smglive, tmp_path):
     is_face = [np.array(by_frame(side)[:200]) == FACE for side in (ANNA, BEN)]
     assert result["per_class"][FACE]["kappa"] == pytest.approx(cohen_kappa_score(*is_face))
     assert result["per_recording"][0]["per_min"] == pytest.approx([4.5, 4.5])
-    assert (result["blind"], result["same_start"]) == ({"Anna": False, "Ben": True}, False)
+    assert result["blind"] == {"Anna": False, "Ben": True}
+    assert result["same_start"] is False
     assert [result[key] for key in ("kappa_interval", "f1_interval", "icc", "intervals_over")] == [None] * 4
     assert "none from one recording" in smglive("agreement", path).out
 
@@ -76,7 +77,8 @@ def test_a_study_pools_its_recordings_and_resamples_its_people(smglive, tmp_path
     session(tmp_path / "single.smglive", coded("A"), seed=9)
     outcome = smglive("agreement", tmp_path, "--json")
     result = outcome.json
-    assert (result["recordings"], result["intervals_over"]) == (5, "people")
+    assert result["recordings"] == 5
+    assert result["intervals_over"] == "people"
     assert "counts once" in outcome.err
     assert "no labels by B: single" in outcome.err
     assert result["kappa"] == pytest.approx(cohen_kappa_score(*sides))
@@ -84,7 +86,8 @@ def test_a_study_pools_its_recordings_and_resamples_its_people(smglive, tmp_path
     assert result["kappa_interval"][0] < result["kappa"] < result["kappa_interval"][1]
     value, interval = pingouins_icc([row["per_min"] for row in result["per_recording"]])
     assert value == pytest.approx(pingouins_icc(counts)[0])
-    assert (result["icc"], result["icc_interval"]) == (pytest.approx(value), pytest.approx(interval, abs=0.005))
+    assert result["icc"] == pytest.approx(value)
+    assert result["icc_interval"] == pytest.approx(interval, abs=0.005)
     assert "Per recording" in smglive("agreement", tmp_path).out
 
 
@@ -92,7 +95,9 @@ def test_coders_may_each_work_on_a_copy(smglive, tmp_path):
     together = smglive("agreement", session(tmp_path / "a.smglive", ANNA, BEN), "--json").json
     copies = [session(tmp_path / f"{labels.name}.smglive", labels) for labels in (ANNA, BEN)]
     apart = smglive("agreement", *copies, "--coders", "anna, BEN", "--json").json
-    assert (apart["recordings"], apart["kappa"], apart["coders"]) == (1, together["kappa"], ["Anna", "Ben"])
+    assert apart["recordings"] == 1
+    assert apart["kappa"] == together["kappa"]
+    assert apart["coders"] == ["Anna", "Ben"]
 
 
 def test_copies_of_one_models_labels_are_not_called_independent(smglive, tmp_path):
@@ -100,13 +105,17 @@ def test_copies_of_one_models_labels_are_not_called_independent(smglive, tmp_pat
     path = session(tmp_path / "a.smglive", by_model(events((FACE, 11, 20)), "aaaa"), *copies)
     for coders, blind in (("A,B", {"A": False, "B": False}), ("live,B", {"live": None, "B": False})):
         outcome = smglive("agreement", path, "--coders", coders, "--json")
-        assert (outcome.json["kappa"], outcome.json["same_model"], outcome.json["blind"]) == (1, True, blind)
+        assert outcome.json["kappa"] == 1
+        assert outcome.json["same_model"] is True
+        assert outcome.json["blind"] == blind
         assert "same model's labels" in outcome.err
 
 
 def test_the_model_can_be_one_side(smglive, sample):
     result = smglive("agreement", sample, "--coders", "archive,model", "--json").json
-    assert (result["f1"], result["same_start"], result["frames"]) == (1, False, len(acted_frames()))
+    assert result["f1"] == 1
+    assert result["same_start"] is False
+    assert result["frames"] == len(acted_frames())
 
 
 @pytest.mark.parametrize(
@@ -122,14 +131,18 @@ def test_the_model_can_be_one_side(smglive, sample):
 def test_what_cannot_be_compared_is_refused(smglive, tmp_path, coders, problem):
     path = session(tmp_path / "a.smglive", ANNA, BEN, coded("Cy", reviewed=((201, FRAMES),)))
     outcome = smglive("agreement", path, *(["--coders", coders] if coders else []))
-    assert (outcome.code, problem in outcome.err) == (1, True)
+    assert outcome.code == 1
+    assert problem in outcome.err
 
 
 def test_a_gesture_at_the_edge_of_a_stretch_is_no_disagreement():
     comparison = LabelComparison(coded("A", (FACE, 93, 104)), coded("B", (FACE, 96, 107), reviewed=((1, 100),)), FRAMES)
-    assert (len(comparison.pairs()), comparison.disagreements) == (1, [])
+    assert len(comparison.pairs()) == 1
+    assert comparison.disagreements == []
 
 
 def test_one_long_gesture_against_two_is_settled_as_one():
     (one,) = LabelComparison(coded("A", (FACE, 1, 40)), coded("B", (FACE, 1, 19), (FACE, 22, 40)), FRAMES).disagreements
-    assert (len(one.first), len(one.second), one.span) == (1, 2, (1, 40))
+    assert len(one.first) == 1
+    assert len(one.second) == 2
+    assert one.span == (1, 40)

@@ -38,7 +38,8 @@ def row_of(smglive, tmp_path):
 def test_like_is_compared_with_like(row_of, tmp_path, baseline_checked, task_checked, compared):
     before = session(tmp_path / "before.smglive", 30, baseline_checked)
     row = row_of(session(tmp_path / "task.smglive", 20, task_checked), "--baseline", before)
-    assert (float(row["p_ses"]), row["micro_gestures_count"]) == (p_ses(*compared), str(task_checked or 20))
+    assert float(row["p_ses"]) == p_ses(*compared)
+    assert row["micro_gestures_count"] == str(task_checked or 20)
     assert ("a model's labels" in row["stress_note"]) == (baseline_checked is None and task_checked is not None)
 
 
@@ -56,26 +57,31 @@ def test_a_stored_baseline_of_another_model_is_recounted_or_else_undecided(smgli
         return read_csv(tmp_path / "out/summary.csv")[0]
 
     row = analysed()
-    assert (row["state"], row["p_ses"], "another model" in row["stress_note"]) == ("undecided", "0.5", True)
+    assert row["state"] == "undecided"
+    assert row["p_ses"] == "0.5"
+    assert "another model" in row["stress_note"]
     assert float(row_of(task)["p_ses"]) == p_ses(20, 30)
     session(tmp_path / "before.smglive", 30, 13)
-    assert (float(analysed()["p_ses"]), float(row_of(task)["p_ses"])) == (p_ses(0, 0), p_ses(26, 13))
+    assert float(analysed()["p_ses"]) == p_ses(0, 0)
+    assert float(row_of(task)["p_ses"]) == p_ses(26, 13)
 
 
 @pytest.mark.parametrize("kind", [Kind.DEMO, Kind.REHEARSAL])
 def test_a_demo_is_no_real_persons_baseline(smglive, tmp_path, kind):
     before, task = session(tmp_path / "before.smglive", 5, kind=kind), session(tmp_path / "task.smglive", 5)
     outcome = smglive("analyze", task, "--baseline", before, "--out", tmp_path / "out")
-    assert (outcome.code, f"is a {kind}, and no real person's" in outcome.err) == (1, True)
+    assert outcome.code == 1
+    assert f"is a {kind}, and no real person's" in outcome.err
 
 
 def test_a_baseline_is_not_compared_with_itself(row_of, tmp_path):
     before = session(tmp_path / "before.smglive", 5)
     row = row_of(before, "--baseline", before)
-    assert (row["phase"], row["state"], row["stress_note"]) == (
-        "baseline",
-        "undecided",
-        "this is the baseline; A baseline of 180 s is too short to help much: record at least 3 minutes.",
+    assert row["phase"] == "baseline"
+    assert row["state"] == "undecided"
+    assert (
+        row["stress_note"]
+        == "this is the baseline; A baseline of 180 s is too short to help much: record at least 3 minutes."
     )
 
 
@@ -83,4 +89,5 @@ def test_a_baseline_is_not_compared_with_itself(row_of, tmp_path):
 def test_a_baseline_past_the_end_is_refused(smglive, sample, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     outcome = smglive(*command.split(), sample, "--baseline", "30:90")
-    assert (outcome.code, "before the baseline starts" in outcome.err) == (1, True)
+    assert outcome.code == 1
+    assert "before the baseline starts" in outcome.err

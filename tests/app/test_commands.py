@@ -31,7 +31,9 @@ def test_info(smglive, tmp_path):
 def test_a_bad_label_row_does_not_stop_info(smglive, sample):
     (sample / "Sample0001_finelabels.csv").write_text("1,9,5\n")
     outcome = smglive("info", sample, "--json")
-    assert (outcome.json["frames"], outcome.json["labels"], outcome.json["label_set"]) == (600, 0, None)
+    assert outcome.json["frames"] == 600
+    assert outcome.json["labels"] == 0
+    assert outcome.json["label_set"] is None
     assert "Sample0001_finelabels.csv, line 1" in outcome.err
 
 
@@ -73,7 +75,9 @@ def test_classes_that_could_not_be_seen_are_empty(smglive, tmp_path):
 def test_nothing_is_overwritten_without_force(smglive, sample, tmp_path):
     (tmp_path / "summary.csv").write_text("mine")
     refusal = smglive("analyze", sample, "--out", tmp_path)
-    assert (refusal.code, "--force" in refusal.err, (tmp_path / "summary.csv").read_text()) == (1, True, "mine")
+    assert refusal.code == 1
+    assert "--force" in refusal.err
+    assert (tmp_path / "summary.csv").read_text() == "mine"
     assert smglive("analyze", sample, "--out", tmp_path, "--force").code == 0
 
 
@@ -136,7 +140,9 @@ def test_a_mistake_gives_one_message(smglive, sample, tmp_path, monkeypatch, arg
     (tmp_path / "empty").mkdir()
     monkeypatch.chdir(tmp_path)
     outcome = smglive(*arguments.split())
-    assert (outcome.code, outcome.out, outcome.err.count("Error:")) == (1, "", 1)
+    assert outcome.code == 1
+    assert outcome.out == ""
+    assert outcome.err.count("Error:") == 1
     assert message in outcome.err
 
 
@@ -165,7 +171,8 @@ def test_evaluate_a_model(smglive, sample):
 
 def test_offline_no_event_is_final_before_the_recording_ends(smglive, sample):
     result = smglive("evaluate", sample, "--offline", "--json").json
-    assert (result["offline"], result["f1"]) == (True, 1)
+    assert result["offline"] is True
+    assert result["f1"] == 1
     # The two middle gestures end at 8.3 s and 13 s, of 20.
     assert result["delay_s"]["final"]["median"] == pytest.approx(20 - (8.3 + 13) / 2, abs=0.1)
 
@@ -175,12 +182,10 @@ def test_evaluate_another_systems_events(smglive, sample, tmp_path):
         "Label;Start_Frame;End_Frame\nTouch_Hair;61;135\nmove_legs;201;225\nrub_eyes;321;390\n"
     )
     result = smglive("evaluate", sample, "--events", tmp_path, "--json").json
-    assert (result["hits"], result["by_iou"]["0.4"]["hits"], result["by_iou"]["0.5"]["hits"], result["f1"]) == (
-        2,
-        2,
-        1,
-        pytest.approx(4 / 7),
-    )
+    assert result["hits"] == 2
+    assert result["by_iou"]["0.4"]["hits"] == 2
+    assert result["by_iou"]["0.5"]["hits"] == 1
+    assert result["f1"] == pytest.approx(4 / 7)
     assert result["confusion"]["illustrative"] == {"rub_eyes": 1}
     # The two agree on 75 + 25 gesture frames and 381 of rest. By chance: (75·75 + 25·50 + 430·381) / 600².
     assert result["kappa"] == pytest.approx((481 / 600 - 170_705 / 360_000) / (1 - 170_705 / 360_000))
@@ -207,11 +212,9 @@ def test_stats_against_a_worked_t_test(smglive, tmp_path):
         )
         (tmp_path / f"P{person}_stress.csv").write_text("start,end,state\n1,1000,SES\n1001,2000,NES\n")
     result = smglive("stats", tmp_path, "--out", tmp_path / "out", "--json").json
-    assert (result["gestures"], result["micro_gestures"], result["per_class"]["touch_face"]["median_frames"]) == (
-        20,
-        17,
-        28,
-    )
+    assert result["gestures"] == 20
+    assert result["micro_gestures"] == 17
+    assert result["per_class"]["touch_face"]["median_frames"] == 28
     # The differences 2, 3 and 4 have a mean of 3 and an SD of 1, so t = 3√3.
     assert result["states"]["micro_gestures"]["t"] == pytest.approx(3 * 3**0.5)
     assert read_csv(tmp_path / "out/subjects.csv")[1]["touch_face"] == "7"
@@ -220,7 +223,8 @@ def test_stats_against_a_worked_t_test(smglive, tmp_path):
 
 def test_stats_of_smgs_real_labels(smglive, real_data):
     result = smglive("stats", real_data / "smg-labels", "--json").json
-    assert (result["gestures"], result["micro_gestures"]) == (3089, 2209)
+    assert result["gestures"] == 3089
+    assert result["micro_gestures"] == 2209
 
 
 def test_a_missing_qt_library_is_named_by_its_package(monkeypatch):

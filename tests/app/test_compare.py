@@ -24,7 +24,8 @@ def test_the_graph_methods_see_order_and_the_counts_do_not(episodes, smglive):
     found = scores(outcome.json)
     assert min(found.pop(name) for name in ("wsgn", "l2gcn", "bgcn")) > 0.85
     assert found == {"rate_model": 0.5, "bayes": 0.5}
-    assert (outcome.json["people"], outcome.json["cases"]) == (5, 20)
+    assert outcome.json["people"] == 5
+    assert outcome.json["cases"] == 20
     assert "stgcn, nasgcn, msg3d can't run, since there are no skeletons" in outcome.err
 
 

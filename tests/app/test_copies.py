@@ -134,7 +134,9 @@ def test_prompted_sessions_alone_give_no_summary(smglive, tmp_path):
     session = write_session(tmp_path / "a.smglive", details=replace(DETAILS, kind=Kind.PROMPTED))
     out = tmp_path / "out"
     refused = smglive("export", session, "--format", "summary", "--out", out)
-    assert (refused.code, "excluded or prompted" in refused.err) == (1, True)
+    assert refused.code == 1
+    assert "excluded or prompted" in refused.err
     for command in (("export", "--format", "csv"), ("analyze", "--force")):
         assert "No summary.csv is written" in smglive(*command, session, "--out", out).err
-        assert ((out / "a.events.csv").exists(), (out / "summary.csv").exists()) == (True, False)
+        assert (out / "a.events.csv").exists() is True
+        assert (out / "summary.csv").exists() is False

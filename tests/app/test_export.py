@@ -65,8 +65,11 @@ def test_csv_holds_the_corrections_with_utc_and_no_formulas(smglive, session, tm
         ("move_legs", "3.0", "2026-01-01T12:00:06.033Z"),
     ]
     assert markers[1]["text"].startswith("'=HYPERLINK")
-    assert (phases[1]["phase"], phases[1]["condition"]) == ("<b>rest</b>", "NES")
-    assert (len(joints), joints[30]["utc"], joints[30]["head_state"]) == (600, "2026-01-01T12:00:01.000Z", "2")
+    assert phases[1]["phase"] == "<b>rest</b>"
+    assert phases[1]["condition"] == "NES"
+    assert len(joints) == 600
+    assert joints[30]["utc"] == "2026-01-01T12:00:01.000Z"
+    assert joints[30]["head_state"] == "2"
     assert float(joints[30]["head_y"]) == pytest.approx(acted()[30, 3, 1])
     columns = (
         "participant",
@@ -150,7 +153,8 @@ def test_a_session_goes_onto_a_regular_grid(smglive, tmp_path):
     copy, expected = find_one_recording(tmp_path / "out"), acted().copy()
     expected[10:20] = expected[-50:, LEG_JOINTS] = np.nan
     np.testing.assert_array_equal(followed_joints(all_frames(copy)), expected)
-    assert (copy.ground_truth().events, copy.ground_truth().reviewed) == ((event("touch_hair", 31, 121),), ((1, 210),))
+    assert copy.ground_truth().events == (event("touch_hair", 31, 121),)
+    assert copy.ground_truth().reviewed == ((1, 210),)
 
 
 def test_the_smg_export_keeps_all_that_is_known_of_a_session(smglive, tmp_path):
@@ -177,7 +181,10 @@ def test_a_models_labels_do_not_come_back_as_a_persons(smglive, session, tmp_pat
     smglive("export", session, "--format", "smg", "--out", tmp_path / "out", "--labels", "live")
     (tmp_path / "out/a/a_reviewed.csv").unlink()
     labels = find_one_recording(tmp_path / "out").effective_labels()
-    assert (labels.name, labels.model_hash, labels.reviewed, labels.events[0].final_s) == ("live", "aaaa", (), 3)
+    assert labels.name == "live"
+    assert labels.model_hash == "aaaa"
+    assert labels.reviewed == ()
+    assert labels.events[0].final_s == 3
     assert "no labelled recording" in smglive("evaluate", tmp_path / "out").err
 
 
@@ -187,7 +194,8 @@ def test_an_smg_export_of_the_first_release_still_reads(sample):
     (sample / "Sample0001_reviewed.csv").write_text("start,end\n1,210\n")
     copy = find_one_recording(sample)
     assert copy.details() == Details(Kind.DEMO, 30, phases=(Phase("episode", 0, 5, Condition.SES),))
-    assert (len(copy.ground_truth().events), copy.ground_truth().reviewed) == (4, ((1, 210),))
+    assert len(copy.ground_truth().events) == 4
+    assert copy.ground_truth().reviewed == ((1, 210),)
 
 
 @pytest.mark.parametrize("text", ["+hair", "'=1", "-", "@a", "'plain"])
@@ -266,19 +274,23 @@ def test_control_characters_leave_the_svg_well_formed(smglive, tmp_path):
 def test_the_picture_shows_the_labels(smglive, session, tmp_path):
     smglive("export", session, "--format", "picture", "--out", tmp_path / "a.svg", "--labels", "live")
     picture = (tmp_path / "a.svg").read_text(encoding="utf-8")
-    assert ("Rubbing eyes" in picture, "Moving legs" in picture) == (True, False)
+    assert "Rubbing eyes" in picture
+    assert ("Moving legs" in picture) is False
 
 
 def test_evaluate_uses_the_reviewed_stretches_alone(smglive, session):
     result = smglive("evaluate", session, "--json").json
-    assert (result["labelled"], result["per_class"]["touch_hair"]["hits"]) == (2, 1)
+    assert result["labelled"] == 2
+    assert result["per_class"]["touch_hair"]["hits"] == 1
     assert "fold_arms" not in result["per_class"]
 
 
 def test_episodes_come_from_a_sessions_phases_where_they_are_reviewed(session, model, caplog):
     recording = find_one_recording(session)
     (labelled,) = episodes_of(recording, None, None)
-    assert (labelled.person, labelled.is_ses, labelled.events) == ("=P1", True, CORRECTED.events)
+    assert labelled.person == "=P1"
+    assert labelled.is_ses is True
+    assert labelled.events == CORRECTED.events
     assert "not wholly reviewed" in caplog.text
     detected = episodes_of(recording, None, model)
     assert [[event.label for event in episode.events] for episode in detected] == [["touch_hair"], ["move_legs"]]

@@ -164,7 +164,8 @@ def test_the_task_asks_until_nothing_is_left_to_guess(session, tmp_path):
     ]:
         with pytest.raises(QuestionError) as asked:
             import_labels(recording, path, "Jo", answers)
-        assert (asked.value.question.topic, asked.value.question.found) == (topic, found)
+        assert asked.value.question.topic == topic
+        assert asked.value.question.found == found
         assert len(recording.label_sets()) == 1
         answers = replace(answers, **{topic: answer})
     notes = " ".join(import_labels(recording, path, "Jo", answers).result["notes"])
@@ -188,7 +189,8 @@ def test_what_is_left_out_or_changed_is_named(imported, session):
 def test_outside_what_a_file_covers_nothing_is_labelled(imported, session):
     outcome = imported("label,start_s,end_s\nfold_arms,5,6\nfold_arms,50,51\n", "--covers", "0:30")
     assert places(session) == [("fold_arms", 26, 31)]
-    assert (counted(session).reviewed, "fold_arms at 50.000 s" in outcome.err) == (((1, 150),), True)
+    assert counted(session).reviewed == ((1, 150),)
+    assert "fold_arms at 50.000 s" in outcome.err
 
 
 def test_a_coders_set_is_replaced_only_when_asked(imported, session):
@@ -227,7 +229,9 @@ def test_modifiers_and_tiers_can_name_the_class(imported, session):
 )
 def test_a_refusal_stores_nothing(imported, session, rows, options, problem):
     outcome = imported(rows, *options)
-    assert (outcome.code, problem in outcome.err, places(session)) == (1, True, LIVE)
+    assert outcome.code == 1
+    assert problem in outcome.err
+    assert places(session) == LIVE
 
 
 def test_another_participants_export_is_queried(smglive, session, tmp_path):
@@ -241,7 +245,9 @@ def test_evaluate_reads_the_same_files(smglive, session, tmp_path):
     smglive("import", session, path, "--coder", "Jo")
     for events in (path, tmp_path):
         result = smglive("evaluate", session, "--events", events, "--json").json
-        assert (result["hits"], result["f1"], result["kappa"]) == (len(LIVE), 1, 1)
+        assert result["hits"] == len(LIVE)
+        assert result["f1"] == 1
+        assert result["kappa"] == 1
 
 
 @pytest.mark.parametrize(
@@ -269,5 +275,7 @@ def test_a_copy_of_another_coders_labels_is_known_for_one(smglive, imported, ses
     path = exported(smglive, session)
     assert smglive("import", session, path, "--coder", "Al", "--covers", "0:30").code == 0
     result = smglive("agreement", session, "--json").json
-    assert (result["same_start"], result["same_model"], result["seconds"]) == (True, False, 30)
+    assert result["same_start"] is True
+    assert result["same_model"] is False
+    assert result["seconds"] == 30
     assert len(find_one_recording(session).effective_labels("Al").events) == 1

@@ -32,7 +32,8 @@ import app.__main__
 def test_a_missing_visual_cpp_runtime_is_named(command, name, error):
     script = WITHOUT_LIBRARY.format(name=name, error=error)
     run = subprocess.run([sys.executable, "-c", script, command, "--json"], capture_output=True, text=True)
-    assert (run.returncode, "Traceback" in run.stderr) == (1, False)
+    assert run.returncode == 1
+    assert ("Traceback" in run.stderr) is False
     cure = json.loads(run.stdout)["checks"][2]["mend"] if command == "doctor" else run.stderr
     assert "Visual C++ Redistributable" in cure
 

@@ -24,7 +24,8 @@ def test_the_streams_with_real_inlets_and_outlets(pytestconfig):
 
     with ThreadPoolExecutor() as pool:  # They mostly wait, so each half gets a namespace of its own.
         for half in pool.map(run, ("inlet or peer", "not (inlet or peer)")):
-            assert (half.returncode, "skipped" in half.stdout) == (0, False), half.stdout
+            assert half.returncode == 0, half.stdout
+            assert ("skipped" in half.stdout) is False, half.stdout
 
 
 @pytest.fixture
@@ -41,7 +42,9 @@ def test_pylsl_is_needed_only_when_asked_for(smglive, tmp_path):
         (["--lsl-markers", "a"], "needs --lsl"),
     ):
         refusal = smglive(*DEMO, *options, "--record", tmp_path / "a.smglive")
-        assert (refusal.code, cause in refusal.err, (tmp_path / "a.smglive").exists()) == (1, True, False)
+        assert refusal.code == 1
+        assert cause in refusal.err
+        assert (tmp_path / "a.smglive").exists() is False
 
 
 @pytest.mark.parametrize("drift", [-1e-4, 1e-4])

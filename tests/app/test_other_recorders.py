@@ -28,13 +28,15 @@ def test_the_rate_is_asked_for_and_holds_for_one_command(smglive, tmp_path):
     (path := tmp_path / "take.csv").write_text(named(acted()[:60]))
     assert smglive("info", path, "--fps", 15, "--json").json["duration_s"] == 4
     outcome = smglive("info", path)
-    assert (outcome.code, "--fps=30" in outcome.err) == (1, True)
+    assert outcome.code == 1
+    assert "--fps=30" in outcome.err
 
 
 @pytest.mark.parametrize("option", ["--fps=0", "--fps=nan", "--length-unit=yd", "--axes=x,x,z"])
 def test_a_bad_hint_is_refused(smglive, sample, option):
     outcome = smglive("info", sample, option)
-    assert (outcome.code, "should" in outcome.err) == (1, True)
+    assert outcome.code == 1
+    assert "should" in outcome.err
 
 
 @pytest.fixture
@@ -52,7 +54,8 @@ def exported(smglive, tmp_path):
 
 def test_our_own_joints_read_as_their_session(smglive, exported, tmp_path):
     session, joints = (find_one_recording(exported / name) for name in ("P1.smglive", "P1.joints.csv"))
-    assert (joints.name, joints.details().kind) == ("P1", Kind.REHEARSAL)
+    assert joints.name == "P1"
+    assert joints.details().kind == Kind.REHEARSAL
     assert_same_frames(all_frames(joints), all_frames(session), ("number", "time_s", "joint_states"))
     np.testing.assert_array_equal(*(followed_joints(all_frames(one)) for one in (joints, session)))
     out = tmp_path / "out"

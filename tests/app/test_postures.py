@@ -35,7 +35,8 @@ def test_analyze_and_export_write_the_same_postures(tmp_path, smglive, model):
     smglive("export", sample, "--format", "csv", "--out", tmp_path / "b")
     analysed, exported = (read_csv(tmp_path / folder / "Sample0001.postures.csv") for folder in "ab")
     assert [row["posture"] for row in analysed] == ["free", "hand_at_head", "free", "folded"]
-    assert (exported, list(analysed[0])) == (analysed, ["start_s", "end_s", "posture"])
+    assert exported == analysed
+    assert list(analysed[0]) == ["start_s", "end_s", "posture"]
     for folder in "ab":
         (row,) = read_csv(tmp_path / folder / "summary.csv")
         assert (float(row["held_folded_s"]), float(row["held_akimbo_s"])) == pytest.approx((3.2, 0), abs=0.4)

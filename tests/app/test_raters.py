@@ -40,9 +40,16 @@ def test_each_rater_is_scored_on_what_they_rated_in_any_copy(study, smglive):
     rate(study / "copy.smglive", "Zebedee", None, SES, NES, NES)
     outcome = smglive("stress", "evaluate", study, "--json")
     ann, zebedee = outcome.json["raters"].values()
-    assert (ann["accuracy"], ann["episodes"], ann["people"], ann["low"]) == (6 / 8, 8, 2, 0)
-    assert (zebedee["accuracy"], zebedee["episodes"], zebedee["people"], zebedee["low"]) == (2 / 3, 3, 1, None)
-    assert (outcome.json["all_raters"]["accuracy"], outcome.json["all_raters"]["episodes"]) == (8 / 11, 8)
+    assert ann["accuracy"] == 6 / 8
+    assert ann["episodes"] == 8
+    assert ann["people"] == 2
+    assert ann["low"] == 0
+    assert zebedee["accuracy"] == 2 / 3
+    assert zebedee["episodes"] == 3
+    assert zebedee["people"] == 1
+    assert zebedee["low"] is None
+    assert outcome.json["all_raters"]["accuracy"] == 8 / 11
+    assert outcome.json["all_raters"]["episodes"] == 8
     assert ann["models"]["knn"] == outcome.json["models"]["knn"]["accuracy"]
 
     smglive("export", study, "--format", "bids", "--out", shared := study.with_name("shared"))
@@ -80,4 +87,5 @@ def test_an_archive_is_scored_with_the_ratings_in_its_copy(tmp_path, smglive):
     for code, accuracy in ((1, 1), (2, 0)):
         arguments = (archive, tmp_path / "sessions", "--protocol", "smg", "--ses-code", code, "--json")
         result = smglive("stress", "evaluate", *arguments).json
-        assert (result["raters"]["Ann"]["accuracy"], result["models"]["chance"]["episodes"]) == (accuracy, 2)
+        assert result["raters"]["Ann"]["accuracy"] == accuracy
+        assert result["models"]["chance"]["episodes"] == 2

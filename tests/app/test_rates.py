@@ -23,9 +23,12 @@ def test_glimpsed_legs_are_left_out_everywhere(smglive, tmp_path):
     path = save(tmp_path / "a.smglive", frames, corrected(events, frames))
     (row,) = summary(smglive, path)
     assert float(row["micro_gestures_per_min"]) == float(row["upper_body_per_min"]) == pytest.approx(2, abs=0.01)
-    assert (row["micro_gestures_count"], row["group_legs_count"], row["move_legs_per_min"]) == ("12", "", "")
+    assert row["micro_gestures_count"] == "12"
+    assert row["group_legs_count"] == ""
+    assert row["move_legs_per_min"] == ""
     lanes = {lane.gesture.label: lane for lane in lanes_of(SMG_CLASSES, events, coverage_of(find_one_recording(path)))}
-    assert (lanes["move_legs"].per_minute, lanes["touch_face"].per_minute) == ("unseen", "2.0")
+    assert lanes["move_legs"].per_minute == "unseen"
+    assert lanes["touch_face"].per_minute == "2.0"
 
 
 def test_a_rate_of_several_classes_is_their_count_over_one_time(smglive, tmp_path):

@@ -83,7 +83,9 @@ def test_a_recording_begun_mid_gesture_replays_exactly_as_it_was_shown(start, mo
     session = find_one_recording(path)
     frames, details = all_frames(session), session.details()
     np.testing.assert_array_equal(followed_joints(frames), acted()[85:490])
-    assert (frames["number"][0], frames["time_s"][0], details.participant) == (1, 0, "P1")
+    assert frames["number"][0] == 1
+    assert frames["time_s"][0] == 0
+    assert details.participant == "P1"
     assert details.markers == (Marker(pytest.approx(5), "bell"),)
     assert details.phases == (
         Phase("baseline", pytest.approx(2), pytest.approx(5)),
@@ -130,11 +132,9 @@ def test_a_stalled_pipeline_costs_no_frame_and_the_replay_skips_what_it_skipped(
         wait_for(lambda first=first: monitor.take.writer.frames_saved == first + 150)
     released.set()
     monitor.stop()
-    assert (monitor.pipeline_thread.skipped, monitor.dropped, find_one_recording(tmp_path).frame_count()) == (
-        250,
-        0,
-        600,
-    )
+    assert monitor.pipeline_thread.skipped == 250
+    assert monitor.dropped == 0
+    assert find_one_recording(tmp_path).frame_count() == 600
     assert [event.label for event in monitor.take.events] == ["touch_hair", "fold_arms"]
     assert replayed(tmp_path, model).events == monitor.take.events
 
@@ -170,7 +170,8 @@ def test_when_the_disk_fails_the_rest_goes_on_in_another_file(start, model, tmp_
     monitor.stop()
     before, after = find_one_recording(first), find_one_recording(second)
     np.testing.assert_array_equal(followed_joints(np.concatenate([all_frames(before), all_frames(after)])), acted())
-    assert (after.details().participant, after.details().phases) == ("P1", (Phase("task", 0, pytest.approx(449 / 30)),))
+    assert after.details().participant == "P1"
+    assert after.details().phases == (Phase("task", 0, pytest.approx(449 / 30)),)
     assert replayed(second, model).events == list(after.effective_labels().events) != []
 
 
@@ -205,7 +206,9 @@ def test_a_rehearsal_is_marked_wherever_it_appears(smglive, sample, tmp_path):
         in smglive("live", "--source", sample, "--record", path, "--headless", "--speed", 0, "--baseline", "0:8").err
     )
     info = smglive("info", path, "--json").json
-    assert (info["kind"], info["frames"], info["phases"][0]["name"]) == ("rehearsal", 600, "baseline")
+    assert info["kind"] == "rehearsal"
+    assert info["frames"] == 600
+    assert info["phases"][0]["name"] == "baseline"
     assert "REHEARSAL" in smglive("replay", path, "--headless", "--speed", 0).err
     assert "REHEARSAL" in smglive("analyze", path, "--out", tmp_path / "out").err
     rows = read_csv(tmp_path / "out/summary.csv")

@@ -20,14 +20,17 @@ def score(smglive, tmp_path):
 )
 def test_a_class_is_named_by_label_number_or_name(score, hair, talk):
     result = score(f"{hair},1,20", f"{talk},41,60").json
-    assert (result["f1"], result["notes"]) == (1, [])
+    assert result["f1"] == 1
+    assert result["notes"] == []
 
 
 def test_unknown_labels_are_named(score):
     result = score("touch_hair,1,20", "shrug,41,60").json
-    assert (result["f1"], "false alarms: shrug" in result["notes"][0]) == (0.5, True)
+    assert result["f1"] == 0.5
+    assert "false alarms: shrug" in result["notes"][0]
     refused = score("99,1,20", "shrug,41,60")
-    assert (refused.code, "99, shrug" in refused.err) == (1, True)
+    assert refused.code == 1
+    assert "99, shrug" in refused.err
 
 
 def test_kappa_needs_the_recordings_length(score, tmp_path):

@@ -40,7 +40,8 @@ def test_a_signal_ends_the_file_cleanly(tmp_path, stop_signal, mode):
         if mode == "--headless":
             print("/baseline\n=door opens", file=process.stdin, flush=True)
             wait_for(lambda: session.details().markers)
-            assert (session.details().markers[0].text, session.details().phases[0].name) == ("=door opens", "baseline")
+            assert session.details().markers[0].text == "=door opens"
+            assert session.details().phases[0].name == "baseline"
         process.send_signal(getattr(signal, stop_signal))
         assert process.wait() == 0
     assert list(path.parent.iterdir()) == [path]

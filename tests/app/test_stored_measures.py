@@ -70,7 +70,8 @@ def test_the_table_and_the_readings_are_those_of_the_frames_which_are_not_read(t
 def test_measures_that_may_not_fit_are_passed_over_and_nothing_is_lost(path, statement):
     run(path, statement)
     session = find_one_recording(path)
-    assert (session.measures(), session.lost) == (None, "")
+    assert session.measures() is None
+    assert session.lost == ""
 
 
 def test_measures_are_not_stored_once_another_window_follows_someone_else(path):

@@ -117,7 +117,8 @@ def test_training_on_another_thread_stops_on_cancel_and_keeps_the_best_model(peo
             progress=cancel_at_the_seventh,
             cancel=cancel,
         )
-    assert (training.result().result["interrupted"], steps[-1]) == (True, 7)
+    assert training.result().result["interrupted"] is True
+    assert steps[-1] == 7
     assert load_model(tmp_path / "model").card.recipe["best_step"] in (5, 7)
 
 
@@ -130,5 +131,6 @@ def test_no_frame_is_both_trained_and_validated_on(people, tmp_path, is_named):
     past = load_model(tmp_path / "model").card.trained_on
     first, second = (fingerprint(find_one_recording(person)) for person in people)
     # Unless the validation set was named, the last step learns from it too, after the scores are taken.
-    assert (past.fingerprints, past.validation_fingerprints) == ((first,) if is_named else (first, second), (second,))
+    assert past.fingerprints == ((first,) if is_named else (first, second))
+    assert past.validation_fingerprints == (second,)
     assert any(f"{'P2' if is_named else 'P3'}_skeleton.csv is left out" in note.text for note in outcome.notes)

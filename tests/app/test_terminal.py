@@ -46,7 +46,8 @@ def test_continue_goes_on_in_another_file_without_losing_a_frame(model, tmp_path
     before, after = find_one_recording(first), find_one_recording(second)
     frames = np.concatenate([all_frames(before), all_frames(after)])
     np.testing.assert_array_equal(followed_joints(frames), acted()[:300])
-    assert (after.details().participant, [marker.text for marker in after.details().markers]) == ("P1", ["Zoë"])
+    assert after.details().participant == "P1"
+    assert [marker.text for marker in after.details().markers] == ["Zoë"]
     assert "never overwritten" in capsys.readouterr().err
 
 

@@ -53,7 +53,8 @@ def test_the_provisional_class_comes_with_its_frame():
     classes, detections = GestureDecoder(transitions_for(HMM, PLAIN), PLAIN).push(
         posteriors_for([(1, 20, 60)], 60)[:25]
     )
-    assert (classes.tolist(), detections) == ([2] * 20 + [1] * 5, [])
+    assert classes.tolist() == [2] * 20 + [1] * 5
+    assert detections == []
 
 
 def test_a_gesture_is_judged_whole_although_its_start_looked_like_another():

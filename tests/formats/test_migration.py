@@ -64,7 +64,8 @@ def test_opening_changes_no_byte_and_an_edit_keeps_every_table(version, tmp_path
     assert path.read_bytes() == original
     edits.describe(edits.saved.details, replace(edits.saved.details, notes="new"))
     edits.undo()
-    assert (query(path, "PRAGMA user_version"), contents(path)) == ([[(FORMAT_VERSION,)]], before)
+    assert query(path, "PRAGMA user_version") == [[(FORMAT_VERSION,)]]
+    assert contents(path) == before
     assert list(map(sorted, query(path, *tables))) == list(map(sorted, rows))
 
 

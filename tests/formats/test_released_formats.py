@@ -33,30 +33,34 @@ def session(tmp_path):
 
 def test_session_format_1(session):
     details, frames, label_sets = session.details(), all_frames(session), session.label_sets()
-    assert (details.kind, details.participant, details.notes, details.markers) == (
-        Kind.DEMO,
-        "P1",
-        "simulated",
-        (Marker(2, "bell"),),
-    )
-    assert (details.phases[0].name, details.phases[0].condition, details.earlier_baseline.legs) == (
-        "baseline",
-        Condition.NES,
-        3,
-    )
+    assert details.kind == Kind.DEMO
+    assert details.participant == "P1"
+    assert details.notes == "simulated"
+    assert details.markers == (Marker(2, "bell"),)
+    assert details.phases[0].name == "baseline"
+    assert details.phases[0].condition == Condition.NES
+    assert details.earlier_baseline.legs == 3
     assert frames["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
     assert frames["followed"].tolist() == [0] * 117 + [-1] * 3
     spans = {labels.name: [(event.start_frame, event.end_frame) for event in labels.events] for labels in label_sets}
-    assert (spans, session.ground_truth().reviewed) == ({"live": [(27, 90)], "corrected": [(21, 95)]}, ((1, 100),))
+    assert spans == {"live": [(27, 90)], "corrected": [(21, 95)]}
+    assert session.ground_truth().reviewed == ((1, 100),)
 
 
 def test_session_format_2(tmp_path):
     session = find_one_recording(Path(shutil.copy(HERE / "session-2.smglive", tmp_path)))
     details, (live, a, b, agreed) = session.details(), session.label_sets()
-    assert (session.lost, details.variables, details.exclusion) == ("", {"group": "control"}, "sneezed")
+    assert session.lost == ""
+    assert details.variables == {"group": "control"}
+    assert details.exclusion == "sneezed"
     assert all_frames(session)["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
-    assert (live.holes, a.based_on, a.notes[0].text, a.late[0].label) == (((100, 120),), "live", "nose", "bite_nails")
-    assert (b.is_blind, b.reviewed, agreed.author) == (True, ((25, 62),), "A, B")
+    assert live.holes == ((100, 120),)
+    assert a.based_on == "live"
+    assert a.notes[0].text == "nose"
+    assert a.late[0].label == "bite_nails"
+    assert b.is_blind is True
+    assert b.reviewed == ((25, 62),)
+    assert agreed.author == "A, B"
     assert [(event.label, event.end_frame) for event in session.effective_labels().events] == [("touch_face", 60)]
     assert session.video().alignment.video_s(50) == pytest.approx(52.55)
     assert session.video().counts_from_picture
@@ -65,10 +69,13 @@ def test_session_format_2(tmp_path):
 def test_session_format_3(tmp_path):
     session = find_one_recording(Path(shutil.copy(HERE / "session-3.smglive", tmp_path)))
     live, corrected = session.label_sets()
-    assert (session.lost, session.details().participant, fingerprint(session)) == ("", "P1", "9d383be88018")
+    assert session.lost == ""
+    assert session.details().participant == "P1"
+    assert fingerprint(session) == "9d383be88018"
     assert all_frames(session)["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
     assert [event.label for event in (*live.events, *corrected.events)] == ["touch_hair", "touch_face"]
-    assert (session.ratings(), session.was_seen_by("B")) == ((Rating("B", (2, 4), Condition.SES),), True)
+    assert session.ratings() == (Rating("B", (2, 4), Condition.SES),)
+    assert session.was_seen_by("B") is True
 
 
 def test_stored_measures_are_used_only_while_measuring_afresh_gives_the_same(tmp_path):
@@ -77,7 +84,8 @@ def test_stored_measures_are_used_only_while_measuring_afresh_gives_the_same(tmp
     model = load_model(HERE / "gesture-model-2")
     used, afresh = observe(session, model), observe_afresh(session, model)
     assert used.is_stored == (MEASURING_VERSION == 1)
-    assert (used.clock.as_times(), used.sights) == (afresh.clock.as_times(), afresh.sights)
+    assert used.clock.as_times() == afresh.clock.as_times()
+    assert used.sights == afresh.sights
     np.testing.assert_allclose(used.movement.speeds((0, 4)), afresh.movement.speeds((0, 4)), rtol=1e-5)
     assert used.findings.postures == afresh.findings.postures
     assert list(map(place_of, used.findings.events)) == list(map(place_of, afresh.findings.events))
@@ -86,7 +94,8 @@ def test_stored_measures_are_used_only_while_measuring_afresh_gives_the_same(tmp
 def test_a_study_and_its_sharing_key():
     study = read_study(HERE / "study-1")
     assert study.phases == (PlannedPhase("baseline", 300, Condition.NES), PlannedPhase("instructions"))
-    assert (study.markers, study.variables) == ({"c": "clap"}, {"group": ("control", "stress")})
+    assert study.markers == {"c": "clap"}
+    assert study.variables == {"group": ("control", "stress")}
     take = SharedTake("renamed", "8de12459cc85", 1_767_268_800 * 10**9)
     assert read_key(HERE / "sharing-key-1.json").place_of("P1", take) == ("bcdfghjk", 1)
 
@@ -94,7 +103,9 @@ def test_a_study_and_its_sharing_key():
 def test_gesture_model_format_1_still_gives_the_labels_that_it_gave(session):
     model, live = load_model(HERE / "gesture-model-1"), session.label_sets()[0]
     (event,), _ = run_pipeline(model, session.raw_frames())
-    assert (model.hash, event.start_frame, event.end_frame) == (live.model_hash, 27, 90)
+    assert model.hash == live.model_hash
+    assert event.start_frame == 27
+    assert event.end_frame == 90
     assert event.confidence == pytest.approx(0.9035, abs=2e-4)
 
 
@@ -102,7 +113,10 @@ def test_gesture_model_format_2_still_gives_the_labels_and_postures_that_it_gave
     model = load_model(HERE / "gesture-model-2")
     found = list(updates(Pipeline(model), session.raw_frames()))
     (event,) = (event for update in found for event in update.events)
-    assert (model.hash, event.label, event.start_frame, event.end_frame) == ("9d066397cf613208", "touch_hair", 23, 92)
+    assert model.hash == "9d066397cf613208"
+    assert event.label == "touch_hair"
+    assert event.start_frame == 23
+    assert event.end_frame == 92
     assert event.confidence == pytest.approx(0.6891, abs=2e-4)
     postures = [(held.posture, round(held.end_s, 2)) for update in found for held in update.postures]
     assert postures == [("free", 1.07), ("hand_at_head", 2.57), ("free", 3.97)]

@@ -109,7 +109,8 @@ def test_a_jiggling_leg_moves_and_a_jumping_joint_does_not():
     for start, frames in ((30, 1), (91, 3), (152, 8), (213, 40)):
         joints[start : start + frames, Joint.HEAD] += 0.1
     motions = measured(joints).motions(WHOLE)
-    assert (motions[BodyPart.LEGS].still_share, motions[BodyPart.HEAD].still_share) == (0, 1)
+    assert motions[BodyPart.LEGS].still_share == 0
+    assert motions[BodyPart.HEAD].still_share == 1
 
 
 def test_a_part_that_was_not_seen_has_no_figures():
@@ -119,7 +120,8 @@ def test_a_part_that_was_not_seen_has_no_figures():
     movement = movement_of([frames])
     assert movement.motions([(1, 9)])[BodyPart.LEGS].speed == pytest.approx(0.4, abs=1e-3)
     glimpsed = movement.motions([(5, 15)])
-    assert (glimpsed[BodyPart.LEGS], glimpsed[BodyPart.HEAD].still_share) == (None, 1)
+    assert glimpsed[BodyPart.LEGS] is None
+    assert glimpsed[BodyPart.HEAD].still_share == 1
     assert movement.motions([(15, 20)]) == Movement().motions(WHOLE) == dict.fromkeys(BodyPart)
 
 

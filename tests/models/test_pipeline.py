@@ -90,14 +90,16 @@ def test_frame_by_frame_gives_the_same_results_at_the_times_it_says(model, rough
 
 def test_a_provisional_label_comes_while_the_gesture_is_under_way(model):
     pipeline = Pipeline(model)
-    assert (pipeline.push(acted_frames()[:115]).events, pipeline.provisional[0]) == ([], "touch_hair")
+    assert pipeline.push(acted_frames()[:115]).events == []
+    assert pipeline.provisional[0] == "touch_hair"
 
 
 def test_a_long_gap_closes_the_gesture_and_is_not_observed(model):
     frames, pipeline = acted_frames()[:200], with_stress(model)
     frames["followed"][110:180] = -1
     (event,) = pipeline.push(frames).events
-    assert (event.label, event.end_frame) == ("touch_hair", pytest.approx(110, abs=1))
+    assert event.label == "touch_hair"
+    assert event.end_frame == pytest.approx(110, abs=1)
     assert pipeline.stress.coverage.body.seconds() == pytest.approx((109 + 19) / 30)
 
 
@@ -126,7 +128,9 @@ def test_a_long_touch_with_five_dropouts_is_one_event_and_the_gaps_stay_unobserv
 def test_a_leg_gesture_goes_on_when_only_the_legs_drop_out(model):
     frames = with_dropouts(acted_frames((("move_legs", 60, 240),), 450), [160], 30, "legs")
     (event,), _ = run_pipeline(model, [frames])
-    assert (event.label, event.start_s, event.end_s) == ("move_legs", pytest.approx(2, abs=1), pytest.approx(10, abs=1))
+    assert event.label == "move_legs"
+    assert event.start_s == pytest.approx(2, abs=1)
+    assert event.end_s == pytest.approx(10, abs=1)
 
 
 @pytest.mark.parametrize("other", ["a longer gap", "another person"])
@@ -138,7 +142,8 @@ def test_nothing_is_joined_across_a_longer_gap_or_between_two_people(model, othe
         frames["tracking_ids"][200:, 0] = 2
         frames["joints"][200:, 0, :, 0] += 1
     events, _ = run_pipeline(model, [frames])
-    assert (events[0].end_frame, events[-1].start_frame > 200) == (pytest.approx(200, abs=2), True)
+    assert events[0].end_frame == pytest.approx(200, abs=2)
+    assert events[-1].start_frame > 200
 
 
 def test_a_gesture_that_outlasts_the_decoders_history_keeps_its_start(model):

@@ -42,12 +42,14 @@ def test_postures_cover_the_recording_however_it_is_split(model):
 )
 def test_a_recording_that_begins_in_a_posture_says_so_and_has_no_event(model, label, posture):
     found = recognised(model, [acted_frames(((label, 10, 30),), 400)[100:]])
-    assert ([held.posture for held in found.postures], found.events) == ([posture], [])
+    assert [held.posture for held in found.postures] == [posture]
+    assert found.events == []
 
 
 def test_a_released_model_gives_no_postures():
     released = load_model(Path(__file__).parents[1] / "formats" / "gesture-model-1")
-    assert (released.knows_postures, recognised(released, [acted_frames()]).postures) == (False, [])
+    assert released.knows_postures is False
+    assert recognised(released, [acted_frames()]).postures == []
 
 
 def test_the_provisional_label_shown_live_is_the_one_that_is_scored(model):
@@ -63,4 +65,6 @@ def test_the_provisional_label_shown_live_is_the_one_that_is_scored(model):
         pipeline.push(frame)
         live.append(pipeline.provisional and pipeline.provisional[0])
     assert live[5:] == labels[np.searchsorted(shown_s, frames["time_s"][5:-1], "right") - 1].tolist()
-    assert (live[90], live[220], live[-1]) == ("touch_hair", "move_legs", None)
+    assert live[90] == "touch_hair"
+    assert live[220] == "move_legs"
+    assert live[-1] is None

@@ -28,7 +28,9 @@ def test_the_icc_and_its_interval_equal_pingouins(count, bias, noise):
 def test_recordings_of_the_same_people_give_a_wider_interval():
     ratings = np.array([[1, 2], [4, 4], [6, 8], [9, 8], [3, 3], [7, 6]], float)
     (value, narrow), (same, wide) = icc(ratings, 6), icc(ratings, 3)
-    assert (value, wide[0] < narrow[0], wide[1] > narrow[1]) == (same, True, True)
+    assert value == same
+    assert wide[0] < narrow[0]
+    assert wide[1] > narrow[1]
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,8 @@ def test_a_small_model_learns_and_knows_whom_it_has_seen(archive, tmp_path, smgl
         out,
         "--json",
     ).json
-    assert (scores["trained_on"], scores["tuned_on"]) == (["renamed"], ["Sample0031"])
+    assert scores["trained_on"] == ["renamed"]
+    assert scores["tuned_on"] == ["Sample0031"]
     assert "already exists" in smglive("train", archive, "--out", out).err
 
 
@@ -179,7 +180,8 @@ def test_ctrl_c_keeps_the_best_model_so_far(archive, tmp_path, smglive, monkeypa
         "interrupted"
     ]
     card = load_model(tmp_path / "model").card
-    assert (card.recipe["best_step"] in (5, 7), "Sample0031" in card.trained_on.people) == (True, False)
+    assert card.recipe["best_step"] in (5, 7)
+    assert ("Sample0031" in card.trained_on.people) is False
 
 
 def test_an_unusable_device_is_named(archive, tmp_path, smglive):
@@ -204,7 +206,8 @@ def test_a_model_of_format_1_can_be_fine_tuned(archive, tmp_path, smglive):
     released = Path(__file__).parents[1] / "formats" / "gesture-model-1"
     assert smglive("train", archive, "--from", released, "--out", tmp_path / "model", "--epochs", 1).code == 0
     tuned = load_model(tmp_path / "model")
-    assert (tuned.card.version, tuned.knows_postures) == (2, False)
+    assert tuned.card.version == 2
+    assert tuned.knows_postures is False
     assert tuned.card.trained_on.fine_tuned_from == load_model(released).hash
 
 
@@ -236,5 +239,6 @@ def test_the_starter_can_be_rebuilt(real_data, tmp_path, smglive):
     data = (real_data / "motion", "--table-top", real_data / "table-top")
     assert smglive("build-starter", *data, "--out", tmp_path / "model", "--hours", 0.2, "--epochs", 1).code == 0
     model = load_model(tmp_path / "model")
-    assert (model.classes, model.knows_postures) == (SMG_CLASSES, True)
+    assert model.classes == SMG_CLASSES
+    assert model.knows_postures is True
     assert sum("table-top" in person for person in model.card.trained_on.people) == 8

@@ -46,7 +46,9 @@ def test_a_set_begins_with_its_first_edit_and_goes_with_its_last(session):
     for coding, count in ((Coding("Ann", "live"), 5), (BLIND, 1)):
         changes = add(session, coding, replace(EVENTS[0], label="rub_eyes"))
         labels = session.label_sets()[-1]
-        assert (labels.coder, labels.based_on, labels.is_blind) == (coding.name, coding.based_on, coding.is_blind)
+        assert labels.coder == coding.name
+        assert labels.based_on == coding.based_on
+        assert labels.is_blind == coding.is_blind
         assert len(labels.events) == count
         Editor(session).edit(lambda edit, changes=changes: edit.reverse(changes), coding)
         assert [labels.name for labels in session.label_sets()] == ["live"]

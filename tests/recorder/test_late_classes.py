@@ -41,11 +41,13 @@ def test_an_added_class_gets_a_free_number_and_key_and_can_be_taken_back(session
 def test_an_earlier_review_says_nothing_of_an_added_class(session):
     edit(session, "review", (1, 150))
     edit(session, "add_class", NAILS)
-    assert (session.ground_truth().classes, session.ground_truth().reviewed) == (SMG_CLASSES, ((1, 150),))
+    assert session.ground_truth().classes == SMG_CLASSES
+    assert session.ground_truth().reviewed == ((1, 150),)
 
     edit(session, "exchange", None, BITE)
     edit(session, "review", (40, 90))
-    assert ("bite_nails" in session.ground_truth().class_labels, session.ground_truth().reviewed) == (True, ((40, 90),))
+    assert "bite_nails" in session.ground_truth().class_labels
+    assert session.ground_truth().reviewed == ((40, 90),)
     labels = session.effective_labels()
     assert labels.reviewed == ((1, 150),)
     assert BITE in labels.without_unreviewed_classes([(50, 90)]).events
@@ -79,7 +81,8 @@ def test_coders_are_compared_only_where_a_late_class_was_looked_for(session):
     edit(session, "review", (1, 150))
     edit(session, "add_class", NAILS)
     before = LabelComparison(*session.label_sets(), 150)
-    assert (before.classes, before.spans) == (SMG_CLASSES, ((1, 150),))
+    assert before.classes == SMG_CLASSES
+    assert before.spans == ((1, 150),)
     edit(session, "exchange", None, BITE)
     assert LabelComparison(*session.label_sets(), 150).spans == ((BITE.start_frame, BITE.end_frame),)
 

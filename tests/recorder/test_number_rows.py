@@ -82,7 +82,8 @@ def test_reading_ahead_keeps_the_order_of_blocks_and_errors():
 def test_a_reading_that_is_given_up_closes_its_file_and_ends_its_thread():
     source, threads = (number for number in range(100)), set(threading.enumerate())
     ahead = read_ahead(source)
-    assert (next(ahead), next(ahead)) == (0, 1)
+    assert next(ahead) == 0
+    assert next(ahead) == 1
     del ahead
     assert list(source) == []
     assert set(threading.enumerate()) <= threads

@@ -60,7 +60,9 @@ def test_a_real_recording_gives_the_same_events_in_every_layout(opened, real_dat
 def test_real_files_of_other_recorders(real_data, name, count, last_s):
     recording = find_one_recording(real_data / f"other-formats/{name}.csv")
     frames = all_frames(recording)
-    assert (len(frames), round(frames["time_s"][-1], 3), recording.details().fps) == (count, last_s, 30)
+    assert len(frames) == count
+    assert round(frames["time_s"][-1], 3) == last_s
+    assert recording.details().fps == 30
     assert np.isfinite(followed_joints(frames)[:, : Joint.SPINE_SHOULDER + 1]).all()
 
 

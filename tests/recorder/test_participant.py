@@ -49,7 +49,8 @@ def test_the_lock_never_jumps_to_a_bystander_of_the_same_build():
 
 def test_someone_who_returns_is_found_again_and_announced():
     ids, words = followed_ids(scene((1, 0, 0, 100, 0, 1), (3, 2, 200, 300, 0.1, 1)))
-    assert (ids, words) == ([1] * 100 + [0] * 107 + [3] * 93, ["Found the participant again"])
+    assert ids == [1] * 100 + [0] * 107 + [3] * 93
+    assert words == ["Found the participant again"]
 
 
 @pytest.mark.parametrize(("x", "size"), [(0, 1.12), (1.5, 1)], ids=["another build", "another place"])

@@ -55,6 +55,7 @@ def test_label_files_that_disagree_are_named_and_the_frames_still_read(tmp_path)
     write(tmp_path / "label/0005-M.txt", ["26,0,9,2"])
     write(tmp_path / "label old/0005-M.txt", ["25,0,9,2"])
     frames = all_frames(find_one_recording(path))
-    assert (len(frames), np.flatnonzero(~frames["tracking_ids"].any(axis=1)).tolist()) == (20, [5])
+    assert len(frames) == 20
+    assert np.flatnonzero(~frames["tracking_ids"].any(axis=1)).tolist() == [5]
     with pytest.raises(InputError, match="give different labels for 0005-M"):
         spans(path)

@@ -22,8 +22,10 @@ def test_each_reader_has_its_own_cursor():
     assert quick.read()["number"].tolist() == list(range(6))
     assert ring.room() == 2
     ring.write(numbered(6, 5))
-    assert (quick.read()["number"].tolist(), quick.overrun) == (list(range(6, 11)), 0)
-    assert (slow.read()["number"].tolist(), slow.overrun) == (list(range(3, 11)), 3)
+    assert quick.read()["number"].tolist() == list(range(6, 11))
+    assert quick.overrun == 0
+    assert slow.read()["number"].tolist() == list(range(3, 11))
+    assert slow.overrun == 3
     assert len(slow.read()) == 0
 
 
@@ -33,7 +35,8 @@ def test_frames_that_the_writer_has_begun_to_overwrite_are_dropped():
     ring.write(numbered(0, 8))
     ring.claimed += 2
     ring.frames["joints"][:2, 0] = -1
-    assert (reader.read()["number"].tolist(), reader.overrun) == (list(range(2, 8)), 2)
+    assert reader.read()["number"].tolist() == list(range(2, 8))
+    assert reader.overrun == 2
 
 
 def test_a_slow_reader_sees_a_counted_overrun_and_never_a_torn_frame():

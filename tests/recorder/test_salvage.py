@@ -72,7 +72,8 @@ def test_cut_short_it_gives_all_that_is_left(long, tmp_path, caplog, cut, zipped
     assert_same_frames(
         all_frames(session), np.concatenate([FRAMES[:800], still_there(long[500_000:-cut], FRAMES[800:])])
     )
-    assert (session.details(), session.effective_labels().events) == (DETAILS, EVENTS)
+    assert session.details() == DETAILS
+    assert session.effective_labels().events == EVENTS
     assert "cut short" in session.lost
     assert [session.lost in message for message in caplog.messages] == [True]
     assert Editor.of(session) is None
@@ -96,7 +97,9 @@ def test_cut_short_it_gives_all_that_is_left(long, tmp_path, caplog, cut, zipped
 def test_one_damaged_row_costs_one_frame(short, tmp_path, statement):
     session = find_one_recording(damaged(tmp_path, short, statement))
     assert_same_frames(all_frames(session), np.delete(FRAMES[:300], 69))
-    assert (session.lost, session.details(), session.effective_labels().events) == ("frame 70", DETAILS, EVENTS)
+    assert session.lost == "frame 70"
+    assert session.details() == DETAILS
+    assert session.effective_labels().events == EVENTS
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,8 @@ def test_it_is_read_while_it_grows_and_a_reader_never_holds_up_the_writer(path):
             other_program.execute("BEGIN")
             assert other_program.execute("SELECT count(*) FROM frames").fetchone() == (10,)
             recorder.write(noisy_frames(10, first=11))
-            assert (find_one_recording(path).frame_count(), recorder.writer.failure) == (20, "")
+            assert find_one_recording(path).frame_count() == 20
+            assert recorder.writer.failure == ""
         assert sys.platform == "win32" or {file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == {0o600}
 
 
@@ -162,7 +163,8 @@ def test_newer_and_foreign_files_are_refused_untouched(finished, statement, mess
     with pytest.raises(InputError, match=message) as refusal:
         find_one_recording(finished).details()
     assert str(finished) in str(refusal.value)
-    assert (finished.read_bytes(), list(finished.parent.iterdir())) == (before, [finished])
+    assert finished.read_bytes() == before
+    assert list(finished.parent.iterdir()) == [finished]
 
 
 def test_a_session_is_found_under_any_name_and_inside_a_zip(finished, tmp_path):
@@ -188,7 +190,8 @@ def test_a_file_that_vanishes_while_recording_is_rescued_whole(path, tmp_path, f
         }[fault]()
         recorder.write(frames[40:])
     (rescued,) = (tmp_path if fault == "folder deleted" else path.parent).glob("*_rescued_*")
-    assert (recorder.writer.vanished, recorder.writer.outcome) == ([path], f"Saved 60 frames in {rescued}")
+    assert recorder.writer.vanished == [path]
+    assert recorder.writer.outcome == f"Saved 60 frames in {rescued}"
     assert_same_frames(all_frames(find_one_recording(rescued)), frames)
     assert find_one_recording(rescued).details() == DETAILS
     rescued.unlink()
@@ -206,7 +209,9 @@ def test_half_the_frame_rate_is_told_and_exported_without_empty_rows(path, smgli
         if is_stated_as_30:
             database.execute("UPDATE info SET value = '30.0' WHERE key = 'fps'")
     info = smglive("info", path, "--json").json
-    assert (info["fps"], info["gaps"], info["duration_s"]) == (15, 0, 20)
+    assert info["fps"] == 15
+    assert info["gaps"] == 0
+    assert info["duration_s"] == 20
     assert smglive("export", path, "--format", "smg", "--out", tmp_path / "smg").code == 0
     exported = find_one_recording(tmp_path / "smg")
     assert exported.details().fps == 15
@@ -221,4 +226,5 @@ def test_a_zipped_session_is_unpacked_once_and_only_one_is_held(finished, tmp_pa
     monkeypatch.setattr(access, "in_memory", lambda file: unpacked.append(file.name[0]) or in_memory(file))
     a, b = find_recordings([tmp_path / "study.zip"])
     numbers = [int(session.seek(number)["number"][0]) for session in (a, b, a) for number in (9, 2, 30)]
-    assert (numbers, unpacked) == ([9, 2, 30] * 3, ["a", "b", "a"])
+    assert numbers == [9, 2, 30] * 3
+    assert unpacked == ["a", "b", "a"]

@@ -151,7 +151,8 @@ def test_without_data_or_labels_it_is_smg_at_28_fps(skeleton, caplog):
     for part in ("data", "finelabels"):
         skeleton.with_name(f"Sample0001_{part}.csv").unlink()
     recording = find_one_recording(skeleton)
-    assert (all_frames(recording)["time_s"][28], recording.ground_truth()) == (1, None)
+    assert all_frames(recording)["time_s"][28] == 1
+    assert recording.ground_truth() is None
     assert "28 fps" in caplog.text
 
 
@@ -375,5 +376,6 @@ def test_damage_gives_a_result_or_a_message_that_names_the_file(
 
 def test_real_archives(real_data):
     samples = find_recordings([real_data / "pku-validate.zip"])
-    assert (len(samples), sum(len(sample.ground_truth().events) for sample in samples)) == (30, 240)
+    assert len(samples) == 30
+    assert sum(len(sample.ground_truth().events) for sample in samples) == 240
     assert len(all_frames(samples[0])) == samples[0].frame_count()

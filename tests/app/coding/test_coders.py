@@ -75,10 +75,12 @@ def test_a_blind_coder_of_what_cannot_be_written_gets_a_blind_set_in_its_copy(
     for label, span in (("rub_eyes", (1, 9)), ("fold_arms", (20, 29))):
         review = window(tmp_path / "backup.zip" if is_zipped else sample, BLIND)
         review.exchange(None, review.event_over(label, span))
-        assert (list(review.label_sets), review.reference) == (["Cy"], None)
+        assert list(review.label_sets) == ["Cy"]
+        assert review.reference is None
         assert review.notices == [f"The corrections to {review.name} are kept in a copy"]
     own = stored(folder)["Cy"]
-    assert ([event.label for event in own.events], own.is_blind) == (["rub_eyes", "fold_arms"], True)
+    assert [event.label for event in own.events] == ["rub_eyes", "fold_arms"]
+    assert own.is_blind is True
 
 
 def test_settling_goes_on_another_day_and_keeps_corrections(window, session):
@@ -88,7 +90,8 @@ def test_settling_goes_on_another_day_and_keeps_corrections(window, session):
     review.show("agreed")
     review.exchange(FACE[0], None)
     settling = Adjudication(window(session), "Bo", "Ann")
-    assert (list(settling.choices.values()), settling.next_open(-1)) == ([Choice.FIRST], 1)
+    assert list(settling.choices.values()) == [Choice.FIRST]
+    assert settling.next_open(-1) == 1
     for index, choice in ((1, Choice.BOTH), (2, Choice.FIRST), (2, Choice.SECOND)):
         decide(settling, index, choice)
     agreed = effective(session)
@@ -167,7 +170,8 @@ def test_correcting_the_agreed_labels_changes_no_coders_set_and_hides_no_neighbo
     review.exchange(FACE[3], None)
     assert effective(session).events == review.labels.events == (FACE[0], longer, *FACE[1:3])
     assert effective(session).notes == (("touch_neck", 13, 25, "left hand"),)
-    assert (stored(session)["Ann"], stored(session)["Bo"]) == (before["Ann"], before["Bo"])
+    assert stored(session)["Ann"] == before["Ann"]
+    assert stored(session)["Bo"] == before["Bo"]
 
 
 def test_the_window_opens_on_the_events_that_an_export_gives(window, tmp_path):

@@ -53,7 +53,9 @@ def test_two_windows_keep_each_others_work(window, session):
     b.describe(seen_by_b, replace(seen_by_b, notes="coughed"))
     b.exchange(EVENTS[7], None)
     details = find_one_recording(session).details()
-    assert (details.participant, details.notes, details.markers) == ("P1", "coughed", (Marker(2, "bell"),))
+    assert details.participant == "P1"
+    assert details.notes == "coughed"
+    assert details.markers == (Marker(2, "bell"),)
     assert counted(session).events == b.labels.events == EVENTS[5:7]
     a.edits.refresh()
     assert settled(a).analysis.labels.events == EVENTS[5:7]
@@ -69,7 +71,9 @@ def test_the_second_of_two_edits_to_one_thing_is_refused(window, session):
     with pytest.raises(ConflictError):
         b.describe(seen_by_b, replace(seen_by_b, participant="P2", notes="from b"))
     details = find_one_recording(session).details()
-    assert (counted(session).events[0].label, details.notes, details.participant) == ("rub_eyes", "from a", "")
+    assert counted(session).events[0].label == "rub_eyes"
+    assert details.notes == "from a"
+    assert details.participant == ""
 
 
 @pytest.mark.parametrize("corrected_while_recording", [False, True])
@@ -93,7 +97,8 @@ def test_a_session_opened_while_recording_loses_nothing_that_came_later(window, 
         review.exchange(EVENTS[0], None)
     review.describe(seen, replace(seen, notes="late"))
     details = find_one_recording(path).details()
-    assert (counted(path).name, counted(path).events) == ("corrected", EVENTS[1:])
+    assert counted(path).name == "corrected"
+    assert counted(path).events == EVENTS[1:]
     assert details.markers == (*DETAILS.markers, Marker(20, "bell"))
     assert details.phases[1:] == (Phase("talk" if corrected_while_recording else "speech", 3, 30),)
     assert settled(review).frames.clock.frame_count == len(frames)
@@ -111,7 +116,9 @@ def test_following_back_restores_the_corrections(window, tmp_path):
 
     review.follow((160, 440), other)
     first, theirs, last = (event.label for event in settled(review).labels.events)
-    assert (first, theirs in ("touch_hair", "rub_eyes"), last) == ("touch_hair", True, "fold_arms")
+    assert first == "touch_hair"
+    assert theirs in ("touch_hair", "rub_eyes")
+    assert last == "fold_arms"
     assert counted(path).reviewed == ()
     relabel(review, 1, "touch_neck")
     theirs = counted(path)
@@ -158,7 +165,8 @@ def test_a_corrected_archive_reopens_with_its_corrections_under_any_name(window,
     relabel(window(sample), 0, "touch_neck")
     renamed = shutil.copy(sample / "Sample0001_skeleton.csv", tmp_path / "other_skeleton.csv")
     review = window(renamed)
-    assert (review.shown, review.labels.events[0].label) == ("corrected", "touch_neck")
+    assert review.shown == "corrected"
+    assert review.labels.events[0].label == "touch_neck"
     assert str(folder) in review.notices[0]
     relabel(review, 1, "cross_legs")
     relabel(opened_earlier, 3, "hold_arms")
@@ -178,7 +186,8 @@ def test_a_session_that_cannot_be_written_is_corrected_in_one_copy(window, sessi
     before = path.read_bytes()
     window(path).exchange(EVENTS[1], None)
     window(path).exchange(EVENTS[2], None)
-    assert (counted(folder).events, path.read_bytes()) == (EVENTS[3:], before)
+    assert counted(folder).events == EVENTS[3:]
+    assert path.read_bytes() == before
 
 
 def test_undo_and_redo_go_all_the_way_back_and_forth(window, session):
@@ -192,7 +201,8 @@ def test_undo_and_redo_go_all_the_way_back_and_forth(window, session):
     for step in steps:
         step()
         states.append(counted(session))
-    assert (states[0].name, states[3].reviewed) == ("live", ((1, 39), (61, 100)))
+    assert states[0].name == "live"
+    assert states[3].reviewed == ((1, 39), (61, 100))
     for step, expected in ((review.edits.undo, states[-2::-1]), (review.edits.redo, states[1:])):
         for state in expected:
             step()
@@ -256,6 +266,8 @@ def test_pages_damaged_under_stored_measures_are_found_before_any_write(window, 
     original = session.read_bytes()
     edits = Edits(find_one_recording(session), folder)
     edits.exchange(Coding(based_on="live"), EVENTS[0], None)
-    assert (session.read_bytes(), counted(folder).events) == (original, EVENTS[1:])
+    assert session.read_bytes() == original
+    assert counted(folder).events == EVENTS[1:]
     reopened = window(session)
-    assert (reopened.labels.events, len(reopened.analysis.coverage.body.starts_s)) == (EVENTS[1:], 2)
+    assert reopened.labels.events == EVENTS[1:]
+    assert len(reopened.analysis.coverage.body.starts_s) == 2

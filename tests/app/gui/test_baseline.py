@@ -22,12 +22,14 @@ def test_another_participants_baseline_is_refused_when_it_is_chosen(user, page):
     with pytest.raises(InputError, match="of participant P1, not P2"):
         user.window.use_baseline(OF_P1)
     user.press("Ctrl+R")
-    assert (page.is_recording, page.monitor.take.details.earlier_baseline) == (True, None)
+    assert page.is_recording is True
+    assert page.monitor.take.details.earlier_baseline is None
 
 
 def test_a_baseline_fills_in_its_code_and_can_be_cleared(user, page):
     user.window.use_baseline(OF_P1)
-    assert (page.participant.text(), page.monitor.take.details.earlier_baseline) == ("P1", OF_P1)
+    assert page.participant.text() == "P1"
+    assert page.monitor.take.details.earlier_baseline == OF_P1
     user.window.menus.no_baseline.trigger()
     assert page.monitor.take.details.earlier_baseline is None
 
@@ -39,7 +41,8 @@ def test_someone_else_is_recorded_without_it(user, page, monkeypatch):
     monkeypatch.setattr("app.gui.record.page.confirm", lambda *_: True)
     user.press("Ctrl+R")
     details = find_one_recording(page.monitor.take.writer.path).details()
-    assert (details.participant, details.earlier_baseline) == ("P2", None)
+    assert details.participant == "P2"
+    assert details.earlier_baseline is None
 
 
 def test_a_sessions_stored_baseline_can_be_cleared(user, tmp_path):

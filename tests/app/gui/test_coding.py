@@ -79,7 +79,10 @@ def test_two_coders_one_of_them_blind_settle_their_differences(user, session, tm
     assert gestures(stored(session, "agreed")) == gestures(by_model(GUESSES[1:4], ""))
     assert gestures(user.review.labels) == [*gestures(by_model(GUESSES[:4], "")), ("touch_neck", 30.2, 32.2)]
     ann, bo = stored(session, "Ann"), stored(session, "Bo")
-    assert (ann.based_on, ann.is_blind, bo.based_on, bo.is_blind) == ("live", False, None, True)
+    assert ann.based_on == "live"
+    assert ann.is_blind is False
+    assert bo.based_on is None
+    assert bo.is_blind is True
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(session.parent))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "table.csv"), ""))
     user.window.exporting.study.trigger()
@@ -108,7 +111,8 @@ def test_each_event_takes_one_key_and_none_is_skipped(user, session):
     assert user.replay_page.panel.left_to_do.text() == "Events reviewed: 3 of 3"
     for key in ("P", "P", "G", "A"):  # A second pass moves on too.
         user.press(key)
-    assert (user.review.labels.events[0].label, user.timeline.selected.label) == ("illustrative", "touch_hair")
+    assert user.review.labels.events[0].label == "illustrative"
+    assert user.timeline.selected.label == "touch_hair"
 
 
 def test_an_event_loops_and_next_goes_by_events(user, session):
@@ -117,7 +121,8 @@ def test_an_event_loops_and_next_goes_by_events(user, session):
     user.press("Return")
     playback.time_s = 8.6
     user.window.refresh()
-    assert (playback.time_s, playback.is_playing) == (1, True)
+    assert playback.time_s == 1
+    assert playback.is_playing is True
     user.press("Esc")
     user.press("N")
     playback.time_s = 25  # It has played on past three more.
@@ -136,7 +141,8 @@ def test_a_held_key_survives_leaving_and_never_fires_in_a_text_box(user, session
         assert not command.autoRepeat()
     repeat = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_F, Qt.KeyboardModifier.NoModifier, "f", autorep=True)
     QApplication.sendEvent(user.window, repeat)
-    assert (box.text(), user.review.labels.events) == ("f5", GUESSES)
+    assert box.text() == "f5"
+    assert user.review.labels.events == GUESSES
     user.press("Esc")
     for key, leave in (
         ("h", lambda: QApplication.sendEvent(user.window, QEvent(QEvent.Type.WindowDeactivate))),
@@ -165,7 +171,8 @@ def test_a_key_labels_even_when_a_list_has_the_focus(user, session):
     user.press("N")
     QTest.keyClick(user.replay_page.samples, "h")
     user.settle()
-    assert (user.review.name, user.review.labels.events[0].label) == ("deceit", "touch_hair")
+    assert user.review.name == "deceit"
+    assert user.review.labels.events[0].label == "touch_hair"
 
 
 def test_what_was_played_is_marked_reviewed_but_no_unjudged_event(user, session):
@@ -257,9 +264,12 @@ def test_blind_coding_shows_nothing_but_the_movement(user, session, qtbot):
     page = user.replay_page
     assert [secret for secret in secrets if secret in words_in(user.window)] == []
     assert user.window.problem.label.text() == "a file can't be written: disk full."
-    assert (page.playback.time_s, page.panel.events.model().rowCount(), page.label_sets.count()) == (0, 0, 1)
+    assert page.playback.time_s == 0
+    assert page.panel.events.model().rowCount() == 0
+    assert page.label_sets.count() == 1
     contents = user.timeline.contents
-    assert ([p.name for p in contents.phases], contents.markers) == (["Phase 1", "Phase 2"], (Marker(16, "1"),))
+    assert [p.name for p in contents.phases] == ["Phase 1", "Phase 2"]
+    assert contents.markers == (Marker(16, "1"),)
     assert not any(lane.count for lane in contents.lanes)
     assert contents.postures is None
     assert not any(widget.isVisible() for widget in (page.stage.stress, page.stage.state, page.stage.state_note))
@@ -322,7 +332,8 @@ def test_markers_are_added_moved_and_renamed(user, session, monkeypatch):
     y = next(filter(timeline.is_on_markers, range(100)))
     user.drag(timeline, QPointF(timeline.x_at(16), y), QPointF(timeline.x_at(25), y))
     door, accused = find_one_recording(session).details().markers
-    assert (door, replace(accused, time_s=round(accused.time_s))) == (Marker(2, "door"), Marker(25, "accused"))
+    assert door == Marker(2, "door")
+    assert replace(accused, time_s=round(accused.time_s)) == Marker(25, "accused")
     user.press("F2")
     assert find_one_recording(session).details().markers == (door,)
 

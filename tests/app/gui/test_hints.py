@@ -21,7 +21,8 @@ def test_what_a_file_does_not_say_is_asked_for_that_file_alone(user, tmp_path):
     user.open(tmp_path / "a.csv")
     answer(user, "dm")
     answer(user, "15")
-    assert (user.review.name, user.review.frames.clock.duration_s) == ("a", 6)
+    assert user.review.name == "a"
+    assert user.review.frames.clock.duration_s == 6
     user.open(tmp_path / "b.csv")
     QApplication.activeModalWidget().reject()
     assert user.review.name == "a"

@@ -43,7 +43,9 @@ def test_hiding_keeps_phases_and_markers_and_no_label_or_condition(user, tmp_pat
     user.press("F9")
     shown = user.timeline.contents
     assert user.timeline.isVisible()
-    assert (shown.phases[0].name, shown.phases[0].condition, shown.markers[0].text) == ("task", None, "clap")
+    assert shown.phases[0].name == "task"
+    assert shown.phases[0].condition is None
+    assert shown.markers[0].text == "clap"
     assert not any((shown.events, shown.lanes, shown.postures))
     user.press("F9")
     assert len(user.timeline.contents.events) == 2
@@ -63,9 +65,11 @@ def test_a_refusal_moves_nothing_and_goes_with_its_cause_but_a_loss_stays(user, 
     before = places()
     user.window.complain("Frames were lost.")
     user.press("Ctrl+D")
-    assert (problem.label.text(), places()) == ("Frames were lost.\nStop the recording first.", before)
+    assert problem.label.text() == "Frames were lost.\nStop the recording first."
+    assert places() == before
     stop(user)
-    assert (problem.label.text(), places()) == ("Frames were lost.", before)
+    assert problem.label.text() == "Frames were lost."
+    assert places() == before
 
 
 def test_stopping_sums_the_recording_up_and_offers_to_review_it(user):
@@ -75,7 +79,8 @@ def test_stopping_sums_the_recording_up_and_offers_to_review_it(user):
     stop(user)
     user.wait(lambda: summary.heading.text() == "P07’s recording is saved")
     assert summary.facts["Length"].text().endswith(", 100 frames")
-    assert (summary.facts["Markers"].text(), len(user.monitor_page.stage.timeline.contents.markers)) == ("1", 1)
+    assert summary.facts["Markers"].text() == "1"
+    assert len(user.monitor_page.stage.timeline.contents.markers) == 1
     assert summary.facts["Micro-gestures"].isVisible()
     user.press("F9")
     user.wait(lambda: not summary.facts["Micro-gestures"].isVisible())

@@ -24,10 +24,12 @@ def test_a_replay_shows_which_part_moves_when_unless_labels_are_hidden(user, tmp
     user.replay_page.playback.time_s = 5
     user.window.refresh()
     assert [orange_rows(stage, time_s) for time_s in (3.7, 4.3, 5.7, 6.3)] == [set(), {1}, {1}, set()]
-    assert (stage.movement.isVisible(), stage.skeleton.moving) == (True, {Point.FOREARM_LEFT})
+    assert stage.movement.isVisible() is True
+    assert stage.skeleton.moving == {Point.FOREARM_LEFT}
     user.press("F9")
     user.window.refresh()
-    assert (stage.movement.isVisible(), stage.skeleton.moving) == (False, set())
+    assert stage.movement.isVisible() is False
+    assert stage.skeleton.moving == set()
 
 
 def test_the_trace_grows_while_monitoring(user, monkeypatch):

@@ -22,7 +22,8 @@ def test_replay_draws_the_posture_above_the_lanes_and_keeps_it_through_a_correct
     timeline, postures = user.timeline, user.review.analysis.postures.held
     picture, y = timeline.grab().toImage(), int(timeline.lane_rect(0).top()) - 3
     free, folded = (picture.pixelColor(QPoint(int(timeline.x_at(time_s)), y)) for time_s in (13.3, 19.3))
-    assert (free.saturation(), abs(folded.hue() - QColor(SKY).hue()) < 5) == (0, True)
+    assert free.saturation() == 0
+    assert abs(folded.hue() - QColor(SKY).hue()) < 5
 
     user.review.mark_reviewed((1, 100), False)
     user.settle()

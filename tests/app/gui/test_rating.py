@@ -58,12 +58,14 @@ def test_a_rater_sees_only_shuffled_skeletons_until_the_blind_is_lifted(user, se
     assert sorted(spans) == [(phase.start_s, phase.end_s) for phase in PHASES] != spans
     secrets = ("deceit", "liar7", "interrogation", "accused", "Annika", ":  Stressed", "P(SES)")
     assert [secret for secret in secrets if secret in words_in(user.window)] == []
-    assert (page.clock.text(), page.progress.text()) == ("0:00 of 0:04", "Episodes rated: 0 of 5")
+    assert page.clock.text() == "0:00 of 0:04"
+    assert page.progress.text() == "Episodes rated: 0 of 5"
     assert page.skeleton._frame["number"].tolist() == [spans[0][0] * FPS + 1]
 
     for key in ("S", "N", "S", "Up", "Del", "Up", "Up", "N"):
         user.press(key)
-    assert (answers(session, "Bo"), page.rater.index) == ({spans[0]: NES, spans[1]: NES}, 2)
+    assert answers(session, "Bo") == {spans[0]: NES, spans[1]: NES}
+    assert page.rater.index == 2
 
     user.code_as("Bo")
     assert user.replay_page.isVisible()
@@ -72,7 +74,8 @@ def test_a_rater_sees_only_shuffled_skeletons_until_the_blind_is_lifted(user, se
     page = begin_rating(user, "Bo", session)
     user.press("S")
     assert "can't rate it" in page.obstacle.text()
-    assert (page.rater.spans, answers(session, "Bo")) == (spans, {spans[0]: NES, spans[1]: NES})
+    assert page.rater.spans == spans
+    assert answers(session, "Bo") == {spans[0]: NES, spans[1]: NES}
 
 
 def test_someone_who_only_looked_on_another_day_cannot_rate(user, session):
@@ -98,4 +101,5 @@ def test_an_archive_is_rated_in_its_copy_and_a_moved_phase_is_rated_afresh(user,
     changed = replace(session.details(), phases=(replace(phases[0], name="renamed"), replace(phases[1], end_s=18)))
     Editor(session).edit(lambda edit: edit.describe(session.details(), changed))
     user.open(sample)
-    assert (settled(user).progress.text(), page.rater.span[1]) == ("Episodes rated: 1 of 2", 18)
+    assert settled(user).progress.text() == "Episodes rated: 1 of 2"
+    assert page.rater.span[1] == 18

@@ -38,12 +38,14 @@ def test_the_code_is_locked_while_recording_and_reused_only_after_asking(user, m
     QTest.keyClicks(page.participant, "door opens\r")
     path = monitor.take.writer.path
     assert stop(user) == f"Saved 100 frames in {path}"
-    assert (find_one_recording(path).details().participant, page.participant.text()) == ("P07", "P07")
+    assert find_one_recording(path).details().participant == "P07"
+    assert page.participant.text() == "P07"
 
     monkeypatch.setattr("app.gui.record.page.confirm", ask := Mock(side_effect=[False, True]))
     page.participant.setText("p07")
     user.press("Ctrl+R")
-    assert (page.is_recording, page.participant.isEnabled()) == (False, True)
+    assert page.is_recording is False
+    assert page.participant.isEnabled() is True
     user.press("Ctrl+R")
     assert page.is_recording
     assert path.name in ask.call_args.args[1]
@@ -71,7 +73,8 @@ def test_a_deleted_file_is_rescued_and_the_window_says_so(user):
     user.wait(lambda: "was deleted or moved" in user.window.problem.label.text())
     monitor.source.feed(100, 200)
     said, rescued = stop(user), find_one_recording(user.window.settings.sessions_folder)
-    assert (said, rescued.frame_count()) == (f"Saved 200 frames in {rescued.origin}", 200)
+    assert said == f"Saved 200 frames in {rescued.origin}"
+    assert rescued.frame_count() == 200
 
 
 def test_a_damaged_session_opens_says_what_is_lost_and_is_left_alone(user, tmp_path):
@@ -81,4 +84,5 @@ def test_a_damaged_session_opens_says_what_is_lost_and_is_left_alone(user, tmp_p
     show_warnings_in(user.window)
     user.open(path)
     assert "cut short" in user.window.problem.label.text()
-    assert (len(user.review.labels.events), path.read_bytes()) == (4, contents)
+    assert len(user.review.labels.events) == 4
+    assert path.read_bytes() == contents

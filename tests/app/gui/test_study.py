@@ -154,7 +154,8 @@ def test_three_participants_go_from_the_protocol_to_the_tidy_table(user, folder,
     by_phase = {(row["participant"], row["phase"]): row for row in summary}
     for row in tidy:
         own = by_phase[row["participant"], row["phase"]]
-        assert (row["count"], row["per_min"]) == (own[f"{row['label']}_count"], own[f"{row['label']}_per_min"])
+        assert row["count"] == own[f"{row['label']}_count"]
+        assert row["per_min"] == own[f"{row['label']}_per_min"]
 
     user.press("Ctrl+U")
     user.settle()
@@ -201,4 +202,5 @@ def test_the_study_is_open_again_next_time_until_it_is_closed(user, folder):
     assert next_time() == read_study(folder)
     user.window.refresh()
     user.window.studies.close.trigger()
-    assert (next_time(), user.monitor_page.protocol_bar.study) == (None, None)
+    assert next_time() is None
+    assert user.monitor_page.protocol_bar.study is None

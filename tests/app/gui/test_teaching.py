@@ -39,7 +39,8 @@ class Teacher:
 
     def click(self, button):
         self.main.refresh()
-        assert (button.isVisible(), button.isEnabled()) == (True, True)
+        assert button.isVisible() is True
+        assert button.isEnabled() is True
         QTest.mouseClick(button, Qt.MouseButton.LeftButton)
         self.main.refresh()
 
@@ -124,7 +125,9 @@ def test_a_gesture_is_taught_and_then_labelled_live_on_someone_else(teacher, mon
     session = teacher.finish()
 
     labels, details = session.ground_truth(), session.details()
-    assert (details.kind, labels.author, labels.class_labels) == (Kind.PROMPTED, "prompts", {"stretching"})
+    assert details.kind == Kind.PROMPTED
+    assert labels.author == "prompts"
+    assert labels.class_labels == {"stretching"}
     spans = [edge for event in labels.events for edge in (event.start_frame, event.end_frame)]
     assert spans == pytest.approx([edge for start in pupil.starts for edge in (start, start + STRETCH_FRAMES)], abs=8)
     (talk,) = (round(marker.time_s * 30) + 2 for marker in details.markers if marker.text == "free talk")
@@ -161,7 +164,9 @@ def test_a_gesture_is_taught_and_then_labelled_live_on_someone_else(teacher, mon
     teacher.video(stranger, 200)
     teacher.user.wait(lambda: take.labelled_frame == 410)
     groups = {gesture.label: gesture.group for gesture in teacher.main.model.classes}
-    assert (take.events[0].label, groups[take.events[-1].label], len(groups)) == ("stretching", "hand_to_head", 18)
+    assert take.events[0].label == "stretching"
+    assert groups[take.events[-1].label] == "hand_to_head"
+    assert len(groups) == 18
 
 
 def test_the_model_is_checked_on_what_was_kept_of_an_interrupted_recording(teacher, tmp_path, monkeypatch):
@@ -196,7 +201,8 @@ def test_quitting_during_the_prompts_saves_those_that_are_over(teacher):
     teacher.follow_prompts(Pupil(1, seconds=30), until=2)
     teacher.main.close_now()
     session = find_one_recording(path)
-    assert (len(session.ground_truth().events), session.details().kind) == (1, Kind.PROMPTED_DEMO)
+    assert len(session.ground_truth().events) == 1
+    assert session.details().kind == Kind.PROMPTED_DEMO
 
 
 def test_the_countdown_waits_for_someone_and_the_main_window_can_stop_it(teacher):
@@ -205,7 +211,8 @@ def test_the_countdown_waits_for_someone_and_the_main_window_can_stop_it(teacher
     nobody.leave()
     for _ in range(10):
         teacher.video(nobody, 45)
-    assert (guided.prompts.heading, guided.guide.left_s) == ("Nobody is tracked", PromptStage.PLACE.value)
+    assert guided.prompts.heading == "Nobody is tracked"
+    assert guided.guide.left_s == PromptStage.PLACE.value
     teacher.main.monitor_page.record.trigger()
     assert teacher.await_answers() == "0 of 2 gestures are labelled"
     assert not guided.redo.isVisible()
@@ -225,7 +232,9 @@ def test_a_prompted_session_opens_with_its_labels_and_says_where_they_came_from(
 
 def test_a_class_that_clashes_is_refused_and_the_dialog_keeps_it(teacher):
     dialog = teacher.add_class("Touch face")
-    assert (dialog.isVisible(), dialog.name.text(), len(teacher.record.classes)) == (True, "Touch face", 17)
+    assert dialog.isVisible() is True
+    assert dialog.name.text() == "Touch face"
+    assert len(teacher.record.classes) == 17
 
 
 @pytest.mark.parametrize("ending", ["cancel", "quit"])
@@ -236,7 +245,8 @@ def test_training_that_is_given_up_leaves_nothing_behind(teacher, sample, ending
     teacher.click(teacher.train.start)
     assert len(multiprocessing.active_children()) == 1
     teacher.click(teacher.train.cancel) if ending == "cancel" else teacher.main.close_now()
-    assert (multiprocessing.active_children(), list((user_folder() / "models").iterdir())) == ([], [])
+    assert multiprocessing.active_children() == []
+    assert list((user_folder() / "models").iterdir()) == []
 
 
 def test_a_failure_of_the_training_reaches_the_user(teacher, sample):

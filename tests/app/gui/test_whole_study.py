@@ -38,7 +38,8 @@ def test_a_whole_study(user, rehearsal, tmp_path, monkeypatch, smglive):
     user.press("Ctrl+R")
 
     (path,) = user.window.settings.recent
-    assert (path.name[:4], path.stem[-10:]) == ("P07_", "_rehearsal")
+    assert path.name[:4] == "P07_"
+    assert path.stem[-10:] == "_rehearsal"
     page.monitor.writers[0].wait()
     user.open(path)
     raw, live = all_frames(find_one_recording(path)), user.review.labels.events

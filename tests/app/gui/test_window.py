@@ -110,7 +110,8 @@ def test_a_dropped_folder_lists_its_samples_and_plays(user, sample):
     user.replay_page.transport.set_speed(8)
     user.press("Space")
     user.wait(lambda: not user.replay_page.playback.is_playing)
-    assert (user.review.name, user.replay_page.playback.time_s) == ("Sample0002", pytest.approx(5))
+    assert user.review.name == "Sample0002"
+    assert user.replay_page.playback.time_s == pytest.approx(5)
     user.press("P")
     user.window.refresh()
     assert user.replay_page.stage.gesture.text() == "Hand to head"
@@ -134,7 +135,8 @@ def test_a_failed_open_is_explained_and_keeps_what_was_open(user, sample, tmp_pa
     (tmp_path / "notes.smglive").write_text("not a session " * 20)
     user.open(tmp_path / "notes.smglive")
     assert "notes.smglive is not an smglive session" in user.window.problem.label.text()
-    assert (user.review.name, user.window.settings.recent) == ("Sample0001", [sample])
+    assert user.review.name == "Sample0001"
+    assert user.window.settings.recent == [sample]
 
 
 def test_a_recording_survives_errors_and_closing_asks_first(user, monkeypatch, sample):
@@ -162,10 +164,12 @@ def test_blinding_hides_labels_and_stress_and_is_remembered(user, tmp_path, qtbo
         widget.isVisible()
         for widget in (user.replay_page.panel, stage.stress, stage.gesture, stage.state, stage.state_note)
     )
-    assert (stage.skeleton.isVisible(), stage.advice.text()) == (True, "")
+    assert stage.skeleton.isVisible() is True
+    assert stage.advice.text() == ""
     user.press("N")
     assert user.replay_page.playback.time_s == 0
     describing = user.replay_page.correcting.describing
-    assert (describing.add_marker.isEnabled(), describing.details.isEnabled()) == (True, False)
+    assert describing.add_marker.isEnabled() is True
+    assert describing.details.isEnabled() is False
     qtbot.addWidget(next_time := Window())
     assert next_time.monitor_page.stage.is_blind

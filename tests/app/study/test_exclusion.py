@@ -29,8 +29,10 @@ def test_a_session_of_format_1_takes_variables_and_an_exclusion_along(tmp_path):
     with zipfile.ZipFile(tmp_path / "sent.zip", "w") as archive:
         archive.write(old.origin, "old.smglive")
     sent = find_one_recording(tmp_path / "sent.zip")
-    assert (sent.details().variables, sent.details().exclusion) == ({"group": "control", "age": "31"}, "Fire alarm")
-    assert (sent.details().phases, sent.label_sets()) == (released.details().phases, released.label_sets())
+    assert sent.details().variables == {"group": "control", "age": "31"}
+    assert sent.details().exclusion == "Fire alarm"
+    assert sent.details().phases == released.details().phases
+    assert sent.label_sets() == released.label_sets()
     assert_same_frames(all_frames(sent), all_frames(released))
     with pytest.raises(InputError, match="zipped"):
         include(sent)

@@ -61,7 +61,8 @@ def test_the_terminal_steps_through_the_protocol_by_the_recordings_clock(smglive
 
     assert smglive("study", "set", path, "age=31").code == 0
     (shown,) = smglive("study", "show", study, "--json").json["sessions"]
-    assert (shown["variables"], shown["missing_phases"]) == ({"group": "stress", "age": "31"}, [])
+    assert shown["variables"] == {"group": "stress", "age": "31"}
+    assert shown["missing_phases"] == []
     assert [(phase["seconds"], phase["seen_share"]) for phase in shown["phases"]] == [(4, 1), (5.5, 1), (3, 1), (2, 1)]
     smglive("study", "exclude", path, "--reason", "Practice")
     assert "Excluded: 1" in smglive("study", "show", study).out
@@ -110,7 +111,9 @@ def test_the_countdown_goes_on_in_a_rescued_file(stepped, study):
 )
 def test_a_mistake_is_refused_before_anything_is_recorded(smglive, study, options, named):
     outcome = smglive("live", "--study", study, "--source", "demo", "--headless", "--seconds", 1, *options)
-    assert (outcome.code, named in outcome.err, list(study.glob("*.smglive"))) == (1, True, [])
+    assert outcome.code == 1
+    assert named in outcome.err
+    assert list(study.glob("*.smglive")) == []
 
 
 def test_a_recording_stores_its_study_and_which_planned_phase_each_was(study, model):

@@ -86,7 +86,9 @@ def test_bins_count_from_the_start_of_their_phase(table):
     edges = {(row["bin"], row["start_s"], row["end_s"]) for row in table("tidy", "--bin", 25) if row["condition"]}
     assert edges == {("1", "20.0", "45.0"), ("2", "45.0", "50.0")}
     counts = [row[0] for row in figures(table("tidy", "--bin", 1), "P1", "speech", "touch_face")]
-    assert (len(counts), list(np.flatnonzero(counts)), counts.count(None)) == (30, [8, 20], 0)
+    assert len(counts) == 30
+    assert list(np.flatnonzero(counts)) == [8, 20]
+    assert counts.count(None) == 0
 
 
 def test_the_three_tables_agree(table):
@@ -94,8 +96,10 @@ def test_the_three_tables_agree(table):
     events = table("events")
     for row in table("tidy"):
         own = summary[row["participant"], row["phase"]]
-        assert (row["count"], row["per_min"]) == (own[f"{row['label']}_count"], own[f"{row['label']}_per_min"])
-        assert (row["group"], row["study_condition"]) == (own["group"], own["study_condition"])
+        assert row["count"] == own[f"{row['label']}_count"]
+        assert row["per_min"] == own[f"{row['label']}_per_min"]
+        assert row["group"] == own["group"]
+        assert row["study_condition"] == own["study_condition"]
         same = [one for one in events if all(one[key] == row[key] for key in ("participant", "phase", "label"))]
         assert sum(one["counted"] == "yes" for one in same) == int(row["count"] or 0)
     assert [(row["participant"], row["phase"], row["start_s"]) for row in events if row["counted"] == "no"] == [
@@ -140,7 +144,8 @@ def test_an_excluded_session_is_converted_only_if_it_is_named_alone(smglive, stu
     assert [path.name for path in (tmp_path / "all").iterdir()] == ["P1.eaf"]
     assert smglive("export", study / "P2.smglive", "--format", "elan", "--out", tmp_path / "P2.eaf").code == 0
     alone = smglive("export", study / "P2.smglive", "--format", "tidy", "--out", tmp_path / "tidy.csv")
-    assert (alone.code, (tmp_path / "tidy.csv").exists()) == (1, False)
+    assert alone.code == 1
+    assert (tmp_path / "tidy.csv").exists() is False
     assert smglive("analyze", study, "--out", tmp_path / "again").code == 0
     assert {row["participant"] for row in read_csv(tmp_path / "again" / "summary.csv")} == {"P1"}
 
@@ -171,7 +176,8 @@ def test_a_workbook_explains_every_column_and_keeps_text_as_text(smglive, table,
     book = load_workbook(tmp_path / "book.XLSX")
     header, *rows = book[name].values
     as_csv = table(name)
-    assert (list(header), len(rows)) == (list(as_csv[0]), len(as_csv))
+    assert list(header) == list(as_csv[0])
+    assert len(rows) == len(as_csv)
     assert [row[header.index("start_s")] for row in rows] == [float(row["start_s"]) for row in as_csv]
     last = dict(zip(header, rows[-1], strict=True))
     assert {key: last[key] for key in (*texts, "phase")} == texts | {"phase": "=cmd"}
@@ -190,4 +196,5 @@ def test_a_workbook_explains_every_column_and_keeps_text_as_text(smglive, table,
 )
 def test_options_that_do_not_fit_are_refused(smglive, study, tmp_path, options, named):
     outcome = smglive("export", study, "--out", tmp_path / "table.xlsx", *options)
-    assert (outcome.code, named in outcome.err) == (1, True)
+    assert outcome.code == 1
+    assert named in outcome.err

@@ -123,7 +123,8 @@ def test_demos_of_other_people_are_not_their_copies(smglive, study):
     for day, code in enumerate(("D1", "D2"), 20):
         session(study / f"{code}.smglive", code, 7, day=day, kind=Kind.DEMO)
     outcome = smglive("withdraw", study, "D2", "--yes", "--json")
-    assert (listing(outcome, "sessions"), listing(outcome, "left")) == ({("session", "D2.smglive")}, set())
+    assert listing(outcome, "sessions") == {("session", "D2.smglive")}
+    assert listing(outcome, "left") == set()
 
 
 def test_what_is_being_recorded_is_reported(smglive, study):

@@ -28,12 +28,15 @@ def test_each_gesture_is_found_confused_or_missed():
 def test_a_detection_that_runs_on_past_the_reviewed_frames_is_no_miss():
     labels = LabelSet("", SHOWN, events(fold_arms=(10,)), reviewed=((1, 19),))
     (tally,) = tallies([(labels, [Event("fold_arms", 11, 33, 0, 0)])], SHOWN, {c.label: c.name for c in SHOWN})
-    assert (tally.found, tally.missed) == (1, 0)
+    assert tally.found == 1
+    assert tally.missed == 0
 
 
 def test_a_model_is_checked_on_an_archive(sample, model):
     check = check_model([sample], model)
-    assert (check.people, sum(tally.shown for tally in check.groups), check.cautions) == (1, 4, [])
+    assert check.people == 1
+    assert sum(tally.shown for tally in check.groups) == 4
+    assert check.cautions == []
     assert next(tally for tally in check.groups if tally.name == "Hand to head").found == 1
 
 

@@ -57,7 +57,8 @@ def test_half_the_frame_rate_gives_the_same_times():
 )
 def test_a_missed_prompt_is_flagged_and_vouches_for_nothing(routine, miss):
     found = answer(CLASSES["touch_face"], acted(routine, FRAMES))
-    assert (found.miss, prompted_labels([found]).reviewed) == (miss, ())
+    assert found.miss == miss
+    assert prompted_labels([found]).reviewed == ()
 
 
 def test_what_the_sensor_did_not_see_is_flagged():
@@ -84,7 +85,8 @@ def test_real_peoples_movements_are_found_where_their_authors_cut_them(real_data
             filled = joints[(np.arange(FRAMES) - 85).clip(0, len(joints) - 1)]
             first, last = (85 + int(row[edge]) for edge in ("start_frame", "end_frame"))
             are_found.append(overlaps(answer(GestureClass(1, "any", "Any"), filled), first, last, 0.5))
-    assert (len(are_found), sum(are_found) >= 26) == (28, True)
+    assert len(are_found) == 28
+    assert sum(are_found) >= 26
 
 
 def test_all_of_smg_twice_takes_under_six_minutes_with_no_class_twice_running():

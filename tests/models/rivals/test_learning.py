@@ -55,7 +55,8 @@ def data():
 def test_a_method_learns_to_name_clips(data, name):
     epochs = {"ours_anew": 4, "msg3d": 12, "shiftgcn": 60}.get(name, 25)
     result = clips.contest(data, [recording(4)]).run(clips.METHODS[name], Terms(TINY, epochs))
-    assert (result["top1"], result["top5"]) == (1, 1)
+    assert result["top1"] == 1
+    assert result["top5"] == 1
 
 
 @pytest.mark.parametrize("name", sorted(set(online.METHODS) - {"ours_anew"}))
@@ -71,7 +72,8 @@ def test_an_untracked_clip_and_an_unknown_class_count_against_a_method(data):
     labels = replace(test.labels, events=(unknown, *test.labels.events, unseen), reviewed=((1, 600),))
     contest = clips.contest(data, [replace(test, labels=labels)])
     right = [np.array([label == event.label for label in MOVES], float) for event in labels.events[:3]]
-    assert (contest.unit_count, contest.unseen_count) == (3, 1)
+    assert contest.unit_count == 3
+    assert contest.unseen_count == 1
     assert contest.score(right)["top1"] == 0.5
     assert contest.score([np.full(2, np.nan)] * 3)["top1"] == 0
 

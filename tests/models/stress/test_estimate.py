@@ -66,8 +66,12 @@ def test_the_interval_is_wider_than_poissons():
 def test_a_baseline_makes_the_same_count_mean_opposite_things():
     calm, fidgety = (mixed(steady(rate, 0, 360), steady(8, 360, 720)) for rate in (4, 9))
     first, second = (ESTIMATOR.estimate(events, SEEN, (360, 720), [(0, 360)]) for events in (calm, fidgety))
-    assert (first.state, second.state, first.compared_with) == (State.SES, State.NES, Reference.PERSON)
-    assert (first.gestures_per_min, first.observed_s, first.warning) == (8, 360, "")
+    assert first.state == State.SES
+    assert second.state == State.NES
+    assert first.compared_with == Reference.PERSON
+    assert first.gestures_per_min == 8
+    assert first.observed_s == 360
+    assert first.warning == ""
     assert ESTIMATOR.estimate(calm, SEEN, (360, 720), []).compared_with == Reference.GROUP
 
 
@@ -113,7 +117,8 @@ def test_hidden_legs_leave_both_the_count_and_the_expected_rate():
 def test_a_baseline_too_short_to_use_does_not_take_the_legs_away():
     events, coverage = steady(10, 5, 365, "move_legs"), Coverage(ALWAYS, SeenTime([5], [365]))
     estimate = ESTIMATOR.estimate(events, coverage, (5, 365), [(0, 5)])
-    assert (estimate.gestures_per_min, estimate.p_ses > 0.5) == (10, True)
+    assert estimate.gestures_per_min == 10
+    assert estimate.p_ses > 0.5
     assert estimate.p_ses == ESTIMATOR.estimate(events, coverage, (5, 365), []).p_ses
 
 
@@ -129,8 +134,10 @@ def test_the_running_trace_uses_nothing_later_than_its_moment():
     events = [replace(event, final_s=event.end_s + 0.8) for event in steady(10, 0, 300)]
     whole = trace(events, 300, [Phase("Baseline", 20, 140)])
     assert whole[:139] == trace([event for event in events if event.final_s <= 139], 139)
-    assert (whole[138].compared_with, whole[139].compared_with) == (Reference.GROUP, Reference.PERSON)
-    assert (whole[1].gestures_per_min, whole[2].gestures_per_min) == (0, 20)
+    assert whole[138].compared_with == Reference.GROUP
+    assert whole[139].compared_with == Reference.PERSON
+    assert whole[1].gestures_per_min == 0
+    assert whole[2].gestures_per_min == 20
 
 
 def test_a_reading_does_not_know_that_a_later_frame_will_bridge_a_gap():

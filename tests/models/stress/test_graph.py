@@ -72,7 +72,9 @@ def test_wsgn_sees_order_and_the_histogram_does_not(tmp_path, smglive):
     ).json["models"]
     wsgn = ("mlp", "knn", "forest", "adaboost", "mlp_without_laplacian", "mlp_without_sffs", "mlp_without_rest_node")
     assert min(scores[name]["accuracy"] for name in wsgn) > 0.85
-    assert (scores["chance"]["accuracy"], scores["mlp"]["people"], scores["mlp"]["episodes"]) == (0.5, 5, 40)
+    assert scores["chance"]["accuracy"] == 0.5
+    assert scores["mlp"]["people"] == 5
+    assert scores["mlp"]["episodes"] == 40
     assert [scores[name]["accuracy"] for name in ("bayes", "rate_model")] == [0.5, 0.5]
 
 
@@ -115,7 +117,8 @@ def test_a_saved_model_runs_in_the_pipeline_without_the_training_libraries(tmp_p
 def test_smgs_state_codes_are_never_guessed(tmp_path, smglive):
     episodes = write_episodes(tmp_path / "set", coded=True, people=5, each=7)
     refusal = smglive("stress", "evaluate", episodes)
-    assert (refusal.code, "--ses-code" in refusal.err) == (1, True)
+    assert refusal.code == 1
+    assert "--ses-code" in refusal.err
     first, second = (
         smglive("stats", episodes, "--ses-code", code, "--json").json["states"]["micro_gestures"] for code in (1, 2)
     )

@@ -56,7 +56,8 @@ def test_movement_tells_states_that_gestures_cannot(smglive, freezers):
 def test_such_a_model_gives_the_same_readings_live_and_afterwards(smglive, freezers, tmp_path, model):
     assert smglive("stress", "train", freezers, "--out", tmp_path / "model", "--movement").code == 0
     trained, random = load_stress_model(tmp_path / "model"), np.random.default_rng(1)
-    assert (trained.card.version, len(trained.card.movement)) == (2, 4)
+    assert trained.card.version == 2
+    assert len(trained.card.movement) == 4
     scores = smglive("stress", "evaluate", freezers, "--stress-model", trained.folder, "--json").json["models"]
     assert scores["saved_model"]["accuracy"] == 1
 
@@ -76,7 +77,8 @@ def test_such_a_model_gives_the_same_readings_live_and_afterwards(smglive, freez
 def test_a_part_that_is_hidden_in_some_episode_is_left_out_and_not_needed(smglive, tmp_path):
     episodes = write_freezers(tmp_path / "set", people=2, at_a_desk=[2])
     outcome = smglive("stress", "train", episodes, "--out", tmp_path / "model", "--movement", "--json")
-    assert (outcome.json["movement"], "legs is not used" in outcome.err) == (["head", "arms", "trunk"], True)
+    assert outcome.json["movement"] == ["head", "arms", "trunk"]
+    assert "legs is not used" in outcome.err
     smglive("analyze", episodes / "Sample0002", "--stress-model", tmp_path / "model", "--out", tmp_path / "out")
     rows = read_csv(tmp_path / "out/summary.csv")
     assert [(row["stress_note"], float(row["p_ses"]) > 0.5) for row in rows] == [
@@ -101,7 +103,8 @@ def test_a_part_that_is_hidden_in_some_episode_is_left_out_and_not_needed(smgliv
 def test_labels_alone_have_no_movement_and_make_a_model_of_format_1(smglive, tmp_path):
     episodes, out = write_episodes(tmp_path / "set", people=3), tmp_path / "model"
     refusal = smglive("stress", "train", episodes, "--out", out, "--movement")
-    assert (refusal.code, "no skeletons" in refusal.err) == (1, True)
+    assert refusal.code == 1
+    assert "no skeletons" in refusal.err
     smglive("stress", "train", episodes, "--out", out)
     assert json.loads((out / "model.json").read_text())["version"] == 1
 

@@ -83,7 +83,9 @@ def test_everything_the_sensor_gives_is_kept(capture):
     assert first["orientations"][5, 8].tolist() == pytest.approx([0.1, 0.2, 0.3, 0.25])
     assert first["hand_states"][0].tolist() == [2, 4]
     assert first["floor"].tolist() == pytest.approx([0, 1, 0, 0.9])
-    assert (first["sensor_ticks"], first["time_s"], second["time_s"]) == (500, 0, pytest.approx(0.0333333))
+    assert first["sensor_ticks"] == 500
+    assert first["time_s"] == 0
+    assert second["time_s"] == pytest.approx(0.0333333)
     assert first["utc_ns"] > 1.7e18
     assert np.isnan(second["floor"]).all()
     assert not second["tracking_ids"].any()
@@ -110,7 +112,9 @@ def test_failed_and_missed_frames_are_counted_once_and_never_made_up(capture):
     script[1].acquirable = False
     frames, source, _ = capture(script)
     np.testing.assert_array_equal(frames["joints"][:, 2], acted()[[0, 2, 3, 6]])
-    assert (source.dropped, source.repeats, source.last_error) == (3, 1, "COM error 0x8000000a")
+    assert source.dropped == 3
+    assert source.repeats == 1
+    assert source.last_error == "COM error 0x8000000a"
 
 
 def test_one_failed_event_costs_one_frame_and_the_sensor_stays_open(capture):
@@ -118,13 +122,15 @@ def test_one_failed_event_costs_one_frame_and_the_sensor_stays_open(capture):
     script[2].has_event_data = False
     frames, source, _ = capture(script)
     np.testing.assert_array_equal(frames["joints"][:, 2], acted()[[0, 1, 3, 4, 5]])
-    assert (source.dropped, source.openings) == (1, 1)
+    assert source.dropped == 1
+    assert source.openings == 1
 
 
 def test_at_half_the_rate_only_the_missing_frames_count_as_dropped(capture):
     script = simulated(acted()[:40], fps=15)
     frames, source, _ = capture(script[:7] + script[8:])
-    assert (len(frames), source.dropped) == (19, 1)
+    assert len(frames) == 19
+    assert source.dropped == 1
 
 
 def test_a_chair_and_a_turned_back_are_recorded_as_the_sensor_gave_them(capture):
@@ -168,7 +174,8 @@ def test_a_recording_follows_the_person_across_slots(monkeypatch, model, tmp_pat
     session = Session(File(tmp_path / "a.smglive"))
     frames = all_frames(session)
     assert frames["followed"].tolist() == [1] * 20 + [4] * 20 + [-1]
-    assert (frames["tracking_ids"][25, 4], session.details().kind) == (HUGE_ID, Kind.KINECT)
+    assert frames["tracking_ids"][25, 4] == HUGE_ID
+    assert session.details().kind == Kind.KINECT
     assert state in ("Nobody in view", "No frames")
     assert kinect.is_tidy
 

@@ -34,7 +34,8 @@ def check():
         session = Session(File(path))
         frames = all_frames(session)
         print("reference counts:", [thing.references for thing in kinect.objects])
-        assert (ending.value.code, len(frames)) == (0, FRAMES)
+        assert ending.value.code == 0
+        assert len(frames) == FRAMES
         np.testing.assert_array_equal(frames["joints"][np.arange(FRAMES), frames["followed"]], joints[:FRAMES])
         assert [event.label for event in session.effective_labels().events] == [label for label, _, _ in ROUTINE]
         assert kinect.is_tidy
