@@ -61,7 +61,10 @@ def _write_skeleton(path: Path, blocks: Iterable[Frames], fps: float) -> int:
     count = 0
     with path.open("wb") as file:
         for rows in read_ahead(_regular_rows(blocks, fps)):
-            write_columns(file, rows.T)
+            columns, zeros = rows.T.copy(), np.zeros(len(rows), np.int8)  # Most are empty, and integers print faster.
+            write_columns(
+                file, [one if is_used else zeros for one, is_used in zip(columns, columns.any(axis=1), strict=True)]
+            )
             count += len(rows)
     return count
 
