@@ -52,7 +52,7 @@ def health_of(monitor: Monitor) -> Health:
         state, advice = source_state.value, ADVICE[source_state]
     else:
         state, advice = view_of(newest)
-    behind_s = max(float(newest["time_s"][0]) - monitor.take.labelled_s, 0) if len(newest) else 0.0
+    behind_s = max(float(newest["time_s"][0]) - monitor.run.labelled_s, 0) if len(newest) else 0.0
     delay_s = _LOOK_AHEAD_S + behind_s
     is_well = state == "Tracking"
     return Health(

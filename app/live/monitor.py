@@ -152,7 +152,7 @@ class Monitor:
 
         A study is read again first, so its file decides the protocol, and one whose folder has gone is refused.
         """
-        old = self.take
+        old = self.run
         is_rescue = bool(old.writer and old.writer.failure)
         if self.study and not is_rescue:
             self.study = read_study(self.study.folder)
@@ -185,7 +185,7 @@ class Monitor:
                 self.protocol.ends_s -= cut_s
             elif self.study and not (is_rescue or prompted):
                 self.protocol = ProtocolRunner(self.study, self.notices.put)
-                self.protocol.move_on(self.take, 0.0)
+                self.protocol.move_on(self.run, 0.0)
 
     def stop_recording(self) -> None:
         with self.capture.mutex:
@@ -195,20 +195,20 @@ class Monitor:
     def mark(self, text: str, *, host_s: float | None = None) -> None:
         """Now, or at `host_s` by `time.perf_counter`."""
         with self.capture.mutex:
-            self.take.mark(self.capture.time_at(host_s), (self.study and self.study.marker_text(text)) or text)
+            self.run.mark(self.capture.time_at(host_s), (self.study and self.study.marker_text(text)) or text)
 
     def set_phase(self, name: str | None, *, host_s: float | None = None) -> None:
         with self.capture.mutex:
             time_s = self._phase_time(host_s)
             if self.protocol:
-                self.protocol.set_phase(self.take, time_s, name)
+                self.protocol.set_phase(self.run, time_s, name)
             else:
-                self.take.set_phase(time_s, Phase(name, time_s, math.inf) if name else None)
+                self.run.set_phase(time_s, Phase(name, time_s, math.inf) if name else None)
 
     def next_phase(self, *, host_s: float | None = None) -> None:
         with self.capture.mutex:
             if self.protocol:
-                self.protocol.move_on(self.take, self._phase_time(host_s))
+                self.protocol.move_on(self.run, self._phase_time(host_s))
 
     def extend_phase(self, seconds: float = EXTENSION_S) -> None:
         with self.capture.mutex:
@@ -220,7 +220,7 @@ class Monitor:
         """Begin the protocol's phases that have fallen due. The controlling thread calls it often."""
         with self.capture.mutex:
             if self.protocol:
-                self.protocol.keep_time(self.take, self.capture.now_s())
+                self.protocol.keep_time(self.run, self.capture.now_s())
 
     def follow(self, tracking_id: int) -> None:
         with self.capture.mutex:
@@ -247,8 +247,8 @@ class Monitor:
         """Phases from two hands must not overlap."""
         time_s = self.capture.time_at(host_s)
         if self.protocol:
-            self.protocol.keep_time(self.take, time_s)
-        return max(time_s, latest.start_s) if (latest := self.take.open_phase) else time_s
+            self.protocol.keep_time(self.run, time_s)
+        return max(time_s, latest.start_s) if (latest := self.run.open_phase) else time_s
 
     def _baseline_before(self, take: LiveRun, cut_s: float) -> EarlierBaseline | None:
         """A baseline stays behind in the failed file, so the rescued one takes its counts along."""
@@ -269,18 +269,18 @@ class Monitor:
     def _begin_take(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
         estimator = self.options.estimator(self.model.classes, self.model.hash, details)
         stress = StressTrace(estimator, Observed(Clock(details.fps)), details.phases)
-        self.take = LiveRun(self._ring.written, backlog, details, stress, writer)
-        self.pipeline_thread.takes.append(self.take)
+        self.run = LiveRun(self._ring.written, backlog, details, stress, writer)
+        self.pipeline_thread.takes.append(self.run)
 
     def _end_take(self) -> None:
         self.keep_time()
         self.protocol = None
-        self.take.set_phase(self.capture.now_s(), None)
-        if self.take.writer:
-            self.take.writer.end_at(self._ring.written)
+        self.run.set_phase(self.capture.now_s(), None)
+        if self.run.writer:
+            self.run.writer.end_at(self._ring.written)
 
     def _announce(self, time_s: float, text: str) -> None:
-        self.take.mark(time_s, text)
+        self.run.mark(time_s, text)
         self.notices.put(text)
 
 

@@ -24,7 +24,7 @@ class Guide:
     """The window's thread calls `poll` often. `judge` is slow, and may run on another."""
 
     def __init__(self, monitor: Monitor, order: Sequence[GestureClass], folder: Path, participant: str) -> None:
-        if monitor.take.writer:
+        if monitor.run.writer:
             raise InputError("Stop the recording first.")
         if not participant.strip():
             raise InputError("Give a participant code. Training needs it to tell people apart.")
@@ -33,7 +33,7 @@ class Guide:
         monitor.record(path, participant.strip(), prompted=True)
         self._order = order
         self._judging = threading.Lock()
-        self._take = monitor.take
+        self._take = monitor.run
         self._writer = monitor.writers[-1]
         self.prompts: list[Prompt] = []  # Those that are over.
         self.answers: list[Answer] = []
@@ -65,7 +65,7 @@ class Guide:
     @property
     def is_recording(self) -> bool:
         monitor = self.monitor
-        return monitor.take is self._take and not (monitor.is_stopped or monitor.has_ended or self._writer.failure)
+        return monitor.run is self._take and not (monitor.is_stopped or monitor.has_ended or self._writer.failure)
 
     @property
     def kept(self) -> list[Answer]:
@@ -109,7 +109,7 @@ class Guide:
 
     def stop_recording(self) -> None:
         self.stop_asking()
-        if self.monitor.take is self._take and not (self.monitor.is_stopped or self._writer.failure):
+        if self.monitor.run is self._take and not (self.monitor.is_stopped or self._writer.failure):
             self.monitor.stop_recording()
 
     def judge(self) -> None:

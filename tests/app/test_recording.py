@@ -62,14 +62,14 @@ def replayed(path, model):
     monitor.start()
     wait_for(lambda: monitor.has_ended)
     monitor.stop()
-    return monitor.take
+    return monitor.run
 
 
 def test_a_recording_begun_mid_gesture_replays_exactly_as_it_was_shown(start, model, tmp_path):
     monitor, path = start(), tmp_path / "a.smglive"
     monitor.source.feed(0, 85)
     monitor.record(path, "P1")
-    take = monitor.take
+    take = monitor.run
     monitor.source.feed(85, 146)
     monitor.set_phase("baseline")
     monitor.source.feed(146, 236)
@@ -112,13 +112,13 @@ def test_an_exception_in_the_pipeline_costs_no_frame(start, model, tmp_path, mon
         for first in range(0, 600, 50):
             monitor.source.feed(first, first + 50)
             wait_for(
-                lambda first=first: monitor.take.labelled_frame == first + 50 or monitor.pipeline_thread.has_given_up
+                lambda first=first: monitor.run.labelled_frame == first + 50 or monitor.pipeline_thread.has_given_up
             )
         monitor.stop()
     assert "ZeroDivisionError" in monitor.new_problems()[0]
     np.testing.assert_array_equal(followed_joints(all_frames(find_one_recording(tmp_path))), acted())
-    assert len(monitor.take.events) == (3 if len(failing_calls) == 1 else 0)
-    assert replayed(tmp_path, model).events == monitor.take.events
+    assert len(monitor.run.events) == (3 if len(failing_calls) == 1 else 0)
+    assert replayed(tmp_path, model).events == monitor.run.events
     assert find_one_recording(tmp_path).effective_labels() is None  # So that an export labels it afresh.
     assert find_one_recording(tmp_path).measures() is None
 
@@ -129,14 +129,14 @@ def test_a_stalled_pipeline_costs_no_frame_and_the_replay_skips_what_it_skipped(
     monkeypatch.setattr(Pipeline, "push", lambda *arguments: released.wait() and push(*arguments))
     for first in range(0, 600, 150):
         monitor.source.feed(first, first + 150)
-        wait_for(lambda first=first: monitor.take.writer.frames_saved == first + 150)
+        wait_for(lambda first=first: monitor.run.writer.frames_saved == first + 150)
     released.set()
     monitor.stop()
     assert monitor.pipeline_thread.skipped == 250
     assert monitor.dropped == 0
     assert find_one_recording(tmp_path).frame_count() == 600
-    assert [event.label for event in monitor.take.events] == ["touch_hair", "fold_arms"]
-    assert replayed(tmp_path, model).events == monitor.take.events
+    assert [event.label for event in monitor.run.events] == ["touch_hair", "fold_arms"]
+    assert replayed(tmp_path, model).events == monitor.run.events
 
 
 def fill_the_disk(writer):
@@ -151,16 +151,16 @@ def test_when_the_disk_fails_the_rest_goes_on_in_another_file(start, model, tmp_
     monitor.record(first, "P1")
     monitor.source.feed(0, 150)
     monitor.set_phase("task")
-    wait_for(lambda: monitor.take.writer.frames_saved == 150)
+    wait_for(lambda: monitor.run.writer.frames_saved == 150)
     if fault == "full":
-        fill_the_disk(monitor.take.writer)
+        fill_the_disk(monitor.run.writer)
     else:
         with monkeypatch.context() as patch:
             patch.setattr("recorder.session.writer.create", Mock(side_effect=InputError("no such disk")))
             first = first.parent.rename(tmp_path / "unplugged")
-            wait_for(lambda: monitor.take.writer.failure)
+            wait_for(lambda: monitor.run.writer.failure)
     monitor.source.feed(150, 300)
-    wait_for(lambda: monitor.take.writer.failure)
+    wait_for(lambda: monitor.run.writer.failure)
     (problem,) = monitor.new_problems()
     assert problem.startswith("RECORDING HAS STOPPED")
     assert fault in problem
@@ -185,10 +185,10 @@ def test_a_rescued_recording_keeps_the_finished_baseline(start, model, tmp_path,
     monitor.source.feed(1, 301)
     monitor.set_phase("task")
     monitor.source.feed(301, 350)
-    wait_for(lambda: monitor.take.writer.frames_saved == monitor.take.labelled_frame == 350)
-    fill_the_disk(monitor.take.writer)
+    wait_for(lambda: monitor.run.writer.frames_saved == monitor.run.labelled_frame == 350)
+    fill_the_disk(monitor.run.writer)
     monitor.source.feed(350, 500)
-    wait_for(lambda: monitor.take.writer.failure)
+    wait_for(lambda: monitor.run.writer.failure)
     monitor.record(tmp_path / "b.smglive")
     monitor.source.feed(500, 600)
     monitor.stop()
@@ -196,7 +196,7 @@ def test_a_rescued_recording_keeps_the_finished_baseline(start, model, tmp_path,
     # The baseline's ten seconds hold the hair touch and the leg movement.
     expected = np.add((1, 1, 10, 10), earlier or 0)
     assert (kept.upper_body, kept.legs, kept.observed_s, kept.legs_observed_s) == pytest.approx(expected)
-    assert monitor.take.readings[-1].estimate.baseline_s == pytest.approx(expected[2])
+    assert monitor.run.readings[-1].estimate.baseline_s == pytest.approx(expected[2])
 
 
 def test_a_rehearsal_is_marked_wherever_it_appears(smglive, sample, tmp_path):

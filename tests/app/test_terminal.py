@@ -27,12 +27,12 @@ def test_continue_goes_on_in_another_file_without_losing_a_frame(model, tmp_path
     def experimenter():
         try:
             monitor.source.feed(0, 100)
-            wait_for(lambda: monitor.take.writer.frames_saved == 100)
-            fill_the_disk(monitor.take.writer)
+            wait_for(lambda: monitor.run.writer.frames_saved == 100)
+            fill_the_disk(monitor.run.writer)
             monitor.source.feed(100, 200)
             wait_for(lambda: monitor.has_failed)
             os.write(writing, f"/continue {first}\n/continue {second}\n".encode() + LATIN_1 + b"\n")
-            wait_for(lambda: monitor.take.details.markers)
+            wait_for(lambda: monitor.run.details.markers)
             monitor.source.feed(200, 300)
         finally:
             os.write(writing, b"/quit\n")

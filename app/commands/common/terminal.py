@@ -43,7 +43,7 @@ class Terminal:
         self._monitor, self._as_json, self._takes_keys = monitor, as_json, takes_keys
         self._typed: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._is_stopping = False
-        self._take, self._printed = monitor.take, 0
+        self._take, self._printed = monitor.run, 0
         self._logged: tuple[str, float] = ("", -math.inf)
         self._can_redraw = messages.is_terminal and not messages.legacy_windows
         self._has_status_line = False
@@ -55,7 +55,7 @@ class Terminal:
             try:
                 prepare()
                 monitor.start()
-                if mark := monitor.take.details.kind.mark:
+                if mark := monitor.run.details.kind.mark:
                     warn(mark)
                 say(f"Stress estimate: {CAUTION}")
                 if self._takes_keys:
@@ -71,7 +71,7 @@ class Terminal:
                     time.sleep(0.05)
                     self._obey()
                     # A closed pipe or terminal must not end a recording.
-                    with suppress(*([OSError, SystemExit] if monitor.take.writer else [])):
+                    with suppress(*([OSError, SystemExit] if monitor.run.writer else [])):
                         self._report()
             finally:
                 monitor.stop()
@@ -96,7 +96,7 @@ class Terminal:
             match command.lower():
                 case "/follow":
                     monitor.follow(0)
-                case "/continue" if monitor.take.writer and monitor.take.writer.failure:
+                case "/continue" if monitor.run.writer and monitor.run.writer.failure:
                     self._continue(rest.strip())
                 case "/quit":
                     self._stop()
@@ -104,7 +104,7 @@ class Terminal:
                     take_cue(monitor, monitor.study.marker_for(line) if monitor.study else line)
 
     def _continue(self, typed_path: str) -> None:
-        details = self._monitor.take.details
+        details = self._monitor.run.details
         path = (
             Path(typed_path).expanduser()
             if typed_path
@@ -118,8 +118,8 @@ class Terminal:
 
     def _report(self, is_last: bool = False) -> None:
         monitor = self._monitor
-        if self._take is not monitor.take:
-            self._take, self._printed = monitor.take, 0
+        if self._take is not monitor.run:
+            self._take, self._printed = monitor.run, 0
         events = self._take.events[self._printed :]
         self._printed += len(events)
         notices = [monitor.notices.get() for _ in range(monitor.notices.qsize())]

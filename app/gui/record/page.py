@@ -97,7 +97,7 @@ class MonitorPage(QWidget):
 
     @property
     def is_recording(self) -> bool:
-        return bool(self.monitor and self.monitor.take.writer and not self.monitor.is_stopped)
+        return bool(self.monitor and self.monitor.run.writer and not self.monitor.is_stopped)
 
     def attach(self, monitor: Monitor | None) -> None:
         self.streaming.attach(monitor)
@@ -108,7 +108,7 @@ class MonitorPage(QWidget):
             command.setEnabled(monitor is not None)
         if monitor:
             self._mark_banner.say(monitor.source.kind.mark)
-            self.participant.setText(monitor.take.details.participant or self.participant.text())
+            self.participant.setText(monitor.run.details.participant or self.participant.text())
             self.refresh()
 
     def refresh(self) -> None:
@@ -126,7 +126,7 @@ class MonitorPage(QWidget):
             self.noticed.emit(monitor.notices.get())
         if monitor.has_ended and not monitor.is_stopped:
             self._finish(monitor)
-        take, health, now_s = monitor.take, health_of(monitor), monitor.capture.now_s()
+        take, health, now_s = monitor.run, health_of(monitor), monitor.capture.now_s()
         frame = monitor.capture.newest if monitor.source.state == SourceState.FLOWING else empty_frames(0)
         message = "" if health.is_well or frame["tracking_ids"].any() else health.state
         self.stage.show_frame(frame, message, take.stress.movement)
@@ -147,13 +147,13 @@ class MonitorPage(QWidget):
         self._ticks += 1
 
     def _finish(self, monitor: Monitor) -> None:
-        writer = monitor.take.writer
+        writer = monitor.run.writer
         if writer and writer.failure:
             return  # Its last frames can still be rescued.
         length_s = monitor.capture.now_s()
         monitor.stop()
         if writer:
-            self._note_stopped(monitor.take, writer, length_s)
+            self._note_stopped(monitor.run, writer, length_s)
 
     def _note_stopped(self, take: LiveRun, writer: SessionWriter, length_s: float) -> None:
         self._closing.append(writer)
@@ -224,8 +224,8 @@ class MonitorPage(QWidget):
         if (monitor := self.monitor) is None:
             return
         self._ticks = 0
-        if writer := monitor.take.writer:
-            take, length_s = monitor.take, monitor.capture.now_s()
+        if writer := monitor.run.writer:
+            take, length_s = monitor.run, monitor.capture.now_s()
             monitor.stop_recording()
             self._note_stopped(take, writer, length_s)
         else:
@@ -254,7 +254,7 @@ class MonitorPage(QWidget):
     def _settle_baseline(self, monitor: Monitor, code: str) -> bool:
         """Someone else's baseline must not keep this person from being recorded."""
         earlier = monitor.options.earlier_baseline
-        if earlier and (problem := mismatch(earlier, replace(monitor.take.details, participant=code))):
+        if earlier and (problem := mismatch(earlier, replace(monitor.run.details, participant=code))):
             if not confirm(self, f"The baseline {earlier.recording} {problem}.", "Record without it"):
                 return False
             self.baseline_dropped.emit()
@@ -263,7 +263,7 @@ class MonitorPage(QWidget):
     def _rescue(self) -> None:
         folder = QFileDialog.getExistingDirectory(self, "Choose a folder on another disk", str(Path.home()))
         if folder and self.monitor:
-            details = self.monitor.take.details
+            details = self.monitor.run.details
             self.monitor.record(free_path(Path(folder), details.participant, details.kind))
             self.rescued.emit()
 

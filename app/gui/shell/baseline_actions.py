@@ -32,7 +32,7 @@ class BaselineActions(QObject):
         else:
             code_box = self._monitor_page.participant
             if monitor := self._monitor_page.monitor:
-                options.applied_to(replace(monitor.take.details, participant=code_box.text()))
+                options.applied_to(replace(monitor.run.details, participant=code_box.text()))
             code_box.setText(code_box.text() or (baseline.participant if baseline else ""))
             self.for_next = options if baseline else self.without
             self.changed.emit()

@@ -88,7 +88,7 @@ class Window(QMainWindow):
         self.problem.refresh()
         monitor = self.monitor_page.monitor
         self.coders.update(
-            self.desk.review, monitor.take.details if monitor and self.monitor_page.is_recording else None
+            self.desk.review, monitor.run.details if monitor and self.monitor_page.is_recording else None
         )
         self.studies.update(is_recording=self.monitor_page.is_recording, is_blind=self.coders.coder.is_blind)
         study = f"Study: {self.studies.study.title}    " if self.studies.study else ""
@@ -356,8 +356,8 @@ class Window(QMainWindow):
         if self.desk.review:
             self.desk.review.close()
         if monitor := self.monitor_page.monitor:
-            if monitor.take.writer:
-                self.settings.remember(monitor.take.writer.path)
+            if monitor.run.writer:
+                self.settings.remember(monitor.run.writer.path)
             self.jobs.start("Stopping", monitor.stop)
         self._show(None, None)
 

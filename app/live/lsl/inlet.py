@@ -75,7 +75,7 @@ class Receiver(StreamThread):
                 has_warned = True
             text = _text_of(sample)
             take_cue(self._monitor, text, host_s)
-            if not self._monitor.take.writer:
+            if not self._monitor.run.writer:
                 self._tell(f"{self._name} sent {text}. You are not recording, so it is not saved.")
 
     def _tell(self, notice: str) -> None:

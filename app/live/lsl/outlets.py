@@ -111,7 +111,7 @@ class Sender(StreamThread):
 
     def _note_arrival(self, frames: Frames, zero_s: float) -> None:
         """On the capture thread."""
-        self._arrivals.append((self._monitor.take, frames, zero_s))
+        self._arrivals.append((self._monitor.run, frames, zero_s))
 
     def _run(self) -> None:
         try:

@@ -23,15 +23,15 @@ def test_another_participants_baseline_is_refused_when_it_is_chosen(user, page):
         user.window.use_baseline(OF_P1)
     user.press("Ctrl+R")
     assert page.is_recording is True
-    assert page.monitor.take.details.earlier_baseline is None
+    assert page.monitor.run.details.earlier_baseline is None
 
 
 def test_a_baseline_fills_in_its_code_and_can_be_cleared(user, page):
     user.window.use_baseline(OF_P1)
     assert page.participant.text() == "P1"
-    assert page.monitor.take.details.earlier_baseline == OF_P1
+    assert page.monitor.run.details.earlier_baseline == OF_P1
     user.window.menus.no_baseline.trigger()
-    assert page.monitor.take.details.earlier_baseline is None
+    assert page.monitor.run.details.earlier_baseline is None
 
 
 def test_someone_else_is_recorded_without_it(user, page, monkeypatch):
@@ -40,7 +40,7 @@ def test_someone_else_is_recorded_without_it(user, page, monkeypatch):
     page.participant.setText("P2")
     monkeypatch.setattr("app.gui.record.page.confirm", lambda *_: True)
     user.press("Ctrl+R")
-    details = find_one_recording(page.monitor.take.writer.path).details()
+    details = find_one_recording(page.monitor.run.writer.path).details()
     assert details.participant == "P2"
     assert details.earlier_baseline is None
 

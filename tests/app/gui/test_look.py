@@ -74,7 +74,7 @@ def test_a_refusal_moves_nothing_and_goes_with_its_cause_but_a_loss_stays(user, 
 
 def test_stopping_sums_the_recording_up_and_offers_to_review_it(user):
     monitor, summary = record(user, "P07"), user.monitor_page.summary
-    path = monitor.take.writer.path
+    path = monitor.run.writer.path
     user.press("F5")
     stop(user)
     user.wait(lambda: summary.heading.text() == "P07’s recording is saved")

@@ -22,7 +22,7 @@ def record(user, code):
     user.press("Ctrl+R")
     monitor = user.monitor_page.monitor
     monitor.source.feed(0, 100)
-    user.wait(lambda: monitor.take.writer.frames_saved == 100)
+    user.wait(lambda: monitor.run.writer.frames_saved == 100)
     return monitor
 
 
@@ -36,7 +36,7 @@ def stop(user):
 def test_the_code_is_locked_while_recording_and_reused_only_after_asking(user, monkeypatch):
     monitor, page = record(user, "P07"), user.monitor_page
     QTest.keyClicks(page.participant, "door opens\r")
-    path = monitor.take.writer.path
+    path = monitor.run.writer.path
     assert stop(user) == f"Saved 100 frames in {path}"
     assert find_one_recording(path).details().participant == "P07"
     assert page.participant.text() == "P07"
@@ -53,7 +53,7 @@ def test_the_code_is_locked_while_recording_and_reused_only_after_asking(user, m
 
 def test_the_rescue_button_goes_on_in_another_folder(user, tmp_path, monkeypatch):
     monitor = record(user, "P07")
-    fill_the_disk(first := monitor.take.writer)
+    fill_the_disk(first := monitor.run.writer)
     monitor.source.feed(100, 200)
     user.wait(user.monitor_page.rescue.isVisible)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "spare"))
@@ -69,7 +69,7 @@ def test_the_rescue_button_goes_on_in_another_folder(user, tmp_path, monkeypatch
 @posix_only
 def test_a_deleted_file_is_rescued_and_the_window_says_so(user):
     monitor = record(user, "P07")
-    monitor.take.writer.path.unlink()
+    monitor.run.writer.path.unlink()
     user.wait(lambda: "was deleted or moved" in user.window.problem.label.text())
     monitor.source.feed(100, 200)
     said, rescued = stop(user), find_one_recording(user.window.settings.sessions_folder)

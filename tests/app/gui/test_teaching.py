@@ -157,7 +157,7 @@ def test_a_gesture_is_taught_and_then_labelled_live_on_someone_else(teacher, mon
     stranger.react("Stretching", 3)
     stranger.react("touch_hair", 8)
     teacher.video(stranger, 150)
-    take = teacher.main.monitor_page.monitor.take
+    take = teacher.main.monitor_page.monitor.run
     teacher.video(stranger, 60)
     teacher.user.wait(lambda: "Stretching" in teacher.main.monitor_page.stage.gesture.text())
     teacher.look("7 live", teacher.main)

@@ -144,7 +144,7 @@ def test_a_recording_survives_errors_and_closing_asks_first(user, monkeypatch, s
     report_errors_in(user.window)
     user.window.watch("demo")
     user.press("Ctrl+R")
-    writer = user.monitor_page.monitor.take.writer
+    writer = user.monitor_page.monitor.run.writer
     user.press("Ctrl+D")
     assert user.window.problem.label.text() == "Stop the recording first."
     monkeypatch.setattr("app.gui.shell.window.confirm", lambda *_: False)

@@ -91,7 +91,7 @@ def test_phases_can_be_extended_skipped_interrupted_and_jumped_to(stepped, study
 
 def test_the_countdown_goes_on_in_a_rescued_file(stepped, study):
     monitor, at = stepped
-    writer = monitor.take.writer
+    writer = monitor.run.writer
     writer._changes.put(lambda: 1 / 0)
     wait_for(lambda: writer.failure)
     at(5.0)
