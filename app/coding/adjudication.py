@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from app.coding.review import Review
 from models.evaluation.comparison import LabelComparison
-from recorder.data.labels.decisions import choice_made, with_choice, with_sides
+from recorder.data.labels.decisions import choice_made, with_choice, with_settled, with_sides
 from recorder.data.labels.disputes import Choice, Disagreement, span_of
 from recorder.data.labels.label_set import AGREED, LabelSet, SourceKind, place_of
 from recorder.data.spans import FRAMES, merged, subtracted
@@ -66,13 +66,15 @@ class Adjudication:
         self.refresh()
         stored, agreed = self._review.views.decisions()
         comparison = self.comparison
-        agreed = with_sides(agreed, (comparison.first, comparison.second), comparison.spans)
+        sides = (comparison.first, comparison.second)
+        agreed = with_sides(agreed, sides, comparison.spans)
         done = set(decided.kept(Choice.BOTH)) if decided else set()
         still_open = [one.span for one in self.disagreements if one not in self.choices and one != decided]
         still_open += [span_of(e.events) for e in self._review.views.effective.unsettled if done.isdisjoint(e.events)]
-        if decided:
-            agreed = with_choice(agreed, decided, choice, self.names)
         reviewed = merged((*agreed.reviewed, *subtracted(comparison.spans, still_open, FRAMES)), FRAMES)
+        agreed = with_settled(agreed, sides, subtracted(reviewed, agreed.reviewed, FRAMES))
+        if decided:
+            agreed = with_choice(with_settled(agreed, sides, [decided.span]), decided, choice, self.names)
         edits.settle(stored, replace(agreed, reviewed=reviewed))
         for name in self.names:  # Whichever of them is at the keyboard, settling is done in view of both.
             edits.lift_blinding(name)

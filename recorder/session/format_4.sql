@@ -19,6 +19,8 @@ CREATE TABLE samples (label_set TEXT NOT NULL);
 CREATE TABLE settling_coders (label_set TEXT NOT NULL, is_blind INTEGER NOT NULL, coder TEXT NOT NULL);
 CREATE TABLE settling_reviewed AS SELECT *, '' AS coder FROM reviewed WHERE 0;
 CREATE TABLE settling_events AS SELECT *, '' AS coder FROM events WHERE 0;
+-- What they held when each stretch was last settled. Their edits since then are decisions too.
+CREATE TABLE settled_events AS SELECT * FROM settling_events;
 -- A row for each edit of a part, such as 'details' or 'labels:ann', and one for the state that the first began from.
 CREATE TABLE revisions (part TEXT NOT NULL, revision TEXT NOT NULL);
 PRAGMA user_version = 4

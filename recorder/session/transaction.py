@@ -70,7 +70,7 @@ class Transaction:
         """Change only the rows in which two states of the agreed set differ."""
         name = after.name
         old, new = label_rows.rows_of(before), label_rows.rows_of(after)
-        for table in ("events", "decisions", "event_notes", "settling_coders", "settling_events"):
+        for table in ("events", "decisions", "event_notes", "settling_coders", "settling_events", "settled_events"):
             was, now = Counter(old[table]), Counter(new[table])
             for row in (was - now).elements():
                 self._remove(table, row)

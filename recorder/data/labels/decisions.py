@@ -3,7 +3,8 @@
 - Its `decisions` name the events that no longer count by themselves: those that were disputed, or corrected.
 - Its `events` are what was put in their place.
 - Its `reviewed` frames are those in which nothing was left open, and those that were corrected.
-- `before_settling` is what each side held when settling began. A coder's edits since then are decisions too.
+- `before_settling` is what each side held when settling began, and when each stretch was last settled. A coder's
+  edits since then are decisions too.
 """
 
 from collections.abc import Iterable, Sequence
@@ -58,7 +59,8 @@ def as_decisions(agreed: LabelSet, label_sets: Iterable[LabelSet]) -> LabelSet:
             # What was kept of theirs was in their set then, whatever they have done to it since.
             present = set(map(place_of, own))
             kept = (e for e in events if decided.get(place_of(e)) == coder.name and place_of(e) not in present)
-            before.append(BeforeSettling(coder.name, in_time_order((*own, *kept)), spans, coder.is_blind))
+            held = in_time_order((*own, *kept))
+            before.append(BeforeSettling(coder.name, held, spans, coder.is_blind, held))
             own = [event for event in own if event in matched or holds(spans, event.middle_frame)]
         else:
             own = [event for event in own if holds(spans, event.middle_frame)]
@@ -66,13 +68,13 @@ def as_decisions(agreed: LabelSet, label_sets: Iterable[LabelSet]) -> LabelSet:
     return replace(agreed, events=events, decisions=(*agreed.decisions, *sorted(copied)), before_settling=tuple(before))
 
 
-def as_before_settling(labels: LabelSet, agreed: LabelSet) -> LabelSet:
-    """Return a coder's set without the edits that they made to any stretch after its settling began."""
+def as_before_settling(labels: LabelSet, agreed: LabelSet, *, as_settled: bool = False) -> LabelSet:
+    """Return a coder's set without their edits to any stretch since its settling began, or since it was settled."""
     before = next((one for one in agreed.before_settling if name_key(one.name) == name_key(labels.name)), None)
     if before is None or labels.role != Role.CODING:
         return labels
     spans = shared(before.reviewed, labels.reviewed, FRAMES)
-    events = [event for event in before.events if holds(spans, event.middle_frame)]
+    events = [e for e in (before.as_settled if as_settled else before.events) if holds(spans, e.middle_frame)]
     events += [event for event in labels.events if not holds(spans, event.middle_frame)]
     is_blind = labels.is_blind or (before.is_blind and spans == labels.reviewed)
     return replace(labels, events=in_time_order(events), is_blind=is_blind)
@@ -88,7 +90,7 @@ def with_sides(agreed: LabelSet, sides: Iterable[LabelSet], spans: Sequence[Fram
     """Record what each side holds in those of the spans in which its settling begins now."""
     before = {one.name: one for one in agreed.before_settling}
     for side in sides:
-        known = before.get(side.name, BeforeSettling(side.name, (), (), side.is_blind))
+        known = before.get(side.name, BeforeSettling(side.name, (), (), side.is_blind, ()))
         new = subtracted(spans, known.reviewed, FRAMES)
         events = [event for event in side.events if holds(new, event.middle_frame)] if side.is_editable else []
         before[side.name] = BeforeSettling(
@@ -96,8 +98,28 @@ def with_sides(agreed: LabelSet, sides: Iterable[LabelSet], spans: Sequence[Fram
             in_time_order((*known.events, *events)),
             merged((*known.reviewed, *new), FRAMES),
             known.is_blind and (side.is_blind or not new),
+            in_time_order((*known.as_settled, *events)),
         )
     return replace(agreed, before_settling=tuple(before.values()))
+
+
+def with_settled(agreed: LabelSet, sides: Sequence[LabelSet], spans: Sequence[FrameSpan]) -> LabelSet:
+    """Record what the sides hold in spans that are settled now, so that only their edits from now on are decisions.
+
+    An event that an earlier choice kept there goes, if its coder has taken it out since.
+    """
+    before, gone = {one.name: one for one in agreed.before_settling}, set[Place]()
+    for side in (one for one in sides if one.is_editable):
+        known = before[side.name]
+        now = [event for event in side.events if holds(spans, event.middle_frame)]
+        then = [event for event in known.as_settled if holds(spans, event.middle_frame)]
+        gone |= set(map(place_of, then))
+        elsewhere = (event for event in known.as_settled if event not in then)
+        before[side.name] = known._replace(as_settled=in_time_order((*elsewhere, *now)))
+    gone -= {place_of(event) for side in sides for event in side.events}
+    gone -= {remark[:3] for remark in agreed.decisions if remark.text == AS_CORRECTED}
+    events = tuple(event for event in agreed.events if place_of(event) not in gone)
+    return replace(agreed, events=events, before_settling=tuple(before.values()))
 
 
 def without_sides_in(agreed: LabelSet, spans: Sequence[FrameSpan]) -> LabelSet:
@@ -106,6 +128,7 @@ def without_sides_in(agreed: LabelSet, spans: Sequence[FrameSpan]) -> LabelSet:
         one._replace(
             events=tuple(event for event in one.events if not holds(spans, event.middle_frame)),
             reviewed=subtracted(one.reviewed, spans, FRAMES),
+            as_settled=tuple(event for event in one.as_settled if not holds(spans, event.middle_frame)),
         )
         for one in agreed.before_settling
     )

@@ -163,13 +163,15 @@ def _by_people(
 ) -> LabelResolution:
     earlier, later, withdrawn = _split_at_settling(coders, agreed)
     decided = {remark[:3] for remark in agreed.decisions}
+    # A choice between two coders says nothing of what either marks afterwards, even on the same frames.
+    corrected = {remark[:3] for remark in agreed.decisions if remark.text == AS_CORRECTED}
     since: Sources = {}
     alone: dict[str, Sources] = {one.name: {} for one in coders}
     together: Sources = {}
     unsettled, open_disputes = [], []
-    for is_later, sets in ((True, later), (False, earlier)):
+    for is_later, sets, replaced in ((True, later, corrected), (False, earlier, decided)):
         for one in occurrences(sets):
-            if any(place_of(mark.event) in decided or mark in withdrawn for mark in one.marks):
+            if any(place_of(mark.event) in replaced or mark in withdrawn for mark in one.marks):
                 continue
             names = tuple(sorted({mark.coder for mark in one.marks}))
             kind = SourceKind.DECISION if is_later else SourceKind.CODER
@@ -191,7 +193,7 @@ def _by_people(
     reviewed = subtracted(reviewed, (span_of(one.events) for one in open_disputes), FRAMES)
     has_decisions = bool(agreed.events or agreed.decisions or agreed.reviewed or agreed.late)
     classes = all_classes(one.classes for one in (*coders, *([agreed] if has_decisions else ())))
-    tiers = [since, _kept(agreed, coders, withdrawn), *alone.values(), together]
+    tiers = [since, _kept(agreed, coders, earlier, withdrawn), *alone.values(), together]
     tiers += [_own_but_unreviewed(one, label_sets, reviewed, decided) for one in coders]
     sources: Sources = {}
     for tier in tiers:
@@ -226,7 +228,7 @@ def _split_at_settling(
         return list(coders), [], set()
     earlier, later, withdrawn = [], [], set()
     for coder in coders:
-        before = as_before_settling(coder, agreed)
+        before = as_before_settling(coder, agreed, as_settled=True)
         now, then = set(map(place_of, coder.events)), set(map(place_of, before.events))
         added = [event for event in coder.events if place_of(event) not in then and agreed.is_reviewed(event)]
         removed = [event for event in before.events if place_of(event) not in now and agreed.is_reviewed(event)]
@@ -241,17 +243,19 @@ def _without(events: Iterable[Event], others: Iterable[Event]) -> list[Event]:
     return [event for event in events if event not in unwanted]
 
 
-def _kept(agreed: LabelSet, coders: Sequence[LabelSet], withdrawn: set[tuple[str, Event]]) -> Sources:
+def _kept(
+    agreed: LabelSet, coders: Sequence[LabelSet], earlier: Sequence[LabelSet], withdrawn: set[tuple[str, Event]]
+) -> Sources:
     """Return the events that decisions kept or made, apart from those that their coder has since taken out."""
     views = {remark[:3]: remark.text for remark in agreed.decisions}
     taken_out = {place_of(event) for _, event in withdrawn if views.get(place_of(event)) != AS_CORRECTED}
-    marked = {one.name: set(map(place_of, one.events)) for one in coders}
+    marked = {place_of(event) for one in earlier for event in one.events if (one.name, event) not in withdrawn}
     matched = {one.name: {index for index, _ in match(agreed.events, one.events)} for one in coders}
     sides = {one.name for one in agreed.before_settling}
     kept: Sources = {}
     for index, event in enumerate(agreed.events):
         place = place_of(event)
-        if place not in taken_out or any(place in places for places in marked.values()):
+        if place not in taken_out or place in marked:
             view = views.get(place)
             names = [view] if view in sides else sorted(name for name in matched if index in matched[name])
             kept[event] = EventSource(SourceKind.DECISION, tuple(names), (event,))

@@ -53,6 +53,7 @@ class BeforeSettling(NamedTuple):
     events: tuple[Event, ...]
     reviewed: tuple[FrameSpan, ...]
     is_blind: bool
+    as_settled: tuple[Event, ...]  # Its events there when each stretch was last settled, or else as above.
 
 
 class SourceKind(StrEnum):

@@ -19,7 +19,7 @@ from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
 from recorder.session.tables.rows import Row, insert, last_frame, select_interruptions
 
 SET_TABLES = ("events", "reviewed", "holes", "event_notes", "decisions", "late_classes")
-SETTLING_TABLES = ("settling_coders", "settling_reviewed", "settling_events")
+SETTLING_TABLES = ("settling_coders", "settling_reviewed", "settling_events", "settled_events")
 ASIDE_TABLES = ("aside_events", "aside_reviewed")
 TABLES_BY_SET = (*SET_TABLES, *ASIDE_TABLES, *SETTLING_TABLES, "samples", "label_origins", "blinding")
 NO_FRAMES = (0, 0)  # In the row that makes a class a late one.
@@ -50,6 +50,7 @@ def rows_of(labels: LabelSet) -> dict[str, Iterator[Row]]:
         "settling_coders": [(int(one.is_blind), one.name) for one in labels.before_settling],
         "settling_reviewed": [(*span, one.name) for one in labels.before_settling for span in one.reviewed],
         "settling_events": [(*event_row(event), one.name) for one in labels.before_settling for event in one.events],
+        "settled_events": [(*event_row(e), one.name) for one in labels.before_settling for e in one.as_settled],
     }
     return {table: ((labels.name, *row) for row in rows) for table, rows in values.items()}
 
@@ -147,11 +148,16 @@ def _with_coders_records(database: sqlite3.Connection, labels: LabelSet) -> Labe
 def _before_settling(database: sqlite3.Connection, name: str) -> Iterator[BeforeSettling]:
     sides = "SELECT coder, min(is_blind) FROM settling_coders WHERE label_set = ? GROUP BY coder"
     whose = "WHERE label_set = ? AND coder = ?"
-    for coder, is_blind in database.execute(sides, (name,)).fetchall():
+
+    def events(table: str, coder: str) -> tuple[Event, ...]:
         # Two windows may each have recorded the same event.
-        events = database.execute(f"SELECT DISTINCT {_EVENT_COLUMNS} FROM settling_events {whose}", (name, coder))
-        spans = database.execute(f"SELECT first_frame, last_frame FROM settling_reviewed {whose}", (name, coder))
-        yield BeforeSettling(coder, in_time_order(starmap(Event, events)), merged(spans, FRAMES), bool(is_blind))
+        found = database.execute(f"SELECT DISTINCT {_EVENT_COLUMNS} FROM {table} {whose}", (name, coder))
+        return in_time_order(starmap(Event, found))
+
+    for coder, is_blind in database.execute(sides, (name,)).fetchall():
+        found = database.execute(f"SELECT first_frame, last_frame FROM settling_reviewed {whose}", (name, coder))
+        spans, as_settled = merged(found, FRAMES), events("settled_events", coder)
+        yield BeforeSettling(coder, events("settling_events", coder), spans, bool(is_blind), as_settled)
 
 
 def _spans(database: sqlite3.Connection, table: str, name: str) -> tuple[FrameSpan, ...]:
