@@ -70,8 +70,8 @@ _RULES = {
     "aside_events": _EVENT_FITS,
     "aside_reviewed": _SPAN_FITS,
     "film": f"""{typed("blob", "path", "relative_path")} AND {typed("integer", "size")}
-        AND abs(time_s) + abs(film_s) < 1e9 AND {typed("real", "time_s", "video_s")}
-        AND (coalesce(second_time_s, second_film_s) IS NULL OR {typed("real", "second_time_s", "second_video_s")}
+        AND abs(time_s) + abs(film_s) < 1e9 AND {typed("real", "time_s", "film_s")}
+        AND (coalesce(second_time_s, second_film_s) IS NULL OR {typed("real", "second_time_s", "second_film_s")}
         AND abs(second_time_s - time_s) >= {NEAREST_POINTS_S}
         AND abs((second_film_s - film_s) / (second_time_s - time_s) - 1) <= {MOST_DRIFT})""",
     "blinding": f"step IN {tuple(map(str, Blinding))}",
