@@ -1,11 +1,10 @@
 """The `smglive` command."""
 
-import atexit
 import gc
 import io
 import logging
 import sys
-import threading
+from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -29,12 +28,10 @@ from app.commands import (
     train,
     withdraw,
 )
-from app.commands.common.hint_options import add_hint_options
 from app.commands.common.output import say, warn
 from recorder.errors import InputError
 from recorder.live.system import missing_runtime
 
-_LOADING_S = 2.0
 _TRAINING_LIBRARIES = ("torch", "onnx", "sklearn", "skl2onnx", "threadpoolctl")
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -58,7 +55,6 @@ cli.command("import")(importing.import_)
 cli.command("build-starter")(starter.build_starter)
 cli.add_typer(stress.cli, name="stress")
 cli.add_typer(study.cli, name="study")
-add_hint_options(cli, live.live)
 
 
 @cli.callback(invoke_without_command=True)
@@ -67,8 +63,6 @@ def start(
 ) -> None:
     """Micro-gestures and a stress estimate from Kinect V2 skeletons. With no command, opens the window."""
     if show_version:
-        from importlib.metadata import version
-
         print(f"smglive {version('smglive')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
@@ -76,7 +70,7 @@ def start(
 
 
 class _SayOnce(logging.Handler):
-    """A file may be read several times in one command."""
+    """Prints each logged message once, as a file may be read several times in one command."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -91,23 +85,10 @@ class _SayOnce(logging.Handler):
                 warn(f"Warning: {text}")
 
 
-def _spare_the_collector() -> None:
-    """Loading libraries makes many objects and no garbage. To search them, then or at exit, would slow every start."""
-
-    def resume() -> None:
-        gc.freeze()
-        gc.enable()
-
-    gc.disable()
-    timer = threading.Timer(_LOADING_S, resume)
-    timer.daemon = True
-    timer.start()
-    atexit.register(gc.freeze)
-
-
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command, and turn the errors that a user can mend into messages."""
     if arguments is None:  # It has the process to itself.
-        _spare_the_collector()
+        gc.freeze()  # The loaded libraries are no garbage. Searching them, later and at exit, takes 0.2 s.
         logging.getLogger("decoder").setLevel(logging.INFO)  # It says when it compiles.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

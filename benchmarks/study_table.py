@@ -6,6 +6,7 @@ from pathlib import Path
 
 from app.study.plan import STUDY_FILE
 from app.study.reading import read_study
+from app.tasks.batch import Batch
 from app.tasks.study.overview import overview_of
 from benchmarks.inputs import best_times, smglive
 from benchmarks.stored_sessions import read_every_frame, write_session
@@ -30,7 +31,7 @@ def measure(_data):
             return lambda: smglive("export", folder, "--format", "summary", "--out", Path(name, "a.csv"), "--force")
 
         def overview(folder):
-            return lambda: overview_of(read_study(folder))
+            return lambda: overview_of(Batch(), read_study(folder))
 
         table_s, small_table_s, overview_s, small_overview_s = best_times(
             table(large), table(small), overview(large), overview(small), repeats=3

@@ -1,1 +1,1 @@
-"""A module per command. Each imports its heavy libraries only when it runs."""
+"""A module per command."""

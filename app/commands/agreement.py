@@ -4,12 +4,19 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Iou, ModelFolder, RecordingPaths
+from app.commands.common.options import AsJson, Iou, ModelFolder, RecordingPaths, hint_options
 from app.commands.common.output import print_confusion, print_outcome, print_table, progress_bar
+from app.tasks.evaluation.agreement import measure_agreement
+from app.tasks.evaluation.agreement_tables import facts_table, recordings_table, score_tables
+from models.evaluation.scores import NOTHING
+from models.recognition.model import load_model
+from recorder.files.hints import Hints
 
 
+@hint_options
 def agreement(
     paths: RecordingPaths,
+    hints: Hints,
     coders: Annotated[
         str | None,
         typer.Option(
@@ -24,19 +31,14 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """Measure how well two coders agree, where both have reviewed."""
-    from app.tasks.evaluation.agreement import measure_agreement
-    from models.recognition.model import load_model
-
     names = [name.strip() for name in coders.split(",")] if coders else []
     model = load_model(model_folder) if model_folder else None
-    with progress_bar() as progress:
-        outcome = measure_agreement(paths, names, model, iou=iou, tolerance_s=tolerance, progress=progress)
+    with progress_bar(hints) as batch:
+        outcome = measure_agreement(batch, paths, names, model, iou=iou, tolerance_s=tolerance)
     print_outcome(outcome, _print, as_json=as_json)
 
 
 def _print(result: dict[str, Any]) -> None:
-    from app.tasks.evaluation.agreement_tables import facts_table, recordings_table, score_tables
-    from models.evaluation.scores import NOTHING
 
     first, second = result["coders"]
     print_table(*facts_table(result))

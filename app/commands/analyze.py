@@ -5,12 +5,26 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Baseline, Force, ModelFolder, RecordingPaths, StressModelFolder
+from app.commands.common.options import (
+    AsJson,
+    Baseline,
+    Force,
+    ModelFolder,
+    RecordingPaths,
+    StressModelFolder,
+    hint_options,
+)
 from app.commands.common.output import print_outcome, print_table, progress_bar
+from app.commands.common.stress_options import stress_options
+from app.tasks.export.analyze import analyze_recordings
+from models.recognition.model import load_model
+from recorder.files.hints import Hints
 
 
+@hint_options
 def analyze(
     paths: RecordingPaths,
+    hints: Hints,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
     model_folder: ModelFolder = None,
     baseline: Baseline = None,
@@ -19,14 +33,10 @@ def analyze(
     as_json: AsJson = False,
 ) -> None:
     """Label recordings at full speed."""
-    from app.commands.common.stress_options import stress_options
-    from app.tasks.export.analyze import analyze_recordings
-    from models.recognition.model import load_model
-
     model = load_model(model_folder)
-    options = stress_options(baseline, stress_model, model)
-    with progress_bar() as progress:
-        outcome = analyze_recordings(paths, out, model, options, baseline_name=baseline, force=force, progress=progress)
+    options = stress_options(baseline, stress_model, model, hints)
+    with progress_bar(hints) as batch:
+        outcome = analyze_recordings(batch, paths, out, model, options, baseline_name=baseline, force=force)
 
     def print_inputs(run: dict[str, Any]) -> None:
         columns = ("recording", "frames", "events")

@@ -5,18 +5,21 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Force, Labels, RecordingPaths, Seed, SesCode
+from app.commands.common.options import AsJson, Force, Labels, RecordingPaths, Seed, SesCode, hint_options
 from app.commands.common.output import print_outcome, print_table, progress_bar
 from app.commands.common.training import Device, Epochs
 from models.evaluation.tasks import Task
 from models.stress.choices import Split
 from recorder.errors import InputError
+from recorder.files.hints import Hints
 
 _SCORES = {Task.CLIPS: ("top1", "top5"), Task.ONLINE: ("f1", "precision", "recall"), Task.STRESS: ("accuracy",)}
 
 
+@hint_options
 def compare(
     paths: RecordingPaths,
+    hints: Hints,
     task: Annotated[Task, typer.Option(help="Name cut-out gestures, find them in recordings, or tell SES from NES.")],
     test: Annotated[Path | None, typer.Option(metavar="PATH", help="The recordings to score on.")] = None,
     protocol: Annotated[
@@ -42,10 +45,11 @@ def compare(
         raise InputError("Say who is to be scored, with either --test PATH or --protocol smg.")
     if protocol == Split.LEAVE_ONE_OUT or (protocol == Split.SEMI_INDEPENDENT and task != Task.STRESS):
         raise InputError("--protocol is smg or, for --task stress, smg-semi. `stress evaluate` leaves one person out.")
-    from app.tasks.evaluation.compare import compare_methods
+    from app.tasks.evaluation.compare import compare_methods  # torch is optional, and slow to load.
 
-    with progress_bar() as progress:
+    with progress_bar(hints) as batch:
         outcome = compare_methods(
+            batch,
             paths,
             task,
             test=test,
@@ -59,7 +63,6 @@ def compare(
             force=force,
             ses_code=ses_code,
             labels_name=labels,
-            progress=progress,
         )
     print_outcome(outcome, _print_methods, as_json=as_json)
 

@@ -5,16 +5,25 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common import label_files
-from app.commands.common.options import AsJson, Benchmark, Iou, Labels, ModelFolder, RecordingPaths
+from app.commands.common.label_files import label_file_options
+from app.commands.common.options import AsJson, Benchmark, Iou, Labels, ModelFolder, RecordingPaths, hint_options
 from app.commands.common.output import print_confusion, print_outcome, print_table, progress_bar
+from app.tasks.evaluation.evaluate import score_recordings
+from app.tasks.importing.questions import ImportChoices
+from models.evaluation.scores import NOTHING
+from models.recognition.model import load_model
 from recorder.errors import InputError
+from recorder.files.hints import Hints
 
 _SCORES = ("precision", "recall", "f1", "hits", "detected", "labelled")
 
 
+@hint_options
+@label_file_options
 def evaluate(
     paths: RecordingPaths,
+    hints: Hints,
+    answers: ImportChoices,
     model_folder: ModelFolder = None,
     iou: Iou = 0.3,
     offline: Annotated[bool, typer.Option("--offline", help="Decode each recording whole, with no lag limit.")] = False,
@@ -24,30 +33,17 @@ def evaluate(
         Path | None, typer.Option(metavar="FILE|DIR", help="Score a label file, or one per recording, instead.")
     ] = None,
     labels: Labels = None,
-    mappings: label_files.Mappings = None,
-    tier: label_files.Tiers = None,
-    subject: label_files.Subjects = None,
-    observation: label_files.Observation = None,
-    unit: label_files.TimeUnit = None,
-    times: label_files.Times = None,
-    offset: label_files.Offset = None,
-    columns: label_files.Columns = None,
-    where: label_files.Where = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model, or another system's events, against labels."""
-    from app.tasks.evaluation.evaluate import score_recordings
-    from app.tasks.importing.questions import ImportChoices
-    from models.recognition.model import load_model
-
     if events and (offline or ablation or model_folder):
         raise InputError("--events scores files that exist, so --model, --offline and --ablation don't apply.")
-    answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset, columns, where)
     if answers != ImportChoices() and not events:
         raise InputError("The options that say how to read a label file, such as --map and --unit, are for --events.")
     system = events or load_model(model_folder)
-    with progress_bar() as progress:
+    with progress_bar(hints) as batch:
         outcome = score_recordings(
+            batch,
             paths,
             system,
             iou=iou,
@@ -56,13 +52,11 @@ def evaluate(
             as_the_paper=bool(protocol),
             labels_name=labels,
             answers=answers,
-            progress=progress,
         )
     print_outcome(outcome, _print, as_json=as_json)
 
 
 def _print(result: dict[str, Any]) -> None:
-    from models.evaluation.scores import NOTHING
 
     def print_scores(title: str, scores: dict[str, dict[str, float]]) -> None:
         print_table(title, ("", *_SCORES), [(name, *(score[key] for key in _SCORES)) for name, score in scores.items()])

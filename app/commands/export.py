@@ -1,20 +1,38 @@
 """`smglive export`"""
 
 import math
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Baseline, Force, ModelFolder, RecordingPaths, StressModelFolder
+from app.commands.common.options import (
+    AsJson,
+    Baseline,
+    Force,
+    ModelFolder,
+    RecordingPaths,
+    StressModelFolder,
+    hint_options,
+)
 from app.commands.common.output import print_outcome, print_table, progress_bar
+from app.commands.common.stress_options import stress_options
+from app.study.reading import folder_of, model_of, study_of
+from app.study.recordings import find_recordings
+from app.tasks.export.recordings import export_recordings
+from app.tasks.export.tables.results import TIDY
+from app.tasks.export.writers import FORMATS, by_file_name, links_video
+from app.tasks.study.sharing.share import BIDS, share_study
+from recorder.data.export import VideoChoice
 from recorder.errors import InputError
+from recorder.files.hints import Hints
 from recorder.files.tables import parse_number
 
 
+@hint_options
 def export(
     paths: RecordingPaths,
+    hints: Hints,
     export_format: Annotated[
         str, typer.Option("--format", metavar="NAME", help="summary, tidy, events, bids, csv, elan, smg or picture.")
     ],
@@ -48,15 +66,6 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Convert recordings and their labels. A study gives one table, or a data set to share."""
-    from app.commands.common.stress_options import stress_options
-    from app.study.reading import folder_of, model_of, study_of
-    from app.study.recordings import find_recordings
-    from app.tasks.export.recordings import export_recordings
-    from app.tasks.export.tables.results import TIDY
-    from app.tasks.export.writers import FORMATS, by_file_name, links_video
-    from app.tasks.study.sharing.share import BIDS, share_study
-    from recorder.data.export import VideoChoice
-
     if (export_format := export_format.lower()) not in (*FORMATS, BIDS):
         raise typer.BadParameter(f"choose from {', '.join((*FORMATS, BIDS))}.", param_hint="--format")
     if (video or sync) and not links_video(export_format):
@@ -69,19 +78,39 @@ def export(
     paths = list(map(folder_of, paths))
     study = study_of(paths)
     model = model_of(study, model_folder)
-    recordings = find_recordings(paths)
+    recordings = find_recordings(paths, hints)
     if export_format == BIDS:
-        share = partial(share_study, recordings, out, model, study=study, key_path=key, variables=variables or ())
-        with progress_bar() as progress:
-            outcome = share(labels=labels, force=force, progress=progress)
+        with progress_bar(hints) as batch:
+            outcome = share_study(
+                batch,
+                recordings,
+                out,
+                model,
+                study=study,
+                key_path=key,
+                variables=variables or (),
+                labels=labels,
+                force=force,
+            )
         words = "{sessions} sessions of {participants} participants"
         print_outcome(outcome, lambda result: print(f"Written to {out}: {words.format(**result)}."), as_json=as_json)
         return
-    options = stress_options(baseline, stress_model, model)
-    convert = partial(export_recordings, by_file_name(recordings), export_format, out, model, options)
+    options = stress_options(baseline, stress_model, model, hints)
     classes = study.classes if study else ()
-    with progress_bar() as progress:
-        outcome = convert(labels=labels, video=choice, classes=classes, bin_s=bin_s, force=force, progress=progress)
+    with progress_bar(hints) as batch:
+        outcome = export_recordings(
+            batch,
+            by_file_name(recordings),
+            export_format,
+            out,
+            model,
+            options,
+            labels=labels,
+            video=choice,
+            classes=classes,
+            bin_s=bin_s,
+            force=force,
+        )
 
     def print_files(result: dict[str, Any]) -> None:
         print_table(f"Written to {out}", list(result["exported"][0]), map(dict.values, result["exported"]))

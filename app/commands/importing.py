@@ -6,29 +6,26 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common import label_files
+from app.commands.common.label_files import label_file_options
 from app.commands.common.options import AsJson
 from app.commands.common.output import print_outcome, print_table, progress_bar
+from app.study.copies import with_copies
+from app.study.recordings import find_one_recording
+from app.tasks.importing.questions import ImportChoices
+from app.tasks.importing.store import import_labels
 from recorder.data.spans import Span
 from recorder.errors import InputError
 from recorder.files.tables import parse_number
 
 
+@label_file_options
 def import_(
     session: Annotated[Path, typer.Argument(help="The session that was coded.", show_default=False)],
     file: Annotated[
         Path, typer.Argument(help="From ELAN, BORIS, Observer or Datavyu, or a table.", show_default=False)
     ],
     coder: Annotated[str, typer.Option(metavar="NAME", help="Whose labels these are.", show_default=False)],
-    mappings: label_files.Mappings = None,
-    tier: label_files.Tiers = None,
-    subject: label_files.Subjects = None,
-    observation: label_files.Observation = None,
-    unit: label_files.TimeUnit = None,
-    times: label_files.Times = None,
-    offset: label_files.Offset = None,
-    columns: label_files.Columns = None,
-    where: label_files.Where = None,
+    answers: ImportChoices,
     covers: Annotated[
         list[str] | None,
         typer.Option(
@@ -39,15 +36,10 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Store another program's labels in a session, as one coder's."""
-    from app.study.copies import with_copies
-    from app.study.recordings import find_one_recording
-    from app.tasks.importing.store import import_labels
-
-    answers = label_files.answers_of(mappings, tier, subject, observation, unit, times, offset, columns, where)
     answers = replace(answers, covers=list(map(_span, covers or ())))
-    with progress_bar() as progress:
+    with progress_bar() as batch:
         recording = with_copies(find_one_recording(session))
-        outcome = import_labels(recording, file, coder, answers, force=force, progress=progress)
+        outcome = import_labels(batch, recording, file, coder, answers, force=force)
     print_outcome(outcome, _print, as_json=as_json)
 
 

@@ -2,18 +2,19 @@
 
 from typing import Any
 
-from app.commands.common.options import AsJson, RecordingPath
+from app.commands.common.options import AsJson, RecordingPath, hint_options
 from app.commands.common.output import print_outcome, print_table, progress_bar
+from app.tasks.info import describe_recordings
+from recorder.files.hints import Hints
 
 _HEADLINE = ("kind", "frames", "duration_s", "fps", "tracked_share", "labels")
 
 
-def info(path: RecordingPath, as_json: AsJson = False) -> None:
+@hint_options
+def info(path: RecordingPath, hints: Hints, as_json: AsJson = False) -> None:
     """Describe a recording, or each one in a folder or zip."""
-    from app.tasks.info import describe_recordings
-
-    with progress_bar() as progress:
-        outcome = describe_recordings(path, progress=progress)
+    with progress_bar(hints) as batch:
+        outcome = describe_recordings(batch, path)
     print_outcome(outcome, lambda result: _print(str(path), result), as_json=as_json)
 
 

@@ -6,17 +6,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.commands.common.options import AsJson, Baseline, Headless, ModelFolder, StressModelFolder
+from app.commands.common.options import AsJson, Baseline, Headless, ModelFolder, StressModelFolder, hint_options
 from app.commands.common.output import say, warn
 from app.commands.study import typed_values
 from recorder.data.text import storable
 from recorder.errors import InputError
+from recorder.files.hints import Hints
 
 if TYPE_CHECKING:
     from app.study.plan import Study
 
 
+@hint_options
 def live(
+    hints: Hints,
     source: Annotated[
         str, typer.Option(metavar="kinect|demo|PATH", help="Any but the Kinect is marked as a rehearsal or demo.")
     ] = "kinect",
@@ -71,10 +74,13 @@ def live(
     if lsl_markers and not lsl:
         raise InputError("--lsl-markers opens the network, so it needs --lsl.")
     participant, notes = storable(participant), storable(notes)
-    opened = open_source(source, speed)
+    opened = open_source(source, speed, hints)
     model = model_of(study, model_folder)
     monitor = Monitor(
-        opened, model, stress_options(baseline, stress_model, model), seconds=math.inf if seconds is None else seconds
+        opened,
+        model,
+        stress_options(baseline, stress_model, model, hints),
+        seconds=math.inf if seconds is None else seconds,
     )
     monitor.study = study
     if study and record:

@@ -2,17 +2,16 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from app.commands.common.options import AsJson
 from app.commands.common.output import print_outcome, say
+from app.tasks.study.merge import merge_sessions, version_in_words
+from recorder.data.copies.resolution import Conflict
+from recorder.data.recording import Recording
 from recorder.errors import InputError
-
-if TYPE_CHECKING:
-    from recorder.data.copies.resolution import Conflict
-    from recorder.data.recording import Recording
 
 
 class Side(StrEnum):
@@ -30,16 +29,14 @@ def merge(
     as_json: AsJson = False,
 ) -> None:
     """Combine two copies of a session into a new one that holds the work of both."""
-    from app.tasks.study.merge import merge_sessions
 
-    def choose(conflict: "Conflict", sides: "tuple[Recording, Recording]") -> "Recording":
+    def choose(conflict: Conflict, sides: tuple[Recording, Recording]) -> Recording:
         return sides[(prefer or _asked(conflict, sides)) == Side.B]
 
     print_outcome(merge_sessions(first, second, out, choose), _print, as_json=as_json)
 
 
-def _asked(conflict: "Conflict", sides: "tuple[Recording, Recording]") -> Side:
-    from app.tasks.study.merge import version_in_words
+def _asked(conflict: Conflict, sides: tuple[Recording, Recording]) -> Side:
 
     say(f"The copies differ in {conflict.subject}.")
     for side, copy in zip(Side, sides, strict=True):

@@ -4,11 +4,22 @@ from typing import Annotated
 
 import typer
 
-from app.commands.common.options import AsJson, Baseline, Headless, ModelFolder, RecordingPath, StressModelFolder
+from app.commands.common.options import (
+    AsJson,
+    Baseline,
+    Headless,
+    ModelFolder,
+    RecordingPath,
+    StressModelFolder,
+    hint_options,
+)
+from recorder.files.hints import Hints
 
 
+@hint_options
 def replay(
     path: RecordingPath,
+    hints: Hints,
     speed: Annotated[
         float,
         typer.Option(min=0, metavar="X", help="1 is the recording's own speed; headless, 0 is as fast as possible."),
@@ -28,13 +39,13 @@ def replay(
     from models.recognition.model import load_model
 
     model = load_model(model_folder)
-    options = stress_options(baseline, stress_model, model)
+    options = stress_options(baseline, stress_model, model, hints)
     if not headless and has_window():
         from app.gui.shell.application import replay_in_window
 
-        replay_in_window(find_recordings([path]), model, options, speed)
+        replay_in_window(find_recordings([path], hints), model, options, speed)
         return
-    monitor = replay_monitor(with_copies(find_one_recording(path)), model, options, speed)
+    monitor = replay_monitor(with_copies(find_one_recording(path, hints)), model, options, speed)
     Terminal(monitor, as_json=as_json, takes_keys=False).run()
     if monitor.has_failed:
         raise typer.Exit(1)

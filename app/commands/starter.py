@@ -9,6 +9,7 @@ import typer
 from app.commands.common.options import Force, Seed
 from app.commands.common.output import print_table, say
 from app.commands.common.training import Device, Epochs, OutFolder, training_progress
+from app.tasks.training.model_folder import claim_model_folder
 
 
 def build_starter(
@@ -24,15 +25,13 @@ def build_starter(
     force: Force = False,
 ) -> None:
     """Rebuild the starter model from public motion capture."""
-    from app.tasks.batch import Batch
-    from app.tasks.training.model_folder import claim_model_folder
-    from app.tasks.training.train import fit_and_save
+    from app.tasks.training.train import fit_and_save  # torch is optional, and slow to load.
     from models.training.recipes import ON_SIMULATION
     from models.training.splits import simulated_data
 
     claim_model_folder(out, force=force)
     say(f"Simulating {hours:g} hours of gestures.")
     recipe = replace(ON_SIMULATION, epochs=epochs or ON_SIMULATION.epochs, seed=seed, device=device)
-    with training_progress() as progress:
-        card = fit_and_save(simulated_data(motion, table_top, hours, seed), recipe, out, Batch(progress))
+    with training_progress() as batch:
+        card = fit_and_save(simulated_data(motion, table_top, hours, seed), recipe, out, batch)
     print_table("On simulated validation people", ("", ""), card.scores["validation"].items())

@@ -5,12 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Force, Labels, ModelFolder, RecordingPaths, SesCode
+from app.commands.common.options import AsJson, Force, Labels, ModelFolder, RecordingPaths, SesCode, hint_options
 from app.commands.common.output import print_outcome, print_table, progress_bar
+from app.study.reading import folder_of, model_of, study_of
+from app.tasks.evaluation.stats import describe_labels
+from recorder.files.hints import Hints
 
 
+@hint_options
 def stats(
     paths: RecordingPaths,
+    hints: Hints,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write tables and plots here.")] = None,
     ses_code: SesCode = None,
     force: Force = False,
@@ -19,15 +24,10 @@ def stats(
     as_json: AsJson = False,
 ) -> None:
     """Describe a labelled set as the paper does. It needs no skeletons."""
-    from app.study.reading import folder_of, model_of, study_of
-    from app.tasks.evaluation.stats import describe_labels
-
     paths = list(map(folder_of, paths))
     model = model_of(study_of(paths), model_folder)
-    with progress_bar() as progress:
-        outcome = describe_labels(
-            paths, model, out=out, ses_code=ses_code, force=force, labels_name=labels, progress=progress
-        )
+    with progress_bar(hints) as batch:
+        outcome = describe_labels(batch, paths, model, out=out, ses_code=ses_code, force=force, labels_name=labels)
     print_outcome(outcome, _print, as_json=as_json)
 
 

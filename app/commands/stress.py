@@ -16,11 +16,15 @@ from app.commands.common.options import (
     Seed,
     SesCode,
     StressModelFolder,
+    hint_options,
 )
 from app.commands.common.output import print_outcome, print_table, progress_bar
 from app.commands.common.training import OutFolder
+from models.recognition.model import load_model
 from models.stress.choices import Classifier, Gestures, Split
+from models.stress.trained import load_stress_model
 from recorder.errors import InputError
+from recorder.files.hints import Hints
 
 if TYPE_CHECKING:
     from app.tasks.evaluation.stress_models import EpisodeSource
@@ -32,8 +36,10 @@ WithMovement = Annotated[bool, typer.Option("--movement", help="Also learn from 
 
 
 @cli.command()
+@hint_options
 def train(
     paths: RecordingPaths,
+    hints: Hints,
     out: OutFolder,
     classifier: Annotated[
         Classifier, typer.Option(help="WSGN's classifier, or the Bayesian baseline.")
@@ -51,21 +57,23 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Fit a stress model for --stress-model."""
-    from app.tasks.evaluation.stress_models import train_stress_model
+    from app.tasks.evaluation.stress_models import train_stress_model  # scikit-learn is optional.
 
     if protocol == Split.LEAVE_ONE_OUT:
         raise InputError("--protocol loso fits a model for each person, so it goes with `stress evaluate`.")
     source = _source(paths, gestures, ses_code, model_folder, labels)
-    with progress_bar() as progress:
+    with progress_bar(hints) as batch:
         outcome = train_stress_model(
-            source, out, classifier, protocol=protocol, movement=movement, seed=seed, force=force, progress=progress
+            batch, source, out, classifier, protocol=protocol, movement=movement, seed=seed, force=force
         )
     print_outcome(outcome, _print_saved, as_json=as_json)
 
 
 @cli.command()
+@hint_options
 def evaluate(
     paths: RecordingPaths,
+    hints: Hints,
     protocol: Annotated[
         Split, typer.Option(help="Leave one subject out, or one of the paper's two.")
     ] = Split.LEAVE_ONE_OUT,
@@ -82,14 +90,13 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Fit and score every stress model under a protocol, or score one saved model, beside any blind raters."""
-    from app.tasks.evaluation.stress_models import score_stress_models
-    from models.stress.trained import load_stress_model
+    from app.tasks.evaluation.stress_models import score_stress_models  # scikit-learn is optional.
 
     source = _source(paths, gestures, ses_code, model_folder, labels)
     saved = load_stress_model(stress_model) if stress_model else None
-    with progress_bar() as progress:
+    with progress_bar(hints) as batch:
         outcome = score_stress_models(
-            source, protocol, saved=saved, movement=movement, ablation=ablation, seed=seed, progress=progress
+            batch, source, protocol, saved=saved, movement=movement, ablation=ablation, seed=seed
         )
     print_outcome(outcome, _print_scores, as_json=as_json)
 
@@ -98,7 +105,6 @@ def _source(
     paths: list[Path], gestures: Gestures, ses_code: int | None, model_folder: Path | None, labels: str | None
 ) -> EpisodeSource:
     from app.tasks.evaluation.stress_models import EpisodeSource
-    from models.recognition.model import load_model
 
     is_detected = gestures == Gestures.DETECTED
     if (model_folder and not is_detected) or (labels and is_detected):

@@ -2,18 +2,20 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from app.commands.common.options import AsJson
 from app.commands.common.output import print_outcome, print_table, progress_bar, say
+from app.study.reading import read_study, study_of
+from app.study.recordings import is_of_another_study, membership_at
 from app.tasks.batch import Outcome
+from app.tasks.study import session_details
+from app.tasks.study.overview import SessionProgress, overview_of
 from recorder.data.text import storable
 from recorder.errors import InputError
-
-if TYPE_CHECKING:
-    from app.tasks.study.overview import SessionProgress
+from recorder.formats.discovery import find_one_recording
 
 cli = typer.Typer(help="Look over a study, and describe its sessions.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -26,17 +28,14 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """List each participant's phases, tracking, coders and review."""
-    from app.study.reading import read_study
-    from app.tasks.study.overview import overview_of
-
     study = read_study(folder)
-    with progress_bar() as progress:
-        overview = overview_of(study, progress=progress)
+    with progress_bar() as batch:
+        overview = overview_of(batch, study)
 
-    def missing(one: "SessionProgress") -> list[str]:
+    def missing(one: SessionProgress) -> list[str]:
         return [plan.name for plan, found in zip(study.phases, one.planned, strict=True) if not found]
 
-    def described(one: "SessionProgress") -> dict[str, object]:
+    def described(one: SessionProgress) -> dict[str, object]:
         return {
             "participant": one.details.participant,
             "recording": one.recording.name,
@@ -48,7 +47,7 @@ def show(
             "needs_adopting": one.needs_adopting,
         }
 
-    def cells(one: "SessionProgress") -> list[str]:
+    def cells(one: SessionProgress) -> list[str]:
         return [
             one.details.participant or one.recording.name,
             *(one.details.variables.get(name, "-") for name in study.variables),
@@ -72,9 +71,6 @@ def exclude(
     path: SessionPath, reason: Annotated[str, typer.Option(metavar="TEXT", help="Saved in the session.")]
 ) -> None:
     """Keep a session, and every copy of it, out of tables, statistics, training and sharing."""
-    from app.tasks.study import session_details
-    from recorder.formats.discovery import find_one_recording
-
     session_details.exclude(find_one_recording(path), storable(reason))
     say(f"{path} is excluded.")
 
@@ -82,9 +78,6 @@ def exclude(
 @cli.command()
 def include(path: SessionPath) -> None:
     """Take an exclusion back."""
-    from app.tasks.study import session_details
-    from recorder.formats.discovery import find_one_recording
-
     session_details.include(find_one_recording(path))
     say(f"{path} is included.")
 
@@ -92,10 +85,6 @@ def include(path: SessionPath) -> None:
 @cli.command()
 def adopt(paths: Annotated[list[Path], typer.Argument(metavar="SESSION...", help="Sessions, or a study.")]) -> None:
     """Make sessions that were recorded in another study count in the study whose folder they lie in."""
-    from app.study.reading import study_of
-    from app.study.recordings import is_of_another_study, membership_at
-    from app.tasks.study import session_details
-
     for path in paths:
         if (study := study_of([path])) is None:
             raise InputError(f"{path} lies in no study. Move it into the study's folder first.")
@@ -111,10 +100,6 @@ def adopt(paths: Annotated[list[Path], typer.Argument(metavar="SESSION...", help
 @cli.command("set")
 def set_values(path: SessionPath, values: Annotated[list[str], typer.Argument(metavar="NAME=VALUE...")]) -> None:
     """Give a session the study's variables. An empty value removes one."""
-    from app.study.reading import study_of
-    from app.tasks.study import session_details
-    from recorder.formats.discovery import find_one_recording
-
     session = find_one_recording(path)
     if (study := study_of([path])) is None:
         raise InputError(f"{path} lies in no study, whose study.toml would name the variables.")

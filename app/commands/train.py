@@ -5,14 +5,18 @@ from typing import Annotated, Any
 
 import typer
 
-from app.commands.common.options import AsJson, Benchmark, Force, Labels, RecordingPaths, Seed
+from app.commands.common.options import AsJson, Benchmark, Force, Labels, RecordingPaths, Seed, hint_options
 from app.commands.common.output import print_outcome, print_table
 from app.commands.common.training import Device, Epochs, OutFolder, training_progress
+from models.recognition.model import load_model
 from recorder.errors import InputError
+from recorder.files.hints import Hints
 
 
+@hint_options
 def train(
     paths: RecordingPaths,
+    hints: Hints,
     out: OutFolder,
     validate: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Validation data.", show_default="the last tenth of the people")
@@ -35,16 +39,16 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a gesture model, or fine-tune one. Ctrl-C keeps the best model so far."""
-    from app.tasks.training.train import train_gesture_model
-    from models.recognition.model import load_model
+    from app.tasks.training.train import train_gesture_model  # torch is optional, and slow to load.
 
     if (validate and protocol) or (start_from and units):
         raise InputError(
             "--protocol chooses its own validation data, and a model given by --from keeps its own --units."
         )
     base = load_model(start_from) if start_from else None
-    with training_progress() as progress:
+    with training_progress(hints) as batch:
         outcome = train_gesture_model(
+            batch,
             paths,
             out,
             base=base,
@@ -57,7 +61,6 @@ def train(
             device=device,
             force=force,
             labels_name=labels,
-            progress=progress,
         )
     print_outcome(outcome, _print_scores, as_json=as_json)
 

@@ -2,15 +2,15 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from app.commands.common.options import AsJson
 from app.commands.common.output import print_json, progress_bar, results, say, warn
-
-if TYPE_CHECKING:
-    from app.tasks.study.sharing.mentions import Finding
+from app.study.reading import folder_of
+from app.tasks.study.sharing import withdraw as task
+from app.tasks.study.sharing.mentions import Finding
 
 
 def withdraw(
@@ -27,11 +27,8 @@ def withdraw(
 
     The exit status is 0 only if nothing of theirs remains.
     """
-    from app.study.reading import folder_of
-    from app.tasks.study.sharing import withdraw as task
-
-    with progress_bar() as progress:
-        plan = task.plan_withdrawal(folder_of(study), code, also or (), progress=progress)
+    with progress_bar() as batch:
+        plan = task.plan_withdrawal(batch, folder_of(study), code, also or ())
     own = [deletion.finding for deletion in plan.to_delete]
     _list("To be deleted", own, as_json=as_json)
     _list("To be left, for you to deal with", [one for one in plan.to_leave if one.remains], as_json=as_json)
@@ -58,7 +55,7 @@ def withdraw(
         raise typer.Exit(1)
 
 
-def _list(title: str, findings: "list[Finding]", *, as_json: bool) -> None:
+def _list(title: str, findings: list[Finding], *, as_json: bool) -> None:
     if findings:
         text = "\n".join((f"{title}:", *(f"  {one.what:<11}{one.where}  ({one.why})" for one in findings)))
         say(text) if as_json else results.print(text, soft_wrap=True)

@@ -7,13 +7,16 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from threading import Event
 from typing import Any, TypeVar
 
 from app.study.copies import resolved
+from app.study.recordings import find_recordings
 from recorder.data.copies.exclusions import exclusions_among
 from recorder.data.recording import Recording
 from recorder.errors import InputError
+from recorder.files.hints import NO_HINTS, Hints
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -55,26 +58,28 @@ class AllFailedError(InputError):
 
 @dataclass
 class Batch:
-    """One run of a task. Once another thread sets `cancel`, the next step raises `CancelledError`."""
+    """One run of a task: where it reports, how it reads files, and what it has had to say so far.
 
-    progress: Progress | None = None
+    Once another thread sets `cancel`, the next step raises `CancelledError`.
+    """
+
+    progress: Progress = field(default=lambda _: None)
     cancel: Event | None = None
+    hints: Hints = NO_HINTS
     notes: list[Note] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     _is_abandoned: bool = field(default=False, init=False)
 
     def note(self, text: str, *, is_warning: bool = True) -> None:
         self.notes.append(Note(text, is_warning))
-        if self.progress:
-            self.progress(self.notes[-1])
+        self.progress(self.notes[-1])
 
     def note_kind(self, recording: Recording) -> None:
         if mark := recording.details().kind.mark:
             self.note(f"{recording.name}: {mark}.")
 
     def step(self, activity: str, done: int, total: int) -> None:
-        if self.progress:
-            self.progress(Step(activity, done, total))
+        self.progress(Step(activity, done, total))
         self.stop_if_cancelled()
 
     def stop_if_cancelled(self) -> None:
@@ -126,6 +131,10 @@ class Batch:
             raise
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def find(self, paths: Iterable[Path]) -> list[Recording]:
+        """Return the recordings that count at some paths, read with this run's hints."""
+        return find_recordings(paths, self.hints)
 
     def resolved(self, recordings: Sequence[Recording], beside: Iterable[Recording] = ()) -> list[Recording]:
         """Return one recording for all the copies of each, and say which files lie behind it."""

@@ -3,21 +3,18 @@
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
-from threading import Event
 from typing import Any
 
-from app.study.recordings import find_recordings
-from app.tasks.batch import Batch, Outcome, Progress
+from app.tasks.batch import Batch, Outcome
 from recorder.data.clock import Clock
 from recorder.data.frames import NOBODY
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 
 
-def describe_recordings(path: Path, *, progress: Progress | None = None, cancel: Event | None = None) -> Outcome:
+def describe_recordings(batch: Batch, path: Path) -> Outcome:
     """One recording's description or, of several, the totals with each under `recordings`."""
-    batch = Batch(progress, cancel)
-    recordings = batch.resolved(find_recordings([path]))
+    recordings = batch.resolved(batch.find([path]))
     described = batch.map("Reading", lambda recording: _describe(recording, batch), recordings)
     batch.require(described, f"{path} holds no recording.")
     return batch.outcome(described[0] if len(recordings) == 1 else _totals(described))

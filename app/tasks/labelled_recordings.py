@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from app.study.recordings import find_recordings
 from app.tasks.batch import Batch, listed
 from models.people import Part, smg_part
 from recorder.data.copies.identity import RecordingIdentity, connected
@@ -30,7 +29,7 @@ def labelled_recordings(
 
 def apart(paths: list[Path], held_out: list[Path], name: str | None, batch: Batch) -> tuple[Labelled, Labelled]:
     """Return the recordings to learn from and those held out. One that is in both places is held out."""
-    found, aside = find_recordings(paths), find_recordings(held_out) if held_out else []
+    found, aside = batch.find(paths), batch.find(held_out) if held_out else []
     held, rest = labelled_recordings(aside, name, batch, found), labelled_recordings(found, name, batch, aside)
     # A rehearsal would also put the same frames on both sides. It gives way to the recording that it plays.
     real_first = (sorted(side, key=lambda pair: bool(pair[0].details().kind.source.mark)) for side in (held, rest))

@@ -7,7 +7,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from app.tasks.batch import Outcome, Progress
+from app.tasks.batch import Batch, Outcome, Progress
 from app.teaching.child_process import ChildProcess
 from models.recognition.model import load_model
 
@@ -39,4 +39,4 @@ class Training:
 def _train(paths: list[Path], base: Path, out: Path, epochs: int | None, progress: Progress) -> Outcome:
     from app.tasks.training.train import train_gesture_model  # Only the child loads torch.
 
-    return train_gesture_model(paths, out, base=load_model(base), add_classes=True, epochs=epochs, progress=progress)
+    return train_gesture_model(Batch(progress), paths, out, base=load_model(base), add_classes=True, epochs=epochs)

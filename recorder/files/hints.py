@@ -1,8 +1,6 @@
 """What the user says of skeleton files that don't say it themselves."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from recorder.errors import InputError
@@ -37,20 +35,3 @@ class MissingHintError(InputError):
         super().__init__(f"{file}: {problem} Say so by option, as in --{hint.replace('_', '-')}={example}.")
         self.problem = problem  # Without the file, whose name a blind coder must not see.
         self.hint = hint  # A field of `Hints`.
-
-
-# They hold for a whole command, on every thread and for whichever files it comes to open.
-_standing = [NO_HINTS]
-
-
-def standing_hints() -> Hints:
-    return _standing[-1]
-
-
-@contextmanager
-def hinted(hints: Hints) -> Iterator[None]:
-    _standing.append(hints)
-    try:
-        yield
-    finally:
-        _standing.pop()

@@ -17,7 +17,7 @@ from recorder.data.recording import Recording
 from recorder.data.text import storable
 from recorder.data.view import RecordingView
 from recorder.errors import InputError
-from recorder.files.hints import Hints, standing_hints
+from recorder.files.hints import NO_HINTS, Hints
 from recorder.files.paths import File, list_files
 from recorder.files.surroundings import Surroundings
 from recorder.formats.export.bids import MOTION_ENDING
@@ -73,7 +73,7 @@ def find_recordings(paths: Iterable[Path], hints: Hints | None = None) -> list[R
 
 def find_by_path(paths: list[Path], hints: Hints | None = None) -> list[list[Recording]]:
     """Return the recordings at each of the paths, with any that several of them lead to under each."""
-    found = [_recordings_at(path, hints or standing_hints()) for path in paths]
+    found = [_recordings_at(path, hints or NO_HINTS) for path in paths]
     kept = _without_results(without_repeats(chain.from_iterable(found)), paths)
     named = dict(zip(map(_place_of, kept), _told_apart(kept), strict=True))
     return [[named[place] for place in map(_place_of, recordings) if place in named] for recordings in found]

@@ -15,6 +15,7 @@ from recorder.data.frames import followed_joints
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.labels.label_set import LabelSet, Role
 from recorder.data.skeleton import LEG_JOINTS, JointState
+from recorder.files.hints import NO_HINTS
 from recorder.files.writing import write_csv
 from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import copy_to_session
@@ -174,7 +175,7 @@ def test_the_smg_export_keeps_an_earlier_baseline(smglive, session, sample, tmp_
     smglive("export", session, "--format", "smg", "--out", tmp_path / "out", "--baseline", sample)
     earlier = find_one_recording(tmp_path / "out").details().earlier_baseline
     assert earlier.recording == "Sample0001"
-    assert earlier == stress_options(str(sample), None, model).earlier_baseline
+    assert earlier == stress_options(str(sample), None, model, NO_HINTS).earlier_baseline
 
 
 def test_a_models_labels_do_not_come_back_as_a_persons(smglive, session, tmp_path):

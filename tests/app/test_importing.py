@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pympi import Eaf
 
+from app.tasks.batch import Batch
 from app.tasks.importing.questions import ImportChoices, QuestionError, Topic
 from app.tasks.importing.store import import_labels
 from recorder.data.details import Marker
@@ -163,12 +164,12 @@ def test_the_task_asks_until_nothing_is_left_to_guess(session, tmp_path):
         (Topic.LABELS, {"face touch": 1, "cough": 1}, {"face touch": FACE, "cough": "skip"}),
     ]:
         with pytest.raises(QuestionError) as asked:
-            import_labels(recording, path, "Jo", answers)
+            import_labels(Batch(), recording, path, "Jo", answers)
         assert asked.value.question.topic == topic
         assert asked.value.question.found == found
         assert len(recording.label_sets()) == 1
         answers = replace(answers, **{topic: answer})
-    notes = " ".join(import_labels(recording, path, "Jo", answers).result["notes"])
+    notes = " ".join(import_labels(Batch(), recording, path, "Jo", answers).result["notes"])
     assert places(session) == [(FACE, 1, 5)]
     assert all(f"{name!r} (1)" in notes for name in ("o2", "talk", "E", "cough"))
 

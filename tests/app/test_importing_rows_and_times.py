@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pympi import Eaf
 
+from app.tasks.batch import Batch
 from app.tasks.importing.questions import ImportChoices, QuestionError, Topic
 from app.tasks.importing.store import import_labels
 from recorder.data.labels.annotations import TimeBase, Unit
@@ -46,7 +47,12 @@ class Session:
         if text:
             self.path.with_name(name).write_text(text)
         import_labels(
-            find_one_recording(self.path), self.path.with_name(name), "Jo", ImportChoices(**answers), force=True
+            Batch(),
+            find_one_recording(self.path),
+            self.path.with_name(name),
+            "Jo",
+            ImportChoices(**answers),
+            force=True,
         )
         return [(one.label, round(one.start_s, 3), round(one.end_s, 3)) for one in self.labels.events]
 

@@ -23,7 +23,7 @@ def people(tmp_path):
 def test_a_task_returns_its_failures_and_prints_nothing(people, tmp_path, model, capsys):
     (people[0] / "P1_skeleton.csv").write_text("1,2,3\n")
     steps = []
-    outcome = analyze_recordings(people, tmp_path / "out", model, StressOptions(), progress=steps.append)
+    outcome = analyze_recordings(Batch(steps.append), people, tmp_path / "out", model, StressOptions())
     assert [one["recording"] for one in outcome.result["inputs"]] == ["P2"]
     assert ["P1_skeleton.csv, line 1" in failure for failure in outcome.failures] == [True]
     assert steps[1:3] == [Step("Analysing", 0, 2), Step("Analysing", 1, 2)]
@@ -38,7 +38,7 @@ def test_a_cancelled_analysis_writes_no_summary(people, tmp_path, model):
             cancel.set()
 
     with pytest.raises(CancelledError):
-        analyze_recordings(people, tmp_path / "out", model, StressOptions(), progress=cancel_after_one, cancel=cancel)
+        analyze_recordings(Batch(cancel_after_one, cancel), people, tmp_path / "out", model, StressOptions())
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
         "P1.events.csv",
         "P1.postures.csv",
@@ -49,7 +49,7 @@ def test_a_cancelled_analysis_writes_no_summary(people, tmp_path, model):
 def test_the_results_are_the_same_whatever_the_number_of_cores(people, tmp_path, model, monkeypatch):
     def files(cores):
         monkeypatch.setattr(batch, "core_count", lambda: cores)
-        analyze_recordings(people, tmp_path / str(cores), model, StressOptions())
+        analyze_recordings(Batch(), people, tmp_path / str(cores), model, StressOptions())
         return {path.name: path.read_bytes() for path in (tmp_path / str(cores)).iterdir()}
 
     assert len(on_one := files(1)) == 8
@@ -109,13 +109,7 @@ def test_training_on_another_thread_stops_on_cancel_and_keeps_the_best_model(peo
 
     with ThreadPoolExecutor() as executor:
         training = executor.submit(
-            train_gesture_model,
-            people,
-            tmp_path / "model",
-            units=6,
-            epochs=3,
-            progress=cancel_at_the_seventh,
-            cancel=cancel,
+            train_gesture_model, Batch(cancel_at_the_seventh, cancel), people, tmp_path / "model", units=6, epochs=3
         )
     assert training.result().result["interrupted"] is True
     assert steps[-1] == 7
@@ -126,7 +120,7 @@ def test_training_on_another_thread_stops_on_cancel_and_keeps_the_best_model(peo
 def test_no_frame_is_both_trained_and_validated_on(people, tmp_path, is_named):
     cut_short = write_sample(tmp_path / "set", "P3", acted(ROUTINE, 600, 2)[:550])
     outcome = train_gesture_model(
-        [tmp_path / "set"], tmp_path / "model", validate=cut_short if is_named else None, units=6, epochs=1
+        Batch(), [tmp_path / "set"], tmp_path / "model", validate=cut_short if is_named else None, units=6, epochs=1
     )
     past = load_model(tmp_path / "model").card.trained_on
     first, second = (fingerprint(find_one_recording(person)) for person in people)

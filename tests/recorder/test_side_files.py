@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 import pytest
 
+from app.tasks.batch import Batch
 from app.tasks.study.sharing.withdraw import plan_withdrawal
 from recorder.errors import InputError
 from recorder.files.paths import File
@@ -158,7 +159,7 @@ def test_a_zipped_session_is_read_with_its_log_unless_that_is_old(copies, tmp_pa
 def test_a_declined_withdrawal_changes_nothing(stale):
     (stale.parent / "study.toml").touch()
     with unchanged(stale.parent):
-        assert len(plan_withdrawal(stale.parent, DETAILS.participant).to_delete) == 1
+        assert len(plan_withdrawal(Batch(), stale.parent, DETAILS.participant).to_delete) == 1
 
 
 def test_a_half_written_transaction_in_the_log_is_left_out(crashed):

@@ -1,49 +1,35 @@
 """The options that say how to read another program's labels."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from app.commands.common.option_groups import option_group
+from app.tasks.importing.questions import ImportChoices
 from recorder.data.labels.annotations import COLUMN_ROLES, TimeBase, Unit
 from recorder.errors import InputError
 
-if TYPE_CHECKING:
-    from app.tasks.importing.questions import ImportChoices
-
-Mappings = Annotated[
-    list[str] | None,
-    typer.Option("--map", metavar="LABEL=CLASS", help="The class of a label or of a whole tier, or skip. Repeatable."),
-]
-Tiers = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A tier to read. Repeatable.")]
-Subjects = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Who the participant is there. Repeatable.")]
-Observation = Annotated[str | None, typer.Option(metavar="NAME", help="The one to read, where a file has several.")]
-TimeUnit = Annotated[Unit | None, typer.Option(help="Of a table that doesn't say.")]
-Times = Annotated[TimeBase | None, typer.Option(help="Whose clock the file's times are on.")]
-Offset = Annotated[
-    float | None,
-    typer.Option(metavar="SECONDS", help="The file's time when the recording began, or with --times film the video."),
-]
-Columns = Annotated[
-    str | None, typer.Option(metavar="label=A,start=B,end=C", help="A table's columns, by heading or by letter.")
-]
-Where = Annotated[
-    list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="The rows to read, by another column. Repeatable.")
-]
+_MAP = "The class of a label or of a whole tier, or skip. Repeatable."
+_OFFSET = "The file's time when the recording began, or with --times video when the video did."
+_COLUMNS = "A table's columns, by heading or by letter."
+_WHERE = "The rows to read, by another column. Repeatable."
 
 
-def answers_of(
-    mappings: Mappings,
-    tiers: Tiers,
-    subjects: Subjects,
-    observation: Observation,
-    unit: TimeUnit,
-    times: Times,
-    offset_s: Offset,
-    columns: Columns,
-    where: Where,
-) -> "ImportChoices":
-    from app.tasks.importing.questions import ImportChoices
-
+def _import_choices(
+    mappings: Annotated[list[str] | None, typer.Option("--map", metavar="LABEL=CLASS", help=_MAP)] = None,
+    tier: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A tier to read. Repeatable.")] = None,
+    subject: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Who the participant is there. Repeatable.")
+    ] = None,
+    observation: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The one to read, where a file has several.")
+    ] = None,
+    unit: Annotated[Unit | None, typer.Option(help="The unit of a table that doesn't say.")] = None,
+    times: Annotated[TimeBase | None, typer.Option(help="Whose clock the file's times are on.")] = None,
+    offset: Annotated[float | None, typer.Option(metavar="SECONDS", help=_OFFSET)] = None,
+    columns: Annotated[str | None, typer.Option(metavar="label=A,start=B,end=C", help=_COLUMNS)] = None,
+    where: Annotated[list[str] | None, typer.Option(metavar="COLUMN=VALUE", help=_WHERE)] = None,
+) -> ImportChoices:
     labels = _pairs(mappings or [], "--map takes each label once, as LABEL=CLASS or LABEL=skip")
     usage = f"--columns takes each of {', '.join(COLUMN_ROLES)} at most once, as in label=A,start=B,end=C"
     roles = _pairs(columns.split(",") if columns else [], usage)
@@ -53,7 +39,10 @@ def answers_of(
     for text in where or ():
         for column, value in _pairs([text], "--where takes COLUMN=VALUE").items():
             rows.setdefault(column, []).append(value)
-    return ImportChoices(observation, tiers or (), subjects or (), labels, unit, times, offset_s, roles, rows)
+    return ImportChoices(observation, tier or (), subject or (), labels, unit, times, offset, roles, rows)
+
+
+label_file_options = option_group("answers", _import_choices)
 
 
 def _pairs(texts: list[str], usage: str) -> dict[str, str]:

@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+from app.commands.common.option_groups import option_group
+from recorder.files.hints import UNITS_PER_METRE, Hints
+
 _RECORDINGS = "A session, an SMG sample, another recorder's skeleton file, or a folder or zip of those."
 
 RecordingPath = Annotated[Path, typer.Argument(metavar="PATH", help=_RECORDINGS, show_default=False)]
@@ -39,3 +42,19 @@ Headless = Annotated[bool, typer.Option("--headless", help="Use the terminal ins
 
 class Benchmark(StrEnum):
     SMG = "smg"
+
+
+_FPS = "The frame rate of skeleton files that have no times."
+_UNIT = "The unit of skeleton files, where the torso's length doesn't tell it."
+_AXES = "The axes of skeleton files that point to a facing person's right, up and away, such as -x,z,y."
+
+
+def _hints(
+    fps: Annotated[float | None, typer.Option(metavar="N", help=_FPS)] = None,
+    length_unit: Annotated[str | None, typer.Option(metavar="|".join(UNITS_PER_METRE), help=_UNIT)] = None,
+    axes: Annotated[str | None, typer.Option(metavar="X,Y,Z", help=_AXES)] = None,
+) -> Hints:
+    return Hints(fps, length_unit, axes)
+
+
+hint_options = option_group("hints", _hints)  # For each command that reads recordings.

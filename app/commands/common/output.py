@@ -10,7 +10,8 @@ from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
 
-from app.tasks.batch import AllFailedError, Note, Outcome, Progress, Step
+from app.tasks.batch import AllFailedError, Batch, Note, Outcome, Step
+from recorder.files.hints import NO_HINTS, Hints
 
 # Markup is off because file names, labels and notes are the user's text.
 results = Console(markup=False, highlight=False, emoji=False)
@@ -26,8 +27,8 @@ def warn(text: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """Shows a task's steps, and its notes as they come."""
+def progress_bar(hints: Hints = NO_HINTS) -> Iterator[Batch]:
+    """Yield a batch for one task, and show its steps and notes as they come."""
     columns = (*bars.Progress.get_default_columns(), bars.TimeElapsedColumn())
     with bars.Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal) as bar:
         task = bar.add_task("Starting", total=None)
@@ -39,7 +40,7 @@ def progress_bar() -> Iterator[Progress]:
                 (warn if news.is_warning else say)(news.text)
 
         try:
-            yield show
+            yield Batch(show, hints=hints)
         except AllFailedError as error:
             _exit_on(error.args)
 

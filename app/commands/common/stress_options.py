@@ -10,10 +10,12 @@ from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from models.stress.trained import load_stress_model
 from recorder.errors import InputError
+from recorder.files.hints import Hints
 from recorder.files.tables import parse_number
 
 
-def stress_options(baseline: str | None, stress_model: Path | None, model: Model) -> StressOptions:
+def stress_options(baseline: str | None, stress_model: Path | None, model: Model, hints: Hints) -> StressOptions:
+    """Return how stress is to be estimated. `hints` are for a baseline that is an earlier recording."""
     trained = load_stress_model(stress_model) if stress_model else None
     if baseline is None:
         return StressOptions(trained=trained)
@@ -26,4 +28,5 @@ def stress_options(baseline: str | None, stress_model: Path | None, model: Model
             raise InputError(
                 f"--baseline {baseline} should be START:END in seconds, such as 0:360, or an earlier recording."
             )
-    return StressOptions(earlier_baseline=measure_baseline(with_copies(find_one_recording(Path(baseline))), model))
+    earlier = with_copies(find_one_recording(Path(baseline), hints))
+    return StressOptions(earlier_baseline=measure_baseline(earlier, model))

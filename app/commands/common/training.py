@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from app.commands.common.output import messages, progress_bar, say
-from app.tasks.batch import Note, Progress, Step
+from app.tasks.batch import Batch, Note, Step
+from recorder.files.hints import NO_HINTS, Hints
 
 OutFolder = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the model.")]
 Epochs = Annotated[
@@ -19,14 +20,14 @@ Device = Annotated[str, typer.Option(help="A torch device, such as cuda.")]
 
 
 @contextmanager
-def training_progress() -> Iterator[Progress]:
-    """A log, which can't show the bar, gets a line whenever the best score changes."""
-    from app.tasks.training.train import TRAINING
+def training_progress(hints: Hints = NO_HINTS) -> Iterator[Batch]:
+    """Yield a batch as `progress_bar` does. A log, which has no bar, gets a line whenever the best score changes."""
+    from app.tasks.training.train import TRAINING  # torch is optional, and slow to load.
 
     said: set[str] = set()
 
     def follow(news: Step | Note) -> None:
-        show(news)
+        shown.progress(news)
         if isinstance(news, Step) and news.activity.startswith(TRAINING):
             if not messages.is_terminal and news.activity not in said:
                 said.add(news.activity)
@@ -36,7 +37,7 @@ def training_progress() -> Iterator[Progress]:
 
     on_ctrl_c = signal.getsignal(signal.SIGINT)
     try:
-        with progress_bar() as show:
-            yield follow
+        with progress_bar() as shown:
+            yield Batch(follow, hints=hints)
     finally:
         signal.signal(signal.SIGINT, on_ctrl_c)

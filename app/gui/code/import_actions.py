@@ -10,7 +10,7 @@ from app.gui.code.import_dialogs import ImportReport, QuestionDialog, WhoseDialo
 from app.gui.code.page import ReplayPage
 from app.gui.common.jobs import Jobs
 from app.gui.common.widgets import action, confirm
-from app.tasks.batch import Outcome
+from app.tasks.batch import Batch, Outcome
 from app.tasks.importing.questions import ImportChoices, QuestionError
 from app.tasks.importing.store import import_labels
 from recorder.data.labels.coders import coder_name
@@ -48,7 +48,7 @@ class ImportActions:
 
         def attempt() -> Outcome | QuestionError:
             try:
-                return import_labels(recording, path, name, answers, classes=classes, force=replaces)
+                return import_labels(Batch(), recording, path, name, answers, classes=classes, force=replaces)
             except QuestionError as error:
                 return error
 

@@ -15,7 +15,7 @@ from app.gui.study.export_dialog import StudyExportDialog
 from app.study.plan import Study
 from app.study.reading import model_of, study_of
 from app.study.recordings import Membership, members_of, membership_at
-from app.tasks.batch import Note, Outcome, listed
+from app.tasks.batch import Batch, Note, Outcome, listed
 from app.tasks.export.recordings import export_recordings
 from app.tasks.export.tables.files import TABLE_SUFFIXES
 from app.tasks.export.tables.results import SUMMARY
@@ -71,7 +71,7 @@ class ExportActions:
         was_asked = bool(suffixes_of(export_format))  # By the file dialog.
         if taken and not was_asked and not confirm(self._window, f"{taken[0]} already exists.", "Replace"):
             return
-        export = partial(export_recordings, named, export_format, destination, review.model, review.options)
+        export = partial(export_recordings, Batch(), named, export_format, destination, review.model, review.options)
         self._jobs.start(
             "Exporting",
             lambda: export(labels=labels, force=True),
@@ -101,9 +101,10 @@ class ExportActions:
             study = study_of([folder])
             found = membership_at([folder])
             named = by_file_name(members_of(found))
-            export = partial(export_recordings, named, table, path, model_of(study) if study else model, options)
+            batch = Batch(self._jobs.follow)
+            export = partial(export_recordings, batch, named, table, path, model_of(study) if study else model, options)
             classes = study.classes if study else ()
-            return _with_warnings(found, export(classes=classes, bin_s=bin_s, force=True, progress=self._jobs.follow))
+            return _with_warnings(found, export(classes=classes, bin_s=bin_s, force=True))
 
         def report(outcome: Outcome) -> None:
             count = len(outcome.result["exported"])
@@ -119,8 +120,8 @@ class ExportActions:
 
         def share() -> Outcome:
             found = membership_at([study.folder])
-            export = partial(share_study, members_of(found), Path(chosen), model_of(study), study=study)
-            return _with_warnings(found, export(variables=variables, force=True, progress=self._jobs.follow))
+            export = partial(share_study, Batch(self._jobs.follow), members_of(found), Path(chosen), model_of(study))
+            return _with_warnings(found, export(study=study, variables=variables, force=True))
 
         def report(outcome: Outcome) -> None:
             count, key = outcome.result["sessions"], outcome.result["key"]

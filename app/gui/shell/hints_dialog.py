@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QVBoxLayout, Q
 from app.gui.common.jobs import Jobs
 from app.gui.common.widgets import Text
 from recorder.errors import InputError
-from recorder.files.hints import UNITS_PER_METRE, Hints, MissingHintError, standing_hints
+from recorder.files.hints import NO_HINTS, UNITS_PER_METRE, Hints, MissingHintError
 from recorder.files.tables import parse_number
 
 Result = TypeVar("Result")
@@ -59,7 +59,7 @@ class HintDialog(QDialog):
 
 
 def ask(parent: QWidget, question: MissingHintError, hints: Hints | None, then: Callable[[Hints], object]) -> None:
-    dialog = HintDialog(parent, question, hints or standing_hints())
+    dialog = HintDialog(parent, question, hints or NO_HINTS)
     dialog.accepted.connect(lambda: then(dialog.hints))
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()

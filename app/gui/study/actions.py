@@ -19,6 +19,7 @@ from app.gui.study.overview import OverviewDialog
 from app.study.plan import STUDY_FILE, PlannedPhase, Study
 from app.study.reading import model_of, read_study
 from app.study.writing import save_study
+from app.tasks.batch import Batch
 from app.tasks.study.overview import Overview, overview_of
 from models.recognition.model import Model, load_model
 from recorder.data.details import BASELINE
@@ -151,7 +152,7 @@ class StudyActions(QObject):
 
         def read() -> Overview | None:
             with suppress(CancelledError):
-                return overview_of(study, progress=self._jobs.follow, cancel=stop)
+                return overview_of(Batch(self._jobs.follow, stop), study)
             return None
 
         def show(overview: Overview | None) -> None:

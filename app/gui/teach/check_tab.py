@@ -11,6 +11,7 @@ from app.gui.common.table import Table
 from app.gui.common.widgets import AMBER, Banner, Text, column, row
 from app.gui.teach.context import TeachingContext
 from app.gui.teach.recordings import Recordings
+from app.tasks.batch import Batch
 from app.tasks.evaluation.model_check import ClassOutcomes, ModelCheck, check_model
 from app.tasks.evaluation.model_check_page import COLUMNS, cells, headline, shares, write_check_page
 
@@ -40,7 +41,7 @@ class CheckTab(QWidget):
 
     def _start(self) -> None:
         jobs, paths = self._host.jobs, [examples.path for examples in self._recordings.ticked]
-        work = partial(check_model, paths, self._host.main.model, progress=jobs.follow, cancel=self._host.quitting)
+        work = partial(check_model, Batch(jobs.follow, self._host.quitting), paths, self._host.main.model)
         jobs.start("Checking", work, self._show)
 
     def _show(self, check: ModelCheck) -> None:

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
 from typing import Any
 
-from app.study.recordings import find_recordings
-from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.batch import Batch, Outcome, listed
 from decoder.scoring import DEFAULT_IOU, DEFAULT_TOLERANCE_S
 from models.analysis import MODEL_LABELS, detected
 from models.evaluation.agreement import DoubleCoded, agreement
@@ -29,18 +27,16 @@ class _Coded:
 
 
 def measure_agreement(
+    batch: Batch,
     paths: list[Path],
     coders: Sequence[str] = (),
     model: Model | None = None,
     *,
     iou: float = DEFAULT_IOU,
     tolerance_s: float = DEFAULT_TOLERANCE_S,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Outcome:
     """`coders` names two label sets, or none where there are just two coders. The name "model" stands for `model`."""
-    batch = Batch(progress, cancel)
-    recordings = batch.included(batch.resolved(find_recordings(paths)))
+    recordings = batch.included(batch.resolved(batch.find(paths)))
     read = batch.map("Reading labels", lambda one: _Coded(one, sets_before_settling(one.label_sets())), recordings)
     batch.require(read, "There is no recording to compare.")
     stored = [labels for coded in read for labels in coded.label_sets]

@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from threading import Event
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.evaluation.compare_results import Results, digest_of
 from app.tasks.labelled_recordings import Labelled, apart, scored_subjects, split_as_the_paper
 from app.tasks.training.data import training_data
@@ -37,6 +36,7 @@ _METHODS: Mapping[Task, Mapping[str, Any]] = {
 
 
 def compare_methods(
+    batch: Batch,
     paths: list[Path],
     task: Task,
     *,
@@ -51,12 +51,9 @@ def compare_methods(
     force: bool = False,
     ses_code: int | None = None,
     labels_name: str | None = None,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Outcome:
     """Either `test` or `protocol` says who is scored. `out` keeps each method's row as soon as it is finished."""
     check_device(device)
-    batch = Batch(progress, cancel)
     known = _METHODS[task]
     if unknown := [name for name in methods if name not in known]:
         raise InputError(f"--task {task} has no method {listed(unknown)}. It has {', '.join(known)}.")

@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from threading import Event
 from typing import Any
 
-from app.study.recordings import find_recordings
-from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.export.writers import by_file_name
 from app.tasks.importing.questions import ImportChoices
 from app.tasks.importing.to_events import fit_file
@@ -26,6 +24,7 @@ from recorder.formats.registry import LABEL_SUFFIXES
 
 
 def score_recordings(
+    batch: Batch,
     paths: list[Path],
     system: Model | Path,
     *,
@@ -35,12 +34,9 @@ def score_recordings(
     as_the_paper: bool = False,
     labels_name: str | None = None,
     answers: ImportChoices | None = None,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Outcome:
     """`system` is a model, a label file, or a folder with one named after each recording. `answers` are for those."""
-    batch = Batch(progress, cancel)
-    recordings = find_recordings(paths)
+    recordings = batch.find(paths)
     labelled = labelled_recordings(recordings, labels_name, batch)
     cautions: list[str] = []
     if as_the_paper:

@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Event as Flag
 
-from app.study.recordings import find_recordings
-from app.tasks.batch import Batch, Progress, listed
+from app.tasks.batch import Batch, listed
 from app.tasks.evaluation.evaluate import seen_by
 from app.tasks.labelled_recordings import labelled_recordings
 from decoder.events import Event
@@ -50,12 +48,9 @@ class ModelCheck:
     cautions: list[str]
 
 
-def check_model(
-    paths: list[Path], model: Model, *, progress: Progress | None = None, cancel: Flag | None = None
-) -> ModelCheck:
+def check_model(batch: Batch, paths: list[Path], model: Model) -> ModelCheck:
     """Unlike a score, it names whatever class a gesture was taken for, even one that the labels lack."""
-    batch = Batch(progress, cancel)
-    labelled = labelled_recordings(find_recordings(paths), None, batch)
+    labelled = labelled_recordings(batch.find(paths), None, batch)
 
     def run(pair: tuple[Recording, LabelSet]) -> tuple[Recording, _Trial]:
         recording, labels = pair
@@ -65,7 +60,7 @@ def check_model(
     recordings, trials = [recording for recording, _ in runs], [trial for _, trial in runs]
     batch.require([labels for labels, _ in trials if labels.events], "There is no labelled gesture to check on.")
     cautions = [f"Left out: {failure}" for failure in batch.failures]
-    if left_out := len(find_recordings(paths)) - len(runs) - len(batch.failures):
+    if left_out := len(batch.find(paths)) - len(runs) - len(batch.failures):
         cautions.append(f"Left out, as copies or for having no reviewed labels: {left_out} of the recordings.")
     for mark in sorted({one.details().kind.source.mark for one in recordings} - {""}):
         cautions.append(

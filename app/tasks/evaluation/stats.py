@@ -1,11 +1,9 @@
 """Describing a labelled set as the paper does, by the same events that the tables count."""
 
 from pathlib import Path
-from threading import Event
 
 from app.study.export_log import log_export
-from app.study.recordings import find_recordings
-from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.export.tables.parts import counted_in, parts_of
 from app.tasks.study.inclusion import analysis_of, chosen_labels, without_practice
 from models.analysis import MODEL_LABELS, Analysis
@@ -26,6 +24,7 @@ from recorder.files.writing import refuse_existing
 
 
 def describe_labels(
+    batch: Batch,
     paths: list[Path],
     model: Model,
     *,
@@ -33,15 +32,12 @@ def describe_labels(
     ses_code: int | None = None,
     force: bool = False,
     labels_name: str | None = None,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Outcome:
     """Describe the recordings that a study counts. `model` labels those that the tables would label with it.
 
     An archive that has no labels at all is left out, as SMG's test subjects must be.
     """
-    batch = Batch(progress, cancel)
-    recordings = without_practice(batch, batch.counting(find_recordings(paths)))
+    recordings = without_practice(batch, batch.counting(batch.find(paths)))
     labels_of = chosen_labels(batch, recordings, labels_name, model)
     coded: list[Recording] = []
 

@@ -4,12 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from threading import Event
 
 from sklearn.utils.parallel import Parallel, delayed
 
-from app.study.recordings import find_recordings
-from app.tasks.batch import Batch, Outcome, Progress, core_count, listed
+from app.tasks.batch import Batch, Outcome, core_count, listed
 from app.tasks.evaluation.ratings import with_ratings
 from app.tasks.training.model_folder import claim_model_folder
 from models.evaluation.episodes import episodes_of, stress_phases
@@ -42,6 +40,7 @@ class EpisodeSource:
 
 
 def train_stress_model(
+    batch: Batch,
     source: EpisodeSource,
     out: Path,
     classifier: Classifier,
@@ -50,13 +49,10 @@ def train_stress_model(
     movement: bool = False,
     seed: int = 0,
     force: bool = False,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Outcome:
     from models.stress.onnx_export import save_stress_model  # ONNX is slow to load, and scoring has no need of it.
 
     claim_model_folder(out, force=force)
-    batch = Batch(progress, cancel)
     training = episodes = read_episodes(source, batch, with_movement=movement)
     validation: list[Episode] = []
     if protocol:
@@ -82,6 +78,7 @@ def train_stress_model(
 
 
 def score_stress_models(
+    batch: Batch,
     source: EpisodeSource,
     protocol: Split,
     *,
@@ -89,11 +86,8 @@ def score_stress_models(
     movement: bool = False,
     ablation: bool = False,
     seed: int = 0,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Outcome:
     """Every model, fitted afresh in each fold, or else the `saved` one."""
-    batch = Batch(progress, cancel)
     if saved and movement and not saved.card.movement:
         raise InputError(f"The stress model in {saved.folder} was trained without movement, so it can't use it.")
     episodes = read_episodes(source, batch, with_movement=bool(saved.card.movement) if saved else movement)
@@ -155,7 +149,7 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
         batch.note_kind(recording)
         return recording if stress_phases(recording, source.ses_code) else None
 
-    found = batch.counting(find_recordings(source.paths))
+    found = batch.counting(batch.find(source.paths))
     recordings = sorted(found, key=lambda recording: name_order(recording.name))
     with_episodes = list(filter(None, batch.map("Reading phases", with_phases, recordings)))
     read = partial(

@@ -5,11 +5,9 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
-from threading import Event
 
 from app.study.export_log import log_export
-from app.study.recordings import find_recordings
-from app.tasks.batch import Batch, Outcome, Progress
+from app.tasks.batch import Batch, Outcome
 from app.tasks.export.tables.files import NO_SUMMARY, write_table
 from app.tasks.export.tables.results import SUMMARY, RecordingResults, StudyResults, results_of
 from app.tasks.export.writers import MEASURED_TABLES, by_file_name, write_measured
@@ -23,6 +21,7 @@ from recorder.formats.export.csv_tables import table_path, write_events
 
 
 def analyze_recordings(
+    batch: Batch,
     paths: list[Path],
     out: Path,
     model: Model,
@@ -30,12 +29,9 @@ def analyze_recordings(
     *,
     baseline_name: str | None = None,
     force: bool = False,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Outcome:
     """The result is what run.json holds."""
-    batch = Batch(progress, cancel)
-    named = by_file_name(batch.resolved(find_recordings(paths)))
+    named = by_file_name(batch.resolved(batch.find(paths)))
     summary, run_file = out / f"{SUMMARY}.csv", out / "run.json"
     tables = {name: [table_path(out, name, table) for table in ("events", *MEASURED_TABLES)] for name in named}
     refuse_existing([summary, run_file, *chain(*tables.values())], force=force)

@@ -4,10 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from threading import Event
 
 from app.study.export_log import log_export
-from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.export.tables.files import NO_SUMMARY, write_table
 from app.tasks.export.tables.results import EVENTS, TIDY, RecordingResults, StudyResults, results_of
 from app.tasks.export.writers import (
@@ -33,6 +32,7 @@ from recorder.files.writing import refuse_existing
 
 
 def export_recordings(
+    batch: Batch,
     named: Mapping[str, Recording],
     export_format: str,
     destination: Path,
@@ -44,15 +44,12 @@ def export_recordings(
     classes: Sequence[str] = (),
     bin_s: float | None = None,
     force: bool = False,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Outcome:
     """`labels` is a set or the name of one. Without it, the set that counts is used, or else the model's.
 
     `classes` are the labels that the tidy and events tables report, or none for all.
     """
     _check_options(len(named), export_format, destination, video, bin_s)
-    batch = Batch(progress, cancel)
     writers, pooled = writers_of(export_format), pooled_path(export_format, destination)
     recordings = batch.resolved([one.snapshot() for one in named.values()])
     included = batch.included(recordings)

@@ -1,11 +1,10 @@
 """Keeping a label file as one coder's set."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from app.tasks.batch import Batch, Outcome, Progress
+from app.tasks.batch import Batch, Outcome
 from app.tasks.importing.questions import ImportChoices
 from app.tasks.importing.to_events import Fitted, fit_file
 from decoder.events import Event
@@ -24,6 +23,7 @@ class CoderExistsError(InputError):
 
 
 def import_labels(
+    batch: Batch,
     recording: Recording,
     path: Path,
     coder: str,
@@ -31,11 +31,8 @@ def import_labels(
     *,
     classes: Classes = (),
     force: bool = False,
-    progress: Progress | None = None,
-    cancel: threading.Event | None = None,
 ) -> Outcome:
     """A `QuestionError` carries what must be asked first. Without `classes`, they are those of the newest labels."""
-    batch = Batch(progress, cancel)
     editor = Editor.of(recording)
     if editor is None:
         raise InputError(

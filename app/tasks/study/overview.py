@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from threading import Event
 
 from app.study.copies import resolved
 from app.study.plan import Study
 from app.study.recordings import Membership, membership_at
-from app.tasks.batch import Batch, Progress
+from app.tasks.batch import Batch
 from models.analysis import observe, reviewed_share
 from models.measures.coverage import Coverage
 from recorder.data.clock import Clock
@@ -68,8 +67,7 @@ class Overview:
         )
 
 
-def overview_of(study: Study, *, progress: Progress | None = None, cancel: Event | None = None) -> Overview:
-    batch = Batch(progress, cancel)
+def overview_of(batch: Batch, study: Study) -> Overview:
     list_files(study.folder)  # A folder that can't be listed is an error, but one without a recording is not.
     membership = Membership()
     with suppress(InputError):

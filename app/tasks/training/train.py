@@ -4,9 +4,8 @@ from collections import Counter
 from concurrent.futures import CancelledError
 from dataclasses import asdict, replace
 from pathlib import Path
-from threading import Event
 
-from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.labelled_recordings import apart, split_as_the_paper
 from app.tasks.training.data import training_data
 from app.tasks.training.model_folder import claim_model_folder
@@ -23,6 +22,7 @@ TRAINING = "Training"
 
 
 def train_gesture_model(
+    batch: Batch,
     paths: list[Path],
     out: Path,
     *,
@@ -36,14 +36,11 @@ def train_gesture_model(
     device: str = "cpu",
     force: bool = False,
     labels_name: str | None = None,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Outcome:
     """Once the training has begun, `cancel` keeps the best model so far."""
     if add_classes and not base:
         raise InputError("--add-classes needs a model to add them to. Give one with --from.")
     claim_model_folder(out, force=force)
-    batch = Batch(progress, cancel)
     training, validation = apart(paths, [validate] if validate else [], labels_name, batch)
     if as_the_paper:
         parts = split_as_the_paper(training, batch)

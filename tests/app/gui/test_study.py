@@ -14,6 +14,7 @@ from app.gui.study.editor import StudyEditor
 from app.gui.study.export_dialog import StudyExportDialog
 from app.study.plan import PlannedPhase
 from app.study.reading import read_study
+from app.tasks.batch import Batch
 from app.tasks.study.sharing.withdraw import plan_withdrawal
 from recorder.data.details import Condition, Kind
 from recorder.data.frames import one_person_frames
@@ -171,7 +172,9 @@ def test_three_participants_go_from_the_protocol_to_the_tidy_table(user, folder,
     assert [row[2] for row in events.values] == ["participant", "P1", "P1", "P1", "P2"]
     assert len(list(export(user, monkeypatch, "bids", folder.parent / "public").glob("sub-*"))) == 2
     export(user, monkeypatch, "tidy", folder.parent / "for the paper.csv")
-    assert str(folder.parent / "for the paper.csv") in [one.where for one in plan_withdrawal(folder, "P1").to_leave]
+    assert str(folder.parent / "for the paper.csv") in [
+        one.where for one in plan_withdrawal(Batch(), folder, "P1").to_leave
+    ]
 
 
 def test_the_editor_names_a_mistake_and_keeps_what_was_written_by_hand(user, folder):

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from html.parser import HTMLParser
 
+from app.tasks.batch import Batch
 from app.tasks.evaluation.model_check import ClassOutcomes, ModelCheck, check_model, tallies
 from app.tasks.evaluation.model_check_page import write_check_page
 from decoder.events import Event
@@ -33,7 +34,7 @@ def test_a_detection_that_runs_on_past_the_reviewed_frames_is_no_miss():
 
 
 def test_a_model_is_checked_on_an_archive(sample, model):
-    check = check_model([sample], model)
+    check = check_model(Batch(), [sample], model)
     assert check.people == 1
     assert sum(tally.shown for tally in check.groups) == 4
     assert check.cautions == []

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from threading import Event
 
 from app.study.export_log import log_export
 from app.study.plan import Study
-from app.tasks.batch import Batch, Outcome, Progress, listed
+from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.study.inclusion import chosen_labels, without_practice
 from app.tasks.study.sharing.key import KEY_FILE, SharedTake, read_key, save_key
 from app.tasks.study.sharing.staging import recover, staged
@@ -34,6 +33,7 @@ def default_key(study: Study | None, destination: Path) -> Path:
 
 
 def share_study(
+    batch: Batch,
     recordings: Sequence[Recording],
     destination: Path,
     model: Model,
@@ -43,14 +43,11 @@ def share_study(
     variables: Sequence[str] = (),
     labels: str | None = None,
     force: bool = False,
-    progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Outcome:
     key_path = key_path or default_key(study, destination)
     recover(destination.resolve())
     _check_places(destination, key_path, force=force)
     key = read_key(key_path)
-    batch = Batch(progress, cancel)
     counting = without_practice(batch, batch.counting(recordings))
     takes = batch.map("Reading", lambda recording: (recording, _take_of(recording)), counting)
     batch.require(takes, "There is no recording to share.")

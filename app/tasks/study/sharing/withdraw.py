@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Event
 
 from app.study.export_log import WITHDRAWAL, LogEntry, LoggedRecording, add_entry, entries_of, logged
 from app.study.plan import STUDY_FILE, Study
 from app.study.reading import study_folder_of, study_of
 from app.study.recordings import StudyFinder
-from app.tasks.batch import Batch, Progress, listed
+from app.tasks.batch import Batch, listed
 from app.tasks.study.sharing.codes import is_like, is_same
 from app.tasks.study.sharing.mentions import Finding, Traits, logged_exports, mentions_in
 from app.tasks.study.sharing.ownership import Ownership, Place, ownership_of
@@ -72,14 +71,12 @@ class _Search:
         return usual if above is None or _is_file_of(above, self.folder) else Place.OTHER_STUDY
 
 
-def plan_withdrawal(
-    folder: Path, code: str, also: Sequence[Path] = (), *, progress: Progress | None = None, cancel: Event | None = None
-) -> Withdrawal:
+def plan_withdrawal(batch: Batch, folder: Path, code: str, also: Sequence[Path] = ()) -> Withdrawal:
     """List what there is of a participant, and delete nothing. `also` are other folders to look in."""
     if not (code := code.strip()):
         raise InputError("Name the participant's code.")
     study = _study_in(folder)
-    batch, search = Batch(progress, cancel), _Search(folder)
+    search = _Search(folder)
     search.add(folder, Place.STUDY, batch)
     usual = {user_folder(): Place.OWN_FOLDER, study and study.model_folder: Place.ELSEWHERE}
     for path, place in usual.items():
