@@ -26,7 +26,7 @@ def write_session(path, seconds, model, person=0):
     phases = tuple(Phase(name, *edges_s[index : index + 2], state) for index, (name, state) in enumerate(names))
     source = SimpleNamespace(
         name="demo",
-        details=lambda: Details(Kind.DEMO, FPS, f"P{person}", phases=phases),
+        details=lambda: Details.of_kind(Kind.DEMO, FPS, f"P{person}", phases=phases),
         frames=lambda: _blocks(seconds * FPS, person),
         coded_phases=lambda _: (),
     )

@@ -217,7 +217,7 @@ def detected(model: Model, blocks: Iterable[Frames], watch: ProgressCallback | N
 def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
     """The baseline phases of an earlier recording or, where it has none, all of it: by the model, and by its labels."""
     details = recording.details()
-    if details.kind.is_prompted:
+    if details.is_prompted:
         raise InputError(f"{recording.origin} can't be a baseline: its gestures were prompted.")
     if details.exclusion:
         raise InputError(f"{recording.origin} can't be a baseline, as it is excluded: {details.exclusion}")

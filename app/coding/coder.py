@@ -75,7 +75,7 @@ def neutral_details(details: Details) -> Details:
     """Names give the condition away, so phases and markers are only numbered."""
     phases = (Phase(f"Phase {number}", p.start_s, p.end_s) for number, p in enumerate(details.phases, 1))
     markers = (Marker(marker.time_s, str(number)) for number, marker in enumerate(details.markers, 1))
-    return Details(details.kind, details.fps, markers=tuple(markers), phases=tuple(phases))
+    return Details(details.fps, markers=tuple(markers), phases=tuple(phases)).recorded_as(details)
 
 
 def neutral_name(recording: Recording) -> str:

@@ -160,7 +160,7 @@ class Monitor:
                 self.study = with_id(self.study)
         study_id = self.study.id if self.study else ""
         blank = replace(self._blank_details(participant, notes), variables=dict(variables or {}), study_id=study_id)
-        details = replace(blank, kind=blank.kind.prompted) if prompted else self.options.applied_to(blank)
+        details = replace(blank, is_prompted=True) if prompted else self.options.applied_to(blank)
         if is_rescue:
             details = replace(old.details, markers=(), phases=())
         details = replace(details, session_id=uuid.uuid4().hex)
@@ -264,7 +264,7 @@ class Monitor:
         return LabelSet(LIVE, self.model.classes, tuple(events), self.model.hash, role=Role.LIVE)
 
     def _blank_details(self, participant: str = "", notes: str = "") -> Details:
-        return Details(self.source.kind, self.source.fps, participant, notes)
+        return Details.of_kind(self.source.kind, self.source.fps, participant, notes)
 
     def _begin_take(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
         estimator = self.options.estimator(self.model.classes, self.model.hash, details)

@@ -10,7 +10,7 @@ from models.recognition.model import Model
 from models.simulation.demo import demo_frames
 from models.stress.baseline import StressOptions
 from recorder.data.clock import clock_of
-from recorder.data.details import Kind
+from recorder.data.details import Kind, Purpose
 from recorder.data.frames import SENSOR_FPS
 from recorder.data.labels.label_set import Role
 from recorder.data.recording import Recording
@@ -43,7 +43,7 @@ def open_source(name: str, speed: float = 1.0, hints: Hints | None = None) -> So
     recording = find_one_recording(Path(name), hints)
     details = recording.details()
     next(recording.frames(), None)  # A file that can't be read is refused before anything is recorded.
-    kind = Kind.DEMO if details.kind.source == Kind.DEMO else Kind.REHEARSAL
+    kind = Kind.DEMO if details.purpose == Purpose.DEMO else Kind.REHEARSAL
     return RehearsalSource(recording.frames, kind, recording.name, details.fps, speed, recording=recording)
 
 

@@ -122,7 +122,7 @@ class _BaselineFinder:
                 if stored.fingerprint is None:  # Version 0.1.0 stored nothing but its name.
                     return copy.name == stored.recording
                 # Demos and rehearsals repeat the same frames, so those alone don't tell which it was.
-                is_real = not details.kind.source.mark
+                is_real = not details.purpose.mark
                 is_known = details.kind == stored.kind and (is_real or copy.name == stored.recording)
                 return is_known and self._fingerprint(copy) == stored.fingerprint
             return False

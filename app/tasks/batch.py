@@ -178,7 +178,7 @@ def core_count() -> int:
 
 def _is_prompted(recording: Recording) -> bool:
     with suppress(InputError):  # Whatever reads it next reports that.
-        return recording.details().kind.is_prompted
+        return recording.details().is_prompted
     return False
 
 

@@ -32,7 +32,7 @@ def apart(paths: list[Path], held_out: list[Path], name: str | None, batch: Batc
     found, aside = batch.find(paths), batch.find(held_out) if held_out else []
     held, rest = labelled_recordings(aside, name, batch, found), labelled_recordings(found, name, batch, aside)
     # A rehearsal would also put the same frames on both sides. It gives way to the recording that it plays.
-    real_first = (sorted(side, key=lambda pair: bool(pair[0].details().kind.source.mark)) for side in (held, rest))
+    real_first = (sorted(side, key=lambda pair: bool(pair[0].details().purpose.mark)) for side in (held, rest))
     identities = [RecordingIdentity(recording) for side in real_first for recording, _ in side]
     repeats = set()
     for kept, *others in connected(identities, _repeats_frames):

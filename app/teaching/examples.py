@@ -35,7 +35,7 @@ def examples_in(path: Path) -> Examples:
         tuple(dict.fromkeys(person_of(one) for one, _ in labelled)),
         all_classes(labels.classes for _, labels in labelled),
         counts,
-        max(one.details().kind.source.mark for one, _ in labelled),
+        max(one.details().purpose.mark for one, _ in labelled),
     )
 
 

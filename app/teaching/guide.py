@@ -10,8 +10,10 @@ from app.live.monitor import Monitor
 from app.live.sources import free_path
 from app.teaching.script import Cue, PromptStage, cues_for
 from app.teaching.trimming import Answer, Prompt, answers_to, prompted_labels
+from recorder.data.details import Kind
 from recorder.data.frames import NOBODY
 from recorder.data.labels.classes import GestureClass
+from recorder.data.sensor import Sensor
 from recorder.errors import InputError
 from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import Editor
@@ -29,7 +31,7 @@ class Guide:
         if not participant.strip():
             raise InputError("Give a participant code. Training needs it to tell people apart.")
         self.monitor = monitor
-        path = free_path(folder, participant.strip(), monitor.source.kind.prompted)
+        path = free_path(folder, participant.strip(), Kind.of(Sensor(), monitor.source.kind.purpose, is_prompted=True))
         monitor.record(path, participant.strip(), prompted=True)
         self._order = order
         self._judging = threading.Lock()

@@ -53,7 +53,7 @@ class StressOptions:
 
 def mismatch(earlier: EarlierBaseline, details: Details) -> str:
     """Why this can't be that person's baseline, or nothing."""
-    if earlier.kind and earlier.kind.mark and not details.kind.source.mark:
+    if earlier.kind and earlier.kind.mark and not details.purpose.mark:
         return f"is a {earlier.kind}, and no real person's"
     theirs, ours = earlier.participant.strip(), details.participant.strip()
     if theirs and ours and theirs.casefold() != ours.casefold():

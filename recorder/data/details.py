@@ -1,15 +1,31 @@
 """What is known about a recording besides its frames and labels."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
+from recorder.data.sensor import KINECT_SENSOR, Device, Sensor
 from recorder.data.spans import Span, merged
 
 BASELINE = "baseline"
 
 
+class Purpose(StrEnum):
+    """Whether the frames are a participant's, a recording played again, or a simulation."""
+
+    REAL = "real"
+    REHEARSAL = "rehearsal"
+    DEMO = "demo"
+
+    @property
+    def mark(self) -> str:
+        """The warning that is shown with such a recording. Empty for a real one."""
+        marks = {Purpose.REHEARSAL: "REHEARSAL, not a participant", Purpose.DEMO: "SIMULATED demo, not a real person"}
+        return marks.get(self, "")
+
+
 class Kind(StrEnum):
-    """Where the frames came from, and whether the gestures were asked for. `mark` is shown wherever it appears."""
+    """The one word that tables and files show for a recording's sensor, purpose and prompting."""
 
     KINECT = "kinect"
     ARCHIVE = "archive"
@@ -19,24 +35,27 @@ class Kind(StrEnum):
     PROMPTED_REHEARSAL = "prompted_rehearsal"
     PROMPTED_DEMO = "prompted_demo"
 
-    @property
-    def source(self) -> "Kind":
-        return Kind.KINECT if self == Kind.PROMPTED else Kind(self.removeprefix("prompted_"))
+    @staticmethod
+    def of(sensor: Sensor, purpose: Purpose, is_prompted: bool = False) -> "Kind":
+        if purpose != Purpose.REAL:
+            return Kind(f"prompted_{purpose}" if is_prompted else purpose)
+        if is_prompted:
+            return Kind.PROMPTED
+        return Kind.ARCHIVE if sensor.device == Device.UNKNOWN else Kind(sensor.device)
 
     @property
-    def prompted(self) -> "Kind":
-        """The kind of a guided recording from this source."""
-        return {Kind.KINECT: Kind.PROMPTED, Kind.DEMO: Kind.PROMPTED_DEMO}.get(self.source, Kind.PROMPTED_REHEARSAL)
+    def purpose(self) -> Purpose:
+        return next((purpose for purpose in Purpose if self.endswith(purpose)), Purpose.REAL)
 
     @property
     def is_prompted(self) -> bool:
-        return self != self.source
+        return self.startswith(Kind.PROMPTED)
 
     @property
     def mark(self) -> str:
-        marks = {Kind.REHEARSAL: "REHEARSAL, not a participant", Kind.DEMO: "SIMULATED demo, not a real person"}
+        """The warning that is shown with such a recording. Empty for a real person's natural behaviour."""
         prompting = "PROMPTED, not natural behaviour" if self.is_prompted else ""
-        return "; ".join(filter(None, (marks.get(self.source), prompting)))
+        return "; ".join(filter(None, (self.purpose.mark, prompting)))
 
 
 class Condition(StrEnum):
@@ -85,7 +104,6 @@ class EarlierBaseline:
 
 @dataclass(frozen=True)
 class Details:
-    kind: Kind
     fps: float
     participant: str = ""
     notes: str = ""
@@ -97,6 +115,24 @@ class Details:
     # Random, and the same in every copy. Empty in archives and in sessions before format 4.
     session_id: str = field(default="", compare=False)
     study_id: str = ""  # Of the study that it was recorded in, or adopted into.
+    # These three are fixed when it is recorded.
+    sensor: Sensor = field(default_factory=Sensor)
+    purpose: Purpose = Purpose.REAL
+    is_prompted: bool = False  # The person was asked to make the gestures.
+
+    @staticmethod
+    def of_kind(kind: Kind, *args: Any, **fields: Any) -> "Details":
+        """Return the details of a recording whose file states only its kind."""
+        sensor = KINECT_SENSOR if kind in (Kind.KINECT, Kind.PROMPTED) else Sensor()
+        return replace(Details(*args, **fields), sensor=sensor, purpose=kind.purpose, is_prompted=kind.is_prompted)
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.of(self.sensor, self.purpose, self.is_prompted)
+
+    def recorded_as(self, other: "Details") -> "Details":
+        """Return these details with another's frame rate, sensor, purpose and prompting, which no edit changes."""
+        return replace(self, fps=other.fps, sensor=other.sensor, purpose=other.purpose, is_prompted=other.is_prompted)
 
     @property
     def baseline_spans(self) -> tuple[Span, ...]:

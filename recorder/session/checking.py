@@ -11,6 +11,7 @@ from recorder.data.details import Condition, EarlierBaseline, Kind, Phase
 from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, SENSOR_FPS
 from recorder.data.labels.classes import Classes
 from recorder.data.labels.label_set import Role
+from recorder.data.sensor import Sensor
 from recorder.data.video_link import MOST_DRIFT, NEAREST_POINTS_S
 from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 from recorder.files.paths import File
@@ -24,6 +25,7 @@ _TIME_RUNS_BACK = "SELECT 1 FROM frames AS a JOIN frames AS b ON b.number = a.nu
 NEEDED_INFO = {"kind": Kind.ARCHIVE, "fps": SENSOR_FPS, "participant": "", "notes": "", "earlier_baseline": "null"}
 _JSON_TYPES: dict[str, Any] = {
     "classes": Classes,
+    "sensor": Sensor,
     "earlier_baseline": EarlierBaseline | None,
     "variables": dict[str, str],
     "coded_phases": tuple[Phase, ...],

@@ -74,7 +74,7 @@ def _replace(database: sqlite3.Connection, part: str, source: Copy, folder: Path
         own = rows.select_details(database)
         database.execute("DELETE FROM markers")
         database.execute("DELETE FROM phases")
-        rows.add_details(database, replace(source.details, kind=own.kind, fps=own.fps, exclusion=own.exclusion))
+        rows.add_details(database, replace(source.details.recorded_as(own), exclusion=own.exclusion))
     else:
         table = {FOLLOW: "follow_corrections", VIDEO: "film"}[part]
         database.execute(f"DELETE FROM {table}")

@@ -44,7 +44,10 @@ def in_order(events):
 
 def save(path, frames, *label_sets, kind=Kind.KINECT, fps=FPS, **details):
     recording = SimpleNamespace(
-        name="test", details=lambda: Details(kind, fps, **details), frames=lambda: [frames], coded_phases=lambda _: ()
+        name="test",
+        details=lambda: Details.of_kind(kind, fps, **details),
+        frames=lambda: [frames],
+        coded_phases=lambda _: (),
     )
     recording.underlying = recording
     copy_to_session(recording, label_sets, path)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from recorder.data.copies.identity import RecordingIdentity, fingerprint
-from recorder.data.details import Kind
+from recorder.data.details import Purpose
 from recorder.data.labels.coders import agreed_set, coded_set
 from recorder.formats.discovery import find_one_recording
 from recorder.session.editing import copy_to_session
@@ -96,7 +96,7 @@ def test_demos_at_different_times_are_different_recordings(smglive, tmp_path):
 
 
 def test_a_rehearsal_never_stands_for_the_participant(sample, tmp_path):
-    assert not same(sample, write_session(tmp_path / "a.smglive", details=replace(DETAILS, kind=Kind.REHEARSAL)))
+    assert not same(sample, write_session(tmp_path / "a.smglive", details=replace(DETAILS, purpose=Purpose.REHEARSAL)))
 
 
 def test_labels_alone_are_copies_by_name_and_labels(smglive, tmp_path):
@@ -131,7 +131,7 @@ def test_a_backup_neither_stands_in_for_coders_who_have_not_agreed_nor_fails_onc
 
 
 def test_prompted_sessions_alone_give_no_summary(smglive, tmp_path):
-    session = write_session(tmp_path / "a.smglive", details=replace(DETAILS, kind=Kind.PROMPTED))
+    session = write_session(tmp_path / "a.smglive", details=replace(DETAILS, is_prompted=True))
     out = tmp_path / "out"
     refused = smglive("export", session, "--format", "summary", "--out", out)
     assert refused.code == 1

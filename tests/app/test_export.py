@@ -14,6 +14,7 @@ from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.frames import followed_joints
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.labels.label_set import LabelSet, Role
+from recorder.data.sensor import Sensor
 from recorder.data.skeleton import LEG_JOINTS, JointState
 from recorder.files.hints import NO_HINTS
 from recorder.files.writing import write_csv
@@ -23,7 +24,9 @@ from tests.support import acted, acted_frames, all_frames, assert_same_frames, r
 
 NOON_NS = 1_767_268_800 * 10**9  # 2026-01-01T12:00:00Z
 PHASES = (Phase("task", 0, 5, Condition.SES), Phase("<b>rest</b>", 5, 10, Condition.NES), Phase("Task", 10, 20))
-DETAILS = Details(Kind.KINECT, 30, "=P1", "", (Marker(4, "clap"), Marker(6, '=HYPERLINK("x") & <b>\x07')), PHASES)
+DETAILS = Details.of_kind(
+    Kind.KINECT, 30, "=P1", "", (Marker(4, "clap"), Marker(6, '=HYPERLINK("x") & <b>\x07')), PHASES
+)
 
 
 def event(label, first, last):
@@ -163,7 +166,7 @@ def test_the_smg_export_keeps_all_that_is_known_of_a_session(smglive, tmp_path):
     session = write_session(tmp_path / "a.smglive", details=details)
     smglive("export", session, "--format", "smg", "--out", tmp_path / "out")
     copy = find_one_recording(tmp_path / "out")
-    assert copy.details() == replace(details, kind=Kind.ARCHIVE)
+    assert copy.details() == replace(details, sensor=Sensor())
     assert copy.ground_truth() == replace(CORRECTED, role=Role.ARCHIVE, based_on=None)
 
     (tmp_path / "out/a/a_stress.csv").write_text("start,end,state\n31,60,SES\n")
@@ -194,7 +197,7 @@ def test_an_smg_export_of_the_first_release_still_reads(sample):
     (sample / "Sample0001_stress.csv").write_text("start,end,state\n1,150,SES\n")
     (sample / "Sample0001_reviewed.csv").write_text("start,end\n1,210\n")
     copy = find_one_recording(sample)
-    assert copy.details() == Details(Kind.DEMO, 30, phases=(Phase("episode", 0, 5, Condition.SES),))
+    assert copy.details() == Details.of_kind(Kind.DEMO, 30, phases=(Phase("episode", 0, 5, Condition.SES),))
     assert len(copy.ground_truth().events) == 4
     assert copy.ground_truth().reviewed == ((1, 210),)
 

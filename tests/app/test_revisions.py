@@ -95,7 +95,9 @@ def table(smglive, tmp_path):
 
 
 def test_the_hashes_that_sessions_store_never_change():
-    details = Details(Kind.KINECT, 30, "P1", "a note", (Marker(1, "clap"),), (Phase("task", 0, 5, Condition.SES),))
+    details = Details.of_kind(
+        Kind.KINECT, 30, "P1", "a note", (Marker(1, "clap"),), (Phase("task", 0, 5, Condition.SES),)
+    )
     assert details_states(details) == {"details": "state:0641c764e0d5b3d6ea062946e526a424"}
     assert label_states([coded_set("Ann", SMG_CLASSES, EIGHT, [(1, LAST)])]) == {
         "labels:ann": "state:2869ecd9266bd1e52d238ac35c4dfb03"

@@ -21,7 +21,7 @@ from recorder.session import access
 from recorder.session.writer import SessionWriter, new_session
 from tests.support import acted_frames, all_frames, assert_same_frames, wait_for
 
-DETAILS = Details(
+DETAILS = Details.of_kind(
     Kind.KINECT,
     30.0,
     "P'1; DROP TABLE frames",

@@ -62,10 +62,8 @@ def check_model(batch: Batch, paths: list[Path], model: Model) -> ModelCheck:
     cautions = [f"Left out: {failure}" for failure in batch.failures]
     if left_out := len(batch.find(paths)) - len(runs) - len(batch.failures):
         cautions.append(f"Left out, as copies or for having no reviewed labels: {left_out} of the recordings.")
-    for mark in sorted({one.details().kind.source.mark for one in recordings} - {""}):
-        cautions.append(
-            f"{mark}: {listed([one.name for one in recordings if one.details().kind.source.mark == mark])}."
-        )
+    for mark in sorted({one.details().purpose.mark for one in recordings} - {""}):
+        cautions.append(f"{mark}: {listed([one.name for one in recordings if one.details().purpose.mark == mark])}.")
     seen_by(model, recordings, cautions)
     classes = all_classes([*(labels.classes for labels, _ in trials), model.classes])
     return ModelCheck(

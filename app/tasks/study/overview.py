@@ -57,7 +57,7 @@ class Overview:
 
     @property
     def totals(self) -> str:
-        own = [one for one in self.sessions if not (one.copy_of or one.details.kind.is_prompted or one.needs_adopting)]
+        own = [one for one in self.sessions if not (one.copy_of or one.details.is_prompted or one.needs_adopting)]
         included = [one for one in own if not one.exclusion]
         people = {one.details.participant.strip().casefold() or one.recording.name for one in included}
         complete = sum(all(one.planned) for one in included)

@@ -51,7 +51,7 @@ class CombinedRecording(RecordingView):
     def details(self) -> Details:
         resolution = self._resolution()
         own, latest = resolution.copies[0].details, resolution.source(DETAILS).details
-        return replace(latest, kind=own.kind, fps=own.fps, session_id=own.session_id, exclusion=self.exclusion)
+        return replace(latest.recorded_as(own), session_id=own.session_id, exclusion=self.exclusion)
 
     def label_sets(self) -> list[LabelSet]:
         resolution = self._resolution()

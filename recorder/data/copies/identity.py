@@ -12,7 +12,7 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from recorder.data.details import Kind
+from recorder.data.details import Purpose
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.labels.label_set import LabelSet, name_key
 from recorder.data.recording import Recording
@@ -50,8 +50,8 @@ class RecordingIdentity:
 
     def rehearses(self, other: RecordingIdentity) -> bool:
         """Return whether it was recorded while the other, of a real person, was played."""
-        ours, theirs = (one.recording.underlying.details().kind.source for one in (self, other))
-        is_played = ours == Kind.REHEARSAL and not theirs.mark
+        ours, theirs = (one.recording.underlying.details().purpose for one in (self, other))
+        is_played = ours == Purpose.REHEARSAL and theirs == Purpose.REAL
         return is_played and self.recording.has_frames and other.recording.has_frames and self.shares_frames(other)
 
     def shares_frames(self, other: RecordingIdentity) -> bool:

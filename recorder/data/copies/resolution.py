@@ -70,7 +70,7 @@ class Copy:
         if kind == VIDEO:
             return revisions.video_states(self.recording.video())
         states = revisions.details_states(self.details) | revisions.follow_states(self.follow)
-        blank = revisions.details_states(Details(self.details.kind, self.details.fps))
+        blank = revisions.details_states(Details(self.details.fps))
         return {} if states == blank and not self.recording.keeps_revisions else states
 
 

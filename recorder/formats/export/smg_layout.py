@@ -51,7 +51,7 @@ def write(folder: Path, name: str, export: Export) -> None:
             spans = [(row(clock.time_at(first)), row(clock.time_at(last))) for first, last in labels.reviewed]
             write_csv(paths["reviewed"], ("start", "end"), spans)
         with whole_file(paths["details"]) as saved:
-            saved.write_bytes(msgspec.json.format(msgspec.json.encode(details)))
+            saved.write_bytes(msgspec.json.format(msgspec.json.encode({"kind": details.kind} | vars(details))))
         if episodes := [smg.episode_of(phase, details.fps, count) for phase in details.phases if phase.condition]:
             write_csv(paths["stress"], ("start", "end", "state"), episodes)
 

@@ -50,7 +50,7 @@ class ExportedJoints(WideTable):
         return TimeColumns(stamp=1, unit_s=1.0)
 
     def details(self) -> Details:
-        return replace(super().details(), kind=self._kind)
+        return replace(super().details(), purpose=self._kind.purpose)
 
     def bodies_in(self, rows: Rows, read_states: StateReader) -> Bodies:
         bodies = super().bodies_in(rows, read_states)

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from recorder.data.details import Details, Kind
+from recorder.data.details import Details
 from recorder.data.frames import Frames
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
@@ -61,7 +61,7 @@ class ForeignFile(Recording):
         return str(self.file)
 
     def details(self) -> Details:
-        return Details(Kind.ARCHIVE, self._pace.fps)
+        return Details(self._pace.fps)
 
     def frame_count(self) -> int:
         return self._frame_count

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from recorder.data.details import Details, Kind
+from recorder.data.details import Details
 from recorder.data.frames import SENSOR_FPS, Frames, regular_frames
 from recorder.data.labels.classes import GestureClass
 from recorder.data.labels.label_set import ARCHIVE, LabelSet
@@ -51,7 +51,7 @@ class PkuFile(Recording):
         return str(self.skeleton)
 
     def details(self) -> Details:
-        return Details(Kind.ARCHIVE, self._fps)
+        return Details(self._fps)
 
     def frame_count(self) -> int:
         return NumberRows(self.skeleton, ROW_WIDTH).frame_count

@@ -94,7 +94,7 @@ class SmgSample(Recording):
     def details(self) -> Details:
         stated = self._origin.get("kind", "").casefold()
         kind = next((kind for kind in Kind if kind.mark and kind == stated), Kind.ARCHIVE)
-        saved = replace(self._saved_details(), kind=kind, fps=self._fps)
+        saved = self._saved_details().recorded_as(Details.of_kind(kind, self._fps))
         episodes = [self._episode(row) for row in self._table("stress", ("start", "end", "state"))]
         if episodes == [episode_of(phase, self._fps, self._last_frame) for phase in saved.phases if phase.condition]:
             return saved
@@ -195,7 +195,7 @@ class SmgSample(Recording):
 
     def _saved_details(self) -> Details:
         if (file := self.parts.get("details")) is None:
-            return Details(Kind.ARCHIVE, self._fps)
+            return Details(self._fps)
         try:
             with file.open(limits.MAX_TABLE_BYTES) as stream:
                 return msgspec.json.decode(stream.read().decode("utf-8-sig"), type=Details)

@@ -15,6 +15,7 @@ from recorder.data.details import Condition, Details, EarlierBaseline, Kind, Mar
 from recorder.data.frames import FRAME, Frames, empty_frames
 from recorder.data.measures import MEASURING_VERSION
 from recorder.data.recording import FollowCorrection, Interruption
+from recorder.data.sensor import Sensor
 from recorder.data.text import storable
 from recorder.files.limits import MAX_FRAME_NUMBER
 from recorder.session import checksums
@@ -102,6 +103,7 @@ def info_of(details: Details) -> dict[str, str]:
         earlier = replace(earlier, recording=storable(earlier.recording))
     return {
         "kind": details.kind.value,
+        "sensor": msgspec.json.encode(details.sensor).decode(),
         "fps": str(details.fps),
         "participant": details.participant,
         "notes": details.notes,
@@ -135,7 +137,9 @@ def select_details(database: sqlite3.Connection) -> Details:
     markers = tuple(Marker(*row) for row in database.execute("SELECT * FROM markers ORDER BY time_s, rowid"))
     earlier = msgspec.json.decode(info["earlier_baseline"], type=EarlierBaseline | None)
     fps = frame_rate(database)
-    details = Details(Kind(info["kind"]), fps, info["participant"], info["notes"], markers, phases, earlier)
+    details = Details.of_kind(Kind(info["kind"]), fps, info["participant"], info["notes"], markers, phases, earlier)
+    if "sensor" in info:
+        details = replace(details, sensor=msgspec.json.decode(info["sensor"], type=Sensor))
     variables = msgspec.json.decode(info.get("variables", "{}"), type=dict[str, str])
     details = replace(details, session_id=info.get("session_id", ""), study_id=info.get("study_id", ""))
     return replace(details, variables=variables, exclusion=info.get("exclusion", ""))

@@ -35,7 +35,7 @@ def test_it_is_no_baseline(smglive, study, tmp_path):
 
 def test_a_prompted_demo_keeps_both_marks_in_an_archive(smglive, tmp_path):
     frames = idle_frames(10)
-    path = save(tmp_path / "a.smglive", frames, corrected(spread(1, 0, 10), frames), kind=Kind.DEMO.prompted)
+    path = save(tmp_path / "a.smglive", frames, corrected(spread(1, 0, 10), frames), kind=Kind.PROMPTED_DEMO)
     assert smglive("export", path, "--format", "smg", "--out", tmp_path / "out").code == 0
     mark = find_one_recording(tmp_path / "out").details().kind.mark
     assert mark == "SIMULATED demo, not a real person; PROMPTED, not natural behaviour"

@@ -1,0 +1,29 @@
+"""What produced a recording's frames, and what their coordinates mean."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Space(StrEnum):
+    """The coordinates of a recording's points. A model reads only one space."""
+
+    METRIC_3D = "metric_3d"  # Metres from the sensor.
+    IMAGE_2D = "image_2d"  # Places in a picture, with no depth.
+
+
+class Device(StrEnum):
+    KINECT = "kinect"
+    UNKNOWN = "unknown"  # Such as whatever recorded another program's file.
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """The defaults describe skeletons from an unknown device."""
+
+    device: Device = Device.UNKNOWN
+    layout: str = "kinect_v2"  # The points that it gave. Frames always hold them as the Kinect V2's 25 joints.
+    space: Space = Space.METRIC_3D
+    picture_size: tuple[int, int] | None = None  # Width and height in pixels, for points in a picture.
+
+
+KINECT_SENSOR = Sensor(Device.KINECT)
