@@ -1,4 +1,4 @@
-"""Whether a window can open, found out before Qt aborts the process over it."""
+"""Finding out whether a window can open, before Qt aborts the process over it."""
 
 import ctypes
 import os
@@ -30,7 +30,7 @@ def has_display() -> bool:
 
 
 def qt_problem() -> str:
-    """What keeps Qt from starting and how to mend it, or nothing."""
+    """Return what keeps Qt from starting and how to mend it, or nothing."""
     attempt = subprocess.run([sys.executable, "-c", _TRY_QT], capture_output=True, errors="replace", check=False)
     if not attempt.returncode:
         return ""

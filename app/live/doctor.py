@@ -7,22 +7,23 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from app.live.display import has_display, qt_problem
-from app.live.doctor_result import DoctorResult
 from recorder.errors import InputError
+from recorder.live.doctor_result import DoctorResult
 from recorder.live.system import missing_runtime
 
 _PACKAGES = ("smglive", "numpy", "numba", "onnxruntime", "pyqt6", "pyqtgraph", "comtypes", "pykinect2")
 
 
 def run_checks(model_folder: Path | None, seconds: float) -> list[DoctorResult]:
+    """Check Python, Qt and the model, and listen to each kind of device for `seconds`."""
     checks = [_python(), _qt()]
     try:
         # Imported late, as the compiled libraries behind it are among the things to check.
-        from app.live.doctor_kinect import check_kinect
+        from app.live.sources import DEVICES
     except (ImportError, OSError) as error:
         failure = DoctorResult("model", False, str(error), missing_runtime(error) or "Install smglive again.")
         return [*checks, failure, *(DoctorResult(name, None) for name in ("runtime", "sensor", "frames", "body"))]
-    return [*checks, _model(model_folder), *check_kinect(seconds)]
+    return [*checks, _model(model_folder), *(result for device in DEVICES.values() for result in device.check(seconds))]
 
 
 def _python() -> DoctorResult:

@@ -2,7 +2,6 @@
 
 import math
 import queue
-import sys
 import threading
 import time
 import uuid
@@ -16,6 +15,7 @@ from app.live.lsl.streams import Streams
 from app.live.pipeline_thread import PipelineThread
 from app.live.protocol import EXTENSION_S, ProtocolRunner
 from app.live.run import LiveRun
+from app.live.snapshot import Snapshot
 from app.study.plan import Study
 from app.study.reading import read_study
 from app.study.writing import with_id
@@ -26,28 +26,24 @@ from models.recognition.model import Model
 from models.stress.baseline import StressOptions, added, counted_baseline
 from models.stress.trace import StressTrace
 from recorder.data.clock import Clock
-from recorder.data.details import Details, EarlierBaseline, Phase
+from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import NOBODY, Frames, empty_frames
 from recorder.data.labels.label_set import LIVE, LabelSet, Role
 from recorder.data.recording import Interruption
 from recorder.data.spans import shared
 from recorder.errors import InputError
+from recorder.files.tables import parse_number
 from recorder.live.capture import Capture
 from recorder.live.ring import RING_FRAMES, RingBuffer
-from recorder.live.sources import PacedSource, Source
+from recorder.live.sources import Source, SourceState
 from recorder.session.writer import SessionWriter, new_session
 from recorder.tracking.participant import Follower
 
 _RATE_WINDOW_S = 2.0
 
 
-def share_the_gil() -> None:
-    """Each call into the driver or Qt gives up the GIL, and by default waits 5 ms to get it back from a busy thread."""
-    sys.setswitchinterval(0.001)  # On Windows, anything shorter becomes a busy wait.
-
-
 class Monitor:
-    """Its methods are for one controlling thread: the window's or the terminal's. Any may mark and set phases."""
+    """A source and its threads. The window's or the terminal's thread controls it, and any may mark and set phases."""
 
     def __init__(
         self,
@@ -60,7 +56,7 @@ class Monitor:
         seconds: float = math.inf,
         ring_frames: int = RING_FRAMES,
     ) -> None:
-        """A replay keeps the recording's own participant and phases, and repeats its `interruptions`."""
+        """Set up the threads. A replay keeps the recording's participant and phases, and repeats `interruptions`."""
         self.source = source
         self.model = model
         self.options = options
@@ -79,14 +75,16 @@ class Monitor:
         self.watcher = ""  # The coder at the screen, who can't code what is recorded blind.
         self.protocol: ProtocolRunner | None = None  # That of the recording under way.
         self.writers: list[SessionWriter] = []
-        self.capture = Capture(source, self._ring, None if replaying else Follower(), self._announce, seconds)
+        self.capture = Capture(
+            source, self._ring, None if replaying else Follower(), self._announce, self._send, seconds
+        )
         self.pipeline_thread = PipelineThread(model, self._ring.reader(), self.problems, interruptions)
-        self._begin_take(options.applied_to(replaying or self._blank_details()), empty_frames(0))
+        self._begin_run(options.applied_to(replaying or self._blank_details()), empty_frames(0))
 
     def start(self) -> None:
+        """Start capturing and labelling, unless it has been stopped meanwhile."""
         # Compiling takes the GIL, so it is done before any frame can be lost to it.
         warm_up(self.model)
-        share_the_gil()
         if (streams := self.streams) and self.source.can_wait:
             streams.sender.await_readers()
         with self._switching:
@@ -96,13 +94,14 @@ class Monitor:
                 self.capture.start()
 
     def stop(self) -> None:
+        """Stop every thread, and wait until all that was recorded is saved."""
         with self._switching:
             self.is_stopped = True
         self.capture.stop()
         if streams := self.streams:
             streams.stop_receiving()
         with self.capture.mutex:
-            self._end_take()
+            self._end_run()
         self.pipeline_thread.stop()
         for writer in self.writers:
             writer.end_labels()
@@ -111,9 +110,9 @@ class Monitor:
 
     def stream(self, marker_stream: str = "") -> None:
         """Open the Lab Streaming Layer streams. Whoever calls this shows the user their `WARNING`."""
-        if isinstance(self.source, PacedSource) and self.source.speed != 1:
+        if self.source.speed != 1:
             raise InputError("Lab Streaming Layer needs --speed 1, or its timestamps would be false.")
-        self.streams = Streams(self, marker_stream)
+        self.streams = Streams(self.source, marker_stream, self._receive, self.notices.put, self.problems.put)
 
     def stop_streaming(self) -> None:
         streams, self.streams = self.streams, None
@@ -125,19 +124,24 @@ class Monitor:
         is_out_of_time = not self.source.can_wait and time.monotonic() - self._started_s > self._seconds + 3
         return self.capture.has_ended or is_out_of_time
 
-    @property
-    def dropped(self) -> int:
-        """Frames that the sensor or the recording lost."""
-        return self.source.dropped + sum(writer.lost for writer in self.writers)
-
-    def frame_rate(self) -> float:
-        """Over the last two seconds in which it was asked for."""
-        now_s = time.monotonic()
-        counts = self._counts
-        counts.append((now_s, self._ring.written))
-        while len(counts) > 2 and now_s - counts[1][0] > _RATE_WINDOW_S:
-            counts.popleft()
-        return (counts[-1][1] - counts[0][1]) / max(now_s - counts[0][0], 0.1)
+    def snapshot(self) -> Snapshot:
+        """Return the present state, for a view to draw."""
+        with self.capture.mutex:
+            run, newest = self.run.snapshot(self.capture.now_s()), self.capture.newest
+            protocol = self.protocol.position if self.protocol else None
+        failure = self.capture.failure
+        status, advice = ("Capture failed", failure) if failure else self.source.status(newest)
+        return Snapshot(
+            run,
+            protocol,
+            newest,
+            self.source.state == SourceState.FLOWING,
+            status,
+            advice,
+            self._frame_rate(),
+            dropped=self.source.dropped + sum(writer.lost for writer in self.writers),
+            unlabelled=self.pipeline_thread.skipped,
+        )
 
     def record(
         self,
@@ -167,37 +171,62 @@ class Monitor:
         database = new_session(path, details, [self._live_labels()], self.source.name)
         with self.capture.mutex:
             backlog = old.writer.rescue() if old.writer and is_rescue else empty_frames(0)
-            cut_s = float(backlog["time_s"][0]) if len(backlog) else self.capture.now_s()
+            rescued_s = float(backlog["time_s"][0]) if len(backlog) else self.capture.now_s()
             if not is_rescue:
-                self._end_take()
+                self._end_run()
                 if (self.capture.newest["followed"] == NOBODY).all():
                     self.follow(0)  # Whoever set the room up and left is not the participant.
-            backlog = self.capture.count_afresh(backlog)
+            backlog = self.capture.restart_count(backlog)
             self.writers.append(SessionWriter(path, database, self._ring.reader(), backlog))
             if self.watcher:
                 self.writers[-1].add_unblinded(self.watcher)
             if is_rescue:
-                rest = replace(_after(old.details, cut_s), session_id=details.session_id)
-                details = replace(rest, earlier_baseline=self._baseline_before(old, cut_s))
+                rest = replace(_after(old.details, rescued_s), session_id=details.session_id)
+                details = replace(rest, earlier_baseline=self._baseline_before(old, rescued_s))
                 self.writers[-1].add_details(details)
-            self._begin_take(details, backlog, self.writers[-1])
+            self._begin_run(details, backlog, self.writers[-1])
             if is_rescue and self.protocol:
-                self.protocol.ends_s -= cut_s
+                self.protocol.extend(-rescued_s)
             elif self.study and not (is_rescue or prompted):
                 self.protocol = ProtocolRunner(self.study, self.notices.put)
                 self.protocol.move_on(self.run, 0.0)
 
     def stop_recording(self) -> None:
+        """End the recording, and go on monitoring."""
         with self.capture.mutex:
-            self._end_take()
-            self._begin_take(self.options.applied_to(self._blank_details()), self.capture.count_afresh(empty_frames(0)))
+            self._end_run()
+            self._begin_run(self.options.applied_to(self._blank_details()), self.capture.restart_count(empty_frames(0)))
+
+    def obey(self, line: str, host_s: float | None = None) -> None:
+        """Carry out a phase's command, such as /baseline, whether typed or sent. Any other line is a marker."""
+        command, _, rest = line.strip().partition(" ")
+        match command.lower():
+            case "/baseline":
+                self.set_phase(BASELINE, host_s=host_s)
+            case "/phase" if rest.strip():
+                self.set_phase(rest.strip(), host_s=host_s)
+            case "/end":
+                self.set_phase(None, host_s=host_s)
+            case "/next" if self.protocol:
+                self.next_phase(host_s=host_s)
+            case "/extend" if self.protocol:
+                seconds = parse_number(rest) if rest.strip() else EXTENSION_S
+                if seconds is not None and 0 < seconds < math.inf:
+                    self.extend_phase(seconds)
+                else:
+                    self.notices.put(f"/extend takes a number of seconds, not {rest.strip()!r}.")
+            case _:
+                text = line.strip() or "marker"
+                self.mark(text, host_s=host_s)
+                self.notices.put(f"Marker: {text}")
 
     def mark(self, text: str, *, host_s: float | None = None) -> None:
-        """Now, or at `host_s` by `time.perf_counter`."""
+        """Add a marker now, or at `host_s` by `time.perf_counter`."""
         with self.capture.mutex:
             self.run.mark(self.capture.time_at(host_s), (self.study and self.study.marker_text(text)) or text)
 
     def set_phase(self, name: str | None, *, host_s: float | None = None) -> None:
+        """End the open phase, and begin the one named, if any."""
         with self.capture.mutex:
             time_s = self._phase_time(host_s)
             if self.protocol:
@@ -214,7 +243,7 @@ class Monitor:
         with self.capture.mutex:
             self.keep_time()
             if self.protocol:
-                self.protocol.ends_s += seconds
+                self.protocol.extend(seconds)
 
     def keep_time(self) -> None:
         """Begin the protocol's phases that have fallen due. The controlling thread calls it often."""
@@ -223,12 +252,13 @@ class Monitor:
                 self.protocol.keep_time(self.run, self.capture.now_s())
 
     def follow(self, tracking_id: int) -> None:
+        """Make this body the participant, or with 0 choose afresh."""
         with self.capture.mutex:
             if self.capture.follower:
                 self.capture.follower.choose(tracking_id)
 
     def new_problems(self) -> list[str]:
-        """What has gone wrong in any thread since the last call."""
+        """Return what has gone wrong in any thread since the last call."""
         problems = [self.problems.get() for _ in range(self.problems.qsize())]
         failures: list[tuple[object, str]] = []
         for writer in self.writers:
@@ -243,53 +273,72 @@ class Monitor:
         self.has_failed |= bool(problems)
         return problems
 
+    def _frame_rate(self) -> float:
+        """Return the frames a second over the last two seconds in which snapshots were made."""
+        now_s = time.monotonic()
+        counts = self._counts
+        counts.append((now_s, self._ring.written))
+        while len(counts) > 2 and now_s - counts[1][0] > _RATE_WINDOW_S:
+            counts.popleft()
+        return (counts[-1][1] - counts[0][1]) / max(now_s - counts[0][0], 0.1)
+
     def _phase_time(self, host_s: float | None) -> float:
-        """Phases from two hands must not overlap."""
+        """Return when a change of phase takes effect: never before the start of the open phase."""
         time_s = self.capture.time_at(host_s)
         if self.protocol:
             self.protocol.keep_time(self.run, time_s)
-        return max(time_s, latest.start_s) if (latest := self.run.open_phase) else time_s
+        return max(time_s, latest.start_s) if (latest := self.run.snapshot(time_s).open_phase) else time_s
 
-    def _baseline_before(self, take: LiveRun, cut_s: float) -> EarlierBaseline | None:
-        """A baseline stays behind in the failed file, so the rescued one takes its counts along."""
-        earlier = take.details.earlier_baseline
-        spans = shared(take.details.baseline_spans, [(0.0, cut_s)])
+    def _baseline_before(self, run: LiveRun, rescued_s: float) -> EarlierBaseline | None:
+        """Return the counts of the baseline that stays behind in a failed file, for the rescued one to keep."""
+        earlier = run.details.earlier_baseline
+        spans = shared(run.details.baseline_spans, [(0.0, rescued_s)])
         if not spans:
             return earlier
-        labels = self._live_labels(take.events)
-        baseline = counted_baseline("before the disk failed", take.details, [labels], take.stress.observed, spans)
+        labels = self._live_labels(run.labels.events)
+        baseline = counted_baseline("before the disk failed", run.details, [labels], run.stress.observed, spans)
         return added(baseline, earlier) if earlier else baseline
 
     def _live_labels(self, events: Iterable[Event] = ()) -> LabelSet:
         return LabelSet(LIVE, self.model.classes, tuple(events), self.model.hash, role=Role.LIVE)
 
     def _blank_details(self, participant: str = "", notes: str = "") -> Details:
-        return Details.of_kind(self.source.kind, self.source.fps, participant, notes)
+        source = self.source
+        return Details(source.fps, participant, notes, sensor=source.sensor, purpose=source.purpose)
 
-    def _begin_take(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
+    def _begin_run(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
         estimator = self.options.estimator(self.model.classes, self.model.hash, details)
         stress = StressTrace(estimator, Observed(Clock(details.fps)), details.phases)
         self.run = LiveRun(self._ring.written, backlog, details, stress, writer)
-        self.pipeline_thread.takes.append(self.run)
+        self.pipeline_thread.runs.append(self.run)
 
-    def _end_take(self) -> None:
+    def _end_run(self) -> None:
         self.keep_time()
         self.protocol = None
         self.run.set_phase(self.capture.now_s(), None)
         if self.run.writer:
             self.run.writer.end_at(self._ring.written)
 
+    def _send(self, frames: Frames, zero_s: float) -> None:
+        if streams := self.streams:
+            streams.sender.send(self.run, frames, zero_s)
+
+    def _receive(self, line: str, host_s: float) -> None:
+        self.obey(line, host_s)
+        if (streams := self.streams) and not self.run.writer:
+            self.notices.put(f"{streams.marker_stream} sent {line}. You are not recording, so it is not saved.")
+
     def _announce(self, time_s: float, text: str) -> None:
         self.run.mark(time_s, text)
         self.notices.put(text)
 
 
-def _after(details: Details, cut_s: float) -> Details:
-    """The markers and phases from `cut_s` on, with that as time 0."""
-    markers = tuple(replace(one, time_s=one.time_s - cut_s) for one in details.markers if one.time_s >= cut_s)
+def _after(details: Details, rescued_s: float) -> Details:
+    """Return the markers and phases from `rescued_s` on, with that as time 0."""
+    markers = tuple(replace(one, time_s=one.time_s - rescued_s) for one in details.markers if one.time_s >= rescued_s)
     phases = tuple(
-        replace(phase, start_s=max(phase.start_s - cut_s, 0.0), end_s=phase.end_s - cut_s)
+        replace(phase, start_s=max(phase.start_s - rescued_s, 0.0), end_s=phase.end_s - rescued_s)
         for phase in details.phases
-        if phase.end_s > cut_s
+        if phase.end_s > rescued_s
     )
     return replace(details, markers=markers, phases=phases)

@@ -1,4 +1,4 @@
-"""The pipeline's thread."""
+"""The thread that labels frames as they arrive."""
 
 import queue
 import threading
@@ -20,15 +20,15 @@ _UNAFFECTED = "Recording is not affected"
 
 
 class PipelineThread:
-    """Labels each take with a fresh pipeline. A failure costs labels, never frames.
+    """A thread that labels each run with a fresh pipeline. A failure costs labels, never frames.
 
-    The monitor appends to `takes` and this thread pops them. Every other field is set by this thread alone.
+    The monitor appends to `runs` and this thread pops them. Every other field is set by this thread alone.
     """
 
     def __init__(
         self, model: Model, reader: RingReader, problems: queue.SimpleQueue[str], repeat: Iterable[Interruption] = ()
     ) -> None:
-        self.takes: deque[LiveRun] = deque()  # Those still to begin.
+        self.runs: deque[LiveRun] = deque()  # Those still to begin.
         self.has_given_up = False
         self._model = model
         self._reader = reader
@@ -40,6 +40,7 @@ class PipelineThread:
 
     @property
     def skipped(self) -> int:
+        """The number of frames that were overwritten before they could be labelled."""
         return self._reader.overrun
 
     def start(self) -> None:
@@ -55,16 +56,16 @@ class PipelineThread:
 
     def _run(self) -> None:
         try:
-            self._begin(self.takes.popleft())
+            self._begin(self.runs.popleft())
             while True:
                 is_last_round = self._stop.is_set()
                 frames = self._reader.read(timeout_s=0.05)
-                # A take is queued before its first frame is written, so looking after the read misses none.
-                while self.takes and self.takes[0].position <= self._reader.position:
-                    older = max(len(frames) - (self._reader.position - self.takes[0].position), 0)
+                # A run is queued before its first frame is written, so looking after the read misses none.
+                while self.runs and self.runs[0].position <= self._reader.position:
+                    older = max(len(frames) - (self._reader.position - self.runs[0].position), 0)
                     self._label(frames[:older])
                     self._end()
-                    self._begin(self.takes.popleft())
+                    self._begin(self.runs.popleft())
                     frames = frames[older:]
                 self._label(frames)
                 if is_last_round and not len(frames):
@@ -74,45 +75,44 @@ class PipelineThread:
         finally:
             self._reader.closed = True
 
-    def _begin(self, take: LiveRun) -> None:
-        self._take = take
-        self._pipeline = Pipeline(self._model, take.stress)
+    def _begin(self, run: LiveRun) -> None:
+        self._current = run
+        self._pipeline = Pipeline(self._model, run.stress)
         self._failures = 0
         self.has_given_up = False
-        self._label(take.backlog)
+        self._label(run.backlog)
 
     def _end(self) -> None:
         if not self.has_given_up:
             self._publish(self._pipeline.finish())
-        if self._take.writer:
-            self._take.writer.end_labels(None if self.has_given_up else self._measures())
+        if self._current.writer:
+            self._current.writer.end_labels(None if self.has_given_up else self._measures())
 
     def _measures(self) -> Measures:
-        take, model = self._take, self._model
-        findings = ModelOutput(model.hash, tuple(take.events), tuple(take.postures) if model.knows_postures else None)
-        return replace(take.stress.observed.as_measures(), findings=findings)
+        run, model = self._current, self._model
+        findings = ModelOutput(model.hash, run.labels.events, run.labels.postures if model.knows_postures else None)
+        return replace(run.stress.observed.as_measures(), findings=findings)
 
     def _label(self, frames: Frames) -> None:
         if not len(frames) or self.has_given_up:
             return
-        take = self._take
+        run = self._current
         first, last = int(frames["number"][0]), int(frames["number"][-1])
-        if first > take.labelled_frame + 1:
-            self._note(Interruption(take.labelled_frame + 1, first - 1, restarted=False))
+        if first > run.labels.labelled_frame + 1:
+            self._note(Interruption(run.labels.labelled_frame + 1, first - 1, restarted=False))
         try:
-            for part in self._as_before(frames):
+            for part in self._with_interruptions(frames):
                 self._publish(self._pipeline.push(part))
         except Exception as error:
             self._recover(error, first, last)
         else:
             self._good_frames += len(frames)
-        take.labelled_frame = last
-        take.labelled_s = float(frames["time_s"][-1])
-        if take.writer:
-            take.writer.labelled_frame = last
+        run.labels = replace(run.labels, labelled_frame=last, labelled_s=float(frames["time_s"][-1]))
+        if run.writer:
+            run.writer.labelled_frame = last
 
-    def _as_before(self, frames: Frames) -> Iterator[Frames]:
-        """In a replay, skip and restart wherever the live pipeline did."""
+    def _with_interruptions(self, frames: Frames) -> Iterator[Frames]:
+        """Yield the frames, skipping and restarting in a replay wherever the live pipeline did."""
         while self._repeat and len(frames) and self._repeat[0].first_frame <= frames["number"][-1]:
             first, last, restarted = self._repeat[0]
             yield frames[frames["number"] < first]
@@ -126,7 +126,7 @@ class PipelineThread:
     def _recover(self, error: Exception, first: int, last: int) -> None:
         self._failures = 1 if self._good_frames >= _RECOVERED_FRAMES else self._failures + 1
         self._good_frames = 0
-        self._take.provisional = None
+        self._current.labels = replace(self._current.labels, provisional=None)
         self._pipeline.restart()
         self._note(Interruption(first, last, restarted=True))
         if self._failures < _MOST_FAILURES_IN_A_ROW:
@@ -139,15 +139,18 @@ class PipelineThread:
         self._problems.put(f"Labelling has stopped: {error!r}. {_UNAFFECTED}, and can be analysed afterwards.")
 
     def _note(self, interruption: Interruption) -> None:
-        if self._take.writer:
-            self._take.writer.add_interruption(interruption)
+        if self._current.writer:
+            self._current.writer.add_interruption(interruption)
 
     def _publish(self, update: Update) -> None:
-        take = self._take
-        take.events += update.events
-        take.readings += update.readings
-        if update.events and take.writer:
-            take.writer.add_events(update.events)
-        take.postures += update.postures
-        take.posture = self._pipeline.posture
-        take.provisional = self._pipeline.provisional
+        run = self._current
+        run.labels = replace(
+            run.labels,
+            events=run.labels.events + tuple(update.events),
+            readings=run.labels.readings + tuple(update.readings),
+            postures=run.labels.postures + tuple(update.postures),
+            open_posture=self._pipeline.posture,
+            provisional=self._pipeline.provisional,
+        )
+        if update.events and run.writer:
+            run.writer.add_events(update.events)

@@ -1,9 +1,11 @@
 """Turning `--source` into a source, and choosing where a recording goes."""
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from app.live.monitor import Monitor
 from models.recognition.model import Model
@@ -14,11 +16,14 @@ from recorder.data.details import Kind, Purpose
 from recorder.data.frames import SENSOR_FPS
 from recorder.data.labels.label_set import Role
 from recorder.data.recording import Recording
+from recorder.data.sensor import Sensor
 from recorder.errors import InputError
 from recorder.files.hints import Hints
 from recorder.files.paths import File
 from recorder.files.user_folder import user_folder
 from recorder.formats.discovery import find_one_recording
+from recorder.live.doctor_result import DoctorResult
+from recorder.live.kinect.checks import check_kinect
 from recorder.live.kinect.declarations import NoRuntimeError
 from recorder.live.kinect.source import KinectSource
 from recorder.live.sources import PacedSource, Source
@@ -26,6 +31,16 @@ from recorder.session.access import unchecked_participant
 from recorder.session.database import SUFFIX, file_stem, unused_path
 
 KINECT, DEMO = "kinect", "demo"
+
+
+class DeviceSupport(NamedTuple):
+    """How to open one kind of device, and how `doctor` checks it for so many seconds."""
+
+    open: Callable[[], Source]
+    check: Callable[[float], Iterable[DoctorResult]]
+
+
+DEVICES = {KINECT: DeviceSupport(KinectSource, check_kinect)}  # By the name that `--source` takes.
 
 
 @dataclass(kw_only=True)
@@ -36,19 +51,22 @@ class RehearsalSource(PacedSource):
 
 
 def open_source(name: str, speed: float = 1.0, hints: Hints | None = None) -> Source:
-    if name.lower() == KINECT:
-        return KinectSource()
+    """Return the device or the demo of this name, or else a rehearsal of the recording at this path."""
+    if device := DEVICES.get(name.lower()):
+        return device.open()
     if name.lower() == DEMO:
-        return PacedSource(demo_frames, Kind.DEMO, "demo", SENSOR_FPS, speed)
+        return PacedSource(demo_frames, DEMO, Sensor(), Purpose.DEMO, SENSOR_FPS, speed)
     recording = find_one_recording(Path(name), hints)
     details = recording.details()
     next(recording.frames(), None)  # A file that can't be read is refused before anything is recorded.
-    kind = Kind.DEMO if details.purpose == Purpose.DEMO else Kind.REHEARSAL
-    return RehearsalSource(recording.frames, kind, recording.name, details.fps, speed, recording=recording)
+    purpose = Purpose.DEMO if details.purpose == Purpose.DEMO else Purpose.REHEARSAL
+    return RehearsalSource(
+        recording.frames, recording.name, details.sensor, purpose, details.fps, speed, recording=recording
+    )
 
 
 def default_source() -> Source:
-    """The demo stands in only where there is no Kinect runtime, so a loose cable never turns into it."""
+    """Return the Kinect, or the demo where there is no Kinect runtime. A loose cable never turns into the demo."""
     try:
         return KinectSource()
     except NoRuntimeError:
@@ -56,17 +74,18 @@ def default_source() -> Source:
 
 
 def default_folder() -> Path:
-    """Not Documents, which is often synchronised to a cloud or kept on a network."""
+    """Return the folder for sessions outside a study. Documents is often synchronised to a cloud, so it is not used."""
     return user_folder() / "sessions"
 
 
 def free_path(folder: Path, participant: str, kind: Kind) -> Path:
+    """Return an unused path for a session, named after the participant and the present time."""
     stem = f"{file_stem(participant)}_{datetime.now():%Y-%m-%d_%H%M%S}{f'_{kind}' if kind.mark else ''}"
     return unused_path(folder, stem)
 
 
 def sessions_of(participant: str, folder: Path) -> list[Path]:
-    """Goes by the stored code, in any letter case, since files get renamed and codes corrected."""
+    """Return a folder's sessions that store this code, in any letter case. Their file names may have changed."""
     paths = []
     for path in sorted(folder.glob(f"*{SUFFIX}")):
         with suppress(InputError):
@@ -76,7 +95,7 @@ def sessions_of(participant: str, folder: Path) -> list[Path]:
 
 
 def replay_monitor(recording: Recording, model: Model, options: StressOptions, speed: float) -> Monitor:
-    """With the model that labelled a session live, the replay repeats exactly what that pipeline was given."""
+    """Return a monitor that replays a recording. The model that labelled it live gets exactly what it got then."""
     details = recording.details()
     is_same_model = any(labels.role == Role.LIVE and labels.author == model.hash for labels in recording.label_sets())
     blocks = recording.raw_frames if is_same_model else recording.frames
@@ -84,5 +103,5 @@ def replay_monitor(recording: Recording, model: Model, options: StressOptions, s
     next(blocks(), None)
     if options.baseline:
         options.require_within(recording.origin, clock_of(recording).duration_s)
-    source = PacedSource(blocks, details.kind, recording.name, details.fps, speed)
+    source = PacedSource(blocks, recording.name, details.sensor, details.purpose, details.fps, speed)
     return Monitor(source, model, options, replaying=details, interruptions=interruptions)

@@ -58,11 +58,11 @@ class Guide:
     def left_s(self) -> float:
         """Of the present cue."""
         stage = self._cues[0].stage
-        return max(stage.value - (self.monitor.capture.now_s() - self._starts_s[stage]), 0.0)
+        return max(stage.value - (self.monitor.snapshot().run.length_s - self._starts_s[stage]), 0.0)
 
     @property
     def sees_someone(self) -> bool:
-        return bool((self.monitor.capture.newest["followed"] != NOBODY).any())
+        return bool((self.monitor.snapshot().newest["followed"] != NOBODY).any())
 
     @property
     def is_recording(self) -> bool:
@@ -104,8 +104,8 @@ class Guide:
                 ready_s, now_s, relax_s = (
                     self._starts_s[stage] for stage in (PromptStage.READY, PromptStage.NOW, PromptStage.REST)
                 )
-                self.prompts.append(Prompt(cue.gesture, ready_s, now_s, relax_s, self.monitor.capture.now_s()))
-                self._last_frame = int(self.monitor.capture.newest["number"].max(initial=0))
+                self.prompts.append(Prompt(cue.gesture, ready_s, now_s, relax_s, self.monitor.snapshot().run.length_s))
+                self._last_frame = int(self.monitor.snapshot().newest["number"].max(initial=0))
             self._cues.popleft()
             self._begin_cue()
 
@@ -133,7 +133,7 @@ class Guide:
 
     def _begin_cue(self) -> None:
         if cue := self.cue:
-            self._starts_s[cue.stage] = self.monitor.capture.now_s()
+            self._starts_s[cue.stage] = self.monitor.snapshot().run.length_s
             if cue.stage == PromptStage.TALK:
                 self.monitor.mark(_TALK_MARKER)
             elif cue.stage == PromptStage.NOW and cue.gesture:

@@ -1,5 +1,6 @@
 """The capture thread: from a source into the ring buffer."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -10,22 +11,30 @@ from recorder.live.ring import RingBuffer
 from recorder.live.sources import Source, SourceState
 from recorder.tracking.participant import Follower
 
+# Each call into a driver gives up the GIL, and by default waits 5 ms to get it back from a busy thread, which loses
+# frames (`bench capture`). On Windows, anything under 1 ms becomes a busy wait.
+SWITCH_INTERVAL_S = 0.001
 _STALE_S = 0.25
-Announce = Callable[[float, str], None]
 
 
 class Capture:
-    """Any thread may read its fields. Others than its own hold `mutex` to change anything, between two frames."""
+    """The capture thread. Any thread may read its fields, and holds `mutex` to change anything between two frames."""
 
     def __init__(
-        self, source: Source, ring: RingBuffer, follower: Follower | None, announce: Announce, until_s: float
+        self,
+        source: Source,
+        ring: RingBuffer,
+        follower: Follower | None,
+        announce: Callable[[float, str], None],
+        tap: Callable[[Frames, float], None],
+        until_s: float,
     ) -> None:
+        """Prepare to capture. `tap` gets each block and its time 0 by `time.perf_counter`, and must not wait."""
         self.source = source
         self.follower = follower
         self.mutex = threading.RLock()
         self.newest = empty_frames(0)
-        # Shown each block, and when its time 0 was by `time.perf_counter`. It must return at once.
-        self.tap: Callable[[Frames, float], None] | None = None
+        self.tap = tap
         self.failure = ""
         self.has_ended = False
         self._ring = ring
@@ -37,6 +46,7 @@ class Capture:
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
 
     def start(self) -> None:
+        sys.setswitchinterval(SWITCH_INTERVAL_S)
         self._thread.start()
 
     def stop(self) -> None:
@@ -45,7 +55,7 @@ class Capture:
             self._thread.join(timeout=5)  # A hung driver must not keep the recording from being closed.
 
     def now_s(self) -> float:
-        """The recording's time, which runs on by the host's clock while no frames come."""
+        """Return the recording's time, which runs on by the host's clock while no frames come."""
         newest = self.newest
         silent_s = time.perf_counter() - self._arrived_s
         if not len(newest):
@@ -54,12 +64,12 @@ class Capture:
         return float(newest["time_s"][0]) + (silent_s if is_interrupted else 0.0)
 
     def time_at(self, host_s: float | None) -> float:
-        """The recording's time at a moment by `time.perf_counter`, or else now."""
+        """Return the recording's time at a moment by `time.perf_counter`, or else now."""
         if host_s is None or self._origin is None or not len(self.newest):
             return self.now_s()
         return max(host_s - self.source.zero_s - self._origin[1], 0.0)
 
-    def count_afresh(self, backlog: Frames) -> Frames:
+    def restart_count(self, backlog: Frames) -> Frames:
         """Make the first of `backlog`, or else the next frame, frame 1 at time 0. Returns `backlog` so counted."""
         if len(backlog) and self._origin:
             number, time_s = int(backlog["number"][0]), float(backlog["time_s"][0])
@@ -98,8 +108,7 @@ class Capture:
             self._ring.write(frames)
             self.newest = frames[-1:]
             self._arrived_s = time.perf_counter()
-            if tap := self.tap:
-                tap(frames, self.source.zero_s + self._origin[1])
+            self.tap(frames, self.source.zero_s + self._origin[1])
             for time_s, text in announcements:
                 self._announce(time_s - self._origin[1], text)
 

@@ -12,7 +12,7 @@ _READ_FRAMES = 512
 
 
 class RingBuffer:
-    """The writer takes no lock and never waits. Positions count frames since the start."""
+    """The latest frames. The writer takes no lock and never waits. Positions count frames since the start."""
 
     def __init__(self, capacity: int = RING_FRAMES) -> None:
         self.frames = np.zeros(capacity, FRAME)
@@ -21,7 +21,7 @@ class RingBuffer:
         self._readers: tuple[RingReader, ...] = ()
 
     def reader(self) -> "RingReader":
-        """A cursor at the next frame to be written."""
+        """Return a cursor at the next frame to be written."""
         reader = RingReader(self)
         self._readers = (*(other for other in self._readers if not other.closed), reader)
         return reader
@@ -35,13 +35,13 @@ class RingBuffer:
             reader.has_news.set()
 
     def room(self) -> int:
-        """How many frames fit before the slowest reader loses any."""
+        """Return how many frames fit before the slowest reader loses any."""
         behind = max((self.written - reader.position for reader in self._readers if not reader.closed), default=0)
         return len(self.frames) - behind
 
 
 class RingReader:
-    """One thread reads through it and sets its fields. Any may look at them, and set `has_news`."""
+    """A cursor in the ring. One thread reads through it and sets its fields. Any may read them, or set `has_news`."""
 
     def __init__(self, ring: RingBuffer) -> None:
         self._ring = ring
@@ -51,7 +51,7 @@ class RingReader:
         self.has_news = threading.Event()
 
     def read(self, timeout_s: float = 0.0, limit: int = _READ_FRAMES) -> Frames:
-        """A copy of the next frames, which end at the new `position`. Empty if none came in time."""
+        """Return a copy of the next frames, which end at the new `position`, or none if none came in time."""
         ring = self._ring
         self.has_news.clear()
         if self.position == ring.written:

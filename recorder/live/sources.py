@@ -2,15 +2,18 @@
 
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Protocol
+from typing import ClassVar
 
 import numpy as np
 
-from recorder.data.details import Kind
+from recorder.data.details import Kind, Purpose
 from recorder.data.frames import Frames
+from recorder.data.sensor import Sensor
+from recorder.live.framing import view_of
 
 
 class SourceState(StrEnum):
@@ -21,38 +24,56 @@ class SourceState(StrEnum):
     ENDED = "Ended"
 
 
-class Source(Protocol):
-    kind: Kind
-    name: str
-    fps: float
-    can_wait: bool  # A file waits for slow readers. A sensor can't.
-    state: SourceState  # This and the rest are set by the capture thread, and read by any.
-    dropped: int
-    zero_s: float  # When the frames' `time_s` was 0, by `time.perf_counter`. It holds once a frame has come.
+class Source(ABC):
+    """A device or a file that gives frames, and says what it is, what it can do and how to mend it."""
 
+    name: str
+    sensor: Sensor
+    purpose: Purpose
+    fps: float
+    speed = 1.0  # Of its clock, against the host's.
+    can_wait = False  # A file waits for slow readers. A device can't.
+    advice: ClassVar[Mapping[SourceState, str]] = {
+        SourceState.STARTING: "Waiting for the first frame.",
+        SourceState.ENDED: "The source has played to its end.",
+    }
+    # These three are set by the capture thread, and read by any.
+    state = SourceState.STARTING
+    dropped = 0
+    zero_s = 0.0  # When the frames' `time_s` was 0, by `time.perf_counter`. It holds once a frame has come.
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.of(self.sensor, self.purpose)
+
+    @abstractmethod
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
-        """Blocks of frames as they come, until `stop` is set. Runs wholly on the capture thread."""
+        """Yield blocks of frames as they come, until `stop` is set. Runs wholly on the capture thread."""
 
     def afresh(self) -> "Source":
-        """The same source, unstarted."""
+        """Return the same source, unstarted."""
+        return type(self)()
+
+    def status(self, newest: Frames) -> tuple[str, str]:
+        """Return in a word or two how capture is doing, and what would improve it."""
+        state = self.state
+        return view_of(newest) if state == SourceState.FLOWING else (state.value, self.advice[state])
 
 
 @dataclass
-class PacedSource:
-    """Gives each frame when its timestamp is due. A speed of 0 means as fast as they can be taken."""
+class PacedSource(Source):
+    """Stored frames, each given when its timestamp is due. A speed of 0 means as fast as they can be taken."""
 
     blocks: Callable[[], Iterable[Frames]]
-    kind: Kind
     name: str
+    sensor: Sensor
+    purpose: Purpose
     fps: float
     speed: float = 1.0
-    can_wait: bool = True
-    state: SourceState = SourceState.STARTING
-    dropped: int = 0
-    zero_s: float = 0.0
+    can_wait = True
 
     def afresh(self) -> "PacedSource":
-        return replace(self, state=SourceState.STARTING)
+        return replace(self)
 
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
         origin_s = None

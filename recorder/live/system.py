@@ -20,7 +20,7 @@ _CONSOLE_ENDINGS = (2, 5, 6)  # Its window is closed, the user logs off, the PC 
 
 
 def missing_runtime(error: Exception) -> str:
-    """The cure, if this is how onnxruntime or Numba fails on a Windows without Microsoft's C++ libraries."""
+    """Return the cure, if this is how onnxruntime or Numba fails without Microsoft's C++ libraries."""
     if not any(sign in str(error) for sign in ("DLL load failed", "llvmlite.dll")):
         return ""
     return "Install the Microsoft Visual C++ Redistributable (x64), from https://aka.ms/vs/17/release/vc_redist.x64.exe"
@@ -28,7 +28,7 @@ def missing_runtime(error: Exception) -> str:
 
 @contextmanager
 def on_stop_signals(action: Callable[[], None]) -> Iterator[None]:
-    """`action` runs on the main thread, and should bring the block to its end."""
+    """Call `action` on the main thread when the process is told to stop. It should bring the block to its end."""
     previous = {number: signal.signal(number, lambda *_: action()) for number in _STOP_SIGNALS}
     try:
         with _closing_console_as_signal():
@@ -40,7 +40,7 @@ def on_stop_signals(action: Callable[[], None]) -> Iterator[None]:
 
 @contextmanager
 def _closing_console_as_signal() -> Iterator[None]:
-    """Windows ends the process as soon as the console's handler returns, so that waits for the block."""
+    """Turn a closing console into SIGTERM. Windows ends the process when the handler returns, so that waits."""
     has_ended = threading.Event()
 
     def handle(event: int) -> bool:
@@ -62,7 +62,7 @@ def _closing_console_as_signal() -> Iterator[None]:
 
 @contextmanager
 def kept_awake() -> Iterator[None]:
-    """Sleep breaks the Kinect's driver. The request lasts as long as the calling thread stays in the block."""
+    """Keep the PC awake while the calling thread is in the block, since sleep breaks the Kinect's driver."""
     _request(_CONTINUOUS | _SYSTEM_REQUIRED | _DISPLAY_REQUIRED)
     try:
         yield
@@ -90,7 +90,7 @@ def is_on_network(folder: Path) -> bool:
 
 
 def restrict_to_owner(path: Path) -> None:
-    """Windows ignores the mode that a file was created with."""
+    """Let only its owner open a file on Windows, which ignores the mode that it was created with."""
     if sys.platform == "win32":
         security, free = ctypes.windll.advapi32, ctypes.windll.kernel32.LocalFree
         user, name, descriptor = (ctypes.c_void_p * 32)(), ctypes.c_wchar_p(), ctypes.c_void_p()

@@ -201,10 +201,10 @@ def test_a_stalled_sender_and_an_absent_peer_cost_no_frame(monitor, tmp_path, mo
     monitor.record(tmp_path / "a.smglive")
     monitor.start()
     monitor.source.feed(0, 600)
-    wait_for(lambda: monitor.run.labelled_frame == monitor.run.writer.frames_saved == 600)
+    wait_for(lambda: monitor.run.labels.labelled_frame == monitor.run.writer.frames_saved == 600)
     released.set()
-    assert monitor.dropped == 0
-    assert monitor.pipeline_thread.skipped == 0
+    assert monitor.snapshot().dropped == 0
+    assert monitor.snapshot().unlabelled == 0
     assert monitor.new_problems() == []
 
 

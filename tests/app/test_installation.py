@@ -7,8 +7,6 @@ import sys
 
 import pytest
 
-from app.live.monitor import share_the_gil
-
 WITHOUT_LIBRARY = """
 import sys
 
@@ -43,8 +41,3 @@ def test_kernels_are_cached_in_the_users_own_folder(tmp_path):
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "NUMBA_CACHE_DIR": ""}
     subprocess.run([sys.executable, "-c", "import decoder.viterbi"], env=environment, check=True)
     assert list(tmp_path.glob("smglive/decoder*"))
-
-
-def test_the_switch_interval_is_no_busy_wait_on_windows():
-    share_the_gil()
-    assert int(sys.getswitchinterval() * 1000) == 1  # CPython waits in whole milliseconds there.

@@ -16,17 +16,17 @@ from models.analysis import analyse, with_labels
 from models.pipeline import Pipeline
 from models.stress.baseline import StressOptions
 from recorder.data.copies.identity import fingerprint_of
-from recorder.data.details import EarlierBaseline, Kind, Marker, Phase
+from recorder.data.details import EarlierBaseline, Marker, Phase, Purpose
 from recorder.data.frames import followed_joints
+from recorder.data.sensor import KINECT_SENSOR
 from recorder.errors import InputError
 from recorder.formats.discovery import find_one_recording
-from recorder.live.sources import SourceState
+from recorder.live.sources import Source, SourceState
 from tests.support import ROUTINE, acted, acted_frames, all_frames, posix_only, read_csv, wait_for
 
 
-class HandFedSensor:
-    kind, name, fps, can_wait, state, dropped = Kind.KINECT, "test", 30.0, False, SourceState.FLOWING, 0
-    zero_s = 0.0
+class HandFedSensor(Source):
+    name, sensor, purpose, fps, state = "test", KINECT_SENSOR, Purpose.REAL, 30.0, SourceState.FLOWING
 
     def __init__(self):
         self.blocks = SimpleQueue()
@@ -62,14 +62,14 @@ def replayed(path, model):
     monitor.start()
     wait_for(lambda: monitor.has_ended)
     monitor.stop()
-    return monitor.run
+    return monitor.snapshot().run.labels
 
 
 def test_a_recording_begun_mid_gesture_replays_exactly_as_it_was_shown(start, model, tmp_path):
     monitor, path = start(), tmp_path / "a.smglive"
     monitor.source.feed(0, 85)
     monitor.record(path, "P1")
-    take = monitor.run
+    run = monitor.run
     monitor.source.feed(85, 146)
     monitor.set_phase("baseline")
     monitor.source.feed(146, 236)
@@ -91,15 +91,15 @@ def test_a_recording_begun_mid_gesture_replays_exactly_as_it_was_shown(start, mo
         Phase("baseline", pytest.approx(2), pytest.approx(5)),
         Phase("task", pytest.approx(5), pytest.approx(404 / 30)),
     )
-    assert [event.label for event in take.events] == [label for label, _, _ in ROUTINE]
+    assert [event.label for event in run.labels.events] == [label for label, _, _ in ROUTINE]
     replay, analysis = replayed(path, model), analyse(session, model)
     assert session.measures() == replace(analysis.observed.as_measures(), fingerprint=fingerprint_of([frames]))
-    assert take.events == list(session.effective_labels().events) == replay.events == list(analysis.labels.events)
+    assert run.labels.events == session.effective_labels().events == replay.events == analysis.labels.events
     assert (
-        take.readings
+        run.labels.readings
         == replay.readings
-        == list(analysis.readings)
-        == list(with_labels(session, session.effective_labels(), model).readings)
+        == tuple(analysis.readings)
+        == tuple(with_labels(session, session.effective_labels(), model).readings)
     )
 
 
@@ -112,13 +112,15 @@ def test_an_exception_in_the_pipeline_costs_no_frame(start, model, tmp_path, mon
         for first in range(0, 600, 50):
             monitor.source.feed(first, first + 50)
             wait_for(
-                lambda first=first: monitor.run.labelled_frame == first + 50 or monitor.pipeline_thread.has_given_up
+                lambda first=first: (
+                    monitor.run.labels.labelled_frame == first + 50 or monitor.pipeline_thread.has_given_up
+                )
             )
         monitor.stop()
     assert "ZeroDivisionError" in monitor.new_problems()[0]
     np.testing.assert_array_equal(followed_joints(all_frames(find_one_recording(tmp_path))), acted())
-    assert len(monitor.run.events) == (3 if len(failing_calls) == 1 else 0)
-    assert replayed(tmp_path, model).events == monitor.run.events
+    assert len(monitor.run.labels.events) == (3 if len(failing_calls) == 1 else 0)
+    assert replayed(tmp_path, model).events == monitor.run.labels.events
     assert find_one_recording(tmp_path).effective_labels() is None  # So that an export labels it afresh.
     assert find_one_recording(tmp_path).measures() is None
 
@@ -132,11 +134,34 @@ def test_a_stalled_pipeline_costs_no_frame_and_the_replay_skips_what_it_skipped(
         wait_for(lambda first=first: monitor.run.writer.frames_saved == first + 150)
     released.set()
     monitor.stop()
-    assert monitor.pipeline_thread.skipped == 250
-    assert monitor.dropped == 0
+    assert monitor.snapshot().unlabelled == 250
+    assert monitor.snapshot().dropped == 0
     assert find_one_recording(tmp_path).frame_count() == 600
-    assert [event.label for event in monitor.run.events] == ["touch_hair", "fold_arms"]
-    assert replayed(tmp_path, model).events == monitor.run.events
+    assert [event.label for event in monitor.run.labels.events] == ["touch_hair", "fold_arms"]
+    assert replayed(tmp_path, model).events == monitor.run.labels.events
+
+
+def test_a_snapshot_stays_as_it_was_while_the_recording_goes_on(start, tmp_path):
+    monitor = start()
+    monitor.record(tmp_path / "a.smglive")
+    monitor.source.feed(0, 10)
+    early = monitor.snapshot()
+    monitor.mark("bell")
+    monitor.source.feed(10, 600)
+    monitor.stop()
+    late = monitor.snapshot()
+    assert early.newest["number"].tolist() == [10]
+    assert early.run.labels.events == ()
+    assert early.run.details.markers == ()
+    assert not early.run.file.has_finished
+    assert len(late.run.labels.events) == len(ROUTINE)
+    assert late.run.file.frames_saved == 600
+
+
+def test_a_source_gives_its_own_advice(model):
+    source = HandFedSensor()
+    source.state, source.advice = SourceState.NO_SENSOR, {SourceState.NO_SENSOR: "Open the lens cap."}
+    assert Monitor(source, model).snapshot().advice == "Open the lens cap."
 
 
 def fill_the_disk(writer):
@@ -172,7 +197,7 @@ def test_when_the_disk_fails_the_rest_goes_on_in_another_file(start, model, tmp_
     np.testing.assert_array_equal(followed_joints(np.concatenate([all_frames(before), all_frames(after)])), acted())
     assert after.details().participant == "P1"
     assert after.details().phases == (Phase("task", 0, pytest.approx(449 / 30)),)
-    assert replayed(second, model).events == list(after.effective_labels().events) != []
+    assert replayed(second, model).events == after.effective_labels().events != ()
 
 
 @pytest.mark.parametrize("earlier", [None, (5, 1, 100, 100)])
@@ -185,7 +210,7 @@ def test_a_rescued_recording_keeps_the_finished_baseline(start, model, tmp_path,
     monitor.source.feed(1, 301)
     monitor.set_phase("task")
     monitor.source.feed(301, 350)
-    wait_for(lambda: monitor.run.writer.frames_saved == monitor.run.labelled_frame == 350)
+    wait_for(lambda: monitor.run.writer.frames_saved == monitor.run.labels.labelled_frame == 350)
     fill_the_disk(monitor.run.writer)
     monitor.source.feed(350, 500)
     wait_for(lambda: monitor.run.writer.failure)
@@ -196,7 +221,7 @@ def test_a_rescued_recording_keeps_the_finished_baseline(start, model, tmp_path,
     # The baseline's ten seconds hold the hair touch and the leg movement.
     expected = np.add((1, 1, 10, 10), earlier or 0)
     assert (kept.upper_body, kept.legs, kept.observed_s, kept.legs_observed_s) == pytest.approx(expected)
-    assert monitor.run.readings[-1].estimate.baseline_s == pytest.approx(expected[2])
+    assert monitor.run.labels.readings[-1].estimate.baseline_s == pytest.approx(expected[2])
 
 
 def test_a_rehearsal_is_marked_wherever_it_appears(smglive, sample, tmp_path):

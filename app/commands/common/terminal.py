@@ -13,10 +13,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from app.commands.common.output import messages, say, warn
-from app.live.cues import take_cue
 from app.live.display import has_display, qt_problem
-from app.live.health import clock_text, countdown_text, disk_text, health_of
+from app.live.health import clock_text, countdown_text, disk_text, figures_text
 from app.live.monitor import Monitor
+from app.live.snapshot import Snapshot
 from app.live.sources import default_folder, free_path
 from decoder.events import Event
 from models.stress.estimate import CAUTION
@@ -29,7 +29,7 @@ _LOG_EVERY_S = 10.0
 
 
 def has_window() -> bool:
-    """False, with a word to the user, where there is no display."""
+    """Return whether a window can open. Where there is no display, tell the user so."""
     if not has_display():
         say("There is no display, so smglive runs in the terminal.")
         return False
@@ -39,29 +39,32 @@ def has_window() -> bool:
 
 
 class Terminal:
+    """The view and the keyboard of a monitor that has no window."""
+
     def __init__(self, monitor: Monitor, *, as_json: bool = False, takes_keys: bool = True) -> None:
         self._monitor, self._as_json, self._takes_keys = monitor, as_json, takes_keys
         self._typed: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._is_stopping = False
-        self._take, self._printed = monitor.run, 0
+        self._run, self._printed = monitor.run, 0  # The run whose events are being printed, and how many have been.
         self._logged: tuple[str, float] = ("", -math.inf)
         self._can_redraw = messages.is_terminal and not messages.legacy_windows
         self._has_status_line = False
 
     def run(self, prepare: Callable[[], None] = lambda: None) -> None:
-        """Until the source ends or the user stops it. `prepare` runs once a signal can no longer harm."""
+        """Monitor until the source ends or the user stops it. `prepare` runs once a signal can no longer harm."""
         monitor = self._monitor
         with on_stop_signals(self._stop):
             try:
                 prepare()
                 monitor.start()
-                if mark := monitor.run.details.kind.mark:
+                snapshot = monitor.snapshot()
+                if mark := snapshot.run.details.kind.mark:
                     warn(mark)
                 say(f"Stress estimate: {CAUTION}")
                 if self._takes_keys:
                     say(KEYS)
-                    if monitor.protocol:
-                        keys = (f"{key} marks {text}" for key, text in monitor.protocol.study.markers.items())
+                    if snapshot.protocol:
+                        keys = (f"{key} marks {text}" for key, text in snapshot.protocol.study.markers.items())
                         say(f"{', '.join(('/next skips on', '/extend [SECONDS] adds time', *keys))}.")
                     if sys.platform != "win32":
                         # Started in the background, reading the terminal would suspend the whole recording.
@@ -101,10 +104,10 @@ class Terminal:
                 case "/quit":
                     self._stop()
                 case _:
-                    take_cue(monitor, monitor.study.marker_for(line) if monitor.study else line)
+                    monitor.obey(monitor.study.marker_for(line) if monitor.study else line)
 
     def _continue(self, typed_path: str) -> None:
-        details = self._monitor.run.details
+        details = self._monitor.snapshot().run.details
         path = (
             Path(typed_path).expanduser()
             if typed_path
@@ -118,36 +121,36 @@ class Terminal:
 
     def _report(self, is_last: bool = False) -> None:
         monitor = self._monitor
-        if self._take is not monitor.run:
-            self._take, self._printed = monitor.run, 0
-        events = self._take.events[self._printed :]
+        if self._run is not monitor.run:
+            self._run, self._printed = monitor.run, 0
+        problems = monitor.new_problems()
+        snapshot = monitor.snapshot()
+        events = snapshot.run.labels.events[self._printed :]
         self._printed += len(events)
         notices = [monitor.notices.get() for _ in range(monitor.notices.qsize())]
-        problems = monitor.new_problems()
         if self._has_status_line and (events or notices or problems):
             messages.file.write("\x1b[1A\r\x1b[2K")
             messages.file.flush()
             self._has_status_line = False
         for event in events:
-            print(_event_line(event, self._take.details.fps, as_json=self._as_json), flush=True)
+            print(_event_line(event, snapshot.run.details.fps, as_json=self._as_json), flush=True)
         for notice in notices:
             say(notice)
         for problem in problems:
             messages.bell()
             warn(problem)
-        if problems and not is_last and self._take.writer and self._take.writer.failure:
+        if problems and not is_last and snapshot.run.file and snapshot.run.file.has_failed:
             warn("Type /continue FILE to go on in another file. Within five minutes, no frame is lost.")
-        self._show_status(is_last)
+        self._show_status(snapshot, is_last)
 
-    def _show_status(self, is_last: bool) -> None:
-        monitor, take = self._monitor, self._take
-        health = health_of(monitor)
-        parts = [clock_text(monitor.capture.now_s()), health.state, health.advice, health.figures]
-        if take.writer:
-            parts.insert(0, "NOT RECORDING" if take.writer.failure else f"REC {disk_text(take.writer)}")
+    def _show_status(self, snapshot: Snapshot, is_last: bool) -> None:
+        run, readings = snapshot.run, snapshot.run.labels.readings
+        parts = [clock_text(run.length_s), snapshot.status, snapshot.advice, figures_text(snapshot)]
+        if run.file:
+            parts.insert(0, "NOT RECORDING" if run.file.has_failed else f"REC {disk_text(run.file.path)}")
         # Near the front, since a narrow terminal cuts the line short.
-        parts[1:1] = [f"phase {take.open_phase.name} {countdown_text(monitor)}".strip()] if take.open_phase else []
-        parts += [str(take.readings[-1].estimate), take.readings[-1].estimate.warning] if take.readings else []
+        parts[1:1] = [f"phase {run.open_phase.name} {countdown_text(snapshot)}".strip()] if run.open_phase else []
+        parts += [str(readings[-1].estimate), readings[-1].estimate.warning] if readings else []
         status = " | ".join(filter(None, parts))
         if self._can_redraw and not is_last:
             # On the line above the cursor, so that it doesn't wipe a marker as it is typed.
@@ -155,8 +158,8 @@ class Terminal:
             messages.file.write(f"\x1b7\x1b[1A\r\x1b[2K{line}\x1b8" if self._has_status_line else f"{line}\n")
             messages.file.flush()
             self._has_status_line = True
-        elif is_last or health.state != self._logged[0] or time.monotonic() - self._logged[1] > _LOG_EVERY_S:
-            self._logged = (health.state, time.monotonic())
+        elif is_last or snapshot.status != self._logged[0] or time.monotonic() - self._logged[1] > _LOG_EVERY_S:
+            self._logged = (snapshot.status, time.monotonic())
             say(status)
 
 

@@ -12,7 +12,7 @@ _QUESTION = "To take markers and phases too, give the name of their stream:"
 
 
 class LslSwitch:
-    """Once on, it goes with the window from one source to the next."""
+    """The menu item and the status sign. Once on, it goes with the window from one source to the next."""
 
     def __init__(self, window: QWidget) -> None:
         self._window = window

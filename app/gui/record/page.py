@@ -1,4 +1,4 @@
-"""Monitoring and recording."""
+"""The Record page, which draws snapshots of the monitor and forwards clicks to it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,15 +16,16 @@ from app.gui.record.summary import Summary
 from app.gui.views.lanes import TimelineContents, lanes_of
 from app.gui.views.stage import StageView
 from app.gui.views.timeline import TimelineView
-from app.live.health import Health, clock_text, disk_text, health_of
+from app.live.health import clock_text, disk_text, figures_text
 from app.live.monitor import Monitor
-from app.live.run import LiveRun
+from app.live.run import LiveRun, RunSnapshot
+from app.live.snapshot import Snapshot
 from app.live.sources import free_path, sessions_of
 from decoder.events import Event
+from models.recognition.model import Model
 from models.stress.baseline import mismatch
 from recorder.data.details import BASELINE
 from recorder.data.frames import empty_frames
-from recorder.live.sources import SourceState
 from recorder.session.writer import SessionWriter
 
 _SPAN_S = 120.0
@@ -41,7 +42,7 @@ class MonitorPage(QWidget):
     rescued = pyqtSignal()
 
     def __init__(self, settings: Settings, before_recording: Callable[[], None]) -> None:
-        """`before_recording` may attach another monitor, or refuse by raising `InputError`."""
+        """Build the page. `before_recording` may attach another monitor, or refuse by raising `InputError`."""
         super().__init__()
         self._before_recording = before_recording
         self.monitor: Monitor | None = None
@@ -101,7 +102,7 @@ class MonitorPage(QWidget):
 
     def attach(self, monitor: Monitor | None) -> None:
         self.streaming.attach(monitor)
-        self.monitor = monitor
+        self.monitor = self.protocol_bar.monitor = monitor
         self._sum_up(None)
         self.protocol_bar.show_state(None)
         for command in self.commands:
@@ -118,7 +119,6 @@ class MonitorPage(QWidget):
         if (monitor := self.monitor) is None:
             return
         monitor.keep_time()
-        self.protocol_bar.show_state(monitor)
         for problem in monitor.new_problems():
             QApplication.beep()
             self.failed.emit(problem)
@@ -126,39 +126,43 @@ class MonitorPage(QWidget):
             self.noticed.emit(monitor.notices.get())
         if monitor.has_ended and not monitor.is_stopped:
             self._finish(monitor)
-        take, health, now_s = monitor.run, health_of(monitor), monitor.capture.now_s()
-        frame = monitor.capture.newest if monitor.source.state == SourceState.FLOWING else empty_frames(0)
-        message = "" if health.is_well or frame["tracking_ids"].any() else health.state
-        self.stage.show_frame(frame, message, take.stress.movement)
-        self._show_gesture(monitor, take, now_s)
+        self._draw(monitor, monitor.snapshot())
+
+    def _draw(self, monitor: Monitor, snapshot: Snapshot) -> None:
+        self.protocol_bar.show_state(snapshot)
+        shown, now_s = snapshot.run, snapshot.run.length_s
+        frame = snapshot.newest if snapshot.is_flowing else empty_frames(0)
+        message = "" if snapshot.is_tracking or frame["tracking_ids"].any() else snapshot.status
+        self.stage.show_frame(frame, message, shown.observed.movement)
+        self._show_gesture(snapshot, monitor.model)
         if self._summed_up:
-            shown, length_s = self._summed_up
+            shown = LiveRun.snapshot(*self._summed_up)
             self.stage.timeline.outlined = None
-            self.stage.timeline.show_time(length_s, (0.0, max(length_s, 1.0)))
+            self.stage.timeline.show_time(shown.length_s, (0.0, max(shown.length_s, 1.0)))
         else:
             # The plots turn the page now and then. Sliding them would redraw everything for each frame.
-            shown, end_s = take, max(_SPAN_S, (now_s // 10 + 1) * 10)
+            end_s = max(_SPAN_S, (now_s // 10 + 1) * 10)
             self.stage.timeline.show_time(now_s, (end_s - _SPAN_S, end_s))
-        self.stage.movement.show_movement(shown.stress.movement, self.stage.timeline.span_s)
-        self.stage.stress.show_readings(shown.readings, self.stage.timeline.span_s)
+        self.stage.movement.show_movement(shown.observed.movement, self.stage.timeline.span_s)
+        self.stage.stress.show_readings(shown.labels.readings, self.stage.timeline.span_s)
         if self._ticks % _TICKS_PER_TEXT == 0:
-            self._show_words(monitor, take, health, now_s)
-            self._show_take(monitor, *(self._summed_up or (take, now_s)))
+            self._show_words(monitor, snapshot)
+            self._show_run(shown, monitor.model)
         self._ticks += 1
 
     def _finish(self, monitor: Monitor) -> None:
         writer = monitor.run.writer
         if writer and writer.failure:
             return  # Its last frames can still be rescued.
-        length_s = monitor.capture.now_s()
+        length_s = monitor.snapshot().run.length_s
         monitor.stop()
         if writer:
             self._note_stopped(monitor.run, writer, length_s)
 
-    def _note_stopped(self, take: LiveRun, writer: SessionWriter, length_s: float) -> None:
+    def _note_stopped(self, run: LiveRun, writer: SessionWriter, length_s: float) -> None:
         self._closing.append(writer)
         self.protocol_bar.clear()
-        self._sum_up((take, length_s))
+        self._sum_up((run, length_s))
         self.recorded.emit(writer.path)
 
     def dismiss_summary(self) -> None:
@@ -173,49 +177,51 @@ class MonitorPage(QWidget):
         if self._summed_up and (writer := self._summed_up[0].writer):
             self.review_wanted.emit(writer.path)
 
-    def _show_gesture(self, monitor: Monitor, take: LiveRun, now_s: float) -> None:
-        provisional = take.provisional if monitor.source.state == SourceState.FLOWING else None
+    def _show_gesture(self, snapshot: Snapshot, model: Model) -> None:
+        run, now_s = snapshot.run, snapshot.run.length_s
+        provisional = run.labels.provisional if snapshot.is_flowing else None
         self.stage.timeline.outlined = None
         if provisional:
             label, confidence = provisional
             if not self._provisional_since or self._provisional_since[0] != label:
                 self._provisional_since = (label, now_s)
             self.stage.timeline.outlined = Event(label, 0, 0, self._provisional_since[1], now_s)
-            self.stage.show_answer(label, monitor.model.classes, f"Provisional, confidence {confidence:.0%}")
+            self.stage.show_answer(label, model.classes, f"Provisional, confidence {confidence:.0%}")
             return
         self._provisional_since = None
-        is_recent = take.events and now_s - take.events[-1].end_s < _FINAL_SHOWN_S
-        self.stage.show_event(take.events[-1] if is_recent else None, monitor.model.classes, take.details.fps)
+        is_recent = run.labels.events and now_s - run.labels.events[-1].end_s < _FINAL_SHOWN_S
+        self.stage.show_event(run.labels.events[-1] if is_recent else None, model.classes, run.details.fps)
 
-    def _show_take(self, monitor: Monitor, take: LiveRun, now_s: float) -> None:
-        events = tuple(take.events)
-        lanes = lanes_of(monitor.model.classes, events, take.stress.coverage)
-        phases = [replace(phase, end_s=min(phase.end_s, now_s)) for phase in take.details.phases]
-        postures = (*take.postures, *filter(None, [take.posture])) if monitor.model.knows_postures else None
+    def _show_run(self, run: RunSnapshot, model: Model) -> None:
+        labels = run.labels
+        lanes = lanes_of(model.classes, labels.events, run.observed.coverage)
+        phases = [replace(phase, end_s=min(phase.end_s, run.length_s)) for phase in run.details.phases]
+        postures = (*labels.postures, *filter(None, [labels.open_posture])) if model.knows_postures else None
         self.stage.timeline.show_contents(
-            TimelineContents(lanes, events, phases=phases, markers=take.details.markers, postures=postures)
+            TimelineContents(lanes, labels.events, phases=phases, markers=run.details.markers, postures=postures)
         )
         if self._summed_up:
-            self.summary.show_take(take, monitor.model.classes, now_s, is_blind=self.stage.is_blind)
+            self.summary.show_run(run, model.classes, is_blind=self.stage.is_blind)
 
-    def _show_words(self, monitor: Monitor, take: LiveRun, health: Health, now_s: float) -> None:
-        stage, writer = self.stage, take.writer if self.is_recording else None
-        stage.status.setText(f"{monitor.source.name}: {health.state}")
-        stage.advice.setText(f"{health.figures}\n{health.advice}".strip())
-        is_current = bool(take.readings) and now_s - take.readings[-1].time_s < 3
-        stage.show_estimate(take.readings[-1].estimate if is_current else None, "No frames are being labelled.")
-        self.participant.setEnabled(not writer)
-        self.record.setText("■ Stop recording" if writer else "● Record")
-        self.record.setEnabled(bool(writer) or not monitor.has_ended)
-        self.end_phase.setEnabled(take.open_phase is not None)
-        self.rescue.setVisible(bool(writer and writer.failure))
-        self._idle_banner.say("" if writer else "Not recording")
-        if writer and writer.failure:
+    def _show_words(self, monitor: Monitor, snapshot: Snapshot) -> None:
+        stage, run, readings = self.stage, snapshot.run, snapshot.run.labels.readings
+        file = run.file if self.is_recording else None
+        stage.status.setText(f"{monitor.source.name}: {snapshot.status}")
+        stage.advice.setText(f"{figures_text(snapshot)}\n{snapshot.advice}".strip())
+        is_current = bool(readings) and run.length_s - readings[-1].time_s < 3
+        stage.show_estimate(readings[-1].estimate if is_current else None, "No frames are being labelled.")
+        self.participant.setEnabled(not file)
+        self.record.setText("■ Stop recording" if file else "● Record")
+        self.record.setEnabled(bool(file) or not monitor.has_ended)
+        self.end_phase.setEnabled(run.open_phase is not None)
+        self.rescue.setVisible(bool(file and file.has_failed))
+        self._idle_banner.say("" if file else "Not recording")
+        if file and file.has_failed:
             self.recording_banner.say("NOT RECORDING: the disk failed. Go on within five minutes and no frame is lost.")
-        elif writer:
-            phase = f"phase: {take.open_phase.name}" if take.open_phase else ""
-            fault = "" if health.is_well else health.state.upper()
-            parts = (f"● RECORDING {clock_text(now_s)}", fault, phase, writer.path.name, disk_text(writer))
+        elif file:
+            phase = f"phase: {run.open_phase.name}" if run.open_phase else ""
+            fault = "" if snapshot.is_tracking else snapshot.status.upper()
+            parts = (f"● RECORDING {clock_text(run.length_s)}", fault, phase, file.path.name, disk_text(file.path))
             self.recording_banner.say("   ".join(filter(None, parts)))
         else:
             self.recording_banner.say("")
@@ -225,34 +231,34 @@ class MonitorPage(QWidget):
             return
         self._ticks = 0
         if writer := monitor.run.writer:
-            take, length_s = monitor.run, monitor.capture.now_s()
+            run, length_s = monitor.run, monitor.snapshot().run.length_s
             monitor.stop_recording()
-            self._note_stopped(take, writer, length_s)
+            self._note_stopped(run, writer, length_s)
         else:
             self._before_recording()
             self._start_recording(self.participant.text().strip())
 
     def _start_recording(self, code: str) -> None:
-        if not ((monitor := self.monitor) and self._may_use(code) and self._settle_baseline(monitor, code)):
+        if not ((monitor := self.monitor) and self._may_use(code) and self._confirm_baseline(monitor, code)):
             return
-        if (variables := self.protocol_bar.settle(code)) is not None:
+        if (variables := self.protocol_bar.confirmed_variables(code)) is not None:
             monitor.record(free_path(self.folder, code, monitor.source.kind), code, variables=variables)
             self.participant.setEnabled(False)
             self._sum_up(None)
-            self.protocol_bar.take_keys()
+            self.protocol_bar.focus_for_marker_keys()
 
     @property
     def folder(self) -> Path:
         return study.folder if (study := self.protocol_bar.study) else self._settings.sessions_folder
 
     def _may_use(self, code: str) -> bool:
-        """The box still holds the last participant's code when the next one sits down."""
+        """Ask before reusing a code, as the box still holds the last participant's when the next one sits down."""
         earlier = sessions_of(code, self.folder) if code else []
         question = f"{code} was already recorded, in {earlier[-1].name}. Is this the same person?" if earlier else ""
         return not earlier or confirm(self, question, f"Record {code} again")
 
-    def _settle_baseline(self, monitor: Monitor, code: str) -> bool:
-        """Someone else's baseline must not keep this person from being recorded."""
+    def _confirm_baseline(self, monitor: Monitor, code: str) -> bool:
+        """Offer to record without the chosen baseline if it is someone else's, and return whether to go on."""
         earlier = monitor.options.earlier_baseline
         if earlier and (problem := mismatch(earlier, replace(monitor.run.details, participant=code))):
             if not confirm(self, f"The baseline {earlier.recording} {problem}.", "Record without it"):
@@ -285,7 +291,7 @@ class MonitorPage(QWidget):
             self._acknowledge(f"Phase: {name}" if name else "Phase ended")
 
     def _acknowledge(self, text: str) -> None:
-        self.protocol_bar.take_keys()
+        self.protocol_bar.focus_for_marker_keys()
         self._sum_up(None)
         self.noticed.emit(text if self.is_recording else f"{text}. You are not recording, so it is not saved.")
 

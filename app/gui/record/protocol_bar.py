@@ -11,13 +11,14 @@ from app.gui.study.variables import VariableFields
 from app.live.health import clock_text, countdown_text
 from app.live.monitor import Monitor
 from app.live.protocol import EXTENSION_S
+from app.live.snapshot import Snapshot
 from app.study.plan import Study
 
 _GAP = 14
 
 
 class ProtocolBar(QScrollArea):
-    """It scrolls, so that a study with many variables or markers can't widen the window."""
+    """The study's strip. It scrolls, so that many variables or markers can't widen the window."""
 
     marked = pyqtSignal(str)
 
@@ -25,7 +26,7 @@ class ProtocolBar(QScrollArea):
         super().__init__()
         self.study: Study | None = None
         self.variables: VariableFields | None = None
-        self._monitor: Monitor | None = None
+        self.monitor: Monitor | None = None
         item = partial(action, self)
         self.next = item("Next phase", "Go on to the protocol's next phase now", "F3", self._do(Monitor.next_phase))
         self.extend = item(
@@ -39,7 +40,7 @@ class ProtocolBar(QScrollArea):
         self.use(None)
 
     def use(self, study: Study | None) -> None:
-        """Values that are already chosen stay, so that editing the study doesn't cost them."""
+        """Show a study's fields. Values that are already chosen stay, so that editing the study doesn't cost them."""
         is_same = study and self.study and study.folder == self.study.folder
         chosen = self.variables.values if self.variables and is_same else {}
         self.study = study
@@ -57,25 +58,24 @@ class ProtocolBar(QScrollArea):
         self.setVisible(study is not None)
         self.show_state(None)
 
-    def show_state(self, monitor: Monitor | None) -> None:
-        self._monitor = monitor
-        protocol = monitor.protocol if monitor else None
+    def show_state(self, snapshot: Snapshot | None) -> None:
+        protocol = snapshot.protocol if snapshot else None
         self._pages.setCurrentIndex(1 if protocol else 0)
         self.next.setEnabled(bool(protocol and (protocol.current or protocol.following)))
         self.extend.setEnabled(bool(protocol and protocol.current and protocol.current.seconds))
         if (contents := self.widget()) and (bar := self.horizontalScrollBar()):
             self.setFixedHeight(contents.sizeHint().height() + (bar.height() if bar.isVisible() else 0))
-        if monitor and protocol:
+        if snapshot and protocol:
             count = len(protocol.study.phases)
             if protocol.current:
-                self.phase.setText(f"{protocol.place + 1} of {count}: {protocol.current.name}")
+                self.phase.setText(f"{protocol.index + 1} of {count}: {protocol.current.name}")
             else:
                 self.phase.setText("Protocol paused" if protocol.following else "Protocol complete" if count else "")
-            self.countdown.setText(countdown_text(monitor))
+            self.countdown.setText(countdown_text(snapshot))
             self.following.setText(f"then {protocol.following.name}" if protocol.following else "")
 
-    def settle(self, code: str) -> dict[str, str] | None:
-        """The variables to record with. None if the user would rather fill in what is missing."""
+    def confirmed_variables(self, code: str) -> dict[str, str] | None:
+        """Return the variables to record with, or None if the user would rather fill in what is missing."""
         values = self.variables.values if self.variables else {}
         missing = ["the participant code"] if self.study and not code else []
         missing += [name for name, value in values.items() if not value]
@@ -84,13 +84,13 @@ class ProtocolBar(QScrollArea):
             return None
         return {name: value for name, value in values.items() if value}
 
-    def take_keys(self) -> None:
-        """In a text box, a marker's key would only be typed."""
+    def focus_for_marker_keys(self) -> None:
+        """Move the focus out of any text box, where a marker's key would only be typed."""
         if self.study and self.study.markers:
             self.setFocus()
 
     def clear(self) -> None:
-        """One participant's group must not carry over to the next."""
+        """Empty the fields, so that one participant's group doesn't carry over to the next."""
         if self.variables:
             self.variables.show({})
 
@@ -127,4 +127,4 @@ class ProtocolBar(QScrollArea):
         return page
 
     def _do(self, command: Callable[[Monitor], None]) -> Callable[[], None]:
-        return lambda: command(self._monitor) if self._monitor else None
+        return lambda: command(self.monitor) if self.monitor else None

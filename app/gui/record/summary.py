@@ -4,7 +4,7 @@ from PyQt6.QtWidgets import QFormLayout, QPushButton
 
 from app.gui.common.widgets import Card, Text, primary, row
 from app.live.health import clock_text
-from app.live.run import LiveRun
+from app.live.run import RunSnapshot
 from models.measures.counts import Counts, micro_gestures
 from recorder.data.labels.classes import Classes
 
@@ -26,30 +26,32 @@ class Summary(Card):
             self._form.addRow(Text(heading, wrap=False, quiet=True), text)
         super().__init__(self.heading, self.file, self._form, None, row(self.review, self.dismiss, None))
 
-    def show_take(self, take: LiveRun, classes: Classes, length_s: float, *, is_blind: bool) -> None:
-        assert take.writer is not None
-        writer = take.writer
-        is_there = writer.path.exists()
-        outcome = "not saved in full" if writer.failure or writer.lost else "saved" if is_there else "moved or deleted"
-        whose = f"{take.details.participant}’s recording" if take.details.participant else "The recording"
-        self.heading.setText(f"{whose} is {outcome}" if writer.has_finished else "Saving…")
-        self.file.setText(writer.path.name)
-        self.review.setEnabled(writer.has_finished and writer.frames_saved > 0 and is_there)
-        for heading, fact in _facts(take, classes, length_s, writer.frames_saved).items():
+    def show_run(self, run: RunSnapshot, classes: Classes, *, is_blind: bool) -> None:
+        assert run.file is not None
+        file = run.file
+        is_there = file.path.exists()
+        outcome = (
+            "not saved in full" if file.has_failed or file.frames_lost else "saved" if is_there else "moved or deleted"
+        )
+        whose = f"{run.details.participant}’s recording" if run.details.participant else "The recording"
+        self.heading.setText(f"{whose} is {outcome}" if file.has_finished else "Saving…")
+        self.file.setText(file.path.name)
+        self.review.setEnabled(file.has_finished and file.frames_saved > 0 and is_there)
+        for heading, fact in _facts(run, classes, file.frames_saved).items():
             self.facts[heading].setText(fact)
         self._form.setRowVisible(self.facts[_GESTURES], not is_blind)
 
 
-def _facts(take: LiveRun, classes: Classes, length_s: float, frames: int) -> dict[str, str]:
-    counts = Counts(take.events, classes, take.stress.coverage, [(0.0, length_s)])
+def _facts(run: RunSnapshot, classes: Classes, frames: int) -> dict[str, str]:
+    counts = Counts(run.labels.events, classes, run.observed.coverage, [(0.0, run.length_s)])
     rate = counts.rate(micro_gestures(classes))
-    body, legs = (seen_s / max(length_s, 1e-9) for seen_s in (counts.observed_s, counts.legs_observed_s))
-    phases = [f"{phase.name} {clock_text(phase.end_s - phase.start_s)}" for phase in take.details.phases]
+    body, legs = (seen_s / max(run.length_s, 1e-9) for seen_s in (counts.observed_s, counts.legs_observed_s))
+    phases = [f"{phase.name} {clock_text(phase.end_s - phase.start_s)}" for phase in run.details.phases]
     facts = (
-        f"{clock_text(length_s)}, {frames:,} frames",
+        f"{clock_text(run.length_s)}, {frames:,} frames",
         f"{body:.0%} of the time, legs {legs:.0%}",
         (", ".join(phases) if len(phases) <= 4 else str(len(phases))) or "none",
-        str(len(take.details.markers) or "none"),
+        str(len(run.details.markers) or "none"),
         f"{rate.gestures}, or {rate.per_min:.1f} a minute" if rate else "too little was seen",
     )
     return dict(zip(_HEADINGS, facts, strict=True))

@@ -13,7 +13,7 @@ from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QApplication, QLabel
 
 from app.gui.shell.window import Window
-from app.live.monitor import Monitor, share_the_gil
+from app.live.monitor import Monitor
 from models.pipeline import warm_up
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
@@ -60,7 +60,7 @@ class _WarningsInWindow(logging.Handler):
 
 
 class _CompilingNotice(logging.Handler):
-    """Compiling holds the window's thread, so the notice is redrawn as each kernel's turn comes."""
+    """A notice that is redrawn as each kernel's turn comes, since compiling holds the window's thread."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -89,14 +89,14 @@ def saying_when_compiling() -> Iterator[None]:
 
 
 def show_warnings_in(window: Window) -> None:
-    """The readers' warnings, such as what a damaged session has lost."""
+    """Show the readers' warnings, such as what a damaged session has lost."""
     handler, logger = _WarningsInWindow(window), logging.getLogger("recorder")
     logger.addHandler(handler)
     window.destroyed.connect(lambda: logger.removeHandler(handler))
 
 
 def report_errors_in(window: Window) -> None:
-    """By default PyQt aborts the process over an error in a slot, and that would end the recording."""
+    """Show a slot's error in the window. By default PyQt aborts the process, which would end the recording."""
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, InputError):
@@ -110,12 +110,11 @@ def report_errors_in(window: Window) -> None:
 
 def prepared_window(model: Model | None = None, options: StressOptions = StressOptions()) -> Window:
     QApplication.setStyle("Fusion")
-    share_the_gil()
     window = Window(model, options)
     show_warnings_in(window)
-    # Both would otherwise stall the window later: loading the kernels, and garbage collection of every module.
     with saying_when_compiling():
-        warm_up(window.model)
+        warm_up(window.model)  # Loading the kernels later would stall the window.
+    # A full garbage collection that searches every module holds the GIL long enough to lose frames (`bench capture`).
     gc.freeze()
     return window
 

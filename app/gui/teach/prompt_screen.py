@@ -61,7 +61,7 @@ class PromptScreen(QWidget):
         self._pose = demonstrated_pose(gesture.label, stage.value - left_s) if gesture else None
         self._caption = "You" if self._pose is None else "Like this, or your own way"
         if self._pose is None:
-            self._pose = next(iter(followed_joints(guide.monitor.capture.newest)), None)
+            self._pose = next(iter(followed_joints(guide.monitor.snapshot().newest)), None)
         self.update()
 
     def paintEvent(self, _: QPaintEvent | None) -> None:

@@ -11,7 +11,7 @@ from app.gui.teach.class_dialog import ClassDialog
 from app.gui.teach.context import TeachingContext
 from app.gui.teach.guided_window import GuidedWindow
 from app.gui.views.legend import ClassTable
-from app.live.health import clock_text, health_of
+from app.live.health import clock_text
 from app.live.sources import KINECT
 from app.teaching.custom_classes import CustomClasses
 from app.teaching.guide import Guide
@@ -79,7 +79,7 @@ class RecordTab(QWidget):
         self.give.setEnabled(bool(gesture and review and gesture.label not in review.labels.class_labels))
         order = self.ticked * self.repeats.value()
         plan = f"{len(order)} prompts, {clock_text(length_s(cues_for(order)))} long." if order else "Nothing is ticked."
-        source = f"{monitor.source.name}: {health_of(monitor).state}." if monitor else "No sensor is being monitored."
+        source = f"{monitor.source.name}: {monitor.snapshot().status}." if monitor else "No sensor is being monitored."
         self._plan.setText(f" {plan}  {source}")
         self.kinect.setVisible(monitor is None)
         self.start.setEnabled(bool(order and monitor and not monitor.has_ended and not self.guided))

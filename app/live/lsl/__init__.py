@@ -1,1 +1,1 @@
-"""Lab Streaming Layer. Only `streams` may be imported from outside, and it loads pylsl only when switched on."""
+"""Lab Streaming Layer. Importing `inlet` or `outlets` loads pylsl, so only `streams` does, when switched on."""

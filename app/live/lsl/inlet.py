@@ -1,16 +1,14 @@
 """Markers and phases from another program's stream."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pylsl
 from pylsl.util import LostError
 from pylsl.util import TimeoutError as NoAnswerError
 
-from app.live.cues import take_cue
 from app.live.lsl.worker import StreamThread, lsl_ahead_s
-from app.live.monitor import Monitor
 
 _SEARCH_S = 1.0  # On a computer with no network, liblsl finds most streams only after half a second.
 _ANSWER_S = 2.0
@@ -21,13 +19,21 @@ _OLDEST_S, _EARLIEST_S = 10.0, 0.1
 
 
 class Receiver(StreamThread):
-    """Finds the stream by its name, whenever it appears, and again if it is lost."""
+    """A thread that finds the marker stream by its name, whenever it appears, and again if it is lost."""
 
-    def __init__(self, monitor: Monitor, name: str) -> None:
+    def __init__(
+        self,
+        name: str,
+        deliver: Callable[[str, float], None],
+        notify: Callable[[str], None],
+        report: Callable[[str], None],
+    ) -> None:
+        """Start listening. `deliver` gets each marker with its time by `time.perf_counter`, and `report` a failure."""
         self.is_connected = False
         self._name = name
+        self._deliver, self._notify = deliver, notify
         self._last_notice = ""
-        super().__init__(monitor, "Taking markers from Lab Streaming Layer")
+        super().__init__("Taking markers from Lab Streaming Layer", report)
 
     def _run(self) -> None:
         self._tell(f"Waiting for the marker stream {self._name}.")
@@ -73,14 +79,11 @@ class Receiver(StreamThread):
                 if not has_warned:
                     self._tell(f"A marker from {self._name} is late or has a wrong timestamp. Its arrival is used.")
                 has_warned = True
-            text = _text_of(sample)
-            take_cue(self._monitor, text, host_s)
-            if not self._monitor.run.writer:
-                self._tell(f"{self._name} sent {text}. You are not recording, so it is not saved.")
+            self._deliver(_text_of(sample), host_s)
 
     def _tell(self, notice: str) -> None:
         if notice != self._last_notice:
-            self._monitor.notices.put(_printable(notice))
+            self._notify(_printable(notice))
         self._last_notice = notice
 
 

@@ -4,6 +4,7 @@ import math
 import platform
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,13 +13,13 @@ import pylsl
 from numpy.typing import NDArray
 
 from app.live.lsl.worker import StreamThread, lsl_ahead_s
-from app.live.monitor import Monitor
 from app.live.run import LiveRun
 from models.stress.estimate import CAUTION, State
-from recorder.data.details import Kind
+from recorder.data.details import Details, Kind
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import Joint, JointState
 from recorder.live.ring import RING_FRAMES
+from recorder.live.sources import Source
 
 _POLL_S = 0.01
 _HEAD_START_S = 3.0
@@ -72,11 +73,11 @@ NAMES = tuple(layout.name for layout in _LAYOUTS)
 
 @dataclass
 class _Sent:
-    """How much of a take has gone out."""
+    """How much of a run has gone out."""
 
-    take: LiveRun
+    run: LiveRun
     from_s: float  # What came before the streams were on stays unsent, and what a rescue repeats is not sent twice.
-    zero_s: float = 0.0  # The take's time 0, by LSL's clock.
+    zero_s: float = 0.0  # The run's time 0, by LSL's clock.
     events: int = 0
     readings: int = 0
     markers: int = 0
@@ -84,34 +85,30 @@ class _Sent:
 
 
 class Sender(StreamThread):
-    def __init__(self, monitor: Monitor) -> None:
-        rates = {SKELETON.name: monitor.source.fps, STRESS.name: 1.0}
+    """A thread that sends frames and results to the outlets. Nothing else ever waits for it."""
+
+    def __init__(self, source: Source, report: Callable[[str], None]) -> None:
+        rates = {SKELETON.name: source.fps, STRESS.name: 1.0}
         self._outlets = {
-            layout.name: _outlet(layout, rates.get(layout.name, pylsl.IRREGULAR_RATE), monitor.source.kind)
+            layout.name: _outlet(layout, rates.get(layout.name, pylsl.IRREGULAR_RATE), source.kind)
             for layout in _LAYOUTS
         }
         self._arrivals: deque[tuple[LiveRun, Frames, float]] = deque(maxlen=RING_FRAMES)
-        self._takes: deque[_Sent] = deque(maxlen=8)  # A take's last events come after the next has begun.
-        super().__init__(monitor, "Sending to Lab Streaming Layer")
-        monitor.capture.tap = self._note_arrival
+        self._runs: deque[_Sent] = deque(maxlen=8)  # A run's last events come after the next has begun.
+        super().__init__("Sending to Lab Streaming Layer", report)
+
+    def send(self, run: LiveRun, frames: Frames, zero_s: float) -> None:
+        """Queue a run's frames, whose time 0 was at `zero_s` by `time.perf_counter`."""
+        self._arrivals.append((run, frames, zero_s))
 
     def await_readers(self) -> None:
-        """A stream has no past, so a reader needs a moment to connect before the first frame."""
+        """Give readers a moment to connect before the first frame, since a stream has no past."""
         deadline_s = time.monotonic() + _HEAD_START_S
         while time.monotonic() < deadline_s and not all(self._have_readers()) and not self._stop.wait(0.02):
             pass
 
-    def close(self) -> None:
-        if self._monitor.capture.tap == self._note_arrival:
-            self._monitor.capture.tap = None
-        super().close()
-
     def _have_readers(self) -> list[bool]:
         return [outlet.have_consumers() for outlet in self._outlets.values()]
-
-    def _note_arrival(self, frames: Frames, zero_s: float) -> None:
-        """On the capture thread."""
-        self._arrivals.append((self._monitor.run, frames, zero_s))
 
     def _run(self) -> None:
         try:
@@ -125,30 +122,30 @@ class Sender(StreamThread):
 
     def _send_news(self) -> None:
         while self._arrivals:
-            take, frames, zero_s = self._arrivals.popleft()
-            if not self._takes or self._takes[-1].take is not take:
-                self._takes.append(_Sent(take, from_s=float(frames["time_s"][0])))
-            sent = self._takes[-1]
+            run, frames, zero_s = self._arrivals.popleft()
+            if not self._runs or self._runs[-1].run is not run:
+                self._runs.append(_Sent(run, from_s=float(frames["time_s"][0])))
+            sent = self._runs[-1]
             sent.zero_s = zero_s + lsl_ahead_s()
             self._outlets[SKELETON.name].push_chunk(_skeleton_rows(frames), (sent.zero_s + frames["time_s"]).tolist())
-        for sent in self._takes:
+        for sent in self._runs:
             self._send_results(sent)
 
     def _send_results(self, sent: _Sent) -> None:
-        take = sent.take
-        for event in take.events[sent.events :]:
-            duration_s = round(event.duration_s(take.details.fps), 4)
+        details, labels = sent.run.details, sent.run.labels
+        for event in labels.events[sent.events :]:
+            duration_s = round(event.duration_s(details.fps), 4)
             values = (event.label, duration_s, event.confidence, event.start_frame, event.end_frame)
             self._push(GESTURES, sent, event.start_s, list(map(str, values)))
             sent.events += 1
-        for time_s, estimate in take.readings[sent.readings :]:
+        for time_s, estimate in labels.readings[sent.readings :]:
             per_min = math.nan if estimate.gestures_per_min is None else estimate.gestures_per_min
             self._push(STRESS, sent, time_s, [estimate.p_ses, _STATES[estimate.state], per_min, estimate.observed_s])
             sent.readings += 1
-        for marker in take.details.markers[sent.markers :]:
+        for marker in details.markers[sent.markers :]:
             self._push(MARKERS, sent, marker.time_s, [marker.text])
             sent.markers += 1
-        for edge_s, text in _phase_edges(take)[sent.phase_edges :]:
+        for edge_s, text in _phase_edges(details)[sent.phase_edges :]:
             self._push(PHASES, sent, edge_s, [text])
             sent.phase_edges += 1
 
@@ -157,8 +154,8 @@ class Sender(StreamThread):
             self._outlets[layout.name].push_sample(sample, sent.zero_s + time_s)
 
 
-def _phase_edges(take: LiveRun) -> list[tuple[float, str]]:
-    edges = (edge for p in take.details.phases for edge in ((p.start_s, f"start {p.name}"), (p.end_s, f"end {p.name}")))
+def _phase_edges(details: Details) -> list[tuple[float, str]]:
+    edges = (edge for p in details.phases for edge in ((p.start_s, f"start {p.name}"), (p.end_s, f"end {p.name}")))
     return [(time_s, text) for time_s, text in edges if math.isfinite(time_s)]
 
 

@@ -1,13 +1,9 @@
 """Switching a monitor's streams on and off."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from recorder.errors import InputError
-
-if TYPE_CHECKING:
-    from app.live.monitor import Monitor
+from recorder.live.sources import Source
 
 WARNING = (
     "Lab Streaming Layer has no password or encryption. Anyone on this network can read the participant's skeleton, "
@@ -20,10 +16,16 @@ _NOT_INSTALLED = (
 
 
 class Streams:
-    """From its making until `close`, with threads of its own. Neither capture nor labelling ever waits for them."""
+    """The open streams: the outlets and, if a `marker_stream` is named, an inlet. Each has a thread of its own."""
 
-    def __init__(self, monitor: Monitor, marker_stream: str = "") -> None:
-        """With the name of a `marker_stream`, it also takes markers and phases from that."""
+    def __init__(
+        self,
+        source: Source,
+        marker_stream: str,
+        deliver: Callable[[str, float], None],
+        notify: Callable[[str], None],
+        report: Callable[[str], None],
+    ) -> None:
         try:
             from app.live.lsl.inlet import Receiver
             from app.live.lsl.outlets import NAMES, Sender
@@ -32,8 +34,8 @@ class Streams:
         if marker_stream in NAMES:
             raise InputError(f"{marker_stream} is one of smglive's own streams, so it can't take markers from it.")
         self.marker_stream = marker_stream
-        self.sender = Sender(monitor)
-        self.receiver = Receiver(monitor, marker_stream) if marker_stream else None
+        self.sender = Sender(source, report)
+        self.receiver = Receiver(marker_stream, deliver, notify, report) if marker_stream else None
 
     def stop_receiving(self) -> None:
         if self.receiver:

@@ -3,16 +3,15 @@
 import threading
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import pylsl
-
-from app.live.monitor import Monitor
 
 _CLOCK_READINGS = 5
 
 
 def lsl_ahead_s() -> float:
-    """LSL's clock less `time.perf_counter`, from the reading that was least interrupted."""
+    """Return LSL's clock less `time.perf_counter`, from the reading that was least interrupted."""
     readings = [(time.perf_counter(), pylsl.local_clock(), time.perf_counter()) for _ in range(_CLOCK_READINGS)]
     before_s, lsl_s, after_s = min(readings, key=lambda reading: reading[2] - reading[0])
     return float(lsl_s - (before_s + after_s) / 2)
@@ -21,8 +20,8 @@ def lsl_ahead_s() -> float:
 class StreamThread(ABC):
     """A thread whose failure is reported, and harms nothing else."""
 
-    def __init__(self, monitor: Monitor, activity: str) -> None:
-        self._monitor = monitor
+    def __init__(self, activity: str, report: Callable[[str], None]) -> None:
+        self._report = report
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._guarded, name=activity, daemon=True)
         self._thread.start()
@@ -38,4 +37,4 @@ class StreamThread(ABC):
         try:
             self._run()
         except Exception as error:
-            self._monitor.problems.put(f"{self._thread.name} has stopped: {error!r}. Recording is not affected.")
+            self._report(f"{self._thread.name} has stopped: {error!r}. Recording is not affected.")

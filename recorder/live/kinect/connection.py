@@ -17,7 +17,7 @@ _SIGNALLED, _TIMED_OUT = 0, 0x102
 
 
 class Connection:
-    """comtypes releases each COM object when its last Python reference goes."""
+    """The sensor and its body reader. comtypes releases each COM object when its last Python reference goes."""
 
     def __init__(self, declarations: ModuleType) -> None:
         self._api = declarations
@@ -58,14 +58,14 @@ class Connection:
         return bool(self._sensor.IsAvailable)
 
     def wait(self, timeout_s: float) -> bool:
-        """Whether a frame has been announced."""
+        """Wait for a frame to be announced, and return whether one was."""
         outcome = self._api._WaitForSingleObject(self._handle, round(timeout_s * 1000))
         if outcome not in (_SIGNALLED, _TIMED_OUT):
             raise OSError(f"waiting for a frame failed with {outcome:#x}")
         return bool(outcome == _SIGNALLED)
 
     def acquire(self) -> Frames:
-        """One frame, with all but its number and the host's times. Each foreign call costs a turn at the GIL."""
+        """Return one frame, with all but its number and the host's times. Each foreign call costs a turn at the GIL."""
         frames = empty_frames(1)
         event = self._reader.GetFrameArrivedEventData(self._handle)  # This is what re-arms the handle.
         frame = event.FrameReference.AcquireFrame()

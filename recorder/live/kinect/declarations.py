@@ -23,12 +23,12 @@ _REINSTALL = "Install pykinect2==0.1.0 and comtypes, or run `python bootstrap.py
 
 
 class NoRuntimeError(InputError):
-    """This computer isn't set up for a Kinect at all, as opposed to a sensor that is merely unplugged."""
+    """The error of a computer that isn't set up for a Kinect at all, as opposed to one whose sensor is unplugged."""
 
 
 @cache
 def load_declarations() -> ModuleType:
-    """Call it on the main thread, where comtypes must first be imported if Qt is to work."""
+    """Return the declarations. Call it on the main thread, where comtypes must first be imported for Qt to work."""
     if not is_windows():
         raise NoRuntimeError(
             "The Kinect V2 needs Windows 10 or 11 with the Kinect for Windows Runtime 2.0. "
@@ -56,6 +56,7 @@ def is_windows() -> bool:
 
 
 def mended(source: str) -> str:
+    """Return pykinect2's source with the edits that let it import."""
     for fault, cure in _EDITS.items():
         if source.count(fault) != 1:
             raise InputError(f"This is not pykinect2 0.1.0: it lacks the line {fault!r}. {_REINSTALL}")

@@ -4,13 +4,15 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
+from typing import ClassVar
 
-from recorder.data.details import Kind
+from recorder.data.details import Purpose
 from recorder.data.frames import SENSOR_FPS, Frames
+from recorder.data.sensor import KINECT_SENSOR
 from recorder.live.kinect.connection import Connection
 from recorder.live.kinect.declarations import load_declarations
-from recorder.live.sources import SourceState
+from recorder.live.sources import Source, SourceState
 
 _TICKS_PER_S = 1e7
 _WAIT_S = 0.2
@@ -32,7 +34,7 @@ class SensorClock:
         self._last: tuple[int, float] | None = None
 
     def advance(self, ticks: int, host_s: float) -> float | None:
-        """The time since the last frame, or None for the same frame again."""
+        """Return the time since the last frame, or None for the same frame again."""
         last_ticks, last_host_s = self._last or (ticks, host_s)
         if self._last and ticks == last_ticks:
             return None
@@ -47,23 +49,23 @@ class SensorClock:
         return step_s
 
 
-class KinectSource:
-    kind = Kind.KINECT
+class KinectSource(Source):
     name = "Kinect V2"
+    sensor = KINECT_SENSOR
+    purpose = Purpose.REAL
     fps = SENSOR_FPS
-    can_wait = False
+    advice: ClassVar[Mapping[SourceState, str]] = {
+        **Source.advice,
+        SourceState.NO_SENSOR: "Check the Kinect's power adapter, and that its cable is in a USB 3.0 port.",
+        SourceState.NO_FRAMES: "The sensor is there but sends nothing. Replug it, or try another USB 3.0 port.",
+    }
 
     def __init__(self) -> None:
         self._declarations = load_declarations()
-        self.state = SourceState.STARTING
-        self.dropped = self.repeats = self.delivered = 0
+        self.repeats = self.delivered = 0
         self._steps: Counter[int] = Counter()  # How often the clock advanced by so many thirtieths of a second.
         self.last_error = ""
         self.clock = SensorClock()
-        self.zero_s = 0.0
-
-    def afresh(self) -> "KinectSource":
-        return KinectSource()
 
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
         while not stop.is_set():
@@ -110,7 +112,7 @@ class KinectSource:
             yield frames
 
     def _count(self, step_s: float) -> None:
-        """A sensor that runs at half the rate has not dropped the other half."""
+        """Count a frame, and any dropped before it. A sensor at half the rate has not dropped the other half."""
         self.delivered += 1
         self._steps[round(step_s * SENSOR_FPS)] += 1
         usual = 2 if self._steps[2] > self._steps[1] else 1

@@ -8,28 +8,29 @@ import numpy as np
 from models.simulation.body import SIDES, Body
 from models.simulation.scenes import Director, swaying_puppet
 from models.simulation.sensor import SimulatedKinect
-from recorder.data.details import Kind
+from recorder.data.details import Purpose
 from recorder.data.frames import one_person_frames
-from recorder.live.sources import SourceState
+from recorder.data.sensor import KINECT_SENSOR
+from recorder.live.sources import Source, SourceState
 
 STEP_FRAMES, STRETCH_FRAMES = 15, 66
 _OVERHEAD, _ELBOW_OUT = np.array([0.3, 0.55, 0.05]), np.array([0.6, 0.1, 0.0])
 
 
 @dataclass
-class SteppedSource:
+class SteppedSource(Source):
     """Gives frames only when the test does, so that no test waits for a real countdown."""
 
-    kind: Kind
+    purpose: Purpose
     blocks: queue.SimpleQueue = field(default_factory=queue.SimpleQueue)
     name = "kinect"
+    sensor = KINECT_SENSOR
     fps = 30.0
     can_wait = True
     state = SourceState.FLOWING
-    dropped = 0
 
     def afresh(self):
-        return SteppedSource(self.kind)
+        return SteppedSource(self.purpose)
 
     def frames(self, stop):
         while not stop.is_set():

@@ -37,7 +37,7 @@ def test_the_trace_grows_while_monitoring(user, monkeypatch):
     user.window.watch_source(sensor := HandFedSensor())
     user.settle()
     sensor.feed(0, 170)
-    user.wait(lambda: user.monitor_page.monitor.run.labelled_frame == 170)
+    user.wait(lambda: user.monitor_page.monitor.run.labels.labelled_frame == 170)
     stage = user.monitor_page.stage
     assert [orange_rows(stage, time_s) for time_s in (3, 4.6, 7)] == [set(), {1}, set()]
     assert stage.skeleton.moving == {Point.FOREARM_LEFT}

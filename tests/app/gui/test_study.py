@@ -16,12 +16,13 @@ from app.study.plan import PlannedPhase
 from app.study.reading import read_study
 from app.tasks.batch import Batch
 from app.tasks.study.sharing.withdraw import plan_withdrawal
-from recorder.data.details import Condition, Kind
+from recorder.data.details import Condition, Purpose
 from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.coders import coded_set
+from recorder.data.sensor import KINECT_SENSOR
 from recorder.formats.discovery import find_one_recording
-from recorder.live.sources import SourceState
+from recorder.live.sources import Source, SourceState
 from recorder.session.editing import Editor
 from tests.events import event_at
 from tests.support import acted, read_csv
@@ -30,17 +31,11 @@ FPS = 32  # So that every frame's time is exact.
 
 
 @dataclass
-class HandFed:
+class HandFed(Source):
     """A sensor that delivers frames up to whatever time the test names."""
 
     seed: int
-    kind: Kind = Kind.KINECT
-    name: str = "sensor"
-    fps: float = FPS
-    can_wait: bool = True
-    state: SourceState = SourceState.STARTING
-    dropped: int = 0
-    speed: float = 0.0
+    name, sensor, purpose, fps, can_wait, speed = "sensor", KINECT_SENSOR, Purpose.REAL, FPS, True, 0.0
     until_s: float = -1.0
     due: threading.Event = field(default_factory=threading.Event)
 

@@ -13,7 +13,7 @@ from PyQt6.QtWidgets import QFileDialog
 from app.gui.teach.class_dialog import ClassDialog
 from app.teaching.script import PromptStage
 from app.teaching.training import Training, missing_extra
-from recorder.data.details import Kind
+from recorder.data.details import Kind, Purpose
 from recorder.data.spans import holds
 from recorder.files.user_folder import user_folder
 from recorder.formats.discovery import find_one_recording
@@ -56,8 +56,8 @@ class Teacher:
         QTest.keyClick(dialog.name, Qt.Key.Key_Return)
         return dialog
 
-    def start(self, code, repeats, kind=Kind.KINECT):
-        self.main.watch_source(SteppedSource(kind))
+    def start(self, code, repeats, purpose=Purpose.REAL):
+        self.main.watch_source(SteppedSource(purpose))
         self.settle()
         QTest.keyClicks(self.record.participant, code)
         self.record.repeats.setValue(repeats)
@@ -157,15 +157,15 @@ def test_a_gesture_is_taught_and_then_labelled_live_on_someone_else(teacher, mon
     stranger.react("Stretching", 3)
     stranger.react("touch_hair", 8)
     teacher.video(stranger, 150)
-    take = teacher.main.monitor_page.monitor.run
+    run = teacher.main.monitor_page.monitor.run
     teacher.video(stranger, 60)
     teacher.user.wait(lambda: "Stretching" in teacher.main.monitor_page.stage.gesture.text())
     teacher.look("7 live", teacher.main)
     teacher.video(stranger, 200)
-    teacher.user.wait(lambda: take.labelled_frame == 410)
+    teacher.user.wait(lambda: run.labels.labelled_frame == 410)
     groups = {gesture.label: gesture.group for gesture in teacher.main.model.classes}
-    assert take.events[0].label == "stretching"
-    assert groups[take.events[-1].label] == "hand_to_head"
+    assert run.labels.events[0].label == "stretching"
+    assert groups[run.labels.events[-1].label] == "hand_to_head"
     assert len(groups) == 18
 
 
@@ -197,7 +197,7 @@ def test_the_model_is_checked_on_what_was_kept_of_an_interrupted_recording(teach
 
 def test_quitting_during_the_prompts_saves_those_that_are_over(teacher):
     teacher.add_class("Stretching")
-    path = teacher.start("T1", 4, Kind.DEMO).guide.path
+    path = teacher.start("T1", 4, Purpose.DEMO).guide.path
     teacher.follow_prompts(Pupil(1, seconds=30), until=2)
     teacher.main.close_now()
     session = find_one_recording(path)

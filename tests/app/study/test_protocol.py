@@ -3,7 +3,6 @@ from dataclasses import astuple
 
 import pytest
 
-from app.live.cues import take_cue
 from app.live.monitor import Monitor
 from app.live.sources import open_source
 from app.study.reading import read_study
@@ -38,7 +37,7 @@ def stepped(study, model, monkeypatch):
 
     def at(time_s, cue=None):
         monkeypatch.setattr(monitor.capture, "now_s", lambda: time_s)
-        take_cue(monitor, cue) if cue else monitor.keep_time()
+        monitor.obey(cue) if cue else monitor.keep_time()
 
     yield monitor, at
     monitor.stop()

@@ -68,7 +68,7 @@ def test_such_a_model_gives_the_same_readings_live_and_afterwards(smglive, freez
     monitor.start()
     wait_for(lambda: monitor.has_ended)
     monitor.stop()
-    readings = monitor.run.readings
+    readings = list(monitor.run.labels.readings)
     assert readings == list(analyse(find_one_recording(sample), model, options).readings)
     assert [readings[second].estimate.state for second in (45, 125)] == ["NES", "SES"]
     assert readings[-1].estimate.reason == "this stress model needs the head in view"

@@ -7,7 +7,6 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from app.live.health import health_of
 from app.live.monitor import Monitor
 from app.live.sources import default_source
 from recorder.data.details import Kind
@@ -169,7 +168,7 @@ def test_a_recording_follows_the_person_across_slots(monkeypatch, model, tmp_pat
     monitor.record(tmp_path / "a.smglive")
     monitor.start()
     wait_for(kinect.finished.is_set)
-    state = health_of(monitor).state
+    state = monitor.snapshot().status
     monitor.stop()
     session = Session(File(tmp_path / "a.smglive"))
     frames = all_frames(session)

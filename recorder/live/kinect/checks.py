@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.live.doctor_result import DoctorResult
-from app.live.health import ADVICE, view_of
 from recorder.data.frames import NOBODY, SENSOR_FPS, Frames, empty_frames, followed_joints
 from recorder.data.skeleton import Joint
 from recorder.errors import InputError
+from recorder.live.doctor_result import DoctorResult
+from recorder.live.framing import view_of
 from recorder.live.kinect.source import KinectSource
 from recorder.live.sources import SourceState
 from recorder.tracking.participant import Follower
@@ -31,6 +31,7 @@ _RESTARTS = (
 
 
 def check_kinect(seconds: float) -> Iterator[DoctorResult]:
+    """Listen for this long, and yield the findings on the runtime, the sensor, its frames and the body."""
     try:
         source = KinectSource()
     except InputError as error:
@@ -47,10 +48,10 @@ def check_kinect(seconds: float) -> Iterator[DoctorResult]:
     silent_s = time.time() - frames["utc_ns"].max(initial=0) / 1e9
     is_there = bool(len(frames)) or source.state == SourceState.NO_FRAMES
     details = {"last_state": source.state, "last_error": source.last_error, "listened_s": seconds}
-    mend = "" if is_there else f"{ADVICE[SourceState.NO_SENSOR]} {_SET_UP}"
+    mend = "" if is_there else f"{source.advice[SourceState.NO_SENSOR]} {_SET_UP}"
     yield DoctorResult("sensor", is_there, "available" if is_there else "no sensor", mend, details)
     if len(frames) < 2:
-        mend = f"{ADVICE[SourceState.NO_FRAMES]} {_SET_UP}"
+        mend = f"{source.advice[SourceState.NO_FRAMES]} {_SET_UP}"
         yield DoctorResult("frames", False, "no frames", mend) if is_there else DoctorResult("frames", None)
         yield DoctorResult("body", None)
         return
