@@ -10,10 +10,10 @@ from models.training import trainer
 from models.training.loop import fit
 
 
-def _fit(network, course, recipe, *rest):
+def _fit(network, stage, recipe, *rest):
     crops, rehearsed = (math.ceil(count / 2) for count in (recipe.crops_per_thread, recipe.rehearsed_per_thread))
     return fit(
-        network, course, replace(recipe, threads=1, crops_per_thread=crops, rehearsed_per_thread=rehearsed), *rest
+        network, stage, replace(recipe, threads=1, crops_per_thread=crops, rehearsed_per_thread=rehearsed), *rest
     )
 
 

@@ -18,6 +18,9 @@ def build_starter(
     table_top: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Kinect V2 recordings of people at a table, to learn from too.")
     ] = None,
+    start_from: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR|starter", help="Go on training this model.")
+    ] = None,
     hours: Annotated[float, typer.Option(min=0.1, help="How much to simulate.")] = 50.0,
     epochs: Epochs = None,
     seed: Seed = 0,
@@ -26,12 +29,15 @@ def build_starter(
 ) -> None:
     """Rebuild the starter model from public motion capture."""
     from app.tasks.training.train import fit_and_save  # torch is optional, and slow to load.
-    from models.training.recipes import ON_SIMULATION
+    from models.recognition.model import load_model
+    from models.training.recipes import CONTINUING_ON_SIMULATION, ON_SIMULATION
     from models.training.splits import simulated_data
 
+    base = load_model(start_from) if start_from else None
     claim_model_folder(out, force=force)
     say(f"Simulating {hours:g} hours of gestures.")
-    recipe = replace(ON_SIMULATION, epochs=epochs or ON_SIMULATION.epochs, seed=seed, device=device)
+    recipe = CONTINUING_ON_SIMULATION if base else ON_SIMULATION
+    recipe = replace(recipe, epochs=epochs or recipe.epochs, seed=seed, device=device)
     with training_progress() as batch:
         card = fit_and_save(simulated_data(motion, table_top, hours, seed), recipe, out, batch)
     print_table("On simulated validation people", ("", ""), card.scores["validation"].items())

@@ -1,4 +1,4 @@
-"""How well two coders agree, over any number of recordings."""
+"""Agreement between two coders, over any number of recordings."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -49,17 +49,17 @@ class DoubleCoded:
         return class_totals(first, second, len(kinds) + 1)
 
     def event_totals(self, names: Mapping[str, str]) -> list[int]:
-        """The gestures that both marked alike, that the first marked, and that the second did."""
+        """Count the gestures that both coders marked alike, that the first marked, and that the second did."""
         pairs = self.comparison.pairs(names)
         return [len(list(filter(is_hit, pairs))), *(len([pair for pair in pairs if pair[side]]) for side in (0, 1))]
 
     def rates(self, classes: Sequence[GestureClass]) -> list[Rate]:
-        """Each side's, or none where the classes could not be seen."""
+        """Return each coder's rate of the classes, or no rates where those could not be seen."""
         return [rate for counts in self.counts if (rate := counts.rate(classes))]
 
 
 def agreement(recordings: Sequence[DoubleCoded]) -> dict[str, Any]:
-    """Kappa and F1 are pooled over the recordings. The top-level ICC is that of all micro-gestures together."""
+    """Return kappa and F1 pooled over the recordings, and the ICC of the rates: overall, by class and by group."""
     classes = all_classes(one.comparison.classes for one in recordings)
     labels = {gesture.label: gesture.label for gesture in classes}
     pairs = [pair for one in recordings for pair in one.comparison.pairs()]
@@ -71,7 +71,7 @@ def agreement(recordings: Sequence[DoubleCoded]) -> dict[str, Any]:
         confusion.setdefault(first, {})[second] = count
     people = [one.person for one in recordings]
     has_several_people = len(set(people)) > 1
-    study = _Study(
+    study = _PooledAgreement(
         recordings, np.unique(people, return_inverse=True)[1] if has_several_people else np.arange(len(people))
     )
     return {
@@ -98,12 +98,12 @@ def agreement(recordings: Sequence[DoubleCoded]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class _Study:
+class _PooledAgreement:
     recordings: Sequence[DoubleCoded]
     units: NDArray[np.int64]  # Of each recording, from 0: those of one unit are resampled together.
 
     def scores(self, names: Mapping[str, str]) -> dict[str, Any]:
-        """For the labels in `names`, as it renames them. Every other frame is rest."""
+        """Return kappa and F1 for the labels in `names`, as it renames them. Every other frame is rest."""
         frames = self._by_unit(np.array([one.frame_totals(names) for one in self.recordings]))
         events = self._by_unit(np.array([one.event_totals(names) for one in self.recordings]))
         matched, *marked = events.sum(axis=0).tolist()

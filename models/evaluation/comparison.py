@@ -14,7 +14,7 @@ from recorder.data.spans import FRAMES, FrameSpan, shared, subtracted
 
 @dataclass(frozen=True)
 class LabelComparison:
-    """Give it sets as `Recording.label_sets` has them, since the effective labels may be several people's."""
+    """Two label sets of a recording, from `Recording.label_sets`: the effective labels may be several people's."""
 
     first: LabelSet
     second: LabelSet
@@ -24,7 +24,7 @@ class LabelComparison:
 
     @cached_property
     def spans(self) -> tuple[FrameSpan, ...]:
-        """What both reviewed. A model answers for every frame that it labelled."""
+        """The frames that both sides reviewed. A model answers for every frame that it labelled."""
         whole = [(1, self.frame_count)]
         first, second = (
             subtracted(whole, side.holes, FRAMES) if side.is_by_model else shared(whole, side.reviewed, FRAMES)
@@ -43,13 +43,13 @@ class LabelComparison:
 
     @property
     def has_same_start(self) -> bool:
-        """Also true of copies of one person's labels, and of a copy beside its original."""
+        """Whether both began as one model's labels or as copies of one set, or one is a copy of the other."""
         first, second = ({side.name, side.based_on} - {None} for side in (self.first, self.second))
         return self.has_same_model or not first.isdisjoint(second)
 
     def events(self, names: Mapping[str, str] | None = None) -> tuple[list[Event], list[Event]]:
-        """Each side's that touch the shared spans. With `names`, only those of its labels, and renamed by it."""
-        first, second = self._events
+        """Return each side's events in the shared spans. With `names`, only those of its labels, renamed by it."""
+        first, second = touching(self.first.events, self.spans), touching(self.second.events, self.spans)
         if names is None:
             return first, second
         first, second = (
@@ -65,7 +65,3 @@ class LabelComparison:
     def disagreements(self) -> list[Disagreement]:
         """Return the places where the two differ, in time order."""
         return [Disagreement.of(pairs) for pairs in places(self.pairs()) if not all(map(is_hit, pairs))]
-
-    @cached_property
-    def _events(self) -> tuple[list[Event], list[Event]]:
-        return touching(self.first.events, self.spans), touching(self.second.events, self.spans)

@@ -29,7 +29,7 @@ def stress_phases(recording: Recording, ses_code: int | None) -> list[Phase]:
 
 
 def reviewed_phases(recording: Recording, labels: LabelSet, phases: list[Phase]) -> list[Phase]:
-    """Those in which a person has checked the gestures throughout."""
+    """Return the phases in which a person has checked the gestures throughout."""
     if not phases or not subtracted([(1, recording.frame_count() or MAX_FRAME_NUMBER)], labels.reviewed, FRAMES):
         return phases
     clock = clock_of(recording)
@@ -54,7 +54,7 @@ def episodes_of(
     *,
     with_movement: bool = False,
 ) -> list[Episode]:
-    """With the gestures that `detector` finds or, without one, those that a person labelled."""
+    """Return a recording's episodes, with the gestures that `detector` finds or else those that a person labelled."""
     phases = stress_phases(recording, ses_code)
     if detector:
         analysis = analyse(recording, detector)

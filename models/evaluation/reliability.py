@@ -1,11 +1,11 @@
 """The intraclass correlation, and intervals for figures that are pooled over people."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-import scipy  # It loads scipy.stats on first use, which would otherwise slow the start of the window.
-from numpy.typing import NDArray
+import scipy
+from numpy.typing import ArrayLike, NDArray
 
 LEVEL = 0.95
 FEWEST_FOR_ICC = 3
@@ -16,7 +16,7 @@ Interval = list[float] | None
 
 
 def jackknife(figure: Callable[[NDArray[Any]], float | None], totals: NDArray[Any], lowest: float) -> Interval:
-    """For a figure of at most 1, made from the sum of `totals[person]`, by leaving out each person in turn.
+    """Return the jackknife interval of a figure of at most 1 that is made from the sum of `totals[person]`.
 
     Unlike a bootstrap's, it widens as it should when there are few people. None if the figure rests on one person,
     or if everyone gives the same, since an interval of no width would claim certainty.
@@ -32,7 +32,7 @@ def jackknife(figure: Callable[[NDArray[Any]], float | None], totals: NDArray[An
 
 
 def icc(ratings: NDArray[np.float64], independent: int) -> tuple[float | None, Interval]:
-    """ICC(2,1), also called ICC(A,1), of `ratings[recording, coder]`, with McGraw and Wong's interval.
+    """Return ICC(2,1), also called ICC(A,1), of `ratings[recording, coder]`, with McGraw and Wong's interval.
 
     The interval's degrees of freedom come from how many of the recordings are `independent`.
     """
@@ -59,3 +59,24 @@ def icc(ratings: NDArray[np.float64], independent: int) -> tuple[float | None, I
     tails = scipy.stats.f.ppf([_UPPER_TAIL, 1 - _UPPER_TAIL], independent - 1, freedom)
     bounds = [correlation(recordings / tail) for tail in np.ravel(tails)]
     return value, bounds if np.isfinite(bounds).all() else None
+
+
+class Share(NamedTuple):
+    """A share with its 95% interval. One person gives no interval."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+def share_over_people(people: Sequence[str], right: ArrayLike, out_of: ArrayLike = 1) -> Share:
+    """Return the sum of `right` over that of `out_of`, each given by case, with an interval over people."""
+    person = np.unique(people, return_inverse=True)[1]
+    rights, totals = (np.bincount(person, np.broadcast_to(part, person.shape)) for part in (right, out_of))
+    total, count = float(totals.sum()) or 1.0, len(totals)
+    share = float(rights.sum()) / total
+    if count == 1:
+        return Share(share)
+    error = np.sqrt(((rights - share * totals) ** 2).sum() * count / (count - 1)) / total
+    margin = float(scipy.stats.t.ppf(_UPPER_TAIL, count - 1) * error)
+    return Share(share, max(share - margin, 0.0), min(share + margin, 1.0))

@@ -29,7 +29,7 @@ NOTHING = "(none)"
 
 @dataclass(frozen=True)
 class ClipResult:
-    """How the network did on one labelled gesture."""
+    """The network's result on one labelled gesture."""
 
     rank: int | None  # Of the right class, from 1; None if the person wasn't tracked or the class is unknown.
     right_early: tuple[bool, ...]
@@ -38,7 +38,7 @@ class ClipResult:
 
 @dataclass(frozen=True)
 class Trial:
-    """One recording's detections beside its labels, both within the reviewed stretches."""
+    """One recording's detections beside its labels."""
 
     detected: Sequence[Event]
     labels: LabelSet

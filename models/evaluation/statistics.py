@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
 from decoder.events import Event
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Rate, Tally, micro_gestures
@@ -26,7 +27,7 @@ class StateCounts(NamedTuple):
 
 @dataclass(frozen=True)
 class Subject:
-    """What one recording adds to the statistics. A person may have several."""
+    """One recording's part in the statistics. A person may have several."""
 
     person: str
     fps: float
@@ -132,8 +133,6 @@ def _state_rates(episodes: Sequence[StateCounts], classes: Sequence[GestureClass
 
 
 def _paired_test(ses: Matrix, nes: Matrix) -> dict[str, float | None]:
-    from scipy.special import stdtr  # Slow to load, and many label sets have no states.
-
     differences = ses - nes
     t = differences.mean() / np.sqrt(differences.var(ddof=1) / len(ses)) if np.ptp(differences) > 1e-9 else None
     return {
@@ -143,5 +142,5 @@ def _paired_test(ses: Matrix, nes: Matrix) -> dict[str, float | None]:
         "nes_sd": float(nes.std(ddof=1)),
         "t": None if t is None else float(t),
         "df": len(ses) - 1,
-        "p": None if t is None else float(2 * stdtr(len(ses) - 1, -abs(t))),
+        "p": None if t is None else float(2 * scipy.special.stdtr(len(ses) - 1, -abs(t))),
     }

@@ -1,4 +1,4 @@
-"""How well the stress models do on episodes that they have not seen."""
+"""The stress models' accuracy on episodes that they have not seen."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from natsort import natsorted
 
-from models.evaluation.intervals import share_over_people
+from models.evaluation.reliability import share_over_people
 from models.stress.choices import Classifier
 from models.stress.classifiers import feature_rows, fit_classifier, fitted_features, histogram_features, one_thread
 from models.stress.episodes import Episode, Fold, split_by
@@ -25,7 +25,7 @@ Answers = dict[str, list[float]]  # Each model's P(SES), for each episode.
 def fold_answers(
     episodes: Sequence[Episode], fold: Fold, *, seed: int, movement: Parts = (), ablation: bool = False
 ) -> Answers:
-    """For the fold's test episodes, from models that are fitted to the others."""
+    """Fit each model without the fold's test episodes, and return its P(SES) for those."""
     training, validation, test = split_by(fold, episodes)
     if not training or not test:
         raise InputError("This protocol leaves no episodes to train on, or none to test on. It needs more people.")
@@ -45,7 +45,7 @@ def fold_answers(
 
 
 def references(tested: Sequence[Episode]) -> dict[str, Accuracy]:
-    """The default estimate, and always answering with the commoner state."""
+    """Return the accuracy of the default estimate, and of always answering with the commoner state."""
     commoner = float(np.mean([episode.is_ses for episode in tested]) > 0.5)
     return {
         "rate_model": accuracy(tested, [e.default_p_ses for e in tested]),
@@ -54,7 +54,7 @@ def references(tested: Sequence[Episode]) -> dict[str, Accuracy]:
 
 
 def rater_scores(tested: Sequence[Episode], by_models: Answers) -> dict[str, object]:
-    """Each rater on the episodes that they rated, with the models on just those, and all the ratings pooled."""
+    """Score each rater beside the models on the episodes that they rated, and all the ratings pooled."""
     by_models = {**by_models, "rate_model": [episode.default_p_ses for episode in tested]}
 
     def score(ratings: Sequence[tuple[int, Condition]]) -> dict[str, object]:
@@ -75,7 +75,7 @@ def rater_scores(tested: Sequence[Episode], by_models: Answers) -> dict[str, obj
 
 
 def accuracy(tested: Sequence[Episode], p_ses: Sequence[float]) -> Accuracy:
-    """With a 95% interval that takes the person, not the episode, as the unit. Even odds count as half right."""
+    """Return the accuracy, with a 95% interval over people. Even odds count as half right."""
     right = 0.5 + 0.5 * np.sign(np.round(p_ses, 6) - 0.5) * [1 if episode.is_ses else -1 for episode in tested]
     people = [episode.person for episode in tested]
     mean, low, high = share_over_people(people, right)

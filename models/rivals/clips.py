@@ -11,10 +11,10 @@ import numpy as np
 import torch
 
 from decoder.hmm import STATES_PER_CLASS
-from models.evaluation.intervals import share_over_people
+from models.evaluation.reliability import share_over_people
 from models.recognition.model_files import NETWORK_FILE, open_session
 from models.recognition.network import DELAY_FRAMES, NetworkStream
-from models.rivals.contest import Contest, Terms, Trained
+from models.rivals.contest import Contest, RivalOptions, Trained
 from models.rivals.ours import FROM_STARTER, our_recipe, train_ours
 from models.rivals.skeletons import NETWORKS, Clip, Framing, Joints, Preparer, Scores, prepared, train_on_clips
 from models.training.examples import Example, SegmentedRecording
@@ -28,38 +28,38 @@ _MOST_FRAMES = 60
 _TINY = 1e-30
 
 
-class _Question(NamedTuple):
+class _TestClip(NamedTuple):
     person: str
     label: str
     joints: Joints  # Empty where nobody was tracked, which counts against every method.
 
 
 def contest(data: TrainingData, test: Sequence[SegmentedRecording]) -> Contest[TrainingData, Joints, Scores]:
-    questions = [question for recording in test for question in _questions(recording)]
-    cases = [question.joints for question in questions if len(question.joints)]
+    clips = [clip for recording in test for clip in _test_clips(recording)]
+    cases = [clip.joints for clip in clips if len(clip.joints)]
     if not cases:
         raise InputError("The test recordings have no labelled gesture in which somebody is tracked.")
     index_of = {gesture.label: index for index, gesture in enumerate(data.classes)}
 
     def score(answers: Sequence[Scores]) -> dict[str, Any]:
-        ranks, in_turn = np.full(len(questions), np.inf), iter(answers)
-        for row, (_, label, joints) in enumerate(questions):
+        ranks, in_turn = np.full(len(clips), np.inf), iter(answers)
+        for row, (_, label, joints) in enumerate(clips):
             scores = next(in_turn) if len(joints) else None
             if scores is not None and label in index_of:
                 ranks[row] = (~(scores < scores[index_of[label]])).sum()  # Ties and NaN count against it.
-        top1 = share_over_people([question.person for question in questions], ranks <= 1)
+        top1 = share_over_people([clip.person for clip in clips], ranks <= 1)
         return {"top1": top1.value, "low": top1.low, "high": top1.high, "top5": float((ranks <= 5).mean())}
 
-    people = len({question.person for question in questions})
-    return Contest(data, cases, score, people, "clip", len(cases), len(questions) - len(cases))
+    people = len({clip.person for clip in clips})
+    return Contest(data, cases, score, people, "clip", len(cases), len(clips) - len(cases))
 
 
-def _questions(recording: SegmentedRecording) -> Iterator[_Question]:
+def _test_clips(recording: SegmentedRecording) -> Iterator[_TestClip]:
     parts = list(recording.unbroken_parts())
     for event in recording.labels.scored_against(())[1]:
         edges = (event.start_frame, event.end_frame + 1)
         pieces = [joints[slice(*np.searchsorted(numbers, edges))] for joints, numbers in parts]
-        yield _Question(recording.person, event.label, np.concatenate(pieces) if pieces else np.empty(0, np.float32))
+        yield _TestClip(recording.person, event.label, np.concatenate(pieces) if pieces else np.empty(0, np.float32))
 
 
 class _Pooled(torch.nn.Module):
@@ -74,11 +74,11 @@ class _Pooled(torch.nn.Module):
         return torch.logsumexp(states.unflatten(2, (-1, STATES_PER_CLASS)), dim=3).mean(dim=0)
 
 
-def _ours(name: str, data: TrainingData, terms: Terms) -> Trained[Joints, Scores]:
-    """In a stream it leans on what came before a gesture. So, as the rivals do, it also learns from clips alone."""
-    network, framing = train_ours(name, data, terms).network, _framing(data, step=1)
+def _ours(name: str, data: TrainingData, options: RivalOptions) -> Trained[Joints, Scores]:
+    """Train our model, and then again on clips alone as the rivals do, since in a stream it leans on context."""
+    network, framing = train_ours(name, data, options)[1], _framing(data, step=1)
     network.dropout = our_recipe(data).dropout
-    trained = _train(_Pooled(network, framing.length), data, framing, terms, whole_features)
+    trained = _train(_Pooled(network, framing.length), data, framing, options, whole_features)
     session = open_session(to_onnx(network), Path(NETWORK_FILE))
 
     def answer(joints: Joints) -> Scores:
@@ -90,18 +90,18 @@ def _ours(name: str, data: TrainingData, terms: Terms) -> Trained[Joints, Scores
     return replace(trained, answer=answer)
 
 
-def _rival(name: str, data: TrainingData, terms: Terms) -> Trained[Joints, Scores]:
-    network = NETWORKS[name](len(data.classes), terms.size.clip_width)
-    return _train(network, data, _framing(data, terms.size.clip_frame_step), terms, prepared)
+def _rival(name: str, data: TrainingData, options: RivalOptions) -> Trained[Joints, Scores]:
+    network = NETWORKS[name](len(data.classes), options.size.clip_width)
+    return _train(network, data, _framing(data, options.size.clip_frame_step), options, prepared)
 
 
 def _train(
-    network: torch.nn.Module, data: TrainingData, framing: Framing, terms: Terms, prepare: Preparer
+    network: torch.nn.Module, data: TrainingData, framing: Framing, options: RivalOptions, prepare: Preparer
 ) -> Trained[Joints, Scores]:
     # Where `train` would go on to learn from the validation people, they are learned from at once.
     held_out = () if data.last_step else (one for item in data.validation for one in item.examples(data.classes))
     training, validation = _clips(data.all_examples), _clips(held_out)
-    return train_on_clips(network, training, validation, framing, our_recipe(data), terms, prepare)
+    return train_on_clips(network, training, validation, framing, our_recipe(data), options, prepare)
 
 
 def _framing(data: TrainingData, step: int) -> Framing:

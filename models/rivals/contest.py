@@ -1,4 +1,4 @@
-"""What every method in a comparison is given, and how it is timed."""
+"""The data, options and timing that every method in a comparison shares."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -16,7 +16,7 @@ Answer = TypeVar("Answer")
 
 @dataclass(frozen=True)
 class Size:
-    """Widths are shares of those in each network's paper."""
+    """The rivals' sizes. Widths are shares of those in each network's paper."""
 
     clip_width: float = 1.0
     clip_frame_step: int = 1
@@ -31,7 +31,7 @@ FOR_TWO_CORES = Size(clip_frame_step=2, episode_width=1 / 8, dense_width=1 / 4, 
 
 
 @dataclass(frozen=True)
-class Terms:
+class RivalOptions:
     size: Size = FOR_TWO_CORES
     epochs: int | None = None  # None leaves it to each method.
     seed: int = 0
@@ -49,7 +49,7 @@ class Trained(Generic[Case, Answer]):
 
 @dataclass(frozen=True)
 class Contest(Generic[Data, Case, Answer]):
-    """The methods learn from the same people, answer the same cases, and meet the same scorer."""
+    """A task in which all methods learn from the same people, answer the same cases and meet the same scorer."""
 
     data: Data  # To learn from.
     cases: Sequence[Case]
@@ -59,12 +59,14 @@ class Contest(Generic[Data, Case, Answer]):
     unit_count: int
     unseen_count: int = 0  # Further units, in which nobody is tracked. They count against every method.
 
-    def run(self, method: Callable[[Data, Terms], Trained[Case, Answer]], terms: Terms) -> dict[str, Any]:
-        """Times are of the processor, summed over threads, so that other work and more cores don't change them."""
-        torch.manual_seed(terms.seed)
+    def run(
+        self, method: Callable[[Data, RivalOptions], Trained[Case, Answer]], options: RivalOptions
+    ) -> dict[str, Any]:
+        """Train and score a method. Times are of the processor, so other work and more cores don't change them."""
+        torch.manual_seed(options.seed)
         with one_core_each():
             started = time.process_time()
-            trained = method(self.data, terms)
+            trained = method(self.data, options)
             training_s = time.process_time() - started
             with torch.no_grad():
                 trained.answer(self.cases[0])  # The first answer compiles and allocates.

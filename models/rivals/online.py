@@ -1,16 +1,14 @@
 """The paper's section 5: finding and naming gestures in whole recordings."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 from decoder.events import Event
 from decoder.scoring import Score, pooled_score
-from models.evaluation.intervals import share_over_people
-from models.recognition.recogniser import Recogniser
-from models.recognition.segment_decoder import Recognised
-from models.recognition.segmentation import Poses, SegmentPart
-from models.rivals.contest import Contest, Terms, Trained, weight_count
+from models.evaluation.reliability import share_over_people
+from models.rivals.contest import Contest, RivalOptions, Trained, weight_count
 from models.rivals.ours import FROM_STARTER, train_ours
 from models.rivals.windowed import DESIGNS, train_windowed
 from models.training.examples import SegmentedRecording
@@ -20,8 +18,8 @@ from recorder.errors import InputError
 
 def contest(
     data: TrainingData, test: Sequence[SegmentedRecording]
-) -> Contest[TrainingData, Sequence[SegmentPart], list[Event]]:
-    frame_count = sum(len(cut.joints) for recording in test for cut in recording.cuts if isinstance(cut, Poses))
+) -> Contest[TrainingData, SegmentedRecording, list[Event]]:
+    frame_count = sum(len(joints) for recording in test for joints, _ in recording.unbroken_parts())
     if not frame_count:
         raise InputError("Nobody is tracked in the test recordings.")
 
@@ -31,17 +29,12 @@ def contest(
         f1, pooled = share_over_people([one.person for one in test], hits, chances), sum(scores, Score())
         return {"f1": f1.value, "low": f1.low, "high": f1.high, "precision": pooled.precision, "recall": pooled.recall}
 
-    return Contest(data, [one.cuts for one in test], score, len({one.person for one in test}), "frame", frame_count)
+    return Contest(data, test, score, len({one.person for one in test}), "frame", frame_count)
 
 
-def _ours(name: str, data: TrainingData, terms: Terms) -> Trained[Sequence[SegmentPart], list[Event]]:
-    model, network, settings = train_ours(name, data, terms)
-
-    def answer(cuts: Sequence[SegmentPart]) -> list[Event]:
-        Recogniser(model).push(cuts, recognised := Recognised())
-        return recognised.events
-
-    return Trained(answer, weight_count(network), settings)
+def _ours(name: str, data: TrainingData, options: RivalOptions) -> Trained[SegmentedRecording, list[Event]]:
+    model, network = train_ours(name, data, options)
+    return Trained(lambda recording: recording.detected_by(model), weight_count(network), asdict(model.card.decoder))
 
 
 METHODS = {name: partial(_ours if name in FROM_STARTER else train_windowed, name) for name in (*FROM_STARTER, *DESIGNS)}

@@ -1,14 +1,13 @@
 """Our model, trained just as `smglive train` would."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
 
 from models.recognition.model import Model, load_model
 from models.recognition.model_files import NETWORK_FILE
-from models.rivals.contest import Terms
-from models.training.examples import taught_frames
+from models.rivals.contest import RivalOptions
+from models.training.examples import labelled_frames
 from models.training.onnx_file import from_onnx
 from models.training.recipes import Recipe, fine_tuning_for
 from models.training.torch_network import GestureNetwork
@@ -18,23 +17,17 @@ from models.training.trainer import TrainingData, train_model
 FROM_STARTER = {"ours": True, "ours_anew": False}
 
 
-class Ours(NamedTuple):
-    model: Model
-    network: GestureNetwork
-    settings: dict[str, Any]
-
-
 def our_recipe(data: TrainingData) -> Recipe:
-    return fine_tuning_for(taught_frames(data.all_examples))
+    return fine_tuning_for(labelled_frames(data.all_examples))
 
 
-def train_ours(name: str, data: TrainingData, terms: Terms) -> Ours:
+def train_ours(name: str, data: TrainingData, options: RivalOptions) -> tuple[Model, GestureNetwork]:
     base = load_model(None) if FROM_STARTER[name] else None
     recipe = our_recipe(data) if base else Recipe()
-    recipe = replace(recipe, epochs=terms.epochs or recipe.epochs, seed=terms.seed, device=terms.device)
+    recipe = replace(recipe, epochs=options.epochs or recipe.epochs, seed=options.seed, device=options.device)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        card = train_model(data, recipe, folder, lambda done, total, _: terms.report(done, total), base)
+        card = train_model(data, recipe, folder, lambda done, total, _: options.report(done, total), base)
         if card.recipe["interrupted"]:
             raise KeyboardInterrupt  # A half-trained model has no place in the table.
-        return Ours(load_model(folder), from_onnx(folder / NETWORK_FILE), asdict(card.decoder))
+        return load_model(folder), from_onnx(folder / NETWORK_FILE)

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from models.recognition.features import body_axes
-from models.rivals.contest import Terms, Trained, weight_count
+from models.rivals.contest import RivalOptions, Trained, weight_count
 from models.rivals.loop import class_losses, shuffled, train
 from models.rivals.networks.agcn import agcn
 from models.rivals.networks.layers import ClipNetwork
@@ -36,16 +36,12 @@ Preparer = Callable[[Joints], NDArray[np.float32]]  # Gives what a network reads
 
 
 class Clip(NamedTuple):
-    """`joints` go on around it, for training to reach into when it varies the speed."""
+    """A labelled part of `joints`, which go on around it so that training can vary its speed."""
 
     joints: Joints
     start: int
     stop: int
     target: int
-
-    @property
-    def alone(self) -> Joints:
-        return self.joints[self.start : self.stop]
 
 
 @dataclass(frozen=True)
@@ -54,7 +50,7 @@ class Framing:
     step: int = 1
 
     def times(self, frame_count: int) -> NDArray[np.float64]:
-        """A long clip is thinned evenly, and a short one is repeated."""
+        """Return the fractional frames to read. A long clip is thinned evenly, and a short one is repeated."""
         count = min(math.ceil(frame_count / self.step), self.length)
         return np.resize(np.linspace(0, frame_count - 1, count), self.length)
 
@@ -64,7 +60,7 @@ class Framing:
 
 
 def prepared(poses: Joints) -> Joints:
-    """Centred on the middle of the spine, and turned so that the first frame's spine and shoulders lie along axes."""
+    """Centre the poses on the spine, and turn them so that the first frame's spine and shoulders lie along axes."""
     axes, _ = body_axes(poses[0])
     return np.nan_to_num((poses - poses[:, Joint.SPINE_MID, None]) @ np.array(axes, np.float32).T)
 
@@ -75,23 +71,23 @@ def train_on_clips(
     validation: Sequence[Clip],
     framing: Framing,
     ours: Recipe,
-    terms: Terms,
+    options: RivalOptions,
     prepare: Preparer = prepared,
 ) -> Trained[Joints, Scores]:
-    """The clips are varied as `ours` would vary them."""
-    network.to(terms.device)
+    """Train a network on clips, which are varied as the recipe `ours` would vary them."""
+    network.to(options.device)
 
     def answer(joints: Joints) -> Scores:
         inputs = torch.from_numpy(prepare(framing.frames(joints)))
-        scores: Scores = network(inputs[None].to(terms.device))[0].softmax(dim=0).cpu().numpy()
+        scores: Scores = network(inputs[None].to(options.device))[0].softmax(dim=0).cpu().numpy()
         return scores
 
     def right_count() -> float:
-        return sum(int(answer(clip.alone).argmax()) == clip.target for clip in validation)
+        return sum(int(answer(joints[start:stop]).argmax()) == target for joints, start, stop, target in validation)
 
-    losses = class_losses(network, _batches(training, framing, prepare, ours, terms.seed), terms, ours.mixup)
-    steps = math.ceil((terms.epochs or _EPOCHS) * len(training) / _BATCH_CLIPS)
-    train(network, losses, steps, _LEARNING_RATE, terms, right_count if validation else None)
+    losses = class_losses(network, _batches(training, framing, prepare, ours, options.seed), options, ours.mixup)
+    steps = math.ceil((options.epochs or _EPOCHS) * len(training) / _BATCH_CLIPS)
+    train(network, losses, steps, _LEARNING_RATE, options, right_count if validation else None)
     return Trained(answer, weight_count(network), {"frames": framing.length, "steps": steps})
 
 
@@ -99,14 +95,14 @@ def _batches(
     clips: Sequence[Clip], framing: Framing, prepare: Preparer, ours: Recipe, seed: int
 ) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int64]]]:
     random = np.random.default_rng(seed)
-    varier = Augmenter(ours.variation, random)
+    augmenter = Augmenter(ours.variation, random)
 
     def varied(clip: Clip) -> Joints:
         frame_count = clip.stop - clip.start
         middle = (frame_count - 1) / 2
         shift = random.uniform(-1, 1) * _SHIFT_SHARE * frame_count
-        times = clip.start + middle + shift + (framing.times(frame_count) - middle) * varier.speed()
-        return varier.poses(clip.joints, times)
+        times = clip.start + middle + shift + (framing.times(frame_count) - middle) * augmenter.speed()
+        return augmenter.poses(clip.joints, times)
 
     for indices in shuffled(len(clips), _BATCH_CLIPS, random):
         chosen = [clips[index] for index in indices]

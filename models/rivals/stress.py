@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from torch import Tensor, nn
 
 from models.evaluation.stress_scores import accuracy
-from models.rivals.contest import Contest, Terms, Trained, weight_count
+from models.rivals.contest import Contest, RivalOptions, Trained, weight_count
 from models.rivals.loop import class_losses, shuffled, train
 from models.rivals.networks.gesture_graphs import BayesianGcn, L2Gcn
 from models.rivals.skeletons import NETWORKS, Clip, Framing, Joints, train_on_clips
@@ -45,15 +45,15 @@ def contest(episodes: Episodes) -> Contest[Episodes, Episode, float]:
     return Contest(episodes, test, partial(accuracy, test), len({one.person for one in test}), "episode", len(test))
 
 
-def _rate_model(episodes: Episodes, terms: Terms) -> Trained[Episode, float]:
-    """Ours learns nothing, and answered as each episode was read."""
+def _rate_model(episodes: Episodes, options: RivalOptions) -> Trained[Episode, float]:
+    """Return the default estimate, which learns nothing and was made as each episode was read."""
     return Trained(lambda episode: episode.default_p_ses, 0, is_timed=False)
 
 
-def _classifier(classifier: Classifier, episodes: Episodes, terms: Terms) -> Trained[Episode, float]:
+def _classifier(classifier: Classifier, episodes: Episodes, options: RivalOptions) -> Trained[Episode, float]:
     training, is_bayes = episodes.training, classifier == Classifier.BAYES
     features = features_for(classifier, training, episodes.validation)
-    fitted = fit_classifier(classifier, features, (), training, terms.seed)
+    fitted = fit_classifier(classifier, features, (), training, options.seed)
     last = fitted[-1]
     learned = (last.theta_, last.var_) if is_bayes else (*last.coefs_, *last.intercepts_)
     return Trained(
@@ -63,32 +63,34 @@ def _classifier(classifier: Classifier, episodes: Episodes, terms: Terms) -> Tra
     )
 
 
-def _on_skeletons(name: str, episodes: Episodes, terms: Terms) -> Trained[Episode, float]:
+def _on_skeletons(name: str, episodes: Episodes, options: RivalOptions) -> Trained[Episode, float]:
     def clips(part: Sequence[Episode]) -> list[Clip]:
         return [Clip(joints := episodes.joints_of(one), 0, len(joints), int(one.is_ses)) for one in part]
 
-    network, framing = NETWORKS[name](2, terms.size.episode_width), Framing(terms.size.episode_frames)
-    trained = train_on_clips(network, clips(episodes.training), clips(episodes.validation), framing, FINE_TUNING, terms)
+    network, framing = NETWORKS[name](2, options.size.episode_width), Framing(options.size.episode_frames)
+    trained = train_on_clips(
+        network, clips(episodes.training), clips(episodes.validation), framing, FINE_TUNING, options
+    )
     return Trained(lambda one: float(trained.answer(episodes.joints_of(one))[1]), trained.weights, trained.settings)
 
 
-def _l2gcn(episodes: Episodes, terms: Terms) -> Trained[Episode, float]:
+def _l2gcn(episodes: Episodes, options: RivalOptions) -> Trained[Episode, float]:
     network = L2Gcn(len(episodes.training[0].labels) + 1)
     first = partial(network, depth=1)
-    _on_graphs(network, first, _rates, episodes, terms)
+    _on_graphs(network, first, _rates, episodes, options)
     network.verdict.reset_parameters()
-    return _on_graphs(network, network, _rates, episodes, terms)
+    return _on_graphs(network, network, _rates, episodes, options)
 
 
-def _bgcn(episodes: Episodes, terms: Terms) -> Trained[Episode, float]:
-    expected = _block_model(np.mean([_rates(episode) for episode in episodes.training], axis=0), terms.seed)
+def _bgcn(episodes: Episodes, options: RivalOptions) -> Trained[Episode, float]:
+    expected = _block_model(np.mean([_rates(episode) for episode in episodes.training], axis=0), options.seed)
 
     def posterior(episode: Episode) -> Matrix:
         counts = transition_counts(episode.events, episode.labels) + _BLOCK_MODEL_MINUTES * expected
         return np.stack([counts.clip(min=1e-3), np.full_like(counts, episode.observed_s / 60 + _BLOCK_MODEL_MINUTES)])
 
     network = BayesianGcn(len(expected))
-    return _on_graphs(network, network, posterior, episodes, terms)
+    return _on_graphs(network, network, posterior, episodes, options)
 
 
 def _on_graphs(
@@ -96,26 +98,26 @@ def _on_graphs(
     logits_of: Callable[[Tensor], Tensor],
     graph_of: Callable[[Episode], Matrix],
     episodes: Episodes,
-    terms: Terms,
+    options: RivalOptions,
 ) -> Trained[Episode, float]:
-    network.to(terms.device)
+    network.to(options.device)
     graphs = np.array([graph_of(episode) for episode in episodes.training], np.float32)
     states = np.array([int(episode.is_ses) for episode in episodes.training])
 
     def batches() -> Iterator[tuple[NDArray[np.float32], NDArray[np.int64]]]:
-        for indices in shuffled(len(graphs), _BATCH_EPISODES, np.random.default_rng(terms.seed)):
+        for indices in shuffled(len(graphs), _BATCH_EPISODES, np.random.default_rng(options.seed)):
             yield graphs[indices], states[indices]
 
     def answer(episode: Episode) -> float:
-        graph = torch.from_numpy(graph_of(episode)).float().to(terms.device)
+        graph = torch.from_numpy(graph_of(episode)).float().to(options.device)
         return float(logits_of(graph[None])[0].softmax(dim=0)[1])
 
     def right_count() -> float:
         return sum((answer(episode) > 0.5) == episode.is_ses for episode in episodes.validation)
 
-    steps = math.ceil((terms.epochs or _EPOCHS) * len(graphs) / _BATCH_EPISODES)
-    merit = right_count if episodes.validation else None
-    train(network, class_losses(logits_of, batches(), terms), steps, _LEARNING_RATE, terms, merit)
+    steps = math.ceil((options.epochs or _EPOCHS) * len(graphs) / _BATCH_EPISODES)
+    validate = right_count if episodes.validation else None
+    train(network, class_losses(logits_of, batches(), options), steps, _LEARNING_RATE, options, validate)
     return Trained(answer, weight_count(network), {"steps": steps})
 
 
@@ -124,7 +126,7 @@ def _rates(episode: Episode) -> Matrix:
 
 
 def _block_model(rates: Matrix, seed: int) -> Matrix:
-    """The rates that a mixed-membership block model expects. For counts, fitting one is this factorisation."""
+    """Return the rates that a mixed-membership block model expects. For counts, fitting one is this NMF."""
     fit = NMF(
         min(_COMMUNITIES, len(rates)), beta_loss="kullback-leibler", solver="mu", init="random", random_state=seed
     )
@@ -133,7 +135,7 @@ def _block_model(rates: Matrix, seed: int) -> Matrix:
     return expected
 
 
-METHODS: Mapping[str, Callable[[Episodes, Terms], Trained[Episode, float]]] = {
+METHODS: Mapping[str, Callable[[Episodes, RivalOptions], Trained[Episode, float]]] = {
     "rate_model": _rate_model,
     "wsgn": partial(_classifier, Classifier.MLP),
     "bayes": partial(_classifier, Classifier.BAYES),

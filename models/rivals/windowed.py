@@ -9,20 +9,20 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
-from torch import Tensor, nn
+from torch import nn
 
 from decoder.events import Event
 from decoder.gestures import DecoderSettings, GestureDecoder, transitions_for
 from decoder.hmm import STATES_PER_CLASS, Hmm
 from decoder.scoring import Score, pooled_score
 from models.recognition.features import FEATURE_COUNT
-from models.recognition.segmentation import Poses, SegmentPart
-from models.rivals.contest import Size, Terms, Trained, weight_count
+from models.recognition.segmentation import Poses
+from models.rivals.contest import RivalOptions, Size, Trained, weight_count
 from models.rivals.loop import class_losses, train
 from models.rivals.networks.windows import BeliefNetwork, StabNet, sliding
 from models.rivals.ours import our_recipe
 from models.training.augmentation import IGNORED, BatchSampler
-from models.training.examples import Example, counted_hmm, taught_frames, unbroken
+from models.training.examples import Example, SegmentedRecording, counted_hmm, labelled_frames, unbroken
 from models.training.loop import whole_features
 from models.training.loss import event_weights
 from models.training.trainer import LAST_STEP_SHARE, TrainingData
@@ -61,19 +61,19 @@ class Decoding(DecoderSettings):
     smoothing_frames: int = 1
 
 
-def train_windowed(name: str, data: TrainingData, terms: Terms) -> Trained[Sequence[SegmentPart], list[Event]]:
-    """As our model: first without the validation people, who choose the checkpoint and the decoding, then with them."""
-    rival = _Rival(DESIGNS[name], data, terms)
-    steps_per_epoch = taught_frames(data.all_examples) / (_CROPS * _WINDOWS_PER_CROP * _WINDOW_STEP)
-    steps = math.ceil((terms.epochs or _EPOCHS) * max(steps_per_epoch, _FEWEST_STEPS_PER_EPOCH))
+def train_windowed(name: str, data: TrainingData, options: RivalOptions) -> Trained[SegmentedRecording, list[Event]]:
+    """Train a rival as ours is trained: without the validation people, who tune it, and then with them."""
+    rival = _Rival(DESIGNS[name], data, options)
+    steps_per_epoch = labelled_frames(data.all_examples) / (_CROPS * _WINDOWS_PER_CROP * _WINDOW_STEP)
+    steps = math.ceil((options.epochs or _EPOCHS) * max(steps_per_epoch, _FEWEST_STEPS_PER_EPOCH))
     last_steps = int(LAST_STEP_SHARE * steps) if data.last_step else 0
     has_hmm = rival.design.has_hmm  # Those that have one divide by the prior in their papers.
     plain = Decoding(**asdict(PLAIN) | {"use_hmm": has_hmm, "divide_by_prior": has_hmm})
     candidates = {"divide_by_prior": (has_hmm, not has_hmm), "smoothing_frames": _SMOOTHINGS, **DECODER_CANDIDATES}
 
     def scorer() -> Callable[[Decoding], Score]:
-        read = [(recording, rival.read(recording.cuts)) for recording in data.validation]
-        return lambda decoding: pooled_score(one.scored(rival.events(parts, decoding)) for one, parts in read)
+        read = [(recording, rival.read(recording)) for recording in data.validation]
+        return lambda decoding: pooled_score(one.scored(rival.events(outputs, decoding)) for one, outputs in read)
 
     rival.pretrain(data.training, math.ceil(_PRETRAINING_SHARE * steps))
     rival.learn(data.training, steps - last_steps, lambda: scorer()(plain).f1)
@@ -82,39 +82,39 @@ def train_windowed(name: str, data: TrainingData, terms: Terms) -> Trained[Seque
     if last_steps:
         rival.learn(data.all_examples, last_steps)
     settings = asdict(decoding) | {"steps": steps}
-    return Trained(lambda cuts: rival.events(rival.read(cuts), decoding), weight_count(rival.network), settings)
+    return Trained(lambda one: rival.events(rival.read(one), decoding), weight_count(rival.network), settings)
 
 
 class _Rival:
     _hmm: Hmm  # Of the examples that it last learned from.
 
-    def __init__(self, design: Design, data: TrainingData, terms: Terms) -> None:
-        self.design, self._terms, self._classes, self._ours = design, terms, data.classes, our_recipe(data)
+    def __init__(self, design: Design, data: TrainingData, options: RivalOptions) -> None:
+        self.design, self._options, self._classes, self._ours = design, options, data.classes, our_recipe(data)
         self._states_per_output = 1 if design.has_hmm else STATES_PER_CLASS
         self._state_count = len(data.classes) * STATES_PER_CLASS + 1
         outputs = math.ceil(self._state_count / self._states_per_output)
-        self.network = design.network(len(design.offsets), FEATURE_COUNT, outputs, design.width(terms.size))
-        self.network.to(terms.device)
-        self._seeds = np.random.default_rng(terms.seed)
+        self.network = design.network(len(design.offsets), FEATURE_COUNT, outputs, design.width(options.size))
+        self.network.to(options.device)
+        self._seeds = np.random.default_rng(options.seed)
         sample = self._crops(data.training).draw(200, _WINDOW_STEP).features
         # A floor keeps a feature that barely varies in training from being blown up.
         self._mean, self._spread = sample.mean(axis=(0, 1)), sample.std(axis=(0, 1)).clip(min=0.1)
 
     def pretrain(self, examples: Sequence[Example], steps: int) -> None:
         if isinstance(self.network, BeliefNetwork):
-            batches = (self._on_device(windows) for windows, _ in self._batches(examples))
+            batches = (torch.as_tensor(windows, device=self._options.device) for windows, _ in self._batches(examples))
             for depth, machine in enumerate(self.network.machines):
-                train(machine, self.network.divergences(depth, batches), steps, _PRETRAINING_RATE, self._terms)
+                train(machine, self.network.divergences(depth, batches), steps, _PRETRAINING_RATE, self._options)
 
-    def learn(self, examples: Sequence[Example], steps: int, merit: Callable[[], float] | None = None) -> None:
+    def learn(self, examples: Sequence[Example], steps: int, validate: Callable[[], float] | None = None) -> None:
         self._hmm = counted_hmm(examples, len(self._classes))
         by_state = event_weights(examples, len(self._classes)).repeat_interleave(STATES_PER_CLASS)
         weights = by_state[: self._state_count : self._states_per_output]
-        losses = class_losses(self.network, self._batches(examples), self._terms, self._ours.mixup, weights)
-        train(self.network, losses, steps, self.design.learning_rate, self._terms, merit)
+        losses = class_losses(self.network, self._batches(examples), self._options, self._ours.mixup, weights)
+        train(self.network, losses, steps, self.design.learning_rate, self._options, validate)
 
-    def read(self, cuts: Sequence[SegmentPart]) -> list[tuple[Poses, Posteriors]]:
-        return [(part, self._posteriors(part.joints)) for part in unbroken(cuts)]
+    def read(self, recording: SegmentedRecording) -> list[tuple[Poses, Posteriors]]:
+        return [(part, self._posteriors(part.joints)) for part in unbroken(recording.parts)]
 
     def events(self, read: Sequence[tuple[Poses, Posteriors]], decoding: Decoding) -> list[Event]:
         new_decoder = partial(GestureDecoder, transitions_for(self._hmm, decoding), decoding)
@@ -129,11 +129,13 @@ class _Rival:
         return events
 
     def _posteriors(self, joints: NDArray[np.float32]) -> Posteriors:
-        """Without an HMM, a class's posterior goes to its first state."""
+        """Return each frame's posteriors over states. Without an HMM, a class's goes to its first state."""
         features = (whole_features(joints) - self._mean) / self._spread
         windows = (np.arange(len(joints))[:, None] + self.design.offsets).clip(0, len(features) - 1)
         blocks = np.array_split(windows, math.ceil(len(windows) / _BLOCK_FRAMES))
-        logits = torch.cat([self.network(self._on_device(features[block])) for block in blocks])
+        logits = torch.cat(
+            [self.network(torch.as_tensor(features[block], device=self._options.device)) for block in blocks]
+        )
         posteriors = np.zeros((len(joints), self._state_count), np.float32)
         posteriors[:, :: self._states_per_output] = logits.softmax(dim=1).cpu().numpy()
         return posteriors
@@ -150,6 +152,3 @@ class _Rival:
 
     def _crops(self, examples: Sequence[Example]) -> BatchSampler:
         return BatchSampler(examples, self._classes, self._ours.variation, int(self._seeds.integers(2**32)))
-
-    def _on_device(self, windows: NDArray[np.float32]) -> Tensor:
-        return torch.from_numpy(windows).to(self._terms.device)

@@ -13,7 +13,7 @@ from recorder.data.labels.postures import POSTURES, UNKNOWN_POSTURE, Posture
 from recorder.data.skeleton import Joint
 
 # The gestures that are the way into a posture.
-WAYS_IN = {
+POSTURE_OF = {
     "fold_arms": Posture.FOLDED,
     "hold_arms": Posture.FOLDED,
     "arms_behind": Posture.BEHIND,
@@ -22,7 +22,7 @@ WAYS_IN = {
 
 
 class Arms:
-    """Knows the posture that the arms are in, so that each gesture starts from it and returns to it."""
+    """A puppet's arms and their current posture, from which each gesture starts and to which it returns."""
 
     def __init__(self, puppet: Puppet, at_ease: Sequence[Array] | None = None) -> None:
         self._puppet, self._random = puppet, puppet.random
@@ -48,7 +48,7 @@ class Arms:
             place = self._pick(places.FOLDED)
             tracks = self._pair(place, unevenness_m=0.03)
             if self._random.random() < 0.3:
-                tracks[side] = self._track(place, side)
+                tracks[side] = self._pair(place)[side]
         elif label == "arms_behind":
             tracks = self._pair(places.BEHIND)
         elif label == "arms_akimbo":
@@ -56,12 +56,12 @@ class Arms:
             if self._random.random() < 0.22:
                 tracks[side] = self._at_ease[side]
         else:
-            tracks = [self._track(places.HOLDING, side)] * 2
+            tracks = [self._pair(places.HOLDING)[side]] * 2
             tracks[1 - side] = self._puppet.track(np.array([0.16, -0.58, 0.1]), np.array([0.25, -0.3, -0.2]))
         # The hands arrive early and spend the rest of the gesture settling in.
         travel = min(0.7 * frames, self._random.uniform(0.4, 1.2) * FPS + 0.3 * max(frames - 1.2 * FPS, 0))
         fidget = pulse(self._puppet.frame_count, start, start + frames, 6)[:, None] * self._random.uniform(0.003, 0.015)
-        self._settle(WAYS_IN[label], tracks, start, travel)
+        self._settle(POSTURE_OF[label], tracks, start, travel)
         for arm in self._puppet.arms:
             arm[:, CONTACT] += fidget * wander(self._random, len(arm), 0.25, 3)
 
@@ -93,9 +93,9 @@ class Arms:
         self._go_and_return({side: [tracks[side]] for side in SIDES}, start, frames, Posture.HANDS_TOGETHER)
 
     def handle_object(self, start: int, frames: int) -> None:
-        """One hand holds still, and the other fiddles at its wrist or fingers while the person looks down."""
+        """Hold one hand still and fiddle at it with the other, while looking down."""
         side = self._side()
-        held = self._track(places.LOOKED_AT, side)
+        held = self._pair(places.LOOKED_AT)[side]
         busy = held.copy()
         busy[:, CONTACT] += point_in(self._random, ((0.03, 0.11), (0.0, 0.04), (-0.07, -0.01)))
         busy[:, CONTACT] *= [-1, 1, 1]
@@ -115,7 +115,7 @@ class Arms:
             puppet.arms[side, :, CONTACT] += lift * (random.random() if puppet.seated else 1)
         puppet.trunk[:, Joint.HEAD] += shape * point_in(random, ((-0.025, 0.025), (-0.035, 0.005), (-0.025, 0.025)))
         puppet.trunk[:, Joint.SPINE_SHOULDER, 1:2] += shape * rise * random.uniform(0, 0.35)
-        if self.posture not in WAYS_IN.values() and rise > 0.022 and random.random() < 0.6:
+        if self.posture not in POSTURE_OF.values() and rise > 0.022 and random.random() < 0.6:
             self.visit([places.PALMS_UP], start, frames)
 
     def illustrate(self, start: int, frames: int) -> None:
@@ -162,7 +162,7 @@ class Arms:
         leaves_hip = self.posture == Posture.AKIMBO and any(
             self._home[side] is not self._at_ease[side] for side in routes
         )
-        if leaves_hip or (len(routes) == 2 and self.posture in WAYS_IN.values()):
+        if leaves_hip or (len(routes) == 2 and self.posture in POSTURE_OF.values()):
             # Going back into the posture would be a gesture of its own.
             for side in set(SIDES) - set(routes):
                 self._puppet.reach(side, self._at_ease[side], start, 0.8 * FPS)
@@ -176,7 +176,7 @@ class Arms:
                 self._puppet.reach(side, track, start + out + (index + 0.5) * leg_frames, max(leg_frames, 0.4 * FPS))
             self._puppet.reach(side, self._home[side], start + frames - back - late, back)
         # With one hand away, the arms are neither free nor still in their posture.
-        self._note(during or (None if self.posture in WAYS_IN.values() else Posture.FREE), start, out)
+        self._note(during or (None if self.posture in POSTURE_OF.values() else Posture.FREE), start, out)
         self._note(self.posture, start + frames - back, back)
         self.return_frames = int(back)
 
@@ -188,7 +188,7 @@ class Arms:
         self._note(posture, start, frames)
 
     def _note(self, posture: Posture | None, start: float, frames: float) -> None:
-        """The posture from now on. Nobody could say at which moment on the way it changed."""
+        """Label the posture from now on. On the way there it is unknown."""
         index = POSTURES.index(posture) if posture else UNKNOWN_POSTURE
         leaving, arriving = (max(round(start + share * frames), 0) for share in (0.2, 0.8))
         on_the_way = self.held[leaving:arriving]
@@ -196,7 +196,7 @@ class Arms:
         self.held[arriving:] = index
 
     def _hanging(self) -> list[Array]:
-        """Arms follow gravity, and not the leaning chest, as far as the body lets them."""
+        """Return tracks for hanging arms, which follow gravity and not the leaning chest."""
         tracks = self._pair(places.HANGING)
         swing_m = self._random.uniform(0.2, 0.55)
         for side, track in enumerate(tracks):
@@ -207,7 +207,7 @@ class Arms:
     def _resting(self) -> list[Array]:
         rests = places.SEATED_RESTS if self._puppet.seated else places.STANDING_RESTS
         if self._puppet.seated and self._random.random() < 0.4:
-            return [self._track(self._pick((*rests, places.HANGING)), side) for side in SIDES]
+            return [self._pair(self._pick((*rests, places.HANGING)))[side] for side in SIDES]
         return self._pair(self._pick(rests))
 
     def _clasped(self) -> list[Array]:
@@ -219,11 +219,8 @@ class Arms:
         self._puppet.trunk[:, Joint.HEAD] += bow
         self._puppet.trunk[:, Joint.NECK] += 0.3 * bow
 
-    def _track(self, place: Place, side: int) -> Array:
-        return self._pair(place)[side]
-
     def _pair(self, place: Place, unevenness_m: float = 0.012) -> list[Array]:
-        """Tracks for both hands to nearly mirrored spots."""
+        """Return tracks for both hands to nearly mirrored spots."""
         puppet, random = self._puppet, self._random
         spot = point_in(random, place.box)
         elbow = point_in(random, place.elbow)
@@ -253,7 +250,7 @@ class Arms:
 
 
 def tracks_of(puppet: Puppet, local_joints: Array) -> list[Array]:
-    """The tracks that reproduce real arms, given in chest coordinates."""
+    """Return the tracks that reproduce real arms, given in chest coordinates."""
     return [
         puppet.track(
             local_joints[:, HANDS[side]] * OUTWARD[side],

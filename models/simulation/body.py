@@ -23,7 +23,7 @@ ANKLE_HEIGHT_M = 0.08
 
 @dataclass(frozen=True)
 class Body:
-    """Metres between Kinect joints at a middling height. The defaults are the medians of real recordings."""
+    """A body's lengths between Kinect joints, in metres. The defaults are the medians of real recordings."""
 
     torso: float = 0.49
     head: float = 0.26
@@ -41,7 +41,7 @@ class Body:
         return cls(**{name: usual * random.uniform(0.87, 1.13) for name, usual in vars(cls()).items()})
 
     def trunk(self) -> dict[int, Array]:
-        """Where the trunk's joints rest, in chest coordinates."""
+        """Return where the trunk's joints rest, in chest coordinates."""
         return {
             Joint.SPINE_BASE: np.array([0, -self.torso, 0]),
             Joint.SPINE_MID: np.array([0, -0.36 * self.torso, 0]),
@@ -53,7 +53,7 @@ class Body:
         }
 
     def fitted(self, point: Array) -> Array:
-        """A place on the default body, moved to the same place on this one."""
+        """Move a place on the default body to the same place on this one."""
         usual = Body()
         height = self.head / usual.head if point[1] > 0 else self.torso / usual.torso
         return np.array(point * [self.half_shoulders / usual.half_shoulders, height, self.girth])

@@ -20,7 +20,7 @@ from recorder.data.skeleton import Joint
 
 
 def any_of(names: Iterable[str]) -> Mask:
-    """A row of `possible`, from labels, groups and "rest"."""
+    """Return a row of `possible` that allows the given labels, groups and "rest"."""
     wanted = set(names)
     return np.array([*(bool({gesture.label, gesture.group} & wanted) for gesture in SMG_CLASSES), "rest" in wanted])
 
@@ -28,7 +28,7 @@ def any_of(names: Iterable[str]) -> Mask:
 REST, ILLUSTRATIVE, LEGS = any_of(["rest"]), any_of([Group.ILLUSTRATIVE]), any_of([Group.LEGS])
 _SHRUG = any_of(["turtle_neck"])
 _SELF_TOUCH = ~(REST | ILLUSTRATIVE | LEGS | _SHRUG)
-_WAYS_IN = {
+_ENTRY_CLASSES = {
     Posture.HANDS_TOGETHER: any_of([Group.HAND_TO_HAND, "rest"]),
     Posture.AKIMBO: any_of(["arms_akimbo"]),
     Posture.BEHIND: any_of(["arms_behind"]),
@@ -48,7 +48,7 @@ class MotionClip:
     possible: Mask  # [frame, class or rest]
 
     @classmethod
-    def judged(cls, person: str, joints: Array) -> Self:
+    def auto_labelled(cls, person: str, joints: Array) -> Self:
         local = Chest.of(joints).local(joints)
         hands = local[:, HANDS] * OUTWARD
         is_upright = joints[:, Joint.SPINE_SHOULDER, 1] - joints[:, Joint.SPINE_BASE, 1] > 0.5
@@ -76,11 +76,11 @@ class MotionClip:
         return cls(person, joints, touching, gesturing, is_standing & ~turning, postures, possible)
 
     def gestures(self) -> list[tuple[int, int]]:
-        """Arm movements that are plainly not self-touch."""
+        """Return the (start, stop) of each arm movement that is plainly not self-touch."""
         return [(a, b) for a, b in runs(self.gesturing) if b - a >= 0.8 * FPS and not self.touching[a:b].any()]
 
     def free_movements(self) -> list[tuple[int, int]]:
-        """The parts of any arm movement in which the hands are clear of the body."""
+        """Return the parts of any arm movement in which the hands are clear of the body."""
         return [(a, b) for a, b in runs(self.gesturing & ~self.touching) if b - a >= 1.2 * FPS]
 
 
@@ -99,7 +99,7 @@ def _lingers_on_the_body(local: Array) -> Mask:
 
 
 def _held(local: Array) -> dict[Posture, Mask]:
-    """Only the plain cases. Of two that overlap, the later wins."""
+    """Return the frames in which each posture is plainly held. Of two that overlap, the later wins."""
     hands = local[:, HANDS] * OUTWARD
     out, up, forward = hands.transpose(2, 0, 1)
     is_slow = speed(smoothed(hands, 0.15)) < 0.3
@@ -118,19 +118,19 @@ def _held(local: Array) -> dict[Posture, Mask]:
 
 
 def _label_holds(possible: Mask, posture: Posture, is_held: Mask, hands: Array) -> None:
-    """Arriving is the posture's gesture, and keeping still in it is rest. A hand at the head is a touch throughout."""
+    """Label arriving in a posture as its gesture and staying as rest. A hand at the head is a touch throughout."""
     is_still = ~_widened(speed(hands).max(axis=1) > 0.12, 0.3)
-    way_in = _WAYS_IN[posture]
+    entry = _ENTRY_CLASSES[posture]
     for start, stop in runs(is_held):
         if posture == Posture.HAND_AT_HEAD:
-            possible[start:stop] = way_in
+            possible[start:stop] = entry
             arrived = start
         else:
             settled = slice(start + round(FPS), stop)
             possible[settled][is_still[settled]] = REST
             arrived = start + round(0.1 * FPS)
         if start >= FPS and length(hands[start] - hands[start - round(FPS)]).max() > 0.15:
-            possible[start - round(0.45 * FPS) : arrived] = way_in
+            possible[start - round(0.45 * FPS) : arrived] = entry
 
 
 def _widened(mask: Mask, seconds: float) -> Mask:

@@ -19,20 +19,20 @@ def point_in(random: Random, box: Box) -> Array:
 
 
 def ease(frame_count: int, start: float, frames: float) -> Array:
-    """From 0 to 1 with the least jerk, which is how people reach."""
+    """Return a curve from 0 to 1 with the least jerk, which is how people reach."""
     x = np.clip((np.arange(frame_count) - start) / max(frames, 1), 0, 1)
     eased: Array = x**3 * (10 - 15 * x + 6 * x**2)
     return eased
 
 
 def pulse(frame_count: int, start: float, stop: float, ramp_frames: float) -> Array:
-    """Rises after `start`, and is back at 0 by `stop`."""
+    """Return a curve that rises to 1 after `start`, and is back at 0 by `stop`."""
     ramp_frames = min(ramp_frames, (stop - start) / 2)
     return ease(frame_count, start, ramp_frames) - ease(frame_count, stop - ramp_frames, ramp_frames)
 
 
 def wander(random: Random, frame_count: int, seconds: float, *shape: int) -> Array:
-    """Smooth noise of about unit size that changes course every `seconds`."""
+    """Return smooth noise of about unit size that changes course every `seconds`."""
     position = np.arange(frame_count) / (seconds * FPS) + random.random()
     knots = random.standard_normal((int(position[-1]) + 2, *shape))
     before = position.astype(int)
@@ -42,7 +42,7 @@ def wander(random: Random, frame_count: int, seconds: float, *shape: int) -> Arr
 
 
 def oscillation(random: Random, frame_count: int, hertz: float) -> Array:
-    """A rhythm as uneven as a person's."""
+    """Return a rhythm as uneven as a person's."""
     speed, size = (1 + 0.2 * wander(random, frame_count, 0.7, 2)).T
     wave: Array = size * np.sin(random.uniform(0, 2 * np.pi) + 2 * np.pi * np.cumsum(hertz * speed) / FPS)
     return wave
@@ -57,7 +57,7 @@ def speed(positions: Array) -> Array:
 
 
 def runs(mask: Mask) -> list[tuple[int, int]]:
-    """The (start, stop) of each run of True."""
+    """Return the (start, stop) of each run of True."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
 
@@ -72,13 +72,13 @@ def unit(vectors: Array) -> Array:
 
 
 def across(vectors: Array, direction: Array) -> Array:
-    """The part of each vector at right angles to a unit direction."""
+    """Return the part of each vector at right angles to a unit direction."""
     part: Array = vectors - direction * np.einsum("...i,...i->...", vectors, direction)[..., None]
     return part
 
 
 def bend(root: Array, target: Array, hint: Array, upper: float, lower: Array | float) -> tuple[Array, Array]:
-    """Two-bone inverse kinematics: the middle joint, on the side of `hint`, and the end, as near as it reaches."""
+    """Solve two-bone inverse kinematics: return the middle joint, on the side of `hint`, and the end."""
     direction = unit(target - root)
     reach = np.clip(length(target - root), np.abs(upper - lower) + 0.03, 0.998 * (upper + lower))
     along = (upper**2 - lower**2 + reach**2) / (2 * reach)
@@ -88,7 +88,7 @@ def bend(root: Array, target: Array, hint: Array, upper: float, lower: Array | f
 
 
 def back_and_forth(random: Random, available: int, frame_count: int) -> NDArray[np.int64]:
-    """Frame numbers that run to and fro over `available` frames, from anywhere among them."""
+    """Return frame numbers that run to and fro over `available` frames, from anywhere among them."""
     span = available - 1
     steps = random.integers(2 * span) + np.arange(frame_count)
     return np.array(np.abs(steps % (2 * span) - span))

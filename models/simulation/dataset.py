@@ -37,7 +37,7 @@ class SimulatedRecording:
 def simulated_recordings(
     library: MotionLibrary | None, purpose: int, seed: int, hours: float
 ) -> Iterator[SimulatedRecording]:
-    """Without a library, there is no real motion in them."""
+    """Yield labelled scenes as a Kinect would record them. Without a library, they hold no real motion."""
     random = np.random.default_rng((purpose, seed))
     frames_left = hours * 3600 * FPS
     while frames_left > 0:
@@ -82,7 +82,7 @@ def _seen(random: Random, joints: Array, library: MotionLibrary | None, *, is_at
 
 
 def split_people(clips: list[MotionClip]) -> dict[int, list[MotionClip]]:
-    """Of every eight people in name order, one is for validation and one for testing."""
+    """Split the clips by person: of every eight in name order, one is for validation and one for testing."""
     people = sorted({clip.person for clip in clips})
     purposes = {person: {1: VALIDATION, 5: TESTING}.get(index % 8, TRAINING) for index, person in enumerate(people)}
     return {

@@ -1,4 +1,4 @@
-"""Where hands go. Metres in chest coordinates on the default body: (outward, up, forward)."""
+"""The places where hands go, in metres on the default body, in chest coordinates: (outward, up, forward)."""
 
 from dataclasses import dataclass, replace
 

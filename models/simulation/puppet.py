@@ -51,7 +51,7 @@ class Puppet:
         return track
 
     def place(self, side: int, joint: int) -> Array:
-        """A trunk joint as one arm's track would name it."""
+        """Return a trunk joint's position in the coordinates of one arm's track."""
         return np.array(self.trunk[:, joint] * OUTWARD[side])
 
     def reach(self, side: int, track: Array, start: float, frames: float) -> None:

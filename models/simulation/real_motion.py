@@ -41,13 +41,13 @@ class MotionLibrary:
         return self.at_table[int(random.integers(len(self.at_table)))]
 
     def standing(self, random: Random, frame_count: int) -> tuple[MotionClip, Array]:
-        """A clip, and frame numbers that run back and forth over one of its spells of standing."""
+        """Draw a clip, and frame numbers that run back and forth over one of its spells of standing."""
         weights = np.array([b - a for _, a, b in self._standing]) ** 0.7
         clip, start, stop = self._standing[random.choice(len(weights), p=weights / weights.sum())]
         return clip, smoothed(start + back_and_forth(random, stop - start, frame_count), 0.3)
 
     def talking_arms(self, random: Random) -> Array:
-        """A real arm movement, as joints in chest coordinates."""
+        """Draw a real arm movement, as joints in chest coordinates."""
         clip, start, stop = self._talking[random.integers(len(self._talking))]
         start = int(random.integers(start, max(stop - _LONGEST_TALK_FRAMES, start) + 1))
         stop = min(stop, start + _LONGEST_TALK_FRAMES)
@@ -55,7 +55,7 @@ class MotionLibrary:
 
 
 def read_clips(folder: Path) -> list[MotionClip]:
-    """Each distinct clip in the folder's cmu/ and reactidle/."""
+    """Read each distinct clip in the folder's cmu/ and reactidle/."""
     clips = {}
     for name in TRAINABLE_SETS:
         paths = sorted((folder / name).glob("*.npz"))
@@ -64,6 +64,6 @@ def read_clips(folder: Path) -> list[MotionClip]:
         for path in paths:
             joints = read_motion(path)
             person = f"{name} {path.stem.partition('_')[0]}"
-            clip = MotionClip.judged(_SAME_PERSON.get(person, person), retargeted(joints, Body()))
+            clip = MotionClip.auto_labelled(_SAME_PERSON.get(person, person), retargeted(joints, Body()))
             clips[hashlib.sha256(joints.round(3).tobytes()).digest()] = clip
     return list(clips.values())

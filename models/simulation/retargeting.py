@@ -1,9 +1,9 @@
-"""From motion-capture rigs to the Kinect's 25 joints, and from one body to another."""
+"""Mapping motion-capture rigs to the Kinect's 25 joints, and motion from one body to another."""
 
 from pathlib import Path
 
 import numpy as np
-import scipy  # It loads scipy.interpolate on first use, which the demo and the window never make.
+import scipy
 
 from models.simulation.body import (
     ANKLE_HEIGHT_M,
@@ -74,7 +74,7 @@ _PAIRED = {
 
 
 def read_motion(path: Path) -> Array:
-    """`joints[frame, joint, xyz]` at 30 fps and in the rig's own proportions, turned to face the sensor."""
+    """Read a clip as `joints[frame, joint, xyz]` at 30 fps, in the rig's proportions and facing the sensor."""
     try:
         with np.load(path) as clip:
             names, positions, fps = clip["names"].tolist(), clip["pos"].astype(np.float64), float(clip["fps"])
@@ -119,7 +119,7 @@ def with_extremities(joints: Array) -> Array:
 
 
 def retargeted(joints: Array, body: Body) -> Array:
-    """The same motion on another body: limbs keep their directions, and the trunk its departures from rest."""
+    """Move a motion onto another body: limbs keep their directions, and the trunk its departures from rest."""
     source = Chest.of(joints)
     local = source.local(joints)
     posed = np.zeros_like(local)

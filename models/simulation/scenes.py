@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from models.simulation import places, timing
-from models.simulation.arm_gestures import WAYS_IN, Arms, tracks_of
+from models.simulation.arm_gestures import POSTURE_OF, Arms, tracks_of
 from models.simulation.body import HIPS, OUTWARD, SHOULDERS, SIDES, Body
 from models.simulation.clips import MotionClip
 from models.simulation.curves import FPS, Array, Mask, Random, oscillation, pulse, smoothed, wander
@@ -20,14 +20,14 @@ from recorder.data.skeleton import JOINT_COUNT, Joint
 
 SCENE_FRAMES = round(30 * FPS)
 _QUIET_END_FRAMES = round(1.5 * FPS)
-_MOVES_INTO = (*WAYS_IN, "cross_legs")
+_POSTURE_ENTRIES = (*POSTURE_OF, "cross_legs")
 _NEEDS_STANDING = ("arms_behind", "arms_akimbo")
 # Gestures that go out and come back can't be quicker than this.
 _SHORTEST_S = {
     "turtle_neck": 0.65,
     "move_legs": 0.7,
     "rub_hands": 0.9,
-    **dict.fromkeys(_MOVES_INTO, 1.0),
+    **dict.fromkeys(_POSTURE_ENTRIES, 1.0),
     "arms_akimbo": 1.3,
 }
 _NOT_OF_THE_HANDS = ("move_legs", "cross_legs", "turtle_neck")
@@ -46,7 +46,7 @@ class Scene:
 
 
 class Director:
-    """Has a puppet perform gestures, and keeps their labels."""
+    """A driver that has a puppet perform gestures, and keeps their labels."""
 
     def __init__(
         self, puppet: Puppet, library: MotionLibrary | None = None, at_ease: Sequence[Array] | None = None
@@ -56,7 +56,7 @@ class Director:
         self.acts: list[Act] = []
 
     def perform(self, label: str, start: int, frames: int) -> None:
-        if label in WAYS_IN:
+        if label in POSTURE_OF:
             self.arms.take_posture(label, start, frames)
         elif label in places.TOUCHES:
             self.arms.touch(label, start, frames)
@@ -87,10 +87,10 @@ class Director:
             self.arms.relax(last_frame, round(FPS), anywhere=False)
 
     def _act(self, label: str, start: int, last_frame: int) -> int | None:
-        """Returns the frame at which the gesture is over, or None if there is no time for it."""
+        """Perform a gesture, and return the frame at which it ends, or None if there is no time for it."""
         random = self._random
         frames = timing.duration_frames(
-            random, label, _SHORTEST_S.get(label, 1.2), 2.2 if label in _MOVES_INTO else 8.0
+            random, label, _SHORTEST_S.get(label, 1.2), 2.2 if label in _POSTURE_ENTRIES else 8.0
         )
         real_arms = None
         if label == "illustrative" and self._library and random.random() < 0.35:
@@ -112,7 +112,7 @@ class Director:
         return start + frames
 
     def _flowing_start(self, label: str, now: int) -> int:
-        """Hands often go straight from one gesture to the next, without coming to rest."""
+        """Return when the next gesture starts: often before the hands have come back from the last."""
         if not self.acts or label in _NOT_OF_THE_HANDS:
             return now
         previous, _, stop = self.acts[-1]
@@ -122,8 +122,8 @@ class Director:
         return now
 
     def _pause(self, start: int, frames: int, last_frame: int) -> int:
-        """Returns the frame at which the next gesture may start."""
-        if self.acts[-1][0] in WAYS_IN:
+        """Pause, perhaps relaxing, and return the frame at which the next gesture may start."""
+        if self.acts[-1][0] in POSTURE_OF:
             frames += round(self._random.exponential(3.0 if self.acts[-1][0] == "arms_akimbo" else 1.0) * FPS)
         restlessness = 0.2 if self._puppet.seated else 0.06
         if self._random.random() >= (restlessness if self.arms.is_at_ease else 0.5):
@@ -137,13 +137,13 @@ class Director:
     def _is_possible(self, label: str, use_legs: bool) -> bool:
         if label in ("move_legs", "cross_legs"):
             return use_legs and (label == "move_legs" or self.legs.crossed_side is None)
-        return WAYS_IN.get(label) != self.arms.posture and not (self._puppet.seated and label in _NEEDS_STANDING)
+        return POSTURE_OF.get(label) != self.arms.posture and not (self._puppet.seated and label in _NEEDS_STANDING)
 
 
 def acted_scene(
     random: Random, library: MotionLibrary | None, *, seated: bool, use_legs: bool, pauses_s: tuple[float, float]
 ) -> Scene:
-    """Simulated gestures, on the trunk and the idle arms of a real person who stood still, if there is a library."""
+    """Simulate gestures on the trunk and idle arms of a real person from the library, or without one on a sway."""
     body = Body.drawn(random)
     if library:
         clip, moments = library.standing(random, SCENE_FRAMES)
@@ -175,7 +175,7 @@ def acted_scene(
 
 
 def natural_scene(random: Random, clip: MotionClip) -> Scene:
-    """Part of a real clip as it was, with what geometry can say about it."""
+    """Return part of a real clip as it was, labelled by geometry."""
     first = int(random.integers(max(len(clip.joints) - SCENE_FRAMES, 0) + 1))
     part = slice(first, first + SCENE_FRAMES)
     gestures = [(max(a - first, 0), min(b - first, SCENE_FRAMES)) for a, b in clip.gestures()]
@@ -184,7 +184,7 @@ def natural_scene(random: Random, clip: MotionClip) -> Scene:
 
 
 def swaying_puppet(random: Random, body: Body, frame_count: int) -> Puppet:
-    """A puppet that needs no motion data. It starts and ends upright, so that scenes join up."""
+    """Return a puppet that needs no motion data. It starts and ends upright, so that scenes join up."""
     puppet = Puppet(random, body, _swaying(random, body, frame_count), seated=False)
     puppet.stand(0.11, 0.0)  # The same in every scene, or the feet would slide between them.
     return puppet
@@ -222,7 +222,7 @@ def _lean_and_twist(random: Random, joints: Array) -> None:
 
 
 def _look_around(puppet: Puppet) -> None:
-    """Nods and tilts of the head, which are no gesture."""
+    """Add nods and tilts of the head, which are no gesture."""
     random = puppet.random
     glance = random.exponential(0.008) * wander(random, puppet.frame_count, random.uniform(0.4, 2.0), 3)
     glance[:, 1] = -2 * (glance[:, 0] ** 2 + glance[:, 2] ** 2)

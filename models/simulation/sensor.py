@@ -63,7 +63,7 @@ class SimulatedKinect:
         )  # fmt: skip
 
     def see(self, random: Random, joints: Array) -> Array:
-        """True joints, as this sensor would report them."""
+        """Return the true joints as this sensor would report them."""
         joints = joints.copy()
         if self.faults:
             _confuse_touching_hands(random, joints, self.faults)
@@ -81,7 +81,7 @@ class SimulatedKinect:
 
 
 def hide_legs(random: Random, joints: Array) -> None:
-    """Behind a desk, legs are either absent or invented by the tracker."""
+    """Remove the legs, or have them flail, as a tracker does behind a desk."""
     if random.random() < 0.5:
         joints[:, LEG_JOINTS] = np.nan
         return
@@ -96,7 +96,7 @@ def lose_frames(random: Random, joints: Array) -> None:
 
 
 def _jumps(random: Random, frame_count: int, size_m: float, per_second: float) -> Array:
-    """Offsets that appear at once and last a few frames, now and then for seconds."""
+    """Return offsets that appear at once and last a few frames, now and then for seconds."""
     offsets = np.zeros((frame_count, 3))
     for start in random.integers(frame_count, size=random.poisson(per_second * frame_count / FPS)):
         offsets[start : start + 1 + int(random.lognormal(1.0, 1.2))] = random.normal(
@@ -106,7 +106,7 @@ def _jumps(random: Random, frame_count: int, size_m: float, per_second: float) -
 
 
 def _confuse_touching_hands(random: Random, joints: Array, faults: float) -> None:
-    """A hand that merges with the body in the depth image is misplaced, jumps about and sticks."""
+    """Misplace, shake and freeze a hand that merges with the body in the depth image."""
     chest = Chest.of(joints)
     local = chest.local(joints)
     for side in SIDES:
@@ -133,7 +133,7 @@ def _confuse_touching_hands(random: Random, joints: Array, faults: float) -> Non
 
 
 def _lasting_error(random: Random, local: Array, side: int, at_head: Mask, faults: float) -> Array:
-    """In chest coordinates. Crossed forearms hide one another, so one may be thrown far off, or left uncrossed."""
+    """Return a hand's error for each contact, in chest coordinates. Crossed forearms may be thrown or uncrossed."""
     hand = local[:, HANDS[side]]
     is_crossed = (hand[:, 0] * OUTWARD[side][0] < 0.03) & (hand[:, 1] > -0.35)
     is_crossed &= length(local[:, HANDS] - local[:, ELBOWS[::-1]]).max(axis=1) < 0.33

@@ -19,12 +19,12 @@ _REACHING_TASKS = tuple(f"task{number:02}" for number in (1, 2, 3, 4, 5, 6, 7, 1
 
 
 def is_reaching(task: str) -> bool:
-    """These tasks have no self-touch, by design."""
+    """Return whether a task is one of reaching, which has no self-touch by design."""
     return task.endswith(_REACHING_TASKS)
 
 
 def split_table_top(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The people to train on, and every third in name order, to check on."""
+    """Return the people to train on, and those to check on: every third in name order."""
     people = sorted(folder.glob("*.npz"))
     if not people:
         raise InputError(f"{folder} holds no .npz recordings. docs/simulator.md describes the table-top data.")
@@ -33,7 +33,7 @@ def split_table_top(folder: Path) -> tuple[list[Path], list[Path]]:
 
 
 def read_tasks(path: Path) -> dict[str, Array]:
-    """One person's `joints[frame, joint, xyz]` for each task."""
+    """Read one person's `joints[frame, joint, xyz]` for each task."""
     try:
         with np.load(path) as tasks:
             return {task: tasks[task].reshape(-1, len(Joint), 3) / 1000 for task in tasks}
@@ -43,26 +43,28 @@ def read_tasks(path: Path) -> dict[str, Array]:
 
 def table_clips(people: Sequence[Path]) -> list[MotionClip]:
     return [
-        _judged(f"table-top {path.stem}", task, joints) for path in people for task, joints in read_tasks(path).items()
+        _table_clip(f"table-top {path.stem}", task, joints)
+        for path in people
+        for task, joints in read_tasks(path).items()
     ]
 
 
 def add_real_noise(random: Random, joints: Array, clip: MotionClip) -> None:
-    """Whatever is too quick to be movement in a real recording."""
+    """Add the part of a real recording that is too quick to be movement."""
     noise = (clip.joints - smoothed(clip.joints, 0.06)).clip(-0.08, 0.08)
     noise[:, LEG_JOINTS] *= 0.2
     joints += random.uniform(0.3, 1.3) * noise[back_and_forth(random, len(noise), len(joints))]
 
 
 def graft_real_legs(random: Random, joints: Array, clip: MotionClip) -> None:
-    """The legs that the real tracker made of a table."""
+    """Replace the legs with those that the real tracker invented under a table."""
     real = facing_the_sensor(clip.joints)[back_and_forth(random, len(clip.joints), len(joints))]
     legs = real[:, LEG_JOINTS] - real[:, Joint.SPINE_BASE].mean(axis=0)
     joints[:, LEG_JOINTS] = joints[:, Joint.SPINE_BASE].mean(axis=0) + random.uniform(0.85, 1.3, 3) * legs
 
 
-def _judged(person: str, task: str, joints: Array) -> MotionClip:
-    clip = MotionClip.judged(person, joints)
+def _table_clip(person: str, task: str, joints: Array) -> MotionClip:
+    clip = MotionClip.auto_labelled(person, joints)
     possible, postures = clip.possible & ~LEGS, clip.postures.copy()
     if is_reaching(task):
         # People do scratch their heads once a task is done.

@@ -1,4 +1,4 @@
-"""Which gesture comes next, how long it lasts and how long the pause is, as counted in SMG's labels."""
+"""The order, durations and pauses of gestures, as counted in SMG's labels."""
 
 import numpy as np
 
@@ -35,7 +35,7 @@ _GAP_FRAMES = (0, 0, 3, 6, 13, 30, 67, 128, 262, 573, 1824)
 _EVENING_OUT = 0.72
 _PRIOR_GESTURES = 100
 # These come in the most forms, or are the hardest to see, and get more examples.
-_PRACTICE = {
+_OVERSAMPLING = {
     "arms_akimbo": 2.4,
     "illustrative": 1.5,
     "scratch_body": 1.6,
@@ -51,7 +51,7 @@ def class_shares() -> dict[str, float]:
 
 def next_label(random: Random, previous: str | None) -> str:
     counts = _PRIOR_GESTURES * _SHARES + (_FOLLOWERS[_LABELS.index(previous)] if previous else 0)
-    weights = counts / _SHARES**_EVENING_OUT * [_PRACTICE.get(label, 1) for label in _LABELS]
+    weights = counts / _SHARES**_EVENING_OUT * [_OVERSAMPLING.get(label, 1) for label in _LABELS]
     return _LABELS[random.choice(len(_LABELS), p=weights / weights.sum())]
 
 

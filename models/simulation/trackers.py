@@ -1,10 +1,10 @@
-"""How body trackers differ from the truth and from one another. Each call draws another tracker.
+"""The errors of body trackers. Each call draws another tracker.
 
 The sizes are those seen in Kinect V2, Kinect v1 and OpenNI skeletons: docs/simulator.md lists them.
 """
 
 import numpy as np
-import scipy  # It loads scipy.signal on first use. That is slow, and the demo and the window have no need of it.
+import scipy
 from scipy.spatial.transform import Rotation
 
 from models.simulation.body import ELBOWS, HANDS, HIPS, OUTWARD, SHOULDERS, SIDES, WRISTS, Chest
@@ -15,7 +15,7 @@ _DOWN = np.array([0.0, -1, 0])
 
 
 def as_tracked(random: Random, joints: Array) -> Array:
-    """True joints, with one tracker's lasting errors."""
+    """Return the true joints with one tracker's lasting errors."""
     chest = Chest.of(joints)
     local = chest.local(joints)
     severity = 0.0 if random.random() < 0.3 else random.uniform(0.3, 1.3)
@@ -34,7 +34,7 @@ def as_tracked(random: Random, joints: Array) -> Array:
 
 
 def with_timing_faults(random: Random, joints: Array) -> Array:
-    """Some trackers smooth, some shake all over, some halve their rate in dim light, and some freeze."""
+    """Return the joints smoothed, shaken, at half their rate or frozen at first, as some trackers give them."""
     kind = random.random()
     if kind < 0.15:
         kept = random.uniform(0.3, 0.65)
@@ -49,7 +49,7 @@ def with_timing_faults(random: Random, joints: Array) -> Array:
 
 
 def _other_joint_centres(random: Random) -> Array:
-    """Trackers disagree on where a joint is. Kinect v1, for one, puts the pelvis 11 cm higher than V2 does."""
+    """Draw a tracker's offset for each joint. Kinect v1, for one, puts the pelvis 11 cm higher than V2 does."""
     offsets = random.normal(0, 0.008, (JOINT_COUNT, 3))
     offsets = (offsets + offsets[list(MIRRORED)] * [-1, 1, 1]) / np.sqrt(2)
     pelvis = np.array([0, 0, random.normal(0, 0.015)])
@@ -67,7 +67,7 @@ def _other_joint_centres(random: Random) -> Array:
 
 
 def _lose_arms_in_turns(random: Random, local: Array, chest: Chest, severity: float) -> None:
-    """The trunk's turn is misjudged, so lowered arms seem to swing about it, and the far one is hidden and guessed."""
+    """Misjudge the trunk's turn, so that lowered arms seem to swing about it, and guess the hidden far arm."""
     right, up = chest.axes[:, 0], chest.axes[:, 1]
     twist, lean = right[:, 2] - right[:, 2].mean(), up[:, 0] - up[:, 0].mean()
     misjudged = np.stack([0 * twist, random.normal(0, 0.35) * twist, random.normal(0, 0.2) * lean], axis=1)
@@ -91,7 +91,7 @@ def _lose_arms_in_turns(random: Random, local: Array, chest: Chest, severity: fl
 
 
 def _misplaced_arm(random: Random, local: Array, side: int, severity: float) -> Array:
-    """Elbow, wrist and hand. A hand on the body merges with it in the depth image, so the tracker has to guess."""
+    """Return the elbow, wrist and hand as a tracker guesses them when the hand merges with the body."""
     elbow, wrist, hand = (local[:, joints[side]] * OUTWARD[side] for joints in (ELBOWS, WRISTS, HANDS))
     out, up, forward = hand.T
     other_out = local[:, HANDS[1 - side], 0] * OUTWARD[1 - side][0]
@@ -104,7 +104,7 @@ def _misplaced_arm(random: Random, local: Array, side: int, severity: float) -> 
     is_behind = (out < 0.16) & (up < -0.2) & (forward < -0.08)
 
     def during(contact: Mask, mean: tuple[float, ...], spread: tuple[float, ...]) -> Array:
-        """An error that is drawn anew for each contact."""
+        """Return an error that is drawn anew for each contact."""
         contacts = np.cumsum(np.diff(contact, prepend=False))
         return severity * smoothed(
             contact[:, None] * random.normal(mean, spread, (contacts[-1] + 1, len(mean)))[contacts], 0.08

@@ -1,1 +1,1 @@
-"""Training the gesture network. Only this package imports torch."""
+"""Training the gesture network, with torch."""

@@ -34,7 +34,7 @@ class Augmentation:
 
 
 class TrainingBatch(NamedTuple):
-    """All are `[frame, batch, ...]`, or in a single crop `[frame, ...]`."""
+    """Features and targets, each `[frame, batch, ...]`, or `[frame, ...]` for a single crop."""
 
     features: NDArray[np.float32]
     states: NDArray[np.int64]
@@ -43,7 +43,7 @@ class TrainingBatch(NamedTuple):
 
 
 class Augmenter:
-    """Makes a movement look like another person's, before another sensor."""
+    """A source of variations that make a movement look like another person's, before another sensor."""
 
     def __init__(self, variation: Augmentation, random: np.random.Generator) -> None:
         self._variation, self._random = variation, random
@@ -53,7 +53,7 @@ class Augmenter:
         return float(np.exp(self._random.uniform(-1, 1) * self._variation.speed))
 
     def poses(self, joints: NDArray[np.float32], times: NDArray[np.float64]) -> NDArray[np.float32]:
-        """At fractional frames. The person holds still before the first frame and after the last."""
+        """Return varied poses at fractional frames. The person holds still beyond both ends."""
         random, variation = self._random, self._variation
         lengths = 1 + random.normal(0, variation.bone_length, JOINT_COUNT)
         first_noise = random.integers(len(self._noise) - len(times))
@@ -81,7 +81,7 @@ class BatchSampler:
             np.where(e.trusted, state_path(e.gestures, len(e.joints), len(classes)), IGNORED).astype(np.int16)
             for e in examples
         ]
-        self._taught_counts = np.cumsum([example.taught.sum() for example in examples])
+        self._labelled_counts = np.cumsum([example.labelled.sum() for example in examples])
         self._augmenter = Augmenter(variation, self._random)
 
     def draw(self, batch_size: int, frame_count: int) -> TrainingBatch:
@@ -90,11 +90,11 @@ class BatchSampler:
 
     def _crop(self, frame_count: int) -> TrainingBatch:
         random, variation = self._random, self._variation
-        index = int(np.searchsorted(self._taught_counts, random.integers(self._taught_counts[-1]), "right"))
+        index = int(np.searchsorted(self._labelled_counts, random.integers(self._labelled_counts[-1]), "right"))
         example = self._examples[index]
         last = len(example.joints) - 1
         steps = np.arange(-_LEAD_IN, frame_count + CONTEXT_FRAMES) * self._augmenter.speed()
-        middle = random.choice(np.flatnonzero(example.taught))
+        middle = random.choice(np.flatnonzero(example.labelled))
         times = max(min(middle - random.uniform(0, steps[-1]), last - steps[-1]), 0) + steps
         poses = self._augmenter.poses(example.joints, times)
 
@@ -118,8 +118,8 @@ class BatchSampler:
         possible = states[:, None] // STATES_PER_CLASS == np.arange(len(self._is_leg))
         possible[states == IGNORED] = True if example.possible is None else example.possible[frames[states == IGNORED]]
         possible[is_past_the_end] = True
-        if example.unvouched:
-            possible[np.ix_(states == self._rest, example.unvouched)] = True
+        if example.unlabelled_classes:
+            possible[np.ix_(states == self._rest, example.unlabelled_classes)] = True
             states[states == self._rest] = IGNORED
         postures = np.full(len(frames), UNKNOWN_POSTURE)
         if example.postures is not None:
@@ -135,7 +135,7 @@ def _reshaped(
     offsets: NDArray[np.float64],
     distortion: NDArray[np.float64],
 ) -> NDArray[np.float32]:
-    """The poses at fractional frames, with other bone lengths and joint centres, in a slightly warped room."""
+    """Return the poses at fractional frames, with other bone lengths and joint centres, slightly warped."""
     poses = np.empty((len(times), JOINT_COUNT, 3), np.float32)
     pose, rebuilt = np.empty((JOINT_COUNT, 3)), np.empty((JOINT_COUNT, 3))
     for row, time in enumerate(times):

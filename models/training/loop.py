@@ -1,7 +1,7 @@
 """The training loop."""
 
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,9 +15,9 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from models.recognition.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
 from models.training.augmentation import BatchSampler
-from models.training.examples import Example, taught_frames
+from models.training.examples import Example, labelled_frames
 from models.training.loss import Targets, batch_loss, event_weights
-from models.training.optimisers import Stepper
+from models.training.optimisers import ScheduledOptimiser
 from models.training.recipes import Recipe
 from models.training.torch_network import GestureNetwork
 from recorder.data.labels.classes import Classes
@@ -28,7 +28,7 @@ MOST_CHECKPOINTS = 6
 
 @dataclass(frozen=True)
 class TrainingStage:
-    """What one run of the loop teaches."""
+    """The examples, classes and length of one run of the training loop."""
 
     examples: Sequence[Example]
     classes: Classes
@@ -38,7 +38,7 @@ class TrainingStage:
 
     def step_count(self, recipe: Recipe) -> int:
         frames_per_step = recipe.threads * recipe.crops_per_thread * recipe.crop_chunks * CHUNK_FRAMES
-        return self.epochs * max(taught_frames(self.examples) // frames_per_step, _FEWEST_STEPS_PER_EPOCH)
+        return self.epochs * max(labelled_frames(self.examples) // frames_per_step, _FEWEST_STEPS_PER_EPOCH)
 
 
 @dataclass(frozen=True)
@@ -50,27 +50,29 @@ class Checkpoint:
 
 def fit(
     network: GestureNetwork,
-    course: TrainingStage,
+    stage: TrainingStage,
     recipe: Recipe,
     f1_of: Callable[[GestureNetwork], float] | None,
     report: Callable[[int, float | None], None],
 ) -> tuple[Checkpoint, bool]:
-    """The best checkpoint, or without `f1_of` the last, and whether Ctrl-C cut the training short.
+    """Train, and return the best checkpoint (without `f1_of`, the last) and whether Ctrl-C interrupted.
 
     `report` hears of the steps done and the best F1 so far.
     """
-    learners = [_Learner(network, course, recipe, index) for index in range(recipe.threads)]
+    workers = [_Worker(network, stage, recipe, index) for index in range(recipe.threads)]
     is_new = not network.centre.any()
     if is_new:
-        network.centre.copy_(learners[0].mean_features())
-    steps = course.step_count(recipe)
-    checkpoint_steps = np.linspace(0, steps, min(course.epochs, MOST_CHECKPOINTS) + 1).round()[1:]
+        network.centre.copy_(workers[0].mean_features())
+    steps = stage.step_count(recipe)
+    checkpoint_steps = np.linspace(0, steps, min(stage.epochs, MOST_CHECKPOINTS) + 1).round()[1:]
 
     network.dropout = recipe.dropout
     network.to(recipe.device).train()
     # A running mean of the weights scores better, and more steadily, than the weights themselves.
     averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(max(1 - 20 / steps, 0.0)))
-    updater = _Updater(network, course.frozen, recipe, steps)
+    decays = recipe.weight_decay, recipe.muon_decay
+    optimiser = ScheduledOptimiser(network, network.hidden_matrices(), steps, recipe.learning_rate, *decays)
+    frozen = {name: mask.to(recipe.device) for name, mask in stage.frozen.items()}
 
     def better_of(best: Checkpoint | None, step: int) -> Checkpoint:
         candidate = copy.deepcopy(averaged.module).cpu().eval()
@@ -83,7 +85,7 @@ def fit(
     try:
         with one_core_each(), ThreadPoolExecutor(recipe.threads, "training") as threads:
             for step in range(1, steps + 1):
-                updater.step(list(threads.map(_Learner.gradients, learners)))
+                _update(network, optimiser, list(threads.map(_Worker.gradients, workers)), frozen)
                 averaged.update_parameters(network)
                 if step in checkpoint_steps:
                     best = better_of(best, step)
@@ -94,24 +96,24 @@ def fit(
     return best, False
 
 
-class _Learner:
+class _Worker:
     """One thread's share of each batch."""
 
-    def __init__(self, network: GestureNetwork, course: TrainingStage, recipe: Recipe, index: int) -> None:
+    def __init__(self, network: GestureNetwork, stage: TrainingStage, recipe: Recipe, index: int) -> None:
         self._network, self._recipe = network, recipe
         seed = recipe.seed * recipe.threads + index
         self._random = np.random.default_rng(seed)
-        self._dropping = torch.Generator(recipe.device).manual_seed(seed)
+        self._generator = torch.Generator(recipe.device).manual_seed(seed)
         self._sources = [
-            (BatchSampler(examples, course.classes, recipe.variation, seed), count)
+            (BatchSampler(examples, stage.classes, recipe.variation, seed), count)
             for examples, count in (
-                (course.examples, recipe.crops_per_thread),
-                (course.rehearsed, recipe.rehearsed_per_thread),
+                (stage.examples, recipe.crops_per_thread),
+                (stage.rehearsed, recipe.rehearsed_per_thread),
             )
             if examples and count
         ]
         self._crop_frames = recipe.crop_chunks * CHUNK_FRAMES
-        self._weights = event_weights(course.examples, len(course.classes)).to(recipe.device)
+        self._weights = event_weights(stage.examples, len(stage.classes)).to(recipe.device)
 
     def mean_features(self) -> Tensor:
         return torch.from_numpy(self._sources[0][0].draw(100, self._crop_frames).features.mean(axis=(0, 1)))
@@ -128,37 +130,31 @@ class _Learner:
             share = float(self._random.beta(recipe.mixup, recipe.mixup))
             features = features.lerp(features.roll(1, dims=1), 1 - share)
             blend = [(share, targets), (1 - share, targets.rolled())]
-        loss = batch_loss(self._network(features, self._dropping), blend, self._weights) / recipe.threads
+        loss = batch_loss(self._network(features, self._generator), blend, self._weights) / recipe.threads
         return torch.autograd.grad(loss, list(self._network.parameters()))
 
 
-class _Updater:
-    def __init__(self, network: GestureNetwork, frozen: Mapping[str, Tensor], recipe: Recipe, steps: int) -> None:
-        self._weights = list(network.parameters())
-        self._frozen = [
-            (weight, frozen[name].to(recipe.device), weight.detach().clone())
-            for name, weight in network.named_parameters()
-            if name in frozen
-        ]
-        self._stepper = Stepper(
-            network, network.hidden_matrices(), steps, recipe.learning_rate, recipe.weight_decay, recipe.muon_decay
-        )
-
-    @torch.no_grad()
-    def step(self, gradients_by_thread: Sequence[Sequence[Tensor]]) -> None:
-        for weight, first, *others in zip(self._weights, *gradients_by_thread, strict=True):
-            weight.grad = sum(others, first).contiguous()
-        for weight, mask, _ in self._frozen:
-            assert weight.grad is not None
-            weight.grad = weight.grad.masked_fill(mask, 0)
-        self._stepper.step()
-        for weight, mask, values in self._frozen:  # Weight decay moves them even without a gradient.
-            weight.copy_(values.where(mask, weight))
+@torch.no_grad()
+def _update(
+    network: GestureNetwork,
+    optimiser: ScheduledOptimiser,
+    gradients_by_thread: Iterable[Sequence[Tensor]],
+    frozen: Mapping[str, Tensor],
+) -> None:
+    """Take one step down the sum of the threads' gradients, leaving the frozen weights as they are."""
+    weights = dict(network.named_parameters())
+    for (name, weight), first, *others in zip(weights.items(), *gradients_by_thread, strict=True):
+        gradient = sum(others, first).contiguous()
+        weight.grad = gradient.masked_fill(frozen[name], 0) if name in frozen else gradient
+    before = {name: weights[name].clone() for name in frozen}
+    optimiser.step()
+    for name, mask in frozen.items():  # Weight decay moves them even without a gradient.
+        weights[name].copy_(before[name].where(mask, weights[name]))
 
 
 @contextmanager
 def one_core_each() -> Iterator[None]:
-    """torch's own threads meet at every operation, and spin while they wait for one that has lost its core."""
+    """Keep torch to one thread a caller. Its own threads spin while they wait for one that has lost its core."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -168,7 +164,7 @@ def one_core_each() -> Iterator[None]:
 
 
 def whole_features(joints: NDArray[np.float32]) -> NDArray[np.float32]:
-    """A stretch's features, padded as the pipeline pads them to get an answer for every frame."""
+    """Return a segment's features, padded as the pipeline pads them to get an output for every frame."""
     return moving_pose(
         padded(joints, CONTEXT_FRAMES, CONTEXT_FRAMES + DELAY_FRAMES + -len(joints) % CHUNK_FRAMES), unsettled()
     )

@@ -1,4 +1,4 @@
-"""What training minimises."""
+"""The training loss."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _TINY = 1e-12
 
 
 class Targets(NamedTuple):
-    """As in a Batch."""
+    """The targets of a `TrainingBatch`, as tensors."""
 
     states: Tensor
     possible: Tensor
@@ -34,7 +34,7 @@ class Targets(NamedTuple):
 
 
 def event_weights(examples: Sequence[Example], class_count: int) -> Tensor:
-    """A frame's weight for each class, then for rest. Scores count events, so a brief class's frames weigh more."""
+    """Return a frame's weight for each class, then for rest. Scores count events, so brief classes weigh more."""
     durations: dict[int, list[int]] = {}
     for example in examples:
         for index, start, stop in example.gestures:
@@ -47,14 +47,14 @@ def event_weights(examples: Sequence[Example], class_count: int) -> Tensor:
 
 
 def batch_loss(logits: Logits, blend: Sequence[tuple[float, Targets]], weights: Tensor) -> Tensor:
-    """Cross-entropy for every output, against each share of blended targets.
+    """Return the cross-entropy of every output, against each share of blended targets.
 
     That over states is added to that over classes: the wrong fifth of the right gesture is a small error.
     """
     log_states = logits.states[DELAY_FRAMES:].log_softmax(dim=2)
     states = log_states.exp()
     classes = torch.cat([states[..., :-1].unflatten(2, (-1, STATES_PER_CLASS)).sum(dim=3), states[..., -1:]], dim=2)
-    early, evenness = logits.early.softmax(dim=2), log_states.mean(dim=2)
+    early, uniform = logits.early.softmax(dim=2), log_states.mean(dim=2)
 
     loss = log_states.new_zeros(())
     for share, targets in blend:
@@ -62,7 +62,7 @@ def batch_loss(logits: Logits, blend: Sequence[tuple[float, Targets]], weights: 
         weight = torch.where(is_known, weights[targets.states // STATES_PER_CLASS], 1)
         answered = slice(-DELAY_FRAMES)
         log_state = log_states.gather(2, targets.states[answered, :, None].clamp(min=0))[..., 0]
-        right = (weight[answered] * log_state + _LABEL_SMOOTHING * evenness) * is_known[answered]
+        right = (weight[answered] * log_state + _LABEL_SMOOTHING * uniform) * is_known[answered]
         right = right + weight[answered] * _log_share(classes, targets.possible[answered])
         total = right.sum() + _EARLY_WEIGHT * (weight * _log_share(early, targets.possible)).sum()
         loss = loss - share * total / (~targets.possible[answered]).any(dim=2).sum().clamp(min=1)

@@ -1,4 +1,4 @@
-"""The network as model.onnx, and back.
+"""Writing the network as model.onnx, and reading its weights back.
 
 The graph is written out rather than traced, because it carries its state between calls. Its
 initialisers are the torch weights under their torch names; onnxruntime folds the reshuffling at load.

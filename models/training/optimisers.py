@@ -1,4 +1,4 @@
-"""How gradients become steps."""
+"""The Muon optimiser, and its learning-rate schedule."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -36,7 +36,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
-    """The same singular vectors, with every singular value brought near one."""
+    """Return a matrix with the same singular vectors, and every singular value near one."""
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     linear, cubic, quintic = _NEWTON_SCHULZ
@@ -47,7 +47,7 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     return matrix
 
 
-class Stepper:
+class ScheduledOptimiser:
     """Muon for the `hidden` matrices and AdamW for the rest, over one cycle of the learning rate."""
 
     def __init__(

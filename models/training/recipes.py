@@ -54,6 +54,7 @@ ON_SIMULATION = Recipe(
     mixup=0,
     variation=Augmentation(speed=0.15, jitter_m=0.0005, mirrored_share=0.5),
 )
+CONTINUING_ON_SIMULATION = replace(ON_SIMULATION, epochs=4, learning_rate=2.5e-3)
 
 
 def fine_tuning_for(frame_count: int) -> Recipe:
@@ -61,5 +62,5 @@ def fine_tuning_for(frame_count: int) -> Recipe:
 
 
 def epochs_for(recipe: Recipe, frame_count: int) -> int:
-    """About 45 for ten minutes of examples, and 30 for three hours, unless the recipe says otherwise."""
+    """Return the epochs of the recipe, or else about 45 for ten minutes of examples and 30 for three hours."""
     return recipe.epochs or round(recipe.epoch_factor * 196 / math.pow(max(frame_count, 10_000), 0.15))

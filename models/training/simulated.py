@@ -13,7 +13,7 @@ from recorder.data.labels.classes import SMG_CLASSES, Classes
 _REHEARSED_HOURS = 0.5
 
 
-def cut(simulated: SimulatedRecording) -> SegmentedRecording:
+def segmented(simulated: SimulatedRecording) -> SegmentedRecording:
     return SegmentedRecording(simulated.scene.person, list(segment_parts([simulated.frames])), simulated.labels)
 
 
@@ -21,12 +21,12 @@ def simulated_examples(recordings: Iterable[SimulatedRecording]) -> list[Example
     return [
         example
         for simulated in recordings
-        for example in cut(simulated).examples(SMG_CLASSES, simulated.scene.postures, simulated.scene.possible)
+        for example in segmented(simulated).examples(SMG_CLASSES, simulated.scene.postures, simulated.scene.possible)
     ]
 
 
 def rehearsal(classes: Classes, seed: int, *, with_gestures: bool) -> list[Example]:
-    """Examples of postures, and perhaps of those of `classes` that are SMG's. They need no motion data."""
+    """Simulate examples of postures, and perhaps of those `classes` that are SMG's, without motion data."""
     index_of = {gesture.label: index for index, gesture in enumerate(classes)}
     examples = []
     for example in simulated_examples(simulated_recordings(None, TRAINING, seed, _REHEARSED_HOURS)):

@@ -12,7 +12,7 @@ from models.simulation.real_motion import MotionLibrary, read_clips
 from models.simulation.table_top import split_table_top, table_clips
 from models.simulation.timing import class_shares
 from models.training.examples import Example, SegmentedRecording, gesture_counts
-from models.training.simulated import cut, simulated_examples
+from models.training.simulated import segmented, simulated_examples
 from models.training.trainer import LastStep, TrainingData
 from recorder.data.copies.identity import fingerprint
 from recorder.data.labels.classes import SMG_CLASSES, Classes
@@ -26,29 +26,34 @@ _MOST_VALIDATION_HOURS = 3.0
 
 
 @dataclass(frozen=True)
-class Labelled(SegmentedRecording):
+class TrainingRecording(SegmentedRecording):
     """A recording that has been read for training."""
 
     fingerprint: str
 
 
-def read_labelled(recording: Recording, labels: LabelSet) -> Labelled:
-    return Labelled(person_of(recording), list(segment_parts(recording.frames())), labels, fingerprint(recording))
+def read_labelled(recording: Recording, labels: LabelSet) -> TrainingRecording:
+    return TrainingRecording(
+        person_of(recording), list(segment_parts(recording.frames())), labels, fingerprint(recording)
+    )
 
 
 def recorded_data(
     classes: Classes,
-    training: Sequence[Labelled],
-    validation: Sequence[Labelled],
+    training: Sequence[TrainingRecording],
+    validation: Sequence[TrainingRecording],
     sources: Sequence[Path],
     base: Model | None,
 ) -> TrainingData:
-    """With no `validation`, the last tenth of the people is held out until the last step, or the end of one's time."""
+    """Return the training and validation data.
 
-    def examples_of(recordings: Sequence[Labelled]) -> list[Example]:
+    With no `validation`, the last tenth of the people, or the end of a lone person's time, is held out at first.
+    """
+
+    def examples_of(recordings: Sequence[TrainingRecording]) -> list[Example]:
         return [example for item in recordings for example in item.examples(classes)]
 
-    def provenance(learned: Sequence[Labelled]) -> Provenance:
+    def provenance(learned: Sequence[TrainingRecording]) -> Provenance:
         inherited = base.card.trained_on if base else Provenance()
         return Provenance(
             (*inherited.data, *(path.resolve().name for path in sources)),
@@ -73,26 +78,29 @@ def recorded_data(
     return TrainingData(classes, to_learn, to_check, provenance(training), last_step=last_step)
 
 
-def simulated_data(motion_folder: Path, table_top: Path | None, hours: float, seed: int) -> TrainingData:
+def simulated_data(
+    motion_folder: Path, table_top: Path | None, hours: float, seed: int, base: Model | None = None
+) -> TrainingData:
     clips = split_people(read_clips(motion_folder))
     at_table = table_clips(split_table_top(table_top)[0]) if table_top else []
     libraries = {TRAINING: MotionLibrary(clips[TRAINING], at_table), VALIDATION: MotionLibrary(clips[VALIDATION])}
     training = simulated_examples(simulated_recordings(libraries[TRAINING], TRAINING, seed, hours))
     validation_hours = min(0.06 * hours, _MOST_VALIDATION_HOURS)
-    validation = list(map(cut, simulated_recordings(libraries[VALIDATION], VALIDATION, seed, validation_hours)))
+    validation = list(map(segmented, simulated_recordings(libraries[VALIDATION], VALIDATION, seed, validation_hours)))
     sources = "CMU, ReActIdle and table-top" if at_table else "CMU and ReActIdle"
-    data = (f"{hours:g} h of simulated gestures on {sources} motion",)
+    data = (*(base.card.trained_on.data if base else ()), f"{hours:g} h of simulated gestures on {sources} motion")
+    people = tuple(libraries[TRAINING].people), tuple(libraries[VALIDATION].people)
     return TrainingData(
         SMG_CLASSES,
         training,
         validation,
-        Provenance(data, tuple(libraries[TRAINING].people), tuple(libraries[VALIDATION].people)),
+        Provenance(data, *people, fine_tuned_from=base.hash if base else None),
         [class_shares()[gesture.label] for gesture in SMG_CLASSES],
     )
 
 
-def _split_in_time(recordings: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
-    """The same recordings twice over: reviewed only up to a point, and only from there on."""
+def _split_in_time(recordings: Sequence[TrainingRecording]) -> tuple[list[TrainingRecording], list[TrainingRecording]]:
+    """Return the recordings twice: reviewed only up to a point in time, and only from there on."""
     trusted = [
         [int(n) for _, numbers in item.unbroken_parts() for n in numbers[item.labels.reviewed_frames(numbers)]]
         for item in recordings

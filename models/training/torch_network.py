@@ -23,7 +23,7 @@ class Shape:
 
     @property
     def backward_units(self) -> int:
-        """It reads only two chunks, so it has less to remember."""
+        """The size of a backward LSTM, which reads only two chunks and so has less to remember."""
         return self.units // 3
 
     @property
@@ -36,7 +36,7 @@ class Shape:
 
 
 class Logits(NamedTuple):
-    """Each is `[frame, batch, choice]`. Only `early` is of the newest frame; the others are `DELAY_FRAMES` behind."""
+    """The network's outputs, each `[frame, batch, choice]`. All but `early` are `DELAY_FRAMES` behind."""
 
     states: Tensor
     early: Tensor
@@ -52,7 +52,7 @@ class Layer(nn.Module):
         self.backward = nn.LSTM(shape.width, shape.backward_units)
 
     def _read_back(self, frames: Tensor) -> Tensor:
-        """The backward LSTM over every window of two chunks at once.
+        """Run the backward LSTM over every window of two chunks at once.
 
         Its steps are written out, since nn.LSTM would project each frame twice, and is slow on so many short sequences.
         """
@@ -73,16 +73,16 @@ class Layer(nn.Module):
 
 
 class FirstLayer(Layer):
-    """Its forward LSTM runs without delay, so that the early output can read it."""
+    """The first layer, whose forward LSTM runs without delay so that the early output can read it."""
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
-        """The output and the forward LSTM's own, for `frames[frame, batch, unit]`."""
+        """Return the layer's output and the forward LSTM's own, for `frames[frame, batch, unit]`."""
         onward, _ = self.onward(frames)
         return _delayed(frames) + torch.cat([_delayed(onward), self._read_back(frames)], dim=2), onward
 
 
 class SecondLayer(Layer):
-    """It attends over time before it reads."""
+    """The second layer, with temporal attention before its LSTMs."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
@@ -115,27 +115,27 @@ class GestureNetwork(nn.Module):
         self.postures = nn.Linear(shape.width, len(POSTURES)) if shape.has_postures else None
         self.dropout = dropout
 
-    def forward(self, features: Tensor, dropping: torch.Generator | None = None) -> Logits:
-        """`features[frame, batch, feature]`. `dropping` draws the dropout masks."""
+    def forward(self, features: Tensor, generator: torch.Generator | None = None) -> Logits:
+        """Return the logits for `features[frame, batch, feature]`. `generator` draws the dropout masks."""
         features = features - self.centre
         weights = self.joint_attention(self.survey(features).relu()).sigmoid()
         attended = (features.unflatten(2, (FEATURE_JOINTS, CHANNELS)) * weights.unsqueeze(3)).flatten(2)
-        embedded = self._drop(self.embed(attended).relu(), dropping)
+        embedded = self._drop(self.embed(attended).relu(), generator)
         hidden, onward = self.first(embedded)
-        condensed = self.dense(self._drop(self.second(self._drop(hidden, dropping)), dropping)).relu()
+        condensed = self.dense(self._drop(self.second(self._drop(hidden, generator)), generator)).relu()
         early = self.early(self.glance(torch.cat([embedded, onward], dim=2)).relu())
         return Logits(self.states(condensed), early, self.postures(condensed) if self.postures else None)
 
     def hidden_matrices(self) -> list[str]:
-        """The names of the weights between hidden layers."""
+        """Return the names of the weights between hidden layers."""
         weights = self.named_parameters()
         return [name for name, weight in weights if weight.ndim == 2 and not any(part in name for part in _OUTPUTS)]
 
-    def _drop(self, hidden: Tensor, dropping: torch.Generator | None) -> Tensor:
+    def _drop(self, hidden: Tensor, generator: torch.Generator | None) -> Tensor:
         if not (self.training and self.dropout):
             return hidden
         # One mask for a whole sequence: an LSTM would average away a mask that changed every frame.
-        return hidden * torch.empty_like(hidden[:1]).bernoulli_(1 - self.dropout, generator=dropping).div_(
+        return hidden * torch.empty_like(hidden[:1]).bernoulli_(1 - self.dropout, generator=generator).div_(
             1 - self.dropout
         )
 

@@ -1,4 +1,4 @@
-"""From examples to a model folder: fit, tune, export and check."""
+"""Training a model from examples: fitting, tuning, exporting and checking it."""
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
@@ -13,13 +13,13 @@ from decoder.scoring import Score
 from models.recognition.model import Model, ModelCard, Provenance
 from models.recognition.model_files import CARD_FILE, NETWORK_FILE, card_bytes, open_session
 from models.recognition.network import NetworkStream
-from models.training.examples import Example, SegmentedRecording, counted_hmm, gesture_counts, taught_frames
+from models.training.examples import Example, SegmentedRecording, counted_hmm, gesture_counts, labelled_frames
 from models.training.loop import TrainingStage, fit, posteriors_of, whole_features
 from models.training.onnx_file import to_onnx
 from models.training.recipes import Recipe, epochs_for
 from models.training.simulated import rehearsal
 from models.training.torch_network import GestureNetwork, Shape
-from models.training.transfer import Frozen, adapted, added_to_base, widened, with_inherited_states
+from models.training.transfer import Frozen, added_to_base, transplanted, widened, with_inherited_states
 from models.training.tuning import PLAIN, class_scores, fit_calibration, tune_decoder, validation_score
 from recorder.data.labels.classes import Classes
 from recorder.errors import InputError
@@ -34,7 +34,7 @@ Report = Callable[[int, int, float | None], None]  # Steps done, steps in all, a
 
 @dataclass(frozen=True)
 class LastStep:
-    """Once the validation examples have given their scores, they are learned from too."""
+    """A last stage of training, on the validation examples too, once they have given their scores."""
 
     examples: Sequence[Example]  # All of them.
     provenance: Provenance
@@ -59,8 +59,8 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
     check_device(recipe.device)
     torch.manual_seed(recipe.seed)
     network, frozen = _starting_network(data, recipe, base)
-    first, *later = courses = _courses(data, recipe, base, frozen)
-    steps = sum(course.step_count(recipe) for course in courses)
+    first, *later = stages = _stages(data, recipe, base, frozen)
+    steps = sum(stage.step_count(recipe) for stage in stages)
     card = ModelCard(
         classes=data.classes, decoder=PLAIN, hmm=_hmm(data, data.training, base), trained_on=data.provenance
     )
@@ -86,10 +86,8 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
         network = last.network
 
     if not data.adds_classes:
-        settings = tune_decoder(as_model(best.network), data.validation)
-        card = replace(
-            card, decoder=settings, calibration=fit_calibration(as_model(best.network), data.validation, settings)
-        )
+        card = replace(card, decoder=tune_decoder(as_model(best.network), data.validation))
+        card = replace(card, calibration=fit_calibration(as_model(best.network), data.validation))
     by_class = class_scores(as_model(best.network), data.validation)
     score = sum(by_class.values(), Score())
     if last_step:
@@ -97,7 +95,7 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
     exported = to_onnx(network)
     card = replace(
         card,
-        recipe=asdict(replace(recipe, units=network.shape.units, epochs=sum(course.epochs for course in courses)))
+        recipe=asdict(replace(recipe, units=network.shape.units, epochs=sum(stage.epochs for stage in stages)))
         | {"best_step": best.step, "interrupted": interrupted, "learned_from_validation": bool(last_step)},
         scores={
             "validation": {
@@ -124,14 +122,14 @@ def _starting_network(data: TrainingData, recipe: Recipe, base: Model | None) ->
         return GestureNetwork(Shape(recipe.units, len(data.classes) * STATES_PER_CLASS + 1, has_postures)), {}
     if data.adds_classes:
         return widened(base, data.classes, set(gesture_counts(data.all_examples)))
-    return adapted(base, data.classes), {}
+    return transplanted(base, data.classes)[0], {}
 
 
-def _courses(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Frozen) -> list[TrainingStage]:
+def _stages(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Frozen) -> list[TrainingStage]:
     # Recordings have no posture labels, and show few of the movements that a new class must not be taken for.
-    needs_rehearsal = base and (base.knows_postures or data.adds_classes)
+    needs_rehearsal = base and recipe.rehearsed_per_thread and (base.knows_postures or data.adds_classes)
     rehearsed = rehearsal(data.classes, recipe.seed, with_gestures=data.adds_classes) if needs_rehearsal else []
-    epochs = epochs_for(recipe, taught_frames(data.all_examples))
+    epochs = epochs_for(recipe, labelled_frames(data.all_examples))
     if not data.last_step:
         return [TrainingStage(data.training, data.classes, epochs, rehearsed, frozen)]
     last_epochs = max(round(LAST_STEP_SHARE * epochs), 1)
@@ -144,7 +142,7 @@ def _courses(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Fro
 def _hmm(data: TrainingData, examples: Sequence[Example], base: Model | None) -> Hmm:
     hmm = counted_hmm(examples, len(data.classes))
     if base:
-        return (added_to_base if data.adds_classes else with_inherited_states)(hmm, base, data.classes)
+        hmm = (added_to_base if data.adds_classes else with_inherited_states)(hmm, base, data.classes)
     return hmm.with_class_shares(data.class_shares) if data.class_shares else hmm
 
 

@@ -1,7 +1,5 @@
 """Making a trained network ready to learn another list of classes."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
@@ -22,17 +20,12 @@ _ADDED_UNITS = 36
 Frozen = dict[str, Tensor]  # For each weight's name, a mask of the entries that training must leave alone.
 
 
-def adapted(base: Model, classes: Classes) -> GestureNetwork:
-    """Classes that the base knows keep their outputs."""
-    return _transplanted(base, classes, added_units=0)[0]
-
-
 def widened(base: Model, classes: Classes, shown: Collection[int]) -> tuple[GestureNetwork, Frozen]:
-    """With new units to learn in. The old ones are frozen and can't read them, so nothing is forgotten.
+    """Return the base network with new units, and the masks that freeze the old ones so that nothing is forgotten.
 
     Of the old outputs, only those of the classes that are `shown` in the examples may change.
     """
-    network, frozen = _transplanted(base, classes, _ADDED_UNITS)
+    network, frozen = transplanted(base, classes, _ADDED_UNITS)
     for name, mask in frozen.items():
         if name.startswith(("states.", "early.")):
             rows_each = STATES_PER_CLASS if name.startswith("states.") else 1
@@ -43,14 +36,14 @@ def widened(base: Model, classes: Classes, shown: Collection[int]) -> tuple[Gest
 
 
 def with_inherited_states(hmm: Hmm, base: Model, classes: Classes) -> Hmm:
-    """States that the examples never visit keep the base's transitions."""
+    """Return the HMM with the base's transitions for the states that the examples never visit."""
     seen = {source for source, _, _ in hmm.transition_counts}
     inherited = (move for move in _moved_counts(base, classes) if move[0] not in seen)
     return replace(hmm, transition_counts=(*hmm.transition_counts, *inherited))
 
 
 def added_to_base(hmm: Hmm, base: Model, classes: Classes) -> Hmm:
-    """The base's transitions, and those of the new classes, each taken to be as common as the average old one."""
+    """Return the base's HMM with the new classes, each taken to be as common as the average old one."""
     old = _moved_counts(base, classes)
     old_states = set(_moved_states(base, classes).values())
     usual_entries = sum(count for source, target, count in old if source == hmm.rest != target) / len(base.classes)
@@ -82,8 +75,8 @@ def _moved_counts(base: Model, classes: Classes) -> list[tuple[int, int, int]]:
 
 
 @torch.no_grad()
-def _transplanted(base: Model, classes: Classes, added_units: int) -> tuple[GestureNetwork, Frozen]:
-    """A new network that holds the base's weights, and the rows that they fill."""
+def transplanted(base: Model, classes: Classes, added_units: int = 0) -> tuple[GestureNetwork, Frozen]:
+    """Return a network for `classes` that holds the base's weights, and masks of the rows that they fill."""
     old = from_onnx(base.folder / NETWORK_FILE)
     network = GestureNetwork(
         replace(old.shape, units=old.shape.units + added_units, states=len(classes) * STATES_PER_CLASS + 1)
@@ -106,7 +99,7 @@ def _transplanted(base: Model, classes: Classes, added_units: int) -> tuple[Gest
 
 
 def _places(name: str, old: Shape, new: Shape) -> tuple[Tensor | None, Tensor | None]:
-    """Where an old weight's rows and columns go in a wider network. None leaves them where they are."""
+    """Return where an old weight's rows and columns go in a wider network, or None where they stay."""
     onward, backward = torch.arange(old.units), torch.arange(old.backward_units)
     both_ways = torch.cat([onward, new.units + backward])
     for direction, units, new_count in (("onward", onward, new.units), ("backward", backward, new.backward_units)):

@@ -85,7 +85,7 @@ def test_the_simulator_knows_which_posture_is_held(label, frames, during, afterw
 
 
 def test_geometry_labels_the_way_into_a_posture_and_calls_holding_it_rest():
-    clip = MotionClip.judged("a", performed("arms_behind")[0])
+    clip = MotionClip.auto_labelled("a", performed("arms_behind")[0])
     assert clip.postures[[10, 200]].tolist() == [POSTURES.index(Posture.FREE), POSTURES.index(Posture.BEHIND)]
     assert (clip.possible[[10, 200]] == REST).all()
     way_in = np.flatnonzero((clip.possible == any_of(["arms_behind"])).all(axis=1))

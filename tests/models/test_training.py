@@ -222,16 +222,16 @@ def test_format_1_weights_compute_in_torch_what_their_own_graph_does():
 
 def test_calibration_learns_how_often_the_group_is_right(model):
     found, _ = run_pipeline(model, [acted_frames()])
-    cuts = list(segment_parts([acted_frames()]))
+    parts = list(segment_parts([acted_frames()]))
     same_group = tuple(replace(e, label="touch_face") if e.label == "touch_hair" else e for e in found)
     recordings = [
-        SegmentedRecording("a", cuts, LabelSet("", SMG_CLASSES, e, None, ((1, 600),)))
+        SegmentedRecording("a", parts, LabelSet("", SMG_CLASSES, e, None, ((1, 600),)))
         for e in [same_group] * 15 + [()] * 10
     ]
-    calibration = fit_calibration(model, recordings, model.card.decoder)
+    calibration = fit_calibration(model, recordings)
     refitted, _ = run_pipeline(replace(model, card=replace(model.card, calibration=calibration)), [acted_frames()])
     assert [event.confidence for event in refitted] == pytest.approx([15 / 25] * len(found), abs=0.01)
-    assert fit_calibration(model, recordings[:16], model.card.decoder) is None
+    assert fit_calibration(model, recordings[:16]) is None
 
 
 @pytest.mark.usefixtures("small_batches")

@@ -18,7 +18,7 @@ from models.evaluation.tasks import Task
 from models.people import Part, person_of
 from models.recognition.segmentation import segment_parts
 from models.rivals import clips, online, stress
-from models.rivals.contest import FOR_TWO_CORES, FULL_SIZE, Contest, Terms
+from models.rivals.contest import FOR_TWO_CORES, FULL_SIZE, Contest, RivalOptions
 from models.rivals.skeletons import Joints
 from models.stress.choices import Split
 from models.stress.episodes import Episode, folds_of, require_one_class_list, split_by
@@ -61,7 +61,7 @@ def compare_methods(
     training, tested = apart(paths, [test] if test else [], labels_name, batch)
     training = _without_the_people_of(tested, training, batch)
     size = FULL_SIZE if full_size else FOR_TWO_CORES
-    terms = Terms(size, epochs, seed, device)
+    options = RivalOptions(size, epochs, seed, device)
     results = Results(out, task, digest_of(training, tested, protocol, ses_code, size, epochs, seed), force=force)
     rows = results.finished(names)
 
@@ -92,7 +92,7 @@ def compare_methods(
             batch.note(f"{name} was finished earlier.", is_warning=False)
             continue
         batch.note(f"Training {name}.", is_warning=False)
-        rows[name] = contest.run(known[name], replace(terms, report=partial(batch.step, f"Training {name}")))
+        rows[name] = contest.run(known[name], replace(options, report=partial(batch.step, f"Training {name}")))
         results.keep(name, rows[name])
     cases = contest.unit_count + contest.unseen_count
     about = {"task": task, "people": contest.people, "cases": cases, "unit": contest.unit}

@@ -12,7 +12,7 @@ from app.tasks.training.model_folder import claim_model_folder
 from decoder.scoring import Score
 from models.people import Part
 from models.recognition.model import Model, ModelCard
-from models.training.examples import gesture_counts, taught_frames
+from models.training.examples import gesture_counts, labelled_frames
 from models.training.recipes import ADDING_CLASSES, Recipe, fine_tuning_for
 from models.training.trainer import TrainingData, train_model
 from models.training.tuning import class_scores
@@ -49,7 +49,7 @@ def train_gesture_model(
     data = training_data(training, validation if is_set_aside else None, paths, batch, base, add_classes=add_classes)
     recipe = Recipe()
     if base:
-        recipe = ADDING_CLASSES if add_classes else fine_tuning_for(taught_frames(data.all_examples))
+        recipe = ADDING_CLASSES if add_classes else fine_tuning_for(labelled_frames(data.all_examples))
     recipe = replace(recipe, epochs=epochs or recipe.epochs, units=units or recipe.units, seed=seed, device=device)
     before = class_scores(base, data.validation) if base else {}
     card = fit_and_save(data, recipe, out, batch, base)

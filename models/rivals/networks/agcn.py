@@ -21,7 +21,7 @@ _EMBEDDING_SHARE = 4
 
 
 class Likeness(nn.Module):
-    """Graphs of a clip's own: how alike its joints are, in pairs of embeddings that read `frames` in turn."""
+    """A layer that makes graphs for each clip from how alike its joints are, in embeddings over `frames`."""
 
     def __init__(self, inputs: int, size: int, graph_count: int, frames: Sequence[int]) -> None:
         super().__init__()
@@ -41,7 +41,7 @@ class Likeness(nn.Module):
 
 
 class AdaptiveConv(nn.Module):
-    """Over the sum of fixed graphs, freely learned ones, and the clip's own."""
+    """A convolution over the sum of fixed graphs, freely learned ones, and the clip's own."""
 
     fixed: Tensor
 

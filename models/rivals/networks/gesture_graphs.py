@@ -12,7 +12,7 @@ _DROPOUT = 0.5
 
 class GraphLayer(nn.Linear):
     def over(self, rates: Tensor, nodes: Tensor) -> Tensor:
-        """Kipf and Welling's convolution, along the edges and against them, since order matters."""
+        """Apply Kipf and Welling's convolution along the edges and against them, since order matters."""
         looped = rates + torch.eye(rates.shape[1], device=rates.device)
         roots = looped.sum(dim=2, keepdim=True).rsqrt(), looped.sum(dim=1, keepdim=True).rsqrt()
         graph = roots[0] * looped * roots[1]
@@ -21,7 +21,7 @@ class GraphLayer(nn.Linear):
 
 
 class Gcn(nn.Module):
-    """Two layers. A node starts from its own transitions, and the verdict reads every node, as each is a class."""
+    """A two-layer graph network. A node starts from its own transitions, and the output reads every node."""
 
     def __init__(self, node_count: int) -> None:
         super().__init__()
@@ -37,7 +37,7 @@ class Gcn(nn.Module):
 
 
 class L2Gcn(Gcn):
-    """You, Chen, Wang and Shen, CVPR 2020: each layer learns alone, through a classifier that is then thrown away."""
+    """L2-GCN (You, Chen, Wang and Shen, CVPR 2020), whose layers learn one by one through a passing classifier."""
 
     def forward(self, rates: Tensor, depth: int = 2) -> Tensor:
         nodes = nn.functional.dropout(self.nodes(rates, depth, Tensor.detach), _DROPOUT, self.training)
@@ -46,10 +46,10 @@ class L2Gcn(Gcn):
 
 
 class BayesianGcn(Gcn):
-    """Zhang, Pal, Coates and Üstebay, AAAI 2019: an average over drawn graphs, and over weights drawn by dropout."""
+    """A Bayesian GCN (Zhang, Pal, Coates and Üstebay, AAAI 2019), averaged over drawn graphs and dropout."""
 
     def forward(self, posterior: Tensor) -> Tensor:
-        """`posterior[episode, shape or rate, from, to]` is each transition's Gamma distribution."""
+        """Return log probabilities, given each transition's Gamma `posterior[episode, shape or rate, from, to]`."""
         draws = _TRAINING_DRAWS if self.training else _DRAWS
         rates = torch.distributions.Gamma(posterior[:, 0], posterior[:, 1]).sample((draws,)).flatten(0, 1)
         nodes = _dropped(self.nodes(rates, len(self.layers), _dropped))

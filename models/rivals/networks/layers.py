@@ -1,4 +1,4 @@
-"""What the skeleton networks are built from."""
+"""The layers that the skeleton networks share."""
 
 from collections.abc import Callable, Iterable
 
@@ -31,7 +31,7 @@ class TimeConv(nn.Conv2d):
 
 
 def channels_first(layer: Callable[[Tensor], Tensor], clips: Tensor) -> Tensor:
-    """For torch's picture layers. Nothing is copied, and they are fastest with channels last in memory."""
+    """Apply one of torch's image layers to clips. Nothing is copied: channels last in memory is their fastest."""
     return layer(clips.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
 
 
@@ -44,7 +44,7 @@ def shortcut(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
 
 
 def gathered(graphs: Tensor, clips: Tensor) -> Tensor:
-    """Each joint's neighbours under each of `graphs[(clip,) graph, to, from]`, side by side as channels."""
+    """Return each joint's neighbours under each of `graphs[(clip,) graph, to, from]`, side by side as channels."""
     interleaved = graphs.transpose(-3, -2).flatten(-3, -2).unsqueeze(-3)
     return (interleaved @ clips).view(*clips.shape[:3], -1)
 
@@ -60,7 +60,7 @@ class Residual(nn.Module):
 
 
 class ClipNetwork(nn.Module):
-    """From a clip's joints to a logit for each class."""
+    """A network that gives a logit for each class from a clip's joints."""
 
     def __init__(self, layers: Iterable[nn.Module], channels: int, class_count: int) -> None:
         super().__init__()
@@ -78,7 +78,7 @@ def ten_blocks(
     class_count: int,
     width: float,
 ) -> ClipNetwork:
-    """ST-GCN's backbone, of `in_space(block, inputs, outputs)` and `in_time(channels, stride)`."""
+    """Build ST-GCN's backbone from `in_space(block, inputs, outputs)` and `in_time(channels, stride)`."""
     layers: list[nn.Module] = []
     inputs = 3
     for block, (channels, stride) in enumerate(_TEN_BLOCKS):

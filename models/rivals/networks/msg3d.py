@@ -14,7 +14,7 @@ _DILATIONS = (1, 2, 3, 4)
 
 
 class ScalesConv(nn.Module):
-    """Over each number of hops apart, with a learned correction to every graph."""
+    """A convolution over each number of hops apart, with a learned correction to every graph."""
 
     graphs: Tensor
 

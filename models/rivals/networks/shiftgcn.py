@@ -8,7 +8,7 @@ from recorder.data.skeleton import JOINT_COUNT
 
 
 class JointShift(nn.Module):
-    """Channel `c` moves `c` joints along, so that every joint holds a part of every other."""
+    """A shift of channel `c` by `c` joints, so that every joint holds a part of every other."""
 
     sources: Tensor
 
@@ -31,7 +31,7 @@ class JointMask(nn.Module):
 
 
 class TimeShift(nn.Module):
-    """Each channel moves by its own learned number of frames, which need not be whole."""
+    """A shift of each channel by its own learned number of frames, which need not be whole."""
 
     def __init__(self, channels: int, stride: int = 1) -> None:
         super().__init__()

@@ -9,7 +9,7 @@ from recorder.data.skeleton import BONES, JOINT_COUNT, Joint
 
 
 def hops(window: int = 1) -> Tensor:
-    """The distances between the joints of `window` frames, where each joint meets its neighbours in all of them."""
+    """Return the hops between the joints of `window` frames, where each joint meets its neighbours in all."""
     linked = np.eye(JOINT_COUNT)
     for a, b in BONES:
         linked[a, b] = linked[b, a] = 1
@@ -17,7 +17,7 @@ def hops(window: int = 1) -> Tensor:
 
 
 def partitions() -> Tensor:
-    """ST-GCN's three neighbourhoods: the joint itself, those nearer the chest, and those further from it."""
+    """Return ST-GCN's neighbourhoods: the joint itself, those nearer the chest, and those further from it."""
     distances = hops()
     reach = distances[Joint.SPINE_SHOULDER]
     inward = (distances == 1) & (reach[None, :] < reach[:, None])
@@ -26,7 +26,7 @@ def partitions() -> Tensor:
 
 
 def scales(count: int, window: int = 1) -> Tensor:
-    """MS-G3D's disentangled neighbourhoods: each joint with those exactly 0, 1, 2... hops away."""
+    """Return MS-G3D's disentangled neighbourhoods: each joint with those exactly 0, 1, 2... hops away."""
     distances = hops(window)
     stack = torch.stack([(distances == 0) | (distances == scale) for scale in range(count)]).float()
     roots = stack.sum(dim=2, keepdim=True).rsqrt()
@@ -34,7 +34,7 @@ def scales(count: int, window: int = 1) -> Tensor:
 
 
 def chebyshev(graphs: Tensor, order: int) -> Tensor:
-    """The Chebyshev polynomial of each graph, which reaches `order` hops."""
+    """Return the Chebyshev polynomial of each graph, which reaches `order` hops."""
     lower, upper = torch.eye(graphs.shape[-1]).expand_as(graphs), graphs
     for _ in range(order):
         lower, upper = upper, 2 * graphs @ upper - lower

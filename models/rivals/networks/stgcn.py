@@ -8,7 +8,7 @@ from models.rivals.networks.skeleton_graph import partitions
 
 
 class GraphConv(nn.Module):
-    """Over the bones, with a learned importance for each."""
+    """A convolution over the bones, with a learned importance for each."""
 
     graphs: Tensor
 

@@ -10,7 +10,7 @@ _DROPOUT = 0.2
 
 
 def sliding(frames: int, features: int, outputs: int, width: float) -> nn.Sequential:
-    """The fully connected network of Chen, Liu, Li, Shi and Zhao, FG 2019."""
+    """Build the fully connected network of Chen, Liu, Li, Shi and Zhao, FG 2019."""
     units = round(2000 * width)
     layers: list[nn.Module] = [nn.Flatten()]
     for inputs in (frames * features, units):
@@ -30,11 +30,11 @@ class Rbm(nn.Linear):
         return super().forward(input).sigmoid()
 
     def divergence(self, visible: Tensor) -> Tensor:
-        """Its gradient is that of one step of contrastive divergence."""
+        """Return a loss whose gradient is that of one step of contrastive divergence."""
         with torch.no_grad():
-            dreamt = self(visible).bernoulli() @ self.weight + self.visible_bias
+            sampled = self(visible).bernoulli() @ self.weight + self.visible_bias
         return (
-            self._free_energy(visible) - self._free_energy(dreamt if self._is_gaussian else dreamt.sigmoid())
+            self._free_energy(visible) - self._free_energy(sampled if self._is_gaussian else sampled.sigmoid())
         ).mean()
 
     def _free_energy(self, visible: Tensor) -> Tensor:
@@ -60,7 +60,7 @@ class BeliefNetwork(nn.Module):
         return logits
 
     def divergences(self, depth: int, batches: Iterator[Tensor]) -> Iterator[Tensor]:
-        """The losses by which one machine learns, without labels, what those under it give."""
+        """Yield the losses by which one machine learns, without labels, what those under it give."""
         machine = self.machines[depth]
         assert isinstance(machine, Rbm)
         return (machine.divergence(self.machines[:depth](windows.flatten(1)).detach()) for windows in batches)
@@ -87,6 +87,6 @@ class StabNet(nn.Module):
 
 
 def _attended(attention: nn.Linear, values: Tensor) -> Tensor:
-    """Along the last axis. Even attention leaves the values as they are."""
+    """Weigh the values by attention along the last axis. Even attention leaves them as they are."""
     attended: Tensor = values * attention(values).softmax(dim=-1) * values.shape[-1]
     return attended

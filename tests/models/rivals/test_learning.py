@@ -9,7 +9,7 @@ from decoder.events import Event
 from models.recognition.model import Provenance
 from models.recognition.segmentation import segment_parts
 from models.rivals import clips, online, stress
-from models.rivals.contest import Size, Terms
+from models.rivals.contest import RivalOptions, Size
 from models.stress.episodes import Episode
 from models.training.examples import SegmentedRecording
 from models.training.trainer import TrainingData
@@ -54,15 +54,23 @@ def data():
 @pytest.mark.parametrize("name", sorted(set(clips.METHODS) - {"ours"}))
 def test_a_method_learns_to_name_clips(data, name):
     epochs = {"ours_anew": 4, "msg3d": 12, "shiftgcn": 60}.get(name, 25)
-    result = clips.contest(data, [recording(4)]).run(clips.METHODS[name], Terms(TINY, epochs))
+    result = clips.contest(data, [recording(4)]).run(clips.METHODS[name], RivalOptions(TINY, epochs))
     assert result["top1"] == 1
-    assert result["top5"] == 1
+
+
+def test_top_5_counts_the_fifth_choice_and_not_the_sixth(data):
+    others = tuple(GestureClass(90 + index, f"other_{index}", "Other") for index in range(4))
+    contest = clips.contest(replace(data, classes=(*CLASSES, *others)), [recording(4, 4)])
+    # Each of the two classes has half of the clips. The first is ranked fifth, and the second sixth.
+    result = contest.score([np.array([2, 1, 3, 4, 5, 6])] * len(contest.cases))
+    assert result["top1"] == 0
+    assert result["top5"] == 0.5
 
 
 @pytest.mark.parametrize("name", sorted(set(online.METHODS) - {"ours_anew"}))
 def test_a_method_learns_to_find_gestures(data, name):
     epochs = {"dbnhmm": 8}.get(name, 3)
-    result = online.contest(data, [recording(4)]).run(online.METHODS[name], Terms(TINY, epochs))
+    result = online.contest(data, [recording(4)]).run(online.METHODS[name], RivalOptions(TINY, epochs))
     assert result["f1"] > 0.9
 
 
@@ -97,4 +105,7 @@ def joints_of(episode):
 @pytest.mark.parametrize("name", sorted(set(stress.METHODS) - {"rate_model"}))
 def test_a_method_learns_to_tell_stress(name):
     contest = stress.contest(stress.Episodes(episodes(0, 16), [], episodes(16, 12), joints_of))
-    assert contest.run(stress.METHODS[name], Terms(TINY, 12 if name in stress.ON_SKELETONS else None))["accuracy"] == 1
+    assert (
+        contest.run(stress.METHODS[name], RivalOptions(TINY, 12 if name in stress.ON_SKELETONS else None))["accuracy"]
+        == 1
+    )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from models.evaluation.intervals import share_over_people
+from models.evaluation.reliability import share_over_people
 from models.rivals.contest import weight_count
 from models.rivals.networks.gesture_graphs import L2Gcn
 from models.rivals.networks.layers import TimeConv, gathered

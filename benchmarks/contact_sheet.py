@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from models.simulation.arm_gestures import WAYS_IN
+from models.simulation.arm_gestures import POSTURE_OF
 from models.simulation.body import Body
 from models.simulation.curves import FPS
 from models.simulation.scenes import Director, swaying_puppet
@@ -17,7 +17,7 @@ _COLUMNS = 6
 
 
 def draw_contact_sheet(path: Path, seed: int = 3) -> None:
-    """Each class from the front and the side at its peak, over the pose it started from and the limbs' trails."""
+    """Draw each class at its peak from the front and the side, over its first pose and the limbs' trails."""
     figure = Figure(figsize=(2.0 * _COLUMNS, 7.2), layout="constrained")
     random = np.random.default_rng(seed)
     frames = round(2.5 * FPS)
@@ -25,7 +25,7 @@ def draw_contact_sheet(path: Path, seed: int = 3) -> None:
         puppet = swaying_puppet(random, Body(), frames + 10)
         Director(puppet).perform(gesture.label, 5, frames)
         joints = puppet.joints()
-        peak = -1 if gesture.label in (*WAYS_IN, "cross_legs") else frames // 2
+        peak = -1 if gesture.label in (*POSTURE_OF, "cross_legs") else frames // 2
         axes = figure.add_subplot(3, _COLUMNS, index + 1, aspect="equal", xlim=(-0.6, 1.4), ylim=(0, 1.9))
         axes.set_title(gesture.label, fontsize=11)
         axes.set_axis_off()
