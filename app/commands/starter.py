@@ -39,5 +39,5 @@ def build_starter(
     recipe = CONTINUING_ON_SIMULATION if base else ON_SIMULATION
     recipe = replace(recipe, epochs=epochs or recipe.epochs, seed=seed, device=device)
     with training_progress() as batch:
-        card = fit_and_save(simulated_data(motion, table_top, hours, seed), recipe, out, batch)
+        card = fit_and_save(simulated_data(motion, table_top, hours, seed, base), recipe, out, batch, base)
     print_table("On simulated validation people", ("", ""), card.scores["validation"].items())

@@ -28,7 +28,7 @@ class Example:
     trusted: NDArray[np.bool_]  # [frame]; False leaves a frame out of the loss and the score.
     unlabelled_classes: tuple[
         int, ...
-    ] = ()  # Classes that the labels say nothing about: what they call rest may be one.
+    ] = ()  # What the labels call rest may be one of these.
     # Only the simulator knows these.
     postures: NDArray[np.int8] | None = None  # [frame]: an index into POSTURES, or UNKNOWN_POSTURE.
     possible: NDArray[np.bool_] | None = None  # [frame, class or rest]: what a frame that isn't trusted may be.

@@ -237,8 +237,10 @@ def test_calibration_learns_how_often_the_group_is_right(model):
 @pytest.mark.usefixtures("small_batches")
 def test_the_starter_can_be_rebuilt(real_data, tmp_path, smglive):
     data = (real_data / "motion", "--table-top", real_data / "table-top")
-    assert smglive("build-starter", *data, "--out", tmp_path / "model", "--hours", 0.2, "--epochs", 1).code == 0
+    options = ("--from", "starter", "--hours", 0.2, "--epochs", 1)
+    assert smglive("build-starter", *data, *options, "--out", tmp_path / "model").code == 0
     model = load_model(tmp_path / "model")
     assert model.classes == SMG_CLASSES
     assert model.knows_postures is True
+    assert model.card.trained_on.fine_tuned_from == load_model().hash
     assert sum("table-top" in person for person in model.card.trained_on.people) == 8

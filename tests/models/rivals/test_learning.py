@@ -105,7 +105,5 @@ def joints_of(episode):
 @pytest.mark.parametrize("name", sorted(set(stress.METHODS) - {"rate_model"}))
 def test_a_method_learns_to_tell_stress(name):
     contest = stress.contest(stress.Episodes(episodes(0, 16), [], episodes(16, 12), joints_of))
-    assert (
-        contest.run(stress.METHODS[name], RivalOptions(TINY, 12 if name in stress.ON_SKELETONS else None))["accuracy"]
-        == 1
-    )
+    options = RivalOptions(TINY, 12 if name in stress.ON_SKELETONS else None)
+    assert contest.run(stress.METHODS[name], options)["accuracy"] == 1
