@@ -10,6 +10,7 @@ import numpy as np
 from models.measures.movement import BodyPart, Motion, Movement
 from recorder.data.frames import one_person_frames
 from recorder.formats.discovery import find_recordings
+from recorder.tracking.track import track_of
 
 GAP_FRAMES = 30
 VIEWS = 3
@@ -17,7 +18,7 @@ VIEWS = 3
 
 def movement_of(frames):
     movement = Movement()
-    movement.push(frames)
+    movement.push(track_of(frames))
     return movement
 
 

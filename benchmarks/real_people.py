@@ -18,6 +18,7 @@ from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES, Group
 from recorder.data.labels.postures import Posture
 from recorder.formats.discovery import find_recordings
+from recorder.tracking.track import track_of
 
 ARCHIVES = ("self-touch.zip", "more-people.zip")
 GROUP_OF = {gesture.label: gesture.group for gesture in SMG_CLASSES}
@@ -28,7 +29,7 @@ _CONFIDENCE_EDGES = (0.0, 0.7, 0.9, 1.01)
 
 
 def recognised(model, blocks):
-    Recogniser(model).push(segment_parts(blocks), found := Recognised())
+    Recogniser(model).push(segment_parts(map(track_of, blocks)), found := Recognised())
     return found
 
 

@@ -12,9 +12,10 @@ from benchmarks.inputs import HOUR_FRAMES, best_times, demo, one_core, record_de
 from benchmarks.yardstick import loadtxt
 from decoder.aed import aed_log_emissions
 from decoder.viterbi import Viterbi, arranged
-from models.analysis import updates
 from models.pipeline import Pipeline
 from models.recognition.model import load_model
+from recorder.data.sensor import Sensor
+from recorder.tracking.track import track_of
 
 BATCH_FILES = 8
 
@@ -22,7 +23,9 @@ BATCH_FILES = 8
 def viterbi(model, frames):
     """On the starter's own emissions. Ours keeps its best path up to date at every frame, as it does live."""
     hmm, settings = model.card.hmm, model.card.decoder
-    posteriors = np.concatenate([g.posteriors for update in updates(Pipeline(model), [frames]) for g in update.guesses])
+    posteriors = np.concatenate(
+        [g.posteriors for update in Pipeline(model, Sensor()).run(map(track_of, [frames])) for g in update.guesses]
+    )
     count, emissions = len(posteriors), np.empty(posteriors.shape)
     aed_log_emissions(posteriors, settings.rest_power, settings.attention_weight, emissions)
     transitions = arranged(hmm.log_start(), hmm.log_transitions())
@@ -50,9 +53,9 @@ def live(model, frames):
     singles = np.split(frames, len(frames))
 
     def push():
-        pipeline = Pipeline(model)
+        pipeline = Pipeline(model, Sensor())
         for frame in singles:
-            pipeline.push(frame)
+            pipeline.push(track_of(frame))
 
     return {"live_us_per_frame": 1e6 * best_times(push, repeats=3)[0] / len(frames)}
 
@@ -94,13 +97,13 @@ def scaling(model, frames):
     """Without the command's start-up, which would hide any growth."""
 
     def push(laps):
-        pipeline = Pipeline(model)
+        pipeline = Pipeline(model, Sensor())
         for lap in range(laps):
             for first in range(0, len(frames), 512):
                 block = frames[first : first + 512].copy()
                 block["number"] += lap * len(frames)
                 block["time_s"] = (block["number"] - 1) / 30
-                pipeline.push(block)
+                pipeline.push(track_of(block))
 
     once_s, tenfold_s = best_times(lambda: push(1), lambda: push(10), repeats=3)
     return {"pipeline_10x_frames_time_ratio": tenfold_s / once_s}

@@ -12,10 +12,8 @@ from models.measures.counts import Counts
 from models.measures.coverage import Coverage
 from models.measures.movement import Movement
 from models.measures.observed import Observed
-from models.pipeline import Pipeline, Update
+from models.pipeline import Pipeline
 from models.recognition.model import Model
-from models.recognition.recogniser import Recogniser
-from models.recognition.segmentation import segment_parts
 from models.stress.baseline import StressOptions, counted_baseline, is_counted_in, tally_by
 from models.stress.estimate import Estimate, Estimator
 from models.stress.trace import Readings, StressTrace
@@ -27,16 +25,17 @@ from recorder.data.frames import Frames
 from recorder.data.labels.classes import Classes
 from recorder.data.labels.label_set import LabelSet, Role
 from recorder.data.labels.postures import HeldPosture
-from recorder.data.measures import ModelOutput
-from recorder.data.recording import Recording, refollowed
+from recorder.data.measures import FollowCorrection, ModelOutput
+from recorder.data.recording import Recording
 from recorder.data.spans import Span, seconds_in, shared
 from recorder.errors import InputError
+from recorder.tracking.track import Track, read_track
 
 log = logging.getLogger(__name__)
 
 MODEL_LABELS = "model"
 
-# Sees each block of frames and the events found so far, to show progress.
+# Is handed each block of frames and the events found so far, to show them. Nothing here looks into the frames.
 ProgressCallback = Callable[[Frames, Sequence[Event]], None]
 
 
@@ -61,22 +60,21 @@ class PreparedRecording:
         """The model's labels, if it has read the frames."""
         return _by_model(self.model, findings.events) if (findings := self.observed.findings) else None
 
-    def analysis(self, labels: LabelSet, earlier: Analysis | None = None) -> Analysis:
-        """It reads no frame, and reuses what it can of an `earlier` one."""
+    def analysis(self, labels: LabelSet) -> Analysis:
+        """Return the analysis that follows from these labels, without reading any frame."""
         sought = labels.without_unreviewed_classes([(1, self.observed.clock.last_number)])
-        return self._analysis(labels, self._comparable(sought), earlier)
+        return self._analysis(labels, self._comparable(sought))
 
     def models_analysis(self) -> Analysis:
         """Of what the model found, whatever labels the recording has."""
         assert self.found is not None
-        return self._analysis(self.found, self.found, None)
+        return self._analysis(self.found, self.found)
 
-    def _analysis(self, labels: LabelSet, stress_labels: LabelSet, earlier: Analysis | None) -> Analysis:
+    def _analysis(self, labels: LabelSet, stress_labels: LabelSet) -> Analysis:
         estimator = self.options.estimator(stress_labels.classes, stress_labels.comparability_key, self.details)
         # Time about which the labels say nothing must not be read as time without gestures.
         observed = self.observed.without(labels.holes)
-        trace = StressTrace(estimator, observed, self.details.phases, stress_labels.events)
-        readings = Readings(trace, earlier.readings if earlier else None)
+        readings = Readings(StressTrace(estimator, observed, self.details.phases, stress_labels.events))
         return Analysis(self.recording.name, self.details, labels, stress_labels, observed, estimator, readings)
 
     def _comparable(self, labels: LabelSet) -> LabelSet:
@@ -138,11 +136,6 @@ class Analysis:
         return self.estimator.estimate(events, self.coverage, span, baselines, self.movement.motions)
 
 
-def updates(pipeline: Pipeline, blocks: Iterable[Frames]) -> Iterator[Update]:
-    yield from map(pipeline.push, blocks)
-    yield pipeline.finish()
-
-
 def observe(recording: Recording, model: Model | None = None, watch: ProgressCallback | None = None) -> Observed:
     """With what `model` finds, if one is given. The frames are read only if the recording doesn't store it all."""
     measures = recording.measures()
@@ -152,19 +145,31 @@ def observe(recording: Recording, model: Model | None = None, watch: ProgressCal
     return observe_afresh(recording, model, watch)
 
 
-def observe_afresh(recording: Recording, model: Model | None = None, watch: ProgressCallback | None = None) -> Observed:
-    observed = Observed(Clock(recording.details().fps), recording.follow_corrections())
+def observe_afresh(
+    recording: Recording,
+    model: Model | None = None,
+    watch: ProgressCallback | None = None,
+    refollow: Sequence[FollowCorrection] = (),
+) -> Observed:
+    """Read a recording's track and measure it. With a `model`, also label it through the pipeline."""
+    details = recording.details()
+    observed = Observed(Clock(details.fps), (*recording.follow_corrections(), *refollow))
+    events: list[Event] = []
+    held: list[HeldPosture] = []
 
-    def blocks() -> Iterator[Frames]:
-        for raw in recording.without_orientations().raw_frames():
-            observed.add(frames := refollowed(raw, observed.follow))
-            yield frames
+    def blocks() -> Iterator[Track]:
+        for track in read_track(recording, observed.follow, (lambda frames: watch(frames, events)) if watch else None):
+            observed.add(track)
+            yield track
 
-    if model:
-        observed.findings = _findings(model, blocks(), watch)
-    else:
-        for _ in _watched(blocks(), watch, ()):
+    if model is None:
+        for _ in blocks():
             pass
+        return observed
+    for update in Pipeline(model, details.sensor).run(blocks()):
+        events += update.events
+        held += update.postures
+    observed.findings = ModelOutput(model.hash, tuple(events), tuple(held) if model.knows_postures else None)
     return observed
 
 
@@ -210,8 +215,17 @@ def with_labels(
     return prepare(recording, model, options, watch, postures=postures).analysis(labels)
 
 
-def detected(model: Model, blocks: Iterable[Frames], watch: ProgressCallback | None = None) -> LabelSet:
-    return _by_model(model, _findings(model, blocks, watch).events)
+def detected(
+    model: Model,
+    recording: Recording,
+    watch: ProgressCallback | None = None,
+    *,
+    refollow: Sequence[FollowCorrection] = (),
+) -> LabelSet:
+    """Return the gestures that a model finds in a recording, with these corrections of whom to follow after its own."""
+    findings = observe_afresh(recording, model, watch, refollow).findings
+    assert findings is not None
+    return _by_model(model, findings.events)
 
 
 def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
@@ -263,22 +277,6 @@ def reviewed_share(labels: LabelSet, clock: Clock, spans: Sequence[Span]) -> flo
 
 def _has_read(model: Model, findings: ModelOutput | None) -> bool:
     return findings is not None and findings.model_hash == model.hash
-
-
-def _findings(model: Model, blocks: Iterable[Frames], watch: ProgressCallback | None) -> ModelOutput:
-    events: list[Event] = []
-    held: list[HeldPosture] = []
-    for update in Recogniser(model).read(segment_parts(_watched(blocks, watch, events))):
-        events += update.events
-        held += update.postures
-    return ModelOutput(model.hash, tuple(events), tuple(held) if model.knows_postures else None)
-
-
-def _watched(blocks: Iterable[Frames], watch: ProgressCallback | None, events: Sequence[Event]) -> Iterator[Frames]:
-    for frames in blocks:
-        if watch:
-            watch(frames, events)
-        yield frames
 
 
 def _by_model(model: Model, events: Iterable[Event]) -> LabelSet:

@@ -8,7 +8,6 @@ from functools import cache
 import numpy as np
 import pytest
 
-from models.analysis import updates
 from models.pipeline import Pipeline
 from models.simulation.body import Body
 from models.simulation.places import WAVING
@@ -16,6 +15,8 @@ from models.simulation.scenes import Director, swaying_puppet
 from models.simulation.sensor import SimulatedKinect
 from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.sensor import Sensor
+from recorder.tracking.track import track_of
 
 FILE_IDS = {gesture.label: gesture.file_id for gesture in SMG_CLASSES}
 # (label, first frame from 0, frames), at 30 fps. The fold is brisk, so that its label ends when the arms arrive.
@@ -45,7 +46,7 @@ def acted_frames(*arguments):
 
 
 def run_pipeline(model, blocks, **options):
-    results = list(updates(Pipeline(model, **options), blocks))
+    results = list(Pipeline(model, Sensor(), **options).run(map(track_of, blocks)))
     return [e for update in results for e in update.events], [r for update in results for r in update.readings]
 
 

@@ -26,7 +26,7 @@ class Recounter:
 
     def count(self, labels: LabelSet) -> None:
         if self._prepared:
-            self.analysis = self._prepared.analysis(labels, self.analysis)
+            self.analysis = self._prepared.analysis(labels)
 
     def needs_preparing(self, options: StressOptions) -> bool:
         """A session that is still being recorded needs it after every change, but is left to finish the last."""

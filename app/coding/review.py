@@ -283,11 +283,10 @@ class Review:
         """Follow another person over a stretch, and label them there."""
         coding = self._coding()
         correction = FollowCorrection(*span, tracking_id)
-        blocks = (refollowed(frames, [correction]) for frames in self.recording.frames())
         self._counting.forget_job()
         self._worker.start(
             "Labelling the other person",
-            partial(detected, self.model, blocks),
+            partial(detected, self.model, self.recording, refollow=[correction]),
             partial(self.edits.follow, coding, correction),
         )
 

@@ -13,6 +13,7 @@ from recorder.data.frames import Frames
 from recorder.data.measures import Measures, ModelOutput
 from recorder.data.recording import Interruption
 from recorder.live.ring import RingReader
+from recorder.tracking.track import track_of
 
 _MOST_FAILURES_IN_A_ROW = 3
 _RECOVERED_FRAMES = 30
@@ -77,7 +78,7 @@ class PipelineThread:
 
     def _begin(self, run: LiveRun) -> None:
         self._current = run
-        self._pipeline = Pipeline(self._model, run.stress)
+        self._pipeline = Pipeline(self._model, run.details.sensor, run.stress)
         self._failures = 0
         self.has_given_up = False
         self._label(run.backlog)
@@ -102,7 +103,7 @@ class PipelineThread:
             self._note(Interruption(run.labels.labelled_frame + 1, first - 1, restarted=False))
         try:
             for part in self._with_interruptions(frames):
-                self._publish(self._pipeline.push(part))
+                self._publish(self._pipeline.push(track_of(part)))
         except Exception as error:
             self._recover(error, first, last)
         else:

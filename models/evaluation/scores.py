@@ -12,7 +12,6 @@ from decoder.events import Event
 from decoder.gestures import DecoderSettings
 from decoder.hmm import STATES_PER_CLASS
 from decoder.scoring import Score, cohen_kappa, confusions, frame_classes, match, pooled_scores, score_by_label
-from models.analysis import updates
 from models.pipeline import Pipeline
 from models.recognition.model import Model
 from models.recognition.network import CHUNK_FRAMES
@@ -21,6 +20,7 @@ from models.recognition.segment_decoder import FramePredictions
 from recorder.data.clock import clock_of
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
+from recorder.tracking.track import read_track
 
 _IOU_STEPS = [step / 10 for step in range(1, 10)]
 _EARLY_SHARES = (0.1, 0.5, 0.9)
@@ -59,13 +59,14 @@ def run_model(
     offline: bool = False,
 ) -> Trial:
     settings = settings or model.card.decoder
-    pipeline = Pipeline(model, settings=settings)
+    sensor = recording.details().sensor
+    pipeline = Pipeline(model, sensor, settings=settings)
     if offline:
         whole = int(clock_of(recording).duration_s * MODEL_FPS) + 2
-        pipeline = Pipeline(model, settings=replace(settings, lag_frames=whole), history_frames=whole)
+        pipeline = Pipeline(model, sensor, settings=replace(settings, lag_frames=whole), history_frames=whole)
     events: list[Event] = []
     guesses: list[FramePredictions] = []
-    for update in updates(pipeline, recording.frames()):
+    for update in pipeline.run(read_track(recording)):
         events += update.events
         guesses += update.guesses
     clips = judge_clips(guesses, list(filter(labels.is_reviewed, labels.events)), [c.label for c in model.classes])

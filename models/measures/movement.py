@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from models.measures.counts import SHORTEST_OBSERVED_S, Tally
 from models.measures.speeds import LATEST_S, TICKS_PER_S, Point, Speedometer
-from recorder.data.frames import Frames
 from recorder.data.spans import Span
+from recorder.tracking.track import Track
 
 Speeds = NDArray[np.float32]
 
@@ -62,8 +62,8 @@ class Movement:
     def measured_s(self) -> float:
         return len(self._speeds) / len(Point) / TICKS_PER_S
 
-    def push(self, frames: Frames) -> None:
-        self._speeds.frombytes(self._speedometer.push(frames).tobytes())
+    def push(self, track: Track) -> None:
+        self._speeds.frombytes(self._speedometer.push(track).tobytes())
         forgotten, self._forgotten = self._forgotten, []
         for span in forgotten:
             self.forget(span)

@@ -10,11 +10,10 @@ import numpy as np
 from models.measures.coverage import Coverage
 from models.measures.movement import Movement
 from recorder.data.clock import Clock
-from recorder.data.frames import Frames
 from recorder.data.measures import FollowCorrection, Measures, ModelOutput
 from recorder.data.spans import FrameSpan
 from recorder.tracking.furniture import FurnitureWatch
-from recorder.tracking.visibility import visibilities_of
+from recorder.tracking.track import Track
 
 
 @dataclass(eq=False)
@@ -29,7 +28,6 @@ class Observed:
     is_stored: bool = False  # It came from the recording's `measures`.
     coverage: Coverage = field(init=False, default_factory=Coverage)
     _furniture: FurnitureWatch = field(init=False, default_factory=FurnitureWatch)
-    _last_without: tuple[Sequence[FrameSpan], Observed] | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.coverage.add(self.clock.times_s, np.array(self.sights, np.uint8))
@@ -42,17 +40,17 @@ class Observed:
     def as_measures(self) -> Measures:
         return Measures(self.clock.as_times(), bytes(self.sights), self.movement.tobytes(), self.follow, self.findings)
 
-    def add(self, frames: Frames) -> None:
-        if not len(frames):
+    def add(self, track: Track) -> None:
+        if not len(track):
             return
-        sights, places = visibilities_of(frames), frames["number"] - (len(self.sights) + 1)
+        sights, places = track["visibility"], track["number"] - (len(self.sights) + 1)
         by_number = np.zeros(places[-1] + 1, np.uint8)
         by_number[places] = sights
         self.sights += by_number.tobytes()
-        self.clock.add(frames)
-        self.movement.push(frames)
-        self.coverage.add(frames["time_s"], sights)
-        for first, last, dropped in self._furniture.push(frames):
+        self.clock.add(track)
+        self.movement.push(track)
+        self.coverage.add(track["time_s"], sights)
+        for first, last, dropped in self._furniture.push(track):
             # Where the user has said whom to follow, a change of body says nothing about the one before.
             if not any(one.first_frame <= dropped and first <= one.last_frame for one in self.follow):
                 self._take_back(first, last)
@@ -66,17 +64,15 @@ class Observed:
         self.coverage.body, self.coverage.legs = rest.body, rest.legs
 
     def without(self, holes: Sequence[FrameSpan]) -> Observed:
-        """As if nobody were seen in these frames. Asked twice in a row, it gives the same object."""
+        """Return the same observations as if nobody were seen in these frames."""
         if not holes:
             return self
-        if self._last_without is None or self._last_without[0] != holes:
-            sights = np.array(self.sights, np.uint8)
-            for first, last in holes:
-                sights[max(first - 1, 0) : last] = 0
-            labelled = replace(self, sights=bytearray(sights))
-            labelled.coverage.in_view = self.coverage.body
-            self._last_without = (holes, labelled)
-        return self._last_without[1]
+        sights = np.array(self.sights, np.uint8)
+        for first, last in holes:
+            sights[max(first - 1, 0) : last] = 0
+        labelled = replace(self, sights=bytearray(sights))
+        labelled.coverage.in_view = self.coverage.body
+        return labelled
 
     def coverage_at(self, now_s: float, since_s: float) -> Coverage:
         """From `since_s` on, as it stood at `now_s`: a gap that a later frame will bridge is still open."""

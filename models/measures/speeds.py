@@ -1,4 +1,4 @@
-"""From frames to the speeds of six points of the body, eight times a second. docs/movement.md has the method.
+"""Measuring the speeds of six points of the body, eight times a second. docs/movement.md has the method.
 
 Each point's path is sampled on a fixed grid, whatever the frame rate. A median of a tick's samples damps jitter, and
 a median of neighbouring ticks' speeds says whether the point moves at all, so that a joint which jumps stays still.
@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from decoder.kernel import kernel
 from models.recognition.features import body_axes
-from recorder.data.frames import Frames
 from recorder.data.skeleton import Joint, JointState
-from recorder.tracking.visibility import MAX_GAP_S, Visibility, visibility_of
+from recorder.tracking.track import Track
+from recorder.tracking.visibility import MAX_GAP_S, Visibility
 
 
 class Point(IntEnum):
@@ -72,14 +72,14 @@ _STATE = np.dtype(
         ("steps", "f8", (_POINTS, 2 * _NEIGHBOURS + 1)),  # Raw speeds, the newest last.
         ("size_m", "f8"),
         ("sizes", "i8"),  # How many went into it.
-        ("tracking_id", "u8"),
+        ("person", "u8"),
         ("tick", "i8"),  # The first that is still open.
     ]
 )
 
 
 class Speedometer:
-    """Gives the same bits however the frames are split into blocks."""
+    """Measures speeds, with the same result however the track is split into blocks."""
 
     def __init__(self) -> None:
         self._state = np.zeros(1, _STATE)
@@ -88,22 +88,22 @@ class Speedometer:
         for field in ("samples", "places", "steps"):
             self._state[field] = np.nan
 
-    def push(self, frames: Frames) -> NDArray[np.float32]:
-        """The next `speeds[tick, point]`, in torso lengths a second: 0 where it was still, NaN where not seen."""
-        return _speeds(frames, self._state)
+    def push(self, track: Track) -> NDArray[np.float32]:
+        """Return the next `speeds[tick, point]`, in torso lengths a second: 0 where still, NaN where not seen."""
+        return _speeds(track, self._state)
 
 
 @kernel
-def _speeds(frames: Frames, states: NDArray[np.void]) -> NDArray[np.float32]:
+def _speeds(track: Track, states: NDArray[np.void]) -> NDArray[np.float32]:
     state = states[0]
-    most = int(frames[-1]["time_s"] * TICKS_PER_S) - state["tick"] if len(frames) else 0
+    most = int(track[-1]["time_s"] * TICKS_PER_S) - state["tick"] if len(track) else 0
     speeds, count = np.empty((max(most, 0), _POINTS), np.float32), 0
     scratch = np.empty(max(_SAMPLES_PER_TICK, 2 * _NEIGHBOURS + 1))
-    for frame in frames:
+    for frame in track:
         time_s = settled_s = frame["time_s"]
-        is_seen = visibility_of(frame) != Visibility.NOBODY.value
+        is_seen = frame["visibility"] != Visibility.NOBODY.value
         if is_seen:
-            _follow(frame, state)
+            _sample_paths(frame, state)
         for seen_s in state["seen_s"]:
             if time_s - seen_s <= MAX_GAP_S:  # The point may yet come back, and its gap be bridged.
                 settled_s = min(settled_s, seen_s)
@@ -117,12 +117,11 @@ def _speeds(frames: Frames, states: NDArray[np.void]) -> NDArray[np.float32]:
 
 
 @kernel
-def _follow(frame: np.void, state: np.void) -> None:
+def _sample_paths(frame: np.void, state: np.void) -> None:
     """Sample each point's path from where it was last seen."""
-    slot, time_s = frame["followed"], frame["time_s"]
-    joints, joint_states = frame["joints"][slot], frame["joint_states"][slot]
-    if frame["tracking_ids"][slot] != state["tracking_id"]:
-        state["tracking_id"] = frame["tracking_ids"][slot]
+    time_s, joints, joint_states = frame["time_s"], frame["points"], frame["states"]
+    if frame["person"] != state["person"]:
+        state["person"] = frame["person"]
         state["seen_s"][:] = state["earlier_s"][:] = -np.inf
         state["jitters"][:] = 0
         state["sizes"] = 0
@@ -163,14 +162,14 @@ def _measure_jitter(state: np.void, point: int, variance_m2: float, step_s: floa
 
 @kernel
 def _measure_size(frame: np.void, state: np.void) -> None:
-    _, size_m = body_axes(frame["joints"][frame["followed"]])
+    _, size_m = body_axes(frame["points"])
     state["sizes"] = min(state["sizes"] + 1, _SIZE_MEMORY_TICKS)
     state["size_m"] += (size_m - state["size_m"]) / state["sizes"]
 
 
 @kernel
 def _close_tick(state: np.void, speeds: NDArray[np.float32], scratch: NDArray[np.float64]) -> None:
-    """Fills in the speeds of the tick `_NEIGHBOURS` earlier."""
+    """Fill in the speeds of the tick `_NEIGHBOURS` earlier."""
     first = state["tick"] * _SAMPLES_PER_TICK
     for point in range(_POINTS):
         squares = 0.0
@@ -200,7 +199,7 @@ def _close_tick(state: np.void, speeds: NDArray[np.float32], scratch: NDArray[np
 
 @kernel
 def _median(values: NDArray[np.float64], count: int) -> float:
-    """Of the first `count` values, which it sorts. NaN unless most of them are numbers."""
+    """Return the median of the first `count` values, which it sorts, or NaN unless most of them are numbers."""
     known = 0
     for index in range(count):
         value, place = values[index], known

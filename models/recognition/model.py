@@ -17,6 +17,7 @@ from models.recognition.model_files import CARD_FILE, NETWORK_FILE, open_session
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkStream, gives_postures
 from recorder.data.labels.classes import Classes, hashed_fields, with_smg_notes
 from recorder.data.labels.postures import POSTURES
+from recorder.data.sensor import Space
 from recorder.errors import InputError
 from recorder.files.limits import MAX_CLASSES
 
@@ -41,6 +42,7 @@ class ModelCard:
     format: str = FORMAT
     version: int = VERSION
     feature_version: int = FEATURE_VERSION
+    space: Space = Space.METRIC_3D
     classes: Classes
     decoder: DecoderSettings
     calibration: Calibration | None = None  # Without one, confidence is the mean posterior of the class.
@@ -77,6 +79,14 @@ class Model:
     def name(self) -> str:
         return "starter" if self.folder == STARTER else self.folder.resolve().name
 
+    def require_space(self, space: Space) -> None:
+        """Refuse a recording whose points are in another space than the one that the model was trained in."""
+        if space != self.card.space:
+            raise InputError(
+                f"The model {self.name} reads {self.card.space.description}, but this recording has "
+                f"{space.description}. Choose a model that was trained on recordings like this one."
+            )
+
 
 def load_model(folder: Path | None = None) -> Model:
     """Load and check a model. None, or the word "starter", is the one that comes with smglive."""
@@ -99,7 +109,7 @@ def load_model(folder: Path | None = None) -> Model:
 def _check_fit(session: InferenceSession, card: ModelCard, folder: Path) -> None:
     try:
         answers = NetworkStream(session).push(np.zeros((DELAY_FRAMES + CHUNK_FRAMES, FEATURE_COUNT), np.float32))
-    except Exception as error:  # A foreign network can fail in any way.
+    except Exception as error:  # Another program's network can fail in any way.
         raise InputError(f"{folder / NETWORK_FILE} is not an smglive gesture network: {error}") from error
     widths = (card.hmm.state_count, len(card.classes) + 1, len(POSTURES))
     if not all(

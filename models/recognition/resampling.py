@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder.kernel import kernel
-from recorder.data.frames import Frames
 from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, Joint
 from recorder.tracking.sides import SIDES, are_swapped
-from recorder.tracking.visibility import MAX_GAP_S, Visibility, visibility_of
+from recorder.tracking.track import Track
+from recorder.tracking.visibility import MAX_GAP_S, Visibility
 
 MODEL_FPS = 28.0
 
@@ -17,7 +17,7 @@ STAMP = np.dtype([("number", "i8"), ("time_s", "f8"), ("arrival_s", "f8"), ("leg
 _STATE = np.dtype(
     [
         ("count", "i8"),
-        ("tracking_id", "u8"),
+        ("person", "u8"),
         ("origin_s", "f8"),
         ("number", "i8"),
         ("time_s", "f8"),
@@ -30,50 +30,48 @@ _STATE = np.dtype(
 _LEFT_ANKLE, _RIGHT_ANKLE = Joint.ANKLE_LEFT.value, Joint.ANKLE_RIGHT.value
 _ROUNDING_FRAMES = 1e-6
 
-Resampled = tuple[NDArray[np.float32], NDArray[np.void], NDArray[np.uint8]]
+Resampled = tuple[NDArray[np.float32], NDArray[np.void], int]
 
 
 class Resampler:
-    """Resamples one stretch: one person, with no gap longer than `MAX_GAP_S`."""
+    """Resamples one run of frames: one person, with no gap longer than `MAX_GAP_S`."""
 
     def __init__(self) -> None:
         self._state = np.zeros(1, _STATE)
 
-    def push(self, frames: Frames) -> Resampled:
-        """New `poses[frame, joint, xyz]`, their `STAMP`s, and the `Visibility` of each frame taken.
+    def push(self, track: Track) -> Resampled:
+        """Return the new `poses[frame, joint, xyz]`, their `STAMP`s, and how many frames were used.
 
-        If fewer frames are taken than given, the stretch has ended and the rest belong to the next.
+        If fewer frames are used than given, the run has ended and the rest belong to the next.
         """
-        return _resample(frames, self._state)
+        return _resample(track, self._state)
 
 
 @kernel
-def _resample(frames: Frames, states: NDArray[np.void]) -> Resampled:
+def _resample(track: Track, states: NDArray[np.void]) -> Resampled:
     state = states[0]
-    span_s = min(frames[-1]["time_s"] - frames[0]["time_s"], len(frames) * MAX_GAP_S) if len(frames) else 0.0
+    span_s = min(track[-1]["time_s"] - track[0]["time_s"], len(track) * MAX_GAP_S) if len(track) else 0.0
     poses = np.empty((int((max(span_s, 0.0) + MAX_GAP_S) * MODEL_FPS) + 2, JOINT_COUNT, 3), np.float32)
     stamps = np.empty(len(poses), STAMP)
-    sights = np.zeros(len(frames), np.uint8)
     newer, older = state["poses"][0], state["poses"][1]
     made = 0
-    for index in range(len(frames)):
-        frame = frames[index]
-        time_s, slot, sight = frame["time_s"], frame["followed"], visibility_of(frame)
+    for index in range(len(track)):
+        frame = track[index]
+        time_s, visibility = frame["time_s"], frame["visibility"]
         if state["count"]:
-            is_someone_else = sight and frame["tracking_ids"][slot] != state["tracking_id"]
+            is_someone_else = visibility and frame["person"] != state["person"]
             if is_someone_else or not 0 < time_s - state["time_s"] <= MAX_GAP_S:
-                return poses[:made], stamps[:made], sights[:index]
-        if not sight:
+                return poses[:made], stamps[:made], index
+        if not visibility:
             continue
-        sights[index] = sight
         if not state["count"]:
-            state["tracking_id"] = frame["tracking_ids"][slot]
+            state["person"] = frame["person"]
             state["origin_s"], state["time_s"] = time_s, time_s - 1 / MODEL_FPS
             state["seen_s"][:] = -np.inf
             newer[:] = np.nan
-        joints = frame["joints"][slot]
-        is_swapped = are_swapped(state["sides"], joints, newer, sight == Visibility.WHOLE_BODY.value)
-        _take_pose(joints, is_swapped, sight, time_s, state["seen_s"], newer, older)
+        joints = frame["points"]
+        is_swapped = are_swapped(state["sides"], joints, newer, visibility == Visibility.WHOLE_BODY.value)
+        _take_pose(joints, is_swapped, visibility, time_s, state["seen_s"], newer, older)
 
         due = (time_s - state["origin_s"]) * MODEL_FPS + _ROUNDING_FRAMES
         while state["count"] <= due and made < len(poses):
@@ -91,14 +89,14 @@ def _resample(frames: Frames, states: NDArray[np.void]) -> Resampled:
             state["count"] += 1
             made += 1
         state["number"], state["time_s"] = frame["number"], time_s
-    return poses[:made], stamps[:made], sights
+    return poses[:made], stamps[:made], len(track)
 
 
 @kernel
 def _take_pose(
     joints: NDArray[np.float32],
     is_swapped: bool,
-    sight: int,
+    visibility: int,
     time_s: float,
     seen_s: NDArray[np.float64],
     newer: NDArray[np.float32],
@@ -107,7 +105,7 @@ def _take_pose(
     """A missing joint stays where it was last seen for a moment, and is NaN after that."""
     for joint in range(JOINT_COUNT):
         named = MIRRORED[joint] if is_swapped else joint
-        is_hidden = sight != Visibility.WHOLE_BODY.value and joint in LEG_JOINTS
+        is_hidden = visibility != Visibility.WHOLE_BODY.value and joint in LEG_JOINTS
         is_seen = not is_hidden and np.isfinite(joints[named, 0] + joints[named, 1] + joints[named, 2])
         if is_seen:
             seen_s[joint] = time_s

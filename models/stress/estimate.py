@@ -84,7 +84,6 @@ class Estimator:
         objection: str = "",
     ) -> None:
         """An `objection` to the earlier baseline is why the estimate is undecided, if there is no other."""
-        self.terms = (classes, earlier_baseline, trained, objection)  # Estimators with the same give the same answers.
         self._classes = classes
         self._micro_gestures = stress_gestures(classes)
         self._paper_classes = {gesture.label for gesture in self._micro_gestures} == _PAPER_LABELS

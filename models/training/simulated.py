@@ -9,12 +9,15 @@ from models.recognition.segmentation import segment_parts
 from models.simulation.dataset import TRAINING, SimulatedRecording, simulated_recordings
 from models.training.examples import Example, SegmentedRecording
 from recorder.data.labels.classes import SMG_CLASSES, Classes
+from recorder.tracking.track import track_of
 
 _REHEARSED_HOURS = 0.5
 
 
 def segmented(simulated: SimulatedRecording) -> SegmentedRecording:
-    return SegmentedRecording(simulated.scene.person, list(segment_parts([simulated.frames])), simulated.labels)
+    return SegmentedRecording(
+        simulated.scene.person, list(segment_parts([track_of(simulated.frames)])), simulated.labels
+    )
 
 
 def simulated_examples(recordings: Iterable[SimulatedRecording]) -> list[Example]:

@@ -20,6 +20,7 @@ from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, shared, subtracted
 from recorder.errors import InputError
+from recorder.tracking.track import read_track
 
 _VALIDATION_SHARE = 0.2  # Of the reviewed time, when there is only one person.
 _MOST_VALIDATION_HOURS = 3.0
@@ -34,7 +35,7 @@ class TrainingRecording(SegmentedRecording):
 
 def read_labelled(recording: Recording, labels: LabelSet) -> TrainingRecording:
     return TrainingRecording(
-        person_of(recording), list(segment_parts(recording.frames())), labels, fingerprint(recording)
+        person_of(recording), list(segment_parts(read_track(recording))), labels, fingerprint(recording)
     )
 
 

@@ -36,6 +36,7 @@ class Clock:
         return Times(self.frame_count, *(values.tobytes() for values in arrays))
 
     def add(self, frames: Frames) -> None:
+        """Note the times of the next block of frames, or of a track."""
         numbers, times_s, utc_ns = frames["number"], frames["time_s"], frames["utc_ns"]
         self.frame_count += len(frames)
         has_lost = len(frames) and numbers[-1] - len(self._times_s) != len(frames)

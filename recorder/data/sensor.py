@@ -10,6 +10,10 @@ class Space(StrEnum):
     METRIC_3D = "metric_3d"  # Metres from the sensor.
     IMAGE_2D = "image_2d"  # Places in a picture, with no depth.
 
+    @property
+    def description(self) -> str:
+        return "3-D skeletons" if self == Space.METRIC_3D else "points in a picture"
+
 
 class Device(StrEnum):
     KINECT = "kinect"

@@ -1,11 +1,11 @@
-"""Find, in frames whose participant has been picked, the stretches in which that was furniture."""
+"""Finding the parts of a track in which the followed body was furniture."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.tracking.liveness import LONGEST_STILLNESS_S, Liveness, bones_of
+from recorder.tracking.track import Track, is_in_view
 
 
 class Furniture(NamedTuple):
@@ -22,40 +22,40 @@ class FurnitureWatch:
     def __init__(self) -> None:
         self._tracking_id = 0
         self._since_s = 0.0
-        self._seen: list[Frames] = []  # Emptied once the body has been followed for longer than furniture can be.
+        self._seen: list[Track] = []  # Emptied once the body has been followed for longer than furniture can be.
 
-    def push(self, frames: Frames) -> list[Furniture]:
+    def push(self, track: Track) -> list[Furniture]:
         """Return the furniture that these frames give away. It may have been followed in earlier ones."""
-        ids = frames["tracking_ids"][np.arange(len(frames)), frames["followed"]] * (frames["followed"] != NOBODY)
+        ids = track["person"]
         starts = [0, *(np.flatnonzero(ids[1:] != ids[:-1]) + 1).tolist()]
         found = []
-        for start, stop in zip(starts, [*starts[1:], len(frames)], strict=True):
-            tracking_id, run = int(ids[start]), frames[start:stop]
+        for start, stop in zip(starts, [*starts[1:], len(track)], strict=True):
+            tracking_id, run = int(ids[start]), track[start:stop]
             if tracking_id != self._tracking_id:
                 found += self._dropped_in(run[:1] if tracking_id else run)
             if tracking_id:
                 self._note(tracking_id, run)
         return found
 
-    def _note(self, tracking_id: int, frames: Frames) -> None:
+    def _note(self, tracking_id: int, track: Track) -> None:
         if tracking_id != self._tracking_id:
-            self._tracking_id, self._since_s, self._seen = tracking_id, float(frames["time_s"][0]), []
-        is_on_trial = frames["time_s"][-1] - self._since_s < LONGEST_STILLNESS_S + 1
-        self._seen = [*self._seen, frames.copy()] if is_on_trial else []
+            self._tracking_id, self._since_s, self._seen = tracking_id, float(track["time_s"][0]), []
+        is_on_trial = track["time_s"][-1] - self._since_s < LONGEST_STILLNESS_S + 1
+        self._seen = [*self._seen, track.copy()] if is_on_trial else []
 
-    def _dropped_in(self, frames: Frames) -> list[Furniture]:
-        in_view = frames[(frames["tracking_ids"] == np.uint64(self._tracking_id)).any(axis=1)]
+    def _dropped_in(self, track: Track) -> list[Furniture]:
+        in_view = track[is_in_view(track, self._tracking_id)]
         if not self._seen or not len(in_view):
             return []
         seen = np.concatenate(self._seen)
         self._tracking_id, self._seen = 0, []
-        poses, times_s = followed_joints(seen), seen["time_s"].tolist()
+        poses, times_s = seen["points"], seen["time_s"].tolist()
         life = Liveness(poses[0], times_s[0])
         for pose, time_s in zip(poses, times_s, strict=True):
             life.observe(pose, bones_of(pose), time_s)
         dropped = in_view[0]
         life.observe(poses[-1], bones_of(poses[-1]), float(dropped["time_s"]))
-        has_given_way = dropped["followed"] != NOBODY and not life.has_moved
+        has_given_way = dropped["person"] != 0 and not life.has_moved
         if not (life.is_furniture or has_given_way):
             return []
         return [Furniture(int(seen["number"][0]), int(seen["number"][-1]), int(dropped["number"]))]

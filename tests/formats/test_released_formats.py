@@ -10,7 +10,7 @@ from app.study.plan import PlannedPhase
 from app.study.reading import read_study
 from app.tasks.study.sharing.key import SharedTake, read_key
 from decoder.events import Event
-from models.analysis import observe, observe_afresh, updates
+from models.analysis import observe, observe_afresh
 from models.measures.movement import BodyPart, Motion
 from models.pipeline import Pipeline
 from models.recognition.model import load_model
@@ -20,7 +20,9 @@ from recorder.data.details import Condition, Kind, Marker
 from recorder.data.labels.label_set import place_of
 from recorder.data.labels.ratings import Rating
 from recorder.data.measures import MEASURING_VERSION
+from recorder.data.sensor import Sensor
 from recorder.formats.discovery import find_one_recording
+from recorder.tracking.track import track_of
 from tests.support import all_frames, run_pipeline
 
 HERE = Path(__file__).parent
@@ -111,7 +113,7 @@ def test_gesture_model_format_1_still_gives_the_labels_that_it_gave(session):
 
 def test_gesture_model_format_2_still_gives_the_labels_and_postures_that_it_gave(session):
     model = load_model(HERE / "gesture-model-2")
-    found = list(updates(Pipeline(model), session.raw_frames()))
+    found = list(Pipeline(model, Sensor()).run(map(track_of, session.raw_frames())))
     (event,) = (event for update in found for event in update.events)
     assert model.hash == "9d066397cf613208"
     assert event.label == "touch_hair"

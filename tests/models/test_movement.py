@@ -15,6 +15,7 @@ from models.simulation.scenes import swaying_puppet
 from models.simulation.sensor import SimulatedKinect, lose_frames
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
+from recorder.tracking.track import track_of
 from tests.support import acted
 
 WHOLE = [(0, np.inf)]
@@ -24,7 +25,7 @@ LEFT_FOREARM = [Joint.ELBOW_LEFT, Joint.WRIST_LEFT]
 def movement_of(blocks):
     movement = Movement()
     for frames in blocks:
-        movement.push(frames)
+        movement.push(track_of(frames))
     return movement
 
 

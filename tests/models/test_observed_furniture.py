@@ -10,6 +10,7 @@ from recorder.data.measures import FollowCorrection
 from recorder.data.recording import refollowed
 from recorder.data.skeleton import JointState
 from recorder.tracking.participant import Follower
+from recorder.tracking.track import track_of
 from tests.recorder.test_furniture import COUNT, FIRST, MOVING, SECOND, room, seen_by_a_sensor, still
 
 WHOLE = [(0, np.inf)]
@@ -26,7 +27,7 @@ def followed(*bodies, chosen=0):
 def observed_in(frames, block=COUNT, follow=()):
     observed = Observed(Clock(30), follow)
     for first in range(0, len(frames), block):
-        observed.add(frames[first : first + block])
+        observed.add(track_of(frames[first : first + block]))
     return observed
 
 

@@ -9,20 +9,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.analysis import updates
 from models.measures.observed import Observed
 from models.pipeline import Pipeline
 from models.recognition.model import STARTER, load_model
-from models.recognition.recogniser import Recogniser
-from models.recognition.segmentation import segment_parts
 from models.simulation.demo import demo_frames
 from models.stress.estimate import Estimator
 from models.stress.trace import StressTrace
 from recorder.data.clock import Clock
 from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES
-from recorder.data.skeleton import LEG_JOINTS, JointState
+from recorder.data.sensor import Sensor, Space
+from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, JointState
 from recorder.errors import InputError
+from recorder.tracking.track import track_dtype, track_of
 from tests.support import ROUTINE, acted, acted_frames, run_pipeline
 
 
@@ -50,11 +49,11 @@ def test_gestures_are_found_in_the_recordings_own_frames(model, fps):
 
 
 def with_stress(model):
-    return Pipeline(model, StressTrace(Estimator(model.classes), Observed(Clock(30))))
+    return Pipeline(model, Sensor(), StressTrace(Estimator(model.classes), Observed(Clock(30))))
 
 
 def events_and_readings(model, blocks):
-    found = list(updates(with_stress(model), blocks))
+    found = list(with_stress(model).run(map(track_of, blocks)))
     return [e for update in found for e in update.events], [r for update in found for r in update.readings]
 
 
@@ -71,17 +70,24 @@ def test_any_split_into_blocks_gives_the_same_results(model, rough_frames, cuts)
     assert events_and_readings(model, blocks) == events_and_readings(model, [rough_frames])
 
 
-def test_a_whole_recording_read_on_several_threads_gives_the_same_results(model, rough_frames):
-    pushed = list(updates(Pipeline(model), [rough_frames]))
-    read = list(Recogniser(model).read(segment_parts(np.array_split(rough_frames, 60))))
-    for found in ("events", "postures"):
-        assert [x for one in read for x in getattr(one, found)] == [x for one in pushed for x in getattr(one, found)]
+def test_a_model_refuses_a_recording_in_another_space(model):
+    with pytest.raises(InputError, match="starter reads 3-D skeletons, but this recording has points in a picture"):
+        Pipeline(model, Sensor(space=Space.IMAGE_2D))
+
+
+def test_further_points_change_no_label(model):
+    track = track_of(acted_frames())
+    wider = np.zeros(len(track), track_dtype(JOINT_COUNT + 10))
+    for field in track.dtype.names:
+        (wider[field][:, :JOINT_COUNT] if field in ("points", "states") else wider[field])[:] = track[field]
+    assert len(events := with_stress(model).push(track).events) >= 3
+    assert with_stress(model).push(wider).events == events
 
 
 def test_frame_by_frame_gives_the_same_results_at_the_times_it_says(model, rough_frames):
     pipeline, events, readings = with_stress(model), [], []
     for frame in np.split(rough_frames, len(rough_frames)):
-        update = pipeline.push(frame)
+        update = pipeline.push(track_of(frame))
         assert all(event.final_s == frame["time_s"][0] for event in update.events)
         events, readings = events + update.events, readings + update.readings
     assert (events + pipeline.finish().events, readings) == events_and_readings(model, [rough_frames])
@@ -89,15 +95,15 @@ def test_frame_by_frame_gives_the_same_results_at_the_times_it_says(model, rough
 
 
 def test_a_provisional_label_comes_while_the_gesture_is_under_way(model):
-    pipeline = Pipeline(model)
-    assert pipeline.push(acted_frames()[:115]).events == []
+    pipeline = Pipeline(model, Sensor())
+    assert pipeline.push(track_of(acted_frames()[:115])).events == []
     assert pipeline.provisional[0] == "touch_hair"
 
 
 def test_a_long_gap_closes_the_gesture_and_is_not_observed(model):
     frames, pipeline = acted_frames()[:200], with_stress(model)
     frames["followed"][110:180] = -1
-    (event,) = pipeline.push(frames).events
+    (event,) = pipeline.push(track_of(frames)).events
     assert event.label == "touch_hair"
     assert event.end_frame == pytest.approx(110, abs=1)
     assert pipeline.stress.coverage.body.seconds() == pytest.approx((109 + 19) / 30)

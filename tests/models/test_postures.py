@@ -12,12 +12,14 @@ from models.recognition.recogniser import Recogniser
 from models.recognition.segment_decoder import Recognised
 from models.recognition.segmentation import segment_parts
 from recorder.data.labels.postures import HeldPosture, Posture
+from recorder.data.sensor import Sensor
 from recorder.data.skeleton import LEG_JOINTS, JointState
+from recorder.tracking.track import track_of
 from tests.support import acted_frames
 
 
 def recognised(model, blocks):
-    Recogniser(model).push(segment_parts(blocks), found := Recognised())
+    Recogniser(model).push(segment_parts(map(track_of, blocks)), found := Recognised())
     return found
 
 
@@ -53,7 +55,7 @@ def test_a_released_model_gives_no_postures():
 
 
 def test_the_provisional_label_shown_live_is_the_one_that_is_scored(model):
-    frames, pipeline = acted_frames()[:280], Pipeline(model)
+    frames, pipeline = acted_frames()[:280], Pipeline(model, Sensor())
     frames["joint_states"][225:, 0, LEG_JOINTS] = JointState.INFERRED
     guesses = recognised(model, [frames]).guesses
     shown_s = np.concatenate([guess.provisional_s for guess in guesses])
@@ -62,7 +64,7 @@ def test_the_provisional_label_shown_live_is_the_one_that_is_scored(model):
 
     live = []
     for frame in np.split(frames[:-1], len(frames) - 1):
-        pipeline.push(frame)
+        pipeline.push(track_of(frame))
         live.append(pipeline.provisional and pipeline.provisional[0])
     assert live[5:] == labels[np.searchsorted(shown_s, frames["time_s"][5:-1], "right") - 1].tolist()
     assert live[90] == "touch_hair"

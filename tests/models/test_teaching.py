@@ -19,6 +19,7 @@ from models.training.onnx_file import from_onnx
 from models.training.transfer import widened
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.labels.label_set import LabelSet
+from recorder.tracking.track import track_of
 from tests.support import ROUTINE, acted, acted_frames, run_pipeline, write_sample
 
 WAVE = GestureClass(40, "wave", "Waving")
@@ -45,7 +46,7 @@ def test_a_widened_network_computes_what_its_base_did(model):
 
 def test_what_a_label_set_calls_rest_may_be_a_class_that_it_lacks():
     labels = LabelSet("", (WAVE,), (Event("wave", 321, 390, 0, 0),), reviewed=((1, 600),))
-    examples = SegmentedRecording("a", list(segment_parts([acted_frames()])), labels).examples(CLASSES)
+    examples = SegmentedRecording("a", list(segment_parts([track_of(acted_frames())])), labels).examples(CLASSES)
     batch = BatchSampler(examples, CLASSES, Augmentation(), 0).draw(8, 360)
     assert set(batch.states.ravel().tolist()) == {IGNORED, *range(85, 90)}
     assert np.unique(batch.possible[batch.states == IGNORED], axis=0).tolist() == [[*[True] * 17, False, True]]

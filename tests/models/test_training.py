@@ -22,8 +22,10 @@ from models.training.torch_network import GestureNetwork, Logits, Shape
 from models.training.tuning import fit_calibration
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.label_set import LabelSet
+from recorder.data.sensor import Sensor
 from recorder.data.skeleton import LEG_JOINTS
 from recorder.formats.discovery import find_one_recording
+from recorder.tracking.track import read_track, track_of
 from tests.support import ROUTINE, acted, acted_frames, run_pipeline, write_sample
 
 
@@ -39,18 +41,20 @@ def test_the_weights_come_back_from_onnx_unchanged():
 
 
 def test_training_and_live_use_compute_the_same_posteriors(model):
-    frames, pipeline = acted_frames(), Pipeline(model)
+    frames, pipeline = acted_frames(), Pipeline(model, Sensor())
     (example,) = SegmentedRecording(
-        "a", list(segment_parts([frames])), LabelSet("", SMG_CLASSES, (), reviewed=((1, 600),))
+        "a", list(segment_parts([track_of(frames)])), LabelSet("", SMG_CLASSES, (), reviewed=((1, 600),))
     ).examples(SMG_CLASSES)
-    live = np.concatenate([guess.posteriors for guess in pipeline.push(frames).guesses + pipeline.finish().guesses])
+    live = np.concatenate(
+        [guess.posteriors for guess in pipeline.push(track_of(frames)).guesses + pipeline.finish().guesses]
+    )
     np.testing.assert_allclose(live, posteriors_of(from_onnx(STARTER / "model.onnx").eval(), example.joints), atol=1e-4)
 
 
 def test_only_reviewed_frames_are_trained_on(sample):
     (sample / "Sample0001_reviewed.csv").write_text("start,end\n1,150\n")
     recording = find_one_recording(sample)
-    examples = SegmentedRecording("a", list(segment_parts(recording.frames())), recording.ground_truth()).examples(
+    examples = SegmentedRecording("a", list(segment_parts(read_track(recording))), recording.ground_truth()).examples(
         SMG_CLASSES
     )
     targets = BatchSampler(examples, SMG_CLASSES, Augmentation(), 0).draw(16, 400).states
@@ -192,12 +196,12 @@ def test_an_unusable_device_is_named(archive, tmp_path, smglive):
 def test_fine_tuning_keeps_the_posture_and_provisional_outputs(archive, tmp_path, smglive):
     smglive("train", archive, "--from", "starter", "--out", tmp_path / "model", "--epochs", 4)
     pipeline, frames = (
-        Pipeline(load_model(tmp_path / "model")),
+        Pipeline(load_model(tmp_path / "model"), Sensor()),
         acted_frames((("touch_hair", 60, 75), ("arms_akimbo", 200, 30)), 400),
     )
-    postures = pipeline.push(frames[:90]).postures
+    postures = pipeline.push(track_of(frames[:90])).postures
     assert pipeline.provisional[0] == "touch_hair"
-    postures += pipeline.push(frames[90:]).postures + pipeline.finish().postures
+    postures += pipeline.push(track_of(frames[90:])).postures + pipeline.finish().postures
     assert [held.posture for held in postures] == ["free", "hand_at_head", "free", "akimbo"]
 
 
@@ -222,7 +226,7 @@ def test_format_1_weights_compute_in_torch_what_their_own_graph_does():
 
 def test_calibration_learns_how_often_the_group_is_right(model):
     found, _ = run_pipeline(model, [acted_frames()])
-    parts = list(segment_parts([acted_frames()]))
+    parts = list(segment_parts([track_of(acted_frames())]))
     same_group = tuple(replace(e, label="touch_face") if e.label == "touch_hair" else e for e in found)
     recordings = [
         SegmentedRecording("a", parts, LabelSet("", SMG_CLASSES, e, None, ((1, 600),)))

@@ -10,7 +10,7 @@ from recorder.errors import InputError
 from recorder.files.hints import Hints, MissingHintError
 from recorder.formats.discovery import find_one_recording, find_recordings
 from tests.recorder.layouts import NAMES, V1_NAMES, every_layout, named, ntu, plain, row_per_joint, side_first, text_of
-from tests.support import acted, all_frames
+from tests.support import acted, all_frames, run_pipeline
 
 JOINTS = acted()[:100]
 SECONDS = np.arange(len(JOINTS)) / 30
@@ -49,11 +49,11 @@ def test_every_layout_gives_the_same_frames(opened, name):
 def test_a_real_recording_gives_the_same_events_in_every_layout(opened, real_data, model):
     joints = followed_joints(all_frames(find_one_recording(real_data / "pku-native/skeleton/0160-M.txt")))
     joints = joints[np.isfinite(joints).all(axis=(1, 2))][:900]
-    expected = detected(model, [one_person_frames(joints, 30)]).events
+    expected = tuple(run_pipeline(model, [one_person_frames(joints, 30)])[0])
     assert len(expected) >= 3
     for name, text in every_layout(joints).items():
         recording = opened(text, name, fps=30 if "untimed" in name else None)
-        assert detected(model, recording.frames()).events == expected, name
+        assert detected(model, recording).events == expected, name
 
 
 @pytest.mark.parametrize(("name", "count", "last_s"), [("laban-wavehand", 154, 5.167), ("kinect-v1-named", 228, 7.558)])

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 from models.recognition.resampling import Resampler
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, MIRRORED
+from recorder.tracking.track import track_of
 from tests.support import acted, acted_frames, run_pipeline
 
 COUNT = 240
@@ -33,7 +34,9 @@ def as_the_sensor_names(joints):
 
 def resampled(joints, cuts=()):
     resampler = Resampler()
-    return np.concatenate([resampler.push(block)[0] for block in np.split(one_person_frames(joints, 30), cuts)])
+    return np.concatenate(
+        [resampler.push(track_of(block))[0] for block in np.split(one_person_frames(joints, 30), cuts)]
+    )
 
 
 @pytest.mark.parametrize("degrees", [(0, 180, 180, 0), (0, 0, -720), (180, 180, 0, 0), (80, 100) * 6], ids=str)

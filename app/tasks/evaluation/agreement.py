@@ -92,7 +92,7 @@ def _two_names(given: Sequence[str], stored: list[LabelSet]) -> list[str]:
 def _by_model(coded: _Coded, model: Model | None) -> LabelSet:
     assert model is not None
     stored = (one for one in coded.label_sets if one.is_by_model and one.model_hash == model.hash and not one.holes)
-    return next(stored, None) or detected(model, coded.recording.frames())
+    return next(stored, None) or detected(model, coded.recording)
 
 
 def _independence(names: list[str], compared: list[DoubleCoded], batch: Batch) -> dict[str, Any]:

@@ -27,6 +27,7 @@ from models.training.splits import read_labelled
 from models.training.trainer import check_device
 from recorder.errors import InputError
 from recorder.formats.discovery import name_order
+from recorder.tracking.track import read_track
 
 _METHODS: Mapping[Task, Mapping[str, Any]] = {
     Task.CLIPS: clips.METHODS,
@@ -133,7 +134,7 @@ def _episodes(
 
     @cache
     def poses_of(origin: str) -> tuple[Joints, NDArray[np.float64]]:
-        parts = list(unbroken(segment_parts(recordings[origin].frames())))
+        parts = list(unbroken(segment_parts(read_track(recordings[origin]))))
         return np.concatenate([part.joints for part in parts]), np.concatenate([p.stamps["time_s"] for p in parts])
 
     def joints_of(episode: Episode) -> Joints:

@@ -54,7 +54,7 @@ def check_model(batch: Batch, paths: list[Path], model: Model) -> ModelCheck:
 
     def run(pair: tuple[Recording, LabelSet]) -> tuple[Recording, _Trial]:
         recording, labels = pair
-        return recording, (labels, detected(model, recording.frames()).events)
+        return recording, (labels, detected(model, recording).events)
 
     runs = batch.map("Checking", run, labelled)
     recordings, trials = [recording for recording, _ in runs], [trial for _, trial in runs]

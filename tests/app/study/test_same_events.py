@@ -117,7 +117,7 @@ def test_a_class_never_takes_a_totals_column(person, table):
 @pytest.mark.parametrize("name", ["tidy", "events"])
 def test_tables_without_postures_do_not_run_the_network(person, table, monkeypatch, name):
     person(1, by_model(touches(1), "aaaa"))
-    monkeypatch.delattr("models.analysis.Recogniser")
+    monkeypatch.delattr("models.analysis.Pipeline")
     assert table(name)
 
 

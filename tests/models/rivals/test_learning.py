@@ -17,6 +17,7 @@ from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import GestureClass
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.skeleton import Joint
+from recorder.tracking.track import track_of
 from tests.support import acted
 
 TINY = Size(1 / 8, 6, 1 / 8, 4, 1 / 16, 1 / 32)
@@ -36,7 +37,7 @@ def recording(seed, gesture_count=8):
         moved(joints[start:stop], label)
         events.append(Event(str(label), start + 1, stop, start / 30, (stop - 1) / 30))
     labels = LabelSet("", CLASSES, tuple(events), reviewed=((1, len(joints)),))
-    return SegmentedRecording(f"P{seed}", list(segment_parts([one_person_frames(joints, 30)])), labels)
+    return SegmentedRecording(f"P{seed}", list(segment_parts([track_of(one_person_frames(joints, 30))])), labels)
 
 
 @pytest.fixture(autouse=True)

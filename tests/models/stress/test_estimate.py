@@ -16,6 +16,7 @@ from recorder.data.details import Phase
 from recorder.data.frames import NOBODY, one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.skeleton import JOINT_COUNT
+from recorder.tracking.track import track_of
 
 ALWAYS = SeenTime([0], [10**6])
 SEEN, AT_A_DESK = Coverage(ALWAYS, ALWAYS), Coverage(ALWAYS, SeenTime())
@@ -36,7 +37,10 @@ def trace(events, seconds, phases=(), absent=(0, 0)):
     frames = one_person_frames(np.ones((seconds * 10 + 2, JOINT_COUNT, 3)), 10)
     frames["followed"][(absent[0] <= frames["time_s"]) & (frames["time_s"] < absent[1])] = NOBODY
     frames["tracking_ids"][frames["followed"] == NOBODY] = 0
-    return [reading.estimate for reading in StressTrace(ESTIMATOR, Observed(Clock(10)), phases).push(frames, events)]
+    return [
+        reading.estimate
+        for reading in StressTrace(ESTIMATOR, Observed(Clock(10)), phases).push(track_of(frames), events)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def share_study(
         place, recording = pair
         batch.note_kind(recording)
         details = recording.details()
-        counted = labels_of(recording) or detected(model, recording.frames())
+        counted = labels_of(recording) or detected(model, recording)
         values = {name: value for name, value in details.variables.items() if name in asked}
         visit = Visit(*place, details.kind, counted.role, counted.model_hash, values)
         happenings = [*_of_protocol(details, study), *_of_labels(counted, clock_of(recording))]
