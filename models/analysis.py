@@ -23,6 +23,7 @@ from recorder.data.copies.resolution import CopiesConflictError
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.frames import Frames
 from recorder.data.labels.classes import Classes
+from recorder.data.labels.effective import OpenDisputeError
 from recorder.data.labels.label_set import LabelSet, Role
 from recorder.data.labels.postures import HeldPosture
 from recorder.data.measures import FollowCorrection, ModelOutput
@@ -138,7 +139,7 @@ class Analysis:
 
 def observe(recording: Recording, model: Model | None = None, watch: ProgressCallback | None = None) -> Observed:
     """With what `model` finds, if one is given. The frames are read only if the recording doesn't store it all."""
-    measures = recording.measures()
+    measures = recording.extras.measures()
     if measures and (model is None or _has_read(model, measures.findings)):
         stored = measures if model else replace(measures, findings=None)
         return Observed.from_measures(stored, recording.details().fps)
@@ -153,7 +154,7 @@ def observe_afresh(
 ) -> Observed:
     """Read a recording's track and measure it. With a `model`, also label it through the pipeline."""
     details = recording.details()
-    observed = Observed(Clock(details.fps), (*recording.follow_corrections(), *refollow))
+    observed = Observed(Clock(details.fps), (*recording.extras.follow_corrections(), *refollow))
     events: list[Event] = []
     held: list[HeldPosture] = []
 
@@ -259,11 +260,15 @@ def details_for(recording: Recording, model: Model, options: StressOptions) -> D
         # In a batch, the baseline comes round as a recording too. It is no evidence about itself.
         whole = () if details.baseline_spans else (Phase(BASELINE, 0, clock_of(recording).duration_s),)
         return replace(details, phases=(*whole, *details.phases), earlier_baseline=None)
-    if stored and not (given or options.baseline) and (source := recording.baseline_recording):
-        if reason := source.exclusion:
+    if stored and not (given or options.baseline) and (source := recording.context.find_baseline()):
+        if reason := source.extras.exclusion():
             log.warning("%s's baseline, %s, is not used, as it is excluded: %s", recording.name, source.name, reason)
             return replace(details, earlier_baseline=None)
-        return replace(details, earlier_baseline=measure_baseline(source, model))
+        try:
+            return replace(details, earlier_baseline=measure_baseline(source, model))
+        except OpenDisputeError as error:
+            log.warning("%s's baseline, %s, is not used. %s", recording.name, source.name, error)
+            return replace(details, earlier_baseline=None)
     return options.applied_to(details)
 
 
@@ -284,11 +289,11 @@ def _by_model(model: Model, events: Iterable[Event]) -> LabelSet:
 
 
 def _comparable_sets(recording: Recording) -> list[LabelSet]:
-    """Return each model's whole set, and the labels that count. A fault in them leaves the model to do the counting."""
+    """Return each model's whole set, and the labels that count. If they can't be read, the model counts alone."""
     try:
         by_models = [labels for labels in recording.label_sets() if labels.is_by_model and not labels.holes]
         return [*by_models, *filter(None, [recording.effective_labels()])]
-    except CopiesConflictError:
+    except (CopiesConflictError, OpenDisputeError):
         raise
     except InputError:
         return []

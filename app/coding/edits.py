@@ -15,8 +15,8 @@ from recorder.data.labels.classes import GestureClass
 from recorder.data.labels.coders import Coding
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.labels.ratings import Rating
-from recorder.data.measures import Measures
-from recorder.data.recording import FollowCorrection, Recording
+from recorder.data.measures import FollowCorrection, Measures
+from recorder.data.recording import Recording
 from recorder.data.spans import FrameSpan, Span
 from recorder.data.video_link import VideoLink
 from recorder.errors import InputError
@@ -207,7 +207,11 @@ class Edits:
         by_name = {labels.name: labels for labels in label_sets}
         recording = self.recording
         saved = Saved(
-            recording.details(), by_name, recording.follow_corrections(), recording.video(), recording.ratings()
+            recording.details(),
+            by_name,
+            recording.extras.follow_corrections(),
+            recording.extras.video(),
+            recording.extras.ratings(),
         )
         if saved != self.saved:  # A new one makes the window draw and count everything again.
             self.saved = saved

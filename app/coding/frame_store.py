@@ -19,7 +19,7 @@ class FrameStore:
 
     def __init__(self, recording: Recording, fps: float) -> None:
         self.clock = Clock(fps)
-        self._session = None if recording.seek(1) is None else recording
+        self._session = None if recording.extras.seek(1) is None else recording
         self._recent = empty_frames(0)
         self._blocks: list[tuple[Frames, dict[str, Frames]]] = []
 
@@ -42,7 +42,7 @@ class FrameStore:
         """A block of that one frame, or of none."""
         if self._session:
             if number not in self._recent["number"]:
-                near = self._session.seek(max(number - _SEEK_FRAMES // 4, 1), _SEEK_FRAMES)
+                near = self._session.extras.seek(max(number - _SEEK_FRAMES // 4, 1), _SEEK_FRAMES)
                 self._recent = self._recent if near is None else near
             found: Frames = self._recent[self._recent["number"] == number]
             return found

@@ -67,5 +67,5 @@ class Recounter:
         """What was observed, unless someone else is followed now or more frames have come."""
         if self._prepared is None or (observed := self._prepared.observed).follow != self._edits.saved.follow:
             return None
-        later = self._edits.recording.seek(observed.clock.last_number + 1)
+        later = self._edits.recording.extras.seek(observed.clock.last_number + 1)
         return observed if later is None or not len(later) else None

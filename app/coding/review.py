@@ -29,7 +29,8 @@ from recorder.data.labels.coders import Coding
 from recorder.data.labels.decisions import with_correction, with_note
 from recorder.data.labels.effective import effective_labels, resolve
 from recorder.data.labels.label_set import AGREED, LabelSet, Role
-from recorder.data.recording import FollowCorrection, Recording, refollowed
+from recorder.data.measures import FollowCorrection
+from recorder.data.recording import Recording, refollowed
 from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
 from recorder.data.text import storable
 from recorder.errors import InputError
@@ -109,7 +110,9 @@ class Review:
     def views(self) -> DerivedLabels:
         """What follows from the stored sets together. A blind coder is shown none of it."""
         if self._views is None or self._views.saved is not self.edits.saved:
-            self._views = DerivedLabels(self.edits.saved, self.recording.frame_count(), self.recording.primary_coder)
+            self._views = DerivedLabels(
+                self.edits.saved, self.recording.frame_count(), self.recording.context.primary_coder
+            )
         return self._views
 
     @property
@@ -332,7 +335,7 @@ class Review:
         if self.coder.name:
             if self._is_sighted:
                 self.edits.lift_blinding(self.own_name)
-            self._is_sighted = self._is_sighted or self.recording.was_seen_by(self.own_name)
+            self._is_sighted = self._is_sighted or self.recording.extras.was_seen_by(self.own_name)
         if own and own.is_blind:
             if self._is_sighted:
                 self.notices.append(f"{own.name}'s labels stay recorded as blind only while they are left as they are.")

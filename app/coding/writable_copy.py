@@ -42,7 +42,7 @@ def people_in(recording: Recording) -> list[object]:
     people: list[object] = []
     for copy in recording.copies if recording.copies[1:] else ():
         with suppress(InputError):  # It has been moved or deleted.
-            people.append((copy.details().participant, copy.follow_corrections()))
+            people.append((copy.details().participant, copy.extras.follow_corrections()))
     return people
 
 

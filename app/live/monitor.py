@@ -27,9 +27,9 @@ from models.stress.baseline import StressOptions, added, counted_baseline
 from models.stress.trace import StressTrace
 from recorder.data.clock import Clock
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
+from recorder.data.extras import Interruption
 from recorder.data.frames import NOBODY, Frames, empty_frames
 from recorder.data.labels.label_set import LIVE, LabelSet, Role
-from recorder.data.recording import Interruption
 from recorder.data.spans import shared
 from recorder.errors import InputError
 from recorder.files.tables import parse_number

@@ -9,9 +9,9 @@ from dataclasses import replace
 from app.live.run import LiveRun
 from models.pipeline import Pipeline, Update
 from models.recognition.model import Model
+from recorder.data.extras import Interruption
 from recorder.data.frames import Frames
 from recorder.data.measures import Measures, ModelOutput
-from recorder.data.recording import Interruption
 from recorder.live.ring import RingReader
 from recorder.tracking.track import track_of
 

@@ -99,7 +99,7 @@ def replay_monitor(recording: Recording, model: Model, options: StressOptions, s
     details = recording.details()
     is_same_model = any(labels.role == Role.LIVE and labels.author == model.hash for labels in recording.label_sets())
     blocks = recording.raw_frames if is_same_model else recording.frames
-    interruptions = recording.interruptions() if is_same_model else []
+    interruptions = recording.extras.interruptions() if is_same_model else []
     next(blocks(), None)
     if options.baseline:
         options.require_within(recording.origin, clock_of(recording).duration_s)

@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from app.study.reading import study_folder_of
-from app.study.recordings import membership_at
+from app.study.recordings import Membership, StudyFinder, membership_at
 from recorder.data.copies.combined import CombinedRecording, frames_among, rebased, resolve_copies
-from recorder.data.copies.identity import fingerprint
+from recorder.data.copies.identity import fingerprint, possible_copies
 from recorder.data.details import EarlierBaseline, Kind
 from recorder.data.labels.label_set import name_key
-from recorder.data.recording import Recording
+from recorder.data.recording import Recording, StudyContext
 from recorder.data.view import RecordingView
 from recorder.errors import InputError
 from recorder.files.user_folder import user_folder
@@ -33,11 +33,11 @@ def resolved(recordings: Sequence[Recording], beside: Iterable[Recording] = ()) 
 
     Every task gets its recordings through this. Copies `beside` count towards those given, but add no recording.
     """
-    corrections = sessions_in(corrections_folder())
+    corrections = possible_copies(recordings, sessions_in(corrections_folder()))
     if unwritable := [one for one in recordings if not _may_be_writable(one)]:
         corrections += sessions_in(user_folder() / "sessions")  # Before version 0.3.0, they went there.
         for folder in dict.fromkeys(study_folder_of(Path(one.origin)) for one in unwritable):
-            corrections += _sessions_of_study(folder)
+            corrections += _possible_copies_in(folder, unwritable)
     # The session that an export was made from is no correction of that export.
     kinds = set(map(_kind, recordings)) if corrections else set()
     elsewhere = [*beside, *(one for one in corrections if _kind(one) in kinds)]
@@ -53,8 +53,9 @@ def with_copies(recording: Recording, beside: Iterable[Recording] = (), *, prefe
 
     That is the recording's own file if it can be. With `prefers_own`, that copy's version is shown in a conflict.
     """
-    sessions = [one for one in beside if one.keeps_revisions]
-    (found,) = resolved([recording], [*sessions, *_sessions_of_study(study_folder_of(Path(recording.origin)))])
+    sessions = [one for one in beside if one.is_session]
+    sessions += _possible_copies_in(study_folder_of(Path(recording.origin)), [recording])
+    (found,) = resolved([recording], sessions)
     if len(found.copies) == 1:
         return found
     own = next(copy for copy in found.copies if copy.origin == recording.origin)
@@ -84,13 +85,19 @@ def sessions_in(folder: Path) -> list[Recording]:
     return find_recordings(sorted(folder.glob(f"*{SUFFIX}")))
 
 
-def _sessions_of_study(folder: Path | None) -> list[Recording]:
-    return [one for one in _recordings_of_study(folder) if one.keeps_revisions]
-
-
-def _recordings_of_study(folder: Path | None) -> list[Recording]:
+def _possible_copies_in(study: Path | None, recordings: Sequence[Recording]) -> list[Recording]:
+    """Return those of a study's sessions that may be copies of these, without reading the rest."""
+    found = Membership()
     with suppress(InputError):
-        return membership_at([folder]).members if folder else []
+        if study:
+            sessions = (one for one in find_recordings([study]) if one.is_session)
+            StudyFinder().sort(study, possible_copies(recordings, sessions), found)
+    return found.members
+
+
+def _recordings_of_study(folder: Path) -> list[Recording]:
+    with suppress(InputError):
+        return membership_at([folder]).members
     return []
 
 
@@ -144,5 +151,5 @@ class _WithBaseline(RecordingView):
     finder: _BaselineFinder = field(compare=False, repr=False)
 
     @property
-    def baseline_recording(self) -> Recording | None:
-        return self.finder.find(self.base)
+    def context(self) -> StudyContext:
+        return self.base.context._replace(find_baseline=lambda: self.finder.find(self.base))

@@ -10,7 +10,7 @@ from pathlib import Path
 from app.study.plan import STUDY_FILE, Study
 from app.study.reading import folder_of, parse_study, study_folder_of, text_of
 from recorder.data.details import Details
-from recorder.data.recording import Recording
+from recorder.data.recording import Recording, StudyContext
 from recorder.data.view import RecordingView
 from recorder.errors import InputError
 from recorder.files.hints import Hints
@@ -27,8 +27,8 @@ class StudyRecording(RecordingView):
     study: Study = field(compare=False)
 
     @property
-    def primary_coder(self) -> str:
-        return self.study.primary_coder
+    def context(self) -> StudyContext:
+        return self.base.context._replace(primary_coder=self.study.primary_coder)
 
     def details(self) -> Details:
         details = self.base.details()
@@ -91,7 +91,7 @@ class StudyFinder:
 
 def is_of_another_study(recording: Recording, study: Study) -> bool:
     with suppress(InputError):  # One that can't be read fails where it is used.
-        return discovery.is_session(recording) and recording.details().study_id not in ("", study.id)
+        return recording.is_session and recording.details().study_id not in ("", study.id)
     return False
 
 

@@ -48,7 +48,7 @@ def _describe(recording: Recording, batch: Batch) -> dict[str, Any]:
         "start_utc": clock.utc(0) if clock.knows_utc else None,
         "phases": [asdict(phase) for phase in details.phases],
         "markers": [asdict(marker) for marker in details.markers],
-        **recording.facts(),
+        **recording.extras.facts(),
     }
 
 

@@ -137,7 +137,7 @@ class RegularClock(Clock):
 
 
 def clock_of(recording: Recording) -> Clock:
-    if measures := recording.measures():
+    if measures := recording.extras.measures():
         return Clock(recording.details().fps, measures.times)
     clock = Clock(recording.details().fps)
     for frames in recording.without_orientations().raw_frames():

@@ -50,4 +50,4 @@ class Export:
     video_choice: VideoChoice | None
 
     def video(self) -> VideoLink | None:
-        return (self.video_choice or VideoChoice()).instead_of(self.recording.video(), self.details)
+        return (self.video_choice or VideoChoice()).instead_of(self.recording.extras.video(), self.details)

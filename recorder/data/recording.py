@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from recorder.data.copies.revisions import Revisions
 from recorder.data.details import Details, Kind, Phase
+from recorder.data.extras import Extras
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.labels.effective import effective_labels
 from recorder.data.labels.label_set import HUMAN, LabelSet
-from recorder.data.labels.ratings import Rating
-from recorder.data.measures import FollowCorrection as FollowCorrection
-from recorder.data.measures import Measures
-from recorder.data.video_link import VideoLink
+from recorder.data.measures import FollowCorrection
 from recorder.errors import InputError
 
 
@@ -30,16 +27,18 @@ class SesCodeError(InputError):
         )
 
 
-class Interruption(NamedTuple):
-    """Frames that the live pipeline never labelled."""
+class StudyContext(NamedTuple):
+    """What is known of a recording from the study or the folder that it was found in."""
 
-    first_frame: int
-    last_frame: int
-    restarted: bool
+    primary_coder: str = ""  # Whose view counts in an unsettled dispute.
+    find_baseline: Callable[[], Recording | None] = lambda: None  # The recording that its earlier baseline is of.
 
 
 class Recording(ABC):
-    """Nothing is read until a method is called, so one bad file in a batch fails alone."""
+    """A recording in any format. A new reader implements the six abstract members.
+
+    Nothing is read until a method is called, so one bad file in a batch fails alone.
+    """
 
     @property
     @abstractmethod
@@ -49,32 +48,26 @@ class Recording(ABC):
     @property
     @abstractmethod
     def origin(self) -> str:
-        """Where it lies, for messages."""
+        """The path of its file, for messages."""
 
     @abstractmethod
     def details(self) -> Details: ...
 
     @abstractmethod
     def frame_count(self) -> int:
-        """The last frame's number, found more quickly than by reading the frames. 0 where it is unknown."""
+        """Return the last frame's number without reading the frames, or 0 where it is unknown."""
 
     @abstractmethod
     def raw_frames(self) -> Iterator[Frames]:
-        """Every frame in order, in non-empty blocks of a bounded size, following whoever was followed at first."""
+        """Yield all frames in order, in non-empty blocks of a bounded size, following whoever was followed at first."""
 
     @abstractmethod
     def label_sets(self) -> list[LabelSet]:
-        """From the oldest to the newest."""
+        """Return the label sets, from the oldest to the newest."""
 
     def frames(self) -> Iterator[Frames]:
-        corrections = self.follow_corrections()
+        corrections = self.extras.follow_corrections()
         return (refollowed(frames, corrections) for frames in self.raw_frames())
-
-    def start_ns(self) -> int:
-        """The time of day of its first frame. 0 where it is unknown."""
-        if self.details().kind == Kind.ARCHIVE:
-            return 0  # Without reading its first block, which is slow.
-        return next((int(frames["utc_ns"][0]) for frames in self.raw_frames()), 0)
 
     def effective_labels(self, name: str | None = None) -> LabelSet | None:
         """Return the labels that count, or None if a model must make some first. `name` is as for `--labels`."""
@@ -82,101 +75,62 @@ class Recording(ABC):
         # Counting an archive's frames is slow, and its own labels don't need it.
         frame_count = self.frame_count() if name == HUMAN or any(one.is_editable for one in label_sets) else 0
         try:
-            return effective_labels(label_sets, frame_count, name, self.primary_coder)
+            return effective_labels(label_sets, frame_count, name, self.context.primary_coder)
         except InputError as error:
-            raise InputError(f"{self.origin}: {error}") from error
+            raise type(error)(f"{self.origin}: {error}") from error
 
     def ground_truth(self, name: str | None = None) -> LabelSet | None:
-        """The labels that count, if a person vouches for some of them: fit to train on and score against."""
+        """Return the labels that count, if a person vouches for some of them, to train on or score against."""
         counting = self.effective_labels(name)
         labels = counting.fully_reviewed() if counting else None
         return labels if labels and labels.reviewed else None
 
-    # What only some formats have.
-
     @property
     def underlying(self) -> Recording:
-        """The stored recording itself, without any `RecordingView` of it."""
-        return self
+        """The stored recording that gives the frames, without any `RecordingView` of it."""
+        return self.copies[0]
+
+    @property
+    def is_session(self) -> bool:
+        return isinstance(self.underlying, Extras)
+
+    # Only some formats and views override the rest.
 
     @property
     def copies(self) -> tuple[Recording, ...]:
-        """The stored recordings behind it, with `underlying` first."""
+        """The stored recordings behind this one."""
         return (self,)
 
     @property
-    def keeps_revisions(self) -> bool:
-        """Whether its format can be edited, and so has `revisions`."""
-        return False
+    def extras(self) -> Extras:
+        return Extras()
 
     @property
-    def exclusion(self) -> str:
-        """Why it is left out of its study, if it is. That is known even where its copies' details conflict."""
-        return self.details().exclusion
-
-    @property
-    def baseline_recording(self) -> Recording | None:
-        """The recording that its earlier baseline was counted in, if that was looked for and found."""
-        return None
-
-    @property
-    def primary_coder(self) -> str:
-        """The coder whose view counts in an unsettled dispute, if its study names one."""
-        return ""
+    def context(self) -> StudyContext:
+        return StudyContext()
 
     @property
     def has_frames(self) -> bool:
         """False for labels that came without their skeletons."""
         return True
 
+    def start_ns(self) -> int:
+        """Return the time of day of the first frame, or 0 where it is unknown."""
+        if self.details().kind == Kind.ARCHIVE:
+            return 0  # Without reading its first block, which is slow.
+        return next((int(frames["utc_ns"][0]) for frames in self.raw_frames()), 0)
+
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
-        """Episodes whose state is stored as a code. If there are any, a `ses_code` of None is a `SesCodeError`."""
+        """Return the episodes whose state is stored as a code. If there are any, `ses_code` must say which is SES."""
         return ()
-
-    def revisions(self) -> Revisions:
-        return {}
-
-    def follow_corrections(self) -> tuple[FollowCorrection, ...]:
-        return ()
-
-    def ratings(self) -> tuple[Rating, ...]:
-        return ()
-
-    def was_seen_by(self, coder: str) -> bool:
-        """Whether it records that they are not, or no longer, blind to it."""
-        return False
 
     def snapshot(self) -> Recording:
-        """For a task that asks the same many times: its details and labels stay as they are when first read."""
+        """Return the recording with details and labels that are read only once, for a task that asks many times."""
         return self
 
     def without_orientations(self) -> Recording:
-        """The same recording, but free to leave them out where that is quicker to read. No analysis uses them."""
+        """Return the recording, free to leave out the joints' orientations where that is quicker to read."""
         return self
-
-    @property
-    def lost(self) -> str:
-        """What damage has cost, in words. Empty for a sound file. Finding out reads every frame."""
-        return ""
-
-    def measures(self) -> Measures | None:
-        """Those that it stores, if measuring its frames afresh would give the same."""
-        return None
-
-    def video(self) -> VideoLink | None:
-        """The one that is linked to it, with its saved alignment."""
-        return None
-
-    def interruptions(self) -> list[Interruption]:
-        return []
-
-    def seek(self, first: int, count: int = 1) -> Frames | None:
-        """Up to `count` raw frames, from number `first` or the next that exists. None if it has no index."""
-        return None
-
-    def facts(self) -> dict[str, object]:
-        """Whatever else `info` can say of it."""
-        return {}
 
 
 def refollowed(frames: Frames, corrections: Iterable[FollowCorrection]) -> Frames:

@@ -4,39 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from recorder.data.copies.revisions import Revisions
 from recorder.data.details import Details, Phase
+from recorder.data.extras import Extras
 from recorder.data.frames import Frames
 from recorder.data.labels.label_set import LabelSet
-from recorder.data.labels.ratings import Rating
-from recorder.data.measures import FollowCorrection, Measures
-from recorder.data.recording import Interruption, Recording
-from recorder.data.video_link import VideoLink
+from recorder.data.recording import Recording, StudyContext
 
 
 @dataclass(frozen=True)
 class RecordingView(Recording):
     base: Recording
-
-    @property
-    def underlying(self) -> Recording:
-        return self.base.underlying
-
-    @property
-    def copies(self) -> tuple[Recording, ...]:
-        return self.base.copies
-
-    @property
-    def keeps_revisions(self) -> bool:
-        return self.base.keeps_revisions
-
-    @property
-    def exclusion(self) -> str:
-        return self.base.exclusion
-
-    @property
-    def baseline_recording(self) -> Recording | None:
-        return self.base.baseline_recording
 
     @property
     def name(self) -> str:
@@ -47,16 +24,20 @@ class RecordingView(Recording):
         return self.base.origin
 
     @property
-    def primary_coder(self) -> str:
-        return self.base.primary_coder
+    def copies(self) -> tuple[Recording, ...]:
+        return self.base.copies
+
+    @property
+    def extras(self) -> Extras:
+        return self.base.extras
+
+    @property
+    def context(self) -> StudyContext:
+        return self.base.context
 
     @property
     def has_frames(self) -> bool:
         return self.base.has_frames
-
-    @property
-    def lost(self) -> str:
-        return self.base.lost
 
     def details(self) -> Details:
         return self.base.details()
@@ -76,35 +57,8 @@ class RecordingView(Recording):
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
         return self.base.coded_phases(ses_code)
 
-    def revisions(self) -> Revisions:
-        return self.base.revisions()
-
-    def follow_corrections(self) -> tuple[FollowCorrection, ...]:
-        return self.base.follow_corrections()
-
-    def ratings(self) -> tuple[Rating, ...]:
-        return self.base.ratings()
-
-    def was_seen_by(self, coder: str) -> bool:
-        return self.base.was_seen_by(coder)
-
     def snapshot(self) -> Self:
         return replace(self, base=self.base.snapshot())
 
     def without_orientations(self) -> Self:
         return replace(self, base=self.base.without_orientations())
-
-    def measures(self) -> Measures | None:
-        return self.base.measures()
-
-    def video(self) -> VideoLink | None:
-        return self.base.video()
-
-    def interruptions(self) -> list[Interruption]:
-        return self.base.interruptions()
-
-    def seek(self, first: int, count: int = 1) -> Frames | None:
-        return self.base.seek(first, count)
-
-    def facts(self) -> dict[str, object]:
-        return self.base.facts()

@@ -87,10 +87,6 @@ def without_repeats(recordings: Iterable[Recording]) -> list[Recording]:
     return list(found.values())
 
 
-def is_session(recording: Recording) -> bool:
-    return isinstance(recording.underlying, Session)
-
-
 def holds_participant_code(name: str) -> bool:
     """Return whether the name of a file or a folder says whose it is."""
     return _PARTICIPANT_CODE.search(name) is not None

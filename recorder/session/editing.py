@@ -21,8 +21,8 @@ from recorder.data.copies.revisions import labels_part, ratings_part
 from recorder.data.details import Condition
 from recorder.data.labels.coders import Coding, agreed_set, coded_set, coder_name
 from recorder.data.labels.label_set import AGREED, CORRECTED, LabelSet, Role
-from recorder.data.measures import Measures
-from recorder.data.recording import FollowCorrection, Recording
+from recorder.data.measures import FollowCorrection, Measures
+from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, FrameSpan, Span, shared, subtracted
 from recorder.errors import InputError
 from recorder.files.paths import File
@@ -269,7 +269,7 @@ def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: 
                     with suppress(InputError):  # A fault in them must not cost a correction.
                         rows.store_info(database, coded_phases=msgspec.json.encode(recording.coded_phases(1)).decode())
                     mark_ended(database)
-                elif (video := recording.video()) and video.is_found:  # The way to it is another from here.
+                elif (video := recording.extras.video()) and video.is_found:  # The way to it is another from here.
                     folder = path.absolute().parent
                     Transaction(database).link_video(video_rows.select_video(database, folder), video, folder)
             refuse_taken(path)  # Another window may have been quicker.

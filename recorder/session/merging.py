@@ -78,7 +78,7 @@ def _replace(database: sqlite3.Connection, part: str, source: Copy, folder: Path
     else:
         table = {FOLLOW: "follow_corrections", VIDEO: "film"}[part]
         database.execute(f"DELETE FROM {table}")
-        video = source.recording.video() if part == VIDEO else None
+        video = source.recording.extras.video() if part == VIDEO else None
         rows.insert(
             database, table, [video_rows.video_row(video, folder)] if video and video.is_found else _rows(source, table)
         )
@@ -114,7 +114,7 @@ def _share_unblinding(database: sqlite3.Connection, resolution: CopyResolution) 
     names = {name for copy in resolution.copies[1:] for (name,) in _rows(copy, "unblinded")}
     names |= {labels.name for labels in label_rows.select_sets(database, with_events=False) if labels.is_blind}
     for name in sorted(names):
-        was_seen = any(copy.recording.was_seen_by(name) for copy in resolution.copies[1:])
+        was_seen = any(copy.recording.extras.was_seen_by(name) for copy in resolution.copies[1:])
         if was_seen and not rating_rows.has_seen(database, name):
             rows.insert(database, "unblinded", [(name,)])
         if rating_rows.has_seen(database, name) and label_rows.blinding_of(database, name) == {Blinding.BEGAN}:

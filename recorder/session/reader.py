@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar, cast
 
 import msgspec
 
-from recorder.data.copies.revisions import Revisions
 from recorder.data.details import Condition, Details, Phase
+from recorder.data.extras import Extras, Interruption, Revisions
 from recorder.data.frames import Frames
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection, Measures
-from recorder.data.recording import Interruption, Recording, SesCodeError
+from recorder.data.recording import Recording, SesCodeError
 from recorder.data.text import storable
 from recorder.data.video_link import VideoLink
+from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.session.access import Access
 from recorder.session.database import may_write
@@ -31,7 +32,7 @@ Select = Callable[[sqlite3.Connection], Selected]
 
 
 @dataclass(frozen=True)
-class Session(Recording):
+class Session(Recording, Extras):
     """A session file. If it is damaged, it gives what is sound, and a warning says what is lost."""
 
     file: File
@@ -54,10 +55,18 @@ class Session(Recording):
         return not self.file.inside and may_write(self.file.path) and not self._access.salvage()
 
     @property
-    def keeps_revisions(self) -> bool:
-        return True
+    def extras(self) -> Extras:
+        return self
 
-    @property
+    def exclusion(self) -> str:
+        return self.details().exclusion
+
+    def identifiers(self) -> set[object]:
+        with suppress(InputError), self._access.unchecked() as database:
+            if start_ns := rows.select_start_ns(database):
+                return {start_ns, *database.execute("SELECT value FROM info WHERE key = 'session_id' AND value != ''")}
+        return set()
+
     def lost(self) -> str:
         if salvage := self._access.salvage():
             return salvage.lost
@@ -89,7 +98,7 @@ class Session(Recording):
         return list(self.read(label_rows.select_sets))
 
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
-        """Those of the archive that it was made from, which are stored as if code 1 meant SES."""
+        """Return the episodes of the archive that it was made from, which are stored as if code 1 meant SES."""
         phases = self.read(_select_coded_phases)
         if phases and ses_code is None:
             raise SesCodeError(self.origin)
@@ -118,7 +127,7 @@ class Session(Recording):
         return self.read(rows.select_interruptions)
 
     def facts(self) -> dict[str, object]:
-        lost = self.lost
+        lost = self.lost()
         return {
             "label_sets": [labels.name for labels in self.label_sets()],
             "gaps": len(self.gaps()),

@@ -15,7 +15,7 @@ from recorder.data.details import Details
 from recorder.data.labels.classes import GestureClass, all_classes
 from recorder.data.labels.decisions import without_sides_in
 from recorder.data.labels.label_set import LabelSet, place_of
-from recorder.data.recording import FollowCorrection
+from recorder.data.measures import FollowCorrection
 from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted
 from recorder.data.text import storable
 from recorder.data.video_link import VideoLink

@@ -6,10 +6,10 @@ import sqlite3
 from recorder.data.labels.label_set import ARCHIVE, CORRECTED, LIVE, Role
 from recorder.data.spans import FRAMES, subtracted
 from recorder.session import checksums
-from recorder.session.database import FORMAT_VERSION, FRAME_TABLES, statements, tables_of, version_of
+from recorder.session.database import FORMAT_VERSION, statements, tables_of, version_of
 from recorder.session.tables.rows import insert, last_frame
 
-_CHANGES_THE_FILE = re.compile(r"^(PRAGMA|CREATE (TRIGGER|VIEW)|CREATE (TABLE|INDEX) (frames|bodies))", re.MULTILINE)
+_CHANGES_THE_FILE = re.compile(r"^(PRAGMA|CREATE (TRIGGER|VIEW|INDEX))", re.MULTILINE)
 
 
 def upgrade(database: sqlite3.Connection) -> None:
@@ -17,32 +17,29 @@ def upgrade(database: sqlite3.Connection) -> None:
     if (version := version_of(database)) < FORMAT_VERSION:
         for statement in statements(version):
             database.execute(statement)
-        convert(database, version)
+        _convert(database, version)
         checksums.begin_keeping(database)
 
 
 def upgrade_in_memory(database: sqlite3.Connection) -> None:
     """Make a session look upgraded to one connection, without writing to its file.
 
-    All tables but the frames' are copied to temporary ones, which hide them, and the copies are upgraded.
+    The new tables are temporary ones, and so is a copy of each table that changes, which hides it.
     """
     version = version_of(database)
     if version == FORMAT_VERSION or database.execute("SELECT 1 FROM sqlite_temp_schema").fetchall():
         return
-
-    def run(since: int, until: int) -> None:
-        for statement in statements(since, until):
-            if not _CHANGES_THE_FILE.search(statement):
-                database.execute(statement.replace("CREATE TABLE", "CREATE TEMP TABLE"))
-
-    run(0, version)
-    for table in tables_of(version).keys() - FRAME_TABLES:
-        database.execute(f"INSERT INTO temp.{table} SELECT * FROM main.{table} ORDER BY rowid")
-    run(version, FORMAT_VERSION)
-    convert(database, version)
+    old, new = tables_of(version), tables_of(FORMAT_VERSION)
+    for table in old:
+        if old[table] != new[table] or table == "reviewed":  # `_add_label_origins` may add to that.
+            database.execute(f"CREATE TEMP TABLE {table} AS SELECT * FROM main.{table} ORDER BY rowid")
+    for statement in statements(version):
+        if not _CHANGES_THE_FILE.search(statement):
+            database.execute(statement.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+    _convert(database, version)
 
 
-def convert(database: sqlite3.Connection, version: int) -> None:
+def _convert(database: sqlite3.Connection, version: int) -> None:
     """Write down what an older format left unsaid. The tables are the newest format's already.
 
     It runs whenever such a session is read, so the same rows must always give the same result.
@@ -52,7 +49,7 @@ def convert(database: sqlite3.Connection, version: int) -> None:
 
 
 def _add_label_origins(database: sqlite3.Connection) -> None:
-    """In format 1 a set's name gave its role, and an archive with no reviewed rows was reviewed throughout."""
+    """Store each set's role, which format 1 gave by its name, and mark a whole archive's set as reviewed."""
     hashes = dict(database.execute("SELECT name, model_hash FROM label_sets ORDER BY rowid"))
     is_archive_whole = not database.execute("SELECT 1 FROM reviewed WHERE label_set = ?", (ARCHIVE,)).fetchall()
     refollowed = database.execute("SELECT first_frame, last_frame FROM follow_corrections").fetchall()

@@ -18,10 +18,10 @@ import numpy as np
 from decoder.events import Event
 from recorder.data.clock import utc_text
 from recorder.data.details import Details, Marker, Phase
+from recorder.data.extras import Interruption
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.measures import Measures
-from recorder.data.recording import Interruption
 from recorder.errors import InputError
 from recorder.live.ring import RingReader
 from recorder.live.system import is_on_network, kept_awake

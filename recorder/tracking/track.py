@@ -58,7 +58,7 @@ def read_track(
 
     `on_frames` is handed each block of frames as it is read, for a view that shows everyone.
     """
-    follow = recording.follow_corrections() if follow is None else follow
+    follow = recording.extras.follow_corrections() if follow is None else follow
     for raw in recording.without_orientations().raw_frames():
         frames = refollowed(raw, follow)
         if on_frames:

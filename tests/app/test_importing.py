@@ -50,7 +50,7 @@ def link(session, alignment):
     video = session.with_name("video.mp4")
     video.write_bytes(b"video")
     recording = find_one_recording(session)
-    saved = recording.video()
+    saved = recording.extras.video()
     Editor.of(recording).edit(lambda edit: edit.link_video(saved, VideoLink(video, alignment), session.parent))
 
 

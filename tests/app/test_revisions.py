@@ -12,7 +12,7 @@ import pytest
 
 from app.coding.edits import Edits
 from app.coding.writable_copy import news_of_copies
-from app.study.copies import corrections_folder, resolved
+from app.study.copies import corrections_folder, resolved, with_copies
 from app.study.recordings import find_one_recording, find_recordings
 from models.analysis import details_for, measure_baseline
 from models.stress.baseline import StressOptions
@@ -22,7 +22,7 @@ from recorder.data.details import Condition, Details, Kind, Marker, Phase
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.coders import Coding, agreed_set, coded_set
 from recorder.data.labels.label_set import Role
-from recorder.data.recording import FollowCorrection
+from recorder.data.measures import FollowCorrection
 from recorder.data.video_link import VideoLink
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save, spread
@@ -174,16 +174,16 @@ def test_an_exclusion_holds_until_it_is_lifted(smglive, study, main):
     other = copied(main, "home/P1.smglive")
     describe(main, exclusion="fell asleep", notes="one")
     describe(other, notes="another")
-    assert one_in(study).exclusion == "fell asleep"
+    assert one_in(study).extras.exclusion() == "fell asleep"
     assert smglive("study", "include", other).code == 0
-    assert one_in(study).exclusion == ""
+    assert one_in(study).extras.exclusion() == ""
 
 
 def test_a_rating_that_was_changed_counts_as_changed(study, main):
     editor(main).rate("Ann", (0, 10), Condition.SES)
     editor(copied(main, "ben/P1.smglive")).rate("Ben", (0, 10), Condition.SES)
     editor(main).rate("Ann", (0, 10), Condition.NES)
-    assert {one.rater: one.condition for one in one_in(study).ratings()} == {"Ann": "NES", "Ben": "SES"}
+    assert {one.rater: one.condition for one in one_in(study).extras.ratings()} == {"Ann": "NES", "Ben": "SES"}
 
 
 @pytest.fixture
@@ -208,7 +208,9 @@ def test_two_people_in_one_recording_are_never_copies(study, pair):
     follow_the_other(second)
     copied(second, "backup/P2.smglive")
     describe(second, participant="P2")
-    people = {one.details().participant: bool(one.follow_corrections()) for one in resolved(find_recordings([study]))}
+    people = {
+        one.details().participant: bool(one.extras.follow_corrections()) for one in resolved(find_recordings([study]))
+    }
     assert people == {"P1": False, "P2": True}
 
 
@@ -276,8 +278,8 @@ def test_a_merge_settles_every_kind_of_part(smglive, study, main, monkeypatch):
     assert len(smglive("merge", main, other, "--out", study / "C.smglive", "--json").json["conflicts"]) == 4
     for merged in (one_in(study), one_in(study / "C.smglive")):
         assert merged.details() == replace(find_one_recording(other).details(), exclusion="fell asleep")
-        assert [rating.condition for rating in merged.ratings()] == [Condition.NES]
-        assert merged.video() == VideoLink(video)
+        assert [rating.condition for rating in merged.extras.ratings()] == [Condition.NES]
+        assert merged.extras.video() == VideoLink(video)
         assert merged.effective_labels("agreed").events == tuple(EIGHT[:2])
 
 
@@ -285,7 +287,7 @@ def test_a_coder_who_saw_the_rest_of_one_copy_is_not_blind_in_another(study, mai
     blind = Coding("Ann", classes=SMG_CLASSES, is_blind=True)
     editor(main).edit(lambda edit: edit.exchange("Ann", None, EIGHT[0]), blind)
     editor(copied(main, "backup/P1.smglive")).lift_blinding("Ann")
-    assert one_in(study).was_seen_by("Ann")
+    assert one_in(study).extras.was_seen_by("Ann")
     edits = Edits(find_one_recording(main), corrections_folder())
     assert edits.saved.label_sets["Ann"].is_blind
     edits.exchange(blind, None, EIGHT[1])
@@ -379,3 +381,20 @@ def test_an_excluded_baseline_is_never_used(smglive, main, baseline, model, tmp_
     assert baseline_of(model, main) is None
     given = smglive("analyze", main, "--baseline", main.parent / "backup/before.smglive", "--out", tmp_path / "out")
     assert "excluded: was ill" in given.err
+
+
+def test_a_baseline_with_an_open_dispute_is_never_used(smglive, main, baseline, model, tmp_path, caplog):
+    code(baseline, "Bob", EIGHT[:3])
+    assert baseline_of(model, main) is None
+    assert "before.smglive: The coders Ann, Bob disagree" in caplog.text
+    given = smglive("analyze", main, "--baseline", baseline, "--out", tmp_path / "out")
+    assert "Ann, Bob disagree" in " ".join(given.err.split())
+
+
+def test_opening_a_session_checks_no_other_recording_of_its_study(study, main, monkeypatch):
+    save(study / "other.smglive", frames(seed=2))
+    backup = copied(main, "backup/main.smglive")
+    checked = set()
+    monkeypatch.setattr("recorder.session.access.is_sound", lambda file, _: checked.add(file.path) or True)
+    assert len(with_copies(find_one_recording(main)).copies) == 2
+    assert checked == {main, backup}

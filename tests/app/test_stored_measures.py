@@ -71,7 +71,7 @@ def test_measures_that_may_not_fit_are_passed_over_and_nothing_is_lost(path, sta
     run(path, statement)
     session = find_one_recording(path)
     assert session.measures() is None
-    assert session.lost == ""
+    assert session.lost() == ""
 
 
 def test_measures_are_not_stored_once_another_window_follows_someone_else(path):

@@ -40,7 +40,7 @@ def path(tmp_path):
 
 def contents(path):
     session = find_one_recording(path)
-    return session.lost, session.details(), session.label_sets(), all_frames(session)["joints"].tobytes()
+    return session.lost(), session.details(), session.label_sets(), all_frames(session)["joints"].tobytes()
 
 
 def query(path, *statements):
@@ -60,7 +60,7 @@ def test_opening_changes_no_byte_and_an_edit_keeps_every_table(version, tmp_path
     original, before, rows = path.read_bytes(), contents(path), query(path, *tables)
     edits = Edits(find_one_recording(path), tmp_path)
     edits.lift_blinding("Ann")
-    assert not edits.recording.was_seen_by("Ann")
+    assert not edits.recording.extras.was_seen_by("Ann")
     assert path.read_bytes() == original
     edits.describe(edits.saved.details, replace(edits.saved.details, notes="new"))
     edits.undo()

@@ -52,7 +52,7 @@ def test_session_format_1(session):
 def test_session_format_2(tmp_path):
     session = find_one_recording(Path(shutil.copy(HERE / "session-2.smglive", tmp_path)))
     details, (live, a, b, agreed) = session.details(), session.label_sets()
-    assert session.lost == ""
+    assert session.lost() == ""
     assert details.variables == {"group": "control"}
     assert details.exclusion == "sneezed"
     assert all_frames(session)["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
@@ -71,7 +71,7 @@ def test_session_format_2(tmp_path):
 def test_session_format_3(tmp_path):
     session = find_one_recording(Path(shutil.copy(HERE / "session-3.smglive", tmp_path)))
     live, corrected = session.label_sets()
-    assert session.lost == ""
+    assert session.lost() == ""
     assert session.details().participant == "P1"
     assert fingerprint(session) == "9d383be88018"
     assert all_frames(session)["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)

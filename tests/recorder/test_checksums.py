@@ -74,7 +74,7 @@ def test_a_flipped_bit_in_a_frame_costs_that_frame_and_the_session_can_still_be_
     session = flipped(tmp_path, sound, sound.index(stored.tobytes()))
     Editor.of(session).edit(lambda edit: edit.exchange("corrected", EVENTS[1], None))
     assert_same_frames(all_frames(session), np.delete(FRAMES, 299))
-    assert session.lost == "frame 300"
+    assert session.lost() == "frame 300"
     assert [(level, "frame 300" in text) for _, level, text in caplog.record_tuples] == [(logging.WARNING, True)]
 
 
@@ -91,12 +91,12 @@ def test_a_flipped_bit_in_the_time_of_day_is_found_without_reading_the_frames(so
 def test_a_flipped_bit_in_a_code_never_gives_another_participant(sound, tmp_path):
     session = flipped(tmp_path, sound, sound.index(b"participantP07") + len("participantP0"))
     assert session.details().participant == ""
-    assert "its participant" in session.lost
+    assert "its participant" in session.lost()
 
 
 def test_a_flipped_bit_in_an_event_costs_that_event_but_no_frame_although_a_video_is_linked(sound, tmp_path):
     session = flipped(tmp_path, sound, sound.index(b"livetouch_face") + len("livetouch_fac"))
-    assert session.lost == "some of its events"
+    assert session.lost() == "some of its events"
     assert [len(labels.events) for labels in session.label_sets()] == [5, 5]
     assert_same_frames(all_frames(session), FRAMES)
 
@@ -115,8 +115,8 @@ def test_another_programs_edit_is_no_damage_and_gets_checksums_at_our_next(sound
     (path := tmp_path / "a.smglive").write_bytes(sound)
     run(path, statement)
     session = Session(File(path))
-    assert session.lost == ""
+    assert session.lost() == ""
     Editor.of(session).edit(lambda edit: edit.describe(session.details(), replace(session.details(), notes="seen")))
-    assert Session(File(path)).lost == ""
+    assert Session(File(path)).lost() == ""
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("SELECT count(*) FROM checksums WHERE crcs IS NULL").fetchone() == (0,)

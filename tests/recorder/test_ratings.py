@@ -64,6 +64,6 @@ def test_a_damaged_rating_costs_no_other(session):
     with closing(sqlite3.connect(session.file.path)) as database, database:
         database.execute("UPDATE ratings SET condition = 'S3S' WHERE start_s = 0")
     salvaged = find_one_recording(session.file.path)
-    assert salvaged.lost == "some of its ratings"
+    assert salvaged.lost() == "some of its ratings"
     assert salvaged.ratings() == (Rating("Ann", SECOND, NES),)
     assert salvaged.was_seen_by("Ann")

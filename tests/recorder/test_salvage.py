@@ -74,8 +74,8 @@ def test_cut_short_it_gives_all_that_is_left(long, tmp_path, caplog, cut, zipped
     )
     assert session.details() == DETAILS
     assert session.effective_labels().events == EVENTS
-    assert "cut short" in session.lost
-    assert [session.lost in message for message in caplog.messages] == [True]
+    assert "cut short" in session.lost()
+    assert [session.lost() in message for message in caplog.messages] == [True]
     assert Editor.of(session) is None
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
@@ -97,7 +97,7 @@ def test_cut_short_it_gives_all_that_is_left(long, tmp_path, caplog, cut, zipped
 def test_one_damaged_row_costs_one_frame(short, tmp_path, statement):
     session = find_one_recording(damaged(tmp_path, short, statement))
     assert_same_frames(all_frames(session), np.delete(FRAMES[:300], 69))
-    assert session.lost == "frame 70"
+    assert session.lost() == "frame 70"
     assert session.details() == DETAILS
     assert session.effective_labels().events == EVENTS
 
@@ -128,4 +128,4 @@ def test_noise_past_the_header_costs_at_most_the_pages_that_it_touches(tmp_path_
     session = find_one_recording(path)
     frames = all_frames(session)
     assert_same_frames(frames[np.isin(frames["number"], untouched["number"])], untouched)
-    assert session.lost or (len(frames), len(session.details().markers), len(session.label_sets())) == (300, 1, 1)
+    assert session.lost() or (len(frames), len(session.details().markers), len(session.label_sets())) == (300, 1, 1)

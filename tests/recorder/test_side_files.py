@@ -81,7 +81,7 @@ def stale(crashed, copies):
 def assert_whole(place, count):
     session = find_one_recording(place)
     assert_same_frames(all_frames(session), FRAMES[:count])
-    assert session.lost == ""
+    assert session.lost() == ""
 
 
 def mark_reviewed(session):

@@ -176,7 +176,7 @@ class Window(QMainWindow):
 
         def read(hints: Hints | None) -> Review:
             recording = find_one_recording(Path(recordings[index].origin), hints) if hints else recordings[index]
-            (recording,) = resolve_copies([recording], [one for one in found if one.keeps_revisions])
+            (recording,) = resolve_copies([recording], [one for one in found if one.is_session])
             return Review(recording, self.model, chosen, folder, self.coders.seat_for(recording))
 
         start_asking(self, self.jobs, "Opening", read, opened)

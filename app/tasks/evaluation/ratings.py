@@ -18,7 +18,7 @@ def with_ratings(episodes: Sequence[Episode], recordings: Sequence[Recording], b
     answers: defaultdict[tuple[str, Span], dict[str, Condition]] = defaultdict(dict)
     spans = {(episode.origin, episode.span) for episode in episodes}
     left_out: Counter[tuple[str, str]] = Counter()
-    for recording, ratings in batch.map("Reading ratings", lambda one: (one, one.ratings()), recordings):
+    for recording, ratings in batch.map("Reading ratings", lambda one: (one, one.extras.ratings()), recordings):
         for rating in ratings:
             rater = spellings.setdefault(name_key(rating.rater), rating.rater)
             answers[recording.origin, rating.span][rater] = rating.condition

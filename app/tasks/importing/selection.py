@@ -76,7 +76,7 @@ def selected(
     file: LabelFile, recording: Recording, answers: ImportChoices, notes: list[str], *, is_scored: bool
 ) -> Sequence[Annotation]:
     """Return the annotations of one observation, on the wanted tiers, that are about this recording's participant."""
-    details, video = recording.details(), recording.video()
+    details, video = recording.details(), recording.extras.video()
     own_names = [details.participant, recording.name, video.path.stem if video else ""]
     selection = _Selection(file.annotations, notes)
     others = [_Column(name) for name in dict.fromkeys(name for one in file.annotations for name in one.others)]

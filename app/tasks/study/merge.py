@@ -46,11 +46,11 @@ def version_in_words(copy: Recording, conflict: Conflict) -> str:
         reviewed_s = sum(last + 1 - first for first, last in labels.reviewed) / own.details.fps
         return f"{len(labels.events)} events, {reviewed_s:.0f} s reviewed"
     if part.startswith(RATINGS):
-        return ", ".join(one.condition for one in copy.ratings() if ratings_part(one.rater) == part) or "none"
+        return ", ".join(one.condition for one in copy.extras.ratings() if ratings_part(one.rater) == part) or "none"
     if part == FOLLOW:
         return "; ".join(f"person {who} in frames {first}-{last}" for first, last, who in own.follow) or "as recorded"
     if part == VIDEO:
-        return f"{video.path.name}, {video.alignment.lead_s:+.2f} s" if (video := copy.video()) else "none"
+        return f"{video.path.name}, {video.alignment.lead_s:+.2f} s" if (video := copy.extras.video()) else "none"
     details = own.details
     facts = [
         f"participant {details.participant or 'unnamed'}",
@@ -69,7 +69,7 @@ def version_in_words(copy: Recording, conflict: Conflict) -> str:
 def _copies_at(first: Path, second: Path) -> tuple[Recording, Recording]:
     a, b = (find_one_recording(path).underlying.snapshot() for path in (first, second))
     for copy in (a, b):
-        if not copy.keeps_revisions:
+        if not copy.is_session:
             raise InputError(f"{copy.origin} is not a session, and only sessions can be merged.")
         copy.details()  # One that can't be read says so now.
     if not RecordingIdentity(a).is_copy(RecordingIdentity(b)):

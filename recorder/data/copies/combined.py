@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from recorder.data.copies.identity import group_copies
+from recorder.data.copies.identity import group_copies, possible_copies
 from recorder.data.copies.resolution import CopyResolution
 from recorder.data.copies.revisions import DETAILS, EXCLUSION, FOLLOW, LABELS, RATINGS, VIDEO, ratings_part
 from recorder.data.details import Details
+from recorder.data.extras import Extras, Interruption
+from recorder.data.frames import Frames
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection, Measures
@@ -21,7 +23,7 @@ from recorder.errors import InputError
 
 
 @dataclass(frozen=True)
-class CombinedRecording(RecordingView):
+class CombinedRecording(RecordingView, Extras):
     """Copies that behave as one file, with the frames of `base` and the latest version of each other part.
 
     Asking for a part over which they conflict raises `CopiesConflictError`.
@@ -45,13 +47,16 @@ class CombinedRecording(RecordingView):
         return self.base, *self.others
 
     @property
+    def extras(self) -> Extras:
+        return self
+
     def exclusion(self) -> str:
         return self._resolution().source(EXCLUSION).details.exclusion
 
     def details(self) -> Details:
         resolution = self._resolution()
         own, latest = resolution.copies[0].details, resolution.source(DETAILS).details
-        return replace(latest.recorded_as(own), session_id=own.session_id, exclusion=self.exclusion)
+        return replace(latest.recorded_as(own), session_id=own.session_id, exclusion=self.exclusion())
 
     def label_sets(self) -> list[LabelSet]:
         resolution = self._resolution()
@@ -62,21 +67,30 @@ class CombinedRecording(RecordingView):
 
     def ratings(self) -> tuple[Rating, ...]:
         resolution = self._resolution()
-        sources = {part: resolution.source(part).recording for part in resolution.parts(RATINGS)}
+        sources = {part: resolution.source(part).recording.extras for part in resolution.parts(RATINGS)}
         return tuple(one for part, copy in sources.items() for one in copy.ratings() if ratings_part(one.rater) == part)
 
     def video(self) -> VideoLink | None:
-        return self._resolution().source(VIDEO).recording.video()
+        return self._resolution().source(VIDEO).recording.extras.video()
 
     def was_seen_by(self, coder: str) -> bool:
-        return any(copy.recording.was_seen_by(coder) for copy in self._resolution().copies)
+        return any(copy.recording.extras.was_seen_by(coder) for copy in self._resolution().copies)
 
     def measures(self) -> Measures | None:
-        measures = self.base.measures()
+        measures = self.base.extras.measures()
         return measures if measures and measures.follow == self.follow_corrections() else None
 
+    def interruptions(self) -> list[Interruption]:
+        return self.base.extras.interruptions()
+
+    def seek(self, first: int, count: int = 1) -> Frames | None:
+        return self.base.extras.seek(first, count)
+
+    def lost(self) -> str:
+        return self.base.extras.lost()
+
     def facts(self) -> dict[str, object]:
-        facts = self.base.facts() | {"copies": [copy.origin for copy in self.copies]}
+        facts = self.base.extras.facts() | {"copies": [copy.origin for copy in self.copies]}
         return facts | ({"label_sets": [one.name for one in self.label_sets()]} if "label_sets" in facts else {})
 
     def snapshot(self) -> Self:
@@ -84,10 +98,10 @@ class CombinedRecording(RecordingView):
 
     def _resolution(self) -> CopyResolution:
         """Return the resolution, which is made again whenever a copy has been edited or has grown."""
-        copies, stamp = [self.base], [(self.base.revisions(), self.base.frame_count())]
+        copies, stamp = [self.base], [(self.base.extras.revisions(), self.base.frame_count())]
         for copy in in_step(self.copies)[1:]:
             with suppress(InputError):  # It has been moved or deleted since it was found.
-                stamp.append((copy.revisions(), copy.frame_count()))
+                stamp.append((copy.extras.revisions(), copy.frame_count()))
                 copies.append(copy)
         if not self._kept or self._kept[0][0] != stamp:
             self._kept[:] = [(stamp, CopyResolution(copies, (lambda _: copies[0]) if self.prefers_base else None))]
@@ -101,6 +115,7 @@ def resolve_copies(recordings: Iterable[Recording], beside: Iterable[Recording] 
     any `RecordingView` of the one that it is named after stays in place.
     """
     given = {recording.origin: recording for recording in recordings}
+    beside = possible_copies(list(given.values()), beside)
     files = {copy.origin: copy for recording in (*given.values(), *beside) for copy in recording.copies}
     resolved = {}
     for group in group_copies(files.values()):
@@ -126,7 +141,7 @@ def frames_among(copies: Sequence[Recording]) -> Recording:
         return copies[0]
     lengths = list(map(_length, copies))
     longest = [copy for copy, length in zip(copies, lengths, strict=True) if length == max(lengths)]
-    return next((copy for copy in longest if not copy.lost), longest[0])
+    return next((copy for copy in longest if not copy.extras.lost()), longest[0])
 
 
 def in_step(copies: Sequence[Recording]) -> list[Recording]:
@@ -134,14 +149,14 @@ def in_step(copies: Sequence[Recording]) -> list[Recording]:
 
     A session holds all that its archive or its export does, and an export's frames may be numbered otherwise.
     """
-    if copies[0].keeps_revisions:
-        return [copy for copy in copies if copy.keeps_revisions]
+    if copies[0].is_session:
+        return [copy for copy in copies if copy.is_session]
     return [copy for copy in copies if copy.frame_count() == copies[0].frame_count()]
 
 
 def _length(copy: Recording) -> tuple[bool, int]:
     """An export's regular grid may have a few more frames than its original, so only sessions are told by length."""
-    return copy.has_frames, copy.frame_count() + 1 if copy.keeps_revisions else 0
+    return copy.has_frames, copy.frame_count() + 1 if copy.is_session else 0
 
 
 def _ranked(copies: list[Recording]) -> list[Recording]:
@@ -151,6 +166,6 @@ def _ranked(copies: list[Recording]) -> list[Recording]:
         sets = 0
         with suppress(InputError):  # A fault in its labels fails where they are used.
             sets = len(copy.label_sets())
-        return _length(copy), sum(map(len, copy.revisions().values())), sets
+        return _length(copy), sum(map(len, copy.extras.revisions().values())), sets
 
     return sorted(copies, key=rank, reverse=True) if copies[1:] else copies

@@ -20,7 +20,7 @@ def exclusions_among(recordings: Sequence[Recording], beside: Iterable[Recording
 
 def _own_reason(recording: Recording) -> str:
     with suppress(InputError):  # One that can't be read fails where it is used.
-        return recording.exclusion
+        return recording.extras.exclusion()
     return ""
 
 

@@ -25,7 +25,7 @@ _SHARE_IN_A_COPY = 0.95  # An export's regular grid may skip a frame here and th
 
 def fingerprint(recording: Recording) -> str:
     """Of the first tracked frames. Model cards and baselines store it, so its values must never change."""
-    measures = recording.measures()
+    measures = recording.extras.measures()
     return measures.fingerprint if measures else fingerprint_of(recording.raw_frames())
 
 
@@ -64,12 +64,12 @@ class RecordingIdentity:
 
     @cached_property
     def _session_id(self) -> str:
-        return self.recording.underlying.details().session_id if self.recording.keeps_revisions else ""
+        return self.recording.underlying.details().session_id if self.recording.is_session else ""
 
     @cached_property
     def _opening(self) -> set[int]:
         readings = [self.recording.raw_frames()]
-        if self.recording.follow_corrections():
+        if self.recording.extras.follow_corrections():
             readings.append(self.recording.frames())
         return {hash(pose) for blocks in readings for pose in islice(_poses(blocks), _OPENING_FRAMES)}
 
@@ -79,7 +79,7 @@ class RecordingIdentity:
 
     def _share_followed_in(self, other: RecordingIdentity) -> float:
         """Return the share of the shorter one's poses that the other follows too."""
-        if self.recording.follow_corrections() == other.recording.follow_corrections():
+        if self.recording.extras.follow_corrections() == other.recording.extras.follow_corrections():
             return 1.0
         fewer, more = sorted((self._followed, other._followed), key=len)
         return len(fewer & more) / len(fewer) if fewer else 1.0
@@ -101,6 +101,20 @@ class RecordingIdentity:
             # An export holds whoever was followed in the end.
             and (_are_alike(a.raw_frames(), b.raw_frames()) or _are_alike(a.frames(), b.frames()))
         )
+
+
+def possible_copies(recordings: Sequence[Recording], candidates: Iterable[Recording]) -> list[Recording]:
+    """Return the candidates, without the sessions whose ID and start show them to be copies of none of these.
+
+    That takes one row or two from each file, so it is quick enough for a whole study.
+    """
+    if not (candidates := list(candidates)):
+        return []
+    known = [copy.extras.identifiers() for recording in recordings for copy in recording.copies]
+    if not all(known):
+        return candidates
+    wanted = set().union(*known)
+    return [one for one in candidates if not (own := one.underlying.extras.identifiers()) or own & wanted]
 
 
 def group_copies(recordings: Iterable[Recording]) -> list[list[Recording]]:

@@ -31,7 +31,7 @@ class CopiesConflictError(InputError):
         merge = f'Combine them with `smglive merge "{first}" "{second}" --out NEW.smglive`, or remove the wrong one.'
         super().__init__(
             f"{first} and {second} are copies of one recording that differ in {conflict.subject}, and neither is "
-            f"known to be the later. {merge if conflict.copies[0].keeps_revisions else 'Remove the wrong one.'}"
+            f"known to be the later. {merge if conflict.copies[0].is_session else 'Remove the wrong one.'}"
         )
 
 
@@ -40,9 +40,9 @@ class Copy:
 
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
-        self.revisions = recording.revisions()
+        self.revisions = recording.extras.revisions()
         self.last_frame = recording.frame_count()
-        self.follow = recording.follow_corrections()
+        self.follow = recording.extras.follow_corrections()
         self.details = recording.details()
         self.states = cache(self._states)
 
@@ -66,12 +66,12 @@ class Copy:
         if kind == LABELS:
             return revisions.label_states(self.label_sets.values())
         if kind == RATINGS:
-            return revisions.rating_states(self.recording.ratings())
+            return revisions.rating_states(self.recording.extras.ratings())
         if kind == VIDEO:
-            return revisions.video_states(self.recording.video())
+            return revisions.video_states(self.recording.extras.video())
         states = revisions.details_states(self.details) | revisions.follow_states(self.follow)
         blank = revisions.details_states(Details(self.details.fps))
-        return {} if states == blank and not self.recording.keeps_revisions else states
+        return {} if states == blank and not self.recording.is_session else states
 
 
 class CopyResolution:
@@ -149,7 +149,7 @@ class CopyResolution:
             if fitness(copy) < fitness(by) and (is_related or _was_cut_from(copy, by, part)):
                 return True
             is_changed = bool(theirs) and copy.state(part) != by.state(part)
-            return is_changed and bool(copy.recording.lost) and not by.recording.lost
+            return is_changed and bool(copy.recording.extras.lost()) and not by.recording.extras.lost()
 
         ranked = sorted(self.copies, key=fitness, reverse=True)
         if by_model := [c for c in ranked if part.startswith(LABELS) and _is_by_model(c.label_sets.get(part))]:
@@ -183,7 +183,7 @@ def _is_by_model(labels: LabelSet | None) -> bool:
 
 def _was_cut_from(short: Copy, whole: Copy, part: str) -> bool:
     """Return whether a copy's details are what the whole recording's were when the copy was taken."""
-    if part != DETAILS or (last := short.recording.seek(short.last_frame)) is None:
+    if part != DETAILS or (last := short.recording.extras.seek(short.last_frame)) is None:
         return False
     if short.details.session_id and short.details.session_id == whole.details.session_id:
         return True
@@ -201,7 +201,7 @@ def _subject(part: str, copies: Sequence[Copy]) -> str:
     if part.startswith(LABELS):
         return f"the labels called {next(c.label_sets[part].name for c in copies if part in c.label_sets)}"
     if part.startswith(RATINGS):
-        raters = (rating.rater for copy in copies for rating in copy.recording.ratings())
+        raters = (rating.rater for copy in copies for rating in copy.recording.extras.ratings())
         return f"the ratings by {next(rater for rater in raters if revisions.ratings_part(rater) == part)}"
     details = "the details (participant, phases, markers, notes, variables or baseline)"
     return {DETAILS: details, FOLLOW: "who is followed", VIDEO: "the linked video"}[part]

@@ -5,7 +5,7 @@ each part, so that a copy from before that edit is known as an ancestor.
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import astuple
 
 import msgspec
@@ -15,8 +15,6 @@ from recorder.data.labels.label_set import LabelSet, name_key, place_of
 from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection
 from recorder.data.video_link import VideoLink
-
-Revisions = Mapping[str, frozenset[str]]  # By part.
 
 DETAILS, EXCLUSION, FOLLOW, VIDEO = "details", "exclusion", "follow", "video"
 LABELS, RATINGS = "labels:", "ratings:"  # Each is followed by the `name_key` of a set or a rater.

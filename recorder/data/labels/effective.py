@@ -45,6 +45,10 @@ Sources = dict[Event, EventSource]
 _NO_DECISIONS = LabelSet(AGREED, (), (), role=Role.AGREED)
 
 
+class OpenDisputeError(InputError):
+    """Coders disagree, and neither settling nor a primary coder says whose labels count."""
+
+
 class LabelResolution(NamedTuple):
     labels: LabelSet | None  # None if a model must make some first.
     open_disputes: Sequence[Occurrence] = ()  # Neither settled nor the primary coder's. They are left unlabelled.
@@ -64,7 +68,7 @@ def effective_labels(
         coders = sorted({coder for dispute in disputes for coder in dispute.judges})
         first_s = min(event.start_s for dispute in disputes for event in dispute.events)
         where = "in one place, at" if len(disputes) == 1 else f"in {len(disputes)} places, from"
-        raise InputError(
+        raise OpenDisputeError(
             f"The coders {', '.join(coders)} disagree {where} {first_s:.1f} s. Settle that in the window, name the "
             "study's primary coder, or give the command one of them as --labels."
         )

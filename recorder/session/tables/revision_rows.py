@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from recorder.data.copies import revisions
-from recorder.data.copies.revisions import DETAILS, EXCLUSION, FOLLOW, VIDEO, Revisions, labels_part
+from recorder.data.copies.revisions import DETAILS, EXCLUSION, FOLLOW, VIDEO, labels_part
+from recorder.data.extras import Revisions
 from recorder.session.tables import label_rows, rating_rows, rows, video_rows
-from recorder.session.transaction import Change
 
 _PART_OF_TABLE = {"markers": DETAILS, "phases": DETAILS, "follow_corrections": FOLLOW, "film": VIDEO}
 
@@ -36,7 +36,7 @@ def add_revisions(database: sqlite3.Connection, parts: Iterable[str]) -> None:
     rows.insert(database, "revisions", [(part, uuid.uuid4().hex) for part in dict.fromkeys(parts)])
 
 
-def parts_changed(changes: Iterable[Change]) -> Iterator[str]:
+def parts_changed(changes: Iterable[tuple[str, rows.Row, bool]]) -> Iterator[str]:
     for table, row, _ in changes:
         if table == "info":
             yield EXCLUSION if row[0] == "exclusion" else DETAILS

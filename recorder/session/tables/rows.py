@@ -12,9 +12,9 @@ import msgspec
 import numpy as np
 
 from recorder.data.details import Condition, Details, EarlierBaseline, Kind, Marker, Phase
+from recorder.data.extras import Interruption
 from recorder.data.frames import FRAME, Frames, empty_frames
-from recorder.data.measures import MEASURING_VERSION
-from recorder.data.recording import FollowCorrection, Interruption
+from recorder.data.measures import MEASURING_VERSION, FollowCorrection
 from recorder.data.sensor import Sensor
 from recorder.data.text import storable
 from recorder.files.limits import MAX_FRAME_NUMBER
@@ -84,7 +84,8 @@ def in_blocks(select: Callable[[int, int], Frames]) -> Iterator[Frames]:
 
 
 def select_start_ns(database: sqlite3.Connection) -> int:
-    return int((database.execute("SELECT utc_ns FROM frames ORDER BY number LIMIT 1").fetchone() or (0,))[0])
+    first = database.execute("SELECT CAST(utc_ns AS INTEGER) FROM frames ORDER BY number LIMIT 1").fetchone()
+    return int(first[0] or 0) if first else 0
 
 
 def store_info(database: sqlite3.Connection, **values: str) -> None:

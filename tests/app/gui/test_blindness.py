@@ -66,7 +66,7 @@ def test_recording_someone_ends_blindness_for_that_session_alone(user, sessions,
     user.window.watch_source(HandFed(9))
     user.settle()
     recorded = record(user, 1)
-    assert recorded.was_seen_by("Bo") == (name == "Bo")
+    assert recorded.extras.was_seen_by("Bo") == (name == "Bo")
     user.code_as("Bo", "blind")
     assert is_blind_for(user, sessions[0])
     assert not is_blind_for(user, recorded.file.path)

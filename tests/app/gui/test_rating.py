@@ -39,7 +39,9 @@ def settled(user):
 
 
 def answers(path, rater):
-    return {rating.span: rating.condition for rating in find_one_recording(path).ratings() if rating.rater == rater}
+    return {
+        rating.span: rating.condition for rating in find_one_recording(path).extras.ratings() if rating.rater == rater
+    }
 
 
 def words_in(window):

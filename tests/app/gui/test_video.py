@@ -65,7 +65,7 @@ def test_an_alignment_from_the_first_picture_keeps_its_pictures_when_found_again
     user.press("Alt+Right")
     assert number_showing(user) == 51
     user.settle()
-    assert find_one_recording(session).video().alignment.lead_s == pytest.approx(2.54, abs=0.001)
+    assert find_one_recording(session).extras.video().alignment.lead_s == pytest.approx(2.54, abs=0.001)
     user.press("Ctrl+Z")
     assert number_showing(user) == 50
 
@@ -88,7 +88,7 @@ def test_a_video_is_aligned_nudged_and_undone_and_elan_gets_it(user, tmp_path, m
     video.aligning.markers.activated.emit(0)  # The clap, at 4 s.
     video.aligning.video_moved.emit(6.01)
     assert number_showing(user) == 150
-    assert find_one_recording(session).video().alignment == Alignment()
+    assert find_one_recording(session).extras.video().alignment == Alignment()
     video.aligning.match.click()
     user.press("Alt+Right")
     assert number_showing(user) == 151
@@ -99,7 +99,7 @@ def test_a_video_is_aligned_nudged_and_undone_and_elan_gets_it(user, tmp_path, m
     user.replay_page.transport.seek(14)
     video.aligning.video_moved.emit(16.11)
     video.aligning.second.click()
-    saved = find_one_recording(session).video().alignment
+    saved = find_one_recording(session).extras.video().alignment
     assert (saved.lead_s, saved.rate) == pytest.approx((1.97, 1.01), abs=0.001)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "a.eaf"), ""))
     user.settle()
@@ -128,7 +128,7 @@ def test_a_lost_video_is_named_and_coding_goes_on(user, tmp_path, monkeypatch, c
     with pytest.raises(InputError):
         video.link_to(path)
     link(user, monkeypatch, write_video(tmp_path / "found.mp4", EVEN))
-    assert find_one_recording(session).video() == VideoLink(tmp_path / "found.mp4", alignment)
+    assert find_one_recording(session).extras.video() == VideoLink(tmp_path / "found.mp4", alignment)
 
 
 def test_it_plays_without_qt_multimedia_and_says_so(user, sample, tmp_path, monkeypatch):

@@ -61,8 +61,8 @@ def type_names(folder, names):
 
 
 def test_a_session_at_any_depth_has_its_studys_primary_coder(folder):
-    assert [one.primary_coder for one in find_recordings([folder])] == ["Ann", "Ann"]
-    assert find_one_recording(folder / "wave 2/site/P2.smglive").snapshot().primary_coder == "Ann"
+    assert [one.context.primary_coder for one in find_recordings([folder])] == ["Ann", "Ann"]
+    assert find_one_recording(folder / "wave 2/site/P2.smglive").snapshot().context.primary_coder == "Ann"
 
 
 def test_a_study_in_a_subfolder_is_not_pooled(smglive, folder, tmp_path):
@@ -209,4 +209,4 @@ def test_an_open_session_keeps_its_studys_names_and_coder_through_an_edit(folder
     edits.describe(seen, wanted)
     assert edits.saved.details.phases == wanted.phases
     assert edits.saved.details.baseline_spans == ((0, 4),)
-    assert edits.recording.primary_coder == "Ann"
+    assert edits.recording.context.primary_coder == "Ann"

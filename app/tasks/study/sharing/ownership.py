@@ -40,7 +40,10 @@ def ownership_of(
     A recording is in doubt while a damaged or `unreadable` file may be a copy of it with a newer code.
     """
     found, others = Ownership(), []
-    suspects = [*unreadable, *(one for one in files if one.lost and not is_same(one.details().participant, code))]
+    suspects = [
+        *unreadable,
+        *(one for one in files if one.extras.lost() and not is_same(one.details().participant, code)),
+    ]
     suspects = [one for one in suspects if places[one.origin] != Place.OTHER_STUDY]
     for recording in resolve_copies(files):
         copies = recording.copies

@@ -19,7 +19,7 @@ from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.paths import File, list_files
 from recorder.files.user_folder import user_folder
-from recorder.formats.discovery import Unreadable, find_recordings, is_session, without_repeats
+from recorder.formats.discovery import Unreadable, find_recordings, without_repeats
 from recorder.session.connection import is_in_use, looks_like_session
 from recorder.session.database import side_files
 
@@ -172,7 +172,7 @@ def _unreadable_sessions(search: _Search, readable: Sequence[Recording]) -> list
     """Return the sessions that can't be read, and the zips and folders that may hold some."""
     read = {one.origin for one in readable}
     failed = (one for one in search.recordings if one.origin not in read)
-    return [one for one in failed if is_session(one) or isinstance(one, Unreadable)]
+    return [one for one in failed if one.is_session or isinstance(one, Unreadable)]
 
 
 def _what_it_is(one: Recording, place: Place, folder: Path) -> tuple[str, str]:
@@ -180,7 +180,7 @@ def _what_it_is(one: Recording, place: Place, folder: Path) -> tuple[str, str]:
     path = Path(one.origin)
     if not path.exists():
         return "zip", "a zip may hold other people too"
-    if not is_session(one):
+    if not one.is_session:
         return "export", "it is not a session file"
     if place == Place.OTHER_STUDY:
         return "session", "it lies in a folder with another study.toml"
@@ -229,7 +229,7 @@ def _remnants(
 def _videos(owned: Ownership) -> Iterator[Finding]:
     for one, _ in owned.theirs:
         with suppress(InputError):
-            if video := one.video():
+            if video := one.extras.video():
                 yield Finding("film", str(video.path), f"linked to {one.name}")
 
 
