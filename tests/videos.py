@@ -36,8 +36,8 @@ def write_video(
     The sound starts at `start_s`, and the pictures `times_s` after that.
     """
     width, height = size
-    with av.open(str(path), "w", options=muxing) as video:
-        video = video.add_stream(
+    with av.open(str(path), "w", options=muxing) as container:
+        video = container.add_stream(
             codec, round(1 / np.median(np.diff(times_s))), options=options or {"g": "60", "bf": "3", "b_strategy": "0"}
         )
         video.width, video.height = (height, width) if turn % 180 else size
@@ -46,7 +46,9 @@ def write_video(
             video.codec_context.time_base = Fraction(1, TICKS)
         if turn:
             video.set_display_rotation(turn)
-        audio = None if beeps_s is None else video.add_stream(_SOUND.get(path.suffix, "aac"), SOUND_RATE, layout="mono")
+        audio = (
+            None if beeps_s is None else container.add_stream(_SOUND.get(path.suffix, "aac"), SOUND_RATE, layout="mono")
+        )
         sound = iter(_sound(beeps_s, times_s[-1], start_s) if audio else ())
         for number, time_s in enumerate(times_s):
             pixels = scene(number) if scene else np.full((height, width, 3), 128, np.uint8)
@@ -54,13 +56,13 @@ def write_video(
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(np.rot90(pixels, -turn // 90)), "rgb24")
             frame.time_base = Fraction(1, TICKS)
             frame.pts = round((start_s + time_s) * TICKS)
-            video.mux(video.encode(frame))
+            container.mux(video.encode(frame))
             for block in sound:
-                video.mux(audio.encode(block))
+                container.mux(audio.encode(block))
                 if block.time > frame.time and number < len(times_s) - 1:
                     break
-        for stream in video.streams:
-            video.mux(stream.encode())
+        for stream in container.streams:
+            container.mux(stream.encode())
     return path
 
 

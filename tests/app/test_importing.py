@@ -119,21 +119,54 @@ def test_a_videos_times_follow_the_saved_alignment(smglive, session, imported, t
     start_s, end_s = alignment.video_s(40), alignment.video_s(44)
     boris = "Observation id,Media file,Time offset (s),Behavior,Start (s),Stop (s)\no,{},100,touch_face,{},{}\n"
     assert imported(boris.format("video.mp4", start_s + 100, end_s + 100), "--covers", "0:60").code == 0
-    assert places(session) == [(FACE, 201, 221)]
+    assert places(session) == [(FACE, 201, 220)]
     assert "coded from other.mp4" in imported(boris.format("other.mp4", 1, 2), "--force").err
 
     document = Eaf()
-    document.add_linked_file("file:///C:/films/film.mp4", mimetype="video/mp4", time_origin=2000)
+    document.add_linked_file("file:///C:/films/video.mp4", mimetype="video/mp4", time_origin=2000)
     document.add_annotation("default", round(1000 * start_s) - 2000, round(1000 * end_s) - 2000, "Playing with hair")
     document.to_file(str(tmp_path / "theirs.eaf"))
     assert smglive("import", session, tmp_path / "theirs.eaf", "--coder", "Jo", "--force").code == 0
-    assert places(session)[-1] == (HAIR, 201, 221)
+    assert places(session)[-1] == (HAIR, 201, 220)
     assert counted(session).reviewed == ((max(round(alignment.time_s(2) * FPS) + 1, 1), 300),)
 
     table = f"label,start_s,end_s\nmove_legs,{start_s},{end_s}\n"
     assert "Answer with --times" in imported(table, "--force").err
-    assert imported(table, "--force", "--times", "film").code == 0
-    assert places(session)[-1] == (LEGS, 201, 221)
+    assert imported(table, "--force", "--times", "video").code == 0
+    assert places(session)[-1] == (LEGS, 201, 220)
+
+
+@pytest.mark.parametrize("alignment", [None, ALIGNMENTS[0]])
+def test_elans_text_export_of_our_file_has_the_same_frames(smglive, imported, session, alignment):
+    if alignment:
+        link(session, alignment)
+    document = Eaf(str(exported(smglive, session)), suppress_version_warning=True)
+    tiers = [tier for tier in document.get_tier_names() if tier.startswith("gestures")]
+    rows = [("gestures", "P07", *row) for tier in tiers for row in document.get_annotation_data_for_tier(tier)]
+    text = "".join("\t".join(map(str, row)) + "\n" for row in rows)
+    assert imported(text, *(("--times", "export") if alignment else ())).code == 0
+    assert places(session) == LIVE
+
+
+def test_an_elan_file_of_version_0_2_ends_as_its_last_frame_begins(smglive, session):
+    def as_then(document):
+        document.properties = [pair for pair in document.properties if pair[0] != "smglive.frame_s"]
+        for tier in ("gestures", "gestures 2"):
+            document.remove_all_annotations_from_tier(tier)
+        document.add_annotation("gestures", 10_000, 11_800, FACE)
+
+    edit(path := exported(smglive, session), as_then)
+    assert smglive("import", session, path, "--coder", "Jo").code == 0
+    assert places(session) == [(FACE, 51, 60)]
+
+
+def test_an_event_that_ends_before_a_dropout_keeps_its_last_frame(smglive, tmp_path):
+    frames = idle_frames(20)
+    frames["time_s"][50:] += 30
+    session = save(tmp_path / "a.smglive", frames)
+    (tmp_path / "a.csv").write_text("label,start_s,end_s\ntouch_face,9,10\n")
+    assert smglive("import", session, tmp_path / "a.csv", "--coder", "Jo").code == 0
+    assert places(session) == [(FACE, 46, 50)]
 
 
 def test_seconds_go_by_the_frames_own_times(smglive, tmp_path):
@@ -142,7 +175,7 @@ def test_seconds_go_by_the_frames_own_times(smglive, tmp_path):
     session = save(tmp_path / "a.smglive", frames)
     (tmp_path / "a.csv").write_text("label,start_s,end_s\ntouch_face,41.09,42.11\n")
     assert smglive("import", session, tmp_path / "a.csv", "--coder", "Jo").code == 0
-    assert places(session) == [(FACE, 56, 62)]
+    assert places(session) == [(FACE, 56, 61)]
 
 
 def test_the_task_asks_until_nothing_is_left_to_guess(session, tmp_path):
@@ -177,7 +210,7 @@ def test_the_task_asks_until_nothing_is_left_to_guess(session, tmp_path):
 def test_what_is_left_out_or_changed_is_named(imported, session):
     rows = ["touch_face,2,2", "touch_hair,58,70", "move_legs,61,62", "fold_arms,5,6", "fold_arms,5,6"]
     outcome = imported("\n".join(["label,start_s,end_s", *rows]))
-    assert places(session) == [(FACE, 11, 11), ("fold_arms", 26, 31), (HAIR, 291, 300)]
+    assert places(session) == [(FACE, 11, 11), ("fold_arms", 26, 30), (HAIR, 291, 300)]
     for words in (
         "Point events, kept as one frame each (1): touch_face at 2.000 s (line 2)",
         "Cut short at the recording's start or end (1): touch_hair",
@@ -189,7 +222,7 @@ def test_what_is_left_out_or_changed_is_named(imported, session):
 
 def test_outside_what_a_file_covers_nothing_is_labelled(imported, session):
     outcome = imported("label,start_s,end_s\nfold_arms,5,6\nfold_arms,50,51\n", "--covers", "0:30")
-    assert places(session) == [("fold_arms", 26, 31)]
+    assert places(session) == [("fold_arms", 26, 30)]
     assert counted(session).reviewed == ((1, 150),)
     assert "fold_arms at 50.000 s" in outcome.err
 
@@ -208,10 +241,10 @@ def test_modifiers_and_tiers_can_name_the_class(imported, session):
     boris = "Observation id,Behavior,Modifiers,Start (s),Stop (s)\no,touch,face,1,2\no,touch,hair,3,4\no,12,,5,6\n"
     assert all(name in imported(boris).err for name in ("'touch|hair' (1), perhaps touch_hair", "'12' (1)"))
     imported(boris, "--map", "touch|hair=touch_hair", "--map", "touch=touch_face", "--map", "12=skip")
-    assert places(session) == [(FACE, 6, 11), (HAIR, 16, 21)]
+    assert places(session) == [(FACE, 6, 10), (HAIR, 16, 20)]
     tiers = ("--tier", "Moving legs", "--tier", "face", "--map", "face=touch_face")
     imported("Moving legs\t\t1.0\t2.0\t\nface\t\t3.0\t4.0\tleft\n", "--force", *tiers)
-    assert places(session) == [(LEGS, 6, 11), (FACE, 16, 21)]
+    assert places(session) == [(LEGS, 6, 10), (FACE, 16, 20)]
 
 
 @pytest.mark.parametrize(
@@ -224,7 +257,7 @@ def test_modifiers_and_tiers_can_name_the_class(imported, session):
         ("label,start_s,end_s\nnod,4,5", ("--map", "nod=head"), "'head' is no class"),
         ("label,start_s,end_s\nnod,4,5", ("--map", "nod"), "--map takes"),
         ("label,start_s,end_s\nnod,4,5", ("--tier", "hands"), "Nothing in it is of the tier 'hands'"),
-        ("label,start_s,end_s\nnod,4,5", ("--times", "film"), "has no video"),
+        ("label,start_s,end_s\nnod,4,5", ("--times", "video"), "has no video"),
         ("label,start_s,end_s\nnod,4,5", ("--coder", "live"), "name of other labels"),
     ],
 )
@@ -267,7 +300,8 @@ def test_boris_own_samples(smglive, real_data, tmp_path, name, options, spans_s)
     session = save(tmp_path / "a.smglive", idle_frames(330))
     path = real_data / "other-formats" / name
     assert smglive("import", session, path, "--coder", "Jo", "--map", "s=touch_face", *options).code == 0
-    found = [(event.start_s, event.end_s) for event in counted(session).events]
+    found = [(event.start_s, event.stop_s(FPS)) for event in counted(session).events]
+    spans_s = [(start_s, max(end_s, start_s + 1 / FPS)) for start_s, end_s in spans_s]  # A point has one frame.
     np.testing.assert_allclose(found, spans_s, rtol=0, atol=0.5 / FPS + 1e-9)
 
 

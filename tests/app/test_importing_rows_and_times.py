@@ -54,7 +54,7 @@ class Session:
             ImportChoices(**answers),
             force=True,
         )
-        return [(one.label, round(one.start_s, 3), round(one.end_s, 3)) for one in self.labels.events]
+        return [(one.label, round(one.start_s, 3), round(one.stop_s(FPS), 3)) for one in self.labels.events]
 
     def asks(self, text, name="labels.txt", **answers):
         with pytest.raises(QuestionError) as asked:

@@ -264,7 +264,7 @@ def test_a_short_table_keeps_its_rare_characters(tmp_path, name, encoding):
     [
         ("finelabels", "file_id,start,duration\n2,21,16\n1,1,11"),
         ("finelabels", "Length (frames);Class;Onset\n16;2;21\n11;1;1"),
-        ("finelabels", "label,Start (s),End (s)\nWave,1.6,2.8\nnod,0,0.8"),
+        ("finelabels", "label,Start (s),End (s)\nWave,1.6,2.88\nnod,0,0.88"),
         ("finelabels", "file_id,start_s,duration\n2,1.6,1.28\n1,0,0.88"),
         ("finelabels", ",EndFrame,StartFrame,file_id,id\n0,36,21,2,7\n1,11,1,1,8"),
         ("finelabels", '"V1","V2","V3"\n2,21,36\n1,1,11'),

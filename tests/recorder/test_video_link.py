@@ -7,10 +7,12 @@ import pytest
 from pympi import Eaf
 
 from app.coding.edits import Edits
+from recorder.data.labels.annotations import TableOptions
 from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.errors import InputError
+from recorder.files.paths import File
 from recorder.formats.discovery import find_one_recording
-from recorder.formats.export.elan import annotation_clock
+from recorder.formats.labels import eaf
 from tests.app.test_export import write_session
 from tests.videos import write_video
 
@@ -96,7 +98,7 @@ def test_elan_gets_the_saved_alignment(smglive, tmp_path, monkeypatch, alignment
     document = Eaf("a.eaf")
     assert document.media_descriptors[0].get("TIME_ORIGIN") == origin
     assert document.get_annotation_data_for_tier("gestures") == [(*span_ms, "touch_hair")]
-    clock = annotation_clock(dict(document.properties))
+    clock = eaf.read(File(tmp_path / "a.eaf"), TableOptions()).exported.clock
     assert [clock.time_s(ms / 1000) for ms in span_ms] == pytest.approx([1, 4 + 1 / 30], abs=0.001)
 
 
@@ -112,7 +114,7 @@ def test_only_elan_files_name_the_video_even_a_missing_one(smglive, tmp_path):
 
 def test_other_programs_get_a_players_times_from_a_link_that_counts_from_the_first_picture(smglive, tmp_path):
     session = write_session(tmp_path / "a.smglive")
-    path = write_video(tmp_path / "late.mp4", 0.48 + np.arange(10) / 25, beeps_s=[0])
+    path = write_video(tmp_path / "late.mp4", 0.48 + np.arange(100) / 25, beeps_s=[0])
     edits_of(session).link_video(None, VideoLink(path, Alignment(SyncPoint(0, 2)), counts_from_picture=True))
     assert smglive("export", session, "--format", "elan", "--out", tmp_path / "a.eaf").code == 0
     assert Eaf(str(tmp_path / "a.eaf")).media_descriptors[0]["TIME_ORIGIN"] == "2480"

@@ -11,8 +11,13 @@ from recorder.errors import InputError
 
 _MAP = "The class of a label or of a whole tier, or skip. Repeatable."
 _OFFSET = "The file's time when the recording began, or with --times video when the video did."
+_TIMES = "Whose clock the file's times are on."
 _COLUMNS = "A table's columns, by heading or by letter."
 _WHERE = "The rows to read, by another column. Repeatable."
+
+
+def _time_base(name: str) -> TimeBase:
+    return TimeBase.VIDEO if name == "film" else TimeBase(name)  # As version 0.2.0 spelled it.
 
 
 def _import_choices(
@@ -25,7 +30,7 @@ def _import_choices(
         str | None, typer.Option(metavar="NAME", help="The one to read, where a file has several.")
     ] = None,
     unit: Annotated[Unit | None, typer.Option(help="The unit of a table that doesn't say.")] = None,
-    times: Annotated[TimeBase | None, typer.Option(help="Whose clock the file's times are on.")] = None,
+    times: Annotated[TimeBase | None, typer.Option(metavar="|".join(TimeBase), parser=_time_base, help=_TIMES)] = None,
     offset: Annotated[float | None, typer.Option(metavar="SECONDS", help=_OFFSET)] = None,
     columns: Annotated[str | None, typer.Option(metavar="label=A,start=B,end=C", help=_COLUMNS)] = None,
     where: Annotated[list[str] | None, typer.Option(metavar="COLUMN=VALUE", help=_WHERE)] = None,

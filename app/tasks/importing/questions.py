@@ -53,7 +53,7 @@ _OPTIONS = {
     Topic.UNIT: "--unit",
     Topic.TIMES: "--times",
     Topic.OFFSET: "--offset SECONDS, the file's time when the recording began",
-    Topic.VIDEO_OFFSET: "--times film --offset SECONDS, the file's time when that video began",
+    Topic.VIDEO_OFFSET: "--times video --offset SECONDS, the file's time when that video began",
 }
 
 

@@ -61,7 +61,7 @@ def in_one_unit(
         return [replace(one, seconds=None) for one in annotations]
     if answers.times != TimeBase.VIDEO or answers.offset_s is not None:
         raise InputError(
-            "Its times are frames, which take no --offset. If they are a video's, give --times film alone."
+            "Its times are frames, which take no --offset. If they are a video's, give --times video alone."
         )
     if video_file is None:
         raise InputError("Its times are a video's frames, so that video must be linked and readable, for its rate.")
@@ -146,12 +146,18 @@ def seen_span(
     return max(start_s, video_span_s[0]) if file.time_base else video_span_s[0], video_span_s[1]
 
 
-def frames_of(annotations: Sequence[Annotation], timing: Alignment, clock: Clock) -> list[FrameSpan | None]:
-    """Return each annotation's nearest frames, which go on past the recording's ends, or None if it has no time."""
-    seconds = np.array([one.seconds or (0, 0) for one in annotations], float)
-    nearest = clock.nearest_numbers(timing.time_s(seconds)).tolist()
+def frames_of(
+    annotations: Sequence[Annotation], timing: Alignment, clock: Clock, *, ends_early: bool
+) -> list[FrameSpan | None]:
+    """Return each annotation's first and last frames, which go on past the recording's ends, or None with no time.
+
+    An end time is when the last frame ends or, in a file that `ends_early`, when it begins.
+    """
+    times_s = timing.time_s(np.array([one.seconds or (0, 0) for one in annotations], float).reshape(-1, 2))
+    nearest = clock.nearest_numbers(times_s - (0, 0 if ends_early else 1 / clock.fps)).tolist()
     return [
-        one.frames or (one.seconds and (first, last)) for one, (first, last) in zip(annotations, nearest, strict=True)
+        one.frames or (one.seconds and (first, max(first, last)))
+        for one, (first, last) in zip(annotations, nearest, strict=True)
     ]
 
 

@@ -100,7 +100,7 @@ def _fit(
     _check(wanted, clock, is_scored)
     covered = _covered(answers.covers, seen_span(file, media, timing, video, video_file, answers), clock, notes)
     labels, cautions = [label for _, label in mapping], defaultdict[str, list[Annotation]](list)
-    spans = frames_of(wanted, timing, clock)
+    spans = frames_of(wanted, timing, clock, ends_early=bool(file.exported and file.exported.ends_early))
     events = _events(_joined(wanted, labels, spans, answers, cautions), clock, covered, cautions)
     texts = [f"{what} ({len(own)}): {listed(list(map(str, own)), _MOST_NAMED)}." for what, own in cautions.items()]
     if wanted and not events and not is_scored:
@@ -151,7 +151,8 @@ def _joined(
         if label in latest:
             index, sources = latest[label]
             earlier, _, (start, end) = joined[index]
-            if (first < end and sources != {source}) or (first <= end and one.is_continuation):
+            stop = end if one.frames else end + 1  # Tables of frames often give one frame to two gestures that meet.
+            if (first < stop and sources != {source}) or (first <= stop and one.is_continuation):
                 joined[index] = (earlier, label, (start, max(end, last)))
                 sources.add(source)
                 cautions["Joined to the same gesture on another tier or row"].append(one)

@@ -34,7 +34,7 @@ class TimeBase(StrEnum):
     """Whose clock a file's times are on."""
 
     RECORDING = "recording"
-    VIDEO = "film"
+    VIDEO = "video"
     EXPORT = "export"  # As smglive's ELAN files count: the video's, but from the recording's start if that is later.
 
 
@@ -97,6 +97,7 @@ class Exported:
     labels_name: str
     model_hash: str | None
     clock: Alignment | None  # Its video time is the file's. Version 0.1.0 left it unsaid where a video began late.
+    ends_early: bool = False  # Up to version 0.2.0, an annotation ended as its last frame began.
 
 
 @dataclass(frozen=True)

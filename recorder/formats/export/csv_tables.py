@@ -12,8 +12,8 @@ from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import Joint
 from recorder.files.writing import whole_file, write_columns, write_csv
+from recorder.formats.labels.event_table import EVENT_COLUMNS
 
-EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")
 _PLACES = 4
 _HAND_AND_FLOOR_COLUMNS = ("hand_state_left", "hand_state_right", "floor_x", "floor_y", "floor_z", "floor_w")
 

@@ -1,10 +1,9 @@
 """An ELAN annotation file."""
 
 import logging
-import math
 import mimetypes
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
@@ -16,8 +15,6 @@ from recorder.data.copies.identity import fingerprint
 from recorder.data.export import Export
 from recorder.data.labels.annotations import GESTURES, MARKERS, NOTES, PHASES
 from recorder.data.video_link import Alignment, VideoLink
-from recorder.errors import InputError
-from recorder.files.tables import parse_number
 from recorder.files.writing import whole_file, xml_text
 
 log = logging.getLogger(__name__)
@@ -47,7 +44,7 @@ def write(path: Path, export: Export) -> None:
         "kind": details.kind.mark or details.kind,
         "time_offset_s": repr(annotated.lead_s),
         "time_rate": repr(alignment.rate),
-        "frame_s": repr(frame_s),
+        "frame_s": repr(frame_s),  # It also tells a reader that annotations end as their last frames do.
         # A session of version 0.2.0 or earlier has no ID, and is known by its frames.
         "session_id": details.session_id or (fingerprint(export.recording) if export.recording.has_frames else ""),
     }
@@ -85,28 +82,6 @@ def write(path: Path, export: Export) -> None:
     with whole_file(path) as scratch:
         # R's act finds no time slot that ends in " />".
         scratch.write_bytes(ElementTree.tostring(root, "UTF-8", xml_declaration=True).replace(b" />", b"/>"))
-
-
-def annotation_clock(properties: Mapping[str, str]) -> Alignment | None:
-    """From the properties of a file that `write` made. None for any other, and for one of version 0.1.0.
-
-    An annotation's time is `smglive.time_offset_s` plus `smglive.time_rate` times the recording's, so the result's
-    `time_s(milliseconds / 1000)` is the recording's time. The video's TIME_ORIGIN has no part in that.
-    """
-    try:
-        return Alignment.of_line(float(properties["smglive.time_offset_s"]), float(properties["smglive.time_rate"]))
-    except KeyError:
-        return None
-    except (TypeError, ValueError) as error:
-        raise InputError("Its properties smglive.time_offset_s and smglive.time_rate must be numbers.") from error
-
-
-def last_frame_s(properties: Mapping[str, str]) -> float:
-    """Return how long before an annotation's end its last frame begins. Until version 0.3.0, that was 0."""
-    seconds = parse_number(properties.get("smglive.frame_s", "0"))
-    if seconds is None or not 0 <= seconds < math.inf:
-        raise InputError("Its property smglive.frame_s must be a number of seconds.")
-    return seconds
 
 
 def _link(document: Eaf, path: Path, video: VideoLink, origin_ms: int) -> None:

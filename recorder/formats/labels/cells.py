@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 from unicodedata import normalize
 
 from decoder.events import Event
@@ -27,10 +27,10 @@ def likely_unit(times: Iterable[str]) -> Unit | None:
     return None if all(re.fullmatch(r"\d+([.,]0)?", cell) for cell in times) else Unit.SECONDS
 
 
-def frame_span(row: Row, fps: float, frame_count: int, *, first: int = 1, is_event: bool = True) -> FrameSpan:
+def frame_span(row: Row, fps: float, frame_count: int, *, first: int = 1) -> FrameSpan:
     """Return the 1-based frames of a row whose own frames count from `first`, or which is in seconds.
 
-    An event's `end_s` is the time of its last frame. A stretch of time, such as a phase, stops short of that frame.
+    `end_s` is when the last frame ends. A row that ends as it starts has one frame.
     """
 
     def in_frames(column: str) -> int:
@@ -42,7 +42,7 @@ def frame_span(row: Row, fps: float, frame_count: int, *, first: int = 1, is_eve
         end = row.whole_number("end")
     elif "end_s" in given:
         stop = in_frames("end_s") + first
-        end = stop if is_event and stop != last + 1 else stop - 1
+        end = stop - 1 if stop > start else stop
     else:
         column = next(name for name in given if name.startswith("duration"))
         in_seconds = column == "duration_s" or (column == "duration" and "start_s" in given)
@@ -82,6 +82,5 @@ def label_named(text: str, classes: Classes) -> str | None:
     return None
 
 
-@lru_cache(1024)
 def _words(text: str) -> list[str]:
     return normalize("NFKC", text).casefold().replace("_", " ").replace("-", " ").split()

@@ -23,7 +23,6 @@ from recorder.data.video_link import Alignment
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.paths import File
-from recorder.formats.export.elan import annotation_clock, last_frame_s
 
 
 def read(file: File, _options: TableOptions) -> LabelFile | None:
@@ -66,11 +65,26 @@ def _exported(root: Element) -> Exported | None:
     properties = _properties(root)
     if "smglive.labels" not in properties:
         return None
-    clock = annotation_clock(properties)
+    clock = _annotation_clock(properties)
     starts_s = list(_media(root).starts_s.values())
     if clock is None and (not starts_s or starts_s[0]):
         clock = Alignment()
-    return Exported(properties["smglive.labels"], properties.get("smglive.model_hash") or None, clock)
+    model_hash = properties.get("smglive.model_hash") or None
+    return Exported(properties["smglive.labels"], model_hash, clock, "smglive.frame_s" not in properties)
+
+
+def _annotation_clock(properties: dict[str, str]) -> Alignment | None:
+    """Return how an export's times follow from the recording's, or None if it doesn't say, as in version 0.1.0.
+
+    An annotation's time is `smglive.time_offset_s` plus `smglive.time_rate` times the recording's. The video's
+    TIME_ORIGIN has no part in that.
+    """
+    try:
+        return Alignment.of_line(float(properties["smglive.time_offset_s"]), float(properties["smglive.time_rate"]))
+    except KeyError:
+        return None
+    except ValueError as error:
+        raise InputError("Its properties smglive.time_offset_s and smglive.time_rate must be numbers.") from error
 
 
 def _media(root: Element) -> Media:
@@ -85,9 +99,6 @@ def _annotations(root: Element, name: str) -> list[Annotation]:
     media, properties = _media(root), _properties(root)
     session_id = properties.get(f"smglive.{SESSION_ID}")
     spans, estimated = _spans(root)
-    if frame_s := last_frame_s(properties):
-        # An end is read as the time of the last frame. One frame keeps a millisecond, so as not to pass for a point.
-        spans = {one: (start, min(end, max(end - frame_s, start + 0.001))) for one, (start, end) in spans.items()}
     return [
         Annotation(
             element.findtext("ANNOTATION_VALUE", "").strip(),

@@ -32,7 +32,6 @@ from recorder.files.tables import (
     split_row,
     top_lines,
 )
-from recorder.formats.export.csv_tables import EVENT_COLUMNS
 from recorder.formats.labels.cells import likely_unit, span_in
 
 _UNITS = {
@@ -50,6 +49,7 @@ _GROUPINGS = {
     "observation": ("observation(id)?",),
 }
 _REMARKS = f"(notes?|comments?|remarks?|description|confidence|score|probability)|({START}|{END})utc|{DURATION}.*"
+EVENT_COLUMNS = ("start_s", "end_s", "start_frame", "end_frame", "label", "confidence")  # Of smglive's own table.
 _OWN_ENDING = ".events.csv"
 
 Timing = dict[Unit | None, tuple[str, str]]  # The columns of the start, and of the end or the duration, by their unit.

@@ -206,7 +206,7 @@ class SmgSample(Recording):
         return read_table(self.parts[part], columns, optional=optional) if part in self.parts else ()
 
     def _stretch(self, row: Row) -> FrameSpan:
-        return frame_span(row, self._fps, self._last_frame, is_event=False)
+        return frame_span(row, self._fps, self._last_frame)
 
     def _episode(self, row: Row) -> tuple[int, int, Condition]:
         if (state := row.cells["state"]).upper() not in Condition.__members__:
