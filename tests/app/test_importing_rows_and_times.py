@@ -179,7 +179,7 @@ def test_an_elan_export_of_two_clips_is_asked_about(session):
         ("label,start,end\ntouch_face,30000.5,36000", {"unit": Unit.MILLISECONDS}),
         ("touch_face,30000.5,36000", {"unit": Unit.MILLISECONDS}),
         ("touch_face,0.5,0.6", {"unit": Unit.MINUTES}),
-        ("label,start,duration\ntouch_face,151,31", {"unit": Unit.FRAMES}),
+        ("label,start,duration\ntouch_face,151,30", {"unit": Unit.FRAMES}),
         (
             "Was;Ab (ms);Bis (ms)\ntouch_face;30000;36000",
             {"columns": {"label": "was", "start": "Ab (ms)", "end": "Bis (ms)"}},
