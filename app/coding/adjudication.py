@@ -38,9 +38,9 @@ class Adjudication:
 
     def refresh(self) -> bool:
         """Take in decisions, undoing and other windows' edits. Returns whether there were any."""
-        if self._saved is self._review.edits.saved:
+        if self._saved is self._review.history.saved:
             return False
-        self._saved = self._review.edits.saved
+        self._saved = self._review.history.saved
         if set(self.names) <= self._review.label_sets.keys() and (comparison := self._compared()) != self.comparison:
             self.comparison = comparison
         self.choices = self._choices()
@@ -55,12 +55,12 @@ class Adjudication:
     def start_afresh(self) -> None:
         """Discard every decision and correction. What the coders' sets held when settling began is kept."""
         stored, agreed = self._review.views.decisions()
-        self._review.edits.settle(stored, replace(agreed, events=(), reviewed=(), decisions=(), notes=()))
+        self._review.history.settle(stored, replace(agreed, events=(), reviewed=(), decisions=(), notes=()))
         self.refresh()
 
     def save(self, decided: Disagreement | None = None, choice: Choice = Choice.NEITHER) -> None:
         """Add a decision, and record as settled whatever both have reviewed and is no longer in dispute."""
-        edits = self._review.edits
+        edits = self._review.history
         if not self.has_begun:
             edits.refresh()  # Another window may have begun.
         self.refresh()

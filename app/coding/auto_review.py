@@ -31,7 +31,7 @@ class AutoReview:
     @property
     def is_on(self) -> bool:
         # Someone who has undone their every edit has not begun after all.
-        has_begun = self._has_edited and self._review.own_name in self._review.edits.saved.label_sets
+        has_begun = self._has_edited and self._review.own_name in self._review.history.saved.label_sets
         return (has_begun if self._is_wanted is None else self._is_wanted) and self.is_possible
 
     def switch(self, is_on: bool) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from app.coding.edits import Saved
+from app.coding.history import Saved
 from recorder.data.labels.classes import all_classes
 from recorder.data.labels.coders import agreed_set
 from recorder.data.labels.decisions import as_decisions, with_sides

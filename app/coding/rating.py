@@ -70,7 +70,7 @@ class Rater:
         """It is saved at once, and the next unrated episode begins. None takes the answer back."""
         if self.obstacle:
             raise InputError(self.obstacle)
-        self.review.edits.rate(self.review.own_name, self.span, condition)
+        self.review.history.rate(self.review.own_name, self.span, condition)
         self._catch_up()
         if condition and (index := self._next_unrated(self.index)) is not None:
             self.go_to(index)
@@ -82,7 +82,7 @@ class Rater:
     def _catch_up(self) -> None:
         """With this window's answers, and with phases that another has changed."""
         review, watched = self.review, self.span
-        if (saved := review.edits.saved) is self._saved:
+        if (saved := review.history.saved) is self._saved:
             return
         self._saved = saved
         # A lab may enter the conditions only once the rating is done.

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
+from app.coding.history import EditHistory
 from app.coding.worker import Worker
 from models.analysis import Analysis, PreparedRecording, prepare
 from models.measures.observed import Observed
@@ -16,7 +16,7 @@ from recorder.data.labels.label_set import LabelSet
 class Recounter:
     """The groundwork is laid in the background. Counting on it is so quick that it is done within the call."""
 
-    def __init__(self, edits: Edits, frames: FrameStore, worker: Worker) -> None:
+    def __init__(self, edits: EditHistory, frames: FrameStore, worker: Worker) -> None:
         self.analysis: Analysis | None = None
         self._edits = edits
         self._frames = frames

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from app.coding.coder import UNNAMED, Coder, blank_set, neutral_details, neutral_name
 from app.coding.derived_labels import EFFECTIVE, DerivedLabels
-from app.coding.edits import Edits
 from app.coding.frame_store import FrameStore
+from app.coding.history import EditHistory
 from app.coding.recount import Recounter
 from app.coding.review_queue import ReviewQueue
 from app.coding.worker import Worker
@@ -51,7 +51,7 @@ class Review:
         self.model = model
         self.name = neutral_name(recording) if coder.is_blind else recording.name
         self.options = StressOptions() if coder.is_blind else options
-        self.edits = Edits(recording, folder)
+        self.history = EditHistory(recording, folder)
         self.options.applied_to(self.details)  # Another person's baseline is refused now.
         self.notices: list[str] = []
         self._origin = recording.origin
@@ -71,8 +71,8 @@ class Review:
         self.frames = FrameStore(self.recording, self.details.fps)
         self.frame_count = self.recording.frame_count()
         self._worker = Worker(self.frames)
-        self._counting = Recounter(self.edits, self.frames, self._worker)
-        self._saved = self.edits.saved
+        self._counting = Recounter(self.history, self.frames, self._worker)
+        self._saved = self.history.saved
         self._note_the_copy()
         if (first := self._first_shown()) is None:
             self._label(save=False)
@@ -83,7 +83,7 @@ class Review:
 
     @property
     def recording(self) -> Recording:
-        return self.edits.recording
+        return self.history.recording
 
     @property
     def analysis(self) -> Analysis | None:
@@ -92,13 +92,13 @@ class Review:
 
     @property
     def details(self) -> Details:
-        details = self.edits.saved.details
+        details = self.history.saved.details
         return neutral_details(details) if self.coder.is_blind else details
 
     @property
     def label_sets(self) -> dict[str, LabelSet]:
         """Those that the coder may see, with their own even before its first edit if it starts from nothing."""
-        stored, name = self.edits.saved.label_sets, self.own_name
+        stored, name = self.history.saved.label_sets, self.own_name
         if not self.coder.starts_blank:
             return stored
         own = stored.get(name) or blank_set(name, stored, self.model.classes, self.frame_count)
@@ -109,10 +109,8 @@ class Review:
     @property
     def views(self) -> DerivedLabels:
         """What follows from the stored sets together. A blind coder is shown none of it."""
-        if self._views is None or self._views.saved is not self.edits.saved:
-            self._views = DerivedLabels(
-                self.edits.saved, self.recording.frame_count(), self.recording.context.primary_coder
-            )
+        if self._views is None or self._views.saved is not self.history.saved:
+            self._views = DerivedLabels(self.history.saved, self.recording.frame_count(), self.recording.primary_coder)
         return self._views
 
     @property
@@ -122,11 +120,11 @@ class Review:
 
     @property
     def own_name(self) -> str:
-        return self.coder.set_name(self.edits.saved.label_sets)
+        return self.coder.set_name(self.history.saved.label_sets)
 
     @property
     def is_recorded_as_blind(self) -> bool:
-        own = self.edits.saved.label_sets.get(self.own_name)
+        own = self.history.saved.label_sets.get(self.own_name)
         return not self._is_sighted and (own is None or own.is_blind)
 
     @property
@@ -137,7 +135,7 @@ class Review:
     @property
     def queue(self) -> ReviewQueue:
         labels = self.labels
-        key = (labels.events, self.edits.saved, self.shown)
+        key = (labels.events, self.history.saved, self.shown)
         if self._queue is None or not all(map(is_, key, self._queue[0])):
             start = self.label_sets.get(labels.based_on or "") if labels.is_editable else labels
             self._queue = (key, ReviewQueue(labels, start.events if start else (), fps=self.details.fps))
@@ -174,10 +172,10 @@ class Review:
 
     @property
     def is_idle(self) -> bool:
-        return self._worker.is_idle and self._saved is self.edits.saved
+        return self._worker.is_idle and self._saved is self.history.saved
 
     def frame(self, number: int) -> Frames:
-        return refollowed(self.frames.at(number), self.edits.saved.follow)
+        return refollowed(self.frames.at(number), self.history.saved.follow)
 
     def poll(self) -> None:
         """Take in finished work and changes to the file. A failure in the background is raised here."""
@@ -185,7 +183,7 @@ class Review:
         now_s = time.monotonic()
         if self._worker.is_idle and now_s - self._refreshed_s > _REFRESH_S:
             self._refreshed_s = now_s
-            self.edits.refresh()
+            self.history.refresh()
         self._catch_up()
 
     def report(self, fail: Callable[[str], None], notify: Callable[[str], None]) -> None:
@@ -227,16 +225,16 @@ class Review:
         if old and self.shown != edited.name and old not in edited.events:
             old = next((edited.events[index] for _, index in match([old], edited.events, same_label=False)), None)
         queue = self.queue if self.shown == edited.name else ReviewQueue(edited, fps=self.details.fps)
-        self.edits.exchange(coding, old, new, queue.spared_by(old, new))
+        self.history.exchange(coding, old, new, queue.spared_by(old, new))
         self._catch_up()
 
     def note(self, event: Event, seen: str, wanted: str) -> None:
         coding = self._coding()
         if coding.name == AGREED:
             stored, agreed = self.views.decisions()
-            self.edits.settle(stored, with_note(agreed, event, storable(wanted)))
+            self.history.settle(stored, with_note(agreed, event, storable(wanted)))
         elif self.labels.name in (coding.name, coding.based_on):
-            self.edits.note(coding, event, seen, wanted)
+            self.history.note(coding, event, seen, wanted)
         else:
             raise InputError(f"Corrections here begin from the {coding.based_on} labels. Choose those to add a note.")
         self._catch_up()
@@ -245,7 +243,7 @@ class Review:
         self._mark_reviewed([span], is_reviewed)
 
     def add_class(self, gesture: GestureClass) -> None:
-        self.edits.add_class(self._coding(), gesture)
+        self.history.add_class(self._coding(), gesture)
         self._catch_up()
 
     def mark_watched(self, spans: Sequence[FrameSpan]) -> None:
@@ -262,24 +260,24 @@ class Review:
             return
         if coding.name == AGREED and any(shared(spans, one.reviewed, FRAMES) for one in self.views.coders):
             raise InputError("A coder has reviewed that stretch, and only they can take it back, in their own labels.")
-        self.edits.mark_reviewed(coding, spans, is_reviewed)
+        self.history.mark_reviewed(coding, spans, is_reviewed)
         self._catch_up()
 
     def _correct_agreed(self, old: Event | None, new: Event | None, spans: Sequence[FrameSpan]) -> None:
         stored, agreed = self.views.decisions()
-        self.edits.settle(stored, with_correction(agreed, self.labels, old, new, spans))
+        self.history.settle(stored, with_correction(agreed, self.labels, old, new, spans))
         self._catch_up()
 
     def describe(self, seen: Details, wanted: Details) -> None:
         self.require_sighted()
-        self.edits.describe(seen, wanted)
+        self.history.describe(seen, wanted)
         self.options = StressOptions(trained=self.options.trained)  # Any baseline is now part of the details.
         self._catch_up()
 
     def exchange_marker(self, old: Marker | None, new: Marker | None) -> None:
         self.require_sighted()
         seen, wanted = (replace(self.details, markers=(marker,) if marker else ()) for marker in (old, new))
-        self.edits.describe(seen, wanted)
+        self.history.describe(seen, wanted)
         self._catch_up()
 
     def follow(self, span: FrameSpan, tracking_id: int) -> None:
@@ -289,8 +287,8 @@ class Review:
         self._counting.forget_job()
         self._worker.start(
             "Labelling the other person",
-            partial(detected, self.model, self.recording, refollow=[correction]),
-            partial(self.edits.follow, coding, correction),
+            partial(detected, self.model, blocks),
+            partial(self.history.follow, coding, correction),
         )
 
     def close(self) -> None:
@@ -331,11 +329,11 @@ class Review:
         return None if is_bare_archive else self.views.effective_name
 
     def _check_blinding(self) -> None:
-        own = self.edits.saved.label_sets.get(self.own_name)
+        own = self.history.saved.label_sets.get(self.own_name)
         if self.coder.name:
             if self._is_sighted:
-                self.edits.lift_blinding(self.own_name)
-            self._is_sighted = self._is_sighted or self.recording.extras.was_seen_by(self.own_name)
+                self.history.lift_blinding(self.own_name)
+            self._is_sighted = self._is_sighted or self.recording.was_seen_by(self.own_name)
         if own and own.is_blind:
             if self._is_sighted:
                 self.notices.append(f"{own.name}'s labels stay recorded as blind only while they are left as they are.")
@@ -347,7 +345,7 @@ class Review:
         return self.coder.coding(self.labels, self.label_sets)
 
     def _catch_up(self) -> None:
-        before, saved = self._saved, self.edits.saved
+        before, saved = self._saved, self.history.saved
         if saved is before or self.activity:
             return
         self._saved = saved
@@ -376,8 +374,8 @@ class Review:
         def then(prepared: PreparedRecording) -> None:
             assert prepared.found is not None
             last_frame = prepared.observed.clock.last_number
-            self.edits.add_analysis(replace(prepared.found, name=self.shown), last_frame, save=save)
-            self._saved = self.edits.saved
+            self.history.add_analysis(replace(prepared.found, name=self.shown), last_frame, save=save)
+            self._saved = self.history.saved
             self._recount()
 
         self._counting.lay(_ANALYSING, self.model, self.options, then, afresh=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.coding.edits import Edits
+from app.coding.history import EditHistory
 from app.coding.writable_copy import news_of_copies
 from app.study.copies import corrections_folder, resolved, with_copies
 from app.study.recordings import find_one_recording, find_recordings
@@ -216,7 +216,7 @@ def test_two_people_in_one_recording_are_never_copies(study, pair):
 
 def test_an_open_window_lets_go_of_a_copy_that_became_another_persons(study, pair):
     second = copied(pair, "P2.smglive")
-    window = Edits(find_one_recording(pair), corrections_folder())
+    window = EditHistory(find_one_recording(pair), corrections_folder())
     follow_the_other(second)
     describe(second, participant="P2")
     window.exchange(Coding("Ann", classes=SMG_CLASSES), None, EIGHT[0])
@@ -287,8 +287,8 @@ def test_a_coder_who_saw_the_rest_of_one_copy_is_not_blind_in_another(study, mai
     blind = Coding("Ann", classes=SMG_CLASSES, is_blind=True)
     editor(main).edit(lambda edit: edit.exchange("Ann", None, EIGHT[0]), blind)
     editor(copied(main, "backup/P1.smglive")).lift_blinding("Ann")
-    assert one_in(study).extras.was_seen_by("Ann")
-    edits = Edits(find_one_recording(main), corrections_folder())
+    assert one_in(study).was_seen_by("Ann")
+    edits = EditHistory(find_one_recording(main), corrections_folder())
     assert edits.saved.label_sets["Ann"].is_blind
     edits.exchange(blind, None, EIGHT[1])
     assert not edits.saved.label_sets["Ann"].is_blind
@@ -322,7 +322,7 @@ def test_editing_a_stale_backup_goes_on_from_the_latest_work(study, main):
     stale = copied(main, "backup/P1.smglive")
     delete(main, "Ann", *EIGHT[:5])
     before = stale.read_bytes()
-    edits = Edits(find_one_recording(stale), corrections_folder())
+    edits = EditHistory(find_one_recording(stale), corrections_folder())
     assert edits.saved.label_sets["Ann"].events == tuple(EIGHT[5:])
     assert str(main) in news_of_copies(edits.recording).later_work
     assert stale.read_bytes() == before
@@ -332,7 +332,9 @@ def test_editing_a_stale_backup_goes_on_from_the_latest_work(study, main):
 
 def test_two_windows_on_two_copies_never_fork(study, main):
     code(main, "Ann")
-    windows = [Edits(find_one_recording(path), corrections_folder()) for path in (copied(main, "b.smglive"), main)]
+    windows = [
+        EditHistory(find_one_recording(path), corrections_folder()) for path in (copied(main, "b.smglive"), main)
+    ]
     for index, event in enumerate(EIGHT[:4]):
         windows[index % 2].exchange(Coding("Ann"), event, None)
     assert counts(one_in(study)) == {"Ann": 4}
@@ -346,13 +348,13 @@ def test_two_windows_on_two_copies_never_fork(study, main):
 def test_corrections_to_a_zipped_study_are_seen_everywhere(smglive, study, main, table, tmp_path):
     code(main, "Ann")
     zipped = Path(shutil.make_archive(tmp_path / "zipped", "zip", study))
-    Edits(find_one_recording(zipped), corrections_folder()).exchange(Coding("Ann"), EIGHT[0], None)
+    EditHistory(find_one_recording(zipped), corrections_folder()).exchange(Coding("Ann"), EIGHT[0], None)
     (copy,) = corrections_folder().iterdir()
     copy.rename(copy.with_stem("renamed"))
     assert [row["recording"] for row in table(zipped)] == ["P1"] * 7
     assert len(table(study)) == 7
     assert smglive("info", zipped, "--json").json["labels"] == 7
-    assert len(Edits(find_one_recording(zipped), corrections_folder()).saved.label_sets["Ann"].events) == 7
+    assert len(EditHistory(find_one_recording(zipped), corrections_folder()).saved.label_sets["Ann"].events) == 7
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from app.coding.edits import Edits
+from app.coding.history import EditHistory
 from recorder.formats.discovery import find_one_recording
 from recorder.session.database import FORMAT_VERSION
 from tests.recorder.test_side_files import unchanged
@@ -58,7 +58,7 @@ def test_opening_changes_no_byte_and_an_edit_keeps_every_table(version, tmp_path
     )
     tables = [select for (select,) in tables]
     original, before, rows = path.read_bytes(), contents(path), query(path, *tables)
-    edits = Edits(find_one_recording(path), tmp_path)
+    edits = EditHistory(find_one_recording(path), tmp_path)
     edits.lift_blinding("Ann")
     assert not edits.recording.extras.was_seen_by("Ann")
     assert path.read_bytes() == original
@@ -90,6 +90,6 @@ def test_an_archive_that_format_1_corrected_is_still_reviewed_throughout(path, t
         "DELETE FROM follow_corrections",
     )
     if is_migrated:
-        edits = Edits(find_one_recording(path), tmp_path)
+        edits = EditHistory(find_one_recording(path), tmp_path)
         edits.describe(edits.saved.details, replace(edits.saved.details, notes="new"))
     assert [labels.reviewed for labels in find_one_recording(path).label_sets()] == [((1, 120),)] * 2

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from pympi import Eaf
 
-from app.coding.edits import Edits
-from recorder.data.labels.annotations import TableOptions
+from app.coding.history import EditHistory
 from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.errors import InputError
 from recorder.files.paths import File
@@ -21,7 +20,7 @@ LATE = Alignment(SyncPoint(4, 3.5), SyncPoint(14, 13.6))  # −0.54 s + 1.01 t.
 
 
 def edits_of(path):
-    return Edits(find_one_recording(path), path.parent / "copies")
+    return EditHistory(find_one_recording(path), path.parent / "copies")
 
 
 def linked(folder, alignment=DRIFTING):

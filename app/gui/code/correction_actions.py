@@ -45,8 +45,10 @@ class CorrectionActions(QObject):
         timeline.redrawn.connect(self._redraw)
         timeline.selection_changed.connect(self.update)
         item, keys = partial(action, page), QKeySequence.StandardKey
-        self.undo = item("Undo", "Take back the last correction", keys.Undo, lambda: self._turn(self._open.edits.undo))
-        self.redo = item("Redo", "Make it again", keys.Redo, lambda: self._turn(self._open.edits.redo))
+        self.undo = item(
+            "Undo", "Take back the last correction", keys.Undo, lambda: self._turn(self._open.history.undo)
+        )
+        self.redo = item("Redo", "Make it again", keys.Redo, lambda: self._turn(self._open.history.redo))
         self.go_on = item("Review next", "Play the next unreviewed event in a loop", "Return", self._review_next)
         self.go_on.setShortcuts([QKeySequence("Return"), QKeySequence("Enter")])
         self.accept = item("Accept", "The selected event is right as it is", "A", self._accept)
@@ -105,7 +107,7 @@ class CorrectionActions(QObject):
             needs[self.unreviewed] = bool(timeline.range_s)
             needs[self.coding] = bool(self._watching and self._watching.is_possible)
         self.coding.setChecked(bool(self._watching and self._watching.is_on) and not self.is_settling)
-        needs |= {self.undo: review.edits.can_undo, self.redo: review.edits.can_redo} if review else {}
+        needs |= {self.undo: review.history.can_undo, self.redo: review.history.can_redo} if review else {}
         for command, is_met in needs.items():
             command.setEnabled(self._is_ready and is_met)
         self.describing.update(is_hidden=self.is_hidden)

@@ -35,12 +35,12 @@ class ImportActions:
         dialog = WhoseDialog(self._window, Path(chosen), self._page.timeline.range_s)
         if not dialog.exec():
             return
-        label_sets = review.edits.saved.label_sets
+        label_sets = review.history.saved.label_sets
         name = coder_name(dialog.name.text(), label_sets.values())
         question = f"{name} already has labels here. Replace them all? This can't be undone."
         if name in label_sets and not confirm(self._window, question, "Replace"):
             return
-        review.edits.make_writable()
+        review.history.make_writable()
         self._try(review, Path(chosen), name, ImportChoices(covers=dialog.covers()), replaces=name in label_sets)
 
     def _try(self, review: Review, path: Path, name: str, answers: ImportChoices, *, replaces: bool) -> None:
@@ -63,7 +63,7 @@ class ImportActions:
         self._jobs.start("Importing", attempt, then)
 
     def _report(self, review: Review, result: dict[str, Any]) -> None:
-        review.edits.refresh()
+        review.history.refresh()
         review.poll()
         review.show(result["coder"])
         done = f"Stored {result['events']} events as {result['coder']}'s, from {result['format']}."

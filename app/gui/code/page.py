@@ -10,8 +10,8 @@ from app.coding.adjudication import Adjudication
 from app.coding.moment import frame_at
 from app.coding.playback import Playback
 from app.coding.review import Review
+from app.gui.code.adjudication_panel import AdjudicationPanel
 from app.gui.code.class_keys import KeyWatcher
-from app.gui.code.coders.adjudication_panel import AdjudicationPanel
 from app.gui.code.correction_actions import CorrectionActions
 from app.gui.code.side_panel import SidePanel
 from app.gui.code.timeline_contents import while_coding, while_settling
@@ -192,7 +192,7 @@ class ReplayPage(QWidget):
                 view.show_from(0, duration_s)
 
     def _show_contents(self, review: Review) -> None:
-        key = (review.labels.events, review.shown, review.analysis, review.edits.saved, review.activity)
+        key = (review.labels.events, review.shown, review.analysis, review.history.saved, review.activity)
         if self._contents_key and all(map(is_, key, self._contents_key)):
             return
         self._contents_key = key

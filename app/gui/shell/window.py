@@ -323,7 +323,7 @@ class Window(QMainWindow):
 
     def _situation(self) -> tuple[object, ...]:
         review = self.desk.review
-        coding = (review.activity, review.shown, id(review.edits.saved)) if review else ()
+        coding = (review.activity, review.shown, id(review.history.saved)) if review else ()
         return (self.monitor_page.monitor, self.monitor_page.is_recording, review, *coding)
 
     def _reopen(self) -> None:

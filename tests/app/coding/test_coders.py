@@ -124,9 +124,9 @@ def test_a_recording_is_refused_until_its_last_dispute_is_settled(window, sessio
 def test_undoing_the_only_decision_leaves_nothing_of_settling(window, session):
     before, review = stored(session), window(session)
     decide(Adjudication(review, "Ann", "Bo"), 0, Choice.SECOND)
-    review.edits.undo()
+    review.history.undo()
     assert stored(session) == before
-    review.edits.redo()
+    review.history.redo()
     assert stored(session)["agreed"].events == (HAIR[1],)
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.coding.edits import Edits
+from app.coding.history import EditHistory
 from app.gui.code.timeline_contents import while_coding
 from models.analysis import with_labels
 from recorder.data.details import Marker, Phase
@@ -57,7 +57,7 @@ def test_two_windows_keep_each_others_work(window, session):
     assert details.notes == "coughed"
     assert details.markers == (Marker(2, "bell"),)
     assert counted(session).events == b.labels.events == EVENTS[5:7]
-    a.edits.refresh()
+    a.history.refresh()
     assert settled(a).analysis.labels.events == EVENTS[5:7]
 
 
@@ -125,7 +125,7 @@ def test_following_back_restores_the_corrections(window, tmp_path):
     for tracking_id, expected in ((1, own), (other, theirs), (1, own)):
         review.follow((160, 440), tracking_id)
         assert settled(review).labels == counted(path) == expected
-    review.edits.undo()
+    review.history.undo()
     assert counted(path) == theirs
 
 
@@ -203,11 +203,11 @@ def test_undo_and_redo_go_all_the_way_back_and_forth(window, session):
         states.append(counted(session))
     assert states[0].name == "live"
     assert states[3].reviewed == ((1, 39), (61, 100))
-    for step, expected in ((review.edits.undo, states[-2::-1]), (review.edits.redo, states[1:])):
+    for step, expected in ((review.history.undo, states[-2::-1]), (review.history.redo, states[1:])):
         for state in expected:
             step()
             assert settled(review).labels == counted(session) == state
-    assert not review.edits.can_redo
+    assert not review.history.can_redo
 
 
 def test_a_failed_save_says_so_and_changes_nothing(window, session, monkeypatch):
@@ -216,11 +216,11 @@ def test_a_failed_save_says_so_and_changes_nothing(window, session, monkeypatch)
     before = counted(session)
     with monkeypatch.context() as patch:
         patch.setattr(access, "upgrade", lambda database: database.execute("PRAGMA query_only = ON"))
-        for attempt in (lambda: review.exchange(EVENTS[1], None), review.edits.undo):
+        for attempt in (lambda: review.exchange(EVENTS[1], None), review.history.undo):
             with pytest.raises(InputError, match="can't be written"):
                 attempt()
     assert settled(review).labels == counted(session) == before
-    review.edits.undo()
+    review.history.undo()
     assert counted(session).events == EVENTS
 
 
@@ -264,7 +264,7 @@ def test_stress_follows_each_correction_as_if_worked_out_afresh(window, tmp_path
 def test_pages_damaged_under_stored_measures_are_found_before_any_write(window, session, folder, model):
     zero_a_page_of_bodies(measured(session, model))
     original = session.read_bytes()
-    edits = Edits(find_one_recording(session), folder)
+    edits = EditHistory(find_one_recording(session), folder)
     edits.exchange(Coding(based_on="live"), EVENTS[0], None)
     assert session.read_bytes() == original
     assert counted(folder).events == EVENTS[1:]

@@ -11,7 +11,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from app.coding.edits import Edits
+from app.coding.history import EditHistory
 from recorder.data.details import Marker
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.coders import Coding
@@ -69,7 +69,11 @@ class TwoEditors(RuleBasedStateMachine):
 
     @rule(who=editors)
     def reopen(self, who):
-        self.editors[who], self.past[who], self.future[who] = Edits(find_one_recording(self.path), self.folder), [], []
+        self.editors[who], self.past[who], self.future[who] = (
+            EditHistory(find_one_recording(self.path), self.folder),
+            [],
+            [],
+        )
 
     @rule(who=editors, choice=choices, new=st.sampled_from(NEW_EVENTS), keeps=st.booleans(), adds=st.booleans())
     def exchange(self, who, choice, new, keeps, adds):

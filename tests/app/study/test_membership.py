@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.coding.edits import Edits
+from app.coding.history import EditHistory
 from app.study.editor_rows import cells_of, with_cells
 from app.study.plan import PlannedPhase
 from app.study.reading import read_study
@@ -203,7 +203,7 @@ def test_an_open_session_keeps_its_studys_names_and_coder_through_an_edit(folder
         shutil.make_archive(folder / "P1", "zip", folder, path.name)
         path.unlink()
         path = folder / "P1.zip"
-    edits = Edits(find_one_recording(path), tmp_path / "corrections")
+    edits = EditHistory(find_one_recording(path), tmp_path / "corrections")
     seen = edits.saved.details
     wanted = replace(seen, phases=(replace(seen.phases[0], end_s=4), *seen.phases[1:]))
     edits.describe(seen, wanted)

@@ -100,7 +100,7 @@ class VideoPane(QWidget):
 
     def refresh(self) -> None:
         review = self._review
-        if (video := review.edits.saved.video if review else None) != self._video:
+        if (video := review.history.saved.video if review else None) != self._video:
             self._open(video)
         is_ready = review is not None and not review.activity
         self.link.setEnabled(is_ready)
@@ -217,7 +217,7 @@ class VideoPane(QWidget):
         if review := self._review:
             if review.activity:
                 raise InputError(f"{review.activity} is under way. The video can be changed when it ends.")
-            review.edits.link_video(self._video, video)
+            review.history.link_video(self._video, video)
             self._end_aligning()
             self.refresh()
 

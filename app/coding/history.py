@@ -41,7 +41,7 @@ class _Done(NamedTuple):
     coding: Coding | None
 
 
-class Edits:
+class EditHistory:
     """A `Coding` names the set that an edit goes to, and begins it if need be."""
 
     def __init__(self, recording: Recording, folder: Path) -> None:
