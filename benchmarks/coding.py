@@ -9,6 +9,7 @@ from unittest.mock import patch
 from PyQt6.QtCore import QEventLoop, QTimer
 from PyQt6.QtWidgets import QApplication
 
+from app.coding.edits import MarkWatched
 from app.gui.shell.application import prepared_window
 from benchmarks.inputs import best_times
 from benchmarks.stored_sessions import read_every_frame, write_session
@@ -64,7 +65,7 @@ def waits(window, path):
     in_baseline = [event for event in events if event.start_s < baseline[1]]
     later = events[len(in_baseline) :]
     first_ms = deleting_ms(first)
-    page.review.mark_watched([(1, page.review.frame_count // 2)])  # A reviewed stretch between each two events.
+    page.review.apply(MarkWatched([(1, page.review.derived.frame_count // 2)]))  # Many reviewed stretches.
     later_ms = [deleting_ms(event) for event in later[:: len(later) // _CORRECTIONS]]
     return {
         "events": 1 + len(events),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from app.coding.edits import Settle
 from app.coding.review import Review
 from models.evaluation.comparison import LabelComparison
 from recorder.data.labels.decisions import choice_made, with_choice, with_settled, with_sides
@@ -54,30 +55,30 @@ class Adjudication:
 
     def start_afresh(self) -> None:
         """Discard every decision and correction. What the coders' sets held when settling began is kept."""
-        stored, agreed = self._review.views.decisions()
-        self._review.history.settle(stored, replace(agreed, events=(), reviewed=(), decisions=(), notes=()))
+        stored, agreed = self._review.derived.decisions()
+        self._review.apply(Settle(stored, replace(agreed, events=(), reviewed=(), decisions=(), notes=())))
         self.refresh()
 
     def save(self, decided: Disagreement | None = None, choice: Choice = Choice.NEITHER) -> None:
         """Add a decision, and record as settled whatever both have reviewed and is no longer in dispute."""
-        edits = self._review.history
+        history = self._review.history
         if not self.has_begun:
-            edits.refresh()  # Another window may have begun.
+            history.refresh()  # Another window may have begun.
         self.refresh()
-        stored, agreed = self._review.views.decisions()
+        stored, agreed = self._review.derived.decisions()
         comparison = self.comparison
         sides = (comparison.first, comparison.second)
         agreed = with_sides(agreed, sides, comparison.spans)
         done = set(decided.kept(Choice.BOTH)) if decided else set()
         still_open = [one.span for one in self.disagreements if one not in self.choices and one != decided]
-        still_open += [span_of(e.events) for e in self._review.views.effective.unsettled if done.isdisjoint(e.events)]
+        still_open += [span_of(e.events) for e in self._review.derived.effective.unsettled if done.isdisjoint(e.events)]
         reviewed = merged((*agreed.reviewed, *subtracted(comparison.spans, still_open, FRAMES)), FRAMES)
         agreed = with_settled(agreed, sides, subtracted(reviewed, agreed.reviewed, FRAMES))
         if decided:
             agreed = with_choice(with_settled(agreed, sides, [decided.span]), decided, choice, self.names)
-        edits.settle(stored, replace(agreed, reviewed=reviewed))
+        self._review.apply(Settle(stored, replace(agreed, reviewed=reviewed)))
         for name in self.names:  # Whichever of them is at the keyboard, settling is done in view of both.
-            edits.lift_blinding(name)
+            history.lift_blinding(name)
 
     def _compared(self) -> LabelComparison:
         # A class that came late narrows what agreement is measured on, but not what there is to settle.
@@ -86,7 +87,7 @@ class Adjudication:
 
     def _choices(self) -> dict[Disagreement, Choice]:
         """Return the choices that were made here, and those that follow from a correction or a coder's later edit."""
-        views = self._review.views
+        views = self._review.derived
         agreed, (labels, _, unsettled) = views.decisions()[1], views.effective
         decided = {remark[:3] for remark in agreed.decisions}
         disputed = {event for one in unsettled for event in one.events}

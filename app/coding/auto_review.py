@@ -1,5 +1,6 @@
 """Saving what a coder has watched as reviewed, so that quiet stretches need no marking by hand."""
 
+from app.coding.edits import MarkWatched
 from app.coding.review import Review
 from recorder.data.spans import Span
 from recorder.errors import InputError
@@ -22,9 +23,8 @@ class AutoReview:
     @property
     def is_possible(self) -> bool:
         """Whether an edit to the labels shown would go to the coder's own set."""
-        review = self._review
         try:
-            return not review.activity and review.coder.coding(review.labels, review.label_sets).name == review.own_name
+            return self._review.coding().name == self._review.own_name
         except InputError:
             return False
 
@@ -59,4 +59,4 @@ class AutoReview:
         if self._unsaved_s and self.is_on:
             (start_s, end_s), self._unsaved_s = self._unsaved_s, None
             clock = self._review.frames.clock
-            self._review.mark_watched([(clock.number_at(start_s), clock.number_at(end_s))])
+            self._review.apply(MarkWatched([(clock.number_at(start_s), clock.number_at(end_s))]))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from app.coding.history import Saved
 from recorder.data.labels.classes import all_classes
 from recorder.data.labels.coders import agreed_set
 from recorder.data.labels.decisions import as_decisions, with_sides
@@ -15,23 +14,23 @@ EFFECTIVE = "all that count"  # Offered where the labels that count are not simp
 
 @dataclass(frozen=True)
 class DerivedLabels:
-    """Made for one state of the file, so that each is worked out at most once."""
+    """The agreed and the effective labels of one state of a recording."""
 
-    saved: Saved
+    label_sets: dict[str, LabelSet]
     frame_count: int
     primary_coder: str
 
     @property
     def coders(self) -> list[LabelSet]:
-        return [one for one in self.saved.label_sets.values() if one.role == Role.CODING and not one.is_sample]
+        return [one for one in self.label_sets.values() if one.role == Role.CODING and not one.is_sample]
 
     @cached_property
     def effective(self) -> LabelResolution:
-        return resolve(list(self.saved.label_sets.values()), self.frame_count, None, self.primary_coder)
+        return resolve(list(self.label_sets.values()), self.frame_count, None, self.primary_coder)
 
     @property
     def effective_name(self) -> str | None:
-        """The name under which the labels that count are offered. None if a model must make some first."""
+        """The name under which the labels that count are offered, or None if a model must make some first."""
         labels = self.effective.labels
         return EFFECTIVE if EFFECTIVE in self.computed else labels.name if labels else None
 
@@ -40,16 +39,16 @@ class DerivedLabels:
         """The agreed labels if there are any, and the effective ones unless they are the same as some others."""
         effective, computed = self.effective.labels, {}
         if effective and effective.role == Role.AGREED:
-            agreed = resolve(list(self.saved.label_sets.values()), self.frame_count, AGREED, self.primary_coder).labels
+            agreed = resolve(list(self.label_sets.values()), self.frame_count, AGREED, self.primary_coder).labels
             computed[AGREED] = agreed or effective
-        namesake = effective and (self.saved.label_sets | computed).get(effective.name)
+        namesake = effective and (self.label_sets | computed).get(effective.name)
         if effective and namesake and namesake is not effective and not _are_alike(namesake, effective):
             computed[EFFECTIVE] = effective
         return computed
 
     def decisions(self) -> tuple[LabelSet, LabelSet]:
         """Return the agreed set as it is stored, which may be empty, and the same made ready for a new decision."""
-        label_sets = self.saved.label_sets
+        label_sets = self.label_sets
         people = [one for one in label_sets.values() if one.role == Role.CODING] or label_sets.values()
         stored = label_sets.get(AGREED) or agreed_set((), all_classes(one.classes for one in people), (), ())
         return stored, with_sides(as_decisions(stored, label_sets.values()), self.coders, ())

@@ -1,4 +1,4 @@
-"""Any frame of a recording, at once."""
+"""Quick access to any frame of a recording."""
 
 import copy
 from bisect import bisect_right
@@ -6,16 +6,18 @@ from bisect import bisect_right
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
+from decoder.events import Event
 from recorder.data.clock import Clock
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.recording import Recording
+from recorder.data.spans import FrameSpan
 
 _SEEK_FRAMES = 64
 _BODY_FIELDS = ("tracking_ids", "joints", "joint_states")
 
 
 class FrameStore:
-    """A session is read on demand. Text has no index, so what the view needs of it is kept as it is read."""
+    """A recording's frames by number. A session is read on demand, but text has no index and is kept in memory."""
 
     def __init__(self, recording: Recording, fps: float) -> None:
         self.clock = Clock(fps)
@@ -33,13 +35,18 @@ class FrameStore:
             self._blocks.append((heads, {field: frames[field][:, :slots].copy() for field in _BODY_FIELDS}))
         self.clock.add(frames)
 
+    def event_over(self, label: str, span: FrameSpan) -> Event:
+        """Return a person's event over these frames, kept within the recording."""
+        first, last = sorted(min(max(number, 1), self.clock.last_number) for number in span)
+        return Event(label, first, last, self.clock.time_at(first), self.clock.time_at(last))
+
     def catch_up(self, clock: Clock) -> None:
-        """With a session whose stored measures spared the reading of its frames."""
+        """Take over the clock of a session whose stored measures made it needless to read its frames."""
         if self._session and clock.last_number > self.clock.last_number:
             self.clock = copy.deepcopy(clock)
 
     def at(self, number: int) -> Frames:
-        """A block of that one frame, or of none."""
+        """Return a block of that one frame, or an empty block if it is missing."""
         if self._session:
             if number not in self._recent["number"]:
                 near = self._session.extras.seek(max(number - _SEEK_FRAMES // 4, 1), _SEEK_FRAMES)

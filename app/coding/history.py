@@ -1,23 +1,21 @@
-"""One person's corrections to a recording, with undo. It has no threads: a call that returns has been saved."""
+"""Saving one window's edits to a recording, with undo and redo. A call that returns has been saved."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from app.coding.writable_copy import people_in, readable_label_sets, with_its_corrections, writable
-from decoder.events import Event
 from recorder.data.details import Condition, Details
-from recorder.data.labels.classes import GestureClass
 from recorder.data.labels.coders import Coding
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection, Measures
 from recorder.data.recording import Recording
-from recorder.data.spans import FrameSpan, Span
+from recorder.data.spans import Span
 from recorder.data.video_link import VideoLink
 from recorder.errors import InputError
 from recorder.files.limits import MAX_FRAME_NUMBER
@@ -27,7 +25,7 @@ from recorder.session.transaction import Change, ConflictError, Transaction
 
 @dataclass(frozen=True)
 class Saved:
-    """What the file held when it was last read. It never changes, so any thread may read it."""
+    """The contents of the file when it was last read. It never changes, so any thread may read it."""
 
     details: Details
     label_sets: dict[str, LabelSet]
@@ -36,13 +34,13 @@ class Saved:
     ratings: tuple[Rating, ...]
 
 
-class _Done(NamedTuple):
+class _Step(NamedTuple):
     changes: list[Change]
     coding: Coding | None
 
 
 class EditHistory:
-    """A `Coding` names the set that an edit goes to, and begins it if need be."""
+    """A recording, what was last read from it, and the steps that can be undone or redone."""
 
     def __init__(self, recording: Recording, folder: Path) -> None:
         self.recording = with_its_corrections(recording, folder)
@@ -54,8 +52,8 @@ class EditHistory:
         self._has_written = False
         self._stamp: object = None  # The file's, when `saved` was last right.
         self._is_patched = False  # By an edit, and not read since.
-        self._past: list[_Done] = []
-        self._future: list[_Done] = []
+        self._past: list[_Step] = []
+        self._future: list[_Step] = []
         self.saved = Saved(self.recording.details(), {}, (), None, ())
         self._read()
 
@@ -73,69 +71,35 @@ class EditHistory:
             self._read()
 
     def add_analysis(self, labels: LabelSet, last_frame: int, *, save: bool) -> None:
-        """Only opening a file never changes it, so unless asked to, this waits for the first edit."""
+        """Add a model's labels. Opening a file never changes it, so without `save` they wait for the first edit."""
         self._unsaved[labels.name] = (labels, last_frame)
         if save and self._editor:
-            self._ready_editor()
+            self.writable_editor()
         self._read()
 
     def keep_measures(self, measures: Measures) -> None:
-        """So that the next opening is quick. They too wait for the first edit."""
+        """Store measures that make the next opening quick. They wait for the first edit."""
         self._measures = measures
         if self._has_written:
-            self._ready_editor()
-
-    def exchange(self, coding: Coding, old: Event | None, new: Event | None, sparing: Sequence[FrameSpan] = ()) -> None:
-        self._make(lambda edit: edit.exchange(coding.name, old, new, sparing), coding)
-
-    def note(self, coding: Coding, event: Event, seen: str, wanted: str) -> None:
-        self._make(lambda edit: edit.note(coding.name, event, seen, wanted), coding)
-
-    def mark_reviewed(self, coding: Coding, spans: Sequence[FrameSpan], is_reviewed: bool) -> None:
-        self._make(lambda edit: (edit.review if is_reviewed else edit.unreview)(coding.name, *spans), coding)
-
-    def add_class(self, coding: Coding, gesture: GestureClass) -> None:
-        self._make(lambda edit: edit.add_class(coding.name, gesture), coding)
-
-    def settle(self, before: LabelSet, after: LabelSet) -> None:
-        self._make(lambda edit: edit.amend(before, after), Coding(after.name, classes=after.classes))
-
-    def store(self, labels: LabelSet, *, overwrite: bool = False) -> str:
-        """A whole set, which can't be undone. Returns its name."""
-        try:
-            name = self._ready_editor().store(labels, overwrite=overwrite)
-        finally:
-            self._read()
-        for steps in (self._past, self._future):
-            steps[:] = [done for done in steps if not done.coding or done.coding.name != name]
-        return name
-
-    def make_writable(self) -> None:
-        """From then on, `recording` is a session that others may write to as well."""
-        self._ready_editor()
-        self._read()
+            self.writable_editor()
 
     def lift_blinding(self, name: str) -> None:
+        """Record that a coder has now seen more than their own labels."""
         if self._editor:
             self._editor.lift_blinding(name)
 
     def rate(self, rater: str, span: Span, condition: Condition | None) -> None:
-        """A rating is no step that can be undone. None takes it back."""
+        """Save a rating, or remove it if `condition` is None. It is not a step that can be undone."""
         try:
-            self._ready_editor().rate(rater, span, condition)
+            self.writable_editor().rate(rater, span, condition)
         finally:
             self._read()
 
-    def describe(self, seen: Details, wanted: Details) -> None:
-        self._make(lambda edit: edit.describe(seen, wanted))
-
-    def link_video(self, seen: VideoLink | None, wanted: VideoLink | None) -> None:
-        folder = self._ready_editor().folder
-        self._make(lambda edit: edit.link_video(seen, wanted, folder))
-
-    def follow(self, coding: Coding, correction: FollowCorrection, detected: LabelSet) -> None:
-        followed = self._ready_editor().others_followed(correction)
-        self._make(lambda edit: edit.follow(correction, followed, detected), coding)
+    def commit(self, make: Callable[[Transaction], None], coding: Coding | None = None) -> None:
+        """Save what `make` writes as one step. The set that `coding` names is first begun, if it doesn't exist."""
+        if (step := self._write(make, coding)).changes:
+            self._past.append(step)
+            self._future.clear()
 
     def undo(self) -> None:
         self._reverse(self._past, self._future)
@@ -143,25 +107,20 @@ class EditHistory:
     def redo(self) -> None:
         self._reverse(self._future, self._past)
 
-    def _make(self, make: Callable[[Transaction], None], coding: Coding | None = None) -> None:
-        if (done := self._commit(make, coding)).changes:
-            self._past.append(done)
-            self._future.clear()
-
-    def _reverse(self, source: list[_Done], target: list[_Done]) -> None:
+    def _reverse(self, source: list[_Step], target: list[_Step]) -> None:
         changes, coding = source[-1]
         try:
-            target.append(self._commit(lambda edit: edit.reverse(changes), coding))
+            target.append(self._write(lambda edit: edit.reverse(changes), coding))
         except ConflictError:
             source.pop()  # It no longer applies, and would block the steps behind it.
             raise
         source.pop()
 
-    def _commit(self, make: Callable[[Transaction], None], coding: Coding | None) -> _Done:
+    def _write(self, make: Callable[[Transaction], None], coding: Coding | None) -> _Step:
         is_current = self._editor is not None and not self._unsaved and self._editor.stamp == self._stamp
         labels = None
         try:
-            editor = self._ready_editor()
+            editor = self.writable_editor()
             changes = editor.edit(make, coding)
             if coding and is_current and all(change.row[0] == coding.name for change in changes):
                 label_sets = self.saved.label_sets
@@ -175,7 +134,7 @@ class EditHistory:
                 self._is_patched = True
             else:
                 self._read()
-        return _Done(changes, coding)
+        return _Step(changes, coding)
 
     def _regroup(self) -> None:
         """Let go of a copy that has been made another person's, here or in another window."""
@@ -184,7 +143,8 @@ class EditHistory:
             self._editor = Editor.of(self.recording)
             self._people = people_in(self.recording)
 
-    def _ready_editor(self) -> Editor:
+    def writable_editor(self) -> Editor:
+        """Return the editor, after making a copy if the recording can't be written, and storing whatever waited."""
         self._regroup()
         if self._editor is None:
             self.recording, self._editor = writable(self.recording, self._folder)

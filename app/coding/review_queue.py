@@ -15,7 +15,7 @@ _order = attrgetter("start_frame", "end_frame", "label")
 
 
 class ReviewQueue:
-    """Made once for each state of the labels, so that no question asked on a timer goes through all events."""
+    """The events of one state of a label set in time order, and those of them that are still to be judged."""
 
     def __init__(self, labels: LabelSet, began_with: Sequence[Event] = (), *, fps: float) -> None:
         self.labels = labels
@@ -38,26 +38,26 @@ class ReviewQueue:
         return self._notes.get(place_of(event), "")
 
     def at(self, time_s: float) -> Event | None:
-        """The earliest that is going on."""
+        """Return the earliest event that is going on at a time."""
         index = bisect_left(self._latest_ends_s, time_s)
         return self.events[index] if index < len(self.events) and self.events[index].start_s <= time_s else None
 
     def beside(self, origin: Event | float, direction: int) -> Event | None:
-        """The next or the previous event from an event, which need not exist any more, or from a time."""
+        """Return the next or the previous event from an event, which need not exist any more, or from a time."""
         return _beside(self.events, origin, direction)
 
     def next_pending(self, origin: Event | float) -> Event | None:
-        """After the last, it returns to any that were passed over."""
+        """Return the next event to be judged. After the last, go back to any that were passed over."""
         if not isinstance(origin, Event) and (current := self.at(origin)):
             origin = current.start_s
         return _beside(self.pending, origin, 1) or next(iter(self.pending), None)
 
     def unchecked_spans(self) -> list[FrameSpan]:
-        """Of the model's events that nobody has looked at."""
+        """Return the frames of the model's events that nobody has looked at."""
         return [(event.start_frame, event.end_frame) for event in self.pending if not event.is_by_person]
 
-    def spared_by(self, old: Event | None, new: Event | None) -> list[FrameSpan]:
-        """Those of them that overlap an event which is being changed. Work on that one must not pass them."""
+    def unchecked_beside(self, old: Event | None, new: Event | None) -> list[FrameSpan]:
+        """Return the frames of unchecked events that overlap one being changed. They must stay unreviewed."""
         return [
             (event.start_frame, event.end_frame)
             for changed in filter(None, (old, new))

@@ -26,9 +26,7 @@ class Example:
     joints: NDArray[np.float32]  # [frame, joint, xyz]; NaN where missing.
     gestures: tuple[Segment, ...]
     trusted: NDArray[np.bool_]  # [frame]; False leaves a frame out of the loss and the score.
-    unlabelled_classes: tuple[
-        int, ...
-    ] = ()  # What the labels call rest may be one of these.
+    unlabelled_classes: tuple[int, ...] = ()  # What the labels call rest may be one of these.
     # Only the simulator knows these.
     postures: NDArray[np.int8] | None = None  # [frame]: an index into POSTURES, or UNKNOWN_POSTURE.
     possible: NDArray[np.bool_] | None = None  # [frame, class or rest]: what a frame that isn't trusted may be.

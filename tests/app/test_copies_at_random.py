@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from app.coding.history import EditHistory
+from app.coding.writable_copy import writable
 from app.study.copies import corrections_folder
 from app.study.recordings import find_one_recording
 from app.tasks.study.merge import merge_sessions
@@ -49,7 +49,7 @@ def test_copies_resolve_as_the_rules_say(tmp_path, seed):
             merge_sessions(path, other, new, lambda _, sides: sides[0])
             pairs = {name: (files[path][name], files[other][name]) for name in CODERS}
             files[new] = {
-                name: latest((a, b)) or Version(a.events, a.history | b.edits | {next(serial)})
+                name: latest((a, b)) or Version(a.events, a.edits | b.edits | {next(serial)})
                 for name, (a, b) in pairs.items()
             }
         else:
@@ -57,7 +57,7 @@ def test_copies_resolve_as_the_rules_say(tmp_path, seed):
                 code(path, coder, EIGHT[:events])
             else:
                 labels = coded_set(coder, SMG_CLASSES, EIGHT[:events], [(1, LAST)])
-                EditHistory(find_one_recording(path), corrections_folder()).store(labels, overwrite=True)
+                writable(find_one_recording(path), corrections_folder())[1].store(labels, overwrite=True)
                 files[path] = {n: latest([held[n] for held in files.values()]) or files[path][n] for n in CODERS}
             files[path][coder] = Version(events, files[path][coder].edits | {next(serial)})
         if len(files) > 4:

@@ -219,7 +219,7 @@ def test_an_open_window_lets_go_of_a_copy_that_became_another_persons(study, pai
     window = EditHistory(find_one_recording(pair), corrections_folder())
     follow_the_other(second)
     describe(second, participant="P2")
-    window.exchange(Coding("Ann", classes=SMG_CLASSES), None, EIGHT[0])
+    window.commit(lambda rows: rows.exchange("Ann", None, EIGHT[0]), Coding("Ann", classes=SMG_CLASSES))
     people = {one.details().participant: counts(one) for one in resolved(find_recordings([study]))}
     assert people == {"P1": {"Ann": 1}, "P2": {}}
 
@@ -287,10 +287,10 @@ def test_a_coder_who_saw_the_rest_of_one_copy_is_not_blind_in_another(study, mai
     blind = Coding("Ann", classes=SMG_CLASSES, is_blind=True)
     editor(main).edit(lambda edit: edit.exchange("Ann", None, EIGHT[0]), blind)
     editor(copied(main, "backup/P1.smglive")).lift_blinding("Ann")
-    assert one_in(study).was_seen_by("Ann")
+    assert one_in(study).extras.was_seen_by("Ann")
     edits = EditHistory(find_one_recording(main), corrections_folder())
     assert edits.saved.label_sets["Ann"].is_blind
-    edits.exchange(blind, None, EIGHT[1])
+    edits.commit(lambda rows: rows.exchange(blind.name, None, EIGHT[1]), blind)
     assert not edits.saved.label_sets["Ann"].is_blind
 
 
@@ -326,7 +326,7 @@ def test_editing_a_stale_backup_goes_on_from_the_latest_work(study, main):
     assert edits.saved.label_sets["Ann"].events == tuple(EIGHT[5:])
     assert str(main) in news_of_copies(edits.recording).later_work
     assert stale.read_bytes() == before
-    edits.exchange(Coding("Ann"), EIGHT[5], None)
+    edits.commit(lambda rows: rows.exchange("Ann", EIGHT[5], None), Coding("Ann"))
     assert counts(one_in(study)) == counts(one_in(stale)) == {"Ann": 2}
 
 
@@ -336,11 +336,11 @@ def test_two_windows_on_two_copies_never_fork(study, main):
         EditHistory(find_one_recording(path), corrections_folder()) for path in (copied(main, "b.smglive"), main)
     ]
     for index, event in enumerate(EIGHT[:4]):
-        windows[index % 2].exchange(Coding("Ann"), event, None)
+        windows[index % 2].commit(lambda rows, event=event: rows.exchange("Ann", event, None), Coding("Ann"))
     assert counts(one_in(study)) == {"Ann": 4}
-    windows[0].exchange(Coding("Ann"), EIGHT[4], None)
+    windows[0].commit(lambda rows: rows.exchange("Ann", EIGHT[4], None), Coding("Ann"))
     main.unlink()
-    windows[0].exchange(Coding("Ann"), EIGHT[5], None)
+    windows[0].commit(lambda rows: rows.exchange("Ann", EIGHT[5], None), Coding("Ann"))
     windows[0].refresh()
     assert len(windows[0].saved.label_sets["Ann"].events) == 2
 
@@ -348,7 +348,9 @@ def test_two_windows_on_two_copies_never_fork(study, main):
 def test_corrections_to_a_zipped_study_are_seen_everywhere(smglive, study, main, table, tmp_path):
     code(main, "Ann")
     zipped = Path(shutil.make_archive(tmp_path / "zipped", "zip", study))
-    EditHistory(find_one_recording(zipped), corrections_folder()).exchange(Coding("Ann"), EIGHT[0], None)
+    EditHistory(find_one_recording(zipped), corrections_folder()).commit(
+        lambda rows: rows.exchange("Ann", EIGHT[0], None), Coding("Ann")
+    )
     (copy,) = corrections_folder().iterdir()
     copy.rename(copy.with_stem("renamed"))
     assert [row["recording"] for row in table(zipped)] == ["P1"] * 7

@@ -62,7 +62,7 @@ def test_opening_changes_no_byte_and_an_edit_keeps_every_table(version, tmp_path
     edits.lift_blinding("Ann")
     assert not edits.recording.extras.was_seen_by("Ann")
     assert path.read_bytes() == original
-    edits.describe(edits.saved.details, replace(edits.saved.details, notes="new"))
+    edits.commit(lambda rows: rows.describe(edits.saved.details, replace(edits.saved.details, notes="new")))
     edits.undo()
     assert query(path, "PRAGMA user_version") == [[(FORMAT_VERSION,)]]
     assert contents(path) == before
@@ -91,5 +91,5 @@ def test_an_archive_that_format_1_corrected_is_still_reviewed_throughout(path, t
     )
     if is_migrated:
         edits = EditHistory(find_one_recording(path), tmp_path)
-        edits.describe(edits.saved.details, replace(edits.saved.details, notes="new"))
+        edits.commit(lambda rows: rows.describe(edits.saved.details, replace(edits.saved.details, notes="new")))
     assert [labels.reviewed for labels in find_one_recording(path).label_sets()] == [((1, 120),)] * 2

@@ -7,6 +7,7 @@ import pytest
 from pympi import Eaf
 
 from app.coding.history import EditHistory
+from recorder.data.labels.annotations import TableOptions
 from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.errors import InputError
 from recorder.files.paths import File
@@ -23,11 +24,16 @@ def edits_of(path):
     return EditHistory(find_one_recording(path), path.parent / "copies")
 
 
+def link(history, seen, wanted):
+    folder = history.writable_editor().folder
+    history.commit(lambda rows: rows.link_video(seen, wanted, folder))
+
+
 def linked(folder, alignment=DRIFTING):
     session, video = write_session(folder / "sessions/a.smglive"), folder / "films/Ann Lee.mp4"
     video.parent.mkdir()
     video.write_bytes(b"a video")
-    edits_of(session).link_video(None, VideoLink(video, alignment))
+    link(edits_of(session), None, VideoLink(video, alignment))
     return session, video
 
 
@@ -59,10 +65,10 @@ def test_the_link_survives_a_move_and_takes_no_namesake(tmp_path):
 def test_linking_is_undone_and_overwrites_no_other_window(tmp_path):
     session, video = linked(tmp_path)
     one, other = edits_of(session), edits_of(session)
-    one.link_video(one.saved.video, VideoLink(video, LATE))
+    link(one, one.saved.video, VideoLink(video, LATE))
     with pytest.raises(InputError, match="Another window"):
-        other.link_video(VideoLink(video, DRIFTING), None)
-    one.link_video(one.saved.video, None)
+        link(other, VideoLink(video, DRIFTING), None)
+    link(one, one.saved.video, None)
     seen = [one.saved.video]
     for _ in range(2):
         one.undo()
@@ -75,7 +81,7 @@ def test_an_archive_and_a_format_1_session_take_a_video(sample, tmp_path, reques
     released = request.config.rootpath / "tests/formats/session-1.smglive"
     for path in (sample, tmp_path / shutil.copy(released, tmp_path)):
         assert edits_of(path).saved.video is None
-        edits_of(path).link_video(None, VideoLink(video, LATE))
+        link(edits_of(path), None, VideoLink(video, LATE))
         assert edits_of(path).saved.video == VideoLink(video, LATE)
 
 
@@ -114,7 +120,7 @@ def test_only_elan_files_name_the_video_even_a_missing_one(smglive, tmp_path):
 def test_other_programs_get_a_players_times_from_a_link_that_counts_from_the_first_picture(smglive, tmp_path):
     session = write_session(tmp_path / "a.smglive")
     path = write_video(tmp_path / "late.mp4", 0.48 + np.arange(100) / 25, beeps_s=[0])
-    edits_of(session).link_video(None, VideoLink(path, Alignment(SyncPoint(0, 2)), counts_from_picture=True))
+    link(edits_of(session), None, VideoLink(path, Alignment(SyncPoint(0, 2)), counts_from_picture=True))
     assert smglive("export", session, "--format", "elan", "--out", tmp_path / "a.eaf").code == 0
     assert Eaf(str(tmp_path / "a.eaf")).media_descriptors[0]["TIME_ORIGIN"] == "2480"
     (table := tmp_path / "labels.csv").write_text("label,start_s,end_s\ntouch_face,3.48,3.88\n")

@@ -11,6 +11,8 @@ from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QInputDialog, QWidget
 
 from app.coding.auto_review import AutoReview
+from app.coding.edits import ChangeEvent, ChangeNote, MarkReviewed, MarkUnreviewed, MarkWatched
+from app.coding.history import EditHistory
 from app.coding.review import Review
 from app.gui.code.detail_actions import DetailActions
 from app.gui.code.timeline_editor import TimelineEditor
@@ -37,7 +39,7 @@ class CorrectionActions(QObject):
         self._timeline = timeline
         self._transport = transport
         self.review: Review | None = None
-        self._watching: AutoReview | None = None
+        self._auto_review: AutoReview | None = None
         self.is_hidden = False  # Nobody corrects labels that they can't see.
         self.is_settling = False
         self._held_since_s: dict[str, float] = {}
@@ -45,16 +47,16 @@ class CorrectionActions(QObject):
         timeline.redrawn.connect(self._redraw)
         timeline.selection_changed.connect(self.update)
         item, keys = partial(action, page), QKeySequence.StandardKey
-        self.undo = item(
-            "Undo", "Take back the last correction", keys.Undo, lambda: self._turn(self._open.history.undo)
-        )
-        self.redo = item("Redo", "Make it again", keys.Redo, lambda: self._turn(self._open.history.redo))
+        self.undo = item("Undo", "Take back the last correction", keys.Undo, partial(self._step, EditHistory.undo))
+        self.redo = item("Redo", "Make it again", keys.Redo, partial(self._step, EditHistory.redo))
         self.go_on = item("Review next", "Play the next unreviewed event in a loop", "Return", self._review_next)
         self.go_on.setShortcuts([QKeySequence("Return"), QKeySequence("Enter")])
         self.accept = item("Accept", "The selected event is right as it is", "A", self._accept)
         self.relabel = item("Relabel…", "Give the selected event another class", "L", self._relabel)
-        self.start_here = item("Start event here", "Move its start to the playhead", "[", partial(self._cut, "start_s"))
-        self.end_here = item("End event here", "Move its end to the playhead", "]", partial(self._cut, "end_s"))
+        self.start_here = item(
+            "Start event here", "Move its start to the playhead", "[", partial(self._move_edge, "start_s")
+        )
+        self.end_here = item("End event here", "Move its end to the playhead", "]", partial(self._move_edge, "end_s"))
         self.delete = item("Delete", "Delete the selected event", "Del", partial(self._judge, None))
         self.delete.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         for command in (self.accept, self.delete):
@@ -93,7 +95,7 @@ class CorrectionActions(QObject):
 
     def attach(self, review: Review | None) -> None:
         self.review = self.describing.review = review
-        self._watching = AutoReview(review) if review else None
+        self._auto_review = AutoReview(review) if review else None
         self._held_since_s.clear()
         self.update()
 
@@ -105,8 +107,8 @@ class CorrectionActions(QObject):
             needs |= dict.fromkeys(self._on_event, bool(timeline.selected))
             needs[self.reviewed] = bool(timeline.range_s or self._transport.watched_s)
             needs[self.unreviewed] = bool(timeline.range_s)
-            needs[self.coding] = bool(self._watching and self._watching.is_possible)
-        self.coding.setChecked(bool(self._watching and self._watching.is_on) and not self.is_settling)
+            needs[self.coding] = bool(self._auto_review and self._auto_review.is_possible)
+        self.coding.setChecked(bool(self._auto_review and self._auto_review.is_on) and not self.is_settling)
         needs |= {self.undo: review.history.can_undo, self.redo: review.history.can_redo} if review else {}
         for command, is_met in needs.items():
             command.setEnabled(self._is_ready and is_met)
@@ -116,11 +118,11 @@ class CorrectionActions(QObject):
 
     def note_played(self, span_s: Span | None) -> None:
         """Take in the time that has just been watched. None ends the stretch, which is saved if the coder has begun."""
-        if self._watching:
-            self._watching.note_played(span_s if self._is_ready and not self.is_settling else None)
+        if self._auto_review:
+            self._auto_review.note_played(span_s if self._is_ready and not self.is_settling else None)
 
     def press(self, key: str) -> None:
-        """A class's key labels the selected stretch or the event in hand. Otherwise it starts an event."""
+        """Give a key's class to the selected stretch or event or, if there is none, start an event of that class."""
         if not self._is_ready or self.is_settling or (label := self._label_of(key)) is None:
             return
         timeline, transport = self._timeline, self._transport
@@ -141,7 +143,7 @@ class CorrectionActions(QObject):
         if playback.is_playing and end_s - start_s < _TAP_S * playback.speed:
             end_s = start_s + _NEW_EVENT_S
         if end_s > start_s:
-            self._exchange(None, self._open.event_over(label, self._span(start_s, end_s)))
+            self._change(None, self._open.frames.event_over(label, self._span(start_s, end_s)))
         else:
             self.noticed.emit("To add an event, hold its key while playing, or select a stretch first.")
 
@@ -166,25 +168,25 @@ class CorrectionActions(QObject):
         question = "These labels were made blind. If you change them now, they are no longer recorded as blind."
         return not self._open.would_end_blinding or confirm(self._page, question, "Change them")
 
-    def _exchange(self, old: Event | None, new: Event | None) -> bool:
-        if (may_edit := self._may_edit()) and self._watching:
-            self._watching.save()  # First, so that Undo takes back the edit itself.
-            self._open.exchange(old, new)
-            self._watching.note_edit()
+    def _change(self, old: Event | None, new: Event | None) -> bool:
+        if (may_edit := self._may_edit()) and self._auto_review:
+            self._auto_review.save()  # First, so that Undo takes back the edit itself.
+            self._open.apply(ChangeEvent(old, new))
+            self._auto_review.note_edit()
             self.update()
         return may_edit
 
     def _switch_coding(self) -> None:
         is_wanted = self.coding.isChecked()
-        if self._watching and (not is_wanted or self._may_edit()):
-            self._watching.switch(is_wanted)
+        if self._auto_review and (not is_wanted or self._may_edit()):
+            self._auto_review.switch(is_wanted)
         self.update()
 
     def _redraw(self, old: Event | None, label: str, start_s: float, end_s: float) -> None:
         if label not in self._open.labels.class_labels and not self.is_settling:
             raise InputError(f"{label} is not a class of these labels. Choose the archive's labels to correct those.")
-        new = self._open.event_over(label, self._span(start_s, end_s))
-        if self._exchange(old, new):
+        new = self._open.frames.event_over(label, self._span(start_s, end_s))
+        if self._change(old, new):
             self._timeline.select(new)
             self._transport.place = new
             if self._transport.loop_s:
@@ -195,9 +197,9 @@ class CorrectionActions(QObject):
         old, transport = self._timeline.selected, self._transport
         if old is None:
             return
-        new = self._open.event_over(label, (old.start_frame, old.end_frame)) if label else None
+        new = self._open.frames.event_over(label, (old.start_frame, old.end_frame)) if label else None
         was_pending = self._open.queue.is_pending(old)
-        if not self._exchange(old, new):
+        if not self._change(old, new):
             return
         self._timeline.select(new)
         if transport.loop_s or (transport.place and transport.is_by_key):
@@ -228,11 +230,11 @@ class CorrectionActions(QObject):
             self._transport.let_go()
             self.noticed.emit(_ALL_JUDGED)
 
-    def _turn(self, undo_or_redo: Callable[[], None]) -> None:
-        """Return to the event that this brings back."""
+    def _step(self, undo_or_redo: Callable[[EditHistory], None]) -> None:
+        """Undo or redo, and go to the event that this brings back."""
         review = self._open
         before = set(review.labels.events)
-        undo_or_redo()
+        undo_or_redo(review.history)
         review.poll()
         restored = [event for event in review.labels.events if event not in before]
         if len(restored) == 1 and not self.is_settling:
@@ -243,7 +245,7 @@ class CorrectionActions(QObject):
         if old := self._timeline.selected:
             self._judge(old.label)
 
-    def _cut(self, edge: str) -> None:
+    def _move_edge(self, edge: str) -> None:
         if old := self._timeline.selected:
             changes: dict[str, Any] = {edge: self._transport.playback.time_s}
             new = replace(old, **changes)
@@ -258,7 +260,7 @@ class CorrectionActions(QObject):
             seen = self._open.queue.note(event)
             text, is_given = QInputDialog.getText(self._page, "Note", "On this event:", text=seen)
             if is_given and text.strip() != seen:
-                self._open.note(event, seen, text.strip())
+                self._open.apply(ChangeNote(event, seen, text.strip()))
 
     def _add(self) -> None:
         self._transport.playback.play(False)  # Or the playhead would run on behind the dialog.
@@ -286,13 +288,13 @@ class CorrectionActions(QObject):
         timeline.set_range((edges[0], edges[1]))
 
     def _mark(self, is_reviewed: bool) -> None:
-        if not (self._may_edit() and self._watching):
+        if not (self._may_edit() and self._auto_review):
             return
-        self._watching.save()
+        self._auto_review.save()
         if range_s := self._timeline.range_s:
-            self._open.mark_reviewed(self._span(*range_s), is_reviewed)
+            self._open.apply((MarkReviewed if is_reviewed else MarkUnreviewed)([self._span(*range_s)]))
         else:
-            self._open.mark_watched([self._span(*span) for span in self._transport.watched_s])
+            self._open.apply(MarkWatched([self._span(*span) for span in self._transport.watched_s]))
         if is_reviewed:
-            self._watching.note_edit()
+            self._auto_review.note_edit()
         self._timeline.set_range(None)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PyQt6.QtWidgets import QInputDialog, QWidget
 
+from app.coding.edits import ChangeDetails, ChangeMarker
 from app.coding.review import Review
 from app.gui.code.details_dialog import DetailsDialog
 from app.gui.code.timeline_editor import TimelineEditor
@@ -33,7 +34,7 @@ class DetailActions:
 
     def update(self, *, is_hidden: bool) -> None:
         review = self.review
-        is_ready = review is not None and not review.activity and not review.coder.is_blind
+        is_ready = review is not None and not review.activity and not review.blindness.is_blind
         has_markers = bool(self._timeline.contents.markers)
         # The dialog shows conditions, which F9 hides.
         needs = {self.rename: has_markers, self.move: has_markers, self.details: not is_hidden}
@@ -47,7 +48,7 @@ class DetailActions:
         time_s = self._timeline.playhead_s
         text, is_given = QInputDialog.getText(self._page, "Marker", "Name:")
         if is_given:
-            self._open.exchange_marker(None, Marker(time_s, text.strip() or "marker"))
+            self._open.apply(ChangeMarker(None, Marker(time_s, text.strip() or "marker")))
 
     def _rename_nearest(self) -> None:
         self._rename(self._nearest())
@@ -59,10 +60,10 @@ class DetailActions:
         self._open.require_sighted()
         text, is_given = QInputDialog.getText(self._page, "Marker", "Name, or nothing to remove it:", text=marker.text)
         if is_given:
-            self._open.exchange_marker(marker, replace(marker, text=text.strip()) if text.strip() else None)
+            self._open.apply(ChangeMarker(marker, replace(marker, text=text.strip()) if text.strip() else None))
 
     def _move(self, marker: Marker, time_s: float) -> None:
-        self._open.exchange_marker(marker, replace(marker, time_s=time_s))
+        self._open.apply(ChangeMarker(marker, replace(marker, time_s=time_s)))
 
     def _describe(self) -> None:
         review, timeline = self._open, self._timeline
@@ -71,4 +72,4 @@ class DetailActions:
             self._page, review.options.applied_to(seen), timeline.range_s or (0.0, timeline.duration_s)
         )
         if dialog.exec():
-            review.describe(seen, dialog.details())
+            review.apply(ChangeDetails(seen, dialog.details()))

@@ -40,7 +40,7 @@ class ImportActions:
         question = f"{name} already has labels here. Replace them all? This can't be undone."
         if name in label_sets and not confirm(self._window, question, "Replace"):
             return
-        review.history.make_writable()
+        review.history.writable_editor()  # The import needs a session to write to.
         self._try(review, Path(chosen), name, ImportChoices(covers=dialog.covers()), replaces=name in label_sets)
 
     def _try(self, review: Review, path: Path, name: str, answers: ImportChoices, *, replaces: bool) -> None:

@@ -22,7 +22,6 @@ from app.gui.common.widgets import AMBER, Banner, Text, action, button, column, 
 from app.gui.views.lanes import with_keys
 from app.gui.views.stage import StageView
 from recorder.data.labels.label_set import AGREED, PROMPTED
-from recorder.data.recording import Recording
 from recorder.data.spans import Span
 from recorder.errors import InputError
 
@@ -86,12 +85,11 @@ class ReplayPage(QWidget):
         middle.setCollapsible(0, False)
         self.setLayout(column(self._mark_banner, top, middle, self.transport.bar(), stretch=middle))
 
-    def list_samples(self, recordings: Sequence[Recording], index: int, *, is_blind: bool) -> None:
-        numbered = (f"{number} of {len(recordings)}" for number in range(1, len(recordings) + 1))
+    def list_samples(self, names: Sequence[str], index: int) -> None:
         self.samples.clear()
-        self.samples.addItems(numbered if is_blind else (recording.name for recording in recordings))
+        self.samples.addItems(names)
         self.samples.setCurrentIndex(index)
-        self.samples.setVisible(len(recordings) > 1)
+        self.samples.setVisible(len(names) > 1)
 
     def attach(self, review: Review | None) -> None:
         try:
@@ -105,7 +103,7 @@ class ReplayPage(QWidget):
         self.video.attach(review)
         self._use(None)
         if review:
-            self.stage.hide_estimate(review.coder.is_blind)
+            self.stage.hide_estimate(review.blindness.is_blind)
             self._mark_banner.say(review.details.kind.mark)
             self.timeline.duration_s = 0.0
             self.timeline.setToolTip("")
@@ -124,7 +122,7 @@ class ReplayPage(QWidget):
     def _finish_settling(self) -> None:
         self._use(None)
         if self.review:
-            self.review.show(self.review.views.effective_name or AGREED)
+            self.review.show(self.review.derived.effective_name or AGREED)
 
     def _use(self, settling: Adjudication | None) -> None:
         self.transport.let_go()
@@ -144,7 +142,7 @@ class ReplayPage(QWidget):
             return
         review.report(self.failed.emit, self.noticed.emit)
         clock = review.frames.clock
-        self._fit(max(review.frame_count / clock.fps if review.activity else 0, clock.duration_s, 1.0))
+        self._fit(max(review.derived.frame_count / clock.fps if review.activity else 0, clock.duration_s, 1.0))
         self._note_played(self.transport.tick(review))
         self.video.refresh()
         time_s = self.playback.time_s
@@ -217,7 +215,7 @@ class ReplayPage(QWidget):
             prompts = review.label_sets.get(PROMPTED)
             is_prompted = prompts is not None and current in prompts.events
             stage.show_event(current, labels.classes, review.details.fps, is_prompted=is_prompted)
-        readings = review.analysis.readings if review.analysis and not review.coder.is_blind else ()
+        readings = analysis.readings if (analysis := review.blindness.estimates(review.analysis)) else ()
         why_not = "Still being worked out." if review.activity else "Nothing has been observed yet."
         stage.show_estimate(
             readings[min(int(time_s), len(readings)) - 1].estimate if readings and time_s >= 1 else None, why_not

@@ -8,11 +8,13 @@ from app.gui.views.lanes import Lane, TimelineContents, compared, lanes_of, with
 from models.measures.coverage import Coverage
 from recorder.data.labels.classes import Classes
 from recorder.data.labels.disputes import Choice
-from recorder.data.labels.label_set import LabelSet
+from recorder.data.labels.label_set import LabelSet, Role
 
 
 def while_coding(review: Review) -> tuple[TimelineContents, str]:
-    labels, reference = review.labels, review.reference
+    """Return what the timeline shows of the labels, and words on how they compare with an archive's own."""
+    labels = review.labels
+    reference = next((s for s in review.label_sets.values() if s.role == Role.ARCHIVE and s.name != labels.name), None)
     keyed = tuple(
         replace(gesture, name=f"{gesture.key}   {gesture.name}".strip()) for gesture in with_keys(labels.classes)
     )
@@ -24,6 +26,7 @@ def while_coding(review: Review) -> tuple[TimelineContents, str]:
 
 
 def while_settling(review: Review, settling: Adjudication) -> tuple[TimelineContents, str]:
+    """Return what the timeline shows of two coders' labels, and words that say which are whose."""
     first, second = settling.comparison.first, settling.comparison.second
     unsettled = (one for one in settling.disagreements if one not in settling.choices)
     unmatched = frozenset(event for one in unsettled for event in one.kept(Choice.BOTH))
@@ -34,10 +37,11 @@ def while_settling(review: Review, settling: Adjudication) -> tuple[TimelineCont
 def _contents(review: Review, labels: LabelSet, classes: Classes, reference: LabelSet | None) -> TimelineContents:
     details = review.options.applied_to(review.details)
     postures = review.analysis.postures if review.analysis else None
-    shows_postures = review.model.knows_postures and not review.coder.is_blind
+    shows_postures = review.model.knows_postures and not review.blindness.is_blind
     return TimelineContents(
         lanes=_lanes(review, labels, classes, reference),
         events=labels.events,
+        fps=details.fps,
         reference=reference.events if reference else (),
         reviewed_s=review.frames.clock.in_seconds(labels.reviewed),
         phases=details.phases,
@@ -47,7 +51,7 @@ def _contents(review: Review, labels: LabelSet, classes: Classes, reference: Lab
 
 
 def _lanes(review: Review, labels: LabelSet, classes: Classes, reference: LabelSet | None) -> list[Lane]:
-    """Their rates leave out the time about which the labels say nothing."""
+    """Return a lane for each class. Its rate leaves out the time about which the labels say nothing."""
     whole = [(1, review.frames.clock.last_number)]
     coverage = review.analysis.coverage if review.analysis else Coverage()
     return lanes_of(classes, labels.events, coverage, reference, unsought=labels.unreviewed_classes(whole))

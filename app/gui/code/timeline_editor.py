@@ -165,5 +165,6 @@ class TimelineEditor(TimelineView):
         ]
         tip = "; ".join(markers) if markers and grip == "scrub" else _HELP
         if event:
-            tip = f"{event.label}, {event.start_s:.2f} to {event.end_s:.2f} s, confidence {event.confidence:.2f}"
+            stop_s = event.stop_s(self.contents.fps)
+            tip = f"{event.label}, {event.start_s:.2f} to {stop_s:.2f} s, confidence {event.confidence:.2f}"
         self.setToolTip(f"<p>{html.escape(tip)}</p>")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
+from app.coding.edits import ChangeDetails
 from app.gui.code.page import ReplayPage
 from app.gui.record.page import MonitorPage
 from models.stress.baseline import StressOptions
@@ -28,7 +29,7 @@ class BaselineActions(QObject):
         options = StressOptions(earlier_baseline=baseline)
         if review := self._replay_page.review:
             options.applied_to(review.details)
-            review.describe(review.details, replace(review.details, earlier_baseline=baseline))
+            review.apply(ChangeDetails(review.details, replace(review.details, earlier_baseline=baseline)))
         else:
             code_box = self._monitor_page.participant
             if monitor := self._monitor_page.monitor:

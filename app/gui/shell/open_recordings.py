@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PyQt6.QtWidgets import QStackedWidget
 
+from app.coding.blindness import Blindness
 from app.coding.review import Review
 from app.gui.code.page import ReplayPage
 from app.gui.code.rating_page import RatingPage
@@ -25,12 +26,12 @@ class OpenRecordings(QStackedWidget):
             self.addWidget(page)
 
     def list_samples(
-        self, found: Sequence[Recording], recordings: Sequence[Recording], index: int, *, is_blind: bool
+        self, found: Sequence[Recording], recordings: Sequence[Recording], index: int, blindness: Blindness
     ) -> None:
         self.found = found
         self.recordings = recordings
         self.index = index
-        self.replay_page.list_samples(recordings, index, is_blind=is_blind)
+        self.replay_page.list_samples(blindness.list_names(recordings), index)
         self.rating_page.samples.setVisible(len(recordings) > 1)
         self.name_open_sample()
 

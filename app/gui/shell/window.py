@@ -8,9 +8,9 @@ from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QMainWindow, QStackedWidget, QStatusBar, QWidget
 
-from app.coding.coder import without_paths
+from app.coding.blindness import blind_order
 from app.coding.review import Review
-from app.gui.code.coders.actions import CoderActions, blind_order
+from app.gui.code.coders.actions import CoderActions
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import Text, column, confirm
@@ -167,7 +167,7 @@ class Window(QMainWindow):
                 review.close()
                 return
             self._leave()
-            self.desk.list_samples(found, recordings, index, is_blind=review.coder.is_blind)
+            self.desk.list_samples(found, recordings, index, review.blindness)
             self._show(None, review)
             then()
 
@@ -319,7 +319,7 @@ class Window(QMainWindow):
         self.problem.clear()
 
     def _screened(self, text: str) -> str:
-        return without_paths(text) if self.coders.coder.is_blind and not self.monitor_page.monitor else text
+        return text if self.monitor_page.monitor else self.coders.coder.blindness.message(text)
 
     def _situation(self) -> tuple[object, ...]:
         review = self.desk.review

@@ -6,6 +6,7 @@ from pathlib import Path
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
+from app.coding.edits import AddClass
 from app.gui.common.widgets import Text, column, row
 from app.gui.teach.class_dialog import ClassDialog
 from app.gui.teach.context import TeachingContext
@@ -127,7 +128,7 @@ class RecordTab(QWidget):
     def _give(self) -> None:
         if review := self._host.main.replay_page.review:
             gesture = self._current()
-            review.add_class(gesture)
+            review.apply(AddClass(gesture))
             self._host.tell(
                 f"{review.name} now has {gesture.name}. Only what you review from now on says whether it occurs."
             )

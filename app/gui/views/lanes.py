@@ -9,6 +9,7 @@ from decoder.scoring import match
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts
 from models.measures.coverage import Coverage
 from recorder.data.details import Marker, Phase
+from recorder.data.frames import SENSOR_FPS
 from recorder.data.labels.classes import CLASS_KEYS, SMG_CLASSES, Classes, GestureClass, Group
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.labels.postures import HeldPosture
@@ -37,6 +38,7 @@ class TimelineContents:
     phases: Sequence[Phase] = ()
     markers: Sequence[Marker] = ()
     postures: Sequence[HeldPosture] | None = None  # None leaves their band out.
+    fps: float = SENSOR_FPS
 
 
 def name_of(label: str, classes: Classes) -> str:

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from app.coding.adjudication import Adjudication
-from app.coding.coder import Coder, without_paths
+from app.coding.coder import Coder
+from app.coding.edits import ChangeEvent, ChangeNote, MarkReviewed
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.coders import Coding, coded_set
 from recorder.data.labels.decisions import sets_before_settling
@@ -56,12 +57,12 @@ def test_nobody_edits_another_coders_set(window, session, name):
     before, review = stored(session), window(session, Coder(name))
     review.show("Bo")
     with pytest.raises(InputError, match="These are Bo's labels"):
-        review.exchange(HAIR[1], None)
+        review.apply(ChangeEvent(HAIR[1], None))
     assert stored(session) == before
 
 
 def test_a_set_begun_from_the_model_is_never_shown_as_blind(window, session):
-    window(session, Coder("Cy")).mark_reviewed((1, 5), True)
+    window(session, Coder("Cy")).apply(MarkReviewed([(1, 5)]))
     with pytest.raises(InputError, match="can't be coded blind"):
         window(session, BLIND)
 
@@ -74,9 +75,9 @@ def test_a_blind_coder_of_what_cannot_be_written_gets_a_blind_set_in_its_copy(
         archive.write(session, "a.smglive")
     for label, span in (("rub_eyes", (1, 9)), ("fold_arms", (20, 29))):
         review = window(tmp_path / "backup.zip" if is_zipped else sample, BLIND)
-        review.exchange(None, review.event_over(label, span))
+        review.apply(ChangeEvent(None, review.frames.event_over(label, span)))
         assert list(review.label_sets) == ["Cy"]
-        assert review.reference is None
+        assert list(review.choices) == ["Cy"]
         assert review.notices == [f"The corrections to {review.name} are kept in a copy"]
     own = stored(folder)["Cy"]
     assert [event.label for event in own.events] == ["rub_eyes", "fold_arms"]
@@ -88,7 +89,7 @@ def test_settling_goes_on_another_day_and_keeps_corrections(window, session):
     decide(Adjudication(review, "Ann", "Bo"), 0, Choice.SECOND)
     assert not stored(session)["agreed"].is_reviewed(FACE[2])
     review.show("agreed")
-    review.exchange(FACE[0], None)
+    review.apply(ChangeEvent(FACE[0], None))
     settling = Adjudication(window(session), "Bo", "Ann")
     assert list(settling.choices.values()) == [Choice.FIRST]
     assert settling.next_open(-1) == 1
@@ -138,9 +139,9 @@ def test_starting_afresh_opens_every_dispute_again(window, session):
 
 def test_a_third_coder_is_settled_against_one_of_the_others(window, session):
     cy = window(session, Coder("Cy", from_nothing=True))
-    for event in (*FACE[1:], extra := cy.event_over("fold_arms", (30, 35))):
-        cy.exchange(None, event)
-    cy.mark_reviewed((1, 200), True)
+    for event in (*FACE[1:], extra := cy.frames.event_over("fold_arms", (30, 35))):
+        cy.apply(ChangeEvent(None, event))
+    cy.apply(MarkReviewed([(1, 200)]))
     settle_all(review := window(session), Choice.FIRST)
     with pytest.raises(InputError, match="Ann, Bo, Cy disagree in 2 places"):
         effective(session)
@@ -152,10 +153,10 @@ def test_a_coders_edits_after_settling_count_but_leave_agreement_as_it_was(smgli
     before = smglive("agreement", session, "--json").out
     settle_all(window(session), Choice.FIRST)
     ann = window(session, Coder("Ann"))
-    ann.exchange(None, added := ann.event_over("rub_hands", (190, 195)))
-    ann.exchange(FACE[0], longer := ann.event_over("touch_face", (8, 16)))
-    ann.exchange(FACE[1], relabelled := ann.event_over("fold_arms", (61, 65)))
-    ann.exchange(FACE[2], None)
+    ann.apply(ChangeEvent(None, added := ann.frames.event_over("rub_hands", (190, 195))))
+    ann.apply(ChangeEvent(FACE[0], longer := ann.frames.event_over("touch_face", (8, 16))))
+    ann.apply(ChangeEvent(FACE[1], relabelled := ann.frames.event_over("fold_arms", (61, 65))))
+    ann.apply(ChangeEvent(FACE[2], None))
     assert effective(session).events == (longer, relabelled, FACE[3], added)
     assert Adjudication(window(session), "Ann", "Bo").next_open(-1) is None
     assert smglive("agreement", session, "--json").out == before
@@ -164,10 +165,10 @@ def test_a_coders_edits_after_settling_count_but_leave_agreement_as_it_was(smgli
 def test_correcting_the_agreed_labels_changes_no_coders_set_and_hides_no_neighbour(window, session):
     settle_all(window(session), Choice.FIRST)
     before, review = stored(session), window(session)
-    review.exchange(None, overlapping := review.event_over("touch_neck", (13, 20)))
-    review.note(overlapping, "", "left hand")
-    review.exchange(overlapping, longer := review.event_over("touch_neck", (13, 25)))
-    review.exchange(FACE[3], None)
+    review.apply(ChangeEvent(None, overlapping := review.frames.event_over("touch_neck", (13, 20))))
+    review.apply(ChangeNote(overlapping, "", "left hand"))
+    review.apply(ChangeEvent(overlapping, longer := review.frames.event_over("touch_neck", (13, 25))))
+    review.apply(ChangeEvent(FACE[3], None))
     assert effective(session).events == review.labels.events == (FACE[0], longer, *FACE[1:3])
     assert effective(session).notes == (("touch_neck", 13, 25, "left hand"),)
     assert stored(session)["Ann"] == before["Ann"]
@@ -177,12 +178,12 @@ def test_correcting_the_agreed_labels_changes_no_coders_set_and_hides_no_neighbo
 def test_the_window_opens_on_the_events_that_an_export_gives(window, tmp_path):
     path = save(tmp_path / "b.smglive", idle_frames(40), by_model([replace(e, final_s=e.end_s) for e in FACE], "aaaa"))
     for name in ("Ann", "Bo"):
-        window(path, Coder(name)).mark_reviewed((1, 100), True)
+        window(path, Coder(name)).apply(MarkReviewed([(1, 100)]))
     review = window(path)
     assert [event.start_frame for event in review.labels.events] == [event.start_frame for event in FACE]
     assert review.labels.events == effective(path).events
-    review.exchange(review.labels.events[3], None)  # The model's, where neither coder has been.
-    review.mark_reviewed((101, 200), True)
+    review.apply(ChangeEvent(review.labels.events[3], None))  # The model's, where neither coder has been.
+    review.apply(MarkReviewed([(101, 200)]))
     assert review.labels.events == effective(path).events == tuple(FACE[:3])
 
 
@@ -192,8 +193,8 @@ def test_events_of_a_person_who_is_followed_after_settling_are_settled_anew(wind
     editor.edit(lambda edit: edit.follow(FollowCorrection(101, 200, 9), {1: [(101, 200)]}, nothing))
     for name, label in (("Ann", "fold_arms"), ("Bo", "rub_hands")):
         review = window(session, Coder(name))
-        review.exchange(None, review.event_over(label, (130, 140)))
-        review.mark_reviewed((101, 200), True)
+        review.apply(ChangeEvent(None, review.frames.event_over(label, (130, 140))))
+        review.apply(MarkReviewed([(101, 200)]))
     ann = sets_before_settling(list(stored(session).values()))[1]
     assert [event.label for event in ann.events] == ["touch_face", "touch_face", "fold_arms"]
     settle_all(window(session), Choice.SECOND)
@@ -215,7 +216,7 @@ def test_a_settled_sample_changes_the_model_s_labels_only_in_its_disputes(window
 
 
 def test_settling_ends_the_time_in_which_a_coder_can_be_blind(window, session):
-    window(session, BLIND).mark_reviewed((1, 200), True)
+    window(session, BLIND).apply(MarkReviewed([(1, 200)]))
     Adjudication(window(session), "Ann", "Cy").save()
     assert stored(session)["Cy"].is_blind
     assert window(session, BLIND).would_end_blinding
@@ -223,5 +224,5 @@ def test_settling_ends_the_time_in_which_a_coder_can_be_blind(window, session):
 
 @pytest.mark.parametrize("path", ["/data/lie study/P1 stressed.smglive", r"C:\lie study\stressed", "stressed.smglive"])
 def test_a_message_to_a_blind_coder_names_no_file(path):
-    assert without_paths(f"{path} can't be read: disk I/O error.") == "a file can't be read: disk I/O error."
-    assert without_paths(f"{path} is damaged.") == "a file is damaged."
+    assert BLIND.blindness.message(f"{path} can't be read: disk I/O error.") == "a file can't be read: disk I/O error."
+    assert BLIND.blindness.message(f"{path} is damaged.") == "a file is damaged."

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from app.coding.edits import AddClass, ChangeDetails, ChangeEvent, MarkReviewed, MarkUnreviewed
 from app.coding.history import EditHistory
 from app.gui.code.timeline_contents import while_coding
 from models.analysis import with_labels
@@ -41,17 +42,17 @@ def counted(path):
 
 def relabel(review, index, label):
     old = review.labels.events[index]
-    review.exchange(old, review.event_over(label, (old.start_frame, old.end_frame)))
+    review.apply(ChangeEvent(old, review.frames.event_over(label, (old.start_frame, old.end_frame))))
 
 
 def test_two_windows_keep_each_others_work(window, session):
     a, b = window(session), window(session)
     seen_by_b = b.details
     for event in EVENTS[:5]:
-        a.exchange(event, None)
-    a.describe(a.details, replace(a.details, participant="P1", markers=(Marker(2, "bell"),)))
-    b.describe(seen_by_b, replace(seen_by_b, notes="coughed"))
-    b.exchange(EVENTS[7], None)
+        a.apply(ChangeEvent(event, None))
+    a.apply(ChangeDetails(a.details, replace(a.details, participant="P1", markers=(Marker(2, "bell"),))))
+    b.apply(ChangeDetails(seen_by_b, replace(seen_by_b, notes="coughed")))
+    b.apply(ChangeEvent(EVENTS[7], None))
     details = find_one_recording(session).details()
     assert details.participant == "P1"
     assert details.notes == "coughed"
@@ -65,11 +66,11 @@ def test_the_second_of_two_edits_to_one_thing_is_refused(window, session):
     a, b = window(session), window(session)
     seen_by_b = b.details
     relabel(a, 0, "rub_eyes")
-    a.describe(a.details, replace(a.details, notes="from a"))
+    a.apply(ChangeDetails(a.details, replace(a.details, notes="from a")))
     with pytest.raises(ConflictError):
-        b.exchange(EVENTS[0], None)
+        b.apply(ChangeEvent(EVENTS[0], None))
     with pytest.raises(ConflictError):
-        b.describe(seen_by_b, replace(seen_by_b, participant="P2", notes="from b"))
+        b.apply(ChangeDetails(seen_by_b, replace(seen_by_b, participant="P2", notes="from b")))
     details = find_one_recording(session).details()
     assert counted(session).events[0].label == "rub_eyes"
     assert details.notes == "from a"
@@ -87,15 +88,17 @@ def test_a_session_opened_while_recording_loses_nothing_that_came_later(window, 
         review = window(path)
         seen = review.details
         if corrected_while_recording:
-            review.exchange(EVENTS[0], None)
-            review.describe(seen, replace(seen, phases=(seen.phases[0], replace(seen.phases[1], name="talk"))))
+            review.apply(ChangeEvent(EVENTS[0], None))
+            review.apply(
+                ChangeDetails(seen, replace(seen, phases=(seen.phases[0], replace(seen.phases[1], name="talk"))))
+            )
         recorder.writer.add_events(list(EVENTS[2:]))
         recorder.writer.add_marker(Marker(20, "bell"))
         recorder.writer.set_phase(30, None)
         recorder.write(frames[50:])
     if not corrected_while_recording:
-        review.exchange(EVENTS[0], None)
-    review.describe(seen, replace(seen, notes="late"))
+        review.apply(ChangeEvent(EVENTS[0], None))
+    review.apply(ChangeDetails(seen, replace(seen, notes="late")))
     details = find_one_recording(path).details()
     assert counted(path).name == "corrected"
     assert counted(path).events == EVENTS[1:]
@@ -110,7 +113,7 @@ def test_following_back_restores_the_corrections(window, tmp_path):
     frames["joint_states"][:, 3], frames["tracking_ids"][:, 3] = frames["joint_states"][:, 0], other
     review = window(path := save(tmp_path / "a.smglive", frames, fps=30))
     relabel(review, 1, "cross_legs")
-    review.exchange(review.labels.events[2], None)
+    review.apply(ChangeEvent(review.labels.events[2], None))
     own = counted(path)
     assert [event.label for event in own.events] == ["touch_hair", "cross_legs", "fold_arms"]
 
@@ -143,7 +146,7 @@ def test_fixing_one_of_an_archives_labels_keeps_the_others(window, sample, folde
 
 def test_editing_only_an_archives_code_keeps_its_labels(window, sample, folder, smglive, tmp_path):
     review = window(sample)
-    review.describe(review.details, replace(review.details, participant="P1"))
+    review.apply(ChangeDetails(review.details, replace(review.details, participant="P1")))
     assert smglive("evaluate", folder, "--json").json["labelled"] == 4
     smglive("export", folder, "--format", "csv", "--out", tmp_path / "out")
     (events,) = (tmp_path / "out").glob("*.events.csv")
@@ -176,7 +179,7 @@ def test_a_corrected_archive_reopens_with_its_corrections_under_any_name(window,
 
 @pytest.mark.parametrize("fault", ["zipped", "damaged"])
 def test_a_session_that_cannot_be_written_is_corrected_in_one_copy(window, session, folder, tmp_path, fault):
-    window(session).exchange(EVENTS[0], None)
+    window(session).apply(ChangeEvent(EVENTS[0], None))
     if fault == "zipped":
         with zipfile.ZipFile(path := tmp_path / "backup.zip", "w") as archive:
             archive.write(session, "a.smglive")
@@ -184,8 +187,8 @@ def test_a_session_that_cannot_be_written_is_corrected_in_one_copy(window, sessi
         with closing(sqlite3.connect(path := session)) as database, database:
             database.execute("UPDATE bodies SET joints = 'x' WHERE frame = 150")
     before = path.read_bytes()
-    window(path).exchange(EVENTS[1], None)
-    window(path).exchange(EVENTS[2], None)
+    window(path).apply(ChangeEvent(EVENTS[1], None))
+    window(path).apply(ChangeEvent(EVENTS[2], None))
     assert counted(folder).events == EVENTS[3:]
     assert path.read_bytes() == before
 
@@ -194,9 +197,9 @@ def test_undo_and_redo_go_all_the_way_back_and_forth(window, session):
     review, states = window(session), [counted(session)]
     steps = (
         lambda: relabel(review, 0, "rub_eyes"),
-        lambda: review.mark_reviewed((1, 100), True),
-        lambda: review.mark_reviewed((40, 60), False),
-        lambda: review.exchange(EVENTS[7], None),
+        lambda: review.apply(MarkReviewed([(1, 100)])),
+        lambda: review.apply(MarkUnreviewed([(40, 60)])),
+        lambda: review.apply(ChangeEvent(EVENTS[7], None)),
     )
     for step in steps:
         step()
@@ -212,11 +215,11 @@ def test_undo_and_redo_go_all_the_way_back_and_forth(window, session):
 
 def test_a_failed_save_says_so_and_changes_nothing(window, session, monkeypatch):
     review = window(session)
-    review.exchange(EVENTS[0], None)
+    review.apply(ChangeEvent(EVENTS[0], None))
     before = counted(session)
     with monkeypatch.context() as patch:
         patch.setattr(access, "upgrade", lambda database: database.execute("PRAGMA query_only = ON"))
-        for attempt in (lambda: review.exchange(EVENTS[1], None), review.history.undo):
+        for attempt in (lambda: review.apply(ChangeEvent(EVENTS[1], None)), review.history.undo):
             with pytest.raises(InputError, match="can't be written"):
                 attempt()
     assert settled(review).labels == counted(session) == before
@@ -226,10 +229,10 @@ def test_a_failed_save_says_so_and_changes_nothing(window, session, monkeypatch)
 
 def test_a_late_class_has_no_count_in_its_lane_until_it_was_looked_for_throughout(window, session):
     review = window(session)
-    review.add_class(GestureClass(18, "bite_nails", "Biting nails"))
+    review.apply(AddClass(GestureClass(18, "bite_nails", "Biting nails")))
     counts = []
     for span in ((1, 100), (101, 200)):
-        review.mark_reviewed(span, True)
+        review.apply(MarkReviewed([span]))
         counts += [lane.count for lane in while_coding(settled(review))[0].lanes if lane.gesture.label == "bite_nails"]
     assert counts == ["", "0"]
 
@@ -245,7 +248,7 @@ def test_corrections_to_an_archive_in_a_study_reach_its_tables(window, sample, s
 def test_opening_stores_no_measures_and_the_first_edit_does(window, session):
     original, review = session.read_bytes(), window(session)
     assert session.read_bytes() == original
-    review.exchange(EVENTS[0], None)
+    review.apply(ChangeEvent(EVENTS[0], None))
     assert window(session).analysis.observed.is_stored
 
 
@@ -255,7 +258,7 @@ def test_stress_follows_each_correction_as_if_worked_out_afresh(window, tmp_path
     review = window(path)
     for event in (events[12], events[2]):  # After the baseline, and in it.
         before = review.analysis.readings[:]
-        review.exchange(event, None)
+        review.apply(ChangeEvent(event, None))
         afresh = with_labels(find_one_recording(path), counted(path), model)
         assert before != review.analysis.readings[:] == list(afresh.readings)
     assert review.analysis.readings[-1].estimate.gestures_per_min == pytest.approx(16 * 60 / 70)
@@ -265,7 +268,7 @@ def test_pages_damaged_under_stored_measures_are_found_before_any_write(window, 
     zero_a_page_of_bodies(measured(session, model))
     original = session.read_bytes()
     edits = EditHistory(find_one_recording(session), folder)
-    edits.exchange(Coding(based_on="live"), EVENTS[0], None)
+    edits.commit(lambda rows: rows.exchange("corrected", EVENTS[0], None), Coding(based_on="live"))
     assert session.read_bytes() == original
     assert counted(folder).events == EVENTS[1:]
     reopened = window(session)

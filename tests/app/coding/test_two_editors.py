@@ -82,25 +82,47 @@ class TwoEditors(RuleBasedStateMachine):
         new = new if adds or not old else None
         frames = {frame for event in (old, new) if event for frame in range(event.start_frame, event.end_frame + 1)}
         removed, added = self.owned(who, old), self.owned(who, new, frozenset(frames))
-        self.make(who, lambda edits: edits.exchange(self.codings[who], old, new), removed, added)
+        self.make(
+            who,
+            lambda edits: edits.commit(lambda rows: rows.exchange(self.codings[who].name, old, new), self.codings[who]),
+            removed,
+            added,
+        )
 
     @rule(who=editors, first=st.integers(1, 40))
     def review(self, who, first):
         frames = frozenset(range(first, first + 10))
         spans = [(first, first + 9)]
-        self.make(who, lambda edits: edits.mark_reviewed(self.codings[who], spans, True), [], self.owned(who, frames))
+        self.make(
+            who,
+            lambda edits: edits.commit(lambda rows: rows.review(self.codings[who].name, *spans), self.codings[who]),
+            [],
+            self.owned(who, frames),
+        )
 
     @rule(who=editors, time_s=st.integers(0, 3))
     def mark(self, who, time_s):
         seen, marker = self.editors[who].saved.details, Marker(time_s, "bell")
-        self.make(who, lambda edits: edits.describe(seen, replace(seen, markers=(*seen.markers, marker))), [], [marker])
+        self.make(
+            who,
+            lambda edits: edits.commit(
+                lambda rows: rows.describe(seen, replace(seen, markers=(*seen.markers, marker)))
+            ),
+            [],
+            [marker],
+        )
 
     @rule(who=editors)
     def note(self, who):
         seen = self.editors[who].saved.details
         wanted = replace(seen, notes=f"{seen.notes} {who}")
         if ("notes", wanted.notes) not in self.things:
-            self.make(who, lambda e: e.describe(seen, wanted), [("notes", seen.notes)], [("notes", wanted.notes)])
+            self.make(
+                who,
+                lambda e: e.commit(lambda rows: rows.describe(seen, wanted)),
+                [("notes", seen.notes)],
+                [("notes", wanted.notes)],
+            )
 
     @rule(who=editors, is_undo=st.booleans())
     def undo_or_redo(self, who, is_undo):
@@ -108,7 +130,9 @@ class TwoEditors(RuleBasedStateMachine):
         assert (self.editors[who].can_undo if is_undo else self.editors[who].can_redo) == bool(source)
         if source:
             removed, added = source.pop()
-            target += self.attempt(who, Edits.undo if is_undo else Edits.redo, added.elements(), removed.elements())
+            target += self.attempt(
+                who, EditHistory.undo if is_undo else EditHistory.redo, added.elements(), removed.elements()
+            )
 
     @invariant()
     def the_file_holds_all_that_was_acknowledged(self):

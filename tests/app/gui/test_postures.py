@@ -3,6 +3,7 @@
 from PyQt6.QtCore import QPoint
 from PyQt6.QtGui import QColor
 
+from app.coding.edits import MarkUnreviewed
 from app.colours import SKY
 from app.gui.views.lanes import models_answer
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group
@@ -25,6 +26,6 @@ def test_replay_draws_the_posture_above_the_lanes_and_keeps_it_through_a_correct
     assert free.saturation() == 0
     assert abs(folded.hue() - QColor(SKY).hue()) < 5
 
-    user.review.mark_reviewed((1, 100), False)
+    user.review.apply(MarkUnreviewed([(1, 100)]))
     user.settle()
     assert user.review.analysis.postures.held is postures

@@ -9,6 +9,7 @@ from pympi import Eaf
 from PyQt6.QtGui import QImage
 from PyQt6.QtWidgets import QFileDialog, QInputDialog
 
+from app.coding.edits import LinkVideo
 from app.gui.code.video.sound import Sound
 from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.errors import InputError
@@ -43,7 +44,7 @@ def test_the_right_frame_shows_after_200_random_seeks_and_steps(user, tmp_path):
     times_s = uneven_times(600)
     path = write_video(tmp_path / "phone.mp4", times_s, size=(108, 192), turn=-90, start_s=1.5)
     user.open(write_session(tmp_path / "a.smglive"))
-    user.review.history.link_video(None, VideoLink(path, Alignment(SyncPoint(0, 2.2), SyncPoint(20, 22.4))))
+    user.review.apply(LinkVideo(None, VideoLink(path, Alignment(SyncPoint(0, 2.2), SyncPoint(20, 22.4)))))
     transport, random = user.replay_page.transport, np.random.default_rng(1)
     for _ in range(200):
         if keys := random.choice(["", "Left", "Right"]):
@@ -57,7 +58,7 @@ def test_the_right_frame_shows_after_200_random_seeks_and_steps(user, tmp_path):
 def test_an_alignment_from_the_first_picture_keeps_its_pictures_when_found_again_or_nudged(user, tmp_path, monkeypatch):
     path = write_video(tmp_path / "late.mp4", 0.48 + EVEN[:100], beeps_s=[1])
     user.open(session := write_session(tmp_path / "a.smglive"))
-    user.review.history.link_video(None, VideoLink(path, Alignment(SyncPoint(0, 2.02)), counts_from_picture=True))
+    user.review.apply(LinkVideo(None, VideoLink(path, Alignment(SyncPoint(0, 2.02)), counts_from_picture=True)))
     assert number_showing(user) == 50
     (tmp_path / "moved").mkdir()
     link(user, monkeypatch, path.rename(tmp_path / "moved/late.mp4"))
@@ -115,7 +116,7 @@ def test_a_lost_video_is_named_and_coding_goes_on(user, tmp_path, monkeypatch, c
     user.open(session := write_session(tmp_path / "a.smglive"))
     (path := tmp_path / "lost.mp4").write_bytes(contents or b"")
     alignment = Alignment(SyncPoint(0, 2.01))
-    user.review.history.link_video(None, VideoLink(path, alignment))
+    user.review.apply(LinkVideo(None, VideoLink(path, alignment)))
     if contents is None:
         path.unlink()
     user.open(session)

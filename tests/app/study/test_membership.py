@@ -206,7 +206,7 @@ def test_an_open_session_keeps_its_studys_names_and_coder_through_an_edit(folder
     edits = EditHistory(find_one_recording(path), tmp_path / "corrections")
     seen = edits.saved.details
     wanted = replace(seen, phases=(replace(seen.phases[0], end_s=4), *seen.phases[1:]))
-    edits.describe(seen, wanted)
+    edits.commit(lambda rows: rows.describe(seen, wanted))
     assert edits.saved.details.phases == wanted.phases
     assert edits.saved.details.baseline_spans == ((0, 4),)
     assert edits.recording.context.primary_coder == "Ann"

@@ -18,6 +18,7 @@ from pympi.Elan import Eaf
 
 from app.coding.adjudication import Adjudication
 from app.coding.coder import UNNAMED, Coder
+from app.coding.edits import ChangeDetails, ChangeEvent, MarkReviewed
 from app.coding.review import Review
 from app.gui.code.event_list import EventList
 from app.study.copies import corrections_folder
@@ -121,13 +122,13 @@ class StudyMachine(RuleBasedStateMachine):
                     continue
                 old = next((e for e in review.labels.events if e.start_frame == frames_of(stretch)[0]), None)
                 if old or label:
-                    review.exchange(old, label and review.event_over(label, frames_of(stretch)))
+                    review.apply(ChangeEvent(old, label and review.frames.event_over(label, frames_of(stretch))))
                 else:
-                    review.mark_reviewed(frames_of(stretch), True)
+                    review.apply(MarkReviewed([frames_of(stretch)]))
                 states.append(labels := replace(labels, reviewed=labels.reviewed | {stretch: label}))
             if states[1:]:
                 for _ in states[1:][:undone]:
-                    review.edits.undo()
+                    review.history.undo()
                     states.pop()
                 self.files[path].parts = parts | {coder: parts[coder].edited(states[-1])}
 
@@ -148,7 +149,7 @@ class StudyMachine(RuleBasedStateMachine):
             assert [one.span for one in settling.disagreements] == list(map(frames_of, stretches))
             settling.save(settling.disagreements[which % len(stretches)], choice)
             if is_undone:
-                review.edits.undo()
+                review.history.undo()
             self.files[path].parts = parts | {
                 AGREED: parts[AGREED].edited(parts[AGREED].value if is_undone else decisions)
             }
@@ -161,7 +162,7 @@ class StudyMachine(RuleBasedStateMachine):
         parts = self.up_to_date(path := self.path(pick))
         if code != parts[CODE].value:
             with self.changing(path), self.window(path) as review:
-                review.describe(review.details, replace(review.details, participant=code))
+                review.apply(ChangeDetails(review.details, replace(review.details, participant=code)))
                 self.files[path].parts = parts | {CODE: parts[CODE].edited(code)}
 
     @has_files

@@ -1,7 +1,6 @@
 """The Coders menu: who is coding in this window, what it has shown them, and how far they agree."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 
@@ -23,17 +22,6 @@ from recorder.data.labels.label_set import Role, name_key
 from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.session.editing import Editor
-
-
-def blind_order(recordings: Sequence[Recording]) -> list[Recording]:
-    """Return the recordings in the order of their fingerprints, since that of their names may give a condition away."""
-
-    def key(recording: Recording) -> str:
-        with suppress(InputError):  # It is reported when that recording is opened.
-            return fingerprint(recording)
-        return "unreadable"  # After every hexadecimal fingerprint.
-
-    return sorted(recordings, key=key)
 
 
 class CoderActions(QObject):
@@ -69,7 +57,7 @@ class CoderActions(QObject):
         for command in self.groups[0]:
             command.setEnabled(being_recorded is None)
         self._page.code_as.setIconText(menu_text(self._seat_text(review)))
-        may_see = review is not None and not (review.activity or review.coder.is_blind or self._page.stage.is_blind)
+        may_see = review is not None and not (review.activity or review.blindness.is_blind or self._page.stage.is_blind)
         for command in chain(*self.groups[1:]):
             command.setEnabled(may_see)
 

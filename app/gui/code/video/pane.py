@@ -9,6 +9,7 @@ from pathlib import Path
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QFileDialog, QPushButton, QWidget
 
+from app.coding.edits import LinkVideo
 from app.coding.playback import Playback
 from app.coding.review import Review
 from app.gui.code.video.alignment_card import AlignmentCard
@@ -18,7 +19,6 @@ from app.gui.common.widgets import action, column
 from app.gui.views.stage import StageView
 from app.live.health import clock_text
 from recorder.data.video_link import Alignment, SyncPoint, VideoLink
-from recorder.errors import InputError
 from recorder.video.picture_buffer import PictureBuffer
 from recorder.video.reader import Picture, VideoFile
 
@@ -159,8 +159,8 @@ class VideoPane(QWidget):
             else f"The video {self._video.path} is missing, or is not the file that it was."
         )
         self.relink.setVisible(bool(problem))
-        if problem and self._review and self._review.coder.is_blind:
-            problem = "The video is missing or can't be read."  # Its name may give the condition away.
+        if self._review:
+            problem = self._review.blindness.message(problem, "The video is missing or can't be read.")
         if file is None or self.pictures is None:
             self.screen_view.show_picture(None, problem or "Opening the video…", "")
             return
@@ -214,10 +214,8 @@ class VideoPane(QWidget):
             self._begin_aligning()
 
     def _save(self, video: VideoLink | None) -> None:
-        if review := self._review:
-            if review.activity:
-                raise InputError(f"{review.activity} is under way. The video can be changed when it ends.")
-            review.history.link_video(self._video, video)
+        if self._review:
+            self._review.apply(LinkVideo(self._video, video))
             self._end_aligning()
             self.refresh()
 
