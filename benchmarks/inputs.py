@@ -30,16 +30,13 @@ def _smg_lines():
     return [layout % tuple(row) for row in rows.reshape(len(rows), -1).tolist()]
 
 
-def write_smg_sample(folder: Path, frame_count, take=0):
-    """The demo person in SMG's layout, with every column filled to six digits as a sensor's would be.
-
-    Each `take` begins at another moment, so that none is a copy of another.
-    """
-    name, first = f"Sample{take + 1:04}", 1000 * take
+def write_smg_sample(folder: Path, frame_count):
+    """Write the demo person in SMG's layout, with every column filled to six digits as a sensor's would be."""
+    name = "Sample0001"
     folder.mkdir(parents=True)
     (folder / f"{name}_data.csv").write_text(f"{frame_count},30,4500\n")
     with (skeleton := folder / f"{name}_skeleton.csv").open("w") as file:
-        file.writelines(islice(cycle(_smg_lines()), first, first + frame_count))
+        file.writelines(islice(cycle(_smg_lines()), frame_count))
         os.fsync(file.fileno())  # Or the disk would still be busy with it while it is timed.
     return skeleton
 

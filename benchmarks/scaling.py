@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 
 from app.cli import cli
+from app.tasks.export.writers import WRITERS
 from benchmarks.stored_sessions import FPS, write_session
 from models.recognition.model import load_model
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.files.writing import write_csv
-from recorder.formats.registry import WRITERS
 
 _GESTURES_PER_S = 0.5  # Several times as many as people make, so that work on pairs of them would show.
-_FORMATS = (*(writer.format for writer in WRITERS), "picture", "bids", "tidy", "events")
+_FORMATS = (*WRITERS, "bids", "tidy", "events")
 
 
 def cpu_s(*arguments):

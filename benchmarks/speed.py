@@ -17,8 +17,6 @@ from models.recognition.model import load_model
 from recorder.data.sensor import Sensor
 from recorder.tracking.track import track_of
 
-BATCH_FILES = 8
-
 
 def viterbi(model, frames):
     """On the starter's own emissions. Ours keeps its best path up to date at every frame, as it does live."""
@@ -64,22 +62,15 @@ def analyze(folder):
     def run(path):
         return partial(smglive, "analyze", path, "--out", folder / "out", "--force")
 
-    hours = [write_smg_sample(folder / "hours" / str(take), HOUR_FRAMES, take) for take in range(BATCH_FILES)]
-    tenth, short = write_smg_sample(folder / "tenth", HOUR_FRAMES // 10), write_smg_sample(folder / "short", 3000)
-    runs = (run(hours[0]), run(folder / "hours"), partial(loadtxt, hours[0]), run(tenth), run(short))
-    hour_s, batch_s, loadtxt_s, tenth_s, short_s = best_times(*runs, repeats=3)
-    (plain_loadtxt_s,) = best_times(partial(np.loadtxt, hours[0], delimiter=","), repeats=2)
+    hour, tenth = write_smg_sample(folder / "hour", HOUR_FRAMES), write_smg_sample(folder / "tenth", HOUR_FRAMES // 10)
+    hour_s, loadtxt_s, tenth_s = best_times(run(hour), partial(loadtxt, hour), run(tenth), repeats=3)
+    (plain_loadtxt_s,) = best_times(partial(np.loadtxt, hour, delimiter=","), repeats=2)
     return {
         "analyze_vs_loadtxt": hour_s / loadtxt_s,
-        # The files hold the same rows in another order, so NumPy takes as long over each.
-        "batch_vs_loadtxt": batch_s / (BATCH_FILES * loadtxt_s),
         "analyze_vs_plain_loadtxt": hour_s / plain_loadtxt_s,
-        "batch_vs_plain_loadtxt": batch_s / (BATCH_FILES * plain_loadtxt_s),
         "analyze_10x_frames_time_ratio": hour_s / tenth_s,
         "loadtxt_hour_s": loadtxt_s,
         "analyze_hour_s": hour_s,
-        "analyze_eight_hours_s": batch_s,
-        "analyze_100_s_of_frames_s": short_s,
     }
 
 

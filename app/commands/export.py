@@ -21,7 +21,7 @@ from app.study.reading import folder_of, model_of, study_of
 from app.study.recordings import find_recordings
 from app.tasks.export.recordings import export_recordings
 from app.tasks.export.tables.results import TIDY
-from app.tasks.export.writers import FORMATS, by_file_name, links_video
+from app.tasks.export.writers import FORMATS, by_file_name
 from app.tasks.study.sharing.share import BIDS, share_study
 from recorder.data.export import VideoChoice
 from recorder.errors import InputError
@@ -68,7 +68,7 @@ def export(
     """Convert recordings and their labels. A study gives one table, or a data set to share."""
     if (export_format := export_format.lower()) not in (*FORMATS, BIDS):
         raise typer.BadParameter(f"choose from {', '.join((*FORMATS, BIDS))}.", param_hint="--format")
-    if (video or sync) and not links_video(export_format):
+    if (video or sync) and export_format != "elan":
         raise InputError("--video and --sync go with --format elan.")
     if bin_s is not None and export_format != TIDY:
         raise InputError("--bin goes with --format tidy.")

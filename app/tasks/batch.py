@@ -1,12 +1,9 @@
-"""What every task shares: progress, cancelling, using every core, and going on past one bad file."""
+"""What every task shares: progress, cancelling, and going on past one bad file."""
 
-import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from threading import Event
 from typing import Any, TypeVar
@@ -20,10 +17,6 @@ from recorder.files.hints import NO_HINTS, Hints
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Draft = TypeVar("Draft")
-
-# Parsing, the kernels and the network run without the GIL. With more threads than this, the rest would queue for it.
-_MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -68,7 +61,6 @@ class Batch:
     hints: Hints = NO_HINTS
     notes: list[Note] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
-    _is_abandoned: bool = field(default=False, init=False)
 
     def note(self, text: str, *, is_warning: bool = True) -> None:
         self.notes.append(Note(text, is_warning))
@@ -82,9 +74,9 @@ class Batch:
         self.progress(Step(activity, done, total))
         self.stop_if_cancelled()
 
-    def stop_if_cancelled(self) -> None:
-        """For any thread to call, in the course of long work."""
-        if self._is_abandoned or (self.cancel and self.cancel.is_set()):
+    def stop_if_cancelled(self, *_: object) -> None:
+        """Raise `CancelledError` once `cancel` is set. Long work can call this as its progress callback."""
+        if self.cancel and self.cancel.is_set():
             raise CancelledError
 
     def track(self, activity: str, items: Sequence[Item]) -> Iterator[Item]:
@@ -93,6 +85,7 @@ class Batch:
             yield item
 
     def map(self, activity: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Return the work's result for each item. One with bad input is added to `failures`, and the rest go on."""
         results = []
         for item in self.track(activity, items):
             try:
@@ -100,37 +93,6 @@ class Batch:
             except InputError as error:
                 self.failures.append(str(error))
         return results
-
-    def map_on_cores(
-        self,
-        activity: str,
-        prepare: Callable[[Item], Draft],
-        finish: Callable[[Item, Draft], Result],
-        items: Sequence[Item],
-    ) -> list[Result]:
-        """As `map`, but several items are prepared at once, on other threads.
-
-        Each is finished in its turn on this thread. So long as `prepare` leaves writing and notes to `finish`, the
-        outcome is the same whatever the number of cores, and however far a cancelled run had got.
-        """
-        threads, waiting = min(core_count(), _MOST_THREADS), iter(items)
-        drafts: deque[Future[Draft]] = deque()
-
-        def work(item: Item) -> Result:
-            # Enough to keep the cores busy behind one long item, and few enough for memory to stay flat.
-            drafts.extend(pool.submit(prepare, one) for one in islice(waiting, 2 * threads - len(drafts)))
-            while wait([drafts[0]], timeout=0.1).not_done:  # On Windows, Ctrl-C can't end a wait.
-                self.stop_if_cancelled()
-            return finish(item, drafts.popleft().result())
-
-        pool = ThreadPoolExecutor(threads, "batch")
-        try:
-            return self.map(activity, work, items)
-        except BaseException:
-            self._is_abandoned = True
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def find(self, paths: Iterable[Path]) -> list[Recording]:
         """Return the recordings that count at some paths, read with this run's hints."""
@@ -169,11 +131,6 @@ class Batch:
 
     def outcome(self, result: dict[str, Any]) -> Outcome:
         return Outcome(result, self.notes, self.failures)
-
-
-def core_count() -> int:
-    """Those that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _is_prompted(recording: Recording) -> bool:

@@ -1,4 +1,4 @@
-"""Reading on one core while the reader's caller works on another. Without it, `analyze` takes half as long again."""
+"""Reading on one core while the reader's caller works on another. Without it, `analyze` misses its speed target."""
 
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor

@@ -11,9 +11,8 @@ from recorder.data.recording import Recording
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
-from recorder.formats import datavyu
-from recorder.formats.export import csv_tables, elan, smg_layout
-from recorder.formats.labels import boris, eaf, elan_text, event_table
+from recorder.formats.export import elan, smg_layout
+from recorder.formats.labels import boris, datavyu, eaf, elan_text, event_table
 from recorder.formats.labels.boris import NOBODY as NOBODY
 from recorder.formats.labels.cells import label_named as label_named
 from recorder.formats.skeletons import (
@@ -44,22 +43,20 @@ class LabelReader:
 
 @dataclass(frozen=True)
 class Writer(Generic[Contents]):
-    """Both functions take a destination and a name. A format may have several writers, which all run."""
+    """How one recording is exported. Both functions take a destination and the recording's name."""
 
-    format: str
     files: Callable[[Path, str], list[Path]]
     write: Callable[[Path, str, Contents], None]
     suffixes: tuple[str, ...] = ()  # A destination with one of these is the file itself, and any other is a folder.
-    links_video: bool = False
 
 
-def one_file(
-    name: str, suffixes: tuple[str, ...], write: Callable[[Path, Contents], None], *, links_video: bool = False
-) -> Writer[Contents]:
+def one_file(suffixes: tuple[str, ...], write: Callable[[Path, Contents], None]) -> Writer[Contents]:
+    """Return the writer of a format that has one file for a recording."""
+
     def files(destination: Path, stem: str) -> list[Path]:
         return [destination if destination.suffix.lower() in suffixes else destination / f"{stem}{suffixes[0]}"]
 
-    return Writer(name, files, lambda to, stem, contents: write(files(to, stem)[0], contents), suffixes, links_video)
+    return Writer(files, lambda to, stem, contents: write(files(to, stem)[0], contents), suffixes)
 
 
 _SMG = f"an SMG sample (*_skeleton.csv, *_finelabels.csv, or rows of {smg.ROW_WIDTH} numbers)"
@@ -75,11 +72,10 @@ READERS = (
     Reader("a table with a row per joint", long_table.recognise),
     Reader(_SMG, smg.recognise_by_name),  # So that a damaged one says what is wrong with it.
 )
-WRITERS: tuple[Writer[Export], ...] = (
-    Writer("csv", csv_tables.files, csv_tables.write),
-    one_file("elan", (".eaf",), elan.write, links_video=True),
-    Writer("smg", smg_layout.files, smg_layout.write),
-)
+WRITERS: dict[str, Writer[Export]] = {
+    "elan": one_file((".eaf",), elan.write),
+    "smg": Writer(smg_layout.files, smg_layout.write),
+}
 # Files of labels for a recording that exists. Again, the first that recognises a file reads it.
 LABEL_READERS = (
     LabelReader("a table, by the columns that were named", event_table.read_as_told),

@@ -3,7 +3,6 @@ from threading import Event
 
 import pytest
 
-from app.tasks import batch
 from app.tasks.batch import Batch, Step
 from app.tasks.export.analyze import analyze_recordings
 from app.tasks.training.train import TRAINING, train_gesture_model
@@ -12,7 +11,7 @@ from models.stress.baseline import StressOptions
 from recorder.data.copies.identity import fingerprint
 from recorder.errors import InputError
 from recorder.formats.discovery import find_one_recording
-from tests.support import ROUTINE, acted, wait_for, write_sample
+from tests.support import ROUTINE, acted, write_sample
 
 
 @pytest.fixture
@@ -46,56 +45,15 @@ def test_a_cancelled_analysis_writes_no_summary(people, tmp_path, model):
     ]
 
 
-def test_the_results_are_the_same_whatever_the_number_of_cores(people, tmp_path, model, monkeypatch):
-    def files(cores):
-        monkeypatch.setattr(batch, "core_count", lambda: cores)
-        analyze_recordings(Batch(), people, tmp_path / str(cores), model, StressOptions())
-        return {path.name: path.read_bytes() for path in (tmp_path / str(cores)).iterdir()}
-
-    assert len(on_one := files(1)) == 8
-    assert files(4) == on_one
-
-
-def test_items_are_prepared_at_once_and_finished_in_order(monkeypatch):
-    monkeypatch.setattr(batch, "core_count", lambda: 2)
-    second_is_ready, run, begun = Event(), Batch(), []
-
-    def prepare(item):
-        begun.append(item)
-        if item == 0:
-            assert second_is_ready.wait(10)
-        second_is_ready.set()
-        if item in (0, 1):
+def test_a_bad_item_spares_the_rest():
+    def work(item):
+        if item < 2:
             raise InputError(f"bad {item}")
         return item * 10
 
-    def finish(item, draft):
-        assert max(begun) < item + 4
-        return draft + 1
-
-    assert run.map_on_cores("Working", prepare, finish, range(12)) == list(range(21, 121, 10))
+    run = Batch()
+    assert run.map("Working", work, range(4)) == [20, 30]
     assert run.failures == ["bad 0", "bad 1"]
-
-
-def test_an_interrupt_stops_the_work_on_every_thread(monkeypatch):
-    monkeypatch.setattr(batch, "core_count", lambda: 2)
-    run, has_begun, stopped = Batch(), Event(), []
-
-    def prepare(item):
-        if item == 0:
-            return has_begun.wait(10)
-        has_begun.set()
-        with pytest.raises(CancelledError):
-            wait_for(run.stop_if_cancelled, 10)
-        return stopped.append(item)
-
-    def finish(_item, _draft):
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        run.map_on_cores("Working", prepare, finish, range(100))
-    assert 1 in stopped
-    assert max(stopped) < 4
 
 
 def test_training_on_another_thread_stops_on_cancel_and_keeps_the_best_model(people, tmp_path):

@@ -42,6 +42,7 @@ def describe_labels(
     coded: list[Recording] = []
 
     def read(recording: Recording) -> Subject | None:
+        batch.note_kind(recording)
         labels = labels_of(recording)
         try:
             states = stress_phases(recording, ses_code)
@@ -57,15 +58,9 @@ def describe_labels(
             recording, analysis_of(batch, recording, labels, model, StressOptions(), is_whole=False), states
         )
 
-    def note(recording: Recording, subject: Subject | None) -> Subject | None:
-        batch.note_kind(recording)
-        if subject and subject.counted:
-            return subject
-        unlabelled.append(recording.name)
-        return None
-
-    unlabelled: list[str] = []
-    subjects = list(filter(None, batch.map_on_cores("Reading", read, note, recordings)))
+    found = batch.map("Reading", lambda recording: (recording.name, read(recording)), recordings)
+    subjects = [subject for _, subject in found if subject and subject.counted]
+    unlabelled = [name for name, subject in found if not (subject and subject.counted)]
     if unlabelled:
         batch.note(f"Left out, for having no labelled time in view: {listed(unlabelled)}.", is_warning=False)
     if coded:

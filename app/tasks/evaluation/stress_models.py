@@ -1,5 +1,6 @@
 """Fitting and scoring the paper's SES/NES models."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from sklearn.utils.parallel import Parallel, delayed
 
-from app.tasks.batch import Batch, Outcome, core_count, listed
+from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.evaluation.ratings import with_ratings
 from app.tasks.training.model_folder import claim_model_folder
 from models.evaluation.episodes import episodes_of, stress_phases
@@ -111,7 +112,7 @@ def score_stress_models(
 
 def _in_processes(fit: Callable[[Fold], Answers], folds: list[Fold], batch: Batch) -> list[Answers]:
     """Threads would gain nothing, as fitting models this small is mostly Python."""
-    workers = min(core_count(), max(len(folds) // _FOLDS_WORTH_A_PROCESS, 1))
+    workers = min(os.cpu_count() or 1, max(len(folds) // _FOLDS_WORTH_A_PROCESS, 1))
     answers = Parallel(workers, return_as="generator", max_nbytes=None)(map(delayed(fit), folds))
     return [own for _, own in zip(batch.track("Fitting", folds), answers, strict=True)]
 
@@ -159,7 +160,7 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
         labels_name=source.labels_name,
         with_movement=with_movement,
     )
-    by_recording = batch.map_on_cores("Reading", read, lambda _, own: own, with_episodes)
+    by_recording = batch.map("Reading", read, with_episodes)
     episodes = [episode for own in by_recording for episode in own]
     batch.require(episodes, "There is no episode labelled SES or NES. See docs/stress-models.md.")
     require_one_class_list(episodes)

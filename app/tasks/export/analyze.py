@@ -12,7 +12,7 @@ from app.tasks.export.tables.files import NO_SUMMARY, write_table
 from app.tasks.export.tables.results import SUMMARY, RecordingResults, StudyResults, results_of
 from app.tasks.export.writers import MEASURED_TABLES, by_file_name, write_measured
 from app.tasks.study.inclusion import without_practice
-from models.analysis import Analysis, analyse
+from models.analysis import analyse
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.text import storable
@@ -40,11 +40,9 @@ def analyze_recordings(
     log_export("analyze", [summary, run_file], named.values())
     results: dict[str, RecordingResults] = {}
 
-    def label(name: str) -> Analysis:
-        return replace(analyse(named[name], model, options, lambda *_: batch.stop_if_cancelled()), name=name)
-
-    def write(name: str, analysis: Analysis) -> dict[str, object]:
+    def analyse_and_write(name: str) -> dict[str, object]:
         recording = named[name]
+        analysis = replace(analyse(recording, model, options, batch.stop_if_cancelled), name=name)
         # An older summary beside newer events would pass for a finished run.
         summary.unlink(missing_ok=True)
         run_file.unlink(missing_ok=True)
@@ -57,7 +55,7 @@ def analyze_recordings(
         counts = {"frames": analysis.clock.frame_count, "events": len(analysis.labels.events)}
         return {"recording": name, "origin": storable(recording.origin), "kind": analysis.details.kind, **counts}
 
-    done = batch.map_on_cores("Analysing", label, write, list(named))
+    done = batch.map("Analysing", analyse_and_write, list(named))
     batch.require(done, "Nothing was analysed.")
     counting = without_practice(batch, batch.unprompted(batch.included(list(named.values()))))
     if in_table := [results[one.origin] for one in counting if one.origin in results]:

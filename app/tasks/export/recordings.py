@@ -10,16 +10,15 @@ from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.export.tables.files import NO_SUMMARY, write_table
 from app.tasks.export.tables.results import EVENTS, TIDY, RecordingResults, StudyResults, results_of
 from app.tasks.export.writers import (
+    POOLED_TABLES,
+    WRITERS,
     AnalysedExport,
     by_file_name,
     files_of,
     pooled_path,
-    pooled_table,
     suffixes_of,
-    writers_of,
 )
 from app.tasks.study.inclusion import analysis_of, chosen_labels, without_practice
-from models.analysis import Analysis
 from models.measures.counts import SHORTEST_OBSERVED_S
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
@@ -50,47 +49,48 @@ def export_recordings(
     `classes` are the labels that the tidy and events tables report, or none for all.
     """
     _check_options(len(named), export_format, destination, video, bin_s)
-    writers, pooled = writers_of(export_format), pooled_path(export_format, destination)
+    writer, table = WRITERS.get(export_format), POOLED_TABLES.get(export_format)
+    pooled = pooled_path(export_format, destination)
     recordings = batch.resolved([one.snapshot() for one in named.values()])
     included = batch.included(recordings)
     labels_name = labels if isinstance(labels, str) else None
     counting = without_practice(batch, batch.unprompted(included)) if pooled else included
     # A lone recording keeps the name that it was given. Others are named afresh, as a copy may have taken a name.
-    is_lone = len(named) == 1 and writers
-    named = dict(zip(named, recordings, strict=True)) if is_lone else by_file_name(recordings if writers else counting)
+    is_lone = len(named) == 1 and writer
+    named = dict(zip(named, recordings, strict=True)) if is_lone else by_file_name(recordings if writer else counting)
     origins = {recording.origin for recording in included}
     # Someone who names one excluded session means to convert it. It still gets no row in a table.
     names = [name for name, recording in named.items() if recording.origin in origins or len(named) == 1]
     batch.require(names, "Nothing was exported, since every recording is excluded or prompted.")
     refuse_existing(files_of(export_format, destination, names), force=force)
-    for name in names if writers else ():
-        log_export(export_format, writers[0].files(destination, name), [named[name]])
+    if writer:
+        for name in names:
+            log_export(export_format, writer.files(destination, name), [named[name]])
     if pooled:
         log_export(export_format, [pooled], counting)
     labels_of = chosen_labels(batch, counting, labels_name, model)
-    table, is_of_classes = pooled_table(export_format), export_format in (TIDY, EVENTS)
+    is_of_classes = export_format in (TIDY, EVENTS)
     results: dict[str, RecordingResults] = {}
     known_labels: set[str] = set()
 
-    def analysed(name: str) -> Analysis:
-        chosen = labels if isinstance(labels, LabelSet) else labels_of(named[name])
-        return replace(analysis_of(batch, named[name], chosen, model, options, is_whole=not is_of_classes), name=name)
-
-    def export(name: str, analysis: Analysis) -> dict[str, object]:
-        recording, counted = named[name], analysis.labels
-        contents = AnalysedExport(recording, analysis.details, counted, analysis.clock, video, analysis)
-        for writer in writers:
+    def export(name: str) -> dict[str, object]:
+        recording = named[name]
+        chosen = labels if isinstance(labels, LabelSet) else labels_of(recording)
+        analysis = replace(analysis_of(batch, recording, chosen, model, options, is_whole=not is_of_classes), name=name)
+        counted = analysis.labels
+        if writer:
             if pooled:
                 pooled.unlink(missing_ok=True)  # It would no longer match the recordings' own files.
+            contents = AnalysedExport(recording, analysis.details, counted, analysis.clock, video, analysis)
             writer.write(destination, name, contents)
         results[recording.origin] = results_of(analysis, [table] if table else [], classes, bin_s)
         known_labels.update(counted.class_labels)
         return {"recording": name, "kind": analysis.details.kind, "labels": counted.name, "events": len(counted.events)}
 
-    done = batch.map_on_cores("Exporting", analysed, export, names)
+    done = batch.map("Exporting", export, names)
     batch.require(done, "Nothing was exported.")
     study = StudyResults([results[recording.origin] for recording in counting if recording.origin in results])
-    if pooled and study.recordings:
+    if table and pooled and study.recordings:
         write_table(pooled, study.table(table))
     elif pooled:
         batch.note(NO_SUMMARY)
@@ -107,7 +107,7 @@ def _check_options(
     suffix = destination.suffix.lower()
     if count > 1 and (video or suffix in suffixes_of(export_format)):
         raise InputError(f"There are {count} recordings: export them to a folder, and link videos one at a time.")
-    if suffix == WORKBOOK_SUFFIX and writers_of(export_format):
+    if suffix == WORKBOOK_SUFFIX and export_format in WRITERS:
         raise InputError("Only summary, tidy and events can be written as a workbook.")
     if bin_s is not None and not SHORTEST_OBSERVED_S <= bin_s < math.inf:
         raise InputError(f"--bin should be a number of seconds, from {SHORTEST_OBSERVED_S:g} up.")

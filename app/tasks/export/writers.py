@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from itertools import chain, count
 from pathlib import Path
 
@@ -62,59 +61,38 @@ def _write_picture(path: Path, export: AnalysedExport) -> None:
     write_picture(path, export.analysis)
 
 
-WRITERS: tuple[Writer[AnalysedExport], ...] = (
-    *registry.WRITERS,
-    Writer(
-        "csv",
-        lambda to, name: [table_path(to, name, measured) for measured in MEASURED_TABLES],
-        lambda to, name, one: write_measured(to, name, one.analysis),
-    ),
-    one_file("picture", (".png", ".svg", ".pdf"), _write_picture),
-)
-FORMATS = sorted({writer.format for writer in WRITERS} | set(TABLES))
+def _csv_files(folder: Path, name: str) -> list[Path]:
+    return [*csv_tables.files(folder, name), *(table_path(folder, name, table) for table in MEASURED_TABLES)]
 
 
-def writers_of(export_format: str) -> list[Writer[AnalysedExport]]:
-    writers = [writer for writer in WRITERS if writer.format == export_format]
-    return [_side_by_side(*writers)] if len(writers) > 1 else writers
+def _write_csv(folder: Path, name: str, export: AnalysedExport) -> None:
+    csv_tables.write(folder, name, export)
+    write_measured(folder, name, export.analysis)
 
 
-def _side_by_side(first: Writer[AnalysedExport], *others: Writer[AnalysedExport]) -> Writer[AnalysedExport]:
-    """So that stress is worked out while the frames are checked and read."""
-
-    def files(destination: Path, name: str) -> list[Path]:
-        return [path for writer in (first, *others) for path in writer.files(destination, name)]
-
-    def write(destination: Path, name: str, export: AnalysedExport) -> None:
-        with ThreadPoolExecutor() as threads:
-            writings = [threads.submit(writer.write, destination, name, export) for writer in others]
-            first.write(destination, name, export)
-        for writing in writings:
-            writing.result()
-
-    return replace(first, files=files, write=write)
-
-
-def pooled_table(export_format: str) -> str:
-    """The name of the table of all the recordings. Empty if the format has none."""
-    return export_format if export_format in TABLES else SUMMARY if export_format == "csv" else ""
+WRITERS: dict[str, Writer[AnalysedExport]] = {
+    **registry.WRITERS,
+    "csv": Writer(_csv_files, _write_csv),
+    "picture": one_file((".png", ".svg", ".pdf"), _write_picture),
+}
+POOLED_TABLES = {table: table for table in TABLES} | {"csv": SUMMARY}  # Each format's table of all the recordings.
+FORMATS = sorted({*WRITERS, *TABLES})
 
 
 def pooled_path(export_format: str, destination: Path) -> Path | None:
+    """Return where the table of all the recordings goes, if the format has one."""
     if export_format in TABLES and destination.suffix.lower() in TABLE_SUFFIXES:
         return destination
-    return destination / f"{name}.csv" if (name := pooled_table(export_format)) else None
+    return destination / f"{name}.csv" if (name := POOLED_TABLES.get(export_format)) else None
 
 
 def files_of(export_format: str, destination: Path, names: Iterable[str]) -> list[Path]:
-    own = [path for name in names for writer in writers_of(export_format) for path in writer.files(destination, name)]
-    return [*own, pooled] if (pooled := pooled_path(export_format, destination)) else own
+    """Return every file that an export of these recordings would write."""
+    writer, pooled = WRITERS.get(export_format), pooled_path(export_format, destination)
+    own = [path for name in names for path in writer.files(destination, name)] if writer else []
+    return [*own, pooled] if pooled else own
 
 
 def suffixes_of(export_format: str) -> tuple[str, ...]:
-    """Those of a destination that is one recording's file. There are none where it must be a folder."""
-    return tuple(suffix for writer in writers_of(export_format) for suffix in writer.suffixes)
-
-
-def links_video(export_format: str) -> bool:
-    return any(writer.links_video for writer in writers_of(export_format))
+    """Return the suffixes of a destination that is one recording's file. A format that needs a folder has none."""
+    return WRITERS[export_format].suffixes if export_format in WRITERS else ()

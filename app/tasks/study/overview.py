@@ -94,12 +94,13 @@ def overview_of(batch: Batch, study: Study) -> Overview:
             found[recording.origin], details, planned, unplanned, *shares, reviewed, exclusion, "", needs_adopting
         )
 
-    def with_its_copies(recording: Recording, own: SessionProgress) -> list[SessionProgress]:
+    def with_its_copies(recording: Recording) -> list[SessionProgress]:
+        own = read(recording)
         others = (copy.origin for copy in recording.copies if copy.origin in found.keys() - {recording.origin})
         return [own, *(replace(own, recording=found[origin], copy_of=recording.name) for origin in others)]
 
     shown = [*members, *(one for one in recordings if one.origin in unadopted)]
-    sessions = [one for rows in batch.map_on_cores("Reading", read, with_its_copies, shown) for one in rows]
+    sessions = [one for rows in batch.map("Reading", with_its_copies, shown) for one in rows]
     return Overview(sorted(sessions, key=lambda one: name_order(one.details.participant)), batch.failures)
 
 

@@ -1,6 +1,6 @@
 """A recording in the SMG archive layout, on a regular grid of frames."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -12,10 +12,10 @@ from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
 from recorder.data.spans import FRAMES, subtracted
-from recorder.files.ahead import read_ahead
 from recorder.files.writing import whole_file, write_columns, write_csv
 from recorder.formats.labels.class_file import CLASS_FILE, share_classes
 from recorder.formats.skeletons import smg
+from recorder.tracking.visibility import Visibility, visibilities_of
 
 _MAX_DEPTH_MM = 4500
 _NEAR_ENOUGH_FRAMES = 0.75
@@ -60,16 +60,14 @@ def _write_skeleton(path: Path, blocks: Iterable[Frames], fps: float) -> int:
     """Write the skeleton's table, and return its number of rows."""
     count = 0
     with path.open("wb") as file:
-        for rows in read_ahead(_regular_rows(blocks, fps)):
+        for rows in _regular_rows(blocks, fps):
             columns, zeros = rows.T.copy(), np.zeros(len(rows), np.int8)  # Most are empty, and integers print faster.
-            write_columns(
-                file, [one if is_used else zeros for one, is_used in zip(columns, columns.any(axis=1), strict=True)]
-            )
+            write_columns(file, [one if one.any() else zeros for one in columns])
             count += len(rows)
     return count
 
 
-def _regular_rows(blocks: Iterable[Frames], fps: float) -> Generator[NDArray[np.float32], None, None]:
+def _regular_rows(blocks: Iterable[Frames], fps: float) -> Iterator[NDArray[np.float32]]:
     """Each row is the nearest frame, or zeros where there is none near. Nothing is interpolated."""
     done = 0
     places, own_rows = np.empty(0), np.empty((0, smg.ROW_WIDTH), np.float32)
@@ -87,11 +85,6 @@ def _regular_rows(blocks: Iterable[Frames], fps: float) -> Generator[NDArray[np.
 
 
 def _rows_of(frames: Frames) -> NDArray[np.float32]:
-    from recorder.tracking.visibility import (  # It loads Numba, which reading a file does not need.
-        Visibility,
-        visibilities_of,
-    )
-
     body = np.arange(len(frames)), frames["followed"]
     poses = np.dstack([followed_joints(frames), frames["orientations"][body]])
     poses[frames["followed"] == NOBODY] = 0

@@ -130,7 +130,7 @@ def test_the_scores_are_the_same_from_several_processes(tmp_path, smglive, monke
     episodes = write_episodes(tmp_path / "set", shuffled=True, people=3)
     alone = smglive("stress", "evaluate", episodes, "--json").json
     monkeypatch.setattr("app.tasks.evaluation.stress_models._FOLDS_WORTH_A_PROCESS", 1)
-    monkeypatch.setattr("app.tasks.evaluation.stress_models.core_count", lambda: 2)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
     assert smglive("stress", "evaluate", episodes, "--json").json == alone
 
 
