@@ -15,18 +15,18 @@ from app.gui.shell.window import Window
 from recorder.live.capture import SWITCH_INTERVAL_S
 from recorder.live.kinect.declarations import load_declarations
 from recorder.live.kinect.source import KinectSource
-from tests.recorder.kinect.fake_dll import plug_in, simulated
+from tests.recorder.kinect.fake_dll import plug_in, simulated, with_chair
 from tests.support import acted
 
-FRAMES = 120
+FRAMES = 150
 PYTHONS_SWITCH_INTERVAL_S = 0.005
 
 
 def frames_lost(other_work):
-    """Return how many frames never arrive while this thread calls `other_work` again and again."""
+    """Return how many frames of two bodies never arrive while this thread calls `other_work` again and again."""
     with pytest.MonkeyPatch.context() as patch:
         load_declarations.cache_clear()
-        kinect = plug_in(simulated(acted()[:FRAMES]), patch, paced=True)
+        kinect = plug_in(with_chair(simulated(acted()[:FRAMES]), lead=0), patch, paced=True)
         source, stop, frames = KinectSource(), threading.Event(), []
         capture = threading.Thread(target=lambda: frames.extend(source.frames(stop)))
         capture.start()

@@ -1,4 +1,4 @@
-"""`smglive doctor`"""
+"""The command `smglive doctor`."""
 
 from dataclasses import asdict
 from typing import Annotated

@@ -109,7 +109,7 @@ def live(
 
 
 def _warn_of_gaps(study: "Study", participant: str, variables: dict[str, str]) -> None:
-    """Only warnings: all this can be mended later, and the participant is waiting."""
+    """Warn of a reused code and of unset variables. Both can be mended later, and the participant is waiting."""
     from app.live.sources import sessions_of
 
     if earlier := sessions_of(participant.strip(), study.folder):
@@ -119,6 +119,7 @@ def _warn_of_gaps(study: "Study", participant: str, variables: dict[str, str]) -
 
 
 def start_by_default() -> None:
+    """Monitor the default source, in the window if there is a display."""
     from app.commands.common.terminal import Terminal, has_window
     from app.live.sources import default_source
 

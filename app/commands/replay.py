@@ -1,4 +1,4 @@
-"""`smglive replay`"""
+"""The command `smglive replay`."""
 
 from typing import Annotated
 

@@ -98,8 +98,8 @@ class Monitor:
         with self._switching:
             self.is_stopped = True
         self.capture.stop()
-        if streams := self.streams:
-            streams.stop_receiving()
+        if (streams := self.streams) and streams.receiver:
+            streams.receiver.close()
         with self.capture.mutex:
             self._end_run()
         self.pipeline_thread.stop()
@@ -140,7 +140,7 @@ class Monitor:
             advice,
             self._frame_rate(),
             dropped=self.source.dropped + sum(writer.lost for writer in self.writers),
-            unlabelled=self.pipeline_thread.skipped,
+            unlabelled=self.pipeline_thread.reader.overrun,
         )
 
     def record(
@@ -235,6 +235,7 @@ class Monitor:
                 self.run.set_phase(time_s, Phase(name, time_s, math.inf) if name else None)
 
     def next_phase(self, *, host_s: float | None = None) -> None:
+        """Go on to the protocol's next phase."""
         with self.capture.mutex:
             if self.protocol:
                 self.protocol.move_on(self.run, self._phase_time(host_s))

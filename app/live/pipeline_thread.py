@@ -32,17 +32,12 @@ class PipelineThread:
         self.runs: deque[LiveRun] = deque()  # Those still to begin.
         self.has_given_up = False
         self._model = model
-        self._reader = reader
+        self.reader = reader
         self._problems = problems
         self._repeat = list(repeat)
         self._failures = self._good_frames = 0
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="pipeline", daemon=True)
-
-    @property
-    def skipped(self) -> int:
-        """The number of frames that were overwritten before they could be labelled."""
-        return self._reader.overrun
 
     def start(self) -> None:
         self._thread.start()
@@ -51,8 +46,8 @@ class PipelineThread:
         """Label what is left in the ring, unless the pipeline has stalled."""
         self._stop.set()
         position = None
-        while self._thread.is_alive() and position != self._reader.position:
-            position = self._reader.position
+        while self._thread.is_alive() and position != self.reader.position:
+            position = self.reader.position
             self._thread.join(timeout=3)
 
     def _run(self) -> None:
@@ -60,10 +55,10 @@ class PipelineThread:
             self._begin(self.runs.popleft())
             while True:
                 is_last_round = self._stop.is_set()
-                frames = self._reader.read(timeout_s=0.05)
+                frames = self.reader.read(timeout_s=0.05)
                 # A run is queued before its first frame is written, so looking after the read misses none.
-                while self.runs and self.runs[0].position <= self._reader.position:
-                    older = max(len(frames) - (self._reader.position - self.runs[0].position), 0)
+                while self.runs and self.runs[0].position <= self.reader.position:
+                    older = max(len(frames) - (self.reader.position - self.runs[0].position), 0)
                     self._label(frames[:older])
                     self._end()
                     self._begin(self.runs.popleft())
@@ -74,7 +69,7 @@ class PipelineThread:
         except Exception as error:
             self._give_up(error)
         finally:
-            self._reader.closed = True
+            self.reader.closed = True
 
     def _begin(self, run: LiveRun) -> None:
         self._current = run

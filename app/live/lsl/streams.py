@@ -37,10 +37,7 @@ class Streams:
         self.sender = Sender(source, report)
         self.receiver = Receiver(marker_stream, deliver, notify, report) if marker_stream else None
 
-    def stop_receiving(self) -> None:
+    def close(self) -> None:
         if self.receiver:
             self.receiver.close()
-
-    def close(self) -> None:
-        self.stop_receiving()
         self.sender.close()

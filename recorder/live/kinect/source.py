@@ -62,7 +62,7 @@ class KinectSource(Source):
 
     def __init__(self) -> None:
         self._declarations = load_declarations()
-        self.repeats = self.delivered = 0
+        self.repeats = 0
         self._steps: Counter[int] = Counter()  # How often the clock advanced by so many thirtieths of a second.
         self.last_error = ""
         self.clock = SensorClock()
@@ -106,14 +106,13 @@ class KinectSource(Source):
             self.zero_s = self.clock.zero_s
             self.state = SourceState.FLOWING
             alive_s = host_s
-            frames["number"] = self.delivered
+            frames["number"] = self._steps.total()
             frames["time_s"] = self.clock.time_s
             frames["utc_ns"] = utc_ns
             yield frames
 
     def _count(self, step_s: float) -> None:
         """Count a frame, and any dropped before it. A sensor at half the rate has not dropped the other half."""
-        self.delivered += 1
         self._steps[round(step_s * SENSOR_FPS)] += 1
         usual = 2 if self._steps[2] > self._steps[1] else 1
         self.dropped = sum(max(step // usual - 1, 0) * times for step, times in self._steps.items())
