@@ -316,7 +316,8 @@ class Monitor:
     def _end_run(self) -> None:
         self.keep_time()
         self.protocol = None
-        self.run.set_phase(self.capture.now_s(), None)
+        self.run.ended_s = self.capture.now_s()
+        self.run.set_phase(self.run.ended_s, None)
         if self.run.writer:
             self.run.writer.end_at(self._ring.written)
 

@@ -62,6 +62,7 @@ class LiveRun:
     stress: StressTrace
     writer: SessionWriter | None = None
     labels: LiveLabels = LiveLabels()
+    ended_s: float = 0.0  # Its length, once it has ended.
 
     def snapshot(self, length_s: float) -> RunSnapshot:
         """Return the present state of this run, which has lasted `length_s`."""

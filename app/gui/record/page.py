@@ -49,7 +49,7 @@ class MonitorPage(QWidget):
         self._settings, self._ticks = settings, 0
         self._provisional_since: tuple[str, float] | None = None
         self._closing: list[SessionWriter] = []  # Stopped, but not yet known to be saved.
-        self._summed_up: tuple[LiveRun, float] | None = None  # The recording that has just stopped, and its length.
+        self._summarised: LiveRun | None = None  # The recording that has just stopped.
         self.summary = Summary()
         self.summary.dismiss.clicked.connect(self.dismiss_summary)
         self.summary.review.clicked.connect(self._review)
@@ -103,7 +103,7 @@ class MonitorPage(QWidget):
     def attach(self, monitor: Monitor | None) -> None:
         self.streaming.attach(monitor)
         self.monitor = self.protocol_bar.monitor = monitor
-        self._sum_up(None)
+        self._summarise(None)
         self.protocol_bar.show_state(None)
         for command in self.commands:
             command.setEnabled(monitor is not None)
@@ -135,8 +135,8 @@ class MonitorPage(QWidget):
         message = "" if snapshot.is_tracking or frame["tracking_ids"].any() else snapshot.status
         self.stage.show_frame(frame, message, shown.observed.movement)
         self._show_gesture(snapshot, monitor.model)
-        if self._summed_up:
-            shown = LiveRun.snapshot(*self._summed_up)
+        if self._summarised:
+            shown = self._summarised.snapshot(self._summarised.ended_s)
             self.stage.timeline.outlined = None
             self.stage.timeline.show_time(shown.length_s, (0.0, max(shown.length_s, 1.0)))
         else:
@@ -154,27 +154,26 @@ class MonitorPage(QWidget):
         writer = monitor.run.writer
         if writer and writer.failure:
             return  # Its last frames can still be rescued.
-        length_s = monitor.snapshot().run.length_s
         monitor.stop()
         if writer:
-            self._note_stopped(monitor.run, writer, length_s)
+            self._note_stopped(monitor.run, writer)
 
-    def _note_stopped(self, run: LiveRun, writer: SessionWriter, length_s: float) -> None:
+    def _note_stopped(self, run: LiveRun, writer: SessionWriter) -> None:
         self._closing.append(writer)
         self.protocol_bar.clear()
-        self._sum_up((run, length_s))
+        self._summarise(run)
         self.recorded.emit(writer.path)
 
     def dismiss_summary(self) -> None:
-        self._sum_up(None)
+        self._summarise(None)
 
-    def _sum_up(self, stopped: tuple[LiveRun, float] | None) -> None:
-        self._summed_up = stopped
+    def _summarise(self, stopped: LiveRun | None) -> None:
+        self._summarised = stopped
         self._ticks = 0
         self.stage.show_instead_of_words(self.summary if stopped else None)
 
     def _review(self) -> None:
-        if self._summed_up and (writer := self._summed_up[0].writer):
+        if self._summarised and (writer := self._summarised.writer):
             self.review_wanted.emit(writer.path)
 
     def _show_gesture(self, snapshot: Snapshot, model: Model) -> None:
@@ -200,7 +199,7 @@ class MonitorPage(QWidget):
         self.stage.timeline.show_contents(
             TimelineContents(lanes, labels.events, phases=phases, markers=run.details.markers, postures=postures)
         )
-        if self._summed_up:
+        if self._summarised:
             self.summary.show_run(run, model.classes, is_blind=self.stage.is_blind)
 
     def _show_words(self, monitor: Monitor, snapshot: Snapshot) -> None:
@@ -230,10 +229,9 @@ class MonitorPage(QWidget):
         if (monitor := self.monitor) is None:
             return
         self._ticks = 0
-        if writer := monitor.run.writer:
-            run, length_s = monitor.run, monitor.snapshot().run.length_s
+        if writer := (run := monitor.run).writer:
             monitor.stop_recording()
-            self._note_stopped(run, writer, length_s)
+            self._note_stopped(run, writer)
         else:
             self._before_recording()
             self._start_recording(self.participant.text().strip())
@@ -244,7 +242,7 @@ class MonitorPage(QWidget):
         if (variables := self.protocol_bar.confirmed_variables(code)) is not None:
             monitor.record(free_path(self.folder, code, monitor.source.kind), code, variables=variables)
             self.participant.setEnabled(False)
-            self._sum_up(None)
+            self._summarise(None)
             self.protocol_bar.focus_for_marker_keys()
 
     @property
@@ -292,7 +290,7 @@ class MonitorPage(QWidget):
 
     def _acknowledge(self, text: str) -> None:
         self.protocol_bar.focus_for_marker_keys()
-        self._sum_up(None)
+        self._summarise(None)
         self.noticed.emit(text if self.is_recording else f"{text}. You are not recording, so it is not saved.")
 
 
