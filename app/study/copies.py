@@ -102,7 +102,7 @@ def _recordings_of_study(folder: Path) -> list[Recording]:
 
 
 class _BaselineFinder:
-    """Finds earlier baselines among the inputs, or else in their study or, where there is none, in their folder."""
+    """A search for earlier baselines among the inputs, then in their study or, without one, in their folder."""
 
     def __init__(self, inputs: Sequence[Recording]) -> None:
         self._inputs = inputs
@@ -135,7 +135,7 @@ class _BaselineFinder:
             return False
 
         def likeness(one: Recording) -> tuple[bool, bool]:
-            """Two people who were in one recording share its ID."""
+            """Rank by code and then by name, since two people who were in one recording share its ID."""
             codes = {name_key(self._details(copy).participant) for copy in one.copies}
             return name_key(stored.participant) in codes, one.name == stored.recording
 

@@ -80,7 +80,7 @@ def _length_text(seconds: float | None) -> str:
 
 
 def _list_text(values: Sequence[str]) -> str:
-    """A value with a comma in it is quoted."""
+    """Join values with commas, and quote any that holds one."""
 
     def quoted(value: str) -> str:
         csv.writer(text := io.StringIO(), lineterminator="").writerow([value])

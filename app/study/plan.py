@@ -1,4 +1,4 @@
-"""What a study lays down for every session."""
+"""A study's settings: its protocol, markers, variables, model and primary coder."""
 
 import os
 import re
@@ -90,7 +90,7 @@ class Study:
         return _spelling(name, names) is not None
 
     def phase_name(self, typed: str) -> str | None:
-        """As the protocol spells it."""
+        """Return the protocol's spelling of a phase's name, or None if it has no such phase."""
         return _spelling(typed, (phase.name for phase in self.phases))
 
     def phase_meant_by(self, typed: str) -> str | None:
@@ -100,15 +100,15 @@ class Study:
         return self.phase_name(typed) or next(former, None) or next(baselines, None)
 
     def marker_text(self, typed: str) -> str | None:
-        """As the study spells it."""
+        """Return the study's spelling of a marker's text, or None if it has no such marker."""
         return _spelling(typed, self.markers.values())
 
     def marker_for(self, typed: str) -> str:
-        """What is meant by a marker's key, or its text in any letter case. Anything else stands as it is."""
+        """Return the marker's text for its key, or for its text in any letter case. Anything else stays as typed."""
         return self.markers.get(typed.lower()) or self.marker_text(typed) or typed
 
     def values_from(self, typed: Mapping[str, str], *, keeping_empty: bool = False) -> dict[str, str]:
-        """A session's variables, in the study's spelling and order."""
+        """Return a session's variables in the study's spelling and order, and refuse any that it doesn't allow."""
         values = {}
         for typed_name, typed_value in typed.items():
             if (name := _spelling(typed_name, self.variables)) is None:
@@ -121,7 +121,7 @@ class Study:
         return {name: values[name] for name in self.variables if name in values and (values[name] or keeping_empty)}
 
     def check(self) -> None:
-        """Whether it was typed into the file or into the window."""
+        """Refuse a faulty phase, marker, variable or class, whether it was typed into the file or the window."""
         for number, phase in enumerate(self.phases, 1):
             if not phase.name:
                 raise InputError(f"phase {number} has no name")

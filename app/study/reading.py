@@ -25,7 +25,7 @@ _PHASE_KEYS = ("name", "seconds", "condition", "baseline", "id", "notes")
 
 
 def folder_of(path: Path) -> Path:
-    """A study may be named by its file."""
+    """Return a study's folder if the path is its study.toml, or else the path."""
     return path.parent if path.name.lower() == STUDY_FILE else path
 
 

@@ -53,7 +53,7 @@ class Membership:
 
 
 class StudyFinder:
-    """Finds the study of each of many recordings, and reads each study.toml and each zip's list once."""
+    """A search for the studies of many recordings, which reads each study.toml and each zip's list once."""
 
     def __init__(self) -> None:
         self._read = cache(lambda file: parse_study(text_of(file), Path(str(file)).parent))

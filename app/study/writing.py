@@ -87,7 +87,7 @@ def _update(
     new: Mapping[str, object],
     read: Callable[[str], str] = str,
 ) -> None:
-    """`read` gives a key of the file as `old` has it. A value of None is no entry."""
+    """Change the entries in which `old` and `new` differ. None removes one, and `read` spells a key as in `old`."""
     written = {read(key): key for key in table}
     for key in {**old, **new}:
         value = new.get(key)
@@ -98,7 +98,7 @@ def _update(
 
 
 def _update_phases(document: tomlkit.TOMLDocument, before: Study, after: Study) -> None:
-    """A phase that is moved or renamed keeps its own table, with whatever else is written in it."""
+    """Rewrite the phases. One that is moved or renamed keeps its table, with whatever else is written in it."""
     old, new = _entries(before), _entries(after)
     tables: Any = document.get("phases", [])
     is_inline = isinstance(tables, Array)
@@ -145,7 +145,7 @@ def _plain(value: object) -> object:
 
 
 def _with_comments_of(old_text: str, new_text: str) -> str:
-    """A comment goes with the entry above it, though it may be about the next. So those of removed entries stay."""
+    """Append the comments that went with removed entries, since they may have been about the next entry."""
     old, new = (Counter(filter(None, _STRING_OR_COMMENT.findall(text))) for text in (old_text, new_text))
     lost = list((old - new).elements())
     return "\n".join((new_text, *lost, "")) if lost else new_text

@@ -1,4 +1,4 @@
-"""What a format's writer is given."""
+"""The input to a format's writer."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from recorder.errors import InputError
 
 @dataclass(frozen=True)
 class VideoChoice:
-    """What the user says in place of a session's own video: a file, a marker that is seen at `marker_s`, or both."""
+    """The user's choice in place of a session's video: a file, a marker that is seen at `marker_s`, or both."""
 
     path: Path | None = None
     marker: str | None = None

@@ -111,7 +111,7 @@ class Recording(ABC):
 
     @property
     def has_frames(self) -> bool:
-        """False for labels that came without their skeletons."""
+        """Whether it has skeletons. Some archives give only labels."""
         return True
 
     def start_ns(self) -> int:

@@ -17,7 +17,7 @@ SECONDS, FRAMES = 0, 1
 
 
 def merged(spans: Spans[Edge], step: int = SECONDS) -> tuple[tuple[Edge, Edge], ...]:
-    """In order, with those that overlap or touch made one."""
+    """Return the spans in order, with those that overlap or touch made one."""
     result: list[tuple[Edge, Edge]] = []
     for start, end in sorted(spans):
         if result and start <= result[-1][1] + step:
@@ -48,7 +48,7 @@ def shared(spans: Spans[Edge], others: Spans[Edge], step: int = SECONDS) -> tupl
 
 
 def holds(spans: Sequence[FrameSpan], frame: int) -> bool:
-    """`spans` are merged, here and in the next two."""
+    """Tell whether a frame is in the spans, which must be `merged`, as for `overlaps` and `within`."""
     return overlaps(spans, frame, frame)
 
 

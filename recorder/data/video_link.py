@@ -58,7 +58,7 @@ class Alignment:
 
     @property
     def lead_s(self) -> float:
-        """How long before the recording the video began."""
+        """The seconds by which the video began before the recording."""
         return self.video_s(0.0)
 
     def video_s(self, time_s: float) -> float:
@@ -68,7 +68,7 @@ class Alignment:
         return self.first.time_s + (video_s - self.first.video_s) / self.rate
 
     def shifted(self, by_s: float) -> Alignment:
-        """With the video `by_s` further on at every moment."""
+        """Return the alignment with the video `by_s` further on at every moment."""
         first, second = self.first, self.second
         return Alignment(
             SyncPoint(first.time_s, first.video_s + by_s), second and SyncPoint(second.time_s, second.video_s + by_s)
@@ -77,7 +77,7 @@ class Alignment:
 
 @dataclass(frozen=True)
 class VideoLink:
-    """It is kept out of `Details`, which exports copy, because its path can name a person."""
+    """A session's video. It is kept out of `Details`, which exports copy, because its path can name a person."""
 
     path: Path
     alignment: Alignment = Alignment()

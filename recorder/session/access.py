@@ -53,7 +53,7 @@ def unchecked_participant(file: File) -> str:
 
 
 class Access:
-    """Reads a session's tables from its file, from memory or, if it is damaged, from what was salvaged.
+    """A reader of a session's tables: from its file, from memory or, if it is damaged, from what was salvaged.
 
     The session is checked once, at its first use. Any thread may use it.
     """
@@ -71,39 +71,35 @@ class Access:
 
     def salvage(self) -> Salvage | None:
         """Return what could be saved of a session that fails its check, or None for a sound one."""
-        if self._is_checked:
-            return self._salvage
-        with self._checked():
-            return self._salvage
+        if not self._is_checked:
+            with self.opened():
+                pass
+        return self._salvage
 
     @contextmanager
     def opened(self) -> Iterator[sqlite3.Connection]:
         """Give the tables in the newest format, as they are at one moment. An edit waits until the block ends."""
-        with self._checked() as database:
-            upgrade_in_memory(database)
-            yield database
+        if not self._salvage:
+            with self.unchecked() as database:
+                with self._checking:
+                    if not self._is_checked and not is_sound(self._file, database):
+                        self._salvage = Salvage(self._file, database)
+                        log.warning(_DAMAGED, self._file, self._salvage.lost)
+                    self._is_checked = True
+                if not self._salvage:
+                    upgrade_in_memory(database)
+                    yield database
+                    return
+        yield self._salvage.database
 
     def frames(self, first: int, count: int) -> Frames:
         """Return up to `count` frames, from number `first` on, without any that fail their checksums."""
-        with self._checked() as database:
+        with self.opened() as database:
             frames, damaged = rows.select_frames(database, first, count)
         if unreported := damaged - self.damaged_frames:
             self.damaged_frames |= unreported
             log.warning(_DAMAGED, self._file, "; ".join(frames_in_words((one, one) for one in unreported)))
         return frames
-
-    @contextmanager
-    def _checked(self) -> Iterator[sqlite3.Connection]:
-        if self._salvage:
-            yield self._salvage.database
-            return
-        with self.unchecked() as database:
-            with self._checking:
-                if not self._is_checked and not is_sound(self._file, database):
-                    self._salvage = Salvage(self._file, database)
-                    log.warning(_DAMAGED, self._file, self._salvage.lost)
-                self._is_checked = True
-            yield self._salvage.database if self._salvage else database
 
     @contextmanager
     def unchecked(self) -> Iterator[sqlite3.Connection]:

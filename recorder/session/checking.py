@@ -1,4 +1,4 @@
-"""Whether a session is sound: its pages, its schema, and its rows by their checksums and by rules."""
+"""Checking that a session is sound: its pages, its schema, and its rows by their checksums and by rules."""
 
 import sqlite3
 from contextlib import closing
@@ -109,7 +109,7 @@ def add_functions(database: sqlite3.Connection) -> None:
 
 
 def _has_its_schema(database: sqlite3.Connection) -> bool:
-    """Another program may have added to it."""
+    """Tell whether it has its format's tables, views and triggers. Another program may have added more."""
     version = version_of(database)
     has_columns = all(columns_of(database, table) == columns for table, columns in tables_of(version).items())
     return has_columns and _wanted_views_and_triggers(version) <= _views_and_triggers(database)
@@ -133,7 +133,7 @@ def _has_sound_pages(file: File, database: sqlite3.Connection) -> bool:
 
 
 def _has_sound_rows(database: sqlite3.Connection) -> bool:
-    """Rules stand in for checksums where there are none: in an older format, and after another program's edit."""
+    """Check the rows by their checksums, or by rules in an older format and after another program's edit."""
     version = version_of(database)
     tables = checksums.covered_tables(version)
     others = [table for table in tables if table not in FRAME_TABLES]

@@ -129,7 +129,7 @@ def _packed(crcs: list[int]) -> bytes:
 
 
 def _unpacked(packed: bytes | None) -> list[int] | None:
-    """Checksums that are damaged themselves say nothing about the rows."""
+    """Return a block's checksums, or None if they are missing or damaged themselves."""
     if not packed or len(packed) % 4 or zlib.crc32(packed[:-4]).to_bytes(4, "little") != packed[-4:]:
         return None
     return list(struct.unpack_from(f"<{len(packed) // 4 - 1}I", packed))

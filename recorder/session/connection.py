@@ -235,7 +235,7 @@ def _beside(file: File, ending: str) -> File | None:
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    """Only one thread uses a connection, but any may close it: a cancelled reader is collected wherever it is."""
+    """Open a connection that any thread may close, since a cancelled reader is collected on any thread."""
     # The empty authority keeps a Windows share's server in the path, where SQLite wants it.
     uri = path.resolve().as_uri()
     if not uri.startswith("file:///"):

@@ -7,7 +7,7 @@ from pathlib import Path
 from recorder.data.copies.resolution import Copy, CopyResolution
 from recorder.data.copies.revisions import DETAILS, EXCLUSION, FOLLOW, LABELS, RATINGS, VIDEO, labels_part, ratings_part
 from recorder.data.labels.label_set import LabelSet, Role
-from recorder.data.spans import FRAMES, shared, subtracted
+from recorder.data.spans import FRAMES, shared
 from recorder.session.reader import Session
 from recorder.session.tables import label_rows, rating_rows, revision_rows, rows, video_rows
 from recorder.session.tables.label_rows import Blinding
@@ -17,36 +17,32 @@ from recorder.session.transaction import Transaction
 def catch_up(database: sqlite3.Connection, resolution: CopyResolution, folder: Path) -> None:
     """Give the first copy, which is open in `database`, the latest version of each part that is in no conflict."""
     if not resolution.conflict(FOLLOW):  # Or the other copies' labels may be of another person.
-        _take(database, resolution, [part for part in resolution.parts() if not resolution.conflict(part)], folder)
+        _bring_in(database, resolution, [part for part in resolution.parts() if not resolution.conflict(part)], folder)
 
 
 def merge(database: sqlite3.Connection, resolution: CopyResolution, folder: Path) -> list[str]:
     """Give a duplicate of the first copy every part that counts. Return the names that the losing sets are kept by."""
     revision_rows.begin_history(database)
-    _take(database, resolution, resolution.parts(), folder)
+    _bring_in(database, resolution, resolution.parts(), folder)
     revision_rows.add_revisions(database, [conflict.part for conflict in resolution.conflicts()])
     follow, kept = resolution.source(FOLLOW).follow, []
     for copy in resolution.copies:
         for part, labels in copy.label_sets.items():
             winner = resolution.source(part)
-            is_cut = copy is winner and shared(labels.reviewed, copy.frames_of_another(follow), FRAMES)
+            is_of_another = copy is winner and shared(labels.reviewed, copy.frames_of_another(follow), FRAMES)
             has_lost = resolution.conflict(part) and copy.state(part) != winner.state(part)
-            if has_lost or (is_cut and labels.is_editable):
+            if has_lost or (is_of_another and labels.is_editable):
                 kept.append(_keep_as_replaced(database, copy, labels))
                 revision_rows.add_revisions(database, [part])
     return kept
 
 
-def _take(database: sqlite3.Connection, resolution: CopyResolution, parts: list[str], folder: Path) -> None:
-    own = resolution.copies[0]
+def _bring_in(database: sqlite3.Connection, resolution: CopyResolution, parts: list[str], folder: Path) -> None:
     for part in parts:
-        if (source := resolution.source(part)) is not own:
+        if (source := resolution.source(part)) is not resolution.copies[0]:
             _replace(database, part, source, folder)
         if part.startswith(LABELS) and (labels := source.label_sets.get(part)):
-            another = source.frames_of_another(resolution.source(FOLLOW).follow)
-            unseen = subtracted([(1, own.last_frame)], [(1, source.last_frame), *labels.reviewed], FRAMES)
-            if another or unseen:
-                Transaction(database).forget(labels.name, another, unseen)
+            Transaction(database).forget(labels.name, *resolution.unlabelled_frames(part))
     held = revision_rows.select_revisions(database)
     for part in parts:
         missing = frozenset().union(*(copy.history(part) for copy in resolution.copies)) - held.get(part, frozenset())
@@ -110,7 +106,7 @@ def _keep_as_replaced(database: sqlite3.Connection, copy: Copy, labels: LabelSet
 
 
 def _share_unblinding(database: sqlite3.Connection, resolution: CopyResolution) -> None:
-    """Whoever has been shown the rest of one copy is not blind to any."""
+    """Record as no longer blind whoever has been shown the rest of any copy."""
     names = {name for copy in resolution.copies[1:] for (name,) in _rows(copy, "unblinded")}
     names |= {labels.name for labels in label_rows.select_sets(database, with_events=False) if labels.is_blind}
     for name in sorted(names):

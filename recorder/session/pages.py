@@ -14,7 +14,7 @@ _FLOAT, _FIRST_BLOB = 7, 12
 
 
 def leaf_rows(contents: bytes, page_bytes: int) -> Iterator[tuple[int, list[object]]]:
-    """The row ID and values of each row, of any table, that lies whole in one page."""
+    """Yield the row ID and values of each row, of any table, that lies whole in one page."""
     for start in range(page_bytes, len(contents), page_bytes):
         page = contents[start : start + page_bytes]
         if page[0] == _TABLE_LEAF:

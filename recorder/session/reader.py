@@ -5,9 +5,10 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import msgspec
 
@@ -28,18 +29,17 @@ from recorder.session.salvage import frames_in_words
 from recorder.session.tables import label_rows, measure_rows, rating_rows, revision_rows, rows, video_rows
 
 Selected = TypeVar("Selected")
-Select = Callable[[sqlite3.Connection], Selected]
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Session(Recording, Extras):
     """A session file. If it is damaged, it gives what is sound, and a warning says what is lost."""
 
     file: File
-    _access: Access = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "_access", Access(self.file))
+        self._access = Access(self.file)
+        self._kept: dict[object, object] | None = None  # What a snapshot has read.
 
     @property
     def name(self) -> str:
@@ -75,8 +75,8 @@ class Session(Recording, Extras):
         return "; ".join(frames_in_words((number, number) for number in self._access.damaged_frames))
 
     def snapshot(self) -> Session:
-        snapshot = _Snapshot(self.file)
-        object.__setattr__(snapshot, "_access", self._access)  # So that the file is not checked again.
+        snapshot = copy(self)  # It shares `_access`, so the file is not checked again.
+        snapshot._kept = self._kept or {}
         return snapshot
 
     def details(self) -> Details:
@@ -150,25 +150,13 @@ class Session(Recording, Extras):
         """Give its tables in the newest format, as they are at one moment. An edit waits until the block ends."""
         return self._access.opened()
 
-    def read(self, select: Select[Selected]) -> Selected:
-        with self.opened() as database:
-            return select(database)
-
-
-@dataclass(frozen=True)
-class _Snapshot(Session):
-    """A session whose details and labels are read once, at one moment. That halves the time that a table takes."""
-
-    _kept: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
-
-    def snapshot(self) -> Session:
-        return self
-
-    def read(self, select: Select[Selected]) -> Selected:
-        if select not in _KEPT:
-            return super().read(select)
+    def read(self, select: Callable[[sqlite3.Connection], Selected]) -> Selected:
+        if self._kept is None or select not in _IN_A_SNAPSHOT:
+            with self.opened() as database:
+                return select(database)
         if not self._kept:
-            self._kept.update(super().read(lambda database: {one: one(database) for one in _KEPT}))
+            with self.opened() as database:
+                self._kept = {one: one(database) for one in _IN_A_SNAPSHOT}
         return cast(Selected, self._kept[select])
 
 
@@ -177,7 +165,7 @@ def _select_coded_phases(database: sqlite3.Connection) -> tuple[Phase, ...]:
     return msgspec.json.decode(text, type=tuple[Phase, ...])
 
 
-_KEPT = (
+_IN_A_SNAPSHOT = (
     rows.select_details,
     rows.last_frame,
     rows.select_start_ns,

@@ -60,7 +60,7 @@ class Salvage:
 
 
 def frames_in_words(spans: Iterable[FrameSpan]) -> list[str]:
-    """Name the first few stretches of frames, and count the rest."""
+    """Name the first few spans of frames, and count the rest."""
     named = [f"frame {first}" if first == last else f"frames {first}-{last}" for first, last in merged(spans, FRAMES)]
     return [*named[:_MOST_NAMED], *([f"{len(named) - _MOST_NAMED} more stretches"] if named[_MOST_NAMED:] else [])]
 

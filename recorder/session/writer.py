@@ -87,7 +87,7 @@ def mark_ended(database: sqlite3.Connection) -> None:
 
 
 class SessionWriter:
-    """Takes frames straight from the ring buffer, and everything else from a queue.
+    """A thread that stores frames straight from the ring buffer, and everything else from a queue.
 
     Its own thread alone uses the database and sets the fields, unless they say otherwise. Any thread may read them.
     """
@@ -152,7 +152,7 @@ class SessionWriter:
         self._reader.has_news.set()
 
     def end_labels(self, measures: Measures | None = None) -> None:
-        """`measures` are stored if the pipeline has had every frame that was written, and no other."""
+        """Say that no more labels will come. Give `measures` only if they are of exactly the frames written."""
         self._measures = measures or self._measures
         self._labels_done.set()
 
@@ -160,7 +160,7 @@ class SessionWriter:
         self._thread.join()
 
     def rescue(self) -> Frames:
-        """After a failure: the frames that never reached the disk, as far as the ring still has them."""
+        """Return the frames that a failure kept from the disk, as far as the ring still has them."""
         self.wait()
         while len(frames := self._reader.read()):
             self._unsaved.append(frames)
@@ -223,7 +223,7 @@ class SessionWriter:
             return False
 
     def _copy_back(self) -> None:
-        """On POSIX a deleted file can be read and written until it is closed, and only then are its frames lost."""
+        """Copy a deleted session into a new file. On POSIX, it can still be read until it is closed."""
         old_database, old_path = self._database, self.path
         # A folder that has been renamed or removed is not made again.
         path = _nearest_folder(old_path) / f"{old_path.stem}_rescued_{time.strftime('%H%M%S')}{old_path.suffix}"
@@ -243,7 +243,7 @@ class SessionWriter:
             side_file.unlink(missing_ok=True)
 
     def _fold_into_one_file(self) -> None:
-        """If a reader stays, so does the log, until the next edit."""
+        """Fold the log into the file. If a reader prevents that, the log stays until the next edit."""
         self._database.execute("PRAGMA wal_checkpoint(PASSIVE)")
         deadline = time.monotonic() + _PATIENCE_S
         while not end_log(self._database) and time.monotonic() < deadline:

@@ -8,7 +8,7 @@ import pytest
 
 from app.study.plan import PlannedPhase
 from app.study.reading import read_study
-from app.tasks.study.sharing.key import SharedTake, read_key
+from app.tasks.study.sharing.key import SharedSession, read_key
 from decoder.events import Event
 from models.analysis import observe, observe_afresh
 from models.measures.movement import BodyPart, Motion
@@ -98,7 +98,7 @@ def test_a_study_and_its_sharing_key():
     assert study.phases == (PlannedPhase("baseline", 300, Condition.NES), PlannedPhase("instructions"))
     assert study.markers == {"c": "clap"}
     assert study.variables == {"group": ("control", "stress")}
-    take = SharedTake("renamed", "8de12459cc85", 1_767_268_800 * 10**9)
+    take = SharedSession("renamed", "8de12459cc85", 1_767_268_800 * 10**9)
     assert read_key(HERE / "sharing-key-1.json").place_of("P1", take) == ("bcdfghjk", 1)
 
 

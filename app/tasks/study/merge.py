@@ -6,7 +6,7 @@ from pathlib import Path
 from app.tasks.batch import Batch, Outcome
 from recorder.data.copies.combined import frames_among
 from recorder.data.copies.identity import RecordingIdentity
-from recorder.data.copies.resolution import Conflict, CopyResolution
+from recorder.data.copies.resolution import Conflict, Copy, CopyResolution
 from recorder.data.copies.revisions import FOLLOW, LABELS, RATINGS, VIDEO, ratings_part
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -39,7 +39,7 @@ def merge_sessions(first: Path, second: Path, out: Path, choose: Choose) -> Outc
 
 def version_in_words(copy: Recording, conflict: Conflict) -> str:
     """Return what a copy holds of the part in conflict, for the user to choose by."""
-    own, part = CopyResolution([copy]).copies[0], conflict.part
+    own, part = Copy(copy), conflict.part
     if part.startswith(LABELS):
         if (labels := own.label_sets.get(part)) is None:
             return "deleted"

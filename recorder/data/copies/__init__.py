@@ -1,1 +1,1 @@
-"""Telling copies of a recording, and making one recording of them."""
+"""Recognising copies of a recording, and making one recording of them."""

@@ -155,7 +155,7 @@ def in_step(copies: Sequence[Recording]) -> list[Recording]:
 
 
 def _length(copy: Recording) -> tuple[bool, int]:
-    """An export's regular grid may have a few more frames than its original, so only sessions are told by length."""
+    """Return a key to rank copies by. Only a session's length counts, as an export's grid may add a few frames."""
     return copy.has_frames, copy.frame_count() + 1 if copy.is_session else 0
 
 

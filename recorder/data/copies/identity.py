@@ -24,7 +24,7 @@ _SHARE_IN_A_COPY = 0.95  # An export's regular grid may skip a frame here and th
 
 
 def fingerprint(recording: Recording) -> str:
-    """Of the first tracked frames. Model cards and baselines store it, so its values must never change."""
+    """Return a hash of the first tracked frames. Model cards and baselines store it, so it must never change."""
     measures = recording.extras.measures()
     return measures.fingerprint if measures else fingerprint_of(recording.raw_frames())
 
@@ -175,7 +175,7 @@ def _by_person(group: list[RecordingIdentity]) -> list[list[RecordingIdentity]]:
 
 
 def _poses(blocks: Iterable[Frames]) -> Iterator[bytes]:
-    """The followed person's, to the millimetre."""
+    """Yield the followed person's upper-body poses, to the millimetre."""
     for frames in blocks:
         joints = followed_joints(frames)[frames["followed"] != NOBODY, :_UPPER_JOINTS]
         yield from map(np.ndarray.tobytes, np.nan_to_num(joints * 1000).round().astype("<i4"))

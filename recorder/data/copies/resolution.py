@@ -100,19 +100,23 @@ class CopyResolution:
     def conflicts(self) -> list[Conflict]:
         return list(filter(None, map(self.conflict, self.parts())))
 
+    def unlabelled_frames(self, part: str) -> tuple[tuple[FrameSpan, ...], tuple[FrameSpan, ...]]:
+        """Return the frames in which the copy that a set comes from follows someone else, and those that it lacks."""
+        source = self.source(part)
+        known = [(1, source.last_frame), *source.label_sets[part].reviewed]
+        unseen = subtracted([(1, self.copies[0].last_frame)], known, FRAMES)
+        return source.frames_of_another(self.source(FOLLOW).follow), unseen
+
     def label_set(self, part: str) -> LabelSet | None:
         """Return a set as it would be in one file: silent where its copy lacks the frames, or follows another."""
-        source = self.source(part)
-        if (labels := source.label_sets.get(part)) is None:
+        if (labels := self.source(part).label_sets.get(part)) is None:
             return None
-        another = source.frames_of_another(self.source(FOLLOW).follow)
-        reviewed = subtracted(labels.reviewed, another, FRAMES)
-        unseen = subtracted([(1, self.copies[0].last_frame)], [(1, source.last_frame), *reviewed], FRAMES)
+        another, unseen = self.unlabelled_frames(part)
         if not (another or unseen):
             return labels
         events = tuple(event for event in labels.events if not holds(another, event.middle_frame))
         holes = merged((*labels.holes, *another, *unseen), FRAMES)
-        return replace(labels, events=events, reviewed=reviewed, holes=holes)
+        return replace(labels, events=events, reviewed=subtracted(labels.reviewed, another, FRAMES), holes=holes)
 
     def _source(self, part: str) -> Copy:
         """Return the copy whose version of a part counts."""

@@ -75,7 +75,7 @@ def rating_states(ratings: Iterable[Rating]) -> dict[str, str]:
 
 
 def video_states(video: VideoLink | None) -> dict[str, str]:
-    """The video's folder is no part of the state, as it differs from one computer to the next."""
+    """Return the link's state, without the video's folder, which differs from one computer to the next."""
     return {VIDEO: _hash((ascii(video.path.name), astuple(video.alignment)))} if video else {}
 
 

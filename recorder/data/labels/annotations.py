@@ -13,7 +13,7 @@ GESTURES, NOTES, PHASES, MARKERS = "gestures", "notes", "phases", "markers"
 SESSION_ID = "session_id"
 # The names of columns that say whose a row is, as a pattern over a name's letters and digits.
 OWNER = (
-    "(subj(ect)?|participant|person|patient|child|recording|observation|session|visit|file|video|video|media|clip)"
+    "(subj(ect)?|participant|person|patient|child|recording|observation|session|visit|file|video|film|media|clip)"
     "(id|code|name|number|no|nr|file|path)?|p?id"
 )
 COLUMN_ROLES = ("label", "start", "end", "duration", "tier", "subject", "observation")
@@ -69,7 +69,7 @@ class Media:
 
 @dataclass(frozen=True)
 class Annotation:
-    """One labelled stretch, with whichever kinds of time the file gives it."""
+    """One labelled interval, with whichever kinds of time the file gives it."""
 
     text: str
     place: str  # Its line or its ID, for messages.
@@ -92,7 +92,7 @@ class Annotation:
 
 @dataclass(frozen=True)
 class Exported:
-    """What smglive wrote into a file of its own."""
+    """The facts that smglive wrote into a label file of its own."""
 
     labels_name: str
     model_hash: str | None

@@ -63,7 +63,7 @@ _SMG_NOTES = {
 
 
 def with_smg_notes(classes: Iterable[GestureClass]) -> Classes:
-    """SMG's labels get their usual definition where they have none, and their usual key if it is free."""
+    """Give SMG's classes their usual definition where they have none, and their usual key if it is free."""
     classes = tuple(classes)
     taken = {gesture.key for gesture in classes}
 
@@ -76,7 +76,7 @@ def with_smg_notes(classes: Iterable[GestureClass]) -> Classes:
 
 
 def hashed_fields(gesture: GestureClass) -> dict[str, object]:
-    """What a model's hash covers. It must never grow, since stored labels name their model by that hash."""
+    """Return the fields that a model's hash covers. Add none, since stored labels name their model by that hash."""
     return {name: getattr(gesture, name) for name in ("file_id", "label", "name", "micro_gesture", "group")}
 
 
@@ -104,7 +104,7 @@ SMG_CLASSES = with_smg_notes(_SMG_LIST)
 
 
 def all_classes(class_lists: Iterable[Classes]) -> Classes:
-    """Each label once, in the order first met."""
+    """Return the classes of all the lists, each label once, in the order first met."""
     by_label: dict[str, GestureClass] = {}
     for gesture in chain.from_iterable(class_lists):
         if gesture.label not in by_label:

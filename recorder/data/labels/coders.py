@@ -43,7 +43,7 @@ class Coding:
 
 
 def coder_name(typed: str, label_sets: Iterable[LabelSet] = ()) -> str:
-    """As these sets already spell it, if they do."""
+    """Return a typed name, checked and tidied, and spelt as these sets already spell it if they do."""
     name = " ".join(unicodedata.normalize("NFC", storable(typed)).split())
     if not name or len(name) > _LONGEST_NAME or "," in name or not name.isprintable():
         raise InputError(f"A coder's name needs 1 to {_LONGEST_NAME} printable characters, and no comma.")
@@ -54,7 +54,7 @@ def coder_name(typed: str, label_sets: Iterable[LabelSet] = ()) -> str:
 
 
 def coded_set(coder: str, classes: Classes, events: Iterable[Event], reviewed: Iterable[FrameSpan]) -> LabelSet:
-    """A coder's labels that were made from nothing, here or elsewhere."""
+    """Return a coder's set of labels that were made from nothing, here or elsewhere."""
     spans = merged(reviewed, FRAMES)
     return LabelSet(coder, classes, in_time_order(events), None, spans, role=Role.CODING, coder=coder)
 

@@ -136,7 +136,7 @@ def span_of(events: Iterable[Event | None]) -> FrameSpan:
 
 
 def _was_sought(labels: LabelSet, event: Event) -> bool:
-    """A coder who never looked for a class there does not dispute another's event of it."""
+    """Tell whether a coder looked for the event's class there. If not, they don't dispute it."""
     late = (one.reviewed for one in labels.late if one.label == event.label)
     return event.label in labels.class_labels and all(holds(spans, event.middle_frame) for spans in late)
 

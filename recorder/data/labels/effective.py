@@ -46,7 +46,7 @@ _NO_DECISIONS = LabelSet(AGREED, (), (), role=Role.AGREED)
 
 
 class OpenDisputeError(InputError):
-    """Coders disagree, and neither settling nor a primary coder says whose labels count."""
+    """A dispute between coders that neither settling nor a primary coder decides."""
 
 
 class LabelResolution(NamedTuple):

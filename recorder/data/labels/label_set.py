@@ -31,7 +31,7 @@ class Role(StrEnum):
 
 
 class Remark(NamedTuple):
-    """Words about the event with this class and these frames."""
+    """A text about the event with this class and these frames."""
 
     label: str
     start_frame: int
@@ -85,7 +85,7 @@ def in_time_order(events: Iterable[Event]) -> tuple[Event, ...]:
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in case or spaces are one name."""
+    """Return a name without its case and spaces, by which names are compared."""
     return "".join(name.split()).casefold()
 
 
@@ -117,7 +117,7 @@ class LabelSet:
 
     @property
     def is_editable(self) -> bool:
-        """A model's labels, and an archive's own, are only ever copied."""
+        """Whether people edit this set. A model's labels, and an archive's own, are only ever copied."""
         return self.role in (Role.CODING, Role.AGREED) or self.name == CORRECTED
 
     @property
@@ -134,7 +134,7 @@ class LabelSet:
 
     @property
     def comparability_key(self) -> str:
-        """Counts can be compared only between sets that share it: one model's, or people's of the same classes."""
+        """A key shared by sets whose counts can be compared: one model's, or people's of the same classes."""
         counted_labels = sorted(gesture.label for gesture in self.classes if gesture.micro_gesture)
         return self.author if self.is_by_model else f"people: {' '.join(counted_labels)}"
 
@@ -160,12 +160,12 @@ class LabelSet:
         return within(self.reviewed, numbers)
 
     def of_its_classes(self, detected: Iterable[Event]) -> list[Event]:
-        """A set vouches only for its own classes, so a model's other events are neither right nor wrong."""
+        """Return the detections of this set's classes. It can't say whether any others are right or wrong."""
         labels = self.class_labels
         return [event for event in detected if event.label in labels]
 
     def scored_against(self, detected: Iterable[Event]) -> tuple[list[Event], list[Event]]:
-        """The detections and these labels, both within the reviewed stretches."""
+        """Return the detections and this set's events, both within the reviewed frames."""
         return list(filter(self.is_reviewed, detected)), list(filter(self.is_reviewed, self.events))
 
     def unreviewed_classes(self, spans: Sequence[FrameSpan]) -> set[str]:
@@ -176,7 +176,7 @@ class LabelSet:
         return self._without(self.unreviewed_classes(spans))
 
     def fully_reviewed(self) -> LabelSet:
-        """For training and scoring: reviewed only where every class was looked for.
+        """Return the set for training and scoring: reviewed only where every class was looked for.
 
         A late class that has no event yet, and was not looked for in all that is reviewed, is left out instead.
         """

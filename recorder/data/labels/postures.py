@@ -5,7 +5,7 @@ from enum import StrEnum
 
 
 class Posture(StrEnum):
-    """In the order of a network's outputs."""
+    """A way of holding the arms. The order is that of a network's outputs."""
 
     FREE = "free"
     FOLDED = "folded"

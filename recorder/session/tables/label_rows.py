@@ -6,7 +6,6 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from enum import StrEnum
-from functools import lru_cache
 from itertools import starmap
 from operator import attrgetter
 
@@ -35,7 +34,7 @@ class Blinding(StrEnum):
 
 
 def rows_of(labels: LabelSet) -> dict[str, Iterator[Row]]:
-    """By table."""
+    """Return the rows of a label set, by table."""
     values: dict[str, Iterable[Row]] = {
         "label_sets": [(labels.model_hash, msgspec.json.encode(labels.classes).decode())],
         "label_origins": [(labels.role, labels.author, labels.based_on)],
@@ -82,7 +81,7 @@ def blinding_of(database: sqlite3.Connection, name: str) -> set[str]:
 
 
 def add_live_events(database: sqlite3.Connection, events: Iterable[Event]) -> None:
-    """A coder who began during the recording gets them too, except where they have already reviewed."""
+    """Add events to the live set, and to each set begun from it, except where its coder has already reviewed."""
     database.executemany(
         f"""INSERT INTO events SELECT label_set, ?, ?, ?, ?, ?, ?, ? FROM label_origins AS origin
         WHERE '{LIVE}' IN (label_set, based_on) AND NOT EXISTS
@@ -92,17 +91,18 @@ def add_live_events(database: sqlite3.Connection, events: Iterable[Event]) -> No
 
 
 def select_sets(database: sqlite3.Connection, only: str | None = None, *, with_events: bool = True) -> list[LabelSet]:
-    """From the oldest to the newest."""
+    """Return the label sets from the oldest to the newest, or `only` the one of that name."""
     whole = [(1, last_frame(database))]
     origins = {name: rest for name, *rest in database.execute("SELECT * FROM label_origins")}
     label_sets: list[LabelSet] = []
-    for name, model_hash, classes in database.execute("SELECT * FROM label_sets ORDER BY rowid").fetchall():
+    for name, model_hash, classes_text in database.execute("SELECT * FROM label_sets ORDER BY rowid").fetchall():
         if only not in (None, name):
             continue
         events, reviewed = _events(database, name) if with_events else (), _spans(database, "reviewed", name)
         role, author, based_on = origins.get(name, (Role.ANALYSIS, "", None))  # Damage may have cost that row.
         coder = author if role in (Role.CODING, Role.AGREED) else ""
-        labels = LabelSet(name, _classes(classes), events, model_hash, reviewed)
+        classes = with_smg_notes(msgspec.json.decode(classes_text, type=Classes))
+        labels = LabelSet(name, classes, events, model_hash, reviewed)
         labels = _with_coders_records(database, replace(labels, role=Role(role), coder=coder, based_on=based_on))
         holes = list(_spans(database, "holes", name))
         if LIVE in (name, labels.based_on):
@@ -122,11 +122,6 @@ def _events(database: sqlite3.Connection, name: str) -> tuple[Event, ...]:
         f"SELECT {_EVENT_COLUMNS} FROM events WHERE label_set = ? ORDER BY start_frame, end_frame, rowid", (name,)
     )
     return tuple(starmap(Event, rows))
-
-
-@lru_cache(maxsize=16)
-def _classes(text: str) -> Classes:
-    return with_smg_notes(msgspec.json.decode(text, type=Classes))
 
 
 def _with_coders_records(database: sqlite3.Connection, labels: LabelSet) -> LabelSet:

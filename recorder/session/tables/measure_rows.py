@@ -25,7 +25,7 @@ def select_measures(database: sqlite3.Connection) -> Measures | None:
 
 
 def store_measures(database: sqlite3.Connection, measures: Measures) -> None:
-    """Unless the session has grown, lacks frames that they cover, or follows someone else by now."""
+    """Store measures, unless the session has grown, lacks frames that they cover, or follows someone else by now."""
     (frame_count,) = database.execute("SELECT count(*) FROM frames").fetchone()
     if frame_count == measures.times.frame_count and _fit(database, measures):
         database.execute("DELETE FROM measures")

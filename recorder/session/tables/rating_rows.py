@@ -31,7 +31,7 @@ def rate(database: sqlite3.Connection, rater: str, span: Span, condition: Condit
 
 
 def has_seen(database: sqlite3.Connection, coder: str) -> bool:
-    """Whether the session knows that they have been shown what a blind coder is not."""
+    """Tell whether a coder is known to have been shown what a blind coder is not."""
     unblinded = database.execute("SELECT coder FROM unblinded").fetchall()
     sets = database.execute("SELECT name FROM label_sets").fetchall()
     sighted = [row for row in sets if blinding_of(database, row[0]) != {Blinding.BEGAN}]
@@ -39,7 +39,7 @@ def has_seen(database: sqlite3.Connection, coder: str) -> bool:
 
 
 def has_blind_work(database: sqlite3.Connection, coder: str) -> bool:
-    """Labels or ratings of someone who has seen nothing else so far."""
+    """Tell whether a coder who is still blind has made labels or ratings."""
     if has_seen(database, coder):
         return False
     return bool(blinding_of(database, coder) or ratings_by(coder, select_ratings(database)))

@@ -19,7 +19,7 @@ def select_revisions(database: sqlite3.Connection) -> Revisions:
 
 
 def begin_history(database: sqlite3.Connection) -> None:
-    """Before a session's first edit, record the state that each of its parts is in."""
+    """Record the state that each part is in, if this is the session's first edit."""
     if database.execute("SELECT 1 FROM revisions").fetchone() is None:
         states = (
             revisions.details_states(rows.select_details(database))

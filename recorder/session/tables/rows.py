@@ -19,7 +19,7 @@ from recorder.data.sensor import Sensor
 from recorder.data.text import storable
 from recorder.files.limits import MAX_FRAME_NUMBER
 from recorder.session import checksums
-from recorder.session.database import FRAME_TABLES, version_of
+from recorder.session.database import FRAME_TABLES
 
 Row = tuple[Any, ...]
 
@@ -50,9 +50,8 @@ def select_frames(database: sqlite3.Connection, first: int, count: int) -> tuple
     while rows := database.execute(query, (first, count)).fetchall():
         span = rows[0][0], rows[-1][0]
         bodies = database.execute("SELECT * FROM bodies WHERE frame BETWEEN ? AND ?", span).fetchall()
-        if version_of(database) >= checksums.FIRST_FORMAT:
-            for table, found in zip(FRAME_TABLES, (rows, bodies), strict=True):
-                damaged |= {row[0] for row in checksums.failing(checksums.stored(database, table, *span), table, found)}
+        for table, found in zip(FRAME_TABLES, (rows, bodies), strict=True):
+            damaged |= {row[0] for row in checksums.failing(checksums.stored(database, table, *span), table, found)}
         if sound := [row for row in rows if row[0] not in damaged]:
             return _as_frames(sound, [body for body in bodies if body[0] not in damaged]), damaged
         first = span[1] + 1
@@ -147,7 +146,7 @@ def select_details(database: sqlite3.Connection) -> Details:
 
 
 def frame_rate(database: sqlite3.Connection) -> float:
-    """The stated rate, unless the frames clearly came at another: some Kinects deliver half of theirs."""
+    """Return the stated rate, unless the frames clearly came at another: some Kinects deliver half of theirs."""
     stated = float(database.execute("SELECT value FROM info WHERE key = 'fps'").fetchone()[0])
     if measured_rate(database) == stated:
         return stated
@@ -163,7 +162,7 @@ def frame_rate(database: sqlite3.Connection) -> float:
 
 
 def measured_rate(database: sqlite3.Connection) -> float | None:
-    """The frame rate, if the session stores measures of all its frames that were taken as they would be now."""
+    """Return the frame rate that is stored with the measures, or None unless those are up to date."""
     found = database.execute(
         "SELECT fps FROM measures WHERE version = ? AND last_frame = (SELECT max(number) FROM frames)",
         (MEASURING_VERSION,),

@@ -15,7 +15,7 @@ def stored_rows(database: sqlite3.Connection) -> list[Row]:
 
 
 def select_video(database: sqlite3.Connection, folder: Path) -> VideoLink | None:
-    """`folder` holds the session. Cameras reuse their names, so a moved video is known by its size too."""
+    """Return the video link of a session in `folder`. Cameras reuse names, so a moved video must match in size."""
     for row in stored_rows(database):
         path, relative_path, size, time_s, video_s, second_time_s, second_video_s, counts_from_picture = row
         second = None if second_time_s is None else SyncPoint(second_time_s, second_video_s)
@@ -50,7 +50,7 @@ def video_row(video: VideoLink, folder: Path) -> Row:
 
 
 def _is_elsewhere(path: Path, folder: Path) -> bool:
-    """Windows logs in to whatever server a path names, and a session may come from anyone."""
+    """Tell whether a path names another server. Windows would log in to it, and a session may come from anyone."""
     return path.drive.startswith("\\\\") and path.drive != folder.drive
 
 

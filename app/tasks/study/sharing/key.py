@@ -21,7 +21,7 @@ _CODE_LENGTH = 8
 
 
 @dataclass
-class SharedTake:
+class SharedSession:
     recording: str
     fingerprint: str
     start_ns: int
@@ -30,7 +30,7 @@ class SharedTake:
 @dataclass
 class SharedPerson:
     code: str = field(default_factory=lambda: "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH)))
-    sessions: list[SharedTake] = field(default_factory=list)  # The first is ses-1.
+    sessions: list[SharedSession] = field(default_factory=list)  # The first is ses-1.
 
     def __post_init__(self) -> None:
         if not (self.code.isascii() and self.code.isalnum()):
@@ -39,33 +39,35 @@ class SharedPerson:
 
 @dataclass
 class Key:
-    """It only grows, so that a code or a session's number, once published, never means anything else."""
+    """The shared code of each person. It only grows, so that a published code or number never changes meaning."""
 
     format: str
     version: int
     people: dict[str, SharedPerson] = field(default_factory=dict)
     exports: list[str] = field(default_factory=list)  # The folders that were written with it.
 
-    def name_for_uncoded(self, take: SharedTake) -> str:
+    def name_for_uncoded(self, session: SharedSession) -> str:
         """Return the name in the key of a recording without a code. It is a new person, unless its name holds one."""
         for person, shared in self.people.items():
-            if any((one.fingerprint, one.start_ns) == (take.fingerprint, take.start_ns) for one in shared.sessions):
+            if any(
+                (one.fingerprint, one.start_ns) == (session.fingerprint, session.start_ns) for one in shared.sessions
+            ):
                 return person
-        is_taken = take.recording in self.people and not holds_participant_code(take.recording)
-        return f"{take.recording} {take.fingerprint}" if is_taken else take.recording
+        is_taken = session.recording in self.people and not holds_participant_code(session.recording)
+        return f"{session.recording} {session.fingerprint}" if is_taken else session.recording
 
-    def place_of(self, person: str, take: SharedTake) -> tuple[str, int]:
-        """The new code and the session's number, which are made if need be."""
+    def place_of(self, person: str, session: SharedSession) -> tuple[str, int]:
+        """Return a session's shared code and number, which are made if need be."""
         shared = self.people.setdefault(person, SharedPerson())
         for number, known in enumerate(shared.sessions, 1):
-            if (known.fingerprint, known.start_ns) == (take.fingerprint, take.start_ns):
+            if (known.fingerprint, known.start_ns) == (session.fingerprint, session.start_ns):
                 return shared.code, number
-        shared.sessions.append(take)
+        shared.sessions.append(session)
         return shared.code, len(shared.sessions)
 
 
 def read_key(path: Path) -> Key:
-    """A new one, if there is no such file."""
+    """Return the key in a file, or a new one if there is no such file."""
     if not path.exists():
         return Key(_FORMAT, _VERSION)
     try:

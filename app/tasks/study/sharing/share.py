@@ -8,13 +8,13 @@ from app.study.export_log import log_export
 from app.study.plan import Study
 from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.study.inclusion import chosen_labels, without_practice
-from app.tasks.study.sharing.key import KEY_FILE, SharedTake, read_key, save_key
+from app.tasks.study.sharing.key import KEY_FILE, SharedSession, read_key, save_key
 from app.tasks.study.sharing.staging import recover, staged
 from models.analysis import detected
 from models.people import person_of
 from models.recognition.model import Model
 from recorder.data.clock import Clock, clock_of
-from recorder.data.copies.identity import RecordingIdentity, fingerprint
+from recorder.data.copies.identity import fingerprint
 from recorder.data.details import BASELINE, Details
 from recorder.data.labels.classes import Classes, all_classes
 from recorder.data.labels.label_set import LabelSet
@@ -49,14 +49,14 @@ def share_study(
     _check_places(destination, key_path, force=force)
     key = read_key(key_path)
     counting = without_practice(batch, batch.counting(recordings))
-    takes = batch.map("Reading", lambda recording: (recording, _take_of(recording)), counting)
-    batch.require(takes, "There is no recording to share.")
-    asked = _spelt_as_stored(variables, [recording for recording, _ in takes])
-    takes.sort(key=lambda pair: pair[1].start_ns)
+    sessions = batch.map("Reading", lambda recording: (recording, _shared_session(recording)), counting)
+    batch.require(sessions, "There is no recording to share.")
+    asked = _spelt_as_stored(variables, [recording for recording, _ in sessions])
+    sessions.sort(key=lambda pair: pair[1].start_ns)
     placed = []
-    for recording, take in takes:
-        person = person_of(recording) if recording.details().participant.strip() else key.name_for_uncoded(take)
-        placed.append((key.place_of(person, take), recording))
+    for recording, session in sessions:
+        person = person_of(recording) if recording.details().participant.strip() else key.name_for_uncoded(session)
+        placed.append((key.place_of(person, session), recording))
     placed.sort(key=lambda pair: pair[0])  # Or the files' own times would give the order away.
     key.exports = list(dict.fromkeys([*key.exports, storable(str(destination.resolve()))]))
     save_key(key_path, key)
@@ -70,8 +70,8 @@ def share_study(
         counted = labels_of(recording) or detected(model, recording)
         values = {name: value for name, value in details.variables.items() if name in asked}
         visit = Visit(*place, details.kind, counted.role, counted.model_hash, values)
-        happenings = [*_of_protocol(details, study), *_of_labels(counted, clock_of(recording))]
-        bids.write_visit(folder, visit, recording.frames(), details.fps, happenings)
+        events = [*_of_protocol(details, study), *_of_labels(counted, clock_of(recording))]
+        bids.write_visit(folder, visit, recording.frames(), details.fps, events)
         return visit, counted.classes
 
     with staged(destination.resolve()) as folder:
@@ -99,11 +99,11 @@ def _check_places(destination: Path, key_path: Path, *, force: bool) -> None:
             raise InputError(f"{destination} already exists. Choose another destination, or replace it with --force.")
 
 
-def _take_of(recording: Recording) -> SharedTake:
+def _shared_session(recording: Recording) -> SharedSession:
     recording.details()  # Copies that disagree about them fail now, and alone.
     if not (recording.has_frames and next(recording.raw_frames(), None) is not None):
         raise InputError(f"{recording.origin} has no skeletons to share.")
-    return SharedTake(recording.name, fingerprint(recording), RecordingIdentity(recording).start_ns)
+    return SharedSession(recording.name, fingerprint(recording), recording.start_ns())
 
 
 def _spelt_as_stored(variables: Sequence[str], recordings: Sequence[Recording]) -> set[str]:
@@ -115,7 +115,7 @@ def _spelt_as_stored(variables: Sequence[str], recordings: Sequence[Recording]) 
 
 
 def _of_protocol(details: Details, study: Study | None) -> Iterator[BidsEvent]:
-    """In the study's own words. What was typed during a session could name anyone."""
+    """Yield phases and markers in the study's own words, since what was typed in a session could name anyone."""
     for phase in details.phases:
         as_planned = phase.planned_id and phase.name  # The protocol's word, even if it has been edited since.
         name = (study and study.phase_name(phase.name)) or as_planned or (BASELINE if phase.is_baseline else "other")
