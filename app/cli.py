@@ -70,7 +70,7 @@ def start(
 
 
 class _SayOnce(logging.Handler):
-    """Prints each logged message once, as a file may be read several times in one command."""
+    """A handler that prints each logged message once, as a file may be read several times in one command."""
 
     def __init__(self) -> None:
         super().__init__()

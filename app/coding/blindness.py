@@ -63,7 +63,7 @@ class Blindness:
         """Return a message. A path may give the condition away, so a blind coder gets `neutral`, or no paths."""
         if not (self.is_blind and text):
             return text
-        return _PATH.sub("a file", text) if neutral is None else neutral
+        return re.sub(r"(^|\. )a file", r"\1A file", _PATH.sub("a file", text)) if neutral is None else neutral
 
     def require_sighted(self) -> None:
         """Refuse a command that would show a blind coder too much."""

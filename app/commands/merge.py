@@ -37,7 +37,6 @@ def merge(
 
 
 def _asked(conflict: Conflict, sides: tuple[Recording, Recording]) -> Side:
-
     say(f"The copies differ in {conflict.subject}.")
     for side, copy in zip(Side, sides, strict=True):
         say(f"  {side}  {copy.origin}: {version_in_words(copy, conflict)}")

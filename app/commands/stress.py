@@ -1,9 +1,7 @@
 """`smglive stress train` and `smglive stress evaluate`"""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -20,14 +18,12 @@ from app.commands.common.options import (
 )
 from app.commands.common.output import print_outcome, print_table, progress_bar
 from app.commands.common.training import OutFolder
+from app.tasks.evaluation.episodes import EpisodeSource
 from models.recognition.model import load_model
 from models.stress.choices import Classifier, Gestures, Split
 from models.stress.trained import load_stress_model
 from recorder.errors import InputError
 from recorder.files.hints import Hints
-
-if TYPE_CHECKING:
-    from app.tasks.evaluation.stress_models import EpisodeSource
 
 cli = typer.Typer(help="Fit and score the paper's SES/NES models.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -104,8 +100,6 @@ def evaluate(
 def _source(
     paths: list[Path], gestures: Gestures, ses_code: int | None, model_folder: Path | None, labels: str | None
 ) -> EpisodeSource:
-    from app.tasks.evaluation.stress_models import EpisodeSource
-
     is_detected = gestures == Gestures.DETECTED
     if (model_folder and not is_detected) or (labels and is_detected):
         raise InputError("--model goes with --gestures detected, and --labels with --gestures labelled.")

@@ -1,4 +1,4 @@
-"""What every task shares: progress, cancelling, and going on past one bad file."""
+"""One run of a task: progress, cancelling, and going on past a bad file."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -43,7 +43,7 @@ class Outcome:
 
 
 class AllFailedError(InputError):
-    """Nothing is left to work on. Each argument is one recording's failure."""
+    """The error when every recording has failed. Each argument is one recording's failure."""
 
     def __str__(self) -> str:
         return listed(self.args, 3, " ")
@@ -115,7 +115,7 @@ class Batch:
         return [recording for recording in recordings if recording.origin not in reasons]
 
     def unprompted(self, recordings: Sequence[Recording]) -> list[Recording]:
-        """Gestures that were asked for say nothing of how a person behaves, so no study counts them."""
+        """Return the recordings whose gestures were not asked for. Prompted ones say nothing of behaviour."""
         prompted = [recording for recording in recordings if _is_prompted(recording)]
         if prompted:
             self.note(f"Not counted, as their gestures were prompted: {listed([one.name for one in prompted])}.")

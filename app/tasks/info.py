@@ -13,7 +13,7 @@ from recorder.errors import InputError
 
 
 def describe_recordings(batch: Batch, path: Path) -> Outcome:
-    """One recording's description or, of several, the totals with each under `recordings`."""
+    """Describe one recording or, of several, give the totals with each under `recordings`."""
     recordings = batch.resolved(batch.find([path]))
     described = batch.map("Reading", lambda recording: _describe(recording, batch), recordings)
     batch.require(described, f"{path} holds no recording.")

@@ -96,7 +96,7 @@ def _layout(file: File, columns: Sequence[str], optional: int, extras: Sequence[
 
 
 def _separator(top: Sequence[str], width: int) -> str:
-    """The one that gives the most rows of numbers, since titles and names may hold any of them."""
+    """Return the separator that gives the most rows of numbers, since titles and names may hold any of them."""
 
     def fit(separator: str) -> tuple[int, ...]:
         rows = [cells for line in top if len(cells := split_row(line, separator)) >= width]
@@ -107,7 +107,7 @@ def _separator(top: Sequence[str], width: int) -> str:
 
 
 def _places(header: Sequence[str], column: str) -> list[tuple[str, int]]:
-    """Where the header has the column, or else the best stand-in for it, and which of those it is."""
+    """Return where the header has the column, or else the best stand-in for it, and which of those it is."""
     for candidate in (column, *_STAND_INS.get(column, ())):
         for pattern in (letters(candidate), _SPELLINGS.get(candidate, candidate)):
             if found := [place for place, name in enumerate(header) if re.fullmatch(pattern, letters(name))]:

@@ -63,7 +63,7 @@ def filled_down(rows: Sequence[Row], columns: Sequence[str]) -> list[Row]:
 
 
 def columns_like(names: Iterable[str], pattern: str) -> list[str]:
-    """`pattern` is over a name's letters and digits, in lower case."""
+    """Return the names whose letters and digits, in lower case, match a pattern."""
     return list(_like(tuple(names), pattern))
 
 

@@ -1,4 +1,4 @@
-"""What the user says of skeleton files that don't say it themselves."""
+"""Hints: the user's word on what a skeleton file doesn't state, such as its frame rate."""
 
 import re
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ NO_HINTS = Hints()
 
 
 class MissingHintError(InputError):
-    """A file can be read once the user has given a hint."""
+    """The error for a file that can be read once the user has given a hint."""
 
     def __init__(self, file: File, problem: str, hint: str, example: str) -> None:
         super().__init__(f"{file}: {problem} Say so by option, as in --{hint.replace('_', '-')}={example}.")

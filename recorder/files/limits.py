@@ -1,4 +1,4 @@
-"""How much input is accepted. A day's recording is 2.6 million frames and about 8 GB of CSV."""
+"""Limits on the size of input. A day's recording is 2.6 million frames and about 8 GB of CSV."""
 
 MAX_FILE_BYTES = 64 * 2**30
 MAX_TABLE_BYTES = 16 * 2**20

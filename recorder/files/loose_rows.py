@@ -43,7 +43,7 @@ class Top:
         return cls(file)
 
     def below(self, above: int) -> Generator[tuple[int, str], None, None]:
-        """Every row after that line. One that the file's end has cut off still ends in no newline."""
+        """Yield every row after a line. One that the file's end has cut off still ends in no newline."""
         with closing(self.file.lines()) as lines:
             for number, line in islice(enumerate(lines, 1), above, None):
                 if line.strip(" \n"):
@@ -58,7 +58,7 @@ class LooseRows:
     needed: range  # From the first column that holds a position to the last one that is read.
 
     def blocks(self, size: int = BLOCK_ROWS) -> Iterator[Rows]:
-        """Every row has `width` cells."""
+        """Yield blocks of rows, each row with `width` cells."""
         with closing(self._rows()) as rows:
             while block := list(islice(rows, size)):
                 yield block
@@ -91,7 +91,7 @@ class LooseRows:
 
 
 def cells_of(row: str) -> list[str]:
-    """Without the empty ones at the end."""
+    """Return a row's cells, without the empty ones at the end."""
     return [cell.strip() for cell in filled.split(",")] if (filled := row.rstrip(", \n")) else []
 
 
@@ -112,7 +112,7 @@ def _row(line: str, separator: str) -> str:
 
 
 def _separator(lines: Sequence[str]) -> str:
-    """The one that leaves the least text that is no number. Commas may be decimal marks, so they come late."""
+    """Return the separator that leaves the least text that is no number. Commas may be decimals, so come late."""
     last = lines[-3:]
     if any(re.search(r"\d\.\d+, ?-?\d+\.\d+[^;]*; ?-?\d+\.\d+,", line) for line in last):
         return _BETWEEN_JOINTS

@@ -41,7 +41,7 @@ class NumberRows:
     stated_count: int | None = None
 
     def fits(self) -> bool:
-        """Whether the file begins as a table of this width."""
+        """Return whether the file begins as a table of this width."""
         try:
             with closing(self._rows(self._layout.above)) as rows:
                 return any(row.strip(",") for _, row in rows)
@@ -127,7 +127,7 @@ class NumberRows:
 
 
 def with_commas(line: str, separator: str, width: int = 0) -> str:
-    """The line's cells, unquoted and separated by commas. A comma inside one becomes a point.
+    """Return a line's cells, unquoted and separated by commas. A comma inside one becomes a point.
 
     Spaces are taken to pad the columns, unless they part exactly `width` cells, of which some may then be empty.
     """

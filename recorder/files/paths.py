@@ -32,7 +32,7 @@ class File:
 
     @property
     def place(self) -> PurePosixPath:
-        """Its path as if every zip were a folder."""
+        """The file's path as if every zip were a folder."""
         members = (member.replace("\\", "/") for member in self.inside)
         return PurePosixPath("/".join((Path(os.path.normpath(self.path.absolute())).as_posix(), *members)))
 
@@ -94,7 +94,7 @@ class File:
 
 
 def list_files(path: Path) -> tuple[list[File], list[InputError]]:
-    """Every file at or under `path`, and the zips or folders below it that could not be listed."""
+    """Return every file at or under `path`, and an error for each zip or folder that could not be listed."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     found = list(islice(_walk(path, 0, set()), limits.MAX_FILES + 1))

@@ -1,4 +1,4 @@
-"""What is known of a recording from outside it: the files near it, such as its labels, and the user's hints."""
+"""The files near a recording, such as its labels, and the user's hints."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from recorder.files.paths import File, list_files
 
 
 class Surroundings:
-    """Folders are given as `File.place` has them. Each is listed once."""
+    """The files that readers may look at. Folders are given as `File.place` has them, and each is listed once."""
 
     def __init__(self, listed: Iterable[File], hints: Hints) -> None:
         self.hints = hints
@@ -24,12 +24,12 @@ class Surroundings:
         self.files_below = cache(self._files_below)
 
     def _files_in(self, folder: PurePosixPath) -> dict[str, File]:
-        """By name, in lower case."""
+        """Return a folder's files by name, in lower case."""
         files = self._zipped.get(folder) or map(File, sorted(Path(folder).glob("*")))
         return {file.name.casefold(): file for file in files}
 
     def _files_below(self, folder: PurePosixPath, word: str) -> dict[str, list[File]]:
-        """By name, in lower case: all in those of the folder's own folders and zips that have `word` in their name."""
+        """Return, by lower-case name, the files in those of a folder's subfolders and zips whose name has `word`."""
         branches = [path for path in sorted(Path(folder).glob("*")) if word in path.name.casefold() and path.exists()]
         if branches:
             files = [file for branch in branches for file in list_files(branch)[0]]

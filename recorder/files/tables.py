@@ -73,7 +73,7 @@ def number_or_missing(cell: str) -> float | None:
 
 
 def parse_seconds(text: str) -> float | None:
-    """From a number, or from a clock's reading."""
+    """Return the seconds in a number or in a clock's reading, or None for other text."""
     if clock := CLOCK_TIME.fullmatch(text):
         hours, minutes, seconds = (parse_number(part or "0") or 0.0 for part in clock.groups())
         return 3600 * hours + 60 * minutes + seconds
@@ -116,7 +116,7 @@ def _filled(lines: Iterable[str], first_line: int) -> Iterator[tuple[int, str]]:
 
 
 def is_heading(cells: Sequence[str], separator: str, width: int) -> bool:
-    """A title or a header, as opposed to a row of `width` values with a mistake in it."""
+    """Return whether a row is a title or a header, and not `width` values with a mistake among them."""
     numeric = [parse_number(cell) is not None for cell in cells]
     if len(cells) == width and separator != " ":
         return not any(numeric)
@@ -124,7 +124,7 @@ def is_heading(cells: Sequence[str], separator: str, width: int) -> bool:
 
 
 def records(file: File, lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold anything, each with the line on which it starts."""
+    """Yield the rows that hold anything, each with the line on which it starts."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = first_line
     try:

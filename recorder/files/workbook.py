@@ -16,7 +16,7 @@ _ROWS_MEASURED = 200
 
 
 def write_workbook(path: Path, sheets: Mapping[str, Sequence[Sequence[object]]]) -> None:
-    """Each sheet's first row is its header. None is an empty cell."""
+    """Write a workbook. Each sheet's first row is its header, and None is an empty cell."""
     from xlsxwriter import Workbook
 
     if (longest := max(map(len, sheets.values()))) > _MOST_ROWS:

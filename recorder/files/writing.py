@@ -61,12 +61,12 @@ def write_columns(file: BinaryIO, columns: Iterable[NDArray[Any]], separator: st
 
 
 def unguarded(cell: str) -> str:
-    """The text that `write_csv` was given."""
+    """Return a cell's text as `write_csv` was given it, without the guard against formulas."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def xml_text(text: str) -> str:
-    """With a space for each character that XML can't hold."""
+    """Return the text with a space for each character that XML can't hold."""
     return _NOT_IN_XML.sub(" ", text)
 
 

@@ -1,4 +1,4 @@
-"""From the paths that a user names to the recordings in them."""
+"""Finding the recordings at the paths that a user names."""
 
 import logging
 import re
@@ -23,7 +23,7 @@ from recorder.files.surroundings import Surroundings
 from recorder.formats.export.bids import MOTION_ENDING
 from recorder.formats.registry import READERS
 from recorder.formats.skeletons.exported_joints import ExportedJoints
-from recorder.formats.skeletons.foreign_file import NoSkeletonError
+from recorder.formats.skeletons.skeleton_file import NoSkeletonError
 from recorder.session.reader import Session
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ _PARTICIPANT_CODE = re.compile(
 
 @dataclass(frozen=True)
 class Unreadable(Recording):
-    """Stands in for what could not be listed, so that it fails in its turn and spares the rest of a batch."""
+    """A stand-in for what could not be listed, which fails in its turn and spares the rest of a batch."""
 
     path: Path
     error: InputError
@@ -67,7 +67,7 @@ class _NamedByFolder(RecordingView):
 
 
 def find_recordings(paths: Iterable[Path], hints: Hints | None = None) -> list[Recording]:
-    """In the order given, and in name order within a folder or zip. One named twice is listed once."""
+    """Return each recording once, in the order of the paths, and in name order within a folder or zip."""
     return without_repeats(chain.from_iterable(find_by_path(list(paths), hints)))
 
 
@@ -166,7 +166,7 @@ def _recordings_at(path: Path, hints: Hints) -> list[Recording]:
 
 
 def _recognised(files: list[File], surroundings: Surroundings) -> tuple[list[Recording], list[InputError]]:
-    """Also why each table that names joints is no recording."""
+    """Return the recordings among some files, and why each other table that names joints is none."""
     found: dict[str, Recording] = {}
     near_misses: list[InputError] = []
     for file in files:
@@ -181,8 +181,9 @@ def _recognised(files: list[File], surroundings: Surroundings) -> tuple[list[Rec
 
 
 def _without_results(recordings: list[Recording], paths: list[Path]) -> list[Recording]:
-    """An exported joints.csv is a recording where it is named, or where what it came from is not to be seen.
+    """Return the recordings without smglive's own exports.
 
+    An exported joints.csv is a recording where it is named, or where what it came from is not to be seen.
     Among sessions it never is: its own may have been renamed, or taken out of the study. Nor is a BIDS export's.
     """
     others = [recording for recording in recordings if not isinstance(recording, ExportedJoints)]

@@ -43,7 +43,7 @@ class LabelReader:
 
 @dataclass(frozen=True)
 class Writer(Generic[Contents]):
-    """How one recording is exported. Both functions take a destination and the recording's name."""
+    """The export of one recording in one format. Both functions take a destination and the recording's name."""
 
     files: Callable[[Path, str], list[Path]]
     write: Callable[[Path, str, Contents], None]

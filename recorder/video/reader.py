@@ -30,7 +30,7 @@ Samples = NDArray[np.int16]  # (samples, 2)
 
 
 class Decoded(NamedTuple):
-    """Shown from `start_s` until `end_s`. They are equal for a frame that was only passed on the way to another."""
+    """A frame shown from `start_s` until `end_s`. They are equal for one that was only passed on the way to another."""
 
     frame: av.VideoFrame
     start_s: float
@@ -38,7 +38,7 @@ class Decoded(NamedTuple):
 
 
 class Orientation(NamedTuple):
-    """How a stored frame is turned and mirrored for showing: transposed or not, and then read by these steps."""
+    """The turning and mirroring of a stored frame for showing: transposed or not, and then read by these steps."""
 
     is_transposed: bool = False
     row_step: int = 1
@@ -71,7 +71,7 @@ class Picture(NamedTuple):
         return self.start_s <= video_s < self.end_s
 
     def pixels(self) -> NDArray[np.uint32]:
-        """(height, width), upright, as 0xFFRRGGBB."""
+        """Return the upright picture as (height, width) of 0xFFRRGGBB."""
         # The frame's own converter would stay in memory for as long as the frame.
         colours = VideoReformatter().reformat(self.frame, format="bgra", threads=1).to_ndarray()
         stored = colours.view(np.uint32)[..., 0]
@@ -128,7 +128,7 @@ class VideoFile:
         return video.alignment.shifted(self.first_picture_s) if video.alignment == Alignment() else video.alignment
 
     def frames(self, container: InputContainer, from_s: float) -> Generator[Decoded, None, None]:
-        """Those passed on the way, then the one shown at `from_s`, and all after it. A last frame ends the video."""
+        """Yield the frames passed on the way to `from_s`, then the one shown at that time, and all after it."""
         stream = video_stream(container, self.path)
         from_s = max(from_s, self.first_picture_s)
         wanted_s = self.origin_s + from_s
@@ -161,21 +161,21 @@ class VideoFile:
             early_s = max(4 * early_s, 0.25)
 
     def key_frame_s(self, container: InputContainer, video_s: float) -> float:
-        """About when the last key frame before this time is. 0 where the file has no index."""
+        """Return roughly when the last key frame before a time is, or 0 where the file has no index."""
         stream = video_stream(container, self.path)
         tick_s = float(stream.time_base or 1)
         index = stream.index_entries.search_timestamp(round((self.origin_s + video_s) / tick_s))
         return stream.index_entries[index].timestamp * tick_s - self.origin_s if index >= 0 else 0.0
 
     def scaled(self, decoded: Decoded, size: tuple[int, int], scaler: VideoReformatter) -> Picture:
-        """`size` is the upright one."""
+        """Return a frame as a picture of this upright size."""
         frame, start_s, end_s = decoded
         width, height = self.orientation.turned(size)
         scaled = scaler.reformat(frame, width, height, _kept_format(frame).name)
         return Picture(scaled, size, self.orientation, start_s, end_s)
 
     def sound(self, from_s: float, rate: int) -> Generator[Samples, None, None]:
-        """Without a break from `from_s` on: a gap in the file's sound is filled with silence."""
+        """Yield the sound from `from_s` on. A gap in it is filled with silence."""
         with opened(self.path) as container:
             seek(container, self.origin_s + from_s - _SOUND_LEAD_IN_S)
             resampler = av.AudioResampler("s16", "stereo", rate)
@@ -218,7 +218,7 @@ def _timed_frames(
     *,
     keeps_leading: bool,
 ) -> Iterator[tuple[av.VideoFrame, float, bool]]:
-    """From the next key frame on: each frame, its timestamp, and whether all the frames after it will come too.
+    """Yield each frame from the next key frame on, its timestamp, and whether all after it will come too.
 
     Before `hurry_until_s`, frames that no other depends on are not decoded. Leading frames are stored after that key
     frame but shown before it. They are sound at a video's start, but after a seek may lack what they were built on.
@@ -251,7 +251,7 @@ def _timed_frames(
 
 
 def _kept_format(frame: av.VideoFrame) -> av.VideoFormat:
-    """A camera's own YUV takes three eighths of the memory that the screen's colours do."""
+    """Return the format to keep a frame in. YUV takes three eighths of the memory of the screen's colours."""
     return frame.format if frame.format.name.startswith("yuv") else av.VideoFormat("bgra")
 
 

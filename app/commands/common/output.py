@@ -1,4 +1,4 @@
-"""Results go to standard output, and everything else to standard error."""
+"""Printing: results go to standard output, and everything else to standard error."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What the commands that train a model share."""
+"""Options and progress for the commands that train a model."""
 
 import signal
 from collections.abc import Iterator

@@ -35,7 +35,10 @@ def measure_agreement(
     iou: float = DEFAULT_IOU,
     tolerance_s: float = DEFAULT_TOLERANCE_S,
 ) -> Outcome:
-    """`coders` names two label sets, or none where there are just two coders. The name "model" stands for `model`."""
+    """Measure how well two label sets agree, where both were reviewed.
+
+    `coders` names two label sets, or none where there are just two coders. The name "model" stands for `model`.
+    """
     recordings = batch.included(batch.resolved(batch.find(paths)))
     read = batch.map("Reading labels", lambda one: _Coded(one, sets_before_settling(one.label_sets())), recordings)
     batch.require(read, "There is no recording to compare.")
@@ -73,7 +76,7 @@ def measure_agreement(
 
 
 def _two_names(given: Sequence[str], stored: list[LabelSet]) -> list[str]:
-    """As the recordings spell them."""
+    """Return the names of the two label sets to compare, as the recordings spell them."""
     known = {name_key(labels.name): labels.name for labels in stored} | {MODEL_LABELS: MODEL_LABELS}
     choices = f"Choose two of {', '.join(known.values())}, as in --coders A,B."
     if not given:
@@ -96,7 +99,7 @@ def _by_model(coded: _Coded, model: Model | None) -> LabelSet:
 
 
 def _independence(names: list[str], compared: list[DoubleCoded], batch: Batch) -> dict[str, Any]:
-    """What a reader must know before trusting the figures. `blind` is None for a model."""
+    """Return and note what limits the independence of the two sets. `blind` is None for a model."""
     same_model = [one.name for one in compared if one.comparison.has_same_model]
     same_start = [one.name for one in compared if one.comparison.has_same_start]
     copied = [one.name for one in compared if one.comparison.has_same_start and not one.comparison.has_same_model]

@@ -53,7 +53,10 @@ def compare_methods(
     ses_code: int | None = None,
     labels_name: str | None = None,
 ) -> Outcome:
-    """Either `test` or `protocol` says who is scored. `out` keeps each method's row as soon as it is finished."""
+    """Train each method on the same people, and score it.
+
+    Either `test` or `protocol` says who is scored. `out` keeps each method's row as soon as it is finished.
+    """
     check_device(device)
     known = _METHODS[task]
     if unknown := [name for name in methods if name not in known]:
@@ -78,13 +81,13 @@ def compare_methods(
             training, tested = parts[Part.TRAINING], scored_subjects(parts, batch.note)
             validation = parts[Part.VALIDATION] if parts[Part.TEST] else None
         data = training_data(training, validation, paths, batch)
-        cut = batch.map("Reading", lambda pair: read_labelled(*pair), tested)
-        batch.require(cut, "There is no labelled recording to test on.")
+        test_data = batch.map("Reading", lambda pair: read_labelled(*pair), tested)
+        batch.require(test_data, "There is no labelled recording to test on.")
         if not {gesture.label for gesture in data.classes} & {
-            label for one in cut for label in one.labels.class_labels
+            label for one in test_data for label in one.labels.class_labels
         }:
             raise InputError("The training and the test recordings have no class in common.")
-        contest = (clips.contest if task == Task.CLIPS else online.contest)(data, cut)
+        contest = (clips.contest if task == Task.CLIPS else online.contest)(data, test_data)
 
     if contest.unseen_count:
         batch.note(f"Nobody is tracked in {contest.unseen_count} {contest.unit}s, which count against every method.")
@@ -101,7 +104,10 @@ def compare_methods(
 
 
 def _without_the_people_of(tested: Labelled, training: Labelled, batch: Batch) -> Labelled:
-    """Only a participant code tells. Two archives may each have a Sample0001."""
+    """Return the training recordings whose people are not tested on.
+
+    Only a participant code tells. Two archives may each have a Sample0001.
+    """
     codes = {person_of(one) for one, _ in tested if one.details().participant.strip()}
     if left_out := [one.name for one, _ in training if person_of(one) in codes]:
         batch.note(f"Left out of training, since their people are tested on: {listed(left_out)}.")

@@ -27,7 +27,7 @@ class _Kept(msgspec.Struct):
 
 
 def digest_of(training: Labelled, tested: Labelled, *options: object) -> str:
-    """Of all that decides a method's score, wherever the files lie."""
+    """Return a hash of all that decides a method's score, wherever the files lie."""
     sides = [[_essence(*pair) for pair in side] for side in (training, tested)]
     return hashlib.sha256(repr((version("smglive"), sides, options)).encode(errors="replace")).hexdigest()[:16]
 
@@ -37,13 +37,13 @@ def _essence(recording: Recording, labels: LabelSet) -> tuple[object, ...]:
     with suppress(InputError):  # That is reported where they are used. Either code tells one state file from another.
         phases += recording.coded_phases(1)
     in_full = replace(labels, events=tuple(labels.events))  # NumPy leaves the middle out of a long array's text.
-    take = recording.has_frames and fingerprint(recording)
-    return person_of(recording), take, recording.frame_count(), phases, in_full
+    frames_hash = recording.has_frames and fingerprint(recording)
+    return person_of(recording), frames_hash, recording.frame_count(), phases, in_full
 
 
 @dataclass(frozen=True)
 class Results:
-    """A file for each method, so that two runs can share a folder."""
+    """A folder of finished results, with a file for each method so that two runs can share it."""
 
     folder: Path | None
     task: str
@@ -51,7 +51,7 @@ class Results:
     force: bool = False
 
     def finished(self, names: Iterable[str]) -> dict[str, Row]:
-        """It also finds out now, and not after the training, that the folder can be written."""
+        """Return the rows that an earlier run left, and check before any training that the folder can be written."""
         if self.folder is None:
             return {}
         require_writable(self.folder)

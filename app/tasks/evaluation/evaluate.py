@@ -35,7 +35,10 @@ def score_recordings(
     labels_name: str | None = None,
     answers: ImportChoices | None = None,
 ) -> Outcome:
-    """`system` is a model, a label file, or a folder with one named after each recording. `answers` are for those."""
+    """Score a model, or another system's events, against the recordings' labels.
+
+    `system` is a model, a label file, or a folder with one named after each recording. `answers` are for those.
+    """
     recordings = batch.find(paths)
     labelled = labelled_recordings(recordings, labels_name, batch)
     cautions: list[str] = []
@@ -130,7 +133,7 @@ def _require_classes(model: Model, labelled: Labelled) -> None:
 
 
 def seen_by(model: Model, recordings: list[Recording], cautions: list[str]) -> dict[str, list[str]]:
-    """The names of those whose frames or people the model has met."""
+    """Return the names of the recordings whose frames or people the model was trained or tuned on."""
     past = model.card.trained_on
     marks = {one.name: {fingerprint(one), one.details().participant.strip().upper()} for one in recordings}
     met = {"trained": past.fingerprints + past.people, "tuned": past.validation_fingerprints + past.validation_people}

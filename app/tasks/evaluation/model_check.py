@@ -49,7 +49,10 @@ class ModelCheck:
 
 
 def check_model(batch: Batch, paths: list[Path], model: Model) -> ModelCheck:
-    """Unlike a score, it names whatever class a gesture was taken for, even one that the labels lack."""
+    """Count what a model finds, confuses and misses in labelled recordings.
+
+    Unlike a score, it names whatever class a gesture was taken for, even one that the labels lack.
+    """
     labelled = labelled_recordings(batch.find(paths), None, batch)
 
     def run(pair: tuple[Recording, LabelSet]) -> tuple[Recording, _Trial]:
@@ -79,7 +82,7 @@ def check_model(batch: Batch, paths: list[Path], model: Model) -> ModelCheck:
 
 
 def tallies(trials: Sequence[_Trial], known: Classes, names: dict[str, str]) -> list[ClassOutcomes]:
-    """Labels that share a name count as one."""
+    """Count the outcomes of each class. Labels that share a name count as one."""
     counts: Counter[tuple[str | None, str | None]] = Counter()
     for labels, events in trials:
         wanted = [replace(event, label=names[event.label]) for event in filter(labels.is_reviewed, labels.events)]

@@ -29,12 +29,12 @@ th:last-child, td:last-child { text-align: left; width: 21%; padding-left: 1.2em
 
 
 def shares(tally: ClassOutcomes) -> list[tuple[str, int]]:
-    """Each outcome's colour and count."""
+    """Return each outcome's colour and count."""
     return list(zip(COLOURS.values(), (tally.found, sum(tally.confused.values()), tally.missed), strict=True))
 
 
 def cells(tally: ClassOutcomes) -> list[str]:
-    """Under `COLUMNS`."""
+    """Return a class's cells, in the order of `COLUMNS`."""
     counts = (tally.shown, *(count for _, count in shares(tally)), tally.false_alarms)
     remarks = [f"{name} ({count})" for name, count in tally.confused.items()]
     return [*map(str, counts), "; ".join(remarks if tally.is_known else ["Not a class of this model", *remarks])]

@@ -30,7 +30,7 @@ def analyze_recordings(
     baseline_name: str | None = None,
     force: bool = False,
 ) -> Outcome:
-    """The result is what run.json holds."""
+    """Label recordings and write their tables. The result is what run.json holds."""
     named = by_file_name(batch.resolved(batch.find(paths)))
     summary, run_file = out / f"{SUMMARY}.csv", out / "run.json"
     tables = {name: [table_path(out, name, table) for table in ("events", *MEASURED_TABLES)] for name in named}

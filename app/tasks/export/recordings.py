@@ -44,8 +44,9 @@ def export_recordings(
     bin_s: float | None = None,
     force: bool = False,
 ) -> Outcome:
-    """`labels` is a set or the name of one. Without it, the set that counts is used, or else the model's.
+    """Export recordings in one format, each under its name in `named`.
 
+    `labels` is a set or the name of one. Without it, the set that counts is used, or else the model's.
     `classes` are the labels that the tidy and events tables report, or none for all.
     """
     _check_options(len(named), export_format, destination, video, bin_s)

@@ -42,7 +42,7 @@ def write_picture(path: Path, analysis: Analysis) -> None:
 
 
 def save_figure(path: Path, figure: Figure, dpi: int) -> None:
-    """The format follows the suffix: .png, .svg or .pdf."""
+    """Save a figure in the format that the suffix names: .png, .svg or .pdf."""
     with whole_file(path) as scratch:
         figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=dpi)
 

@@ -29,7 +29,7 @@ class AnalysedExport(Export):
 
 
 def by_file_name(recordings: Sequence[Recording]) -> dict[str, Recording]:
-    """A name that is taken, in any letter case, gets _2, _3 and so on."""
+    """Return the recordings by their file names. A name that is taken, in any letter case, gets _2 and so on."""
     names = [_file_name(recording.name) for recording in recordings]
     reserved = {name.casefold() for name in names}
     named: dict[str, Recording] = {}
@@ -44,7 +44,7 @@ def by_file_name(recordings: Sequence[Recording]) -> dict[str, Recording]:
 
 
 def _file_name(name: str) -> str:
-    """A name inside a zip may hold anything. With dots in front, it would be hidden or lead out of the folder."""
+    """Return a safe file name. One from a zip may hold anything, and leading dots could lead out of the folder."""
     return sanitize_filename(re.sub(r"^\.+", "_", name.encode(errors="replace").decode()), "_") or "_"
 
 

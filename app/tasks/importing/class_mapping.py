@@ -1,4 +1,4 @@
-"""Which class each of a label file's annotations is."""
+"""Mapping a label file's annotations to gesture classes."""
 
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches

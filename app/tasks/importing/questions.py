@@ -1,4 +1,4 @@
-"""What a label file can leave open, and what the user answers."""
+"""The questions that a label file can leave open, and the user's answers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,7 +29,10 @@ class ImportChoices:
 
 
 class Topic(StrEnum):
-    """Each is named after the field of `ImportChoices` that settles it. VIDEO_OFFSET takes `times` and `offset_s`."""
+    """The subject of a question.
+
+    Each is named after the field of `ImportChoices` that settles it. VIDEO_OFFSET takes `times` and `offset_s`.
+    """
 
     COLUMNS = "columns"
     OBSERVATION = "observation"

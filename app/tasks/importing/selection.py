@@ -1,4 +1,4 @@
-"""Which of a label file's rows are this recording's. What would take a guess becomes a question."""
+"""Selecting the rows of a label file that belong to one recording. Any doubt becomes a question."""
 
 import re
 from collections import Counter, defaultdict
@@ -135,7 +135,7 @@ def tier_kind(tier: str) -> str:
 
 
 def _keep_answered(selection: _Selection, others: Sequence[_Column], answers: ImportChoices) -> None:
-    """A subject or an observation may be named in a column with any heading."""
+    """Keep the rows that the user has chosen. A subject or an observation may be in a column with any heading."""
     observations = [answers.observation] if answers.observation else []
     for column, wanted in ((_OBSERVATION, observations), (_TIER, answers.tiers), (_SUBJECT, answers.subjects)):
         keys = set(map(text_key, wanted))
@@ -153,7 +153,7 @@ def _keep_answered(selection: _Selection, others: Sequence[_Column], answers: Im
 
 
 def _prefer(selection: _Selection, column: _Column, own: str) -> None:
-    """Among several values, take the one that is the recording's own."""
+    """Keep the rows with the recording's own value, where a column has several values."""
     if len(values := selection.values(column)) > 1:
         selection.keep(column, [value for value in values if text_key(value) == text_key(own)])
 
@@ -171,7 +171,7 @@ def _keep_gestures(selection: _Selection) -> None:
 
 
 def _parts_rows(annotations: Sequence[Annotation], column: _Column, values: list[str], own_names: list[str]) -> bool:
-    """Whether a column with several values may tell people, videos or coders apart, by its name, values or times."""
+    """Return whether a column may tell people, videos or coders apart, by its name, its values or their times."""
     numbers = list(map(parse_number, values))
     heading = letters(column.name)
     is_counter = numbers in (list(range(len(annotations))), list(range(1, len(annotations) + 1)))
@@ -199,14 +199,14 @@ def _is_in_order(annotations: Iterable[Annotation]) -> bool:
 
 
 def _is_of_another(value: str, own_names: Sequence[str], *, must_be_named: bool) -> bool:
-    """Whether a value has another number than ours, as P02 for P01, or is none of our names where it must be one."""
+    """Return whether a value has another number than ours, as P02 for P01, or is none of our names but must be."""
     if not all(_shared_numbers(value, own_names)):
         return True
     return must_be_named and _words(value) not in map(_words, own_names)
 
 
 def _shared_numbers(value: str, own_names: Sequence[str]) -> list[bool]:
-    """For each code in the value that has the letters of one of ours, return whether it has its number too."""
+    """Return, for each code in the value that has the letters of one of ours, whether it has its number too."""
     ours = {word for name in own_names for word in _words(name) if all(word)}
     return [word in ours for word in _words(value) if all(word) and word[0] in {start for start, _ in ours}]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from app.tasks.batch import Batch, Outcome
 from app.tasks.importing.questions import ImportChoices
-from app.tasks.importing.to_events import Fitted, fit_file
+from app.tasks.importing.to_events import FittedLabels, fit_file
 from decoder.events import Event
 from recorder.data.labels.annotations import Exported
 from recorder.data.labels.classes import SMG_CLASSES, Classes
@@ -19,7 +19,7 @@ from recorder.session.editing import Editor
 
 
 class CoderExistsError(InputError):
-    """Importing would replace a person's work."""
+    """The error when importing would replace a person's work."""
 
 
 def import_labels(
@@ -32,7 +32,10 @@ def import_labels(
     classes: Classes = (),
     force: bool = False,
 ) -> Outcome:
-    """A `QuestionError` carries what must be asked first. Without `classes`, they are those of the newest labels."""
+    """Store a label file in a session, as one coder's set.
+
+    A `QuestionError` carries what must be asked first. Without `classes`, they are those of the newest labels.
+    """
     editor = Editor.of(recording)
     if editor is None:
         raise InputError(
@@ -72,7 +75,7 @@ def import_labels(
 
 
 def _with_origin(labels: LabelSet, exported: Exported, label_sets: list[LabelSet], frame_count: int) -> LabelSet:
-    """Agreement must know that these began as a model's labels, or as another person's."""
+    """Return the labels marked as begun from a model's or another person's, which agreement must know."""
     people = {one.name for one in label_sets if not one.is_by_model} - {labels.name}
     return replace(
         labels,
@@ -82,8 +85,8 @@ def _with_origin(labels: LabelSet, exported: Exported, label_sets: list[LabelSet
     )
 
 
-def _made_whole(fitted: Fitted, label_sets: list[LabelSet]) -> Sequence[Event]:
-    """An export cuts short a gesture that began before its video. Unless it was edited, it gets its start back."""
+def _made_whole(fitted: FittedLabels, label_sets: list[LabelSet]) -> Sequence[Event]:
+    """Return the events, with its start given back to an unedited one that began before the export's video."""
     source = fitted.exported and fitted.exported.labels_name
     first = fitted.covered[0][0]
     cut = {

@@ -1,4 +1,4 @@
-"""From a label file's own times to a recording's frames."""
+"""Converting a label file's own times to a recording's frames."""
 
 from __future__ import annotations
 
@@ -162,12 +162,12 @@ def frames_of(
 
 
 def _stem(name: str) -> str:
-    """A video that was converted for the other program keeps its clock."""
+    """Return a video's name without its suffix, since one that was converted keeps its clock."""
     return name.rsplit(".", 1)[0].casefold()
 
 
 def _by_markers(file: LabelFile, markers: Sequence[Marker], notes: list[str]) -> Alignment:
-    """Version 0.1.0 moved every time to suit a late video without saying so. It moved the markers too."""
+    """Return an export's clock by its markers. Version 0.1.0 moved every time to suit a late video, unannounced."""
     exported = [(one.text, one.seconds[0]) for one in file.annotations if one.tier.startswith(MARKERS) and one.seconds]
     if not exported and not markers:
         return Alignment()  # There was nothing to align a video by.

@@ -41,7 +41,7 @@ Cautions = defaultdict[str, list[Annotation]]  # By what was done with them.
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedLabels:
     format: str
     events: tuple[Event, ...]
     covered: tuple[FrameSpan, ...]  # Where the file says that these gestures, and no others, were made.
@@ -53,8 +53,11 @@ class Fitted:
 
 def fit_file(
     path: Path, recording: Recording, classes: Classes, answers: ImportChoices, *, is_scored: bool = False
-) -> Fitted:
-    """Where it `is_scored`, an unknown label is kept as it is, and frames outside the recording are an error."""
+) -> FittedLabels:
+    """Read a label file, and return its annotations as events of a recording.
+
+    Where it `is_scored`, an unknown label is kept as it is, and frames outside the recording are an error.
+    """
     try:
         description, file = read_label_file(File(path), TableOptions(answers.unit, answers.columns))
     except UnknownUnitError as error:
@@ -71,7 +74,7 @@ def fit_file(
 
 def _fit(
     description: str, file: LabelFile, recording: Recording, classes: Classes, answers: ImportChoices, is_scored: bool
-) -> Fitted:
+) -> FittedLabels:
     notes: list[str] = []
     details = recording.details()
     if answers.unit and answers.unit not in file.units and file.annotations:
@@ -105,7 +108,7 @@ def _fit(
     texts = [f"{what} ({len(own)}): {listed(list(map(str, own)), _MOST_NAMED)}." for what, own in cautions.items()]
     if wanted and not events and not is_scored:
         raise InputError(f"None of it fits the recording's {clock.duration_s:.1f} s. {' '.join(texts)}")
-    return Fitted(description, events, covered, dict(mapping), file.exported, notes, texts)
+    return FittedLabels(description, events, covered, dict(mapping), file.exported, notes, texts)
 
 
 def _check(annotations: Sequence[Annotation], clock: Clock, is_scored: bool) -> None:

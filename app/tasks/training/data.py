@@ -20,7 +20,7 @@ def training_data(
     *,
     add_classes: bool = False,
 ) -> TrainingData:
-    """With no `validation`, a part of `training` serves."""
+    """Read the recordings to train and validate on. With no `validation`, a part of `training` serves."""
     kept = [base.classes] if base and add_classes else []
     classes = all_classes([*kept, *(labels.classes for _, labels in (*training, *(validation or ())))])
     to_learn = batch.map("Reading", lambda pair: read_labelled(*pair), training)

@@ -1,4 +1,4 @@
-"""Where a trained model is to go."""
+"""The folder for a trained model."""
 
 from pathlib import Path
 

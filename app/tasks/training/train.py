@@ -37,7 +37,7 @@ def train_gesture_model(
     force: bool = False,
     labels_name: str | None = None,
 ) -> Outcome:
-    """Once the training has begun, `cancel` keeps the best model so far."""
+    """Train a model and save it. Once the training has begun, cancelling keeps the best model so far."""
     if add_classes and not base:
         raise InputError("--add-classes needs a model to add them to. Give one with --from.")
     claim_model_folder(out, force=force)
@@ -81,7 +81,10 @@ def fit_and_save(data: TrainingData, recipe: Recipe, out: Path, batch: Batch, ba
 def _by_class(
     data: TrainingData, card: ModelCard, base: Model | None, before: dict[str, Score]
 ) -> dict[str, dict[str, float | None]]:
-    """A class has no score without a validation example, and none from before unless the base model knew it."""
+    """Return each class's numbers of examples and its scores.
+
+    A class has no score without a validation example, and none from before unless the base model knew it.
+    """
     examples = gesture_counts(data.all_examples)
     checked = Counter(event.label for one in data.validation for event in one.labels.scored_against(())[1])
     known = {gesture.label for gesture in base.classes} if base else set()

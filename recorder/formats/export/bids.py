@@ -80,7 +80,7 @@ class Visit:
 
 
 def is_export(folder: Path) -> bool:
-    """Whether smglive wrote the data set in this folder."""
+    """Return whether smglive wrote the data set in this folder."""
     with suppress(OSError, ValueError, TypeError, KeyError):
         makers = json.loads((folder / _DESCRIPTION_FILE).read_bytes())["GeneratedBy"]
         return any(maker["Name"] == "smglive" for maker in makers)
@@ -88,7 +88,7 @@ def is_export(folder: Path) -> bool:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """The participants' files that an export writes. Whatever a lab has added is not among them."""
+    """Return the participants' files that an export writes. Whatever a lab has added is not among them."""
     patterns = (f"sub-*/ses-*/motion/sub-*_{_ENTITIES}_*", "sub-*/sub-*_sessions.tsv", "**/.*.[0-9]*.partial")
     return [path for pattern in patterns for path in folder.glob(pattern)]
 
@@ -121,7 +121,10 @@ def write_visit(
 
 
 def write_overview(folder: Path, visits: Sequence[Visit], classes: Classes) -> None:
-    """A variable goes with the participants if nobody has two values of it, and else with their sessions."""
+    """Write the tables of participants and sessions, and the files that explain the data.
+
+    A variable goes with the participants if nobody has two values of it, and else with their sessions.
+    """
     by_subject = attrgetter("subject")
     subjects = {name: list(own) for name, own in groupby(sorted(visits, key=by_subject), by_subject)}
     names = sorted({name for visit in visits for name in visit.variables})
@@ -151,7 +154,7 @@ def write_overview(folder: Path, visits: Sequence[Visit], classes: Classes) -> N
 
 
 def write_front_pages(folder: Path) -> None:
-    """Only once, as the lab goes on to add its title, authors and licence."""
+    """Write the data set's description and README, but only once: the lab adds its title, authors and licence."""
     if not is_export(folder):
         description = {
             "Name": "Body movement and micro-gestures",
@@ -175,7 +178,7 @@ def _channels() -> Iterator[tuple[str | None, ...]]:
 
 
 def _write_motion(path: Path, blocks: Iterable[Frames]) -> tuple[float, float, int]:
-    """Returns the first and last frames' times, and the number of frames."""
+    """Write the joints, and return the first and last frames' times and the number of frames."""
     times_s = array("d")
     with whole_file(path) as scratch, scratch.open("wb") as file:
         for frames in blocks:

@@ -36,7 +36,7 @@ def write(folder: Path, name: str, export: Export) -> None:
 
 
 def write_timed(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]], clock: Clock) -> None:
-    """A table in which each of `time_s`, `start_s` and `end_s` gets a UTC twin."""
+    """Write a table in which each of `time_s`, `start_s` and `end_s` is also given in UTC."""
     twins = {"time_s": "utc", "start_s": "start_utc", "end_s": "end_utc"} if clock.knows_utc else {}
     timed = [index for index, column in enumerate(columns) if column in twins]
     cells = ([*map(rounded, row), *(clock.utc(float(str(row[index]))) for index in timed)] for row in rows)
@@ -53,7 +53,7 @@ def write_events(path: Path, events: Iterable[Event], clock: Clock) -> None:
 
 
 def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
-    """The participant's joints in metres with their states, the hand states and the floor. What is missing is empty."""
+    """Write the participant's joints in metres, their states, the hand states and the floor. Missing is empty."""
     names = [f"{joint.name.lower()}_{value}" for joint in Joint for value in ("x", "y", "z", "state")]
     names += _HAND_AND_FLOOR_COLUMNS
     with whole_file(path) as scratch, scratch.open("wb") as file:
@@ -66,7 +66,7 @@ def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
 
 
 def joints_with_states(frames: Frames) -> NDArray[np.float32]:
-    """A row for each frame, with the x, y, z and state of each of the participant's joints."""
+    """Return a row for each frame, with the x, y, z and state of each of the participant's joints."""
     return np.dstack([followed_joints(frames), _followed(frames, "joint_states")]).reshape(len(frames), -1)
 
 

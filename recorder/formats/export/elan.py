@@ -85,7 +85,7 @@ def write(path: Path, export: Export) -> None:
 
 
 def _link(document: Eaf, path: Path, video: VideoLink, origin_ms: int) -> None:
-    """ELAN never decodes a %20. It tries the relative address when the folder has moved."""
+    """Link the video. ELAN never decodes a %20, and tries the relative address when the folder has moved."""
     place = video.path.resolve() if video.is_found else video.path.absolute()
     if not video.is_found:
         log.warning("%s links the video %s, which is no longer there. ELAN will ask for it.", path, place)
@@ -100,7 +100,7 @@ def _link(document: Eaf, path: Path, video: VideoLink, origin_ms: int) -> None:
 def _lanes(
     spans: Iterable[tuple[float, float, str]], annotated: Alignment, frame_s: float, path: Path
 ) -> list[list[tuple[int, int, str]]]:
-    """Annotations on one tier may not overlap, so those that do go to further tiers."""
+    """Return the annotations of each tier. They may not overlap on one, so those that do go to further tiers."""
     jitter_ms = 1000 * frame_s / 3  # A frame that came early must not push the next gesture onto another tier.
     lanes: list[list[tuple[int, int, str]]] = [[]]
     for start_s, end_s, text in sorted(spans):

@@ -68,7 +68,7 @@ def _write_skeleton(path: Path, blocks: Iterable[Frames], fps: float) -> int:
 
 
 def _regular_rows(blocks: Iterable[Frames], fps: float) -> Iterator[NDArray[np.float32]]:
-    """Each row is the nearest frame, or zeros where there is none near. Nothing is interpolated."""
+    """Yield rows at a regular rate: each the nearest frame, or zeros with none near. Nothing is interpolated."""
     done = 0
     places, own_rows = np.empty(0), np.empty((0, smg.ROW_WIDTH), np.float32)
     for frames in blocks:

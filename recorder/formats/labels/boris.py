@@ -78,7 +78,7 @@ def _has(header: list[str], *patterns: str) -> bool:
 
 
 def _rows(table: HeadedTable) -> list[Row]:
-    """Up to version 7, a tabular export has above its header what later ones have in every row."""
+    """Return the rows, with the facts that a tabular export up to version 7 has above its header."""
     above = columns_like(table.facts, "|".join(("observationid", _OFFSET, *_VIDEOS)))
     rows = filled_down(table.rows(), columns_like(table.header, f"{_OBSERVATION}|{_OWNERS}"))
     return [replace(row, cells={name: table.facts[name] for name in above} | row.cells) for row in rows]
@@ -106,7 +106,7 @@ def _untimed(row: Row) -> Annotation:
 
 
 def _label_file(annotations: list[Annotation], rows: list[Row]) -> LabelFile:
-    """A live observation was timed by a stopwatch, which need not be the video's clock."""
+    """Return the annotations with their media. A live observation's stopwatch need not be the video's clock."""
     by_observation = defaultdict(list)
     for row in rows:
         by_observation[_text(row, _OBSERVATION)].append(row)

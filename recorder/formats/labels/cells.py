@@ -1,4 +1,4 @@
-"""What rows of labels say: which frames, and which class."""
+"""Reading the frames and the class in a row of a label table."""
 
 import re
 from collections.abc import Iterable
@@ -69,7 +69,7 @@ def events_in(
 
 
 def label_named(text: str, classes: Classes) -> str | None:
-    """The label of the class that has this label, or else this number in label files, or else this name."""
+    """Return the label of the class that has this label, or else this number in label files, or else this name."""
     words = _words(text)
     number = parse_number(text)
     for matches in (

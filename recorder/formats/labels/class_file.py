@@ -51,7 +51,7 @@ def write_classes(path: Path, classes: Classes) -> None:
 
 
 def share_classes(path: Path, classes: Classes) -> None:
-    """Every sample in a folder vouches for the folder's classes, so they must be the same."""
+    """Write a folder's list of classes, or check that the one there is the same. All its samples go by it."""
     if not path.exists():
         write_classes(path, classes)
     elif _meanings(read_classes(File(path))) != _meanings(classes):
@@ -78,5 +78,5 @@ def _class_in(row: Row) -> GestureClass:
 
 
 def _plain(cell: str) -> str:
-    """A spreadsheet may have written 1 as 1.0."""
+    """Return a cell without the decimal that a spreadsheet may have added, as in 1.0."""
     return cell.removesuffix(".0").removesuffix(",0")

@@ -12,7 +12,7 @@ _FIELDS = ("ordinal", "onset", "offset")
 
 
 def read(file: File, _options: TableOptions) -> LabelFile | None:
-    """Each of Datavyu's columns is a tier. Its first code is the label, and any others are modifiers."""
+    """Read Datavyu's export. Each of its columns is a tier, whose first code is the label and the rest modifiers."""
     table = find_table(file, lambda header: bool(_prefixes(header)))
     if table is None:
         return None

@@ -118,7 +118,7 @@ def _annotations(root: Element, name: str) -> list[Annotation]:
 
 
 def _spans(root: Element) -> tuple[dict[Element, Span], set[Element]]:
-    """The times of each annotation that has any, and which of them are only a share of their parent's."""
+    """Return the times of each annotation that has any, and those whose times are only a share of their parent's."""
     stated = {
         slot.get("TIME_SLOT_ID"): _seconds(value)
         for slot in root.iterfind("TIME_ORDER/TIME_SLOT")

@@ -48,7 +48,7 @@ _SAMPLE_ROWS = 60
 
 
 def read_columns(file: File, _options: TableOptions) -> LabelFile | None:
-    """With a header, and a column for each tier."""
+    """Read ELAN's export with a header and a column for each tier."""
     table = find_table(file, lambda header: len(_time_columns(header)) >= 2)
     if table is None:
         return None
@@ -99,7 +99,7 @@ def _tiers_and_texts(row: Row, names: list[str]) -> list[tuple[str, str]]:
 
 
 def read_rows(file: File, options: TableOptions) -> LabelFile | None:
-    """With no header. ELAN writes a tier, a participant, the times and the text; the first two are optional."""
+    """Read a table with no header. ELAN writes a tier, a participant, the times and the text; two are optional."""
     lines = top_lines(file, _SAMPLE_ROWS)
     for separator in SEPARATORS:
         top = {number: cells_alone(line, separator) for number, line in lines}
@@ -117,7 +117,7 @@ def read_rows(file: File, options: TableOptions) -> LabelFile | None:
 
 
 def _time_columns(header: Sequence[str]) -> list[str]:
-    """One each for the begin, the end and the duration. In another language, they are taken in ELAN's order."""
+    """Return the columns of the begin, the end and the duration. In another language, ELAN's order tells."""
     columns: dict[str, str] = {}
     for match in filter(None, map(_TIME_COLUMN.fullmatch, header)):
         columns.setdefault(match[1], match[0])
@@ -127,7 +127,7 @@ def _time_columns(header: Sequence[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class _Layout:
-    """After `lead` cells come `times` times: begin, end and perhaps duration, each written in `ways` ways."""
+    """A row's shape: `lead` cells, then `times` times (begin, end, perhaps duration), each written in `ways` ways."""
 
     lead: int
     times: int
@@ -156,7 +156,7 @@ class _Layout:
 
 
 def _one_time(first: str, others: list[str]) -> float | None:
-    """The first cell's value, if the others say the same in seconds, in milliseconds or as a timecode."""
+    """Return the first cell's value, if the others say the same in seconds, in milliseconds or as a timecode."""
     value = parse_seconds(first)
     if value is None:
         return None
@@ -169,7 +169,7 @@ def _one_time(first: str, others: list[str]) -> float | None:
 
 
 def _layout(file: File, rows: list[list[str]]) -> _Layout | None:
-    """The one that explains the most cells in most rows."""
+    """Return the layout that explains the most cells in most rows."""
     rows = [cells for cells in rows if _has_times(cells)]
     layouts = [_Layout(*shape) for shape in product((2, 1, 0), (3, 2), (4, 3, 2, 1))]
     fitting = [layout for layout in layouts if 2 * sum(map(layout.fits, rows)) > len(rows)]
@@ -244,7 +244,7 @@ def _document(cells: Iterable[str]) -> str:
 
 
 def _label_file(file: File, annotations: list[Annotation], units: list[Unit]) -> LabelFile:
-    """The times are the video's, unless the document had an offset into it, as those that smglive writes can."""
+    """Return the file on the video's clock, unless its document may have had an offset, as smglive's own can."""
     offsets = re.findall(_OFFSET, "".join(file.lines(limits.MAX_TABLE_BYTES)))
     may_have_offset = any(map(int, offsets)) or any(one.tier == GESTURES for one in annotations)
     return LabelFile(annotations, units, None if may_have_offset else TimeBase.VIDEO)

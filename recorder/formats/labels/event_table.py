@@ -121,7 +121,10 @@ def _label_file(
     is_duration: Mapping[Unit | None, bool],
     unit: Unit | None,
 ) -> LabelFile:
-    """`names` has the columns that are known by role, and `unit` is for times whose heading names none."""
+    """Return a table's rows as annotations.
+
+    `names` has the columns that are known by role, and `unit` is for times whose heading names none.
+    """
     timed = {name for columns in timing.values() for name in columns}
     rest = [
         name for name in table.header if name not in {*timed, *names.values(), *columns_like(table.header, _REMARKS)}
@@ -156,7 +159,7 @@ def _times(table: HeadedTable, columns: tuple[str, str]) -> list[str]:
 
 
 def _is_header(names: list[str]) -> bool:
-    """It names a start and one thing more, which a title that happens to hold "from" does not."""
+    """Return whether a row names a start and one thing more, which a title that happens to hold "from" does not."""
     ends = (_pattern(edge, unit) for edge in (END, DURATION) for unit in _UNITS)
     has_start = any(columns_like(names, _pattern(START, unit)) for unit in _UNITS)
     return has_start and any(columns_like(names, pattern) for pattern in (*ends, *_LABEL))

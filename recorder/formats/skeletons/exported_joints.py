@@ -46,7 +46,7 @@ class ExportedJoints(WideTable):
         return self.file.name[: -len(_ENDING) - 1]
 
     @cached_property
-    def marks(self) -> TimeColumns:
+    def time_columns(self) -> TimeColumns:
         return TimeColumns(stamp=1, unit_s=1.0)
 
     def details(self) -> Details:
@@ -59,7 +59,7 @@ class ExportedJoints(WideTable):
 
     @cached_property
     def _kind(self) -> Kind:
-        """A demo or a rehearsal stays marked, by the summary that was exported with it."""
+        """The kind in the summary that was exported with it, so that a demo or a rehearsal stays marked."""
         with suppress(InputError):
             if table := self.summary and find_table(self.summary, {"recording", "kind"}.issubset):
                 for row in table.rows():

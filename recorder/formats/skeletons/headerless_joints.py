@@ -57,7 +57,7 @@ def _is_frame(cells: list[str]) -> bool:
 
 
 def _first_people(top: Top, above: int) -> Positions:
-    """`[row, column]` for some of the first rows that hold more than zeros, with NaN for words."""
+    """Return `[row, column]` for some of the first rows that hold more than zeros, with NaN for words."""
     try:
         with closing(top.below(above)) as rows:
             waited = islice(rows, _LONGEST_WAIT_ROWS)
@@ -73,7 +73,7 @@ def _first_people(top: Top, above: int) -> Positions:
 
 
 def _joint_columns(values: Positions) -> JointColumns | None:
-    """Of the layouts that show a person, the one with the shortest bones."""
+    """Return the columns of the layout with the shortest bones, among those that show a person."""
     width = values.shape[1]
     found: list[tuple[float, JointColumns]] = []
     for layout, step, first in product(_ORDERED_LAYOUTS, _VALUES_PER_JOINT, range(_MOST_OTHER_COLUMNS + 1)):

@@ -16,7 +16,7 @@ _STATE = re.compile(r"state|status|track|conf|infer|^[sct]$")
 
 @dataclass(frozen=True)
 class JointColumns:
-    """Where one body's values lie in a row."""
+    """The places of one body's values in a row."""
 
     positions: dict[int, tuple[int, ...]]  # For each of the layout's points, the columns of x, y and z.
     states: dict[int, int]

@@ -1,4 +1,4 @@
-"""How well a joint was tracked, as other recorders write it."""
+"""Joints' tracking states, as other recorders write them."""
 
 import re
 
@@ -13,7 +13,7 @@ _STATE_WORD = re.compile(rf"(?<=,) *(?:TrackingState[._])?({'|'.join(_STATE_WORD
 
 
 class StateReader:
-    """Reads the Kinect's 0, 1 and 2, a confidence from 0 to 1, or a flag either way round."""
+    """A reader of the Kinect's 0, 1 and 2, a confidence from 0 to 1, or a flag either way round."""
 
     def __init__(self) -> None:
         self._best: float | None = None  # What the file gives a tracked joint.

@@ -83,7 +83,7 @@ class Layout:
 
     @cached_property
     def _choices(self) -> list[list[list[int]]]:
-        """For each joint, its sources from the best to the worst, each as indices of points."""
+        """Each joint's sources from the best to the worst, each as indices of points."""
         names = (joint.name.lower() for joint in Joint)
         sources = (self.sources.get(name, name if name in self.points else "") for name in names)
         return [[list(map(self.points.index, choice.split("+"))) for choice in own.split()] for own in sources]

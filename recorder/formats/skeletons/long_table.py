@@ -14,10 +14,10 @@ from recorder.files.loose_rows import LooseRows, Rows, Top, column_of, count_num
 from recorder.files.number_rows import BLOCK_ROWS, numbers_in
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
-from recorder.formats.skeletons.foreign_file import ForeignFile, NoSkeletonError
 from recorder.formats.skeletons.joint_names import is_joint_name, layout_naming, letters, point_named, position_columns
 from recorder.formats.skeletons.joint_states import StateReader, with_numbered_states
 from recorder.formats.skeletons.layouts import LAYOUTS, Layout
+from recorder.formats.skeletons.skeleton_file import NoSkeletonError, SkeletonFile
 from recorder.formats.skeletons.time_columns import TimeColumns, stated_fps, tracking_id_of
 from recorder.formats.skeletons.time_stamps import StampReader
 from recorder.tracking.assembly import Bodies, empty_bodies
@@ -57,7 +57,7 @@ def _points_of(cells: Sequence[str]) -> tuple[Layout, dict[str, int]] | None:
     return (layout, points) if layout.fit(set(points.values())) >= _FEWEST_JOINTS else None
 
 
-class LongTable(ForeignFile):
+class LongTable(SkeletonFile):
     def __init__(self, top: Top, hints: Hints, column: int, layout: Layout, points: dict[str, int], width: int) -> None:
         super().__init__(top.file, hints)
         self._layout = layout
@@ -83,16 +83,16 @@ class LongTable(ForeignFile):
         self._rows = LooseRows(top, top.rows[first][0] - 1, max(width, len(header), needed.stop), needed)
 
     @cached_property
-    def marks(self) -> TimeColumns:
+    def time_columns(self) -> TimeColumns:
         rows = next(self._rows.blocks(BLOCK_ROWS * JOINT_COUNT))
         points = list(map(self._point_of, column_of(rows, self._column)))
         first = next(point for point in points if point is not None)
         return TimeColumns.among(self._others, [row for row, point in zip(rows, points, strict=True) if point == first])
 
     def stored_bodies(self) -> Iterator[Bodies]:
-        """A body ends where a joint comes round again, or the tracking ID changes."""
-        marks = self.marks
-        read_stamps = None if marks.stamp is None else StampReader(self._rows.top, marks.stamp)
+        """Yield the bodies. One ends where a joint comes round again, or the tracking ID changes."""
+        columns = self.time_columns
+        read_stamps = None if columns.stamp is None else StampReader(self._rows.top, columns.stamp)
         read_states = StateReader()
         for rows, joints, starts in self._whole_bodies():
             values = numbers_in(self.file, with_numbered_states(rows), self._read)
@@ -107,20 +107,20 @@ class LongTable(ForeignFile):
             bodies["joints"], bodies["states"] = self._layout.adapt(points, states, self._points.values())
             if read_stamps:
                 bodies["stamp"] = read_stamps(firsts)
-            if marks.tracking_id is not None:
-                bodies["tracking_id"] = list(map(tracking_id_of, column_of(firsts, marks.tracking_id)))
+            if columns.tracking_id is not None:
+                bodies["tracking_id"] = list(map(tracking_id_of, column_of(firsts, columns.tracking_id)))
             yield bodies
 
     def _point_of(self, name: str) -> int | None:
         return self._points.get(name, point_named(name, self._layout))
 
     def _whole_bodies(self) -> Iterator[tuple[Rows, list[int], list[int]]]:
-        """Blocks of rows, with each row's joint, and the rows at which bodies start."""
+        """Yield blocks of rows, with each row's joint, and the rows at which bodies start."""
         rows: Rows = []
         joints: list[int] = []
         starts: list[int] = []
         last_id = None
-        id_column = self.marks.tracking_id
+        id_column = self.time_columns.tracking_id
         for block in self._rows.blocks():
             names = column_of(block, self._column)
             owners = names if id_column is None else column_of(block, id_column)

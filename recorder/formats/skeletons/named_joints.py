@@ -33,7 +33,7 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
 
 
 def find_header(top: Top) -> tuple[int, list[str], list[JointColumns]] | None:
-    """Its last line, a name for each column, and the bodies in it."""
+    """Return the header's last line, a name for each column, and the bodies that it names."""
     for index in range(min(len(top.rows), limits.MAX_METADATA_ROWS)):
         for line, header in _readings(top.rows[index : index + 2]):
             if bodies := _bodies(header):
@@ -48,7 +48,7 @@ def _bodies(header: Sequence[str]) -> list[JointColumns]:
 
 
 def _inline_header(cells: list[str]) -> list[str]:
-    """For a row of values in which each joint's name, and perhaps its state as a word, comes before its x, y, z."""
+    """Return a header for a row in which each joint's name, and perhaps its state, comes before its x, y, z."""
     header = [""] * len(cells)
     if len(cells) < len(_VALUES) * _FEWEST_JOINTS or 2 * count_numbers(cells) < len(cells):
         return []
@@ -60,7 +60,7 @@ def _inline_header(cells: list[str]) -> list[str]:
 
 
 def _readings(rows: Sequence[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-    """The ways in which the first of two rows may be a header."""
+    """Yield the ways in which the first of two rows may be a header."""
     (line, names), (next_line, below) = rows[0], rows[-1]
     if inline := _inline_header(names):
         yield line - 1, inline

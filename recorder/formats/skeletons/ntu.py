@@ -15,7 +15,7 @@ from recorder.files.loose_rows import Rows, Top, cells_of
 from recorder.files.number_rows import BLOCK_ROWS, numbers_in
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
-from recorder.formats.skeletons.foreign_file import ForeignFile
+from recorder.formats.skeletons.skeleton_file import SkeletonFile
 from recorder.formats.skeletons.time_columns import TimeColumns, tracking_id_of
 from recorder.tracking.assembly import Bodies, empty_bodies
 
@@ -35,7 +35,7 @@ def recognise(file: File, surroundings: Surroundings) -> Recording | None:
     return NtuFile(file, surroundings.hints) if is_ntu else None
 
 
-class NtuFile(ForeignFile):
+class NtuFile(SkeletonFile):
     joints = range(JOINT_COUNT)
     stated_fps = SENSOR_FPS
     marks_lost_tracking = True
@@ -45,7 +45,7 @@ class NtuFile(ForeignFile):
         self._top = Top(file, " ")
 
     @cached_property
-    def marks(self) -> TimeColumns:
+    def time_columns(self) -> TimeColumns:
         return TimeColumns(are_counts=True)
 
     def stored_bodies(self) -> Iterator[Bodies]:
@@ -70,9 +70,9 @@ class NtuFile(ForeignFile):
         return bodies
 
     def _frames(self) -> Iterator[tuple[int, int, list[tuple[int, Rows]]]]:
-        """Each frame's line and number, and its bodies' tracking IDs and rows."""
+        """Yield each frame's line and number, and its bodies' tracking IDs and rows."""
 
-        def take(width: int) -> tuple[int, str]:
+        def next_row(width: int) -> tuple[int, str]:
             line, row = next(rows, (0, ""))
             found = row.count(",") + 1
             if (found < width and not row.endswith("\n")) or not line:
@@ -82,15 +82,15 @@ class NtuFile(ForeignFile):
             return line, row.rstrip(",\n")
 
         def count(what: str, allowed: range) -> tuple[int, int]:
-            line, text = take(1)
+            line, text = next_row(1)
             if not (text.isdecimal() and len(text) < 10 and int(text) in allowed):
                 raise self.file.error(line, f"expected the number of {what}, but found {text[:40]!r}")
             return line, int(text)
 
         def body() -> tuple[int, Rows]:
-            tracking_id = tracking_id_of(take(_BODY_VALUES)[1].partition(",")[0])
+            tracking_id = tracking_id_of(next_row(_BODY_VALUES)[1].partition(",")[0])
             count("joints, 25", range(JOINT_COUNT, JOINT_COUNT + 1))
-            return tracking_id, [take(_JOINT_VALUES) for _ in range(JOINT_COUNT)]
+            return tracking_id, [next_row(_JOINT_VALUES) for _ in range(JOINT_COUNT)]
 
         with closing(self._top.below(0)) as rows:
             _, frame_count = count("frames", range(10**9))

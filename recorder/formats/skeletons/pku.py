@@ -84,7 +84,7 @@ class PkuFile(Recording):
         return self.surroundings.hints.fps or SENSOR_FPS
 
     def _label_file(self) -> File | None:
-        """The nearest of the same name: a .label beside it, or one under a folder with "label" in its name."""
+        """Return the nearest file of the same name: a .label beside it, or one under a folder named with "label"."""
         name = self.name.casefold()
         folders = self.skeleton.place.parents
         if beside := self.surroundings.files_in(folders[0]).get(f"{name}.label"):

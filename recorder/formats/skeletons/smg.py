@@ -46,7 +46,7 @@ _PART = re.compile(f"(.+)({'|'.join(map(re.escape, ENDINGS.values()))})", re.IGN
 
 
 def recognise(file: File, surroundings: Surroundings) -> Recording | None:
-    """The sample that the file is part of. A skeleton on its own is known by its width, whatever its name."""
+    """Return the sample that a file is part of. A skeleton on its own is known by its width, whatever its name."""
     sample = recognise_by_name(file, surroundings)
     if sample and list(sample.parts) != ["skeleton"]:
         return sample
@@ -66,7 +66,7 @@ def recognise_by_name(file: File, surroundings: Surroundings) -> "SmgSample | No
 
 
 def _class_file(file: File, surroundings: Surroundings) -> File | None:
-    """The nearest one above, so that a sample reads the same whichever folder the user names."""
+    """Return the nearest classes.csv above, so that a sample reads the same whichever folder the user names."""
     folders = (*file.place.parents, *PurePosixPath(file.path.resolve().as_posix()).parents)
     return next(filter(None, (surroundings.files_in(folder).get(CLASS_FILE) for folder in folders)), None)
 
@@ -128,7 +128,7 @@ class SmgSample(Recording):
         model_hash = self._origin.get("model_hash", NO_MODEL).lower()
         reviewed: tuple[FrameSpan, ...] = ((1, self._last_frame),) if model_hash == NO_MODEL else ()
         if "reviewed" in self.parts:
-            reviewed = merged(map(self._stretch, self._table("reviewed", ("start", "end"))), FRAMES)
+            reviewed = merged(map(self._frame_span, self._table("reviewed", ("start", "end"))), FRAMES)
         is_partial = self._origin.get("unreviewed") == "unlabelled"
         holes = subtracted([(1, self._last_frame)], reviewed, FRAMES) if is_partial else ()
         if model_hash == NO_MODEL:
@@ -139,14 +139,14 @@ class SmgSample(Recording):
         return [LabelSet(name, classes, events, model_hash, reviewed, role=role, holes=holes)]
 
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
-        """The episodes in SMG's own state file, where `code % 10 == ses_code` is the stressed state."""
+        """Return the episodes in SMG's own state file, where `code % 10 == ses_code` is the stressed state."""
         phases = []
         for row in self._table("tflabels_new", ("episode", "start", "end", "code")):
             if ses_code is None:
                 raise SesCodeError(row.file)
             if (code := row.whole_number("code") % 10) not in (1, 2):
                 raise row.error(f"the code should end in 1 or 2, not {code}")
-            phases.append(self._phase(*self._stretch(row), Condition.SES if code == ses_code else Condition.NES))
+            phases.append(self._phase(*self._frame_span(row), Condition.SES if code == ses_code else Condition.NES))
         return tuple(phases)
 
     def _stored_frames(self) -> Iterator[Frames]:
@@ -205,13 +205,13 @@ class SmgSample(Recording):
     def _table(self, part: str, columns: tuple[str, ...], optional: int = 0) -> Iterable[Row]:
         return read_table(self.parts[part], columns, optional=optional) if part in self.parts else ()
 
-    def _stretch(self, row: Row) -> FrameSpan:
+    def _frame_span(self, row: Row) -> FrameSpan:
         return frame_span(row, self._fps, self._last_frame)
 
     def _episode(self, row: Row) -> tuple[int, int, Condition]:
         if (state := row.cells["state"]).upper() not in Condition.__members__:
             raise row.error(f"the state should be SES or NES, not {state!r}")
-        return *self._stretch(row), Condition(state.upper())
+        return *self._frame_span(row), Condition(state.upper())
 
     def _phase(self, start: int, end: int, condition: Condition) -> Phase:
         return Phase("episode", (start - 1) / self._fps, end / self._fps, condition)
@@ -222,6 +222,6 @@ def row_at(time_s: float, fps: float, frame_count: int) -> int:
 
 
 def episode_of(phase: Phase, fps: float, frame_count: int) -> tuple[int, int, Condition | None]:
-    """A phase as a row of the stress table."""
+    """Return a phase as a row of the stress table."""
     last_s = max(phase.end_s - 1 / fps, phase.start_s)
     return row_at(phase.start_s, fps, frame_count), row_at(last_s, fps, frame_count), phase.condition

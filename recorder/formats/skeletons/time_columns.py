@@ -34,7 +34,7 @@ class TimeColumns:
 
     @classmethod
     def among(cls, names: dict[int, str], rows: Rows) -> "TimeColumns":
-        """Of several clocks, the one that runs at a sensor's rate, or else the finest. A nameless column may be one."""
+        """Choose the clock among some columns, even nameless ones: that at a sensor's rate, or else the finest."""
         plain = {column: letters(name) for column, name in names.items()}
         tracking_id = next((column for ids in _IDS for column, name in plain.items() if ids.fullmatch(name)), None)
         merits = {}
@@ -52,7 +52,7 @@ class TimeColumns:
 
 
 def tracking_id_of(cell: str) -> int:
-    """Never 0, which marks an empty slot, though it is also a body's first index."""
+    """Return a cell's tracking ID. That is never 0, which marks an empty slot but is also a body's first index."""
     number = cell.removesuffix(".0")
     return (number.isdecimal() and len(number) < 20 and int(number)) or zlib.crc32(number.encode()) + 1
 

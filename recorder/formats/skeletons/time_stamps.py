@@ -19,7 +19,7 @@ _SKIPS = (40_000, 4_040_000)
 
 
 class StampReader:
-    """Reads numbers as they are, and times of day as seconds."""
+    """A reader of one column of time stamps, which gives numbers as they are and times of day as seconds."""
 
     def __init__(self, top: Top, column: int) -> None:
         self._file = top.file
@@ -44,13 +44,13 @@ class StampReader:
 
 
 def _skipped(last: float, stamp: float) -> int:
-    """The numbers that a clock written as 142059999 has passed over, if it has just begun a minute or an hour."""
+    """Return the numbers that a clock written as 142059999 has passed over, at a new minute or hour."""
     is_new_minute = 59_800 < last % 100_000 < 60_000 and stamp % 100_000 < 200
     return next((skip for skip in _SKIPS if is_new_minute and 0 < stamp - last - skip < 400), 0)
 
 
 def stamp_of(cell: str) -> float | None:
-    """NaN where it is missing, and None for text that is no time."""
+    """Return a cell's time stamp: NaN where it is missing, and None for text that is no time."""
     if digits := _DIGITS_OF_A_DATE.fullmatch(cell):
         cell = "{} {}:{}:{}.{}".format(*digits.groups("0"))
     elif (number := number_or_missing(cell)) is not None:

@@ -9,20 +9,20 @@ from recorder.data.skeleton import JointState
 from recorder.files.hints import Hints
 from recorder.files.loose_rows import LooseRows, Rows, Top, column_of
 from recorder.files.number_rows import numbers_in
-from recorder.formats.skeletons.foreign_file import ForeignFile
 from recorder.formats.skeletons.joint_names import JointColumns
 from recorder.formats.skeletons.joint_states import StateReader, with_numbered_states
+from recorder.formats.skeletons.skeleton_file import SkeletonFile
 from recorder.formats.skeletons.time_columns import TimeColumns, stated_fps, tracking_id_of
 from recorder.formats.skeletons.time_stamps import StampReader
 from recorder.tracking.assembly import Bodies, empty_bodies
 from recorder.tracking.cleaning import are_seen
 
 
-class WideTable(ForeignFile):
+class WideTable(SkeletonFile):
     def __init__(
         self, top: Top, hints: Hints, above: int, header: Sequence[str], bodies: Sequence[JointColumns]
     ) -> None:
-        """`above` counts the lines over the first frame. `header` has a name, or none, for every column."""
+        """Open a table with `above` lines over its first frame. `header` has a name, or none, for every column."""
         super().__init__(top.file, hints)
         self.joints = bodies[0].layout.joints_from(bodies[0].positions)
         self.stated_fps = stated_fps([cells for line, cells in top.rows if line <= above])
@@ -38,23 +38,23 @@ class WideTable(ForeignFile):
         }
 
     @cached_property
-    def marks(self) -> TimeColumns:
+    def time_columns(self) -> TimeColumns:
         return TimeColumns.among(self._others, next(self._rows.blocks(), []))
 
     def stored_bodies(self) -> Iterator[Bodies]:
-        marks = self.marks
-        read_stamps = None if marks.stamp is None else StampReader(self._rows.top, marks.stamp)
+        columns = self.time_columns
+        read_stamps = None if columns.stamp is None else StampReader(self._rows.top, columns.stamp)
         read_states = StateReader()
         for rows in self._rows.blocks():
             bodies = self.bodies_in(rows, read_states)
             if read_stamps:
                 bodies["stamp"] = read_stamps(rows)[:, None]
-            if marks.tracking_id is not None and len(self._columns) == 1:
-                bodies["tracking_id"][:, 0] = list(map(tracking_id_of, column_of(rows, marks.tracking_id)))
+            if columns.tracking_id is not None and len(self._columns) == 1:
+                bodies["tracking_id"][:, 0] = list(map(tracking_id_of, column_of(rows, columns.tracking_id)))
             yield bodies.ravel()
 
     def bodies_in(self, rows: Rows, read_states: StateReader) -> Bodies:
-        """`[row, body]`"""
+        """Return the bodies in some rows, as `[row, body]`."""
         has_states = any(body.states for body in self._columns)
         values = np.empty((len(rows), self._rows.width))
         values[:, self._read] = numbers_in(self.file, with_numbered_states(rows) if has_states else rows, self._read)

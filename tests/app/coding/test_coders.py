@@ -224,5 +224,6 @@ def test_settling_ends_the_time_in_which_a_coder_can_be_blind(window, session):
 
 @pytest.mark.parametrize("path", ["/data/lie study/P1 stressed.smglive", r"C:\lie study\stressed", "stressed.smglive"])
 def test_a_message_to_a_blind_coder_names_no_file(path):
-    assert BLIND.blindness.message(f"{path} can't be read: disk I/O error.") == "a file can't be read: disk I/O error."
-    assert BLIND.blindness.message(f"{path} is damaged.") == "a file is damaged."
+    assert BLIND.blindness.message(f"{path} can't be read: disk I/O error.") == "A file can't be read: disk I/O error."
+    assert BLIND.blindness.message(f"{path} is damaged.") == "A file is damaged."
+    assert BLIND.blindness.message(f"It failed. {path} is damaged.") == "It failed. A file is damaged."

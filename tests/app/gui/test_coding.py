@@ -263,7 +263,7 @@ def test_blind_coding_shows_nothing_but_the_movement(user, session, qtbot):
         user.press(key)
     page = user.replay_page
     assert [secret for secret in secrets if secret in words_in(user.window)] == []
-    assert user.window.problem.label.text() == "a file can't be written: disk full."
+    assert user.window.problem.label.text() == "A file can't be written: disk full."
     assert page.playback.time_s == 0
     assert page.panel.events.model().rowCount() == 0
     assert page.label_sets.count() == 1

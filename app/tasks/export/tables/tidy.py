@@ -14,7 +14,10 @@ _ROUNDING_S = 1e-6
 
 
 def tidy_rows(analysis: Analysis, wanted: Sequence[str] = (), bin_s: float | None = None) -> list[Row]:
-    """`wanted` are the labels to report, or none for all. One that this recording's labels lack gets empty rows."""
+    """Return a recording's rows of the tidy table.
+
+    `wanted` are the labels to report, or none for all. One that this recording's labels lack gets empty rows.
+    """
     labels = analysis.labels
     classes = {gesture.label: gesture for gesture in labels.classes}
     bouts = {label: Bouts(one, labels.events, analysis.coverage, analysis.clock.fps) for label, one in classes.items()}
@@ -40,7 +43,7 @@ def tidy_rows(analysis: Analysis, wanted: Sequence[str] = (), bin_s: float | Non
 
 
 def _binned(analysis: Analysis, bin_s: float | None) -> Iterator[tuple[Row, Sequence[Span]]]:
-    """Bins count from their phase's start, and the last ends with it."""
+    """Yield each phase's bins, which count from its start. The last ends with the phase."""
     for part, spans in parts_of(analysis):
         if bin_s is None:
             yield part, spans

@@ -1,4 +1,4 @@
-"""What the files of other recorders share, once a reader has given their bodies."""
+"""The base class for the skeleton files of other recorders."""
 
 import logging
 from abc import abstractmethod
@@ -30,10 +30,10 @@ _OPENING_BLOCKS = 4
 
 
 class NoSkeletonError(InputError):
-    """Why a table that names joints is no recording."""
+    """The error for a table that names joints but is no recording."""
 
 
-class ForeignFile(Recording):
+class SkeletonFile(Recording):
     """A recording in another recorder's file. Each reader sets these attributes and gives `stored_bodies`."""
 
     joints: Collection[int]
@@ -46,10 +46,10 @@ class ForeignFile(Recording):
 
     @abstractmethod
     def stored_bodies(self) -> Iterator[Bodies]:
-        """As the file has them, in non-empty blocks of a bounded size."""
+        """Yield the bodies as the file has them, in non-empty blocks of a bounded size."""
 
     @cached_property
-    def marks(self) -> TimeColumns:
+    def time_columns(self) -> TimeColumns:
         return TimeColumns()
 
     @property
@@ -73,8 +73,8 @@ class ForeignFile(Recording):
     def label_sets(self) -> list[LabelSet]:
         return []
 
-    def checked(self) -> "ForeignFile":
-        """Itself, unless its joints are too few or its numbers are not their positions."""
+    def checked(self) -> "SkeletonFile":
+        """Return this recording, or refuse it if its joints are too few or its numbers are not their positions."""
         if not has_a_torso(self.joints):
             raise NoSkeletonError(
                 f"{self.file} has too few joints: it takes both shoulders, and the head, the spine or the hips."
@@ -125,7 +125,9 @@ class ForeignFile(Recording):
         if not opening:
             raise InputError(f"{self.file} has no frames.")
         stated_fps = self.hints.fps or self.stated_fps
-        pace = pace_of(np.concatenate(opening), stated_fps, self.marks.unit_s, are_counts=self.marks.are_counts)
+        pace = pace_of(
+            np.concatenate(opening), stated_fps, self.time_columns.unit_s, are_counts=self.time_columns.are_counts
+        )
         if pace is None:
             raise MissingHintError(self.file, "it has no usable times. How many frames has it a second?", "fps", "30")
         if self.hints.fps and pace.unit_s:
@@ -133,7 +135,7 @@ class ForeignFile(Recording):
                 deque(timed(self._grouped(), pace, self.file), maxlen=0)
             except MissingHintError:
                 pace = Pace(self.hints.fps)
-        if pace.unit_s is None and self.marks.stamp is not None:
+        if pace.unit_s is None and self.time_columns.stamp is not None:
             log.warning("%s has times that can't be used, so its frames are taken at %g fps.", self.file, pace.fps)
         elif self.hints.fps and not 0.9 < pace.fps / self.hints.fps < 1.1:
             log.warning("%s is read by its own times, which run at %g fps.", self.file, pace.fps)
