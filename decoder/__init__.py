@@ -1,1 +1,1 @@
-"""From state posteriors to gesture events, and their scores. NumPy and Numba only."""
+"""Decoding state posteriors into gesture events, and scoring them. NumPy and Numba only."""

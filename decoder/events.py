@@ -11,7 +11,7 @@ CONFIDENCE_MEANING = (
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """Frames are 1-based and inclusive; `start_s` and `end_s` are those frames' timestamps.
+    """A gesture. Frames are 1-based and inclusive; `start_s` and `end_s` are those frames' timestamps.
 
     The gesture lasts through its last frame, so whatever shows or exports its end or length uses `stop_s`.
     """
@@ -30,7 +30,7 @@ class Event:
 
     @property
     def middle_frame(self) -> int:
-        """An event that crosses the edge of a stretch goes with this frame."""
+        """The frame that decides where an event belongs when it crosses the edge of a span."""
         return (self.start_frame + self.end_frame) // 2
 
     @property

@@ -1,4 +1,4 @@
-"""From posteriors to gestures: a provisional class at once, and a final detection after the lag."""
+"""Decoding posteriors into gestures: a provisional class at once, and a final detection after the lag."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -48,7 +48,7 @@ def transitions_for(hmm: Hmm, settings: DecoderSettings) -> Transitions:
 
 
 class GestureDecoder:
-    """Decodes one unbroken stretch.
+    """Decodes one unbroken segment.
 
     A gesture is announced when its end is `lag_frames` old. Its class and start are read from the best
     path at that moment, so the whole gesture, and not only its first frames, decides what it was.
@@ -73,7 +73,7 @@ class GestureDecoder:
         self._last: Detection | None = None
 
     def push(self, posteriors: NDArray[np.float32]) -> tuple[NDArray[np.int16], list[Detection]]:
-        """Returns each frame's provisional class, one past the last for rest, and the new detections."""
+        """Return each frame's provisional class, one past the last for rest, and the new detections."""
         settings = self._settings
         emissions = np.empty(posteriors.shape)
         aed_log_emissions(posteriors, settings.rest_power, settings.attention_weight, emissions)

@@ -33,7 +33,7 @@ class Hmm:
         return cls(class_count, tuple((*pair, count) for pair, count in sorted(counts.items())))
 
     def with_class_shares(self, shares: Sequence[float]) -> Self:
-        """The same, but with gestures of each class beginning in these proportions."""
+        """Return the same HMM, but with gestures of each class beginning in these proportions."""
         counts = self._counts()
         entries = counts[:, : self.rest : STATES_PER_CLASS]  # A view.
         is_entry = np.arange(self.state_count)[:, None] != np.arange(0, self.rest, STATES_PER_CLASS)
@@ -51,7 +51,7 @@ class Hmm:
         return self.rest + 1
 
     def log_transitions(self) -> NDArray[np.float64]:
-        """`[from, to]`, with minus infinity where the topology forbids the move."""
+        """Return the log probabilities `[from, to]`, with minus infinity where the topology forbids the move."""
         source, target = np.indices((self.state_count, self.state_count))
         same_class = source // STATES_PER_CLASS == target // STATES_PER_CLASS
         steps = same_class & ((target == source) | (target == source + 1))
@@ -68,7 +68,7 @@ class Hmm:
         return log_transitions
 
     def log_start(self) -> NDArray[np.float64]:
-        """A stretch may open in any state, as often as that state was seen."""
+        """Return the log probability of opening in each state, which is as often as that state was seen."""
         frames = self._counts().sum(axis=1) + 1
         log_start: NDArray[np.float64] = np.log(frames / frames.sum())
         return log_start
@@ -81,7 +81,7 @@ class Hmm:
 
 
 def state_path(gestures: Iterable[Segment], frame_count: int, class_count: int) -> NDArray[np.int64]:
-    """Training targets: each gesture cut into five equal parts. Of two that overlap, the later wins."""
+    """Return the training targets: each gesture in five equal parts. Of two that overlap, the later wins."""
     path = np.full(frame_count, class_count * STATES_PER_CLASS, np.int64)
     for class_index, start, stop in sorted(gestures, key=lambda gesture: gesture[1]):
         steps = np.arange(stop - start) * STATES_PER_CLASS // max(stop - start, 1)
@@ -90,7 +90,7 @@ def state_path(gestures: Iterable[Segment], frame_count: int, class_count: int) 
 
 
 def path_segments(path: NDArray[np.int16], rest: int) -> list[Segment]:
-    """The gestures on a path. Going back to an earlier state of the same class starts a new one."""
+    """Return the gestures on a path. Going back to an earlier state of the same class starts a new one."""
     return [(class_index, start, stop) for class_index, start, stop in _segments(path, rest).tolist()]
 
 

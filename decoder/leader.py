@@ -18,7 +18,7 @@ class Leader:
     def push(
         self, posteriors: NDArray[np.float32], times_s: NDArray[np.float64]
     ) -> tuple[NDArray[np.int16], list[tuple[int, float]]]:
-        """Each frame's leader, and each new leader with the time at which it began to gain."""
+        """Return each frame's leader, and each new leader with the time at which it began to gain."""
         leaders, changes = _follow(
             posteriors, times_s.copy(), self._leader, self._decisive_lead, self._leads, self._ahead_since_s
         )
@@ -26,7 +26,7 @@ class Leader:
         return leaders, changes
 
     def peek(self, posteriors: NDArray[np.float32], times_s: NDArray[np.float64]) -> NDArray[np.int16]:
-        """The leaders that `push` would give. Nothing is kept."""
+        """Return the leaders that `push` would give, keeping nothing."""
         leads, ahead_since_s = self._leads.copy(), self._ahead_since_s.copy()
         return _follow(posteriors, times_s.copy(), self._leader, self._decisive_lead, leads, ahead_since_s)[0]
 

@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike, NDArray
 
 
 class Ring:
-    """Indexed by place in the series. The caller reads no further back than `length`."""
+    """A ring buffer, indexed by place in the series. The caller reads no further back than `length`."""
 
     def __init__(self, length: int, dtype: DTypeLike) -> None:
         self.values: NDArray[Any] = np.zeros(length, dtype)
@@ -23,7 +23,7 @@ class Ring:
         return self.values.take(places % len(self.values), axis=0)
 
     def between(self, start: int, stop: int) -> NDArray[Any]:
-        """A copy."""
+        """Return a copy of the values between two places."""
         row, count = start % len(self.values), max(stop - start, 0)
         if row + count > len(self.values):
             return self.at(np.arange(start, stop))

@@ -91,7 +91,7 @@ def _overlapping(detected: Sequence[Event], labelled: Sequence[Event], same_labe
 def score_by_label(
     recordings: Iterable[tuple[Sequence[Event], Sequence[Event]]], iou: float = DEFAULT_IOU
 ) -> dict[str, Score]:
-    """Scores pooled over (detected, labelled) pairs, for each label that occurs."""
+    """Return the scores, pooled over (detected, labelled) pairs, of each label that occurs."""
     hits: Counter[str] = Counter()
     found: Counter[str] = Counter()
     wanted: Counter[str] = Counter()
@@ -109,7 +109,7 @@ def pooled_score(recordings: Iterable[tuple[Sequence[Event], Sequence[Event]]], 
 def pooled_scores(
     recordings: Iterable[tuple[Sequence[Event], Sequence[Event]]], ious: Sequence[float]
 ) -> dict[float, Score]:
-    """The best overlaps are matched first, so one matching at the lowest IoU holds those at all the others."""
+    """Return the pooled scores at each IoU. The best overlaps pair first, so one matching serves for them all."""
     scores = dict.fromkeys(ious, Score())
     for detected, labelled in recordings:
         overlaps = [_iou(detected[a], labelled[b]) for a, b in match(detected, labelled, min(ious))]
@@ -121,7 +121,7 @@ def pooled_scores(
 def paired(
     detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU, tolerance_s: float = 0.0
 ) -> list[tuple[Event | None, Event | None]]:
-    """Every event once, as (detected, labelled): the hits, then the mix-ups, then those with no partner."""
+    """Return every event once, as (detected, labelled): the hits, then the mix-ups, then those with no partner."""
     pairs: list[tuple[Event | None, Event | None]] = []
     for same_label, are_points in product((True, False), (False, True)):
         if are_points:
@@ -138,13 +138,13 @@ def paired(
 def confusions(
     detected: Sequence[Event], labelled: Sequence[Event], iou: float = DEFAULT_IOU
 ) -> Counter[tuple[str | None, str | None]]:
-    """Counts of (labelled as, detected as). None stands for a false alarm or a miss."""
+    """Count each (labelled as, detected as). None stands for a false alarm or a miss."""
     pairs = paired(detected, labelled, iou)
     return Counter((wanted.label if wanted else None, found.label if found else None) for found, wanted in pairs)
 
 
 def frame_classes(events: Iterable[Event], labels: Sequence[str], frame_count: int) -> NDArray[np.int64]:
-    """Each frame's index in `labels`, or one past the last for rest."""
+    """Return each frame's index in `labels`, or one past the last for rest."""
     classes = np.full(frame_count, len(labels), np.int64)
     for event in events:
         classes[event.start_frame - 1 : event.end_frame] = labels.index(event.label)
@@ -152,12 +152,12 @@ def frame_classes(events: Iterable[Event], labels: Sequence[str], frame_count: i
 
 
 def class_totals(first: NDArray[np.int64], second: NDArray[np.int64], size: int) -> NDArray[np.int64]:
-    """`[3, size]`: the frames given each class by both, by the first and by the second. Recordings' totals add up."""
+    """Count `[3, size]` the frames given each class by both, the first and the second. Recordings' totals add up."""
     return np.array([np.bincount(classes, minlength=size) for classes in (first[first == second], first, second)])
 
 
 def kappa_of(totals: NDArray[np.int64]) -> float | None:
-    """Cohen's agreement beyond chance. None where both say one and the same thing throughout."""
+    """Return Cohen's agreement beyond chance, or None where both say one and the same thing throughout."""
     if not totals.any():
         return None
     _, first, second = totals / totals[1].sum()

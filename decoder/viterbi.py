@@ -69,7 +69,7 @@ class Viterbi:
         return max(self.frame_count - len(self._came_from), 0)
 
     def advance(self, log_emissions: Floats, lag_frames: int, newest_states: States) -> tuple[int, int]:
-        """Take frames until the path has news that is at least `lag_frames` old.
+        """Read frames until the path has a change that is at least `lag_frames` old.
 
         News is a change of state, or a change of mind. Returns the number of frames taken and the first
         frame that the news concerns, or -1 if all frames were taken without any. `newest_states` receives
@@ -141,7 +141,7 @@ def _stay_or_step(scores: Floats, stay: Floats, step: Floats, reached: Floats, s
 
 @kernel
 def _leader(scores: Floats, best_jump: Floats, best: int) -> int:
-    """Any state would give the right path. One that jumps well lets the most others be skipped."""
+    """Return the state to start from. Any gives the right path, but one that jumps well lets most others be skipped."""
     leader = best
     if best_jump[best] == -np.inf:
         for state in range(len(scores)):
@@ -178,7 +178,7 @@ def _search_blind_spots(
 
 @kernel
 def _best(scores: Floats, best: int) -> int:
-    """The best state seldom changes, and counting those that beat it is quicker than searching."""
+    """Return the best state. It seldom changes, and counting those that beat it is quicker than searching."""
     top, better = scores[best], 0
     for state in range(len(scores)):
         better += scores[state] > top

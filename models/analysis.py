@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from decoder.events import Event
 from models.measures.counts import Counts
@@ -16,7 +16,7 @@ from models.pipeline import Pipeline
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions, counted_baseline, is_counted_in, tally_by
 from models.stress.estimate import Estimate, Estimator
-from models.stress.trace import Readings, StressTrace
+from models.stress.trace import Readings, StressTrace, WindowCache
 from recorder.data.clock import Clock, clock_of
 from recorder.data.copies.identity import fingerprint
 from recorder.data.copies.resolution import CopiesConflictError
@@ -55,6 +55,7 @@ class PreparedRecording:
     options: StressOptions
     details: Details  # With the baseline that applies.
     observed: Observed
+    _caches: dict[object, WindowCache] = field(init=False, default_factory=dict)  # Only the last one is kept.
 
     @property
     def found(self) -> LabelSet | None:
@@ -67,7 +68,7 @@ class PreparedRecording:
         return self._analysis(labels, self._comparable(sought))
 
     def models_analysis(self) -> Analysis:
-        """Of what the model found, whatever labels the recording has."""
+        """Return the analysis of what the model found, whatever labels the recording has."""
         assert self.found is not None
         return self._analysis(self.found, self.found)
 
@@ -75,11 +76,16 @@ class PreparedRecording:
         estimator = self.options.estimator(stress_labels.classes, stress_labels.comparability_key, self.details)
         # Time about which the labels say nothing must not be read as time without gestures.
         observed = self.observed.without(labels.holes)
-        readings = Readings(StressTrace(estimator, observed, self.details.phases, stress_labels.events))
+        earlier = self.details.earlier_baseline
+        terms = (labels.holes, stress_labels.classes, earlier and tally_by(earlier, stress_labels.comparability_key))
+        if terms not in self._caches:
+            self._caches.clear()
+        trace = StressTrace(estimator, observed, self.details.phases, stress_labels.events)
+        readings = Readings(trace, self._caches.setdefault(terms, {}))
         return Analysis(self.recording.name, self.details, labels, stress_labels, observed, estimator, readings)
 
     def _comparable(self, labels: LabelSet) -> LabelSet:
-        """Corrected labels go with a corrected baseline. Otherwise one model must count both sides."""
+        """Return labels that were counted as the earlier baseline was: by a coder, or by the same model."""
         earlier = self.details.earlier_baseline
         if earlier is None or tally_by(earlier, labels.comparability_key):
             return labels
@@ -118,7 +124,7 @@ class Analysis:
 
     @property
     def postures(self) -> Postures | None:
-        """None from a model that knows none."""
+        """The postures that were held, or None if the model knows none."""
         findings = self.observed.findings
         return Postures(findings.model_hash, findings.postures) if findings and findings.postures is not None else None
 
@@ -126,19 +132,19 @@ class Analysis:
         return Counts(self.labels.events, self.labels.classes, self.coverage, spans)
 
     def sought_classes(self, spans: Sequence[Span]) -> Classes:
-        """Those that have a count there. A class that came late has one only where it was looked for throughout."""
+        """Return the classes that have a count in these spans. One that was added late must be reviewed throughout."""
         inset_s = 0.5 / self.clock.fps
         frames = [(self.clock.number_at(start + inset_s), self.clock.number_at(end - inset_s)) for start, end in spans]
         return self.labels.without_unreviewed_classes(frames).classes
 
     def estimate(self, span: Span) -> Estimate:
-        """From the span's own events, against every baseline, earlier or later."""
+        """Estimate stress from a span's own events, against every baseline, earlier or later."""
         events, baselines = self.stress_labels.events, self.details.baseline_spans
         return self.estimator.estimate(events, self.coverage, span, baselines, self.movement.motions)
 
 
 def observe(recording: Recording, model: Model | None = None, watch: ProgressCallback | None = None) -> Observed:
-    """With what `model` finds, if one is given. The frames are read only if the recording doesn't store it all."""
+    """Return a recording's measures, with what `model` finds. The frames are read only if it doesn't store them."""
     measures = recording.extras.measures()
     if measures and (model is None or _has_read(model, measures.findings)):
         stored = measures if model else replace(measures, findings=None)
@@ -184,7 +190,7 @@ def prepare(
     observed: Observed | None = None,
     postures: bool = True,
 ) -> PreparedRecording:
-    """For labels that exist or, `afresh`, for the model's. What was `observed` before is used if it is enough."""
+    """Prepare to analyse existing labels or, `afresh`, the model's. What was `observed` before is used if enough."""
     details = details_for(recording, model, options) if postures else options.applied_to(recording.details())
     reader = model if afresh or (postures and (model.knows_postures or details.earlier_baseline)) else None
     if observed is None or (reader and not _has_read(reader, observed.findings)):
@@ -230,7 +236,7 @@ def detected(
 
 
 def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
-    """The baseline phases of an earlier recording or, where it has none, all of it: by the model, and by its labels."""
+    """Count an earlier recording's baseline phases, or all of it if it has none, by the model and by its labels."""
     details = recording.details()
     if details.is_prompted:
         raise InputError(f"{recording.origin} can't be a baseline: its gestures were prompted.")

@@ -17,7 +17,7 @@ class Part(StrEnum):
 
 
 def person_of(recording: Recording) -> str:
-    """The participant code or, where there is none, the recording's name."""
+    """Return the participant's code or, where there is none, the recording's name."""
     return recording.details().participant.strip().upper() or recording.name
 
 
@@ -27,7 +27,7 @@ def last_tenth(people: Iterable[str]) -> set[str]:
 
 
 def smg_part(sample_name: str) -> Part:
-    """The paper's subject-independent protocol. A sample's corrected copy has a mark after its name."""
+    """Return a sample's part in the paper's subject-independent protocol. A corrected copy's name has a suffix."""
     number = re.fullmatch(r"sample0*(\d+)(_[0-9a-f]{12}(_\d+)?)?", sample_name, re.IGNORECASE)
     if not number or not 1 <= int(number[1]) <= 40:
         raise InputError(f"--protocol smg needs SMG's Sample0001 to Sample0040, and {sample_name} is not one of them.")

@@ -24,7 +24,7 @@ class BoutMeasures(NamedTuple):
 
 
 class Bouts:
-    """One class's, in one recording."""
+    """The bouts of one class in one recording."""
 
     def __init__(self, gesture: GestureClass, events: Iterable[Event], coverage: Coverage, fps: float) -> None:
         self._gesture = gesture
@@ -35,7 +35,7 @@ class Bouts:
         self._under_way = SeenTime([start_s for start_s, _ in in_view], [end_s for _, end_s in in_view])
 
     def measures(self, counts: Counts, spans: Sequence[Span]) -> BoutMeasures | None:
-        """`counts` are those of `spans`. None, and never 0, where the class could not be seen."""
+        """Measure the bouts in `spans`, which `counts` are of. Return None where the class could not be seen."""
         if (count := counts.count([self._gesture])) is None:
             return None
         begun = [event for event in counts.events if event.label == self._gesture.label]

@@ -21,8 +21,7 @@ from recorder.data.spans import Span
 SHORTEST_OBSERVED_S = 1.0
 _LEGS_IN_VIEW_SHARE = 0.8
 _LABELLED_SHARE = 0.5
-_EDGES_S = 0.25  # Seen time runs from frame to frame, so a stretch that is exactly half falls a frame short.
-_LEGS = Group.LEGS  # Looking a member up is slow, and a recording is counted for each of its seconds.
+_EDGES_S = 0.25  # Seen time runs from frame to frame, so a span that is exactly half falls a frame short.
 _START = attrgetter("start_s")
 
 
@@ -54,7 +53,7 @@ class Tally:
 
     @property
     def has_legs(self) -> bool:
-        """Legs that were only glimpsed say nothing about the rest of the time."""
+        """Whether the legs were seen for long enough. A glimpse says nothing about the rest of the time."""
         return self.legs_observed_s >= _LEGS_IN_VIEW_SHARE * self.observed_s
 
     def rate(self, *, with_legs: bool = True) -> Rate:
@@ -68,10 +67,10 @@ class Counts:
     def __init__(
         self, events: Sequence[Event], classes: Iterable[GestureClass], coverage: Coverage, spans: Sequence[Span]
     ) -> None:
-        """`events` are in order of their starts."""
+        """Count `events`, which are in order of their starts."""
         self.spans = spans
         body, legs = coverage.body, coverage.legs
-        self._leg_labels = {gesture.label for gesture in classes if gesture.group == _LEGS}
+        self._leg_labels = {gesture.label for gesture in classes if gesture.group == Group.LEGS}
         self.observed_s = self.legs_observed_s = 0.0
         for start_s, end_s in spans:
             self.observed_s += body.seconds(start_s, end_s)
@@ -118,7 +117,7 @@ def micro_gestures(classes: Iterable[GestureClass]) -> list[GestureClass]:
 
 
 def upper_body(classes: Iterable[GestureClass]) -> list[GestureClass]:
-    return [gesture for gesture in classes if gesture.group != _LEGS]
+    return [gesture for gesture in classes if gesture.group != Group.LEGS]
 
 
 def events_in(events: Sequence[Event], spans: Iterable[Span]) -> list[Event]:

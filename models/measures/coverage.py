@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from recorder.tracking.visibility import MAX_GAP_S, Visibility
 
-_LEAST_SIGHTS = (Visibility.UPPER_BODY.value, Visibility.WHOLE_BODY.value)  # For the body, and for the legs.
+_LEAST_VISIBILITIES = (Visibility.UPPER_BODY.value, Visibility.WHOLE_BODY.value)  # For the body, and for the legs.
 
 
 @dataclass
 class SeenTime:
-    """Stretches of time, grown from the moments at which something was seen. One thread adds, and any may read."""
+    """The spans of time in which something was seen. One thread adds, and any may read."""
 
     starts_s: list[float] = field(default_factory=list)
     ends_s: list[float] = field(default_factory=list)
@@ -33,7 +33,7 @@ class SeenTime:
         self.ends_s[-1:] = ends_s if self.ends_s else ends_s[1:]
 
     def around(self, start_s: float, end_s: float) -> SeenTime:
-        """The stretches that touch this span, each whole."""
+        """Return the spans that touch this one, each whole."""
         first = bisect_left(self.ends_s, start_s)
         stop = min(bisect_right(self.starts_s, end_s), len(self.ends_s))
         return SeenTime(self.starts_s[first:stop], self.ends_s[first:stop])
@@ -57,13 +57,13 @@ class Coverage:
 
     @classmethod
     def throughout(cls) -> Self:
-        """For labels that come without a skeleton."""
+        """Return a coverage without gaps, for labels that come without a skeleton."""
         return cls(SeenTime([0.0], [math.inf]), SeenTime([0.0], [math.inf]))
 
     @property
-    def by_least_sight(self) -> Iterator[tuple[int, SeenTime]]:
-        return zip(_LEAST_SIGHTS, (self.body, self.legs), strict=True)
+    def by_least_visibility(self) -> Iterator[tuple[int, SeenTime]]:
+        return zip(_LEAST_VISIBILITIES, (self.body, self.legs), strict=True)
 
-    def add(self, times_s: NDArray[np.float64], sights: NDArray[np.uint8]) -> None:
-        for least, seen in self.by_least_sight:
-            seen.add(times_s[sights >= least])
+    def add(self, times_s: NDArray[np.float64], visibilities: NDArray[np.uint8]) -> None:
+        for least, seen in self.by_least_visibility:
+            seen.add(times_s[visibilities >= least])

@@ -36,7 +36,7 @@ _UNSEEN = np.full((1, len(BodyPart)), np.nan, np.float32)  # Between spans, so t
 
 
 class Motion(NamedTuple):
-    """Of one part of the body, over the time in which it was seen."""
+    """The movement of one part of the body, over the time in which it was seen."""
 
     speed: float  # The mean, in torso lengths a second.
     still_share: float
@@ -50,7 +50,7 @@ class Movement:
     """One recording's speeds, at 0.7 MB an hour. One thread pushes frames, and any may read."""
 
     def __init__(self, stored: bytes = b"") -> None:
-        """`stored` is from `tobytes`, of a recording that has ended."""
+        """Start empty or, for a recording that has ended, from what `tobytes` gave."""
         self._speedometer = Speedometer()
         self._speeds = array("f", stored)
         self._forgotten: list[Span] = []  # Those whose last ticks are still to come.
@@ -69,14 +69,14 @@ class Movement:
             self.forget(span)
 
     def forget(self, span: Span) -> None:
-        """Take every tick that touches `span` as not seen, even if it has not been measured yet."""
+        """Mark every tick that touches `span` as not seen, even if it has not been measured yet."""
         first, stop = (int(edge_s * TICKS_PER_S) * len(Point) for edge_s in (span[0], span[1] + 1 / TICKS_PER_S))
         self._speeds[first:stop] = array("f", [math.nan] * len(self._speeds[first:stop]))
         if stop > len(self._speeds):
             self._forgotten.append(span)
 
     def motions(self, spans: Iterable[Span], now_s: float = math.inf) -> Motions:
-        """None, and never 0, for a part that was not seen. It uses only what is sure to be known at `now_s`."""
+        """Return each part's motion, or None if it was not seen, from only what is sure to be known at `now_s`."""
         pieces = [self.speeds((start_s, min(end_s, now_s - LATEST_S))) for start_s, end_s in spans]
         speeds = np.concatenate([_UNSEEN, *(rows for piece in pieces for rows in (piece, _UNSEEN))])
         is_seen, is_still = np.isfinite(speeds), speeds == 0
@@ -91,13 +91,13 @@ class Movement:
         )
 
     def speeds(self, span: Span) -> Speeds:
-        """`[tick, part]`, for the ticks that start in `span`: the mean over a part's points that were seen."""
+        """Return `speeds[tick, part]` for the ticks that start in `span`: the mean of a part's visible points."""
         points = self._points(span)
         one, other = points[:, _FIRST_POINTS], points[:, _LAST_POINTS]
         return np.asarray((np.fmin(one, other) + np.fmax(one, other)) / 2)
 
     def moving_at(self, time_s: float) -> frozenset[Point]:
-        """For a moment too recent to have been measured, the newest that has."""
+        """Return the points that move at this time or, if it is too recent to be measured, at the newest that is."""
         newest = self._points((time_s - LATEST_S, time_s))[-1:]
         return frozenset(map(Point, np.flatnonzero(newest > 0).tolist()))
 

@@ -1,4 +1,4 @@
-"""What follows from a recording's frames alone: when they came, what was seen in them, and how the person moved."""
+"""The measures that need no labels: when frames came, what was seen in them, and how the person moved."""
 
 from __future__ import annotations
 
@@ -18,19 +18,19 @@ from recorder.tracking.track import Track
 
 @dataclass(eq=False)
 class Observed:
-    """One thread adds frames, and any may read the coverage and the movement. It keeps 1.7 MB an hour."""
+    """A track's times, coverage and movement, at 1.7 MB an hour. One thread adds, and any may read."""
 
     clock: Clock
     follow: tuple[FollowCorrection, ...] = ()
     movement: Movement = field(default_factory=Movement)
-    sights: bytearray = field(default_factory=bytearray)  # By frame number. A lost frame shows nobody.
+    visibilities: bytearray = field(default_factory=bytearray)  # By frame number. A lost frame shows nobody.
     findings: ModelOutput | None = None  # Given once every frame is in, if a model has read them.
     is_stored: bool = False  # It came from the recording's `measures`.
     coverage: Coverage = field(init=False, default_factory=Coverage)
     _furniture: FurnitureWatch = field(init=False, default_factory=FurnitureWatch)
 
     def __post_init__(self) -> None:
-        self.coverage.add(self.clock.times_s, np.array(self.sights, np.uint8))
+        self.coverage.add(self.clock.times_s, np.array(self.visibilities, np.uint8))
 
     @classmethod
     def from_measures(cls, measures: Measures, fps: float) -> Observed:
@@ -38,51 +38,53 @@ class Observed:
         return cls(clock, measures.follow, movement, bytearray(measures.sights), measures.findings, is_stored=True)
 
     def as_measures(self) -> Measures:
-        return Measures(self.clock.as_times(), bytes(self.sights), self.movement.tobytes(), self.follow, self.findings)
+        return Measures(
+            self.clock.as_times(), bytes(self.visibilities), self.movement.tobytes(), self.follow, self.findings
+        )
 
     def add(self, track: Track) -> None:
         if not len(track):
             return
-        sights, places = track["visibility"], track["number"] - (len(self.sights) + 1)
+        visibilities, places = track["visibility"], track["number"] - (len(self.visibilities) + 1)
         by_number = np.zeros(places[-1] + 1, np.uint8)
-        by_number[places] = sights
-        self.sights += by_number.tobytes()
+        by_number[places] = visibilities
+        self.visibilities += by_number.tobytes()
         self.clock.add(track)
         self.movement.push(track)
-        self.coverage.add(track["time_s"], sights)
+        self.coverage.add(track["time_s"], visibilities)
         for first, last, dropped in self._furniture.push(track):
             # Where the user has said whom to follow, a change of body says nothing about the one before.
             if not any(one.first_frame <= dropped and first <= one.last_frame for one in self.follow):
-                self._take_back(first, last)
+                self._mark_unseen(first, last)
 
-    def _take_back(self, first: int, last: int) -> None:
-        """Take these frames to have shown nobody."""
-        self.sights[first - 1 : last] = bytes(last - first + 1)
+    def _mark_unseen(self, first: int, last: int) -> None:
+        """Mark these frames as having shown nobody."""
+        self.visibilities[first - 1 : last] = bytes(last - first + 1)
         self.movement.forget((self.clock.time_at(first), self.clock.time_at(last)))
         rest = Coverage()
-        rest.add(self.clock.times_s, np.array(self.sights, np.uint8))
+        rest.add(self.clock.times_s, np.array(self.visibilities, np.uint8))
         self.coverage.body, self.coverage.legs = rest.body, rest.legs
 
     def without(self, holes: Sequence[FrameSpan]) -> Observed:
         """Return the same observations as if nobody were seen in these frames."""
         if not holes:
             return self
-        sights = np.array(self.sights, np.uint8)
+        visibilities = np.array(self.visibilities, np.uint8)
         for first, last in holes:
-            sights[max(first - 1, 0) : last] = 0
-        labelled = replace(self, sights=bytearray(sights))
+            visibilities[max(first - 1, 0) : last] = 0
+        labelled = replace(self, visibilities=bytearray(visibilities))
         labelled.coverage.in_view = self.coverage.body
         return labelled
 
     def coverage_at(self, now_s: float, since_s: float) -> Coverage:
-        """From `since_s` on, as it stood at `now_s`: a gap that a later frame will bridge is still open."""
+        """Return the coverage from `since_s` as it stood at `now_s`: a gap that a later frame bridges is still open."""
         known = Coverage(self.coverage.body.around(since_s, now_s), self.coverage.legs.around(since_s, now_s))
         known.in_view = self.coverage.in_view
         newest = self.clock.numbers_until(now_s)
-        for least, seen in known.by_least_sight:
+        for least, seen in known.by_least_visibility:
             if seen.ends_s and seen.ends_s[-1] > now_s:
                 number = newest
-                while self.sights[number - 1] < least:
+                while self.visibilities[number - 1] < least:
                     number -= 1
                 seen.ends_s[-1] = self.clock.time_at(number)
         return known

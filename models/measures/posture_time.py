@@ -1,4 +1,4 @@
-"""For how long each posture was held."""
+"""The time for which each posture was held."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,7 +11,7 @@ from recorder.data.spans import Span
 def held_seconds(
     postures: Iterable[HeldPosture] | None, coverage: Coverage, spans: Sequence[Span]
 ) -> dict[Posture, float | None]:
-    """Of the observed time. None, and never 0, where nobody was seen or the model knows no postures."""
+    """Return the observed seconds in each posture, or None where nobody was seen or the model knows no postures."""
     if postures is None or sum(coverage.body.seconds(*span) for span in spans) < SHORTEST_OBSERVED_S:
         return dict.fromkeys(Posture)
     seconds = dict.fromkeys(Posture, 0.0)

@@ -1,1 +1,1 @@
-"""From skeletons to gestures: resampling, features, the network and the model folder."""
+"""Recognising gestures in a track: resampling, features, the network and the model folder."""

@@ -29,6 +29,6 @@ def log_odds(share: float) -> float:
 
 
 def same_group(classes: Classes) -> NDArray[np.bool_]:
-    """`[class, class]`. A class with no group stands alone."""
+    """Return whether each `[class, class]` share a group. A class with no group stands alone."""
     groups = np.array([f"group {gesture.group}" if gesture.group else gesture.label for gesture in classes])
     return np.asarray(groups[:, None] == groups)

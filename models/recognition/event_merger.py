@@ -1,4 +1,4 @@
-"""Making one event of a gesture that a dropout, or its sheer length, cut into pieces."""
+"""Making one event of a gesture that a dropout, or its sheer length, split into pieces."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ class EventMerger:
         self.held: Event | None = None
         self._due_s = 0.0
 
-    def take(self, event: Event, *, may_go_on: bool) -> list[Event]:
-        """Returns the events that are now final."""
+    def add(self, event: Event, *, may_go_on: bool) -> list[Event]:
+        """Add an event, and return those that are now final."""
         if self.held and self.held.label == event.label and event.start_s - self.held.end_s <= _REACH_S:
             event = _joined(self.held, event)
             self.held = None
@@ -31,7 +31,7 @@ class EventMerger:
         return final
 
     def wait(self, time_s: float, under_way: str | None, now_s: float) -> list[Event]:
-        """The frame at `time_s` has been decoded, with that provisional label."""
+        """Note that the frame at `time_s` was decoded with this provisional label, and return any final event."""
         if self.held and under_way == self.held.label:
             self._due_s = max(self._due_s, time_s + _PATIENCE_S)
         return self.release(now_s) if time_s > self._due_s else []

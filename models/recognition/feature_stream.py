@@ -1,4 +1,4 @@
-"""From a stretch's poses, in pieces of any length, to the network's features in whole chunks."""
+"""Turning a segment's poses, in pieces of any length, into the network's features in whole chunks."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ Features = NDArray[np.float32]
 
 
 class FeatureStream:
-    """The features start afresh after a dropout."""
+    """Computes one segment's features, which start afresh after a dropout."""
 
     def __init__(self) -> None:
         self._poses: list[NDArray[np.float32]] = []  # Those that have no features yet, after their context.
@@ -34,12 +34,12 @@ class FeatureStream:
         return features
 
     def peek(self) -> Features:
-        """Those that are known, but fill no chunk yet."""
+        """Return the features that are known, but fill no chunk yet."""
         self._describe()
         return self._features
 
     def finish(self) -> Features:
-        """The rest, and enough after them for the network to answer for every frame."""
+        """Return the remaining features, and enough after them for the network to answer for every frame."""
         self._describe(still_frames=CONTEXT_FRAMES + DELAY_FRAMES + -self._owed % CHUNK_FRAMES)
         return self._features
 

@@ -35,13 +35,13 @@ Pose = NDArray[np.float32]
 
 
 def unsettled() -> Pose:
-    """The state in which `moving_pose` starts a stretch: per joint, a mean x, y, z and the frames behind it."""
+    """Return the state in which `moving_pose` starts: per joint, a mean x, y, z and the frames behind it."""
     return np.full((JOINT_COUNT, 4), np.nan, np.float32)
 
 
 @kernel
 def moving_pose(poses: NDArray[np.float32], settled: Pose) -> NDArray[np.float32]:
-    """`features[frame, joint × channel]` for `poses[frame, joint, xyz]`, less the context at both ends.
+    """Return `features[frame, joint × channel]` for `poses[frame, joint, xyz]`, less the context at both ends.
 
     `settled` is the running mean of the pose, carried from call to call. Its axes are steadier than one
     frame's, and against it a lean, a step or a shrug shows whatever the person's build.
@@ -83,7 +83,7 @@ def moving_pose(poses: NDArray[np.float32], settled: Pose) -> NDArray[np.float32
 
 
 def padded(poses: NDArray[np.float32], before: int, after: int) -> NDArray[np.float32]:
-    """As if the person held still before the first frame and after the last."""
+    """Pad the poses as if the person held still before the first frame and after the last."""
     return np.pad(poses, ((before, after), (0, 0), (0, 0)), mode="edge")
 
 
@@ -99,7 +99,7 @@ def _settle(settled: Pose, pose: Pose) -> None:
 
 @kernel
 def body_axes(pose: Pose) -> tuple[tuple[Vector, Vector, Vector], float]:
-    """Right, up and forward, and a size close to the length of the torso."""
+    """Return the body's right, up and forward, and its size, which is close to the length of the torso."""
     chest = _at(pose, Joint.SPINE_SHOULDER.value)
     spine = _minus(chest, _at(pose, Joint.SPINE_BASE.value))
     if math.isnan(spine[0]):
@@ -130,7 +130,7 @@ def _put(
 
 @kernel
 def _softened(vector: Vector, gain: float) -> float:
-    """A gain that falls for long vectors, so that a jumping joint can't drown a small rub."""
+    """Return a gain that falls for long vectors, so that a jumping joint can't drown a small rub."""
     return gain / (1 + gain * _length(vector) / _LONGEST)
 
 

@@ -27,7 +27,7 @@ FORMAT, VERSION = "smglive gesture model", 2
 
 @dataclass(frozen=True)
 class Provenance:
-    """`people` were trained on and `validation_people` tuned on. Fingerprints recognise their recordings."""
+    """The data and people that a model was trained and tuned on. Fingerprints recognise their recordings."""
 
     data: tuple[str, ...] = ()
     people: tuple[str, ...] = ()

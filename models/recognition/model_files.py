@@ -44,7 +44,7 @@ def read_card(folder: Path, card_type: type[Card], format_name: str, newest_vers
 
 
 def card_bytes(card: object) -> bytes:
-    """JSON with a line for each field, which keeps the long lists from burying the rest."""
+    """Return a card as JSON with a line for each field, which keeps the long lists from burying the rest."""
     fields = (
         b"  %s: %s" % (msgspec.json.encode(k), msgspec.json.encode(v)) for k, v in msgspec.to_builtins(card).items()
     )
@@ -52,7 +52,7 @@ def card_bytes(card: object) -> bytes:
 
 
 def open_session(network: bytes, path: Path) -> onnxruntime.InferenceSession:
-    """Optimised at load, on one thread. `path` only names the file in messages."""
+    """Load a network, optimised and on one thread. `path` only names the file in messages."""
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -43,7 +43,7 @@ class NetworkStream:
         return _EARLY in self._outputs
 
     def push(self, features: NDArray[np.float32]) -> NetworkOutput:
-        """The next answers, for features that fill whole chunks."""
+        """Return the next posteriors, for features that fill whole chunks."""
         outputs = dict(zip(self._outputs, self._run(self._outputs, features), strict=True))
         self._state = {name: outputs[f"next_{name}"] for name in self._state}
         skipped = min(self._warm_up_frames, len(features))
@@ -55,7 +55,7 @@ class NetworkStream:
         return NetworkOutput(states, early, outputs[_POSTURES][skipped:] if _POSTURES in outputs else None)
 
     def peek(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
-        """The early answers that `push` has yet to give, then those for `features`, however few. Nothing is kept."""
+        """Return the early posteriors that `push` has yet to give, then those for `features`. Nothing is kept."""
         filling = np.zeros((CHUNK_FRAMES - len(features) % CHUNK_FRAMES, features.shape[1]), np.float32)
         newest = self._run([_EARLY], np.concatenate([features, filling]))[0]
         return np.concatenate([*self._early, newest[: len(features)]])

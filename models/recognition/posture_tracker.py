@@ -1,4 +1,4 @@
-"""From each frame's posture posteriors to the spells for which a posture is held."""
+"""Turning each frame's posture posteriors into the spans for which a posture is held."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ _SHORTEST_S = 0.25
 
 
 class PostureTracker:
-    """Follows one stretch. A change is dated to the moment at which the new posture took the lead."""
+    """Follows one segment's postures. A change is dated to the moment at which the new posture took the lead."""
 
     def __init__(self) -> None:
         self.held: HeldPosture | None = None  # Up to the newest frame.
         self._leader = Leader(len(POSTURES), POSTURES.index(Posture.FREE), _DECISIVE_LEAD)
 
     def push(self, posteriors: NDArray[np.float32], times_s: NDArray[np.float64]) -> list[HeldPosture]:
-        """Returns the spells that have ended."""
+        """Add the next posteriors, and return the postures that have ended."""
         start_s = self.held.start_s if self.held else float(times_s[0])
         posture = self.held.posture if self.held else Posture.FREE
         ended = []

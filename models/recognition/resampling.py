@@ -102,7 +102,7 @@ def _take_pose(
     newer: NDArray[np.float32],
     older: NDArray[np.float32],
 ) -> None:
-    """A missing joint stays where it was last seen for a moment, and is NaN after that."""
+    """Store the newest pose. A missing joint stays where it was last seen for a moment, and is NaN after that."""
     for joint in range(JOINT_COUNT):
         named = MIRRORED[joint] if is_swapped else joint
         is_hidden = visibility != Visibility.WHOLE_BODY.value and joint in LEG_JOINTS

@@ -1,4 +1,4 @@
-"""From the network's answers for one stretch of one person to its gestures and postures."""
+"""Decoding the network's output for one segment into gestures and postures."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _EARLY_LEAD = 0.7  # In summed posteriors. Less, and the provisional label flick
 
 
 class FramePredictions(NamedTuple):
-    """Answers for consecutive model frames. Rest is one past the last class."""
+    """Predictions for consecutive model frames. Rest is one past the last class."""
 
     stamps: NDArray[np.void]
     classes: NDArray[np.int16]  # Of the decoder's best state.
@@ -51,7 +51,7 @@ class Recognised:
 
 
 class SegmentDecoder:
-    """The decoder carries on across a dropout, as the network does."""
+    """Decodes one segment. It carries on across a dropout, as the network does."""
 
     def __init__(self, model: Model, transitions: Transitions, settings: DecoderSettings, history_frames: int) -> None:
         self._labels = [*(gesture.label for gesture in model.classes), None]
@@ -61,14 +61,14 @@ class SegmentDecoder:
         self._decoder = GestureDecoder(transitions, settings, history_frames, self._counts_for)
         self._early_leader = Leader(len(self._labels), len(model.classes), _EARLY_LEAD)
         self._postures = PostureTracker()
-        self._joiner = EventMerger()
+        self._merger = EventMerger()
         self._stamps = Ring(history_frames + MAX_MODEL_FRAMES, STAMP)  # By model frame.
         self._received = self._decoded = 0
         self._newest: FramePredictions | None = None
         self._closed_s: float | None = None
 
     def provisional(self, early: NDArray[np.float32] | None) -> tuple[str, float] | None:
-        """`early` is for the frames that are not decoded yet. It is None if the network has no such output."""
+        """Return the likely label and its confidence. `early` is the output for frames not yet decoded, if any."""
         if early is not None:
             if not len(early):
                 return None
@@ -88,7 +88,7 @@ class SegmentDecoder:
         return self._postures.held
 
     def receive(self, stamps: NDArray[np.void]) -> None:
-        """The newest frames, which the answers trail."""
+        """Note the stamps of the newest frames, whose posteriors come later."""
         self._stamps.put(self._received, stamps)
         self._received += len(stamps)
 
@@ -97,7 +97,7 @@ class SegmentDecoder:
         self.decode(last, recognised)
         for detection in self._decoder.finish():
             recognised.events += self._take(detection)
-        recognised.events += self._joiner.release(time_s)
+        recognised.events += self._merger.release(time_s)
         if self.posture and self.posture.end_s > self.posture.start_s:
             recognised.postures.append(self.posture)
 
@@ -124,7 +124,7 @@ class SegmentDecoder:
         self._decoded = frames.stop
 
     def _without_hidden_legs(self, posteriors: NDArray[np.float32], stamps: NDArray[np.void]) -> NDArray[np.float32]:
-        """Gives their share to rest, in place. The posteriors are of states or of classes."""
+        """Give the share of hidden legs to rest, in place. The posteriors are of states or of classes."""
         if not (seen := stamps["legs_seen"]).all():
             is_leg = self._is_leg.repeat((posteriors.shape[1] - 1) // len(self._is_leg))
             legs = np.flatnonzero(~seen)[:, None], np.flatnonzero(is_leg)
@@ -133,14 +133,14 @@ class SegmentDecoder:
         return posteriors
 
     def _final_events(self, guesses: FramePredictions, detections: list[Detection]) -> list[Event]:
-        """The joiner sees frames and detections in their own order, so that blocks make no difference."""
+        """Merge detections into final events, in the order of time, so that blocks make no difference."""
         events: list[Event] = []
         row = 0
         for detection in (*detections, None):
             stop = detection.decided - self._decoded if detection else len(guesses.classes)
-            while self._joiner.held and row < stop:
+            while self._merger.held and row < stop:
                 time_s, under_way = guesses.stamps["time_s"][row], self._labels[guesses.classes[row]]
-                events += self._joiner.wait(time_s, under_way, guesses.shown_s[row // CHUNK_FRAMES])
+                events += self._merger.wait(time_s, under_way, guesses.shown_s[row // CHUNK_FRAMES])
                 row += 1
             row = stop
             if detection:
@@ -158,7 +158,7 @@ class SegmentDecoder:
             round(self._calibration(detection.confidence) if self._calibration else detection.confidence, 4),
             self._answered_s(np.array([detection.decided])).item(),
         )
-        return self._joiner.take(event, may_go_on=detection.is_unfinished or self._ends_at_a_dropout(detection))
+        return self._merger.add(event, may_go_on=detection.is_unfinished or self._ends_at_a_dropout(detection))
 
     def _ends_at_a_dropout(self, detection: Detection) -> bool:
         start, stop = (detection.stop + offset for offset in _AROUND_THE_END_FRAMES)
@@ -169,7 +169,7 @@ class SegmentDecoder:
         return lost_the_legs or bool((np.diff(stamps["time_s"]) > MAX_GAP_S).any())
 
     def _answered_s(self, frames: NDArray[np.int64]) -> NDArray[np.float64]:
-        """When the last raw frame that each of these model frames' posteriors depends on arrived."""
+        """Return when the last raw frame arrived that each of these model frames' posteriors depends on."""
         if self._closed_s is not None:
             return np.full(len(frames), self._closed_s)
         needed = frames - frames % CHUNK_FRAMES + (CHUNK_FRAMES - 1 + DELAY_FRAMES + CONTEXT_FRAMES)

@@ -1,1 +1,1 @@
-"""From gestures to an estimate of the stressed (SES) or non-stressed (NES) state."""
+"""Estimating the stressed (SES) or non-stressed (NES) state from gestures."""

@@ -21,7 +21,7 @@ from recorder.errors import InputError
 
 @dataclass(frozen=True)
 class StressOptions:
-    """A baseline given here takes the place of the recording's own."""
+    """The user's choices for the estimate. A baseline given here takes the place of the recording's own."""
 
     baseline: Span | None = None
     earlier_baseline: EarlierBaseline | None = None
@@ -52,7 +52,7 @@ class StressOptions:
 
 
 def mismatch(earlier: EarlierBaseline, details: Details) -> str:
-    """Why this can't be that person's baseline, or nothing."""
+    """Return why this can't be that person's baseline, or nothing if it can."""
     if earlier.kind and earlier.kind.mark and not details.purpose.mark:
         return f"is a {earlier.kind}, and no real person's"
     theirs, ours = earlier.participant.strip(), details.participant.strip()
@@ -103,6 +103,6 @@ def counted_baseline(
 
 
 def added(baseline: EarlierBaseline, other: EarlierBaseline) -> EarlierBaseline:
-    """Both as one, if the model of the first has counted both."""
+    """Return the sum of two baselines, or the first alone if its model has not counted both."""
     ours, theirs = (tally_by(each, baseline.model_hash) for each in (baseline, other))
     return replace(baseline, **asdict(ours + theirs)) if ours and theirs else baseline

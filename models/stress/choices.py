@@ -10,7 +10,7 @@ class Split(StrEnum):
 
 
 class Classifier(StrEnum):
-    """All but the last are WSGN."""
+    """The stress classifiers. All but the last are WSGN."""
 
     MLP = "mlp"
     KNN = "knn"

@@ -29,7 +29,7 @@ _THREAD_POOLS = ThreadpoolController()  # Finding them takes longer than some of
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """On matrices this small, more are many times slower, and would make the last bits depend on the computer."""
+    """Limit linear algebra to one thread. Here more are slower, and make the last bits depend on the computer."""
     with _THREAD_POOLS.limit(limits=1):
         yield
 

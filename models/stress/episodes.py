@@ -47,7 +47,7 @@ class Episode:
 
 
 def counts_and_minutes(episodes: Sequence[Episode]) -> tuple[Matrix, Matrix]:
-    """As `GraphFeatures.rows` takes them."""
+    """Return the episodes' transition counts and minutes, as `GraphFeatures.rows` takes them."""
     return np.array([e.transitions for e in episodes]), np.array([e.observed_s / 60 for e in episodes])
 
 
@@ -60,12 +60,12 @@ Fold = dict[Part, list[int]]
 
 
 def split_by(fold: Fold, episodes: Sequence[Episode]) -> list[list[Episode]]:
-    """Those for training, for validation and for the test."""
+    """Return the episodes for training, for validation and for the test."""
     return [[episodes[index] for index in fold[part]] for part in Part]
 
 
 def folds_of(episodes: Sequence[Episode], split: Split) -> list[Fold]:
-    """`episodes` are in order of sample, then time."""
+    """Divide episodes, which are in order of sample and then time, into folds."""
     if split == Split.LEAVE_ONE_OUT:
         people = dict.fromkeys(episode.person for episode in episodes)
         return [_fold([Part.TEST if e.person == person else Part.TRAINING for e in episodes]) for person in people]

@@ -69,7 +69,7 @@ class Estimate:
 
 
 def stress_gestures(classes: Classes) -> list[GestureClass]:
-    """The classes that the estimate counts. Its rates are known for SMG's, so any added to those are left out."""
+    """Return the classes that the estimate counts. Its rates are known for SMG's, so any added ones are left out."""
     own = micro_gestures(classes)
     of_the_paper = [gesture for gesture in own if gesture.label in _PAPER_LABELS]
     return of_the_paper if len(of_the_paper) == len(_PAPER_LABELS) else own
@@ -83,7 +83,7 @@ class Estimator:
         trained: StressModel | None = None,
         objection: str = "",
     ) -> None:
-        """An `objection` to the earlier baseline is why the estimate is undecided, if there is no other."""
+        """Set up an estimator. An `objection` to the earlier baseline leaves it undecided, if there is no other."""
         self._classes = classes
         self._micro_gestures = stress_gestures(classes)
         self._paper_classes = {gesture.label for gesture in self._micro_gestures} == _PAPER_LABELS
@@ -102,7 +102,7 @@ class Estimator:
         baselines: Sequence[Span],
         motions_in: Callable[[Sequence[Span]], Motions] = lambda _: {},
     ) -> Estimate:
-        """`motions_in` is called only for a trained model that reads movement."""
+        """Estimate stress in a span. `motions_in` is called only for a trained model that reads movement."""
         spans = subtracted([span], baselines)  # No gesture is evidence on both sides of the comparison.
         baseline = self.baseline(events, coverage, baselines)
         return self.compare(self.counts(events, coverage, spans), baseline, motions_in)
@@ -111,12 +111,12 @@ class Estimator:
         return Counts(events, self._classes, coverage, spans)
 
     def baseline(self, events: Sequence[Event], coverage: Coverage, spans: Sequence[Span]) -> Tally:
-        """These spans of the recording, together with any earlier baseline."""
+        """Return the tally of these spans of the recording, together with any earlier baseline."""
         counts = self.counts(events, coverage, merged(spans))
         return self._earlier_baseline + (counts.tally(self._micro_gestures) if counts.is_labelled_enough else Tally())
 
     def compare(self, counts: Counts, baseline: Tally, motions_in: Callable[[Sequence[Span]], Motions]) -> Estimate:
-        """`counts` are of spans outside the baseline."""
+        """Estimate stress by comparing `counts`, of spans outside the baseline, with the baseline."""
         spans = counts.spans
         tally, comparison = counts.tally(self._micro_gestures), self._comparison(baseline)
         if tally.observed_s < SHORTEST_OBSERVED_S or not counts.is_labelled_enough:
@@ -160,7 +160,7 @@ class Estimator:
         with_legs = tally.has_legs and (baseline is None or baseline.has_legs)
 
         def count(part: Tally) -> Count:
-            """Time without the legs counts only for the share of gestures that the upper body makes."""
+            """Return a tally as one count. Time without the legs counts only for the upper body's share of gestures."""
             legs_s = part.legs_observed_s if with_legs else 0.0
             seconds = (1 - self._leg_share) * part.observed_s + self._leg_share * legs_s
             return Count(part.rate(with_legs=with_legs).gestures, seconds / 60)

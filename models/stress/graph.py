@@ -21,7 +21,7 @@ Matrix = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class GraphFeatures:
-    """How an episode becomes a row of numbers."""
+    """The settings by which an episode becomes a row of numbers."""
 
     labels: tuple[str, ...]
     selected: tuple[str, ...]  # The classes that are nodes. Rest, if it is one, comes last.
@@ -39,7 +39,7 @@ class GraphFeatures:
         return row
 
     def rows(self, counts: Matrix, minutes: Matrix) -> Matrix:
-        """From `counts[episode, from, to]` over all the labels and rest."""
+        """Return each episode's features, from `counts[episode, from, to]` over all the labels and rest."""
         weights = self.weights(counts, minutes)
         edges = weights.reshape(len(weights), -1)
         if not self.laplacian:
@@ -49,7 +49,7 @@ class GraphFeatures:
         return np.hstack([spectrum(matrices), matrices.diagonal(axis1=1, axis2=2), edges])
 
     def weights(self, counts: Matrix, minutes: Matrix) -> Matrix:
-        """Transitions per minute between the nodes, smoothed toward the prior."""
+        """Return the transitions per minute between the nodes, smoothed toward the prior."""
         nodes = [self.labels.index(label) for label in self.selected] + [len(self.labels)] * self.rest_node
         counts = counts[:, nodes][:, :, nodes]
         prior_minutes = _PRIOR_MINUTES if self.prior else 0.0
@@ -59,7 +59,7 @@ class GraphFeatures:
 
 
 def transition_counts(events: Sequence[Event], labels: Sequence[str]) -> Matrix:
-    """`[from, to]`, with rest last.
+    """Count the transitions `[from, to]` between gestures, with rest last.
 
     Each gesture has an edge to the next, which keeps their order. A pause between them adds edges through rest.
     """
@@ -78,7 +78,7 @@ def transition_counts(events: Sequence[Event], labels: Sequence[str]) -> Matrix:
 
 
 def laplacian(weights: Matrix) -> Matrix:
-    """N W Nᵀ, for the signed incidence matrix N and the diagonal matrix W of edge weights. Takes stacks too."""
+    """Return N W Nᵀ, for the signed incidence matrix N and the diagonal matrix W of edge weights. Takes stacks too."""
     # In C order, so that a matrix's sums have the same last bits alone as in a stack.
     both_ways = np.add(weights, weights.swapaxes(-1, -2), order="C")
     matrix: Matrix = np.eye(weights.shape[-1]) * both_ways.sum(axis=-1, keepdims=True) - both_ways
@@ -86,6 +86,6 @@ def laplacian(weights: Matrix) -> Matrix:
 
 
 def spectrum(laplacians: Matrix) -> Matrix:
-    """Each part of a graph gives an eigenvalue of 0. Standardising would blow its rounding error up into a feature."""
+    """Return the eigenvalues, with those near 0 made exactly so, lest standardising blow up their rounding error."""
     eigenvalues = np.linalg.eigvalsh(laplacians)
     return np.where(eigenvalues < _ROUNDING_ERROR, 0.0, eigenvalues)

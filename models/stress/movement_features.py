@@ -12,7 +12,7 @@ Parts = tuple[BodyPart, ...]
 
 
 def with_movement(row: Matrix, parts: Parts, motions: Motions) -> Matrix:
-    """Each of `parts` must have been seen. Spells are skewed, so their logarithm is used."""
+    """Append the movement of `parts`, which must have been seen. Still spells are skewed, so their log is used."""
     own = filter(None, (motions[part] for part in parts))
     return np.hstack([row, *((speed, share, math.log1p(spell_s or 0)) for speed, share, spell_s in own)])
 
@@ -22,10 +22,10 @@ def seen_in_all(motions: Sequence[Motions]) -> Parts:
 
 
 def reads_legs(parts: Parts) -> bool:
-    """A model that lacks the legs' movement was made for people at a desk, so it ignores their gestures too."""
+    """Return whether a model reads the legs. One without their movement is for people at a desk, and ignores them."""
     return not parts or BodyPart.LEGS in parts
 
 
 def unseen(parts: Iterable[BodyPart], motions: Motions) -> str:
-    """Those that are missing, in words."""
+    """Name the parts of the body that were not seen."""
     return " and ".join(part for part in parts if not motions.get(part))

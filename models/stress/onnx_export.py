@@ -16,7 +16,7 @@ from recorder.files.writing import whole_file
 
 
 def save_stress_model(pipeline: Any, card: StressCard, training: Sequence[Episode], out: Path) -> float:
-    """Returns the typical difference between the saved model's probabilities and scikit-learn's."""
+    """Save a model, and return the typical difference between its probabilities and scikit-learn's."""
     rows = feature_rows(card.features, training, card.movement)
     network = convert_sklearn(
         pipeline,

@@ -40,20 +40,20 @@ class Count(NamedTuple):
 
 
 def ratio_variance() -> float:
-    """The variance of the SES/NES ratio that gives the paired differences the paper's SD."""
+    """Return the variance of the SES/NES ratio that gives the paired differences the paper's SD."""
     mean_square = NES_MEAN**2 + NES_SD**2 - BURSTINESS * NES_MEAN
     from_people = PAIRED_SD**2 + (SES_MEAN - NES_MEAN) ** 2 - BURSTINESS * (NES_MEAN + SES_MEAN)
     return from_people / mean_square - (SES_MEAN / NES_MEAN - 1) ** 2
 
 
 def _scaling(log_mean: float, log_sd: float) -> Weights:
-    """Convolving with this multiplies a rate by a log-normal factor."""
+    """Return the kernel whose convolution multiplies a rate by a log-normal factor."""
     weights: Weights = np.exp(-0.5 * ((_SHIFTS - log_mean) / log_sd) ** 2)
     return weights / float(weights.sum())
 
 
 def _changes_of_rate() -> tuple[Weights, Weights]:
-    """How a person's rate may have changed since their baseline, under SES and under NES."""
+    """Return how a person's rate may have changed since their baseline, under SES and under NES."""
     log_variance = math.log1p(ratio_variance() / (SES_MEAN / NES_MEAN) ** 2)
     drift = 0.9 * _scaling(0.0, 0.12) + 0.1 * _scaling(0.0, 0.6)  # Mostly a little, and now and then a lot.
     stressed = np.convolve(
@@ -75,7 +75,7 @@ _PAPER_GROUP = np.convolve(
 
 @lru_cache(maxsize=4096)
 def ses_probability(count: Count, baseline: Count | None = None, *, paper_classes: bool = True) -> float:
-    """From even odds. Other classes than the paper's have no group to compare with, and need a baseline."""
+    """Return the probability of SES, from even odds. Other classes than the paper's need a baseline."""
     under_ses, under_nes = _rate_weights(baseline, paper_classes)
     likelihood = _likelihood(count)
     ses, nes = float(np.vdot(under_ses, likelihood)), float(np.vdot(under_nes, likelihood))
@@ -83,7 +83,7 @@ def ses_probability(count: Count, baseline: Count | None = None, *, paper_classe
 
 
 def rate_interval(count: Count) -> tuple[float, float]:
-    """The 95% interval of the rate per minute, widened for bursts."""
+    """Return the 95% interval of the rate per minute, widened for bursts."""
     independent = count.gestures / BURSTINESS
     low = float(gammaincinv(independent, 0.025)) if count.gestures else 0.0
     high = float(gammaincinv(independent + 1, 0.975))
@@ -92,7 +92,7 @@ def rate_interval(count: Count) -> tuple[float, float]:
 
 @lru_cache(maxsize=8)
 def _rate_weights(baseline: Count | None, paper_classes: bool) -> tuple[Weights, Weights]:
-    """`[burstiness, rate]` under SES and under NES."""
+    """Return the weights of each `[burstiness, rate]` under SES and under NES."""
     person = _BURSTINESS_SHARES * (_PAPER_GROUP if paper_classes else np.ones(len(_RATES)))
     if baseline:
         person = person * _likelihood(baseline)
@@ -106,7 +106,7 @@ def _rate_weights(baseline: Count | None, paper_classes: bool) -> tuple[Weights,
 
 @lru_cache(maxsize=1024)  # 8 MB. A corrected baseline meets the same counts again.
 def _likelihood(count: Count) -> Weights:
-    """For each `[burstiness, rate]`, up to a common factor."""
+    """Return the likelihood of each `[burstiness, rate]`, up to a common factor."""
     # A negative binomial, whose variance is the burstiness times its mean.
     sizes = (_RATES + _FALSE_ALARMS_PER_MIN) * count.minutes / (_BURSTINESS_LEVELS - 1)
     logs = gammaln(sizes + count.gestures) - gammaln(sizes) - sizes * np.log(_BURSTINESS_LEVELS)

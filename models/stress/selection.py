@@ -18,7 +18,7 @@ Subset = frozenset[int]
 
 
 def selected_classes(features: GraphFeatures, episodes: Sequence[Episode]) -> tuple[str, ...]:
-    """A few, or else all that occur: whichever ridge regression does better with, on held-out people."""
+    """Return a few classes or all that occur, whichever ridge regression does better with on held-out people."""
     used = sorted({event.label for episode in episodes for event in episode.events}, key=features.labels.index)
     people = np.unique([episode.person for episode in episodes], return_inverse=True)[1]
     if len(used) < 2 or not people.any():
@@ -38,7 +38,7 @@ def selected_classes(features: GraphFeatures, episodes: Sequence[Episode]) -> tu
 
 
 def floating_search(count: int, most: int, error: Callable[[Subset], float]) -> Subset:
-    """The best that it meets of up to `most` of `count` items. Each step adds one, then drops any that now hinder."""
+    """Search for the best set of up to `most` of `count` items. Each step adds one, then drops any that now hinder."""
     best: dict[int, Subset] = {}  # By size.
     chosen: Subset = frozenset()
 

@@ -9,7 +9,7 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple, overload
 
 from decoder.events import Event
-from models.measures.counts import events_in
+from models.measures.counts import Counts, Tally, events_in
 from models.measures.coverage import Coverage
 from models.measures.movement import Movement
 from models.measures.observed import Observed
@@ -17,6 +17,7 @@ from models.stress.estimate import Estimate, Estimator, State
 from recorder.data.details import Phase
 from recorder.data.spans import Span, merged, subtracted
 from recorder.tracking.track import Track
+from recorder.tracking.visibility import MAX_GAP_S
 
 WINDOW_S = 70.0  # The length of the paper's episodes.
 _ORDER = attrgetter("start_s", "known_s")
@@ -25,6 +26,28 @@ _ORDER = attrgetter("start_s", "known_s")
 class Reading(NamedTuple):
     time_s: int
     estimate: Estimate
+
+
+class _Window(NamedTuple):
+    """The gestures counted in the time before a reading, as they were known then."""
+
+    events: list[Event]  # Also those that were not known yet.
+    counts: Counts
+    is_in_view: bool
+    baseline: Tally
+    reading: Reading
+
+
+class _SettledBaseline(NamedTuple):
+    """A baseline that later frames can no longer change."""
+
+    since_s: float
+    events: list[Event]
+    tally: Tally
+
+
+# By second. With it, a correction in a 4-hour session takes half as long to redraw, and so stays within 50 ms.
+WindowCache = dict[int, _Window]
 
 
 class StressTrace:
@@ -37,6 +60,7 @@ class StressTrace:
         self.observed = observed
         self.set_phases(phases)
         self._events = sorted(events, key=_ORDER)
+        self._settled: dict[tuple[Span, ...], _SettledBaseline] = {}
 
     @property
     def coverage(self) -> Coverage:
@@ -64,31 +88,45 @@ class StressTrace:
             insort(self._events, event, key=_ORDER)
         done = len(self.seconds)
         self.observed.add(track)
-        return [self.reading_at(now_s) for now_s in self.seconds[done:]]
+        return [self.reading_at(now_s, {}) for now_s in self.seconds[done:]]
 
-    def reading_at(self, now_s: int) -> Reading:
-        """Return the estimate for the window that ends at `now_s`, from only what was known then."""
+    def reading_at(self, now_s: int, cache: WindowCache) -> Reading:
+        """Return the estimate at `now_s` from only what was known then, reusing what still holds in `cache`."""
         baselines = next((spans for end_s, spans in self._baselines if end_s <= now_s), ())
-        coverage = self.observed.coverage_at(now_s, baselines[0][0] if baselines else now_s)
-        baseline = self.estimator.baseline(self._known_in(baselines, now_s), coverage, baselines)
-        start_s = max(now_s - WINDOW_S, 0)
-        coverage, spans = self.observed.coverage_at(now_s, start_s), subtracted([(start_s, now_s)], baselines)
-        counts = self.estimator.counts(self._known_in([(now_s - WINDOW_S, now_s)], now_s), coverage, spans)
+        events, baseline = events_in(self._events, [(now_s - WINDOW_S, now_s)]), self._baseline_at(now_s, baselines)
+        if (before := cache.get(now_s)) and before.events == events:
+            if before.baseline == baseline:
+                return before.reading
+            counts, is_in_view = before.counts, before.is_in_view
+        else:
+            start_s = max(now_s - WINDOW_S, 0)
+            coverage, spans = self.observed.coverage_at(now_s, start_s), subtracted([(start_s, now_s)], baselines)
+            counts = self.estimator.counts(_known(events, now_s), coverage, spans)
+            is_in_view = (coverage.in_view or coverage.body).seconds(now_s - 1, now_s) > 0
         estimate = self.estimator.compare(counts, baseline, partial(self.movement.motions, now_s=now_s))
-        if (coverage.in_view or coverage.body).seconds(now_s - 1, now_s) <= 0:
+        if not is_in_view:
             # Otherwise old gestures would leave the window one by one, and an empty room would read as calm.
             estimate = replace(estimate, p_ses=0.5, state=State.UNDECIDED, reason="nobody in view")
-        return Reading(now_s, estimate)
+        cache[now_s] = _Window(events, counts, is_in_view, baseline, reading := Reading(now_s, estimate))
+        return reading
 
-    def _known_in(self, spans: Sequence[Span], now_s: int) -> list[Event]:
-        return [event for event in events_in(self._events, spans) if event.known_s <= now_s]
+    def _baseline_at(self, now_s: int, spans: tuple[Span, ...]) -> Tally:
+        events, settled = events_in(self._events, spans), self._settled.get(spans)
+        if settled and settled.since_s < now_s and settled.events == events:
+            return settled.tally
+        coverage = self.observed.coverage_at(now_s, spans[0][0] if spans else now_s)
+        tally = self.estimator.baseline(_known(events, now_s), coverage, spans)
+        ends_s = (*(end_s for _, end_s in spans), *(max(event.end_s, event.known_s) for event in events))
+        if (since_s := max(ends_s, default=0.0) + MAX_GAP_S) < now_s:
+            self._settled[spans] = _SettledBaseline(since_s, events, tally)
+        return tally
 
 
 class Readings(Sequence[Reading]):
     """A whole recording's readings, each worked out when it is asked for, so that a long one costs what is shown."""
 
-    def __init__(self, trace: StressTrace) -> None:
-        self._trace = trace
+    def __init__(self, trace: StressTrace, cache: WindowCache) -> None:
+        self._reading_at = partial(trace.reading_at, cache=cache)
         self._seconds = trace.seconds
 
     def __len__(self) -> int:
@@ -101,5 +139,9 @@ class Readings(Sequence[Reading]):
     def __getitem__(self, index: slice) -> list[Reading]: ...
 
     def __getitem__(self, index: int | slice) -> Reading | list[Reading]:
-        seconds, reading_at = self._seconds[index], self._trace.reading_at
-        return reading_at(seconds) if isinstance(seconds, int) else list(map(reading_at, seconds))
+        seconds = self._seconds[index]
+        return self._reading_at(seconds) if isinstance(seconds, int) else list(map(self._reading_at, seconds))
+
+
+def _known(events: Iterable[Event], now_s: int) -> list[Event]:
+    return [event for event in events if event.known_s <= now_s]

@@ -21,7 +21,7 @@ _NO_TIMES = Times(0, b"", b"", b"")
 
 
 class Clock:
-    """Keeps 8 bytes a frame, and gives the same times however the frames are split into blocks."""
+    """A recording's frame times, at 8 bytes a frame. They are the same however the frames are split into blocks."""
 
     def __init__(self, fps: float, stored: Times = _NO_TIMES) -> None:
         self.fps = fps
@@ -46,7 +46,7 @@ class Clock:
             self._compare(times_s[timed], utc_ns[timed] / 1e9 - times_s[timed])
 
     def _compare(self, times_s: NDArray[np.float64], offsets_s: NDArray[np.float64]) -> None:
-        """A frame can reach the host late but never early, so the smallest offset is the truest."""
+        """Note the host clock's offset. A frame can arrive late but never early, so the smallest is the truest."""
         owed = -self._utc_frames % _CLOCK_FRAMES
         self._utc_frames += len(times_s)
         if owed:
@@ -58,7 +58,7 @@ class Clock:
 
     @property
     def times_s(self) -> NDArray[np.float64]:
-        """A copy, by frame number."""
+        """A copy of every frame's time, by frame number."""
         return np.frombuffer(self._times_s.tobytes())
 
     @property
@@ -67,7 +67,7 @@ class Clock:
 
     @property
     def duration_s(self) -> float:
-        """Up to the end of the last frame."""
+        """The time up to the end of the last frame."""
         return self._times_s[-1] + 1 / self.fps if self._times_s else 0.0
 
     def time_at(self, number: int) -> float:
@@ -77,11 +77,11 @@ class Clock:
         return [(self.time_at(first), self.time_at(last + 1)) for first, last in spans]
 
     def numbers_until(self, time_s: float) -> int:
-        """How many frames, lost ones included, have come by exactly this time."""
+        """Return how many frames, lost ones included, have come by exactly this time."""
         return bisect_right(self._times_s, time_s)
 
     def number_at(self, time_s: float) -> int:
-        """The last frame at or before this time."""
+        """Return the number of the last frame at or before this time."""
         return max(self.numbers_until(time_s + 1e-6), 1)
 
     def times_at(self, numbers: NDArray[np.integer[Any]]) -> NDArray[np.float64]:
@@ -91,7 +91,7 @@ class Clock:
         return np.maximum(np.searchsorted(self.times_s, times_s + 1e-6, "right"), 1)
 
     def nearest_numbers(self, times_s: NDArray[np.float64]) -> NDArray[np.int64]:
-        """Before the first frame and after the last, numbers go on at the usual rate."""
+        """Return the frame nearest to each time. Beyond the recording's ends, numbers go on at the usual rate."""
         before = self.numbers_at(times_s)
         after = self.numbers_at(self.times_at(before + 1))
         numbers = np.where(abs(self.times_at(after) - times_s) < abs(self.times_at(before) - times_s), after, before)
@@ -109,7 +109,7 @@ class Clock:
 
 
 class RegularClock(Clock):
-    """For labels that come without their frames. A `frame_count` of 0 is unknown, and sets no end."""
+    """An even clock for labels that come without their frames. A `frame_count` of 0 is unknown, and sets no end."""
 
     def __init__(self, fps: float, frame_count: int) -> None:
         super().__init__(fps)

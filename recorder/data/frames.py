@@ -33,7 +33,7 @@ Frames = NDArray[np.void]
 
 
 def empty_frames(count: int) -> Frames:
-    """Frames with nobody in view."""
+    """Return frames with nobody in view."""
     frames = np.zeros(count, FRAME)
     frames["floor"] = np.nan
     frames["joints"] = np.nan
@@ -42,7 +42,7 @@ def empty_frames(count: int) -> Frames:
 
 
 def regular_frames(bodies: NDArray[np.floating[Any]], fps: float, first_number: int) -> Frames:
-    """Evenly spaced frames with no tracking IDs yet, from `bodies[frame, slot, joint, xyz]` with NaN for missing."""
+    """Return evenly spaced frames without tracking IDs, from `bodies[frame, slot, joint, xyz]`. NaN is missing."""
     frames = empty_frames(len(bodies))
     frames["number"] = first_number + np.arange(len(bodies))
     frames["time_s"] = (frames["number"] - 1) / fps
@@ -56,7 +56,7 @@ def regular_frames(bodies: NDArray[np.floating[Any]], fps: float, first_number: 
 
 
 def one_person_frames(joints: NDArray[np.floating[Any]], fps: float, first_number: int = 1) -> Frames:
-    """Regular frames that follow one body, from `joints[frame, joint, xyz]`."""
+    """Return evenly spaced frames that follow one body, from `joints[frame, joint, xyz]`."""
     frames = regular_frames(joints[:, None], fps, first_number)
     is_seen = frames["joint_states"][:, 0].any(axis=1)
     frames["tracking_ids"][is_seen, 0] = 1
@@ -65,7 +65,7 @@ def one_person_frames(joints: NDArray[np.floating[Any]], fps: float, first_numbe
 
 
 def followed_joints(frames: Frames) -> NDArray[np.float32]:
-    """The participant's `joints[frame, joint, xyz]`, NaN where nobody was followed."""
+    """Return the participant's `joints[frame, joint, xyz]`, with NaN where nobody was followed."""
     joints: NDArray[np.float32] = frames["joints"][np.arange(len(frames)), frames["followed"]]
     joints[frames["followed"] == NOBODY] = np.nan
     return joints

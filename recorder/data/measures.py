@@ -18,7 +18,7 @@ class FollowCorrection(NamedTuple):
 
 @dataclass(frozen=True)
 class ModelOutput:
-    """What one model makes of the frames."""
+    """The gestures and postures that one model found in a recording."""
 
     model_hash: str
     events: tuple[Event, ...]
@@ -37,10 +37,10 @@ class Times:
 
 @dataclass(frozen=True)
 class Measures:
-    """No label goes into them, so no correction can make them stale."""
+    """A recording's stored measures. No label goes into them, so no correction can make them stale."""
 
     times: Times
-    sights: bytes  # One for each frame number.
+    sights: bytes  # The `Visibility` at each frame number.
     speeds: bytes
     follow: tuple[FollowCorrection, ...]  # With which they were taken.
     findings: ModelOutput | None

@@ -36,7 +36,7 @@ _ARM = (Joint.SHOULDER_LEFT, Joint.ELBOW_LEFT, Joint.WRIST_LEFT)
 
 
 def has_a_torso(joints: Collection[int]) -> bool:
-    """Whether the chest, by which a person is seen, is among these joints or follows from them."""
+    """Return whether the chest, by which a person is seen, is among these joints or follows from them."""
     upright = {Joint.HEAD, Joint.NECK, Joint.SPINE_MID, Joint.SPINE_BASE}
     return set(_SHOULDERS) <= set(joints) and (not upright.isdisjoint(joints) or set(_HIPS) <= set(joints))
 
@@ -60,7 +60,7 @@ def complete(positions: Positions, states: NDArray[np.uint8], stored: Collection
 
 
 def looks_human(positions: Positions) -> NDArray[np.bool_]:
-    """For each pose, whether it has a person's chest. Arms and a head count against it only if they are there."""
+    """Return whether each pose has a person's chest. Arms and a head count against it only if they are there."""
 
     def length(a: int, b: int) -> Positions:
         return np.asarray(norm(positions[:, a] - positions[:, b], axis=-1))
@@ -77,19 +77,19 @@ def looks_human(positions: Positions) -> NDArray[np.bool_]:
 
 
 def mean_bone(positions: Positions) -> float:
-    """It is shortest where a table's columns are taken rightly: read one column out, some bones stretch."""
+    """Return the mean length of a bone, which is shortest where a table's columns are read rightly."""
     bones = norm(positions - positions[:, PARENTS], axis=-1)
     return float(bones[bones > 0].mean()) if (bones > 0).any() else np.inf
 
 
 def hangs_together(positions: Positions) -> bool:
-    """Whether the joints of whole skeletons are much nearer to their neighbours than to others, as chance's are not."""
+    """Return whether the joints of whole skeletons are much nearer to their neighbours than to other joints."""
     spans = norm(positions[:, :, None] - positions[:, None], axis=-1)
     return bool((spans > 0).any() and mean_bone(positions) < _BONE_OVER_SPAN * spans[spans > 0].mean())
 
 
 def _hang_spine(positions: Positions, above: Joint) -> None:
-    """Straight down, for a file with nothing below the shoulders. A spine that followed the head would swing."""
+    """Add a spine straight down, for a file with nothing below the shoulders. Following the head would swing it."""
     left, right = positions[:, Joint.SHOULDER_LEFT], positions[:, Joint.SHOULDER_RIGHT]
     rise = np.nansum(positions[:, above] - (left + right) / 2, axis=0)
     up = np.sign(rise) * (np.arange(3) == np.abs(rise).argmax())

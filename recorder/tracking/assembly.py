@@ -1,4 +1,4 @@
-"""From the bodies in another recorder's file, one after another, to frames."""
+"""Assembling frames from the bodies that another recorder's file lists one after another."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -45,7 +45,7 @@ def empty_bodies(count: int) -> Bodies:
 
 
 def grouped(blocks: Iterable[Bodies]) -> Iterator[tuple[Frames, NDArray[np.int64]]]:
-    """Frames from bodies in metres, with each one's line. `time_s` is still the file's stamp."""
+    """Group bodies in metres into frames, each with its line in the file. `time_s` is still the file's stamp."""
     held = empty_bodies(0)  # The last frame, which may go on in the next block.
     moment = 0.0
     for block in blocks:
@@ -62,7 +62,7 @@ def grouped(blocks: Iterable[Bodies]) -> Iterator[tuple[Frames, NDArray[np.int64
 
 
 def timed(blocks: Iterable[tuple[Frames, NDArray[np.int64]]], pace: Pace, file: File) -> Iterator[Frames]:
-    """With numbers, and with seconds from the first frame."""
+    """Give the frames their numbers, and their seconds from the first frame."""
     count = 0
     first_s = None
     for frames in (frames for frames, _ in blocks) if pace.unit_s is None else _in_seconds(blocks, pace, file):
@@ -77,7 +77,7 @@ def timed(blocks: Iterable[tuple[Frames, NDArray[np.int64]]], pace: Pace, file: 
 
 
 def followed(blocks: Iterable[Frames]) -> Iterator[Frames]:
-    """While a file without IDs shows one body at a time, that is the participant. Then they are known by place."""
+    """Choose whom to follow. In a file without IDs, a lone body is the participant, and several are told by place."""
     follower, tracker = Follower(), Tracker()
     is_alone = True
     last_place = None
@@ -105,7 +105,7 @@ def are_there(bodies: Bodies) -> NDArray[np.bool_]:
 
 
 def _frame_starts(bodies: Bodies, moment: float) -> NDArray[np.int64]:
-    """A body begins a frame unless it was seen at the same moment as the last ones, and is none of them."""
+    """Find the bodies that begin a frame: all but those seen at the same moment as other bodies just before."""
     lines, stamps, ids = (bodies[field].tolist() for field in ("line", "stamp", "tracking_id"))
     places = bodies["joints"][:, Joint.SPINE_MID]
     is_there = are_there(bodies).tolist()
@@ -182,7 +182,7 @@ def _in_seconds(blocks: Iterable[tuple[Frames, NDArray[np.int64]]], pace: Pace, 
 
 
 def without_repeats(frames: Frames) -> Frames:
-    """A recorder that polls the sensor writes some frames twice, stamp and all."""
+    """Drop the frames that a recorder which polls the sensor wrote twice, stamp and all."""
     later = np.flatnonzero(np.diff(frames["time_s"]) == 0) + 1
     before, after = (np.nan_to_num(frames["joints"][indices]) for indices in (later - 1, later))
     return np.delete(frames, later[(before == after).all(axis=(1, 2, 3))]) if len(later) else frames

@@ -25,14 +25,14 @@ Poses = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Axes:
-    """For our X, Y and Z: which of the file's axes it is, and whether that one points the other way."""
+    """The file's axis for each of our X, Y and Z, and whether it points the other way."""
 
     order: tuple[int, ...] = (_X, _Y, _Z)
     signs: tuple[int, ...] = (1, 1, 1)
 
     @classmethod
     def named(cls, text: str) -> "Axes":
-        """The reverse of `str`."""
+        """Return the axes that `str` writes as this text."""
         named = re.findall(r"(-?) *([xyz])", text.lower())
         return cls(tuple("xyz".index(name) for _, name in named), tuple(-1 if sign else 1 for sign, _ in named))
 
@@ -48,13 +48,13 @@ KINECT_AXES = Axes()
 
 
 def are_kinect_axes(poses: Poses) -> bool:
-    """Whether nothing about these poses calls the axes into question."""
+    """Return whether nothing about these poses calls the Kinect's axes into question."""
     # The sensor names everyone's sides as if they faced it, so a body that seems to face away is in question.
     return _upright_axes(poses) == KINECT_AXES and _facing(poses) > -_SIDE_ON
 
 
 def axes_of(poses: Poses, file: File) -> Axes | None:
-    """From `poses[pose, joint, xyz]` in metres, each with a spine and shoulders. None if they don't show what is up."""
+    """Return the axes of `poses[pose, joint, xyz]`, in metres and with torsos, or None if up is unclear."""
     if are_kinect_axes(poses):
         return KINECT_AXES
     axes = _upright_axes(poses)
@@ -80,7 +80,7 @@ def axes_of(poses: Poses, file: File) -> Axes | None:
 
 
 def _upright_axes(poses: Poses) -> Axes | None:
-    """Axes in which Y is up and Z leads away from the sensor. X may yet be mirrored."""
+    """Return axes in which Y is up and Z leads away from the sensor. X may yet be mirrored."""
     place = np.median(poses[:, Joint.SPINE_MID], axis=0)
     spine = 2 * _rise(poses, [Joint.SPINE_MID], [Joint.SPINE_SHOULDER])
     # Shins count double: they stay upright when someone sits or bends over.
@@ -99,7 +99,7 @@ def _upright_axes(poses: Poses) -> Axes | None:
 
 
 def _axis_along(upward: Poses, place: Poses) -> tuple[int, int] | None:
-    """The axis that `upward` clearly follows, and its sign. It can't be the one along which the sensor looks."""
+    """Return the axis that `upward` clearly follows, and its sign. The one along which the sensor looks can't be it."""
     upward = upward / max(float(np.linalg.norm(upward)), 1e-6)
     farthest = np.abs(place).argmax()
     if not -_NEAREST_M < place[farthest] * np.sign(upward[farthest]) < _HIGHEST_CHEST_M:
@@ -115,6 +115,6 @@ def _rise(poses: Poses, lower: list[Joint], upper: list[Joint]) -> Poses:
 
 
 def _facing(poses: Poses) -> float:
-    """By the shoulders' names: 1 for someone who faces along −Z, and −1 for someone who faces away."""
+    """Return 1 for someone who faces along −Z, going by the shoulders' names, and −1 for someone who faces away."""
     right = poses[:, Joint.SHOULDER_RIGHT] - poses[:, Joint.SHOULDER_LEFT]
     return float(np.median(np.cos(np.arctan2(right[:, _Z], right[:, _X]))))

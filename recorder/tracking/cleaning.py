@@ -1,4 +1,4 @@
-"""What stored skeletons need before use: missing joints, units, axes and frozen tracking."""
+"""Cleaning stored skeletons of missing joints, other units and axes, and frozen tracking."""
 
 import logging
 from collections.abc import Generator, Iterable
@@ -38,7 +38,7 @@ class Metres:
         self._has_passed_bodies = False  # On, before the axes were known.
 
     def __call__(self, positions: NDArray[np.float64]) -> NDArray[np.float32]:
-        """`positions[..., joint, xyz]`, where a joint of zeros or infinities becomes NaN."""
+        """Convert `positions[..., joint, xyz]`. A joint of zeros or infinities becomes NaN."""
         seen = are_seen(positions)
         positions = positions.copy()
         positions[~seen] = np.nan
@@ -97,7 +97,7 @@ class Metres:
 
 
 def are_seen(positions: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """For each joint of `positions[..., xyz]`, whether it is other than zeros, infinities or NaN."""
+    """Return whether each joint of `positions[..., xyz]` is other than zeros, infinities or NaN."""
     lengths = np.abs(positions)
     size = lengths[..., 0] + lengths[..., 1] + lengths[..., 2]
     return np.asarray((size > 0) & (size < _FARTHEST_M * max(_UNITS_PER_METRE)))

@@ -17,7 +17,7 @@ class Furniture(NamedTuple):
 
 
 class FurnitureWatch:
-    """Notices a body in view that is dropped as furniture, or gives way before it moved. Blocks make no difference."""
+    """Notices a body that is dropped as furniture, or gives way before it moved, however the blocks are split."""
 
     def __init__(self) -> None:
         self._tracking_id = 0

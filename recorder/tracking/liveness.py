@@ -27,14 +27,14 @@ def bones_of(joints: Floats) -> Floats:
 
 
 def is_misshapen(bones: Floats) -> NDArray[np.bool_]:
-    """Too small for a person, or out of proportion. A missing bone is held against nobody."""
+    """Return whether a body is too small for a person, or out of proportion. A missing bone counts for nothing."""
     spine, others = bones[..., :1], bones[..., 1:]
     is_odd = (others < _SHARES_OF_SPINE[0] * spine) | (others > _SHARES_OF_SPINE[1] * spine)
     return np.asarray(is_odd.any(axis=-1) | (bones.sum(axis=-1) < _SMALLEST_BUILD_M))
 
 
 def blended(mean: Floats, new: Floats, count: int) -> Floats:
-    """A running mean over `count` values, which passes over missing ones."""
+    """Return a running mean over `count` values, which passes over missing ones."""
     step = new - mean
     return np.where(np.isnan(step), np.fmax(mean, new), mean + step / np.float32(count))
 
@@ -52,7 +52,7 @@ class Liveness:
 
     @property
     def is_certain(self) -> bool:
-        """A chair can be pushed, but it keeps its shape."""
+        """Whether it is surely a person. A chair can be pushed, but it keeps its shape."""
         return self.has_moved and self.has_bent
 
     @property

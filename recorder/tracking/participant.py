@@ -59,7 +59,7 @@ class Follower:
         self._is_chosen = bool(tracking_id)
 
     def apply(self, frames: Frames) -> list[tuple[float, str]]:
-        """Set `followed`. Returns each change of tracking ID, as its time and words for the user."""
+        """Set `followed` in the frames, and return each change of tracking ID as its time and words for the user."""
         announcements = []
         for index, ids in enumerate(frames["tracking_ids"].tolist()):
             time_s = float(frames["time_s"][index])

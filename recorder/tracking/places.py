@@ -31,7 +31,7 @@ class Tracker:
 
 
 def _matches(steps_m: list[list[float]]) -> dict[int, int]:
-    """For `steps_m[body, earlier body]`, the pairs within reach that make the least way in all."""
+    """Return the pairs within reach that make the least way in all, for `steps_m[body, earlier body]`."""
     near = [(body, match) for body, row in enumerate(steps_m) for match, m in enumerate(row) if m < _LONGEST_STEP_M]
     if len(near) == len(dict(near)) == len({match for _, match in near}):
         return dict(near)

@@ -27,7 +27,7 @@ Pose = NDArray[np.float32]
 
 @kernel
 def are_swapped(sides: np.void, joints: Pose, last_pose: Pose, are_legs_seen: bool) -> bool:
-    """Whether the sensor has the sides of `joints` the wrong way round. `last_pose` has them right, or is NaN.
+    """Return whether the sensor has the sides of `joints` swapped. `last_pose` has them right, or is NaN.
 
     Nobody turns round between two frames, which shows the moment of a swap. Anatomy shows one that came unseen.
     """
@@ -51,7 +51,7 @@ def are_swapped(sides: np.void, joints: Pose, last_pose: Pose, are_legs_seen: bo
 
 @kernel
 def reach_ahead(joints: Pose, are_legs_seen: bool) -> tuple[float, float]:
-    """How far the feet point ahead if the sides are as named, and the feet and forearms together, in metres."""
+    """Return how far the feet point ahead if the sides are as named, and the feet and forearms together, in metres."""
     up_x, up_y, up_z = _between(joints, *_SPINE)
     right_x, right_y, right_z = _between(joints, *_SHOULDERS)
     ahead = (up_y * right_z - up_z * right_y, up_z * right_x - up_x * right_z, up_x * right_y - up_y * right_x)
@@ -72,7 +72,7 @@ def _pair_along(joints: Pose, left_bone: tuple[int, int], direction: tuple[float
 
 @kernel
 def _likeness_across(joints: Pose, last_pose: Pose, is_swapped: bool) -> float:
-    """1 where the lines from left to right are as they were, and −1 where they are reversed."""
+    """Return 1 where the lines from left to right are as they were, and −1 where they are reversed."""
     product = squares = 0.0
     for left in _LEFT_JOINTS:
         now, before = _between(joints, left, MIRRORED[left]), _between(last_pose, left, MIRRORED[left])

@@ -1,4 +1,4 @@
-"""From a file's time stamps, in whatever unit and however coarse, to seconds that always rise."""
+"""Turning a file's time stamps, in whatever unit and however coarse, into seconds that always rise."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Pace:
     is_regular: bool = False  # The stamps are even, but for their rounding.
 
     def seconds(self, elapsed: Stamps, next_elapsed: float, *, is_start: bool) -> Stamps:
-        """Frames that share a stamp are spread over the time until the next one."""
+        """Return the stamps in seconds. Frames that share one are spread over the time until the next."""
         assert self.unit_s is not None
         values, firsts, runs, counts = np.unique(elapsed, return_index=True, return_inverse=True, return_counts=True)
         gaps_s = np.diff(values, append=next_elapsed) * self.unit_s
@@ -37,7 +37,7 @@ class Pace:
 
 
 def usual_step(stamps: Stamps) -> float | None:
-    """From one frame to the next, leaving out gaps. None if the stamps don't run like a clock."""
+    """Return the step from one frame to the next, without gaps, or None if the stamps don't run like a clock."""
     stamps = stamps[np.isfinite(stamps)]
     steps = np.diff(stamps)
     if not (steps > 0).any() or 10 * (steps < 0).sum() > max((steps > 0).sum(), 10):
@@ -59,7 +59,7 @@ def likely_units_s(step: float) -> list[float]:
 def pace_of(
     stamps: Stamps, stated_fps: float | None, unit_s: float | None = None, *, are_counts: bool = False
 ) -> Pace | None:
-    """From the first frames' stamps. Their unit is the only one that gives a sensor's rate, or the rate stated."""
+    """Return the pace of the first frames' stamps, in the only unit that gives a sensor's rate or the rate stated."""
     step = usual_step(stamps)
     if step and are_counts and stated_fps:
         return Pace(stated_fps, 1 / stated_fps / max(round(step), 1), is_regular=True)

@@ -40,7 +40,7 @@ def visibility_of(frame: np.void) -> int:
 
 @kernel
 def visibilities_of(frames: Frames) -> NDArray[np.uint8]:
-    sights = np.empty(len(frames), np.uint8)
+    visibilities = np.empty(len(frames), np.uint8)
     for index in range(len(frames)):
-        sights[index] = visibility_of(frames[index])
-    return sights
+        visibilities[index] = visibility_of(frames[index])
+    return visibilities

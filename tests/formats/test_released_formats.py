@@ -87,7 +87,7 @@ def test_stored_measures_are_used_only_while_measuring_afresh_gives_the_same(tmp
     used, afresh = observe(session, model), observe_afresh(session, model)
     assert used.is_stored == (MEASURING_VERSION == 1)
     assert used.clock.as_times() == afresh.clock.as_times()
-    assert used.sights == afresh.sights
+    assert used.visibilities == afresh.visibilities
     np.testing.assert_allclose(used.movement.speeds((0, 4)), afresh.movement.speeds((0, 4)), rtol=1e-5)
     assert used.findings.postures == afresh.findings.postures
     assert list(map(place_of, used.findings.events)) == list(map(place_of, afresh.findings.events))
