@@ -40,4 +40,4 @@ def test_a_missing_visual_cpp_runtime_is_named(command, name, error):
 def test_kernels_are_cached_in_the_users_own_folder(tmp_path):
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "NUMBA_CACHE_DIR": ""}
     subprocess.run([sys.executable, "-c", "import decoder.viterbi"], env=environment, check=True)
-    assert list(tmp_path.glob("smglive/decoder*"))
+    assert list(tmp_path.glob("smglive/*/decoder*"))
