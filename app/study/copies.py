@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from app.study.reading import study_folder_of
-from app.study.recordings import Membership, StudyFinder, membership_at
+from app.study.recordings import Membership, StudyFinder
 from recorder.data.copies.combined import CombinedRecording, frames_among, rebased, resolve_copies
 from recorder.data.copies.identity import fingerprint, possible_copies
 from recorder.data.details import EarlierBaseline, Kind
@@ -87,18 +87,22 @@ def sessions_in(folder: Path) -> list[Recording]:
 
 def _possible_copies_in(study: Path | None, recordings: Sequence[Recording]) -> list[Recording]:
     """Return those of a study's sessions that may be copies of these, without reading the rest."""
+    if study is None:
+        return []
+    return _members_of(study, possible_copies(recordings, (one for one in _recordings_in(study) if one.is_session)))
+
+
+def _recordings_in(folder: Path) -> list[Recording]:
+    with suppress(InputError):
+        return find_recordings([folder])
+    return []
+
+
+def _members_of(study: Path, recordings: Iterable[Recording]) -> list[Recording]:
     found = Membership()
     with suppress(InputError):
-        if study:
-            sessions = (one for one in find_recordings([study]) if one.is_session)
-            StudyFinder().sort(study, possible_copies(recordings, sessions), found)
+        StudyFinder().sort(study, recordings, found)
     return found.members
-
-
-def _recordings_of_study(folder: Path) -> list[Recording]:
-    with suppress(InputError):
-        return membership_at([folder]).members
-    return []
 
 
 class _BaselineFinder:
@@ -106,7 +110,7 @@ class _BaselineFinder:
 
     def __init__(self, inputs: Sequence[Recording]) -> None:
         self._inputs = inputs
-        self._in_study = cache(lambda folder: resolved(_recordings_of_study(folder)))
+        self._in_study = cache(lambda folder: resolved(_members_of(folder, _recordings_in(folder))))
         self._in_folder = cache(lambda folder: resolved(sessions_in(folder)))
         self._details = cache(lambda copy: copy.details())
         self._fingerprint = cache(fingerprint)
@@ -114,11 +118,13 @@ class _BaselineFinder:
     def find(self, recording: Recording) -> Recording | None:
         if (stored := recording.details().earlier_baseline) is None:
             return None
-        found = self._among(self._inputs, stored, recording)
-        if found is None:
-            study = study_folder_of(path := Path(recording.origin))
-            found = self._among(self._in_study(study) if study else self._in_folder(path.parent), stored, recording)
-        return found
+        if found := self._among(self._inputs, stored, recording):
+            return found
+        study = study_folder_of(path := Path(recording.origin))
+        if study and stored.session_id and len(self._inputs) == 1:  # As in the window, which can't wait for them all.
+            sessions = [one for one in _recordings_in(study) if stored.session_id in one.extras.identifiers()]
+            found = self._among(resolved(_possible_copies_in(study, sessions)), stored, recording)
+        return found or self._among(self._in_study(study) if study else self._in_folder(path.parent), stored, recording)
 
     def _among(self, candidates: Sequence[Recording], stored: EarlierBaseline, own: Recording) -> Recording | None:
         def is_it(copy: Recording, *, by_id: bool) -> bool:

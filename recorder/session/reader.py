@@ -64,7 +64,8 @@ class Session(Recording, Extras):
     def identifiers(self) -> set[object]:
         with suppress(InputError), self._access.unchecked() as database:
             if start_ns := rows.select_start_ns(database):
-                return {start_ns, *database.execute("SELECT value FROM info WHERE key = 'session_id' AND value != ''")}
+                ids = database.execute("SELECT value FROM info WHERE key = 'session_id' AND value != ''")
+                return {start_ns, *(session_id for (session_id,) in ids)}
         return set()
 
     def lost(self) -> str:

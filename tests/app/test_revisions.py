@@ -402,3 +402,11 @@ def test_opening_a_session_checks_no_other_recording_of_its_study(study, main, m
     monkeypatch.setattr("recorder.session.access.is_sound", lambda file, _: checked.add(file.path) or True)
     assert len(with_copies(find_one_recording(main)).copies) == 2
     assert checked == {main, backup}
+
+
+def test_finding_one_sessions_baseline_checks_no_other_recording(study, main, baseline, monkeypatch):
+    other = save(study / "other.smglive", frames(seed=3))
+    checked = set()
+    monkeypatch.setattr("recorder.session.access.is_sound", lambda file, _: checked.add(file.path) or True)
+    assert len(with_copies(find_one_recording(main)).context.find_baseline().copies) == 2
+    assert other not in checked

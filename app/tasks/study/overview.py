@@ -46,8 +46,8 @@ class SessionProgress:
     def status(self) -> str:
         exclusion = self.exclusion and f"Excluded: {self.exclusion}"
         copy = self.copy_of and f"A copy of {self.copy_of}"
-        foreign = "Not counted: it is from another study" if self.needs_adopting else ""
-        return "; ".join(filter(None, (foreign, exclusion, copy, self.details.kind.mark)))
+        unadopted = "Not counted: it is from another study" if self.needs_adopting else ""
+        return "; ".join(filter(None, (unadopted, exclusion, copy, self.details.kind.mark)))
 
 
 @dataclass(frozen=True)
