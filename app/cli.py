@@ -1,5 +1,6 @@
 """The `smglive` command."""
 
+import atexit
 import gc
 import io
 import logging
@@ -88,7 +89,7 @@ class _SayOnce(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, and turn the errors that a user can mend into messages."""
     if arguments is None:  # It has the process to itself.
-        gc.freeze()  # The loaded libraries are no garbage. Searching them, later and at exit, takes 0.2 s.
+        atexit.register(gc.freeze)  # Or Python would search the libraries for garbage as it exits.
         logging.getLogger("decoder").setLevel(logging.INFO)  # It says when it compiles.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # It loads scipy.special on first use, which most commands never make.
 from numpy.typing import NDArray
-from scipy.special import gammaincinv, gammaln
 
 # The SMG paper's table 2: micro-gestures per person, in 6.1 minutes of each state.
 NES_MEAN, NES_SD, SES_MEAN, PAIRED_SD, STATE_MINUTES = 24.50, 20.87, 38.58, 19.2, 6.1
@@ -85,8 +85,8 @@ def ses_probability(count: Count, baseline: Count | None = None, *, paper_classe
 def rate_interval(count: Count) -> tuple[float, float]:
     """Return the 95% interval of the rate per minute, widened for bursts."""
     independent = count.gestures / BURSTINESS
-    low = float(gammaincinv(independent, 0.025)) if count.gestures else 0.0
-    high = float(gammaincinv(independent + 1, 0.975))
+    low = float(scipy.special.gammaincinv(independent, 0.025)) if count.gestures else 0.0
+    high = float(scipy.special.gammaincinv(independent + 1, 0.975))
     return low * BURSTINESS / count.minutes, high * BURSTINESS / count.minutes
 
 
@@ -109,6 +109,7 @@ def _likelihood(count: Count) -> Weights:
     """Return the likelihood of each `[burstiness, rate]`, up to a common factor."""
     # A negative binomial, whose variance is the burstiness times its mean.
     sizes = (_RATES + _FALSE_ALARMS_PER_MIN) * count.minutes / (_BURSTINESS_LEVELS - 1)
+    gammaln = scipy.special.gammaln
     logs = gammaln(sizes + count.gestures) - gammaln(sizes) - sizes * np.log(_BURSTINESS_LEVELS)
     logs += count.gestures * np.log1p(-1 / _BURSTINESS_LEVELS)
     likelihood: Weights = np.exp(logs - logs.max())
