@@ -13,7 +13,7 @@ from recorder.errors import InputError
 
 
 class Adjudication:
-    """Only looking saves nothing. Three or more coders are settled two at a time."""
+    """Two coders' disagreements, and the decisions on them. Three or more coders are settled two at a time."""
 
     def __init__(self, review: Review, first: str, second: str) -> None:
         review.require_sighted()
@@ -38,7 +38,7 @@ class Adjudication:
         return AGREED in self._review.label_sets
 
     def refresh(self) -> bool:
-        """Take in decisions, undoing and other windows' edits. Returns whether there were any."""
+        """Take in decisions, undoing and other windows' edits. Return whether there were any."""
         if self._saved is self._review.history.saved:
             return False
         self._saved = self._review.history.saved

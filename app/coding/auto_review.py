@@ -9,8 +9,9 @@ _LONGEST_UNSAVED_S = 30.0
 
 
 class AutoReview:
-    """Playing alone never writes: the coder must first have edited their own labels, or have said that they begin.
+    """The marking of what plays as reviewed.
 
+    Playing alone never writes: the coder must first have edited their own labels, or have switched this on.
     Each unbroken stretch of playing is saved when it ends, or before the next edit, as one step that can be undone.
     """
 

@@ -1,4 +1,4 @@
-"""What an open recording shows at one moment."""
+"""The frame that an open recording shows at one moment."""
 
 from app.coding.review import Review
 from recorder.data.frames import NOBODY, Frames

@@ -28,7 +28,7 @@ class Playback:
 
     @property
     def now_s(self) -> float:
-        """Where the playhead has got to since the last tick, for a video that has more frames than there are ticks."""
+        """The playhead's time between ticks, for a video that has more frames than there are ticks."""
         if self._ticked_s is None:
             return self.time_s
         return self.time_s + (time.perf_counter() - self._ticked_s) * self.speed

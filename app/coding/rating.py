@@ -15,7 +15,7 @@ _EITHER_CODE = 1  # Which of SMG's codes is SES makes no difference to where its
 
 
 class Rater:
-    """It holds only where the episodes lie and this rater's own answers, so that no widget can show more.
+    """One rater's episodes and answers. It holds nothing else, so that no widget can show more.
 
     A protocol's order gives its conditions away. So each rater has an order of their own, the same on every day, and
     `playback` counts from the start of the episode.
@@ -40,7 +40,7 @@ class Rater:
 
     @property
     def obstacle(self) -> str:
-        """Why nothing can be rated now."""
+        """The reason why nothing can be rated now, if there is one."""
         if not self.spans:
             return "This recording has no phases to rate."
         if not self.review.is_recorded_as_blind:
@@ -67,7 +67,7 @@ class Rater:
         self.playback.play(not self.playback.is_playing)
 
     def rate(self, condition: Condition | None) -> None:
-        """It is saved at once, and the next unrated episode begins. None takes the answer back."""
+        """Save an answer and go to the next unrated episode. None removes the answer."""
         if self.obstacle:
             raise InputError(self.obstacle)
         self.review.history.rate(self.review.own_name, self.span, condition)
@@ -80,7 +80,7 @@ class Rater:
         return next((index for index in indexes if self.spans[index] not in self.answers), None)
 
     def _catch_up(self) -> None:
-        """With this window's answers, and with phases that another has changed."""
+        """Take in this window's answers, and phases that another window has changed."""
         review, watched = self.review, self.span
         if (saved := review.history.saved) is self._saved:
             return

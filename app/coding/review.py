@@ -73,7 +73,7 @@ class Review:
         self.frames = FrameStore(self.recording, self.details.fps)
         self._frame_count = self.recording.frame_count()
         self._worker = Worker(self.frames)
-        self._counting = Recounter(self.history, self.frames, self._worker)
+        self._recounter = Recounter(self.history, self.frames, self._worker)
         self._saved = self.history.saved
         self._note_the_copy()
         if (first := self._first_shown()) is None:
@@ -90,7 +90,7 @@ class Review:
     @property
     def analysis(self) -> Analysis | None:
         """The analysis of the labels shown, or None until the recording has been read."""
-        return self._counting.analysis
+        return self._recounter.analysis
 
     @property
     def details(self) -> Details:
@@ -226,7 +226,7 @@ class Review:
             followed = self.history.writable_editor().others_followed(correction)
             self.history.commit(lambda rows: rows.follow(correction, followed, labels), coding)
 
-        self._counting.forget_job()
+        self._recounter.forget_job()
         self._worker.start(
             "Labelling the other person", partial(detected, self.model, self.recording, refollow=[correction]), save
         )
@@ -246,7 +246,7 @@ class Review:
             raise InputError(f"{self.name} has no frames to correct.")
 
     def _first_shown(self) -> str | None:
-        """Return the name of a named coder's own labels, or else of those that count. None if the model must label."""
+        """Return the name of a named coder's own labels, or else of those that count, if there are any."""
         label_sets = self.label_sets
         if self.coder.name:
             newest = (one.name for one in reversed(label_sets.values()) if one.is_by_model and not one.holes)
@@ -296,7 +296,7 @@ class Review:
             self.shown = self.derived.effective_name or self.shown
         self._note_the_copy()
         self._recount()
-        if self._counting.needs_preparing(self.options):
+        if self._recounter.needs_preparing(self.options):
             self._prepare()
 
     def _note_the_copy(self) -> None:
@@ -315,10 +315,10 @@ class Review:
             self._saved = self.history.saved
             self._recount()
 
-        self._counting.lay(_ANALYSING, self.model, self.options, then, afresh=True)
+        self._recounter.start_preparing(_ANALYSING, self.model, self.options, then, afresh=True)
 
     def _prepare(self, activity: str = "") -> None:
-        self._counting.lay(activity, self.model, self.options, lambda _: self._recount())
+        self._recounter.start_preparing(activity, self.model, self.options, lambda _: self._recount())
 
     def _recount(self) -> None:
         """Bring the counts and the stress trace in line with the labels shown."""
@@ -329,4 +329,4 @@ class Review:
             labels = effective
         elif self.shown in self.label_sets and self.shown != AGREED:
             labels = resolve(list(self.label_sets.values()), self.derived.frame_count, self.shown).labels or labels
-        self._counting.count(labels)
+        self._recounter.count(labels)

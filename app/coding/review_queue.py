@@ -25,22 +25,18 @@ class ReviewQueue:
         unreviewed = list(compress(self.events, (~labels.reviewed_frames(middles)).tolist()))
         inherited = {event for event in began_with if event.is_by_person}
         self.pending = [event for event in unreviewed if not event.is_by_person or event in inherited]
-        self._latest_ends_s = np.maximum.accumulate([event.end_s for event in self.events]).tolist()
+        self._pending = set(self.pending)
         self._notes = {note[:3]: note.text for note in labels.notes}
 
-    def __contains__(self, event: Event) -> bool:
-        return _has(self.events, event)
-
     def is_pending(self, event: Event) -> bool:
-        return _has(self.pending, event)
+        return event in self._pending
 
     def note(self, event: Event) -> str:
         return self._notes.get(place_of(event), "")
 
     def at(self, time_s: float) -> Event | None:
         """Return the earliest event that is going on at a time."""
-        index = bisect_left(self._latest_ends_s, time_s)
-        return self.events[index] if index < len(self.events) and self.events[index].start_s <= time_s else None
+        return next((event for event in self.events if event.start_s <= time_s <= event.end_s), None)
 
     def beside(self, origin: Event | float, direction: int) -> Event | None:
         """Return the next or the previous event from an event, which need not exist any more, or from a time."""
@@ -65,11 +61,6 @@ class ReviewQueue:
             if event.end_frame >= changed.start_frame and event.start_frame <= changed.end_frame
             if not event.is_by_person and event != old
         ]
-
-
-def _has(events: Sequence[Event], event: Event) -> bool:
-    first, stop = (find(events, _order(event), key=_order) for find in (bisect_left, bisect_right))
-    return event in events[first:stop]
 
 
 def _beside(events: Sequence[Event], origin: Event | float, direction: int) -> Event | None:

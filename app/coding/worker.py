@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 
 class Worker:
-    """One job at a time, on a thread of its own. A new job cancels the one before.
+    """A thread that runs one job at a time. A new job cancels the one before.
 
     That thread alone writes the frame store, `frames_done` and `found`, which any may read. All else belongs to the
     thread that starts the jobs, and results are handed over in its calls to `collect`.
@@ -49,7 +49,7 @@ class Worker:
         self._job = (self._executor.submit(work, watch), then)
 
     def collect(self) -> None:
-        """Raises whatever the job raised."""
+        """Hand over the result of a finished job, or raise whatever it raised."""
         if self._job and self._job[0].done():
             future, then = self._job
             self._job = None

@@ -1,4 +1,4 @@
-"""Where corrections go: into the session itself or, for what can't be written, into a copy of it."""
+"""Finding the file that corrections go into: the session itself or, if it can't be written, a copy."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def people_in(recording: Recording) -> list[object]:
 
 
 class CopiesNews(NamedTuple):
-    """What the user must be told of a recording's other copies. Each is empty if there is nothing to say."""
+    """The notices about a recording's other copies. Each is empty if there is nothing to say."""
 
     conflict: str = ""
     later_work: str = ""
@@ -70,7 +70,7 @@ def news_of_copies(recording: Recording) -> CopiesNews:
 
 
 def readable_label_sets(recording: Recording) -> list[LabelSet]:
-    """A fault in an archive's labels must not keep anyone from labelling it afresh."""
+    """Return the label sets, or none if they are faulty. That must not keep anyone from labelling afresh."""
     with suppress(InputError):
         return recording.label_sets()
     return []

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import sqlite3
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from operator import attrgetter
 from pathlib import Path
 
 import msgspec
 
-from decoder.events import Event
 from recorder.data.copies.resolution import CopyResolution
 from recorder.data.copies.revisions import labels_part, ratings_part
 from recorder.data.details import Condition
@@ -38,14 +35,12 @@ from recorder.session.tables.revision_rows import add_revisions, begin_history, 
 from recorder.session.transaction import Change, ConflictError, Transaction
 from recorder.session.writer import create_session, mark_ended
 
-_frames_of = attrgetter("start_frame", "end_frame")
-
 
 class Editor:
-    """Each call is one transaction, on disk when it returns. Any number of editors may share a file.
+    """The writer of corrections to a session. Any number of editors may share a file.
 
-    Every edit adds a revision. It first brings in any later work from the session's `copies`, so that it descends
-    from them all.
+    Each call is one transaction, on disk when it returns, and adds a revision. It first brings in any later work from
+    the session's `copies`, so that it descends from them all.
     """
 
     def __init__(self, session: Session, copies: Sequence[Session] = ()) -> None:
@@ -67,7 +62,7 @@ class Editor:
 
     @property
     def stamp(self) -> list[tuple[int, int]]:
-        """Changes whenever anyone writes to the session, or to a copy of it."""
+        """A value that changes whenever anyone writes to the session, or to a copy of it."""
         return _stamp([self._session, *self._copies])
 
     def keep(self, labels: LabelSet) -> None:
@@ -82,7 +77,7 @@ class Editor:
             measure_rows.store_measures(database, measures)
 
     def store(self, labels: LabelSet, *, overwrite: bool = False) -> str:
-        """Store a whole `coded_set` or `agreed_set`. Returns its name, as the session spells it."""
+        """Store a whole `coded_set` or `agreed_set`. Return its name, as the session spells it."""
         with self._writing() as database:
             if labels.role != Role.AGREED:
                 name = coder_name(labels.name, label_rows.select_sets(database, with_events=False))
@@ -95,7 +90,10 @@ class Editor:
         return labels.name
 
     def edit(self, make: Callable[[Transaction], None], coding: Coding | None = None) -> list[Change]:
-        """With `coding`, its set is first begun, unless it exists. A set that nothing distinguishes is not kept."""
+        """Save what `make` writes, and return the rows changed.
+
+        The set that `coding` names is begun if it doesn't exist, and removed if it holds none of the coder's work.
+        """
         with self._writing() as database:
             is_new = coding is not None and not label_rows.has_set(database, coding.name)
             if coding:
@@ -112,7 +110,7 @@ class Editor:
         return transaction.changes
 
     def lift_blinding(self, name: str) -> None:
-        """That coder is about to see the rest. Their ratings are final, and their set is blind while left alone."""
+        """Record that a coder sees the rest. Their ratings become final, and their set stays blind until edited."""
         # Only opening a file never changes it, and nothing changes a damaged one.
         has_blind_work = partial(rating_rows.has_blind_work, coder=name)
         if not (any(one.read(has_blind_work) for one in self._files()) and self._session.is_writable):
@@ -123,33 +121,14 @@ class Editor:
                 rows.insert(database, "blinding", [(name, Blinding.LIFTED)])
 
     def rate(self, rater: str, span: Span, condition: Condition | None) -> None:
-        """For a rater who is blind as far as the caller knows. None takes their rating back."""
+        """Store a blind rater's answer for a span, or remove it if `condition` is None."""
         with self._writing() as database:
             name = coder_name(rater, label_rows.select_sets(database, with_events=False))
             rating_rows.rate(database, name, span, condition)
             add_revisions(database, [ratings_part(name)])
 
-    def set_after(self, changes: Sequence[Change], name: str, events: Sequence[Event]) -> LabelSet | None:
-        """A set that had these events before an edit. They aren't read again, as there may be many thousands.
-
-        None if it is gone, or if the edit shows that they were not what it had.
-        """
-        found = self._session.read(partial(label_rows.select_sets, only=name, with_events=False))
-        events = list(events)
-        for table, row, is_added in changes:
-            if table == "events":
-                event = Event(*row[1:])
-                first, stop = (find(events, _frames_of(event), key=_frames_of) for find in (bisect_left, bisect_right))
-                if is_added:
-                    events.insert(stop, event)
-                elif event in events[first:stop]:
-                    del events[events.index(event, first)]
-                else:
-                    return None
-        return replace(found[0], events=tuple(events)) if found else None
-
     def others_followed(self, correction: FollowCorrection) -> dict[int, list[FrameSpan]]:
-        """Where, in a correction's frames, someone else is the participant now. That outlasts their dropouts."""
+        """Return the frames of a correction in which someone else is followed now, dropouts included, by person."""
         if self._copies:
             self.edit(lambda _: None)  # They may have followed someone else meanwhile.
         with self._session.opened() as database:
@@ -195,7 +174,7 @@ def _stamp(sessions: Iterable[Session]) -> list[tuple[int, int]]:
 
 
 def _begin(database: sqlite3.Connection, coding: Coding) -> None:
-    """From the rows as they are now, which may be more than the user has seen."""
+    """Begin a coder's set, unless it exists, from the rows as they are now. The user may not have seen them all."""
     name, based_on = coding.name, coding.based_on
     if label_rows.has_set(database, name):
         return
@@ -232,7 +211,7 @@ def _breaks_blinding(database: sqlite3.Connection, coding: Coding, changes: list
 
 
 def _is_untouched(database: sqlite3.Connection, name: str) -> bool:
-    """Once every edit is undone, a model's labels must not pass for a person's, nor an empty set for a coder's."""
+    """Return whether a set is as it began, as when every edit is undone. It must not pass for a person's work."""
     role, based_on = database.execute(
         "SELECT max(role), max(based_on) FROM label_origins WHERE label_set = ?", (name,)
     ).fetchone()
@@ -252,7 +231,7 @@ def _is_untouched(database: sqlite3.Connection, name: str) -> bool:
 
 
 def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: Path) -> Recording:
-    """A session is copied as it is. Any other recording gets `label_sets`."""
+    """Write a recording as a new session. A session is copied as it is, and any other recording gets `label_sets`."""
     refuse_taken(path)
     recording = recording.underlying
     try:

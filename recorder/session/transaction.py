@@ -39,7 +39,10 @@ class Change(NamedTuple):
 
 
 class Transaction:
-    """A row is named by its values. So an edit made from an outdated view either still applies, or fails whole."""
+    """The rows that one edit adds and removes.
+
+    A row is named by its values, so an edit made from an outdated view either still applies, or fails whole.
+    """
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -98,11 +101,11 @@ class Transaction:
             self._add("event_notes", (name, *place_of(event), storable(wanted)))
 
     def break_blinding(self, name: str) -> None:
-        """A row for each such edit, so that the set is blind again only when all of them are undone."""
+        """Record an edit that was not blind. The set is blind again only when every such edit is undone."""
         self._add("blinding", (name, label_rows.Blinding.BROKEN))
 
     def review(self, name: str, *spans: FrameSpan) -> None:
-        """A row of its own, even where others overlap it, so that undoing it takes nothing from them."""
+        """Mark frames as reviewed. Each span gets its own row, so that undoing it takes nothing from others."""
         self._add_spans("reviewed", name, spans)
         late = self._database.execute("SELECT DISTINCT label FROM late_classes WHERE label_set = ?", (name,))
         for (label,) in late.fetchall():
@@ -112,7 +115,7 @@ class Transaction:
         self._take_spans("reviewed", name, spans)
 
     def add_class(self, name: str, gesture: GestureClass) -> None:
-        """What has been reviewed so far says nothing of this class."""
+        """Add a class to a set. Frames that were reviewed before do not count as reviewed for it."""
         old = self._database.execute("SELECT * FROM label_sets WHERE name = ?", (name,)).fetchone()
         labels = next(labels for labels in label_rows.select_sets(self._database) if labels.name == name)
         if gesture.label in labels.class_labels:

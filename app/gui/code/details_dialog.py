@@ -5,10 +5,7 @@ from dataclasses import replace
 from PyQt6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QDoubleSpinBox,
-    QFormLayout,
     QLineEdit,
     QPlainTextEdit,
     QPushButton,
@@ -16,8 +13,10 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from app.gui.common.form_dialog import FormDialog
 from app.gui.common.widgets import Text, row
 from recorder.data.details import BASELINE, Condition, Details, Phase
+from recorder.errors import InputError
 from recorder.files.limits import MAX_DURATION_S
 
 _CONDITIONS = (None, Condition.SES, Condition.NES)
@@ -58,33 +57,28 @@ class PhaseRow(QWidget):
         self.baseline.setChecked(is_named or self.baseline.isChecked())
 
 
-class DetailsDialog(QDialog):
+class DetailsDialog(FormDialog):
     def __init__(self, parent: QWidget, details: Details, new_span_s: tuple[float, float]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Phases and participant")
+        super().__init__(parent, "Phases and participant")
         self.setMinimumWidth(700)
         self._details = details
         self.participant, self.notes = QLineEdit(details.participant), QPlainTextEdit()
         self.notes.setPlainText(details.notes)
         self.notes.setMaximumHeight(70)
         self.rows: list[PhaseRow] = []
-        self._rows_layout, self._problem = QVBoxLayout(), Text(bold=True)
+        self._rows_layout = QVBoxLayout()
         for phase in details.phases:
             self.add_phase(phase)
         add = QPushButton("Add a phase")
         add.setToolTip("Over the stretch selected on the timeline")
         add.setAutoDefault(False)
         add.clicked.connect(lambda: self.add_phase(Phase("task", *new_span_s)))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        form = QFormLayout(self)
+        form = self.form
         form.addRow("Participant code", self.participant)
         form.addRow("Notes", self.notes)
         form.addRow(Text("The stress estimate compares the rest of the recording with the phases marked as baseline."))
         form.addRow(self._rows_layout)
-        form.addRow(row(add, self._problem, stretch=self._problem))
-        form.addRow(buttons)
+        form.addRow(row(add, None))
 
     def add_phase(self, phase: Phase) -> None:
         self.rows.append(PhaseRow(phase))
@@ -100,11 +94,9 @@ class DetailsDialog(QDialog):
             phases=tuple(phases),
         )
 
-    def accept(self) -> None:
-        if all(phase.name and phase.start_s <= phase.end_s for phase in self.details().phases):
-            super().accept()
-        else:
-            self._problem.setText("Each phase needs a name, and an end after its start.")
+    def check(self) -> None:
+        if not all(phase.name and phase.start_s <= phase.end_s for phase in self.details().phases):
+            raise InputError("Each phase needs a name, and an end after its start.")
 
 
 def _seconds(prefix: str, value_s: float) -> QDoubleSpinBox:

@@ -39,7 +39,7 @@ _START, _CLASS = 1, 2
 
 
 class _Events(QAbstractTableModel):
-    """Only the rows in view are ever put into words."""
+    """The events of a review queue, as the rows of a table."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,10 +57,6 @@ class _Events(QAbstractTableModel):
         self.beginResetModel()
         self.rows = sorted(queue.events, key=lambda e: value(queue, e), reverse=order == Qt.SortOrder.DescendingOrder)
         self.endResetModel()
-
-    def row_of(self, event: Event) -> int:
-        # Comparing one number is many times quicker than comparing events.
-        return next(at for at, row in enumerate(self.rows) if row.start_frame == event.start_frame and row == event)
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
         return len(self.rows)
@@ -107,22 +103,22 @@ class EventList(QTableView):
     def queue(self) -> ReviewQueue:
         return self._events.queue
 
-    def show_agenda(self, queue: ReviewQueue) -> None:
+    def show_queue(self, queue: ReviewQueue) -> None:
         self._events.show(queue)
 
     def mark(self, event: Event | None) -> None:
         if event is not self._marked:
             self._marked = event
             self.clearSelection()
-            if event and event in self._events.queue:
-                self.selectRow(self._events.row_of(event))
+            if event and event in self._events.rows:
+                self.selectRow(self._events.rows.index(event))
 
     def _forget_mark(self) -> None:
         self._marked = None
 
 
 def make_compact(table: QTableView) -> QHeaderView:
-    """Rows to click on, which leave the keys to the coder. Returns the columns' header."""
+    """Give a table small rows to click on and no keyboard focus. Return the columns' header."""
     table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     table.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
     table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

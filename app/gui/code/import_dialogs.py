@@ -60,7 +60,7 @@ class WhoseDialog(FormDialog):
 
 
 class QuestionDialog(FormDialog):
-    """Nothing is chosen in advance, unless a label is spelled almost as a class is."""
+    """A question of the import. Nothing is chosen in advance, unless a label is spelled almost as a class is."""
 
     def __init__(self, parent: QWidget, question: Question) -> None:
         super().__init__(parent, "Import labels")

@@ -1,4 +1,4 @@
-"""Replaying a recording."""
+"""The page on which a recording is replayed and coded."""
 
 from collections.abc import Sequence
 from operator import is_
@@ -198,7 +198,7 @@ class ReplayPage(QWidget):
         contents, self._comparison = while_settling(review, settling) if settling else while_coding(review)
         self.timeline.show_contents(contents)
         self.panel.show_labels(review.queue, with_keys(review.labels.classes), review.frames.clock.last_number)
-        if self.timeline.selected and self.timeline.selected not in review.queue:
+        if self.timeline.selected and self.timeline.selected not in review.queue.events:
             self.timeline.select(None)
         self.label_sets.clear()
         self.label_sets.addItems(dict.fromkeys((*review.choices, review.shown)))

@@ -5,12 +5,13 @@ from functools import partial
 
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QAction
-from PyQt6.QtWidgets import QListWidget, QSizePolicy, QSlider, QToolButton, QWidget
+from PyQt6.QtWidgets import QListWidget, QSizePolicy, QToolButton, QWidget
 
 from app.coding.moment import frame_at
 from app.coding.playback import SPEEDS, Playback
 from app.coding.rating import Rater
 from app.coding.review import Review
+from app.gui.code.time_slider import TimeSlider
 from app.gui.code.transport import choice
 from app.gui.common.widgets import AMBER, Banner, Card, Text, action, button, column, row
 from app.gui.views.skeleton import SkeletonView
@@ -19,13 +20,12 @@ from recorder.data.details import Condition
 
 _ANSWERS = {Condition.SES: "Stressed (SES)", Condition.NES: "Non-stressed (NES)", None: "Not rated"}
 _ADVICE = "The episodes are shuffled. Each answer is saved at once, and you can change it while you are blind."
-_SLIDER_STEPS_PER_S = 10
 _STEP_S = 2.0
 _PANEL_WIDTH = 330
 
 
 class RatingPage(QWidget):
-    """It takes the place of the replay page, whose timeline, labels and video would all say more than the skeleton."""
+    """The page for rating. It replaces the replay page, whose timeline, labels and video would give too much away."""
 
     noticed = pyqtSignal(str)
     failed = pyqtSignal(str)
@@ -49,11 +49,8 @@ class RatingPage(QWidget):
         self._name = Text(wrap=False, bold=True)
         self._mark_banner = Banner(AMBER)
         self._listed: list[str] = []
-        self._slider = QSlider(Qt.Orientation.Horizontal)
-        self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._slider.actionTriggered.connect(
-            lambda _: self._with_rater(Rater.seek, self._slider.sliderPosition() / _SLIDER_STEPS_PER_S)
-        )
+        self._slider = TimeSlider()
+        self._slider.sought.connect(partial(self._with_rater, Rater.seek))
         speed = choice("Speed")
         speed.addItems([f"{factor:g}×" for factor in SPEEDS])
         speed.setCurrentIndex(SPEEDS.index(1))
@@ -105,9 +102,7 @@ class RatingPage(QWidget):
         self.skeleton.show_frame(*frame_at(review, rater.span[0] + time_s))
         self._play.setText("Pause" if self.playback.is_playing else "Play")
         self.clock.setText(f"{clock_text(time_s)} of {clock_text(rater.duration_s)}")
-        self._slider.setMaximum(round(rater.duration_s * _SLIDER_STEPS_PER_S))
-        if not self._slider.isSliderDown():
-            self._slider.setValue(round(time_s * _SLIDER_STEPS_PER_S))
+        self._slider.show_time(time_s, rater.duration_s)
         self._show_answers(rater)
 
     def _show_answers(self, rater: Rater) -> None:

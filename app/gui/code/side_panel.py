@@ -1,4 +1,4 @@
-"""Beside the stage: how far the review has got, the events, and the keys."""
+"""The panel beside the stage: how far the review has got, the events, and the keys."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ _HOW_TO_CODE = "Space plays. Hold a class's key for as long as the gesture lasts
 
 class SidePanel(QWidget):
     def __init__(self, coding: QAction) -> None:
-        """`coding` switches whether what plays is saved as reviewed."""
+        """Build the panel. `coding` switches whether what plays is saved as reviewed."""
         super().__init__()
         self.coding = QCheckBox(coding.text())
         self.coding.setToolTip(coding.toolTip())
@@ -48,7 +48,7 @@ class SidePanel(QWidget):
 
     def show_labels(self, queue: ReviewQueue, classes: Sequence[GestureClass], frame_count: int) -> None:
         if queue is not self.events.queue:
-            self.events.show_agenda(queue)
+            self.events.show_queue(queue)
         self.keys.show_classes(classes)
         count = len(queue.events)
         self.left_to_do.setText(f"Events reviewed: {count - len(queue.pending)} of {count}")

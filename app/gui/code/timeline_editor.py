@@ -59,14 +59,14 @@ class TimelineEditor(TimelineView):
         self.show_time(self.playhead_s, (start_s, start_s + width_s))
 
     def bring_into_view(self, start_s: float, end_s: float) -> None:
-        """So that the page need not turn during a loop, and an event is wide enough to take hold of."""
+        """Scroll and zoom so that a loop is wholly in view, and its event is wide enough to drag."""
         width_s = max(min(self.span_s[1] - self.span_s[0], _WIDEST_FOR_EVENTS_S), 1.25 * (end_s - start_s))
         is_in_view = self.span_s[0] <= max(start_s, 0) and min(end_s, self.duration_s) <= self.span_s[1]
         if not is_in_view or self.span_s[1] - self.span_s[0] > width_s + 1:
             self.show_from(start_s - 0.1 * width_s, width_s)
 
     def move_playhead(self, time_s: float) -> None:
-        """Turns the page when the playhead leaves the view."""
+        """Move the playhead, and scroll if it leaves the view."""
         start_s, end_s = self.span_s
         if time_s != self.playhead_s and not start_s <= time_s <= end_s:
             self.show_from(time_s - 0.1 * (end_s - start_s), end_s - start_s)

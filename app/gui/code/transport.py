@@ -4,22 +4,24 @@ from collections.abc import Callable
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QWidget
+from PyQt6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from app.coding.playback import SPEEDS, Playback
 from app.coding.review import Review
+from app.gui.code.time_slider import TimeSlider
 from app.gui.code.timeline_editor import TimelineEditor
 from app.gui.common.widgets import Text, action, button, row
 from app.live.health import clock_text
 from decoder.events import Event
 from recorder.data.spans import Span, merged
 
-_SLIDER_STEPS_PER_S = 10
 _LEAD_IN_S, _LEAD_OUT_S = 1.0, 0.5
 _FASTEST_WATCHED = 2.0  # At a higher speed, a short gesture goes by unseen.
 
 
 class Transport:
+    """The commands and controls that move the playhead."""
+
     def __init__(self, page: QWidget, timeline: TimelineEditor, playback: Playback) -> None:
         self._timeline = timeline
         self.playback = playback
@@ -56,11 +58,8 @@ class Transport:
         self.speed.addItems([f"{speed:g}×" for speed in SPEEDS])
         self.speed.activated.connect(lambda index: self.set_speed(SPEEDS[index]))
         self.set_speed(1.0)
-        self._slider = QSlider(Qt.Orientation.Horizontal)
-        self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._slider.actionTriggered.connect(
-            lambda _: self.leave_for(self._slider.sliderPosition() / _SLIDER_STEPS_PER_S)
-        )
+        self._slider = TimeSlider()
+        self._slider.sought.connect(self.leave_for)
         self.clock = Text(wrap=False)
         self.clock.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.clock.setMinimumWidth(self.clock.fontMetrics().horizontalAdvance("0:00:00.00 of 0:00:00, frame 000000"))
@@ -89,7 +88,7 @@ class Transport:
             self.playback.time_s = min(max(time_s, 0.0), self.review.frames.clock.duration_s)
 
     def leave_for(self, time_s: float) -> None:
-        """The user has chosen a time, so the next event is the next from there."""
+        """End any loop and go to a time. The next event is then the next from there."""
         self.loop_s = self.place = None
         self.seek(time_s)
 
@@ -110,7 +109,7 @@ class Transport:
             self.seek(event.start_s)
 
     def choose(self, event: Event) -> None:
-        """With the mouse."""
+        """Go to an event that was chosen with the mouse."""
         self.go_to(event)
         self._pick(event)
 
@@ -141,9 +140,7 @@ class Transport:
             self.seek(self.loop_s[0])
         time_s, duration_s = playback.time_s, self._timeline.duration_s
         self.play.setText("Pause" if playback.is_playing else "Play")
-        self._slider.setMaximum(round(duration_s * _SLIDER_STEPS_PER_S))
-        if not self._slider.isSliderDown():
-            self._slider.setValue(round(time_s * _SLIDER_STEPS_PER_S))
+        self._slider.show_time(time_s, duration_s)
         self.clock.setText(f"{exact_clock_text(time_s)} of {clock_text(duration_s)}, frame {clock.number_at(time_s)}")
         return None if self.loop_s else watched_s
 

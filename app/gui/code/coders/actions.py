@@ -25,7 +25,7 @@ from recorder.session.editing import Editor
 
 
 class CoderActions(QObject):
-    """The choice is remembered, so that a blind coder's recording is hidden from the moment it opens."""
+    """The Coders menu. The coder is remembered, so that a blind one's recording is hidden from the moment it opens."""
 
     changed = pyqtSignal()
 
@@ -56,20 +56,20 @@ class CoderActions(QObject):
             self._shown |= {(name_key(self.coder.name), being_recorded.session_id)}
         for command in self.groups[0]:
             command.setEnabled(being_recorded is None)
-        self._page.code_as.setIconText(menu_text(self._seat_text(review)))
+        self._page.code_as.setIconText(menu_text(self._coder_text(review)))
         may_see = review is not None and not (review.activity or review.blindness.is_blind or self._page.stage.is_blind)
         for command in chain(*self.groups[1:]):
             command.setEnabled(may_see)
 
     def seat_for(self, recording: Recording) -> Coder:
-        """The coder for a recording that is about to be shown. It reads frames, so a job's thread calls it."""
-        coder, take = self.coder, fingerprint(recording)
+        """Return the coder for a recording that is about to be shown. It reads frames, so a job's thread calls it."""
+        coder, recording_id = self.coder, fingerprint(recording)
         settings = Settings()  # This thread needs its own.
         if not coder.is_blind:
-            self._remember(settings, coder, take)
-        known_as = (take, recording.details().session_id)
+            self._remember(settings, coder, recording_id)
+        known_as = (recording_id, recording.details().session_id)
         was_shown = any(shown in known_as for _, shown in tuple(self._shown))
-        return replace(coder, has_seen=was_shown or settings.flag(_seen_setting(coder, take)))
+        return replace(coder, has_seen=was_shown or settings.flag(_seen_setting(coder, recording_id)))
 
     def is_seated(self, coder: Coder) -> bool:
         return replace(coder, has_seen=False) == self.coder
@@ -81,10 +81,10 @@ class CoderActions(QObject):
             if self.coder.name and (editor := Editor.of(recording)):
                 editor.lift_blinding(self.coder.name)
 
-    def _remember(self, settings: Settings, coder: Coder, take: str) -> None:
-        self._shown |= {(name_key(coder.name), take)}
+    def _remember(self, settings: Settings, coder: Coder, recording_id: str) -> None:
+        self._shown |= {(name_key(coder.name), recording_id)}
         if coder.name:  # Only looking at a file never changes it, so the settings keep what a name has seen.
-            settings.set(_seen_setting(coder, take), True)
+            settings.set(_seen_setting(coder, recording_id), True)
 
     def _compare(self) -> None:
         if review := self._page.review:
@@ -93,7 +93,7 @@ class CoderActions(QObject):
             dialog.exec()
 
     def _settle(self) -> None:
-        """Unless there are just two coders, the user must first say between whom."""
+        """Settle between the two coders or, if there are more, ask between whom."""
         label_sets = comparable_sets(self._page.review) if self._page.review else []
         if len(coders := [labels.name for labels in label_sets if labels.role == Role.CODING]) == 2:
             self._page.settle(*coders)
@@ -102,7 +102,7 @@ class CoderActions(QObject):
 
     def _switch_rating(self) -> None:
         if self.coder.is_blind:
-            self._seat(self.coder)
+            self._set_coder(self.coder)
         else:
             self._ask()
             self.rate.setChecked(self.rate.isChecked() and self.coder.is_blind)
@@ -116,10 +116,12 @@ class CoderActions(QObject):
         if dialog.exec():
             coder = dialog.coder()
             if coder.is_blind and dialog.is_newcomer.isChecked():
-                self._shown = {(name, take) for name, take in self._shown if name == name_key(coder.name)}
-            self._seat(coder)
+                self._shown = {
+                    (name, recording_id) for name, recording_id in self._shown if name == name_key(coder.name)
+                }
+            self._set_coder(coder)
 
-    def _seat(self, coder: Coder) -> None:
+    def _set_coder(self, coder: Coder) -> None:
         self.coder = coder
         self.rate.setChecked(self.rate.isChecked() and coder.is_blind)
         for setting, value in (
@@ -131,12 +133,12 @@ class CoderActions(QObject):
             self._settings.set(setting, value)
         self.changed.emit()
 
-    def _seat_text(self, review: Review | None) -> str:
+    def _coder_text(self, review: Review | None) -> str:
         name, role = self.coder.name, "Rater" if self.rate.isChecked() else "Coder"
         if not self.coder.is_blind:
             return f"{role}: {name}" if name else "Code as…"
         return f"{role}: {name}, {'not recorded as blind' if review and not review.is_recorded_as_blind else 'blind'}"
 
 
-def _seen_setting(coder: Coder, take: str) -> str:
-    return f"seen/{take} {name_key(coder.name)}"
+def _seen_setting(coder: Coder, recording_id: str) -> str:
+    return f"seen/{recording_id} {name_key(coder.name)}"

@@ -20,7 +20,7 @@ from recorder.errors import InputError
 
 
 def comparable_sets(review: Review) -> list[LabelSet]:
-    """Coders first."""
+    """Return the sets whose agreement can be measured, coders' first."""
     label_sets = [labels for labels in review.label_sets.values() if labels.role != Role.AGREED]
     return sorted(label_sets, key=lambda labels: (labels.is_by_model, not labels.coder))
 

@@ -4,18 +4,16 @@ from collections.abc import Sequence
 
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QAction
-from PyQt6.QtWidgets import QComboBox, QPushButton, QSlider
+from PyQt6.QtWidgets import QComboBox, QPushButton
 
+from app.gui.code.time_slider import TimeSlider
 from app.gui.common.widgets import Card, Text, button, primary, row
 from app.live.health import clock_text
 from recorder.data.details import Marker
 
-_STEPS_PER_S = 100
-
 
 class AlignmentCard(Card):
     marker_chosen = pyqtSignal(float)
-    video_moved = pyqtSignal(float)
 
     def __init__(self, back: QAction, forward: QAction) -> None:
         self.markers = QComboBox()
@@ -23,10 +21,8 @@ class AlignmentCard(Card):
         self.markers.setAccessibleName("Go to a marker")
         self.markers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.markers.setMinimumContentsLength(8)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = TimeSlider()
         self.slider.setAccessibleName("Time in the video")
-        self.slider.setPageStep(_STEPS_PER_S)
-        self.slider.setSingleStep(_STEPS_PER_S // 10)
         self.match = primary(QPushButton("They match"))
         self.match.setToolTip("Align by this moment alone")
         self.second = QPushButton("Second point")
@@ -47,17 +43,9 @@ class AlignmentCard(Card):
         for control in (self.markers, self.slider, self.match, self.second, self.cancel):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Space and the arrows stay the playhead's.
         self.markers.activated.connect(lambda index: self.marker_chosen.emit(self.markers.itemData(index)))
-        self.slider.actionTriggered.connect(
-            lambda _: self.video_moved.emit(self.slider.sliderPosition() / _STEPS_PER_S)
-        )
 
     def list_markers(self, markers: Sequence[Marker]) -> None:
         self.markers.clear()
         for marker in markers:
             self.markers.addItem(f"{marker.text} ({clock_text(marker.time_s)})", marker.time_s)
         self.markers.setEnabled(bool(markers))
-
-    def show_time(self, video_s: float, duration_s: float) -> None:
-        self.slider.setMaximum(round(min(duration_s, 1e6) * _STEPS_PER_S))
-        if not self.slider.isSliderDown():
-            self.slider.setValue(round(min(max(video_s, 0), 1e6) * _STEPS_PER_S))

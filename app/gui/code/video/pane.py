@@ -29,7 +29,7 @@ _ROUNDING_S = 0.0005  # Many files keep their timestamps to the millisecond.
 
 
 class VideoPane(QWidget):
-    """The page calls `attach` and `refresh`. It hides itself while there is no video."""
+    """The linked video and its commands. The pane hides itself while there is no video."""
 
     noticed = pyqtSignal(str)
     sought = pyqtSignal(float)
@@ -66,7 +66,7 @@ class VideoPane(QWidget):
         self.aligning.setParent(stage)
         self.aligning.hide()
         self.aligning.marker_chosen.connect(self._go_to_marker)
-        self.aligning.video_moved.connect(self._move_to)
+        self.aligning.slider.sought.connect(self._move_to)
         self.aligning.match.clicked.connect(lambda: self._match(Alignment))
         self.aligning.second.clicked.connect(lambda: self._match(partial(Alignment, self._alignment.first)))
         self.aligning.cancel.clicked.connect(self._end_aligning)
@@ -89,7 +89,7 @@ class VideoPane(QWidget):
 
     @property
     def picture(self) -> Picture | None:
-        """The one at the playhead, once it is ready."""
+        """The picture at the playhead, once it is decoded."""
         picture = self.pictures.nearest(self.video_s) if self.pictures else None
         return picture if picture and picture.holds(self.video_s) else None
 
@@ -166,7 +166,7 @@ class VideoPane(QWidget):
             return
         self.pictures.want(video_s, self.screen_view.room, is_playing=is_playing)
         if self._is_aligning:
-            self.aligning.show_time(video_s, file.duration_s)
+            self.aligning.slider.show_time(video_s, file.duration_s)
         if not file.first_picture_s <= video_s < self.pictures.end_s:
             words = "The video has not begun." if video_s < file.first_picture_s else "The video has ended."
             self.screen_view.show_picture(None, words, "")
@@ -200,7 +200,7 @@ class VideoPane(QWidget):
             self.link_to(Path(chosen))
 
     def link_to(self, path: Path) -> None:
-        """A video that was lost or converted keeps its alignment."""
+        """Link a video. One that was lost or converted keeps its alignment."""
         VideoFile.probe(path)
         was = self._video
         if was and (self._file is None or was.path.stem == path.stem):
@@ -209,7 +209,7 @@ class VideoPane(QWidget):
             self._save(VideoLink(path))
         self._restart()
         if self._is_aligned:
-            self.noticed.emit("The video keeps the saved alignment. If it is another take or cut, align it again.")
+            self.noticed.emit("The video keeps the saved alignment. If it was edited or is another, align it again.")
         else:
             self._begin_aligning()
 

@@ -1,4 +1,4 @@
-"""Where the video's picture is drawn. It zooms and moves as the skeleton does."""
+"""The widget that draws the video's picture. It zooms and moves as the skeleton does."""
 
 from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -31,7 +31,7 @@ class Screen(QWidget):
 
     @property
     def room(self) -> tuple[int, int]:
-        """In the screen's own pixels."""
+        """The size available for a picture, in the screen's own pixels."""
         scale = self._zoom * self.devicePixelRatio()
         return round(self.width() * scale), round(self.height() * scale)
 

@@ -22,7 +22,7 @@ _BLOCKS_AT_A_TIME = 16
 
 
 def open_speaker() -> QAudioSink | None:
-    """None where there is no device, or the system lacks the libraries of Qt Multimedia."""
+    """Open the sound output. Return None if there is no device, or the system lacks the libraries of Qt Multimedia."""
     QLoggingCategory.setFilterRules("qt.multimedia.*=false")  # It lists what it looked for, on the terminal.
     try:
         from PyQt6.QtMultimedia import QAudioFormat, QAudioSink, QMediaDevices
@@ -40,7 +40,7 @@ def open_speaker() -> QAudioSink | None:
 
 
 class Sound:
-    """The window's thread calls it often. Only the decoding is done on another."""
+    """A video's sound. The window's thread calls `follow` often, and another thread decodes."""
 
     def __init__(self, file: VideoFile) -> None:
         self.problem = ""
@@ -56,7 +56,7 @@ class Sound:
         self._has_begun = False
 
     def follow(self, video_s: float, rate: float) -> None:
-        """`rate` is the video's seconds for each real one."""
+        """Keep the sound at this time in the video. `rate` is the video's seconds for each real one."""
         if self.problem:
             return
         if self._blocks is None or abs(self._heard_s() - video_s) > (_MOST_SLIP_S if self._has_begun else 1.0):
