@@ -386,3 +386,10 @@ def test_labels_are_imported_as_the_user_maps_them(user, session, tmp_path, monk
     )
     assert "'cough' (1)" in reports[0]
     assert "'me' (1)" in reports[0]
+
+
+def test_the_tooltip_gives_the_end_of_an_events_last_frame(user, session):
+    user.open(session)
+    timeline = user.replay_page.timeline
+    QTest.mouseMove(timeline, timeline.event_rect(GUESSES[2]).center().toPoint())
+    assert f"12.00 to {14 + 1 / FPS:.2f} s" in timeline.toolTip()
