@@ -50,7 +50,8 @@ class EditHistory:
         self._unsaved: dict[str, tuple[LabelSet, int]] = {}
         self._measures: Measures | None = None  # Waiting for the first edit.
         self._has_written = False
-        self._stamp: object = None  # The file's, when it was last read.
+        self._stamp: object = None  # The file's, when `saved` was last right.
+        self._is_patched = False  # By an edit, and not read since.
         self._past: list[_Step] = []
         self._future: list[_Step] = []
         self.saved = Saved(self.recording.details(), {}, (), None, ())
@@ -66,7 +67,7 @@ class EditHistory:
 
     def refresh(self) -> None:
         """Take in what a recorder or another window has written."""
-        if self._editor and self._editor.stamp != self._stamp:
+        if self._editor and (self._is_patched or self._editor.stamp != self._stamp):
             self._read()
 
     def add_analysis(self, labels: LabelSet, last_frame: int, *, save: bool) -> None:
@@ -116,10 +117,24 @@ class EditHistory:
         source.pop()
 
     def _write(self, make: Callable[[Transaction], None], coding: Coding | None) -> _Step:
+        is_current = self._editor is not None and not self._unsaved and self._editor.stamp == self._stamp
+        labels = None
         try:
-            return _Step(self.writable_editor().edit(make, coding), coding)
+            editor = self.writable_editor()
+            changes = editor.edit(make, coding)
+            if coding and is_current and all(change.row[0] == coding.name for change in changes):
+                label_sets = self.saved.label_sets
+                before = label_sets.get(coding.name) or label_sets.get(coding.based_on or "")
+                stamp = editor.stamp
+                labels = editor.set_after(changes, coding.name, before.events if before else ())
         finally:
-            self._read()
+            if labels:  # Reading everything again takes 25 ms in a 4-hour session, so `refresh` does it in a pause.
+                self.saved = replace(self.saved, label_sets=self.saved.label_sets | {labels.name: labels})
+                self._stamp = stamp
+                self._is_patched = True
+            else:
+                self._read()
+        return _Step(changes, coding)
 
     def _regroup(self) -> None:
         """Let go of a copy that has been made another person's, here or in another window."""
@@ -147,6 +162,7 @@ class EditHistory:
     def _read(self) -> None:
         self._regroup()
         self._stamp = self._editor.stamp if self._editor else None
+        self._is_patched = False
         label_sets = (*readable_label_sets(self.recording), *(labels for labels, _ in self._unsaved.values()))
         by_name = {labels.name: labels for labels in label_sets}
         recording = self.recording

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import sqlite3
+from bisect import insort
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
 
+from decoder.events import Event
 from recorder.data.copies.resolution import CopyResolution
 from recorder.data.copies.revisions import labels_part, ratings_part
 from recorder.data.details import Condition
@@ -126,6 +129,24 @@ class Editor:
             name = coder_name(rater, label_rows.select_sets(database, with_events=False))
             rating_rows.rate(database, name, span, condition)
             add_revisions(database, [ratings_part(name)])
+
+    def set_after(self, changes: Sequence[Change], name: str, events: Sequence[Event]) -> LabelSet | None:
+        """Return a set as it is after an edit, given its `events` before, which are not read again.
+
+        Return None if the set is gone, or if the edit shows that those were not its events.
+        """
+        found = self._session.read(partial(label_rows.select_sets, only=name, with_events=False))
+        events = list(events)
+        for table, row, is_added in changes:
+            if table == "events":
+                event = Event(*row[1:])
+                if is_added:
+                    insort(events, event, key=attrgetter("start_frame", "end_frame"))
+                elif event in events:
+                    events.remove(event)
+                else:
+                    return None
+        return replace(found[0], events=tuple(events)) if found else None
 
     def others_followed(self, correction: FollowCorrection) -> dict[int, list[FrameSpan]]:
         """Return the frames of a correction in which someone else is followed now, dropouts included, by person."""
