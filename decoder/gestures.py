@@ -131,10 +131,7 @@ class GestureDecoder:
         ]
 
     def _detection(self, class_index: int, start: int, stop: int, is_unfinished: bool = False) -> Detection:
-        confidence = self._confidence(class_index, start, stop)
+        states = np.flatnonzero(self._counts_for[class_index].repeat(STATES_PER_CLASS))
+        confidence = float(self._posteriors.between(start, stop).take(states, axis=1).sum(axis=1).mean())
         self._last = Detection(class_index, start, stop, confidence, self._viterbi.frame_count - 1, is_unfinished)
         return self._last
-
-    def _confidence(self, class_index: int, start: int, stop: int) -> float:
-        states = np.flatnonzero(self._counts_for[class_index].repeat(STATES_PER_CLASS))
-        return float(self._posteriors.between(start, stop).take(states, axis=1).sum(axis=1).mean())

@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-
-from decoder.kernel import kernel
 
 STATES_PER_CLASS = 5
 _LAST_STEP = STATES_PER_CLASS - 1
@@ -91,19 +90,8 @@ def state_path(gestures: Iterable[Segment], frame_count: int, class_count: int) 
 
 def path_segments(path: NDArray[np.int16], rest: int) -> list[Segment]:
     """Return the gestures on a path. Going back to an earlier state of the same class starts a new one."""
-    return [(class_index, start, stop) for class_index, start, stop in _segments(path, rest).tolist()]
-
-
-@kernel
-def _segments(path: NDArray[np.int16], rest: int) -> NDArray[np.int64]:
-    segments = np.empty((len(path), 3), np.int64)
-    count = start = 0
-    for stop in range(1, len(path) + 1):
-        state = path[stop - 1]
-        if stop < len(path) and path[stop] >= state and path[stop] // STATES_PER_CLASS == state // STATES_PER_CLASS:
-            continue
-        if state != rest:
-            segments[count, 0], segments[count, 1], segments[count, 2] = state // STATES_PER_CLASS, start, stop
-            count += 1
-        start = stop
-    return segments[:count]
+    classes = path // STATES_PER_CLASS
+    edges = [0, *(np.flatnonzero((path[1:] < path[:-1]) | (classes[1:] != classes[:-1])) + 1).tolist(), len(path)]
+    return [
+        (int(classes[start]), start, stop) for start, stop in pairwise(edges) if start < stop and path[start] != rest
+    ]

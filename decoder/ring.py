@@ -13,18 +13,11 @@ class Ring:
         self.values: NDArray[Any] = np.zeros(length, dtype)
 
     def put(self, start: int, values: NDArray[Any]) -> None:
-        row = start % len(self.values)
-        room = len(self.values) - row
-        self.values[row : row + len(values)] = values[:room]
-        if len(values) > room:
-            self.values[: len(values) - room] = values[room:]
+        self.values[np.arange(start, start + len(values)) % len(self.values)] = values
 
     def at(self, places: NDArray[np.int64]) -> NDArray[Any]:
         return self.values.take(places % len(self.values), axis=0)
 
     def between(self, start: int, stop: int) -> NDArray[Any]:
         """Return a copy of the values between two places."""
-        row, count = start % len(self.values), max(stop - start, 0)
-        if row + count > len(self.values):
-            return self.at(np.arange(start, stop))
-        return self.values[row : row + count].copy()
+        return self.at(np.arange(start, stop))

@@ -103,19 +103,7 @@ def score_by_label(
 
 
 def pooled_score(recordings: Iterable[tuple[Sequence[Event], Sequence[Event]]], iou: float = DEFAULT_IOU) -> Score:
-    return pooled_scores(recordings, [iou])[iou]
-
-
-def pooled_scores(
-    recordings: Iterable[tuple[Sequence[Event], Sequence[Event]]], ious: Sequence[float]
-) -> dict[float, Score]:
-    """Return the pooled scores at each IoU. The best overlaps pair first, so one matching serves for them all."""
-    scores = dict.fromkeys(ious, Score())
-    for detected, labelled in recordings:
-        overlaps = [_iou(detected[a], labelled[b]) for a, b in match(detected, labelled, min(ious))]
-        for iou in scores:
-            scores[iou] += Score(sum(overlap > iou for overlap in overlaps), len(detected), len(labelled))
-    return scores
+    return sum(score_by_label(recordings, iou).values(), Score())
 
 
 def paired(

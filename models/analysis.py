@@ -278,10 +278,6 @@ def details_for(recording: Recording, model: Model, options: StressOptions) -> D
     return options.applied_to(details)
 
 
-def coverage_of(recording: Recording) -> Coverage:
-    return observe(recording).coverage
-
-
 def reviewed_share(labels: LabelSet, clock: Clock, spans: Sequence[Span]) -> float:
     return seconds_in(shared(spans, clock.in_seconds(labels.reviewed))) / (seconds_in(spans) or 1)
 

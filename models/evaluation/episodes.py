@@ -2,7 +2,7 @@
 
 import logging
 
-from models.analysis import analyse, coverage_of, observe, reviewed_share
+from models.analysis import analyse, observe, reviewed_share
 from models.measures.counts import Counts, upper_body
 from models.measures.coverage import Coverage
 from models.measures.observed import Observed
@@ -43,7 +43,7 @@ def reviewed_phases(recording: Recording, labels: LabelSet, phases: list[Phase])
 
 
 def seen_in(recording: Recording) -> Coverage:
-    return coverage_of(recording) if recording.has_frames else Coverage.throughout()
+    return observe(recording).coverage if recording.has_frames else Coverage.throughout()
 
 
 def episodes_of(

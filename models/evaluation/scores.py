@@ -11,7 +11,7 @@ import numpy as np
 from decoder.events import Event
 from decoder.gestures import DecoderSettings
 from decoder.hmm import STATES_PER_CLASS
-from decoder.scoring import Score, cohen_kappa, confusions, frame_classes, match, pooled_scores, score_by_label
+from decoder.scoring import Score, cohen_kappa, confusions, frame_classes, match, pooled_score, score_by_label
 from models.pipeline import Pipeline
 from models.recognition.model import Model
 from models.recognition.network import CHUNK_FRAMES
@@ -101,7 +101,7 @@ def report(trials: Sequence[Trial], iou: float) -> dict[str, Any]:
         "iou": iou,
         "recordings": len(trials),
         "per_class": {label: score_fields(by_label[label]) for label in sorted(by_label)},
-        "by_iou": {f"{step:.1f}": score_fields(own) for step, own in pooled_scores(pairs, _IOU_STEPS).items()},
+        "by_iou": {f"{step:.1f}": score_fields(pooled_score(pairs, step)) for step in _IOU_STEPS},
         "kappa": _kappa(trials, sorted(by_label)),
         "confusion": confusion,
     }

@@ -129,7 +129,7 @@ def _sample_paths(frame: np.void, state: np.void) -> None:
         _measure_size(frame, state)
     for point in range(_POINTS):
         one, other = _ENDS[point, 0], _ENDS[point, 1]
-        # A joint that the sensor only infers flails. For the legs, this is the rule of `visibility_of`.
+        # A joint that the sensor only infers flails. For the legs, this is the rule of `visibilities_of`.
         if point != Point.TRUNK.value and min(joint_states[one], joint_states[other]) != JointState.TRACKED.value:
             continue
         seen_s = state["seen_s"][point]

@@ -1,7 +1,5 @@
 """What an event's confidence means."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Making one event of a gesture that a dropout, or its sheer length, split into pieces."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from decoder.events import Event

@@ -14,7 +14,7 @@ from decoder.hmm import Hmm
 from models.recognition.confidence import Calibration
 from models.recognition.features import FEATURE_COUNT, FEATURE_VERSION
 from models.recognition.model_files import CARD_FILE, NETWORK_FILE, open_session, read_card, read_model_file
-from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkStream, gives_postures
+from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, POSTURES_OUTPUT, NetworkStream
 from recorder.data.labels.classes import Classes, hashed_fields, with_smg_notes
 from recorder.data.labels.postures import POSTURES
 from recorder.data.sensor import Space
@@ -73,7 +73,7 @@ class Model:
 
     @property
     def knows_postures(self) -> bool:
-        return gives_postures(self.session)
+        return any(output.name == POSTURES_OUTPUT for output in self.session.get_outputs())
 
     @property
     def name(self) -> str:

@@ -15,7 +15,7 @@ CHUNK_FRAMES = 6
 LAYERS = 2
 DELAY_FRAMES = LAYERS * CHUNK_FRAMES
 
-_EARLY, _POSTURES = "early_posteriors", "posture_posteriors"
+_EARLY, POSTURES_OUTPUT = "early_posteriors", "posture_posteriors"
 
 
 class NetworkOutput(NamedTuple):
@@ -24,10 +24,6 @@ class NetworkOutput(NamedTuple):
     states: NDArray[np.float32]  # [frame, state]
     early: NDArray[np.float32] | None  # [frame, class or rest]
     postures: NDArray[np.float32] | None  # [frame, posture]
-
-
-def gives_postures(session: InferenceSession) -> bool:
-    return any(output.name == _POSTURES for output in session.get_outputs())
 
 
 class NetworkStream:
@@ -52,7 +48,7 @@ class NetworkStream:
         if self.answers_early:
             known = np.concatenate([*self._early, outputs[_EARLY]])
             early, self._early = known[: len(states)], [known[len(states) :]]
-        return NetworkOutput(states, early, outputs[_POSTURES][skipped:] if _POSTURES in outputs else None)
+        return NetworkOutput(states, early, outputs[POSTURES_OUTPUT][skipped:] if POSTURES_OUTPUT in outputs else None)
 
     def peek(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
         """Return the early posteriors that `push` has yet to give, then those for `features`. Nothing is kept."""

@@ -1,7 +1,5 @@
 """Turning each frame's posture posteriors into the spans for which a posture is held."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """Decoding the network's output for one segment into gestures and postures."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What the estimate compares a person with. Both sides of the comparison must have been counted alike."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from operator import attrgetter

@@ -10,8 +10,6 @@ from typing import NamedTuple, overload
 
 from decoder.events import Event
 from models.measures.counts import Counts, Tally, events_in
-from models.measures.coverage import Coverage
-from models.measures.movement import Movement
 from models.measures.observed import Observed
 from models.stress.estimate import Estimate, Estimator, State
 from recorder.data.details import Phase
@@ -63,14 +61,6 @@ class StressTrace:
         self._settled: dict[tuple[Span, ...], _SettledBaseline] = {}
 
     @property
-    def coverage(self) -> Coverage:
-        return self.observed.coverage
-
-    @property
-    def movement(self) -> Movement:
-        return self.observed.movement
-
-    @property
     def seconds(self) -> range:
         """The seconds that have a reading, since a later frame has come."""
         clock = self.observed.clock
@@ -103,7 +93,7 @@ class StressTrace:
             coverage, spans = self.observed.coverage_at(now_s, start_s), subtracted([(start_s, now_s)], baselines)
             counts = self.estimator.counts(_known(events, now_s), coverage, spans)
             is_in_view = (coverage.in_view or coverage.body).seconds(now_s - 1, now_s) > 0
-        estimate = self.estimator.compare(counts, baseline, partial(self.movement.motions, now_s=now_s))
+        estimate = self.estimator.compare(counts, baseline, partial(self.observed.movement.motions, now_s=now_s))
         if not is_in_view:
             # Otherwise old gestures would leave the window one by one, and an empty room would read as calm.
             estimate = replace(estimate, p_ses=0.5, state=State.UNDECIDED, reason="nobody in view")

@@ -5,14 +5,13 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from decoder.kernel import kernel
-from recorder.data.frames import Frames
+from recorder.data.frames import Frames, followed_joints
 from recorder.data.skeleton import Joint, JointState
 
 # Lost frames or joints are bridged for this long. A longer gap closes the open gesture.
 MAX_GAP_S = 0.5
-_TORSO = (Joint.SPINE_MID.value, Joint.SPINE_SHOULDER.value, Joint.SHOULDER_LEFT.value, Joint.SHOULDER_RIGHT.value)
-_SHINS = ((Joint.KNEE_LEFT.value, Joint.ANKLE_LEFT.value), (Joint.KNEE_RIGHT.value, Joint.ANKLE_RIGHT.value))
+_TORSO = (Joint.SPINE_MID, Joint.SPINE_SHOULDER, Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT)
+_SHINS = ((Joint.KNEE_LEFT, Joint.ANKLE_LEFT), (Joint.KNEE_RIGHT, Joint.ANKLE_RIGHT))
 
 
 class Visibility(IntEnum):
@@ -21,26 +20,11 @@ class Visibility(IntEnum):
     WHOLE_BODY = 2
 
 
-@kernel
-def visibility_of(frame: np.void) -> int:
-    slot = frame["followed"]
-    if slot < 0:
-        return Visibility.NOBODY.value
-    joints, states = frame["joints"][slot], frame["joint_states"][slot]
-    for joint in _TORSO:
-        if not np.isfinite(joints[joint, 0] + joints[joint, 1] + joints[joint, 2]):
-            return Visibility.NOBODY.value
-    # The sensor invents flailing legs behind a desk, and only their state gives them away.
-    for knee, ankle in _SHINS:
-        is_tracked = states[knee] == states[ankle] == JointState.TRACKED.value
-        if is_tracked and np.isfinite(joints[knee, 0] + joints[ankle, 0]):
-            return Visibility.WHOLE_BODY.value
-    return Visibility.UPPER_BODY.value
-
-
-@kernel
 def visibilities_of(frames: Frames) -> NDArray[np.uint8]:
-    visibilities = np.empty(len(frames), np.uint8)
-    for index in range(len(frames)):
-        visibilities[index] = visibility_of(frames[index])
-    return visibilities
+    """Return the `Visibility` of the participant in each frame."""
+    joints, states = followed_joints(frames), frames["joint_states"][np.arange(len(frames)), frames["followed"]]
+    has_torso = np.isfinite(joints[:, _TORSO]).all(axis=(1, 2))
+    # The sensor invents flailing legs behind a desk, and only their state gives them away.
+    is_tracked = (states[:, _SHINS] == JointState.TRACKED) & np.isfinite(joints[:, _SHINS, 0])
+    has_shin = is_tracked.all(axis=2).any(axis=1)
+    return (has_torso * np.where(has_shin, Visibility.WHOLE_BODY, Visibility.UPPER_BODY)).astype(np.uint8)

@@ -3,7 +3,7 @@
 import pytest
 
 from app.gui.views.lanes import lanes_of
-from models.analysis import coverage_of
+from models.analysis import observe
 from recorder.data.details import Condition, Phase
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.skeleton import LEG_JOINTS, JointState
@@ -26,7 +26,9 @@ def test_glimpsed_legs_are_left_out_everywhere(smglive, tmp_path):
     assert row["micro_gestures_count"] == "12"
     assert row["group_legs_count"] == ""
     assert row["move_legs_per_min"] == ""
-    lanes = {lane.gesture.label: lane for lane in lanes_of(SMG_CLASSES, events, coverage_of(find_one_recording(path)))}
+    lanes = {
+        lane.gesture.label: lane for lane in lanes_of(SMG_CLASSES, events, observe(find_one_recording(path)).coverage)
+    }
     assert lanes["move_legs"].per_minute == "unseen"
     assert lanes["touch_face"].per_minute == "2.0"
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from decoder.events import Event
-from decoder.scoring import Score, match, pooled_scores
+from decoder.scoring import Score, match, pooled_score
 
 
 def scattered(count, seed):
@@ -33,6 +33,6 @@ def test_matching_finds_what_trying_every_pair_would():
         assert match(detected, labelled, iou, same_label=same_label) == sorted(pairs.items()) != []
 
 
-def test_one_matching_gives_the_scores_at_every_overlap():
+def test_a_pooled_score_counts_the_matches_at_each_overlap():
     pair, ious = (scattered(40, 1), scattered(30, 2)), (0.1, 0.3, 0.5, 0.9)
-    assert pooled_scores([pair], ious) == {iou: Score(len(match(*pair, iou)), 40, 30) for iou in ious}
+    assert [pooled_score([pair], iou) for iou in ious] == [Score(len(match(*pair, iou)), 40, 30) for iou in ious]

@@ -106,7 +106,7 @@ def test_a_long_gap_closes_the_gesture_and_is_not_observed(model):
     (event,) = pipeline.push(track_of(frames)).events
     assert event.label == "touch_hair"
     assert event.end_frame == pytest.approx(110, abs=1)
-    assert pipeline.stress.coverage.body.seconds() == pytest.approx((109 + 19) / 30)
+    assert pipeline.stress.observed.coverage.body.seconds() == pytest.approx((109 + 19) / 30)
 
 
 def with_dropouts(frames, starts, length, how):
