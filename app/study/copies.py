@@ -1,7 +1,5 @@
 """Looking for a recording's copies and its earlier baseline, wherever they may lie."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -34,7 +32,12 @@ def resolved(recordings: Sequence[Recording], beside: Iterable[Recording] = ()) 
     Every task gets its recordings through this. Copies `beside` count towards those given, but add no recording.
     """
     corrections = possible_copies(recordings, sessions_in(corrections_folder()))
-    if unwritable := [one for one in recordings if not _may_be_writable(one)]:
+    unwritable = []
+    for recording in recordings:
+        with suppress(InputError):  # One that can't be read fails where it is used.
+            if Editor.of(recording) is None:
+                unwritable.append(recording)
+    if unwritable:
         corrections += sessions_in(user_folder() / "sessions")  # Before version 0.3.0, they went there.
         for folder in dict.fromkeys(study_folder_of(Path(one.origin)) for one in unwritable):
             corrections += _possible_copies_in(folder, unwritable)
@@ -72,12 +75,6 @@ def _kind(recording: Recording) -> Kind | None:
     with suppress(InputError):  # One that can't be read fails where it is used.
         return recording.underlying.details().kind
     return None
-
-
-def _may_be_writable(recording: Recording) -> bool:
-    with suppress(InputError):  # One that can't be read fails where it is used.
-        return Editor.of(recording) is not None
-    return True
 
 
 def sessions_in(folder: Path) -> list[Recording]:

@@ -99,13 +99,8 @@ def is_sound(file: File, database: sqlite3.Connection) -> bool:
 
 
 def breaking_the_rule(table: str) -> str:
-    """Return the SQL condition that holds for a table's unsound rows. It needs `add_functions`."""
+    """Return the SQL condition that holds for a table's unsound rows. It calls `decodes`."""
     return f"({_RULES.get(table, 1)}) IS NOT TRUE"
-
-
-def add_functions(database: sqlite3.Connection) -> None:
-    """Add the SQL functions that the rules call."""
-    database.create_function("decodes", 2, _decodes)
 
 
 def _has_its_schema(database: sqlite3.Connection) -> bool:
@@ -145,11 +140,11 @@ def _has_sound_rows(database: sqlite3.Connection) -> bool:
     faults = [f"SELECT 1 WHERE '{key}' NOT IN (SELECT key FROM info)" for key in NEEDED_INFO]
     faults += [_TIME_RUNS_BACK] if "frames" in tables else []
     faults += [f"SELECT 1 FROM {table} WHERE {breaking_the_rule(table)}" for table in tables]
-    add_functions(database)
+    database.create_function("decodes", 2, decodes)
     return not database.execute(f"{' UNION ALL '.join(faults)} LIMIT 1").fetchall()
 
 
-def _decodes(text: object, key: str) -> bool:
+def decodes(text: object, key: str) -> bool:
     """Tell whether a value is the JSON that its key calls for, if it calls for any."""
     if key not in _JSON_TYPES:
         return True

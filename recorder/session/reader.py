@@ -1,14 +1,12 @@
 """Reading a session, which may still be growing."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar, cast
+from typing import Self, TypeVar, cast
 
 import msgspec
 
@@ -75,7 +73,7 @@ class Session(Recording, Extras):
             pass
         return "; ".join(frames_in_words((number, number) for number in self._access.damaged_frames))
 
-    def snapshot(self) -> Session:
+    def snapshot(self) -> Self:
         snapshot = copy(self)  # It shares `_access`, so the file is not checked again.
         snapshot._kept = self._kept or {}
         return snapshot
@@ -100,7 +98,9 @@ class Session(Recording, Extras):
 
     def coded_phases(self, ses_code: int | None) -> tuple[Phase, ...]:
         """Return the episodes of the archive that it was made from, which are stored as if code 1 meant SES."""
-        phases = self.read(_select_coded_phases)
+        with self.opened() as database:
+            (text,) = database.execute("SELECT value FROM info WHERE key = 'coded_phases'").fetchone() or ("[]",)
+        phases = msgspec.json.decode(text, type=tuple[Phase, ...])
         if phases and ses_code is None:
             raise SesCodeError(self.origin)
         other = {Condition.SES: Condition.NES, Condition.NES: Condition.SES, None: None}
@@ -148,7 +148,6 @@ class Session(Recording, Extras):
             return database.execute("SELECT 1 FROM info WHERE key = 'ended_utc'").fetchone() is not None
 
     def opened(self) -> AbstractContextManager[sqlite3.Connection]:
-        """Give its tables in the newest format, as they are at one moment. An edit waits until the block ends."""
         return self._access.opened()
 
     def read(self, select: Callable[[sqlite3.Connection], Selected]) -> Selected:
@@ -159,11 +158,6 @@ class Session(Recording, Extras):
             with self.opened() as database:
                 self._kept = {one: one(database) for one in _IN_A_SNAPSHOT}
         return cast(Selected, self._kept[select])
-
-
-def _select_coded_phases(database: sqlite3.Connection) -> tuple[Phase, ...]:
-    (text,) = database.execute("SELECT value FROM info WHERE key = 'coded_phases'").fetchone() or ("[]",)
-    return msgspec.json.decode(text, type=tuple[Phase, ...])
 
 
 _IN_A_SNAPSHOT = (

@@ -9,7 +9,7 @@ from typing import Any
 from recorder.data.spans import FRAMES, FrameSpan, merged, subtracted
 from recorder.files.paths import File
 from recorder.session import checksums
-from recorder.session.checking import NEEDED_INFO, add_functions, breaking_the_rule, typed
+from recorder.session.checking import NEEDED_INFO, breaking_the_rule, decodes, typed
 from recorder.session.connection import recovered_bytes
 from recorder.session.database import FRAME_TABLES, blank_session, version_of
 from recorder.session.pages import leaf_rows
@@ -38,7 +38,7 @@ class Salvage:
         version = version_of(source)
         self.database = copy = blank_session(version)
         weakref.finalize(self, copy.close)
-        add_functions(copy)
+        copy.create_function("decodes", 2, decodes)
         has_checksums = version >= checksums.FIRST_FORMAT
         if has_checksums:
             _insert_each(copy, "checksums", _readable_rows(source, "checksums")[0])

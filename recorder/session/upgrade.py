@@ -17,7 +17,7 @@ def upgrade(database: sqlite3.Connection) -> None:
     if (version := version_of(database)) < FORMAT_VERSION:
         for statement in statements(version):
             database.execute(statement)
-        _convert(database, version)
+        _add_label_origins(database, version)
         checksums.begin_keeping(database)
 
 
@@ -36,20 +36,16 @@ def upgrade_in_memory(database: sqlite3.Connection) -> None:
     for statement in statements(version):
         if not _CHANGES_THE_FILE.search(statement):
             database.execute(statement.replace("CREATE TABLE", "CREATE TEMP TABLE"))
-    _convert(database, version)
+    _add_label_origins(database, version)
 
 
-def _convert(database: sqlite3.Connection, version: int) -> None:
-    """Write down what an older format left unsaid. The tables are the newest format's already.
+def _add_label_origins(database: sqlite3.Connection, version: int) -> None:
+    """Store each set's role, which format 1 gave by its name, and mark a whole archive's set as reviewed.
 
-    It runs whenever such a session is read, so the same rows must always give the same result.
+    This runs whenever such a session is read, so the same rows must always give the same result.
     """
-    if version < 2:
-        _add_label_origins(database)
-
-
-def _add_label_origins(database: sqlite3.Connection) -> None:
-    """Store each set's role, which format 1 gave by its name, and mark a whole archive's set as reviewed."""
+    if version > 1:
+        return
     hashes = dict(database.execute("SELECT name, model_hash FROM label_sets ORDER BY rowid"))
     is_archive_whole = not database.execute("SELECT 1 FROM reviewed WHERE label_set = ?", (ARCHIVE,)).fetchall()
     refollowed = database.execute("SELECT first_frame, last_frame FROM follow_corrections").fetchall()

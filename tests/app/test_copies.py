@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from recorder.data.copies.identity import RecordingIdentity, fingerprint
+from recorder.data.copies.identity import fingerprint, group_copies
 from recorder.data.details import Purpose
 from recorder.data.labels.coders import agreed_set, coded_set
 from recorder.formats.discovery import find_one_recording
@@ -14,7 +14,7 @@ from tests.support import ROUTINE, acted, acted_frames, read_csv, write_sample
 
 
 def same(*paths):
-    return RecordingIdentity.is_copy(*(RecordingIdentity(find_one_recording(path)) for path in paths))
+    return len(group_copies(map(find_one_recording, paths))) == 1
 
 
 def summarised(smglive, folder):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app.tasks.batch import Batch, Outcome
 from recorder.data.copies.combined import frames_among
-from recorder.data.copies.identity import RecordingIdentity
+from recorder.data.copies.identity import group_copies
 from recorder.data.copies.resolution import Conflict, Copy, CopyResolution
 from recorder.data.copies.revisions import FOLLOW, LABELS, RATINGS, VIDEO, ratings_part
 from recorder.data.recording import Recording
@@ -72,6 +72,6 @@ def _copies_at(first: Path, second: Path) -> tuple[Recording, Recording]:
         if not copy.is_session:
             raise InputError(f"{copy.origin} is not a session, and only sessions can be merged.")
         copy.details()  # One that can't be read says so now.
-    if not RecordingIdentity(a).is_copy(RecordingIdentity(b)):
+    if len(group_copies([a, b])) > 1:
         raise InputError(f"{first} and {second} are not copies of one person's recording, so they can't be merged.")
     return a, b

@@ -1,7 +1,5 @@
 """Making one recording of all the files that are copies of it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace

@@ -39,10 +39,6 @@ class RecordingIdentity:
 
     recording: Recording
 
-    def is_copy(self, other: RecordingIdentity) -> bool:
-        """Return whether both are files of one recording of one person, even if one of them was cut short."""
-        return self.was_recorded_with(other) and not self.is_another_person(other)
-
     def is_another_person(self, other: RecordingIdentity) -> bool:
         """Return whether a copy was made to follow someone else, and was given another code."""
         ours, theirs = (name_key(one.recording.details().participant) for one in (self, other))

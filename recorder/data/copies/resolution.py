@@ -1,7 +1,5 @@
 """Which copy of a recording holds the latest version of each part. docs/copies.md has the rules."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -156,7 +154,8 @@ class CopyResolution:
             return is_changed and bool(copy.recording.extras.lost()) and not by.recording.extras.lost()
 
         ranked = sorted(self.copies, key=fitness, reverse=True)
-        if by_model := [c for c in ranked if part.startswith(LABELS) and _is_by_model(c.label_sets.get(part))]:
+        holders = [copy for copy in ranked if part.startswith(LABELS) and part in copy.label_sets]
+        if by_model := [copy for copy in holders if copy.label_sets[part].is_by_model]:
             return by_model[:1]  # Nobody's work is in them.
         latest = [copy for copy in ranked if not any(is_superseded(copy, by) for by in ranked if by is not copy)]
         by_state: dict[str | None, Copy] = {}
@@ -179,10 +178,6 @@ class CopyResolution:
 
 def _kind_of(part: str) -> str:
     return next((kind for kind in (LABELS, RATINGS, VIDEO) if part.startswith(kind)), DETAILS)
-
-
-def _is_by_model(labels: LabelSet | None) -> bool:
-    return labels is not None and labels.is_by_model
 
 
 def _was_cut_from(short: Copy, whole: Copy, part: str) -> bool:

@@ -1,12 +1,10 @@
 """Matching coders' events with each other, to find where they agree and where they differ."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from decoder.events import Event
 from decoder.scoring import DEFAULT_IOU, DEFAULT_TOLERANCE_S, paired
@@ -34,7 +32,7 @@ class Disagreement:
     second: tuple[Event, ...]
 
     @classmethod
-    def of(cls, pairs: Sequence[Pair]) -> Disagreement:
+    def of(cls, pairs: Sequence[Pair]) -> Self:
         return cls(tuple(a for a, _ in pairs if a), tuple(b for _, b in pairs if b))
 
     @property

@@ -8,8 +8,6 @@
 An event is dropped where it overlaps a higher rule's of the same group, so that no gesture counts twice.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -237,14 +235,10 @@ def _split_at_settling(
         added = [event for event in coder.events if place_of(event) not in then and agreed.is_reviewed(event)]
         removed = [event for event in before.events if place_of(event) not in now and agreed.is_reviewed(event)]
         withdrawn |= {(coder.name, event) for event in removed}
-        earlier.append(replace(coder, events=in_time_order([*_without(coder.events, added), *removed])))
+        kept = [event for event in coder.events if place_of(event) in then or not agreed.is_reviewed(event)]
+        earlier.append(replace(coder, events=in_time_order([*kept, *removed])))
         later.append(replace(coder, events=added))
     return earlier, later, withdrawn
-
-
-def _without(events: Iterable[Event], others: Iterable[Event]) -> list[Event]:
-    unwanted = set(others)
-    return [event for event in events if event not in unwanted]
 
 
 def _kept(

@@ -1,7 +1,5 @@
 """Label sets to and from a session's tables."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace

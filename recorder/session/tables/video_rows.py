@@ -20,8 +20,8 @@ def select_video(database: sqlite3.Connection, folder: Path) -> VideoLink | None
         path, relative_path, size, time_s, video_s, second_time_s, second_video_s, counts_from_picture = row
         second = None if second_time_s is None else SyncPoint(second_time_s, second_video_s)
         alignment = Alignment(SyncPoint(time_s, video_s), second)
-        last_seen = _from_bytes(path)
-        moved_along = Path(os.path.normpath(folder / _from_bytes(relative_path)))
+        last_seen = Path(os.fsdecode(path))
+        moved_along = Path(os.path.normpath(folder / os.fsdecode(relative_path)))
         for place in (moved_along, last_seen, folder / moved_along.name):
             if _size(place, folder) == size:
                 return VideoLink(place, alignment, counts_from_picture=bool(counts_from_picture))
@@ -46,7 +46,8 @@ def video_row(video: VideoLink, folder: Path) -> Row:
     with suppress(ValueError):  # There is none from one Windows drive to another.
         relative_path = Path(os.path.relpath(path, folder))
     first, second = video.alignment.first, video.alignment.second or (None, None)
-    return (_as_bytes(path), _as_bytes(relative_path), size, *first, *second, int(video.counts_from_picture))
+    paths = (os.fsencode(one.as_posix()) for one in (path, relative_path))
+    return (*paths, size, *first, *second, int(video.counts_from_picture))
 
 
 def _is_elsewhere(path: Path, folder: Path) -> bool:
@@ -59,11 +60,3 @@ def _size(path: Path, folder: Path) -> int | None:
         if not _is_elsewhere(path, folder) and path.is_file():
             return path.stat().st_size
     return None
-
-
-def _as_bytes(path: Path) -> bytes:
-    return os.fsencode(path.as_posix())
-
-
-def _from_bytes(stored: bytes) -> Path:
-    return Path(os.fsdecode(stored))

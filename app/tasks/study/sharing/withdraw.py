@@ -102,7 +102,10 @@ def plan_withdrawal(batch: Batch, folder: Path, code: str, also: Sequence[Path] 
     theirs = {one.origin for one, _ in owned.theirs}
     to_leave += owned.listed
     to_leave += _remnants([one for one in recordings if one.origin not in theirs], search, traits, earlier)
-    to_leave += _videos(owned)
+    for one, _ in owned.theirs:
+        with suppress(InputError):
+            if video := one.extras.video():
+                to_leave.append(Finding("film", str(video.path), f"linked to {one.name}"))
     to_leave += _mentions(search, traits, batch)
     to_leave += logged_exports(entries, traits)
     left = _once_each(to_leave, {deletion.path for deletion in to_delete})
@@ -224,13 +227,6 @@ def _remnants(
         with suppress(InputError):
             if deleted and one.has_frames and (name := deleted.get(fingerprint(one))):
                 yield Finding("in doubt", one.origin, f"it begins with the frames of {name}")
-
-
-def _videos(owned: Ownership) -> Iterator[Finding]:
-    for one, _ in owned.theirs:
-        with suppress(InputError):
-            if video := one.extras.video():
-                yield Finding("film", str(video.path), f"linked to {one.name}")
 
 
 def _mentions(search: _Search, traits: Traits, batch: Batch) -> Iterator[Finding]:
