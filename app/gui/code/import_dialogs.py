@@ -18,7 +18,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.gui.common.form_dialog import FormDialog
+from app.gui.common.dialogs import FormDialog
 from app.gui.common.widgets import Text, menu_text
 from app.live.health import clock_text
 from app.tasks.importing.questions import ALL, ImportChoices, Question, Topic

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QRadioButton, QWidget
 
 from app.coding.coder import Coder
-from app.gui.common.form_dialog import FormDialog
+from app.gui.common.dialogs import FormDialog
 from app.gui.common.widgets import Text
 from recorder.data.labels.coders import coder_name
 
