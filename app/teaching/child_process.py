@@ -6,13 +6,10 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from multiprocessing.connection import Connection
 
 from app.tasks.batch import Note, Outcome, Progress, Step
 from recorder.errors import InputError
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
 
 Task = Callable[[Progress], Outcome]  # It must pickle: a module's function, or a partial of one.
 _BELOW_NORMAL = 0x4000
@@ -56,7 +53,7 @@ class ChildProcess:
         self._news.close()
 
 
-def _run(task: Task, sender: "Connection") -> None:
+def _run(task: Task, sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C in the terminal is for the parent to act on.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _give_way()

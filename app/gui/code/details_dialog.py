@@ -2,19 +2,10 @@
 
 from dataclasses import replace
 
-from PyQt6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDoubleSpinBox,
-    QLineEdit,
-    QPlainTextEdit,
-    QPushButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
-from app.gui.common.form_dialog import FormDialog
-from app.gui.common.widgets import Text, row
+from app.gui.common.dialogs import FormDialog
+from app.gui.common.widgets import Text, push_button, row
 from recorder.data.details import BASELINE, Condition, Details, Phase
 from recorder.errors import InputError
 from recorder.files.limits import MAX_DURATION_S
@@ -35,9 +26,7 @@ class PhaseRow(QWidget):
         self.baseline.setChecked(phase.is_baseline)
         self.name.textChanged.connect(self._follow_name)
         self._follow_name()
-        remove = QPushButton("Remove")
-        remove.setAutoDefault(False)
-        remove.clicked.connect(self.hide)
+        remove = push_button("Remove", self.hide)
         self.setLayout(row(self.name, self.start, self.end, self.condition, self.baseline, remove, stretch=self.name))
 
     def phase(self) -> Phase:
@@ -69,10 +58,8 @@ class DetailsDialog(FormDialog):
         self._rows_layout = QVBoxLayout()
         for phase in details.phases:
             self.add_phase(phase)
-        add = QPushButton("Add a phase")
+        add = push_button("Add a phase", lambda: self.add_phase(Phase("task", *new_span_s)))
         add.setToolTip("Over the stretch selected on the timeline")
-        add.setAutoDefault(False)
-        add.clicked.connect(lambda: self.add_phase(Phase("task", *new_span_s)))
         form = self.form
         form.addRow("Participant code", self.participant)
         form.addRow("Notes", self.notes)

@@ -1,16 +1,18 @@
 """Importing another program's labels, and asking whatever the file leaves open."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtWidgets import QFileDialog, QWidget
+from PyQt6.QtWidgets import QWidget
 
 from app.coding.review import Review
 from app.gui.code.import_dialogs import ImportReport, QuestionDialog, WhoseDialog
 from app.gui.code.page import ReplayPage
+from app.gui.common.dialogs import ask_file
 from app.gui.common.jobs import Jobs
 from app.gui.common.widgets import action, confirm
-from app.tasks.batch import Batch, Outcome
+from app.tasks.batch import Batch
 from app.tasks.importing.questions import ImportChoices, QuestionError
 from app.tasks.importing.store import import_labels
 from recorder.data.labels.coders import coder_name
@@ -29,10 +31,9 @@ class ImportActions:
         if (review := self._page.review) is None:
             return
         review.require_sighted()
-        start = str(Path(review.recording.origin).parent)
-        if not (chosen := QFileDialog.getOpenFileName(self._window, "Import labels", start, _LABEL_FILES)[0]):
+        if not (chosen := ask_file(self._window, "Import labels", Path(review.recording.origin).parent, _LABEL_FILES)):
             return
-        dialog = WhoseDialog(self._window, Path(chosen), self._page.timeline.range_s)
+        dialog = WhoseDialog(self._window, chosen, self._page.timeline.range_s)
         if not dialog.exec():
             return
         label_sets = review.history.saved.label_sets
@@ -41,28 +42,20 @@ class ImportActions:
         if name in label_sets and not confirm(self._window, question, "Replace"):
             return
         review.history.writable_editor()  # The import needs a session to write to.
-        self._try(review, Path(chosen), name, ImportChoices(covers=dialog.covers()), replaces=name in label_sets)
+        self._try(review, chosen, name, ImportChoices(covers=dialog.covers()), replaces=name in label_sets)
 
     def _try(self, review: Review, path: Path, name: str, answers: ImportChoices, *, replaces: bool) -> None:
-        recording, classes = review.recording, review.labels.classes
-
-        def attempt() -> Outcome | QuestionError:
-            try:
-                return import_labels(Batch(), recording, path, name, answers, classes=classes, force=replaces)
-            except QuestionError as error:
-                return error
-
-        def then(result: Outcome | QuestionError) -> None:
-            if self._page.review is not review:
-                return
-            if isinstance(result, Outcome):
-                self._report(review, result.result)
-            elif (dialog := QuestionDialog(self._window, result.question)).exec():
+        def ask(error: QuestionError) -> None:
+            if self._page.review is review and (dialog := QuestionDialog(self._window, error.question)).exec():
                 self._try(review, path, name, dialog.added_to(answers), replaces=replaces)
 
-        self._jobs.start("Importing", attempt, then)
+        classes = review.labels.classes
+        work = partial(import_labels, Batch(), review.recording, path, name, answers, classes=classes, force=replaces)
+        self._jobs.start("Importing", work, lambda outcome: self._report(review, outcome.result), {QuestionError: ask})
 
     def _report(self, review: Review, result: dict[str, Any]) -> None:
+        if self._page.review is not review:
+            return
         review.history.refresh()
         review.poll()
         review.show(result["coder"])

@@ -1,35 +1,61 @@
-"""A dialog that stays open, and says why, until what was entered is right."""
+"""File pickers, and dialogs that stay open until what was entered is right."""
 
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QVBoxLayout, QWidget
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QVBoxLayout, QWidget
 
 from app.gui.common.widgets import Text
 from recorder.errors import InputError
 
+_Button = QDialogButtonBox.StandardButton
+OK_CANCEL, SAVE_CANCEL = _Button.Ok | _Button.Cancel, _Button.Save | _Button.Cancel
 
-class FormDialog(QDialog):
-    def __init__(self, parent: QWidget, title: str, *, may_cancel: bool = True) -> None:
+
+def ask_file(parent: QWidget | None, title: str, folder: Path, patterns: str) -> Path | None:
+    chosen, _ = QFileDialog.getOpenFileName(parent, title, str(folder), patterns)
+    return Path(chosen) if chosen else None
+
+
+def ask_folder(parent: QWidget | None, title: str, folder: Path) -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent, title, str(folder))
+    return Path(chosen) if chosen else None
+
+
+def dialog_buttons(dialog: QDialog, buttons: _Button = OK_CANCEL) -> QDialogButtonBox:
+    box = QDialogButtonBox(buttons)
+    box.accepted.connect(dialog.accept)
+    box.rejected.connect(dialog.reject)
+    return box
+
+
+class CheckedDialog(QDialog):
+    """A dialog that stays open, and passes the reason to `show_problem`, for as long as `check` fails."""
+
+    def __init__(self, parent: QWidget, title: str, show_problem: Callable[[str], None]) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.setMinimumWidth(520)
-        self.form = QFormLayout()
-        self.problem = Text(bold=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok)
-        if may_cancel:
-            buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.addLayout(self.form)
-        layout.addWidget(self.problem)
-        layout.addWidget(buttons)
+        self._show_problem = show_problem
 
     def check(self) -> None:
-        """Raises an `InputError` to keep the dialog open."""
+        """Check or save what was entered. Raise an `InputError` to keep the dialog open."""
 
     def accept(self) -> None:
         try:
             self.check()
-        except InputError as error:
-            self.problem.setText(str(error))
+        except (InputError, OSError) as error:
+            self._show_problem(str(error))
         else:
             super().accept()
+
+
+class FormDialog(CheckedDialog):
+    def __init__(self, parent: QWidget, title: str, *, may_cancel: bool = True) -> None:
+        self.problem = Text(bold=True)
+        super().__init__(parent, title, self.problem.setText)
+        self.setMinimumWidth(520)
+        self.form = QFormLayout()
+        layout = QVBoxLayout(self)
+        layout.addLayout(self.form)
+        layout.addWidget(self.problem)
+        layout.addWidget(dialog_buttons(self, OK_CANCEL if may_cancel else _Button.Ok))

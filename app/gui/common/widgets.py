@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMessageBox,
     QPushButton,
     QSizePolicy,
@@ -26,6 +27,8 @@ AMBER = "#8A5A00"  # A caution, such as that this is no real participant.
 VIOLET = "#6B3FA0"  # Something went wrong.
 SLATE = "#5F6773"  # Idle.
 _Button = TypeVar("_Button", bound=QAbstractButton)
+_Box = TypeVar("_Box", QHBoxLayout, QVBoxLayout)
+_Item = QWidget | QLayout | None  # None is a gap that stretches.
 GAP = 6  # Between any two panes or controls.
 
 
@@ -60,9 +63,7 @@ class Banner(QFrame):
         self.contents.setContentsMargins(8, 2, 8, 2)
         self.contents.addWidget(self.label, 1)
         if closable:
-            dismiss = QPushButton("Dismiss")
-            dismiss.clicked.connect(self.clear)
-            self.contents.addWidget(dismiss)
+            self.contents.addWidget(push_button("Dismiss", self.clear))
         self.hide()
 
     def say(self, text: str) -> None:
@@ -74,9 +75,9 @@ class Banner(QFrame):
 
 
 class Card(QFrame):
-    """A pane of words or controls, in a column. None is a gap that stretches."""
+    """A pane of words or controls, in a column."""
 
-    def __init__(self, *items: QWidget | QLayout | None) -> None:
+    def __init__(self, *items: _Item) -> None:
         super().__init__()
         layout = column(*items)
         layout.setContentsMargins(14, 8, 14, 8)
@@ -119,23 +120,31 @@ def button(for_action: QAction) -> QToolButton:
     return made
 
 
-def row(*items: QWidget | QLayout | None, stretch: QWidget | None = None) -> QHBoxLayout:
-    """None is a gap that stretches."""
-    layout = QHBoxLayout()
-    _fill(layout, items, stretch)
-    return layout
+def push_button(text: str, run: Callable[[], object]) -> QPushButton:
+    """Return a button that Enter in a dialog does not press."""
+    made = QPushButton(text)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: run())
+    return made
 
 
-def column(*items: QWidget | QLayout | None, stretch: QWidget | None = None) -> QVBoxLayout:
-    layout = QVBoxLayout()
-    _fill(layout, items, stretch)
-    return layout
+def line_edit(name: str, text: str, placeholder: str) -> QLineEdit:
+    field = QLineEdit(text)
+    field.setAccessibleName(name)
+    field.setPlaceholderText(placeholder)
+    return field
 
 
-def _fill(
-    layout: QHBoxLayout | QVBoxLayout, items: tuple[QWidget | QLayout | None, ...], stretch: QWidget | None
-) -> None:
-    layout.setContentsMargins(0, 0, 0, 0)
+def row(*items: _Item, stretch: QWidget | None = None) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, stretch, 0)
+
+
+def column(*items: _Item, stretch: QWidget | None = None, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, stretch, margin)
+
+
+def _filled(layout: _Box, items: tuple[_Item, ...], stretch: QWidget | None, margin: int) -> _Box:
+    layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(GAP)
     for item in items:
         if item is None:
@@ -144,6 +153,7 @@ def _fill(
             layout.addLayout(item)
         else:
             layout.addWidget(item, int(item is stretch))
+    return layout
 
 
 def confirm(parent: QWidget, question: str, yes: str) -> bool:

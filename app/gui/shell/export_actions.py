@@ -8,6 +8,7 @@ from pathlib import Path
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from app.coding.review import Review
+from app.gui.common.dialogs import ask_folder
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import action, confirm
@@ -88,9 +89,8 @@ class ExportActions:
             self._write_table(study.folder, dialog.export_format, dialog.bin_s)
 
     def _summarise_folder(self) -> None:
-        start = str(self._settings.sessions_folder)
-        if folder := QFileDialog.getExistingDirectory(self._window, "The study's folder", start):
-            self._write_table(Path(folder), SUMMARY)
+        if folder := ask_folder(self._window, "The study's folder", self._settings.sessions_folder):
+            self._write_table(folder, SUMMARY)
 
     def _write_table(self, folder: Path, table: str, bin_s: float | None = None) -> None:
         if not (path := self._ask_file(folder / f"{table}.csv", TABLE_SUFFIXES)):
@@ -113,14 +113,14 @@ class ExportActions:
         self._jobs.start("Summarising the study", write, report)
 
     def _share(self, study: Study, variables: list[str]) -> None:
-        chosen = QFileDialog.getExistingDirectory(self._window, "An empty folder to share", str(study.folder.parent))
-        is_taken = bool(chosen) and (Path(chosen) / "participants.tsv").exists()
+        chosen = ask_folder(self._window, "An empty folder to share", study.folder.parent)
+        is_taken = chosen is not None and (chosen / "participants.tsv").exists()
         if not chosen or (is_taken and not confirm(self._window, f"{chosen} holds an earlier export.", "Replace")):
             return
 
         def share() -> Outcome:
             found = membership_at([study.folder])
-            export = partial(share_study, Batch(self._jobs.follow), members_of(found), Path(chosen), model_of(study))
+            export = partial(share_study, Batch(self._jobs.follow), members_of(found), chosen, model_of(study))
             return _with_warnings(found, export(study=study, variables=variables, force=True))
 
         def report(outcome: Outcome) -> None:
@@ -141,9 +141,9 @@ class ExportActions:
         folder = self._settings.path("export_folder") or Path.home()
         if suffixes := suffixes_of(export_format):
             return self._ask_file(folder / f"{name}{suffixes[0]}", suffixes)
-        if chosen := QFileDialog.getExistingDirectory(self._window, "Export into", str(folder)):
+        if chosen := ask_folder(self._window, "Export into", folder):
             self._settings.set("export_folder", chosen)
-        return Path(chosen) if chosen else None
+        return chosen
 
     def _ask_file(self, suggestion: Path, suffixes: tuple[str, ...]) -> Path | None:
         patterns = " ".join(f"*{suffix}" for suffix in suffixes)

@@ -6,8 +6,9 @@ from functools import partial
 from itertools import permutations, product
 from typing import Any, TypeVar
 
-from PyQt6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QComboBox, QWidget
 
+from app.gui.common.dialogs import FormDialog
 from app.gui.common.jobs import Jobs
 from app.gui.common.widgets import Text
 from recorder.errors import InputError
@@ -24,38 +25,26 @@ _CHOICES = {
 }
 
 
-class HintDialog(QDialog):
+class HintDialog(FormDialog):
     """Nothing is chosen at first, so that a guess can't be clicked through."""
 
     def __init__(self, parent: QWidget, question: MissingHintError, hints: Hints) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Before it can be read")
-        self.setMinimumWidth(480)
+        super().__init__(parent, "Before it can be read")
         self.hints = hints
         self._hint = question.hint
-        self.answer, self.problem = QComboBox(), Text(bold=True)
+        self.answer = QComboBox()
         self.answer.addItems(_CHOICES[question.hint])
         self.answer.setEditable(question.hint == "fps")
         self.answer.setCurrentIndex(-1)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        for widget in (Text(f"About this file: {question.problem}"), self.answer, self.problem, buttons):
-            layout.addWidget(widget)
+        self.form.addRow(Text(f"About this file: {question.problem}"))
+        self.form.addRow(self.answer)
 
-    def accept(self) -> None:
+    def check(self) -> None:
         text = self.answer.currentText()
         answer: Any = parse_number(text) if self._hint == "fps" else text
         if not answer:
-            self.problem.setText("Choose an answer.")
-            return
-        try:
-            self.hints = replace(self.hints, **{self._hint: answer})
-        except InputError as error:
-            self.problem.setText(str(error))
-            return
-        super().accept()
+            raise InputError("Choose an answer.")
+        self.hints = replace(self.hints, **{self._hint: answer})
 
 
 def ask(parent: QWidget, question: MissingHintError, hints: Hints | None, then: Callable[[Hints], object]) -> None:
@@ -74,17 +63,5 @@ def start_asking(
     hints: Hints | None = None,
 ) -> None:
     """A job that is tried again with each answer it turns out to need. The answers hold for it alone."""
-
-    def attempt() -> Result | MissingHintError:
-        try:
-            return work(hints)
-        except MissingHintError as question:
-            return question
-
-    def go_on(outcome: Result | MissingHintError) -> None:
-        if isinstance(outcome, MissingHintError):
-            ask(parent, outcome, hints, partial(start_asking, parent, jobs, activity, work, then))
-        else:
-            then(outcome)
-
-    jobs.start(activity, attempt, go_on)
+    retry = partial(start_asking, parent, jobs, activity, work, then)
+    jobs.start(activity, partial(work, hints), then, {MissingHintError: lambda error: ask(parent, error, hints, retry)})

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QAction, QKeySequence
-from PyQt6.QtWidgets import QFileDialog, QMenu, QMenuBar, QMessageBox, QWidget
+from PyQt6.QtWidgets import QMenu, QMenuBar, QMessageBox, QWidget
 
 from app.gui.code.coders.actions import CoderActions
 from app.gui.code.page import ReplayPage
+from app.gui.common.dialogs import ask_file, ask_folder
 from app.gui.common.settings import Settings
 from app.gui.common.theme import apply_theme
 from app.gui.common.widgets import Text, action, button, column, menu_text, row
@@ -140,14 +141,12 @@ class Menus(QMenuBar):
             apply(switch.isChecked())
 
     def _ask_file(self, use: Callable[[Path], None]) -> None:
-        start = str(self._settings.sessions_folder)
-        if chosen := QFileDialog.getOpenFileName(self.window(), "Choose a recording", start, _RECORDINGS)[0]:
-            use(Path(chosen))
+        if chosen := ask_file(self.window(), "Choose a recording", self._settings.sessions_folder, _RECORDINGS):
+            use(chosen)
 
     def _ask_folder(self, use: Callable[[Path], None]) -> None:
-        start = str(self._settings.sessions_folder)
-        if chosen := QFileDialog.getExistingDirectory(self.window(), "Choose a folder", start):
-            use(Path(chosen))
+        if chosen := ask_folder(self.window(), "Choose a folder", self._settings.sessions_folder):
+            use(chosen)
 
     def _list_recent(self) -> None:
         menu = self.recent

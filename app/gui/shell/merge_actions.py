@@ -6,6 +6,7 @@ from pathlib import Path
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from app.gui.common.dialogs import ask_file
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import action
@@ -38,9 +39,9 @@ class MergeActions:
     def _ask(self) -> None:
         start, paths = self._settings.sessions_folder, []
         for title in ("Choose the first copy", "Choose the second copy"):
-            if not (chosen := QFileDialog.getOpenFileName(self._window, title, str(start), _SESSIONS)[0]):
+            if not (chosen := ask_file(self._window, title, start, _SESSIONS)):
                 return
-            paths.append(Path(chosen))
+            paths.append(chosen)
             start = paths[0].parent
         suggested = str(unused_path(start, f"{paths[0].stem}_merged"))
         never_replaces = QFileDialog.Option.DontConfirmOverwrite
@@ -53,20 +54,15 @@ class MergeActions:
                 raise _Unanswered(conflict, sides)
             return sides[answers[conflict.part]]
 
-        def attempt() -> Outcome | _Unanswered:
-            try:
-                return merge_sessions(first, second, out, choose)
-            except _Unanswered as question:
-                return question
+        def report(outcome: Outcome) -> None:
+            kept = "".join(f" Kept, but not counted: {name}." for name in outcome.result["replaced"])
+            self._tell(f"Merged into {out}.{kept}")
 
-        def then(result: Outcome | _Unanswered) -> None:
-            if isinstance(result, Outcome):
-                kept = "".join(f" Kept, but not counted: {name}." for name in result.result["replaced"])
-                self._tell(f"Merged into {out}.{kept}")
-            elif (answer := self._answer(result)) is not None:
-                self._try(first, second, out, answers | {result.part: answer})
+        def ask(question: _Unanswered) -> None:
+            if (answer := self._answer(question)) is not None:
+                self._try(first, second, out, answers | {question.part: answer})
 
-        self._jobs.start("Merging", attempt, then)
+        self._jobs.start("Merging", lambda: merge_sessions(first, second, out, choose), report, {_Unanswered: ask})
 
     def _answer(self, question: _Unanswered) -> int | None:
         """Return which copy the user chooses, or None if they cancel."""

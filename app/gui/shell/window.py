@@ -60,7 +60,7 @@ class Window(QMainWindow):
             self, self.jobs, self.settings, self.tell, lambda: (self.model, self.baselines.without)
         )
         self.coders = CoderActions(self, self.settings, self.jobs, self.replay_page)
-        self.studies = StudyActions(self, self.jobs, self.settings, self.exporting)
+        self.studies = StudyActions(self, self.jobs, self.settings, self.exporting.export_study)
         self.model = model or self._remembered_study() or self._remembered_model()
         self.merging = MergeActions(self, self.jobs, self.settings, self.tell)
         self.menus = Menus(

@@ -1,19 +1,18 @@
 """The Study menu, and the study that is open."""
 
-from concurrent.futures import CancelledError
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Event
 
 from PyQt6.QtCore import QObject, pyqtSignal
-from PyQt6.QtWidgets import QFileDialog, QWidget
+from PyQt6.QtWidgets import QWidget
 
+from app.gui.common.dialogs import ask_folder
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import action, confirm
-from app.gui.shell.export_actions import ExportActions
 from app.gui.study.editor import StudyEditor
 from app.gui.study.overview import OverviewDialog
 from app.study.plan import STUDY_FILE, PlannedPhase, Study
@@ -32,7 +31,7 @@ class StudyActions(QObject):
     changed = pyqtSignal(object)  # The study's model, or None once no study is open.
     listed = pyqtSignal(list)  # The recordings that the overview has shown.
 
-    def __init__(self, window: QWidget, jobs: Jobs, settings: Settings, exporting: ExportActions) -> None:
+    def __init__(self, window: QWidget, jobs: Jobs, settings: Settings, export: Callable[[Study], None]) -> None:
         super().__init__(window)
         self.study: Study | None = None
         self._window = window
@@ -48,7 +47,6 @@ class StudyActions(QObject):
         self.choose = item("Open a study…", f"A folder with a {STUDY_FILE}", "", self._ask_open)
         self.edit = item("Edit the study…", "Phases, marker keys, variables, classes and model", "", self._edit)
         self.overview = item("Overview…", "Each participant's phases, tracking and review", "Ctrl+U", self._look_over)
-        export = exporting.export_study
         self.export = item("Export the study…", "Tables for statistics, or BIDS", "", lambda: export(self._on_disk()))
         self.close = item("Close the study", "Record without a protocol again", "", partial(self._use, None, None))
         self.groups = ((self.new, self.choose), (self.edit, self.overview, self.export), (self.close,))
@@ -118,9 +116,7 @@ class StudyActions(QObject):
             self.open(folder)
 
     def _ask_folder(self, title: str) -> Path | None:
-        start = self.study.folder if self.study else self._settings.sessions_folder
-        chosen = QFileDialog.getExistingDirectory(self._window, title, str(start))
-        return Path(chosen) if chosen else None
+        return ask_folder(self._window, title, self.study.folder if self.study else self._settings.sessions_folder)
 
     def _edit(self) -> None:
         self._run(StudyEditor(self._window, self._on_disk()))
@@ -150,15 +146,10 @@ class StudyActions(QObject):
         self._stop_reading.set()
         self._stop_reading = stop = Event()
 
-        def read() -> Overview | None:
-            with suppress(CancelledError):
-                return overview_of(Batch(self._jobs.follow, stop), study)
-            return None
-
-        def show(overview: Overview | None) -> None:
-            if overview and not stop.is_set():
+        def show(overview: Overview) -> None:
+            if not stop.is_set():
                 self.sessions.show_overview(study, overview)
                 self.listed.emit([session.recording for session in overview.sessions])
 
         self.sessions.show_reading(study)
-        self._jobs.start("Reading the study", read, show)
+        self._jobs.start("Reading the study", lambda: overview_of(Batch(self._jobs.follow, stop), study), show)

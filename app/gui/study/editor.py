@@ -1,16 +1,11 @@
 """Editing study.toml."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFileDialog,
     QHeaderView,
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QPushButton,
@@ -19,7 +14,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from app.gui.common.widgets import VIOLET, Banner, Text, column, row
+from app.gui.common.dialogs import SAVE_CANCEL, CheckedDialog, ask_folder, dialog_buttons
+from app.gui.common.widgets import VIOLET, Banner, Text, column, line_edit, push_button, row
 from app.study.editor_rows import Cells, cells_of, with_cells
 from app.study.plan import PlannedPhase, Study
 from app.study.reading import model_of
@@ -76,17 +72,17 @@ class Rows(QTableWidget):
             self.insertRow(self.rowCount())
 
 
-class StudyEditor(QDialog):
+class StudyEditor(CheckedDialog):
     """Once it is accepted, `study` is what the file holds."""
 
     def __init__(self, parent: QWidget, study: Study) -> None:
-        super().__init__(parent)
+        self.problem = Banner(VIOLET)
+        super().__init__(parent, f"Study in {study.folder}", self.problem.say)
         self.study = study
-        self.setWindowTitle(f"Study in {study.folder}")
-        self.name = _field("Name", study.name, study.title)
-        self.model = _field("Model", study.model, "The starter model")
+        self.name = line_edit("Name", study.name, study.title)
+        self.model = line_edit("Model", study.model, "The starter model")
         self.model.editingFinished.connect(self._list_classes)
-        self.primary_coder = _field("Primary coder", study.primary_coder, "Nobody")
+        self.primary_coder = line_edit("Primary coder", study.primary_coder, "Nobody")
         self.primary_coder.setToolTip("Whose labels count where coders differ, until that is settled")
         phases, markers, variables = cells_of(study)
         headings = ("Name", "Length (m:ss or seconds)", "Condition (SES or NES)", "Baseline (yes)", "ID")
@@ -96,16 +92,13 @@ class StudyEditor(QDialog):
         self.variables = Rows("Variables", ("Name", "Values, with commas"), variables)
         self.classes = QListWidget()
         self.classes.setAccessibleName("Classes")
-        self.problem = Banner(VIOLET)
         self._list_classes(study.classes)
 
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        moves = (_push("Up", lambda: self.phases.move_current(-1)), _push("Down", lambda: self.phases.move_current(1)))
+        up = push_button("Up", lambda: self.phases.move_current(-1))
+        down = push_button("Down", lambda: self.phases.move_current(1))
         phase_words = "In order. One without a length waits for you. A new name applies to earlier sessions too."
         left = column(
-            _section("Phases", phase_words, self.phases, *moves),
+            _section("Phases", phase_words, self.phases, up, down),
             row(
                 _section("Marker keys", "A letter or a digit.", self.markers),
                 _section("Variables", "Without values, any is allowed.", self.variables),
@@ -114,33 +107,26 @@ class StudyEditor(QDialog):
         body = row(left, _section("Classes in the tables", "With none ticked, all are.", self.classes))
         body.setStretch(0, 5)
         body.setStretch(1, 2)
-        choose = _push("Choose…", self._choose_model)
+        choose = push_button("Choose…", self._choose_model)
         coder = (Text("Primary coder", wrap=False), self.primary_coder)
         top = row(Text("Name", wrap=False), self.name, Text("Model", wrap=False), self.model, choose, *coder)
-        layout = column(top, body, self.problem, buttons)
-        layout.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(layout)
+        self.setLayout(column(top, body, self.problem, dialog_buttons(self, SAVE_CANCEL), margin=12))
         self.resize(980, 620)
 
     def suggest(self, *phases: PlannedPhase) -> None:
         rows = cells_of(replace(self.study, phases=phases))[0]
         self.phases.fill([cells[:3] for cells in rows])  # Typed over, a suggestion is no baseline and has no past.
 
-    def accept(self) -> None:
+    def check(self) -> None:
         self.name.setFocus()  # A cell that is still being typed in is only stored when it is left.
-        try:
-            wanted = with_cells(self.study, self.phases.cells, self.markers.cells, self.variables.cells)
-            ticked = self._ticked()
-            classes = self.study.classes if set(ticked) == set(self.study.classes) else ticked
-            name, model, coder = (" ".join(one.text().split()) for one in (self.name, self.model, self.primary_coder))
-            wanted = replace(wanted, name=name, model=model, primary_coder=coder, classes=classes)
-            if wanted.model != self.study.model:
-                model_of(wanted)
-            self.study = save_study(self.study, wanted)
-        except (InputError, OSError) as error:
-            self.problem.say(str(error))
-            return
-        super().accept()
+        wanted = with_cells(self.study, self.phases.cells, self.markers.cells, self.variables.cells)
+        ticked = self._ticked()
+        classes = self.study.classes if set(ticked) == set(self.study.classes) else ticked
+        name, model, coder = (" ".join(one.text().split()) for one in (self.name, self.model, self.primary_coder))
+        wanted = replace(wanted, name=name, model=model, primary_coder=coder, classes=classes)
+        if wanted.model != self.study.model:
+            model_of(wanted)
+        self.study = save_study(self.study, wanted)
 
     def _ticked(self) -> tuple[str, ...]:
         items = filter(None, map(self.classes.item, range(self.classes.count())))
@@ -161,29 +147,15 @@ class StudyEditor(QDialog):
             item.setCheckState(Qt.CheckState.Checked if label in ticked else Qt.CheckState.Unchecked)
 
     def _choose_model(self) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self, "A model's folder", str(self.study.folder)):
-            self.model.setText(self.study.model_entry(Path(chosen)))
+        if chosen := ask_folder(self, "A model's folder", self.study.folder):
+            self.model.setText(self.study.model_entry(chosen))
             self._list_classes()
 
 
 def _section(title: str, hint: str, view: QWidget, *buttons: QPushButton) -> QWidget:
     if isinstance(view, Rows):
-        buttons = (*buttons, _push("Remove", view.remove_current))
+        buttons = (*buttons, push_button("Remove", view.remove_current))
     section = QWidget()
     heading = row(Text(title, bold=True, wrap=False), None, *buttons)
     section.setLayout(column(heading, Text(hint, quiet=True), view, stretch=view))
     return section
-
-
-def _push(text: str, run: Callable[[], None]) -> QPushButton:
-    made = QPushButton(text)
-    made.setAutoDefault(False)
-    made.clicked.connect(lambda: run())
-    return made
-
-
-def _field(name: str, text: str, placeholder: str) -> QLineEdit:
-    field = QLineEdit(text)
-    field.setAccessibleName(name)
-    field.setPlaceholderText(placeholder)
-    return field

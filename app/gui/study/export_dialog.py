@@ -1,7 +1,8 @@
 """Asking what to make of a whole study: a table, or a data set to share."""
 
-from PyQt6.QtWidgets import QButtonGroup, QCheckBox, QDialog, QDialogButtonBox, QRadioButton, QSpinBox, QWidget
+from PyQt6.QtWidgets import QCheckBox, QDialog, QRadioButton, QSpinBox, QWidget
 
+from app.gui.common.dialogs import dialog_buttons
 from app.gui.common.widgets import Text, column, menu_text, row
 from app.study.plan import Study
 from app.tasks.export.tables.results import EVENTS, SUMMARY, TIDY
@@ -21,9 +22,6 @@ class StudyExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export the study")
         self.choices = {name: QRadioButton(words) for name, words in _CHOICES.items()}
-        group = QButtonGroup(self)
-        for choice in self.choices.values():
-            group.addButton(choice)
         self.bin = QSpinBox()
         self.bin.setAccessibleName("Bins")
         self.bin.setRange(0, 3600)
@@ -38,13 +36,8 @@ class StudyExportDialog(QDialog):
         bins, variables = row(Text("Bins:", wrap=False), self.bin, None), column(*self.variables.values())
         for indented in (bins, variables):
             indented.setContentsMargins(_INDENT, 0, 0, 0)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         tidy, *others = self.choices.values()
-        layout = column(tidy, bins, *others, variables, buttons)
-        layout.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(layout)
+        self.setLayout(column(tidy, bins, *others, variables, dialog_buttons(self), margin=12))
 
     @property
     def export_format(self) -> str:

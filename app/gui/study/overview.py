@@ -1,24 +1,16 @@
 """The table of a study's sessions."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtGui import QColor, QPalette
-from PyQt6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QInputDialog,
-    QPushButton,
-    QTableWidget,
-    QTableWidgetItem,
-    QWidget,
-)
+from PyQt6.QtWidgets import QDialog, QFormLayout, QInputDialog, QPushButton, QTableWidget, QTableWidgetItem, QWidget
 
-from app.gui.common.widgets import AMBER, VIOLET, Banner, Text, column, row
+from app.gui.common.dialogs import SAVE_CANCEL, dialog_buttons
+from app.gui.common.widgets import AMBER, VIOLET, Banner, Text, column, push_button, row
 from app.gui.study.variables import VariableFields
 from app.live.health import clock_text
 from app.study.plan import Study
@@ -28,6 +20,7 @@ from app.tasks.study.overview import Overview, PhaseProgress, SessionProgress
 from recorder.errors import InputError
 
 _WELL_SEEN_SHARE = 0.9
+_LAST_HEADINGS = ("Other phases", "Seen", "Legs", "Reviewed", "Note", "File")
 _KEY = "Each phase shows its length, and for how much of it the person was seen. Amber is missing, short or under 90%."
 
 
@@ -49,20 +42,16 @@ class OverviewDialog(QDialog):
         self.table.setAlternatingRowColors(True)
         self.table.setWordWrap(False)
         self.table.itemSelectionChanged.connect(self._enable)
-        self.table.itemActivated.connect(self._open)
-        self.review, self.values, self.exclude = QPushButton("Open"), QPushButton("Variables…"), QPushButton("Exclude…")
-        refresh, close = QPushButton("Refresh"), QPushButton("Close")
-        self.adopt = QPushButton("Adopt")
+        self.table.itemActivated.connect(lambda: self.review.click())
+        self.review = self._button("Open", self._open)
+        self.values = self._button("Variables…", self._ask_values)
+        self.exclude = self._button("Exclude…", self._toggle_exclusion)
+        self.adopt = self._button("Adopt", self._adopt)
         self.adopt.setToolTip("Count this session, which was recorded in another study, in this one")
-        clicks = {self.review: self._open, self.values: self._ask_values, self.exclude: self._toggle_exclusion}
-        clicks[self.adopt] = self._adopt
-        for made, run in {**clicks, refresh: self.outdated.emit, close: self.close}.items():
-            made.setAutoDefault(False)
-            made.clicked.connect(lambda _, run=run: run())
-        buttons = row(*clicks, None, refresh, close)
-        layout = column(self.totals, self.table, Text(_KEY, quiet=True), self.problem, buttons, stretch=self.table)
-        layout.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(layout)
+        refresh, close = push_button("Refresh", self.outdated.emit), push_button("Close", self.close)
+        buttons = row(self.review, self.values, self.exclude, self.adopt, None, refresh, close)
+        key = Text(_KEY, quiet=True)
+        self.setLayout(column(self.totals, self.table, key, self.problem, buttons, stretch=self.table, margin=12))
         self.resize(1200, 560)
 
     @property
@@ -78,17 +67,7 @@ class OverviewDialog(QDialog):
         self.table.setRowCount(0)
         self._study, self._overview = study, overview
         phases = [phase.name for phase in study.phases]
-        headings = [
-            "Participant",
-            *study.variables,
-            *phases,
-            "Other phases",
-            "Seen",
-            "Legs",
-            "Reviewed",
-            "Note",
-            "File",
-        ]
+        headings = ["Participant", *study.variables, *phases, *_LAST_HEADINGS]
         self.table.setColumnCount(len(headings))
         self.table.setHorizontalHeaderLabels(headings)
         self.table.setRowCount(len(overview.sessions))
@@ -120,39 +99,36 @@ class OverviewDialog(QDialog):
         self.adopt.setEnabled(bool(session and session.needs_adopting))
         self.exclude.setText("Include" if session and session.details.exclusion else "Exclude…")
 
-    def _open(self) -> None:
-        if session := self.chosen:
-            self.hide()
-            self.opened.emit(Path(session.recording.origin))
+    def _button(self, text: str, run: Callable[[Study, SessionProgress], None]) -> QPushButton:
+        """Return a button that acts on the chosen session, and shows any refusal in this dialog."""
 
-    def _toggle_exclusion(self) -> None:
-        if (session := self.chosen) is None:
-            return
-        try:
-            if session.details.exclusion:
-                session_details.include(session.recording)
-            elif reason := QInputDialog.getText(self, "Exclude", "The reason, which is saved in the session:")[0]:
-                session_details.exclude(session.recording, reason)
-            else:
-                return
-        except InputError as error:
-            self.problem.say(str(error))
+        def attempt() -> None:
+            try:
+                if self._study and self.chosen:
+                    run(self._study, self.chosen)
+            except InputError as error:
+                self.problem.say(str(error))
+
+        return push_button(text, attempt)
+
+    def _open(self, _: Study, session: SessionProgress) -> None:
+        self.hide()
+        self.opened.emit(Path(session.recording.origin))
+
+    def _toggle_exclusion(self, _: Study, session: SessionProgress) -> None:
+        if session.details.exclusion:
+            session_details.include(session.recording)
+        elif reason := QInputDialog.getText(self, "Exclude", "The reason, which is saved in the session:")[0]:
+            session_details.exclude(session.recording, reason)
         else:
-            self.outdated.emit()  # Its copies go with it.
-
-    def _adopt(self) -> None:
-        if (session := self.chosen) is None or self._study is None:
             return
-        try:
-            session_details.adopt(session.recording, self._study)
-        except InputError as error:
-            self.problem.say(str(error))
-        else:
-            self.outdated.emit()
+        self.outdated.emit()  # Its copies are excluded with it.
 
-    def _ask_values(self) -> None:
-        if (session := self.chosen) is None or (study := self._study) is None:
-            return
+    def _adopt(self, study: Study, session: SessionProgress) -> None:
+        session_details.adopt(session.recording, study)
+        self.outdated.emit()
+
+    def _ask_values(self, study: Study, session: SessionProgress) -> None:
         variables = VariableFields(study)
         variables.show(session.details.variables)
         seen = variables.values
@@ -161,17 +137,9 @@ class OverviewDialog(QDialog):
         form = QFormLayout(dialog)
         for name, field in variables.fields.items():
             form.addRow(Text(name, wrap=False), field)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(dialog.accept)
-        buttons.rejected.connect(dialog.reject)
-        form.addRow(buttons)
-        if not dialog.exec():
-            return
-        try:
+        form.addRow(dialog_buttons(dialog, SAVE_CANCEL))
+        if dialog.exec():
             details = session_details.set_variables(session.recording, dict(variables.values.items() - seen.items()))
-        except InputError as error:
-            self.problem.say(str(error))
-        else:
             changed = replace(session, details=details)
             sessions = [changed if one is session else one for one in self._overview.sessions]
             self.show_overview(study, replace(self._overview, sessions=sessions))

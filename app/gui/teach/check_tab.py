@@ -7,7 +7,7 @@ from PyQt6.QtCore import QRectF, QSize
 from PyQt6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
-from app.gui.common.table import Table
+from app.gui.common.table import TextTable
 from app.gui.common.widgets import AMBER, Banner, Text, column, row
 from app.gui.teach.context import TeachingContext
 from app.gui.teach.recordings import Recordings
@@ -27,7 +27,7 @@ class CheckTab(QWidget):
         self.check: ModelCheck | None = None
         self.headline = Text(_ADVICE)
         self._cautions = Banner(AMBER)
-        self.table = Table("", *COLUMNS)
+        self.table = TextTable("", *COLUMNS)
         self.table.setIconSize(_BAR)
         self.start = host.button("Check the model in use", self._start, is_main=True)
         self.save = host.button("Save as a page…", self._save)

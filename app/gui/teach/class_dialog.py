@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
+from app.gui.common.dialogs import SAVE_CANCEL, CheckedDialog, dialog_buttons
 from app.gui.common.widgets import VIOLET, Banner, Text
 from app.teaching.custom_classes import label_for
 from recorder.data.labels.classes import CLASS_KEYS, Classes, GestureClass, Group
-from recorder.errors import InputError
 
 _GROUP_ADVICE = "A group sums its classes, and says which joints are watched. A posture is labelled on the way in."
 _FIXED = "The model in use has this class, so what decides its counts can't change."
 
 
-class ClassDialog(QDialog):
+class ClassDialog(CheckedDialog):
     """It stays open until `save` accepts the class."""
 
     def __init__(
@@ -26,12 +26,11 @@ class ClassDialog(QDialog):
         *,
         is_in_model: bool = False,
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Edit the class" if gesture else "Add a class")
+        problem = Banner(VIOLET)
+        super().__init__(parent, "Edit the class" if gesture else "Add a class", problem.say)
         self.setMinimumWidth(620)
         self._gesture = shown = gesture or GestureClass(0, "", "")
         self._save = save
-        self._problem = Banner(VIOLET)
         self.name = _line(shown.name, "Biting nails", 60)
         self.label = _line(shown.label, "bite_nails", 40)
         self.definition = _line(shown.definition, "What a coder should see, in one sentence", 300)
@@ -52,11 +51,8 @@ class ClassDialog(QDialog):
         if gesture is None:
             self.name.textEdited.connect(self._suggest_label)
 
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
-        form.addRow(self._problem)
+        form.addRow(problem)
         form.addRow("&Name", self.name)
         form.addRow("&Label in files", self.label)
         form.addRow("&Definition", self.definition)
@@ -64,9 +60,9 @@ class ClassDialog(QDialog):
         form.addRow("&Group", self.group)
         form.addRow("", self.micro_gesture)
         form.addRow(Text(_FIXED if is_in_model else _GROUP_ADVICE, quiet=True))
-        form.addRow(buttons)
+        form.addRow(dialog_buttons(self, SAVE_CANCEL))
 
-    def accept(self) -> None:
+    def check(self) -> None:
         gesture = replace(
             self._gesture,
             label=self.label.text().strip().lower() if self.label.isEnabled() else self._gesture.label,
@@ -76,12 +72,7 @@ class ClassDialog(QDialog):
             key=self._keys[self.key.currentIndex()],
             definition=self.definition.text(),
         )
-        try:
-            self._save(gesture)
-        except (InputError, OSError) as error:
-            self._problem.say(str(error))
-        else:
-            super().accept()
+        self._save(gesture)
 
     def _suggest_label(self, name: str) -> None:
         if not self.label.isModified():

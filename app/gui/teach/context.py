@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QPushButton
 from app.gui.code.page import ReplayPage
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
-from app.gui.common.widgets import primary
+from app.gui.common.widgets import primary, push_button
 from app.gui.record.page import MonitorPage
 from models.recognition.model import Model
 from recorder.errors import InputError
@@ -46,7 +46,5 @@ class TeachingContext:
             self.jobs.complain(str(error))
 
     def button(self, text: str, run: Callable[[], object], *, is_main: bool = False) -> QPushButton:
-        made = QPushButton(text)
-        made.setAutoDefault(False)
-        made.clicked.connect(lambda: self.attempt(run))
+        made = push_button(text, lambda: self.attempt(run))
         return primary(made) if is_main else made

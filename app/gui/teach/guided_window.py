@@ -7,7 +7,7 @@ from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QDialog, QStackedLayout, QTreeWidgetItem, QWidget
 
 from app.colours import VERMILION
-from app.gui.common.table import Table
+from app.gui.common.table import TextTable
 from app.gui.common.widgets import Text, column, row
 from app.gui.teach.context import TeachingContext
 from app.gui.teach.prompt_screen import PromptScreen
@@ -33,7 +33,7 @@ class GuidedWindow(QDialog):
         self._host = host
         self._judged_count = -1  # Of the prompts, when they were last sent to be judged.
         self.prompts = PromptScreen()
-        self.table = Table("Keep", "Prompt", "Gesture", "Began after", "Lasted", "Problem")
+        self.table = TextTable("Keep", "Prompt", "Gesture", "Began after", "Lasted", "Problem")
         self.table.setFont(Text(scale=1.3).font())
         self.table.itemChanged.connect(self._note_choice)
         self.summary = Text(scale=1.5, bold=True)
@@ -42,9 +42,9 @@ class GuidedWindow(QDialog):
         self.finish = host.button("Finish and save", self.accept, is_main=True)
         self._answers_page = QWidget()
         buttons = row(self._state, self.redo, self.finish, stretch=self._state)
-        layout = column(self.summary, Text(_ADVICE), self.table, buttons, stretch=self.table)
-        layout.setContentsMargins(16, 16, 16, 16)
-        self._answers_page.setLayout(layout)
+        self._answers_page.setLayout(
+            column(self.summary, Text(_ADVICE), self.table, buttons, stretch=self.table, margin=16)
+        )
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.prompts)
         self._pages.addWidget(self._answers_page)
@@ -88,13 +88,10 @@ class GuidedWindow(QDialog):
         fps = self.guide.monitor.source.fps
         self.table.fill([["", str(number), *_cells(answer, fps)] for number, answer in enumerate(answers, 1)])
         for answer, item in zip(answers, self.table.rows, strict=True):
-            if answer.event:
-                is_dropped = answer.prompt in self.guide.dropped
-                item.setCheckState(0, Qt.CheckState.Unchecked if is_dropped else Qt.CheckState.Checked)
-            else:
+            if not answer.event:
                 for index in range(self.table.columnCount()):
                     item.setForeground(index, QColor(VERMILION))
-        self.table.fit_columns()
+        self.table.set_ticks(answer.prompt not in self.guide.dropped if answer.event else None for answer in answers)
         self.table.blockSignals(False)
 
     def _note_choice(self, item: QTreeWidgetItem) -> None:

@@ -4,10 +4,10 @@ from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, pyqtSignal
-from PyQt6.QtWidgets import QLineEdit, QSpinBox, QWidget
+from PyQt6.QtWidgets import QSpinBox, QWidget
 
 from app.coding.edits import AddClass
-from app.gui.common.widgets import Text, column, row
+from app.gui.common.widgets import Text, column, line_edit, row
 from app.gui.teach.class_dialog import ClassDialog
 from app.gui.teach.context import TeachingContext
 from app.gui.teach.guided_window import GuidedWindow
@@ -45,9 +45,7 @@ class RecordTab(QWidget):
         self.give = host.button("Add to the open recording", self._give)
         self.give.setToolTip("So that you can label it there. Undo takes it back")
         ticking = [host.button(text, partial(self._tick_all, text == "Tick all")) for text in ("Tick all", "Tick none")]
-        self.participant = QLineEdit()
-        self.participant.setPlaceholderText("Participant code")
-        self.participant.setAccessibleName("Participant code")
+        self.participant = line_edit("Participant code", "", "Participant code")
         self.participant.setFixedWidth(150)
         self.repeats = QSpinBox()
         self.repeats.setRange(1, 20)
@@ -63,8 +61,7 @@ class RecordTab(QWidget):
 
     @property
     def ticked(self) -> list[GestureClass]:
-        rows = zip(self.classes, self.table.rows, strict=True)
-        return [gesture for gesture, item in rows if item.checkState(0) == Qt.CheckState.Checked]
+        return self.table.ticked(self.classes)
 
     def refresh(self) -> None:
         main = self._host.main
@@ -96,16 +93,14 @@ class RecordTab(QWidget):
         ticked, listed = ({gesture.label for gesture in some} for some in (self.ticked, self.classes))
         self.classes = self._own.with_those_of(self._host.main.model.classes)
         self.table.show_classes(self.classes)
+        ticked |= {gesture.label for gesture in self.classes if not self._is_in_model(gesture)} - listed
+        self.table.set_ticks(gesture.label in ticked for gesture in self.classes)
         for gesture, item in zip(self.classes, self.table.rows, strict=True):
-            is_ticked = gesture.label in ticked or not (gesture.label in listed or self._is_in_model(gesture))
-            item.setCheckState(0, Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
             if gesture.label == current:
                 self.table.setCurrentItem(item)
-        self.table.fit_columns()
 
     def _tick_all(self, is_ticked: bool) -> None:
-        for item in self.table.rows:
-            item.setCheckState(0, Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
+        self.table.set_ticks(is_ticked for _ in self.classes)
         self.repeats.setValue(2 if is_ticked else 5)
 
     def _ask_class(self, gesture: GestureClass | None) -> None:

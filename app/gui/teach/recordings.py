@@ -3,10 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
-from app.gui.common.table import Table
+from app.gui.common.table import TextTable
 from app.gui.common.widgets import Text, column, row
 from app.gui.teach.context import TeachingContext
 from app.tasks.batch import listed
@@ -20,7 +19,7 @@ class Recordings(QWidget):
         super().__init__()
         self._host = host
         self._listed: dict[Path, Examples] = {}
-        self.table = Table("Recording", "People", "Gestures", "Classes")
+        self.table = TextTable("Recording", "People", "Gestures", "Classes")
         self.table.setFixedHeight(130)
         self.table.itemDoubleClicked.connect(lambda: self.correct.click())
         self.correct = host.button("Open to correct", self._correct)
@@ -33,8 +32,7 @@ class Recordings(QWidget):
 
     @property
     def ticked(self) -> list[Examples]:
-        rows = zip(self._listed.values(), self.table.rows, strict=True)
-        return [examples for examples, item in rows if item.checkState(0) == Qt.CheckState.Checked]
+        return self.table.ticked(self._listed.values())
 
     def look_again(self) -> None:
         """For new guided recordings, and for corrections to the listed ones."""
@@ -55,9 +53,7 @@ class Recordings(QWidget):
         ticked |= {examples.path for examples in found if examples.path not in self._listed and not examples.mark}
         self._listed = {one.path: one for one in (*self._listed.values(), *found) if one.path.exists()}
         self.table.fill([_cells(examples) for examples in self._listed.values()])
-        for path, item in zip(self._listed, self.table.rows, strict=True):
-            item.setCheckState(0, Qt.CheckState.Checked if path in ticked else Qt.CheckState.Unchecked)
-        self.table.fit_columns()
+        self.table.set_ticks(path in ticked for path in self._listed)
 
     def _ask(self) -> None:
         start = str(self._host.main.monitor_page.folder)

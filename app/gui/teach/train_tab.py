@@ -5,7 +5,7 @@ from typing import Any
 
 from PyQt6.QtWidgets import QComboBox, QProgressBar, QWidget
 
-from app.gui.common.table import Table
+from app.gui.common.table import TextTable
 from app.gui.common.widgets import AMBER, Banner, Text, column, row
 from app.gui.teach.context import TeachingContext
 from app.gui.teach.recordings import Recordings
@@ -34,7 +34,7 @@ class TrainTab(QWidget):
         self.headline = Text(_ADVICE)
         self.cautions = Banner(AMBER)
         self.cautions.say(self._missing)
-        self.table = Table("Class", "Examples", "People", "Left out", "F1 before", "F1 after", "")
+        self.table = TextTable("Class", "Examples", "People", "Left out", "F1 before", "F1 after", "")
         self.base = QComboBox()
         self.base.addItems(_BASES)
         self.progress = QProgressBar()

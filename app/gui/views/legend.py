@@ -4,7 +4,7 @@ from PyQt6.QtGui import QColor, QIcon, QPixmap
 from PyQt6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from app.colours import colour_of
-from app.gui.common.table import Table
+from app.gui.common.table import TextTable
 from app.gui.common.widgets import Text
 from recorder.data.labels.classes import Classes
 
@@ -13,7 +13,7 @@ _ADVICE = (
 )
 
 
-class ClassTable(Table):
+class ClassTable(TextTable):
     def __init__(self) -> None:
         super().__init__("Gesture", "Key", "Label in files", "Group", "Micro-gesture", "Definition")
 

@@ -40,10 +40,8 @@ class TimelineView(QWidget):
         self.playhead_s = 0.0
         self.outlined: Event | None = None  # The selected event, or the provisional one.
         self.range_s: tuple[float, float] | None = None
-        self._frame, self._bars = QPixmap(), QPixmap()
-        self._frame_key: object = None
-        self._bars_key: object = None
-        self._painted: object = None
+        self._picture = QPixmap()
+        self._picture_key: object = None
 
     def show_contents(self, contents: TimelineContents) -> None:
         self._all_contents = contents
@@ -61,14 +59,9 @@ class TimelineView(QWidget):
         self.show_contents(self._all_contents)
 
     def show_time(self, playhead_s: float, span_s: tuple[float, float]) -> None:
-        was_s = self.playhead_s
         self.playhead_s = playhead_s
         self.span_s = span_s
-        if self._painted != (span_s, self.outlined, self.range_s):
-            self.update()
-        elif playhead_s != was_s:
-            for time_s in (was_s, playhead_s):
-                self.update(round(self.x_at(time_s)) - 3, 0, 6, self.height())
+        self.update()
 
     @property
     def plot(self) -> QRectF:
@@ -116,15 +109,12 @@ class TimelineView(QWidget):
         return lane.top() + margin, lane.bottom() - (5 if self.contents.reference else margin)
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
-        key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.contents.lanes, self._lanes_top)
-        if key != self._frame_key:
-            self._frame_key, self._frame = key, self._drawn_frame()
-        if (key, self.contents, self.span_s) != self._bars_key:
-            self._bars_key, self._bars = (key, self.contents, self.span_s), self._drawn_bars()
-        self._painted = (self.span_s, self.outlined, self.range_s)
+        key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.contents, self.span_s)
+        if key != self._picture_key:
+            self._picture_key, self._picture = key, self._draw_picture()
         text = self.palette().text().color()
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._bars)
+            painter.drawPixmap(0, 0, self._picture)
             painter.setClipRect(self.plot.adjusted(0, 0, 1, 0))
             if self.range_s:
                 painter.fillRect(
@@ -136,41 +126,15 @@ class TimelineView(QWidget):
             painter.setPen(QPen(self.palette().link().color(), 2))
             painter.drawLine(QLineF(self.x_at(self.playhead_s), 0, self.x_at(self.playhead_s), self.height()))
 
-    def _painter(self, picture: QPixmap) -> QPainter:
-        painter, font = QPainter(picture), self.font()
-        lane_height = self.lane_rect(0).height() if self.contents.lanes else _BAND
-        font.setPixelSize(int(min(max(lane_height - 1, 7), 12)))
-        painter.setFont(font)
-        return painter
-
-    def _drawn_frame(self) -> QPixmap:
-        picture, palette = QPixmap(self.size() * self.devicePixelRatio()), self.palette()
+    def _draw_picture(self) -> QPixmap:
+        picture, contents, font = QPixmap(self.size() * self.devicePixelRatio()), self.contents, self.font()
         picture.setDevicePixelRatio(self.devicePixelRatio())
-        picture.fill(palette.base().color())
-        count_left, rate_left = self.plot.right(), self.plot.right() + 45
-        with self._painter(picture) as painter:
-            painter.setPen(palette.placeholderText().color())
-            for top, name in ((_PHASES_TOP, "Phases"), (_MARKERS_TOP, "Markers"), (_POSTURES_TOP, "Posture held")):
-                if top < self._lanes_top:
-                    painter.drawText(QRectF(14, top, LEFT_MARGIN, _BAND), _CENTRED, name)
-            rows = [(QRectF(0, self._lanes_top - _BAND, 0, _BAND), "Count", "Per min")] if self.contents.lanes else []
-            for index, lane in enumerate(self.contents.lanes):
-                box = self.lane_rect(index)
-                if index % 2 == 0:
-                    painter.fillRect(box, palette.alternateBase())
-                painter.fillRect(QRectF(4, box.top() + 2, 6, box.height() - 4), QColor(colour_of(lane.gesture)))
-                painter.setPen(palette.text().color())
-                _draw_name(painter, QRectF(14, box.top() - 2, LEFT_MARGIN - 18, box.height() + 4), lane.gesture.name)
-                rows.append((box, lane.count, lane.per_minute))
-            for box, count, rate in rows:
-                for left, width, text in ((count_left, 42, count), (rate_left, 51, rate)):
-                    cell = QRectF(left, box.top() - 2, width, box.height() + 4)
-                    painter.drawText(cell, _CENTRED | Qt.AlignmentFlag.AlignRight, text)
-        return picture
-
-    def _drawn_bars(self) -> QPixmap:
-        picture, contents = self._frame.copy(), self.contents
-        with self._painter(picture) as painter:
+        picture.fill(self.palette().base().color())
+        lane_height = self.lane_rect(0).height() if contents.lanes else _BAND
+        font.setPixelSize(int(min(max(lane_height - 1, 7), 12)))
+        with QPainter(picture) as painter:
+            painter.setFont(font)
+            self._draw_lanes(painter)
             painter.setClipRect(self.plot)
             shade = _faint(self.palette().text().color(), 18)
             self._fill(painter, self._edges_in_view(contents.reviewed_s), self._lanes_top, self.height(), shade)
@@ -180,6 +144,27 @@ class TimelineView(QWidget):
             self._draw_markers(painter)
             self._draw_events(painter)
         return picture
+
+    def _draw_lanes(self, painter: QPainter) -> None:
+        """Draw the lanes' stripes, with their names on the left and their counts and rates on the right."""
+        palette, count_left, rate_left = self.palette(), self.plot.right(), self.plot.right() + 45
+        painter.setPen(palette.placeholderText().color())
+        for top, name in ((_PHASES_TOP, "Phases"), (_MARKERS_TOP, "Markers"), (_POSTURES_TOP, "Posture held")):
+            if top < self._lanes_top:
+                painter.drawText(QRectF(14, top, LEFT_MARGIN, _BAND), _CENTRED, name)
+        rows = [(QRectF(0, self._lanes_top - _BAND, 0, _BAND), "Count", "Per min")] if self.contents.lanes else []
+        for index, lane in enumerate(self.contents.lanes):
+            box = self.lane_rect(index)
+            if index % 2 == 0:
+                painter.fillRect(box, palette.alternateBase())
+            painter.fillRect(QRectF(4, box.top() + 2, 6, box.height() - 4), QColor(colour_of(lane.gesture)))
+            painter.setPen(palette.text().color())
+            _draw_name(painter, QRectF(14, box.top() - 2, LEFT_MARGIN - 18, box.height() + 4), lane.gesture.name)
+            rows.append((box, lane.count, lane.per_minute))
+        for box, count, rate in rows:
+            for left, width, text in ((count_left, 42, count), (rate_left, 51, rate)):
+                cell = QRectF(left, box.top() - 2, width, box.height() + 4)
+                painter.drawText(cell, _CENTRED | Qt.AlignmentFlag.AlignRight, text)
 
     def _draw_events(self, painter: QPainter) -> None:
         """A lane's bars are drawn together, as a long recording has thousands in view."""
@@ -203,13 +188,10 @@ class TimelineView(QWidget):
     def _spans_in_view(self, events: Sequence[Event]) -> dict[tuple[str, bool], list[Span]]:
         """By class, and by whether they are unmatched."""
         (start_s, end_s), unmatched = self.span_s, self.contents.unmatched
-        starts = {event.start_frame for event in unmatched}  # Quicker to look in.
         spans: dict[tuple[str, bool], list[Span]] = defaultdict(list)
         for event in events:
             if event.end_s >= start_s and event.start_s <= end_s:
-                spans[event.label, event.start_frame in starts and event in unmatched].append(
-                    (event.start_s, event.end_s)
-                )
+                spans[event.label, event in unmatched].append((event.start_s, event.end_s))
         return spans
 
     def _edges_in_view(self, spans: Sequence[Span]) -> NDArray[np.float64]:

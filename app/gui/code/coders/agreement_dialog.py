@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QComboBox, QDialog, QFileDialog, QPushButton, QTabWidget, QWidget
+from PyQt6.QtWidgets import QComboBox, QDialog, QPushButton, QTabWidget, QWidget
 
 from app.coding.review import Review
+from app.gui.common.dialogs import ask_folder
 from app.gui.common.jobs import Jobs
-from app.gui.common.table import Table
+from app.gui.common.table import TextTable
 from app.gui.common.widgets import Text, column, row
 from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.evaluation.agreement import measure_agreement
@@ -51,14 +52,13 @@ class AgreementDialog(QDialog):
         self.notes = Text()
         self.tabs = QTabWidget()
         top = row(self.sides[0], Text("and", wrap=False), self.sides[1], None, self.study)
-        layout = column(top, self.headline, self.notes, self.tabs, row(None, self.settle), stretch=self.tabs)
-        layout.setContentsMargins(10, 10, 10, 10)
-        self.setLayout(layout)
+        bottom = row(None, self.settle)
+        self.setLayout(column(top, self.headline, self.notes, self.tabs, bottom, stretch=self.tabs, margin=10))
         self._measure()
 
     def _choose_study(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "The study's folder", str(self._folder)):
-            self._paths = [Path(folder)]
+        if folder := ask_folder(self, "The study's folder", self._folder):
+            self._paths = [folder]
             self._measure()
 
     def _settle(self) -> None:
@@ -107,8 +107,8 @@ def _confusion_table(result: dict[str, Any]) -> Figures:
     return Figures("Confusion", ("{} down, {} across".format(*result["coders"]), *labels), rows)
 
 
-def _widget(figures: Figures) -> Table:
-    table = Table(*figures.header)
+def _widget(figures: Figures) -> TextTable:
+    table = TextTable(*figures.header)
     table.fill([list(map(_cell, values)) for values in figures.rows])
     return table
 

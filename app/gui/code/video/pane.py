@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
-from PyQt6.QtWidgets import QFileDialog, QPushButton, QWidget
+from PyQt6.QtWidgets import QPushButton, QWidget
 
 from app.coding.edits import LinkVideo
 from app.coding.playback import Playback
@@ -15,6 +15,7 @@ from app.coding.review import Review
 from app.gui.code.video.alignment_card import AlignmentCard
 from app.gui.code.video.screen import Screen
 from app.gui.code.video.sound import Sound
+from app.gui.common.dialogs import ask_file
 from app.gui.common.widgets import action, column
 from app.gui.views.stage import StageView
 from app.live.health import clock_text
@@ -195,9 +196,8 @@ class VideoPane(QWidget):
     def _choose(self) -> None:
         if (review := self._review) is None:
             return
-        folder = Path(review.recording.origin).parent
-        if chosen := QFileDialog.getOpenFileName(self, "Choose the video", str(folder), _VIDEOS)[0]:
-            self.link_to(Path(chosen))
+        if chosen := ask_file(self, "Choose the video", Path(review.recording.origin).parent, _VIDEOS):
+            self.link_to(chosen)
 
     def link_to(self, path: Path) -> None:
         """Link a video. One that was lost or converted keeps its alignment."""
