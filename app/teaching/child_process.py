@@ -16,14 +16,14 @@ _BELOW_NORMAL = 0x4000
 
 
 class ChildProcess:
-    """Its owner calls `poll` until `outcome` or `failure` is set."""
+    """A task running in another process. Its owner calls `poll` until `outcome` or `failure` is set."""
 
     def __init__(self, task: Task) -> None:
         self.step = Step("Starting", 0, 0)
         self.outcome: Outcome | None = None
         self.failure = ""
         context = multiprocessing.get_context("spawn")  # Windows has no other, and a fork would copy Qt and the sensor.
-        self._news, sender = context.Pipe(duplex=False)
+        self._pipe, sender = context.Pipe(duplex=False)
         self._process = context.Process(target=_run, args=(task, sender), daemon=True)
         self._process.start()
         self.pid = self._process.pid
@@ -31,36 +31,36 @@ class ChildProcess:
 
     def poll(self) -> None:
         try:
-            while not self._news.closed and self._news.poll():
-                news = self._news.recv()
-                if isinstance(news, Step):
-                    self.step = news
+            while not self._pipe.closed and self._pipe.poll():
+                message = self._pipe.recv()
+                if isinstance(message, Step):
+                    self.step = message
                     continue
                 self.stop()
-                if isinstance(news, Outcome):
-                    self.outcome = news
+                if isinstance(message, Outcome):
+                    self.outcome = message
                 else:
-                    self.failure = news
+                    self.failure = message
         except (EOFError, OSError):
             self._process.join(1)
             self.failure = f"Its process ended with code {self._process.exitcode}. The PC may have run out of memory."
             self.stop()
 
     def stop(self) -> None:
-        """At once, whatever it is doing."""
+        """Kill the process at once, whatever it is doing."""
         self._process.kill()
         self._process.join()
-        self._news.close()
+        self._pipe.close()
 
 
 def _run(task: Task, sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C in the terminal is for the parent to act on.
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _give_way()
+    _lower_priority()
 
-    def report(news: Step | Note) -> None:
-        if isinstance(news, Step):  # The notes come with the outcome.
-            sender.send(news)
+    def report(message: Step | Note) -> None:
+        if isinstance(message, Step):  # The notes come with the outcome.
+            sender.send(message)
 
     try:
         sender.send(task(report))
@@ -74,8 +74,8 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _give_way() -> None:
-    """To the sensor and the window."""
+def _lower_priority() -> None:
+    """Let the sensor and the window have the processor first."""
     if sys.platform == "win32":
         from ctypes import c_void_p, windll
 

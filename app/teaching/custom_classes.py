@@ -18,7 +18,7 @@ _TAKEN_LABELS = re.compile("micro_gestures|upper_body|group_.*")  # The study ta
 
 
 class CustomClasses:
-    """The file is read for every question, so that two windows never undo each other's changes."""
+    """The lab's class file. It is read for every call, so that two windows never undo each other's changes."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / _FILE
@@ -26,8 +26,8 @@ class CustomClasses:
     def stored(self) -> Classes:
         return read_classes(File(self.path)) if self.path.exists() else ()
 
-    def with_those_of(self, model_classes: Classes) -> Classes:
-        """The model's classes as the lab has worded them, then the lab's own."""
+    def merged_with(self, model_classes: Classes) -> Classes:
+        """Return the model's classes as the lab has worded them, then the lab's own."""
         stored = self.stored()
         by_label = {gesture.label: gesture for gesture in all_classes([stored, model_classes])}
         return tuple(by_label[label] for label in dict.fromkeys(c.label for c in (*model_classes, *stored)))
@@ -44,7 +44,7 @@ class CustomClasses:
         write_classes(self.path, all_classes([tuple(by_label.values())]))
 
     def remove(self, label: str) -> None:
-        """Recordings and models keep their own copy of it."""
+        """Remove a class from the file. Recordings and models keep their own copy of it."""
         if rest := tuple(own for own in self.stored() if own.label != label):
             write_classes(self.path, rest)
         else:

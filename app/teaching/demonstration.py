@@ -18,7 +18,7 @@ _START_S, _HELD_S, _OUT_AND_BACK_S = 0.2, 1.2, 2.4
 
 
 def demonstrated_pose(label: str, time_s: float) -> Array | None:
-    """`joints[joint, xyz]` at that time into a cue. None for a lab's own class."""
+    """Return `joints[joint, xyz]` at a time into a class's demonstration, or None for a lab's own class."""
     if label not in _BUILT_IN:
         return None
     joints = _demonstration(label)

@@ -1,4 +1,4 @@
-"""What a lab has to check on and to train on."""
+"""Summaries of the labelled recordings that a lab can check or train a model on."""
 
 from collections import Counter
 from contextlib import suppress
@@ -22,7 +22,7 @@ class Examples:
     people: tuple[str, ...]
     classes: Classes
     counts: Counter[str]
-    mark: str  # Of a demo or a rehearsal.
+    mark: str  # The warning that a demo or a rehearsal carries, or nothing.
 
 
 def examples_in(path: Path) -> Examples:
@@ -40,7 +40,7 @@ def examples_in(path: Path) -> Examples:
 
 
 def guided_recordings(folder: Path) -> list[Examples]:
-    """Known by their names, as opening every session of a study would be slow. Those with no gesture are no use."""
+    """Return a folder's guided recordings that have gestures. They are found by name, as opening all is slow."""
     found = []
     for path in sorted(folder.glob(f"*_{Kind.PROMPTED}*{SUFFIX}")):
         with suppress(InputError):

@@ -23,7 +23,7 @@ _WRITING_S = 5.0  # The longest wait for the last prompt's frames to reach the f
 
 
 class Guide:
-    """The window's thread calls `poll` often. `judge` is slow, and may run on another."""
+    """A guided recording. The window's thread calls `poll` often, and another may run the slow `label_prompts`."""
 
     def __init__(self, monitor: Monitor, order: Sequence[GestureClass], folder: Path, participant: str) -> None:
         if monitor.run.writer:
@@ -34,16 +34,16 @@ class Guide:
         path = free_path(folder, participant.strip(), Kind.of(Sensor(), monitor.source.kind.purpose, is_prompted=True))
         monitor.record(path, participant.strip(), prompted=True)
         self._order = order
-        self._judging = threading.Lock()
-        self._take = monitor.run
+        self._labelling = threading.Lock()
+        self._run = monitor.run
         self._writer = monitor.writers[-1]
-        self.prompts: list[Prompt] = []  # Those that are over.
+        self.prompts: list[Prompt] = []  # The prompts that are over.
         self.answers: list[Answer] = []
         self.dropped: set[Prompt] = set()
         self.prompt_count = 0
         self._cues: deque[Cue] = deque()
         self._starts_s: dict[PromptStage, float] = {}
-        self._last_frame = 0  # Of the prompts that are over.
+        self._last_frame = 0  # The last frame of the prompts that are over.
         self.ask_for(order, with_talk=True)
 
     @property
@@ -56,7 +56,7 @@ class Guide:
 
     @property
     def left_s(self) -> float:
-        """Of the present cue."""
+        """The seconds left of the present cue."""
         stage = self._cues[0].stage
         return max(stage.value - (self.monitor.snapshot().run.length_s - self._starts_s[stage]), 0.0)
 
@@ -67,22 +67,22 @@ class Guide:
     @property
     def is_recording(self) -> bool:
         monitor = self.monitor
-        return monitor.run is self._take and not (monitor.is_stopped or monitor.has_ended or self._writer.failure)
+        return monitor.run is self._run and not (monitor.is_stopped or monitor.has_ended or self._writer.failure)
 
     @property
     def kept(self) -> list[Answer]:
         return [answer for answer in self.answers if answer.event and answer.prompt not in self.dropped]
 
     @property
-    def lacking(self) -> list[GestureClass]:
-        """What was wanted, and was missed, dropped or never reached."""
+    def missing(self) -> list[GestureClass]:
+        """The gestures that were wanted, and were missed, dropped or never reached."""
         shown = Counter(answer.prompt.gesture for answer in self.kept)
-        lacking = []
+        missing = []
         for gesture in self._order:
             shown[gesture] -= 1
             if shown[gesture] < 0:
-                lacking.append(gesture)
-        return lacking
+                missing.append(gesture)
+        return missing
 
     def ask_for(self, order: Sequence[GestureClass], *, with_talk: bool = False) -> None:
         self.prompt_count = len(self.prompts) + len(order)
@@ -111,10 +111,10 @@ class Guide:
 
     def stop_recording(self) -> None:
         self.stop_asking()
-        if self.monitor.run is self._take and not (self.monitor.is_stopped or self._writer.failure):
+        if self.monitor.run is self._run and not (self.monitor.is_stopped or self._writer.failure):
             self.monitor.stop_recording()
 
-    def judge(self) -> None:
+    def label_prompts(self) -> None:
         """Trim and save the prompts so far. Once the source has ended, call `stop_recording` too."""
         if not self.is_recording:
             self._writer.wait()
@@ -126,7 +126,7 @@ class Guide:
             time.sleep(0.05)
         if (editor := Editor.of(recording)) is None:
             raise InputError(f"{self.path} can't be written to, so the prompts' labels are not saved.")
-        with self._judging:
+        with self._labelling:
             if waiting := self.prompts[len(self.answers) :]:
                 self.answers = self.answers + answers_to(waiting, recording.frames())
             editor.keep(prompted_labels(self.answers, self.dropped))

@@ -1,4 +1,4 @@
-"""When some joints moved, and how far, through the sensor's jitter."""
+"""Finding when some joints moved, and how far, through the sensor's jitter."""
 
 from collections.abc import Sequence
 
@@ -28,7 +28,7 @@ Move = tuple[int, int]  # (start, stop) indices.
 
 
 class JointMotion:
-    """Distances are in clear distances, of whichever joint is furthest."""
+    """The moves of some joints. A distance is that of the furthest joint, in units of its clear distance."""
 
     def __init__(self, joints: NDArray[np.float32], times_s: NDArray[np.float64], chosen: Sequence[Joint]) -> None:
         self._step_s = float(np.median(np.diff(times_s)))
@@ -36,7 +36,7 @@ class JointMotion:
         # A leg moves against the floor, and all else against the trunk.
         is_upper = np.array([joint not in LEGS for joint in chosen])[:, None]
         paths = joints[:, chosen] - np.where(is_upper, joints[:, [Joint.SPINE_MID]], 0)
-        paths = np.apply_along_axis(_bridged, 0, paths) / np.array([JOINTS[joint] for joint in chosen])[:, None]
+        paths = np.apply_along_axis(_interpolated, 0, paths) / np.array([JOINTS[joint] for joint in chosen])[:, None]
         paths = median_filter(paths, size=(2 * self._frames_in(_GLITCH_S) + 1, 1, 1), mode="nearest")
         self._paths = uniform_filter1d(paths, 2 * reach + 1, axis=0, mode="nearest")
 
@@ -48,37 +48,37 @@ class JointMotion:
         for first, last in runs(~is_moving):
             if first > 0 and last < len(paths) and times_s[last] - times_s[first] < _PAUSE_S:
                 is_moving[first:last] = True
-        self.moves = [move for move in runs(is_moving) if self._away(move).max() >= 1]
+        self.moves = [move for move in runs(is_moving) if self._distances(move).max() >= 1]
 
     def first_large_move(self, first: int, last: int) -> Move | None:
-        """Of those under way between these frames."""
-        extents = {move: self._away(move).max() for move in self.moves if move[1] > first and move[0] <= last}
+        """Return the first large move among those under way between two frames."""
+        extents = {move: self._distances(move).max() for move in self.moves if move[1] > first and move[0] <= last}
         return next((move for move in extents if extents[move] >= _SLIGHT_SHARE * max(extents.values())), None)
 
     def departure(self, move: Move) -> int:
-        """Its start, without any fidgeting that ran into it."""
-        away = self._away(move)
+        """Return the frame where a move starts, leaving out any fidgeting that ran into it."""
+        away = self._distances(move)
         has_left = int(np.argmax(away >= max(1, _THERE_SHARE * away.max())))
         return move[0] + max(has_left - self._frames_in(_RUN_UP_S), 0)
 
     def arrival(self, move: Move, held: int) -> int:
-        """Where the pose of frame `held` is reached. A hand that the body hides jitters on, so halting is no sign."""
+        """Return the frame where the pose of frame `held` is reached. A hidden hand jitters, so a halt is no sign."""
         start = self.departure(move)
         to_go = np.linalg.norm(self._paths[start : held + 1] - self._paths[held], axis=2).max(axis=1)
-        if held <= start or to_go[0] < _SLIGHT_SHARE * self._away(move).max():
+        if held <= start or to_go[0] < _SLIGHT_SHARE * self._distances(move).max():
             return move[1]  # They did not hold it.
         near = start + int(np.argmax(to_go <= max(1, _THERE_SHARE * to_go[0])))
         return min(max(move[1], near), near + self._frames_in(_RUN_UP_S), len(self._paths))
 
     def return_after(self, move: Move) -> int | None:
-        """Where the person has come to rest in the pose that this move left, if they do."""
+        """Return the frame where the person is at rest again in the pose that a move left, or None."""
         for _, stop in self.moves[self.moves.index(move) :]:
-            away = self._away((move[0], stop))
+            away = self._distances((move[0], stop))
             if away[-1] < max(1, _SLIGHT_SHARE * away.max()):
                 return stop
         return None
 
-    def _away(self, move: Move) -> NDArray[np.float64]:
+    def _distances(self, move: Move) -> NDArray[np.float64]:
         start, stop = move
         return np.asarray(np.linalg.norm(self._paths[start:stop] - self._paths[max(start - 1, 0)], axis=2).max(axis=1))
 
@@ -86,6 +86,6 @@ class JointMotion:
         return max(round(seconds / self._step_s), 1)
 
 
-def _bridged(values: NDArray[np.float32]) -> NDArray[np.float64]:
+def _interpolated(values: NDArray[np.float32]) -> NDArray[np.float64]:
     known = np.flatnonzero(np.isfinite(values))
     return np.interp(np.arange(len(values)), known, values[known]) if len(known) else np.zeros(len(values))

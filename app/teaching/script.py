@@ -1,4 +1,4 @@
-"""What a guided recording asks for, in what order and for how long."""
+"""The script of a guided recording: its prompts, their order and their lengths."""
 
 import random
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ _PROMPTS_BETWEEN_TALKS = 12
 
 
 class PromptStage(Enum):
-    """Each value is its length in seconds."""
+    """A stage of a prompt, whose value is its length in seconds."""
 
     PLACE = 8.0  # To walk from the keyboard to the sensor's view.
     READY = 3.0
@@ -27,12 +27,12 @@ class Cue:
 
 
 def is_held(gesture: GestureClass) -> bool:
-    """A posture is labelled on the way in, as SMG's are, and holding it is rest."""
+    """Return whether a gesture is a held posture, which is labelled only on the way in, as SMG's are."""
     return gesture.label == "cross_legs" or (gesture.group == Group.POSTURE and gesture.label != "turtle_neck")
 
 
 def shuffled(classes: Sequence[GestureClass], repeats: int, seed: int | None = None) -> list[GestureClass]:
-    """In rounds, so that a recording which is cut short still has each class about as often."""
+    """Shuffle the prompts in rounds, so that a recording that ends early has each class about as often."""
     chance = random.Random(seed)
     order: list[GestureClass] = []
     for _ in range(repeats):

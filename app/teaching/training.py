@@ -18,12 +18,12 @@ _NO_EXTRA = (
 
 
 def missing_extra() -> str:
-    """How to get what training needs, or nothing if it is there."""
+    """Return advice on installing what training needs, or an empty text if it is installed."""
     return "" if all(map(find_spec, ("torch", "onnx"))) else _NO_EXTRA
 
 
 class Training:
-    """`smglive train PATHS --from BASE --add-classes`, into a new folder inside `models_folder`."""
+    """A run of `smglive train PATHS --from BASE --add-classes`, into a new folder inside `models_folder`."""
 
     def __init__(self, paths: list[Path], base: Path, models_folder: Path, epochs: int | None = None) -> None:
         models_folder.mkdir(parents=True, exist_ok=True)

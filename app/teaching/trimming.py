@@ -36,7 +36,7 @@ class Miss(StrEnum):
 
 @dataclass(frozen=True)
 class Prompt:
-    """When the screen said to get ready, to act and to relax, and when the rest was over."""
+    """One prompt's times: when the screen said to get ready, to act and to relax, and when the rest was over."""
 
     gesture: GestureClass
     ready_s: float
@@ -47,7 +47,7 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Answer:
-    """Either an event or a miss."""
+    """The person's answer to a prompt: either an event or a miss."""
 
     prompt: Prompt
     event: Event | None = None
@@ -68,14 +68,14 @@ def answers_to(prompts: Sequence[Prompt], blocks: Iterable[Frames]) -> list[Answ
 
 
 def _answer_to(prompt: Prompt, frames: Frames) -> Answer:
-    """`frames` run from the countdown to the end of the rest."""
-    gesture, sights = prompt.gesture, visibilities_of(frames)
-    frames = frames[sights != Visibility.NOBODY]
+    """Find the answer to a prompt, in frames that run from its countdown to the end of its rest."""
+    gesture, visibilities = prompt.gesture, visibilities_of(frames)
+    frames = frames[visibilities != Visibility.NOBODY]
     times_s = frames["time_s"]
     step_s = float(np.median(np.diff(times_s))) if len(frames) > 1 else 0.0
     if len(frames) * step_s < _LEAST_SEEN_SHARE * (prompt.end_s - prompt.ready_s):
         return Answer(prompt, miss=Miss.NOT_SEEN)
-    sees_legs = (sights == Visibility.WHOLE_BODY).mean() >= _LEAST_SEEN_SHARE
+    sees_legs = (visibilities == Visibility.WHOLE_BODY).mean() >= _LEAST_SEEN_SHARE
     if gesture.group == Group.LEGS and not sees_legs:
         return Answer(prompt, miss=Miss.NO_LEGS)
     joints = followed_joints(frames)
@@ -105,7 +105,7 @@ def _answer_to(prompt: Prompt, frames: Frames) -> Answer:
 
 
 def prompted_labels(answers: Sequence[Answer], dropped: Container[Prompt] = ()) -> LabelSet:
-    """They say nothing of free talk, of missed prompts, or of classes that nobody showed."""
+    """Return the answers as labels, which say nothing of free talk, missed prompts or classes that nobody showed."""
     found = [answer for answer in answers if answer.event and answer.prompt not in dropped]
     reviewed = merged((span for answer in found for span in answer.reviewed), FRAMES)
     shown = sorted((answer.prompt.gesture for answer in found or answers), key=attrgetter("file_id"))
@@ -115,6 +115,6 @@ def prompted_labels(answers: Sequence[Answer], dropped: Container[Prompt] = ()) 
 
 
 def _has_hand_at_head(joints: NDArray[np.float32]) -> Mask:
-    """A hand that lies still at the face may well be a gesture."""
+    """Return which frames have a hand at the head, where even a still hand may be a gesture."""
     reach_m = np.linalg.norm(joints[:, [Joint.WRIST_LEFT, Joint.WRIST_RIGHT]] - joints[:, [Joint.HEAD]], axis=2)
     return np.asarray((reach_m < _AT_HEAD_M).any(axis=1))

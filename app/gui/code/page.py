@@ -134,7 +134,7 @@ class ReplayPage(QWidget):
         self._contents_key = ()
 
     def _press(self, key: str) -> None:
-        if not self.stage.is_blind:
+        if not self.stage.hides_labels:
             (self.settling_panel.press if self.settling_panel.settling else self.correcting.press)(key)
 
     def refresh(self) -> None:
@@ -154,7 +154,7 @@ class ReplayPage(QWidget):
         self.timeline.move_playhead(time_s)
         self.stage.movement.show_movement(movement, self.timeline.span_s)
         self._show_moment(review, time_s)
-        self._hide_labels(self.stage.is_blind)
+        self._hide_labels(self.stage.hides_labels)
         self.correcting.update()
         self.panel.show_event(review.queue, self.timeline.selected)
         self._progress.setVisible(bool(review.activity))
@@ -207,7 +207,7 @@ class ReplayPage(QWidget):
 
     def _show_moment(self, review: Review, time_s: float) -> None:
         labels, stage = review.labels, self.stage
-        stage.advice.setText("" if stage.is_blind else self._comparison)
+        stage.advice.setText("" if stage.hides_labels else self._comparison)
         current = self.timeline.selected if self.transport.loop_s else review.queue.at(time_s)
         if self.settling_panel.settling:
             stage.show_gesture("Settling disagreements", "")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from app.coding.adjudication import Adjudication
 from app.coding.review import Review
-from app.gui.views.lanes import Lane, TimelineContents, compared, lanes_of, with_keys
+from app.gui.views.lanes import Lane, TimelineContents, compare_with_reference, lanes_of, with_keys
 from models.measures.coverage import Coverage
 from recorder.data.labels.classes import Classes
 from recorder.data.labels.disputes import Choice
@@ -21,7 +21,7 @@ def while_coding(review: Review) -> tuple[TimelineContents, str]:
     contents = _contents(review, labels, keyed, reference)
     if reference is None or review.activity:
         return contents, ""
-    unmatched, words = compared(labels.events, reference.events)
+    unmatched, words = compare_with_reference(labels.events, reference.events)
     return replace(contents, unmatched=unmatched), words
 
 
@@ -54,4 +54,4 @@ def _lanes(review: Review, labels: LabelSet, classes: Classes, reference: LabelS
     """Return a lane for each class. Its rate leaves out the time about which the labels say nothing."""
     whole = [(1, review.frames.clock.last_number)]
     coverage = review.analysis.coverage if review.analysis else Coverage()
-    return lanes_of(classes, labels.events, coverage, reference, unsought=labels.unreviewed_classes(whole))
+    return lanes_of(classes, labels.events, coverage, reference, unreviewed_classes=labels.unreviewed_classes(whole))

@@ -12,7 +12,7 @@ _Handlers = dict[type[BaseException], Callable[[Any], object]]
 
 
 class Jobs:
-    """The window calls `collect` on its timer, so results and failures arrive on its own thread."""
+    """Background work. The window calls `collect` on its timer, so results and failures arrive on its thread."""
 
     def __init__(self, complain: Callable[[str], None]) -> None:
         self.complain = complain
@@ -35,10 +35,10 @@ class Jobs:
         self.complain("")  # An earlier failure is being tried again, or has been passed over.
         self._running.append((activity, self._executor.submit(work), then, handlers or {}))
 
-    def follow(self, news: Step | Note) -> None:
-        """A task's `progress`."""
-        if isinstance(news, Step):
-            self._count = f": {news.done + 1} of {news.total}"
+    def follow(self, report: Step | Note) -> None:
+        """Add a task's progress to `activity`. Pass this to its `Batch`."""
+        if isinstance(report, Step):
+            self._count = f": {report.done + 1} of {report.total}"
 
     def collect(self) -> None:
         for job in [job for job in self._running if job[1].done()]:

@@ -1,4 +1,4 @@
-"""What the window remembers between runs."""
+"""The settings that the window remembers between runs."""
 
 from pathlib import Path
 

@@ -86,7 +86,7 @@ class Card(QFrame):
 
 
 def splitter(orientation: Qt.Orientation, *panes: tuple[QWidget, int]) -> QSplitter:
-    """Each pane with its share of the room, which the user can change."""
+    """Return a splitter that starts each pane at its share of the room."""
     made = QSplitter(orientation)
     made.setHandleWidth(GAP)
     made.setChildrenCollapsible(False)
@@ -97,7 +97,7 @@ def splitter(orientation: Qt.Orientation, *panes: tuple[QWidget, int]) -> QSplit
 
 
 def primary(made: _Button) -> _Button:
-    """The one button that most people will want next."""
+    """Highlight a button as the one that most people will want next, and return it."""
     made.setProperty("isPrimary", True)
     return made
 

@@ -200,7 +200,7 @@ class MonitorPage(QWidget):
             TimelineContents(lanes, labels.events, phases=phases, markers=run.details.markers, postures=postures)
         )
         if self._summarised:
-            self.summary.show_run(run, model.classes, is_blind=self.stage.is_blind)
+            self.summary.show_run(run, model.classes, is_blind=self.stage.hides_labels)
 
     def _show_words(self, monitor: Monitor, snapshot: Snapshot) -> None:
         stage, run, readings = self.stage, snapshot.run, snapshot.run.labels.readings

@@ -1,4 +1,4 @@
-"""What has gone wrong, on a strip that floats over the page and so moves nothing."""
+"""The error banner, which floats over the page and so moves nothing."""
 
 import time
 from collections.abc import Callable
@@ -13,42 +13,42 @@ _ABOVE_BOTTOM = 58  # Clear of the status bar and the playing controls.
 
 
 class ErrorBanner(Banner):
-    """It holds two messages, so that a slip of the hand never takes the place of a loss."""
+    """A banner with two messages, so that a refused command never replaces news of lost data."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(VIOLET, closable=True)
         self.setParent(window)
         self.setAccessibleName("Problem")
         self._window = window
-        self._lasting = self._passing = ""
+        self._persistent = self._transient = ""
         self._said_s = 0.0
         self._still_holds: Callable[[], bool] = lambda: True
         self.contents.setContentsMargins(14, 8, 8, 8)
 
     def say(self, text: str) -> None:
-        """Of a loss or a fault in the data. It stays until it is dismissed."""
-        self._lasting = text
+        """Show a loss or a fault in the data until the user dismisses it."""
+        self._persistent = text
         self._show()
 
     def say_while(self, text: str, still_holds: Callable[[], bool] = lambda: True) -> None:
-        """Of something that was refused or failed, and can be tried again."""
-        self._passing = text
+        """Show a refusal or a failure that can be tried again, for as long as its cause holds."""
+        self._transient = text
         self._still_holds = still_holds
         self._said_s = time.monotonic()
         self._show()
 
     def clear(self) -> None:
-        self._lasting = self._passing = ""
+        self._persistent = self._transient = ""
         self._show()
 
     def refresh(self) -> None:
-        if self._passing and time.monotonic() - self._said_s >= _TIME_TO_READ_S and not self._still_holds():
+        if self._transient and time.monotonic() - self._said_s >= _TIME_TO_READ_S and not self._still_holds():
             self.say_while("")
         if not self.isHidden():
             self._place()
 
     def _show(self) -> None:
-        super().say("\n".join(filter(None, (self._lasting, self._passing))))
+        super().say("\n".join(filter(None, (self._persistent, self._transient))))
         self._place()
         self.raise_()
 

@@ -26,7 +26,7 @@ _CHOICES = {
 
 
 class HintDialog(FormDialog):
-    """Nothing is chosen at first, so that a guess can't be clicked through."""
+    """A question about a file. Nothing is chosen at first, so that a guess can't be clicked through."""
 
     def __init__(self, parent: QWidget, question: MissingHintError, hints: Hints) -> None:
         super().__init__(parent, "Before it can be read")
@@ -62,6 +62,6 @@ def start_asking(
     then: Callable[[Result], object],
     hints: Hints | None = None,
 ) -> None:
-    """A job that is tried again with each answer it turns out to need. The answers hold for it alone."""
+    """Start a job, and try it again with each hint that it asks for. The hints hold for this job alone."""
     retry = partial(start_asking, parent, jobs, activity, work, then)
     jobs.start(activity, partial(work, hints), then, {MissingHintError: lambda error: ask(parent, error, hints, retry)})

@@ -35,7 +35,7 @@ _WELCOME = (
 
 
 class Menus(QMenuBar):
-    """It asks for any file or folder, and leaves the rest to whoever listens."""
+    """The menu bar, which asks for any file or folder that a command needs and passes it on in a signal."""
 
     recording_chosen = pyqtSignal(Path)
     source_chosen = pyqtSignal(str)
@@ -79,7 +79,7 @@ class Menus(QMenuBar):
         self._add("&Monitor", (self.kinect, self.demo, rehearse), monitor.commands, (monitor.streaming.switch,))
         self._add("&Study", *studies.groups, monitor.protocol_bar.commands)
         self._add("&Replay", replay.transport.commands)
-        self._add("F&ilm", *replay.video.commands)
+        self._add("V&ideo", *replay.video.commands)
         self._add("&Correct", *replay.correcting.groups)
         self._add("C&oders", *coders.groups)
         self._add("E&xport", exporting.formats.values(), (exporting.study,))
@@ -98,11 +98,11 @@ class Menus(QMenuBar):
         self.not_for_blind: list[QAction | QMenu] = [self.recent, rehearse, exporting.study, choose, starter]
         self.not_for_blind += (baseline, self.no_baseline, merging.command, *self.teach)
 
-        self.blind = item("Hide labels and stress", "For when the participant can see the screen", "F9")
+        self.hide_labels = item("Hide labels and stress", "For when the participant can see the screen", "F9")
         self.dark = item("Dark theme", "Light text on dark", "")
-        self._make_switch(self.blind, "blind", monitor.stage.set_blind, replay.stage.set_blind)
+        self._make_switch(self.hide_labels, "blind", monitor.stage.hide_labels, replay.stage.hide_labels)
         self._make_switch(self.dark, "dark", apply_theme)
-        self._add("&View", (self.blind, self.dark))
+        self._add("&View", (self.hide_labels, self.dark))
 
         self.legend = item("Gesture legend", "What each label means", "F1")
         self._add("&Help", (self.legend, item("About smglive", "The version and licence", "", self._about)))

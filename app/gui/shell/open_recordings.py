@@ -1,4 +1,4 @@
-"""The open recording, among those that were found with it, on the page for replaying it or on that for rating it."""
+"""The replay and rating pages, and the list of the recordings that were opened together."""
 
 from collections.abc import Sequence
 
@@ -40,7 +40,7 @@ class OpenRecordings(QStackedWidget):
             page.samples.setCurrentIndex(self.index)
 
     def attach(self, review: Review | None, *, is_rating: bool) -> None:
-        """The other page gets nothing, which also switches off its commands."""
+        """Show a review on the rating page or the replay page, and switch off the other's commands."""
         self.review = review
         self.replay_page.attach(None if is_rating else review)
         self.rating_page.attach(review if is_rating else None)

@@ -45,19 +45,19 @@ _NOTICE_MS = 20_000
 
 class Window(QMainWindow):
     def __init__(self, model: Model | None = None, options: StressOptions = StressOptions()) -> None:
-        """Without a model, it uses the one chosen last time."""
+        """Build the window, with the model chosen last time unless one is given."""
         super().__init__()
         self.settings = Settings()
         self.closes_at_end = self.must_close = False
         self._last_monitor: Monitor | None = None
         self.problem = ErrorBanner(self)
-        self.jobs = Jobs(lambda text: self.problem.say_while(self._screened(text)))
-        self.monitor_page = MonitorPage(self.settings, lambda: self.studies.catch_up(self.model))
-        self.desk = OpenRecordings()
-        self.replay_page = self.desk.replay_page
+        self.jobs = Jobs(lambda text: self.problem.say_while(self._redacted(text)))
+        self.monitor_page = MonitorPage(self.settings, lambda: self.studies.reload(self.model))
+        self.open_recordings = OpenRecordings()
+        self.replay_page = self.open_recordings.replay_page
         self.baselines = BaselineActions(options, self.monitor_page, self.replay_page)
         self.exporting = ExportActions(
-            self, self.jobs, self.settings, self.tell, lambda: (self.model, self.baselines.without)
+            self, self.jobs, self.settings, self.tell, lambda: (self.model, self.baselines.model_only)
         )
         self.coders = CoderActions(self, self.settings, self.jobs, self.replay_page)
         self.studies = StudyActions(self, self.jobs, self.settings, self.exporting.export_study)
@@ -83,12 +83,12 @@ class Window(QMainWindow):
     def refresh(self) -> None:
         self.jobs.collect()
         self.monitor_page.refresh()
-        self.desk.refresh()
+        self.open_recordings.refresh()
         self.teaching.refresh()
         self.problem.refresh()
         monitor = self.monitor_page.monitor
         self.coders.update(
-            self.desk.review, monitor.run.details if monitor and self.monitor_page.is_recording else None
+            self.open_recordings.review, monitor.run.details if monitor and self.monitor_page.is_recording else None
         )
         self.studies.update(is_recording=self.monitor_page.is_recording, is_blind=self.coders.coder.is_blind)
         study = f"Study: {self.studies.study.title}    " if self.studies.study else ""
@@ -97,18 +97,18 @@ class Window(QMainWindow):
             self.close_now()
 
     def tell(self, text: str) -> None:
-        self._status.showMessage(self._screened(text), _NOTICE_MS)
+        self._status.showMessage(self._redacted(text), _NOTICE_MS)
 
     def complain(self, text: str) -> None:
-        self.problem.say(self._screened(text))
+        self.problem.say(self._redacted(text))
 
     def refuse(self, text: str) -> None:
         """Say why a command did nothing, for as long as things stand as they do."""
         situation = self._situation()
-        self.problem.say_while(self._screened(text), lambda: self._situation() == situation)
+        self.problem.say_while(self._redacted(text), lambda: self._situation() == situation)
 
     def watch(self, source_name: str, hints: Hints | None = None) -> None:
-        self._require_free()
+        self._require_not_recording()
         try:
             self.watch_source(open_source(source_name, hints=hints))
         except MissingHintError as question:
@@ -133,7 +133,7 @@ class Window(QMainWindow):
         self.jobs.start("Preparing", start)
 
     def open(self, path: Path) -> None:
-        self._require_free()
+        self._require_not_recording()
         remember = partial(self.settings.remember, path)
         self.jobs.start("Opening", lambda: find_recordings([path]), lambda found: self.review(found, then=remember))
 
@@ -167,12 +167,12 @@ class Window(QMainWindow):
                 review.close()
                 return
             self._leave()
-            self.desk.list_samples(found, recordings, index, review.blindness)
+            self.open_recordings.list_samples(found, recordings, index, review.blindness)
             self._show(None, review)
             then()
 
-        self.desk.name_open_sample()  # Should this one fail to open, that one goes on showing.
-        folder, chosen = corrections_folder(), options or self.baselines.without
+        self.open_recordings.name_open_sample()  # Should this one fail to open, that one goes on showing.
+        folder, chosen = corrections_folder(), options or self.baselines.model_only
 
         def read(hints: Hints | None) -> Review:
             recording = find_one_recording(Path(recordings[index].origin), hints) if hints else recordings[index]
@@ -183,7 +183,7 @@ class Window(QMainWindow):
 
     def choose_model(self, folder: Path | None) -> bool:
         """Use this model, or the starter. Return False if the user would rather keep the open study's."""
-        self._require_free()
+        self._require_not_recording()
         if self.studies.study:
             return self.studies.offer_model(folder)
 
@@ -197,7 +197,7 @@ class Window(QMainWindow):
         return True
 
     def choose_baseline(self, path: Path) -> None:
-        self._require_free()
+        self._require_not_recording()
 
         def count(hints: Hints | None) -> EarlierBaseline:
             return measure_baseline(with_copies(find_one_recording(path, hints)), self.model)
@@ -205,19 +205,19 @@ class Window(QMainWindow):
         start_asking(self, self.jobs, "Counting the baseline", count, self.use_baseline)
 
     def use_baseline(self, baseline: EarlierBaseline | None) -> None:
-        self._require_free()
+        self._require_not_recording()
         self.baselines.use(baseline)
 
     def analyse_again(self) -> None:
-        if review := self.desk.review:
+        if review := self.open_recordings.review:
             review.analyse_again(self.model)
 
     def show_legend(self) -> None:
-        review = self.desk.review
+        review = self.open_recordings.review
         Legend(self, review.labels.classes if review else self.model.classes).show()
 
     def close_now(self) -> None:
-        """Without asking, as a termination signal demands."""
+        """Close the window without asking, as a termination signal demands."""
         self.must_close = True
         self.close()
 
@@ -230,7 +230,7 @@ class Window(QMainWindow):
         self.teaching.finish()
         self._leave()
         self.timer.stop()
-        self.studies.sessions.close()
+        self.studies.overview_dialog.close()
         self.settings.set("geometry", self.saveGeometry())
         self.jobs.finish()
 
@@ -243,7 +243,7 @@ class Window(QMainWindow):
             self.open(path)
 
     def _lay_out(self) -> None:
-        for page in (self._welcome, self.monitor_page, self.desk):
+        for page in (self._welcome, self.monitor_page, self.open_recordings):
             self._pages.addWidget(page)
         centre = QWidget()
         layout = column(self._pages, stretch=self._pages)
@@ -260,18 +260,20 @@ class Window(QMainWindow):
 
     def _connect_parts(self) -> None:
         self.installEventFilter(self.replay_page.keys)
-        for page in (self.monitor_page, *self.desk.pages):
+        for page in (self.monitor_page, *self.open_recordings.pages):
             page.noticed.connect(self.tell)
             page.failed.connect(self.complain)
-        for page in self.desk.pages:
-            page.sample_chosen.connect(lambda index: self._open_listed(self.desk.found, self.desk.recordings, index))
+        for page in self.open_recordings.pages:
+            page.sample_chosen.connect(
+                lambda index: self._open_listed(self.open_recordings.found, self.open_recordings.recordings, index)
+            )
         self.monitor_page.recorded.connect(self.settings.remember)
         self.monitor_page.review_wanted.connect(self.open)
         self.monitor_page.rescued.connect(self.problem.clear)
         self.baselines.changed.connect(self._restart_monitor)
         self.baselines.noticed.connect(self.tell)
         self.studies.changed.connect(self._follow_study)
-        self.studies.sessions.opened.connect(self.open)
+        self.studies.overview_dialog.opened.connect(self.open)
         self.studies.listed.connect(self.coders.note_shown)
         self.coders.changed.connect(self._reopen)
 
@@ -313,22 +315,22 @@ class Window(QMainWindow):
             self.complain(f"The starter model is in use, because the model chosen last time can't be loaded. {error}")
             return load_model()
 
-    def _require_free(self) -> None:
+    def _require_not_recording(self) -> None:
         if self.monitor_page.is_recording:
             raise InputError("Stop the recording first.")
         self.problem.clear()
 
-    def _screened(self, text: str) -> str:
+    def _redacted(self, text: str) -> str:
         return text if self.monitor_page.monitor else self.coders.coder.blindness.message(text)
 
     def _situation(self) -> tuple[object, ...]:
-        review = self.desk.review
+        review = self.open_recordings.review
         coding = (review.activity, review.shown, id(review.history.saved)) if review else ()
         return (self.monitor_page.monitor, self.monitor_page.is_recording, review, *coding)
 
     def _reopen(self) -> None:
-        """For another coder, of whom nothing on the screen may be left over."""
-        review = self.desk.review
+        """Open the recording again for a new coder, leaving nothing of the last one's on the screen."""
+        review = self.open_recordings.review
         monitor = self.monitor_page.monitor
         if monitor and not (self.coders.coder.is_blind and isinstance(monitor.source, RehearsalSource)):
             self.monitor_page.dismiss_summary()
@@ -339,7 +341,11 @@ class Window(QMainWindow):
         self.problem.clear()
         self.tell("")
         if review:
-            self.review(self.desk.found, self.desk.recordings[self.desk.index], options=review.options)
+            self.review(
+                self.open_recordings.found,
+                self.open_recordings.recordings[self.open_recordings.index],
+                options=review.options,
+            )
 
     def _restart_monitor(self) -> None:
         if (monitor := self.monitor_page.monitor) and not self.monitor_page.is_recording:
@@ -353,8 +359,8 @@ class Window(QMainWindow):
 
     def _leave(self) -> None:
         """Close what is open."""
-        if self.desk.review:
-            self.desk.review.close()
+        if self.open_recordings.review:
+            self.open_recordings.review.close()
         if monitor := self.monitor_page.monitor:
             if monitor.run.writer:
                 self.settings.remember(monitor.run.writer.path)
@@ -363,9 +369,11 @@ class Window(QMainWindow):
 
     def _show(self, monitor: Monitor | None, review: Review | None) -> None:
         self.monitor_page.attach(monitor)
-        self.desk.attach(review, is_rating=self.coders.rate.isChecked())
+        self.open_recordings.attach(review, is_rating=self.coders.rate.isChecked())
         self._enable_commands(review)
-        self._pages.setCurrentWidget(self.monitor_page if monitor else self.desk if review else self._welcome)
+        self._pages.setCurrentWidget(
+            self.monitor_page if monitor else self.open_recordings if review else self._welcome
+        )
         name = monitor.source.name if monitor else review.name if review else ""
         self.setWindowTitle(f"{name} – smglive" if name else "smglive")
 

@@ -1,1 +1,1 @@
-"""A study in the window: its editor, its overview, and the protocol while recording."""
+"""A study in the window: its menu, its editor and its overview."""

@@ -39,15 +39,19 @@ class StudyActions(QObject):
         self._settings = settings
         self._is_recording = False
         self._stop_reading = Event()
-        self.sessions = OverviewDialog(window)
-        self.sessions.outdated.connect(self._read_sessions)
-        self.sessions.finished.connect(lambda: self._stop_reading.set())
+        self.overview_dialog = OverviewDialog(window)
+        self.overview_dialog.outdated.connect(self._read_sessions)
+        self.overview_dialog.finished.connect(lambda: self._stop_reading.set())
         item = partial(action, window)
         self.new = item("New study…", "A folder for its sessions, and their protocol", "", self._ask_new)
         self.choose = item("Open a study…", f"A folder with a {STUDY_FILE}", "", self._ask_open)
         self.edit = item("Edit the study…", "Phases, marker keys, variables, classes and model", "", self._edit)
-        self.overview = item("Overview…", "Each participant's phases, tracking and review", "Ctrl+U", self._look_over)
-        self.export = item("Export the study…", "Tables for statistics, or BIDS", "", lambda: export(self._on_disk()))
+        self.overview = item(
+            "Overview…", "Each participant's phases, tracking and review", "Ctrl+U", self._show_overview
+        )
+        self.export = item(
+            "Export the study…", "Tables for statistics, or BIDS", "", lambda: export(self._read_again())
+        )
         self.close = item("Close the study", "Record without a protocol again", "", partial(self._use, None, None))
         self.groups = ((self.new, self.choose), (self.edit, self.overview, self.export), (self.close,))
 
@@ -56,7 +60,7 @@ class StudyActions(QObject):
         self._jobs.start("Opening the study", lambda: model_of(study), partial(self._use, study))
 
     def reopen(self) -> Model | None:
-        """The one that was open last time. Returns its model."""
+        """Open the study that was open last time, if any, and return its model."""
         if folder := self._settings.path(_SETTING):
             study = read_study(folder)
             model = model_of(study)
@@ -64,14 +68,14 @@ class StudyActions(QObject):
             return model
         return None
 
-    def catch_up(self, model: Model) -> None:
-        """Take up what another window or an editor has changed in the study's file. `model` is the one in use."""
-        if self.study and (study := self._on_disk()) != self.study:
+    def reload(self, model: Model) -> None:
+        """Load what another window or an editor has changed in the study's file. `model` is the one in use."""
+        if self.study and (study := self._read_again()) != self.study:
             self._use(study, model if study.model_folder == self.study.model_folder else model_of(study))
 
     def offer_model(self, folder: Path | None) -> bool:
         """Ask whether the open study should use this model, or the starter, from now on. Return the answer."""
-        study = self._on_disk()
+        study = self._read_again()
         wanted = replace(study, model=study.model_entry(folder) if folder else "")
         model = load_model(folder)
         if wanted.model_folder != study.model_folder:
@@ -85,21 +89,21 @@ class StudyActions(QObject):
         return True
 
     def update(self, *, is_recording: bool, is_blind: bool) -> None:
-        """The protocol must not change under a recording, and a blind coder must not see the conditions."""
+        """Enable the commands, unless a recording depends on the protocol or the coder is blind to conditions."""
         self._is_recording = is_recording
         is_free = not (is_recording or is_blind)
         for command in (self.new, self.choose):
             command.setEnabled(is_free)
         for command in (self.edit, self.overview, self.export, self.close):
             command.setEnabled(is_free and self.study is not None)
-        if self.sessions.isVisible() and not self.overview.isEnabled():
-            self.sessions.close()
+        if self.overview_dialog.isVisible() and not self.overview.isEnabled():
+            self.overview_dialog.close()
 
     def _use(self, study: Study | None, model: Model | None) -> None:
         if self._is_recording:
             raise InputError("A recording has begun meanwhile. Stop it, and open the study again.")
         self.study = study
-        self.sessions.close()
+        self.overview_dialog.close()
         self._settings.set(_SETTING, study.folder.absolute() if study else "")
         self.changed.emit(model)
 
@@ -119,14 +123,14 @@ class StudyActions(QObject):
         return ask_folder(self._window, title, self.study.folder if self.study else self._settings.sessions_folder)
 
     def _edit(self) -> None:
-        self._run(StudyEditor(self._window, self._on_disk()))
+        self._run(StudyEditor(self._window, self._read_again()))
 
     def _run(self, editor: StudyEditor) -> None:
         if editor.exec():
             self.open(editor.study.folder)
         editor.deleteLater()
 
-    def _on_disk(self) -> Study:
+    def _read_again(self) -> Study:
         """Read the open study again, since it may have been edited or moved."""
         assert self.study is not None
         if not self.study.folder.is_dir():
@@ -136,20 +140,20 @@ class StudyActions(QObject):
             )
         return read_study(self.study.folder)
 
-    def _look_over(self) -> None:
+    def _show_overview(self) -> None:
         self._read_sessions()
-        self.sessions.show()
-        self.sessions.raise_()
+        self.overview_dialog.show()
+        self.overview_dialog.raise_()
 
     def _read_sessions(self) -> None:
-        study = self._on_disk()
+        study = self._read_again()
         self._stop_reading.set()
         self._stop_reading = stop = Event()
 
         def show(overview: Overview) -> None:
             if not stop.is_set():
-                self.sessions.show_overview(study, overview)
+                self.overview_dialog.show_overview(study, overview)
                 self.listed.emit([session.recording for session in overview.sessions])
 
-        self.sessions.show_reading(study)
+        self.overview_dialog.show_reading(study)
         self._jobs.start("Reading the study", lambda: overview_of(Batch(self._jobs.follow, stop), study), show)

@@ -23,7 +23,7 @@ from app.study.writing import save_study
 from recorder.errors import InputError
 
 
-class Rows(QTableWidget):
+class EditableTable(QTableWidget):
     """Plain cells to type in. There is always an empty row at the end, for the next entry."""
 
     def __init__(self, name: str, headings: Sequence[str], rows: Cells) -> None:
@@ -35,7 +35,7 @@ class Rows(QTableWidget):
         if header := self.horizontalHeader():
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.fill(rows)
-        self.itemChanged.connect(self._make_room)
+        self.itemChanged.connect(self._add_empty_row)
 
     @property
     def cells(self) -> Cells:
@@ -67,13 +67,13 @@ class Rows(QTableWidget):
     def _is_filled(self, cells: Sequence[str]) -> bool:
         return any(text for place, text in enumerate(cells) if not self.isColumnHidden(place))
 
-    def _make_room(self) -> None:
+    def _add_empty_row(self) -> None:
         if any(self._row(self.rowCount() - 1)):
             self.insertRow(self.rowCount())
 
 
 class StudyEditor(CheckedDialog):
-    """Once it is accepted, `study` is what the file holds."""
+    """The study's editor. Once it is accepted, `study` is what the file holds."""
 
     def __init__(self, parent: QWidget, study: Study) -> None:
         self.problem = Banner(VIOLET)
@@ -86,10 +86,10 @@ class StudyEditor(CheckedDialog):
         self.primary_coder.setToolTip("Whose labels count where coders differ, until that is settled")
         phases, markers, variables = cells_of(study)
         headings = ("Name", "Length (m:ss or seconds)", "Condition (SES or NES)", "Baseline (yes)", "ID")
-        self.phases = Rows("Phases", headings, phases)
+        self.phases = EditableTable("Phases", headings, phases)
         self.phases.hideColumn(headings.index("ID"))
-        self.markers = Rows("Markers", ("Key", "Text"), markers)
-        self.variables = Rows("Variables", ("Name", "Values, with commas"), variables)
+        self.markers = EditableTable("Markers", ("Key", "Text"), markers)
+        self.variables = EditableTable("Variables", ("Name", "Values, with commas"), variables)
         self.classes = QListWidget()
         self.classes.setAccessibleName("Classes")
         self._list_classes(study.classes)
@@ -133,7 +133,7 @@ class StudyEditor(CheckedDialog):
         return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
 
     def _list_classes(self, ticked: Sequence[str] | None = None) -> None:
-        """The model's, and any others that the study names, which its coders may use."""
+        """List the model's classes, and any others that the study names, which its coders may use."""
         ticked = self._ticked() if ticked is None else ticked
         labels: list[str] = []
         try:
@@ -153,7 +153,7 @@ class StudyEditor(CheckedDialog):
 
 
 def _section(title: str, hint: str, view: QWidget, *buttons: QPushButton) -> QWidget:
-    if isinstance(view, Rows):
+    if isinstance(view, EditableTable):
         buttons = (*buttons, push_button("Remove", view.remove_current))
     section = QWidget()
     heading = row(Text(title, bold=True, wrap=False), None, *buttons)

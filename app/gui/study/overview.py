@@ -72,8 +72,8 @@ class OverviewDialog(QDialog):
         self.table.setHorizontalHeaderLabels(headings)
         self.table.setRowCount(len(overview.sessions))
         for index, session in enumerate(overview.sessions):
-            for place, (text, is_amiss) in enumerate(_cells(study, session)):
-                self.table.setItem(index, place, self._item(text, is_amiss, session))
+            for place, (text, needs_attention) in enumerate(_cells(study, session)):
+                self.table.setItem(index, place, self._item(text, needs_attention, session))
         self.table.resizeColumnsToContents()
         if header := self.table.horizontalHeader():
             header.setStretchLastSection(True)
@@ -81,12 +81,12 @@ class OverviewDialog(QDialog):
         self.problem.say(listed(overview.failures, 3, " "))
         self._enable()
 
-    def _item(self, text: str, is_amiss: bool, session: SessionProgress) -> QTableWidgetItem:
+    def _item(self, text: str, needs_attention: bool, session: SessionProgress) -> QTableWidgetItem:
         item = QTableWidgetItem(text)
         item.setToolTip(f"<p>{html.escape(text)}</p>" if text else "")
         if session.exclusion or session.copy_of or session.needs_adopting:
             item.setForeground(self.palette().color(QPalette.ColorRole.PlaceholderText))
-        elif is_amiss:
+        elif needs_attention:
             item.setBackground(QColor(AMBER))
             item.setForeground(QColor("white"))
         return item
@@ -146,13 +146,13 @@ class OverviewDialog(QDialog):
 
 
 def _cells(study: Study, session: SessionProgress) -> Iterator[tuple[str, bool]]:
-    """Each with whether it needs a look."""
+    """Yield the text of each of a session's cells, and whether it needs attention."""
 
     def of_phase(phase: PhaseProgress | None) -> tuple[str, bool]:
         if phase is None:
             return "missing", True
-        is_amiss = phase.is_short or phase.seen_share < _WELL_SEEN_SHARE
-        return f"{clock_text(round(phase.seconds))}   {phase.seen_share:.0%}", is_amiss
+        needs_attention = phase.is_short or phase.seen_share < _WELL_SEEN_SHARE
+        return f"{clock_text(round(phase.seconds))}   {phase.seen_share:.0%}", needs_attention
 
     details = session.details
     for text in (details.participant, *(details.variables.get(name) for name in study.variables)):

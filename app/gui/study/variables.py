@@ -8,7 +8,7 @@ from app.study.plan import Study
 
 
 class VariableFields:
-    """A list where the study names the values, and else a box to type in."""
+    """A field for each variable: a list if the study names its values, or else a box to type in."""
 
     def __init__(self, study: Study) -> None:
         self.fields: dict[str, QComboBox | QLineEdit] = {}
@@ -22,7 +22,7 @@ class VariableFields:
 
     @property
     def values(self) -> dict[str, str]:
-        """With an empty text for each that isn't set."""
+        """The values by variable, with an empty text for each that isn't set."""
         return {
             name: field.currentText() if isinstance(field, QComboBox) else field.text().strip()
             for name, field in self.fields.items()

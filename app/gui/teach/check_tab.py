@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QFileDialog, QWidget
 from app.gui.common.table import TextTable
 from app.gui.common.widgets import AMBER, Banner, Text, column, row
 from app.gui.teach.context import TeachingContext
-from app.gui.teach.recordings import Recordings
+from app.gui.teach.recordings import RecordingList
 from app.tasks.batch import Batch
 from app.tasks.evaluation.model_check import ClassOutcomes, ModelCheck, check_model
 from app.tasks.evaluation.model_check_page import COLUMNS, cells, headline, shares, write_check_page
@@ -20,28 +20,28 @@ _BAR = QSize(64, 10)
 
 
 class CheckTab(QWidget):
-    def __init__(self, host: TeachingContext, recordings: Recordings) -> None:
+    def __init__(self, context: TeachingContext, recordings: RecordingList) -> None:
         super().__init__()
-        self._host = host
+        self._context = context
         self._recordings = recordings
         self.check: ModelCheck | None = None
         self.headline = Text(_ADVICE)
         self._cautions = Banner(AMBER)
         self.table = TextTable("", *COLUMNS)
         self.table.setIconSize(_BAR)
-        self.start = host.button("Check the model in use", self._start, is_main=True)
-        self.save = host.button("Save as a page…", self._save)
+        self.start = context.button("Check the model in use", self._start, is_main=True)
+        self.save = context.button("Save as a page…", self._save)
         key = Text("Blue: found.  Orange: taken for something else.  Grey: missed.", quiet=True)
         ending = row(key, self.save, self.start, stretch=key)
         self.setLayout(column(self.headline, self._cautions, self.table, ending, stretch=self.table))
 
     def refresh(self) -> None:
-        self.start.setEnabled(bool(self._recordings.ticked) and not self._host.jobs.activity)
+        self.start.setEnabled(bool(self._recordings.ticked) and not self._context.jobs.activity)
         self.save.setEnabled(self.check is not None)
 
     def _start(self) -> None:
-        jobs, paths = self._host.jobs, [examples.path for examples in self._recordings.ticked]
-        work = partial(check_model, Batch(jobs.follow, self._host.quitting), paths, self._host.main.model)
+        jobs, paths = self._context.jobs, [examples.path for examples in self._recordings.ticked]
+        work = partial(check_model, Batch(jobs.follow, self._context.quitting), paths, self._context.main.model)
         jobs.start("Checking", work, self._show)
 
     def _show(self, check: ModelCheck) -> None:
@@ -60,11 +60,11 @@ class CheckTab(QWidget):
         self.table.fit_columns()
 
     def _save(self) -> None:
-        folder = self._host.main.settings.path("export_folder") or Path.home()
+        folder = self._context.main.settings.path("export_folder") or Path.home()
         chosen, _ = QFileDialog.getSaveFileName(self, "Save the check", str(folder / "check.html"), "*.html")
         if chosen and self.check:
             write_check_page(Path(chosen), self.check)
-            self._host.tell(f"Saved {chosen}")
+            self._context.tell(f"Saved {chosen}")
 
 
 def _bar(tally: ClassOutcomes) -> QIcon:

@@ -15,7 +15,7 @@ _FIXED = "The model in use has this class, so what decides its counts can't chan
 
 
 class ClassDialog(CheckedDialog):
-    """It stays open until `save` accepts the class."""
+    """A form for a gesture class, which stays open until `save` accepts the class."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""What the teaching window needs of the main one, and what its tabs share."""
+"""The parts of the main window, and the services, that the teaching tabs use."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ class TeachingContext:
     quitting: Event = field(default_factory=Event)  # The `cancel` of every job that saves nothing.
 
     def attempt(self, run: Callable[[], object]) -> None:
-        """A refusal shows in the teaching window, which may cover the main one."""
+        """Run a command, and show any refusal in the teaching window, which may cover the main one."""
         self.jobs.complain("")
         try:
             run()

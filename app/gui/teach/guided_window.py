@@ -21,25 +21,25 @@ _ADVICE = (
 
 
 class GuidedWindow(QDialog):
-    """Closing it ends the recording and saves the prompts so far."""
+    """The window of a guided recording. Closing it ends the recording and saves the prompts so far."""
 
-    saved = pyqtSignal(Path, int)  # And how many gestures are labelled in it.
+    saved = pyqtSignal(Path, int)  # The recording, and how many gestures are labelled in it.
 
-    def __init__(self, parent: QWidget, host: TeachingContext, guide: Guide) -> None:
+    def __init__(self, parent: QWidget, context: TeachingContext, guide: Guide) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle("Guided recording – smglive")
         self.resize(1280, 720)
         self.guide = guide
-        self._host = host
-        self._judged_count = -1  # Of the prompts, when they were last sent to be judged.
+        self._context = context
+        self._labelled_count = -1  # How many prompts were last sent to be labelled.
         self.prompts = PromptScreen()
         self.table = TextTable("Keep", "Prompt", "Gesture", "Began after", "Lasted", "Problem")
         self.table.setFont(Text(scale=1.3).font())
         self.table.itemChanged.connect(self._note_choice)
         self.summary = Text(scale=1.5, bold=True)
         self._state = Text()
-        self.redo = host.button("", lambda: guide.ask_for(guide.lacking))
-        self.finish = host.button("Finish and save", self.accept, is_main=True)
+        self.redo = context.button("", lambda: guide.ask_for(guide.missing))
+        self.finish = context.button("Finish and save", self.accept, is_main=True)
         self._answers_page = QWidget()
         buttons = row(self._state, self.redo, self.finish, stretch=self._state)
         self._answers_page.setLayout(
@@ -57,20 +57,20 @@ class GuidedWindow(QDialog):
             self._pages.setCurrentWidget(self.prompts)
             return
         self._pages.setCurrentWidget(self._answers_page)
-        if self._judged_count != len(guide.prompts):
-            self._judged_count = len(guide.prompts)
-            self._host.jobs.start("Trimming", guide.judge, lambda _: self._list_answers())
-        is_judged, lacking = len(self.table.rows) == len(guide.prompts), len(guide.lacking)
-        kept = f"{len(guide.kept)} of {len(guide.kept) + lacking} gestures are labelled"
-        self.summary.setText(kept if is_judged else "Finding the movements…")
+        if self._labelled_count != len(guide.prompts):
+            self._labelled_count = len(guide.prompts)
+            self._context.jobs.start("Trimming", guide.label_prompts, lambda _: self._list_answers())
+        is_labelled, missing = len(self.table.rows) == len(guide.prompts), len(guide.missing)
+        kept = f"{len(guide.kept)} of {len(guide.kept) + missing} gestures are labelled"
+        self.summary.setText(kept if is_labelled else "Finding the movements…")
         self._state.setText(
             "● Still recording, so that you can redo." if guide.is_recording else "The recording has ended."
         )
-        self.redo.setText("Redo the missing one" if lacking == 1 else f"Redo the missing {lacking}")
-        self.redo.setVisible(is_judged and guide.is_recording and bool(lacking))
+        self.redo.setText("Redo the missing one" if missing == 1 else f"Redo the missing {missing}")
+        self.redo.setVisible(is_labelled and guide.is_recording and bool(missing))
 
     def reject(self) -> None:
-        """While prompts are showing, Esc or closing only stops them."""
+        """Stop the prompts if they are showing, or else finish and save."""
         if self.guide.cue:
             self.guide.stop_asking()
         else:
@@ -79,7 +79,7 @@ class GuidedWindow(QDialog):
     def accept(self) -> None:
         guide = self.guide
         guide.stop_recording()
-        self._host.jobs.start("Saving", guide.judge, lambda _: self.saved.emit(guide.path, len(guide.kept)))
+        self._context.jobs.start("Saving", guide.label_prompts, lambda _: self.saved.emit(guide.path, len(guide.kept)))
         super().accept()
 
     def _list_answers(self) -> None:

@@ -93,7 +93,7 @@ class PromptScreen(QWidget):
         bold: bool = True,
         alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignVCenter,
     ) -> None:
-        """As large as asked, or as will fit."""
+        """Draw text as large as asked, or as large as will fit."""
         font, flags = self.font(), alignment.value | Qt.TextFlag.TextWordWrap.value
         font.setBold(bold)
         for pixels in range(round(height_share * self.height()), 7, -2):
@@ -106,7 +106,7 @@ class PromptScreen(QWidget):
         painter.drawText(box, flags, text)
 
     def _draw_figure(self, painter: QPainter, pose: Array, box: QRectF) -> None:
-        """As in a mirror. What is further from the sensor is drawn first, so that arms behind the back look it."""
+        """Draw a pose as in a mirror. Arms behind the back are drawn first, so that the trunk covers them."""
         scale = min(box.height(), 1.7 * box.width()) / _FIGURE_M
         joints = pose - pose[Joint.SPINE_BASE]
         is_there = np.isfinite(joints).all(axis=1)

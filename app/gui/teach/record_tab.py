@@ -30,21 +30,23 @@ _ADVICE = (
 class RecordTab(QWidget):
     recorded = pyqtSignal(Path, int)
 
-    def __init__(self, host: TeachingContext) -> None:
+    def __init__(self, context: TeachingContext) -> None:
         super().__init__()
-        self._host = host
+        self._context = context
         self._own = CustomClasses(user_folder())
         self.classes: Classes = ()
         self._model_hash = ""
         self.guided: GuidedWindow | None = None
         self.table = ClassTable()
         self.table.itemDoubleClicked.connect(lambda: self.edit.click())
-        self.add = host.button("Add a class…", partial(self._ask_class, None))
-        self.edit = host.button("Edit…", lambda: self._ask_class(self._current()))
-        self.remove = host.button("Remove", self._remove)
-        self.give = host.button("Add to the open recording", self._give)
-        self.give.setToolTip("So that you can label it there. Undo takes it back")
-        ticking = [host.button(text, partial(self._tick_all, text == "Tick all")) for text in ("Tick all", "Tick none")]
+        self.add = context.button("Add a class…", partial(self._ask_class, None))
+        self.edit = context.button("Edit…", lambda: self._ask_class(self._current()))
+        self.remove = context.button("Remove", self._remove)
+        self.add_to_recording = context.button("Add to the open recording", self._add_to_recording)
+        self.add_to_recording.setToolTip("So that you can label it there. Undo takes it back")
+        ticking = [
+            context.button(text, partial(self._tick_all, text == "Tick all")) for text in ("Tick all", "Tick none")
+        ]
         self.participant = line_edit("Participant code", "", "Participant code")
         self.participant.setFixedWidth(150)
         self.repeats = QSpinBox()
@@ -53,9 +55,9 @@ class RecordTab(QWidget):
         self.repeats.setSuffix(" times each")
         self.repeats.setAccessibleName("Repeats")
         self._plan = Text()
-        self.kinect = host.button("Monitor the Kinect", partial(host.main.watch, KINECT))
-        self.start = host.button("Start the guided recording", self._start, is_main=True)
-        editing = row(*ticking, None, self.add, self.edit, self.remove, self.give)
+        self.kinect = context.button("Monitor the Kinect", partial(context.main.watch, KINECT))
+        self.start = context.button("Start the guided recording", self._start, is_main=True)
+        editing = row(*ticking, None, self.add, self.edit, self.remove, self.add_to_recording)
         starting = row(self.participant, self.repeats, self._plan, self.kinect, self.start, stretch=self._plan)
         self.setLayout(column(Text(_ADVICE), self.table, editing, starting, stretch=self.table))
 
@@ -64,17 +66,17 @@ class RecordTab(QWidget):
         return self.table.ticked(self.classes)
 
     def refresh(self) -> None:
-        main = self._host.main
+        main = self._context.main
         if self.guided:
             self.guided.refresh()
         if self._model_hash != main.model.hash:
             self._model_hash = main.model.hash
-            self._host.attempt(self._list_classes)
+            self._context.attempt(self._list_classes)
         monitor, review = main.monitor_page.monitor, main.replay_page.review
         gesture = self._current() if self.table.selectedItems() else None
         self.edit.setEnabled(gesture is not None)
         self.remove.setEnabled(gesture is not None and not self._is_in_model(gesture))
-        self.give.setEnabled(bool(gesture and review and gesture.label not in review.labels.class_labels))
+        self.add_to_recording.setEnabled(bool(gesture and review and gesture.label not in review.labels.class_labels))
         order = self.ticked * self.repeats.value()
         plan = f"{len(order)} prompts, {clock_text(length_s(cues_for(order)))} long." if order else "Nothing is ticked."
         source = f"{monitor.source.name}: {monitor.snapshot().status}." if monitor else "No sensor is being monitored."
@@ -86,12 +88,12 @@ class RecordTab(QWidget):
         return self.classes[self.table.currentIndex().row()]
 
     def _is_in_model(self, gesture: GestureClass) -> bool:
-        return any(known.label == gesture.label for known in self._host.main.model.classes)
+        return any(known.label == gesture.label for known in self._context.main.model.classes)
 
     def _list_classes(self, current: str = "") -> None:
-        """A class that is listed for the first time is ticked if the model lacks it."""
+        """List the classes. One that is new to the list is ticked if the model lacks it."""
         ticked, listed = ({gesture.label for gesture in some} for some in (self.ticked, self.classes))
-        self.classes = self._own.with_those_of(self._host.main.model.classes)
+        self.classes = self._own.merged_with(self._context.main.model.classes)
         self.table.show_classes(self.classes)
         ticked |= {gesture.label for gesture in self.classes if not self._is_in_model(gesture)} - listed
         self.table.set_ticks(gesture.label in ticked for gesture in self.classes)
@@ -105,7 +107,7 @@ class RecordTab(QWidget):
 
     def _ask_class(self, gesture: GestureClass | None) -> None:
         def save(edited: GestureClass) -> None:
-            self._own.put(edited, self._own.with_those_of(self._host.main.model.classes), is_new=gesture is None)
+            self._own.put(edited, self._own.merged_with(self._context.main.model.classes), is_new=gesture is None)
             self._list_classes(edited.label)
 
         dialog = ClassDialog(
@@ -118,23 +120,23 @@ class RecordTab(QWidget):
         gesture = self._current()
         self._own.remove(gesture.label)
         self._list_classes()
-        self._host.tell(f"{gesture.name} is off the list. Recordings and models that have it keep it.")
+        self._context.tell(f"{gesture.name} is off the list. Recordings and models that have it keep it.")
 
-    def _give(self) -> None:
-        if review := self._host.main.replay_page.review:
+    def _add_to_recording(self) -> None:
+        if review := self._context.main.replay_page.review:
             gesture = self._current()
             review.apply(AddClass(gesture))
-            self._host.tell(
+            self._context.tell(
                 f"{review.name} now has {gesture.name}. Only what you review from now on says whether it occurs."
             )
 
     def _start(self) -> None:
-        main = self._host.main
+        main = self._context.main
         if (monitor := main.monitor_page.monitor) is None:
             raise InputError("Monitor the Kinect first.")
         order = shuffled(self.ticked, self.repeats.value())
         guide = Guide(monitor, order, main.monitor_page.folder, self.participant.text())
-        self.guided = guided = GuidedWindow(self, self._host, guide)
+        self.guided = guided = GuidedWindow(self, self._context, guide)
         guided.saved.connect(self.recorded)
         guided.saved.connect(guided.deleteLater)
         guided.accepted.connect(self._end_guided)

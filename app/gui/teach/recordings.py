@@ -14,18 +14,18 @@ from app.teaching.examples import Examples, examples_in, guided_recordings
 _FILES = "Labelled recordings (*.smglive *.zip *.csv);;All files (*)"
 
 
-class Recordings(QWidget):
-    def __init__(self, host: TeachingContext) -> None:
+class RecordingList(QWidget):
+    def __init__(self, context: TeachingContext) -> None:
         super().__init__()
-        self._host = host
+        self._context = context
         self._listed: dict[Path, Examples] = {}
         self.table = TextTable("Recording", "People", "Gestures", "Classes")
         self.table.setFixedHeight(130)
         self.table.itemDoubleClicked.connect(lambda: self.correct.click())
-        self.correct = host.button("Open to correct", self._correct)
+        self.correct = context.button("Open to correct", self._correct)
         self.correct.setEnabled(False)
         self.table.itemSelectionChanged.connect(lambda: self.correct.setEnabled(bool(self.table.selectedItems())))
-        adding = host.button("Add a labelled recording…", self._ask)
+        adding = context.button("Add a labelled recording…", self._ask)
         self.setLayout(
             column(row(Text("Recordings to use", bold=True, wrap=False), None, self.correct, adding), self.table)
         )
@@ -34,21 +34,23 @@ class Recordings(QWidget):
     def ticked(self) -> list[Examples]:
         return self.table.ticked(self._listed.values())
 
-    def look_again(self) -> None:
-        """For new guided recordings, and for corrections to the listed ones."""
-        folder, paths = self._host.main.monitor_page.folder, list(self._listed)
+    def reload(self) -> None:
+        """Look for new guided recordings, and for corrections to the listed ones."""
+        folder, paths = self._context.main.monitor_page.folder, list(self._listed)
 
         def read() -> list[Examples]:
             found = {examples.path: examples for examples in guided_recordings(folder)}
             return [*found.values(), *(examples_in(path) for path in paths if path not in found and path.exists())]
 
-        self._host.jobs.start("Reading the recordings", read, self._show)
+        self._context.jobs.start("Reading the recordings", read, self._show)
 
     def add(self, path: Path) -> None:
-        self._host.jobs.start("Reading the recording", partial(examples_in, path), lambda one: self._show([one], path))
+        self._context.jobs.start(
+            "Reading the recording", partial(examples_in, path), lambda one: self._show([one], path)
+        )
 
     def _show(self, found: list[Examples], chosen: Path | None = None) -> None:
-        """A demo or a rehearsal is used only if the user says so."""
+        """Add recordings to the list. A demo or a rehearsal is ticked only if the user chose it."""
         ticked = {examples.path for examples in self.ticked} | {chosen}
         ticked |= {examples.path for examples in found if examples.path not in self._listed and not examples.mark}
         self._listed = {one.path: one for one in (*self._listed.values(), *found) if one.path.exists()}
@@ -56,14 +58,14 @@ class Recordings(QWidget):
         self.table.set_ticks(path in ticked for path in self._listed)
 
     def _ask(self) -> None:
-        start = str(self._host.main.monitor_page.folder)
+        start = str(self._context.main.monitor_page.folder)
         for name in QFileDialog.getOpenFileNames(self, "Choose labelled recordings", start, _FILES)[0]:
             self.add(Path(name))
 
     def _correct(self) -> None:
         path = list(self._listed)[self.table.currentIndex().row()]
-        self._host.main.open(path)
-        self._host.tell(f"{path.name} opens in the main window.")
+        self._context.main.open(path)
+        self._context.tell(f"{path.name} opens in the main window.")
 
 
 def _cells(examples: Examples) -> list[str]:

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QComboBox, QProgressBar, QWidget
 from app.gui.common.table import TextTable
 from app.gui.common.widgets import AMBER, Banner, Text, column, row
 from app.gui.teach.context import TeachingContext
-from app.gui.teach.recordings import Recordings
+from app.gui.teach.recordings import RecordingList
 from app.tasks.batch import Outcome, listed
 from app.teaching.examples import Examples
 from app.teaching.training import Training, missing_extra
@@ -24,9 +24,9 @@ _NO_SCORE = "No score: none of its examples was left out"
 
 
 class TrainTab(QWidget):
-    def __init__(self, host: TeachingContext, recordings: Recordings) -> None:
+    def __init__(self, context: TeachingContext, recordings: RecordingList) -> None:
         super().__init__()
-        self._host = host
+        self._context = context
         self._recordings = recordings
         self.training: Training | None = None  # While it runs, and until the user has chosen.
         self._shown: list[Examples] | None = None
@@ -38,11 +38,11 @@ class TrainTab(QWidget):
         self.base = QComboBox()
         self.base.addItems(_BASES)
         self.progress = QProgressBar()
-        self.start = host.button("Train", self._start, is_main=True)
-        self.cancel = host.button("Cancel", self.discard)
-        self.use = host.button("Use this model", self._use, is_main=True)
-        self.refuse = host.button("Discard it", self.discard)
-        ending = row(self.progress, None, self.base, self.start, self.cancel, self.refuse, self.use)
+        self.start = context.button("Train", self._start, is_main=True)
+        self.cancel = context.button("Cancel", self.discard)
+        self.use = context.button("Use this model", self._use, is_main=True)
+        self.discard_model = context.button("Discard it", self.discard)
+        ending = row(self.progress, None, self.base, self.start, self.cancel, self.discard_model, self.use)
         ending.setStretch(0, 50)
         self.setLayout(column(self.headline, self.cautions, self.table, ending, stretch=self.table))
 
@@ -59,7 +59,7 @@ class TrainTab(QWidget):
         for widgets, is_shown in (
             ((self.base, self.start), self.training is None),
             ((self.progress, self.cancel), self.is_running),
-            ((self.refuse, self.use), self.training is not None and not self.is_running),
+            ((self.discard_model, self.use), self.training is not None and not self.is_running),
         ):
             for widget in widgets:
                 widget.setVisible(is_shown)
@@ -68,18 +68,18 @@ class TrainTab(QWidget):
     def discard(self) -> None:
         if self.training:
             self.training.discard()
-            self._host.tell("No new model was kept.")
-        self._begin_afresh()
+            self._context.tell("No new model was kept.")
+        self._reset()
 
-    def _begin_afresh(self) -> None:
+    def _reset(self) -> None:
         self.training = self._shown = None
         self.headline.setText(_ADVICE)
         self.cautions.say(self._missing)
 
     def _start(self) -> None:
-        base = STARTER if self.base.currentIndex() else self._host.main.model.folder
+        base = STARTER if self.base.currentIndex() else self._context.main.model.folder
         self.training = Training([one.path for one in self._recordings.ticked], base, user_folder() / "models")
-        self._host.tell("")
+        self._context.tell("")
 
     def _follow(self, training: Training) -> None:
         child = training.child
@@ -89,10 +89,10 @@ class TrainTab(QWidget):
         self.headline.setText(f"{child.step.activity}…")
         if child.failure:
             self.discard()
-            self._host.jobs.complain(f"Training failed. {child.failure}")
+            self._context.jobs.complain(f"Training failed. {child.failure}")
         elif child.outcome:
             self._show_outcome(child.outcome)
-            self._host.tell(f"The new model is in {training.folder}")
+            self._context.tell(f"The new model is in {training.folder}")
 
     def _show_outcome(self, outcome: Outcome) -> None:
         self.headline.setText(" ".join(note.text for note in outcome.notes if not note.is_warning))
@@ -112,9 +112,9 @@ class TrainTab(QWidget):
         self.table.fill(rows)
 
     def _use(self) -> None:
-        if (training := self.training) and self._host.main.choose_model(training.folder):
-            self._begin_afresh()
-            self._host.tell(f"The model in use is now {training.folder}")
+        if (training := self.training) and self._context.main.choose_model(training.folder):
+            self._reset()
+            self._context.tell(f"The model in use is now {training.folder}")
 
 
 def _score_cells(score: dict[str, Any]) -> list[str]:

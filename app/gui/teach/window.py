@@ -10,14 +10,14 @@ from app.gui.common.widgets import VIOLET, Banner, Text, column, confirm
 from app.gui.teach.check_tab import CheckTab
 from app.gui.teach.context import MainWindow, TeachingContext
 from app.gui.teach.record_tab import RecordTab
-from app.gui.teach.recordings import Recordings
+from app.gui.teach.recordings import RecordingList
 from app.gui.teach.train_tab import TrainTab
 
 STEPS = ("Classes and recording", "Check the model", "Train")
 
 
 class TeachingWindow(QDialog):
-    """The main window calls `refresh` on its timer, and `finish` as it closes."""
+    """The teaching window. The main one calls `refresh` on its timer, and `finish` as it closes."""
 
     def __init__(self, parent: QWidget, main: MainWindow) -> None:
         super().__init__(parent, Qt.WindowType.Window)
@@ -26,13 +26,13 @@ class TeachingWindow(QDialog):
         self.problem = Banner(VIOLET, closable=True)
         self.jobs = Jobs(self.problem.say)
         self.status = Text()
-        self._news = ""
-        self._host = host = TeachingContext(main, self.jobs, self._tell)
-        self.recordings = Recordings(host)
+        self._message = ""
+        self._context = context = TeachingContext(main, self.jobs, self._tell)
+        self.recordings = RecordingList(context)
         self.record, self.check, self.train = (
-            RecordTab(host),
-            CheckTab(host, self.recordings),
-            TrainTab(host, self.recordings),
+            RecordTab(context),
+            CheckTab(context, self.recordings),
+            TrainTab(context, self.recordings),
         )
         self.record.recorded.connect(self._note_recording)
         self.tabs, self._pages = QTabBar(), QStackedWidget()
@@ -40,7 +40,7 @@ class TeachingWindow(QDialog):
         for number, (title, page) in enumerate(zip(STEPS, (self.record, self.check, self.train), strict=True), 1):
             self.tabs.addTab(f"&{number}  {title}")
             self._pages.addWidget(page)
-        self.tabs.currentChanged.connect(self._turn_to)
+        self.tabs.currentChanged.connect(self._show_step)
         layout = column(self.tabs, self.problem, self.recordings, self._pages, self.status, stretch=self._pages)
         layout.setContentsMargins(10, 8, 10, 8)
         layout.setSpacing(8)
@@ -48,7 +48,7 @@ class TeachingWindow(QDialog):
 
     def open_at(self, step: int) -> None:
         self.tabs.setCurrentIndex(step)
-        self._turn_to(step)
+        self._show_step(step)
         self.show()
         self.refresh()
         self.raise_()
@@ -59,7 +59,7 @@ class TeachingWindow(QDialog):
         if self.isVisible():
             for tab in (self.record, self.check, self.train):
                 tab.refresh()
-            self.status.setText(f"{self.jobs.activity}…" if self.jobs.activity else self._news)
+            self.status.setText(f"{self.jobs.activity}…" if self.jobs.activity else self._message)
 
     def reject(self) -> None:
         if not self.train.is_running or confirm(self, "A model is being trained.", "Cancel the training"):
@@ -67,7 +67,7 @@ class TeachingWindow(QDialog):
             super().reject()
 
     def finish(self) -> None:
-        self._host.quitting.set()
+        self._context.quitting.set()
         self._end_work()
         self.jobs.finish()
         self.hide()
@@ -78,17 +78,17 @@ class TeachingWindow(QDialog):
         if self.train.is_running:
             self.train.discard()
 
-    def _turn_to(self, step: int) -> None:
+    def _show_step(self, step: int) -> None:
         self._pages.setCurrentIndex(step)
         self.recordings.setVisible(bool(step))
         if step:
-            self.recordings.look_again()
+            self.recordings.reload()
 
     def _tell(self, text: str) -> None:
-        self._news = text
+        self._message = text
 
     def _note_recording(self, path: Path, gesture_count: int) -> None:
-        self._host.main.settings.remember(path)
+        self._context.main.settings.remember(path)
         self._tell(f"Saved {gesture_count} gestures in {path}. Record the next person, or go on to check or train.")
         if gesture_count:
             self.recordings.add(path)

@@ -1,1 +1,1 @@
-"""What both pages draw."""
+"""The views that the monitor and replay pages share."""

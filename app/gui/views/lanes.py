@@ -1,4 +1,4 @@
-"""What the timeline shows, worked out from labels."""
+"""The timeline's contents, worked out from labels."""
 
 import math
 from collections.abc import Container, Iterable, Sequence
@@ -17,8 +17,8 @@ from recorder.data.spans import Span, seconds_in
 
 _MOST_LANES = 20
 # Without fingers, a face or objects, a skeleton can't well tell these groups' own classes apart.
-_BLURRED_GROUPS = (Group.HAND_TO_HEAD, Group.HAND_TO_BODY, Group.HAND_TO_HAND)
-_BLURRED = {gesture.label: gesture.group for gesture in SMG_CLASSES if gesture.group in _BLURRED_GROUPS}
+_AMBIGUOUS_GROUPS = (Group.HAND_TO_HEAD, Group.HAND_TO_BODY, Group.HAND_TO_HAND)
+_AMBIGUOUS = {gesture.label: gesture.group for gesture in SMG_CLASSES if gesture.group in _AMBIGUOUS_GROUPS}
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ def name_of(label: str, classes: Classes) -> str:
     return next((gesture.name for gesture in classes if gesture.label == label), label)
 
 
-def models_answer(label: str, classes: Classes) -> tuple[str, str]:
-    """A heading for a model's label and, where that is only its group, the finer guess."""
-    name, group = name_of(label, classes), _BLURRED.get(label)
+def model_label_heading(label: str, classes: Classes) -> tuple[str, str]:
+    """Return a heading for a model's label and, where the heading names only its group, the finer guess."""
+    name, group = name_of(label, classes), _AMBIGUOUS.get(label)
     if group and any(gesture.group == group for gesture in classes):
         return group.replace("_", " ").capitalize(), f"Best guess: {name}"
     return name, ""
@@ -58,7 +58,7 @@ def in_lane_order(classes: Iterable[GestureClass]) -> list[GestureClass]:
 
 
 def with_keys(classes: Classes) -> list[GestureClass]:
-    """In the lanes' order. A class without a key gets a free one, while there are any."""
+    """Return the classes in the lanes' order, giving a free key to each that has none, while keys last."""
     free = (key for key in CLASS_KEYS if all(key != gesture.key for gesture in classes))
     return [replace(gesture, key=gesture.key or next(free, "")) for gesture in in_lane_order(classes)]
 
@@ -69,9 +69,12 @@ def lanes_of(
     coverage: Coverage,
     reference: LabelSet | None = None,
     spans: Sequence[Span] = ((0, math.inf),),
-    unsought: Container[str] = (),
+    unreviewed_classes: Container[str] = (),
 ) -> list[Lane]:
-    """A lane for each class, counted within `spans` unless it is `unsought`. Of many, only those that occur."""
+    """Return a lane for each class, or only for those that occur if there are many.
+
+    Events are counted within `spans`. Unreviewed classes get no count.
+    """
     present = {event.label for event in events}
     in_reference = {event.label for event in reference.events} if reference else set()
     extra = in_reference - {gesture.label for gesture in classes}
@@ -82,7 +85,7 @@ def lanes_of(
     counts = Counts(events, gestures, coverage, spans)
 
     def lane(gesture: GestureClass) -> Lane:
-        if gesture.label in unsought or seconds_in(spans) < SHORTEST_OBSERVED_S:
+        if gesture.label in unreviewed_classes or seconds_in(spans) < SHORTEST_OBSERVED_S:
             return Lane(gesture, "", "")
         count, rate = counts.count([gesture]), counts.rate([gesture])
         if count is None:
@@ -92,7 +95,7 @@ def lanes_of(
     return list(map(lane, gestures))
 
 
-def compared(events: Sequence[Event], reference: Sequence[Event]) -> tuple[frozenset[Event], str]:
+def compare_with_reference(events: Sequence[Event], reference: Sequence[Event]) -> tuple[frozenset[Event], str]:
     pairs = match(events, reference)
     found, wanted = {index for index, _ in pairs}, {index for _, index in pairs}
     unmatched = [event for index, event in enumerate(events) if index not in found]

@@ -58,7 +58,7 @@ class MovementView(QWidget):
                 painter.drawImage(plot, self._picture(_by_column(self._movement, self._span_s, int(plot.width()))))
 
     def _picture(self, speeds: NDArray[np.float64]) -> QImage:
-        """From `speeds[column, part]`. The square root lets small movements show beside large ones."""
+        """Draw `speeds[column, part]`. The square root lets small movements show beside large ones."""
         heights = 1 + (_ROW - 2) * np.sqrt(np.minimum(speeds.T / _TALLEST_SPEED, 1))
         colours = np.where(speeds.T > 0, QColor(ORANGE).rgba(), self.palette().mid().color().rgba())
         is_filled = np.arange(_ROW, 0, -1)[:, None] <= heights[:, None]
@@ -67,7 +67,7 @@ class MovementView(QWidget):
 
 
 def _by_column(movement: Movement, span_s: Span, columns: int) -> NDArray[np.float64]:
-    """The mean speed under each column of pixels, or NaN."""
+    """Return the mean speed under each column of pixels, or NaN."""
     first = max(math.floor(span_s[0] * TICKS_PER_S), 0)
     speeds = movement.speeds((first / TICKS_PER_S, span_s[1]))
     sums, counts = (

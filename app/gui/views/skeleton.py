@@ -1,4 +1,4 @@
-"""Everyone in view, from the front and the side, and close up where there is room."""
+"""The skeletons, seen from the front and the side, and close up where there is room."""
 
 import math
 
@@ -55,7 +55,7 @@ class SkeletonView(QWidget):
         self.setAccessibleName("Skeletons")
         self.setToolTip(_HELP)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.camera = Viewport()
+        self.viewport = Viewport()
         self._frame = empty_frames(0)
         self.moving: frozenset[Point] = frozenset()
         self._message = ""
@@ -68,11 +68,11 @@ class SkeletonView(QWidget):
         self._frame = frame
         self._message = message
         self.moving = moving
-        self.camera.follow(frame)
+        self.viewport.follow(frame)
         self.update()
 
     def set_mirrored(self, is_mirrored: bool) -> None:
-        self.camera.is_mirrored = is_mirrored
+        self.viewport.is_mirrored = is_mirrored
         self.update()
 
     @property
@@ -81,10 +81,13 @@ class SkeletonView(QWidget):
 
     def screen_points(self, slot: int, view: View = View.FRONT) -> Points:
         centre = self._panels()[view].center()
-        return self.camera.seen(self._frame["joints"][0, slot], view) * self._scale(view) + (centre.x(), centre.y())
+        return self.viewport.project(self._frame["joints"][0, slot], view) * self._scale(view) + (
+            centre.x(),
+            centre.y(),
+        )
 
     def _scale(self, view: View = View.FRONT) -> float:
-        return self.camera.pixels_per_m(view, self._panels()[View.FRONT].width(), self.height())
+        return self.viewport.pixels_per_m(view, self._panels()[View.FRONT].width(), self.height())
 
     def _panels(self) -> dict[View, QRectF]:
         panels, left = {}, 0.0
@@ -101,11 +104,11 @@ class SkeletonView(QWidget):
         return list(np.flatnonzero(self._frame["tracking_ids"]).tolist())
 
     def _title(self, view: View) -> str:
-        camera = self.camera
+        viewport = self.viewport
         if view != View.FRONT:
             return view
-        title = f"Turned {abs(math.degrees(camera.turn)):.0f}°" if camera.turn or camera.tilt else view
-        return f"{title}, mirrored" if camera.is_mirrored else title
+        title = f"Turned {abs(math.degrees(viewport.turn)):.0f}°" if viewport.turn or viewport.tilt else view
+        return f"{title}, mirrored" if viewport.is_mirrored else title
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
         palette = self.palette()
@@ -174,9 +177,9 @@ class SkeletonView(QWidget):
             moved = mouse.position() - self._dragged_to
             self._dragged_to = mouse.position()
             if mouse.buttons() == Qt.MouseButton.LeftButton:
-                self.camera.turn_by(-moved.x() * _TURN_PER_PX, moved.y() * _TURN_PER_PX)
+                self.viewport.turn_by(-moved.x() * _TURN_PER_PX, moved.y() * _TURN_PER_PX)
             else:
-                self.camera.shift_by(moved.x() / self._scale(), moved.y() / self._scale())
+                self.viewport.shift_by(moved.x() / self._scale(), moved.y() / self._scale())
             self.update()
 
     def mouseReleaseEvent(self, mouse: QMouseEvent | None) -> None:
@@ -190,14 +193,14 @@ class SkeletonView(QWidget):
 
     def mouseDoubleClickEvent(self, _: QMouseEvent | None) -> None:
         self._is_dragging = True  # So that its release picks nobody.
-        self.camera.reset()
+        self.viewport.reset()
         self.update()
 
     def wheelEvent(self, wheel: QWheelEvent | None) -> None:
         if wheel:
             view = self._view_at(wheel.position())
             place = (wheel.position() - self._panels()[view].center()) / self._scale()
-            self.camera.zoom_by(
+            self.viewport.zoom_by(
                 1.2 ** (wheel.angleDelta().y() / 120), place.x() if view == View.FRONT else 0.0, place.y()
             )
             self.update()

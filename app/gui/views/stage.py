@@ -1,11 +1,11 @@
-"""What monitoring and replay both show: skeletons, the gesture, the estimate and the timeline."""
+"""The layout that monitoring and replay share: skeletons, the gesture, the estimate and the timeline."""
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QLayout, QScrollArea, QStackedWidget, QWidget
 
 from app.gui.common.widgets import Card, Text, column, splitter
-from app.gui.views.lanes import models_answer, name_of
+from app.gui.views.lanes import model_label_heading, name_of
 from app.gui.views.movement import MovementView
 from app.gui.views.skeleton import SkeletonView
 from app.gui.views.stress import StressView
@@ -26,7 +26,7 @@ _WORDS_WIDTHS = (300, 460)
 class StageView(QWidget):
     def __init__(self, timeline: TimelineView) -> None:
         super().__init__()
-        self.is_blind = False
+        self.hides_labels = False
         self._hides_estimate = False
         self._shows_pane = False
         self._is_arranged_by_user = False
@@ -43,8 +43,8 @@ class StageView(QWidget):
         self.gesture_note = Text(quiet=True)
         self.state = Text(scale=1.15, bold=True)
         self.state_note = Text()
-        self._blind_note = Text("Labels and stress are hidden. They are still worked out and saved.", quiet=True)
-        self._blind_note.hide()
+        self._hidden_note = Text("Labels and stress are hidden. They are still worked out and saved.", quiet=True)
+        self._hidden_note.hide()
         gesture = (self.gesture, self.gesture_note)
         state = (self.state, self.state_note, Text(CAUTION, scale=0.8, quiet=True))
         self._gesture_parts = gesture
@@ -53,7 +53,7 @@ class StageView(QWidget):
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
 
         self._usual_words = QScrollArea()
-        self._usual_words.setWidget(Card(self.status, self.advice, self._blind_note, *gesture, None, *state))
+        self._usual_words.setWidget(Card(self.status, self.advice, self._hidden_note, *gesture, None, *state))
         self._usual_words.setWidgetResizable(True)
         self._usual_words.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._words = QStackedWidget()
@@ -72,19 +72,19 @@ class StageView(QWidget):
         self.setLayout(column(self._rows))
 
     def add_pane(self, pane: QWidget) -> None:
-        """To the left of the skeletons, with most of the room while it shows."""
+        """Add a pane to the left of the skeletons, with most of the room while it shows."""
         self._panes.insertWidget(0, pane)
 
-    def make_room(self, is_needed: bool) -> None:
-        """For the added pane. In a small window it takes the charts' room, and the user can drag them up again."""
-        self._shows_pane = is_needed
-        self._share_out()
+    def set_pane_visible(self, is_visible: bool) -> None:
+        """Make room for the added pane, or take it back. In a small window the charts collapse for it."""
+        self._shows_pane = is_visible
+        self._size_panes()
 
     def resizeEvent(self, _: QResizeEvent | None) -> None:
-        self._share_out()
+        self._size_panes()
 
-    def _share_out(self) -> None:
-        """Until the user has dragged a gap."""
+    def _size_panes(self) -> None:
+        """Give each pane its usual share, unless the user has dragged a splitter."""
         if not self._is_arranged_by_user:
             self._panes.setSizes([1000 * share for share in _PANE_SHARES[-self._panes.count() :]])
             panes, timeline, charts = (1000 * share for share in _ROW_SHARES)
@@ -98,22 +98,22 @@ class StageView(QWidget):
             self._words.addWidget(card)
         self._words.setCurrentWidget(card or self._usual_words)
 
-    def set_blind(self, is_blind: bool) -> None:
-        self.is_blind = is_blind
-        self._blind_note.setVisible(is_blind)
-        self.timeline.set_blind(is_blind)
+    def hide_labels(self, hides_labels: bool) -> None:
+        self.hides_labels = hides_labels
+        self._hidden_note.setVisible(hides_labels)
+        self.timeline.hide_labels(hides_labels)
         for widget in self._gesture_parts:
-            widget.setVisible(not is_blind)
+            widget.setVisible(not hides_labels)
         self.hide_estimate(self._hides_estimate)
 
     def hide_estimate(self, is_hidden: bool) -> None:
-        """From a blind coder, who still sees their own labels."""
+        """Hide or show the stress estimate alone, since a blind coder still sees their own labels."""
         self._hides_estimate = is_hidden
         for widget in self._estimate_parts:
-            widget.setVisible(not (is_hidden or self.is_blind))
+            widget.setVisible(not (is_hidden or self.hides_labels))
 
     def show_frame(self, frame: Frames, message: str, movement: Movement | None) -> None:
-        if movement and len(frame) and not self.is_blind:
+        if movement and len(frame) and not self.hides_labels:
             self.skeleton.show_frame(frame, message, moving=movement.moving_at(float(frame["time_s"][0])))
         else:
             self.skeleton.show_frame(frame, message)
@@ -134,7 +134,7 @@ class StageView(QWidget):
             self.show_answer(event.label, classes, f"Final, confidence {event.confidence:.0%}, {length}")
 
     def show_answer(self, label: str, classes: Classes, note: str) -> None:
-        heading, guess = models_answer(label, classes)
+        heading, guess = model_label_heading(label, classes)
         self.show_gesture(heading, f"{note}\n{guess}")
 
     def show_estimate(self, estimate: Estimate | None, why_not: str = "") -> None:

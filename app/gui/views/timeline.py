@@ -28,14 +28,14 @@ _CENTRED = Qt.AlignmentFlag.AlignVCenter
 
 
 class TimelineView(QWidget):
-    """Everything but the playhead and the selection is drawn once into a picture, and reused."""
+    """The timeline. A long recording has thousands of bars, so they are drawn again only when they change."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Timeline")
         self.contents = self._all_contents = TimelineContents()
-        self._is_blind = False
+        self._hides_labels = False
         self.span_s = (0.0, 60.0)
         self.playhead_s = 0.0
         self.outlined: Event | None = None  # The selected event, or the provisional one.
@@ -45,7 +45,7 @@ class TimelineView(QWidget):
 
     def show_contents(self, contents: TimelineContents) -> None:
         self._all_contents = contents
-        if self._is_blind:
+        if self._hides_labels:
             phases = [replace(phase, condition=None) for phase in contents.phases]
             contents = TimelineContents(phases=phases, markers=contents.markers)
         self.contents = contents
@@ -53,9 +53,9 @@ class TimelineView(QWidget):
         self.setMaximumHeight(self._lanes_top + 2 + _TALLEST_LANE * len(contents.lanes))
         self.update()
 
-    def set_blind(self, is_blind: bool) -> None:
-        """Only the phases and markers are left, which the experimenter needs."""
-        self._is_blind = is_blind
+    def hide_labels(self, hides_labels: bool) -> None:
+        """Hide or show everything but the phases and markers, which the experimenter needs."""
+        self._hides_labels = hides_labels
         self.show_contents(self._all_contents)
 
     def show_time(self, playhead_s: float, span_s: tuple[float, float]) -> None:
@@ -99,7 +99,7 @@ class TimelineView(QWidget):
         return _boxes(self._bar_edges([(event.start_s, event.end_s)]), *self._bar_heights(self.lane_rect(index)))[0]
 
     def _bar_edges(self, spans: Sequence[Span]) -> NDArray[np.float64]:
-        """`[bar, left or right]`."""
+        """Return the spans' edges in pixels, as `[bar, left or right]`."""
         edges = self._xs_at(spans).reshape(-1, 2)
         edges[:, 1] = np.maximum(edges[:, 1], edges[:, 0] + _NARROWEST_BAR)
         return edges
@@ -167,7 +167,7 @@ class TimelineView(QWidget):
                 painter.drawText(cell, _CENTRED | Qt.AlignmentFlag.AlignRight, text)
 
     def _draw_events(self, painter: QPainter) -> None:
-        """A lane's bars are drawn together, as a long recording has thousands in view."""
+        """Draw each lane's bars together, as a long recording has thousands in view."""
         contents, text = self.contents, self.palette().text().color()
         own, reference = (self._spans_in_view(events) for events in (contents.events, contents.reference))
         for index, lane in enumerate(contents.lanes):
@@ -186,7 +186,7 @@ class TimelineView(QWidget):
                     painter.drawLines([QLineF(left, y, right, y) for left, right in self._bar_edges(spans).tolist()])
 
     def _spans_in_view(self, events: Sequence[Event]) -> dict[tuple[str, bool], list[Span]]:
-        """By class, and by whether they are unmatched."""
+        """Return the visible events' spans, by class and by whether they are unmatched."""
         (start_s, end_s), unmatched = self.span_s, self.contents.unmatched
         spans: dict[tuple[str, bool], list[Span]] = defaultdict(list)
         for event in events:
@@ -218,7 +218,7 @@ class TimelineView(QWidget):
                 _draw_name(painter, box.adjusted(4, 0, -2, 0), name)
 
     def _draw_markers(self, painter: QPainter) -> None:
-        """Each is a flag on a pole through the lanes, named as far as the next one leaves room."""
+        """Draw each marker as a flag on a pole through the lanes, named as far as the next one leaves room."""
         text = self.palette().text().color()
         right = self.plot.right()
         for marker in sorted(self.contents.markers, key=lambda marker: -marker.time_s):
@@ -242,7 +242,7 @@ class TimelineView(QWidget):
                 _draw_name(painter, box.adjusted(3, -2, -1, 2), posture.replace("_", " "))
 
     def _fill(self, painter: QPainter, edges: NDArray[np.float64], top: float, bottom: float, colour: QColor) -> None:
-        """All of `edges[bar, left or right]` at once, as one row of pixels that is stretched from top to bottom."""
+        """Fill all of `edges[bar, left or right]` at once, by stretching one row of pixels from top to bottom."""
         columns = round(self.width() * self.devicePixelRatio())
         lefts, rights = np.round(edges.T * self.devicePixelRatio()).astype(int).clip(0, columns)
         depth = np.cumsum(np.bincount(lefts, minlength=columns + 1) - np.bincount(rights, minlength=columns + 1))

@@ -1,4 +1,4 @@
-"""From where the skeletons are seen: it keeps the participant filling the pane, and the user zooms and turns it."""
+"""The skeletons' viewpoint, which keeps the participant filling the pane and can be zoomed and turned."""
 
 import math
 from enum import StrEnum
@@ -57,13 +57,13 @@ class Viewport:
             self._box += away * (1.0 if (np.abs(away) > _SLACK_M).any() else _DRIFT)
 
     def pixels_per_m(self, view: View, width: float, height: float) -> float:
-        """For a pane whose front view has this size."""
+        """Return a view's scale, in a pane whose front view has this size."""
         if view == View.CLOSE:
             return height / _UPPER_BODY_M
         return max(self.zoom * float(min(height / self._box[3], width / self._box[4])), 1.0)
 
-    def seen(self, joints: NDArray[np.float32], view: View) -> Points:
-        """(joints, 2): metres to the right of the pane's centre, and below it."""
+    def project(self, joints: NDArray[np.float32], view: View) -> Points:
+        """Return `[joint, 2]`: metres to the right of the pane's centre, and below it."""
         x, y, z = (joints - self._box[:3]).T
         if view == View.CLOSE:
             y = y - (self._box[3] - _UPPER_BODY_M) / 2
@@ -84,7 +84,7 @@ class Viewport:
         self._shift_m += (right_m, down_m)
 
     def zoom_by(self, factor: float, right_m: float, down_m: float) -> None:
-        """What is seen at that place stays there."""
+        """Zoom about a place in the pane, which stays where it is."""
         zoom = min(max(self.zoom * factor, _ZOOMS[0]), _ZOOMS[1])
         self._shift_m += np.array([right_m, down_m]) * (self.zoom / zoom - 1)
         self.zoom = zoom

@@ -34,8 +34,13 @@ def begin_rating(user, name, path):
 
 
 def settled(user):
-    user.wait(lambda: user.window.desk.rating_page.rater and user.window.desk.rating_page.rater.review.is_idle)
-    return user.window.desk.rating_page
+    user.wait(
+        lambda: (
+            user.window.open_recordings.rating_page.rater
+            and user.window.open_recordings.rating_page.rater.review.is_idle
+        )
+    )
+    return user.window.open_recordings.rating_page
 
 
 def answers(path, rater):

@@ -24,7 +24,7 @@ def test_no_key_has_two_meanings_in_any_state_of_the_window(user, tmp_path):
     window = user.window
     assert not window.findChildren(QShortcut)  # They would escape this test.
     # The rating page's keys work only while it shows. All the others must differ, whichever of them are enabled.
-    for_rating = window.desk.rating_page.actions()
+    for_rating = window.open_recordings.rating_page.actions()
     others = [command for command in window.findChildren(QAction) if command not in for_rating]
     assert shared_keys(window, others) == {}
     begin_rating(user, "R1", session)

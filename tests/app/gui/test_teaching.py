@@ -268,7 +268,7 @@ def test_without_torch_it_says_how_to_get_it(monkeypatch):
 def test_an_open_recording_takes_a_new_class_and_undo_takes_it_back(teacher, sample):
     teacher.user.open(sample)
     teacher.add_class("Stretching")
-    teacher.click(teacher.record.give)
+    teacher.click(teacher.record.add_to_recording)
     teacher.user.settle()
     assert "stretching" in teacher.user.review.labels.class_labels
     teacher.user.press("Ctrl+Z")

@@ -172,4 +172,4 @@ def test_blinding_hides_labels_and_stress_and_is_remembered(user, tmp_path, qtbo
     assert describing.add_marker.isEnabled() is True
     assert describing.details.isEnabled() is False
     qtbot.addWidget(next_time := Window())
-    assert next_time.monitor_page.stage.is_blind
+    assert next_time.monitor_page.stage.hides_labels

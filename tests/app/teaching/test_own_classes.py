@@ -14,7 +14,7 @@ def test_added_and_reworded_classes_are_there_the_next_time(tmp_path):
     CustomClasses(tmp_path).put(replace(SMG_CLASSES[0], name="Shrug"), SMG_CLASSES, is_new=False)
     nails = replace(NAILS, file_id=18, name="Biting nails")
     shrug = replace(SMG_CLASSES[0], name="Shrug")
-    assert CustomClasses(tmp_path).with_those_of(SMG_CLASSES) == (shrug, *SMG_CLASSES[1:], nails)
+    assert CustomClasses(tmp_path).merged_with(SMG_CLASSES) == (shrug, *SMG_CLASSES[1:], nails)
     CustomClasses(tmp_path).remove("bite_nails")
     assert CustomClasses(tmp_path).stored() == (shrug,)
 

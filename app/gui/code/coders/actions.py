@@ -57,7 +57,9 @@ class CoderActions(QObject):
         for command in self.groups[0]:
             command.setEnabled(being_recorded is None)
         self._page.code_as.setIconText(menu_text(self._coder_text(review)))
-        may_see = review is not None and not (review.activity or review.blindness.is_blind or self._page.stage.is_blind)
+        may_see = review is not None and not (
+            review.activity or review.blindness.is_blind or self._page.stage.hides_labels
+        )
         for command in chain(*self.groups[1:]):
             command.setEnabled(may_see)
 

@@ -131,7 +131,7 @@ class VideoPane(QWidget):
         self._restart()
         self._end_aligning()
         self.setVisible(video is not None)
-        self._stage.make_room(video is not None)
+        self._stage.set_pane_visible(video is not None)
         self._stage.skeleton.set_mirrored(video is None)  # A camera doesn't mirror.
 
     def _restart(self) -> None:
