@@ -3,15 +3,13 @@
 from recorder.data.labels.classes import GestureClass, Group
 from recorder.data.labels.postures import Posture
 
-ORANGE, SKY, GREEN, BLUE, VERMILION, PURPLE, GREY = (
-    "#E69F00",
-    "#56B4E9",
-    "#009E73",
-    "#0072B2",
-    "#D55E00",
-    "#CC79A7",
-    "#999999",
-)
+ORANGE = "#E69F00"
+SKY = "#56B4E9"
+GREEN = "#009E73"
+BLUE = "#0072B2"
+VERMILION = "#D55E00"
+PURPLE = "#CC79A7"
+GREY = "#999999"
 
 GROUP_COLOURS = {
     Group.HAND_TO_HEAD: VERMILION,

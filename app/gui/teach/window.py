@@ -29,11 +29,9 @@ class TeachingWindow(QDialog):
         self._message = ""
         self._context = context = TeachingContext(main, self.jobs, self._tell)
         self.recordings = RecordingList(context)
-        self.record, self.check, self.train = (
-            RecordTab(context),
-            CheckTab(context, self.recordings),
-            TrainTab(context, self.recordings),
-        )
+        self.record = RecordTab(context)
+        self.check = CheckTab(context, self.recordings)
+        self.train = TrainTab(context, self.recordings)
         self.record.recorded.connect(self._note_recording)
         self.tabs, self._pages = QTabBar(), QStackedWidget()
         self.tabs.setExpanding(False)

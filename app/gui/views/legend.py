@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QDialog, QVBoxLayout, QWidget
 from app.colours import colour_of
 from app.gui.common.table import TextTable
 from app.gui.common.widgets import Text
-from recorder.data.labels.classes import Classes
+from recorder.data.labels.classes import Classes, GestureClass
 
 _ADVICE = (
     "A skeleton tells the groups apart far better than the classes within one. A posture is labelled on the way in."
@@ -18,24 +18,17 @@ class ClassTable(TextTable):
         super().__init__("Gesture", "Key", "Label in files", "Group", "Micro-gesture", "Definition")
 
     def show_classes(self, classes: Classes) -> None:
-        self.fill(
-            [
-                [
-                    c.name,
-                    c.key,
-                    c.label,
-                    c.group.words if c.group else "",
-                    "yes" if c.micro_gesture else "no",
-                    c.definition,
-                ]
-                for c in classes
-            ]
-        )
+        self.fill([_cells(gesture) for gesture in classes])
         for gesture, item in zip(classes, self.rows, strict=True):
             swatch = QPixmap(12, 12)
             swatch.fill(QColor(colour_of(gesture)))
             item.setIcon(0, QIcon(swatch))
         self.fit_columns()
+
+
+def _cells(gesture: GestureClass) -> list[str]:
+    group, is_micro = gesture.group.words if gesture.group else "", "yes" if gesture.micro_gesture else "no"
+    return [gesture.name, gesture.key, gesture.label, group, is_micro, gesture.definition]
 
 
 class Legend(QDialog):
