@@ -1,4 +1,4 @@
-"""The coding open_recordings, through the real window."""
+"""The coding page, through the real window."""
 
 from dataclasses import replace
 from types import SimpleNamespace
