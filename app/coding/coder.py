@@ -1,7 +1,5 @@
 """The person who is coding, and the label set that their edits go to."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Saving one window's edits to a recording, with undo and redo. A call that returns has been saved."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace

@@ -14,11 +14,10 @@ from app.coding.coder import UNNAMED, Coder, blank_set
 from app.coding.derived_labels import EFFECTIVE, DerivedLabels
 from app.coding.frame_store import FrameStore
 from app.coding.history import EditHistory, Saved
-from app.coding.recount import Recounter
 from app.coding.review_queue import ReviewQueue
 from app.coding.worker import Worker
 from app.coding.writable_copy import news_of_copies
-from models.analysis import MODEL_LABELS, Analysis, PreparedRecording, detected
+from models.analysis import MODEL_LABELS, Analysis, PreparedRecording, detected, prepare
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.details import Details
@@ -62,6 +61,9 @@ class Review:
         self._queue: tuple[tuple[object, ...], ReviewQueue] | None = None
         self._derived: tuple[Saved, DerivedLabels] | None = None
         self._follows_effective = False  # So that another window's work changes what is shown, as it does an export.
+        self.analysis: Analysis | None = None  # Of the labels shown, once the recording has been read.
+        self._prepared: PreparedRecording | None = None
+        self._prepared_for: tuple[object, ...] = ()  # The inputs of the newest preparation, done or under way.
         self._begin()
         conflict, later_work = news_of_copies(self.recording)
         self._conflict = self.blindness.message(conflict, _UNNAMED_CONFLICT)  # Kept until it is reported.
@@ -73,7 +75,6 @@ class Review:
         self.frames = FrameStore(self.recording, self.details.fps)
         self._frame_count = self.recording.frame_count()
         self._worker = Worker(self.frames)
-        self._recounter = Recounter(self.history, self.frames, self._worker)
         self._saved = self.history.saved
         self._note_the_copy()
         if (first := self._first_shown()) is None:
@@ -86,11 +87,6 @@ class Review:
     @property
     def recording(self) -> Recording:
         return self.history.recording
-
-    @property
-    def analysis(self) -> Analysis | None:
-        """The analysis of the labels shown, or None until the recording has been read."""
-        return self._recounter.analysis
 
     @property
     def details(self) -> Details:
@@ -109,7 +105,6 @@ class Review:
 
     @property
     def derived(self) -> DerivedLabels:
-        """The labels that follow from the stored sets together."""
         saved, recording = self.history.saved, self.recording
         if self._derived is None or self._derived[0] is not saved:
             label_sets = self.blindness.label_sets(saved.label_sets)
@@ -123,7 +118,6 @@ class Review:
 
     @property
     def own_name(self) -> str:
-        """The name of the coder's own set."""
         return self.coder.set_name(self.history.saved.label_sets)
 
     @property
@@ -138,7 +132,6 @@ class Review:
 
     @property
     def queue(self) -> ReviewQueue:
-        """The events of the labels shown, in the order of review."""
         labels = self.labels
         key = (labels.events, self.history.saved, self.shown)
         if self._queue is None or not all(map(is_, key, self._queue[0])):
@@ -226,7 +219,7 @@ class Review:
             followed = self.history.writable_editor().others_followed(correction)
             self.history.commit(lambda rows: rows.follow(correction, followed, labels), coding)
 
-        self._recounter.forget_job()
+        self._prepared_for = ()  # This job cancels any preparation.
         self._worker.start(
             "Labelling the other person", partial(detected, self.model, self.recording, refollow=[correction]), save
         )
@@ -296,7 +289,7 @@ class Review:
             self.shown = self.derived.effective_name or self.shown
         self._note_the_copy()
         self._recount()
-        if self._recounter.needs_preparing(self.options):
+        if self._prepared_for != self._inputs() or (self._worker.is_idle and self._has_grown()):
             self._prepare()
 
     def _note_the_copy(self) -> None:
@@ -313,12 +306,34 @@ class Review:
             last_frame = prepared.observed.clock.last_number
             self.history.add_analysis(replace(prepared.found, name=self.shown), last_frame, save=save)
             self._saved = self.history.saved
+
+        self._prepare(_ANALYSING, then)
+
+    def _prepare(self, activity: str = "", on_labelled: Callable[[PreparedRecording], None] | None = None) -> None:
+        """Read the frames or their stored measures in the background. With `on_labelled`, the model labels them."""
+
+        def adopt(prepared: PreparedRecording) -> None:
+            self._prepared = prepared
+            self.frames.catch_up(prepared.observed.clock)
+            if on_labelled:
+                on_labelled(prepared)
             self._recount()
+            if not prepared.observed.is_stored:
+                self.history.keep_measures(prepared.observed.as_measures())
 
-        self._recounter.start_preparing(_ANALYSING, self.model, self.options, then, afresh=True)
+        self._prepared_for = self._inputs()
+        work = partial(prepare, self.recording, self.model, self.options, afresh=bool(on_labelled))
+        self._worker.start(activity, work, adopt)
 
-    def _prepare(self, activity: str = "") -> None:
-        self._recounter.start_preparing(activity, self.model, self.options, lambda _: self._recount())
+    def _inputs(self) -> tuple[object, ...]:
+        return self.recording, self.options, self.history.saved.details, self.history.saved.follow
+
+    def _has_grown(self) -> bool:
+        """Return whether the session has frames that were not prepared, as while it is being recorded."""
+        if self._prepared is None:
+            return True
+        later = self.recording.extras.seek(self._prepared.observed.clock.last_number + 1)
+        return later is not None and len(later) > 0
 
     def _recount(self) -> None:
         """Bring the counts and the stress trace in line with the labels shown."""
@@ -329,4 +344,5 @@ class Review:
             labels = effective
         elif self.shown in self.label_sets and self.shown != AGREED:
             labels = resolve(list(self.label_sets.values()), self.derived.frame_count, self.shown).labels or labels
-        self._recounter.count(labels)
+        if self._prepared:
+            self.analysis = self._prepared.analysis(labels)

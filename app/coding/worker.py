@@ -1,7 +1,5 @@
 """The slow work behind an open recording: reading it, labelling it and counting."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, TypeVar

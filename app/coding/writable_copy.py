@@ -1,7 +1,5 @@
 """Finding the file that corrections go into: the session itself or, if it can't be written, a copy."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from pathlib import Path

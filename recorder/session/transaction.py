@@ -1,7 +1,5 @@
 """One edit of a session: a few rows added and removed, and noted so that it can be taken back."""
 
-from __future__ import annotations
-
 import math
 import sqlite3
 from collections import Counter

@@ -1,7 +1,9 @@
 """Stepping through the disagreements between two coders."""
 
-from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
-from PyQt6.QtWidgets import QGridLayout, QHeaderView, QPushButton, QTableView, QWidget
+from collections.abc import Iterator
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtWidgets import QGridLayout, QHeaderView, QPushButton, QTableWidget, QTableWidgetItem, QWidget
 
 from app.coding.adjudication import Adjudication
 from app.gui.code.event_list import make_compact
@@ -15,41 +17,6 @@ from recorder.data.labels.label_set import place_of
 _KEYS = {"1": Choice.FIRST, "2": Choice.SECOND, "3": Choice.BOTH, "0": Choice.NEITHER}
 
 
-class _Disagreements(QAbstractTableModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows: list[Disagreement] = []
-        self.choices: dict[Disagreement, Choice] = {}
-        self.titles = ("", "", "")
-
-    def show(self, settling: Adjudication) -> None:
-        self.beginResetModel()
-        self.rows = settling.disagreements
-        self.choices = settling.choices
-        self.titles = ("Start", *settling.names)
-        self.endResetModel()
-
-    def rowCount(self, parent: QModelIndex | None = None) -> int:
-        return len(self.rows)
-
-    def columnCount(self, parent: QModelIndex | None = None) -> int:
-        return len(self.titles)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
-        is_title = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self.titles[section] if is_title else None
-
-    def data(self, index: QModelIndex, role: int = 0) -> str | None:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        one = self.rows[index.row()]
-        if index.column() == 0:
-            return exact_clock_text(min(event.start_s for event in one.kept(Choice.BOTH)))
-        side = (Choice.FIRST, Choice.SECOND)[index.column() - 1]
-        marks = {side: "✓ ", Choice.BOTH: "✓ ", None: ""}
-        return marks.get(self.choices.get(one), "✗ ") + (", ".join(event.label for event in one.kept(side)) or "–")
-
-
 class AdjudicationPanel(QWidget):
     noticed = pyqtSignal(str)
     finished = pyqtSignal()
@@ -59,9 +26,8 @@ class AdjudicationPanel(QWidget):
         self._transport = transport
         self.settling: Adjudication | None = None
         self.index: int | None = None
-        self._rows = _Disagreements()
-        self.table = QTableView()
-        self.table.setModel(self._rows)
+        self._listed: tuple[list[Disagreement], dict[Disagreement, Choice]] = ([], {})
+        self.table = QTableWidget(0, 3)
         self.table.setAccessibleName("Disagreements")
         across = make_compact(self.table)
         across.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -103,7 +69,7 @@ class AdjudicationPanel(QWidget):
     def refresh(self) -> None:
         if (settling := self.settling) is None:
             return
-        rows, choices = self._rows.rows, self._rows.choices
+        rows, choices = self._listed
         settling.refresh()
         if settling.choices is choices:
             return
@@ -156,7 +122,13 @@ class AdjudicationPanel(QWidget):
             self.attach(self.settling)
 
     def _show(self, settling: Adjudication) -> None:
-        self._rows.show(settling)
+        self._listed = settling.disagreements, settling.choices
+        self.table.clearSelection()
+        self.table.setHorizontalHeaderLabels(("Start", *settling.names))
+        self.table.setRowCount(len(settling.disagreements))
+        for index, one in enumerate(settling.disagreements):
+            for place, text in enumerate(_cells(one, settling.choices.get(one))):
+                self.table.setItem(index, place, QTableWidgetItem(text))
         self.progress.setText(f"Disagreements settled: {len(settling.choices)} of {len(settling.disagreements)}")
         self.afresh.setEnabled(settling.has_begun)
         self._show_current(settling)
@@ -178,6 +150,13 @@ class AdjudicationPanel(QWidget):
             ]
             lines.append(f"{labels.name}: {listed(words, 3, '; ') or 'nothing'}")
         self.views.setText("\n".join(lines))
+
+
+def _cells(one: Disagreement, choice: Choice | None) -> Iterator[str]:
+    yield exact_clock_text(min(event.start_s for event in one.kept(Choice.BOTH)))
+    for side in (Choice.FIRST, Choice.SECOND):
+        mark = "" if choice is None else "✓ " if choice in (side, Choice.BOTH) else "✗ "
+        yield mark + (", ".join(event.label for event in one.kept(side)) or "–")
 
 
 def _button(text: str) -> QPushButton:

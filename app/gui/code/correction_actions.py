@@ -1,10 +1,8 @@
 """The commands that correct a recording, from the keyboard, the menus and the timeline."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 from PyQt6.QtGui import QKeySequence
@@ -53,10 +51,8 @@ class CorrectionActions(QObject):
         self.go_on.setShortcuts([QKeySequence("Return"), QKeySequence("Enter")])
         self.accept = item("Accept", "The selected event is right as it is", "A", self._accept)
         self.relabel = item("Relabel…", "Give the selected event another class", "L", self._relabel)
-        self.start_here = item(
-            "Start event here", "Move its start to the playhead", "[", partial(self._move_edge, "start_s")
-        )
-        self.end_here = item("End event here", "Move its end to the playhead", "]", partial(self._move_edge, "end_s"))
+        self.start_here = item("Start event here", "Move its start to the playhead", "[", partial(self._move_edge, 0))
+        self.end_here = item("End event here", "Move its end to the playhead", "]", partial(self._move_edge, 1))
         self.delete = item("Delete", "Delete the selected event", "Del", partial(self._judge, None))
         self.delete.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])
         for command in (self.accept, self.delete):
@@ -245,11 +241,11 @@ class CorrectionActions(QObject):
         if old := self._timeline.selected:
             self._judge(old.label)
 
-    def _move_edge(self, edge: str) -> None:
+    def _move_edge(self, edge: int) -> None:
         if old := self._timeline.selected:
-            changes: dict[str, Any] = {edge: self._transport.playback.time_s}
-            new = replace(old, **changes)
-            self._redraw(old, new.label, new.start_s, new.end_s)
+            edges_s = [old.start_s, old.end_s]
+            edges_s[edge] = self._transport.playback.time_s
+            self._redraw(old, old.label, *edges_s)
 
     def _relabel(self) -> None:
         if (old := self._timeline.selected) and (label := self._ask_class(old.label)):

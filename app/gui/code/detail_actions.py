@@ -19,7 +19,7 @@ class DetailActions:
         self.review: Review | None = None
         self.add_marker = action(page, "Add marker…", "At the playhead", "Ctrl+M", self._add_marker)
         tip = "The marker nearest to the playhead"
-        self.rename = action(page, "Rename or remove marker…", tip, "F2", self._rename_nearest)
+        self.rename = action(page, "Rename or remove marker…", tip, "F2", lambda: self._rename(self._nearest()))
         self.move = action(page, "Move marker here", tip, "Ctrl+Shift+M", self._move_nearest)
         tip = "Phases, conditions, code and notes"
         self.details = action(page, "Phases and participant…", tip, "Ctrl+I", self._describe)
@@ -49,9 +49,6 @@ class DetailActions:
         text, is_given = QInputDialog.getText(self._page, "Marker", "Name:")
         if is_given:
             self._open.apply(ChangeMarker(None, Marker(time_s, text.strip() or "marker")))
-
-    def _rename_nearest(self) -> None:
-        self._rename(self._nearest())
 
     def _move_nearest(self) -> None:
         self._move(self._nearest(), self._timeline.playhead_s)
