@@ -187,14 +187,12 @@ def prepare(
     watch: ProgressCallback | None = None,
     *,
     afresh: bool = False,
-    observed: Observed | None = None,
     postures: bool = True,
 ) -> PreparedRecording:
-    """Prepare to analyse existing labels or, `afresh`, the model's. What was `observed` before is used if enough."""
+    """Prepare to analyse existing labels or, `afresh`, the model's."""
     details = details_for(recording, model, options) if postures else options.applied_to(recording.details())
     reader = model if afresh or (postures and (model.knows_postures or details.earlier_baseline)) else None
-    if observed is None or (reader and not _has_read(reader, observed.findings)):
-        observed = (observe_afresh if afresh else observe)(recording, reader, watch)
+    observed = (observe_afresh if afresh else observe)(recording, reader, watch)
     options.require_within(recording.origin, observed.clock.duration_s)
     return PreparedRecording(recording, model, options, details, observed)
 

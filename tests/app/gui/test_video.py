@@ -87,7 +87,7 @@ def test_a_video_is_aligned_nudged_and_undone_and_elan_gets_it(user, tmp_path, m
     user.open(session := write_session(tmp_path / "a.smglive"))
     video = link(user, monkeypatch, write_video(tmp_path / "a.mp4", EVEN))
     video.aligning.markers.activated.emit(0)  # The clap, at 4 s.
-    video.aligning.video_moved.emit(6.01)
+    video.aligning.slider.sought.emit(6.01)
     assert number_showing(user) == 150
     assert find_one_recording(session).extras.video().alignment == Alignment()
     video.aligning.match.click()
@@ -98,7 +98,7 @@ def test_a_video_is_aligned_nudged_and_undone_and_elan_gets_it(user, tmp_path, m
 
     video.align.trigger()
     user.replay_page.transport.seek(14)
-    video.aligning.video_moved.emit(16.11)
+    video.aligning.slider.sought.emit(16.11)
     video.aligning.second.click()
     saved = find_one_recording(session).extras.video().alignment
     assert (saved.lead_s, saved.rate) == pytest.approx((1.97, 1.01), abs=0.001)
