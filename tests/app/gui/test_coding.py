@@ -356,7 +356,7 @@ def test_an_unknown_table_is_imported_by_its_columns_and_rows(user, session, tmp
     user.open(session)
     user.window.coders.importing.command.trigger()
     user.settle()
-    assert gestures(stored(session, "Cy")) == [("touch_hair", 1, 3)]
+    assert gestures(stored(session, "Cy")) == [("touch_hair", 1, 2.8)]  # The last frame runs from 2.8 to 3 s.
 
 
 def test_labels_are_imported_as_the_user_maps_them(user, session, tmp_path, monkeypatch):
@@ -381,9 +381,8 @@ def test_labels_are_imported_as_the_user_maps_them(user, session, tmp_path, monk
     user.open(session)
     user.window.coders.importing.command.trigger()
     user.settle()
-    assert (
-        gestures(user.review.labels) == gestures(stored(session, "Cy")) == [("touch_face", 1, 2), ("touch_hair", 5, 6)]
-    )
+    assert gestures(stored(session, "Cy")) == [("touch_face", 1, 1.8), ("touch_hair", 5, 5.8)]
+    assert gestures(user.review.labels) == gestures(stored(session, "Cy"))
     assert "'cough' (1)" in reports[0]
     assert "'me' (1)" in reports[0]
 

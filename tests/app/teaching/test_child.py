@@ -50,7 +50,7 @@ def test_a_failure_arrives_in_words(task, words):
 @pytest.mark.parametrize("ending", ["child.stop(); os._exit(0)", "sys.exit()", "os._exit(1)"])
 def test_it_ends_when_it_is_stopped_or_its_parent_quits_or_crashes(ending):
     """The child inherits the parent's output, so reading that to its end waits for both."""
-    start = f"from {__name__} import *; child = polled(Child(linger), lambda child: child.step.total)"
+    start = f"from {__name__} import *; child = polled(ChildProcess(linger), lambda child: child.step.total)"
     code = f"{start}; print(1, flush=True); {ending}"
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60, cwd=Path(__file__).parents[3])
     assert ended.stdout.strip() == b"1"
