@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -15,16 +16,9 @@ from recorder.formats.export import elan, smg_layout
 from recorder.formats.labels import boris, datavyu, eaf, elan_text, event_table
 from recorder.formats.labels.boris import NOBODY as NOBODY
 from recorder.formats.labels.cells import label_named as label_named
-from recorder.formats.skeletons import (
-    exported_joints,
-    headerless_joints,
-    long_table,
-    named_joints,
-    ntu,
-    pku,
-    sessions,
-    smg,
-)
+from recorder.formats.skeletons import exported_joints, headerless_joints, long_table, named_joints, ntu, pku, smg
+from recorder.session.connection import looks_like_session
+from recorder.session.reader import Session
 
 Contents = TypeVar("Contents", contravariant=True)
 
@@ -33,12 +27,6 @@ Contents = TypeVar("Contents", contravariant=True)
 class Reader:
     description: str
     recognise: Callable[[File, Surroundings], Recording | None]  # The recording that a file is part of.
-
-
-@dataclass(frozen=True)
-class LabelReader:
-    description: str
-    read: Callable[[File, TableOptions], LabelFile | None]  # None for a file of another kind.
 
 
 @dataclass(frozen=True)
@@ -62,7 +50,7 @@ def one_file(suffixes: tuple[str, ...], write: Callable[[Path, Contents], None])
 _SMG = f"an SMG sample (*_skeleton.csv, *_finelabels.csv, or rows of {smg.ROW_WIDTH} numbers)"
 # The first that recognises a file reads it.
 READERS = (
-    Reader("a session", sessions.recognise),
+    Reader("a session", lambda file, _: Session(file) if looks_like_session(file) else None),
     Reader(_SMG, smg.recognise),
     Reader("an exported *.joints.csv", exported_joints.recognise),
     Reader("a table that names joints (such as HeadX, HeadY, HeadZ)", named_joints.recognise),
@@ -76,18 +64,18 @@ WRITERS: dict[str, Writer[Export]] = {
     "elan": one_file((".eaf",), elan.write),
     "smg": Writer(smg_layout.files, smg_layout.write),
 }
-# Files of labels for a recording that exists. Again, the first that recognises a file reads it.
-LABEL_READERS = (
-    LabelReader("a table, by the columns that were named", event_table.read_as_told),
-    LabelReader("an ELAN file", eaf.read),
-    LabelReader("BORIS's aggregated events", boris.read_aggregated),
-    LabelReader("BORIS's tabular events", boris.read_tabular),
-    LabelReader("Observer's event log", boris.read_observer),
-    LabelReader("Datavyu's export", datavyu.read),
-    LabelReader("ELAN's export with a column per tier", elan_text.read_columns),
-    LabelReader("a table with a header", event_table.read),
-    LabelReader("ELAN's export or another table with no header", elan_text.read_rows),
-)
+# Files of labels for a recording that exists. Each reader gives None for a file of another kind.
+LABEL_READERS: dict[str, Callable[[File, TableOptions], LabelFile | None]] = {
+    "a table, by the columns that were named": event_table.read_as_told,
+    "an ELAN file": eaf.read,
+    "BORIS's aggregated events": boris.read_aggregated,
+    "BORIS's tabular events": boris.read_edges,
+    "Observer's event log": partial(boris.read_edges, time=boris.OBSERVER_TIME),
+    "Datavyu's export": datavyu.read,
+    "ELAN's export with a column per tier": elan_text.read_columns,
+    "a table with a header": event_table.read,
+    "ELAN's export or another table with no header": elan_text.read_rows,
+}
 LABEL_SUFFIXES = (".eaf", ".csv", ".tsv", ".txt")
 _PROJECT = "a project or a workbook. Export or save its events as CSV or TSV"
 _NOT_READ = dict.fromkeys((".boris", ".opf", ".odx", ".xlsx", ".xls", ".ods"), _PROJECT) | {
@@ -100,9 +88,9 @@ def read_label_file(file: File, options: TableOptions) -> tuple[str, LabelFile]:
     """Return the description of the file's format, and what the file says."""
     if problem := _NOT_READ.get(file.place.suffix.lower()):
         raise InputError(f"{file} is {problem}.")
-    for reader in LABEL_READERS:
-        if contents := reader.read(file, options):
-            return reader.description, contents
+    for description, read in LABEL_READERS.items():
+        if contents := read(file, options):
+            return description, contents
     if names := event_table.likely_header(file):
         raise UnknownColumnsError("It is a table, but which of its columns is which can't be told.", names)
     raise InputError(

@@ -1,7 +1,5 @@
 """The pictures around the playhead, kept ready by a thread, so that a step either way costs nothing."""
 
-from __future__ import annotations
-
 import math
 import threading
 import time

@@ -71,15 +71,11 @@ def describe_labels(
     classes = all_classes(subject.classes for subject in subjects)
     result = describe(subjects, classes) | {"label_sets": sorted({subject.labels_name for subject in subjects})}
     if out:
-        from app.tasks.evaluation.stats_files import (  # Matplotlib is slow to load.
-            FILES,
-            SUBJECTS_FILE,
-            write_statistics,
-        )
+        from app.tasks.evaluation import stats_files  # Matplotlib is slow to load.
 
-        refuse_existing((out / name for name in FILES), force=force)
-        log_export("stats", [out / SUBJECTS_FILE], recordings)
-        write_statistics(out, result, subjects, classes)
+        refuse_existing((out / name for name in stats_files.FILES), force=force)
+        log_export("stats", [out / stats_files.SUBJECTS_FILE], recordings)
+        stats_files.write_statistics(out, result, subjects, classes)
     return batch.outcome(result)
 
 

@@ -93,16 +93,14 @@ def files_in(folder: Path) -> list[Path]:
     return [path for pattern in patterns for path in folder.glob(pattern)]
 
 
-def write_visit(
-    folder: Path, visit: Visit, blocks: Iterable[Frames], fps: float, happenings: Sequence[BidsEvent]
-) -> None:
+def write_visit(folder: Path, visit: Visit, blocks: Iterable[Frames], fps: float, events: Sequence[BidsEvent]) -> None:
     subject, session = f"sub-{visit.subject}", f"ses-{visit.number}"
     stem = folder / subject / session / "motion" / f"{subject}_{session}_{_ENTITIES}"
     first_s, last_s, count = _write_motion(Path(f"{stem}_motion.tsv"), blocks)
     channel_columns = ("name", "component", "type", "tracked_point", "units", "reference_frame")
     _write_tsv(Path(f"{stem}_channels.tsv"), channel_columns, _channels())
     _write_json(Path(f"{stem}_channels.json"), {"reference_frame": {"Levels": {"camera": _AXES}}})
-    rows = [one._replace(onset=one.onset - first_s) for one in sorted(happenings, key=lambda one: one.onset)]
+    rows = [one._replace(onset=one.onset - first_s) for one in sorted(events, key=lambda one: one.onset)]
     _write_tsv(Path(f"{stem}_events.tsv"), BidsEvent._fields, rows)
     sensor = {"Manufacturer": "Microsoft", "ManufacturersModelName": "Kinect V2"} if visit.kind == Kind.KINECT else {}
     sidecar = {

@@ -17,8 +17,8 @@ NOBODY = "No focal subject"
 _BEHAVIOUR = "behaviou?r"
 _OBSERVATION = "observation(id)?"
 _STATUS = "status|behaviou?rtype|eventtype"  # As BORIS 7, BORIS 8 and Observer call it.
-_OBSERVER_TIME = "timerelative(hmsf|sf)"
-_TIME = f"time|{_OBSERVER_TIME}"
+OBSERVER_TIME = "timerelative(hmsf|sf)"
+_TIME = f"time|{OBSERVER_TIME}"
 _OFFSET = "timeoffsets"  # BORIS adds it to the video's time.
 _VIDEOS = ("source", "player1", "mediafile(path|name)?")
 _LENGTHS = ("mediadurations", "total(media)?(length|duration)")
@@ -40,15 +40,8 @@ def read_aggregated(file: File, _options: TableOptions) -> LabelFile | None:
     return _label_file(annotations, rows)
 
 
-def read_tabular(file: File, _options: TableOptions) -> LabelFile | None:
-    return _read_edges(file, "time")
-
-
-def read_observer(file: File, _options: TableOptions) -> LabelFile | None:
-    return _read_edges(file, _OBSERVER_TIME)
-
-
-def _read_edges(file: File, time: str) -> LabelFile | None:
+def read_edges(file: File, _options: TableOptions, time: str = "time") -> LabelFile | None:
+    """Read a log with a row for each start and stop, whose column of times matches `time`."""
     table = find_table(file, lambda header: _has(header, time, _BEHAVIOUR, _STATUS))
     return _label_file(list(_paired(rows := _rows(table))), rows) if table else None
 
