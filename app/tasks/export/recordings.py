@@ -8,7 +8,7 @@ from pathlib import Path
 from app.study.export_log import log_export
 from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.export.tables.files import NO_SUMMARY, write_table
-from app.tasks.export.tables.results import EVENTS, TIDY, RecordingResults, StudyResults, results_of
+from app.tasks.export.tables.results import EVENTS, SUMMARY, TIDY, RecordingResults, StudyResults, results_of
 from app.tasks.export.writers import (
     POOLED_TABLES,
     WRITERS,
@@ -71,13 +71,14 @@ def export_recordings(
         log_export(export_format, [pooled], counting)
     labels_of = chosen_labels(batch, counting, labels_name, model)
     is_of_classes = export_format in (TIDY, EVENTS)
+    is_whole = export_format in (SUMMARY, "csv", "picture")  # Only these need postures or stress.
     results: dict[str, RecordingResults] = {}
     known_labels: set[str] = set()
 
     def export(name: str) -> dict[str, object]:
         recording = named[name]
         chosen = labels if isinstance(labels, LabelSet) else labels_of(recording)
-        analysis = replace(analysis_of(batch, recording, chosen, model, options, is_whole=not is_of_classes), name=name)
+        analysis = replace(analysis_of(batch, recording, chosen, model, options, is_whole=is_whole), name=name)
         counted = analysis.labels
         if writer:
             if pooled:
