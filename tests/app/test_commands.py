@@ -102,9 +102,10 @@ def test_one_bad_sample_does_not_stop_a_batch(smglive, sample, tmp_path):
 
 def test_names_in_a_zip_cannot_lead_outside_the_destination(smglive, sample, tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
-        archive.write(sample / "Sample0001_skeleton.csv", "x/../../up_skeleton.csv")
-        archive.writestr("..\\..\\back_skeleton.csv", (sample / "Sample0001_skeleton.csv").read_bytes())
-        archive.writestr("C:drive_skeleton.csv", (sample / "Sample0001_skeleton.csv").read_bytes())
+        rows = (sample / "Sample0001_skeleton.csv").read_text().splitlines(keepends=True)
+        # With the same frames, they would count as copies of one recording.
+        for first, name in enumerate(("x/../../up", "..\\..\\back", "C:drive")):
+            archive.writestr(f"{name}_skeleton.csv", "".join(rows[100 * first :]))
     before = set(tmp_path.rglob("*"))
     for command in (["analyze"], ["export", "--format", "smg"]):
         assert smglive(*command, tmp_path / "a.zip", "--out", tmp_path / "out").code == 0
