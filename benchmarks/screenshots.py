@@ -17,7 +17,7 @@ from app.gui.common.theme import apply_theme
 from app.gui.shell.application import prepared_window
 from app.live.sources import open_source
 from app.study.plan import PlannedPhase, Study
-from app.study.writing import save_study
+from app.study.toml_writing import save_study
 from benchmarks.video import pause, wait
 from recorder.data.details import Condition
 from tests.videos import write_video

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from app.study.plan import STUDY_FILE
-from app.study.reading import read_study
+from app.study.toml_reading import read_study
 from app.tasks.batch import Batch
 from app.tasks.study.overview import overview_of
 from benchmarks.inputs import best_times, smglive

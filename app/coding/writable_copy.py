@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from app.study.copies import sessions_in, with_copies
-from app.study.reading import study_folder_of
+from app.study.toml_reading import study_folder_of
 from recorder.data.copies.combined import in_step
 from recorder.data.copies.resolution import CopiesConflictError, CopyResolution
 from recorder.data.labels.label_set import LabelSet

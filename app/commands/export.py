@@ -17,8 +17,8 @@ from app.commands.common.options import (
 )
 from app.commands.common.output import print_outcome, print_table, progress_bar
 from app.commands.common.stress_options import stress_options
-from app.study.reading import folder_of, model_of, study_of
 from app.study.recordings import find_recordings
+from app.study.toml_reading import folder_of, model_of, study_of
 from app.tasks.export.recordings import export_recordings
 from app.tasks.export.tables.results import TIDY
 from app.tasks.export.writers import FORMATS, by_file_name

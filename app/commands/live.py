@@ -58,7 +58,7 @@ def live(
     from app.live.lsl.streams import WARNING
     from app.live.monitor import Monitor
     from app.live.sources import free_path, open_source
-    from app.study.reading import model_of, read_study
+    from app.study.toml_reading import model_of, read_study
 
     study = read_study(study_folder) if study_folder else None
     if values and not (study and (participant or record)):

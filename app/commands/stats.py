@@ -7,7 +7,7 @@ import typer
 
 from app.commands.common.options import AsJson, Force, Labels, ModelFolder, RecordingPaths, SesCode, hint_options
 from app.commands.common.output import print_outcome, print_table, progress_bar
-from app.study.reading import folder_of, model_of, study_of
+from app.study.toml_reading import folder_of, model_of, study_of
 from app.tasks.evaluation.stats import describe_labels
 from recorder.files.hints import Hints
 

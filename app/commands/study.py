@@ -8,8 +8,8 @@ import typer
 
 from app.commands.common.options import AsJson
 from app.commands.common.output import print_outcome, print_table, progress_bar, say
-from app.study.reading import read_study, study_of
 from app.study.recordings import is_of_another_study, membership_at
+from app.study.toml_reading import read_study, study_of
 from app.tasks.batch import Outcome
 from app.tasks.study import session_details
 from app.tasks.study.overview import SessionProgress, overview_of

@@ -8,7 +8,7 @@ import typer
 
 from app.commands.common.options import AsJson
 from app.commands.common.output import print_json, progress_bar, results, say, warn
-from app.study.reading import folder_of
+from app.study.toml_reading import folder_of
 from app.tasks.study.sharing import withdraw as task
 from app.tasks.study.sharing.mentions import Finding
 

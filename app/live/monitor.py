@@ -17,8 +17,8 @@ from app.live.protocol import EXTENSION_S, ProtocolRunner
 from app.live.run import LiveRun
 from app.live.snapshot import Snapshot
 from app.study.plan import Study
-from app.study.reading import read_study
-from app.study.writing import with_id
+from app.study.toml_reading import read_study
+from app.study.toml_writing import with_id
 from decoder.events import Event
 from models.measures.observed import Observed
 from models.pipeline import warm_up

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from app.study.reading import study_folder_of
 from app.study.recordings import Membership, StudyFinder
+from app.study.toml_reading import study_folder_of
 from recorder.data.copies.combined import CombinedRecording, frames_among, rebased, resolve_copies
 from recorder.data.copies.identity import fingerprint, possible_copies
 from recorder.data.details import EarlierBaseline, Kind

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from app.study.reading import study_folder_of
+from app.study.toml_reading import study_folder_of
 from recorder.data.recording import Recording
 from recorder.data.text import storable
 from recorder.errors import InputError

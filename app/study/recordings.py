@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from app.study.plan import STUDY_FILE, Study
-from app.study.reading import folder_of, parse_study, study_folder_of, text_of
+from app.study.toml_reading import folder_of, parse_study, study_folder_of, text_of
 from recorder.data.details import Details
 from recorder.data.recording import Recording, StudyContext
 from recorder.data.view import RecordingView

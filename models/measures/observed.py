@@ -12,7 +12,7 @@ from models.measures.movement import Movement
 from recorder.data.clock import Clock
 from recorder.data.measures import FollowCorrection, Measures, ModelOutput
 from recorder.data.spans import FrameSpan
-from recorder.tracking.furniture import FurnitureWatch
+from recorder.tracking.furniture_time import FurnitureWatch
 from recorder.tracking.track import Track
 
 

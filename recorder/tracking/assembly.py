@@ -14,7 +14,7 @@ from recorder.files import limits
 from recorder.files.hints import MissingHintError
 from recorder.files.paths import File
 from recorder.tracking.participant import Follower
-from recorder.tracking.places import Tracker
+from recorder.tracking.position_tracker import Tracker
 from recorder.tracking.timing import Pace
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from app.study.plan import PlannedPhase
-from app.study.reading import read_study
+from app.study.toml_reading import read_study
 from app.tasks.study.sharing.key import SharedSession, read_key
 from decoder.events import Event
 from models.analysis import observe, observe_afresh

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from recorder.errors import InputError
-from recorder.files.ahead import read_ahead
 from recorder.files.number_rows import NumberRows, numbers_in
 from recorder.files.paths import File
+from recorder.files.read_ahead import read_ahead
 from recorder.files.writing import write_columns
 
 VALUES = np.arange(1300 * 6).reshape(-1, 6) / 8 - 100

@@ -1,6 +1,6 @@
 import numpy as np
 
-from recorder.tracking.places import Tracker
+from recorder.tracking.position_tracker import Tracker
 
 
 def at(*xs):

@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QWidget
 
 from app.coding.adjudication import Adjudication
-from app.coding.moment import frame_at
+from app.coding.current_frame import frame_at
 from app.coding.playback import Playback
 from app.coding.review import Review
 from app.gui.code.adjudication_panel import AdjudicationPanel

@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QListWidget, QSizePolicy, QToolButton, QWidget
 
-from app.coding.moment import frame_at
+from app.coding.current_frame import frame_at
 from app.coding.playback import SPEEDS, Playback
 from app.coding.rating import Rater
 from app.coding.review import Review

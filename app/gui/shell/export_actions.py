@@ -14,8 +14,8 @@ from app.gui.common.settings import Settings
 from app.gui.common.widgets import action, confirm
 from app.gui.study.export_dialog import StudyExportDialog
 from app.study.plan import Study
-from app.study.reading import model_of, study_of
 from app.study.recordings import Membership, members_of, membership_at
+from app.study.toml_reading import model_of, study_of
 from app.tasks.batch import Batch, Note, Outcome, listed
 from app.tasks.export.recordings import export_recordings
 from app.tasks.export.tables.files import TABLE_SUFFIXES

@@ -16,8 +16,8 @@ from app.gui.common.widgets import action, confirm
 from app.gui.study.editor import StudyEditor
 from app.gui.study.overview import OverviewDialog
 from app.study.plan import STUDY_FILE, PlannedPhase, Study
-from app.study.reading import model_of, read_study
-from app.study.writing import save_study
+from app.study.toml_reading import model_of, read_study
+from app.study.toml_writing import save_study
 from app.tasks.batch import Batch
 from app.tasks.study.overview import Overview, overview_of
 from models.recognition.model import Model, load_model

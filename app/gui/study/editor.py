@@ -18,8 +18,8 @@ from app.gui.common.dialogs import SAVE_CANCEL, CheckedDialog, ask_folder, dialo
 from app.gui.common.widgets import VIOLET, Banner, Text, column, line_edit, push_button, row
 from app.study.editor_rows import Cells, cells_of, with_cells
 from app.study.plan import PlannedPhase, Study
-from app.study.reading import model_of
-from app.study.writing import save_study
+from app.study.toml_reading import model_of
+from app.study.toml_writing import save_study
 from recorder.errors import InputError
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from app.study.export_log import log_export
 from app.tasks.batch import Batch, Outcome, listed
-from app.tasks.export.tables.parts import counted_in, parts_of
+from app.tasks.export.tables.phase_rows import counted_in, parts_of
 from app.tasks.study.inclusion import analysis_of, chosen_labels, without_practice
 from models.analysis import MODEL_LABELS, Analysis
 from models.evaluation.episodes import stress_phases

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from app.study.copies import with_copies
 from app.study.plan import Study
-from app.study.writing import with_id
+from app.study.toml_writing import with_id
 from recorder.data.details import Details
 from recorder.data.recording import Recording
 from recorder.errors import InputError

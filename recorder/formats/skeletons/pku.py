@@ -18,7 +18,7 @@ from recorder.files.surroundings import Surroundings
 from recorder.formats.labels.cells import events_in
 from recorder.tracking.cleaning import Metres
 from recorder.tracking.participant import Follower
-from recorder.tracking.places import Tracker
+from recorder.tracking.position_tracker import Tracker
 
 _BODIES = 2
 ROW_WIDTH = _BODIES * JOINT_COUNT * 3

@@ -20,11 +20,11 @@ from recorder.data.skeleton import JOINT_COUNT
 from recorder.data.spans import FRAMES, FrameSpan, holds, merged, subtracted
 from recorder.errors import InputError
 from recorder.files import limits
-from recorder.files.ahead import read_ahead
 from recorder.files.fixed_tables import read_table
 from recorder.files.hints import NO_HINTS, Hints
 from recorder.files.number_rows import NumberRows
 from recorder.files.paths import File
+from recorder.files.read_ahead import read_ahead
 from recorder.files.surroundings import Surroundings
 from recorder.files.tables import Row
 from recorder.formats.labels.cells import events_in, frame_span

@@ -13,7 +13,7 @@ from app.gui.shell.window import Window
 from app.gui.study.editor import StudyEditor
 from app.gui.study.export_dialog import StudyExportDialog
 from app.study.plan import PlannedPhase
-from app.study.reading import read_study
+from app.study.toml_reading import read_study
 from app.tasks.batch import Batch
 from app.tasks.study.sharing.withdraw import plan_withdrawal
 from recorder.data.details import Condition, Purpose

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from app.study.reading import read_study
+from app.study.toml_reading import read_study
 from models.recognition.model import STARTER, load_model
 from recorder.errors import InputError
 from recorder.formats.discovery import find_one_recording

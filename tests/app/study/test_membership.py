@@ -9,9 +9,9 @@ import pytest
 from app.coding.history import EditHistory
 from app.study.editor_rows import cells_of, with_cells
 from app.study.plan import PlannedPhase
-from app.study.reading import read_study
 from app.study.recordings import find_one_recording, find_recordings
-from app.study.writing import save_study, with_id
+from app.study.toml_reading import read_study
+from app.study.toml_writing import save_study, with_id
 from models.people import person_of
 from recorder.data.details import Condition, Phase
 from recorder.data.frames import followed_joints

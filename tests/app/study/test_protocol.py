@@ -5,7 +5,7 @@ import pytest
 
 from app.live.monitor import Monitor
 from app.live.sources import open_source
-from app.study.reading import read_study
+from app.study.toml_reading import read_study
 from recorder.formats.discovery import find_one_recording
 from tests.support import read_csv, wait_for
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from app.study.plan import PlannedPhase, Study
-from app.study.reading import model_of, parse_study, read_study
-from app.study.writing import save_study, with_id
+from app.study.toml_reading import model_of, parse_study, read_study
+from app.study.toml_writing import save_study, with_id
 from recorder.data.details import Condition
 from recorder.errors import InputError
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.tasks.export.tables.columns import COLUMNS, Row, cells
-from app.tasks.export.tables.parts import counted_in, parts_of
+from app.tasks.export.tables.phase_rows import counted_in, parts_of
 from decoder.events import Event
 from models.analysis import Analysis
 from models.measures.bouts import seconds_before

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.tasks.export.tables.columns import Row, cells, class_stem, count_columns, motion_columns, posture_column
-from app.tasks.export.tables.parts import parts_of
+from app.tasks.export.tables.phase_rows import parts_of
 from models.analysis import Analysis, reviewed_share
 from models.measures.counts import micro_gestures, upper_body
 from models.measures.posture_time import held_seconds

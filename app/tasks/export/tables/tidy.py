@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from app.tasks.export.tables.columns import Row, cells
-from app.tasks.export.tables.parts import parts_of
+from app.tasks.export.tables.phase_rows import parts_of
 from models.analysis import Analysis, reviewed_share
 from models.measures.bouts import Bouts
 from recorder.data.spans import Span, shared

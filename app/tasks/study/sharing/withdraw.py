@@ -8,8 +8,8 @@ from pathlib import Path
 
 from app.study.export_log import WITHDRAWAL, LogEntry, LoggedRecording, add_entry, entries_of, logged
 from app.study.plan import STUDY_FILE, Study
-from app.study.reading import study_folder_of, study_of
 from app.study.recordings import StudyFinder
+from app.study.toml_reading import study_folder_of, study_of
 from app.tasks.batch import Batch, listed
 from app.tasks.study.sharing.codes import is_like, is_same
 from app.tasks.study.sharing.mentions import Finding, Traits, logged_exports, mentions_in

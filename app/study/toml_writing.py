@@ -11,7 +11,7 @@ import tomlkit
 from tomlkit.items import Array
 
 from app.study.plan import Study, usual_ids
-from app.study.reading import parse_study, read_study, text_of
+from app.study.toml_reading import parse_study, read_study, text_of
 from recorder.data.details import BASELINE
 from recorder.data.labels.label_set import name_key
 from recorder.errors import InputError
