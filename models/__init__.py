@@ -1,4 +1,4 @@
-"""From skeletons to gestures and stress: the pipeline, its network and its training."""
+"""The pipeline from skeletons to gestures and stress, its network and its training."""
 
 import os
 

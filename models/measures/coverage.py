@@ -1,4 +1,4 @@
-"""When the participant could be seen. Only that time counts in a rate."""
+"""The time in which the participant could be seen, which is all that counts in a rate."""
 
 from __future__ import annotations
 

@@ -52,7 +52,7 @@ _NAMELESS = re.compile(r"(v|x|var|col|column|field|unnamed)\d+")  # What R, Exce
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _ColumnOrder:
     separator: str
     above: int  # The last line of the header or titles.
     header: Sequence[str]
@@ -73,7 +73,7 @@ def read_table(file: File, columns: Sequence[str], *, optional: int = 0, extras:
         yield Row(file, number, {column: texts.get(column, "") for column in (*layout.places, *extras)})
 
 
-def _layout(file: File, columns: Sequence[str], optional: int, extras: Sequence[str]) -> _Layout:
+def _layout(file: File, columns: Sequence[str], optional: int, extras: Sequence[str]) -> _ColumnOrder:
     required = columns[: len(columns) - optional]
     separator = _separator([line for _, line in top_lines(file, 2 * limits.MAX_HEADING_ROWS)], len(required))
     with closing(file.lines(limits.MAX_TABLE_BYTES)) as lines:
@@ -82,17 +82,19 @@ def _layout(file: File, columns: Sequence[str], optional: int, extras: Sequence[
     in_order = {column: header.index(column) for column in (*required, *extras)}
     for index, (number, cells) in enumerate(top[: limits.MAX_HEADING_ROWS]):
         if not is_heading(cells, separator, len(columns)):
-            return _Layout(separator, number - 1, header, in_order)
+            return _ColumnOrder(separator, number - 1, header, in_order)
         below, following = top[index + 1] if index + 1 < len(top) else (limits.MAX_TABLE_BYTES, [])
         is_over_data = len(following) == len(cells) and not is_heading(following, separator, len(cells))
         has_names = not all(_NAMELESS.fullmatch(letters(name)) for name in cells)
         known = [column for column in columns if _places(cells, column)]
         if len(known) >= 2 or (is_over_data and has_names):
             present = [*required, *(column for column in extras if _places(cells, column))]
-            return _Layout(separator, below - 1, cells, dict(_place(file, number, cells, name) for name in present))
+            return _ColumnOrder(
+                separator, below - 1, cells, dict(_place(file, number, cells, name) for name in present)
+            )
     if top:
         raise file.error(top[0][0], f"expected a table of {', '.join(required)}")
-    return _Layout(separator, 0, header, in_order)
+    return _ColumnOrder(separator, 0, header, in_order)
 
 
 def _separator(top: Sequence[str], width: int) -> str:

@@ -1,1 +1,1 @@
-"""From a source, such as the Kinect, into the ring buffer."""
+"""Capturing frames from a source, such as the Kinect, into the ring buffer."""

@@ -1,4 +1,4 @@
-"""Where live frames come from, and stored frames played as if they were live."""
+"""Sources of live frames, and stored frames played as if they were live."""
 
 import threading
 import time

@@ -13,7 +13,7 @@ from decoder.events import Event
 from recorder.data.labels.label_set import LabelSet
 
 
-class _Column(NamedTuple):
+class _ListColumn(NamedTuple):
     title: str
     meaning: str
     value: Callable[[ReviewQueue, Event], Any]
@@ -22,18 +22,18 @@ class _Column(NamedTuple):
 
 
 _COLUMNS = (
-    _Column("✓", "Reviewed", lambda queue, e: not queue.is_pending(e), lambda is_done: "✓" if is_done else "", "✓"),
-    _Column("Start", "Start", lambda _, e: e.start_s, exact_clock_text, "0:00:00.00"),
-    _Column("Class", "Class", lambda _, e: e.label, str, ""),
-    _Column("s", "Length in seconds", lambda queue, e: e.duration_s(queue.fps), "{:.1f}".format, "00.0"),
-    _Column(
+    _ListColumn("✓", "Reviewed", lambda queue, e: not queue.is_pending(e), lambda is_done: "✓" if is_done else "", "✓"),
+    _ListColumn("Start", "Start", lambda _, e: e.start_s, exact_clock_text, "0:00:00.00"),
+    _ListColumn("Class", "Class", lambda _, e: e.label, str, ""),
+    _ListColumn("s", "Length in seconds", lambda queue, e: e.duration_s(queue.fps), "{:.1f}".format, "00.0"),
+    _ListColumn(
         "%",
         "The model's confidence",
         lambda _, e: 2.0 if e.is_by_person else e.confidence,
         lambda confidence: "" if confidence > 1 else f"{100 * confidence:.0f}",
         "100",
     ),
-    _Column("✎", "Note", ReviewQueue.note, lambda note: "✎" if note else "", "✎"),
+    _ListColumn("✎", "Note", ReviewQueue.note, lambda note: "✎" if note else "", "✎"),
 )
 _START, _CLASS = 1, 2
 

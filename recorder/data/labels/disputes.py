@@ -52,7 +52,7 @@ class Mark(NamedTuple):
 
 
 class Occurrence(NamedTuple):
-    """All that the coders marked of one gesture, or of several that can only be settled together."""
+    """The coders' marks of one gesture, or of several that can only be settled together."""
 
     marks: tuple[Mark, ...]
     judges: frozenset[str]  # The coders who reviewed it, whether or not they marked anything.

@@ -65,7 +65,7 @@ class SourceKind(StrEnum):
 
 
 class EventSource(NamedTuple):
-    """Where an event came from."""
+    """The origin of an event."""
 
     kind: SourceKind
     coders: tuple[str, ...] = ()  # Those who marked it. There are none for a correction to the agreed labels.

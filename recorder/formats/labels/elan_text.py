@@ -126,7 +126,7 @@ def _time_columns(header: Sequence[str]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _ExportLayout:
     """A row's shape: `lead` cells, then `times` times (begin, end, perhaps duration), each written in `ways` ways."""
 
     lead: int
@@ -168,10 +168,10 @@ def _one_time(first: str, others: list[str]) -> float | None:
     return value
 
 
-def _layout(file: File, rows: list[list[str]]) -> _Layout | None:
+def _layout(file: File, rows: list[list[str]]) -> _ExportLayout | None:
     """Return the layout that explains the most cells in most rows."""
     rows = [cells for cells in rows if _has_times(cells)]
-    layouts = [_Layout(*shape) for shape in product((2, 1, 0), (3, 2), (4, 3, 2, 1))]
+    layouts = [_ExportLayout(*shape) for shape in product((2, 1, 0), (3, 2), (4, 3, 2, 1))]
     fitting = [layout for layout in layouts if 2 * sum(map(layout.fits, rows)) > len(rows)]
     if not fitting:
         if any(_TIMECODE.fullmatch(cell) for cells in rows for cell in cells):
@@ -190,7 +190,7 @@ def _has_times(cells: list[str]) -> bool:
 
 
 def _annotations(
-    file: File, lines: list[tuple[int, list[str]]], layout: _Layout, told: Unit | None
+    file: File, lines: list[tuple[int, list[str]]], layout: _ExportLayout, told: Unit | None
 ) -> tuple[list[Annotation], Unit]:
     places = {"start": layout.lead, "end": layout.lead + layout.ways, "text": layout.text_place}
     places |= dict(zip(("tier", "subject"), range(layout.lead), strict=False))
@@ -219,7 +219,7 @@ def _annotations(
     return annotations, unit
 
 
-def _unit(file: File, times: list[tuple[str, str]], layout: _Layout) -> Unit | None:
+def _unit(file: File, times: list[tuple[str, str]], layout: _ExportLayout) -> Unit | None:
     """Return the likely unit of these starts and ends, or None if they are whole numbers that could be anything."""
     parsed = ((pair, parse_number(pair[0]), parse_number(pair[1])) for pair in times)
     # Any other row is refused later.

@@ -15,8 +15,8 @@ from recorder.data.recording import Recording
 from recorder.errors import InputError
 
 
-class Place(Enum):
-    """Where a file lies, as seen from the study that someone withdraws from."""
+class Location(Enum):
+    """A file's location, as seen from the study that someone withdraws from."""
 
     STUDY = auto()
     HIDDEN = auto()  # In the study's folder, but in a recycle bin or among a synchronising program's old versions.
@@ -33,7 +33,11 @@ class Ownership:
 
 
 def ownership_of(
-    code: str, study_id: str, files: Sequence[Recording], unreadable: Sequence[Recording], places: Mapping[str, Place]
+    code: str,
+    study_id: str,
+    files: Sequence[Recording],
+    unreadable: Sequence[Recording],
+    places: Mapping[str, Location],
 ) -> Ownership:
     """Sort readable recordings by their newest code among all their copies. `places` are by origin.
 
@@ -44,7 +48,7 @@ def ownership_of(
         *unreadable,
         *(one for one in files if one.extras.lost() and not is_same(one.details().participant, code)),
     ]
-    suspects = [one for one in suspects if places[one.origin] != Place.OTHER_STUDY]
+    suspects = [one for one in suspects if places[one.origin] != Location.OTHER_STUDY]
     for recording in resolve_copies(files):
         copies = recording.copies
         codes = [one.details().participant.strip() for one in copies]
@@ -55,7 +59,9 @@ def ownership_of(
         newest_codes = list(dict.fromkeys(filter(None, (one.participant.strip() for one in newest))))
         study_ids = {one.study_id for one in newest} - {""}
         at = {places[one.origin] for one in copies}
-        is_here = bool(at & {Place.STUDY, Place.HIDDEN}) or (study_ids == {study_id} and Place.OTHER_STUDY not in at)
+        is_here = bool(at & {Location.STUDY, Location.HIDDEN}) or (
+            study_ids == {study_id} and Location.OTHER_STUDY not in at
+        )
         is_coded = bool(newest_codes) and all(is_same(one, code) for one in newest_codes)
         if is_here and is_coded and study_ids <= {study_id}:
             if damaged := [one for one in suspects if _may_be_copy(one, recording)]:
@@ -99,17 +105,17 @@ def _may_be_copy(damaged: Recording, recording: Recording) -> bool:
     return True
 
 
-def _outside(places: set[Place], *, has_study: bool) -> tuple[str, bool] | None:
+def _outside(places: set[Location], *, has_study: bool) -> tuple[str, bool] | None:
     """Return why to list a session with their code outside the study, and whether it may be theirs."""
-    if Place.OTHER_STUDY in places:
+    if Location.OTHER_STUDY in places:
         return "another study has this code too", False
-    if Place.OWN_FOLDER in places and not has_study:
+    if Location.OWN_FOLDER in places and not has_study:
         return "it has their code, but lies in smglive's own folder and names no study", True
     return None
 
 
 def _related(
-    code: str, others: Sequence[Recording], owned: Ownership, places: Mapping[str, Place]
+    code: str, others: Sequence[Recording], owned: Ownership, places: Mapping[str, Location]
 ) -> Iterator[Finding]:
     """Yield the other recordings that hold their frames, or that are named like them and have no code."""
     theirs = [RecordingIdentity(one) for one, _ in owned.theirs]
@@ -127,7 +133,7 @@ def _related(
             yield Finding("in doubt", one.origin, f"a rehearsal that plays {name}")
         elif name := matching(identity, RecordingIdentity.was_recorded_with):
             yield Finding("in doubt", one.origin, f"it holds the frames of {name}, but follows someone else")
-        elif places[one.origin] in (Place.STUDY, Place.HIDDEN) and not one.details().participant.strip():
+        elif places[one.origin] in (Location.STUDY, Location.HIDDEN) and not one.details().participant.strip():
             origin = Path(one.origin)
             if any(names_code(name, code) for name in (one.name, origin.parent.name)):
                 yield Finding("in doubt", one.origin, "named like them, with no code stored")

@@ -13,7 +13,7 @@ from app.study.toml_reading import study_folder_of, study_of
 from app.tasks.batch import Batch, listed
 from app.tasks.study.sharing.codes import is_like, is_same
 from app.tasks.study.sharing.mentions import Finding, Traits, logged_exports, mentions_in
-from app.tasks.study.sharing.ownership import Ownership, Place, ownership_of
+from app.tasks.study.sharing.ownership import Location, Ownership, ownership_of
 from recorder.data.copies.identity import fingerprint
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -50,14 +50,14 @@ class _Search:
     """The files in the folders that are looked in, hidden ones included."""
 
     folder: Path
-    files: dict[File, Place] = field(default_factory=dict)
+    files: dict[File, Location] = field(default_factory=dict)
     recordings: list[Recording] = field(default_factory=list)
-    places: dict[str, Place] = field(default_factory=dict)  # By origin.
+    places: dict[str, Location] = field(default_factory=dict)  # By origin.
     finder: StudyFinder = field(default_factory=StudyFinder)
 
-    def add(self, path: Path, place: Place, batch: Batch) -> None:
+    def add(self, path: Path, place: Location, batch: Batch) -> None:
         for root in (path, *_hidden_in(path)):
-            here = Place.HIDDEN if place == Place.STUDY and root != path else place
+            here = Location.HIDDEN if place == Location.STUDY and root != path else place
             files, errors = list_files(root)
             batch.failures += map(str, errors)
             self.files = {file: self._place_of(str(file), here) for file in files} | self.files
@@ -66,9 +66,9 @@ class _Search:
                 self.recordings = without_repeats([*self.recordings, *found])
                 self.places = {one.origin: self._place_of(one.origin, here) for one in found} | self.places
 
-    def _place_of(self, origin: str, usual: Place) -> Place:
+    def _place_of(self, origin: str, usual: Location) -> Location:
         above = self.finder.file_above(Path(origin).parent)
-        return usual if above is None or _is_file_of(above, self.folder) else Place.OTHER_STUDY
+        return usual if above is None or _is_file_of(above, self.folder) else Location.OTHER_STUDY
 
 
 def plan_withdrawal(batch: Batch, folder: Path, code: str, also: Sequence[Path] = ()) -> Withdrawal:
@@ -77,13 +77,13 @@ def plan_withdrawal(batch: Batch, folder: Path, code: str, also: Sequence[Path] 
         raise InputError("Name the participant's code.")
     study = _study_in(folder)
     search = _Search(folder)
-    search.add(folder, Place.STUDY, batch)
-    usual = {user_folder(): Place.OWN_FOLDER, study and study.model_folder: Place.ELSEWHERE}
+    search.add(folder, Location.STUDY, batch)
+    usual = {user_folder(): Location.OWN_FOLDER, study and study.model_folder: Location.ELSEWHERE}
     for path, place in usual.items():
         if path and path.is_dir():
             search.add(path, place, batch)
     for path in also:
-        search.add(path, Place.ELSEWHERE, batch)
+        search.add(path, Location.ELSEWHERE, batch)
     recordings = batch.map("Reading", _readable, search.recordings)
     study_id = study.id if study else _only_study_id(recordings, search)
     owned = ownership_of(code, study_id, recordings, _unreadable_sessions(search, recordings), search.places)
@@ -149,7 +149,7 @@ def _study_in(folder: Path) -> Study | None:
 
 def _only_study_id(recordings: Sequence[Recording], search: _Search) -> str:
     """Return the study that a plain folder's sessions were recorded in, unless they are from several."""
-    ids = {one.details().study_id for one in recordings if search.places[one.origin] == Place.STUDY} - {""}
+    ids = {one.details().study_id for one in recordings if search.places[one.origin] == Location.STUDY} - {""}
     return ids.pop() if len(ids) == 1 else ""
 
 
@@ -178,20 +178,20 @@ def _unreadable_sessions(search: _Search, readable: Sequence[Recording]) -> list
     return [one for one in failed if one.is_session or isinstance(one, Unreadable)]
 
 
-def _what_it_is(one: Recording, place: Place, folder: Path) -> tuple[str, str]:
+def _what_it_is(one: Recording, place: Location, folder: Path) -> tuple[str, str]:
     """Return what kind of file holds a recording, and the reason to leave it if there is one."""
     path = Path(one.origin)
     if not path.exists():
         return "zip", "a zip may hold other people too"
     if not one.is_session:
         return "export", "it is not a session file"
-    if place == Place.OTHER_STUDY:
+    if place == Location.OTHER_STUDY:
         return "session", "it lies in a folder with another study.toml"
     if not path.resolve().is_relative_to(folder.resolve()):
         return "session", f"it lies outside the study, at {path.resolve()}"
     if (home := study_folder_of(path.resolve())) and home != folder.resolve():
         return "session", f"it is a link into the study in {home}"
-    if place != Place.STUDY:
+    if place != Location.STUDY:
         return "session", "it is hidden, as in a recycle bin or among old versions"
     if is_in_use(path):
         return "session", "it is being recorded: stop that, and withdraw again"
@@ -221,7 +221,7 @@ def _remnants(
     deleted = {one.fingerprint: one.name for one in earlier if one.fingerprint}
     for one in others:
         baseline = one.details().earlier_baseline
-        by_code = baseline and search.places[one.origin] == Place.STUDY and traits.has_code([baseline.participant])
+        by_code = baseline and search.places[one.origin] == Location.STUDY and traits.has_code([baseline.participant])
         if baseline and (by_code or baseline.fingerprint in traits.fingerprints):
             yield Finding("baseline", one.origin, f"it holds the counts of {baseline.recording}")
         with suppress(InputError):
@@ -235,7 +235,7 @@ def _mentions(search: _Search, traits: Traits, batch: Batch) -> Iterator[Finding
     without_codes = replace(traits, codes=frozenset())  # Another study has a P07 of its own.
 
     def look(file: File) -> list[Finding]:
-        return list(mentions_in(file, without_codes if search.files[file] == Place.OTHER_STUDY else traits))
+        return list(mentions_in(file, without_codes if search.files[file] == Location.OTHER_STUDY else traits))
 
     for mentions in batch.map("Looking for exports", look, [file for file in search.files if file not in skipped]):
         yield from mentions
