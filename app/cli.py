@@ -13,6 +13,7 @@ import typer
 from app.commands import (
     agreement,
     analyze,
+    camera,
     compare,
     doctor,
     evaluate,
@@ -54,6 +55,7 @@ for command in (
     cli.command()(command)
 cli.command("import")(importing.import_)
 cli.command("build-starter")(starter.build_starter)
+cli.add_typer(camera.cli, name="camera")
 cli.add_typer(stress.cli, name="stress")
 cli.add_typer(study.cli, name="study")
 
