@@ -27,6 +27,6 @@ def install(
     if not wheel and are_installed(models_folder()):
         say(f"The pose models are already installed, in {models_folder()}.")
         return
-    with progress_bar() as progress:
-        folder = install_pose_models(wheel, progress=progress)
+    with progress_bar() as batch:
+        folder = install_pose_models(batch, wheel)
     say(f"Installed the pose models in {folder}.")

@@ -5,9 +5,8 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from threading import Event
 
-from app.tasks.batch import Batch, Progress
+from app.tasks.batch import Batch
 from models.pose.model_files import WHEEL_NAME, install_from_wheel, models_folder
 from recorder.errors import InputError
 from recorder.files.writing import require_writable
@@ -21,11 +20,9 @@ _PIP_DOWNLOAD = (
 _POLL_S = 0.2
 
 
-def install_pose_models(
-    wheel: Path | None = None, *, progress: Progress | None = None, cancel: Event | None = None
-) -> Path:
+def install_pose_models(batch: Batch, wheel: Path | None = None) -> Path:
     """Install the pose models from Google's wheel, which is downloaded unless it is given. Return their folder."""
-    batch, folder = Batch(progress, cancel), models_folder()
+    folder = models_folder()
     require_writable(folder)
     if wheel and not wheel.is_file():
         raise InputError(f"{wheel} is not a file. Give the path of {WHEEL_NAME}.")

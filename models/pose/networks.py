@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from models.pose.image import Crop, Image, Points, as_points
 from models.pose.model_files import installed_networks
-from models.recognition.runtime import open_session
+from models.recognition.model_files import open_session
 from recorder.data.landmarks import BodyLandmark
 
 _LEAST_SCORE = 0.5

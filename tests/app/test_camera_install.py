@@ -8,11 +8,12 @@ from threading import Event
 import numpy as np
 import pytest
 
+from app.tasks.batch import Batch
 from app.tasks.camera_install import install_pose_models
 from models.pose import model_files
 from models.pose.model_files import WHEEL_NAME, MissingPoseModelsError, are_installed, installed_networks, models_folder
 from models.pose.networks import PoseNetworks
-from models.recognition.runtime import open_session
+from models.recognition.model_files import open_session
 from tests.models.pose.stand_ins import one_convolution
 
 
@@ -63,7 +64,7 @@ def test_cancelling_stops_a_download_that_hangs(monkeypatch):
     hanging = [sys.executable, "-c", "import time; time.sleep(600)"]
     monkeypatch.setattr(subprocess, "Popen", lambda _, **options: start(hanging, **options))
     with pytest.raises(CancelledError):
-        install_pose_models(progress=lambda _: cancel.set(), cancel=cancel)
+        install_pose_models(Batch(lambda _: cancel.set(), cancel))
 
 
 def test_another_file_is_refused(smglive, wheel):
@@ -76,10 +77,10 @@ def test_an_interrupted_install_leaves_the_earlier_one(wheel, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    folder = install_pose_models(wheel)
+    folder = install_pose_models(Batch(), wheel)
     monkeypatch.setattr("models.pose.conversion.to_onnx", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        install_pose_models(wheel)
+        install_pose_models(Batch(), wheel)
     assert are_installed(folder)
     assert len(list(folder.iterdir())) == 1
 
@@ -90,7 +91,7 @@ def test_missing_models_name_the_command():
 
 
 def test_damaged_models_name_the_command(wheel):
-    (archive,) = install_pose_models(wheel).iterdir()
+    (archive,) = install_pose_models(Batch(), wheel).iterdir()
     archive.write_bytes(archive.read_bytes().replace(b"blazepose", b"blazeprse"))
     with pytest.raises(MissingPoseModelsError, match=r"damaged.*`smglive camera install`"):
         PoseNetworks(models_folder())
