@@ -19,8 +19,12 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "smglive-installed.txt"
-IN_DEV = {"lsl", "train"}
-EXTRA_FOR = {"train": "train", "stress": "train", "build-starter": "train", "test": "dev", "bench": "dev"}
+IN_DEV = {"camera", "lsl", "train"}
+EXTRA_FOR = dict.fromkeys(("train", "stress", "build-starter"), "train") | {
+    "camera": "camera",
+    "test": "dev",
+    "bench": "dev",
+}
 TOOLS = {"test": ["pytest", "--numprocesses=2", "--dist=worksteal"], "bench": ["benchmarks"]}
 NEWEST_PYTHON = (3, 14)  # That is known to have wheels of everything.
 # Without a wheel, pip would try to compile these, and fail late and obscurely.

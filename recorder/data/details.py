@@ -28,6 +28,7 @@ class Kind(StrEnum):
     """The one word that tables and files show for a recording's sensor, purpose and prompting."""
 
     KINECT = "kinect"
+    CAMERA = "camera"
     ARCHIVE = "archive"
     REHEARSAL = "rehearsal"
     DEMO = "demo"

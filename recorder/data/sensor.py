@@ -17,6 +17,7 @@ class Space(StrEnum):
 
 class Device(StrEnum):
     KINECT = "kinect"
+    CAMERA = "camera"
     UNKNOWN = "unknown"  # Such as whatever recorded another program's file.
 
 
@@ -28,6 +29,11 @@ class Sensor:
     layout: str = "kinect_v2"  # The points that it gave. Frames always hold them as the Kinect V2's 25 joints.
     space: Space = Space.METRIC_3D
     picture_size: tuple[int, int] | None = None  # Width and height in pixels, for points in a picture.
+    is_mirrored: bool = False  # Whether that picture was.
 
 
 KINECT_SENSOR = Sensor(Device.KINECT)
+
+
+def camera_sensor(picture_size: tuple[int, int], *, is_mirrored: bool = False, layout: str = "mediapipe") -> Sensor:
+    return Sensor(Device.CAMERA, layout, Space.IMAGE_2D, picture_size, is_mirrored)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from recorder.data.frames import BODY_SLOTS, NOBODY, Frames, followed_joints
 from recorder.data.measures import FollowCorrection
 from recorder.data.recording import Recording, refollowed
-from recorder.data.skeleton import JOINT_COUNT
+from recorder.data.skeleton import JOINT_COUNT, JointState
+from recorder.tracking.camera_frames import CAMERA_FRAME, CameraPoint
 from recorder.tracking.visibility import visibilities_of
 
 # Like frames, a track travels in blocks: 1-D arrays with a row for each frame.
@@ -32,19 +33,24 @@ def track_dtype(point_count: int) -> np.dtype[np.void]:
     )
 
 
-_JOINTS_ONLY = track_dtype(JOINT_COUNT)
+_JOINTS_ONLY, _WITH_CAMERA_POINTS = track_dtype(JOINT_COUNT), track_dtype(JOINT_COUNT + len(CameraPoint))
 
 
 def track_of(frames: Frames) -> Track:
     """Return the followed person's part of a block of frames."""
-    track = np.empty(len(frames), _JOINTS_ONLY)
+    is_camera = frames.dtype == CAMERA_FRAME
+    track = np.empty(len(frames), _WITH_CAMERA_POINTS if is_camera else _JOINTS_ONLY)
     followed, is_followed = (np.arange(len(frames)), frames["followed"]), frames["followed"] != NOBODY
     for field in ("number", "time_s", "utc_ns"):
         track[field] = frames[field]
     track["person"] = frames["tracking_ids"][followed] * is_followed
     track["in_view"] = frames["tracking_ids"]
-    track["points"] = followed_joints(frames)
-    track["states"] = frames["joint_states"][followed] * is_followed[:, None]
+    track["points"][:, :JOINT_COUNT] = followed_joints(frames)
+    track["states"][:, :JOINT_COUNT] = frames["joint_states"][followed] * is_followed[:, None]
+    if is_camera:
+        points = np.where(is_followed[:, None, None], frames["camera_points"][followed], np.nan)
+        track["points"][:, JOINT_COUNT:] = points
+        track["states"][:, JOINT_COUNT:] = np.isfinite(points[..., 0]) * JointState.TRACKED
     track["visibility"] = visibilities_of(frames)
     return track
 
