@@ -113,7 +113,7 @@ class Review:
 
     @property
     def choices(self) -> dict[str, LabelSet]:
-        """The labels that can be shown, by name: the sets, and the agreed and effective labels that follow from them."""
+        """The labels to choose from, by name: the sets, and the agreed and effective labels that follow from them."""
         return self.label_sets | self.derived.computed
 
     @property
