@@ -11,9 +11,11 @@ from recorder.data.clock import Clock
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.recording import Recording
 from recorder.data.spans import FrameSpan
+from recorder.tracking.camera_frames import CAMERA_FRAME, empty_camera_frames
 
 _SEEK_FRAMES = 64
 _BODY_FIELDS = ("tracking_ids", "joints", "joint_states")
+_CAMERA_FIELDS = (*_BODY_FIELDS, "camera_points")
 
 
 class FrameStore:
@@ -23,6 +25,7 @@ class FrameStore:
         self.clock = Clock(fps)
         self._session = None if recording.extras.seek(1) is None else recording
         self._recent = empty_frames(0)
+        self._blank = empty_frames(1)
         self._blocks: list[tuple[Frames, dict[str, Frames]]] = []
 
     def add(self, frames: Frames) -> None:
@@ -32,7 +35,10 @@ class FrameStore:
         if not self._session:
             slots = int(np.flatnonzero(frames["tracking_ids"].any(axis=0)).max(initial=0)) + 1
             heads = repack_fields(frames[["number", "time_s", "followed"]])
-            self._blocks.append((heads, {field: frames[field][:, :slots].copy() for field in _BODY_FIELDS}))
+            fields: tuple[str, ...] = _BODY_FIELDS
+            if frames.dtype == CAMERA_FRAME:
+                fields, self._blank = _CAMERA_FIELDS, empty_camera_frames(1)
+            self._blocks.append((heads, {field: frames[field][:, :slots].copy() for field in fields}))
         self.clock.add(frames)
 
     def event_over(self, label: str, span: FrameSpan) -> Event:
@@ -58,7 +64,7 @@ class FrameStore:
         heads, bodies = self._blocks[
             bisect_right(self._blocks, number, key=lambda block: int(block[0]["number"][0])) - 1
         ]
-        frame, index = empty_frames(1), int(np.searchsorted(heads["number"], number))
+        frame, index = self._blank.copy(), int(np.searchsorted(heads["number"], number))
         if number not in heads["number"][index : index + 1]:
             return empty_frames(0)  # A file may skip the numbers of lost frames.
         frame[["number", "time_s", "followed"]] = heads[index]

@@ -37,7 +37,7 @@ from recorder.live.capture import Capture
 from recorder.live.ring import RING_FRAMES, RingBuffer
 from recorder.live.sources import Source, SourceState
 from recorder.session.writer import SessionWriter, new_session
-from recorder.tracking.participant import Follower
+from recorder.tracking.camera_frames import frame_dtype
 
 _RATE_WINDOW_S = 2.0
 
@@ -64,7 +64,7 @@ class Monitor:
         self.has_failed = False
         self.problems: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._reported: set[object] = set()
-        self._ring = RingBuffer(ring_frames)
+        self._ring = RingBuffer(ring_frames, frame_dtype(source.sensor))
         self._seconds = seconds
         self._started_s = math.inf
         self.is_stopped = False
@@ -76,7 +76,7 @@ class Monitor:
         self.protocol: ProtocolRunner | None = None  # That of the recording under way.
         self.writers: list[SessionWriter] = []
         self.capture = Capture(
-            source, self._ring, None if replaying else Follower(), self._announce, self._send, seconds
+            source, self._ring, None if replaying else source.follower(), self._announce, self._send, seconds
         )
         self.pipeline_thread = PipelineThread(model, self._ring.reader(), self.problems, interruptions)
         self._begin_run(options.applied_to(replaying or self._blank_details()), empty_frames(0))

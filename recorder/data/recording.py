@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -39,6 +39,8 @@ class Recording(ABC):
 
     Nothing is read until a method is called, so one bad file in a batch fails alone.
     """
+
+    hint_names: ClassVar[tuple[str, ...]] = ("fps", "length_unit", "axes")  # The `Hints` that may be given with it.
 
     @property
     @abstractmethod

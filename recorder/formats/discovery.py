@@ -75,6 +75,7 @@ def find_by_path(paths: list[Path], hints: Hints | None = None) -> list[list[Rec
     """Return the recordings at each of the paths, with any that several of them lead to under each."""
     found = [_recordings_at(path, hints or NO_HINTS) for path in paths]
     kept = _without_results(without_repeats(chain.from_iterable(found)), paths)
+    _require_use(hints or NO_HINTS, kept, paths)
     named = dict(zip(map(_place_of, kept), _told_apart(kept), strict=True))
     return [[named[place] for place in map(_place_of, recordings) if place in named] for recordings in found]
 
@@ -97,6 +98,16 @@ def find_one_recording(path: Path, hints: Hints | None = None) -> Recording:
     if len(recordings) > 1:
         raise InputError(f"{path} holds {len(recordings)} recordings. Name one, such as {path / recordings[0].name}.")
     return recordings[0]
+
+
+def _require_use(hints: Hints, recordings: list[Recording], paths: list[Path]) -> None:
+    """Refuse a hint that none of the recordings obeys, and say which are read without a camera's."""
+    readable = [one.underlying for one in recordings if not isinstance(one, Unreadable)]
+    if readable:
+        hints.refuse_all_but({name for one in readable for name in one.hint_names}, ", ".join(map(str, paths)))
+    for one in readable:
+        if unused := hints.unused((*one.hint_names, *Recording.hint_names)):
+            log.warning("%s is read without --%s, which does not apply to it.", one.origin, " or --".join(unused))
 
 
 def _place_of(recording: Recording) -> object:

@@ -9,6 +9,8 @@ from contextlib import closing
 from recorder.data.frames import Frames, empty_frames
 from recorder.live.ring import RingBuffer
 from recorder.live.sources import Source, SourceState
+from recorder.tracking.camera_follower import CameraFollower
+from recorder.tracking.camera_frames import CAMERA_FRAME
 from recorder.tracking.participant import Follower
 
 # Each call into a driver gives up the GIL, and by default waits 5 ms to get it back from a busy thread, which loses
@@ -24,7 +26,7 @@ class Capture:
         self,
         source: Source,
         ring: RingBuffer,
-        follower: Follower | None,
+        follower: Follower | CameraFollower | None,
         announce: Callable[[float, str], None],
         tap: Callable[[Frames, float], None],
         until_s: float,
@@ -116,3 +118,5 @@ class Capture:
 def _count_from(frames: Frames, number: int, time_s: float) -> None:
     frames["number"] -= number - 1
     frames["time_s"] -= time_s
+    if frames.dtype == CAMERA_FRAME:
+        frames["landmarks"]["time_s"] = frames["time_s"]

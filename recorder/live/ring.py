@@ -14,8 +14,8 @@ _READ_FRAMES = 512
 class RingBuffer:
     """The latest frames. The writer takes no lock and never waits. Positions count frames since the start."""
 
-    def __init__(self, capacity: int = RING_FRAMES) -> None:
-        self.frames = np.zeros(capacity, FRAME)
+    def __init__(self, capacity: int = RING_FRAMES, dtype: np.dtype[np.void] = FRAME) -> None:
+        self.frames = np.zeros(capacity, dtype)
         self.claimed = 0  # Runs ahead of `written` while frames are being copied in.
         self.written = 0
         self._readers: tuple[RingReader, ...] = ()

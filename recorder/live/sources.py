@@ -12,8 +12,10 @@ import numpy as np
 
 from recorder.data.details import Kind, Purpose
 from recorder.data.frames import Frames
-from recorder.data.sensor import Sensor
+from recorder.data.sensor import Sensor, Space
 from recorder.live.framing import view_of
+from recorder.tracking.camera_follower import CameraFollower
+from recorder.tracking.participant import Follower
 
 
 class SourceState(StrEnum):
@@ -31,6 +33,7 @@ class Source(ABC):
     sensor: Sensor
     purpose: Purpose
     fps: float
+    person: str | None = None  # Whom to follow in a picture, as `--person` gives it.
     speed = 1.0  # Of its clock, against the host's.
     can_wait = False  # A file waits for slow readers. A device can't.
     advice: ClassVar[Mapping[SourceState, str]] = {
@@ -49,6 +52,10 @@ class Source(ABC):
     @abstractmethod
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
         """Yield blocks of frames as they come, until `stop` is set. Runs wholly on the capture thread."""
+
+    def follower(self) -> Follower | CameraFollower:
+        """Return what picks the participant in its frames."""
+        return CameraFollower(self.sensor, self.person) if self.sensor.space == Space.IMAGE_2D else Follower()
 
     def afresh(self) -> "Source":
         """Return the same source, unstarted."""
@@ -70,6 +77,7 @@ class PacedSource(Source):
     purpose: Purpose
     fps: float
     speed: float = 1.0
+    person: str | None = None
     can_wait = True
 
     def afresh(self) -> "PacedSource":

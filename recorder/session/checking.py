@@ -11,6 +11,7 @@ from recorder.data.details import Condition, EarlierBaseline, Kind, Phase
 from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, SENSOR_FPS
 from recorder.data.labels.classes import Classes
 from recorder.data.labels.label_set import Role
+from recorder.data.landmarks import LANDMARKS
 from recorder.data.sensor import Sensor
 from recorder.data.video_link import MOST_DRIFT, NEAREST_POINTS_S
 from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
@@ -18,9 +19,11 @@ from recorder.files.paths import File
 from recorder.session import checksums
 from recorder.session.database import FRAME_TABLES, blank_session, columns_of, tables_of, version_of
 from recorder.session.tables.label_rows import Blinding
+from recorder.session.tables.landmark_rows import HAND_BLOBS
 from recorder.session.tables.rows import BODY_BLOBS
 
 _TIME_RUNS_BACK = "SELECT 1 FROM frames AS a JOIN frames AS b ON b.number = a.number + 1 WHERE b.time_s <= a.time_s"
+_LACKS_SENSOR = "SELECT 1 WHERE 'sensor' NOT IN (SELECT key FROM info) AND EXISTS (SELECT 1 FROM landmarks)"
 # What stands in for a lost detail. "Archive" claims nothing about where the frames came from.
 NEEDED_INFO = {"kind": Kind.ARCHIVE, "fps": SENSOR_FPS, "participant": "", "notes": "", "earlier_baseline": "null"}
 _JSON_TYPES: dict[str, Any] = {
@@ -41,9 +44,16 @@ def _rising(most: int, *columns: str) -> str:
 
 
 _BLOBS_FIT = " AND ".join(f"length({blob}) = {FRAME[blob].itemsize // BODY_SLOTS}" for blob in BODY_BLOBS)
+_HAND_BYTES = LANDMARKS["hands"].itemsize // BODY_SLOTS // 2
+_LANDMARKS_FIT = " AND ".join(
+    [f"length({blob}) = {LANDMARKS[blob].itemsize // BODY_SLOTS}" for blob in ("body", "visibility")]
+    + [f"({hand} IS NULL OR {typed('blob', hand)} AND length({hand}) = {_HAND_BYTES})" for hand in HAND_BLOBS]
+)
 _SPAN_FITS = f"{typed('integer', 'first_frame', 'last_frame')} AND first_frame <= last_frame"
 _ID_FITS = f"""tracking_id GLOB '[0-9]*' AND tracking_id NOT GLOB '*[^0-9]*'
     AND (length(tracking_id), tracking_id) < (20, '{2**64}')"""
+_PERSON_FITS = f"""{typed("integer", "frame", "slot")} AND {_rising(BODY_SLOTS - 1, "slot")} AND {_ID_FITS}
+    AND frame IN (SELECT number FROM frames)"""
 _EVENT_FITS = f"""{typed("integer", "start_frame", "end_frame")}
     AND {_rising(MAX_FRAME_NUMBER, "start_frame", "end_frame")} AND {_rising(MAX_DURATION_S, "start_s", "end_s")}
     AND {typed("text", "label")} AND {typed("real", "confidence", "coalesce(final_s, 0.0)")}"""
@@ -57,8 +67,8 @@ _RULES = {
     "frames": f"""number BETWEEN 1 AND {MAX_FRAME_NUMBER} AND {_rising(MAX_DURATION_S, "time_s")}
         AND {typed("integer", "sensor_ticks", "utc_ns", "followed")} AND followed BETWEEN {NOBODY} AND {BODY_SLOTS - 1}
         AND {typed("blob", "floor")} AND length(floor) = {FRAME["floor"].itemsize}""",
-    "bodies": f"""{typed("integer", "frame", "slot")} AND {_rising(BODY_SLOTS - 1, "slot")} AND {_ID_FITS}
-        AND {typed("blob", *BODY_BLOBS)} AND {_BLOBS_FIT} AND frame IN (SELECT number FROM frames)""",
+    "bodies": f"{_PERSON_FITS} AND {typed('blob', *BODY_BLOBS)} AND {_BLOBS_FIT}",
+    "landmarks": f"{_PERSON_FITS} AND {typed('blob', 'body', 'visibility')} AND {_LANDMARKS_FIT}",
     "markers": f"{typed('real', 'time_s')} AND {typed('text', 'text')}",
     "phases": f"""{typed("text", "name")} AND {typed("real", "start_s", "coalesce(end_s, 0.0)")}
         AND coalesce(condition, '') IN {("", *map(str, Condition))}""",
@@ -138,6 +148,7 @@ def _has_sound_rows(database: sqlite3.Connection) -> bool:
         if not database.execute("SELECT 1 FROM checksums WHERE crcs IS NULL LIMIT 1").fetchall():
             tables = others
     faults = [f"SELECT 1 WHERE '{key}' NOT IN (SELECT key FROM info)" for key in NEEDED_INFO]
+    faults += [_LACKS_SENSOR] if version >= checksums.FIRST_FORMAT else []
     faults += [_TIME_RUNS_BACK] if "frames" in tables else []
     faults += [f"SELECT 1 FROM {table} WHERE {breaking_the_rule(table)}" for table in tables]
     database.create_function("decodes", 2, decodes)

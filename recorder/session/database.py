@@ -14,7 +14,7 @@ from recorder.errors import InputError
 SUFFIX = ".smglive"
 APPLICATION_ID = int.from_bytes(b"SMGL")
 FORMAT_VERSION = 4
-FRAME_TABLES = ("frames", "bodies")
+FRAME_TABLES = ("frames", "bodies", "landmarks")
 SIDE_ENDINGS = ("-wal", "-shm", "-journal")
 
 

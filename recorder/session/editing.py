@@ -154,7 +154,8 @@ class Editor:
             self.edit(lambda _: None)  # They may have followed someone else meanwhile.
         with self._session.opened() as database:
             seen = database.execute(
-                "SELECT tracking_id, number FROM frames JOIN bodies ON frame = number AND slot = followed ORDER BY 2"
+                f"SELECT tracking_id, number FROM frames JOIN ({rows.PEOPLE}) ON frame = number AND slot = followed "
+                "ORDER BY 2"
             )
             starts = [(int(who), next(run)[1]) for who, run in groupby(seen, key=lambda row: row[0])]
         span = correction[:2]

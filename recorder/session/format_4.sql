@@ -23,4 +23,18 @@ CREATE TABLE settling_events AS SELECT *, '' AS coder FROM events WHERE 0;
 CREATE TABLE settled_events AS SELECT * FROM settling_events;
 -- A row for each edit of a part, such as 'details' or 'labels:ann', and one for the state that the first began from.
 CREATE TABLE revisions (part TEXT NOT NULL, revision TEXT NOT NULL);
+-- In a camera's session, these take the place of the bodies. Points are x, y, z in pixels, and NaN where missing.
+CREATE TABLE landmarks (
+    frame INTEGER NOT NULL,
+    slot INTEGER NOT NULL,
+    tracking_id TEXT NOT NULL,
+    is_interpolated INTEGER NOT NULL,
+    body BLOB NOT NULL,             -- float32[33][3]
+    visibility BLOB NOT NULL,       -- float32[33]
+    left_hand BLOB,                 -- float32[21][3], or NULL where it was not found
+    right_hand BLOB
+);
+CREATE INDEX landmarks_by_frame ON landmarks (frame);
+CREATE TRIGGER landmarks_changed AFTER UPDATE ON landmarks BEGIN DELETE FROM measures; END;
+CREATE TRIGGER landmarks_deleted AFTER DELETE ON landmarks BEGIN DELETE FROM measures; END;
 PRAGMA user_version = 4

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+import msgspec
+
+from recorder.data.sensor import camera_sensor
 from recorder.data.spans import FRAMES, FrameSpan, merged, subtracted
 from recorder.files.paths import File
 from recorder.session import checksums
@@ -13,20 +16,20 @@ from recorder.session.checking import NEEDED_INFO, breaking_the_rule, decodes, t
 from recorder.session.connection import recovered_bytes
 from recorder.session.database import FRAME_TABLES, blank_session, version_of
 from recorder.session.pages import leaf_rows
-from recorder.session.tables.rows import insert
+from recorder.session.tables import landmark_rows
+from recorder.session.tables.rows import insert, store_info
 from recorder.session.upgrade import upgrade
 
 _PAGE_BYTES = 4096
 _MOST_LOST_IN_A_ROW = 2000
 _MOST_NAMED = 8
+_PEOPLE_BY_WIDTH = {7: "bodies", 8: "landmarks"}
 # In this order, so that a time which leapt ahead doesn't take the frames after it along.
 _UNSOUND_FRAMES = (
     """SELECT number FROM (SELECT *, lag(time_s, 1, -1) OVER w AS earlier, lead(time_s) OVER w AS later
     FROM frames WINDOW w AS (ORDER BY number)) WHERE earlier < later AND later <= time_s""",
     """SELECT number FROM (SELECT *, max(time_s) OVER (ORDER BY number ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
     AS latest FROM frames) WHERE time_s <= latest""",
-    """SELECT number FROM frames
-    WHERE followed >= 0 AND NOT EXISTS (SELECT 1 FROM bodies WHERE frame = number AND slot = followed)""",
 )
 
 
@@ -52,6 +55,9 @@ class Salvage:
         losses += [f"its {key.replace('_', ' ')}" for key in NEEDED_INFO if key not in stored]
         copy.executemany("INSERT OR IGNORE INTO info VALUES (?, ?)", NEEDED_INFO.items())
         if has_checksums:
+            if "sensor" not in stored and (size := landmark_rows.extent(copy)):
+                losses.append("its picture's size, and whether that was mirrored")
+                store_info(copy, sensor=msgspec.json.encode(camera_sensor(size)).decode())
             copy.execute("DELETE FROM checksums")
             checksums.begin_keeping(copy)
         upgrade(copy)
@@ -67,25 +73,34 @@ def frames_in_words(spans: Iterable[FrameSpan]) -> list[str]:
 
 def _copy_frames(contents: bytes, copy: sqlite3.Connection, known: dict[str, checksums.Blocks]) -> list[str]:
     """Copy the sound frames, and return what is lost. A frame goes with its participant's body, not a bystander's."""
-    bodies = set()
+    tables = [table for table in FRAME_TABLES[1:] if table in known]  # Of people. Older formats have only one.
+    taken: set[tuple[str, int]] = set()
     for row_id, values in leaf_rows(contents, _PAGE_BYTES):
         # A page doesn't say which table it is of. Only a frame begins with NULL, which stands for its row ID, and
-        # only a body holds four blobs.
+        # only the rows of people have blobs at these places.
         if len(values) == 6 and values[0] is None:
             copy.execute("INSERT OR IGNORE INTO frames VALUES (?, ?, ?, ?, ?, ?)", (row_id, *values[1:]))
-        elif len(values) == 7 and all(isinstance(blob, bytes) for blob in values[3:]) and row_id not in bodies:
-            bodies.add(row_id)
-            copy.execute("INSERT OR IGNORE INTO bodies VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+        elif all(isinstance(blob, bytes) for blob in values[4:6]):
+            table = _PEOPLE_BY_WIDTH.get(len(values), "")
+            if table in tables and (table, row_id) not in taken:
+                taken.add((table, row_id))
+                _insert_each(copy, table, [values])
+    people = " UNION ALL ".join(f"SELECT frame, slot FROM {table}" for table in tables)
     _delete_unsound(copy, "frames", {})
     (last,) = copy.execute(
-        f"""SELECT coalesce(max(number), 0) FROM (SELECT number FROM frames UNION ALL SELECT frame FROM bodies
-        WHERE {typed("integer", "frame")} AND frame <= {max(bodies, default=0)})"""
+        f"""SELECT coalesce(max(number), 0) FROM (SELECT number FROM frames UNION ALL SELECT frame FROM ({people})
+        WHERE {typed("integer", "frame")} AND frame <= {max((row_id for _, row_id in taken), default=0)})"""
     ).fetchone()
     _delete_unsound(copy, "frames", known["frames"])
-    lost_bodies = _delete_unsound(copy, "bodies", known["bodies"])
+    lost_bodies = sum(_delete_unsound(copy, table, known[table]) for table in tables)
     for unsound in _UNSOUND_FRAMES:
         copy.execute(f"DELETE FROM frames WHERE number IN ({unsound})")
-    _delete_unsound(copy, "bodies", {})
+    copy.execute(
+        f"""DELETE FROM frames WHERE followed >= 0 AND number NOT IN
+        (SELECT number FROM frames JOIN ({people}) ON frame = number AND slot = followed)"""
+    )
+    for table in tables:
+        _delete_unsound(copy, table, {})
 
     losses = frames_in_words(subtracted([(1, last)], copy.execute("SELECT number, number FROM frames"), FRAMES))
     if lost_bodies and not losses:

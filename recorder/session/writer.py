@@ -164,7 +164,7 @@ class SessionWriter:
         self.wait()
         while len(frames := self._reader.read()):
             self._unsaved.append(frames)
-        return np.concatenate([empty_frames(0), *self._unsaved])
+        return np.concatenate(list(filter(len, self._unsaved)) or [empty_frames(0)])
 
     def _run(self) -> None:
         try:

@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recorder.data.frames import BODY_SLOTS, FRAME, NOBODY, Frames
-from recorder.data.landmarks import FINGERTIPS, LANDMARKS, BodyLandmark, HandLandmark, Landmarks
-from recorder.data.sensor import Sensor
+from recorder.data.landmarks import FINGERTIPS, LANDMARKS, BodyLandmark, HandLandmark, Landmarks, empty_landmarks
+from recorder.data.sensor import Sensor, Space
 from recorder.data.skeleton import JOINT_COUNT, Joint, JointState
 
 Points = NDArray[np.float32]
 
 _FINGER_POINTS = (*FINGERTIPS, HandLandmark.INDEX_FINGER_MCP, HandLandmark.PINKY_MCP)
 _SIDES = ("LEFT", "RIGHT")
-_LEAST_VISIBILITY = 0.5
+LEAST_VISIBILITY = 0.5
 _SPINE_MID_DROP = 0.6  # In shoulder widths.
 
 
@@ -57,12 +57,30 @@ CAMERA_FRAME = np.dtype(
 )
 
 
+def frame_dtype(sensor: Sensor) -> np.dtype[np.void]:
+    """Return the type of the frames that a sensor gives."""
+    return CAMERA_FRAME if sensor.space == Space.IMAGE_2D else FRAME
+
+
+def picture_around(pixels: Points) -> tuple[int, int]:
+    """Return the width and height of the smallest picture that holds `pixels[..., xyz]`."""
+    width, height, _ = np.nan_to_num(pixels, posinf=0).reshape(-1, 3).max(axis=0, initial=0)
+    return int(width) + 1, int(height) + 1
+
+
+def empty_camera_frames(count: int) -> Frames:
+    """Return a camera's frames with nobody in view."""
+    frames = np.zeros(count, CAMERA_FRAME)
+    for field in ("floor", "joints", "camera_points"):
+        frames[field] = np.nan
+    frames["followed"], frames["landmarks"] = NOBODY, empty_landmarks(1)
+    return frames
+
+
 def camera_frames(landmarks: Landmarks, sensor: Sensor, first_number: int = 1) -> Frames:
     """Return a `CAMERA_FRAME` for each row of landmarks, with nobody followed yet."""
-    frames = np.zeros(len(landmarks), CAMERA_FRAME)
-    frames["number"] = first_number + np.arange(len(frames))
-    frames["floor"], frames["followed"], frames["landmarks"] = np.nan, NOBODY, landmarks
-    frames["joints"] = frames["camera_points"] = np.nan
+    frames = empty_camera_frames(len(landmarks))
+    frames["number"], frames["landmarks"] = first_number + np.arange(len(frames)), landmarks
     for field in ("time_s", "tracking_ids"):
         frames[field] = landmarks[field]
     seen = landmarks["tracking_ids"] != 0
@@ -70,7 +88,7 @@ def camera_frames(landmarks: Landmarks, sensor: Sensor, first_number: int = 1) -
     points = _points(body, _in_picture(landmarks["hands"][seen], sensor), is_mirrored=sensor.is_mirrored)
     frames["joints"][seen], frames["camera_points"][seen] = np.split(points[..., :3], [JOINT_COUNT], axis=1)
     joints = points[:, :JOINT_COUNT]
-    states = np.where(joints[..., 3] >= _LEAST_VISIBILITY, JointState.TRACKED, JointState.INFERRED)
+    states = np.where(joints[..., 3] >= LEAST_VISIBILITY, JointState.TRACKED, JointState.INFERRED)
     frames["joint_states"][seen] = np.where(np.isnan(joints[..., 0]), JointState.NOT_TRACKED, states)
     return frames
 

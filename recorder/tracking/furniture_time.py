@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from recorder.data.skeleton import JOINT_COUNT
 from recorder.tracking.liveness import LONGEST_STILLNESS_S, Liveness, bones_of
 from recorder.tracking.track import Track, is_in_view
 
@@ -26,6 +27,8 @@ class FurnitureWatch:
 
     def push(self, track: Track) -> list[Furniture]:
         """Return the furniture that these frames give away. It may have been followed in earlier ones."""
+        if track["points"].shape[1] > JOINT_COUNT:
+            return []  # The limits are in metres, and a pose estimator drops furniture by its picture.
         ids = track["person"]
         starts = [0, *(np.flatnonzero(ids[1:] != ids[:-1]) + 1).tolist()]
         found = []

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from app.commands.common.option_groups import option_group
-from recorder.files.hints import UNITS_PER_METRE, Hints
+from recorder.files.hints import UNITS_PER_METRE, Hints, parse_picture
 
 _RECORDINGS = "A session, an SMG sample, another recorder's skeleton file, or a folder or zip of those."
 
@@ -47,14 +47,21 @@ class Benchmark(StrEnum):
 _FPS = "The frame rate of skeleton files that have no times."
 _UNIT = "The unit of skeleton files, where the torso's length doesn't tell it."
 _AXES = "The axes of skeleton files that point to a facing person's right, up and away, such as -x,z,y."
+_PICTURE = "The size in pixels of the picture that a file of landmarks was made from."
+_MIRRORED = "The picture is mirrored, as a selfie often is."
+_PERSON = "Whom to follow in a picture of several people. They are numbered as they come into view, from the left."
 
 
 def _hints(
     fps: Annotated[float | None, typer.Option(metavar="N", help=_FPS)] = None,
     length_unit: Annotated[str | None, typer.Option(metavar="|".join(UNITS_PER_METRE), help=_UNIT)] = None,
     axes: Annotated[str | None, typer.Option(metavar="X,Y,Z", help=_AXES)] = None,
+    picture: Annotated[str | None, typer.Option(metavar="WxH", help=_PICTURE)] = None,
+    mirrored: Annotated[bool, typer.Option("--mirrored", help=_MIRRORED)] = False,
+    person: Annotated[str | None, typer.Option(metavar="left|right|N", help=_PERSON)] = None,
 ) -> Hints:
-    return Hints(fps, length_unit, axes)
+    size = None if picture is None else parse_picture(picture)
+    return Hints(fps, length_unit, axes, size, mirrored, person and person.strip().lower())
 
 
 hint_options = option_group("hints", _hints)  # For each command that reads recordings.

@@ -15,11 +15,12 @@ from recorder.data.details import Condition, Details, EarlierBaseline, Kind, Mar
 from recorder.data.extras import Interruption
 from recorder.data.frames import FRAME, Frames, empty_frames
 from recorder.data.measures import MEASURING_VERSION, FollowCorrection
-from recorder.data.sensor import Sensor
+from recorder.data.sensor import Sensor, Space
 from recorder.data.text import storable
 from recorder.files.limits import MAX_FRAME_NUMBER
 from recorder.session import checksums
-from recorder.session.database import FRAME_TABLES
+from recorder.session.tables import landmark_rows
+from recorder.tracking.camera_frames import CAMERA_FRAME, camera_frames
 
 Row = tuple[Any, ...]
 
@@ -28,12 +29,16 @@ _BLOCK_FRAMES = 512
 _FRAMES_A_READ = 2048  # Each read opens the file, which takes as long as reading a block.
 _FRAME_FIELDS = ["number", "time_s", "sensor_ticks", "utc_ns", "followed"]
 BODY_BLOBS = ("joints", "orientations", "joint_states", "hand_states")
+PEOPLE = " UNION ALL ".join(f"SELECT frame, slot, tracking_id FROM {table}" for table in ("bodies", "landmarks"))
 _FEWEST_STEPS, _SAMPLED_STEPS = 5, 1000  # Between frames, to tell their rate by.
 
 
 def insert_frames(database: sqlite3.Connection, frames: Frames) -> None:
     rows = [(*row, floor.tobytes()) for row, floor in zip(frames[_FRAME_FIELDS].tolist(), frames["floor"], strict=True)]
     insert(database, "frames", rows)
+    if frames.dtype == CAMERA_FRAME:
+        insert(database, "landmarks", landmark_rows.rows_of(frames))
+        return
     ids = frames["tracking_ids"]
     blobs = [frames[field] for field in BODY_BLOBS]
     bodies = [
@@ -46,25 +51,36 @@ def insert_frames(database: sqlite3.Connection, frames: Frames) -> None:
 def select_frames(database: sqlite3.Connection, first: int, count: int) -> tuple[Frames, set[int]]:
     """Return up to `count` sound frames from number `first` on, and the numbers of the damaged ones among them."""
     damaged: set[int] = set()
+    sensor = select_sensor(database) or Sensor()
+    people = "landmarks" if sensor.space == Space.IMAGE_2D else "bodies"
     query = "SELECT * FROM frames WHERE number >= ? ORDER BY number LIMIT ?"
     while rows := database.execute(query, (first, count)).fetchall():
         span = rows[0][0], rows[-1][0]
-        bodies = database.execute("SELECT * FROM bodies WHERE frame BETWEEN ? AND ?", span).fetchall()
-        for table, found in zip(FRAME_TABLES, (rows, bodies), strict=True):
+        bodies = database.execute(f"SELECT * FROM {people} WHERE frame BETWEEN ? AND ?", span).fetchall()
+        for table, found in (("frames", rows), (people, bodies)):
             damaged |= {row[0] for row in checksums.failing(checksums.stored(database, table, *span), table, found)}
         if sound := [row for row in rows if row[0] not in damaged]:
-            return _as_frames(sound, [body for body in bodies if body[0] not in damaged]), damaged
+            return _as_frames(sound, [body for body in bodies if body[0] not in damaged], sensor), damaged
         first = span[1] + 1
     return empty_frames(0), damaged
 
 
-def _as_frames(rows: list[Row], bodies: list[Row]) -> Frames:
-    frames = empty_frames(len(rows))
+def select_sensor(database: sqlite3.Connection) -> Sensor | None:
+    """Return the sensor, or None for a session from before it was stored."""
+    stored = database.execute("SELECT value FROM info WHERE key = 'sensor'").fetchone()
+    return msgspec.json.decode(stored[0], type=Sensor) if stored else None
+
+
+def _as_frames(rows: list[Row], bodies: list[Row], sensor: Sensor) -> Frames:
     *columns, floors = zip(*rows, strict=True)
+    if is_camera := sensor.space == Space.IMAGE_2D:
+        landmarks = landmark_rows.landmarks_of(bodies, columns[0])
+        landmarks["time_s"] = columns[1]
+    frames = camera_frames(landmarks, sensor) if is_camera else empty_frames(len(rows))
     for field, column in zip(_FRAME_FIELDS, columns, strict=True):
         frames[field] = column
     frames["floor"] = np.frombuffer(b"".join(floors), "<f4").reshape(len(rows), 4)
-    if bodies:
+    if bodies and not is_camera:
         numbers, slots, ids, *blobs = zip(*bodies, strict=True)
         where = np.searchsorted(frames["number"], numbers), np.array(slots)
         frames["tracking_ids"][where] = np.array([int(text) for text in ids], np.uint64)
@@ -138,8 +154,7 @@ def select_details(database: sqlite3.Connection) -> Details:
     earlier = msgspec.json.decode(info["earlier_baseline"], type=EarlierBaseline | None)
     fps = frame_rate(database)
     details = Details.of_kind(Kind(info["kind"]), fps, info["participant"], info["notes"], markers, phases, earlier)
-    if "sensor" in info:
-        details = replace(details, sensor=msgspec.json.decode(info["sensor"], type=Sensor))
+    details = replace(details, sensor=select_sensor(database) or details.sensor)
     variables = msgspec.json.decode(info.get("variables", "{}"), type=dict[str, str])
     details = replace(details, session_id=info.get("session_id", ""), study_id=info.get("study_id", ""))
     return replace(details, variables=variables, exclusion=info.get("exclusion", ""))
