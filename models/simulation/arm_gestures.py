@@ -27,6 +27,7 @@ class Arms:
     def __init__(self, puppet: Puppet, at_ease: Sequence[Array] | None = None) -> None:
         self._puppet, self._random = puppet, puppet.random
         self._at_ease = list(at_ease or (self._resting() if puppet.seated else self._hanging()))
+        self.touches = places.TOUCHES
         self.posture = Posture.FREE
         self.held = np.zeros(puppet.frame_count, np.int8)  # Each frame's index into POSTURES.
         self.return_frames = 0  # How long the last gesture took to come back.
@@ -70,7 +71,7 @@ class Arms:
 
     def touch(self, label: str, start: int, frames: int) -> None:
         seated_too = places.SEATED_SCRATCHES * 2 if self._puppet.seated and label == "scratch_body" else ()
-        place = self._pick((*places.TOUCHES[label], *seated_too))
+        place = self._pick((*self.touches[label], *seated_too))
         during = None
         if place.on_head:
             self._move_head(start, frames, self._random.uniform(-0.01, 0.09 if self._puppet.seated else 0.05))

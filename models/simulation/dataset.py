@@ -57,8 +57,8 @@ def simulated_recordings(
         yield SimulatedRecording(scene, one_person_frames(joints, FPS), labels_of(scene))
 
 
-def labels_of(scene: Scene) -> LabelSet:
-    events = tuple(Event(label, start + 1, stop, start / FPS, (stop - 1) / FPS) for label, start, stop in scene.acts)
+def labels_of(scene: Scene, fps: float = FPS) -> LabelSet:
+    events = tuple(Event(label, start + 1, stop, start / fps, (stop - 1) / fps) for label, start, stop in scene.acts)
     certain = np.ones(len(scene.joints), bool) if scene.possible is None else (scene.possible == REST).all(axis=1)
     for _, start, stop in scene.acts:
         certain[start:stop] = True

@@ -144,16 +144,25 @@ def acted_scene(
     random: Random, library: MotionLibrary | None, *, seated: bool, use_legs: bool, pauses_s: tuple[float, float]
 ) -> Scene:
     """Simulate gestures on the trunk and idle arms of a real person from the library, or without one on a sway."""
+    person, puppet, director = set_stage(random, library, SCENE_FRAMES, seated=seated)
+    director.improvise(pauses_s=pauses_s, use_legs=use_legs)
+    return Scene(person, puppet.joints(), director.acts, director.arms.held)
+
+
+def set_stage(
+    random: Random, library: MotionLibrary | None, frame_count: int, *, seated: bool
+) -> tuple[str, Puppet, Director]:
+    """Return the person whose motion a new puppet has, that puppet at ease, and its director."""
     body = Body.drawn(random)
     if library:
-        clip, moments = library.standing(random, SCENE_FRAMES)
+        clip, moments = library.standing(random, frame_count)
         before, share = moments.astype(int), (moments % 1)[:, None, None]
         real = (1 - share) * clip.joints[before] + share * clip.joints[np.minimum(before + 1, len(clip.joints) - 1)]
         person, motion = clip.person, retargeted(facing_the_sensor(real), body)
         is_busy = (clip.touching | clip.gesturing)[before]
     else:
-        person, motion = "simulated", _swaying(random, body, SCENE_FRAMES)
-        is_busy = np.ones(SCENE_FRAMES, bool)
+        person, motion = "simulated", _swaying(random, body, frame_count)
+        is_busy = np.ones(frame_count, bool)
     if seated:
         motion[..., 2] -= random.uniform(-0.2, 0.35) * (motion[..., 1] - motion[:, :1, 1])
     if random.random() < 0.42:
@@ -170,8 +179,7 @@ def acted_scene(
     director = Director(puppet, library, at_ease)
     if seated and random.random() < 0.3:
         director.arms.clasp(-2, 1)
-    director.improvise(pauses_s=pauses_s, use_legs=use_legs)
-    return Scene(person, puppet.joints(), director.acts, director.arms.held)
+    return person, puppet, director
 
 
 def natural_scene(random: Random, clip: MotionClip) -> Scene:
