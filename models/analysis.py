@@ -145,7 +145,7 @@ class Analysis:
 
 def observe(recording: Recording, model: Model | None = None, watch: ProgressCallback | None = None) -> Observed:
     """Return a recording's measures, with what `model` finds. The frames are read only if it doesn't store them."""
-    measures = recording.extras.measures()
+    measures, model = recording.extras.measures(), model and model.for_recording(recording)
     if measures and (model is None or _has_read(model, measures.findings)):
         stored = measures if model else replace(measures, findings=None)
         return Observed.from_measures(stored, recording.details().fps)
@@ -173,6 +173,7 @@ def observe_afresh(
         for _ in blocks():
             pass
         return observed
+    model = model.for_recording(recording)
     for update in Pipeline(model, details.sensor).run(blocks()):
         events += update.events
         held += update.postures
@@ -190,6 +191,7 @@ def prepare(
     postures: bool = True,
 ) -> PreparedRecording:
     """Prepare to analyse existing labels or, `afresh`, the model's."""
+    model = model.for_recording(recording)
     details = details_for(recording, model, options) if postures else options.applied_to(recording.details())
     reader = model if afresh or (postures and (model.knows_postures or details.earlier_baseline)) else None
     observed = (observe_afresh if afresh else observe)(recording, reader, watch)
@@ -230,7 +232,7 @@ def detected(
     """Return the gestures that a model finds in a recording, with these corrections of whom to follow after its own."""
     findings = observe_afresh(recording, model, watch, refollow).findings
     assert findings is not None
-    return _by_model(model, findings.events)
+    return _by_model(model.for_recording(recording), findings.events)
 
 
 def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
@@ -240,6 +242,7 @@ def measure_baseline(recording: Recording, model: Model) -> EarlierBaseline:
         raise InputError(f"{recording.origin} can't be a baseline: its gestures were prompted.")
     if details.exclusion:
         raise InputError(f"{recording.origin} can't be a baseline, as it is excluded: {details.exclusion}")
+    model = model.for_recording(recording)
     observed = observe(recording, model)
     assert observed.findings is not None
     whole = [(1, recording.frame_count())]

@@ -21,10 +21,11 @@ from models.stress.estimate import Estimator
 from models.stress.rate_model import Count, rate_interval, ses_probability
 from models.stress.trace import Reading, StressTrace
 from recorder.data.clock import Clock
-from recorder.data.frames import SENSOR_FPS, one_person_frames
+from recorder.data.frames import FRAME, SENSOR_FPS, one_person_frames
 from recorder.data.labels.postures import HeldPosture
-from recorder.data.sensor import Sensor
+from recorder.data.sensor import Sensor, Space
 from recorder.data.skeleton import JOINT_COUNT
+from recorder.tracking.camera_frames import CAMERA_FRAME
 from recorder.tracking.track import Track, track_of
 
 
@@ -46,6 +47,7 @@ class Pipeline:
         settings: DecoderSettings | None = None,
         history_frames: int = HISTORY_FRAMES,
     ) -> None:
+        model = model.for_space(sensor.space)
         model.require_space(sensor.space)
         self.stress = stress
         self._segmenter = Segmenter()
@@ -90,7 +92,11 @@ def warm_up(model: Model) -> None:
     """Compile the kernels, or load them from the cache."""
     stress = StressTrace(Estimator(model.classes), Observed(Clock(SENSOR_FPS)))
     pipeline = Pipeline(model, Sensor(space=model.card.space), stress)
-    pipeline.push(track_of(one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS)))
+    frames = one_person_frames(np.ones((60, JOINT_COUNT, 3)), SENSOR_FPS)
+    if model.card.space == Space.IMAGE_2D:
+        skeletons, frames = frames, np.zeros(len(frames), CAMERA_FRAME)
+        frames[list(FRAME.names or ())] = skeletons
+    pipeline.push(track_of(frames))
     pipeline.finish()
     ses_probability(Count(1, 1.0))
     rate_interval(Count(1, 1.0))

@@ -49,7 +49,7 @@ class Review:
     ) -> None:
         """Open a recording. One that can't be written to is corrected in a copy, in its study or else in `folder`."""
         self.coder = coder
-        self.model = model
+        self.model = model.for_recording(recording)
         self.blindness = coder.blindness
         self.name = self.blindness.name(recording)
         self.options = self.blindness.options(options)
@@ -197,7 +197,7 @@ class Review:
 
     def analyse_again(self, model: Model) -> None:
         self.require_sighted()
-        self.model = model
+        self.model = model.for_recording(self.recording)
         self._label(save=True)
 
     def apply(self, edit: Edit) -> None:

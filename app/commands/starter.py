@@ -10,6 +10,7 @@ from app.commands.common.options import Force, Seed
 from app.commands.common.output import print_table, say
 from app.commands.common.training import Device, Epochs, OutFolder, training_progress
 from app.tasks.training.model_folder import claim_model_folder
+from recorder.data.sensor import Space
 
 
 def build_starter(
@@ -21,6 +22,7 @@ def build_starter(
     start_from: Annotated[
         Path | None, typer.Option("--from", metavar="DIR|starter", help="Go on training this model.")
     ] = None,
+    camera: Annotated[bool, typer.Option("--camera", help="Build the starter for cameras.")] = False,
     hours: Annotated[float, typer.Option(min=0.1, help="How much to simulate.")] = 50.0,
     epochs: Epochs = None,
     seed: Seed = 0,
@@ -30,14 +32,17 @@ def build_starter(
     """Rebuild the starter model from public motion capture."""
     from app.tasks.training.train import fit_and_save  # torch is optional, and slow to load.
     from models.recognition.model import load_model
-    from models.training.recipes import CONTINUING_ON_SIMULATION, ON_SIMULATION
+    from models.training.recipes import CONTINUING_ON_SIMULATION, ON_SIMULATION, for_a_camera
     from models.training.splits import simulated_data
 
-    base = load_model(start_from) if start_from else None
+    space = Space.IMAGE_2D if camera else Space.METRIC_3D
+    base = load_model(start_from).for_space(space) if start_from else None
     claim_model_folder(out, force=force)
     say(f"Simulating {hours:g} hours of gestures.")
     recipe = CONTINUING_ON_SIMULATION if base else ON_SIMULATION
-    recipe = replace(recipe, epochs=epochs or recipe.epochs, seed=seed, device=device)
+    recipe = replace(
+        for_a_camera(recipe) if camera else recipe, epochs=epochs or recipe.epochs, seed=seed, device=device
+    )
     with training_progress() as batch:
-        card = fit_and_save(simulated_data(motion, table_top, hours, seed, base), recipe, out, batch, base)
+        card = fit_and_save(simulated_data(motion, table_top, hours, seed, base, space), recipe, out, batch, base)
     print_table("On simulated validation people", ("", ""), card.scores["validation"].items())

@@ -97,6 +97,7 @@ def sessions_of(participant: str, folder: Path) -> list[Path]:
 def replay_monitor(recording: Recording, model: Model, options: StressOptions, speed: float) -> Monitor:
     """Return a monitor that replays a recording. The model that labelled it live gets exactly what it got then."""
     details = recording.details()
+    model = model.for_recording(recording)
     is_same_model = any(labels.role == Role.LIVE and labels.author == model.hash for labels in recording.label_sets())
     blocks = recording.raw_frames if is_same_model else recording.frames
     interruptions = recording.extras.interruptions() if is_same_model else []

@@ -1,11 +1,12 @@
 """Compiling at install, so that the first start is as quick as any other."""
 
 from models.pipeline import warm_up
-from models.recognition.model import load_model
+from models.recognition.model import STARTERS, load_model
 
 
 def prepare() -> None:
-    warm_up(load_model())
+    for folder in STARTERS.values():
+        warm_up(load_model(folder))
 
 
 if __name__ == "__main__":

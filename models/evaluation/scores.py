@@ -58,6 +58,7 @@ def run_model(
     *,
     offline: bool = False,
 ) -> Trial:
+    model = model.for_recording(recording)
     settings = settings or model.card.decoder
     sensor = recording.details().sensor
     pipeline = Pipeline(model, sensor, settings=settings)

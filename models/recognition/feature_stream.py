@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from models.recognition.features import CONTEXT_FRAMES, FEATURE_COUNT, moving_pose, padded, unsettled
+from models.recognition.features import CONTEXT_FRAMES, FEATURE_COUNT, padded, unsettled
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
+from models.recognition.picture_features import features_of
 from models.recognition.segmentation import Poses
 
 Features = NDArray[np.float32]
@@ -23,7 +24,7 @@ class FeatureStream:
         if poses.is_fresh:
             self._describe(still_frames=CONTEXT_FRAMES)
             self._poses = [padded(poses.joints[:1], CONTEXT_FRAMES - 1, 0)]
-            self._settled = unsettled()
+            self._settled = unsettled(poses.joints.shape[1])
         self._poses.append(poses.joints)
         self._owed += len(poses.joints)
         ready = max(self._owed - CONTEXT_FRAMES, 0) // CHUNK_FRAMES * CHUNK_FRAMES
@@ -50,5 +51,5 @@ class FeatureStream:
             poses = padded(poses, 0, still_frames) if still_frames else poses
             described = max(len(poses) - 2 * CONTEXT_FRAMES, 0)
             if described:
-                self._features = np.concatenate([self._features, moving_pose(poses, self._settled)])
+                self._features = np.concatenate([self._features, features_of(poses, self._settled)])
             self._poses = [poses[described:]]

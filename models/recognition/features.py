@@ -34,9 +34,9 @@ Vector = tuple[float, float, float]
 Pose = NDArray[np.float32]
 
 
-def unsettled() -> Pose:
+def unsettled(point_count: int = JOINT_COUNT) -> Pose:
     """Return the state in which `moving_pose` starts: per joint, a mean x, y, z and the frames behind it."""
-    return np.full((JOINT_COUNT, 4), np.nan, np.float32)
+    return np.full((point_count, 4), np.nan, np.float32)
 
 
 @kernel
@@ -50,7 +50,7 @@ def moving_pose(poses: NDArray[np.float32], settled: Pose) -> NDArray[np.float32
     for row in range(len(features)):
         now = row + CONTEXT_FRAMES
         pose, out = poses[now], features[row]
-        _settle(settled, pose)
+        settle(settled, pose)
         axes, _ = body_axes(pose)
         steady_axes, size = body_axes(settled)
         origin = _at(pose, Joint.SPINE_SHOULDER.value)
@@ -88,8 +88,9 @@ def padded(poses: NDArray[np.float32], before: int, after: int) -> NDArray[np.fl
 
 
 @kernel
-def _settle(settled: Pose, pose: Pose) -> None:
-    for joint in range(JOINT_COUNT):
+def settle(settled: Pose, pose: Pose) -> None:
+    """Take a pose into the running mean."""
+    for joint in range(len(pose)):
         is_new = math.isnan(settled[joint, 0])
         settled[joint, 3] = 1 if is_new else min(settled[joint, 3] + 1, SETTLING_FRAMES)
         for axis in range(3):

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,13 @@ from models.recognition.model_files import CARD_FILE, NETWORK_FILE, open_session
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, POSTURES_OUTPUT, NetworkStream
 from recorder.data.labels.classes import Classes, hashed_fields, with_smg_notes
 from recorder.data.labels.postures import POSTURES
+from recorder.data.recording import Recording
 from recorder.data.sensor import Space
 from recorder.errors import InputError
 from recorder.files.limits import MAX_CLASSES
 
 STARTER = Path(__file__).parents[1] / "starter"
+STARTERS = {Space.METRIC_3D: STARTER, Space.IMAGE_2D: STARTER / "camera"}
 FORMAT, VERSION = "smglive gesture model", 2
 
 
@@ -76,8 +79,19 @@ class Model:
         return any(output.name == POSTURES_OUTPUT for output in self.session.get_outputs())
 
     @property
+    def is_starter(self) -> bool:
+        return self.folder in STARTERS.values()
+
+    @property
     def name(self) -> str:
-        return "starter" if self.folder == STARTER else self.folder.resolve().name
+        return "starter" if self.is_starter else self.folder.resolve().name
+
+    def for_space(self, space: Space) -> "Model":
+        """Return the model that labels recordings in `space`: of the starters the fitting one, and otherwise this."""
+        return _starter(space) if self.is_starter and space != self.card.space else self
+
+    def for_recording(self, recording: Recording) -> "Model":
+        return self.for_space(recording.details().sensor.space) if self.is_starter else self
 
     def require_space(self, space: Space) -> None:
         """Refuse a recording whose points are in another space than the one that the model was trained in."""
@@ -104,6 +118,11 @@ def load_model(folder: Path | None = None) -> Model:
     classes = [hashed_fields(gesture) for gesture in card.classes]
     digest = hashlib.sha256(network + msgspec.json.encode((classes, card.hmm, card.decoder)))
     return Model(folder, replace(card, classes=with_smg_notes(card.classes)), session, digest.hexdigest()[:16])
+
+
+@cache
+def _starter(space: Space) -> Model:
+    return load_model(STARTERS[space])
 
 
 def _check_fit(session: InferenceSession, card: ModelCard, folder: Path) -> None:

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder.kernel import kernel
-from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, MIRRORED, Joint
+from models.recognition.picture_features import MIRRORED_POINTS, POINT_COUNT
+from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, Joint
 from recorder.tracking.sides import SIDES, are_swapped
 from recorder.tracking.track import Track
 from recorder.tracking.visibility import MAX_GAP_S, Visibility
@@ -21,8 +22,8 @@ _STATE = np.dtype(
         ("origin_s", "f8"),
         ("number", "i8"),
         ("time_s", "f8"),
-        ("seen_s", "f8", (JOINT_COUNT,)),
-        ("poses", "f4", (2, JOINT_COUNT, 3)),  # The last tracked frame, and the one before it.
+        ("seen_s", "f8", (POINT_COUNT,)),
+        ("poses", "f4", (2, POINT_COUNT, 3)),  # The last tracked frame, and the one before it.
         ("sides", SIDES),
     ],
     align=True,
@@ -44,14 +45,14 @@ class Resampler:
 
         If fewer frames are used than given, the run has ended and the rest belong to the next.
         """
-        return _resample(track, self._state)
+        return _resample(track, track["points"].shape[1], self._state)
 
 
 @kernel
-def _resample(track: Track, states: NDArray[np.void]) -> Resampled:
+def _resample(track: Track, point_count: int, states: NDArray[np.void]) -> Resampled:
     state = states[0]
     span_s = min(track[-1]["time_s"] - track[0]["time_s"], len(track) * MAX_GAP_S) if len(track) else 0.0
-    poses = np.empty((int((max(span_s, 0.0) + MAX_GAP_S) * MODEL_FPS) + 2, JOINT_COUNT, 3), np.float32)
+    poses = np.empty((int((max(span_s, 0.0) + MAX_GAP_S) * MODEL_FPS) + 2, point_count, 3), np.float32)
     stamps = np.empty(len(poses), STAMP)
     newer, older = state["poses"][0], state["poses"][1]
     made = 0
@@ -70,14 +71,16 @@ def _resample(track: Track, states: NDArray[np.void]) -> Resampled:
             state["seen_s"][:] = -np.inf
             newer[:] = np.nan
         joints = frame["points"]
-        is_swapped = are_swapped(state["sides"], joints, newer, visibility == Visibility.WHOLE_BODY.value)
+        are_legs_seen = visibility == Visibility.WHOLE_BODY.value
+        # Unlike a Kinect, a pose estimator can tell a back from a front.
+        is_swapped = point_count == JOINT_COUNT and are_swapped(state["sides"], joints, newer, are_legs_seen)
         _take_pose(joints, is_swapped, visibility, time_s, state["seen_s"], newer, older)
 
         due = (time_s - state["origin_s"]) * MODEL_FPS + _ROUNDING_FRAMES
         while state["count"] <= due and made < len(poses):
             grid_s = state["origin_s"] + state["count"] / MODEL_FPS
             share = min((grid_s - state["time_s"]) / (time_s - state["time_s"]), 1.0)
-            for joint in range(JOINT_COUNT):
+            for joint in range(point_count):
                 for axis in range(3):
                     before, after = older[joint, axis], newer[joint, axis]
                     poses[made, joint, axis] = after if np.isnan(before) else before + share * (after - before)
@@ -102,9 +105,12 @@ def _take_pose(
     newer: NDArray[np.float32],
     older: NDArray[np.float32],
 ) -> None:
-    """Store the newest pose. A missing joint stays where it was last seen for a moment, and is NaN after that."""
-    for joint in range(JOINT_COUNT):
-        named = MIRRORED[joint] if is_swapped else joint
+    """Store the newest pose. A missing joint stays where it was last seen for a moment, and is NaN after that.
+
+    A camera's face and finger points don't stay, since lost fingers would be left behind by their hand.
+    """
+    for joint in range(len(joints)):
+        named = MIRRORED_POINTS[joint] if is_swapped else joint
         is_hidden = visibility != Visibility.WHOLE_BODY.value and joint in LEG_JOINTS
         is_seen = not is_hidden and np.isfinite(joints[named, 0] + joints[named, 1] + joints[named, 2])
         if is_seen:
@@ -113,5 +119,5 @@ def _take_pose(
             older[joint, axis] = newer[joint, axis]
             if is_seen:
                 newer[joint, axis] = joints[named, axis]
-            elif time_s - seen_s[joint] > MAX_GAP_S:
+            elif joint >= JOINT_COUNT or time_s - seen_s[joint] > MAX_GAP_S:
                 newer[joint, axis] = np.nan

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from decoder.hmm import STATES_PER_CLASS, state_path
 from decoder.kernel import kernel
-from models.recognition.features import CONTEXT_FRAMES, SETTLING_FRAMES, moving_pose, unsettled
+from models.recognition.features import CONTEXT_FRAMES, SETTLING_FRAMES, unsettled
+from models.recognition.picture_features import MIRRORED_POINTS, POINT_COUNT, features_of
 from models.training.examples import Example
 from recorder.data.labels.classes import Classes, Group
 from recorder.data.labels.postures import UNKNOWN_POSTURE
@@ -29,6 +30,7 @@ class Augmentation:
     distortion: float = 0.03
     jitter_m: float = 0.001
     # Shares of the crops. Under a half are mirrored, because which hand acts is itself a clue.
+    fresh_share: float = 0.0  # These begin as a recording does, with no pose before them to compare with.
     hidden_legs_share: float = 0.05
     mirrored_share: float = 0.25
 
@@ -55,6 +57,8 @@ class Augmenter:
     def poses(self, joints: NDArray[np.float32], times: NDArray[np.float64]) -> NDArray[np.float32]:
         """Return varied poses at fractional frames. The person holds still beyond both ends."""
         random, variation = self._random, self._variation
+        if joints.shape[1] == POINT_COUNT:
+            return self._in_picture(joints, times.clip(0, len(joints) - 1))
         lengths = 1 + random.normal(0, variation.bone_length, JOINT_COUNT)
         first_noise = random.integers(len(self._noise) - len(times))
         poses = _reshaped(
@@ -69,6 +73,18 @@ class Augmenter:
         if random.random() < variation.mirrored_share:
             return np.ascontiguousarray(poses[:, MIRRORED] * np.array([-1, 1, 1], np.float32))
         return poses
+
+    def _in_picture(self, points: NDArray[np.float32], times: NDArray[np.float64]) -> NDArray[np.float32]:
+        """Vary a camera's poses by warping the picture. Other bone lengths would part fingers from the face."""
+        before = times.astype(int)
+        poses, after = points[before], points[np.minimum(before + 1, len(points) - 1)]
+        poses += (times - before).astype(np.float32)[:, None, None] * np.where(np.isnan(after), 0, after - poses)
+        warp = np.eye(3, dtype=np.float32)
+        warp[:2, :2] += self._random.normal(0, self._variation.distortion, (2, 2))
+        if self._random.random() < self._variation.mirrored_share:
+            poses = poses[:, MIRRORED_POINTS]
+            warp[:, 0] *= -1
+        return np.asarray(poses.reshape(-1, 3) @ warp).reshape(poses.shape)
 
 
 class BatchSampler:
@@ -102,9 +118,10 @@ class BatchSampler:
         if hides_legs:
             poses[:, LEG_JOINTS] = np.nan
         frames = times[_LEAD_IN : _LEAD_IN + frame_count].round().astype(int)
-        return TrainingBatch(
-            moving_pose(poses, unsettled())[SETTLING_FRAMES:], *self._targets(index, frames, hides_legs)
-        )
+        if variation.fresh_share and random.random() < variation.fresh_share:
+            poses = poses[SETTLING_FRAMES:]
+        features = features_of(poses, unsettled(poses.shape[1]))[-frame_count:]
+        return TrainingBatch(features, *self._targets(index, frames, hides_legs))
 
     def _targets(
         self, index: int, frames: NDArray[np.int64], hides_legs: bool

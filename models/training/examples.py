@@ -16,6 +16,8 @@ from models.recognition.segmentation import Poses, SegmentPart
 from models.simulation.curves import runs
 from recorder.data.labels.classes import Classes
 from recorder.data.labels.label_set import LabelSet
+from recorder.data.sensor import Space
+from recorder.data.skeleton import JOINT_COUNT
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Example:
     # Only the simulator knows these.
     postures: NDArray[np.int8] | None = None  # [frame]: an index into POSTURES, or UNKNOWN_POSTURE.
     possible: NDArray[np.bool_] | None = None  # [frame, class or rest]: what a frame that isn't trusted may be.
+
+    @property
+    def space(self) -> Space:
+        return Space.METRIC_3D if self.joints.shape[1] == JOINT_COUNT else Space.IMAGE_2D
 
     @property
     def labelled(self) -> NDArray[np.bool_]:

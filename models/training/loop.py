@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from models.recognition.features import CONTEXT_FRAMES, moving_pose, padded, unsettled
+from models.recognition.features import CONTEXT_FRAMES, padded, unsettled
 from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES
+from models.recognition.picture_features import features_of
 from models.training.augmentation import BatchSampler
 from models.training.examples import Example, labelled_frames
 from models.training.loss import Targets, batch_loss, event_weights
@@ -165,9 +166,8 @@ def one_core_each() -> Iterator[None]:
 
 def whole_features(joints: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return a segment's features, padded as the pipeline pads them to get an output for every frame."""
-    return moving_pose(
-        padded(joints, CONTEXT_FRAMES, CONTEXT_FRAMES + DELAY_FRAMES + -len(joints) % CHUNK_FRAMES), unsettled()
-    )
+    poses = padded(joints, CONTEXT_FRAMES, CONTEXT_FRAMES + DELAY_FRAMES + -len(joints) % CHUNK_FRAMES)
+    return features_of(poses, unsettled(joints.shape[1]))
 
 
 @torch.no_grad()

@@ -57,6 +57,12 @@ ON_SIMULATION = Recipe(
 CONTINUING_ON_SIMULATION = replace(ON_SIMULATION, epochs=4, learning_rate=2.5e-3)
 
 
+def for_a_camera(recipe: Recipe) -> Recipe:
+    """Return a recipe for simulation with more and shorter crops, as many videos are cut in the middle of a gesture."""
+    variation = replace(recipe.variation, speed=0.25, distortion=0.04, fresh_share=0.4)
+    return replace(recipe, crops_per_thread=26, crop_chunks=20, variation=variation)
+
+
 def fine_tuning_for(frame_count: int) -> Recipe:
     return FEW_EXAMPLES if frame_count < _FEW_FRAMES else FINE_TUNING
 

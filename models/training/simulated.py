@@ -6,12 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from models.recognition.segmentation import segment_parts
+from models.simulation.camera_dataset import filmed_recordings
 from models.simulation.dataset import TRAINING, SimulatedRecording, simulated_recordings
 from models.training.examples import Example, SegmentedRecording
 from recorder.data.labels.classes import SMG_CLASSES, Classes
+from recorder.data.sensor import Space
 from recorder.tracking.track import track_of
 
 _REHEARSED_HOURS = 0.5
+SIMULATORS = {Space.METRIC_3D: simulated_recordings, Space.IMAGE_2D: filmed_recordings}
 
 
 def segmented(simulated: SimulatedRecording) -> SegmentedRecording:
@@ -28,11 +31,11 @@ def simulated_examples(recordings: Iterable[SimulatedRecording]) -> list[Example
     ]
 
 
-def rehearsal(classes: Classes, seed: int, *, with_gestures: bool) -> list[Example]:
+def rehearsal(classes: Classes, seed: int, space: Space = Space.METRIC_3D, *, with_gestures: bool) -> list[Example]:
     """Simulate examples of postures, and perhaps of those `classes` that are SMG's, without motion data."""
     index_of = {gesture.label: index for index, gesture in enumerate(classes)}
     examples = []
-    for example in simulated_examples(simulated_recordings(None, TRAINING, seed, _REHEARSED_HOURS)):
+    for example in simulated_examples(SIMULATORS[space](None, TRAINING, seed, _REHEARSED_HOURS)):
         trusted, gestures = np.full(len(example.joints), with_gestures), []
         for index, start, stop in example.gestures:
             if (label := SMG_CLASSES[index].label) in index_of:

@@ -7,17 +7,18 @@ from pathlib import Path
 from models.people import last_tenth, person_of
 from models.recognition.model import Model, Provenance
 from models.recognition.segmentation import segment_parts
-from models.simulation.dataset import TRAINING, VALIDATION, simulated_recordings, split_people
+from models.simulation.dataset import TRAINING, VALIDATION, split_people
 from models.simulation.real_motion import MotionLibrary, read_clips
 from models.simulation.table_top import split_table_top, table_clips
 from models.simulation.timing import class_shares
 from models.training.examples import Example, SegmentedRecording, gesture_counts
-from models.training.simulated import segmented, simulated_examples
+from models.training.simulated import SIMULATORS, segmented, simulated_examples
 from models.training.trainer import LastStep, TrainingData
 from recorder.data.copies.identity import fingerprint
 from recorder.data.labels.classes import SMG_CLASSES, Classes
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.sensor import Space
 from recorder.data.spans import FRAMES, shared, subtracted
 from recorder.errors import InputError
 from recorder.tracking.track import read_track
@@ -80,14 +81,20 @@ def recorded_data(
 
 
 def simulated_data(
-    motion_folder: Path, table_top: Path | None, hours: float, seed: int, base: Model | None = None
+    motion_folder: Path,
+    table_top: Path | None,
+    hours: float,
+    seed: int,
+    base: Model | None = None,
+    space: Space = Space.METRIC_3D,
 ) -> TrainingData:
     clips = split_people(read_clips(motion_folder))
     at_table = table_clips(split_table_top(table_top)[0]) if table_top else []
     libraries = {TRAINING: MotionLibrary(clips[TRAINING], at_table), VALIDATION: MotionLibrary(clips[VALIDATION])}
-    training = simulated_examples(simulated_recordings(libraries[TRAINING], TRAINING, seed, hours))
+    simulate = SIMULATORS[space]
+    training = simulated_examples(simulate(libraries[TRAINING], TRAINING, seed, hours))
     validation_hours = min(0.06 * hours, _MOST_VALIDATION_HOURS)
-    validation = list(map(segmented, simulated_recordings(libraries[VALIDATION], VALIDATION, seed, validation_hours)))
+    validation = list(map(segmented, simulate(libraries[VALIDATION], VALIDATION, seed, validation_hours)))
     sources = "CMU, ReActIdle and table-top" if at_table else "CMU and ReActIdle"
     data = (*(base.card.trained_on.data if base else ()), f"{hours:g} h of simulated gestures on {sources} motion")
     people = tuple(libraries[TRAINING].people), tuple(libraries[VALIDATION].people)

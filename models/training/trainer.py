@@ -22,6 +22,7 @@ from models.training.torch_network import GestureNetwork, Shape
 from models.training.transfer import Frozen, added_to_base, transplanted, widened, with_inherited_states
 from models.training.tuning import PLAIN, class_scores, fit_calibration, tune_decoder, validation_score
 from recorder.data.labels.classes import Classes
+from recorder.data.sensor import Space
 from recorder.errors import InputError
 from recorder.files.writing import whole_file
 
@@ -51,6 +52,10 @@ class TrainingData:
     adds_classes: bool = False  # Then the base model's classes come first, and stay as they are.
 
     @property
+    def space(self) -> Space:
+        return self.training[0].space
+
+    @property
     def all_examples(self) -> Sequence[Example]:
         return self.last_step.examples if self.last_step else self.training
 
@@ -61,9 +66,8 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
     network, frozen = _starting_network(data, recipe, base)
     first, *later = stages = _stages(data, recipe, base, frozen)
     steps = sum(stage.step_count(recipe) for stage in stages)
-    card = ModelCard(
-        classes=data.classes, decoder=PLAIN, hmm=_hmm(data, data.training, base), trained_on=data.provenance
-    )
+    hmm = _hmm(data, data.training, base)
+    card = ModelCard(space=data.space, classes=data.classes, decoder=PLAIN, hmm=hmm, trained_on=data.provenance)
     if base and data.adds_classes:
         card = replace(card, decoder=base.card.decoder, calibration=base.card.calibration)
 
@@ -128,7 +132,9 @@ def _starting_network(data: TrainingData, recipe: Recipe, base: Model | None) ->
 def _stages(data: TrainingData, recipe: Recipe, base: Model | None, frozen: Frozen) -> list[TrainingStage]:
     # Recordings have no posture labels, and show few of the movements that a new class must not be taken for.
     needs_rehearsal = base and recipe.rehearsed_per_thread and (base.knows_postures or data.adds_classes)
-    rehearsed = rehearsal(data.classes, recipe.seed, with_gestures=data.adds_classes) if needs_rehearsal else []
+    rehearsed = (
+        rehearsal(data.classes, recipe.seed, data.space, with_gestures=data.adds_classes) if needs_rehearsal else []
+    )
     epochs = epochs_for(recipe, labelled_frames(data.all_examples))
     if not data.last_step:
         return [TrainingStage(data.training, data.classes, epochs, rehearsed, frozen)]

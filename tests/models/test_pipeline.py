@@ -2,6 +2,7 @@ import json
 import shutil
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -71,8 +72,8 @@ def test_any_split_into_blocks_gives_the_same_results(model, rough_frames, cuts)
 
 
 def test_a_model_refuses_a_recording_in_another_space(model):
-    with pytest.raises(InputError, match="starter reads 3-D skeletons, but this recording has points in a picture"):
-        Pipeline(model, Sensor(space=Space.IMAGE_2D))
+    with pytest.raises(InputError, match="own reads 3-D skeletons, but this recording has points in a picture"):
+        Pipeline(replace(model, folder=Path("own")), Sensor(space=Space.IMAGE_2D))
 
 
 def test_further_points_change_no_label(model):

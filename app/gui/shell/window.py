@@ -302,7 +302,9 @@ class Window(QMainWindow):
         study = self.studies.study
         self.model = model or self._remembered_model()
         self.monitor_page.protocol_bar.use(study)
-        if (monitor := self.monitor_page.monitor) and monitor.model.hash == self.model.hash:
+        if (monitor := self.monitor_page.monitor) and monitor.model.hash == self.model.for_space(
+            monitor.model.card.space
+        ).hash:
             monitor.study = study
         else:
             self._restart_monitor()

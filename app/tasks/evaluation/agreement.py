@@ -94,6 +94,7 @@ def _two_names(given: Sequence[str], stored: list[LabelSet]) -> list[str]:
 
 def _by_model(coded: _Coded, model: Model | None) -> LabelSet:
     assert model is not None
+    model = model.for_recording(coded.recording)
     stored = (one for one in coded.label_sets if one.is_by_model and one.model_hash == model.hash and not one.holes)
     return next(stored, None) or detected(model, coded.recording)
 

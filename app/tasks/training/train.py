@@ -45,6 +45,8 @@ def train_gesture_model(
     if as_the_paper:
         parts = split_as_the_paper(training, batch)
         training, validation = parts[Part.TRAINING], parts[Part.VALIDATION]
+    if base and training:
+        base = base.for_recording(training[0][0])
     is_set_aside = bool(validate or as_the_paper)
     data = training_data(training, validation if is_set_aside else None, paths, batch, base, add_classes=add_classes)
     recipe = Recipe()
