@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,6 +12,7 @@ from av.container import InputContainer
 
 from recorder.errors import InputError
 
+SESSION_TAG = "SMGLIVE_SESSION_ID"
 # FFmpeg goes by a file's contents, and some of its formats are lists of other files or addresses to fetch.
 _SELF_CONTAINED = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf", "protocol_whitelist": "none"}
 # Cameras write their tags in any encoding. PyAV 19, which needs Python 3.12, bears with that unasked.
@@ -34,6 +35,13 @@ def opened(path: Path) -> Iterator[InputContainer]:
         raise InputError(f"{path} can't be read as a video. {_CURE}") from error
     except OSError as error:
         raise InputError(f"The video {path} can't be read: {error.strerror or error}.") from error
+
+
+def recorded_session_id(path: Path) -> str:
+    """Return the ID of the session that smglive recorded this video with, or nothing for any other file."""
+    with suppress(InputError), opened(path) as container:
+        return container.metadata.get(SESSION_TAG, "")
+    return ""
 
 
 def video_stream(container: InputContainer, path: Path) -> av.VideoStream:
