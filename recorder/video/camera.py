@@ -22,7 +22,7 @@ VideoFrame = av.VideoFrame
 
 FPS = 30
 _DRIVER = {"win32": "dshow", "darwin": "avfoundation"}.get(sys.platform, "v4l2")
-_INPUT_NAMES = {"dshow": "video={}", "avfoundation": "{}:none", "v4l2": "{}"}  # None of them opens a microphone.
+_ADDRESSES = {"dshow": "video={}", "avfoundation": "{}:none", "v4l2": "{}"}  # None opens a microphone.
 # Tried in turn. Over USB 2, 720p fits only as MJPEG, which DirectShow picks by itself and Video4Linux must be asked for.
 _MODES: tuple[dict[str, str], ...] = (
     {"video_size": "1280x720", "framerate": str(FPS), "input_format": "mjpeg"},
@@ -67,7 +67,7 @@ class Camera(NamedTuple):
     """A camera as the system lists it. Two of one make share a name, and a replug can change an address."""
 
     name: str
-    address: str
+    address: str  # What FFmpeg opens.
 
 
 class PictureScaler:
@@ -89,7 +89,8 @@ def list_cameras() -> list[Camera]:
         for device in av.enumerate_input_devices(_DRIVER):
             is_screen = device.description.startswith("Capture screen")  # As macOS lists its displays.
             if "audio" not in device.media_types[:1] and not is_screen:
-                cameras.append(Camera(device.description or device.name, device.name))
+                address = _ADDRESSES[_DRIVER].format(device.name)
+                cameras.append(Camera(device.description or device.name, address))
     if _DRIVER == "v4l2":  # It leaves out the devices that this user may not open, which would pass for missing.
         paths = [str(path) for path in _DEVICE_FOLDER.glob("video[0-9]*") if not os.access(path, os.R_OK | os.W_OK)]
         cameras = sorted([*cameras, *map(Camera, paths, paths)], key=lambda one: (len(one.address), one.address))
@@ -103,7 +104,7 @@ def choose_camera(wanted: str, cameras: list[Camera]) -> Camera:
     words = wanted.strip().casefold() or "1"
     matches = (
         [one for number, one in enumerate(cameras, 1) if words == str(number)]
-        or [one for one in cameras if words in (one.name.casefold(), one.address.casefold()) and len(words) > 1]
+        or [one for one in cameras if words in (one.name.casefold(), one.address.casefold())]
         or [one for one in cameras if words in one.name.casefold() and len(words) > 1]
     )
     if len(matches) != 1:
@@ -124,12 +125,11 @@ def switched_on(camera: Camera) -> Iterator[Iterator[VideoFrame]]:
 
 
 def _opened(camera: Camera) -> InputContainer:
-    name = _INPUT_NAMES[_DRIVER].format(camera.address)
     for mode in _MODES[:-1]:
         with suppress(av.FFmpegError):
-            return av.open(name, "r", format=_DRIVER, container_options=mode)
+            return av.open(camera.address, "r", format=_DRIVER, container_options=mode)
     try:
-        return av.open(name, "r", format=_DRIVER, container_options=_MODES[-1])
+        return av.open(camera.address, "r", format=_DRIVER, container_options=_MODES[-1])
     except av.FFmpegError as error:
         raise CameraError(_fault_of(camera, error, is_opening=True), camera.name) from error
 

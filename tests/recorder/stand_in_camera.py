@@ -22,6 +22,7 @@ class StandInCamera:
     is_plugged: bool = True
     refusal: int = 0  # The errno with which opening fails.
     times_opened: int = 0
+    pictures_read: int = 0
     is_on: bool = False
 
     def open(self):
@@ -36,6 +37,7 @@ class StandInCamera:
         for picture in self._container.decode(video=video):
             if not self.is_plugged:
                 raise av.FFmpegError(errno.ENODEV, os.strerror(errno.ENODEV))
+            self.pictures_read += 1
             yield picture
 
     def __enter__(self):
