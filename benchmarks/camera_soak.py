@@ -40,7 +40,7 @@ def counting_drawn(monkeypatch):
 
 
 def measure(data):
-    """The stand-in is decoded and enlarged in this process, much as a webcam's MJPEG is. It plays one person signing."""
+    """The stand-in, one person signing, is decoded and enlarged in this process, much as a webcam's MJPEG is."""
     if data is None:
         return {"camera_soak": "needs SMGLIVE_DATA"}
     graph = clip_graph(data / "camera/clips/book.mkv", "scale=960:720:flags=fast_bilinear,pad=1280:720:160:0")
@@ -59,7 +59,12 @@ def measure(data):
         page.record.trigger()
 
         drawn.clear()
-        read, skipped, started_s, started_cpu_s = camera.pictures_read, monitor.source.skipped, time.perf_counter(), time.process_time()
+        read, skipped, started_s, started_cpu_s = (
+            camera.pictures_read,
+            monitor.source.skipped,
+            time.perf_counter(),
+            time.process_time(),
+        )
         memory_mb = []
         for _ in range(MEMORY_SAMPLES):
             watch.during(SECONDS / MEMORY_SAMPLES)

@@ -5,9 +5,25 @@ from typing import Annotated
 
 import typer
 
-from app.commands.common.output import progress_bar, say
+from app.commands.common.options import AsJson
+from app.commands.common.output import print_json, print_table, progress_bar, say
 
 cli = typer.Typer(help="Set smglive up for cameras and videos.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@cli.command("list")
+def list_them(as_json: AsJson = False) -> None:
+    """List the cameras that are plugged in, without switching any on."""
+    from recorder.video.camera import list_cameras
+
+    cameras = list(enumerate(list_cameras(), 1))
+    if as_json:
+        print_json({"cameras": [{"number": number, **camera._asdict()} for number, camera in cameras]})
+    elif cameras:
+        print_table("Cameras", ("Number", "Name", "Address"), [(str(number), *camera) for number, camera in cameras])
+        say("Monitor one with `smglive live --source camera:1`, by its number or a part of its name.")
+    else:
+        say("No camera was found. Check its cable, and any switch or key that turns it off.")
 
 
 @cli.command()

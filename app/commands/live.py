@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def live(
     hints: Hints,
     source: Annotated[
-        str, typer.Option(metavar="kinect|demo|PATH", help="Any but the Kinect is marked as a rehearsal or demo.")
+        str, typer.Option(metavar="kinect|camera[:NAME]|demo|PATH", help="A file is marked as a rehearsal.")
     ] = "kinect",
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Record to this new session file, or into this folder.")
@@ -52,7 +52,7 @@ def live(
     ] = "",
     as_json: AsJson = False,
 ) -> None:
-    """Monitor the Kinect, and record it."""
+    """Monitor the Kinect or a camera, and record it."""
     from app.commands.common.stress_options import stress_options
     from app.commands.common.terminal import Terminal, has_window
     from app.live.lsl.streams import WARNING
@@ -74,8 +74,8 @@ def live(
     if lsl_markers and not lsl:
         raise InputError("--lsl-markers opens the network, so it needs --lsl.")
     participant, notes = storable(participant), storable(notes)
-    opened = open_source(source, speed, hints)
     model = model_of(study, model_folder)
+    opened = open_source(source, speed, hints)
     monitor = Monitor(
         opened,
         model,

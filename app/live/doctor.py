@@ -11,19 +11,28 @@ from recorder.errors import InputError
 from recorder.live.doctor_result import DoctorResult
 from recorder.live.system import missing_runtime
 
-_PACKAGES = ("smglive", "numpy", "numba", "onnxruntime", "pyqt6", "pyqtgraph", "comtypes", "pykinect2")
+_PACKAGES = ("smglive", "numpy", "numba", "onnxruntime", "pyqt6", "pyqtgraph", "av", "comtypes", "pykinect2")
 
 
-def run_checks(model_folder: Path | None, seconds: float) -> list[DoctorResult]:
-    """Check Python, Qt and the model, and listen to each kind of device for `seconds`."""
+def run_checks(model_folder: Path | None, seconds: float, source: str) -> list[DoctorResult]:
+    """Check Python, Qt and the model, and listen for `seconds` to the device that `source` names, and no other."""
+    device, _, camera_name = source.partition(":")
+    is_camera = device.lower() == "camera"
+    if not is_camera and source.lower() != "kinect":
+        raise InputError(f"The doctor checks kinect, camera or camera:NAME, not {source!r}.")
     checks = [_python(), _qt()]
     try:
         # Imported late, as the compiled libraries behind it are among the things to check.
-        from app.live.sources import DEVICES
+        from app.live.camera.checks import check_camera
+        from recorder.live.kinect.checks import check_kinect
     except (ImportError, OSError) as error:
         failure = DoctorResult("model", False, str(error), missing_runtime(error) or "Install smglive again.")
         return [*checks, failure, *(DoctorResult(name, None) for name in ("runtime", "sensor", "frames", "body"))]
-    return [*checks, _model(model_folder), *(result for device in DEVICES.values() for result in device.check(seconds))]
+    return [
+        *checks,
+        _model(model_folder),
+        *(check_camera(camera_name, seconds) if is_camera else check_kinect(seconds)),
+    ]
 
 
 def _python() -> DoctorResult:

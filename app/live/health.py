@@ -10,7 +10,8 @@ from recorder.session.writer import SMALLEST_FREE_BYTES, free_bytes
 def figures_text(snapshot: Snapshot) -> str:
     """Return the frame rate, the frames lost and the labels' delay."""
     text = f"{snapshot.frame_rate:.0f} fps, {snapshot.dropped} dropped, labels {snapshot.delay_s:.1f} s behind"
-    return f"{text}, {snapshot.unlabelled} not labelled" if snapshot.unlabelled else text
+    losses = {"skipped by pose estimation": snapshot.skipped, "not labelled": snapshot.unlabelled}
+    return ", ".join([text, *(f"{count} {how}" for how, count in losses.items() if count)])
 
 
 def disk_text(session: Path) -> str:

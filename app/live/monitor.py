@@ -140,6 +140,7 @@ class Monitor:
             advice,
             self._frame_rate(),
             dropped=self.source.dropped + sum(writer.lost for writer in self.writers),
+            skipped=self.source.skipped,
             unlabelled=self.pipeline_thread.reader.overrun,
         )
 

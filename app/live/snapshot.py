@@ -25,6 +25,7 @@ class Snapshot:
     advice: str
     frame_rate: float
     dropped: int  # Frames that the sensor or the recording lost.
+    skipped: int  # A camera's pictures that pose estimation had no time for.
     unlabelled: int  # Frames that were recorded, but overwritten before the pipeline got to them.
 
     @property

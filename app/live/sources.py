@@ -1,12 +1,11 @@
 """Turning `--source` into a source, and choosing where a recording goes."""
 
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
+from app.live.camera.source import open_camera
 from app.live.monitor import Monitor
 from models.recognition.model import Model
 from models.simulation.demo import demo_frames
@@ -22,25 +21,13 @@ from recorder.files.hints import Hints
 from recorder.files.paths import File
 from recorder.files.user_folder import user_folder
 from recorder.formats.discovery import find_one_recording
-from recorder.live.doctor_result import DoctorResult
-from recorder.live.kinect.checks import check_kinect
 from recorder.live.kinect.declarations import NoRuntimeError
 from recorder.live.kinect.source import KinectSource
 from recorder.live.sources import PacedSource, Source
 from recorder.session.access import unchecked_participant
 from recorder.session.database import SUFFIX, file_stem, unused_path
 
-KINECT, DEMO = "kinect", "demo"
-
-
-class DeviceSupport(NamedTuple):
-    """How to open one kind of device, and how `doctor` checks it for so many seconds."""
-
-    open: Callable[[], Source]
-    check: Callable[[float], Iterable[DoctorResult]]
-
-
-DEVICES = {KINECT: DeviceSupport(KinectSource, check_kinect)}  # By the name that `--source` takes.
+KINECT, CAMERA, DEMO = "kinect", "camera", "demo"
 
 
 @dataclass(kw_only=True)
@@ -52,16 +39,22 @@ class RehearsalSource(PacedSource):
 
 def open_source(name: str, speed: float = 1.0, hints: Hints | None = None) -> Source:
     """Return the device or the demo of this name, or else a rehearsal of the recording at this path."""
-    if device := DEVICES.get(name.lower()):
-        return device.open()
+    hints = hints or Hints()
+    word, _, camera_name = name.partition(":")
+    if word.lower() == CAMERA:
+        return open_camera(camera_name, hints)
+    if name.lower() == KINECT:
+        hints.refuse_all_but((), "the Kinect")
+        return KinectSource()
     if name.lower() == DEMO:
+        hints.refuse_all_but((), "the demo")
         return PacedSource(demo_frames, DEMO, Sensor(), Purpose.DEMO, SENSOR_FPS, speed)
     recording = find_one_recording(Path(name), hints)
     details = recording.details()
     next(recording.frames(), None)  # A file that can't be read is refused before anything is recorded.
     purpose = Purpose.DEMO if details.purpose == Purpose.DEMO else Purpose.REHEARSAL
     return RehearsalSource(
-        recording.frames, recording.name, details.sensor, purpose, details.fps, speed, recording=recording
+        recording.frames, recording.name, details.sensor, purpose, details.fps, speed, hints.person, recording=recording
     )
 
 

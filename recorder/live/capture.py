@@ -62,6 +62,8 @@ class Capture:
         silent_s = time.perf_counter() - self._arrived_s
         if not len(newest):
             return 0.0
+        if self.source.is_delayed and self._origin and not self.has_ended:
+            return max(time.perf_counter() - self.source.zero_s - self._origin[1], 0.0)
         is_interrupted = silent_s > _STALE_S and not self.source.can_wait
         return float(newest["time_s"][0]) + (silent_s if is_interrupted else 0.0)
 

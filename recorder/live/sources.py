@@ -16,6 +16,7 @@ from recorder.data.sensor import Sensor, Space
 from recorder.live.framing import view_of
 from recorder.tracking.camera_follower import CameraFollower
 from recorder.tracking.participant import Follower
+from recorder.video.camera import VideoFrame
 
 
 class SourceState(StrEnum):
@@ -36,13 +37,18 @@ class Source(ABC):
     person: str | None = None  # Whom to follow in a picture, as `--person` gives it.
     speed = 1.0  # Of its clock, against the host's.
     can_wait = False  # A file waits for slow readers. A device can't.
+    is_delayed = False  # Its frames come well after their moment, so the newest doesn't tell the time.
+    gives_pictures = False
+    # Gets every picture, with its time on the frames' clock, on the thread that read it. It must not wait or raise.
+    on_picture: Callable[[VideoFrame, float], None] | None = None
     advice: ClassVar[Mapping[SourceState, str]] = {
         SourceState.STARTING: "Waiting for the first frame.",
         SourceState.ENDED: "The source has played to its end.",
     }
-    # These three are set by the capture thread, and read by any.
+    # These four are set by the capture thread, and read by any.
     state = SourceState.STARTING
     dropped = 0
+    skipped = 0  # Pictures that pose estimation had no time for.
     zero_s = 0.0  # When the frames' `time_s` was 0, by `time.perf_counter`. It holds once a frame has come.
 
     @property

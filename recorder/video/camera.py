@@ -23,7 +23,7 @@ VideoFrame = av.VideoFrame
 FPS = 30
 _DRIVER = {"win32": "dshow", "darwin": "avfoundation"}.get(sys.platform, "v4l2")
 _ADDRESSES = {"dshow": "video={}", "avfoundation": "{}:none", "v4l2": "{}"}  # None opens a microphone.
-# Tried in turn. Over USB 2, 720p fits only as MJPEG, which DirectShow picks by itself and Video4Linux must be asked for.
+# Tried in turn. Over USB 2, 720p fits only as MJPEG, which Video4Linux must be asked for. The others ignore that.
 _MODES: tuple[dict[str, str], ...] = (
     {"video_size": "1280x720", "framerate": str(FPS), "input_format": "mjpeg"},
     {"video_size": "640x480", "framerate": str(FPS)},
@@ -143,7 +143,10 @@ def _pictures(container: InputContainer, camera: Camera) -> Iterator[VideoFrame]
                 is_usual = picture.format.name in ("yuv420p", "yuvj420p")
                 yield picture if is_usual else converter.reformat(picture, format="yuv420p", threads=1)
             break
-        except (av.error.BlockingIOError, av.InvalidDataError):  # No picture is ready yet, or one was damaged on its way.
+        except (
+            av.error.BlockingIOError,
+            av.InvalidDataError,
+        ):  # No picture is ready yet, or one was damaged on its way.
             time.sleep(_POLL_S)
     raise CameraError(Fault.SILENT if camera in list_cameras() else Fault.UNPLUGGED, camera.name)
 

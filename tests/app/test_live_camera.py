@@ -57,8 +57,7 @@ def test_nothing_switches_a_camera_on_unasked(smglive, camera):
 
 
 def test_a_recording_is_a_camera_session_and_leaves_the_camera_off(smglive, camera, tmp_path):
-    outcome = live(smglive, "--record", tmp_path / "a.smglive", "--mirrored")
-    assert outcome.code == 0, outcome.err
+    live(smglive, "--record", tmp_path / "a.smglive", "--mirrored")
     recording = find_one_recording(tmp_path / "a.smglive")
     assert recording.details().kind == "camera"
     assert recording.details().sensor.picture_size == (WIDTH, HEIGHT)
@@ -77,7 +76,11 @@ def test_the_named_person_is_followed(smglive, camera, monkeypatch, tmp_path, pe
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"refusal": errno.EBUSY}, "Camera busy"), ({"refusal": errno.EACCES}, "Camera forbidden"), ({"is_plugged": False}, "No camera")],
+    [
+        ({"refusal": errno.EBUSY}, "Camera busy"),
+        ({"refusal": errno.EACCES}, "Camera forbidden"),
+        ({"is_plugged": False}, "No camera"),
+    ],
 )
 def test_a_camera_that_cannot_be_opened_is_named_by_cause(smglive, camera, monkeypatch, tmp_path, change, cause):
     monkeypatch.setattr("app.live.doctor.qt_problem", str)

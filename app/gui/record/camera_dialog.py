@@ -8,7 +8,9 @@ from app.live.sources import CAMERA
 from recorder.files.hints import Hints
 from recorder.video.camera import CameraError, Fault, list_cameras
 
-_ADVICE = "OK switches the camera on. Put it at eye level, so that it sees the person from the waist up, with both hands."
+_ADVICE = (
+    "OK switches the camera on. Put it at eye level, so that it sees the person from the waist up, with both hands."
+)
 _MIRRORED = "Writing reads backwards in a mirrored picture. Left and right hands are told apart by this."
 
 

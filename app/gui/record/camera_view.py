@@ -24,7 +24,9 @@ _LINES = (
     ("LEFT_HIP", "RIGHT_HIP"),
 )
 _BODY_BONES = [(BodyLandmark[one], BodyLandmark[other]) for line in _LINES for one, other in pairwise(line)]
-_HAND_BONES = [(point - 1 if point % 4 != 1 else 0, point) for point in range(1, 21)]  # Four from the wrist to each tip.
+_HAND_BONES = [
+    (point - 1 if point % 4 != 1 else 0, point) for point in range(1, 21)
+]  # Four from the wrist to each tip.
 _PICKING = 0.25  # Of the picture's height.
 
 
@@ -50,7 +52,9 @@ class CameraView(QWidget):
         if previews and snapshot.is_flowing:
             shown = self.preview.frame["number"][0] if self.preview else 0
             preview = next((one for one in previews if one.frame["number"][0] > shown), previews[-1])
-        followed = [int(frame["tracking_ids"][frame["followed"]]) for frame in snapshot.newest if frame["followed"] != NOBODY]
+        followed = [
+            int(frame["tracking_ids"][frame["followed"]]) for frame in snapshot.newest if frame["followed"] != NOBODY
+        ]
         self._followed_id = followed[0] if followed else 0
         caption = snapshot.advice if snapshot.is_tracking else f"{snapshot.status}. {snapshot.advice}"
         if preview is not self.preview or caption != self.caption:

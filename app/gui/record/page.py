@@ -10,12 +10,14 @@ from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, Q
 
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import AMBER, RED, SLATE, Banner, action, button, column, confirm, row
+from app.gui.record.camera_view import CameraView
 from app.gui.record.lsl_switch import LslSwitch
 from app.gui.record.protocol_bar import ProtocolBar
 from app.gui.record.summary import Summary
 from app.gui.views.lanes import TimelineContents, lanes_of
 from app.gui.views.stage import StageView
 from app.gui.views.timeline import TimelineView
+from app.live.camera.source import CameraSource
 from app.live.health import clock_text, disk_text, figures_text
 from app.live.monitor import Monitor
 from app.live.run import LiveRun, RunSnapshot
@@ -55,9 +57,9 @@ class MonitorPage(QWidget):
         self.summary.review.clicked.connect(self._review)
         self.streaming = LslSwitch(self)
         self.stage = StageView(TimelineView())
-        self.stage.skeleton.picked.connect(
-            lambda tracking_id: self.monitor.follow(tracking_id) if self.monitor else None
-        )
+        self.camera_view = CameraView()
+        for view in (self.stage.skeleton, self.camera_view):
+            view.picked.connect(lambda tracking_id: self.monitor.follow(tracking_id) if self.monitor else None)
         self.participant = _field("Participant code", "A code, not a name. It goes into the file and its name.")
         self.marker_text = _field("Marker text", "The text of the next marker.")
         self.phase_name = _field("Phase name", "The name of the next phase, such as task.")
@@ -104,6 +106,9 @@ class MonitorPage(QWidget):
         self.streaming.attach(monitor)
         self.monitor = self.protocol_bar.monitor = monitor
         self._summarise(None)
+        self.camera_view.preview = None
+        is_camera = monitor and isinstance(monitor.source, CameraSource)
+        self.stage.show_instead_of_skeletons(self.camera_view if is_camera else None)
         self.protocol_bar.show_state(None)
         for command in self.commands:
             command.setEnabled(monitor is not None)
@@ -131,9 +136,12 @@ class MonitorPage(QWidget):
     def _draw(self, monitor: Monitor, snapshot: Snapshot) -> None:
         self.protocol_bar.show_state(snapshot)
         shown, now_s = snapshot.run, snapshot.run.length_s
-        frame = snapshot.newest if snapshot.is_flowing else empty_frames(0)
-        message = "" if snapshot.is_tracking or frame["tracking_ids"].any() else snapshot.status
-        self.stage.show_frame(frame, message, shown.observed.movement)
+        if isinstance(monitor.source, CameraSource):
+            self.camera_view.show_previews(monitor.source.previews, snapshot)
+        else:
+            frame = snapshot.newest if snapshot.is_flowing else empty_frames(0)
+            message = "" if snapshot.is_tracking or frame["tracking_ids"].any() else snapshot.status
+            self.stage.show_frame(frame, message, shown.observed.movement)
         self._show_gesture(snapshot, monitor.model)
         if self._summarised:
             shown = self._summarised.snapshot(self._summarised.ended_s)

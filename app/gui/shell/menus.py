@@ -29,7 +29,7 @@ _TEACHING = (
     ("Train a model…", "From guided or corrected recordings", ""),
 )
 _WELCOME = (
-    "Monitor a Kinect V2, or open a recording to replay and correct it.\n"
+    "Monitor a Kinect V2 or a camera, or open a recording to replay and correct it.\n"
     "You can also drop a session, a zip or a folder here."
 )
 
@@ -74,9 +74,12 @@ class Menus(QMenuBar):
         watch = self.source_chosen.emit
         watch_file = partial(self._ask_file, lambda path: watch(str(path)))
         self.kinect = item("Monitor the Kinect", "Watch the sensor live", "Ctrl+K", partial(watch, KINECT))
+        self.camera = item("Monitor a camera…", "Choose a webcam, and switch it on", "Ctrl+Shift+K")
         self.demo = item("Play the demo", "A simulated person", "Ctrl+D", partial(watch, DEMO))
         rehearse = item("Rehearse with a recording…", "Play it as if live", "", watch_file)
-        self._add("&Monitor", (self.kinect, self.demo, rehearse), monitor.commands, (monitor.streaming.switch,))
+        self._add(
+            "&Monitor", (self.kinect, self.camera, self.demo, rehearse), monitor.commands, (monitor.streaming.switch,)
+        )
         self._add("&Study", *studies.groups, monitor.protocol_bar.commands)
         self._add("&Replay", replay.transport.commands)
         self._add("V&ideo", *replay.video.commands)
@@ -109,11 +112,12 @@ class Menus(QMenuBar):
 
     def welcome_page(self) -> QWidget:
         words = (Text("smglive", scale=2.2, bold=True), Text(_WELCOME))
-        buttons = [button(command) for command in (self.kinect, self.open, self.open_folder, self.demo, self._code_as)]
+        commands = (self.kinect, self.camera, self.open, self.open_folder, self.demo, self._code_as)
+        buttons = [button(command) for command in commands]
         for text in words:
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         for made in buttons:
-            made.setMinimumSize(170, 40)
+            made.setMinimumSize(145, 40)
         page = QWidget()
         layout = column(None, *words, row(None, *buttons, None), None)
         layout.setSpacing(18)

@@ -14,6 +14,7 @@ from app.gui.code.coders.actions import CoderActions
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import Text, column, confirm
+from app.gui.record.camera_dialog import CameraDialog
 from app.gui.record.page import MonitorPage
 from app.gui.shell.baseline_actions import BaselineActions
 from app.gui.shell.error_banner import ErrorBanner
@@ -113,6 +114,28 @@ class Window(QMainWindow):
             self.watch_source(open_source(source_name, hints=hints))
         except MissingHintError as question:
             ask(self, question, hints, partial(self.watch, source_name))
+
+    def choose_camera(self) -> None:
+        self._require_not_recording()
+        if (dialog := CameraDialog(self)).exec():
+            self.watch_camera(*dialog.choice())
+
+    def watch_camera(self, source_name: str, hints: Hints) -> None:
+        """Monitor a camera. Switching one on takes seconds, so it is done in the background."""
+        previous = self._last_monitor
+
+        def switch_on() -> Source:
+            if previous:
+                previous.stop()  # It may have this very camera.
+            return open_source(source_name, hints=hints)
+
+        def watch(source: Source) -> None:
+            self._require_not_recording()
+            self.watch_source(source)
+
+        self._require_not_recording()
+        self._leave()
+        self.jobs.start("Switching the camera on", switch_on, watch)
 
     def watch_source(self, source: Source) -> None:
         self.start_monitor(Monitor(source, self.model, self.baselines.for_next))
@@ -281,6 +304,7 @@ class Window(QMainWindow):
         menus = self.menus
         menus.recording_chosen.connect(self.open)
         menus.source_chosen.connect(self.watch)
+        menus.camera.triggered.connect(self.choose_camera)
         menus.model_chosen.connect(self.choose_model)
         menus.baseline_chosen.connect(self.choose_baseline)
         menus.teaching_chosen.connect(self.teaching.open_at)

@@ -56,9 +56,12 @@ class RecordTab(QWidget):
         self.repeats.setAccessibleName("Repeats")
         self._plan = Text()
         self.kinect = context.button("Monitor the Kinect", partial(context.main.watch, KINECT))
+        self.camera = context.button("Monitor a camera…", context.main.choose_camera)
         self.start = context.button("Start the guided recording", self._start, is_main=True)
         editing = row(*ticking, None, self.add, self.edit, self.remove, self.add_to_recording)
-        starting = row(self.participant, self.repeats, self._plan, self.kinect, self.start, stretch=self._plan)
+        starting = row(
+            self.participant, self.repeats, self._plan, self.kinect, self.camera, self.start, stretch=self._plan
+        )
         self.setLayout(column(Text(_ADVICE), self.table, editing, starting, stretch=self.table))
 
     @property
@@ -81,7 +84,8 @@ class RecordTab(QWidget):
         plan = f"{len(order)} prompts, {clock_text(length_s(cues_for(order)))} long." if order else "Nothing is ticked."
         source = f"{monitor.source.name}: {monitor.snapshot().status}." if monitor else "No sensor is being monitored."
         self._plan.setText(f" {plan}  {source}")
-        self.kinect.setVisible(monitor is None)
+        for device in (self.kinect, self.camera):
+            device.setVisible(monitor is None)
         self.start.setEnabled(bool(order and monitor and not monitor.has_ended and not self.guided))
 
     def _current(self) -> GestureClass:
@@ -133,7 +137,7 @@ class RecordTab(QWidget):
     def _start(self) -> None:
         main = self._context.main
         if (monitor := main.monitor_page.monitor) is None:
-            raise InputError("Monitor the Kinect first.")
+            raise InputError("Monitor the Kinect or a camera first.")
         order = shuffled(self.ticked, self.repeats.value())
         guide = Guide(monitor, order, main.monitor_page.folder, self.participant.text())
         self.guided = guided = GuidedWindow(self, self._context, guide)

@@ -60,7 +60,9 @@ class StageView(QWidget):
         self._words.addWidget(self._usual_words)
         self._words.setMinimumSize(_WORDS_WIDTHS[0], 1)
         self._words.setMaximumWidth(_WORDS_WIDTHS[1])
-        self._panes = splitter(Qt.Orientation.Horizontal, (self.skeleton, 7), (self._words, 4))
+        self._figures = QStackedWidget()
+        self._figures.addWidget(self.skeleton)
+        self._panes = splitter(Qt.Orientation.Horizontal, (self._figures, 7), (self._words, 4))
         self._charts.setLayout(stack := column(self.movement, self.stress))
         stack.setSpacing(1)
         stack.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
@@ -92,6 +94,11 @@ class StageView(QWidget):
 
     def _note_dragged(self) -> None:
         self._is_arranged_by_user = True
+
+    def show_instead_of_skeletons(self, view: QWidget | None) -> None:
+        if view and self._figures.indexOf(view) < 0:
+            self._figures.addWidget(view)
+        self._figures.setCurrentWidget(view or self.skeleton)
 
     def show_instead_of_words(self, card: QWidget | None) -> None:
         if card and self._words.indexOf(card) < 0:

@@ -1,4 +1,4 @@
-"""Watching a camera for `smglive doctor --camera`."""
+"""Watching a camera for `smglive doctor --source camera`."""
 
 import threading
 from collections import Counter
@@ -11,7 +11,7 @@ from models.pose.model_files import MissingPoseModelsError
 from recorder.errors import InputError
 from recorder.files.hints import Hints
 from recorder.live.doctor_result import DoctorResult
-from recorder.live.framing import TRACKING, view_in_picture
+from recorder.live.framing import TRACKING, view_of
 from recorder.video.camera import CameraError, Fault
 
 _CHECKS = ("pose models", "camera", "pictures", "estimation", "body")
@@ -60,12 +60,12 @@ def _findings(wanted: str, seconds: float) -> Iterator[DoctorResult]:
 
 def _watched(source: CameraSource, seconds: float) -> Counter[tuple[str, str]]:
     """Run the source for this long, and return how often it had each status and advice."""
-    stop, follower = threading.Event(), follower_for(source.sensor)
+    stop, follower = threading.Event(), source.follower()
     timer = threading.Timer(seconds, stop.set)
     timer.daemon = True
     timer.start()
     views: Counter[tuple[str, str]] = Counter()
     for frames in source.frames(stop):
         follower.apply(frames)
-        views[view_in_picture(frames[-1:])] += 1
+        views[view_of(frames[-1:])] += 1
     return views

@@ -3,8 +3,8 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Generator
-from typing import NamedTuple
+from collections.abc import Generator, Mapping
+from typing import ClassVar, NamedTuple
 
 from app.live.camera.reader import CameraReader, Shot, ShotQueue
 from models.pose.image import Crop, Image
@@ -16,7 +16,6 @@ from recorder.data.frames import Frames
 from recorder.data.landmarks import Landmarks
 from recorder.data.sensor import Sensor, camera_sensor
 from recorder.files.hints import Hints
-from recorder.live.framing import view_in_picture
 from recorder.live.sources import Source, SourceState
 from recorder.tracking.camera_frames import camera_frames
 from recorder.video.camera import FPS, Camera, Fault, VideoFrame, choose_camera, list_cameras, switched_on
@@ -38,6 +37,7 @@ class CameraSource(Source):
 
     purpose = Purpose.REAL
     fps = float(FPS)
+    advice: ClassVar[Mapping[SourceState, str]] = {**Source.advice, SourceState.NO_FRAMES: Fault.SILENT.cure}
     gives_pictures = True
     is_delayed = True
 
@@ -61,9 +61,7 @@ class CameraSource(Source):
     def status(self, newest: Frames) -> tuple[str, str]:
         if self.state != SourceState.ENDED and (fault := self.fault):
             return fault.status, fault.cure
-        if self.state == SourceState.FLOWING:
-            return view_in_picture(newest)
-        return self.state.value, self.advice.get(self.state, "")
+        return super().status(newest)
 
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
         tracker = PoseTracker(self._networks)
@@ -105,6 +103,7 @@ def open_camera(wanted: str, hints: Hints) -> CameraSource:
 
     Raises `MissingPoseModelsError` before any camera is switched on, and `CameraError` for one that can't be read.
     """
+    hints.refuse_all_but(("mirrored", "person"), "a camera")
     networks = PoseNetworks(models_folder())
     camera = choose_camera(wanted, list_cameras())
     with switched_on(camera) as pictures:
