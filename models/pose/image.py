@@ -51,6 +51,7 @@ class Image:
     to_rgb: NDArray[np.float32]  # (3, 4): from the planes' values and a 1, to red, green and blue from 0 to 1.
     size: tuple[int, int]  # Upright, in square pixels. Landmarks are in these.
     quarter_turns: int = 0
+    is_flipped: bool = False  # From left to right, after those turns.
 
     @classmethod
     def from_rgb(cls, pixels: Plane) -> Image:
@@ -60,7 +61,14 @@ class Image:
         return cls((red, green, blue), size, 1.0, (np.eye(3, 4) / 255).astype(np.float32), size)
 
     @classmethod
-    def from_frame(cls, frame: av.VideoFrame, quarter_turns: int = 0, size: tuple[int, int] | None = None) -> Image:
+    def from_frame(
+        cls,
+        frame: av.VideoFrame,
+        quarter_turns: int = 0,
+        size: tuple[int, int] | None = None,
+        *,
+        is_flipped: bool = False,
+    ) -> Image:
         """Wrap a PyAV frame, which `quarter_turns` anticlockwise stand upright. The usual formats are not copied.
 
         `size` is the upright size to give landmarks in, for a video whose pixels are not square.
@@ -72,7 +80,7 @@ class Image:
         is_full_range = frame.color_range == _FULL_RANGE or frame.format.name == "yuvj420p"
         to_rgb = _yuv_to_rgb(*_LUMA_SHARES.get(frame.colorspace, _BT_601), is_full_range)
         upright = size or (stored[::-1] if quarter_turns % 2 else stored)
-        return cls((luma, blue, red), stored, 0.5, to_rgb, upright, quarter_turns)
+        return cls((luma, blue, red), stored, 0.5, to_rgb, upright, quarter_turns, is_flipped)
 
     @property
     def centre(self) -> complex:
@@ -94,7 +102,8 @@ class Image:
     def _stored(self, point: complex) -> complex:
         """Return where a point of the upright picture lies in the first plane."""
         from_centre = complex((point.real + 0.5) / self.size[0] - 0.5, (point.imag + 0.5) / self.size[1] - 0.5)
-        fraction = from_centre * 1j**self.quarter_turns + (0.5 + 0.5j)
+        unflipped = -from_centre.conjugate() if self.is_flipped else from_centre
+        fraction = unflipped * 1j**self.quarter_turns + (0.5 + 0.5j)
         return complex(fraction.real * self.stored_size[0] - 0.5, fraction.imag * self.stored_size[1] - 0.5)
 
 

@@ -57,6 +57,11 @@ class Orientation(NamedTuple):
         """Return the upright size for a stored one, or the other way round."""
         return (size[1], size[0]) if self.is_transposed else size
 
+    def as_turns(self) -> tuple[int, bool]:
+        """Return the same as quarter turns anticlockwise, and whether to flip from left to right after them."""
+        turns = 2 + self.row_step if self.is_transposed else 1 - self.row_step
+        return turns, (self.row_step != self.column_step) != self.is_transposed
+
 
 class Picture(NamedTuple):
     """A frame at the size at which it is shown, from `start_s` until `end_s`."""
