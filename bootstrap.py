@@ -7,7 +7,9 @@ python bootstrap.py bench     runs the benchmarks
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
+import itertools
 import os
 import shutil
 import signal
@@ -25,6 +27,8 @@ EXTRA_FOR = dict.fromkeys(("train", "stress", "build-starter"), "train") | {
     "test": "dev",
     "bench": "dev",
 }
+# As in recorder/data/video_link.py, which can't be imported before the install.
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".wmv")
 TOOLS = {"test": ["pytest", "--numprocesses=2", "--dist=worksteal"], "bench": ["benchmarks"]}
 NEWEST_PYTHON = (3, 14)  # That is known to have wheels of everything.
 # Without a wheel, pip would try to compile these, and fail late and obscurely.
@@ -32,8 +36,27 @@ COMPILED = "numba,llvmlite,onnxruntime,numpy,scipy,matplotlib,msgspec,pyarrow,Py
 
 
 def extras_for(arguments: list[str]) -> set[str]:
+    needs = {"lsl": "--lsl" in arguments, "camera": needs_pose_models(arguments)}
     by_command = {EXTRA_FOR[name] for name in arguments[:1] if name in EXTRA_FOR}
-    return by_command | ({"lsl"} if "--lsl" in arguments else set())
+    return by_command | {extra for extra, is_needed in needs.items() if is_needed}
+
+
+def needs_pose_models(arguments: list[str]) -> bool:
+    """Return whether a command reads a video that it names, or a camera. A video that it only links is not read."""
+    words = [word for argument in arguments for word in argument.split("=", 1 if argument.startswith("--") else 0)]
+    pairs = list(itertools.pairwise(words))
+    has_camera = any(option == "--source" and word.lower().partition(":")[0] == "camera" for option, word in pairs)
+    paths = (Path(word) for option, word in pairs if option != "--video")
+    has_video = any(path.suffix.lower() in VIDEO_SUFFIXES and os.path.isfile(path) for path in paths)
+    return (has_camera or has_video) and "--help" not in arguments
+
+
+def install_pose_models() -> None:
+    """Get them once. Should that fail, the command itself says what it lacks."""
+    stamp = VENV / "smglive-pose-models.txt"
+    if not stamp.exists() and not subprocess.call([PYTHON, "-P", "-m", "app", "camera", "install"], stdout=sys.stderr):
+        with contextlib.suppress(OSError):
+            stamp.touch()
 
 
 def install(extras: set[str]) -> None:
@@ -81,6 +104,8 @@ def main(arguments: list[str]) -> int:
         sys.exit(f"smglive needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
     name = arguments[0] if arguments else ""
     install(extras_for(arguments))
+    if needs_pose_models(arguments):
+        install_pose_models()
     if name in TOOLS:
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", *TOOLS[name], *arguments[1:]]

@@ -1,5 +1,6 @@
 """The command `smglive replay`."""
 
+from collections import deque
 from typing import Annotated
 
 import typer
@@ -31,11 +32,13 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Play a recording through the live pipeline. Headless, it prints a line per gesture."""
+    from app.commands.common.output import progress_bar
     from app.commands.common.stress_options import stress_options
     from app.commands.common.terminal import Terminal, has_window
     from app.live.sources import replay_monitor
     from app.study.copies import with_copies
     from app.study.recordings import find_one_recording, find_recordings
+    from app.study.video_recording import video_behind
     from models.recognition.model import load_model
 
     model = load_model(model_folder)
@@ -45,7 +48,13 @@ def replay(
 
         replay_in_window(find_recordings([path], hints), model, options, speed)
         return
-    monitor = replay_monitor(with_copies(find_one_recording(path, hints)), model, options, speed)
+    recording = find_one_recording(path, hints)
+    with progress_bar(hints) as batch:
+        batch.show_estimation([recording])
+        batch.show_estimation([recording := with_copies(recording)])
+        if (video := video_behind(recording)) and not video.is_estimated:
+            deque(recording.raw_frames(), maxlen=0)  # It would not keep pace with the replay.
+    monitor = replay_monitor(recording, model, options, speed)
     Terminal(monitor, as_json=as_json, takes_keys=False).run()
     if monitor.has_failed:
         raise typer.Exit(1)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from app.study.recordings import Membership, StudyFinder
 from app.study.toml_reading import study_folder_of
+from app.study.video_recording import with_video_frames
 from recorder.data.copies.combined import CombinedRecording, frames_among, rebased, resolve_copies
 from recorder.data.copies.identity import fingerprint, possible_copies
 from recorder.data.details import EarlierBaseline, Kind
@@ -46,7 +47,7 @@ def resolved(recordings: Sequence[Recording], beside: Iterable[Recording] = ()) 
     elsewhere = [*beside, *(one for one in corrections if _kind(one) in kinds)]
     places = {_place(copy) for one in recordings for copy in one.copies}
     others = {place: copy for one in elsewhere for copy in one.copies if (place := _place(copy)) not in places}
-    combined = resolve_copies(recordings, others.values())
+    combined = list(map(with_video_frames, resolve_copies(recordings, others.values())))
     baselines = _BaselineFinder(combined)
     return [_WithBaseline(recording, baselines) for recording in combined]
 

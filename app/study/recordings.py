@@ -9,6 +9,7 @@ from pathlib import Path
 
 from app.study.plan import STUDY_FILE, Study
 from app.study.toml_reading import folder_of, parse_study, study_folder_of, text_of
+from app.study.video_recording import VideoRecording
 from recorder.data.details import Details
 from recorder.data.recording import Recording, StudyContext
 from recorder.data.view import RecordingView
@@ -99,7 +100,7 @@ def membership_at(paths: Iterable[Path], hints: Hints | None = None) -> Membersh
     """Find the recordings at some paths, and tell those of each path's own study from the rest."""
     paths = list(map(folder_of, paths))
     finder, found = StudyFinder(), Membership()
-    for path, recordings in zip(paths, discovery.find_by_path(paths, hints), strict=True):
+    for path, recordings in zip(paths, discovery.find_by_path(paths, hints, VideoRecording), strict=True):
         finder.sort(path, recordings, found)
     if [Path(one.origin) for one in found.unadopted] == paths[:1] == paths:
         return Membership(found.unadopted)  # Whoever names one session alone means to open or convert it.
@@ -130,6 +131,6 @@ def members_of(found: Membership) -> list[Recording]:
 
 def find_one_recording(path: Path, hints: Hints | None = None) -> Recording:
     """Return the one recording at a path, as its study has it."""
-    recording = discovery.find_one_recording(path, hints)
+    recording = discovery.find_one_recording(path, hints, VideoRecording)
     study = StudyFinder().study_above(Path(recording.origin))
     return StudyRecording(recording, study) if study and not is_of_another_study(recording, study) else recording

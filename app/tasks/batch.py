@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any, TypeVar
 
 from app.study.copies import resolved
 from app.study.recordings import find_recordings
+from app.study.video_recording import VideoRecording, video_behind
 from recorder.data.copies.exclusions import exclusions_among
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -24,6 +26,7 @@ class Step:
     activity: str
     done: int
     total: int
+    time_left: str = ""  # In words, for a step of minutes.
 
 
 @dataclass(frozen=True)
@@ -98,10 +101,21 @@ class Batch:
         """Return the recordings that count at some paths, read with this run's hints."""
         return find_recordings(paths, self.hints)
 
+    def show_estimation(self, recordings: Iterable[Recording]) -> None:
+        """Make it a step of this run, which can be cancelled, whenever one of these has landmarks estimated."""
+
+        def report(video: VideoRecording, done: int, total: int) -> None:
+            self.progress(Step(f"Finding the people in {video.path.name}", done, total, video.time_left))
+            self.stop_if_cancelled()
+
+        for video in filter(None, map(video_behind, recordings)):
+            video.on_progress = partial(report, video)
+
     def resolved(self, recordings: Sequence[Recording], beside: Iterable[Recording] = ()) -> list[Recording]:
         """Return one recording for all the copies of each, and say which files lie behind it."""
         self.step("Looking for copies", 0, 1)
-        found = resolved(recordings, beside)
+        self.show_estimation(recordings)
+        self.show_estimation(found := resolved(recordings, beside))
         for recording in found:
             if others := [copy.origin for copy in recording.copies if copy.origin != recording.origin]:
                 self.note(f"{recording.origin} counts once, with its copies: {listed(others)}.", is_warning=False)

@@ -35,6 +35,10 @@ class Extras:
     def video(self) -> VideoLink | None:
         return None
 
+    def awaits_landmarks(self) -> bool:
+        """Return whether its frames are still blank, as its video was coded before it was fully estimated."""
+        return False
+
     def was_seen_by(self, coder: str) -> bool:
         """Return whether this coder is recorded as not, or no longer, blind to it."""
         return False

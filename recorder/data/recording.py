@@ -116,6 +116,10 @@ class Recording(ABC):
         """Whether it has skeletons. Some archives give only labels."""
         return True
 
+    def recording_id(self) -> str:
+        """Return the ID that all its copies share, or nothing where only their frames tell."""
+        return self.underlying.details().session_id if self.is_session else ""
+
     def start_ns(self) -> int:
         """Return the time of day of the first frame, or 0 where it is unknown."""
         if self.details().kind == Kind.ARCHIVE:

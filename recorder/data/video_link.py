@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 from recorder.errors import InputError
 
 Seconds = TypeVar("Seconds", float, NDArray[np.float64])
+
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".wmv")
 
 # Clocks drift by parts in ten thousand, and an archive's stated rate can be a tenth out. More is a misplaced point.
 MOST_DRIFT = 0.15
@@ -84,3 +87,18 @@ class VideoLink:
     is_found: bool = True  # If not, `path` is where it last was, and is only ever named.
     # Session formats 2 and 3 counted from the first key frame. `VideoFile.alignment_of` converts such an alignment.
     counts_from_picture: bool = False
+
+
+class VideoSource(NamedTuple):
+    """The video and the person that a recording's landmarks were estimated from. As text, it is that recording's ID."""
+
+    content_key: str
+    person: int  # Their first tracking ID, or 0 if nobody is seen.
+
+    def __str__(self) -> str:
+        return f"video-{self.content_key}-{self.person}"
+
+    @classmethod
+    def of(cls, recording_id: str) -> VideoSource | None:
+        parts = re.fullmatch(r"video-([0-9a-f]+)-([0-9]{1,4})", recording_id)
+        return cls(parts[1], int(parts[2])) if parts else None

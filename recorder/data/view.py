@@ -51,6 +51,9 @@ class RecordingView(Recording):
     def label_sets(self) -> list[LabelSet]:
         return self.base.label_sets()
 
+    def recording_id(self) -> str:
+        return self.base.recording_id()
+
     def start_ns(self) -> int:
         return self.base.start_ns()
 

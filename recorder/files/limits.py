@@ -16,4 +16,5 @@ MAX_ZIPPED_SESSION_BYTES = 150 * 2**20  # It is read in memory.
 MAX_CLASSES = 100
 MAX_DURATION_S = 7 * 24 * 3600
 MAX_METADATA_ROWS = 100  # Above another recorder's skeletons.
+MAX_PICTURE_PIXELS = 4096**2  # Of a video whose landmarks are estimated. 4K has half as many, and 8K twice.
 FPS_RANGE = (5, 240)

@@ -24,6 +24,7 @@ from recorder.formats.export.bids import MOTION_ENDING
 from recorder.formats.registry import READERS
 from recorder.formats.skeletons.exported_joints import ExportedJoints
 from recorder.formats.skeletons.skeleton_file import NoSkeletonError
+from recorder.formats.videos import OpenVideo, videos_among, videos_that_count
 from recorder.session.reader import Session
 
 log = logging.getLogger(__name__)
@@ -71,9 +72,21 @@ def find_recordings(paths: Iterable[Path], hints: Hints | None = None) -> list[R
     return without_repeats(chain.from_iterable(find_by_path(list(paths), hints)))
 
 
-def find_by_path(paths: list[Path], hints: Hints | None = None) -> list[list[Recording]]:
-    """Return the recordings at each of the paths, with any that several of them lead to under each."""
-    found = [_recordings_at(path, hints or NO_HINTS) for path in paths]
+def find_by_path(
+    paths: list[Path], hints: Hints | None = None, open_video: OpenVideo | None = None
+) -> list[list[Recording]]:
+    """Return the recordings at each of the paths, with any that several of them lead to under each.
+
+    Without `open_video`, no video is a recording.
+    """
+    listed = [_recordings_at(path, hints or NO_HINTS, with_videos=bool(open_video)) for path in paths]
+    found = [recordings for recordings, _ in listed]
+    if open_video:
+        every = list(chain.from_iterable(found))
+        for path, (recordings, videos) in zip(paths, listed, strict=True):
+            if counting := videos_that_count(path, videos, recordings, every):
+                recordings += (open_video(video, hints or NO_HINTS) for video in counting)
+                recordings.sort(key=_in_name_order)
     kept = _without_results(without_repeats(chain.from_iterable(found)), paths)
     _require_use(hints or NO_HINTS, kept, paths)
     named = dict(zip(map(_place_of, kept), _told_apart(kept), strict=True))
@@ -93,8 +106,8 @@ def holds_participant_code(name: str) -> bool:
     return _PARTICIPANT_CODE.search(name) is not None
 
 
-def find_one_recording(path: Path, hints: Hints | None = None) -> Recording:
-    recordings = find_recordings([path], hints)
+def find_one_recording(path: Path, hints: Hints | None = None, open_video: OpenVideo | None = None) -> Recording:
+    recordings = without_repeats(find_by_path([path], hints, open_video)[0])
     if len(recordings) > 1:
         raise InputError(f"{path} holds {len(recordings)} recordings. Name one, such as {path / recordings[0].name}.")
     return recordings[0]
@@ -154,26 +167,33 @@ def _folders_to_differ(a: Recording, b: Recording) -> int:
     return 0
 
 
-def _recordings_at(path: Path, hints: Hints) -> list[Recording]:
+def _in_name_order(recording: Recording) -> tuple[object, ...]:
+    return name_order(recording.name), recording.origin
+
+
+def _recordings_at(path: Path, hints: Hints, *, with_videos: bool = False) -> tuple[list[Recording], list[File]]:
+    """Return the recordings at a path and, if asked, the videos there, which may or may not be recordings."""
     if not path.exists() and (archive := next((folder for folder in path.parents if folder.is_file()), None)):
-        return _inside_zip(archive, path, hints)
+        return _inside_zip(archive, path, hints), []
     files, errors = list_files(path)
     if errors and not files:
         raise errors[0]
     recordings, near_misses = _recognised(files, Surroundings(files, hints))
-    if not recordings and not errors:
+    videos = videos_among(files) if with_videos else []
+    if not recordings and not errors and all(video.inside for video in videos):
+        if videos:
+            raise InputError(f"{path} holds only videos, which can't be read inside a zip. Unzip it first.")
         if near_misses:
             raise near_misses[0]
         if path.is_file():
             with File(path).open():  # One that can't be read says so instead.
                 pass
         problem = "is not" if files == [File(path)] else "holds no recording: nothing in it is"
-        kinds = dict.fromkeys(reader.description for reader in READERS)
+        kinds = dict.fromkeys([*(reader.description for reader in READERS), *["a video"] * with_videos])
         raise InputError(f"{path} {problem} {', or '.join(kinds)}.")
     for near_miss in near_misses:
         log.warning("%s It is left out.", near_miss)
-    recordings.sort(key=lambda recording: (name_order(recording.name), recording.origin))
-    return [*recordings, *(Unreadable(path, error) for error in errors)]
+    return [*sorted(recordings, key=_in_name_order), *(Unreadable(path, error) for error in errors)], videos
 
 
 def _recognised(files: list[File], surroundings: Surroundings) -> tuple[list[Recording], list[InputError]]:
@@ -215,7 +235,7 @@ def _without_results(recordings: list[Recording], paths: list[Path]) -> list[Rec
 
 
 def _inside_zip(archive: Path, path: Path, hints: Hints) -> list[Recording]:
-    recordings = _recordings_at(archive, hints) if archive.suffix.lower() == ".zip" else []
+    recordings = _recordings_at(archive, hints)[0] if archive.suffix.lower() == ".zip" else []
     named = [
         recording
         for recording in recordings

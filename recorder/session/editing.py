@@ -262,15 +262,18 @@ def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: 
                 with recording.opened() as contents:
                     database = create(scratch, contents)
             else:
-                database = create_session(scratch, recording.details(), label_sets, recording.name)
+                details = replace(recording.details(), session_id=recording.recording_id())
+                database = create_session(scratch, details, label_sets, recording.name)
             with closing(database), committed(database):
                 if not isinstance(recording, Session):
                     for frames in recording.frames():
                         rows.insert_frames(database, frames)
                     with suppress(InputError):  # A fault in them must not cost a correction.
                         rows.store_info(database, coded_phases=msgspec.json.encode(recording.coded_phases(1)).decode())
+                    if recording.extras.awaits_landmarks():
+                        rows.store_info(database, awaits_landmarks="1")
                     mark_ended(database)
-                elif (video := recording.extras.video()) and video.is_found:  # The way to it is another from here.
+                if (video := recording.extras.video()) and video.is_found:  # The way to it is another from here.
                     folder = path.absolute().parent
                     Transaction(database).link_video(video_rows.select_video(database, folder), video, folder)
             refuse_taken(path)  # Another window may have been quicker.

@@ -124,6 +124,9 @@ class Session(Recording, Extras):
     def video(self) -> VideoLink | None:
         return self.read(partial(video_rows.select_video, folder=self.file.path.absolute().parent))
 
+    def awaits_landmarks(self) -> bool:
+        return self.read(rows.awaits_landmarks)
+
     def interruptions(self) -> list[Interruption]:
         return self.read(rows.select_interruptions)
 

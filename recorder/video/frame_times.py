@@ -1,13 +1,31 @@
-"""The time of every frame of a video, found as cheaply as its format allows."""
+"""What pose estimation must know of a video beforehand: that it can be read, and the time of every frame."""
+
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from recorder.errors import InputError
+from recorder.files.limits import MAX_PICTURE_PIXELS
 from recorder.video.container import opened, video_stream
 from recorder.video.reader import VideoFile
 
 SAME_FRAME_S = 0.0005  # Many files keep their timestamps to the millisecond.
 _STAMPED = ("mov", "matroska")  # These hold one frame in each packet, with its time. Others must be decoded.
+
+
+def probe_for_estimation(path: Path) -> VideoFile:
+    """Return a video's description. One whose pictures are too large is refused before any is decoded."""
+    if path.is_file() and not path.stat().st_size:
+        raise InputError(f"{path} is empty. Copy it again from where it was recorded.")
+    with opened(path) as container:
+        stream = video_stream(container, path)
+        if stream.width * stream.height > MAX_PICTURE_PIXELS:
+            raise InputError(
+                f"{path} is {stream.width} × {stream.height}, past the limit of {MAX_PICTURE_PIXELS // 10**6} megapixels. "
+                f"Make a smaller copy, as with: ffmpeg -i IN{path.suffix} -vf scale=1920:-2 OUT.mp4"
+            )
+    return VideoFile.probe(path)
 
 
 def frame_times_s(video: VideoFile) -> NDArray[np.float64]:

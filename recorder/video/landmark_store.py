@@ -6,10 +6,11 @@ import os
 import sqlite3
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ from recorder.files.paths import File
 from recorder.files.user_folder import user_folder
 from recorder.video.reader import VideoFile
 
+_SUFFIX = ".landmarks"
 _SAMPLES, _SAMPLE_BYTES = 256, 2**16
 _FRAME_FIELDS = ("time_s", "is_interpolated", "tracking_ids")
 _PATIENCE_S = 30.0
@@ -49,16 +51,35 @@ def landmarks_folder() -> Path:
     return user_folder() / "landmarks"
 
 
-def stores_of(key: str) -> list[Path]:
-    """Return the files that hold a video's landmarks, from any version of the estimator."""
-    return sorted(path for path in landmarks_folder().glob("*.landmarks*") if path.name.startswith(f"{key}."))
+def kept_landmarks(content_keys: Collection[str], is_their_video: Callable[[Path], bool]) -> list[Path]:
+    """Return the files that hold the landmarks of some videos, known by their content or by where they were read.
+
+    Deleting one loses nothing that its video can't give again.
+    """
+    stores = [LandmarkStore(path) for path in sorted(landmarks_folder().glob(f"*{_SUFFIX}"))]
+    paths = [one.path for one in stores if one.key in content_keys or any(map(is_their_video, one.videos()))]
+    return [file for path in paths for file in (path, path.with_name(f"{path.name}-journal")) if file.exists()]
 
 
+@dataclass(frozen=True)
 class LandmarkStore:
     """One video's landmarks, as an SQLite file of NumPy blocks. Any number of threads and processes may share it."""
 
-    def __init__(self, key: str, estimator_version: int) -> None:
-        self.path = landmarks_folder() / f"{key}.{estimator_version}.landmarks"
+    path: Path
+
+    @classmethod
+    def of(cls, key: str, estimator_version: int) -> Self:
+        return cls(landmarks_folder() / f"{key}.{estimator_version}{_SUFFIX}")
+
+    @property
+    def key(self) -> str:
+        return self.path.name.partition(".")[0]
+
+    def videos(self) -> list[Path]:
+        """Return where the video lay when it was estimated. Its name stands in for the participant's code."""
+        with suppress(InputError), self._opened() as database:
+            return [Path(os.fsdecode(path)) for (path,) in database.execute("SELECT path FROM videos")]
+        return []
 
     def begin(self, video: Path, times_s: NDArray[np.float64]) -> None:
         """Create the file if need be, and record which video it belongs to."""
@@ -72,6 +93,9 @@ class LandmarkStore:
     def times_s(self) -> NDArray[np.float64] | None:
         stored = self._select("SELECT times_s FROM frame_times")
         return np.frombuffer(stored) if stored else None
+
+    def is_complete(self) -> bool:
+        return bool(self._select("SELECT x'01' FROM blocks WHERE NOT EXISTS (SELECT 1 FROM checkpoints)"))
 
     def block(self, first_index: int) -> Landmarks | None:
         """Return the block that starts at this frame, counted from 0, or None if it is still to be estimated."""

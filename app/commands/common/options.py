@@ -9,7 +9,7 @@ import typer
 from app.commands.common.option_groups import option_group
 from recorder.files.hints import UNITS_PER_METRE, Hints, parse_picture
 
-_RECORDINGS = "A session, an SMG sample, another recorder's skeleton file, or a folder or zip of those."
+_RECORDINGS = "A session, a video, an SMG sample, another recorder's skeleton file, or a folder or zip of those."
 
 RecordingPath = Annotated[Path, typer.Argument(metavar="PATH", help=_RECORDINGS, show_default=False)]
 RecordingPaths = Annotated[list[Path], typer.Argument(metavar="PATH...", help=_RECORDINGS, show_default=False)]

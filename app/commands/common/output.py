@@ -1,6 +1,8 @@
 """Printing: results go to standard output, and everything else to standard error."""
 
 import json
+import math
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +14,8 @@ from rich.table import Table
 
 from app.tasks.batch import AllFailedError, Batch, Note, Outcome, Step
 from recorder.files.hints import NO_HINTS, Hints
+
+_LOG_EVERY_S = 30.0  # Where no bar can be drawn.
 
 # Markup is off because file names, labels and notes are the user's text.
 results = Console(markup=False, highlight=False, emoji=False)
@@ -29,12 +33,20 @@ def warn(text: str) -> None:
 @contextmanager
 def progress_bar(hints: Hints = NO_HINTS) -> Iterator[Batch]:
     """Yield a batch for one task, and show its steps and notes as they come."""
-    columns = (*bars.Progress.get_default_columns(), bars.TimeElapsedColumn())
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        *bars.Progress.get_default_columns()[1:],
+bars.TimeElapsedColumn())
     with bars.Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal) as bar:
         task = bar.add_task("Starting", total=None)
+        logged_s = -math.inf
 
         def show(news: Step | Note) -> None:
+            nonlocal logged_s
             if isinstance(news, Step):
+                if news.time_left and not messages.is_terminal and time.monotonic() - logged_s > _LOG_EVERY_S:
+                    logged_s = time.monotonic()
+                    say(f"{news.activity}: {news.done / news.total:.0%}, {news.time_left}")
                 bar.update(task, description=news.activity, completed=news.done, total=news.total)
             else:
                 (warn if news.is_warning else say)(news.text)

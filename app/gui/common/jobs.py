@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from threading import Event
 from typing import Any, TypeVar
 
-from app.tasks.batch import Note, Step
+from app.tasks.batch import Batch, Note, Step
 from recorder.errors import InputError
 
 Result = TypeVar("Result")
@@ -17,6 +18,7 @@ class Jobs:
     def __init__(self, complain: Callable[[str], None]) -> None:
         self.complain = complain
         self._count = ""  # Written by a job's thread, and read by the window's.
+        self._cancel: Event | None = None
         self._executor = ThreadPoolExecutor(2, "job")
         self._running: list[tuple[str, Future[Any], Callable[[Any], object], _Handlers]] = []
 
@@ -38,9 +40,25 @@ class Jobs:
     def follow(self, report: Step | Note) -> None:
         """Add a task's progress to `activity`. Pass this to its `Batch`."""
         if isinstance(report, Step):
-            self._count = f": {report.done + 1} of {report.total}"
+            self._count = ", ".join(filter(None, (f": {report.done + 1} of {report.total}", report.time_left)))
+
+    def cancellable_batch(self) -> Batch:
+        """Return a batch for the next job, which `cancel` stops."""
+        self._cancel = self._cancel or Event()
+        return Batch(self.follow, self._cancel)
+
+    @property
+    def can_cancel(self) -> bool:
+        return bool(self._cancel and self._count)
+
+    def cancel(self) -> None:
+        if self._cancel:
+            self._cancel.set()
+            self._cancel = None
 
     def collect(self) -> None:
+        if not self._running:
+            self._cancel = None
         for job in [job for job in self._running if job[1].done()]:
             self._running.remove(job)
             self._count = ""
@@ -55,4 +73,5 @@ class Jobs:
                 self.complain(f"{activity} failed: {error!r}")
 
     def finish(self) -> None:
+        self.cancel()
         self._executor.shutdown()

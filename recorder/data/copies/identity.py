@@ -52,7 +52,8 @@ class RecordingIdentity:
 
     def shares_frames(self, other: RecordingIdentity) -> bool:
         """Return whether they open with the same poses, as a rehearsal and a shortened copy do too."""
-        return not self._opening.isdisjoint(other._opening)
+        # A session that awaits its video's landmarks has no poses yet, but it has that video's ID.
+        return not self._opening.isdisjoint(other._opening) or self._session_id == other._session_id != ""
 
     @cached_property
     def start_ns(self) -> int:
@@ -60,7 +61,7 @@ class RecordingIdentity:
 
     @cached_property
     def _session_id(self) -> str:
-        return self.recording.underlying.details().session_id if self.recording.is_session else ""
+        return self.recording.recording_id()
 
     @cached_property
     def _opening(self) -> set[int]:

@@ -66,7 +66,7 @@ class Copy:
         if kind == RATINGS:
             return revisions.rating_states(self.recording.extras.ratings())
         if kind == VIDEO:
-            return revisions.video_states(self.recording.extras.video())
+            return revisions.video_states(self.recording.extras.video() if self.recording.is_session else None)
         states = revisions.details_states(self.details) | revisions.follow_states(self.follow)
         blank = revisions.details_states(Details(self.details.fps))
         return {} if states == blank and not self.recording.is_session else states

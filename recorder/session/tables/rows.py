@@ -160,6 +160,10 @@ def select_details(database: sqlite3.Connection) -> Details:
     return replace(details, variables=variables, exclusion=info.get("exclusion", ""))
 
 
+def awaits_landmarks(database: sqlite3.Connection) -> bool:
+    return database.execute("SELECT 1 FROM info WHERE key = 'awaits_landmarks'").fetchone() is not None
+
+
 def frame_rate(database: sqlite3.Connection) -> float:
     """Return the stated rate, unless the frames clearly came at another: some Kinects deliver half of theirs."""
     stated = float(database.execute("SELECT value FROM info WHERE key = 'fps'").fetchone()[0])
