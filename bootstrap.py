@@ -47,7 +47,7 @@ def needs_pose_models(arguments: list[str]) -> bool:
     pairs = list(itertools.pairwise(words))
     has_camera = any(option == "--source" and word.lower().partition(":")[0] == "camera" for option, word in pairs)
     paths = (Path(word) for option, word in pairs if option != "--video")
-    has_video = any(path.suffix.lower() in VIDEO_SUFFIXES and os.path.isfile(path) for path in paths)
+    has_video = any(path.suffix.lower() in VIDEO_SUFFIXES and path.is_file() for path in paths)
     return (has_camera or has_video) and "--help" not in arguments
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from models.pose.video import video_landmarks
 from models.pose.tracker import ESTIMATOR_VERSION
+from models.pose.video import video_landmarks
 from recorder.data.details import Details
 from recorder.data.extras import Extras
 from recorder.data.frames import NOBODY, Frames, empty_frames
@@ -169,7 +169,9 @@ class VideoRecording(Recording):
         usual = 1 / float(np.median(np.diff(self._times_s)))
         fps = round(self._file.fps if math.isclose(usual, self._file.fps, rel_tol=0.1) else usual, 3)
         if not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
-            raise InputError(f"{self.origin} has {fps:g} frames a second, and it takes {FPS_RANGE[0]} to {FPS_RANGE[1]}.")
+            raise InputError(
+                f"{self.origin} has {fps:g} frames a second, and it takes {FPS_RANGE[0]} to {FPS_RANGE[1]}."
+            )
         return fps
 
 

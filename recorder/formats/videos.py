@@ -23,7 +23,9 @@ def videos_among(files: Iterable[File]) -> list[File]:
     return [file for file in files if file.place.suffix.lower() in VIDEO_SUFFIXES]
 
 
-def videos_that_count(path: Path, videos: Sequence[File], beside: Sequence[Recording], every: Sequence[Recording]) -> list[Path]:
+def videos_that_count(
+    path: Path, videos: Sequence[File], beside: Sequence[Recording], every: Sequence[Recording]
+) -> list[Path]:
     """Return those of the videos at a path that belong to no other recording, and warn of the doubtful ones.
 
     `beside` are the other recordings at that path, and `every` those at all the paths that were named with it.

@@ -22,8 +22,8 @@ def probe_for_estimation(path: Path) -> VideoFile:
         stream = video_stream(container, path)
         if stream.width * stream.height > MAX_PICTURE_PIXELS:
             raise InputError(
-                f"{path} is {stream.width} × {stream.height}, past the limit of {MAX_PICTURE_PIXELS // 10**6} megapixels. "
-                f"Make a smaller copy, as with: ffmpeg -i IN{path.suffix} -vf scale=1920:-2 OUT.mp4"
+                f"{path} is {stream.width} × {stream.height}, past the limit of {MAX_PICTURE_PIXELS >> 20} "
+                f"megapixels. Make a smaller copy, as with: ffmpeg -i IN{path.suffix} -vf scale=1920:-2 OUT.mp4"
             )
     return VideoFile.probe(path)
 

@@ -119,7 +119,9 @@ class LandmarkStore:
         arrays |= {field: block[field][block["tracking_ids"] != 0] for field in MEASURED_FIELDS}
         np.savez_compressed(packed := io.BytesIO(), **arrays)
         with self._opened() as database:
-            if database.execute("INSERT OR IGNORE INTO blocks VALUES (?, ?)", (first_index, packed.getvalue())).rowcount:
+            if database.execute(
+                "INSERT OR IGNORE INTO blocks VALUES (?, ?)", (first_index, packed.getvalue())
+            ).rowcount:
                 database.execute("DELETE FROM checkpoints")
                 if checkpoint:
                     database.execute("INSERT INTO checkpoints VALUES (?, ?)", (first_index + len(block), checkpoint))

@@ -36,7 +36,8 @@ def progress_bar(hints: Hints = NO_HINTS) -> Iterator[Batch]:
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         *bars.Progress.get_default_columns()[1:],
-bars.TimeElapsedColumn())
+        bars.TimeElapsedColumn(),
+    )
     with bars.Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal) as bar:
         task = bar.add_task("Starting", total=None)
         logged_s = -math.inf

@@ -7,7 +7,6 @@ from PyQt6.QtWidgets import QWidget
 
 from app.gui.common.jobs import Jobs
 from app.gui.common.widgets import confirm
-from app.tasks.batch import Batch
 from app.tasks.camera_install import install_pose_models
 
 _OFFER = (
