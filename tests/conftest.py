@@ -71,3 +71,11 @@ def smglive(capsys):
         return Outcome(ending.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def networks(monkeypatch):
+    """Stand-ins for the pose models, which see the figures of `tests.figure_videos`."""
+    networks = import_module("tests.figure_videos").SeeingNetworks()
+    monkeypatch.setattr("models.pose.video.installed_networks", lambda: networks)
+    return networks

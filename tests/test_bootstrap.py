@@ -4,6 +4,7 @@ from unittest.mock import Mock
 import pytest
 
 import bootstrap
+from recorder.data.video_link import VIDEO_SUFFIXES
 
 
 @pytest.fixture
@@ -68,3 +69,26 @@ def test_an_unwritable_install_runs_as_it_is_or_says_why_not(installs, monkeypat
     assert installs("") is None
     with pytest.raises(SystemExit, match="may not write"):
         installs("train")
+
+
+@pytest.mark.parametrize(
+    ("command", "is_needed"),
+    [
+        ("analyze talk.MP4 --out results", True),
+        ("live --source=camera:front", True),
+        ("live --source talk.MP4", True),
+        ("export p.smglive --video talk.MP4", False),
+        ("analyze missing.mp4", False),
+        ("analyze talk.MP4 --help", False),
+        ("live", False),
+        ("", False),
+    ],
+)
+def test_pose_models_are_fetched_only_for_a_video_or_camera_that_is_named(tmp_path, monkeypatch, command, is_needed):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "talk.MP4").touch()
+    assert bootstrap.needs_pose_models(command.split()) == is_needed
+
+
+def test_it_knows_videos_by_the_same_endings_as_smglive():
+    assert bootstrap.VIDEO_SUFFIXES == VIDEO_SUFFIXES

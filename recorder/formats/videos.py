@@ -13,6 +13,7 @@ from recorder.errors import InputError
 from recorder.files.hints import Hints
 from recorder.files.paths import File
 from recorder.formats.skeletons.exported_joints import ExportedJoints
+from recorder.video.container import recorded_session_id
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,8 @@ def videos_that_count(
     linked = {link.resolve() for link in map(_linked_video, owners) if link}
     archives = {one.name.casefold() for one in owners if not one.is_session}
     free = [one for one in videos if not (one.path.resolve() in linked or archives & _leading_words(one))]
+    # One that smglive recorded is its session's, even if either has since been renamed.
+    free = [one for one in free if one.path == path or not recorded_session_id(one.path)]
     if any(map(_may_have_video, beside)):
         if free:
             log.warning(
@@ -47,7 +50,7 @@ def videos_that_count(
     if zipped := [str(one) for one in free if one.inside]:
         log.warning("A video can't be read inside a zip, so these are left out: %s.", ", ".join(zipped))
     if len(free) < len(videos):
-        log.warning("At %s, a video that belongs to another of these recordings is not counted again.", path)
+        log.warning("At %s, a video that belongs to a session or an archive is not counted as a recording.", path)
     return [one.path for one in free if not one.inside]
 
 
