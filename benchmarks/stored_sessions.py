@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.inputs import demo
 from models.analysis import prepare
 from recorder.data.details import BASELINE, Condition, Details, Kind, Phase
+from recorder.data.extras import Extras
 from recorder.data.labels.label_set import LIVE, Role
 from recorder.session.editing import Editor, copy_to_session
 
@@ -30,7 +31,7 @@ def write_session(path, seconds, model, person=0):
         frames=lambda: _blocks(seconds * FPS, person),
         coded_phases=lambda _: (),
     )
-    source.underlying = source
+    source.underlying, source.extras, source.recording_id = source, Extras(), str
     session = copy_to_session(source, [], path)
     prepared, editor = prepare(session, model), Editor.of(session)
     editor.keep(replace(prepared.found, name=LIVE, role=Role.LIVE))

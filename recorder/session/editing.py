@@ -262,7 +262,8 @@ def copy_to_session(recording: Recording, label_sets: Iterable[LabelSet], path: 
                 with recording.opened() as contents:
                     database = create(scratch, contents)
             else:
-                details = replace(recording.details(), session_id=recording.recording_id())
+                details = recording.details()
+                details = replace(details, session_id=details.session_id or recording.recording_id())
                 database = create_session(scratch, details, label_sets, recording.name)
             with closing(database), committed(database):
                 if not isinstance(recording, Session):

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 from decoder.events import Event
 from recorder.data.details import Details, Kind
+from recorder.data.extras import Extras
 from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.label_set import LabelSet, Role
@@ -49,6 +50,6 @@ def save(path, frames, *label_sets, kind=Kind.KINECT, fps=FPS, **details):
         frames=lambda: [frames],
         coded_phases=lambda _: (),
     )
-    recording.underlying = recording
+    recording.underlying, recording.extras, recording.recording_id = recording, Extras(), str
     copy_to_session(recording, label_sets, path)
     return path

@@ -11,6 +11,7 @@ from app.tasks.export.writers import by_file_name
 from decoder.events import Event
 from models.evaluation.episodes import episodes_of
 from recorder.data.details import Condition, Details, Kind, Marker, Phase
+from recorder.data.extras import Extras
 from recorder.data.frames import followed_joints
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.labels.label_set import LabelSet, Role
@@ -49,7 +50,7 @@ def write_session(path, label_sets=(LIVE, CORRECTED), frames=None, details=DETAI
     frames = acted_frames() if frames is None else frames
     frames["utc_ns"] = NOON_NS + (frames["time_s"] * 1e9).round().astype(int)
     source = SimpleNamespace(name="test", details=lambda: details, frames=lambda: [frames], coded_phases=lambda _: ())
-    source.underlying = source
+    source.underlying, source.extras, source.recording_id = source, Extras(), str
     copy_to_session(source, label_sets, path)
     return path
 
