@@ -59,6 +59,7 @@ class Monitor:
         """Set up the threads. A replay keeps the recording's participant and phases, and repeats `interruptions`."""
         self.source = source
         self.model = model = model.for_space(source.sensor.space)
+        model.require_space(source.sensor.space)
         self.options = options
         self.notices: queue.SimpleQueue[str] = queue.SimpleQueue()
         self.has_failed = False

@@ -35,4 +35,5 @@ class Snapshot:
     @property
     def delay_s(self) -> float:
         """The time by which the labels trail the person."""
-        return _LOOK_AHEAD_S + max(float(self.newest["time_s"].max(initial=0)) - self.run.labels.labelled_s, 0)
+        now_s = self.run.length_s if self.is_flowing else float(self.newest["time_s"].max(initial=0))
+        return _LOOK_AHEAD_S + max(now_s - self.run.labels.labelled_s, 0)

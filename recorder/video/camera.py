@@ -23,13 +23,13 @@ VideoFrame = av.VideoFrame
 FPS = 30
 _DRIVER = {"win32": "dshow", "darwin": "avfoundation"}.get(sys.platform, "v4l2")
 _ADDRESSES = {"dshow": "video={}", "avfoundation": "{}:none", "v4l2": "{}"}  # None opens a microphone.
-# Tried in turn. Over USB 2, 720p fits only as MJPEG, which Video4Linux must be asked for. The others ignore that.
+# Tried in turn, before the camera's own choice. Over USB 2, 720p fits only as MJPEG, which Video4Linux must be told.
 _MODES: tuple[dict[str, str], ...] = (
     {"video_size": "1280x720", "framerate": str(FPS), "input_format": "mjpeg"},
     {"video_size": "640x480", "framerate": str(FPS)},
     {"framerate": str(FPS)},
-    {},
 )
+_BUFFER = {"rtbufsize": "64M"}  # DirectShow's usual one holds a single 720p picture, and drops the next.
 _SILENT_S = 5.0
 _POLL_S = 0.004
 _DEVICE_FOLDER = Path("/dev")
@@ -88,7 +88,7 @@ def list_cameras() -> list[Camera]:
     with suppress(av.FFmpegError):  # Some drivers fail instead of listing nothing.
         for device in av.enumerate_input_devices(_DRIVER):
             is_screen = device.description.startswith("Capture screen")  # As macOS lists its displays.
-            if "audio" not in device.media_types[:1] and not is_screen:
+            if device.media_types != ["audio"] and not is_screen:
                 address = _ADDRESSES[_DRIVER].format(device.name)
                 cameras.append(Camera(device.description or device.name, address))
     if _DRIVER == "v4l2":  # It leaves out the devices that this user may not open, which would pass for missing.
@@ -125,11 +125,11 @@ def switched_on(camera: Camera) -> Iterator[Iterator[VideoFrame]]:
 
 
 def _opened(camera: Camera) -> InputContainer:
-    for mode in _MODES[:-1]:
+    for mode in _MODES:
         with suppress(av.FFmpegError):
-            return av.open(camera.address, "r", format=_DRIVER, container_options=mode)
+            return av.open(camera.address, "r", format=_DRIVER, container_options=mode | _BUFFER)
     try:
-        return av.open(camera.address, "r", format=_DRIVER, container_options=_MODES[-1])
+        return av.open(camera.address, "r", format=_DRIVER, container_options=_BUFFER)
     except av.FFmpegError as error:
         raise CameraError(_fault_of(camera, error, is_opening=True), camera.name) from error
 

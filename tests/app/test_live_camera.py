@@ -1,10 +1,12 @@
 """A live camera, through the real source, with stand-ins for the device and the pose networks."""
 
 import errno
+import shutil
 import threading
 import time
 from collections import defaultdict
 
+import av
 import numpy as np
 import pytest
 
@@ -12,11 +14,15 @@ from app.live.camera.reader import Shot, ShotQueue
 from app.live.monitor import Monitor
 from app.live.sources import default_source, open_source
 from recorder.data.frames import followed_joints
+from recorder.data.sensor import Space
 from recorder.data.skeleton import Joint
 from recorder.errors import InputError
 from recorder.files.hints import Hints
 from recorder.formats.discovery import find_one_recording
+from recorder.live.framing import view_of
+from recorder.tracking.camera_follower import followed_frames
 from recorder.video.camera import Camera, choose_camera
+from tests.landmarks import SENSOR, figure, scene
 from tests.models.pose.stand_ins import HEIGHT, WIDTH, Figure, FigureNetworks
 from tests.recorder.stand_in_camera import StandInCamera, plug_in
 from tests.support import all_frames, wait_for
@@ -168,3 +174,50 @@ def test_an_unclear_name_chooses_no_camera(wanted):
 def test_an_option_that_a_camera_cannot_obey_is_refused(camera):
     with pytest.raises(InputError, match="--fps does not apply"):
         open_source("camera", hints=Hints(fps=25))
+
+
+def test_a_study_is_recorded_by_its_protocol_with_the_starter_for_cameras(smglive, camera, model, tmp_path):
+    (tmp_path / "study.toml").write_text('[[phases]]\nname = "baseline"\nseconds = 1\n[[phases]]\nname = "talk"\n')
+    outcome = live(smglive, "--study", tmp_path, "--participant", "P1", "--seconds", 1.2)
+    assert outcome.code == 0, outcome.err
+    recording = find_one_recording(next(tmp_path.glob("P1*.smglive")))
+    assert {phase.name: phase.start_s for phase in recording.details().phases} == {"baseline": 0, "talk": 1}
+    assert [labels.author for labels in recording.label_sets()] == [model.for_space(Space.IMAGE_2D).hash]
+
+
+def test_a_model_for_the_kinect_is_refused_before_anything_is_recorded(smglive, camera, model, tmp_path):
+    own = shutil.copytree(model.folder, tmp_path / "own")
+    assert "reads 3-D skeletons" in live(smglive, "--model", own, "--record", tmp_path / "a.smglive").err
+    assert not (tmp_path / "a.smglive").exists()
+
+
+def test_a_driver_that_has_no_picture_ready_is_asked_again(camera, monkeypatch):
+    decode, errors = StandInCamera.decode, [av.error.BlockingIOError(errno.EAGAIN, "Try again")] * 3
+
+    def reluctant(self, video):
+        if errors:
+            raise errors.pop()
+        return decode(self, video)
+
+    monkeypatch.setattr(StandInCamera, "decode", reluctant)
+    assert open_source("camera").sensor.picture_size == (WIDTH, HEIGHT)
+
+
+@pytest.mark.parametrize(
+    ("people", "advice"),
+    [
+        ({1: figure(320)}, ""),
+        ({1: figure(320, 70)}, "Head out of view: tilt the camera up."),
+        ({1: figure(320, 420)}, "Waist out of view: move back, or tilt the camera down. Both hands are out of view."),
+        (
+            {1: figure(320, 280, 3.5)},
+            "Too close: move back until the head and the waist are in view. Both hands are out of view.",
+        ),
+        ({1: figure(320, 200, 0.4)}, "Too far: move closer."),
+        ({1: figure(582)}, "The left hand is out of view."),
+        ({}, "Face the camera, so that it sees you from the waist up, with both hands."),
+    ],
+)
+def test_framing_is_advised_in_words(people, advice):
+    (frames,) = followed_frames([scene((1, people))], SENSOR, None, "")
+    assert view_of(frames)[1] == advice

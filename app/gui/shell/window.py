@@ -326,9 +326,8 @@ class Window(QMainWindow):
         study = self.studies.study
         self.model = model or self._remembered_model()
         self.monitor_page.protocol_bar.use(study)
-        if (monitor := self.monitor_page.monitor) and monitor.model.hash == self.model.for_space(
-            monitor.model.card.space
-        ).hash:
+        monitor = self.monitor_page.monitor
+        if monitor and monitor.model.hash == self.model.for_space(monitor.model.card.space).hash:
             monitor.study = study
         else:
             self._restart_monitor()
@@ -375,6 +374,7 @@ class Window(QMainWindow):
 
     def _restart_monitor(self) -> None:
         if (monitor := self.monitor_page.monitor) and not self.monitor_page.is_recording:
+            self._leave()  # If the new model can't read this sensor, the old monitor must not go on in its place.
             self.watch_source(monitor.source.afresh())
 
     def _note_watcher(self, monitor: Monitor) -> None:
