@@ -12,7 +12,7 @@ from recorder.data.landmarks import BodyLandmark, HandLandmark, Landmarks, empty
 from recorder.data.sensor import Sensor, camera_sensor
 
 # How much of the person's plane the picture spans, from top to bottom, in metres.
-CHEST_UP, WAIST_UP, FULL_LENGTH = 0.62, 1.15, 2.2
+CHEST_UP, WAIST_UP, FULL_LENGTH = 0.62, 1.15, 2.35
 _ESTIMATES_PER_S = 15
 _EARS, _SHOULDERS, _ELBOWS, _WRISTS, _INDEXES, _HIPS = (
     [BodyLandmark[f"{side}_{part}"] for side in ("LEFT", "RIGHT")]
@@ -46,7 +46,7 @@ class SimulatedCamera:
 
     @classmethod
     def drawn(cls, random: Random) -> Self:
-        span_m = random.choice([CHEST_UP, WAIST_UP, FULL_LENGTH], p=(0.33, 0.45, 0.22)) * random.uniform(0.78, 1.25)
+        span_m = random.choice([CHEST_UP, WAIST_UP, FULL_LENGTH], p=(0.32, 0.43, 0.25)) * random.uniform(0.78, 1.25)
         aside = random.uniform(-0.8, 0.8) if random.random() < 0.3 else random.normal(0, 0.12)
         is_coco, is_upright = random.random() < 0.04, span_m > 0.9 and random.random() < 0.1
         return cls(

@@ -13,6 +13,7 @@ from models.simulation.clips import REST
 from models.simulation.curves import FPS, Mask, Random, length
 from models.simulation.dataset import DEMO, TRAINING, SimulatedRecording, labels_of
 from models.simulation.figure import figure_of
+from models.simulation.places import Place
 from models.simulation.puppet import FINGERS
 from models.simulation.real_motion import MotionLibrary
 from models.simulation.retargeting import facing_the_sensor, retargeted
@@ -58,11 +59,14 @@ def filmed_recordings(
             person, puppet, director = set_stage(random, library, SCENE_FRAMES, seated=random.random() < 0.4)
             director.arms.touches = camera_places.TOUCHES
             # A close picture shows little of most gestures, so more of its scenes are about the head.
-            if random.random() < (0.75 if camera.span_m < 0.85 else 0.35):
-                _touch_and_miss(random, director)
+            is_close, is_far = camera.span_m < 0.85, camera.span_m > 1.5
+            if random.random() < (0.7 if is_close else 0.15 if is_far else 0.3):
+                _touch_and_miss(random, director, camera_places.NEAR_MISSES, 0.45)
+            elif random.random() < 0.25:
+                _touch_and_miss(random, director, camera_places.TALK, 0.8)
             else:
                 is_busy = purpose == TRAINING and random.random() < 0.8
-                director.improvise(pauses_s=(0, 2 if is_busy else 20), use_legs=camera.span_m > 1.5)
+                director.improvise(pauses_s=(0, 2 if is_busy else 20), use_legs=is_far)
             scene = Scene(person, puppet.joints(), director.acts, director.arms.held)
             figure = figure_of(random, scene.joints, puppet.arms[..., FINGERS])
         landmarks, shows_hands = camera.see(random, figure)
@@ -74,14 +78,14 @@ def filmed_recordings(
         yield SimulatedRecording(scene, frames, labels_of(scene, camera.fps))
 
 
-def _touch_and_miss(random: Random, director: Director) -> None:
+def _touch_and_miss(random: Random, director: Director, misses: Sequence[Place], missing_share: float) -> None:
     """Fill a scene with touches and near misses, many of them brief, which often flow into one another."""
     now, label = round(random.uniform(0, 1) * FPS), ""
     while now < SCENE_FRAMES - 2 * FPS:
         frames = min(round((_BRIEFEST_S + random.exponential(1.3)) * FPS), SCENE_FRAMES - now)
-        if random.random() < 0.45:
-            label, misses = "illustrative", camera_places.NEAR_MISSES
-            route = [misses[index] for index in random.integers(len(misses), size=1 + (frames > 2.5 * FPS))]
+        if random.random() < missing_share:
+            label, stops = "illustrative", 1 + random.integers(max(round(frames / FPS), 1))
+            route = [misses[index] for index in random.integers(len(misses), size=stops)]
             director.arms.visit(route, now, frames)
             director.acts.append((label, now, now + frames))
         else:

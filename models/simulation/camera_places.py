@@ -81,8 +81,27 @@ NEAR_MISSES = (
     replace(_BESIDE_HEAD, elbow=_ELBOW_HIGH),
     _by_ears(((0.09, 0.26), (0.12, 0.26), (0.12, 0.3)), _ELBOW_HIGH, 0.05, 0.03),  # A greeting, above the brow.
     _by_ears(((0.06, 0.2), (-0.16, 0.1), (0.27, 0.42)), both_hands=0.1, rub_m=0.06),  # Before the face.
+    # A wave or a salute, whose fingertips swing over the head's outline and don't stay.
+    replace(
+        _by_ears(((0.12, 0.2), (-0.03, 0.12), (0.1, 0.22)), both_hands=0.03),
+        rub_m=(0.03, 0.07),
+        rub_hertz=(0.4, 2.0),
+        rub_direction=(1, 0, 0.3),
+    ),
     places.WAVING,
     _BESIDE_CHEST,
     _BESIDE_CHEST,
     replace(places.TALKING, box=((-0.05, 0.25), (-0.34, -0.08), (0.3, 0.45))),  # Across the chest.
+)
+# Where hands go in lively talk. In a picture, most of these places lie over the trunk.
+_BEFORE_TRUNK = replace(places.TALKING, box=((0.04, 0.26), (-0.42, -0.08), (0.24, 0.4)), rub_m=(0.005, 0.06))
+TALK = (
+    _BEFORE_TRUNK,
+    _BEFORE_TRUNK,
+    replace(_BEFORE_TRUNK, elbow=_ELBOW_LOW),
+    _BESIDE_CHEST,
+    places.TALKING,
+    places.PALMS_UP,
+    # Elbows out, as if akimbo, with the hands before the hips.
+    Place(((0.17, 0.32), (-0.5, -0.3), (0.14, 0.3)), places.AKIMBO.elbow, both_hands=0.9, rub_m=(0.015, 0.05)),
 )

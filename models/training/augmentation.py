@@ -81,6 +81,7 @@ class Augmenter:
         poses += (times - before).astype(np.float32)[:, None, None] * np.where(np.isnan(after), 0, after - poses)
         warp = np.eye(3, dtype=np.float32)
         warp[:2, :2] += self._random.normal(0, self._variation.distortion, (2, 2))
+        warp[0] *= self._random.lognormal(0, 2 * self._variation.distortion)  # A landmark file's shape may be a guess.
         if self._random.random() < self._variation.mirrored_share:
             poses = poses[:, MIRRORED_POINTS]
             warp[:, 0] *= -1
