@@ -6,8 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter, uniform_filter1d
 
+from models.simulation.body import HANDS, SHOULDERS, WRISTS, Body
 from models.simulation.curves import runs
+from recorder.data.frames import Frames, followed_joints
 from recorder.data.skeleton import Joint
+from recorder.tracking.camera_frames import CAMERA_FRAME
 
 # Each joint's clear distance: how far it must travel, in metres, for that to be more than sway and jitter.
 ARMS = {Joint.WRIST_LEFT: 0.1, Joint.WRIST_RIGHT: 0.1, Joint.ELBOW_LEFT: 0.08, Joint.ELBOW_RIGHT: 0.08}
@@ -25,6 +28,20 @@ _SLIGHT_SHARE = 0.35  # Of the furthest distance. Within it the person is only g
 _THERE_SHARE = 0.15  # Of the way into a posture. With less than this to go, the person has arrived.
 
 Move = tuple[int, int]  # (start, stop) indices.
+
+
+def life_sized(frames: Frames) -> NDArray[np.float32]:
+    """Return the followed person's joints in metres. In a picture they are taken to have average shoulders."""
+    joints = followed_joints(frames)
+    if frames.dtype != CAMERA_FRAME:
+        return joints
+    widths = np.linalg.norm(joints[:, SHOULDERS[0]] - joints[:, SHOULDERS[1]], axis=1)
+    if (widths > 0).any():
+        joints *= 2 * Body().half_shoulders / np.median(widths[widths > 0])
+    # In a close picture, a hand can be at the face while its wrist is below the edge.
+    if np.isfinite(joints[:, HANDS]).sum() > np.isfinite(joints[:, WRISTS]).sum():
+        joints[:, WRISTS] = joints[:, HANDS]
+    return joints
 
 
 class JointMotion:

@@ -8,11 +8,11 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from app.teaching.motion import ARMS, JOINTS, LEGS, TRUNK, JointMotion
+from app.teaching.motion import ARMS, JOINTS, LEGS, TRUNK, JointMotion, life_sized
 from app.teaching.script import is_held
 from decoder.events import Event
 from models.simulation.curves import Mask, runs
-from recorder.data.frames import Frames, followed_joints
+from recorder.data.frames import Frames
 from recorder.data.labels.classes import GestureClass, Group, all_classes
 from recorder.data.labels.label_set import PROMPTED, LabelSet
 from recorder.data.skeleton import Joint
@@ -78,7 +78,7 @@ def _answer_to(prompt: Prompt, frames: Frames) -> Answer:
     sees_legs = (visibilities == Visibility.WHOLE_BODY).mean() >= _LEAST_SEEN_SHARE
     if gesture.group == Group.LEGS and not sees_legs:
         return Answer(prompt, miss=Miss.NO_LEGS)
-    joints = followed_joints(frames)
+    joints = life_sized(frames)
     seen = [joint for joint in JOINTS if sees_legs or joint not in LEGS]
     motion = JointMotion(joints, times_s, [joint for joint in seen if joint in _WATCHED.get(gesture.group, ARMS)])
     now, relax = np.searchsorted(times_s[:-1], (prompt.now_s, prompt.relax_s)).tolist()

@@ -10,9 +10,9 @@ from PyQt6.QtWidgets import QApplication, QWidget
 from app.colours import BLUE, ORANGE
 from app.teaching.demonstration import demonstrated_pose
 from app.teaching.guide import Guide
+from app.teaching.motion import life_sized
 from app.teaching.script import Cue, PromptStage, is_held
 from models.simulation.curves import Array
-from recorder.data.frames import followed_joints
 from recorder.data.skeleton import BONES, Joint
 
 _DARK, _FAINT = "#17191C", "#B8BEC6"
@@ -61,7 +61,7 @@ class PromptScreen(QWidget):
         self._pose = demonstrated_pose(gesture.label, stage.value - left_s) if gesture else None
         self._caption = "You" if self._pose is None else "Like this, or your own way"
         if self._pose is None:
-            self._pose = next(iter(followed_joints(guide.monitor.snapshot().newest)), None)
+            self._pose = next(iter(life_sized(guide.monitor.snapshot().newest)), None)
         self.update()
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
@@ -108,7 +108,8 @@ class PromptScreen(QWidget):
     def _draw_figure(self, painter: QPainter, pose: Array, box: QRectF) -> None:
         """Draw a pose as in a mirror. Arms behind the back are drawn first, so that the trunk covers them."""
         scale = min(box.height(), 1.7 * box.width()) / _FIGURE_M
-        joints = pose - pose[Joint.SPINE_BASE]
+        has_hips = np.isfinite(pose[Joint.SPINE_BASE, 0])  # A camera's picture often ends above them.
+        joints = pose - pose[Joint.SPINE_BASE if has_hips else Joint.SPINE_MID]
         is_there = np.isfinite(joints).all(axis=1)
         places = [box.center() + QPointF(x, -y) * scale for x, y, _ in np.nan_to_num(joints).tolist()]
         trunk = [Joint.SHOULDER_LEFT, Joint.SPINE_SHOULDER, Joint.SHOULDER_RIGHT, Joint.HIP_RIGHT, Joint.HIP_LEFT]

@@ -10,11 +10,14 @@ from app.teaching.script import PromptStage, cues_for, is_held, length_s, shuffl
 from app.teaching.trimming import Miss, Prompt, answers_to, prompted_labels
 from decoder.events import Event
 from decoder.scoring import match
+from models.simulation.camera import CHEST_UP, FULL_LENGTH, WAIST_UP, SimulatedCamera
+from models.simulation.camera_dataset import scripted_landmarks
 from recorder.data.frames import followed_joints, one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.skeleton import LEG_JOINTS
 from recorder.data.spans import holds
 from recorder.formats.discovery import find_recordings
+from recorder.tracking.camera_frames import camera_frames
 from tests.support import acted, all_frames
 
 CLASSES = {gesture.label: gesture for gesture in SMG_CLASSES}
@@ -96,3 +99,12 @@ def test_all_of_smg_twice_takes_under_six_minutes_with_no_class_twice_running():
     cues = cues_for(shuffled(SMG_CLASSES, 2))
     assert length_s(cues) < 360
     assert [cue.stage for cue in cues].count(PromptStage.TALK) == 2
+
+
+@pytest.mark.parametrize("span_m", [CHEST_UP, WAIST_UP, 4 * FULL_LENGTH])
+def test_a_filmed_gesture_is_trimmed_however_near_the_camera_is(span_m):
+    camera = SimulatedCamera(span_m=span_m, distance_m=1.3 * span_m)
+    frames = camera_frames(scripted_landmarks([("touch_face", 4, 2.2)], 9, camera), camera.sensor)
+    frames["followed"] = 0
+    (found,) = answers_to([Prompt(CLASSES["touch_face"], 0, 3, 6.5, 9)], [frames])
+    assert overlaps(found, 121, 186, 0.6)
