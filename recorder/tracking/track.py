@@ -72,6 +72,11 @@ def read_track(
         yield track_of(frames)
 
 
+def shows_fingers(track: Track) -> NDArray[np.bool_]:
+    """Return, for each frame, whether the fingers of either hand were found. A Kinect finds none."""
+    return np.asarray(np.isfinite(track["points"][:, CameraPoint.THUMB_TIP_LEFT :, 0]).any(axis=1))
+
+
 def is_in_view(track: Track, person: int) -> NDArray[np.bool_]:
     """Return, for each frame, whether someone was in view, followed or not."""
     return np.asarray((track["in_view"] == np.uint64(person)).any(axis=1))

@@ -45,9 +45,14 @@ def name_of(label: str, classes: Classes) -> str:
     return next((gesture.name for gesture in classes if gesture.label == label), label)
 
 
-def model_label_heading(label: str, classes: Classes) -> tuple[str, str]:
-    """Return a heading for a model's label and, where the heading names only its group, the finer guess."""
+def model_label_heading(label: str, classes: Classes, *, saw_fingers: bool = False) -> tuple[str, str]:
+    """Return a heading for a model's label, and a line to go under it.
+
+    The heading is the group where that is all that can be trusted. Fingertips tell the parts of the head apart.
+    """
     name, group = name_of(label, classes), _AMBIGUOUS.get(label)
+    if group == Group.HAND_TO_HEAD and saw_fingers:
+        return name, f"The confidence is for the group, {group.words}."
     if group and any(gesture.group == group for gesture in classes):
         return group.replace("_", " ").capitalize(), f"Best guess: {name}"
     return name, ""

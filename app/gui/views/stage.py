@@ -15,6 +15,7 @@ from models.measures.movement import Movement
 from models.stress.estimate import CAUTION, Estimate, State
 from recorder.data.frames import Frames
 from recorder.data.labels.classes import Classes
+from recorder.tracking.track import shows_fingers, track_of
 
 _HEADINGS = {State.SES: "Stressed (SES)", State.NES: "Non-stressed (NES)", State.UNDECIDED: "Stress: undecided"}
 _ROW_SHARES = (14, 7, 3)  # The panes, the timeline and the charts.
@@ -30,6 +31,7 @@ class StageView(QWidget):
         self._hides_estimate = False
         self._shows_pane = False
         self._is_arranged_by_user = False
+        self._saw_fingers = False  # During the gesture that is shown.
         self.skeleton = SkeletonView()
         self.timeline = timeline
         self.movement = MovementView()
@@ -120,6 +122,7 @@ class StageView(QWidget):
             widget.setVisible(not (is_hidden or self.hides_labels))
 
     def show_frame(self, frame: Frames, message: str, movement: Movement | None) -> None:
+        self._saw_fingers = self._saw_fingers or bool(shows_fingers(track_of(frame)).any())
         if movement and len(frame) and not self.hides_labels:
             self.skeleton.show_frame(frame, message, moving=movement.moving_at(float(frame["time_s"][0])))
         else:
@@ -132,6 +135,7 @@ class StageView(QWidget):
     def show_event(self, event: Event | None, classes: Classes, fps: float, *, is_prompted: bool = False) -> None:
         if event is None:
             self.show_gesture("No gesture", " ")
+            self._saw_fingers = False
             return
         length = f"{event.duration_s(fps):.1f} s long"
         if event.is_by_person:
@@ -141,7 +145,7 @@ class StageView(QWidget):
             self.show_answer(event.label, classes, f"Final, confidence {event.confidence:.0%}, {length}")
 
     def show_answer(self, label: str, classes: Classes, note: str) -> None:
-        heading, guess = model_label_heading(label, classes)
+        heading, guess = model_label_heading(label, classes, saw_fingers=self._saw_fingers)
         self.show_gesture(heading, f"{note}\n{guess}")
 
     def show_estimate(self, estimate: Estimate | None, why_not: str = "") -> None:

@@ -6,7 +6,12 @@ from PyQt6.QtGui import QColor
 from app.coding.edits import MarkUnreviewed
 from app.colours import SKY
 from app.gui.views.lanes import model_label_heading
+from app.gui.views.stage import StageView
+from app.gui.views.timeline import TimelineView
+from models.simulation.camera import SimulatedCamera
+from models.simulation.camera_dataset import scripted_landmarks
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group
+from recorder.tracking.camera_frames import camera_frames
 
 
 def test_only_classes_that_a_skeleton_blurs_are_led_by_their_group():
@@ -29,3 +34,18 @@ def test_replay_draws_the_posture_above_the_lanes_and_keeps_it_through_a_correct
     user.review.apply(MarkUnreviewed([(1, 100)]))
     user.settle()
     assert user.review.analysis.postures.held is postures
+
+
+def test_where_fingers_were_seen_a_touch_of_the_head_is_led_by_its_class(qtbot):
+    camera, stage = SimulatedCamera(), StageView(TimelineView())
+    frames = camera_frames(scripted_landmarks([("rub_eyes", 0, 2)], 2, camera), camera.sensor)
+    frames["followed"] = 0
+    stage.show_frame(frames[30:31], "", None)
+    stage.show_answer("rub_eyes", SMG_CLASSES, "")
+    assert stage.gesture.text() == "Rubbing eyes and forehead"
+
+    stage.show_event(None, SMG_CLASSES, 30)
+    frames["camera_points"] = float("nan")
+    stage.show_frame(frames[30:31], "", None)
+    stage.show_answer("rub_eyes", SMG_CLASSES, "")
+    assert stage.gesture.text() == "Hand to head"
