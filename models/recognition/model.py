@@ -90,8 +90,10 @@ class Model:
         """Return the model that labels recordings in `space`: of the starters the fitting one, and otherwise this."""
         return _starter(space) if self.is_starter and space != self.card.space else self
 
-    def for_recording(self, recording: Recording) -> "Model":
-        return self.for_space(recording.details().sensor.space) if self.is_starter else self
+    def for_recording(self, *recordings: Recording) -> "Model":
+        """Return the model that labels these recordings, or this one if they are of both spaces."""
+        spaces = {recording.details().sensor.space for recording in recordings if self.is_starter}
+        return self.for_space(*spaces) if len(spaces) == 1 else self
 
     def require_space(self, space: Space) -> None:
         """Refuse a recording whose points are in another space than the one that the model was trained in."""

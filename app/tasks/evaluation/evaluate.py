@@ -52,11 +52,11 @@ def score_recordings(
     else:
         _require_classes(system, labelled)
         runs = batch.map("Scoring", lambda pair: (pair[0], run_model(*pair, system, offline=offline)), labelled)
-        trials = [trial for _, trial in runs]
-        extras = {"model_hash": system.hash, "offline": offline, **seen_by(system, [one for one, _ in runs], cautions)}
+        trials, used = [trial for _, trial in runs], system.for_recording(*(one for one, _ in runs))
+        extras = {"model_hash": used.hash, "offline": offline, **seen_by(system, [one for one, _ in runs], cautions)}
         if ablation:
             extras["ablation"] = {}
-            for name, settings in ablations(system.card.decoder).items():
+            for name, settings in ablations(used.card.decoder).items():
                 again = (
                     run_model(one, t.labels, system, settings, offline=offline) for one, t in batch.track(name, runs)
                 )

@@ -71,7 +71,7 @@ def check_model(batch: Batch, paths: list[Path], model: Model) -> ModelCheck:
     classes = all_classes([*(labels.classes for labels, _ in trials), model.classes])
     return ModelCheck(
         model.name,
-        model.hash,
+        model.for_recording(*recordings).hash,
         len({person_of(recording) for recording in recordings}),
         len(runs),
         sum(labels.name == PROMPTED for labels, _ in trials),

@@ -53,7 +53,8 @@ def analyze_recordings(
             if caution:
                 batch.note(f"{name}: {caution}")
         counts = {"frames": analysis.clock.frame_count, "events": len(analysis.labels.events)}
-        return {"recording": name, "origin": storable(recording.origin), "kind": analysis.details.kind, **counts}
+        about = {"recording": name, "origin": storable(recording.origin), "kind": analysis.details.kind}
+        return {**about, "model_hash": analysis.labels.model_hash, **counts}
 
     done = batch.map("Analysing", analyse_and_write, list(named))
     batch.require(done, "Nothing was analysed.")
@@ -62,12 +63,13 @@ def analyze_recordings(
         write_table(summary, StudyResults(in_table).table(SUMMARY))
     else:
         batch.note(NO_SUMMARY)
+    used = model.for_recording(*(one for one in named.values() if one.origin in results))
     run = {
         "version": version("smglive"),
-        "model_hash": model.hash,
+        "model_hash": used.hash,
         "settings": {
             "model": model.name,
-            **asdict(model.card.decoder),
+            **asdict(used.card.decoder),
             "baseline": baseline_name,
             "stress_model_hash": options.trained and options.trained.hash,
         },

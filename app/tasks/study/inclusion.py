@@ -1,5 +1,6 @@
 """Whose recordings a study's results hold, and which labels. The tables, `stats` and BIDS all ask here."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -35,14 +36,17 @@ def chosen_labels(
     They are the set of that `name`, or else the labels that count. But where those of the recordings that nobody has
     corrected come from different models, `model` labels them all, so that their counts can be compared.
     """
-    model_of: dict[str, str | None] = {}
+    found_hashes: dict[str, set[str | None]] = defaultdict(set)  # By the wanted one, as each sensor has its starter.
+    outdated: dict[str, str] = {}
     for recording in () if name else recordings:
         with suppress(InputError):  # It fails in its turn, when its labels are asked for.
             labels = recording.effective_labels()
             if labels is None or labels.is_by_model:
-                model_of[recording.origin] = labels.model_hash if labels else model.hash
-    is_mixed = len(set(model_of.values())) > 1
-    outdated = {one.origin: one.name for one in recordings if model_of.get(one.origin, model.hash) != model.hash}
+                wanted = model.for_recording(recording).hash
+                found_hashes[wanted].add(labels.model_hash if labels else wanted)
+                if labels and labels.model_hash != wanted:
+                    outdated[recording.origin] = recording.name
+    is_mixed = any(len(hashes) > 1 for hashes in found_hashes.values())
     if is_mixed:
         batch.note(f"Labelled again with the model {model.name}, like the rest: {listed(list(outdated.values()))}.")
 
