@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recorder.data.landmarks import BodyLandmark, empty_landmarks
+from recorder.data.landmarks import BodyLandmark, HandLandmark, empty_landmarks
 from recorder.data.sensor import camera_sensor
 
 SENSOR = camera_sensor((640, 480))
@@ -32,3 +32,15 @@ def scene(*stretches):
             landmarks["body"][index, slot] = (figure(body) if np.isscalar(body) else body) + np.sin(index / 5)
             landmarks["visibility"][index, slot] = 0.9
     return landmarks
+
+
+def mediapipe_table(landmarks, field="body", convert=lambda points: points / (640, 480, 640)):
+    """Return the first person's `body` or `hands` as MediaPipe's scripts write them, by default as fractions."""
+    names = [point.name for point in BodyLandmark]
+    if field == "hands":
+        names = [f"{side}_{point.name}" for side in ("LEFT", "RIGHT") for point in HandLandmark]
+    rows = [["time", *(f"{axis}_{name}" for name in names for axis in "XYZ")]]
+    for frame in landmarks:
+        values = convert(frame[field][0].reshape(-1, 3)).ravel()
+        rows.append([f"{frame['time_s'] * 1000:.3f}", *("" if np.isnan(value) else f"{value:.6f}" for value in values)])
+    return "".join(",".join(row) + "\n" for row in rows)

@@ -130,6 +130,10 @@ class Recording(ABC):
         """Return the episodes whose state is stored as a code. If there are any, `ses_code` must say which is SES."""
         return ()
 
+    def require_hints(self) -> None:
+        """Raise the `MissingHintError` for anything that it would otherwise estimate, so that a window can ask."""
+        return
+
     def snapshot(self) -> Recording:
         """Return the recording with details and labels that are read only once, for a task that asks many times."""
         return self

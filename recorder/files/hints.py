@@ -66,7 +66,8 @@ NO_HINTS = Hints()
 class MissingHintError(InputError):
     """The error for a file that can be read once the user has given a hint."""
 
-    def __init__(self, file: File, problem: str, hint: str, example: str) -> None:
+    def __init__(self, file: File, problem: str, hint: str, example: str, given: Hints = NO_HINTS) -> None:
         super().__init__(f"{file}: {problem} Say so by option, as in --{hint.replace('_', '-')}={example}.")
         self.problem = problem  # Without the file, whose name a blind coder must not see.
         self.hint = hint  # A field of `Hints`.
+        self.given = given  # The hints that it already had, which the answer is added to.

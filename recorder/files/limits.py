@@ -13,6 +13,7 @@ MAX_ZIP_DEPTH = 3
 MAX_ZIP_EXPANSION = 400  # Rows of nobody in view, the most that skeletons shrink, reach about 250.
 ALWAYS_UNZIPPED_BYTES = 32 * 2**20
 MAX_ZIPPED_SESSION_BYTES = 150 * 2**20  # It is read in memory.
+MAX_PEOPLE_IN_A_FRAME = 1000  # In a file of landmarks. Any more are passed over.
 MAX_CLASSES = 100
 MAX_DURATION_S = 7 * 24 * 3600
 MAX_METADATA_ROWS = 100  # Above another recorder's skeletons.

@@ -5,7 +5,7 @@ import math
 import os
 import zipfile
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -91,6 +91,20 @@ class File:
         if member.file_size > max(limits.ALWAYS_UNZIPPED_BYTES, member.compress_size * limits.MAX_ZIP_EXPANSION):
             raise InputError(f"{self} expands past the limit of {limits.MAX_ZIP_EXPANSION} times its zipped size.")
         return member.file_size
+
+
+def contents_of(files: Sequence[File], max_bytes: int) -> Iterator[bytes]:
+    """Yield the start of each of a folder's files. A zip is opened only once, as that is slow with many members."""
+    if not files[0].inside:
+        for file in files:
+            with file.open() as stream:
+                yield stream.read(max_bytes)
+        return
+    with File(files[0].path, files[0].inside[:-1]).open() as zipped, zipfile.ZipFile(zipped) as archive:
+        for file in files:
+            file._checked_size(archive.getinfo(file.inside[-1]))
+            with archive.open(file.inside[-1]) as member:
+                yield member.read(max_bytes)
 
 
 def list_files(path: Path) -> tuple[list[File], list[InputError]]:

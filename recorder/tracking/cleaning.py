@@ -22,6 +22,7 @@ _TORSO_M = (0.15, 1.2)
 _TORSO_OVER_CHEST = 2.35  # Measured from the chest, since a desk may hide the pelvis.
 _UNITS_PER_METRE = (1, 100, 1000)
 _FARTHEST_M = 1000
+_NEAREST_M = 0.4  # That a depth sensor can see.
 _THINNEST_M, _FARTHEST_SHRUNK_M = 0.001, 0.01  # A body 1 m deep and 10 m away, shrunk a thousandfold.
 _GLIMPSE_SHARE = 1 / 16  # Of a block: about a second.
 _CHEST = [Joint.SPINE_MID, Joint.SPINE_SHOULDER, Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT]
@@ -73,6 +74,7 @@ class Metres:
         spines = _TORSO_OVER_CHEST * (positions[..., Joint.SPINE_SHOULDER, :] - positions[..., Joint.SPINE_MID, :])
         if np.isnan(spines).any(axis=-1).all():
             return None
+        self._refuse_a_picture(positions)
         torso = np.nanmedian(np.linalg.norm(spines, axis=-1))
         for unit in (*self._stated_units, *_UNITS_PER_METRE):
             if _TORSO_M[0] < torso / unit < _TORSO_M[1]:
@@ -81,6 +83,19 @@ class Metres:
         units = "metres, centimetres or millimetres"
         problem = f"the torso is {torso:.3g} long, which is not in {units}. What is its unit?"
         raise MissingHintError(self._file, problem, "length_unit", "dm")
+
+    def _refuse_a_picture(self, positions: NDArray[np.float64]) -> None:
+        """Refuse places in a picture, which have no depth, or are fractions with Y down and hardly any depth."""
+        chests = positions[..., _CHEST, :].reshape(-1, len(_CHEST), 3)
+        if not len(chests := chests[np.isfinite(chests).all(axis=(1, 2))]):
+            return
+        x, y, z = np.median(chests, axis=0).T
+        are_fractions = ((x > 0) & (x < 1) & (y > 0) & (y < 1) & (z < _NEAREST_M)).all() and y[1] < y[0]
+        if are_fractions or not np.nan_to_num(positions[..., 2]).any():
+            raise InputError(
+                f"{self._file}: its numbers are places in a picture, and not a sensor's metres. To have it read as "
+                "landmarks, name its columns as MediaPipe does: X_NOSE, Y_NOSE, X_LEFT_SHOULDER and so on."
+            )
 
     def _require_one_unit(self, metres: NDArray[np.float64]) -> None:
         """Refuse flat bodies: 2,302 or 2.302 mm is read as about 2, which shrinks that one axis a thousandfold."""

@@ -12,6 +12,7 @@ from models.stress.trained import load_stress_model
 from recorder.errors import InputError
 from recorder.files.hints import Hints
 from recorder.files.tables import parse_number
+from recorder.session.database import SUFFIX
 
 
 def stress_options(baseline: str | None, stress_model: Path | None, model: Model, hints: Hints) -> StressOptions:
@@ -28,5 +29,5 @@ def stress_options(baseline: str | None, stress_model: Path | None, model: Model
             raise InputError(
                 f"--baseline {baseline} should be START:END in seconds, such as 0:360, or an earlier recording."
             )
-    earlier = with_copies(find_one_recording(Path(baseline), hints))
+    earlier = with_copies(find_one_recording(Path(baseline), None if Path(baseline).suffix == SUFFIX else hints))
     return StressOptions(earlier_baseline=measure_baseline(earlier, model))

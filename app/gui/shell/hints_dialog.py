@@ -1,4 +1,4 @@
-"""Asking for what a skeleton file doesn't say: its frame rate, its unit or its axes."""
+"""Asking for what a file doesn't say: its frame rate, its unit, its axes or its picture's size."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from app.gui.common.dialogs import FormDialog
 from app.gui.common.jobs import Jobs
 from app.gui.common.widgets import Text
 from recorder.errors import InputError
-from recorder.files.hints import NO_HINTS, UNITS_PER_METRE, Hints, MissingHintError
+from recorder.files.hints import UNITS_PER_METRE, Hints, MissingHintError, parse_picture
 from recorder.files.tables import parse_number
 
 Result = TypeVar("Result")
@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 _SIGNS = list(product(("", "-"), repeat=3))
 _CHOICES = {
     "fps": ["30", "25", "15"],
+    "picture": ["1920x1080", "1280x720", "640x480", "1080x1920"],
     "length_unit": list(UNITS_PER_METRE),
     "axes": [",".join(map(str.__add__, signs, order)) for order in permutations("xyz") for signs in _SIGNS],
 }
@@ -34,7 +35,7 @@ class HintDialog(FormDialog):
         self._hint = question.hint
         self.answer = QComboBox()
         self.answer.addItems(_CHOICES[question.hint])
-        self.answer.setEditable(question.hint == "fps")
+        self.answer.setEditable(question.hint in ("fps", "picture"))
         self.answer.setCurrentIndex(-1)
         self.form.addRow(Text(f"About this file: {question.problem}"))
         self.form.addRow(self.answer)
@@ -44,11 +45,12 @@ class HintDialog(FormDialog):
         answer: Any = parse_number(text) if self._hint == "fps" else text
         if not answer:
             raise InputError("Choose an answer.")
+        answer = parse_picture(text) if self._hint == "picture" else answer
         self.hints = replace(self.hints, **{self._hint: answer})
 
 
 def ask(parent: QWidget, question: MissingHintError, hints: Hints | None, then: Callable[[Hints], object]) -> None:
-    dialog = HintDialog(parent, question, hints or NO_HINTS)
+    dialog = HintDialog(parent, question, hints or question.given)
     dialog.accepted.connect(lambda: then(dialog.hints))
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()

@@ -1,6 +1,7 @@
 import numpy as np
 from PyQt6.QtWidgets import QApplication
 
+from tests.landmarks import mediapipe_table, scene
 from tests.recorder.layouts import named
 from tests.support import acted
 
@@ -33,3 +34,10 @@ def test_a_rehearsal_asks_too(user, tmp_path):
     user.window.watch(str(tmp_path / "a.csv"))
     answer(user, "25")
     assert user.monitor_page.monitor.source.fps == 25
+
+
+def test_the_size_of_a_picture_is_asked_for(user, tmp_path):
+    (tmp_path / "a_body.csv").write_text(mediapipe_table(scene((60, {1: 320}))))
+    user.open(tmp_path / "a_body.csv")
+    answer(user, "800 x 600")
+    assert user.review.recording.details().sensor.picture_size == (800, 600)

@@ -1,0 +1,1 @@
+"""Files of landmarks in a picture, as other pose estimators write them."""
