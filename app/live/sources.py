@@ -7,6 +7,7 @@ from pathlib import Path
 
 from app.live.camera.source import open_camera
 from app.live.monitor import Monitor
+from app.study.recordings import find_one_recording
 from models.recognition.model import Model
 from models.simulation.demo import demo_frames
 from models.stress.baseline import StressOptions
@@ -20,7 +21,6 @@ from recorder.errors import InputError
 from recorder.files.hints import Hints
 from recorder.files.paths import File
 from recorder.files.user_folder import user_folder
-from recorder.formats.discovery import find_one_recording
 from recorder.live.kinect.declarations import NoRuntimeError
 from recorder.live.kinect.source import KinectSource
 from recorder.live.sources import PacedSource, Source

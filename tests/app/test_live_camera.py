@@ -13,6 +13,7 @@ import pytest
 from app.live.camera.reader import Shot, ShotQueue
 from app.live.monitor import Monitor
 from app.live.sources import default_source, open_source
+from models.pose.networks import PoseNetworks
 from recorder.data.frames import followed_joints
 from recorder.data.sensor import Space
 from recorder.data.skeleton import Joint
@@ -34,7 +35,7 @@ def stand_before_the_camera(monkeypatch, *figures):
     """Make the pose networks find these figures in every picture, and return the networks."""
     networks = FigureNetworks()
     networks._figures = defaultdict(lambda: figures)
-    monkeypatch.setattr("app.live.camera.source.PoseNetworks", lambda _: networks)
+    monkeypatch.setattr("app.live.camera.source.installed_networks", lambda: networks)
     return networks
 
 
@@ -98,7 +99,7 @@ def test_a_camera_that_cannot_be_opened_is_named_by_cause(smglive, camera, monke
 
 def test_without_the_pose_models_the_camera_stays_off(smglive, monkeypatch, tmp_path):
     camera = plug_in(monkeypatch, StandInCamera())
-    monkeypatch.setattr("app.live.camera.source.models_folder", lambda: tmp_path)
+    monkeypatch.setattr("app.live.camera.source.installed_networks", lambda: PoseNetworks(tmp_path))
     assert "smglive camera install" in live(smglive).err
     assert camera.times_opened == 0
 

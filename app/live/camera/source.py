@@ -8,9 +8,9 @@ from typing import ClassVar, NamedTuple
 
 from app.live.camera.reader import CameraReader, Shot, ShotQueue
 from models.pose.image import Crop, Image
-from models.pose.model_files import models_folder
 from models.pose.networks import PoseNetworks
 from models.pose.tracker import PoseTracker
+from models.pose.video import installed_networks
 from recorder.data.details import Purpose
 from recorder.data.frames import Frames
 from recorder.data.landmarks import Landmarks
@@ -104,7 +104,7 @@ def open_camera(wanted: str, hints: Hints) -> CameraSource:
     Raises `MissingPoseModelsError` before any camera is switched on, and `CameraError` for one that can't be read.
     """
     hints.refuse_all_but(("mirrored", "person"), "a camera")
-    networks = PoseNetworks(models_folder())
+    networks = installed_networks()
     camera = choose_camera(wanted, list_cameras())
     with switched_on(camera) as pictures:
         image = Image.from_frame(next(pictures))
