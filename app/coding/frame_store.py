@@ -6,6 +6,7 @@ from bisect import bisect_right
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
+from app.study.video_recording import video_behind
 from decoder.events import Event
 from recorder.data.clock import Clock
 from recorder.data.frames import Frames, empty_frames
@@ -23,15 +24,19 @@ class FrameStore:
 
     def __init__(self, recording: Recording, fps: float) -> None:
         self.clock = Clock(fps)
-        self._session = None if recording.extras.seek(1) is None else recording
+        video = video_behind(recording)
+        for frames in video.blank_frames() if video else ():  # So that it can be coded ahead of the estimation.
+            self.clock.add(frames)
+        self._session = None if video or recording.extras.seek(1) is None else recording
+        self._last_added = 0
         self._recent = empty_frames(0)
         self._blank = empty_frames(1)
         self._blocks: list[tuple[Frames, dict[str, Frames]]] = []
 
     def add(self, frames: Frames) -> None:
-        if frames["number"][-1] <= self.clock.last_number:
+        if frames["number"][-1] <= self._last_added:
             return
-        frames = frames[frames["number"] > self.clock.last_number]
+        frames = frames[frames["number"] > self._last_added]
         if not self._session:
             slots = int(np.flatnonzero(frames["tracking_ids"].any(axis=0)).max(initial=0)) + 1
             heads = repack_fields(frames[["number", "time_s", "followed"]])
@@ -39,7 +44,9 @@ class FrameStore:
             if frames.dtype == CAMERA_FRAME:
                 fields, self._blank = _CAMERA_FIELDS, empty_camera_frames(1)
             self._blocks.append((heads, {field: frames[field][:, :slots].copy() for field in fields}))
-        self.clock.add(frames)
+        self._last_added = int(frames["number"][-1])
+        if self._last_added > self.clock.last_number:
+            self.clock.add(frames[frames["number"] > self.clock.last_number])
 
     def event_over(self, label: str, span: FrameSpan) -> Event:
         """Return a person's event over these frames, kept within the recording."""
@@ -59,7 +66,7 @@ class FrameStore:
                 self._recent = self._recent if near is None else near
             found: Frames = self._recent[self._recent["number"] == number]
             return found
-        if not 1 <= number <= self.clock.last_number:
+        if not 1 <= number <= self._last_added:
             return empty_frames(0)
         heads, bodies = self._blocks[
             bisect_right(self._blocks, number, key=lambda block: int(block[0]["number"][0])) - 1

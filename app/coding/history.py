@@ -153,6 +153,8 @@ class EditHistory:
         if measures := self._measures:
             self._measures = None
             with suppress(InputError):  # Without them the session is only slower to open.
+                if self.recording.underlying.extras.awaits_landmarks():  # With measures, it has them all.
+                    self._editor.add_landmarks(self.recording.raw_frames())
                 self._editor.keep_measures(measures)
         self._has_written = True
         return self._editor

@@ -17,6 +17,7 @@ from app.coding.history import EditHistory, Saved
 from app.coding.review_queue import ReviewQueue
 from app.coding.worker import Worker
 from app.coding.writable_copy import news_of_copies
+from app.study.video_recording import unfinished_video_of
 from models.analysis import MODEL_LABELS, Analysis, PreparedRecording, detected, prepare
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
@@ -77,7 +78,13 @@ class Review:
         self._worker = Worker(self.frames)
         self._saved = self.history.saved
         self._note_the_copy()
-        if (first := self._first_shown()) is None:
+        self._video = unfinished_video_of(self.recording)  # Until its landmarks have all been estimated and labelled.
+        first = self._first_shown()
+        if self._video:
+            self.shown = first or self._model_set
+            self._take_in_found()
+            self.switch_estimation()
+        elif first is None:
             self._label(save=False)
         else:
             self.shown = first
@@ -165,6 +172,14 @@ class Review:
         return self._worker.frames_done / max(self._frame_count, 1)
 
     @property
+    def estimation(self) -> str:
+        """How the estimation of a video's landmarks stands, or nothing if it is over. Edits need not wait for it."""
+        if self._video is None:
+            return ""
+        state = "stopped" if self._worker.is_idle else self._video.time_left
+        return ", ".join(filter(None, (f"Finding people {self.progress:.0%}", state)))
+
+    @property
     def is_idle(self) -> bool:
         return self._worker.is_idle and self._saved is self.history.saved
 
@@ -172,9 +187,11 @@ class Review:
         """Take in finished work and changes to the file. A failure in the background is raised here."""
         self._worker.collect()
         now_s = time.monotonic()
-        if self._worker.is_idle and now_s - self._refreshed_s > _REFRESH_S:
+        if (self._worker.is_idle or self._video) and now_s - self._refreshed_s > _REFRESH_S:
             self._refreshed_s = now_s
             self.history.refresh()
+            if self._video:
+                self._take_in_found()
         self._catch_up()
 
     def report(self, fail: Callable[[str], None], notify: Callable[[str], None]) -> None:
@@ -195,8 +212,31 @@ class Review:
             self._follows_effective = name == EFFECTIVE
             self._recount()
 
+    @property
+    def is_estimating(self) -> bool:
+        return self._video is not None and not self._worker.is_idle
+
+    def switch_estimation(self) -> None:
+        """Stop the estimation of a video's landmarks, or go on with it."""
+
+        def finish(prepared: PreparedRecording) -> None:
+            assert prepared.found is not None
+            self._video = None
+            self.history.add_analysis(replace(prepared.found, name=self._model_set), self._frame_count, save=True)
+
+        if self.is_estimating:
+            self._worker.cancel()
+        elif self._video:
+            self._prepare("", finish)
+
+    def require_estimated(self) -> None:
+        """Raise `InputError` until every frame of a video has its landmarks."""
+        if self._video:
+            raise InputError("The people in this video have not all been found yet. Try again when that has ended.")
+
     def analyse_again(self, model: Model) -> None:
         self.require_sighted()
+        self.require_estimated()
         self.model = model.for_recording(self.recording)
         self._label(save=True)
 
@@ -212,6 +252,7 @@ class Review:
 
     def follow(self, span: FrameSpan, tracking_id: int) -> None:
         """Follow another person over some frames. It is saved once the model has labelled them there."""
+        self.require_estimated()
         coding = self.coding()
         correction = FollowCorrection(*span, tracking_id)
 
@@ -289,7 +330,7 @@ class Review:
             self.shown = self.derived.effective_name or self.shown
         self._note_the_copy()
         self._recount()
-        if self._prepared_for != self._inputs() or (self._worker.is_idle and self._has_grown()):
+        if not self._video and (self._prepared_for != self._inputs() or (self._worker.is_idle and self._has_grown())):
             self._prepare()
 
     def _note_the_copy(self) -> None:
@@ -298,8 +339,20 @@ class Review:
             place = self.blindness.message(self._origin, "a copy")
             self.notices.append(f"The corrections to {self.name} are kept in {place}")
 
+    @property
+    def _model_set(self) -> str:
+        return f"{MODEL_LABELS} {self.model.hash[:8]}"
+
+    def _take_in_found(self) -> None:
+        """Make what the model has found so far in a video into labels that can be corrected."""
+        found, known = self._worker.found, self.history.saved.label_sets.get(self._model_set)
+        if known is None or len(found) > len(known.events):
+            labels = LabelSet(self._model_set, self.model.classes, found, self.model.hash, role=Role.ANALYSIS)
+            last_frame = max((event.end_frame for event in found), default=0)
+            self.history.add_analysis(labels, last_frame, save=known is not None)
+
     def _label(self, *, save: bool) -> None:
-        self.shown, self._follows_effective = f"{MODEL_LABELS} {self.model.hash[:8]}", False
+        self.shown, self._follows_effective = self._model_set, False
 
         def then(prepared: PreparedRecording) -> None:
             assert prepared.found is not None

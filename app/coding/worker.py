@@ -54,6 +54,10 @@ class Worker:
             self.activity = ""
             then(future.result())
 
+    def cancel(self) -> None:
+        """Stop the job at its next block of frames, and drop its result."""
+        self._ticket, self._job, self.activity = object(), None, ""
+
     def close(self) -> None:
         self._ticket = object()
         self._executor.shutdown(wait=False, cancel_futures=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from app.study.copies import sessions_in, with_copies
 from app.study.toml_reading import study_folder_of
+from app.study.video_recording import BlankVideo, VideoRecording
 from recorder.data.copies.combined import in_step
 from recorder.data.copies.resolution import CopiesConflictError, CopyResolution
 from recorder.data.labels.label_set import LabelSet
@@ -28,7 +29,9 @@ def writable(recording: Recording, folder: Path) -> tuple[Recording, Editor]:
         study = study_folder_of(Path(recording.origin))
         home = study if study and os.access(study, os.W_OK) else folder
         path = unused_path(home, file_stem(recording.name))
-        copy = copy_to_session(found, readable_label_sets(found), path)
+        video = found.underlying
+        source = BlankVideo(video.path, video.hints) if isinstance(video, VideoRecording) else found
+        copy = copy_to_session(source, readable_label_sets(found), path)
         found = with_copies(found, [copy], prefers_own=True)
     if (editor := Editor.of(found)) is None:
         raise InputError(f"{found.underlying.origin} can't be written, so the corrections can't be saved.")

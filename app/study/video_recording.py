@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from models.pose import video as pose_video
 from models.pose.tracker import ESTIMATOR_VERSION
-from models.pose.video import video_landmarks
 from recorder.data.details import Details
 from recorder.data.extras import Extras
 from recorder.data.frames import NOBODY, Frames, empty_frames
@@ -109,7 +109,7 @@ class VideoRecording(Recording):
                 is_clear_who = True
                 log.warning(
                     "%s shows several people. Person %d is followed, who was first seen nearest the middle. "
-                    "To choose, add --person left, right or a number.",
+                    "To choose, click a skeleton in the window, or add --person left, right or a number.",
                     self.origin,
                     self.source.person,
                 )
@@ -138,7 +138,7 @@ class VideoRecording(Recording):
                 self.time_left = f"{round(left_s / 60)} min left" if left_s > 90 else f"{math.ceil(left_s)} s left"
             self.on_progress(done, count)
 
-        return video_landmarks(self._file, self._times_s, self._store, report)
+        return pose_video.video_landmarks(self._file, self._times_s, self._store, report)
 
     @cached_property
     def _file(self) -> VideoFile:
@@ -223,6 +223,14 @@ def video_behind(recording: Recording) -> VideoRecording | None:
             return recording.video
         recording = recording.base
     return recording if isinstance(recording, VideoRecording) else None
+
+
+def unfinished_video_of(recording: Recording) -> VideoRecording | None:
+    """Return the video whose landmarks a recording still awaits, if any. Raise if that lacks the pose models."""
+    if (video := video_behind(recording)) and not video.is_estimated:
+        pose_video.installed_networks()
+        return video
+    return video if recording.underlying.extras.awaits_landmarks() else None
 
 
 def landmark_files(sessions: Iterable[Recording], is_their_video: Callable[[Path], bool]) -> list[Path]:

@@ -7,12 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from recorder.data.recording import Recording
-from recorder.data.sensor import Space
 from recorder.data.video_link import VIDEO_SUFFIXES, VideoSource
 from recorder.errors import InputError
 from recorder.files.hints import Hints
 from recorder.files.paths import File
-from recorder.formats.skeletons.exported_joints import ExportedJoints
 from recorder.video.container import recorded_session_id
 
 log = logging.getLogger(__name__)
@@ -55,10 +53,8 @@ def videos_that_count(
 
 
 def _may_have_video(recording: Recording) -> bool:
-    """Return whether a video may belong to a recording. A video's corrections and exports belong to it instead."""
+    """Return whether a video may belong to a recording. A video's own corrections belong to it instead."""
     with suppress(InputError):
-        if isinstance(recording, ExportedJoints):
-            return recording.details().sensor.space != Space.IMAGE_2D
         return VideoSource.of(recording.recording_id()) is None
     return True
 

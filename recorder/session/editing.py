@@ -1,4 +1,4 @@
-"""Editing a session, and making a session of another recording. Raw frames are never changed."""
+"""Editing a session, and making a session of another recording. Recorded frames are never changed."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from decoder.events import Event
 from recorder.data.copies.resolution import CopyResolution
 from recorder.data.copies.revisions import labels_part, ratings_part
 from recorder.data.details import Condition
+from recorder.data.frames import Frames
 from recorder.data.labels.coders import Coding, agreed_set, coded_set, coder_name
 from recorder.data.labels.label_set import AGREED, CORRECTED, LabelSet, Role
 from recorder.data.measures import FollowCorrection, Measures
@@ -73,7 +74,18 @@ class Editor:
         with self._writing() as database:
             label_rows.delete_set(database, labels.name)
             label_rows.insert_set(database, labels)
-            add_revisions(database, [labels_part(labels.name)])
+            transaction = Transaction(database)
+            if rows.awaits_landmarks(database):
+                transaction.continue_from(labels, labels.holes[0][0] - 1 if labels.holes else rows.last_frame(database))
+            add_revisions(database, [labels_part(labels.name), *parts_changed(transaction.changes)])
+
+    def add_landmarks(self, blocks: Iterable[Frames]) -> None:
+        """Put a video's frames in place of the blank ones of a session that awaits them."""
+        with self._writing() as database:
+            if database.execute("DELETE FROM info WHERE key = 'awaits_landmarks'").rowcount:
+                database.execute("DELETE FROM frames")
+                for frames in blocks:
+                    rows.insert_frames(database, frames)
 
     def keep_measures(self, measures: Measures) -> None:
         with self._writing() as database:

@@ -9,12 +9,16 @@ from threading import Event
 import numpy as np
 import pytest
 
+from app.coding.history import EditHistory
 from app.study.recordings import find_one_recording
 from app.study.video_recording import VideoRecording, landmark_files
 from app.tasks.batch import Batch
 from app.tasks.info import describe_recordings
+from decoder.events import Event as Gesture
 from models.pose.image import Crop, Image
 from models.pose.networks import PoseNetworks
+from recorder.data.labels.coders import Coding
+from recorder.data.labels.label_set import LabelSet, Role
 from recorder.data.landmarks import MEASURED_FIELDS
 from recorder.files.hints import Hints
 from recorder.session.editing import copy_to_session
@@ -186,3 +190,18 @@ def test_a_withdrawal_finds_the_landmarks_of_a_sessions_video_or_of_a_named_one(
     frames_of(write_figures(tmp_path / "P02.mp4"))
     assert landmark_files([session], lambda _: False) == [theirs]
     assert set(landmarks_folder().iterdir()) - set(landmark_files([], lambda video: video.stem == "P02")) == {theirs}
+
+
+def test_a_coder_gets_the_models_later_gestures_except_where_they_were_quicker(networks, interview, model, tmp_path):
+    def found(*starts):
+        events = tuple(Gesture("touch_face", start, start + 9, start / 30, (start + 9) / 30) for start in starts)
+        return LabelSet("model", model.classes, events, model.hash, role=Role.ANALYSIS)
+
+    history = EditHistory(VideoRecording(interview), tmp_path)
+    history.add_analysis(found(10), 19, save=False)
+    history.commit(lambda edit: edit.review("corrected", (50, 80)), Coding("corrected", "model"))
+    history.add_analysis(found(10, 60, 100), 109, save=True)
+    history.add_analysis(found(10, 60, 100, 130), 150, save=True)
+    corrected = history.saved.label_sets["corrected"]
+    assert [event.start_frame for event in corrected.events] == [10, 100, 130]
+    assert not corrected.holes

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from operator import is_
+from pathlib import Path
 
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QWidget
@@ -18,12 +19,15 @@ from app.gui.code.timeline_contents import while_coding, while_settling
 from app.gui.code.timeline_editor import TimelineEditor
 from app.gui.code.transport import Transport, choice
 from app.gui.code.video.pane import VideoPane
-from app.gui.common.widgets import AMBER, Banner, Text, action, button, column, row
+from app.gui.common.widgets import AMBER, Banner, Text, action, button, column, confirm, push_button, row
 from app.gui.views.lanes import with_keys
 from app.gui.views.stage import StageView
+from recorder.data.frames import NOBODY
 from recorder.data.labels.label_set import AGREED, PROMPTED
 from recorder.data.spans import Span
+from recorder.data.video_link import VideoSource
 from recorder.errors import InputError
+from recorder.files.hints import Hints
 
 _PANEL_WIDTH = 310
 
@@ -32,6 +36,7 @@ class ReplayPage(QWidget):
     noticed = pyqtSignal(str)
     failed = pyqtSignal(str)
     sample_chosen = pyqtSignal(int)
+    person_chosen = pyqtSignal(Path, Hints)  # Another person in a video, who is a recording of their own.
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,7 +53,7 @@ class ReplayPage(QWidget):
         self.keys = KeyWatcher(self)
         self._contents_key: tuple[object, ...] = ()
         self._comparison = ""
-        self.stage.skeleton.picked.connect(self.correcting.follow)
+        self.stage.skeleton.picked.connect(self._pick)
         self.correcting.noticed.connect(self.noticed)
         self.video.noticed.connect(self.noticed)
         self.video.sought.connect(self.transport.leave_for)
@@ -68,13 +73,15 @@ class ReplayPage(QWidget):
             box.installEventFilter(self.keys)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._progress = QProgressBar()
-        self._progress.setFixedWidth(200)
+        self._progress.setFixedWidth(230)
+        self.switch_estimation = push_button("Cancel", self._switch_estimation)
+        self.switch_estimation.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Or Space would press it again.
         self._mark_banner = Banner(AMBER)
 
         edits = self.correcting
         tools = (edits.go_on, edits.accept, edits.relabel, edits.delete, edits.add, edits.reviewed, edits.undo)
         choices = (self.samples, button(self.code_as), Text("Labels", wrap=False), self.label_sets, self._progress)
-        top = row(*choices, None, *map(button, (*tools, edits.describing.details)))
+        top = row(*choices, self.switch_estimation, None, *map(button, (*tools, edits.describing.details)))
         middle = QSplitter()
         middle.addWidget(self.stage)
         middle.addWidget(self._panels)
@@ -133,6 +140,22 @@ class ReplayPage(QWidget):
         self.settling_panel.attach(settling)
         self._contents_key = ()
 
+    def _switch_estimation(self) -> None:
+        if self.review:
+            self.review.switch_estimation()
+
+    def _pick(self, tracking_id: int) -> None:
+        """Open someone who is beside the person in a video. Anyone else may be that person, and is followed."""
+        if (review := self.review) is None:
+            return
+        frame, video = frame_at(review, self.playback.time_s)[0], review.history.saved.video
+        is_beside = bool((frame["followed"] != NOBODY).any()) and not self.timeline.range_s
+        if not (is_beside and video and VideoSource.of(review.recording.recording_id())):
+            self.correcting.follow(tracking_id)
+        elif confirm(self, "Open this person as a recording of their own? The present one stays as it is.", "Open"):
+            hints = Hints(mirrored=review.details.sensor.is_mirrored, person=str(tracking_id))
+            self.person_chosen.emit(video.path, hints)
+
     def _press(self, key: str) -> None:
         if not self.stage.hides_labels:
             (self.settling_panel.press if self.settling_panel.settling else self.correcting.press)(key)
@@ -157,8 +180,10 @@ class ReplayPage(QWidget):
         self._hide_labels(self.stage.hides_labels)
         self.correcting.update()
         self.panel.show_event(review.queue, self.timeline.selected)
-        self._progress.setVisible(bool(review.activity))
-        self._progress.setFormat(f"{review.activity} %p%")
+        self._progress.setVisible(bool(review.activity or review.estimation))
+        self._progress.setFormat(review.estimation or f"{review.activity} %p%")
+        self.switch_estimation.setVisible(bool(review.estimation))
+        self.switch_estimation.setText("Cancel" if review.is_estimating else "Go on")
         self._progress.setValue(round(100 * review.progress))
 
     def _note_played(self, span_s: Span | None) -> None:
@@ -216,7 +241,9 @@ class ReplayPage(QWidget):
             is_prompted = prompts is not None and current in prompts.events
             stage.show_event(current, labels.classes, review.details.fps, is_prompted=is_prompted)
         readings = analysis.readings if (analysis := review.blindness.estimates(review.analysis)) else ()
-        why_not = "Still being worked out." if review.activity else "Nothing has been observed yet."
+        why_not = (
+            "Still being worked out." if review.activity or review.estimation else "Nothing has been observed yet."
+        )
         stage.show_estimate(
             readings[min(int(time_s), len(readings)) - 1].estimate if readings and time_s >= 1 else None, why_not
         )

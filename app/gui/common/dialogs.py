@@ -6,10 +6,12 @@ from pathlib import Path
 from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QVBoxLayout, QWidget
 
 from app.gui.common.widgets import Text
+from recorder.data.video_link import VIDEO_SUFFIXES
 from recorder.errors import InputError
 
 _Button = QDialogButtonBox.StandardButton
 OK_CANCEL, SAVE_CANCEL = _Button.Ok | _Button.Cancel, _Button.Save | _Button.Cancel
+VIDEO_PATTERNS = " ".join(f"*{suffix}" for suffix in VIDEO_SUFFIXES)
 
 
 def ask_file(parent: QWidget | None, title: str, folder: Path, patterns: str) -> Path | None:

@@ -90,9 +90,10 @@ def saying_when_compiling() -> Iterator[None]:
 
 def show_warnings_in(window: Window) -> None:
     """Show the readers' warnings, such as what a damaged session has lost."""
-    handler, logger = _WarningsInWindow(window), logging.getLogger("recorder")
-    logger.addHandler(handler)
-    window.destroyed.connect(lambda: logger.removeHandler(handler))
+    handler = _WarningsInWindow(window)
+    for logger in map(logging.getLogger, ("recorder", "app.study.video_recording")):
+        logger.addHandler(handler)
+        window.destroyed.connect(lambda _=None, logger=logger: logger.removeHandler(handler))
 
 
 def report_errors_in(window: Window) -> None:

@@ -61,6 +61,7 @@ class ExportActions:
     def _export(self, export_format: str) -> None:
         if (review := self._review) is None:
             return
+        review.require_estimated()
         if review.activity:
             raise InputError(f"{review.activity} is under way. Export when it ends.")
         labels = review.labels_to_export()
@@ -101,7 +102,7 @@ class ExportActions:
             study = study_of([folder])
             found = membership_at([folder])
             named = by_file_name(members_of(found))
-            batch = Batch(self._jobs.follow)
+            batch = self._jobs.cancellable_batch()
             export = partial(export_recordings, batch, named, table, path, model_of(study) if study else model, options)
             classes = study.classes if study else ()
             return _with_warnings(found, export(classes=classes, bin_s=bin_s, force=True))
@@ -120,7 +121,7 @@ class ExportActions:
 
         def share() -> Outcome:
             found = membership_at([study.folder])
-            export = partial(share_study, Batch(self._jobs.follow), members_of(found), chosen, model_of(study))
+            export = partial(share_study, self._jobs.cancellable_batch(), members_of(found), chosen, model_of(study))
             return _with_warnings(found, export(study=study, variables=variables, force=True))
 
         def report(outcome: Outcome) -> None:

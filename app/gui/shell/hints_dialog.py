@@ -11,6 +11,8 @@ from PyQt6.QtWidgets import QComboBox, QWidget
 from app.gui.common.dialogs import FormDialog
 from app.gui.common.jobs import Jobs
 from app.gui.common.widgets import Text
+from app.gui.shell.pose_models_dialog import offer_pose_models
+from models.pose.model_files import MissingPoseModelsError
 from recorder.errors import InputError
 from recorder.files.hints import UNITS_PER_METRE, Hints, MissingHintError, parse_picture
 from recorder.files.tables import parse_number
@@ -64,6 +66,13 @@ def start_asking(
     then: Callable[[Result], object],
     hints: Hints | None = None,
 ) -> None:
-    """Start a job, and try it again with each hint that it asks for. The hints hold for this job alone."""
+    """Start a job, and try it again with each hint that it asks for. The hints hold for this job alone.
+
+    If it lacks the pose models, they are offered.
+    """
     retry = partial(start_asking, parent, jobs, activity, work, then)
-    jobs.start(activity, partial(work, hints), then, {MissingHintError: lambda error: ask(parent, error, hints, retry)})
+    handlers: dict[type[BaseException], Callable[[Any], object]] = {
+        MissingHintError: lambda error: ask(parent, error, hints, retry),
+        MissingPoseModelsError: lambda _: offer_pose_models(parent, jobs, partial(retry, hints)),
+    }
+    jobs.start(activity, partial(work, hints), then, handlers)

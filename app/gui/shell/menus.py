@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QMenu, QMenuBar, QMessageBox, QWidget
 
 from app.gui.code.coders.actions import CoderActions
 from app.gui.code.page import ReplayPage
-from app.gui.common.dialogs import ask_file, ask_folder
+from app.gui.common.dialogs import VIDEO_PATTERNS, ask_file, ask_folder
 from app.gui.common.settings import Settings
 from app.gui.common.theme import apply_theme
 from app.gui.common.widgets import Text, action, button, column, menu_text, row
@@ -22,7 +22,7 @@ from app.gui.study.actions import StudyActions
 from app.live.sources import DEMO, KINECT
 from models.stress.estimate import CAUTION
 
-_RECORDINGS = "Recordings (*.smglive *.zip *.csv *.tsv *.txt *.dat *.skeleton);;All files (*)"
+_RECORDINGS = f"Recordings (*.smglive *.zip *.csv *.tsv *.txt *.dat *.skeleton {VIDEO_PATTERNS});;All files (*)"
 _TEACHING = (
     ("Teach a gesture…", "Add or edit a class, and record it with prompts", "Ctrl+T"),
     ("Check the model on your own people…", "What it finds, confuses and misses", ""),

@@ -13,7 +13,7 @@ from app.coding.review import Review
 from app.gui.code.coders.actions import CoderActions
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
-from app.gui.common.widgets import Text, column, confirm
+from app.gui.common.widgets import Text, column, confirm, push_button
 from app.gui.record.camera_dialog import CameraDialog
 from app.gui.record.page import MonitorPage
 from app.gui.shell.baseline_actions import BaselineActions
@@ -30,6 +30,8 @@ from app.live.monitor import Monitor
 from app.live.sources import RehearsalSource, open_source
 from app.study.copies import corrections_folder, with_copies
 from app.study.recordings import find_one_recording, find_recordings
+from app.study.video_recording import with_video_frames
+from app.tasks.batch import Batch
 from models.analysis import measure_baseline
 from models.recognition.model import Model, load_model
 from models.stress.baseline import StressOptions
@@ -72,6 +74,7 @@ class Window(QMainWindow):
         self._pages = QStackedWidget()
         self._status = QStatusBar()
         self._activity = Text(wrap=False)
+        self.cancel = push_button("Cancel", self.jobs.cancel)
         self._connect_parts()
         self._connect_menus()
         self._lay_out()
@@ -94,6 +97,7 @@ class Window(QMainWindow):
         self.studies.update(is_recording=self.monitor_page.is_recording, is_blind=self.coders.coder.is_blind)
         study = f"Study: {self.studies.study.title}    " if self.studies.study else ""
         self._activity.setText(f"{self.jobs.activity}…" if self.jobs.activity else f"{study}Model: {self.model.name}")
+        self.cancel.setVisible(self.jobs.can_cancel)
         if self.closes_at_end and monitor and monitor.has_ended:
             self.close_now()
 
@@ -135,7 +139,7 @@ class Window(QMainWindow):
 
         self._require_not_recording()
         self._leave()
-        self.jobs.start("Switching the camera on", switch_on, watch)
+        start_asking(self, self.jobs, "Switching the camera on", lambda _: switch_on(), watch)
 
     def watch_source(self, source: Source) -> None:
         self.start_monitor(Monitor(source, self.model, self.baselines.for_next))
@@ -155,10 +159,10 @@ class Window(QMainWindow):
         self._show(monitor, None)
         self.jobs.start("Preparing", start)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, hints: Hints | None = None) -> None:
         self._require_not_recording()
         remember = partial(self.settings.remember, path)
-        self.jobs.start("Opening", lambda: find_recordings([path]), lambda found: self.review(found, then=remember))
+        self.jobs.start("Opening", partial(find_recordings, [path], hints), partial(self.review, then=remember))
 
     def review(
         self,
@@ -199,8 +203,13 @@ class Window(QMainWindow):
 
         def read(hints: Hints | None) -> Review:
             recording = find_one_recording(Path(recordings[index].origin), hints) if hints else recordings[index]
-            (recording,) = resolve_copies([recording], [one for one in found if one.is_session])
-            return Review(recording, self.model, chosen, folder, self.coders.seat_for(recording))
+            batch = self.jobs.cancellable_batch()
+            batch.show_estimation([recording])
+            (recording,) = map(with_video_frames, resolve_copies([recording], [one for one in found if one.is_session]))
+            recording.underlying.require_hints()
+            coder = self.coders.seat_for(recording)  # In a video, that estimates until someone has been seen.
+            Batch().show_estimation([recording])  # From here on, the review has a Cancel of its own.
+            return Review(recording, self.model, chosen, folder, coder)
 
         start_asking(self, self.jobs, "Opening", read, opened)
 
@@ -223,7 +232,9 @@ class Window(QMainWindow):
         self._require_not_recording()
 
         def count(hints: Hints | None) -> EarlierBaseline:
-            return measure_baseline(with_copies(find_one_recording(path, hints)), self.model)
+            recording = with_copies(find_one_recording(path, hints))
+            self.jobs.cancellable_batch().show_estimation([recording])
+            return measure_baseline(recording, self.model)
 
         start_asking(self, self.jobs, "Counting the baseline", count, self.use_baseline)
 
@@ -277,6 +288,8 @@ class Window(QMainWindow):
         self.setStatusBar(self._status)
         self._status.addPermanentWidget(self.monitor_page.streaming.sign)
         self._status.addPermanentWidget(self._activity)
+        self._status.addPermanentWidget(self.cancel)
+        self.cancel.hide()
         self.setAcceptDrops(True)
         self.resize(1300, 690)
         self.restoreGeometry(self.settings.geometry)
@@ -290,6 +303,7 @@ class Window(QMainWindow):
             page.sample_chosen.connect(
                 lambda index: self._open_listed(self.open_recordings.found, self.open_recordings.recordings, index)
             )
+        self.replay_page.person_chosen.connect(self.open)
         self.monitor_page.recorded.connect(self.settings.remember)
         self.monitor_page.review_wanted.connect(self.open)
         self.monitor_page.rescued.connect(self.problem.clear)

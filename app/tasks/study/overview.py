@@ -75,7 +75,8 @@ def overview_of(batch: Batch, study: Study) -> Overview:
     found = {one.origin: one for one in (*membership.members, *membership.unadopted)}
     unadopted = {one.origin for one in membership.unadopted}
     recordings = [one.snapshot() for one in found.values()]
-    members = resolved([one for one in recordings if one.origin not in unadopted])
+    batch.show_estimation(recordings)
+    batch.show_estimation(members := resolved([one for one in recordings if one.origin not in unadopted]))
     exclusions = exclusions_among(members)
 
     def read(recording: Recording) -> SessionProgress:

@@ -11,7 +11,7 @@ from app.gui.common.dialogs import ask_folder
 from app.gui.common.jobs import Jobs
 from app.gui.common.table import TextTable
 from app.gui.common.widgets import Text, column, row
-from app.tasks.batch import Batch, Outcome, listed
+from app.tasks.batch import Outcome, listed
 from app.tasks.evaluation.agreement import measure_agreement
 from app.tasks.evaluation.agreement_tables import Figures, facts_table, recordings_table, score_tables
 from models.analysis import MODEL_LABELS
@@ -80,7 +80,7 @@ class AgreementDialog(QDialog):
 
         def measure() -> Outcome | InputError:
             try:
-                return measure_agreement(Batch(self._jobs.follow), paths, names, review.model)
+                return measure_agreement(self._jobs.cancellable_batch(), paths, names, review.model)
             except InputError as error:
                 return error
 

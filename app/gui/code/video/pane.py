@@ -15,7 +15,7 @@ from app.coding.review import Review
 from app.gui.code.video.alignment_card import AlignmentCard
 from app.gui.code.video.screen import Screen
 from app.gui.code.video.sound import Sound
-from app.gui.common.dialogs import ask_file
+from app.gui.common.dialogs import VIDEO_PATTERNS, ask_file
 from app.gui.common.widgets import action, column
 from app.gui.views.stage import StageView
 from app.live.health import clock_text
@@ -23,7 +23,7 @@ from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.video.picture_buffer import PictureBuffer
 from recorder.video.reader import Picture, VideoFile
 
-_VIDEOS = "Videos (*.mp4 *.m4v *.mov *.mkv *.webm *.avi *.mts *.m2ts *.ts *.mpg *.wmv);;All files (*)"
+_VIDEOS = f"Videos ({VIDEO_PATTERNS});;All files (*)"
 _PLAYING_TICK_MS = 5
 _PATIENCE_S = 0.15
 _ROUNDING_S = 0.0005  # Many files keep their timestamps to the millisecond.
@@ -103,11 +103,12 @@ class VideoPane(QWidget):
         review = self._review
         if (video := review.history.saved.video if review else None) != self._video:
             self._open(video)
-        is_ready = review is not None and not review.activity
+        is_ready = review is not None and not (review.activity or review.estimation)
         self.link.setEnabled(is_ready)
         self.unlink.setEnabled(is_ready and video is not None)
-        for command in (self.align, self.back, self.forward, self.mute):
+        for command in (self.align, self.back, self.forward):
             command.setEnabled(is_ready and self._file is not None)
+        self.mute.setEnabled(self._file is not None)
         self._show()
 
     @property
