@@ -94,7 +94,7 @@ class LandmarkFile(Recording):
     def require_hints(self) -> None:
         if self._estimate_note(picture := self._survey.picture):
             size = "x".join(map(str, picture.size))
-            problem = f"it doesn't give the size of its picture, which may be about {size}. How many pixels has that?"
+            problem = f"it doesn't give the size of its picture, which may be about {size}. What is its size?"
             raise MissingHintError(self.file, problem, "picture", size, self.hints)
 
     def _estimate_note(self, picture: Picture) -> str:
