@@ -35,6 +35,8 @@ def _describe(recording: Recording, batch: Batch) -> dict[str, Any]:
     return {
         "name": recording.name,
         "kind": details.kind,
+        "sensor": details.sensor.device,
+        "unit": details.sensor.space.unit,
         "warning": details.kind.mark,
         "frames": clock.frame_count,
         "duration_s": round(clock.duration_s, 3),

@@ -80,15 +80,17 @@ def episodes_of(
             raise InputError(
                 f"{recording.origin}: nobody is seen in the {phase.condition} episode at {phase.start_s:.0f} s."
             )
+        counts = Counts(labels.events, labels.classes, coverage, [span])
         episode = Episode(
             person=person,
             labels=names,
-            events=tuple(Counts(labels.events, labels.classes, coverage, [span]).events),
+            events=tuple(counts.events),
             observed_s=estimate.observed_s,
             is_ses=phase.condition == Condition.SES,
             default_p_ses=estimate.p_ses,
             motions=observed.movement.motions([span]) if observed and with_movement else {},
             upper_body_labels=upper,
+            cropped_labels=frozenset(one.label for one in upper_body(labels.classes) if not counts.sees(one)),
             origin=recording.origin,
             span=span,
         )

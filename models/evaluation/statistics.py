@@ -13,6 +13,7 @@ from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Rate, Tally, mic
 from models.stress.graph import Matrix
 from recorder.data.details import Condition
 from recorder.data.labels.classes import Classes, GestureClass
+from recorder.tracking.places import place_of
 
 TEST_FIGURES = ("ses_mean", "ses_sd", "nes_mean", "nes_sd", "t", "df", "p")
 
@@ -117,7 +118,7 @@ def _compare_states(subjects: Sequence[Subject], classes: Classes) -> dict[str, 
 def _state_rates(episodes: Sequence[StateCounts], classes: Sequence[GestureClass]) -> tuple[Rate, Rate] | None:
     """Return one person's rates under SES and NES, or None if either is missing.
 
-    Legs that were hidden in one state are left out of both, and so is a class that was looked for in only some phases.
+    A place that was hidden in one state is left out of both, as is a class that was looked for in only some phases.
     """
     episodes = [episode for episode in episodes if episode.counts.is_labelled_enough]
     alike = [gesture for gesture in classes if len({gesture.label in episode.sought for episode in episodes}) == 1]
@@ -129,7 +130,10 @@ def _state_rates(episodes: Sequence[StateCounts], classes: Sequence[GestureClass
     )
     if min(ses.observed_s, nes.observed_s) < SHORTEST_OBSERVED_S:
         return None
-    return ses.rate(with_legs=nes.has_legs), nes.rate(with_legs=ses.has_legs)
+    places = ses.places & nes.places
+    if alike and places.isdisjoint(map(place_of, alike)):
+        return None
+    return ses.rate(places), nes.rate(places)
 
 
 def _paired_test(ses: Matrix, nes: Matrix) -> dict[str, float | None]:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from decoder.events import Event
 from models.measures.counts import Counts
 from models.measures.coverage import Coverage, SeenTime
-from recorder.data.labels.classes import GestureClass, Group
+from recorder.data.labels.classes import GestureClass
 from recorder.data.spans import Span, seconds_in, shared
+from recorder.tracking.places import place_of
 
 
 class BoutMeasures(NamedTuple):
@@ -29,7 +30,7 @@ class Bouts:
     def __init__(self, gesture: GestureClass, events: Iterable[Event], coverage: Coverage, fps: float) -> None:
         self._gesture = gesture
         self._fps = fps
-        seen = coverage.legs if gesture.group == Group.LEGS else coverage.body
+        seen = coverage.of(place_of(gesture))
         own = [(one.start_s, one.start_s + one.duration_s(fps)) for one in events if one.label == gesture.label]
         in_view = shared(zip(seen.starts_s, seen.ends_s, strict=True), own)
         self._under_way = SeenTime([start_s for start_s, _ in in_view], [end_s for _, end_s in in_view])

@@ -10,16 +10,17 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
+from operator import add, attrgetter
 from typing import NamedTuple
 
 from decoder.events import Event
 from models.measures.coverage import Coverage
 from recorder.data.labels.classes import GestureClass, Group
 from recorder.data.spans import Span
+from recorder.tracking.places import CROPPED_PLACES, PLACES, Place, place_of
 
 SHORTEST_OBSERVED_S = 1.0
-_LEGS_IN_VIEW_SHARE = 0.8
+_IN_VIEW_SHARE = 0.8
 _LABELLED_SHARE = 0.5
 _EDGES_S = 0.25  # Seen time runs from frame to frame, so a span that is exactly half falls a frame short.
 _START = attrgetter("start_s")
@@ -34,31 +35,39 @@ class Rate(NamedTuple):
         return 60 * self.gestures / self.seconds
 
 
+def is_seen_enough(place_s: float, body_s: float) -> bool:
+    """Return whether a place was in view for long enough. A glimpse says nothing about the rest of the time."""
+    return place_s >= _IN_VIEW_SHARE * body_s
+
+
 @dataclass(frozen=True, slots=True)
 class Tally:
-    """Gestures of some classes, and the time in which they could have been seen."""
+    """Gestures of some classes, and the time in which they could have been seen, each by `Place`."""
 
-    upper_body: int = 0
-    legs: int = 0
-    observed_s: float = 0.0
-    legs_observed_s: float = 0.0
+    gestures: tuple[int, ...] = (0,) * len(Place)
+    seconds: tuple[float, ...] = (0.0,) * len(Place)
+
+    @classmethod
+    def uncropped(cls, upper_body: int, legs: int, observed_s: float, legs_observed_s: float) -> Tally:
+        """Return the tally of a person of whom only the legs may have been hidden."""
+        others = len(CROPPED_PLACES)
+        return cls((upper_body, legs, *(0,) * others), (observed_s, legs_observed_s, *(observed_s,) * others))
 
     def __add__(self, other: Tally) -> Tally:
-        return Tally(
-            self.upper_body + other.upper_body,
-            self.legs + other.legs,
-            self.observed_s + other.observed_s,
-            self.legs_observed_s + other.legs_observed_s,
-        )
+        return Tally(tuple(map(add, self.gestures, other.gestures)), tuple(map(add, self.seconds, other.seconds)))
 
     @property
-    def has_legs(self) -> bool:
-        """Whether the legs were seen for long enough. A glimpse says nothing about the rest of the time."""
-        return self.legs_observed_s >= _LEGS_IN_VIEW_SHARE * self.observed_s
+    def observed_s(self) -> float:
+        return self.seconds[Place.BODY]
 
-    def rate(self, *, with_legs: bool = True) -> Rate:
-        legs = self.legs if with_legs and self.has_legs else 0
-        return Rate(self.upper_body + legs, self.observed_s)
+    @property
+    def places(self) -> set[Place]:
+        """The places that were seen for long enough to be counted."""
+        body_s = self.observed_s
+        return {place for place in PLACES if is_seen_enough(self.seconds[place], body_s)}
+
+    def rate(self, places: Iterable[Place]) -> Rate:
+        return Rate(sum([self.gestures[place] for place in places]), self.observed_s)
 
 
 class Counts:
@@ -69,47 +78,45 @@ class Counts:
     ) -> None:
         """Count `events`, which are in order of their starts."""
         self.spans = spans
-        body, legs = coverage.body, coverage.legs
-        self._leg_labels = {gesture.label for gesture in classes if gesture.group == Group.LEGS}
-        self.observed_s = self.legs_observed_s = 0.0
-        for start_s, end_s in spans:
-            self.observed_s += body.seconds(start_s, end_s)
-            self.legs_observed_s += legs.seconds(start_s, end_s)
+        self.seconds = coverage.seconds(spans)  # By `Place`.
+        self.observed_s = self.seconds[Place.BODY]
         self._in_view_s = sum(coverage.in_view.seconds(*span) for span in spans) if coverage.in_view else 0.0
         self.is_labelled_enough = self.observed_s + _EDGES_S >= _LABELLED_SHARE * self._in_view_s
         self.events: list[Event] = []
         self._by_label: dict[str, int] = {}
+        places, seen = {gesture.label: place_of(gesture) for gesture in classes}, list(map(coverage.of, PLACES))
         for event in events_in(events, spans):
-            if (legs if event.label in self._leg_labels else body).touches(event.start_s, event.end_s):
+            if seen[places.get(event.label, 0)].touches(event.start_s, event.end_s):
                 self.events.append(event)
                 self._by_label[event.label] = self._by_label.get(event.label, 0) + 1
 
     def tally(self, classes: Iterable[GestureClass]) -> Tally:
-        upper_body = legs = 0
+        gestures = [0] * len(PLACES)
         for gesture in classes:
-            if gesture.label in self._leg_labels:
-                legs += self._by_label.get(gesture.label, 0)
-            else:
-                upper_body += self._by_label.get(gesture.label, 0)
-        return Tally(upper_body, legs, self.observed_s, self.legs_observed_s)
+            if count := self._by_label.get(gesture.label):
+                gestures[place_of(gesture)] += count
+        return Tally(tuple(gestures), self.seconds)
+
+    def sees(self, gesture: GestureClass) -> bool:
+        """Return whether a class's place was in view for long enough."""
+        return is_seen_enough(self.seconds[place_of(gesture)], self.observed_s)
 
     def count(self, classes: Sequence[GestureClass]) -> int | None:
         """Return the number of gestures. It is None, and never 0, where the classes were not seen or not labelled."""
-        tally = self.tally(classes)
         # A gesture that a coder marked is counted, however short the labelled time around it.
-        seconds = max(tally.observed_s, self._in_view_s if self.events else 0.0)
-        if round(seconds, 6) < SHORTEST_OBSERVED_S:
+        seconds = max(self.observed_s, self._in_view_s if self.events else 0.0)
+        seen = list(filter(self.sees, classes))
+        if round(seconds, 6) < SHORTEST_OBSERVED_S or (classes and not seen):
             return None
-        if classes and not upper_body(classes):
-            return tally.legs if tally.has_legs else None
-        return tally.rate().gestures
+        return sum(self._by_label.get(gesture.label, 0) for gesture in seen)
 
     def rate(self, classes: Sequence[GestureClass]) -> Rate | None:
         """Return the count with its time, or None if there is no count or too little of the time is labelled."""
         count = self.count(classes)
         if count is None or not self.is_labelled_enough or round(self.observed_s, 6) < SHORTEST_OBSERVED_S:
             return None
-        return Rate(count, self.legs_observed_s if classes and not upper_body(classes) else self.observed_s)
+        places = set(map(place_of, classes))
+        return Rate(count, self.seconds[places.pop()] if len(places) == 1 else self.observed_s)
 
 
 def micro_gestures(classes: Iterable[GestureClass]) -> list[GestureClass]:

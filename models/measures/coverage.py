@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recorder.tracking.visibility import MAX_GAP_S, Visibility
-
-_LEAST_VISIBILITIES = (Visibility.UPPER_BODY.value, Visibility.WHOLE_BODY.value)  # For the body, and for the legs.
+from recorder.data.spans import Span
+from recorder.tracking.places import CROPPED_PLACES, PLACES, Place, Sights, is_cropped, shows
+from recorder.tracking.visibility import MAX_GAP_S
 
 
 @dataclass
@@ -54,6 +54,8 @@ class Coverage:
     body: SeenTime = field(default_factory=SeenTime)
     legs: SeenTime = field(default_factory=SeenTime)
     in_view: SeenTime | None = None  # Where labels have holes, `body` leaves those out, and this doesn't.
+    # Empty until a picture's edge cuts something off. Until then, these places are seen whenever the body is.
+    cropped: dict[Place, SeenTime] = field(default_factory=dict)
 
     @classmethod
     def throughout(cls) -> Self:
@@ -61,9 +63,28 @@ class Coverage:
         return cls(SeenTime([0.0], [math.inf]), SeenTime([0.0], [math.inf]))
 
     @property
-    def by_least_visibility(self) -> Iterator[tuple[int, SeenTime]]:
-        return zip(_LEAST_VISIBILITIES, (self.body, self.legs), strict=True)
+    def by_place(self) -> dict[Place, SeenTime]:
+        """The places that have a time of their own."""
+        return {Place.BODY: self.body, Place.LEGS: self.legs, **self.cropped}
 
-    def add(self, times_s: NDArray[np.float64], visibilities: NDArray[np.uint8]) -> None:
-        for least, seen in self.by_least_visibility:
-            seen.add(times_s[visibilities >= least])
+    def of(self, place: Place) -> SeenTime:
+        return self.legs if place == Place.LEGS else self.cropped.get(place, self.body)
+
+    def seconds(self, spans: Sequence[Span]) -> tuple[float, ...]:
+        """Return for how long each `Place` was seen in some spans."""
+        own = dict.fromkeys(by_place := self.by_place, 0.0)
+        for span in spans:
+            for place, seen in by_place.items():
+                own[place] += seen.seconds(*span)
+        return tuple([own.get(place, own[Place.BODY]) for place in PLACES])
+
+    def around(self, start_s: float, end_s: float) -> Coverage:
+        """Return the spans that touch this one, each whole."""
+        cropped = {place: seen.around(start_s, end_s) for place, seen in self.cropped.items()}
+        return Coverage(self.body.around(start_s, end_s), self.legs.around(start_s, end_s), self.in_view, cropped)
+
+    def add(self, times_s: NDArray[np.float64], sights: Sights) -> None:
+        if not self.cropped and is_cropped(sights):
+            self.cropped = {place: self.body.around(-math.inf, math.inf) for place in CROPPED_PLACES}
+        for place, seen in self.by_place.items():
+            seen.add(times_s[shows(sights, place)])

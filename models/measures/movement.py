@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.measures.counts import SHORTEST_OBSERVED_S, Tally
+from models.measures.counts import SHORTEST_OBSERVED_S, is_seen_enough
 from models.measures.speeds import LATEST_S, TICKS_PER_S, Point, Speedometer
 from recorder.data.spans import Span
-from recorder.tracking.track import Track
+from recorder.tracking.track import Track, is_in_picture
 
 Speeds = NDArray[np.float32]
 
@@ -49,8 +49,9 @@ Motions = dict[BodyPart, Motion | None]
 class Movement:
     """One recording's speeds, at 0.7 MB an hour. One thread pushes frames, and any may read."""
 
-    def __init__(self, stored: bytes = b"") -> None:
+    def __init__(self, stored: bytes = b"", is_in_picture: bool = False) -> None:
         """Start empty or, for a recording that has ended, from what `tobytes` gave."""
+        self.is_in_picture = is_in_picture
         self._speedometer = Speedometer()
         self._speeds = array("f", stored)
         self._forgotten: list[Span] = []  # Those whose last ticks are still to come.
@@ -63,6 +64,7 @@ class Movement:
         return len(self._speeds) / len(Point) / TICKS_PER_S
 
     def push(self, track: Track) -> None:
+        self.is_in_picture = is_in_picture(track)
         self._speeds.frombytes(self._speedometer.push(track).tobytes())
         forgotten, self._forgotten = self._forgotten, []
         for span in forgotten:
@@ -84,11 +86,11 @@ class Movement:
         totals = dict(
             zip(_POINTS, np.transpose([one.sum(axis=0, dtype=float) for one in columns]).tolist(), strict=True)
         )
-        motions = {part: _motion(*own) for part, own in totals.items()}
-        trunk_s, legs_s = (totals[part][0] / TICKS_PER_S for part in (BodyPart.TRUNK, BodyPart.LEGS))
-        return (
-            motions if Tally(observed_s=trunk_s, legs_observed_s=legs_s).has_legs else motions | {BodyPart.LEGS: None}
-        )
+        # Arms that come into a picture only to gesture would read as never still.
+        often_hidden = _POINTS if self.is_in_picture else [BodyPart.LEGS]
+        seen_s = {part: own[0] / TICKS_PER_S for part, own in totals.items()}
+        hidden = [part for part in often_hidden if not is_seen_enough(seen_s[part], seen_s[BodyPart.TRUNK])]
+        return {part: None if part in hidden else _motion(*own) for part, own in totals.items()}
 
     def speeds(self, span: Span) -> Speeds:
         """Return `speeds[tick, part]` for the ticks that start in `span`: the mean of a part's visible points."""

@@ -13,7 +13,10 @@ from recorder.data.clock import Clock
 from recorder.data.measures import FollowCorrection, Measures, ModelOutput
 from recorder.data.spans import FrameSpan
 from recorder.tracking.furniture_time import FurnitureWatch
+from recorder.tracking.places import Place, shows, sights_of
 from recorder.tracking.track import Track
+
+_SHOWN = {place: shows(np.arange(256, dtype=np.uint8), place).tolist() for place in Place}  # By sight.
 
 
 @dataclass(eq=False)
@@ -23,7 +26,7 @@ class Observed:
     clock: Clock
     follow: tuple[FollowCorrection, ...] = ()
     movement: Movement = field(default_factory=Movement)
-    visibilities: bytearray = field(default_factory=bytearray)  # By frame number. A lost frame shows nobody.
+    visibilities: bytearray = field(default_factory=bytearray)  # `Sights` by number. A lost frame shows nobody.
     findings: ModelOutput | None = None  # Given once every frame is in, if a model has read them.
     is_stored: bool = False  # It came from the recording's `measures`.
     coverage: Coverage = field(init=False, default_factory=Coverage)
@@ -34,20 +37,19 @@ class Observed:
 
     @classmethod
     def from_measures(cls, measures: Measures, fps: float) -> Observed:
-        clock, movement = Clock(fps, measures.times), Movement(measures.speeds)
+        clock, movement = Clock(fps, measures.times), Movement(measures.speeds, measures.is_in_picture)
         return cls(clock, measures.follow, movement, bytearray(measures.sights), measures.findings, is_stored=True)
 
     def as_measures(self) -> Measures:
-        return Measures(
-            self.clock.as_times(), bytes(self.visibilities), self.movement.tobytes(), self.follow, self.findings
-        )
+        seen = self.clock.as_times(), bytes(self.visibilities), self.movement.tobytes()
+        return Measures(*seen, self.follow, self.findings, is_in_picture=self.movement.is_in_picture)
 
     def add(self, track: Track) -> None:
         if not len(track):
             return
-        visibilities, places = track["visibility"], track["number"] - (len(self.visibilities) + 1)
-        by_number = np.zeros(places[-1] + 1, np.uint8)
-        by_number[places] = visibilities
+        visibilities, rows = sights_of(track), track["number"] - (len(self.visibilities) + 1)
+        by_number = np.zeros(rows[-1] + 1, np.uint8)
+        by_number[rows] = visibilities
         self.visibilities += by_number.tobytes()
         self.clock.add(track)
         self.movement.push(track)
@@ -63,7 +65,7 @@ class Observed:
         self.movement.forget((self.clock.time_at(first), self.clock.time_at(last)))
         rest = Coverage()
         rest.add(self.clock.times_s, np.array(self.visibilities, np.uint8))
-        self.coverage.body, self.coverage.legs = rest.body, rest.legs
+        self.coverage.body, self.coverage.legs, self.coverage.cropped = rest.body, rest.legs, rest.cropped
 
     def without(self, holes: Sequence[FrameSpan]) -> Observed:
         """Return the same observations as if nobody were seen in these frames."""
@@ -78,13 +80,11 @@ class Observed:
 
     def coverage_at(self, now_s: float, since_s: float) -> Coverage:
         """Return the coverage from `since_s` as it stood at `now_s`: a gap that a later frame bridges is still open."""
-        known = Coverage(self.coverage.body.around(since_s, now_s), self.coverage.legs.around(since_s, now_s))
-        known.in_view = self.coverage.in_view
-        newest = self.clock.numbers_until(now_s)
-        for least, seen in known.by_least_visibility:
+        known, newest = self.coverage.around(since_s, now_s), self.clock.numbers_until(now_s)
+        for place, seen in known.by_place.items():
             if seen.ends_s and seen.ends_s[-1] > now_s:
                 number = newest
-                while self.visibilities[number - 1] < least:
+                while not _SHOWN[place][self.visibilities[number - 1]]:
                     number -= 1
                 seen.ends_s[-1] = self.clock.time_at(number)
         return known

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from decoder.kernel import kernel
 from models.recognition.features import body_axes
 from recorder.data.skeleton import Joint, JointState
-from recorder.tracking.track import Track
+from recorder.tracking.track import Track, is_in_picture
 from recorder.tracking.visibility import MAX_GAP_S, Visibility
 
 
@@ -90,6 +90,9 @@ class Speedometer:
 
     def push(self, track: Track) -> NDArray[np.float32]:
         """Return the next `speeds[tick, point]`, in torso lengths a second: 0 where still, NaN where not seen."""
+        if is_in_picture(track):
+            track = track[~track["is_interpolated"]]  # They lie on the line between their neighbours, hiding jitter.
+            track["points"][:, Joint.SPINE_BASE] = np.nan  # Hips come and go, so the size is taken from the shoulders.
         return _speeds(track, self._state)
 
 

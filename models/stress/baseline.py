@@ -1,7 +1,7 @@
 """What the estimate compares a person with. Both sides of the comparison must have been counted alike."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from models.measures.counts import Counts, Tally
@@ -13,8 +13,10 @@ from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
 from recorder.data.labels.classes import Classes
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.sensor import Space
 from recorder.data.spans import Span
 from recorder.errors import InputError
+from recorder.tracking.places import Place
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ def mismatch(earlier: EarlierBaseline, details: Details) -> str:
     """Return why this can't be that person's baseline, or nothing if it can."""
     if earlier.kind and earlier.kind.mark and not details.purpose.mark:
         return f"is a {earlier.kind}, and no real person's"
+    if earlier.space != details.sensor.space:
+        counted_in, seen_in = earlier.space.description, details.sensor.space.description
+        return f"is from another kind of sensor: counts from {counted_in} can't be compared with those from {seen_in}"
     theirs, ours = earlier.participant.strip(), details.participant.strip()
     if theirs and ours and theirs.casefold() != ours.casefold():
         return f"is of participant {theirs}, not {ours}"
@@ -70,9 +75,11 @@ def is_counted_in(earlier: EarlierBaseline, recording: Recording) -> bool:
 
 
 def tally_by(earlier: EarlierBaseline, comparability_key: str) -> Tally | None:
+    if earlier.by_place:
+        return Tally(*stored) if (stored := earlier.by_place.get(comparability_key)) else None
     counts = {earlier.model_hash: (earlier.upper_body, earlier.legs), **earlier.other_counts}.get(comparability_key)
     seconds = earlier.other_seconds.get(comparability_key, (earlier.observed_s, earlier.legs_observed_s))
-    return Tally(*counts, *seconds) if counts else None
+    return Tally.uncropped(*counts, *seconds) if counts else None
 
 
 def counted_baseline(
@@ -84,23 +91,30 @@ def counted_baseline(
         counts = Counts(labels.events, labels.classes, observed.without(labels.holes).coverage, spans)
         if counts.is_labelled_enough:
             tallies[labels.comparability_key] = counts.tally(stress_gestures(labels.classes))
-    first = tallies.pop(model_hash := label_sets[0].comparability_key)
-    return EarlierBaseline(
-        name,
-        details.participant,
-        model_hash,
-        **asdict(first),
-        other_counts={key: (one.upper_body, one.legs) for key, one in tallies.items()},
-        kind=details.kind,
-        other_seconds={
-            key: (one.observed_s, one.legs_observed_s)
-            for key, one in tallies.items()
-            if one.observed_s != first.observed_s
-        },
-    )
+    model_hash, space = label_sets[0].comparability_key, details.sensor.space
+    blank = EarlierBaseline(name, details.participant, model_hash, 0, 0, 0.0, 0.0, kind=details.kind, space=space)
+    return _holding(blank, tallies)
 
 
 def added(baseline: EarlierBaseline, other: EarlierBaseline) -> EarlierBaseline:
     """Return the sum of two baselines, or the first alone if its model has not counted both."""
     ours, theirs = (tally_by(each, baseline.model_hash) for each in (baseline, other))
-    return replace(baseline, **asdict(ours + theirs)) if ours and theirs else baseline
+    return _holding(baseline, {baseline.model_hash: ours + theirs}) if ours and theirs else baseline
+
+
+def _holding(baseline: EarlierBaseline, tallies: dict[str, Tally]) -> EarlierBaseline:
+    """Return a baseline with these tallies, by comparability key. Its own model's must be among them."""
+    counts = {key: (sum(one.gestures) - (legs := one.gestures[Place.LEGS]), legs) for key, one in tallies.items()}
+    seconds = {key: (one.observed_s, one.seconds[Place.LEGS]) for key, one in tallies.items()}
+    (upper_body, legs), (observed_s, legs_s) = counts.pop(baseline.model_hash), seconds.pop(baseline.model_hash)
+    by_place = {key: (one.gestures, one.seconds) for key, one in tallies.items()}
+    return replace(
+        baseline,
+        upper_body=upper_body,
+        legs=legs,
+        observed_s=observed_s,
+        legs_observed_s=legs_s,
+        other_counts=counts,
+        other_seconds={key: own for key, own in seconds.items() if own[0] != observed_s},
+        by_place=by_place if baseline.space == Space.IMAGE_2D else {},
+    )

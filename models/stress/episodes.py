@@ -32,6 +32,7 @@ class Episode:
     default_p_ses: float  # By the rate model, with no baseline.
     motions: Motions = field(default_factory=dict)  # Empty unless they were asked for.
     upper_body_labels: frozenset[str] = frozenset()
+    cropped_labels: frozenset[str] = frozenset()  # The classes whose place a camera's picture cut off.
     origin: str = ""  # Of its recording.
     span: Span = (0.0, 0.0)  # On that recording's clock.
     ratings: Mapping[str, Condition] = field(default_factory=dict)  # By rater.
@@ -44,6 +45,12 @@ class Episode:
         if reads_legs(parts):
             return self
         return replace(self, events=tuple(event for event in self.events if event.label in self.upper_body_labels))
+
+
+def without_classes(episode: Episode, labels: frozenset[str]) -> Episode:
+    """Return an episode as if these classes did not exist."""
+    kept = tuple(label for label in episode.labels if label not in labels)
+    return replace(episode, labels=kept, events=tuple(one for one in episode.events if one.label not in labels))
 
 
 def counts_and_minutes(episodes: Sequence[Episode]) -> tuple[Matrix, Matrix]:

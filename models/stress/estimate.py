@@ -14,6 +14,7 @@ from models.stress.trained import StressModel
 from recorder.data.labels.classes import SMG_CLASSES, Classes, GestureClass
 from recorder.data.spans import Span, merged, subtracted
 from recorder.errors import InputError
+from recorder.tracking.places import Place, place_of
 
 SES_FROM, NES_UP_TO = 0.6, 0.4
 FEWEST_OBSERVED_S = 30.0
@@ -22,6 +23,8 @@ TOO_FEW_LABELS = "under half of the time in view is labelled"
 CAUTION = "A research measure. Not a lie detector or a diagnosis, and not for decisions about a person."
 _PAPER_LABELS = {gesture.label for gesture in micro_gestures(SMG_CLASSES)}
 _LEG_SHARE = 1203 / 2576  # Of SMG's micro-gestures.
+# How the others are spread, in the labels of its subjects 1 to 35.
+_UPPER_BODY_COUNTS = {Place.BODY: 43, Place.HEAD: 341, Place.ARMS: 262, Place.HANDS: 276, Place.HIPS: 167}
 
 
 class State(StrEnum):
@@ -88,6 +91,9 @@ class Estimator:
         self._micro_gestures = stress_gestures(classes)
         self._paper_classes = {gesture.label for gesture in self._micro_gestures} == _PAPER_LABELS
         self._leg_share = _LEG_SHARE if upper_body(self._micro_gestures) != self._micro_gestures else 0.0
+        self._places = set(map(place_of, self._micro_gestures))
+        upper = {place: count for place, count in _UPPER_BODY_COUNTS.items() if place in self._places}
+        self._upper_shares = {place: count / sum(upper.values()) for place, count in upper.items()}
         self._earlier_baseline = earlier_baseline or Tally()
         self._trained = trained
         self._objection = objection
@@ -125,27 +131,35 @@ class Estimator:
             return Estimate(0.5, State.UNDECIDED, reason, comparison, tally.observed_s, baseline_s=baseline.observed_s)
 
         reason = f"under {FEWEST_OBSERVED_S:.0f} s observed" if tally.observed_s < FEWEST_OBSERVED_S else ""
+        seen = tally.places
+        compared = seen & baseline.places if comparison == Reference.PERSON else seen
         if self._trained:
-            parts = self._trained.card.movement
+            parts, known = self._trained.card.movement, set(self._trained.card.features.labels)
             motions = motions_in(spans) if parts else {}
-            if self._leg_share and reads_legs(parts) and not tally.has_legs:
-                p_ses, reason = 0.5, "this stress model needs the legs in view"
+            # It doesn't read classes that were added since.
+            classes = [each for each in self._classes if each.label in known]
+            classes = classes if reads_legs(parts) else upper_body(classes)
+            if hidden := sorted(set(map(place_of, classes)) - seen):
+                p_ses, reason = 0.5, f"this stress model needs the {' and '.join(one.word for one in hidden)} in view"
             elif missing := unseen(parts, motions):
                 p_ses, reason = 0.5, reason or f"this stress model needs the {missing} in view"
             else:
-                labels = {each.label for each in (self._classes if reads_legs(parts) else upper_body(self._classes))}
-                labels &= set(self._trained.card.features.labels)  # Not those that were added since.
+                labels = {each.label for each in classes}
                 read = [event for event in counts.events if event.label in labels]
                 p_ses = self._trained.ses_probability(read, tally.observed_s, motions)
         elif comparison == Reference.NOTHING:
             p_ses, reason = 0.5, self._objection or "these gesture classes need a baseline"
+        elif self._places and self._places.isdisjoint(compared):
+            p_ses, reason = 0.5, "these gestures are made out of view"
         else:
-            p_ses = self._by_rate(tally, baseline if comparison == Reference.PERSON else None)
+            p_ses = self._by_rate(tally, baseline if comparison == Reference.PERSON else None, compared)
         p_ses = round(p_ses, 4)
         if not reason and NES_UP_TO < p_ses < SES_FROM:
             reason = "the gestures fit both states"
         state = State.UNDECIDED if reason else State.SES if p_ses >= SES_FROM else State.NES
-        rate = tally.rate()
+        if self._places and self._places.isdisjoint(seen):
+            return Estimate(p_ses, state, reason, comparison, tally.observed_s, baseline_s=baseline.observed_s)
+        rate = tally.rate(seen)
         interval = rate_interval(Count(rate.gestures, rate.seconds / 60))
         return Estimate(p_ses, state, reason, comparison, tally.observed_s, rate.per_min, interval, baseline.observed_s)
 
@@ -156,13 +170,12 @@ class Estimator:
             return Reference.PERSON
         return Reference.GROUP if self._paper_classes and not self._objection else Reference.NOTHING
 
-    def _by_rate(self, tally: Tally, baseline: Tally | None) -> float:
-        with_legs = tally.has_legs and (baseline is None or baseline.has_legs)
-
+    def _by_rate(self, tally: Tally, baseline: Tally | None, places: set[Place]) -> float:
         def count(part: Tally) -> Count:
-            """Return a tally as one count. Time without the legs counts only for the upper body's share of gestures."""
-            legs_s = part.legs_observed_s if with_legs else 0.0
-            seconds = (1 - self._leg_share) * part.observed_s + self._leg_share * legs_s
-            return Count(part.rate(with_legs=with_legs).gestures, seconds / 60)
+            """Return a tally as one count. Time counts only for the share of gestures whose places were seen in it."""
+            seen_s = [seconds if place in places else 0.0 for place, seconds in enumerate(part.seconds)]
+            cut_off_s = sum(share * (part.observed_s - seen_s[place]) for place, share in self._upper_shares.items())
+            seconds = (1 - self._leg_share) * (part.observed_s - cut_off_s) + self._leg_share * seen_s[Place.LEGS]
+            return Count(part.rate(places).gestures, seconds / 60)
 
         return ses_probability(count(tally), count(baseline) if baseline else None, paper_classes=self._paper_classes)

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from recorder.data.sensor import KINECT_SENSOR, Device, Sensor
+from recorder.data.sensor import KINECT_SENSOR, Device, Sensor, Space
 from recorder.data.spans import Span, merged
 
 BASELINE = "baseline"
+KIND_MEANING = "kinect, camera or archive for a real person, rehearsal for one played again, demo for a simulation."
 
 
 class Purpose(StrEnum):
@@ -101,6 +102,9 @@ class EarlierBaseline:
     session_id: str = ""
     # The same two times for any of `other_counts` that was counted over only the labelled part of the baseline.
     other_seconds: dict[str, tuple[float, float]] = field(default_factory=dict)
+    space: Space = Space.METRIC_3D
+    # For a camera, whose picture may hide more than the legs: each set's counts and times, in the order of `Place`.
+    by_place: dict[str, tuple[tuple[int, ...], tuple[float, ...]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

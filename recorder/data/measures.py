@@ -40,11 +40,12 @@ class Measures:
     """A recording's stored measures. No label goes into them, so no correction can make them stale."""
 
     times: Times
-    sights: bytes  # The `Visibility` at each frame number.
+    sights: bytes  # What was in view at each frame number.
     speeds: bytes
     follow: tuple[FollowCorrection, ...]  # With which they were taken.
     findings: ModelOutput | None
     fingerprint: str = ""  # The session adds it.
+    is_in_picture: bool = False  # They are a camera's.
 
     @property
     def last_frame(self) -> int:

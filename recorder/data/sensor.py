@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+SENSOR_MEANING = "kinect, camera, or unknown for other 3-D skeletons. A camera's counts can't be compared with others."
+
 
 class Space(StrEnum):
     """The coordinates of a recording's points. A model reads only one space."""
@@ -13,6 +15,10 @@ class Space(StrEnum):
     @property
     def description(self) -> str:
         return "3-D skeletons" if self == Space.METRIC_3D else "points in a picture"
+
+    @property
+    def unit(self) -> str:
+        return "metres" if self == Space.METRIC_3D else "picture heights"
 
 
 class Device(StrEnum):

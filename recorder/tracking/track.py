@@ -28,6 +28,7 @@ def track_dtype(point_count: int) -> np.dtype[np.void]:
             ("points", "f4", (point_count, 3)),  # In the sensor's `Space`. NaN where missing.
             ("states", "u1", (point_count,)),  # Each point's `JointState`.
             ("visibility", "u1"),
+            *([("is_interpolated", "?")] if point_count > JOINT_COUNT else []),  # Between two estimated pictures.
         ],
         align=True,
     )
@@ -51,8 +52,14 @@ def track_of(frames: Frames) -> Track:
         points = np.where(is_followed[:, None, None], frames["camera_points"][followed], np.nan)
         track["points"][:, JOINT_COUNT:] = points
         track["states"][:, JOINT_COUNT:] = np.isfinite(points[..., 0]) * JointState.TRACKED
+        track["is_interpolated"] = frames["landmarks"]["is_interpolated"]
     track["visibility"] = visibilities_of(frames)
     return track
+
+
+def is_in_picture(track: Track) -> bool:
+    """Return whether a track is a camera's."""
+    return track.dtype == _WITH_CAMERA_POINTS
 
 
 def read_track(

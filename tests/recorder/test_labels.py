@@ -230,7 +230,7 @@ def test_too_few_labels_give_no_stress_estimate(smglive, tmp_path):
     assert row["stress_note"] == "under half of the time in view is labelled"
 
 
-@pytest.mark.parametrize(("last_reviewed", "expected"), [(75, Tally(2, 0, 14.8, 14.8)), (40, None)])
+@pytest.mark.parametrize(("last_reviewed", "expected"), [(75, Tally.uncropped(2, 0, 14.8, 14.8)), (40, None)])
 def test_an_earlier_baseline_is_counted_over_its_labelled_time(model, tmp_path, last_reviewed, expected):
     own = replace(BLANK, reviewed=((1, last_reviewed),))
     baseline = measure_baseline(find_one_recording(save(tmp_path / "a.smglive", idle_frames(20), own)), model)

@@ -7,6 +7,7 @@ from app.live.health import clock_text
 from app.live.run import RunSnapshot
 from models.measures.counts import Counts, micro_gestures
 from recorder.data.labels.classes import Classes
+from recorder.tracking.places import Place
 
 _GESTURES = "Micro-gestures"
 _HEADINGS = ("Length", "In view", "Phases", "Markers", _GESTURES)
@@ -45,7 +46,7 @@ class Summary(Card):
 def _facts(run: RunSnapshot, classes: Classes, frames: int) -> dict[str, str]:
     counts = Counts(run.labels.events, classes, run.observed.coverage, [(0.0, run.length_s)])
     rate = counts.rate(micro_gestures(classes))
-    body, legs = (seen_s / max(run.length_s, 1e-9) for seen_s in (counts.observed_s, counts.legs_observed_s))
+    body, legs = (seen_s / max(run.length_s, 1e-9) for seen_s in (counts.observed_s, counts.seconds[Place.LEGS]))
     phases = [f"{phase.name} {clock_text(phase.end_s - phase.start_s)}" for phase in run.details.phases]
     facts = (
         f"{clock_text(run.length_s)}, {frames:,} frames",

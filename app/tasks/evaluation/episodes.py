@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from app.tasks.batch import Batch
+from app.tasks.batch import Batch, listed
 from models.evaluation.episodes import episodes_of, stress_phases
 from models.recognition.model import Model
 from models.stress.choices import Gestures
-from models.stress.episodes import Episode, require_one_class_list
+from models.stress.episodes import Episode, require_one_class_list, without_classes
 from recorder.data.details import Condition
 from recorder.data.labels.label_set import name_key
 from recorder.data.recording import Recording
@@ -53,6 +53,10 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
     episodes = [episode for own in by_recording for episode in own]
     batch.require(episodes, "There is no episode labelled SES or NES. See docs/stress-models.md.")
     require_one_class_list(episodes)
+    if cropped := frozenset(label for episode in episodes for label in episode.cropped_labels):
+        batch.note(f"These classes are out of view in some episodes, and left out of all: {listed(sorted(cropped))}.")
+        episodes = [without_classes(episode, cropped) for episode in episodes]
+        batch.require(episodes[0].labels, "No class of gesture is in view in every episode.")
     batch.note(f"{len(episodes)} episodes of {len({episode.person for episode in episodes})} people.", is_warning=False)
     return _with_ratings(episodes, with_episodes, batch)
 

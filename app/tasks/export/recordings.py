@@ -98,7 +98,9 @@ def export_recordings(
         batch.note(NO_SUMMARY)
     if is_of_classes and (unknown := [label for label in classes if label not in known_labels]):
         batch.note(f"No recording's labels have the study's classes {listed(unknown)}. Check their spelling.")
-    if study.has_mixed_models:
+    if study.has_mixed_sensors:
+        batch.note("Counts from cameras and from 3-D skeletons can't be compared. The column `sensor` says which.")
+    elif study.has_mixed_models:
         batch.note("These recordings' labels began from different models, so their counts may not be comparable.")
     return batch.outcome({"exported": done, "mixed_models": study.has_mixed_models, "failed": batch.failures})
 

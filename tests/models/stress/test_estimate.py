@@ -82,7 +82,10 @@ def test_a_baseline_makes_the_same_count_mean_opposite_things():
 def test_a_baseline_may_come_after_the_phase_or_from_another_recording():
     expected = ESTIMATOR.estimate(mixed(steady(4, 0, 360), steady(8, 360, 720)), SEEN, (360, 720), [(0, 360)])
     assert ESTIMATOR.estimate(mixed(steady(8, 0, 360), steady(4, 360, 720)), SEEN, (0, 360), [(360, 720)]) == expected
-    assert Estimator(SMG_CLASSES, Tally(24, 0, 360, 360)).estimate(steady(8, 0, 360), SEEN, (0, 360), []) == expected
+    assert (
+        Estimator(SMG_CLASSES, Tally.uncropped(24, 0, 360, 360)).estimate(steady(8, 0, 360), SEEN, (0, 360), [])
+        == expected
+    )
 
 
 def test_undecided_comes_with_its_reason():

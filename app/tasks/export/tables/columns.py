@@ -1,10 +1,14 @@
 """The columns of the summary, tidy and events tables: each one's name, meaning and unit, declared once."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from decoder.events import CONFIDENCE_MEANING
+from recorder.data.details import KIND_MEANING
 from recorder.data.labels.classes import Group
+from recorder.data.sensor import SENSOR_MEANING
+from recorder.tracking.places import CROPPED_PLACES, Place
 
 _UNSEEN = "Empty where it could not be seen."
 _SECONDS, _SHARE, _GESTURES, _RATE = "s", "0 to 1", "gestures", "gestures a minute"
@@ -21,9 +25,8 @@ Row = dict[Column, object]  # None is an empty cell.
 
 _FIXED = (
     Column("recording", "The name of the recording's file."),
-    Column(
-        "kind", "kinect or archive for a real person, rehearsal for a recording played again, demo for a simulation."
-    ),
+    Column("kind", KIND_MEANING),
+    Column("sensor", SENSOR_MEANING),
     Column("participant", "The code stored in the recording."),
     Column("phase", "The phase's name. With no phases, 'whole recording'. Beside a lone baseline, 'outside baseline'."),
     Column("occurrence", "Counts the phases of this name in the recording, from 1."),
@@ -34,6 +37,10 @@ _FIXED = (
     Column("start_utc", "The start as a time of day in UTC, where the recording knows it."),
     Column("observed_s", "The time in which the person was seen and labelled.", _SECONDS),
     Column("legs_observed_s", "The same for the legs. Under 80% of observed_s, leg classes are left out.", _SECONDS),
+    *(
+        Column(f"{place.word}_observed_s", f"The same for the {place.word}, which a picture may cut off.", _SECONDS)
+        for place in CROPPED_PLACES
+    ),
     Column("p_ses", "The estimated probability of stress, from the phase's own gestures. It is no diagnosis.", _SHARE),
     Column("state", "The estimate in a word: SES, NES or undecided."),
     Column("stress_note", "Why there is no estimate, or what limits it."),
@@ -48,9 +55,9 @@ _FIXED = (
     Column(
         "count", f"Gestures of the class that start in the phase or bin, at least partly in view. {_UNSEEN}", _GESTURES
     ),
-    Column("per_min", "count per minute of observed_s or, for a leg class, of legs_observed_s.", _RATE),
+    Column("per_min", "count per minute in which the class's place was observed.", _RATE),
     Column("total_s", "Observed time in which the class was under way. A bout is divided at an edge.", _SECONDS),
-    Column("time_share", "total_s as a share of observed_s or, for a leg class, of legs_observed_s.", _SHARE),
+    Column("time_share", "total_s as a share of the time in which the class's place was observed.", _SHARE),
     Column(
         "mean_bout_s", "The mean length of the counted gestures, each whole even if it runs past the end.", _SECONDS
     ),
@@ -73,12 +80,17 @@ def cells(**values: object) -> Row:
     return {COLUMNS[name]: value for name, value in values.items()}
 
 
+def observed_cells(seconds: Sequence[float]) -> Row:
+    """Return the cells that say for how long the person and each `Place` were seen."""
+    return cells(**{f"{one.word}_observed_s" if one else "observed_s": seconds[one] for one in Place})
+
+
 def count_columns(stem: str, what: str) -> tuple[Column, Column]:
     """Return the summary's columns for the count and the rate of some gestures."""
     return (
         Column(f"{stem}_count", f"{what} that start in the phase. {_UNSEEN}", _GESTURES),
         Column(
-            f"{stem}_per_min", f"{stem}_count per minute of observed_s or, for legs alone, of legs_observed_s.", _RATE
+            f"{stem}_per_min", f"{stem}_count per minute of observed_s or, if they share one, of their place's.", _RATE
         ),
     )
 

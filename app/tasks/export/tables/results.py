@@ -13,7 +13,7 @@ from recorder.data.details import Details
 
 SUMMARY, TIDY, EVENTS = TABLES = ("summary", "tidy", "events")
 
-_WHOSE = [COLUMNS[name] for name in ("recording", "kind", "participant")]
+_WHOSE = [COLUMNS[name] for name in ("recording", "kind", "sensor", "participant")]
 
 
 class Table(NamedTuple):
@@ -53,8 +53,12 @@ class StudyResults:
     def has_mixed_models(self) -> bool:
         return len({recording.model_hash for recording in self.recordings} - {None}) > 1
 
+    @property
+    def has_mixed_sensors(self) -> bool:
+        return len({recording.details.sensor.space for recording in self.recordings}) > 1
+
     def table(self, name: str) -> Table:
-        """Pool the recordings' rows, each after its recording, kind, participant and the study's variables."""
+        """Pool the recordings' rows, each after its recording, kind, sensor, participant and the study's variables."""
         own = list(dict.fromkeys(column for one in self.recordings for row in one.rows[name] for column in row))
         own = own or list(EMPTY_COLUMNS)
         variables = self._variable_columns(own)
@@ -64,7 +68,7 @@ class StudyResults:
         for recording in self.recordings:
             details, code = recording.details, recording.details.participant.strip()
             code = codes.setdefault(code.casefold(), code)  # To R, p07 and P07 would be two people.
-            whose = [recording.name, details.kind, code, *map(details.variables.get, variables)]
+            whose = [recording.name, details.kind, details.sensor.device, code, *map(details.variables.get, variables)]
             rows += [[*whose, *map((row | shared).get, own)] for row in recording.rows[name]]
         return Table(name, [*_WHOSE, *variables.values(), *own], rows)
 

@@ -2,7 +2,15 @@
 
 from collections.abc import Sequence
 
-from app.tasks.export.tables.columns import Row, cells, class_stem, count_columns, motion_columns, posture_column
+from app.tasks.export.tables.columns import (
+    Row,
+    cells,
+    class_stem,
+    count_columns,
+    motion_columns,
+    observed_cells,
+    posture_column,
+)
 from app.tasks.export.tables.phase_rows import parts_of
 from models.analysis import Analysis, reviewed_share
 from models.measures.counts import micro_gestures, upper_body
@@ -32,12 +40,8 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
         rate = counts.rate(classes)
         return {count_column: counts.count(classes), rate_column: rate and rate.per_min}
 
-    row = cells(
-        start_s=start_s,
-        end_s=end_s,
-        start_utc=clock.utc(start_s) if clock.knows_utc else None,
-        observed_s=counts.observed_s,
-        legs_observed_s=counts.legs_observed_s,
+    row = cells(start_s=start_s, end_s=end_s, start_utc=clock.utc(start_s) if clock.knows_utc else None)
+    row |= observed_cells(counts.seconds) | cells(
         p_ses=estimate.reported_p_ses if counts.is_labelled_enough else None,
         state=estimate.state,
         stress_note="; ".join(filter(None, notes)),
@@ -52,7 +56,9 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
     row |= counted("upper_body", "Micro-gestures, without the legs',", upper_body(micro))
     for group in Group:
         if members := [gesture for gesture in labels.classes if gesture.group == group]:
-            row |= counted(f"group_{group}", f"Gestures of the classes in the group {group}", members)
+            total = counted(f"group_{group}", f"Gestures of the classes in the group {group}", members)
+            # Part of a group would pass for all of it.
+            row |= total if all(map(counts.sees, members)) else dict.fromkeys(total)
     for gesture in labels.classes:
         row |= counted(class_stem(gesture.label), f"Gestures of the class {gesture.label}", [gesture])
     for part, motion in analysis.movement.motions(spans).items():

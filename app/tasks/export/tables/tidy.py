@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from app.tasks.export.tables.columns import Row, cells
+from app.tasks.export.tables.columns import Row, cells, observed_cells
 from app.tasks.export.tables.phase_rows import parts_of
 from models.analysis import Analysis, reviewed_share
 from models.measures.bouts import Bouts
@@ -25,9 +25,7 @@ def tidy_rows(analysis: Analysis, wanted: Sequence[str] = (), bin_s: float | Non
     for part, spans in _binned(analysis, bin_s):
         counts = analysis.counts(spans)
         sought = {gesture.label for gesture in analysis.sought_classes(spans)}
-        context = cells(
-            observed_s=counts.observed_s,
-            legs_observed_s=counts.legs_observed_s,
+        context = observed_cells(counts.seconds) | cells(
             labels=labels.name,
             reviewed_share=reviewed_share(labels, analysis.clock, spans),
             model_hash=labels.model_hash,
