@@ -12,6 +12,7 @@ from models.measures.counts import Counts
 from models.measures.coverage import Coverage
 from models.measures.movement import Movement
 from models.measures.observed import Observed
+from models.measures.posture_time import in_view
 from models.pipeline import Pipeline
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions, counted_baseline, is_counted_in, tally_by
@@ -124,9 +125,13 @@ class Analysis:
 
     @property
     def postures(self) -> Postures | None:
-        """The postures that were held, or None if the model knows none."""
+        """The postures that were held in view, or None if the model knows none."""
         findings = self.observed.findings
-        return Postures(findings.model_hash, findings.postures) if findings and findings.postures is not None else None
+        return (
+            Postures(findings.model_hash, in_view(findings.postures, self.coverage))
+            if findings and findings.postures is not None
+            else None
+        )
 
     def counts(self, spans: Sequence[Span]) -> Counts:
         return Counts(self.labels.events, self.labels.classes, self.coverage, spans)

@@ -32,7 +32,7 @@ class Bouts:
         self._fps = fps
         seen = coverage.of(place_of(gesture))
         own = [(one.start_s, one.start_s + one.duration_s(fps)) for one in events if one.label == gesture.label]
-        in_view = shared(zip(seen.starts_s, seen.ends_s, strict=True), own)
+        in_view = shared(seen.spans, own)
         self._under_way = SeenTime([start_s for start_s, _ in in_view], [end_s for _, end_s in in_view])
 
     def measures(self, counts: Counts, spans: Sequence[Span]) -> BoutMeasures | None:

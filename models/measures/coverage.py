@@ -23,6 +23,10 @@ class SeenTime:
     starts_s: list[float] = field(default_factory=list)
     ends_s: list[float] = field(default_factory=list)
 
+    @property
+    def spans(self) -> list[Span]:
+        return list(zip(self.starts_s, self.ends_s, strict=False))  # A start is added before its end.
+
     def add(self, times_s: NDArray[np.float64]) -> None:
         if not len(times_s):
             return

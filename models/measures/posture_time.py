@@ -9,6 +9,13 @@ from recorder.data.spans import Span
 from recorder.tracking.places import POSTURE_PLACES, Place
 
 
+def in_view(postures: Sequence[HeldPosture], coverage: Coverage) -> Sequence[HeldPosture]:
+    """Return the postures without those whose place a picture cut off for all of their time."""
+    if not coverage.cropped:
+        return postures
+    return [one for one in postures if coverage.of(POSTURE_PLACES[one.posture]).touches(one.start_s, one.end_s)]
+
+
 def held_seconds(
     postures: Iterable[HeldPosture] | None, coverage: Coverage, spans: Sequence[Span]
 ) -> dict[Posture, float | None]:

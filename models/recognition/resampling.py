@@ -6,14 +6,15 @@ from numpy.typing import NDArray
 from decoder.kernel import kernel
 from models.recognition.picture_features import MIRRORED_POINTS, POINT_COUNT
 from recorder.data.skeleton import JOINT_COUNT, LEG_JOINTS, Joint
+from recorder.tracking.places import CROPPED_PLACES, Place, shows, sights_of
 from recorder.tracking.sides import SIDES, are_swapped
-from recorder.tracking.track import Track
+from recorder.tracking.track import Track, is_in_picture
 from recorder.tracking.visibility import MAX_GAP_S, Visibility
 
 MODEL_FPS = 28.0
 
-# What ties a model frame to the recording: the nearest raw frame, and when the next raw frame arrived.
-STAMP = np.dtype([("number", "i8"), ("time_s", "f8"), ("arrival_s", "f8"), ("legs_seen", "?")], align=True)
+# What ties a model frame to the recording: the nearest raw frame, when the next one arrived, and each `Place` in view.
+STAMP = np.dtype([("number", "i8"), ("time_s", "f8"), ("arrival_s", "f8"), ("seen", "?", (len(Place),))], align=True)
 
 _STATE = np.dtype(
     [
@@ -39,13 +40,25 @@ class Resampler:
 
     def __init__(self) -> None:
         self._state = np.zeros(1, _STATE)
+        self._seen_s = dict.fromkeys(CROPPED_PLACES, -np.inf)  # When each was last in the picture.
 
     def push(self, track: Track) -> Resampled:
         """Return the new `poses[frame, joint, xyz]`, their `STAMP`s, and how many frames were used.
 
         If fewer frames are used than given, the run has ended and the rest belong to the next.
         """
-        return _resample(track, track["points"].shape[1], self._state)
+        poses, stamps, used = _resample(track, track["points"].shape[1], self._state)
+        if used and is_in_picture(track):
+            self._mark_cropped(track[:used], stamps)
+        return poses, stamps, used
+
+    def _mark_cropped(self, track: Track, stamps: NDArray[np.void]) -> None:
+        """Mark the places that have been out of the picture for longer than a gap that is bridged."""
+        sights, rows = sights_of(track), np.searchsorted(track["time_s"], stamps["arrival_s"])
+        for place, before_s in self._seen_s.items():
+            seen_s = np.maximum.accumulate(np.where(shows(sights, place), track["time_s"], before_s))
+            stamps["seen"][:, place] = stamps["arrival_s"] - seen_s[rows] <= MAX_GAP_S
+            self._seen_s[place] = seen_s[-1]
 
 
 @kernel
@@ -88,7 +101,8 @@ def _resample(track: Track, point_count: int, states: NDArray[np.void]) -> Resam
             stamp["number"] = frame["number"] if share >= 0.5 else state["number"]
             stamp["time_s"] = time_s if share >= 0.5 else state["time_s"]
             stamp["arrival_s"] = time_s
-            stamp["legs_seen"] = not (np.isnan(newer[_LEFT_ANKLE, 0]) and np.isnan(newer[_RIGHT_ANKLE, 0]))
+            stamp["seen"][:] = True
+            stamp["seen"][Place.LEGS.value] = not (np.isnan(newer[_LEFT_ANKLE, 0]) and np.isnan(newer[_RIGHT_ANKLE, 0]))
             state["count"] += 1
             made += 1
         state["number"], state["time_s"] = frame["number"], time_s

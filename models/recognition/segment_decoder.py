@@ -20,13 +20,14 @@ from models.recognition.network import CHUNK_FRAMES, DELAY_FRAMES, NetworkOutput
 from models.recognition.posture_tracker import PostureTracker
 from models.recognition.resampling import STAMP
 from models.recognition.segmentation import MAX_MODEL_FRAMES
-from recorder.data.labels.classes import Group
-from recorder.data.labels.postures import HeldPosture
+from recorder.data.labels.postures import POSTURES, HeldPosture
+from recorder.tracking.places import POSTURE_PLACES, place_of
 from recorder.tracking.visibility import MAX_GAP_S
 
-# Where, from a gesture's last frame, a dropout may have been what ended it. Lost legs show half a second late.
+# Where, from a gesture's last frame, a dropout may have been what ended it. A lost place shows half a second late.
 _AROUND_THE_END_FRAMES = (-3, 20)
 _EARLY_LEAD = 0.7  # In summed posteriors. Less, and the provisional label flickers; more, and it is late.
+_HELD_PLACES = [POSTURE_PLACES[posture] for posture in POSTURES[1:]]  # The first is free.
 
 
 class FramePredictions(NamedTuple):
@@ -53,7 +54,7 @@ class SegmentDecoder:
 
     def __init__(self, model: Model, transitions: Transitions, settings: DecoderSettings, history_frames: int) -> None:
         self._labels = [*(gesture.label for gesture in model.classes), None]
-        self._is_leg = np.array([gesture.group == Group.LEGS for gesture in model.classes])
+        self._places = np.array([place_of(gesture) for gesture in model.classes])
         self._calibration = model.card.calibration
         self._counts_for = same_group(model.classes) if self._calibration else np.eye(len(model.classes), dtype=bool)
         self._decoder = GestureDecoder(transitions, settings, history_frames, self._counts_for)
@@ -71,7 +72,7 @@ class SegmentDecoder:
             if not len(early):
                 return None
             stamps = self._stamps.between(self._decoded, self._decoded + len(early))
-            classes = self._early_leader.peek(self._without_hidden_legs(early, stamps), stamps["time_s"])
+            classes = self._early_leader.peek(self._without_hidden(early, stamps), stamps["time_s"])
             shares = early[-1]
         elif self._newest:
             classes = self._newest.classes
@@ -104,13 +105,13 @@ class SegmentDecoder:
         if not frames:
             return
         stamps = self._stamps.between(frames.start, frames.stop)
-        posteriors = self._without_hidden_legs(answers.states[: len(frames)], stamps)
+        posteriors = self._without_hidden(answers.states[: len(frames)], stamps)
         classes, detections = self._decoder.push(posteriors)
         shown_s = self._answered_s(np.arange(frames.start, frames.stop, CHUNK_FRAMES)).tolist()
         if answers.early is None:
             provisional, provisional_s = classes, np.repeat(shown_s, CHUNK_FRAMES)[: len(frames)]
         else:
-            early = self._without_hidden_legs(answers.early[: len(frames)], stamps)
+            early = self._without_hidden(answers.early[: len(frames)], stamps)
             provisional, _ = self._early_leader.push(early, stamps["time_s"])
             needed = np.minimum(np.arange(frames.start, frames.stop) + CONTEXT_FRAMES, self._received - 1)
             provisional_s = self._stamps.at(needed)["arrival_s"]
@@ -118,16 +119,16 @@ class SegmentDecoder:
         recognised.guesses.append(self._newest)
         recognised.events += self._final_events(self._newest, detections)
         if answers.postures is not None:
-            recognised.postures += self._postures.push(answers.postures[: len(frames)], stamps["time_s"])
+            postures = answers.postures[: len(frames)]
+            _give_up_hidden(postures[:, 1:], postures[:, 0], ~stamps["seen"][:, _HELD_PLACES])
+            recognised.postures += self._postures.push(postures, stamps["time_s"])
         self._decoded = frames.stop
 
-    def _without_hidden_legs(self, posteriors: NDArray[np.float32], stamps: NDArray[np.void]) -> NDArray[np.float32]:
-        """Give the share of hidden legs to rest, in place. The posteriors are of states or of classes."""
-        if not (seen := stamps["legs_seen"]).all():
-            is_leg = self._is_leg.repeat((posteriors.shape[1] - 1) // len(self._is_leg))
-            legs = np.flatnonzero(~seen)[:, None], np.flatnonzero(is_leg)
-            posteriors[~seen, -1] += posteriors[legs].sum(axis=1)
-            posteriors[legs] = 0
+    def _without_hidden(self, posteriors: NDArray[np.float32], stamps: NDArray[np.void]) -> NDArray[np.float32]:
+        """Give to rest the share of classes whose place is hidden, in place. Posteriors are of states or of classes."""
+        if not stamps["seen"].all():
+            places = self._places.repeat((posteriors.shape[1] - 1) // len(self._places))
+            _give_up_hidden(posteriors[:, :-1], posteriors[:, -1], ~stamps["seen"][:, places])
         return posteriors
 
     def _final_events(self, guesses: FramePredictions, detections: list[Detection]) -> list[Event]:
@@ -163,8 +164,8 @@ class SegmentDecoder:
         # Later frames have arrived only if they happened to be in the same block.
         known = min(detection.decided + DELAY_FRAMES + CONTEXT_FRAMES + 1, self._received)
         stamps = self._stamps.between(max(start, 0), min(stop, known))
-        lost_the_legs = bool(self._is_leg[detection.class_index]) and not stamps["legs_seen"].all()
-        return lost_the_legs or bool((np.diff(stamps["time_s"]) > MAX_GAP_S).any())
+        lost_its_place = not stamps["seen"][:, self._places[detection.class_index]].all()
+        return lost_its_place or bool((np.diff(stamps["time_s"]) > MAX_GAP_S).any())
 
     def _answered_s(self, frames: NDArray[np.int64]) -> NDArray[np.float64]:
         """Return when the last raw frame arrived that each of these model frames' posteriors depends on."""
@@ -172,3 +173,10 @@ class SegmentDecoder:
             return np.full(len(frames), self._closed_s)
         needed = frames - frames % CHUNK_FRAMES + (CHUNK_FRAMES - 1 + DELAY_FRAMES + CONTEXT_FRAMES)
         return self._stamps.at(needed)["arrival_s"]
+
+
+def _give_up_hidden(shares: NDArray[np.float32], rest: NDArray[np.float32], is_hidden: NDArray[np.bool_]) -> None:
+    """Move the hidden ones of `shares[frame, choice]` to `rest[frame]`."""
+    if is_hidden.any():
+        rest += shares.sum(axis=1, where=is_hidden)
+        shares[is_hidden] = 0

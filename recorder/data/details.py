@@ -8,7 +8,6 @@ from recorder.data.sensor import KINECT_SENSOR, Device, Sensor, Space
 from recorder.data.spans import Span, merged
 
 BASELINE = "baseline"
-KIND_MEANING = "kinect, camera or archive for a real person, rehearsal for one played again, demo for a simulation."
 
 
 class Purpose(StrEnum):

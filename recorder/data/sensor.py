@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-SENSOR_MEANING = "kinect, camera, or unknown for other 3-D skeletons. A camera's counts can't be compared with others."
-
 
 class Space(StrEnum):
     """The coordinates of a recording's points. A model reads only one space."""

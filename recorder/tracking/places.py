@@ -83,7 +83,7 @@ def shows(sights: Sights, place: Place) -> NDArray[np.bool_]:
     """Return whether each frame shows a place."""
     if place == Place.LEGS:
         return np.asarray(sights & _VISIBILITY_BITS == Visibility.WHOLE_BODY.value)
-    return sights != 0 if place == Place.BODY else (sights != 0) & (sights & (1 << place.value) == 0)
+    return np.asarray(sights != 0 if place == Place.BODY else (sights != 0) & (sights & (1 << place.value) == 0))
 
 
 def is_cropped(sights: Sights) -> bool:

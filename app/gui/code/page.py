@@ -171,6 +171,7 @@ class ReplayPage(QWidget):
         time_s = self.playback.time_s
         frame, absence = frame_at(review, time_s)
         movement = review.analysis.movement if review.analysis else None
+        self.stage.skeleton.set_sensor(review.details.sensor)
         self.stage.show_frame(frame, absence, movement)
         self.settling_panel.refresh()
         self._show_contents(review)

@@ -90,6 +90,7 @@ class RatingPage(QWidget):
         if review:
             self._mark_banner.say(review.details.kind.mark)
             self._name.setText(review.name)
+            self.skeleton.set_sensor(review.details.sensor)
             self.refresh()
 
     def refresh(self) -> None:

@@ -141,6 +141,7 @@ class MonitorPage(QWidget):
         else:
             frame = snapshot.newest if snapshot.is_flowing else empty_frames(0)
             message = "" if snapshot.is_tracking or frame["tracking_ids"].any() else snapshot.status
+            self.stage.skeleton.set_sensor(monitor.source.sensor)
             self.stage.show_frame(frame, message, shown.observed.movement)
         self._show_gesture(snapshot, monitor.model)
         if self._summarised:

@@ -1,8 +1,10 @@
-"""The skeletons, seen from the front and the side, and close up where there is room."""
+"""The skeletons, seen from the front and the side, and close up where there is room. A camera's have one view."""
 
 import math
+from itertools import starmap
 
 import numpy as np
+from numpy.typing import NDArray
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
 from PyQt6.QtWidgets import QApplication, QWidget
@@ -11,10 +13,13 @@ from app.colours import ORANGE
 from app.gui.views.viewport import Points, View, Viewport
 from models.measures.speeds import Point
 from recorder.data.frames import Frames, empty_frames
+from recorder.data.sensor import Sensor
 from recorder.data.skeleton import BONES, Joint, JointState
+from recorder.tracking.camera_frames import CAMERA_FRAME, CameraPoint
 
 _HEAD_M = 0.095
 _BONE_M = 0.018
+_SHOULDERS_M = 0.34
 _PICKING_M = 0.35
 _TURN_PER_PX = math.radians(0.5)
 _TRUNK = (Joint.SHOULDER_LEFT, Joint.SPINE_SHOULDER, Joint.SHOULDER_RIGHT, Joint.HIP_RIGHT, Joint.HIP_LEFT)
@@ -29,6 +34,21 @@ _JOINTS_OF = {
     Point.SHIN_LEFT: (Joint.KNEE_LEFT, Joint.ANKLE_LEFT, Joint.FOOT_LEFT),
     Point.SHIN_RIGHT: (Joint.KNEE_RIGHT, Joint.ANKLE_RIGHT, Joint.FOOT_RIGHT),
 }
+_FACE = (CameraPoint.EYE_LEFT, CameraPoint.EYE_RIGHT, CameraPoint.NOSE, CameraPoint.MOUTH)
+# Each hand's other fingertips, from the joint or knuckle nearest to their roots.
+_CAMERA_BONES = [
+    (root, CameraPoint[f"{tip}_{side}"], Joint[f"HAND_TIP_{side}"])
+    for side in ("LEFT", "RIGHT")
+    for root, tip in (
+        (Joint[f"WRIST_{side}"], "INDEX_KNUCKLE"),
+        (Joint[f"WRIST_{side}"], "PINKY_KNUCKLE"),
+        (CameraPoint[f"INDEX_KNUCKLE_{side}"], "PINKY_KNUCKLE"),
+        (CameraPoint[f"INDEX_KNUCKLE_{side}"], "INDEX_TIP"),
+        (Joint[f"HAND_{side}"], "MIDDLE_TIP"),
+        (Joint[f"HAND_{side}"], "RING_TIP"),
+        (CameraPoint[f"PINKY_KNUCKLE_{side}"], "PINKY_TIP"),
+    )
+]
 # By the pane's least width, in heights: the share of it that each view gets.
 _LAYOUTS = (
     (1.9, {View.CLOSE: 0.42, View.FRONT: 0.36, View.SIDE: 0.22}),
@@ -36,7 +56,7 @@ _LAYOUTS = (
     (0.0, {View.FRONT: 1.0}),
 )
 _HELP = (
-    "Drag to turn, scroll to zoom, right-drag to move, double-click to reset.\n"
+    "Drag to turn a 3-D skeleton, scroll to zoom, right-drag to move, double-click to reset.\n"
     "Dashed: inferred. Orange: moving. Grey: someone else; click to follow them."
 )
 
@@ -67,6 +87,9 @@ class SkeletonView(QWidget):
         self.viewport.follow(frame)
         self.update()
 
+    def set_sensor(self, sensor: Sensor) -> None:
+        self.viewport.frame_picture(sensor.picture_size)
+
     def set_mirrored(self, is_mirrored: bool) -> None:
         self.viewport.is_mirrored = is_mirrored
         self.update()
@@ -76,16 +99,29 @@ class SkeletonView(QWidget):
         return bool(len(self._frame))
 
     def screen_points(self, slot: int, view: View = View.FRONT) -> Points:
+        points = self._frame["joints"][0, slot]
+        if self._frame.dtype == CAMERA_FRAME:
+            points = np.concatenate([points, self._frame["camera_points"][0, slot]])
+        return self._on_screen(points, view)
+
+    def _on_screen(self, points: NDArray[np.float32], view: View) -> Points:
         centre = self._panels()[view].center()
-        return self.viewport.project(self._frame["joints"][0, slot], view) * self._scale(view) + (
-            centre.x(),
-            centre.y(),
-        )
+        return self.viewport.project(points, view) * self._scale(view) + (centre.x(), centre.y())
+
+    def _body_scale(self, points: Points, view: View) -> float:
+        """Return the pixels in a metre of someone's body. A picture has no metres, so it goes by their shoulders."""
+        width = np.linalg.norm(points[Joint.SHOULDER_LEFT] - points[Joint.SHOULDER_RIGHT])
+        if not self.viewport.aspect:
+            return self._scale(view)
+        neck = np.linalg.norm(points[Joint.HEAD] - points[Joint.SPINE_SHOULDER])  # For someone who is turned aside.
+        return float(np.nan_to_num(np.fmax(width, 1.5 * neck))) / _SHOULDERS_M
 
     def _scale(self, view: View = View.FRONT) -> float:
         return self.viewport.pixels_per_m(view, self._panels()[View.FRONT].width(), self.height())
 
     def _panels(self) -> dict[View, QRectF]:
+        if self.viewport.aspect:
+            return {View.FRONT: QRectF(self.rect())}
         panels, left = {}, 0.0
         shares = next(shares for least, shares in _LAYOUTS if self.width() >= least * self.height())
         for view, share in shares.items():
@@ -104,6 +140,7 @@ class SkeletonView(QWidget):
         if view != View.FRONT:
             return view
         title = f"Turned {abs(math.degrees(viewport.turn)):.0f}°" if viewport.turn or viewport.tilt else view
+        title = "The camera's view" if viewport.aspect else title
         return f"{title}, mirrored" if viewport.is_mirrored else title
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
@@ -115,6 +152,10 @@ class SkeletonView(QWidget):
                 painter.setClipRect(panel)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
                 painter.fillRect(QRectF(panel.left(), 0, 2 if panel.left() else 0, panel.height()), palette.window())
+                if aspect := self.viewport.aspect:
+                    corners = self._on_screen(np.array([[-aspect, 1, 0], [aspect, -1, 0]], np.float32) / 2, view)
+                    painter.fillRect(panel, palette.window())
+                    painter.fillRect(QRectF(*starmap(QPointF, corners.tolist())).normalized(), palette.base())
                 painter.setPen(palette.placeholderText().color())
                 painter.drawText(panel.adjusted(8, 6, 0, 0), self._title(view))
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -128,11 +169,11 @@ class SkeletonView(QWidget):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._message)
 
     def _draw_body(self, painter: QPainter, slot: int, view: View) -> None:
-        palette, scale = self.palette(), self._scale(view)
+        palette, points = self.palette(), self.screen_points(slot, view)
+        scale = self._body_scale(points, view)
         is_followed = slot == self._frame["followed"][0]
         colour = palette.text().color() if is_followed else palette.mid().color()
         moving = {joint for point in self.moving for joint in _JOINTS_OF[point]} if is_followed else set()
-        points = self.screen_points(slot, view)
         is_there = (np.abs(points).max(axis=1) < 1e5).tolist()
         is_inferred = (self._frame["joint_states"][0, slot] != JointState.TRACKED).tolist()
         places = [QPointF(x, y) for x, y in np.nan_to_num(points).tolist()]
@@ -150,6 +191,12 @@ class SkeletonView(QWidget):
                 if child == Joint.HEAD:  # The neck stops at the chin.
                     line.setLength(max(line.length() - _HEAD_M * scale, 0.01))
                 strokes.setdefault(kind, []).append(line)
+        if self._frame.dtype == CAMERA_FRAME:
+            for root, tip, joint in _CAMERA_BONES:
+                if is_there[root] and is_there[tip]:
+                    strokes.setdefault((joint in moving, True, False), []).append(QLineF(places[root], places[tip]))
+            painter.setPen(QPen(colour, width, cap=Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(QPolygonF(places[point] for point in _FACE if is_there[point]))
         if is_there[Joint.HEAD]:
             painter.setPen(QPen(QColor(ORANGE) if Joint.HEAD in moving else colour, 0.7 * width))
             painter.drawEllipse(places[Joint.HEAD], 0.85 * _HEAD_M * scale, _HEAD_M * scale)
@@ -184,7 +231,10 @@ class SkeletonView(QWidget):
             view = self._view_at(mouse.position())
             distances = [np.linalg.norm(self.screen_points(slot, view) - click, axis=1) for slot in slots]
             distance, slot = min(zip((np.nan_to_num(d, nan=np.inf).min() for d in distances), slots, strict=True))
-            if distance < _PICKING_M * self._scale(view) and slot != self._frame["followed"][0]:
+            if (
+                distance < _PICKING_M * self._body_scale(self.screen_points(slot, view), view)
+                and slot != self._frame["followed"][0]
+            ):
                 self.picked.emit(int(self._frame["tracking_ids"][0, slot]))
 
     def mouseDoubleClickEvent(self, _: QMouseEvent | None) -> None:

@@ -17,6 +17,7 @@ _UPPER_BODY_M = 1.0
 _REACH_M = 0.5  # To either side of a person.
 # Within these of x, y, z, height and width, the view only drifts after the person, so that their movement shows.
 _SLACK_M = np.array([0.4, 0.1, 0.4, 0.2, 0.6])
+_FIRST_BOX = (0.0, 0.0, 2.3, 2.0, 1.0)  # Its centre's x, y and z, its height and its width.
 _DRIFT = 0.02
 _ZOOMS = (0.4, 6.0)
 _MOST_TILT = math.radians(80)
@@ -31,7 +32,8 @@ class View(StrEnum):
 class Viewport:
     def __init__(self) -> None:
         self.is_mirrored = True
-        self._box = np.array([0.0, 0.0, 2.3, 2.0, 1.0])  # Its centre's x, y and z, its height and its width.
+        self.aspect: float | None = None  # Of a camera's picture, which is then the frame, and can't be turned.
+        self._box = np.array(_FIRST_BOX)
         self.reset()
 
     def reset(self) -> None:
@@ -40,8 +42,15 @@ class Viewport:
         self.tilt = 0.0
         self._shift_m = np.zeros(2)  # Rightwards and downwards, as seen.
 
+    def frame_picture(self, size: tuple[int, int] | None) -> None:
+        """Keep a camera's picture of this size in view or, without one, the participant."""
+        if (aspect := size[0] / size[1] if size else None) != self.aspect:
+            self.aspect = aspect
+            self._box = np.array([0.0, 0.0, 0.0, 1.0, aspect] if aspect else _FIRST_BOX)
+            self.reset()
+
     def follow(self, frame: Frames) -> None:
-        if not len(frame) or not (is_in_view := frame["tracking_ids"][0] != 0).any():
+        if self.aspect or not len(frame) or not (is_in_view := frame["tracking_ids"][0] != 0).any():
             return
         slot = frame["followed"][0] if frame["followed"][0] != NOBODY else is_in_view.argmax()
         joints = frame["joints"][0, slot]
@@ -77,6 +86,8 @@ class Viewport:
         return np.column_stack([across + right_m, down_m - up])
 
     def turn_by(self, turn: float, tilt: float) -> None:
+        if self.aspect:
+            return
         self.turn = math.remainder(self.turn + turn, math.tau)
         self.tilt = min(max(self.tilt + tilt, -_MOST_TILT), _MOST_TILT)
 

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from app.live.lsl.worker import StreamThread, lsl_ahead_s
 from app.live.run import LiveRun
 from models.stress.estimate import CAUTION, State
-from recorder.data.details import Details, Kind
+from recorder.data.details import Details
 from recorder.data.frames import NOBODY, Frames, followed_joints
+from recorder.data.sensor import Device, Space
 from recorder.data.skeleton import Joint, JointState
 from recorder.live.ring import RING_FRAMES
 from recorder.live.sources import Source
@@ -35,16 +36,16 @@ class StreamLayout(NamedTuple):
     note: str
 
 
-_JOINTS = [joint.name.lower() for joint in Joint]
-SKELETON = StreamLayout(
-    "smglive skeleton",
-    "MoCap",
-    "double64",
-    {f"{joint}_{axis}": "meters" for joint in _JOINTS for axis in "xyz"}
-    | {f"{joint}_state": "code" for joint in _JOINTS}
-    | {"frame": "count", "time_s": "seconds"},
-    "From the camera: y up, z away from it. States: 0 not tracked, 1 inferred, 2 tracked.",
-)
+def _skeleton_layout(unit: str, axes: str) -> StreamLayout:
+    joints = [joint.name.lower() for joint in Joint]
+    units = {f"{joint}_{axis}": unit for joint in joints for axis in "xyz"}
+    units |= {f"{joint}_state": "code" for joint in joints} | {"frame": "count", "time_s": "seconds"}
+    note = f"{axes} States: 0 not tracked, 1 inferred, 2 tracked."
+    return StreamLayout("smglive skeleton", "MoCap", "double64", units, note)
+
+
+SKELETON = _skeleton_layout("meters", "From the camera: y up, z away from it.")
+_IN_PICTURE = _skeleton_layout("picture heights", "From the middle of the picture: y up. z is 0, as there is no depth.")
 GESTURES = StreamLayout(
     "smglive gestures",
     "Gestures",
@@ -89,9 +90,9 @@ class Sender(StreamThread):
 
     def __init__(self, source: Source, report: Callable[[str], None]) -> None:
         rates = {SKELETON.name: source.fps, STRESS.name: 1.0}
+        layouts = (_IN_PICTURE, *_LAYOUTS[1:]) if source.sensor.space == Space.IMAGE_2D else _LAYOUTS
         self._outlets = {
-            layout.name: _outlet(layout, rates.get(layout.name, pylsl.IRREGULAR_RATE), source.kind)
-            for layout in _LAYOUTS
+            layout.name: _outlet(layout, rates.get(layout.name, pylsl.IRREGULAR_RATE), source) for layout in layouts
         }
         self._arrivals: deque[tuple[LiveRun, Frames, float]] = deque(maxlen=RING_FRAMES)
         self._runs: deque[_Sent] = deque(maxlen=8)  # A run's last events come after the next has begun.
@@ -159,13 +160,16 @@ def _phase_edges(details: Details) -> list[tuple[float, str]]:
     return [(time_s, text) for time_s, text in edges if math.isfinite(time_s)]
 
 
-def _outlet(layout: StreamLayout, rate: float, kind: Kind) -> pylsl.StreamOutlet:
-    # A recorder that loses a stream goes on with the next of the same ID. A demo must never be that.
-    source_id = f"{layout.name} {kind} {platform.node()}"
+def _outlet(layout: StreamLayout, rate: float, source: Source) -> pylsl.StreamOutlet:
+    # A recorder that loses a stream goes on with the next of the same ID. A demo must never be that, nor other units.
+    kind, device = source.kind, source.sensor.device
+    origin = f"{device} {kind}" if device == Device.CAMERA and kind.mark else kind
+    source_id = f"{layout.name} {origin} {platform.node()}"
     info = pylsl.StreamInfo(layout.name, layout.type, len(layout.units), rate, layout.format, source_id)
     info.set_channel_labels(list(layout.units))
     info.set_channel_units(list(layout.units.values()))
-    info.desc().append_child_value("kind", kind).append_child_value("note", layout.note)
+    info.desc().append_child_value("kind", kind).append_child_value("sensor", device)
+    info.desc().append_child_value("note", layout.note)
     if rate != pylsl.IRREGULAR_RATE:
         # Otherwise pyxdf refits the timestamps to an even rate, and one lost frame moves all the others.
         info.desc().append_child("synchronization").append_child_value("can_drop_samples", "true")

@@ -103,7 +103,8 @@ def _in_processes(fit: Callable[[Fold], Answers], folds: list[Fold], batch: Batc
 def _by_saved_model(saved: StressModel, episodes: list[Episode], batch: Batch) -> list[float]:
     """Return each episode's P(SES), with even odds where a part that the model needs was hidden, as in live use."""
     if set(saved.card.features.labels) != set(episodes[0].labels):
-        raise InputError(f"The stress model in {saved.folder} was trained on other gesture classes than these.")
+        problem = "was trained on other gesture classes than those that these recordings have in view"
+        raise InputError(f"The stress model in {saved.folder} {problem}.")
     if known := sorted({episode.person for episode in episodes} & set(saved.card.people)):
         batch.note(f"The model was trained on {listed(known)}, so these scores flatter it.")
     parts = saved.card.movement

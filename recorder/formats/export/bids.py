@@ -15,26 +15,27 @@ from decoder.events import CONFIDENCE_MEANING
 from recorder.data.details import Condition, Kind
 from recorder.data.frames import Frames
 from recorder.data.labels.classes import Classes
-from recorder.data.skeleton import JOINT_COUNT, Joint
+from recorder.data.sensor import Sensor, Space
 from recorder.errors import InputError
 from recorder.files.tables import parse_number
 from recorder.files.writing import guarded, whole_file, write_columns
-from recorder.formats.export.csv_tables import joints_with_states
+from recorder.formats.export.csv_tables import POINTS, joints_with_states
 
 _DESCRIPTION_FILE = "dataset_description.json"
 _TASK = "protocol"
-_ENTITIES = f"task-{_TASK}_tracksys-kinect"
-MOTION_ENDING = f"_{_ENTITIES}_motion.tsv"
+_ENTITIES = {Space.METRIC_3D: f"task-{_TASK}_tracksys-kinect", Space.IMAGE_2D: f"task-{_TASK}_tracksys-camera"}
+MOTION_ENDING, CAMERA_MOTION_ENDING = (f"_{entities}_motion.tsv" for entities in _ENTITIES.values())
 _MISSING = "n/a"
 # Columns to which BIDS, or this module, gives a meaning of its own.
-_TAKEN = {"participant_id", "session_id", "acq_time", "hed", "pathology", "kind", "labels", "model_hash"}
+_TAKEN = {"participant_id", "session_id", "acq_time", "hed", "pathology", "kind", "sensor", "labels", "model_hash"}
 _TAKEN |= {"species", "age", "sex", "handedness", "strain", "strain_rrid"}
 
 _README = """\
-Body movement, recorded as skeletons of 25 joints and labelled with micro-gestures by smglive.
+Body movement, recorded as skeletons and labelled with micro-gestures by smglive.
 
 Each _motion.tsv has a row per frame, and _channels.tsv names its columns. Frames can be missing or uneven, so take
 their times from the first column. A joint's state is 0 if it was not tracked, 1 if it was inferred and 2 if tracked.
+Each _channels.json gives the axes. With tracksys-camera, positions are in picture heights, and have no depth.
 Each _events.tsv holds the gestures, the protocol's phases and markers, and the stretches that a person reviewed.
 Each _sessions.tsv says whose labels those are, and whether the session is of a real person.
 
@@ -46,15 +47,24 @@ _EVENT_TYPES = {
     "marker": "A marker that the protocol defines.",
     "reviewed": "A stretch in which a person vouches that these gestures, and no others, were made.",
     "unlabelled": "A stretch about which the labels say nothing. It is not a stretch without gestures.",
+    "unseen": "A stretch in which the picture cuts off the place in trial_type. Gestures there can't be counted.",
 }
 _SESSION_COLUMNS = {
-    "kind": "kinect or archive for a real person, rehearsal for a recording played again, demo for a simulation.",
+    "kind": "camera for a real person in a picture, another sensor's name or archive for one in 3-D, "
+    "rehearsal for a recording played again, demo for a simulation.",
+    "sensor": "The kind of device that gave the skeletons. A camera's counts can't be compared with others.",
     "labels": "Who labelled it: a model (live, analysis), a coder (coding), several coders (agreed), or an archive.",
     "model_hash": "Identifies the model that made the labels, or from which the coder started.",
 }
 _AXES = {
-    "Description": "From the depth camera: Y up, Z away from it, and a facing person's left at the smaller X.",
-    "SpatialAxes": "RSP",
+    Space.METRIC_3D: {
+        "Description": "From the depth camera: Y up, Z away from it, and a facing person's left at the smaller X.",
+        "SpatialAxes": "RSP",
+    },
+    Space.IMAGE_2D: {
+        "Description": "Picture heights from the picture's middle: Y up, and a facing person's left at the smaller X.",
+        "SpatialAxes": "RS_",
+    },
 }
 
 
@@ -77,6 +87,7 @@ class Visit:
     labels: str
     model_hash: str | None
     variables: Mapping[str, str] = field(default_factory=dict)
+    sensor: Sensor = field(default_factory=Sensor)
 
 
 def is_export(folder: Path) -> bool:
@@ -89,30 +100,35 @@ def is_export(folder: Path) -> bool:
 
 def files_in(folder: Path) -> list[Path]:
     """Return the participants' files that an export writes. Whatever a lab has added is not among them."""
-    patterns = (f"sub-*/ses-*/motion/sub-*_{_ENTITIES}_*", "sub-*/sub-*_sessions.tsv", "**/.*.[0-9]*.partial")
+    motion = (f"sub-*/ses-*/motion/sub-*_{entities}_*" for entities in _ENTITIES.values())
+    patterns = (*motion, "sub-*/sub-*_sessions.tsv", "**/.*.[0-9]*.partial")
     return [path for pattern in patterns for path in folder.glob(pattern)]
 
 
 def write_visit(folder: Path, visit: Visit, blocks: Iterable[Frames], fps: float, events: Sequence[BidsEvent]) -> None:
     subject, session = f"sub-{visit.subject}", f"ses-{visit.number}"
-    stem = folder / subject / session / "motion" / f"{subject}_{session}_{_ENTITIES}"
+    space = visit.sensor.space
+    stem = folder / subject / session / "motion" / f"{subject}_{session}_{_ENTITIES[space]}"
     first_s, last_s, count = _write_motion(Path(f"{stem}_motion.tsv"), blocks)
     channel_columns = ("name", "component", "type", "tracked_point", "units", "reference_frame")
-    _write_tsv(Path(f"{stem}_channels.tsv"), channel_columns, _channels())
-    _write_json(Path(f"{stem}_channels.json"), {"reference_frame": {"Levels": {"camera": _AXES}}})
+    _write_tsv(Path(f"{stem}_channels.tsv"), channel_columns, channels := list(_channels(space)))
+    _write_json(Path(f"{stem}_channels.json"), {"reference_frame": {"Levels": {"camera": _AXES[space]}}})
     rows = [one._replace(onset=one.onset - first_s) for one in sorted(events, key=lambda one: one.onset)]
     _write_tsv(Path(f"{stem}_events.tsv"), BidsEvent._fields, rows)
     sensor = {"Manufacturer": "Microsoft", "ManufacturersModelName": "Kinect V2"} if visit.kind == Kind.KINECT else {}
+    if space == Space.IMAGE_2D:
+        sensor = {"TrackingSystemName": "Pose estimation in a camera's picture"}
+    points = len(POINTS[space])
     sidecar = {
         "TaskName": _TASK,
         "SamplingFrequency": fps,
         "SamplingFrequencyEffective": round((count - 1) / (last_s - first_s), 4) if count > 1 else fps,
         "RecordingDuration": round(last_s - first_s + 1 / fps, 4),
         "MissingValues": _MISSING,
-        "TrackedPointsCount": JOINT_COUNT,
-        "MotionChannelCount": 4 * JOINT_COUNT + 1,
-        "POSChannelCount": 3 * JOINT_COUNT,
-        "MISCChannelCount": JOINT_COUNT,
+        "TrackedPointsCount": points,
+        "MotionChannelCount": len(channels),
+        "POSChannelCount": len(channels) - points - 1,
+        "MISCChannelCount": points,
         "LATENCYChannelCount": 1,
     }
     _write_json(Path(f"{stem}_motion.json"), sidecar | sensor)
@@ -131,7 +147,10 @@ def write_overview(folder: Path, visits: Sequence[Visit], classes: Classes) -> N
     people = [(f"sub-{subject}", *map(own[0].variables.get, fixed)) for subject, own in subjects.items()]
     _write_tsv(folder / "participants.tsv", ("participant_id", *map(_column, fixed)), people)
     for subject, own in subjects.items():
-        rows = [(f"ses-{v.number}", v.kind, v.labels, v.model_hash, *map(v.variables.get, varying)) for v in own]
+        rows = [
+            (f"ses-{v.number}", v.kind, v.sensor.device, v.labels, v.model_hash, *map(v.variables.get, varying))
+            for v in own
+        ]
         columns = ("session_id", *_SESSION_COLUMNS, *map(_column, varying))
         _write_tsv(folder / f"sub-{subject}" / f"sub-{subject}_sessions.tsv", columns, rows)
 
@@ -168,10 +187,11 @@ def _column(variable: str) -> str:
     return f"study_{variable}" if variable.casefold() in _TAKEN else variable
 
 
-def _channels() -> Iterator[tuple[str | None, ...]]:
+def _channels(space: Space) -> Iterator[tuple[str | None, ...]]:
     yield "time", None, "LATENCY", None, "s", None
-    for name in (joint.name.lower() for joint in Joint):
-        yield from ((f"{name}_{axis}", axis, "POS", name, "m", "camera") for axis in "xyz")
+    axes, unit = ("xyz", "m") if space == Space.METRIC_3D else ("xy", "arbitrary")  # BIDS has only physical units.
+    for name in (point.name.lower() for point in POINTS[space]):
+        yield from ((f"{name}_{axis}", axis, "POS", name, unit, "camera") for axis in axes)
         yield f"{name}_state", None, "MISC", name, None, None
 
 

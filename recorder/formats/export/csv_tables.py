@@ -10,11 +10,21 @@ from decoder.events import Event
 from recorder.data.clock import Clock, utc_text
 from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
+from recorder.data.sensor import Space
 from recorder.data.skeleton import Joint
 from recorder.files.writing import whole_file, write_columns, write_csv
 from recorder.formats.labels.event_table import EVENT_COLUMNS
+from recorder.tracking.camera_frames import CAMERA_FRAME, CameraPoint
+from recorder.tracking.track import track_of
 
 _PLACES = 4
+# The points that are written for each space. The face's are left out, since its proportions could identify someone.
+POINTS: dict[Space, tuple[Joint | CameraPoint, ...]] = {
+    Space.METRIC_3D: tuple(Joint),
+    Space.IMAGE_2D: (*Joint, *(point for point in CameraPoint if point >= CameraPoint.THUMB_TIP_LEFT)),
+}
+# A camera's columns name their unit, so that no program takes them for metres.
+_VALUES = {Space.METRIC_3D: ("x", "y", "z", "state"), Space.IMAGE_2D: ("x_heights", "y_heights", "state")}
 _HAND_AND_FLOOR_COLUMNS = ("hand_state_left", "hand_state_right", "floor_x", "floor_y", "floor_z", "floor_w")
 
 
@@ -32,7 +42,7 @@ def write(folder: Path, name: str, export: Export) -> None:
     write_timed(markers, ("time_s", "text"), ((one.time_s, one.text) for one in export.details.markers), export.clock)
     rows = ((phase.start_s, phase.end_s, phase.name, phase.condition) for phase in export.details.phases)
     write_timed(phases, ("start_s", "end_s", "phase", "condition"), rows, export.clock)
-    _write_joints(joints, export.recording.frames(), export.clock)
+    _write_joints(joints, export.recording.frames(), export.clock, export.details.sensor.space)
 
 
 def write_timed(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]], clock: Clock) -> None:
@@ -52,21 +62,32 @@ def write_events(path: Path, events: Iterable[Event], clock: Clock) -> None:
     write_timed(path, EVENT_COLUMNS, rows, clock)
 
 
-def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock) -> None:
-    """Write the participant's joints in metres, their states, the hand states and the floor. Missing is empty."""
-    names = [f"{joint.name.lower()}_{value}" for joint in Joint for value in ("x", "y", "z", "state")]
-    names += _HAND_AND_FLOOR_COLUMNS
+def joint_columns(space: Space) -> list[str]:
+    """Return the header of a table of joints, without UTC."""
+    names = [f"{point.name.lower()}_{value}" for point in POINTS[space] for value in _VALUES[space]]
+    return ["frame", "time_s", *names, *(_HAND_AND_FLOOR_COLUMNS if space == Space.METRIC_3D else ())]
+
+
+def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock, space: Space) -> None:
+    """Write the participant's joints, their states, and a Kinect's hand states and floor. Missing is empty."""
     with whole_file(path) as scratch, scratch.open("wb") as file:
-        file.write(",".join(["frame", "time_s", *names, *(["utc"] if clock.knows_utc else [])]).encode() + b"\n")
+        file.write(",".join([*joint_columns(space), *(["utc"] if clock.knows_utc else [])]).encode() + b"\n")
         for frames in blocks:
             times_s = np.array([round(time_s, _PLACES) for time_s in frames["time_s"].tolist()])
-            values = np.hstack([joints_with_states(frames), _followed(frames, "hand_states"), frames["floor"]])
+            values = joints_with_states(frames)
+            if space == Space.METRIC_3D:
+                values = np.hstack([values, _followed(frames, "hand_states"), frames["floor"]])
             utc = [np.array([utc_text(ns / 1e9) for ns in frames["utc_ns"].tolist()])] if clock.knows_utc else []
             write_columns(file, [frames["number"], times_s, *values.T, *utc])
 
 
 def joints_with_states(frames: Frames) -> NDArray[np.float32]:
-    """Return a row for each frame, with the x, y, z and state of each of the participant's joints."""
+    """Return a row for each frame, with the x, y, any z, and state of each of the participant's `POINTS`."""
+    if frames.dtype == CAMERA_FRAME:
+        track = track_of(frames)
+        return np.dstack([track["points"][..., :2], track["states"]])[:, POINTS[Space.IMAGE_2D]].reshape(
+            len(frames), -1
+        )
     return np.dstack([followed_joints(frames), _followed(frames, "joint_states")]).reshape(len(frames), -1)
 
 

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from recorder.data.export import Export
 from recorder.data.frames import NOBODY, Frames, followed_joints
+from recorder.data.sensor import Space
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
 from recorder.data.spans import FRAMES, subtracted
+from recorder.errors import InputError
 from recorder.files.writing import whole_file, write_columns, write_csv
 from recorder.formats.labels.class_file import CLASS_FILE, share_classes
 from recorder.formats.skeletons import smg
@@ -28,6 +30,10 @@ def files(folder: Path, name: str) -> list[Path]:
 
 def write(folder: Path, name: str, export: Export) -> None:
     details, clock = export.details, export.clock
+    if details.sensor.space != Space.METRIC_3D:
+        raise InputError(
+            f"{name} is a camera's recording, and the SMG layout holds only metres in 3-D. Export it as csv or bids."
+        )
     labels = export.labels.fully_reviewed()  # The layout can't say that a stretch was reviewed for only some classes.
     paths = dict(zip(smg.ENDINGS, files(folder, name), strict=True))
     share_classes(folder / CLASS_FILE, labels.classes)

@@ -9,6 +9,7 @@ import numpy as np
 from recorder.data.details import Details, Kind
 from recorder.data.frames import SENSOR_FPS
 from recorder.data.recording import Recording
+from recorder.data.sensor import Space
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.headed_tables import find_table
@@ -17,17 +18,27 @@ from recorder.files.loose_rows import Rows
 from recorder.files.number_rows import numbers_in
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
+from recorder.formats.export.bids import CAMERA_MOTION_ENDING
+from recorder.formats.export.csv_tables import joint_columns
 from recorder.formats.skeletons.joint_states import StateReader
 from recorder.formats.skeletons.named_joints import find_header
+from recorder.formats.skeletons.skeleton_file import NoSkeletonError
 from recorder.formats.skeletons.time_columns import TimeColumns
 from recorder.formats.skeletons.wide_table import WideTable
 from recorder.tracking.assembly import Bodies
 
 _ENDING = "joints.csv"
-_FIRST_COLUMNS = ["frame", "time_s", "spine_base_x"]
+_FIRST_COLUMNS = joint_columns(Space.METRIC_3D)[:3]
+_CAMERA_COLUMN = joint_columns(Space.IMAGE_2D)[2]
 
 
 def recognise(file: File, surroundings: Surroundings) -> Recording | None:
+    names = (cell for _, cells in surroundings.top_of(file).rows[:1] for cell in cells)
+    if file.name.endswith(CAMERA_MOTION_ENDING) or _CAMERA_COLUMN in names:
+        raise NoSkeletonError(
+            f"{file} is exported from a camera's recording. It holds picture heights and lacks the face, "
+            "so it can't be read back: use the session, video or landmark file that it came from."
+        )
     found = find_header(surroundings.top_of(file)) if file.name.lower().endswith(f".{_ENDING}") else None
     if found is None or found[1][: len(_FIRST_COLUMNS)] != _FIRST_COLUMNS:
         return None

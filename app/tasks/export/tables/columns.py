@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from decoder.events import CONFIDENCE_MEANING
-from recorder.data.details import KIND_MEANING
 from recorder.data.labels.classes import Group
-from recorder.data.sensor import SENSOR_MEANING
 from recorder.tracking.places import CROPPED_PLACES, Place
 
 _UNSEEN = "Empty where it could not be seen."
@@ -25,8 +23,10 @@ Row = dict[Column, object]  # None is an empty cell.
 
 _FIXED = (
     Column("recording", "The name of the recording's file."),
-    Column("kind", KIND_MEANING),
-    Column("sensor", SENSOR_MEANING),
+    Column(
+        "kind", "kinect, camera or archive for a real person, rehearsal for one played again, demo for a simulation."
+    ),
+    Column("sensor", "kinect, camera, or unknown for other 3-D skeletons. A camera's counts are not comparable."),
     Column("participant", "The code stored in the recording."),
     Column("phase", "The phase's name. With no phases, 'whole recording'. Beside a lone baseline, 'outside baseline'."),
     Column("occurrence", "Counts the phases of this name in the recording, from 1."),

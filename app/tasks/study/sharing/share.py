@@ -10,7 +10,8 @@ from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.study.inclusion import chosen_labels, without_practice
 from app.tasks.study.sharing.key import KEY_FILE, SharedSession, read_key, save_key
 from app.tasks.study.sharing.staging import recover, staged
-from models.analysis import detected
+from models.analysis import detected, observe
+from models.measures.coverage import Coverage
 from models.people import person_of
 from models.recognition.model import Model
 from recorder.data.clock import Clock, clock_of
@@ -19,6 +20,8 @@ from recorder.data.details import BASELINE, Details
 from recorder.data.labels.classes import Classes, all_classes
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.sensor import Space
+from recorder.data.spans import subtracted
 from recorder.data.text import storable
 from recorder.errors import InputError
 from recorder.formats.export import bids
@@ -69,8 +72,10 @@ def share_study(
         details = recording.details()
         counted = labels_of(recording) or detected(model, recording)
         values = {name: value for name, value in details.variables.items() if name in asked}
-        visit = Visit(*place, details.kind, counted.role, counted.model_hash, values)
+        visit = Visit(*place, details.kind, counted.role, counted.model_hash, values, details.sensor)
         events = [*_of_protocol(details, study), *_of_labels(counted, clock_of(recording))]
+        if details.sensor.space == Space.IMAGE_2D:
+            events += _of_framing(observe(recording).coverage)
         bids.write_visit(folder, visit, recording.frames(), details.fps, events)
         return visit, counted.classes
 
@@ -123,6 +128,13 @@ def _of_protocol(details: Details, study: Study | None) -> Iterator[BidsEvent]:
     for marker in details.markers:
         if text := study and study.marker_text(marker.text):
             yield BidsEvent(marker.time_s, 0.0, "marker", text)
+
+
+def _of_framing(coverage: Coverage) -> Iterator[BidsEvent]:
+    """Yield the stretches in which the person is in the picture, but a place on them is not."""
+    for place, seen in coverage.by_place.items():
+        for start_s, end_s in subtracted(coverage.body.spans, seen.spans):
+            yield BidsEvent(start_s, end_s - start_s, "unseen", place.word)
 
 
 def _of_labels(labels: LabelSet, clock: Clock) -> Iterator[BidsEvent]:
