@@ -1,8 +1,6 @@
 import csv
 import json
-import os
 import shutil
-import subprocess
 import sys
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -23,6 +21,7 @@ from recorder.formats.discovery import find_one_recording
 from recorder.formats.export import bids
 from recorder.session.editing import Editor
 from tests.app.sessions import FPS, by_model, idle_frames, save, spread
+from tests.bids_validation import assert_valid_bids
 from tests.support import read_csv
 
 STUDY = """
@@ -190,16 +189,8 @@ def test_unsafe_places_are_refused(smglive, study, tmp_path):
 
 
 def test_the_validator_finds_no_error(share, tmp_path):
-    validator = shutil.which("bids-validator-deno", path=Path(sys.executable).parent)
-    offline = ["unshare", "-rn"]  # The validator and its runtime would otherwise look for updates.
-    if not (validator and shutil.which("unshare")) or subprocess.run([*offline, "true"], check=False).returncode:
-        pytest.skip("needs bids-validator-deno, and an empty network namespace to run it in")
     out = share(*(word for name in ("visit", "sex", "age", "site") for word in ("--variable", name)))
-    environment = os.environ | {"DENO_NO_UPDATE_CHECK": "1", "DENO_DIR": str(tmp_path / "deno")}
-    command = [*offline, validator, out, "--json", "--max-rows", "-1"]
-    report = json.loads(subprocess.run(command, capture_output=True, env=environment, check=False).stdout)
-    assert report["summary"]["dataTypes"] == ["motion"]
-    assert [issue for issue in report["issues"]["issues"] if issue["severity"] == "error"] == []
+    assert_valid_bids(out, tmp_path)
 
 
 @pytest.mark.parametrize("stage", ["reading", "writing"])
