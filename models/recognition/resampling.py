@@ -14,7 +14,7 @@ from recorder.tracking.visibility import MAX_GAP_S, Visibility
 MODEL_FPS = 28.0
 
 # What ties a model frame to the recording: the nearest raw frame, when the next one arrived, and each `Place` in view.
-STAMP = np.dtype([("number", "i8"), ("time_s", "f8"), ("arrival_s", "f8"), ("seen", "?", (len(Place),))], align=True)
+STAMP = np.dtype([("number", "i8"), ("time_s", "f8"), ("arrival_s", "f8"), ("seen", "u1", (len(Place),))], align=True)
 
 _STATE = np.dtype(
     [
@@ -101,7 +101,7 @@ def _resample(track: Track, point_count: int, states: NDArray[np.void]) -> Resam
             stamp["number"] = frame["number"] if share >= 0.5 else state["number"]
             stamp["time_s"] = time_s if share >= 0.5 else state["time_s"]
             stamp["arrival_s"] = time_s
-            stamp["seen"][:] = True
+            stamp["seen"][:] = 1
             stamp["seen"][Place.LEGS.value] = not (np.isnan(newer[_LEFT_ANKLE, 0]) and np.isnan(newer[_RIGHT_ANKLE, 0]))
             state["count"] += 1
             made += 1

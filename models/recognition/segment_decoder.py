@@ -120,7 +120,7 @@ class SegmentDecoder:
         recognised.events += self._final_events(self._newest, detections)
         if answers.postures is not None:
             postures = answers.postures[: len(frames)]
-            _give_up_hidden(postures[:, 1:], postures[:, 0], ~stamps["seen"][:, _HELD_PLACES])
+            _give_up_hidden(postures[:, 1:], postures[:, 0], stamps["seen"][:, _HELD_PLACES] == 0)
             recognised.postures += self._postures.push(postures, stamps["time_s"])
         self._decoded = frames.stop
 
@@ -128,7 +128,7 @@ class SegmentDecoder:
         """Give to rest the share of classes whose place is hidden, in place. Posteriors are of states or of classes."""
         if not stamps["seen"].all():
             places = self._places.repeat((posteriors.shape[1] - 1) // len(self._places))
-            _give_up_hidden(posteriors[:, :-1], posteriors[:, -1], ~stamps["seen"][:, places])
+            _give_up_hidden(posteriors[:, :-1], posteriors[:, -1], stamps["seen"][:, places] == 0)
         return posteriors
 
     def _final_events(self, guesses: FramePredictions, detections: list[Detection]) -> list[Event]:

@@ -43,10 +43,10 @@ def in_order(events):
     return tuple(sorted(events, key=lambda event: event.start_frame))
 
 
-def save(path, frames, *label_sets, kind=Kind.KINECT, fps=FPS, **details):
+def save(path, frames, *label_sets, kind=Kind.KINECT, fps=FPS, sensor=None, **details):
     recording = SimpleNamespace(
         name="test",
-        details=lambda: Details.of_kind(kind, fps, **details),
+        details=lambda: Details(fps, sensor=sensor, **details) if sensor else Details.of_kind(kind, fps, **details),
         frames=lambda: [frames],
         coded_phases=lambda _: (),
     )

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,10 +10,9 @@ from app.gui.views.lanes import lanes_of
 from models.analysis import measure_baseline, observe, observe_afresh
 from models.measures.counts import Tally
 from models.stress.baseline import tally_by
-from recorder.data.details import Condition, Details, EarlierBaseline, Phase
+from recorder.data.details import Condition, EarlierBaseline, Phase
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.formats.discovery import find_one_recording
-from recorder.session.editing import copy_to_session
 from recorder.tracking.camera_frames import camera_frames
 from recorder.tracking.places import Place
 from tests.app.sessions import FPS, corrected, idle_frames, in_order, save, spread
@@ -36,11 +34,7 @@ def film(path, *stretches, events=(), **details):
     landmarks["time_s"] = np.arange(len(landmarks)) / FPS
     frames = camera_frames(landmarks, SENSOR)
     frames["followed"] = 0
-    own = Details(FPS, sensor=SENSOR, **details)
-    recording = SimpleNamespace(name="test", details=lambda: own, frames=lambda: [frames], coded_phases=lambda _: ())
-    recording.underlying = recording
-    copy_to_session(recording, [corrected(events, frames)], path)
-    return path
+    return save(path, frames, corrected(events, frames), sensor=SENSOR, **details)
 
 
 def one_of_each():
