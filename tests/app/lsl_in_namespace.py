@@ -5,7 +5,8 @@ import struct
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,11 +21,12 @@ from PyQt6.QtWidgets import QInputDialog
 from app.gui.shell.window import Window
 from app.live.lsl.outlets import Sender
 from app.live.monitor import Monitor
-from recorder.data.details import Marker, Phase
+from recorder.data.details import Kind, Marker, Phase
 from recorder.data.frames import followed_joints
 from recorder.errors import InputError
 from recorder.formats.discovery import find_one_recording
 from tests.app.test_recording import HandFedSensor
+from tests.landmarks import SENSOR
 from tests.support import acted, acted_frames, all_frames, wait_for, write_sample
 
 STREAMS = ("skeleton", "gestures", "markers", "phases", "stress")
@@ -252,3 +254,11 @@ def test_the_windows_switch_warns_follows_a_new_source_and_is_never_remembered(q
     assert not streaming.sign.text()
     for each in (window, later):
         each.close_now()
+
+
+def test_a_cameras_skeleton_is_not_in_metres():
+    source = SimpleNamespace(fps=30.0, kind=Kind.CAMERA, sensor=SENSOR)
+    with closing(Sender(source, print)):
+        info = Reader("skeleton").info
+    assert set(info.get_channel_units()[:75]) == {"picture heights"}
+    assert info.desc().child_value("sensor") == "camera"

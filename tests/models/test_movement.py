@@ -10,12 +10,16 @@ from hypothesis import strategies as st
 from models.measures.movement import BodyPart, Movement
 from models.measures.speeds import Point
 from models.simulation.body import Body
+from models.simulation.camera import CHEST_UP, FULL_LENGTH, WAIST_UP, SimulatedCamera
+from models.simulation.figure import figure_of
 from models.simulation.puppet import CONTACT
 from models.simulation.scenes import swaying_puppet
 from models.simulation.sensor import SimulatedKinect, lose_frames
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
+from recorder.tracking.camera_frames import camera_frames
 from recorder.tracking.track import track_of
+from tests.landmarks import SENSOR, figure, scene
 from tests.support import acted
 
 WHOLE = [(0, np.inf)]
@@ -73,6 +77,41 @@ def test_someone_still_for_three_tenths_of_the_time_measures_so(distance_m, fps,
         assert motion.still_share == pytest.approx(0.3, abs=0.05)
         assert motion.still_spell_s == pytest.approx(3, abs=0.6)
         assert motion.speed == pytest.approx(truth[part].speed, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("span_m", "hidden"), [(CHEST_UP, {"arms", "legs"}), (WAIST_UP, {"legs"}), (FULL_LENGTH, set())]
+)
+def test_a_camera_measures_three_tenths_for_the_parts_in_its_picture(span_m, hidden):
+    random, camera = np.random.default_rng(100), SimulatedCamera(span_m, errors=1, is_thrifty=True)
+    landmarks, _ = camera.see(random, figure_of(random, stop_and_go(random, 60, 0.3)))
+    landmarks["is_interpolated"][1::2] = True
+    motions = filmed(landmarks, camera.sensor)
+    assert {part for part, motion in motions.items() if motion is None} == hidden
+    for motion in filter(None, motions.values()):
+        assert motion.still_share == pytest.approx(0.3, abs=0.05)
+
+
+def filmed(landmarks, sensor=SENSOR):
+    frames = camera_frames(landmarks, sensor)
+    frames["followed"] = 0
+    return movement_of([frames]).motions(WHOLE)
+
+
+@pytest.mark.parametrize(("y", "scale"), [(200, 1), (430, 1), (300, 2)])
+def test_a_cameras_speeds_are_in_body_sizes_with_or_without_the_hips(y, scale):
+    """Its spine is taken as 141 pixels, which with shoulders of 100 and a neck of 55 makes a torso length of 148."""
+    landmarks = scene((90, {1: 0}))
+    landmarks["body"][:, 0] = [figure(150 + 37 * scale * time_s, y, scale) for time_s in landmarks["time_s"]]
+    assert filmed(landmarks)[BodyPart.HEAD].speed == pytest.approx(0.25, rel=0.02)
+
+
+def test_frames_between_estimates_hide_no_jitter():
+    landmarks = scene((901, {1: 0}))
+    body = figure(320) + np.random.default_rng(0).normal(0, 1, (451, 1, 3)) * [1.6, 1.6, 0]
+    landmarks["body"][::2, 0], landmarks["body"][1::2, 0] = body, (body[1:] + body[:-1]) / 2
+    landmarks["is_interpolated"][1::2] = True
+    assert filmed(landmarks)[BodyPart.HEAD] == filmed(landmarks[::2])[BodyPart.HEAD]
 
 
 @pytest.mark.parametrize("fps", [15, 30])

@@ -24,7 +24,7 @@ from recorder.formats.export.csv_tables import POINTS, joints_with_states
 _DESCRIPTION_FILE = "dataset_description.json"
 _TASK = "protocol"
 _ENTITIES = {Space.METRIC_3D: f"task-{_TASK}_tracksys-kinect", Space.IMAGE_2D: f"task-{_TASK}_tracksys-camera"}
-MOTION_ENDING, CAMERA_MOTION_ENDING = (f"_{entities}_motion.tsv" for entities in _ENTITIES.values())
+MOTION_ENDING = f"_{_ENTITIES[Space.METRIC_3D]}_motion.tsv"
 _MISSING = "n/a"
 # Columns to which BIDS, or this module, gives a meaning of its own.
 _TAKEN = {"participant_id", "session_id", "acq_time", "hed", "pathology", "kind", "sensor", "labels", "model_hash"}

@@ -62,7 +62,7 @@ def write_events(path: Path, events: Iterable[Event], clock: Clock) -> None:
     write_timed(path, EVENT_COLUMNS, rows, clock)
 
 
-def joint_columns(space: Space) -> list[str]:
+def _joint_columns(space: Space) -> list[str]:
     """Return the header of a table of joints, without UTC."""
     names = [f"{point.name.lower()}_{value}" for point in POINTS[space] for value in _VALUES[space]]
     return ["frame", "time_s", *names, *(_HAND_AND_FLOOR_COLUMNS if space == Space.METRIC_3D else ())]
@@ -71,7 +71,7 @@ def joint_columns(space: Space) -> list[str]:
 def _write_joints(path: Path, blocks: Iterable[Frames], clock: Clock, space: Space) -> None:
     """Write the participant's joints, their states, and a Kinect's hand states and floor. Missing is empty."""
     with whole_file(path) as scratch, scratch.open("wb") as file:
-        file.write(",".join([*joint_columns(space), *(["utc"] if clock.knows_utc else [])]).encode() + b"\n")
+        file.write(",".join([*_joint_columns(space), *(["utc"] if clock.knows_utc else [])]).encode() + b"\n")
         for frames in blocks:
             times_s = np.array([round(time_s, _PLACES) for time_s in frames["time_s"].tolist()])
             values = joints_with_states(frames)

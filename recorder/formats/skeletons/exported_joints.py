@@ -9,7 +9,6 @@ import numpy as np
 from recorder.data.details import Details, Kind
 from recorder.data.frames import SENSOR_FPS
 from recorder.data.recording import Recording
-from recorder.data.sensor import Space
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.headed_tables import find_table
@@ -18,8 +17,6 @@ from recorder.files.loose_rows import Rows
 from recorder.files.number_rows import numbers_in
 from recorder.files.paths import File
 from recorder.files.surroundings import Surroundings
-from recorder.formats.export.bids import CAMERA_MOTION_ENDING
-from recorder.formats.export.csv_tables import joint_columns
 from recorder.formats.skeletons.joint_states import StateReader
 from recorder.formats.skeletons.named_joints import find_header
 from recorder.formats.skeletons.skeleton_file import NoSkeletonError
@@ -28,13 +25,13 @@ from recorder.formats.skeletons.wide_table import WideTable
 from recorder.tracking.assembly import Bodies
 
 _ENDING = "joints.csv"
-_FIRST_COLUMNS = joint_columns(Space.METRIC_3D)[:3]
-_CAMERA_COLUMN = joint_columns(Space.IMAGE_2D)[2]
+_FIRST_COLUMNS = ["frame", "time_s", "spine_base_x"]
+_CAMERA_COLUMN, _CAMERA_BIDS_ENDING = "spine_base_x_heights", "_tracksys-camera_motion.tsv"
 
 
 def recognise(file: File, surroundings: Surroundings) -> Recording | None:
     names = (cell for _, cells in surroundings.top_of(file).rows[:1] for cell in cells)
-    if file.name.endswith(CAMERA_MOTION_ENDING) or _CAMERA_COLUMN in names:
+    if file.name.endswith(_CAMERA_BIDS_ENDING) or _CAMERA_COLUMN in names:
         raise NoSkeletonError(
             f"{file} is exported from a camera's recording. It holds picture heights and lacks the face, "
             "so it can't be read back: use the session, video or landmark file that it came from."

@@ -13,7 +13,7 @@ from recorder.data.details import Details
 
 SUMMARY, TIDY, EVENTS = TABLES = ("summary", "tidy", "events")
 
-_WHOSE = [COLUMNS[name] for name in ("recording", "kind", "sensor", "participant")]
+_WHOSE = [COLUMNS[name] for name in ("recording", "kind", "participant")]
 
 
 class Table(NamedTuple):
@@ -58,7 +58,7 @@ class StudyResults:
         return len({recording.details.sensor.space for recording in self.recordings}) > 1
 
     def table(self, name: str) -> Table:
-        """Pool the recordings' rows, each after its recording, kind, sensor, participant and the study's variables."""
+        """Pool the recordings' rows, each after its recording, kind, participant and the study's variables."""
         own = list(dict.fromkeys(column for one in self.recordings for row in one.rows[name] for column in row))
         own = own or list(EMPTY_COLUMNS)
         variables = self._variable_columns(own)
@@ -68,9 +68,9 @@ class StudyResults:
         for recording in self.recordings:
             details, code = recording.details, recording.details.participant.strip()
             code = codes.setdefault(code.casefold(), code)  # To R, p07 and P07 would be two people.
-            whose = [recording.name, details.kind, details.sensor.device, code, *map(details.variables.get, variables)]
-            rows += [[*whose, *map((row | shared).get, own)] for row in recording.rows[name]]
-        return Table(name, [*_WHOSE, *variables.values(), *own], rows)
+            whose = [recording.name, details.kind, code, *map(details.variables.get, variables)]
+            rows += [[*whose, *map((row | shared).get, own), details.sensor.device] for row in recording.rows[name]]
+        return Table(name, [*_WHOSE, *variables.values(), *own, COLUMNS["sensor"]], rows)
 
     def _variable_columns(self, own: Sequence[Column]) -> dict[str, Column]:
         """Return each variable's column. One that is named like any table's column gives way, and alike in all."""
