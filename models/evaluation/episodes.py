@@ -14,6 +14,7 @@ from recorder.data.clock import clock_of
 from recorder.data.details import Condition, Phase
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.sensor import Space
 from recorder.data.spans import FRAMES, subtracted
 from recorder.errors import InputError
 from recorder.files.limits import MAX_FRAME_NUMBER
@@ -72,6 +73,7 @@ def episodes_of(
     estimator = Estimator(labels.classes)
     names = tuple(gesture.label for gesture in labels.classes)
     upper = frozenset(gesture.label for gesture in upper_body(labels.classes))
+    is_in_picture = recording.details().sensor.space == Space.IMAGE_2D
     episodes = []
     for phase in phases if detector else reviewed_phases(recording, labels, phases):
         span = (phase.start_s, phase.end_s)
@@ -90,7 +92,7 @@ def episodes_of(
             default_p_ses=estimate.p_ses,
             motions=observed.movement.motions([span]) if observed and with_movement else {},
             upper_body_labels=upper,
-            cropped_labels=frozenset(one.label for one in upper_body(labels.classes) if not counts.sees(one)),
+            cropped_labels=frozenset(one.label for one in labels.classes if is_in_picture and not counts.sees(one)),
             origin=recording.origin,
             span=span,
         )

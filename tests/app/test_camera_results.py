@@ -10,6 +10,7 @@ from app.gui.views.lanes import lanes_of
 from models.analysis import measure_baseline, observe, observe_afresh
 from models.measures.counts import Tally
 from models.stress.baseline import tally_by
+from models.stress.trained import load_stress_model
 from recorder.data.details import Condition, EarlierBaseline, Phase
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.formats.discovery import find_one_recording
@@ -111,6 +112,19 @@ def test_a_closer_picture_does_not_read_as_calm(smglive, table, tmp_path):
     states = smglive("stats", tmp_path / "study", "--json").json["states"]
     assert states["micro_gestures"]["ses_mean"] == states["micro_gestures"]["nes_mean"] == 4
     assert states["other_gestures"]["ses_mean"] is None
+
+
+def test_a_stress_model_learns_from_the_classes_in_view_and_needs_their_places(smglive, table, tmp_path):
+    phases = (Phase("story", 0, 40, Condition.NES), Phase("speech", 40, 80, Condition.SES))
+    for person in range(3):
+        events = spread(1 + person, 0, 40) + spread(9 + person, 40, 80) + spread(3, 0, 40, "rub_hands")
+        film(tmp_path / f"study/P{person}.smglive", (80, WITH_ELBOWS + person), events=events, phases=phases)
+    result = smglive("stress", "train", tmp_path / "study", "--gestures", "labelled", "--out", tmp_path / "model")
+    assert result.code == 0, result.err
+    assert set(load_stress_model(tmp_path / "model").card.features.labels) == set(LABELS) - BELOW_ELBOWS
+    (row,) = table(film(tmp_path / "a.smglive", (40, SHOULDERS_UP)), "summary", "--stress-model", tmp_path / "model")
+    assert "arms in view" in row["stress_note"]
+    assert table(tmp_path / "study/P0.smglive", "summary", "--stress-model", tmp_path / "model")[1]["state"] == "SES"
 
 
 def test_an_earlier_baseline_keeps_what_was_in_view(model, tmp_path):

@@ -9,7 +9,7 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
 from PyQt6.QtWidgets import QApplication, QWidget
 
-from app.colours import ORANGE
+from app.colours import ORANGE, SKY
 from app.gui.views.viewport import Points, View, Viewport
 from models.measures.speeds import Point
 from recorder.data.frames import Frames, empty_frames
@@ -35,11 +35,12 @@ _JOINTS_OF = {
     Point.SHIN_RIGHT: (Joint.KNEE_RIGHT, Joint.ANKLE_RIGHT, Joint.FOOT_RIGHT),
 }
 _FACE = (CameraPoint.EYE_LEFT, CameraPoint.EYE_RIGHT, CameraPoint.NOSE, CameraPoint.MOUTH)
-# Each hand's other fingertips, from the joint or knuckle nearest to their roots.
-_CAMERA_BONES = [
-    (root, CameraPoint[f"{tip}_{side}"], Joint[f"HAND_TIP_{side}"])
+# A camera's palms and fingers. Each finger is drawn from the joint or knuckle nearest to its root.
+_FINGER_BONES = [
+    (root, CameraPoint[f"{tip}_{side}"])
     for side in ("LEFT", "RIGHT")
     for root, tip in (
+        (Joint[f"WRIST_{side}"], "THUMB_TIP"),
         (Joint[f"WRIST_{side}"], "INDEX_KNUCKLE"),
         (Joint[f"WRIST_{side}"], "PINKY_KNUCKLE"),
         (CameraPoint[f"INDEX_KNUCKLE_{side}"], "PINKY_KNUCKLE"),
@@ -153,7 +154,9 @@ class SkeletonView(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
                 painter.fillRect(QRectF(panel.left(), 0, 2 if panel.left() else 0, panel.height()), palette.window())
                 if aspect := self.viewport.aspect:
-                    corners = self._on_screen(np.array([[-aspect, 1, 0], [aspect, -1, 0]], np.float32) / 2, view)
+                    corners = self._on_screen(
+                        np.array([[-aspect / 2, 0.5, 0], [aspect / 2, -0.5, 0]], np.float32), view
+                    )
                     painter.fillRect(panel, palette.window())
                     painter.fillRect(QRectF(*starmap(QPointF, corners.tolist())).normalized(), palette.base())
                 painter.setPen(palette.placeholderText().color())
@@ -177,7 +180,7 @@ class SkeletonView(QWidget):
         is_there = (np.abs(points).max(axis=1) < 1e5).tolist()
         is_inferred = (self._frame["joint_states"][0, slot] != JointState.TRACKED).tolist()
         places = [QPointF(x, y) for x, y in np.nan_to_num(points).tolist()]
-        width = min(max(scale * _BONE_M, 2.0), 9.0)
+        width = min(max(scale * _BONE_M, 2.0), 5.0 if self.viewport.aspect else 9.0)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(128, 136, 148, 44))
         if all(is_there[joint] for joint in _TRUNK):
@@ -185,18 +188,12 @@ class SkeletonView(QWidget):
 
         strokes: dict[tuple[bool, bool, bool], list[QLineF]] = {}
         for parent, child in BONES:
-            if is_there[parent] and is_there[child]:
+            if is_there[parent] and is_there[child] and not (child in _FINGERS and _has_fingers(child, is_there)):
                 kind = (child in moving, child in _FINGERS, is_inferred[parent] or is_inferred[child])
                 line = QLineF(places[parent], places[child])
                 if child == Joint.HEAD:  # The neck stops at the chin.
                     line.setLength(max(line.length() - _HEAD_M * scale, 0.01))
                 strokes.setdefault(kind, []).append(line)
-        if self._frame.dtype == CAMERA_FRAME:
-            for root, tip, joint in _CAMERA_BONES:
-                if is_there[root] and is_there[tip]:
-                    strokes.setdefault((joint in moving, True, False), []).append(QLineF(places[root], places[tip]))
-            painter.setPen(QPen(colour, width, cap=Qt.PenCapStyle.RoundCap))
-            painter.drawPoints(QPolygonF(places[point] for point in _FACE if is_there[point]))
         if is_there[Joint.HEAD]:
             painter.setPen(QPen(QColor(ORANGE) if Joint.HEAD in moving else colour, 0.7 * width))
             painter.drawEllipse(places[Joint.HEAD], 0.85 * _HEAD_M * scale, _HEAD_M * scale)
@@ -206,6 +203,14 @@ class SkeletonView(QWidget):
             painter.setPen(QPen(QColor(ORANGE) if is_moving else colour, pen_width, style, Qt.PenCapStyle.RoundCap))
             for line in lines:
                 painter.drawLine(line)
+        if self._frame.dtype == CAMERA_FRAME:
+            painter.setPen(QPen(colour, width, cap=Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(QPolygonF(places[point] for point in _FACE if is_there[point]))
+            # In a colour of their own, since fingers matter most where they lie over the face.
+            painter.setPen(QPen(QColor(SKY) if is_followed else colour, 0.6 * width, cap=Qt.PenCapStyle.RoundCap))
+            for root, tip in _FINGER_BONES:
+                if is_there[root] and is_there[tip]:
+                    painter.drawLine(places[root], places[tip])
 
     def mousePressEvent(self, mouse: QMouseEvent | None) -> None:
         if mouse:
@@ -250,3 +255,9 @@ class SkeletonView(QWidget):
                 1.2 ** (wheel.angleDelta().y() / 120), place.x() if view == View.FRONT else 0.0, place.y()
             )
             self.update()
+
+
+def _has_fingers(joint: int, is_there: list[bool]) -> bool:
+    """Return whether a camera found the fingers of this joint's hand, which are then drawn in place of it."""
+    tip = CameraPoint.THUMB_TIP_LEFT if joint in _LEFT_FINGERS else CameraPoint.THUMB_TIP_RIGHT
+    return tip < len(is_there) and is_there[tip]
