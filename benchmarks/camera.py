@@ -11,17 +11,19 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import av
 import numpy as np
 from platformdirs import user_cache_path
 
+from app.study.recordings import find_one_recording
 from benchmarks.composites import Actor, crossing, score_tracks, side_by_side
-from models.pose.image import Image
-from models.pose.model_files import models_folder
-from models.pose.networks import PoseNetworks
-from models.pose.tracker import PoseTracker
+from models.analysis import analyse
+from models.pose.video import installed_networks
+from models.recognition.model import load_model
 from recorder.data.landmarks import FINGERTIPS, BodyLandmark, HandLandmark, person_field
+from recorder.video import landmark_store
 
 # Holistic needs only these of what MediaPipe asks for.
 HOLISTIC_NEEDS = ["numpy<2", "protobuf<5", "absl-py", "attrs", "matplotlib", "opencv-contrib-python-headless<4.12"]
@@ -57,13 +59,15 @@ def holistic_results(videos):
         return {video.stem: dict(np.load(folder / f"{video.stem}.npz")) for video in videos}
 
 
-def estimate(networks, video):
-    """Return a video's landmarks, and the processor-seconds from its file to them."""
-    started, tracker = time.process_time(), PoseTracker(networks)
-    with av.open(video) as container:
-        container.streams.video[0].thread_count = 1
-        blocks = [tracker.push(Image.from_frame(frame), frame.time) for frame in container.decode(video=0)]
-    return np.concatenate([*blocks, tracker.finish()]), time.process_time() - started
+def estimate(model, video):
+    """Return a video's landmarks, and the processor-seconds from its file to its labels, as `analyze` finds them."""
+    # No landmarks that were kept may help, and these must not stay in the user's folder.
+    with tempfile.TemporaryDirectory() as scratch, patch.object(landmark_store, "user_folder", lambda: Path(scratch)):
+        started = time.process_time()
+        recording = find_one_recording(video)
+        analyse(recording, model)
+        processor_s = time.process_time() - started
+        return np.concatenate([frames["landmarks"] for frames in recording.raw_frames()]), processor_s
 
 
 def agreement(ours, theirs):
@@ -133,11 +137,11 @@ def two_people(networks, pairs, clips, theirs):
 def measure(data):
     if data is None:
         return {"camera": "needs real videos: set SMGLIVE_DATA to their folder"}
-    networks = PoseNetworks(models_folder())
+    networks, model = installed_networks(), load_model()
     clips, room = sorted((data / "camera/clips").glob("*.mkv")), data / "camera/one-by-one.mp4"
     theirs = holistic_results([*clips, room])
-    estimate(networks, clips[0])  # To load the compiled code, as MediaPipe's start is not timed either.
-    ours = {video.stem: estimate(networks, video) for video in [*clips, room]}
+    estimate(model, clips[0])  # To load the compiled code, as MediaPipe's start is not timed either.
+    ours = {video.stem: estimate(model, video) for video in [*clips, room]}
 
     def speed(videos):
         frames = sum(len(ours[video.stem][0]) for video in videos)
@@ -160,4 +164,4 @@ def measure(data):
         "followed": furniture(room, ours[room.stem][0]["body"][..., :2]),
         "mediapipe_followed": furniture(room, theirs[room.stem]["body"][:, None]),
     }
-    return {"camera": results, "video_vs_mediapipe": speed(clips)["vs_mediapipe"], "video_timed": "file to landmarks"}
+    return {"camera": results, "video_vs_mediapipe": speed(clips)["vs_mediapipe"], "video_timed": "file to labels"}

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from app.study.copies import resolved
 from app.study.recordings import find_recordings
+from app.study.unfinished_labels import with_finished_labels
 from app.study.video_recording import VideoRecording, video_behind
 from recorder.data.copies.exclusions import exclusions_among
 from recorder.data.recording import Recording
@@ -115,7 +116,7 @@ class Batch:
         """Return one recording for all the copies of each, and say which files lie behind it."""
         self.step("Looking for copies", 0, 1)
         self.show_estimation(recordings)
-        self.show_estimation(found := resolved(recordings, beside))
+        self.show_estimation(found := list(map(with_finished_labels, resolved(recordings, beside))))
         for recording in found:
             if others := [copy.origin for copy in recording.copies if copy.origin != recording.origin]:
                 self.note(f"{recording.origin} counts once, with its copies: {listed(others)}.", is_warning=False)

@@ -82,9 +82,8 @@ def find_by_path(
     listed = [_recordings_at(path, hints or NO_HINTS, with_videos=bool(open_video)) for path in paths]
     found = [recordings for recordings, _ in listed]
     if open_video:
-        every = list(chain.from_iterable(found))
-        for path, (recordings, videos) in zip(paths, listed, strict=True):
-            if counting := videos_that_count(path, videos, recordings, every):
+        for recordings, counting in zip(found, videos_that_count(paths, listed), strict=True):
+            if counting:
                 recordings += (open_video(video, hints or NO_HINTS) for video in counting)
                 recordings.sort(key=_in_name_order)
     kept = _without_results(without_repeats(chain.from_iterable(found)), paths)
@@ -108,6 +107,8 @@ def holds_participant_code(name: str) -> bool:
 
 def find_one_recording(path: Path, hints: Hints | None = None, open_video: OpenVideo | None = None) -> Recording:
     recordings = without_repeats(find_by_path([path], hints, open_video)[0])
+    if not recordings:
+        raise InputError(f"{path} holds no recording that counts.")
     if len(recordings) > 1:
         raise InputError(f"{path} holds {len(recordings)} recordings. Name one, such as {path / recordings[0].name}.")
     return recordings[0]

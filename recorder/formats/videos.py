@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from recorder.data.recording import Recording
@@ -15,6 +16,10 @@ from recorder.video.container import recorded_session_id
 
 log = logging.getLogger(__name__)
 
+_BELONGS = "They belong to a session or an archive. To analyse one all the same, name it alone."
+_MAY_BELONG = "They may be of the recordings beside them. To count one, name it, or a folder that holds only videos."
+_ZIPPED = "A video can't be read inside a zip."
+
 OpenVideo = Callable[[Path, Hints], Recording]  # Pose estimation lies above this package, so it is handed down.
 
 
@@ -22,34 +27,34 @@ def videos_among(files: Iterable[File]) -> list[File]:
     return [file for file in files if file.place.suffix.lower() in VIDEO_SUFFIXES]
 
 
-def videos_that_count(
-    path: Path, videos: Sequence[File], beside: Sequence[Recording], every: Sequence[Recording]
-) -> list[Path]:
-    """Return those of the videos at a path that belong to no other recording, and warn of the doubtful ones.
+def videos_that_count(paths: Sequence[Path], listed: Sequence[tuple[list[Recording], list[File]]]) -> list[list[Path]]:
+    """Return, for each path, its videos that belong to no other recording, and warn of the rest.
 
-    `beside` are the other recordings at that path, and `every` those at all the paths that were named with it.
+    `listed` holds the other recordings and all the videos at each path.
     """
-    if not videos:
-        return []
-    owners = list(filter(_may_have_video, every))
-    linked = {link.resolve() for link in map(_linked_video, owners) if link}
-    archives = {one.name.casefold() for one in owners if not one.is_session}
-    free = [one for one in videos if not (one.path.resolve() in linked or archives & _leading_words(one))]
-    # One that smglive recorded is its session's, even if either has since been renamed.
-    free = [one for one in free if one.path == path or not recorded_session_id(one.path)]
-    if any(map(_may_have_video, beside)):
-        if free:
-            log.warning(
-                "These videos are not counted, as they may be of the recordings beside them: %s. "
-                "To count one, name it, or a folder that holds only videos.",
-                ", ".join(map(str, free)),
-            )
-        return []
-    if zipped := [str(one) for one in free if one.inside]:
-        log.warning("A video can't be read inside a zip, so these are left out: %s.", ", ".join(zipped))
-    if len(free) < len(videos):
-        log.warning("At %s, a video that belongs to a session or an archive is not counted as a recording.", path)
-    return [one.path for one in free if not one.inside]
+    if not any(videos for _, videos in listed):
+        return [[] for _ in paths]
+    owners = [list(filter(_may_have_video, recordings)) for recordings, _ in listed]
+    linked = {link.resolve() for link in map(_linked_video, chain(*owners)) if link}
+    archives = {one.name.casefold() for one in chain(*owners) if not one.is_session}
+    counting: list[list[Path]] = []
+    left_out: dict[File, str] = {}
+    for path, beside, (_, videos) in zip(paths, owners, listed, strict=True):
+        counting.append([])
+        for video in videos:
+            is_known = video.path.resolve() in linked or archives & _leading_words(video)
+            # One that smglive recorded is its session's, even if either has since been renamed.
+            if is_known or (video.path != path and recorded_session_id(video.path)):
+                left_out |= {} if beside else {video: _BELONGS}
+            elif beside or video.inside:
+                left_out[video] = _MAY_BELONG if beside else _ZIPPED
+            else:
+                counting[-1].append(video.path)
+    counted = {video.resolve() for video in chain(*counting)}
+    for reason in (_BELONGS, _MAY_BELONG, _ZIPPED):
+        if names := [str(one) for one, why in left_out.items() if why == reason and one.path.resolve() not in counted]:
+            log.warning("These videos are not counted: %s. %s", ", ".join(names), reason)
+    return counting
 
 
 def _may_have_video(recording: Recording) -> bool:

@@ -192,17 +192,12 @@ class Transaction:
         self._add("follow_corrections", (*correction[:2], str(correction.tracking_id)))
 
     def continue_from(self, detected: LabelSet, last_frame: int) -> None:
-        """Give each set that began from a model's unfinished labels what that model has since found.
-
-        Where the coder has been quicker than the model, their own labels stand.
-        """
+        """Give each set that began from a model's unfinished labels what that model has since found."""
         for labels in label_rows.select_sets(self._database):
             if labels.based_on == detected.name:
                 new = self._take_spans("holes", labels.name, [(1, last_frame)])
-                coded = merged((*labels.reviewed, *((e.start_frame, e.end_frame) for e in labels.events)), FRAMES)
-                for event in detected.events:
-                    if holds(new, event.end_frame) and not holds(coded, event.middle_frame):
-                        self._add("events", (labels.name, *event_row(event)))
+                for event in labels.lacking_from(detected, new):
+                    self._add("events", (labels.name, *event_row(event)))
 
     def forget(self, name: str, of_another: Sequence[FrameSpan], unseen: Sequence[FrameSpan]) -> None:
         """Make a set from another copy silent where that copy follows someone else, or has no frames."""

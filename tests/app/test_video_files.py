@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from app.coding.history import EditHistory
-from app.study.recordings import find_one_recording
+from app.study.recordings import find_one_recording, find_recordings
 from app.study.video_recording import VideoRecording, landmark_files
 from app.tasks.batch import Batch
 from app.tasks.info import describe_recordings
@@ -171,6 +171,13 @@ def test_videos_beside_other_recordings_are_not_counted(no_models, interview, sa
     assert outcome.json == before
     assert "MVI_0042.MP4" in outcome.err
     assert "_depth" not in outcome.err
+
+
+def test_a_folder_of_videos_counts_when_it_is_named_too(interview, sample, tmp_path, caplog):
+    (videos := tmp_path / "archive/videos").mkdir()
+    shutil.copy(interview, videos)
+    assert "talk" in [one.name for one in find_recordings([videos.parent, videos])]
+    assert not caplog.records
 
 
 def test_a_folder_of_videos_counts_each_once_with_its_corrections(networks, interview, smglive, tmp_path):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from decoder.events import Event
 from recorder.data.labels.classes import Classes
-from recorder.data.spans import FRAMES, FrameSpan, holds, shared, subtracted, within
+from recorder.data.spans import FRAMES, FrameSpan, holds, merged, shared, subtracted, within
 
 # Names with a fixed meaning: what was shown while recording, the unnamed coder's set, an archive's own, and what
 # coders settled on.
@@ -152,6 +152,11 @@ class LabelSet:
 
     def note_on(self, event: Event) -> str:
         return "; ".join(note.text for note in self.notes if note[:3] == place_of(event))
+
+    def lacking_from(self, other: LabelSet, spans: Sequence[FrameSpan]) -> list[Event]:
+        """Return another set's events that end in these spans, except where this one is reviewed or has an event."""
+        coded = merged((*self.reviewed, *((one.start_frame, one.end_frame) for one in self.events)), FRAMES)
+        return [one for one in other.events if holds(spans, one.end_frame) and not holds(coded, one.middle_frame)]
 
     def is_reviewed(self, event: Event) -> bool:
         return holds(self.reviewed, event.middle_frame)

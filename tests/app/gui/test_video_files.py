@@ -69,7 +69,10 @@ def test_coding_outlasts_a_cancelled_estimation_which_any_command_finishes(user,
     (path,) = corrections_folder().glob("*.smglive")
     assert smglive("info", path, "--json").json["tracked_share"] == 1
     assert exported_starts(smglive, interview, tmp_path / "events.csv") == [8.0]
+    smglive("export", interview, "--format", "summary", "--out", tmp_path / "stopped.csv")
     user.open(interview)
+    smglive("export", interview, "--format", "summary", "--out", tmp_path / "finished.csv")
+    assert (tmp_path / "stopped.csv").read_text() == (tmp_path / "finished.csv").read_text()
     assert not user.review.labels.holes
     assert not find_one_recording(path).extras.awaits_landmarks()
 
