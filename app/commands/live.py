@@ -34,6 +34,10 @@ def live(
     values: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="One of the study's variables. Repeatable.")
     ] = None,
+    video: Annotated[
+        bool | None,
+        typer.Option(help="Record the picture too. It is off unless the study has it on.", show_default=False),
+    ] = None,
     headless: Headless = False,
     seconds: Annotated[
         float | None, typer.Option(min=0, metavar="N", help="Stop after this much of the source.")
@@ -71,6 +75,8 @@ def live(
         record = record or study.folder
     if (participant or notes) and not record:
         raise InputError("--participant and --notes are saved with a recording, so they need --record.")
+    if video and not (record or is_windowed):
+        raise InputError("--video is saved with a recording, so it needs --record.")
     if lsl_markers and not lsl:
         raise InputError("--lsl-markers opens the network, so it needs --lsl.")
     participant, notes = storable(participant), storable(notes)
@@ -83,6 +89,7 @@ def live(
         seconds=math.inf if seconds is None else seconds,
     )
     monitor.study = study
+    monitor.video.choose(video)
     if study and record:
         _warn_of_gaps(study, participant, variables)
     if record and record.is_dir():
@@ -95,6 +102,7 @@ def live(
         if record:
             monitor.record(record, participant, notes, variables=variables)
             say(f"Recording to {record}")
+            say(f"{monitor.video.state}.")
 
     if is_windowed:
         from app.gui.shell.application import monitor_in_window
@@ -104,6 +112,8 @@ def live(
         Terminal(monitor, as_json=as_json).run(begin_recording)
     for writer in monitor.writers:
         say(writer.outcome)
+    for video_writer in monitor.video.writers:
+        say(video_writer.outcome)
     if monitor.has_failed:
         raise typer.Exit(1)
 

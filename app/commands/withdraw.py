@@ -23,7 +23,7 @@ def withdraw(
     yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List everything that holds a participant's data and, when confirmed, delete their own session files.
+    """List everything that holds a participant's data and, when confirmed, delete their sessions and videos.
 
     The exit status is 0 only if nothing of theirs remains.
     """
@@ -35,13 +35,15 @@ def withdraw(
     _list("For your information", [one for one in plan.to_leave if not one.remains], as_json=as_json)
     for problem in plan.unchecked:
         warn(f"Not checked: {problem}")
-    if not own:
+    sessions = [one for one in own if one.what == task.SESSION]
+    if not sessions:
         say(f"{study} has no session file of {code} to delete.")
     is_confirmed = bool(own) and (yes or _is_typed(code, len(own)))
     failures = task.withdraw(plan) if is_confirmed else []
     for failure in failures:
         warn(f"Error: {failure}")
-    say(f"Deleted {len(own) - len(failures)} of {len(own)} session files." if is_confirmed else "Nothing was deleted.")
+    files = "session files" if own == sessions else "files"
+    say(f"Deleted {len(own) - len(failures)} of {len(own)} {files}." if is_confirmed else "Nothing was deleted.")
     remains = plan.leaves_anything or bool(failures) or (bool(own) and not is_confirmed)
     is_known = bool(own or plan.to_leave or plan.was_withdrawn)
     if remains:
@@ -49,7 +51,9 @@ def withdraw(
     else:
         say(f"Nothing of {code} remains where smglive looked." if is_known else f"No trace of {code}. Check the code.")
     if as_json:
-        lists = {"sessions": list(map(asdict, own)), "left": list(map(asdict, plan.to_leave))}
+        others = [one for one in own if one not in sessions]
+        parts = {"sessions": sessions, "other_files": others, "left": plan.to_leave}
+        lists = {key: list(map(asdict, findings)) for key, findings in parts.items()}
         print_json({**lists, "deleted": is_confirmed, "remains": remains, "failed": [*plan.unchecked, *failures]})
     if remains or not is_known:
         raise typer.Exit(1)

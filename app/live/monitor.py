@@ -16,6 +16,7 @@ from app.live.pipeline_thread import PipelineThread
 from app.live.protocol import EXTENSION_S, ProtocolRunner
 from app.live.run import LiveRun
 from app.live.snapshot import Snapshot
+from app.live.video import VideoRecorder
 from app.study.plan import Study
 from app.study.toml_reading import read_study
 from app.study.toml_writing import with_id
@@ -76,6 +77,7 @@ class Monitor:
         self.watcher = ""  # The coder at the screen, who can't code what is recorded blind.
         self.protocol: ProtocolRunner | None = None  # That of the recording under way.
         self.writers: list[SessionWriter] = []
+        self.video = VideoRecorder(source)
         self.capture = Capture(
             source, self._ring, None if replaying else source.follower(), self._announce, self._send, seconds
         )
@@ -91,6 +93,7 @@ class Monitor:
         with self._switching:
             if not self.is_stopped:
                 self._started_s = time.monotonic()
+                self.video.follow(self.study)
                 self.pipeline_thread.start()
                 self.capture.start()
 
@@ -143,6 +146,7 @@ class Monitor:
             dropped=self.source.dropped + sum(writer.lost for writer in self.writers),
             skipped=self.source.skipped,
             unlabelled=self.pipeline_thread.reader.overrun,
+            video=self.video.state,
         )
 
     def record(
@@ -180,6 +184,8 @@ class Monitor:
                     self.follow(0)  # Whoever set the room up and left is not the participant.
             backlog = self.capture.restart_count(backlog)
             self.writers.append(SessionWriter(path, database, self._ring.reader(), backlog))
+            self.video.follow(self.study)
+            self.video.begin(None if details.is_prompted else self.writers[-1], details.session_id)
             if self.watcher:
                 self.writers[-1].add_unblinded(self.watcher)
             if is_rescue:
@@ -269,6 +275,9 @@ class Monitor:
                 failures.append((path, f"{path} was deleted or moved. The whole recording is now in {writer.path}."))
             if writer.failure:
                 failures.append((writer, f"RECORDING HAS STOPPED: {writer.failure}. {writer.outcome}"))
+        for video in self.video.writers:
+            if video.failure:
+                failures.append((video, f"THE VIDEO HAS STOPPED: {video.failure}. That doesn't stop the session."))
         if self.capture.failure:
             failures.append((self.capture, f"Capture has stopped: {self.capture.failure}"))
         problems += [text for culprit, text in failures if culprit not in self._reported]
@@ -320,10 +329,12 @@ class Monitor:
         self.protocol = None
         self.run.ended_s = self.capture.now_s()
         self.run.set_phase(self.run.ended_s, None)
+        self.video.end()
         if self.run.writer:
             self.run.writer.end_at(self._ring.written)
 
     def _send(self, frames: Frames, zero_s: float) -> None:
+        self.video.note_frame(self.capture.origin_s, float(frames["time_s"][-1]))
         if streams := self.streams:
             streams.sender.send(self.run, frames, zero_s)
 

@@ -27,6 +27,7 @@ class Snapshot:
     dropped: int  # Frames that the sensor or the recording lost.
     skipped: int  # A camera's pictures that pose estimation had no time for.
     unlabelled: int  # Frames that were recorded, but overwritten before the pipeline got to them.
+    video: str  # In words, whether video is being recorded.
 
     @property
     def is_tracking(self) -> bool:

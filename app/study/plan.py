@@ -1,4 +1,4 @@
-"""A study's settings: its protocol, markers, variables, model and primary coder."""
+"""A study's settings: its protocol, markers, variables, model, primary coder and video."""
 
 import os
 import re
@@ -42,6 +42,7 @@ class Study:
     primary_coder: str = ""  # Whose labels count in a dispute that is not settled.
     id: str = field(default="", compare=False)  # Empty until it is first saved or recorded into.
     renamed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # By a phase's ID, its names from first to last.
+    video: bool = False  # Whether its recordings keep a video.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "phases", _identified(self.phases, self.renamed))

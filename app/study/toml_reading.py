@@ -20,7 +20,8 @@ log = logging.getLogger(__name__)
 Value = TypeVar("Value")
 
 _MOST_BYTES = 2**20
-_KEYS = ("id", "name", "model", "primary_coder", "classes", "phases", "markers", "variables", "renamed", "notes")
+_SETTINGS = ("model", "primary_coder", "classes")
+_KEYS = ("id", "name", *_SETTINGS, "video", "phases", "markers", "variables", "renamed", "notes")
 _PHASE_KEYS = ("name", "seconds", "condition", "baseline", "id", "notes")
 
 
@@ -102,6 +103,7 @@ def _study(table: dict[str, Any], folder: Path) -> Study:
         _text(table.get("primary_coder", ""), "primary_coder"),
         _text(table.get("id", ""), "id"),
         names,
+        _of_type(table.get("video", False), bool, "video should be true or false, without quotes"),
     )
 
 
@@ -113,7 +115,8 @@ def _refuse_misplaced(table: dict[str, Any]) -> None:
         for key, value in entries.items():
             meant = key.lower()
             is_variable = section == "variables" and isinstance(value, list) and meant not in ("classes", "phases")
-            is_setting = meant in ("model", "primary_coder", "classes") or (meant == "name" and meant not in table)
+            is_setting = meant in _SETTINGS or (meant == "name" and meant not in table)
+            is_setting |= meant == "video" and isinstance(value, bool)
             is_section = meant in ("phases", "markers", "variables") and isinstance(value, list | dict)
             if (is_setting or is_section) and not is_variable:
                 problem = f"{key} should stand at the top of the file, or it is read as part of [{section}]"

@@ -18,7 +18,7 @@ from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
 
-_PARTS = ("name", "model", "primary_coder", "classes", "phases", "markers", "variables")
+_PARTS = ("name", "model", "primary_coder", "classes", "video", "phases", "markers", "variables")
 _STRING_OR_COMMENT = re.compile(r'''"""(?:\\.|[^\\])*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\])*"|'[^']*'|(#[^\n]*)''', re.S)
 
 
@@ -67,7 +67,8 @@ def _rewritten(text: str, old: Study, new: Study) -> str:
     document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
 
     def top(study: Study) -> dict[str, object]:
-        return {key: getattr(study, key) or None for key in ("name", "model", "primary_coder", "classes", "id")}
+        keys = ("name", "model", "primary_coder", "classes", "video", "id")
+        return {key: getattr(study, key) or None for key in keys}
 
     _update(document, top(old), top(new))
     if old.phases != new.phases:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from recorder.data.frames import Frames
 from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection, Measures
-from recorder.data.video_link import VideoLink
+from recorder.data.video_link import RecordedVideo, VideoLink
 
 Revisions = Mapping[str, frozenset[str]]  # The revision IDs of each part, as `copies/revisions.py` explains.
 
@@ -38,6 +38,9 @@ class Extras:
     def awaits_landmarks(self) -> bool:
         """Return whether its frames are still blank, as its video was coded before it was fully estimated."""
         return False
+
+    def recorded_video(self) -> RecordedVideo | None:
+        return None
 
     def was_seen_by(self, coder: str) -> bool:
         """Return whether this coder is recorded as not, or no longer, blind to it."""

@@ -19,6 +19,8 @@ VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2t
 
 # Clocks drift by parts in ten thousand, and an archive's stated rate can be a tenth out. More is a misplaced point.
 MOST_DRIFT = 0.15
+# An SMG video that is stamped 20 fps may have been captured at 30, or one stamped 28 at 15.
+MOST_STRETCH = 0.6
 # Nearer than this, being one frame out at either point would itself look like drift.
 NEAREST_POINTS_S = 10.0
 
@@ -44,13 +46,25 @@ class Alignment:
     def of_line(cls, lead_s: float, rate: float) -> Alignment:
         return cls(SyncPoint(0.0, lead_s), None if rate == 1 else SyncPoint(1000.0, lead_s + 1000 * rate))
 
+    @classmethod
+    def known(cls, lead_s: float, rate: float = 1.0) -> Alignment:
+        """Return an alignment that needs no checking. It never equals `Alignment()`, which means "not aligned yet"."""
+        return cls(SyncPoint(1.0, lead_s + rate), cls.of_line(lead_s, rate).second)
+
     def __post_init__(self) -> None:
         if not all(map(math.isfinite, (*self.first, *(self.second or ())))):
             raise InputError("A video can't be aligned by a time that is not a number.")
         if self.second and abs(self.second.time_s - self.first.time_s) < NEAREST_POINTS_S:
             raise InputError(f"The two points must be {NEAREST_POINTS_S:.0f} s apart or more. The further, the better.")
-        if abs(self.rate - 1) > MOST_DRIFT:
-            raise InputError(f"The video would run at {self.rate:.2f} times the recording's speed. Check both points.")
+        if abs(self.rate - 1) > MOST_STRETCH:
+            raise _speed_error(self.rate)
+
+    def with_second(self, point: SyncPoint) -> Alignment:
+        """Return the line through the first point and one that a person has matched, unless that must be misplaced."""
+        matched = Alignment(self.first, point)
+        if min(abs(matched.rate - 1), abs(matched.rate / self.rate - 1)) > MOST_DRIFT:
+            raise _speed_error(matched.rate)
+        return matched
 
     @property
     def rate(self) -> float:
@@ -76,6 +90,17 @@ class Alignment:
         return Alignment(
             SyncPoint(first.time_s, first.video_s + by_s), second and SyncPoint(second.time_s, second.video_s + by_s)
         )
+
+
+def _speed_error(rate: float) -> InputError:
+    return InputError(f"The video would run at {rate:.2f} times the recording's speed. Check both points.")
+
+
+class RecordedVideo(NamedTuple):
+    """The video that smglive recorded with a session, whether or not it is still linked."""
+
+    name: str
+    size: int | None  # In bytes. Unknown while it is being recorded, and after a crash.
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,11 @@ class Capture:
         if self._thread.is_alive():
             self._thread.join(timeout=5)  # A hung driver must not keep the recording from being closed.
 
+    @property
+    def origin_s(self) -> float:
+        """The source's time at the recording's first frame. It holds once that frame has come."""
+        return self._origin[1] if self._origin else 0.0
+
     def now_s(self) -> float:
         """Return the recording's time, which runs on by the host's clock while no frames come."""
         newest = self.newest

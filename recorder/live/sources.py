@@ -39,6 +39,7 @@ class Source(ABC):
     can_wait = False  # A file waits for slow readers. A device can't.
     is_delayed = False  # Its frames come well after their moment, so the newest doesn't tell the time.
     gives_pictures = False
+    mirrors_pictures = False  # Always, so that a video of them is turned the right way round.
     # Gets every picture, with its time on the frames' clock, on the thread that read it. It must not wait or raise.
     on_picture: Callable[[VideoFrame, float], None] | None = None
     advice: ClassVar[Mapping[SourceState, str]] = {

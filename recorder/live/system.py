@@ -1,7 +1,6 @@
 """What recording needs from the operating system: mostly from Windows, the only one with a sensor."""
 
 import ctypes
-import logging
 import signal
 import subprocess
 import sys
@@ -10,10 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-log = logging.getLogger(__name__)
-
 _CONTINUOUS, _SYSTEM_REQUIRED, _DISPLAY_REQUIRED = 0x80000000, 1, 2
-_OWN_TOKEN, _TOKEN_USER, _ACCESS_LIST = ctypes.c_void_p(-4), 1, 4
 _REMOTE_DRIVE = 4
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 _CONSOLE_ENDINGS = (2, 5, 6)  # Its window is closed, the user logs off, the PC shuts down.
@@ -87,20 +83,3 @@ def is_on_network(folder: Path) -> bool:
     # A share is mounted from //server/share, or from server:/folder. GNOME mounts all of them through gvfsd.
     source = listed.splitlines()[-1].split()[0]
     return source.startswith((b"//", b"gvfsd")) or b":" in source
-
-
-def restrict_to_owner(path: Path) -> None:
-    """Let only its owner open a file on Windows, which ignores the mode that it was created with."""
-    if sys.platform == "win32":
-        security, free = ctypes.windll.advapi32, ctypes.windll.kernel32.LocalFree
-        user, name, descriptor = (ctypes.c_void_p * 32)(), ctypes.c_wchar_p(), ctypes.c_void_p()
-        security.GetTokenInformation(_OWN_TOKEN, _TOKEN_USER, user, ctypes.sizeof(user), ctypes.byref(ctypes.c_ulong()))
-        security.ConvertSidToStringSidW(ctypes.c_void_p(user[0]), ctypes.byref(name))
-        # An access list that inherits nothing, and gives this user everything.
-        is_built = security.ConvertStringSecurityDescriptorToSecurityDescriptorW(
-            f"D:P(A;;FA;;;{name.value})", 1, ctypes.byref(descriptor), None
-        )
-        if not (is_built and security.SetFileSecurityW(str(path), _ACCESS_LIST, descriptor)):
-            log.warning("%s lies on a disk without file permissions, so others at this PC can read it.", path)
-        free(descriptor)
-        free(name)

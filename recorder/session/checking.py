@@ -13,7 +13,7 @@ from recorder.data.labels.classes import Classes
 from recorder.data.labels.label_set import Role
 from recorder.data.landmarks import LANDMARKS
 from recorder.data.sensor import Sensor
-from recorder.data.video_link import MOST_DRIFT, NEAREST_POINTS_S
+from recorder.data.video_link import MOST_STRETCH, NEAREST_POINTS_S
 from recorder.files.limits import MAX_DURATION_S, MAX_FRAME_NUMBER
 from recorder.files.paths import File
 from recorder.session import checksums
@@ -85,7 +85,7 @@ _RULES = {
         AND abs(time_s) + abs(film_s) < 1e9 AND {typed("real", "time_s", "film_s")}
         AND (coalesce(second_time_s, second_film_s) IS NULL OR {typed("real", "second_time_s", "second_film_s")}
         AND abs(second_time_s - time_s) >= {NEAREST_POINTS_S}
-        AND abs((second_film_s - film_s) / (second_time_s - time_s) - 1) <= {MOST_DRIFT})""",
+        AND abs((second_film_s - film_s) / (second_time_s - time_s) - 1) <= {MOST_STRETCH})""",
     "blinding": f"step IN {tuple(map(str, Blinding))}",
     "event_notes": _REMARK_FITS,
     "decisions": _REMARK_FITS,

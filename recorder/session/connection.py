@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.paths import File
-from recorder.live.system import restrict_to_owner
+from recorder.files.permissions import restrict_to_owner
 from recorder.session import logs
 from recorder.session.database import (
     APPLICATION_ID,

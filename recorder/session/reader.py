@@ -18,7 +18,7 @@ from recorder.data.labels.ratings import Rating
 from recorder.data.measures import FollowCorrection, Measures
 from recorder.data.recording import Recording, SesCodeError
 from recorder.data.text import storable
-from recorder.data.video_link import VideoLink
+from recorder.data.video_link import RecordedVideo, VideoLink
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.session.access import Access
@@ -126,6 +126,9 @@ class Session(Recording, Extras):
 
     def awaits_landmarks(self) -> bool:
         return self.read(rows.awaits_landmarks)
+
+    def recorded_video(self) -> RecordedVideo | None:
+        return self.read(video_rows.select_recorded)
 
     def interruptions(self) -> list[Interruption]:
         return self.read(rows.select_interruptions)

@@ -22,6 +22,7 @@ from recorder.data.extras import Interruption
 from recorder.data.frames import Frames, empty_frames
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.measures import Measures
+from recorder.data.video_link import Alignment
 from recorder.errors import InputError
 from recorder.live.ring import RingReader
 from recorder.live.system import is_on_network, kept_awake
@@ -29,13 +30,13 @@ from recorder.session import checksums
 from recorder.session.access import committed
 from recorder.session.connection import create, end_log, start_log
 from recorder.session.database import blank_session, side_files
-from recorder.session.tables import label_rows, measure_rows, rows
+from recorder.session.tables import label_rows, measure_rows, rows, video_rows
 
 SMALLEST_FREE_BYTES = 250 * 2**20  # Two hours of one person.
 _COMMIT_S = 0.25
 _CHECKPOINT_S = 1.5  # How often the log is folded into the main file.
 _BATCH_FRAMES = 1024
-_PATIENCE_S = 5.0  # For the last labels, and for readers to leave, once the frames are all written.
+_PATIENCE_S = 5.0  # For the last labels, the video to end and readers to leave, once the frames are all written.
 
 
 def free_bytes(path: Path) -> int:
@@ -106,6 +107,7 @@ class SessionWriter:
         self._end_position: float = math.inf  # Set by the controlling thread.
         self._measures: Measures | None = None  # Set by the pipeline.
         self._labels_done = threading.Event()
+        self._video_done: threading.Event | None = None  # Set by the controlling thread.
         self._thread = threading.Thread(target=self._run, name="session writer")
         self._thread.start()
 
@@ -146,6 +148,20 @@ class SessionWriter:
         """Record that this coder has watched the recording being made, and so can't code it blind."""
         self._changes.put(lambda: rows.insert(self._database, "unblinded", [(coder,)]))
 
+    def expect_video(self) -> None:
+        """Say that `end_video` will be called, so that the session waits a little for it."""
+        self._video_done = threading.Event()
+
+    def begin_video(self, path: Path, alignment: Alignment) -> None:
+        self._changes.put(lambda: video_rows.store_recorded(self._database, path, alignment))
+
+    def end_video(self, size: int | None) -> None:
+        """Say that the video has ended, and give its size if it was closed in order."""
+        if size is not None:
+            self._changes.put(lambda: video_rows.store_recorded_size(self._database, size))
+        if self._video_done:
+            self._video_done.set()
+
     def end_at(self, position: int) -> None:
         """Stop before this position in the ring. Call it before that frame can be written."""
         self._end_position = position
@@ -170,7 +186,8 @@ class SessionWriter:
         try:
             with kept_awake():
                 self._write_frames()
-                self._labels_done.wait(_PATIENCE_S)
+                for done in filter(None, (self._labels_done, self._video_done)):
+                    done.wait(_PATIENCE_S)
                 self._changes.put(lambda: mark_ended(self._database))
                 self._commit()
                 self._store_measures()

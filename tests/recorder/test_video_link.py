@@ -46,7 +46,7 @@ def test_two_points_give_the_line_through_them():
 @pytest.mark.parametrize(("second", "words"), [((5, 15.5), "10 s apart"), ((24, 14.5), "0.00 times")])
 def test_a_misplaced_second_point_is_refused(second, words):
     with pytest.raises(InputError, match=words):
-        Alignment(SyncPoint(4, 14.5), SyncPoint(*second))
+        Alignment(SyncPoint(4, 14.5)).with_second(SyncPoint(*second))
 
 
 def test_the_link_survives_a_move_and_takes_no_namesake(tmp_path):

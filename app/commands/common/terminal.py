@@ -148,6 +148,8 @@ class Terminal:
         parts = [clock_text(run.length_s), snapshot.status, snapshot.advice, figures_text(snapshot)]
         if run.file:
             parts.insert(0, "NOT RECORDING" if run.file.has_failed else f"REC {disk_text(run.file.path)}")
+        if self._monitor.source.gives_pictures and not is_last:
+            parts.insert(1, snapshot.video)
         # Near the front, since a narrow terminal cuts the line short.
         parts[1:1] = [f"phase {run.open_phase.name} {countdown_text(snapshot)}".strip()] if run.open_phase else []
         parts += [str(readings[-1].estimate), readings[-1].estimate.warning] if readings else []

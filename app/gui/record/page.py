@@ -14,6 +14,7 @@ from app.gui.record.camera_view import CameraView
 from app.gui.record.lsl_switch import LslSwitch
 from app.gui.record.protocol_bar import ProtocolBar
 from app.gui.record.summary import Summary
+from app.gui.record.video_switch import VideoSwitch
 from app.gui.views.lanes import TimelineContents, lanes_of
 from app.gui.views.stage import StageView
 from app.gui.views.timeline import TimelineView
@@ -29,6 +30,7 @@ from models.stress.baseline import mismatch
 from recorder.data.details import BASELINE
 from recorder.data.frames import empty_frames
 from recorder.session.writer import SessionWriter
+from recorder.video.writer import VideoWriter
 
 _SPAN_S = 120.0
 _FINAL_SHOWN_S = 4.0
@@ -50,12 +52,13 @@ class MonitorPage(QWidget):
         self.monitor: Monitor | None = None
         self._settings, self._ticks = settings, 0
         self._provisional_since: tuple[str, float] | None = None
-        self._closing: list[SessionWriter] = []  # Stopped, but not yet known to be saved.
+        self._closing: list[SessionWriter | VideoWriter] = []  # Stopped, but not yet known to be saved.
         self._summarised: LiveRun | None = None  # The recording that has just stopped.
         self.summary = Summary()
         self.summary.dismiss.clicked.connect(self.dismiss_summary)
         self.summary.review.clicked.connect(self._review)
         self.streaming = LslSwitch(self)
+        self.video = VideoSwitch(self)
         self.stage = StageView(TimelineView())
         self.camera_view = CameraView()
         for view in (self.stage.skeleton, self.camera_view):
@@ -104,6 +107,7 @@ class MonitorPage(QWidget):
 
     def attach(self, monitor: Monitor | None) -> None:
         self.streaming.attach(monitor)
+        self.video.attach(monitor)
         self.monitor = self.protocol_bar.monitor = monitor
         self._summarise(None)
         self.camera_view.preview = None
@@ -119,6 +123,7 @@ class MonitorPage(QWidget):
 
     def refresh(self) -> None:
         self.streaming.refresh()
+        self.video.refresh()
         if self._closing and self._closing[0].has_finished:
             self.noticed.emit(self._closing.pop(0).outcome)
         if (monitor := self.monitor) is None:
@@ -168,7 +173,8 @@ class MonitorPage(QWidget):
             self._note_stopped(monitor.run, writer)
 
     def _note_stopped(self, run: LiveRun, writer: SessionWriter) -> None:
-        self._closing.append(writer)
+        videos = self.monitor.video.writers if self.monitor else []
+        self._closing += [writer, *(video for video in videos if video.owner is writer)]
         self.protocol_bar.clear()
         self._summarise(run)
         self.recorded.emit(writer.path)
@@ -223,13 +229,14 @@ class MonitorPage(QWidget):
         self.record.setEnabled(bool(file) or not monitor.has_ended)
         self.end_phase.setEnabled(run.open_phase is not None)
         self.rescue.setVisible(bool(file and file.has_failed))
-        self._idle_banner.say("" if file else "Not recording")
+        self._idle_banner.say("" if file else f"Not recording   {snapshot.video}")
         if file and file.has_failed:
             self.recording_banner.say("NOT RECORDING: the disk failed. Go on within five minutes and no frame is lost.")
         elif file:
             phase = f"phase: {run.open_phase.name}" if run.open_phase else ""
             fault = "" if snapshot.is_tracking else snapshot.status.upper()
-            parts = (f"● RECORDING {clock_text(run.length_s)}", fault, phase, file.path.name, disk_text(file.path))
+            clock = f"● RECORDING {clock_text(run.length_s)}"
+            parts = (clock, snapshot.video, fault, phase, file.path.name, disk_text(file.path))
             self.recording_banner.say("   ".join(filter(None, parts)))
         else:
             self.recording_banner.say("")

@@ -77,9 +77,8 @@ class Menus(QMenuBar):
         self.camera = item("Monitor a camera…", "Choose a webcam, and switch it on", "Ctrl+Shift+K")
         self.demo = item("Play the demo", "A simulated person", "Ctrl+D", partial(watch, DEMO))
         rehearse = item("Rehearse with a recording…", "Play it as if live", "", watch_file)
-        self._add(
-            "&Monitor", (self.kinect, self.camera, self.demo, rehearse), monitor.commands, (monitor.streaming.switch,)
-        )
+        switches = (monitor.video.switch, monitor.streaming.switch)
+        self._add("&Monitor", (self.kinect, self.camera, self.demo, rehearse), monitor.commands, switches)
         self._add("&Study", *studies.groups, monitor.protocol_bar.commands)
         self._add("&Replay", replay.transport.commands)
         self._add("V&ideo", *replay.video.commands)

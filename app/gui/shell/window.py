@@ -287,6 +287,7 @@ class Window(QMainWindow):
         self.setMenuBar(self.menus)
         self.setStatusBar(self._status)
         self._status.addPermanentWidget(self.monitor_page.streaming.sign)
+        self._status.addPermanentWidget(self.monitor_page.video.sign)
         self._status.addPermanentWidget(self._activity)
         self._status.addPermanentWidget(self.cancel)
         self.cancel.hide()

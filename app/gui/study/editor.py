@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
+    QCheckBox,
     QHeaderView,
     QListWidget,
     QListWidgetItem,
@@ -84,6 +85,9 @@ class StudyEditor(CheckedDialog):
         self.model.editingFinished.connect(self._list_classes)
         self.primary_coder = line_edit("Primary coder", study.primary_coder, "Nobody")
         self.primary_coder.setToolTip("Whose labels count where coders differ, until that is settled")
+        self.video = QCheckBox("Record video")
+        self.video.setToolTip("Keep the camera's or the Kinect's picture with each session. It shows who people are.")
+        self.video.setChecked(study.video)
         phases, markers, variables = cells_of(study)
         headings = ("Name", "Length (m:ss or seconds)", "Condition (SES or NES)", "Baseline (yes)", "ID")
         self.phases = EditableTable("Phases", headings, phases)
@@ -108,7 +112,7 @@ class StudyEditor(CheckedDialog):
         body.setStretch(0, 5)
         body.setStretch(1, 2)
         choose = push_button("Choose…", self._choose_model)
-        coder = (Text("Primary coder", wrap=False), self.primary_coder)
+        coder = (Text("Primary coder", wrap=False), self.primary_coder, self.video)
         top = row(Text("Name", wrap=False), self.name, Text("Model", wrap=False), self.model, choose, *coder)
         self.setLayout(column(top, body, self.problem, dialog_buttons(self, SAVE_CANCEL), margin=12))
         self.resize(980, 620)
@@ -124,6 +128,7 @@ class StudyEditor(CheckedDialog):
         classes = self.study.classes if set(ticked) == set(self.study.classes) else ticked
         name, model, coder = (" ".join(one.text().split()) for one in (self.name, self.model, self.primary_coder))
         wanted = replace(wanted, name=name, model=model, primary_coder=coder, classes=classes)
+        wanted = replace(wanted, video=self.video.isChecked())
         if wanted.model != self.study.model:
             model_of(wanted)
         self.study = save_study(self.study, wanted)

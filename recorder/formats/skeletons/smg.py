@@ -3,21 +3,24 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import msgspec
 import numpy as np
 
 from recorder.data.details import Condition, Details, Kind, Phase
+from recorder.data.extras import Extras
 from recorder.data.frames import Frames, one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.label_set import ARCHIVE, CORRECTED, LabelSet, Role
 from recorder.data.recording import Recording, SesCodeError
 from recorder.data.skeleton import JOINT_COUNT
 from recorder.data.spans import FRAMES, FrameSpan, holds, merged, subtracted
+from recorder.data.video_link import Alignment, VideoLink
 from recorder.errors import InputError
 from recorder.files import limits
 from recorder.files.fixed_tables import read_table
@@ -30,6 +33,7 @@ from recorder.files.tables import Row
 from recorder.formats.labels.cells import events_in, frame_span
 from recorder.formats.labels.class_file import CLASS_FILE, read_classes
 from recorder.tracking.cleaning import Metres, without_frozen
+from recorder.video.reader import VideoFile
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +46,7 @@ _POSITION_COLUMNS = [joint * VALUES_PER_JOINT + axis for joint in range(JOINT_CO
 _TABLES = ("skeleton", "data", "finelabels", "stress", "tflabels_new", "reviewed", "origin")
 ENDINGS = {table: f"_{table}.csv" for table in _TABLES} | {"details": "_details.json"}
 NO_MODEL = "none"
+_VIDEO_ENDINGS = ("_color.mp4", "_color.avi")
 _PART = re.compile(f"(.+)({'|'.join(map(re.escape, ENDINGS.values()))})", re.IGNORECASE)
 
 
@@ -61,7 +66,10 @@ def recognise_by_name(file: File, surroundings: Surroundings) -> "SmgSample | No
         names = {key: part[1].casefold() + ending for key, ending in ENDINGS.items()}
         parts = {key: beside[name] for key, name in names.items() if name in beside}
         if main := parts.get("skeleton") or parts.get("finelabels"):
-            return SmgSample(main.name.rpartition("_")[0], parts, _class_file(file, surroundings), surroundings.hints)
+            videos = (beside.get(part[1].casefold() + ending) for ending in _VIDEO_ENDINGS)
+            video = next((one.path for one in videos if one and not one.inside), None)
+            name, class_file = main.name.rpartition("_")[0], _class_file(file, surroundings)
+            return SmgSample(name, parts, class_file, surroundings.hints, colour_video=video)
     return None
 
 
@@ -72,12 +80,27 @@ def _class_file(file: File, surroundings: Surroundings) -> File | None:
 
 
 @dataclass(frozen=True)
+class _ColourVideo(Extras):
+    """A sample's own video. It has a picture for each row, whatever rate it is stamped with."""
+
+    path: Path
+    rows_per_s: float
+
+    def video(self) -> VideoLink:
+        with suppress(InputError):  # The window says what is wrong with it.
+            file = VideoFile.probe(self.path)
+            return VideoLink(self.path.absolute(), Alignment.known(file.first_picture_s, self.rows_per_s / file.fps))
+        return VideoLink(self.path.absolute())
+
+
+@dataclass(frozen=True)
 class SmgSample(Recording):
     sample_name: str
     parts: dict[str, File]
     class_file: File | None = None
     hints: Hints = NO_HINTS
     reads_orientations: bool = True
+    colour_video: Path | None = None
 
     @property
     def name(self) -> str:
@@ -90,6 +113,10 @@ class SmgSample(Recording):
     @property
     def has_frames(self) -> bool:
         return "skeleton" in self.parts
+
+    @property
+    def extras(self) -> Extras:
+        return _ColourVideo(self.colour_video, self._fps) if self.colour_video else Extras()
 
     def details(self) -> Details:
         stated = self._origin.get("kind", "").casefold()

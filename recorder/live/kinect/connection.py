@@ -16,13 +16,33 @@ _ORIENTATION = np.dtype([("type", "<i4"), ("quaternion", "<f4", (4,))])
 _SIGNALLED, _TIMED_OUT = 0, 0x102
 
 
+def errors_of(declarations: ModuleType) -> tuple[type[Exception], ...]:
+    """Return what a call into the runtime may raise. A NULL where an object was promised surfaces as ValueError."""
+    return declarations.COMError, OSError, ValueError
+
+
+def default_sensor(declarations: ModuleType) -> Any:
+    sensor = ctypes.POINTER(declarations.IKinectSensor)()
+    declarations.DefaultKinectSensor._GetDefaultKinectSensorProto(ctypes.byref(sensor))
+    if not sensor:
+        raise OSError("the Kinect runtime offers no sensor")
+    return sensor
+
+
+def wait_for_frame(declarations: ModuleType, handle: int | None, timeout_s: float) -> bool:
+    """Wait for a reader to announce a frame, and return whether it did."""
+    outcome = declarations._WaitForSingleObject(handle, round(timeout_s * 1000))
+    if outcome not in (_SIGNALLED, _TIMED_OUT):
+        raise OSError(f"waiting for a frame failed with {outcome:#x}")
+    return bool(outcome == _SIGNALLED)
+
+
 class Connection:
     """The sensor and its body reader. comtypes releases each COM object when its last Python reference goes."""
 
     def __init__(self, declarations: ModuleType) -> None:
         self._api = declarations
-        # A NULL where an object was promised surfaces as ValueError.
-        self.errors: tuple[type[Exception], ...] = (declarations.COMError, OSError, ValueError)
+        self.errors = errors_of(declarations)
         self._sensor: Any = None
         self._reader: Any = None
         self._handle: int | None = None
@@ -32,10 +52,7 @@ class Connection:
         self._orientations = (declarations._JointOrientation * JOINT_COUNT)()
 
     def open(self) -> None:
-        sensor = ctypes.POINTER(self._api.IKinectSensor)()
-        self._api.DefaultKinectSensor._GetDefaultKinectSensorProto(ctypes.byref(sensor))
-        if not sensor:
-            raise OSError("the Kinect runtime offers no sensor")
+        sensor = default_sensor(self._api)
         sensor.Open()
         self._sensor = sensor
         # The body reader alone: with colour, the rate halves in dim light.
@@ -58,11 +75,7 @@ class Connection:
         return bool(self._sensor.IsAvailable)
 
     def wait(self, timeout_s: float) -> bool:
-        """Wait for a frame to be announced, and return whether one was."""
-        outcome = self._api._WaitForSingleObject(self._handle, round(timeout_s * 1000))
-        if outcome not in (_SIGNALLED, _TIMED_OUT):
-            raise OSError(f"waiting for a frame failed with {outcome:#x}")
-        return bool(outcome == _SIGNALLED)
+        return wait_for_frame(self._api, self._handle, timeout_s)
 
     def acquire(self) -> Frames:
         """Return one frame, with all but its number and the host's times. Each foreign call costs a turn at the GIL."""

@@ -10,6 +10,7 @@ from typing import ClassVar
 from recorder.data.details import Purpose
 from recorder.data.frames import SENSOR_FPS, Frames
 from recorder.data.sensor import KINECT_SENSOR
+from recorder.live.kinect.colour import ColourReader
 from recorder.live.kinect.connection import Connection
 from recorder.live.kinect.declarations import load_declarations
 from recorder.live.sources import Source, SourceState
@@ -31,22 +32,30 @@ class SensorClock:
         self.time_s = 0.0
         self.zero_s = math.inf  # When `time_s` was 0, by the host's clock.
         self.restarts = 0
-        self._last: tuple[int, float] | None = None
+        self._last: tuple[int, float, float] | None = None  # The last frame's ticks, host time and own time.
 
     def advance(self, ticks: int, host_s: float) -> float | None:
         """Return the time since the last frame, or None for the same frame again."""
-        last_ticks, last_host_s = self._last or (ticks, host_s)
+        last_ticks, last_host_s, _ = self._last or (ticks, host_s, 0.0)
         if self._last and ticks == last_ticks:
             return None
         step_s = (ticks - last_ticks) / _TICKS_PER_S
         if step_s < 0 or abs(step_s - (host_s - last_host_s)) > _CLOCKS_DISAGREE_S:
             step_s = max(host_s - last_host_s, 1 / SENSOR_FPS)
             self.restarts += 1
-        self._last = (ticks, host_s)
         self.time_s += step_s
+        self._last = (ticks, host_s, self.time_s)
         # A frame can reach the host late but never early, so the earliest of the recent ones is the truest.
         self.zero_s = min(host_s - self.time_s, self.zero_s + _MOST_DRIFT * step_s)
         return step_s
+
+    def time_at(self, ticks: int, host_s: float) -> float | None:
+        """Return the time of a frame of another stream, or None before the first of this one. Any thread may ask."""
+        if (last := self._last) is None:
+            return None
+        last_ticks, last_host_s, time_s = last
+        step_s, host_step_s = (ticks - last_ticks) / _TICKS_PER_S, host_s - last_host_s
+        return time_s + (step_s if abs(step_s - host_step_s) <= _CLOCKS_DISAGREE_S else host_step_s)
 
 
 class KinectSource(Source):
@@ -54,6 +63,8 @@ class KinectSource(Source):
     sensor = KINECT_SENSOR
     purpose = Purpose.REAL
     fps = SENSOR_FPS
+    gives_pictures = True
+    mirrors_pictures = True
     advice: ClassVar[Mapping[SourceState, str]] = {
         **Source.advice,
         SourceState.NO_SENSOR: "Check the Kinect's power adapter, and that its cable is in a USB 3.0 port.",
@@ -72,7 +83,8 @@ class KinectSource(Source):
             connection = Connection(self._declarations)
             try:
                 connection.open()
-                yield from self._receive(connection, stop)
+                with ColourReader(self._declarations, self, self.clock.time_at):
+                    yield from self._receive(connection, stop)
             except connection.errors as error:
                 self.state = SourceState.NO_SENSOR
                 self.last_error = _described(error)

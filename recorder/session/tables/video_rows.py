@@ -5,9 +5,11 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from recorder.data.video_link import Alignment, SyncPoint, VideoLink
+from recorder.data.video_link import Alignment, RecordedVideo, SyncPoint, VideoLink
 from recorder.errors import InputError
-from recorder.session.tables.rows import Row
+from recorder.session.tables.rows import Row, insert, store_info
+
+_UNKNOWN_SIZE = -1  # Of a video that is being recorded, or was when smglive crashed.
 
 
 def stored_rows(database: sqlite3.Connection) -> list[Row]:
@@ -23,10 +25,27 @@ def select_video(database: sqlite3.Connection, folder: Path) -> VideoLink | None
         last_seen = Path(os.fsdecode(path))
         moved_along = Path(os.path.normpath(folder / os.fsdecode(relative_path)))
         for place in (moved_along, last_seen, folder / moved_along.name):
-            if _size(place, folder) == size:
+            found_size = _size(place, folder)
+            if found_size == size or (size == _UNKNOWN_SIZE and found_size and _is_own(place, database)):
                 return VideoLink(place, alignment, counts_from_picture=bool(counts_from_picture))
         return VideoLink(last_seen, alignment, is_found=False, counts_from_picture=bool(counts_from_picture))
     return None
+
+
+def select_recorded(database: sqlite3.Connection) -> RecordedVideo | None:
+    name, size = _info(database, "recorded_video"), _info(database, "recorded_video_bytes")
+    return RecordedVideo(name, int(size) if size.isdecimal() else None) if name else None
+
+
+def store_recorded(database: sqlite3.Connection, path: Path, alignment: Alignment) -> None:
+    """Link the video that is being recorded beside a session, and note that smglive made it."""
+    store_info(database, recorded_video=path.name)
+    insert(database, "film", [_row(VideoLink(path.absolute(), alignment), Path(path.name), _UNKNOWN_SIZE)])
+
+
+def store_recorded_size(database: sqlite3.Connection, size: int) -> None:
+    store_info(database, recorded_video_bytes=str(size))
+    database.execute("UPDATE film SET size = ? WHERE size = ?", (size, _UNKNOWN_SIZE))
 
 
 def is_same_link(one: VideoLink | None, other: VideoLink | None) -> bool:
@@ -45,9 +64,23 @@ def video_row(video: VideoLink, folder: Path) -> Row:
     relative_path = Path(path.name)
     with suppress(ValueError):  # There is none from one Windows drive to another.
         relative_path = Path(os.path.relpath(path, folder))
+    return _row(video, relative_path, size)
+
+
+def _row(video: VideoLink, relative_path: Path, size: int) -> Row:
     first, second = video.alignment.first, video.alignment.second or (None, None)
-    paths = (os.fsencode(one.as_posix()) for one in (path, relative_path))
+    paths = (os.fsencode(one.as_posix()) for one in (video.path.absolute(), relative_path))
     return (*paths, size, *first, *second, int(video.counts_from_picture))
+
+
+def _info(database: sqlite3.Connection, key: str) -> str:
+    return next((str(value) for (value,) in database.execute("SELECT value FROM info WHERE key = ?", (key,))), "")
+
+
+def _is_own(path: Path, database: sqlite3.Connection) -> bool:
+    from recorder.video.container import recorded_session_id  # PyAV is slow to load.
+
+    return recorded_session_id(path) == (_info(database, "session_id") or None)
 
 
 def _is_elsewhere(path: Path, folder: Path) -> bool:

@@ -6,10 +6,12 @@ import sys
 import threading
 import time
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from itertools import count, zip_longest
 from types import SimpleNamespace
 
 import numpy as np
+
+from tests.recorder.numbered_pictures import stripes
 
 CALLBACK = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
 E_NOTIMPL, E_FAIL, E_PENDING = (ctypes.c_int32(code).value for code in (0x80004001, 0x80004005, 0x8000000A))
@@ -24,6 +26,7 @@ class Shot:
     floor: tuple = (0.0, 1.0, 0.0, 0.9)
     acquirable: bool = True
     has_event_data: bool = True
+    picture: int | None = None  # The number that its colour picture shows, if one comes with it.
 
 
 @dataclass
@@ -37,6 +40,12 @@ def simulated(poses, *, fps=30, start_s=0.0, slot=0, tracking_id=1):
     first = round(start_s * 30)
     shots = [Shot((first + n) * TICKS_PER_FRAME, {slot: (tracking_id, pose)}) for n, pose in enumerate(poses)]
     return shots[:: 30 // fps]
+
+
+def with_colour(script, every=1):
+    """Give the shots pictures, which show their count from 1. In dim light, only every second shot has one."""
+    pictures = (None if index % every else index + 1 for index in count())
+    return [replace(step, picture=next(pictures)) if isinstance(step, Shot) else step for step in script]
 
 
 def pausing_at_start(shots, seconds=2.0, after=5):
@@ -103,6 +112,52 @@ class ComObject:
         return CALLBACK(ctypes.c_int32, ctypes.c_size_t, *arguments)(lambda _, *values: function(*values) or 0)
 
 
+class FakeColour:
+    """The colour stream, with an event of its own. Its pictures are mirrored, as the sensor's are."""
+
+    WIDTH, HEIGHT, YUY2 = 1920, 1080, 5
+
+    def __init__(self, events):
+        self.openings = self.subscribed = 0
+        self._events, self._handle, self._shot, self._next_shot = events, events.create(), None, None
+        frame = ComObject({
+            4: lambda capacity, out, wanted: self._copy(capacity, out, wanted),
+            7: lambda out: put(out, "q", self._shot.ticks),
+        })  # fmt: skip
+        reference = ComObject({0: lambda out: self._acquire(frame, out)})
+        arguments = ComObject({0: lambda out: reference.hand_out(out)})
+        reader = ComObject({
+            0: lambda out: self._subscribe(out),
+            1: lambda handle: setattr(self, "subscribed", self.subscribed - (handle == self._handle)),
+            2: lambda handle, out: events.reset(handle) or arguments.hand_out(out),
+        })  # fmt: skip
+        self.source = ComObject({4: lambda out: reader.hand_out(out)})
+        self.objects = [self.source, reader, arguments, reference, frame]
+
+    def announce(self, shot):
+        if self.subscribed and shot.picture is not None:
+            self._next_shot = shot
+            self._events.set(self._handle)
+
+    def _subscribe(self, out):
+        self.openings += 1
+        self.subscribed += 1
+        put(out, "P", self._handle)
+
+    def _acquire(self, frame, out):
+        self._shot = self._next_shot
+        return E_PENDING if frame.references else frame.hand_out(out)
+
+    def _copy(self, capacity, out, wanted):
+        size = 2 * self.WIDTH * self.HEIGHT
+        if (capacity & 0xFFFFFFFF, wanted & 0xFFFFFFFF) != (size, self.YUY2):
+            return E_FAIL
+        row = np.full((self.WIDTH, 2), 128, np.uint8)
+        row[:, 0] = stripes(self._shot.picture, self.WIDTH)[::-1]
+        np.frombuffer((ctypes.c_ubyte * size).from_address(out), np.uint8).reshape(self.HEIGHT, -1)[:] = row.ravel()
+        return 0
+
+
 class FakeKinect:
     """Paced, it keeps to the shots' clock like the sensor. Unpaced or patient, each waits until the last was taken."""
 
@@ -112,6 +167,7 @@ class FakeKinect:
         self.threads, self.finished = set(), threading.Event()
         self._events, self._handle, self._shot, self._taken = events, events.create(), None, threading.Event()
         self._pump = threading.Thread(target=self._play, args=(script, paced, patient or not paced), daemon=True)
+        self.colour = FakeColour(events)
         bodies = [self._body(slot) for slot in range(6)]
         frame = ComObject({
             0: lambda _, slots: self._refresh(bodies, slots),
@@ -130,9 +186,10 @@ class FakeKinect:
             3: lambda: self._tally("opened", 1),
             4: lambda: self._tally("opened", -1),
             6: lambda out: put(out, "?", self.available),
+            7: lambda out: self.colour.source.hand_out(out),
             9: lambda out: source.hand_out(out),
         })  # fmt: skip
-        self.objects = [sensor, source, reader, arguments, reference, frame, *bodies]
+        self.objects = [sensor, source, reader, arguments, reference, frame, *bodies, *self.colour.objects]
         self.dll = SimpleNamespace(
             GetDefaultKinectSensor=CALLBACK(ctypes.c_int32, ctypes.c_size_t)(lambda out: sensor.hand_out(out) or 0)
         )
@@ -140,7 +197,7 @@ class FakeKinect:
     @property
     def is_tidy(self):
         counts = [(thing.references, thing.fewest_references) for thing in self.objects]
-        return set(counts) == {(0, 0)} and self.opened == self.subscribed == 0
+        return set(counts) == {(0, 0)} and self.opened == self.subscribed == self.colour.subscribed == 0
 
     def _tally(self, name, change):
         self.threads.add(threading.get_ident())
@@ -201,6 +258,7 @@ class FakeKinect:
             self._taken.clear()
             self._next_shot = step
             self._events.set(self._handle)
+            self.colour.announce(step)
             if patient:
                 self._taken.wait(10)
             if paced:

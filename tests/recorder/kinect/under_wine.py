@@ -14,7 +14,8 @@ from app.cli import main
 from recorder.files.paths import File
 from recorder.live.kinect.declarations import load_declarations
 from recorder.session.reader import Session
-from tests.recorder.kinect.fake_dll import TICKS_PER_FRAME, Shot, plug_in
+from tests.recorder.kinect.fake_dll import TICKS_PER_FRAME, Shot, plug_in, with_colour
+from tests.recorder.numbered_pictures import numbers_in_step
 from tests.support import ROUTINE, acted, all_frames, wait_for
 
 FRAMES = 1000
@@ -39,8 +40,29 @@ def check():
         np.testing.assert_array_equal(frames["joints"][np.arange(FRAMES), frames["followed"]], joints[:FRAMES])
         assert [event.label for event in session.effective_labels().events] == [label for label, _, _ in ROUTINE]
         assert kinect.is_tidy
+        assert kinect.colour.openings == 0
         assert list(Path(folder).iterdir()) == [path]
     print(f"{FRAMES} frames recorded and labelled, with every reference released")
+
+
+def check_video():
+    frame_count = 150
+    script = [Shot(n * TICKS_PER_FRAME, {0: (TRACKING_ID, pose)}) for n, pose in enumerate(acted()[: frame_count + 30])]
+    load_declarations.cache_clear()  # They hold on to the DLL that they were loaded with.
+    with pytest.MonkeyPatch.context() as monkeypatch, tempfile.TemporaryDirectory() as folder:
+        kinect = plug_in(with_colour(script), monkeypatch, paced=True, patient=True)
+        path = Path(folder) / "séance 2.smglive"
+        with pytest.raises(SystemExit) as ending:
+            main(["live", "--headless", "--video", "--record", str(path), "--seconds", str((frame_count - 0.5) / 30)])
+        session = Session(File(path))
+        shown = numbers_in_step(session)
+        assert ending.value.code == 0
+        assert session.frame_count() == frame_count
+        assert len(shown) > frame_count / 3
+        assert all(frame == picture for frame, picture in shown.items())
+        assert kinect.is_tidy
+        assert sorted(Path(folder).iterdir()) == [path.with_suffix(".mkv"), path]
+    print(f"{len(shown)} pictures recorded in step with {frame_count} frames, with every reference released")
 
 
 def record_until_the_console_closes(path):
@@ -70,3 +92,4 @@ if __name__ == "__main__":
     else:
         check_closed_console()
         check()
+        check_video()

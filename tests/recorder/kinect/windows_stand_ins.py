@@ -68,19 +68,22 @@ class Events:
     HANDLE = 2**40 + 4  # Too wide for the 32 bits that pykinect2 declares.
 
     def __init__(self):
-        self._event = threading.Event()
+        self._events = {}
 
     def create(self):
-        return self.HANDLE
+        handle = self.HANDLE + 4 * len(self._events)
+        self._events[handle] = threading.Event()
+        return handle
 
-    def set(self, _handle):
-        self._event.set()
+    def set(self, handle):
+        self._events[handle].set()
 
-    def reset(self, _handle):
-        self._event.clear()
+    def reset(self, handle):
+        self._events[handle].clear()
 
     def wait(self, handle, milliseconds):
-        return 0xFFFFFFFF if handle != self.HANDLE else 0 if self._event.wait(milliseconds / 1000) else 0x102
+        event = self._events.get(handle)
+        return 0xFFFFFFFF if event is None else 0 if event.wait(milliseconds / 1000) else 0x102
 
 
 def pretend_windows(monkeypatch):

@@ -69,7 +69,7 @@ class VideoPane(QWidget):
         self.aligning.marker_chosen.connect(self._go_to_marker)
         self.aligning.slider.sought.connect(self._move_to)
         self.aligning.match.clicked.connect(lambda: self._match(Alignment))
-        self.aligning.second.clicked.connect(lambda: self._match(partial(Alignment, self._alignment.first)))
+        self.aligning.second.clicked.connect(lambda: self._match(self._alignment.with_second))
         self.aligning.cancel.clicked.connect(self._end_aligning)
         self.relink = QPushButton("Find the video…")
         self.relink.clicked.connect(self.link.trigger)

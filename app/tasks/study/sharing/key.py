@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 
 from recorder.errors import InputError
+from recorder.files.permissions import restrict_to_owner
 from recorder.files.writing import whole_file
 from recorder.formats.discovery import holds_participant_code
-from recorder.live.system import restrict_to_owner
 
 KEY_FILE = "sharing-key.json"
 

@@ -1,7 +1,7 @@
-"""Withdrawing a participant: first everything of theirs is listed, and then their own session files are deleted."""
+"""Withdrawing a participant: first everything of theirs is listed, and then what is theirs alone is deleted."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,10 +10,12 @@ from app.study.export_log import WITHDRAWAL, LogEntry, LoggedRecording, add_entr
 from app.study.plan import STUDY_FILE, Study
 from app.study.recordings import StudyFinder
 from app.study.toml_reading import study_folder_of, study_of
+from app.study.video_recording import landmark_files
 from app.tasks.batch import Batch, listed
-from app.tasks.study.sharing.codes import is_like, is_same
+from app.tasks.study.sharing.codes import is_like, is_same, names_code
 from app.tasks.study.sharing.mentions import Finding, Traits, logged_exports, mentions_in
 from app.tasks.study.sharing.ownership import Location, Ownership, ownership_of
+from app.tasks.study.sharing.videos import VideoOwner, linked_video, videos_of
 from recorder.data.copies.identity import fingerprint
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -23,12 +25,15 @@ from recorder.formats.discovery import Unreadable, find_recordings, without_repe
 from recorder.session.connection import is_in_use, looks_like_session
 from recorder.session.database import side_files
 
+SESSION, VIDEO = "session", "film"
+
 
 @dataclass(frozen=True)
 class Deletion:
     finding: Finding
     path: Path
     identity: os.stat_result
+    sessions: tuple[Path, ...] = ()  # Those of a video.
 
 
 @dataclass(frozen=True)
@@ -102,10 +107,17 @@ def plan_withdrawal(batch: Batch, folder: Path, code: str, also: Sequence[Path] 
     theirs = {one.origin for one, _ in owned.theirs}
     to_leave += owned.listed
     to_leave += _remnants([one for one in recordings if one.origin not in theirs], search, traits, earlier)
-    for one, _ in owned.theirs:
-        with suppress(InputError):
-            if video := one.extras.video():
-                to_leave.append(Finding("film", str(video.path), f"linked to {one.name}"))
+    videos = videos_of([one for one, _ in owned.theirs], search.files)
+    deleted = {deletion.path for deletion in to_delete}
+    staying = [one for one in recordings if Path(one.origin).resolve() not in deleted]
+    users = {path.resolve(): one for one in staying if (path := linked_video(one, must_exist=True))}
+    for path, links in videos.items():
+        if hindrance := _why_video_stays(links, search, users.get(path), deleted):
+            to_leave.append(Finding(VIDEO, str(links[0].video), hindrance))
+        else:
+            finding = Finding(VIDEO, str(path), f"recorded with {links[0].recording.name}")
+            to_delete.append(Deletion(finding, path, path.stat(), tuple(one.session_path for one in links)))
+    to_delete += _landmarks(owned, videos, folder, code)
     to_leave += _mentions(search, traits, batch)
     to_leave += logged_exports(entries, traits)
     left = _once_each(to_leave, {deletion.path for deletion in to_delete})
@@ -118,11 +130,15 @@ def withdraw(withdrawal: Withdrawal) -> list[str]:
     If anything is left, the study's log keeps what they are known by, so that another run still finds it.
     """
     if withdrawal.leaves_anything and (withdrawal.folder / STUDY_FILE).is_file():
-        videos = [Path(one.where) for one in withdrawal.to_leave if one.what == "film"]
+        videos = [Path(one.where) for one in withdrawal.to_leave if one.what == VIDEO]
         add_entry(withdrawal.folder, WITHDRAWAL, videos, sorted(withdrawal.traits.recordings, key=repr))
-    failures = []
-    for deletion in withdrawal.to_delete:
+    failures: list[str] = []
+    needed: set[Path] = set()
+    # Sessions go last. Only they say which videos are theirs, so one whose video can't be deleted yet must stay.
+    for deletion in sorted(withdrawal.to_delete, key=lambda one: one.finding.what == SESSION):
         try:
+            if deletion.path in needed:
+                raise OSError("its video has to be deleted first")
             now, then = deletion.path.lstat(), deletion.identity
             if not os.path.samestat(now, then) or now.st_mtime_ns != then.st_mtime_ns:
                 raise OSError("it has changed since it was listed")
@@ -131,6 +147,7 @@ def withdraw(withdrawal: Withdrawal) -> list[str]:
                 side_file.unlink(missing_ok=True)
         except OSError as error:
             failures.append(f"{deletion.path} was not deleted: {error.strerror or error}.")
+            needed.update(deletion.sessions)
     return failures
 
 
@@ -196,6 +213,33 @@ def _what_it_is(one: Recording, place: Location, folder: Path) -> tuple[str, str
     if is_in_use(path):
         return "session", "it is being recorded: stop that, and withdraw again"
     return "session", ""
+
+
+def _why_video_stays(links: Sequence[VideoOwner], search: _Search, user: Recording | None, deleted: set[Path]) -> str:
+    """Return the reason to leave a video, or nothing. `user` is a recording that stays and links it."""
+    whose, path, folder = links[0].recording.name, links[0].video.resolve(), search.folder.resolve()
+    if not any(one.has_recorded for one in links):
+        return f"a video of {whose}, but not a file that smglive recorded"
+    if user:
+        return f"recorded with {whose}, but {user.origin} stays and uses it"
+    if not any(one.has_recorded and one.session_path in deleted for one in links):
+        return f"recorded with {whose}, which stays"
+    is_found_here = any(place == Location.STUDY and file.path.resolve() == path for file, place in search.files.items())
+    if not (is_found_here and path.is_relative_to(folder) and study_folder_of(path) in (None, folder)):
+        return f"recorded with {whose}, but it is hidden or lies outside the study"
+    return ""
+
+
+def _landmarks(owned: Ownership, videos: Container[Path], folder: Path, code: str) -> Iterator[Deletion]:
+    """Yield the landmarks that are kept of their videos. Any that someone else needs too are estimated again."""
+
+    def is_their_video(path: Path) -> bool:
+        path, home = path.resolve(), folder.resolve()
+        return path in videos or (path.is_relative_to(home) and names_code(str(path.relative_to(home)), code))
+
+    paths = landmark_files([one for one, _ in owned.theirs], is_their_video)
+    for path in sorted(set(paths).difference(*map(side_files, paths))):
+        yield Deletion(Finding("landmarks", str(path), "estimated from a video of theirs"), path.resolve(), path.stat())
 
 
 def _withdrawn_earlier(code: str, entries: Sequence[LogEntry]) -> list[LoggedRecording]:

@@ -1,0 +1,54 @@
+"""The videos of someone who withdraws, and which of them smglive itself recorded."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from recorder.data.recording import Recording
+from recorder.errors import InputError
+from recorder.files.paths import File
+from recorder.video.container import recorded_session_id
+
+
+class VideoOwner(NamedTuple):
+    """A recording, and a video that it links or was recorded with."""
+
+    recording: Recording
+    video: Path
+    has_recorded: bool  # Smglive made this very file with it, or the file is a plain copy of that.
+
+    @property
+    def session_path(self) -> Path:
+        return Path(self.recording.origin).resolve()
+
+
+def videos_of(recordings: Sequence[Recording], files: Iterable[File]) -> dict[Path, list[VideoOwner]]:
+    """Return, by real path, the videos that these recordings link, and those in `files` that carry their IDs."""
+    ids = {one.path: recorded_session_id(one.path) for one in files if _may_be_recorded(one)}
+    videos: dict[Path, list[VideoOwner]] = {}
+    for recording in recordings:
+        tagged = [path for path, its_id in ids.items() if its_id and its_id == recording.details().session_id]
+        for path in filter(None, (linked_video(recording), *tagged)):
+            videos.setdefault(path.resolve(), []).append(VideoOwner(recording, path, _was_recorded(path, recording)))
+    return videos
+
+
+def linked_video(recording: Recording, *, must_exist: bool = False) -> Path | None:
+    with suppress(InputError):
+        if (video := recording.extras.video()) and (video.is_found or not must_exist):
+            return video.path
+    return None
+
+
+def _may_be_recorded(file: File) -> bool:
+    return not file.inside and file.name.lower().endswith(".mkv")
+
+
+def _was_recorded(path: Path, recording: Recording) -> bool:
+    """Tell by the session's ID in the file, which an edited video may keep, and by the recorded name or size."""
+    with suppress(InputError, OSError):
+        if made := recording.extras.recorded_video():
+            is_as_made = path.name == made.name if made.size is None else path.stat().st_size == made.size
+            return is_as_made and recorded_session_id(path) == recording.details().session_id
+    return False
