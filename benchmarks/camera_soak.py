@@ -55,16 +55,13 @@ def measure(data):
         watch.until(lambda: not window.jobs.activity)
         if (monitor := page.monitor) is None:
             raise RuntimeError(window.problem.label.text())
+        page.video.switch.trigger()
         watch.during(SETTLING_S)
         page.record.trigger()
 
         drawn.clear()
-        read, skipped, started_s, started_cpu_s = (
-            camera.pictures_read,
-            monitor.source.skipped,
-            time.perf_counter(),
-            time.process_time(),
-        )
+        read, skipped = camera.pictures_read, monitor.source.skipped
+        started_s, started_cpu_s = time.perf_counter(), time.process_time()
         memory_mb = []
         for _ in range(MEMORY_SAMPLES):
             watch.during(SECONDS / MEMORY_SAMPLES)
@@ -78,11 +75,14 @@ def measure(data):
             "memory_mb": memory_mb,
         }
         window.close_now()
+        (video,) = monitor.video.writers
         recording = find_one_recording(monitor.writers[0].path)
-        times_s = np.concatenate([frames["time_s"] for frames in recording.frames()])
+        times_s = np.concatenate([frames["time_s"] for frames in recording.frames()]).tolist()
         results |= {
             "estimated_fps": (len(times_s) - 1) / times_s[-1],
             "frames_lost": round(times_s[-1] * 30) + 1 - len(times_s),
+            "video_fps": video.saved / times_s[-1],
+            "video_pictures_skipped": video.skipped,
             "qt_platform": application.platformName(),
         }
     return {f"camera_soak_{name}": value for name, value in results.items()}
