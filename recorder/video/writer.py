@@ -128,7 +128,7 @@ class VideoWriter:
                     self._write(file, first, pictures)
                     size = os.fstat(file.fileno()).st_size
         except Exception as error:  # Whatever it was, the user must hear that the video has stopped.
-            self.failure = getattr(error, "strerror", "") or str(error) or repr(error)
+            self.failure = _cause_of(error)
         finally:
             self.end()
             self._waiting.clear()
@@ -187,6 +187,13 @@ class VideoWriter:
             graph.add("buffersink"),
         ).configure()
         return graph
+
+
+def _cause_of(error: BaseException) -> str:
+    """Return the first error's words. After a failed write, closing the video fails too, and says nothing of why."""
+    while error.__context__:
+        error = error.__context__
+    return getattr(error, "strerror", "") or str(error) or repr(error)
 
 
 def _require_room(folder: Path) -> None:

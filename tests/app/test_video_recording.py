@@ -1,5 +1,7 @@
 """Recording video from the fake Kinect and a stand-in camera, with pictures that show their own number."""
 
+import errno
+import io
 import shutil
 import stat
 import subprocess
@@ -157,6 +159,20 @@ def test_on_a_filling_disk_the_video_stops_and_the_skeletons_go_on(record, kinec
     assert outcome.code == 1
     assert session.frame_count() == 40
     assert 0 < len(numbers_in_step(session)) < 40
+
+
+def test_a_failed_write_is_named_and_costs_no_frame(record, kinect, monkeypatch):
+    class SmallDisk(io.FileIO):
+        def write(self, data):
+            if self.tell() > 1500:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
+
+    monkeypatch.setattr(video_writer, "open", lambda path, *_, **__: SmallDisk(path, "xb"), raising=False)
+    outcome, session = record("--video")
+    assert "THE VIDEO HAS STOPPED: No space left on device" in " ".join(outcome.err.split())
+    assert session.frame_count() == 30
+    assert numbers_in_step(session)
 
 
 @pytest.mark.parametrize(("options", "has_video"), [((), True), (("--no-video",), False)])

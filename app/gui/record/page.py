@@ -124,8 +124,9 @@ class MonitorPage(QWidget):
     def refresh(self) -> None:
         self.streaming.refresh()
         self.video.refresh()
-        if self._closing and self._closing[0].has_finished:
-            self.noticed.emit(self._closing.pop(0).outcome)
+        if closed := next((writer for writer in self._closing if writer.has_finished), None):
+            self._closing.remove(closed)
+            self.noticed.emit(closed.outcome)
         if (monitor := self.monitor) is None:
             return
         monitor.keep_time()
