@@ -131,12 +131,19 @@ def test_pictures_and_markers_keep_time_while_estimation_is_stuck(monitor, monke
     body = FigureNetworks.body
     monkeypatch.setattr(FigureNetworks, "body", lambda *arguments: may_go_on.wait(30) and body(*arguments))
     stuck_at = len(times_s)
-    wait_for(lambda: len(times_s) > stuck_at + 15)
+    wait_for(lambda: len(times_s) > stuck_at + 20)
     pictured_s = times_s[-1]
     monitor.mark("now")
     may_go_on.set()
     assert monitor.run.details.markers[-1].time_s >= pictured_s - 0.001
     wait_for(lambda: monitor.snapshot().skipped)
+
+
+def test_a_computer_that_cannot_keep_up_is_said_to(monitor, monkeypatch):
+    body = FigureNetworks.body
+    monkeypatch.setattr(FigureNetworks, "body", lambda *arguments: time.sleep(0.3) or body(*arguments))
+    monitor.start()
+    wait_for(lambda: "can't keep up" in monitor.snapshot().advice)
 
 
 def taken_from_300(pictures_per_take):

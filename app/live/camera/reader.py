@@ -29,6 +29,7 @@ class ShotQueue:
 
     def __init__(self) -> None:
         self.skipped = 0
+        self.stride = 1  # Of the latest take.
         self._shots: deque[Shot] = deque(maxlen=_MOST_WAITING)
         self._changed = threading.Condition()
 
@@ -46,7 +47,8 @@ class ShotQueue:
         with self._changed:
             if not self._changed.wait_for(lambda: self._shots, timeout_s):
                 return None
-            for _ in range(len(self._shots) // _WAITING_PER_STRIDE - 1):
+            self.stride = max(len(self._shots) // _WAITING_PER_STRIDE, 1)
+            for _ in range(self.stride - 1):
                 self._shots.popleft()
                 self.skipped += 1
             return self._shots.popleft()

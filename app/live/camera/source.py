@@ -23,6 +23,8 @@ from recorder.video.camera import FPS, Camera, Fault, VideoFrame, choose_camera,
 _WAIT_S = 0.2
 _SILENT_S = 1.0
 _PREVIEWS = 4
+_LONGEST_GOOD_STRIDE = 3
+_TOO_SLOW = "The computer can't keep up, so gestures may be missed: close other programs."
 
 
 class Preview(NamedTuple):
@@ -61,7 +63,9 @@ class CameraSource(Source):
     def status(self, newest: Frames) -> tuple[str, str]:
         if self.state != SourceState.ENDED and (fault := self.fault):
             return fault.status, fault.cure
-        return super().status(newest)
+        status, advice = super().status(newest)
+        is_behind = self.state == SourceState.FLOWING and self._queue.stride > _LONGEST_GOOD_STRIDE
+        return status, f"{_TOO_SLOW} {advice}".strip() if is_behind else advice
 
     def frames(self, stop: threading.Event) -> Generator[Frames, None, None]:
         tracker = PoseTracker(self._networks)
