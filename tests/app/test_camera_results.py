@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,13 +10,18 @@ import pytest
 from app.gui.views.lanes import lanes_of
 from models.analysis import measure_baseline, observe, observe_afresh
 from models.measures.counts import Tally
+from models.pipeline import Pipeline
+from models.simulation.camera import FULL_LENGTH, SimulatedCamera
+from models.simulation.camera_dataset import scripted_landmarks
 from models.stress.baseline import tally_by
 from models.stress.trained import load_stress_model
 from recorder.data.details import Condition, EarlierBaseline, Phase
 from recorder.data.labels.classes import SMG_CLASSES
+from recorder.data.skeleton import Joint, JointState
 from recorder.formats.discovery import find_one_recording
 from recorder.tracking.camera_frames import camera_frames
 from recorder.tracking.places import Place
+from recorder.tracking.track import track_of
 from tests.app.sessions import FPS, corrected, idle_frames, in_order, save, spread
 from tests.bids_validation import assert_valid_bids
 from tests.landmarks import SENSOR, figure, scene
@@ -29,12 +35,17 @@ BELOW_ELBOWS = {*LEGS, "arms_behind", "arms_akimbo", "rub_hands", "handle_object
 BELOW_SHOULDERS = {*BELOW_ELBOWS, "fold_arms", "hold_arms", "scratch_body", "illustrative"}
 
 
-def film(path, *stretches, events=(), **details):
-    """Save a coded session. A stretch is a number of seconds, and the neck's place in them."""
+def filmed(*stretches):
+    """Return a camera's frames. A stretch is a number of seconds, and the neck's place in them."""
     landmarks = scene(*((seconds * FPS, {1: figure(320, y)}) for seconds, y in stretches))
     landmarks["time_s"] = np.arange(len(landmarks)) / FPS
     frames = camera_frames(landmarks, SENSOR)
     frames["followed"] = 0
+    return frames
+
+
+def film(path, *stretches, events=(), **details):
+    frames = filmed(*stretches)
     return save(path, frames, corrected(events, frames), sensor=SENSOR, **details)
 
 
@@ -198,3 +209,34 @@ def test_bids_says_what_a_camera_measured_and_holds_no_face(smglive, both_kinds,
 def test_bids_of_both_sensors_is_valid(smglive, both_kinds, tmp_path):
     assert smglive("export", both_kinds, "--format", "bids", "--out", tmp_path / "bids").code == 0
     assert_valid_bids(tmp_path / "bids", tmp_path)
+
+
+def test_the_model_finds_nothing_at_a_place_that_is_not_seen(model):
+    camera = SimulatedCamera(FULL_LENGTH)
+    frames = camera_frames(scripted_landmarks([("arms_akimbo", 2, 1.5)], 8, camera), camera.sensor)
+    frames["followed"] = 0
+
+    def found():
+        updates = list(Pipeline(model.for_space(camera.sensor.space), camera.sensor).run([track_of(frames)]))
+        return {e.label for one in updates for e in one.events} | {p.posture for one in updates for p in one.postures}
+
+    assert found() >= {"arms_akimbo", "akimbo"}
+    frames["joint_states"][:, 0, [Joint.HIP_LEFT, Joint.HIP_RIGHT]] = JointState.INFERRED  # As behind a desk.
+    assert found().isdisjoint({"arms_akimbo", "akimbo"})
+
+
+def test_two_coders_agree_on_rates_only_where_they_could_be_seen(smglive, tmp_path):
+    for person in range(3):
+        frames = filmed((40, WITH_ELBOWS + person))
+        events = spread(2 + person, 0, 40) + spread(2 + person, 1, 40, "rub_hands")
+        coders = (replace(corrected(events, frames), name=name) for name in ("A", "B"))
+        save(tmp_path / f"study/P{person}.smglive", frames, *coders, sensor=SENSOR)
+    per_class = smglive("agreement", tmp_path / "study", "--json").json["per_class"]
+    assert per_class["touch_face"]["icc_recordings"] == 3
+    assert per_class["rub_hands"]["icc_recordings"] == 0
+
+
+@pytest.mark.parametrize(("name", "file"), [("elan", "camera.eaf"), ("picture", "camera.png")])
+def test_labels_export_like_any_others(smglive, both_kinds, tmp_path, name, file):
+    assert smglive("export", both_kinds / "camera.smglive", "--format", name, "--out", tmp_path / "out").code == 0
+    assert (tmp_path / "out" / file).stat().st_size > 1000
