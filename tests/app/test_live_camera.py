@@ -125,8 +125,8 @@ def test_a_recording_goes_on_after_a_replug_and_no_other_camera_is_switched_on(m
 
 def test_pictures_and_markers_keep_time_while_estimation_is_stuck(monitor, monkeypatch):
     times_s, may_go_on = [], threading.Event()
-    monitor.source.on_picture = lambda _, time_s: times_s.append(time_s)
     monitor.start()
+    monitor.source.on_picture = lambda _, time_s: times_s.append(time_s)
     wait_for(lambda: monitor.snapshot().is_tracking)
     body = FigureNetworks.body
     monkeypatch.setattr(FigureNetworks, "body", lambda *arguments: may_go_on.wait(30) and body(*arguments))

@@ -7,6 +7,7 @@ import pytest
 from PyQt6.QtCore import QPointF
 
 from app.gui.record.camera_dialog import CameraDialog
+from models.pose.networks import PoseNetworks
 from tests.app.test_live_camera import GRAPH, stand_before_the_camera
 from tests.models.pose.stand_ins import NECK_Y, Figure
 from tests.recorder.stand_in_camera import StandInCamera, plug_in
@@ -42,3 +43,12 @@ def test_a_click_on_the_picture_follows_that_person(camera, user):
     assert monitor.capture.follower.tracking_id == 1
     user.drag(view, QPointF(*view.screen_points(np.array([[330.0, NECK_Y]]))[0]))
     assert monitor.capture.follower.tracking_id == 2
+
+
+def test_missing_pose_models_are_offered_with_the_camera_off(camera, user, monkeypatch, tmp_path):
+    offers = []
+    monkeypatch.setattr("app.live.camera.source.installed_networks", lambda: PoseNetworks(tmp_path))
+    monkeypatch.setattr("app.gui.shell.pose_models_dialog.confirm", lambda _, offer, __: offers.append(offer))
+    choose_the_camera(user)
+    assert "pose models" in offers[0]
+    assert camera.times_opened == 0
