@@ -20,7 +20,7 @@ _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.sta
 _CURE = "smglive plays MP4, MOV, MKV, WebM, AVI, MTS, MPG and WMV, but no playlist."
 _JOINABLE = ("mpegts", "mpeg")  # Files of these formats still open when one is appended to another.
 _PLACES_CHECKED = 128
-_REORDERING_S = 0.5  # Pictures are stored up to this far out of the order in which they are shown.
+_SLACK_S = 0.5  # After a seek, FFmpeg may have to guess a time.
 
 
 @contextmanager
@@ -78,8 +78,9 @@ def require_one_clip(container: InputContainer, stream: av.VideoStream, path: Pa
     times_s: list[float] = []
     for place in range(_PLACES_CHECKED):
         container.seek(path.stat().st_size * place // _PLACES_CHECKED, unsupported_byte_offset=True)
-        times_s += islice((packet.pts * tick_s for packet in container.demux(stream) if packet.pts is not None), 1)
-    if any(later_s < time_s - _REORDERING_S for time_s, later_s in zip(times_s, [*times_s[1:], end_s], strict=False)):
+        # By the time of decoding, as a picture after a stall is stored well before it is shown.
+        times_s += islice((packet.dts * tick_s for packet in container.demux(stream) if packet.dts is not None), 1)
+    if any(later_s < time_s - _SLACK_S for time_s, later_s in zip(times_s, [*times_s[1:], end_s], strict=False)):
         raise InputError(
             f"{path} is several clips joined together, and its clock starts again at a join. "
             f"Convert it first, as with: ffmpeg -i IN{path.suffix} -c copy OUT.mp4"
