@@ -24,7 +24,7 @@ from recorder.data.landmarks import Landmarks
 from recorder.data.recording import Recording
 from recorder.data.sensor import Sensor, camera_sensor
 from recorder.data.text import storable
-from recorder.data.video_link import Alignment, SyncPoint, VideoLink, VideoSource
+from recorder.data.video_link import Alignment, VideoLink, VideoSource
 from recorder.data.view import RecordingView
 from recorder.errors import InputError
 from recorder.files.hints import NO_HINTS, Hints
@@ -36,7 +36,6 @@ from recorder.video.reader import VideoFile
 
 log = logging.getLogger(__name__)
 
-_SAME_CLOCK = Alignment(SyncPoint(1.0, 1.0))  # Not through 0, which stands for a video that is still to be aligned.
 _BLANK_BLOCK_FRAMES = 1024
 _TIMED_FRAMES = 60  # Before these, the pace says too little about the time left.
 
@@ -47,7 +46,7 @@ class _VideoExtras(Extras):
     is_blank: bool = False
 
     def video(self) -> VideoLink:
-        return VideoLink(self.path, _SAME_CLOCK)
+        return VideoLink(self.path, Alignment.known(0.0))
 
     def awaits_landmarks(self) -> bool:
         return self.is_blank

@@ -12,6 +12,7 @@ from models.pose.model_files import models_folder
 from models.pose.networks import PoseNetworks
 from models.pose.tracker import PoseTracker
 from recorder.data.landmarks import Landmarks, empty_landmarks
+from recorder.errors import InputError
 from recorder.video.container import opened
 from recorder.video.frame_times import SAME_FRAME_S
 from recorder.video.landmark_store import LandmarkStore
@@ -37,10 +38,12 @@ def video_landmarks(
     while first < len(times_s):
         # In this order, as another run may add the block and move the checkpoint on at any moment.
         checkpoint = store.checkpoint(first)
-        if (kept := store.block(first)) is not None:
+        if len(kept := store.read(first)):
             first += len(kept)
             yield kept
             continue
+        if first and not checkpoint:
+            raise InputError(f"The landmarks of {video.path} were deleted while they were being read. Try again.")
         tracker = PoseTracker(installed_networks(), checkpoint=checkpoint)
         store.begin(video.path, times_s)
         with closing(_estimated(video, times_s, first, tracker, on_estimating)) as blocks:
@@ -48,7 +51,7 @@ def video_landmarks(
                 store.add(first, block, tracker.checkpoint() if first + len(block) < len(times_s) else None)
                 first += len(block)
                 yield block
-                if store.block(first) is not None:
+                if len(store.read(first)):
                     break
 
 

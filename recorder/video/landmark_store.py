@@ -24,6 +24,7 @@ from recorder.video.reader import VideoFile
 _SUFFIX = ".landmarks"
 _SAMPLES, _SAMPLE_BYTES = 256, 2**16
 _FRAME_FIELDS = ("time_s", "is_interpolated", "tracking_ids")
+_BLOCKS_A_READ = 8
 _PATIENCE_S = 30.0
 # A checkpoint holds thumbnails of the scene, so a deleted one is overwritten.
 _SCHEMA = """
@@ -77,8 +78,8 @@ class LandmarkStore:
 
     def videos(self) -> list[Path]:
         """Return where the video lay when it was estimated. Its name stands in for the participant's code."""
-        with suppress(InputError), self._opened() as database:
-            return [Path(os.fsdecode(path)) for (path,) in database.execute("SELECT path FROM videos")]
+        with suppress(InputError):
+            return [Path(os.fsdecode(path)) for path in self._select("SELECT path FROM videos")]
         return []
 
     def begin(self, video: Path, times_s: NDArray[np.float64]) -> None:
@@ -92,26 +93,29 @@ class LandmarkStore:
 
     def times_s(self) -> NDArray[np.float64] | None:
         stored = self._select("SELECT times_s FROM frame_times")
-        return np.frombuffer(stored) if stored else None
+        return np.frombuffer(stored[0]) if stored else None
 
     def is_complete(self) -> bool:
-        return bool(self._select("SELECT x'01' FROM blocks WHERE NOT EXISTS (SELECT 1 FROM checkpoints)"))
+        return bool(self._select("SELECT x'01' FROM blocks WHERE NOT EXISTS (SELECT 1 FROM checkpoints) LIMIT 1"))
 
-    def block(self, first_index: int) -> Landmarks | None:
-        """Return the block that starts at this frame, counted from 0, or None if it is still to be estimated."""
-        if (stored := self._select("SELECT landmarks FROM blocks WHERE first_index = ?", first_index)) is None:
-            return None
-        with self._reporting_faults(), np.load(io.BytesIO(stored)) as arrays:
-            block = empty_landmarks(len(arrays["time_s"]))
+    def read(self, first_index: int) -> Landmarks:
+        """Return a few blocks as one, from the one that starts at this frame, counted from 0. It may hold no frame."""
+        query = "SELECT landmarks FROM blocks WHERE first_index >= ? ORDER BY first_index LIMIT ?"
+        if not (stored := self._select(query, first_index, _BLOCKS_A_READ)):
+            return empty_landmarks(0)
+        with self._reporting_faults():
+            blocks = [dict(np.load(io.BytesIO(packed))) for packed in stored]
+            arrays = {field: np.concatenate([block[field] for block in blocks]) for field in blocks[0]}
+            landmarks = empty_landmarks(len(arrays["time_s"]))
             for field in _FRAME_FIELDS:
-                block[field] = arrays[field]
+                landmarks[field] = arrays[field]
             for field in MEASURED_FIELDS:
-                block[field][block["tracking_ids"] != 0] = arrays[field]
-        return block
+                landmarks[field][landmarks["tracking_ids"] != 0] = arrays[field]
+        return landmarks
 
     def checkpoint(self, next_index: int) -> bytes | None:
         """Return the estimator's state just before this frame, if that is as far as it has come."""
-        return self._select("SELECT state FROM checkpoints WHERE next_index = ?", next_index)
+        return next(iter(self._select("SELECT state FROM checkpoints WHERE next_index = ?", next_index)), None)
 
     def add(self, first_index: int, block: Landmarks, checkpoint: bytes | None) -> None:
         """Keep a block and the state after it, which is None at the end, unless another run has been quicker."""
@@ -126,12 +130,11 @@ class LandmarkStore:
                 if checkpoint:
                     database.execute("INSERT INTO checkpoints VALUES (?, ?)", (first_index + len(block), checkpoint))
 
-    def _select(self, query: str, *parameters: int) -> bytes | None:
+    def _select(self, query: str, *parameters: int) -> list[bytes]:
         if not self.path.exists():
-            return None
+            return []
         with self._opened() as database:
-            row = database.execute(query, parameters).fetchone()
-        return bytes(row[0]) if row else None
+            return [blob for (blob,) in database.execute(query, parameters)]
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:

@@ -20,6 +20,7 @@ from models.pose.networks import PoseNetworks
 from recorder.data.labels.coders import Coding
 from recorder.data.labels.label_set import LabelSet, Role
 from recorder.data.landmarks import MEASURED_FIELDS
+from recorder.errors import InputError
 from recorder.files.hints import Hints
 from recorder.session.editing import copy_to_session
 from recorder.video.container import opened
@@ -106,6 +107,14 @@ def test_two_runs_at_once_do_no_harm(networks, interview):
     ones, others = [next(one)], [next(other), next(other)]
     assert_same_landmarks(np.concatenate([*ones, *one]), whole)
     assert_same_landmarks(np.concatenate([*others, *other]), whole)
+
+
+def test_landmarks_that_are_deleted_in_use_are_not_taken_up_half_way(networks, interview):
+    next(VideoRecording(interview).raw_frames())
+    next(reading := VideoRecording(interview).raw_frames())
+    shutil.rmtree(landmarks_folder())
+    with pytest.raises(InputError, match="deleted while"):
+        next(reading)
 
 
 def test_damaged_landmarks_are_named_and_then_estimated_afresh(networks, interview, smglive):
