@@ -14,7 +14,7 @@ from operator import add, attrgetter
 from typing import NamedTuple
 
 from decoder.events import Event
-from models.measures.coverage import Coverage
+from models.measures.coverage import Coverage, SeenTime
 from recorder.data.labels.classes import GestureClass, Group
 from recorder.data.spans import Span
 from recorder.tracking.places import CROPPED_PLACES, PLACES, Place, place_of
@@ -84,11 +84,13 @@ class Counts:
         self.is_labelled_enough = self.observed_s + _EDGES_S >= _LABELLED_SHARE * self._in_view_s
         self.events: list[Event] = []
         self._by_label: dict[str, int] = {}
-        places, seen = {gesture.label: place_of(gesture) for gesture in classes}, list(map(coverage.of, PLACES))
+        gestures, seen = {gesture.label: gesture for gesture in classes}, dict[str, SeenTime]()
         for event in events_in(events, spans):
-            if seen[places.get(event.label, 0)].touches(event.start_s, event.end_s):
+            if (label := event.label) not in seen:
+                seen[label] = coverage.of(place_of(gestures[label])) if label in gestures else coverage.body
+            if seen[label].touches(event.start_s, event.end_s):
                 self.events.append(event)
-                self._by_label[event.label] = self._by_label.get(event.label, 0) + 1
+                self._by_label[label] = self._by_label.get(label, 0) + 1
 
     def tally(self, classes: Iterable[GestureClass]) -> Tally:
         gestures = [0] * len(PLACES)

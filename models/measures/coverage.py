@@ -76,11 +76,11 @@ class Coverage:
 
     def seconds(self, spans: Sequence[Span]) -> tuple[float, ...]:
         """Return for how long each `Place` was seen in some spans."""
-        own = dict.fromkeys(by_place := self.by_place, 0.0)
+        own = [0.0] * len(by_place := self.by_place)
         for span in spans:
             for place, seen in by_place.items():
                 own[place] += seen.seconds(*span)
-        return tuple([own.get(place, own[Place.BODY]) for place in PLACES])
+        return (*own, *own[:1] * (len(PLACES) - len(own)))
 
     def around(self, start_s: float, end_s: float) -> Coverage:
         """Return the spans that touch this one, each whole."""
