@@ -127,7 +127,8 @@ class Details:
     @staticmethod
     def of_kind(kind: Kind, *args: Any, **fields: Any) -> "Details":
         """Return the details of a recording whose file states only its kind."""
-        sensor = KINECT_SENSOR if kind in (Kind.KINECT, Kind.PROMPTED) else Sensor()
+        sensors = {Kind.KINECT: KINECT_SENSOR, Kind.PROMPTED: KINECT_SENSOR, Kind.CAMERA: Sensor(Device.CAMERA)}
+        sensor = sensors.get(kind, Sensor())
         return replace(Details(*args, **fields), sensor=sensor, purpose=kind.purpose, is_prompted=kind.is_prompted)
 
     @property

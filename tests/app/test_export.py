@@ -280,7 +280,7 @@ def test_the_picture_shows_the_labels(smglive, session, tmp_path):
     smglive("export", session, "--format", "picture", "--out", tmp_path / "a.svg", "--labels", "live")
     picture = (tmp_path / "a.svg").read_text(encoding="utf-8")
     assert "Rubbing eyes" in picture
-    assert ("Moving legs" in picture) is False
+    assert "Moving legs" not in picture
 
 
 def test_evaluate_uses_the_reviewed_stretches_alone(smglive, session):

@@ -16,7 +16,8 @@ class Refusing:
             raise {error}
 
 sys.meta_path.insert(0, Refusing)
-import app.__main__
+from app.__main__ import main
+main()
 """
 
 
@@ -31,7 +32,7 @@ def test_a_missing_visual_cpp_runtime_is_named(command, name, error):
     script = WITHOUT_LIBRARY.format(name=name, error=error)
     run = subprocess.run([sys.executable, "-c", script, command, "--json"], capture_output=True, text=True)
     assert run.returncode == 1
-    assert ("Traceback" in run.stderr) is False
+    assert "Traceback" not in run.stderr
     cure = json.loads(run.stdout)["checks"][2]["mend"] if command == "doctor" else run.stderr
     assert "Visual C++ Redistributable" in cure
 

@@ -25,7 +25,7 @@ def test_the_streams_with_real_inlets_and_outlets(pytestconfig):
     with ThreadPoolExecutor() as pool:  # They mostly wait, so each half gets a namespace of its own.
         for half in pool.map(run, ("inlet or peer", "not (inlet or peer)")):
             assert half.returncode == 0, half.stdout
-            assert ("skipped" in half.stdout) is False, half.stdout
+            assert "skipped" not in half.stdout, half.stdout
 
 
 @pytest.fixture

@@ -185,7 +185,7 @@ def test_ctrl_c_keeps_the_best_model_so_far(archive, tmp_path, smglive, monkeypa
     ]
     card = load_model(tmp_path / "model").card
     assert card.recipe["best_step"] in (5, 7)
-    assert ("Sample0031" in card.trained_on.people) is False
+    assert "Sample0031" not in card.trained_on.people
 
 
 def test_an_unusable_device_is_named(archive, tmp_path, smglive):

@@ -187,11 +187,11 @@ def test_no_video_or_playlist_opens_a_socket(tmp_path):
         (tmp_path / name).write_text(text)
     code = """if True:
         import contextlib, pathlib, sys
-        from recorder.video.reader import FilmFile, InputError
+        from recorder.video.reader import VideoFile, InputError
         played = []
         for name in sys.argv[1:]:
             with contextlib.suppress(InputError):
-                played.append(FilmFile.probe(pathlib.Path(name)).path.name)
+                played.append(VideoFile.probe(pathlib.Path(name)).path.name)
         assert played == ["private.ts"]"""
     videos = [path for path in tmp_path.iterdir() if path.is_file()]
     assert watched(tmp_path / "home", "-c", code, *videos, "http://127.0.0.1:9/a.mp4") == ([], [])

@@ -5,15 +5,17 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
 
-from app.tasks.batch import AllFailedError, Batch, Note, Outcome, Step
 from recorder.files.hints import NO_HINTS, Hints
+
+if TYPE_CHECKING:
+    from app.tasks.batch import Batch, Outcome
 
 _LOG_EVERY_S = 30.0  # Where no bar can be drawn.
 
@@ -31,8 +33,10 @@ def warn(text: str) -> None:
 
 
 @contextmanager
-def progress_bar(hints: Hints = NO_HINTS) -> Iterator[Batch]:
+def progress_bar(hints: Hints = NO_HINTS) -> "Iterator[Batch]":
     """Yield a batch for one task, and show its steps and notes as they come."""
+    from app.tasks.batch import AllFailedError, Batch, Note, Step  # `doctor` must start without their libraries.
+
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         *bars.Progress.get_default_columns()[1:],
@@ -58,7 +62,7 @@ def progress_bar(hints: Hints = NO_HINTS) -> Iterator[Batch]:
             _exit_on(error.args)
 
 
-def print_outcome(outcome: Outcome, print_in_words: Callable[[dict[str, Any]], None], *, as_json: bool) -> None:
+def print_outcome(outcome: "Outcome", print_in_words: Callable[[dict[str, Any]], None], *, as_json: bool) -> None:
     (print_json if as_json else print_in_words)(outcome.result)
     _exit_on(outcome.failures)
 

@@ -77,8 +77,8 @@ def test_a_blind_coders_order_does_not_follow_the_names(user, sessions):
     assert expected != sessions
     user.code_as("Bo", "blind")
     user.open(sessions[0].parent)
-    assert [recording.file.path for recording in user.window.open_recordings.recordings] == expected
-    assert user.review.recording.file.path == expected[0]
+    assert [recording.underlying.file.path for recording in user.window.open_recordings.recordings] == expected
+    assert user.review.recording.underlying.file.path == expected[0]
     user.code_as("Ann")
-    assert [recording.file.path for recording in user.window.open_recordings.recordings] == sessions
-    assert user.review.recording.file.path == expected[0]
+    assert [recording.underlying.file.path for recording in user.window.open_recordings.recordings] == sessions
+    assert user.review.recording.underlying.file.path == expected[0]

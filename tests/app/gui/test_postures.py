@@ -33,7 +33,7 @@ def test_replay_draws_the_posture_above_the_lanes_and_keeps_it_through_a_correct
 
     user.review.apply(MarkUnreviewed([(1, 100)]))
     user.settle()
-    assert user.review.analysis.postures.held is postures
+    assert user.review.analysis.postures.held == postures
 
 
 def test_where_fingers_were_seen_a_touch_of_the_head_is_led_by_its_class(qtbot):
