@@ -4,11 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from recorder.data.copies.combined import resolve_copies
 from recorder.data.copies.identity import fingerprint, group_copies
 from recorder.data.details import Purpose
 from recorder.data.labels.coders import agreed_set, coded_set
-from recorder.formats.discovery import find_one_recording
+from recorder.formats.discovery import find_one_recording, find_recordings
 from recorder.session.editing import copy_to_session
+from tests.app.sessions import idle_frames, save
 from tests.app.test_export import CORRECTED, DETAILS, LIVE, write_session
 from tests.support import ROUTINE, acted, acted_frames, read_csv, write_sample
 
@@ -140,3 +142,12 @@ def test_prompted_sessions_alone_give_no_summary(smglive, tmp_path):
         assert "No summary.csv is written" in smglive(*command, session, "--out", out).err
         assert (out / "a.events.csv").exists() is True
         assert (out / "summary.csv").exists() is False
+
+
+def test_of_equal_copies_the_one_outside_the_backup_folder_is_opened(tmp_path):
+    original = save(tmp_path / "P01.smglive", idle_frames(5))
+    shutil.copy(original, tmp_path / "A copy of P01.smglive")
+    (tmp_path / "Backup").mkdir()
+    shutil.copy(original, tmp_path / "Backup")
+    (recording,) = resolve_copies(find_recordings([tmp_path]))
+    assert recording.origin == str(original)

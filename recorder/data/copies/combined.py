@@ -158,12 +158,15 @@ def _length(copy: Recording) -> tuple[bool, int]:
 
 
 def _ranked(copies: list[Recording]) -> list[Recording]:
-    """Return the longest first and, of those, the one that is furthest on."""
+    """Return the longest first and, of those, the one that is furthest on.
+
+    Equal copies give the same results. The one with the shortest path leads, so that new work doesn't go into a backup.
+    """
 
     def rank(copy: Recording) -> tuple[object, ...]:
         sets = 0
         with suppress(InputError):  # A fault in its labels fails where they are used.
             sets = len(copy.label_sets())
-        return _length(copy), sum(map(len, copy.extras.revisions().values())), sets
+        return _length(copy), sum(map(len, copy.extras.revisions().values())), sets, -len(copy.origin)
 
     return sorted(copies, key=rank, reverse=True) if copies[1:] else copies
