@@ -17,6 +17,7 @@ from models.simulation.table_top import is_reaching, read_tasks, split_table_top
 from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES, Group
 from recorder.data.labels.postures import Posture
+from recorder.data.recording import Recording
 from recorder.formats.discovery import find_recordings
 from recorder.tracking.track import track_of
 
@@ -46,6 +47,7 @@ class Case:
     is_sealed: bool
     found: Recognised
     sample_minutes: float
+    recording: Recording
 
     def touches(self):
         """The upper-body micro-gestures in the case, the one that shares most frames with it last."""
@@ -84,7 +86,7 @@ def read_cases(model, data, *, unseal):
             for row in own:
                 frames = range(int(row["start_frame"]), int(row["end_frame"]) + 1)
                 what = (row["origin"], row["group"], row["accepted"].split())
-                cases.append(Case(archive, sample.name, *what, frames, row["origin"] in sealed, found, minutes))
+                cases.append(Case(archive, sample.name, *what, frames, row["origin"] in sealed, found, minutes, sample))
     return cases
 
 

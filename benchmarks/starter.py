@@ -23,7 +23,7 @@ from models.simulation.curves import FPS
 from models.simulation.dataset import TESTING, simulated_recordings, split_people
 from models.simulation.real_motion import MotionLibrary, read_clips
 from models.simulation.retargeting import read_motion
-from models.simulation.scenes import Director, swaying_puppet
+from models.simulation.scenes import Director, acted_scene, swaying_puppet
 from models.simulation.sensor import SimulatedKinect
 from recorder.data.frames import one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES, Group
@@ -106,6 +106,30 @@ def unseen_simulation(model, data, hours=8):
     return simulated_scores(model, ((f.frames, f.labels) for f in simulated_recordings(library, TESTING, 0, hours)))
 
 
+def half_rate(model, cases):
+    """Micro-gestures counted in the same motion at 30 fps and, from every second frame, at 15."""
+    random = np.random.default_rng((TESTING, 1))
+    scenes = [acted_scene(random, None, seated=False, use_legs=True, pauses_s=(0, 5)) for _ in range(60)]
+    sets = {
+        "simulated": [one_person_frames(SimulatedKinect.drawn(random).see(random, s.joints), FPS) for s in scenes],
+        "real": [
+            np.concatenate(list(sample.frames()))
+            for sample in {id(case.recording): case.recording for case in cases}.values()
+        ],
+    }
+
+    def count(frames, step):
+        events = recognised(model, [frames[::step].copy()]).events
+        return sum(event.label != "illustrative" for event in events)
+
+    scores = {}
+    for name, recordings in sets.items():
+        full, half = np.array([[count(frames, step) for frames in recordings] for step in (1, 2)])
+        scores[name] = {"30_fps": int(full.sum()), "15_fps": int(half.sum())}
+        scores[name]["equal"] = [int((full == half).sum()), len(recordings)]
+    return scores
+
+
 def scores_of(model, data, *, unseal):
     cases = real_people.read_cases(model, data, unseal=unseal)
     return {
@@ -117,6 +141,7 @@ def scores_of(model, data, *, unseal):
         "table_top": real_people.table_top(model, data, unseal=unseal),
         "rocketbox": rocketbox(model, data, unseal=unseal),
         "held_fold": {"clean_sensor": held_fold(model, 0), "faulty_sensor": held_fold(model, 1)},
+        "half_rate": half_rate(model, cases),
         "simulated": unseen_simulation(model, data),
     }
 

@@ -67,10 +67,17 @@ def train(
 
 def _print_scores(result: dict[str, Any]) -> None:
     title = "On the validation data, which also chose the checkpoint and the settings"
-    print_table(title, ("", ""), ((name, value) for name, value in result.items() if name != "classes"))
+    print_table(title, ("", ""), ((name, value) for name, value in result.items() if not name.endswith("classes")))
     rows = (
         (label, own["examples"], own["validation"], own["f1_before"], own["f1"] if own["validation"] else "no score")
         for label, own in result["classes"].items()
         if own["examples"] or own["validation"]
     )
     print_table("By class", ("Class", "Examples", "To validate", "F1 before", "F1"), rows)
+    if old_classes := result.get("old_classes"):
+        keys = ("found_before", "found", "simulated_f1_before", "simulated_f1")
+        print_table(
+            "The old classes: events found in the validation data, and F1 on simulated people",
+            ("Class", "Found before", "Found", "F1 before", "F1"),
+            ((label, *(own[key] for key in keys)) for label, own in old_classes.items()),
+        )

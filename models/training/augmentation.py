@@ -33,6 +33,7 @@ class Augmentation:
     fresh_share: float = 0.0  # These begin as a recording does, with no pose before them to compare with.
     hidden_legs_share: float = 0.05
     mirrored_share: float = 0.25
+    gesture_share: float = 0.0  # These are sure to hold a labelled gesture. The others fall anywhere.
 
 
 class TrainingBatch(NamedTuple):
@@ -99,6 +100,12 @@ class BatchSampler:
             for e in examples
         ]
         self._labelled_counts = np.cumsum([example.labelled.sum() for example in examples])
+        self._gestures = [
+            (index, (start + stop) // 2)
+            for index, example in enumerate(examples)
+            for _, start, stop in example.gestures
+            if example.trusts(start, stop)
+        ]
         self._augmenter = Augmenter(variation, self._random)
 
     def draw(self, batch_size: int, frame_count: int) -> TrainingBatch:
@@ -108,10 +115,12 @@ class BatchSampler:
     def _crop(self, frame_count: int) -> TrainingBatch:
         random, variation = self._random, self._variation
         index = int(np.searchsorted(self._labelled_counts, random.integers(self._labelled_counts[-1]), "right"))
+        steps = np.arange(-_LEAD_IN, frame_count + CONTEXT_FRAMES) * self._augmenter.speed()
+        middle = random.choice(np.flatnonzero(self._examples[index].labelled))
+        if variation.gesture_share and self._gestures and random.random() < variation.gesture_share:
+            index, middle = self._gestures[random.integers(len(self._gestures))]
         example = self._examples[index]
         last = len(example.joints) - 1
-        steps = np.arange(-_LEAD_IN, frame_count + CONTEXT_FRAMES) * self._augmenter.speed()
-        middle = random.choice(np.flatnonzero(example.labelled))
         times = max(min(middle - random.uniform(0, steps[-1]), last - steps[-1]), 0) + steps
         poses = self._augmenter.poses(example.joints, times)
 

@@ -31,6 +31,11 @@ def simulated_examples(recordings: Iterable[SimulatedRecording]) -> list[Example
     ]
 
 
+def unrehearsed_recordings(seed: int, space: Space) -> list[SegmentedRecording]:
+    """Simulate people like those of the rehearsal with this seed, but others."""
+    return list(map(segmented, SIMULATORS[space](None, TRAINING, seed + 1, _REHEARSED_HOURS)))
+
+
 def rehearsal(classes: Classes, seed: int, space: Space = Space.METRIC_3D, *, with_gestures: bool) -> list[Example]:
     """Simulate examples of postures, and perhaps of those `classes` that are SMG's, without motion data."""
     index_of = {gesture.label: index for index, gesture in enumerate(classes)}

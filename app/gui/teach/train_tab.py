@@ -12,9 +12,9 @@ from app.gui.teach.recordings import RecordingList
 from app.tasks.batch import Outcome, listed
 from app.teaching.examples import Examples
 from app.teaching.training import Training, missing_extra
-from models.recognition.model import STARTER
+from models.recognition.model import STARTER, load_model
 from recorder.data.details import Kind
-from recorder.data.labels.classes import all_classes
+from recorder.data.labels.classes import Classes, all_classes
 from recorder.files.user_folder import user_folder
 
 _ADVICE = "The new model keeps the classes that it starts from, and adds those below. The window stays live meanwhile."
@@ -35,6 +35,8 @@ class TrainTab(QWidget):
         self.cautions = Banner(AMBER)
         self.cautions.say(self._missing)
         self.table = TextTable("Class", "Examples", "People", "Left out", "F1 before", "F1 after", "")
+        self.old_classes = TextTable("Old class", "Found before", "Found after", "Simulated F1 before", "After")
+        self.old_classes.setToolTip("Events found in the people left out, and F1 on simulated people.")
         self.base = QComboBox()
         self.base.addItems(_BASES)
         self.progress = QProgressBar()
@@ -42,9 +44,13 @@ class TrainTab(QWidget):
         self.cancel = context.button("Cancel", self.discard)
         self.use = context.button("Use this model", self._use, is_main=True)
         self.discard_model = context.button("Discard it", self.discard)
-        ending = row(self.progress, None, self.base, self.start, self.cancel, self.discard_model, self.use)
+        # These two take their place for a model that learned nothing.
+        self.use_anyway = context.button("Use it anyway", self._use)
+        self.give_up = context.button("Discard it", self.discard, is_main=True)
+        choices = self.discard_model, self.use, self.use_anyway, self.give_up
+        ending = row(self.progress, None, self.base, self.start, self.cancel, *choices)
         ending.setStretch(0, 50)
-        self.setLayout(column(self.headline, self.cautions, self.table, ending, stretch=self.table))
+        self.setLayout(column(self.headline, self.cautions, self.table, self.old_classes, ending, stretch=self.table))
 
     @property
     def is_running(self) -> bool:
@@ -56,10 +62,13 @@ class TrainTab(QWidget):
         if self.training is None and self._shown != self._recordings.ticked:
             self._shown = self._recordings.ticked
             self._list_classes(None)
+        result = self.training.child.outcome.result if self.training and self.training.child.outcome else {}
         for widgets, is_shown in (
             ((self.base, self.start), self.training is None),
             ((self.progress, self.cancel), self.is_running),
-            ((self.discard_model, self.use), self.training is not None and not self.is_running),
+            ((self.old_classes,), bool(result)),
+            ((self.discard_model, self.use), result.get("improved") is True),
+            ((self.use_anyway, self.give_up), result.get("improved") is False),
         ):
             for widget in widgets:
                 widget.setVisible(is_shown)
@@ -91,14 +100,18 @@ class TrainTab(QWidget):
             self.discard()
             self._context.jobs.complain(f"Training failed. {child.failure}")
         elif child.outcome:
-            self._show_outcome(child.outcome)
+            self._show_outcome(child.outcome, load_model(training.folder).classes)
             self._context.tell(f"The new model is in {training.folder}")
 
-    def _show_outcome(self, outcome: Outcome) -> None:
+    def _show_outcome(self, outcome: Outcome, classes: Classes) -> None:
         self.headline.setText(" ".join(note.text for note in outcome.notes if not note.is_warning))
         warnings = [note.text for note in outcome.notes if note.is_warning and not note.text.endswith(_EXPECTED)]
         self.cautions.say(listed([*(f"Left out: {failure}" for failure in outcome.failures), *warnings], 4, " "))
         self._list_classes(outcome.result["classes"])
+        names = {gesture.label: gesture.name for gesture in classes}
+        self.old_classes.fill(
+            [[names[label], *_old_cells(own)] for label, own in outcome.result["old_classes"].items()]
+        )
 
     def _list_classes(self, scores: dict[str, dict[str, Any]] | None) -> None:
         chosen = self._shown or []
@@ -115,6 +128,11 @@ class TrainTab(QWidget):
         if (training := self.training) and self._context.main.choose_model(training.folder):
             self._reset()
             self._context.tell(f"The model in use is now {training.folder}")
+
+
+def _old_cells(score: dict[str, Any]) -> list[str]:
+    f1s = ("" if f1 is None else f"{f1:.2f}" for f1 in (score["simulated_f1_before"], score["simulated_f1"]))
+    return [str(score["found_before"]), str(score["found"]), *f1s]
 
 
 def _score_cells(score: dict[str, Any]) -> list[str]:

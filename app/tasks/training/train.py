@@ -9,9 +9,10 @@ from app.tasks.batch import Batch, Outcome, listed
 from app.tasks.labelled_recordings import apart, split_as_the_paper
 from app.tasks.training.data import training_data
 from app.tasks.training.model_folder import claim_model_folder
+from app.tasks.training.old_classes import compare_old_classes
 from decoder.scoring import Score
 from models.people import Part
-from models.recognition.model import Model, ModelCard
+from models.recognition.model import Model, ModelCard, load_model
 from models.training.examples import gesture_counts, labelled_frames
 from models.training.recipes import ADDING_CLASSES, Recipe, fine_tuning_for
 from models.training.trainer import TrainingData, train_model
@@ -63,7 +64,14 @@ def train_gesture_model(
     classes = _by_class(data, card, base, before)
     if unscored := [label for label, own in classes.items() if own["examples"] and not own["validation"]]:
         batch.note(f"These classes have no validation example, and so no score: {listed(unscored)}.")
+    if missed := [label for label, own in classes.items() if own["examples"] and own["f1"] == 0]:
+        batch.note(f"The model found no validation example of {listed(missed)}. Record more people, or more repeats.")
     result = {"model": str(out), **scores, **asdict(card.decoder), "interrupted": card.recipe["interrupted"]}
+    if base:
+        result["improved"] = scores["f1"] > scores["f1_before"]
+        if not result["improved"]:
+            batch.note("The new model did no better on the validation data than the one that it started from.")
+        result["old_classes"] = compare_old_classes(batch, base, load_model(out), data.validation, seed)
     return batch.outcome(result | {"classes": classes})
 
 
