@@ -10,7 +10,19 @@ from pathlib import Path
 from rich.pretty import pprint
 
 DEFAULT = ("speed", "study_table", "coding", "files", "stress_speed", "session", "scaling", "monitoring")
-OTHERS = ("starter", "stress", "movement", "memory", "window", "video", "camera", "soak", "camera_soak", "capture")
+OTHERS = (
+    "starter",
+    "teaching",
+    "stress",
+    "movement",
+    "memory",
+    "window",
+    "video",
+    "camera",
+    "soak",
+    "camera_soak",
+    "capture",
+)
 
 parser = argparse.ArgumentParser(prog="python bootstrap.py bench", description="docs/performance.md describes each.")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default {', '.join(DEFAULT)}; or {', '.join(OTHERS)}")

@@ -4,6 +4,7 @@
 """
 
 import os
+import sys
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
@@ -36,7 +37,9 @@ def added_f1(base, gesture, teachers, scored):
     data = recorded_data(all_classes([base.classes, (gesture,)]), labelled_with(gesture, teachers), [], [], base)
     with TemporaryDirectory() as folder:
         train_model(replace(data, adds_classes=True), ADDING_CLASSES, Path(folder), lambda *_: None, base)
-        return round(validation_score(load_model(Path(folder)), labelled_with(gesture, scored)).f1, 3)
+        score = validation_score(load_model(Path(folder)), labelled_with(gesture, scored))
+    print(gesture.label, score, file=sys.stderr)
+    return round(score.f1, 3)
 
 
 def summary(f1s):

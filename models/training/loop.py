@@ -39,7 +39,8 @@ class TrainingStage:
 
     def step_count(self, recipe: Recipe) -> int:
         frames_per_step = recipe.threads * recipe.crops_per_thread * recipe.crop_chunks * CHUNK_FRAMES
-        return self.epochs * max(labelled_frames(self.examples) // frames_per_step, _FEWEST_STEPS_PER_EPOCH)
+        frames_per_epoch = round(recipe.epoch_share * labelled_frames(self.examples))
+        return self.epochs * max(frames_per_epoch // frames_per_step, _FEWEST_STEPS_PER_EPOCH)
 
 
 @dataclass(frozen=True)

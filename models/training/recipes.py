@@ -10,6 +10,7 @@ from models.training.augmentation import Augmentation
 class Recipe:
     epochs: int | None = 120  # None chooses by the amount of data.
     epoch_factor: float = 1.0  # Multiplies that choice.
+    epoch_share: float = 1.0  # An epoch draws this share of the labelled frames.
     units: int = 96
     seed: int = 0
     device: str = "cpu"
@@ -39,7 +40,18 @@ FEW_EXAMPLES = replace(
     mixup=0,
     variation=Augmentation(speed=0.45, bone_length=0.07, distortion=0.08, mirrored_share=0.5),
 )
-ADDING_CLASSES = replace(FEW_EXAMPLES, epoch_factor=1.0, crops_per_thread=5, rehearsed_per_thread=3, dropout=0.05)
+# The new class may fill only a few in a hundred frames, so crops seek it out, and fewer of them are needed.
+ADDING_CLASSES = replace(
+    FEW_EXAMPLES,
+    epoch_factor=1.0,
+    epoch_share=0.35,
+    threads=1,
+    crops_per_thread=9,
+    rehearsed_per_thread=3,
+    crop_chunks=20,
+    dropout=0.05,
+    variation=replace(FEW_EXAMPLES.variation, gesture_share=0.35),
+)
 _FEW_FRAMES = 100_000  # An hour.
 # The simulator has already varied the bodies and the sensor, and never runs out of examples.
 ON_SIMULATION = Recipe(

@@ -19,7 +19,7 @@ from models.training.onnx_file import to_onnx
 from models.training.recipes import Recipe, epochs_for
 from models.training.simulated import rehearsal
 from models.training.torch_network import GestureNetwork, Shape
-from models.training.transfer import Frozen, added_to_base, transplanted, widened, with_inherited_states
+from models.training.transfer import Frozen, added_to_base, favoured, transplanted, widened, with_inherited_states
 from models.training.tuning import PLAIN, class_scores, fit_calibration, tune_decoder, validation_score
 from recorder.data.labels.classes import Classes
 from recorder.data.sensor import Space
@@ -71,8 +71,11 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
     if base and data.adds_classes:
         card = replace(card, decoder=base.card.decoder, calibration=base.card.calibration)
 
+    def as_used(candidate: GestureNetwork) -> GestureNetwork:
+        return favoured(candidate, base, gesture_counts(data.all_examples)) if base and data.adds_classes else candidate
+
     def as_model(candidate: GestureNetwork) -> Model:
-        return Model(out, card, open_session(to_onnx(candidate), out / NETWORK_FILE), "")
+        return Model(out, card, open_session(to_onnx(as_used(candidate)), out / NETWORK_FILE), "")
 
     best, interrupted = fit(
         network,
@@ -96,6 +99,7 @@ def train_model(data: TrainingData, recipe: Recipe, out: Path, report: Report, b
     score = sum(by_class.values(), Score())
     if last_step:
         card = replace(card, hmm=_hmm(data, last_step.examples, base), trained_on=last_step.provenance)
+    network = as_used(network)
     exported = to_onnx(network)
     card = replace(
         card,

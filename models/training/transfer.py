@@ -1,7 +1,8 @@
 """Making a trained network ready to learn another list of classes."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from copy import deepcopy
 from dataclasses import replace
 
 import torch
@@ -13,9 +14,15 @@ from models.recognition.model_files import NETWORK_FILE
 from models.recognition.network import NetworkStream
 from models.training.onnx_file import EARLY_LAYERS, from_onnx
 from models.training.torch_network import GestureNetwork, Shape
-from recorder.data.labels.classes import Classes
+from recorder.data.labels.classes import Classes, Group
 
 _ADDED_UNITS = 36
+# Chosen on teachers left out: more than this raised false alarms faster than it found gestures.
+_FAVOUR_LOG_ODDS = 3.0
+_FEW_EXAMPLES = 100
+_INTERRUPTION_CHANCE = 1e-3  # In each frame of an old class, that a new class begins.
+# How often a new class ends in a given state of an old one, against once in rest.
+_RESUMPTION_SHARE, _CATCH_ALL_RESUMPTION_SHARE = 0.02, 0.25
 
 Frozen = dict[str, Tensor]  # For each weight's name, a mask of the entries that training must leave alone.
 
@@ -33,6 +40,20 @@ def widened(base: Model, classes: Classes, shown: Collection[int]) -> tuple[Gest
     if not NetworkStream(base.session).answers_early:
         frozen = {name: mask for name, mask in frozen.items() if not name.startswith(EARLY_LAYERS)}
     return network, frozen
+
+
+@torch.no_grad()
+def favoured(network: GestureNetwork, base: Model, example_counts: Mapping[int, int]) -> GestureNetwork:
+    """Return a copy in which the classes added from few examples have higher odds.
+
+    A network that has seen a gesture from only a few people is too sure that another person's is something else.
+    """
+    network = deepcopy(network)
+    for index, count in example_counts.items():
+        if index >= len(base.classes) and count < _FEW_EXAMPLES:
+            network.states.bias[index * STATES_PER_CLASS : (index + 1) * STATES_PER_CLASS] += _FAVOUR_LOG_ODDS
+            network.early.bias[index] += _FAVOUR_LOG_ODDS
+    return network
 
 
 def with_inherited_states(hmm: Hmm, base: Model, classes: Classes) -> Hmm:
@@ -56,7 +77,30 @@ def added_to_base(hmm: Hmm, base: Model, classes: Classes) -> Hmm:
         if not {source, target} <= old_states:
             added_class = (target if source in old_states else source) // STATES_PER_CLASS
             new.append((source, target, max(round(count * usual_entries / max(entries[added_class], 1)), count)))
-    return replace(hmm, transition_counts=(*old, *new))
+    return _with_interruptions(replace(hmm, transition_counts=(*old, *new)), base)
+
+
+def _with_interruptions(hmm: Hmm, base: Model) -> Hmm:
+    """Return the HMM with moves from the middle of each old class into each new one, and back.
+
+    The base model has its own label for a taught gesture, often a catch-all that lasts as long as the arms move.
+    Without these moves, the new class could begin only once that had run its course.
+    """
+    counts = Counter({(source, target): count for source, target, count in hmm.transition_counts})
+    frames: Counter[int] = Counter()
+    for (source, _), count in counts.items():
+        frames[source] += count
+    for first in range(base.card.hmm.rest, hmm.rest, STATES_PER_CLASS):
+        last = first + STATES_PER_CLASS - 1
+        for state in range(base.card.hmm.rest):
+            index, step = divmod(state, STATES_PER_CLASS)
+            is_catch_all = base.classes[index].group == Group.ILLUSTRATIVE
+            share = _CATCH_ALL_RESUMPTION_SHARE if is_catch_all else _RESUMPTION_SHARE
+            if step > 0:
+                counts[state, first] += max(round(_INTERRUPTION_CHANCE * frames[state]), 1)
+            if step < STATES_PER_CLASS - 1:
+                counts[last, state] += max(round(share * counts[last, hmm.rest]), 1)
+    return replace(hmm, transition_counts=tuple((*move, count) for move, count in counts.items()))
 
 
 def _moved_states(base: Model, classes: Classes) -> dict[int, int]:

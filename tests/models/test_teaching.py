@@ -7,6 +7,8 @@ import pytest
 import torch
 
 from decoder.events import Event
+from decoder.gestures import GestureDecoder, transitions_for
+from decoder.hmm import Hmm, state_path
 from models.measures.coverage import Coverage
 from models.recognition.model import STARTER, load_model
 from models.recognition.network import NetworkStream
@@ -16,7 +18,8 @@ from models.training.augmentation import IGNORED, Augmentation, BatchSampler
 from models.training.examples import SegmentedRecording
 from models.training.loop import whole_features
 from models.training.onnx_file import from_onnx
-from models.training.transfer import widened
+from models.training.transfer import added_to_base, widened
+from models.training.tuning import PLAIN
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.labels.label_set import LabelSet
 from recorder.tracking.track import track_of
@@ -42,6 +45,18 @@ def test_a_widened_network_computes_what_its_base_did(model):
     torch.testing.assert_close(early[..., [*range(17), 18]], old.early, rtol=0, atol=1e-3)
     torch.testing.assert_close(postures, old.postures, rtol=0, atol=1e-3)
     assert (~frozen["early.bias"]).nonzero().ravel().tolist() == [2, 17]
+
+
+def test_a_new_class_can_interrupt_talking_hands_and_give_way_to_them_again(model):
+    hmm = added_to_base(Hmm.counted(18, [state_path([(17, 10, 40)], 60, 18)]), model, CLASSES)
+    # Twenty frames in which the wave is ten times as likely, amid what is otherwise surely `illustrative`.
+    posteriors = np.full((200, 91), 1e-4, np.float32)
+    posteriors[np.arange(200), state_path([(16, 10, 90), (16, 110, 190)], 200, 18)] = 1
+    posteriors[60:140, [*range(80, 85), 90]] = [1e-4, 1e-4, 1, 1e-4, 1e-4, 1e-4]
+    posteriors[np.arange(90, 110), 85 + np.arange(20) // 4] = 10
+    decoder = GestureDecoder(transitions_for(hmm, PLAIN), PLAIN)
+    _, found = decoder.push(posteriors / posteriors.sum(axis=1, keepdims=True))
+    assert [(one.start, one.stop) for one in found if one.class_index == 17] == [(90, 110)]
 
 
 def test_what_a_label_set_calls_rest_may_be_a_class_that_it_lacks():

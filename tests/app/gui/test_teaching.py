@@ -4,6 +4,7 @@ import shutil
 import sys
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PyQt6.QtCore import Qt
@@ -11,6 +12,8 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog
 
 from app.gui.teach.class_dialog import ClassDialog
+from app.tasks.batch import Outcome
+from app.teaching.child_process import Step
 from app.teaching.script import PromptStage
 from app.teaching.training import Training, missing_extra
 from recorder.data.details import Kind, Purpose
@@ -150,6 +153,8 @@ def test_a_gesture_is_taught_and_then_labelled_live_on_someone_else(teacher, mon
     teacher.look("6 trained")
     assert teacher.window.problem.label.text() == ""
     assert texts(teacher.train.table)[0][3:5] == ["3", "new"]
+    assert len(texts(teacher.train.old_classes)) == 17
+    assert teacher.train.use_anyway.isVisible() is False
     teacher.click(teacher.train.use)
     teacher.settle()
 
@@ -247,6 +252,23 @@ def test_training_that_is_given_up_leaves_nothing_behind(teacher, sample, ending
     teacher.click(teacher.train.cancel) if ending == "cancel" else teacher.main.close_now()
     assert multiprocessing.active_children() == []
     assert list((user_folder() / "models").iterdir()) == []
+
+
+def test_a_model_that_learned_nothing_is_not_the_default_choice(teacher, sample, model, monkeypatch):
+    scores = {"validation": 2, "f1_before": 0.5, "f1": 0.5}
+    result = {"improved": False, "old_classes": {}, "classes": {gesture.label: scores for gesture in model.classes}}
+    child = SimpleNamespace(outcome=None, failure="", step=Step("Training", 1, 1))
+    child.poll = lambda: setattr(child, "outcome", Outcome(result, [], []))
+    training = SimpleNamespace(child=child, folder=model.folder, discard=lambda: None)
+    monkeypatch.setattr("app.gui.teach.train_tab.Training", lambda *_: training)
+    teacher.window.tabs.setCurrentIndex(2)
+    teacher.window.recordings.add(sample)
+    teacher.settle()
+    teacher.click(teacher.train.start)
+    teacher.user.wait(teacher.train.give_up.isVisible)
+    teacher.look("8 learned nothing")
+    assert teacher.train.use.isVisible() is False
+    assert teacher.train.use_anyway.isVisible() is True
 
 
 def test_a_failure_of_the_training_reaches_the_user(teacher, sample):
