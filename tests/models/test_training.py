@@ -166,9 +166,18 @@ def test_fine_tuning_adapts_the_starter_to_another_class_list(archive, tmp_path,
     result = smglive("train", archive, "--from", "starter", "--out", tmp_path / "model", "--epochs", 8, "--json").json
     assert result["f1_before"] == pytest.approx(2 / 3)  # Two of the four gestures have classes that the starter knows.
     assert result["f1"] > result["f1_before"]
+    assert list(result["old_classes"]) == ["fold_arms", "move_legs"]
     tuned = load_model(tmp_path / "model")
     assert [gesture.label for gesture in tuned.classes] == ["groom", "move_legs", "talk", "fold_arms"]
     assert tuned.card.trained_on.fine_tuned_from == load_model().hash
+
+
+@pytest.mark.usefixtures("small_batches")
+def test_a_model_that_is_no_better_than_its_base_says_so(archive, tmp_path, smglive):
+    result = smglive("train", archive, "--from", "starter", "--out", tmp_path / "model", "--epochs", 1, "--json")
+    assert result.json["f1_before"] == 1
+    assert result.json["improved"] is False
+    assert "did no better" in result.err
 
 
 def test_ctrl_c_keeps_the_best_model_so_far(archive, tmp_path, smglive, monkeypatch):
