@@ -37,6 +37,7 @@ _BONES = {
 _POINTS = (CameraPoint.NOSE.value, *(_NUMBERS[f"{part}_{side}"] for side in _OTHER_SIDE for part in _BONES))
 _ROOTS = (Joint.HEAD.value, *(_NUMBERS[f"{root}_{side}"] for side in _OTHER_SIDE for root in _BONES.values()))
 _BONE_GAINS = (12.0, *(3.0, 3.0, 3.0, 8.0, 8.0, 8.0, 8.0, 3.0) * 2)
+_MOVEMENT_GAINS = (1.0, *(*[1.0] * 7, 4.0) * 2)  # A fidgeting foot moves far less than a hand.
 _EYES = (CameraPoint.EYE_LEFT.value, CameraPoint.EYE_RIGHT.value)
 _EARS = (CameraPoint.EAR_LEFT.value, CameraPoint.EAR_RIGHT.value)
 
@@ -75,12 +76,13 @@ def picture_pose(poses: NDArray[np.float32], settled: Pose) -> NDArray[np.float3
                 continue
             velocity = _at(poses[now + 1], point) - _at(poses[now - 1], point)
             acceleration = _at(poses[now + 2], point) - 2 * place + _at(poses[now - 2], point)
+            gain = _MOVEMENT_GAINS[index] / size
             bone = (place - _at(pose, _ROOTS[index])) * (_BONE_GAINS[index] / size)
             _put(out, first + _POSITION, (place - chest) * (_POSITION_GAIN / size))
             _put(out, first + _FROM_EYES, (place - eyes) * (_FROM_EYES_GAIN / size))
-            _put(out, first + _DEPARTURE, (place - _at(settled, point)) * (_DEPARTURE_GAIN / size))
-            _put(out, first + _VELOCITY, velocity * (_VELOCITY_GAIN / size))
-            _put(out, first + _ACCELERATION, acceleration * (_ACCELERATION_GAIN / size))
+            _put(out, first + _DEPARTURE, (place - _at(settled, point)) * (_DEPARTURE_GAIN * gain))
+            _put(out, first + _VELOCITY, velocity * (_VELOCITY_GAIN * gain))
+            _put(out, first + _ACCELERATION, acceleration * (_ACCELERATION_GAIN * gain))
             _put(out, first + _BONE, bone)
             if not math.isnan(bone.real):
                 out[first + _BONE_LENGTH] = min(math.sqrt(_squared(bone)), _LONGEST)

@@ -21,7 +21,7 @@ from models.recognition.posture_tracker import PostureTracker
 from models.recognition.resampling import STAMP
 from models.recognition.segmentation import MAX_MODEL_FRAMES
 from recorder.data.labels.postures import POSTURES, HeldPosture
-from recorder.tracking.places import POSTURE_PLACES, place_of
+from recorder.tracking.places import POSTURE_PLACES, least_place_of
 from recorder.tracking.visibility import MAX_GAP_S
 
 # Where, from a gesture's last frame, a dropout may have been what ended it. A lost place shows half a second late.
@@ -54,7 +54,7 @@ class SegmentDecoder:
 
     def __init__(self, model: Model, transitions: Transitions, settings: DecoderSettings, history_frames: int) -> None:
         self._labels = [*(gesture.label for gesture in model.classes), None]
-        self._places = np.array([place_of(gesture) for gesture in model.classes])
+        self._places = np.array([least_place_of(gesture) for gesture in model.classes])
         self._calibration = model.card.calibration
         self._counts_for = same_group(model.classes) if self._calibration else np.eye(len(model.classes), dtype=bool)
         self._decoder = GestureDecoder(transitions, settings, history_frames, self._counts_for)

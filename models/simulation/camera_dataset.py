@@ -10,11 +10,11 @@ from models.simulation.arm_gestures import POSTURE_OF
 from models.simulation.body import HANDS, Body, Chest
 from models.simulation.camera import SimulatedCamera
 from models.simulation.clips import REST
-from models.simulation.curves import FPS, Mask, Random, length
+from models.simulation.curves import FPS, Array, Mask, Random, length
 from models.simulation.dataset import DEMO, TRAINING, SimulatedRecording, labels_of
-from models.simulation.figure import figure_of
+from models.simulation.figure import Figure, figure_of
 from models.simulation.places import Place
-from models.simulation.puppet import FINGERS
+from models.simulation.puppet import FINGERS, Puppet
 from models.simulation.real_motion import MotionLibrary
 from models.simulation.retargeting import facing_the_sensor, retargeted
 from models.simulation.scenes import SCENE_FRAMES, Act, Director, Scene, natural_scene, set_stage, swaying_puppet
@@ -40,7 +40,7 @@ def scripted_landmarks(
     director.arms.touches = camera_places.TOUCHES
     for label, start_s, duration_s in script:
         director.perform(label, round(start_s * FPS), round(duration_s * FPS))
-    return (camera or SimulatedCamera()).see(random, figure_of(random, puppet.joints(), puppet.arms[..., FINGERS]))[0]
+    return (camera or SimulatedCamera()).see(random, _figure_of(puppet, puppet.joints(), director.acts))[0]
 
 
 def filmed_recordings(
@@ -60,7 +60,9 @@ def filmed_recordings(
             director.arms.touches = camera_places.TOUCHES
             # A close picture shows little of most gestures, so more of its scenes are about the head.
             is_close, is_far = camera.span_m < 0.85, camera.span_m > 1.5
-            if random.random() < (0.7 if is_close else 0.15 if is_far else 0.3):
+            if is_far and random.random() < 0.3:
+                _fidget_with_legs(random, director)
+            elif random.random() < (0.7 if is_close else 0.15 if is_far else 0.3):
                 _touch_and_miss(random, director, camera_places.NEAR_MISSES, 0.45)
             elif random.random() < 0.25:
                 _touch_and_miss(random, director, camera_places.TALK, 0.8)
@@ -68,7 +70,7 @@ def filmed_recordings(
                 is_busy = purpose == TRAINING and random.random() < 0.8
                 director.improvise(pauses_s=(0, 2 if is_busy else 20), use_legs=is_far)
             scene = Scene(person, puppet.joints(), director.acts, director.arms.held)
-            figure = figure_of(random, scene.joints, puppet.arms[..., FINGERS])
+            figure = _figure_of(puppet, scene.joints, director.acts)
         landmarks, shows_hands = camera.see(random, figure)
         frames = camera_frames(landmarks, camera.sensor)
         frames["followed"] = 0
@@ -76,6 +78,23 @@ def filmed_recordings(
         shows_legs = visibilities_of(frames) == Visibility.WHOLE_BODY
         scene = _as_filmed(scene, np.round(frames["time_s"] * FPS).astype(int), shows_hands, shows_legs, camera.fps)
         yield SimulatedRecording(scene, frames, labels_of(scene, camera.fps))
+
+
+def _figure_of(puppet: Puppet, joints: Array, acts: Sequence[Act]) -> Figure:
+    is_talking = np.zeros(len(joints), bool)
+    for label, start, stop in acts:
+        is_talking[start:stop] = label == "illustrative"
+    return figure_of(puppet.random, joints, puppet.arms[..., FINGERS], is_talking)
+
+
+def _fidget_with_legs(random: Random, director: Director) -> None:
+    """Fill a scene with gestures of the legs, which few pictures show."""
+    now = round(random.uniform(0, 2) * FPS)
+    while now < SCENE_FRAMES - 3 * FPS:
+        crosses = director.legs.crossed_side is None and random.random() < 0.25
+        frames = round(random.uniform(0.8, 2.2 if crosses else 3) * FPS)
+        director.perform("cross_legs" if crosses else "move_legs", now, frames)
+        now += frames + round(random.uniform(0.3, 2.5) * FPS)
 
 
 def _touch_and_miss(random: Random, director: Director, misses: Sequence[Place], missing_share: float) -> None:

@@ -78,6 +78,8 @@ _BESIDE_CHEST = Place(
 NEAR_MISSES = (
     _BESIDE_HEAD,
     replace(_BESIDE_HEAD, rub_m=(0.0, 0.006)),
+    _by_ears(((0.085, 0.17), (-0.05, 0.09), (0.08, 0.22)), both_hands=0.05, rub_m=0.008),  # Just before the ear.
+    _by_ears(((0.1, 0.17), (-0.08, 0.11), (0.06, 0.2)), both_hands=0.05),
     replace(_BESIDE_HEAD, elbow=_ELBOW_HIGH),
     _by_ears(((0.09, 0.26), (0.12, 0.26), (0.12, 0.3)), _ELBOW_HIGH, 0.05, 0.03),  # A greeting, above the brow.
     _by_ears(((0.06, 0.2), (-0.16, 0.1), (0.27, 0.42)), both_hands=0.1, rub_m=0.06),  # Before the face.

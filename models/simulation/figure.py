@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from models.simulation.body import ANKLES, ELBOWS, FEET, HANDS, HIPS, KNEES, OUTWARD, SHOULDERS, SIDES, WRISTS, Chest
-from models.simulation.curves import FPS, Array, Random, across, bend, length, smoothed, unit, wander
+from models.simulation.curves import FPS, Array, Mask, Random, across, bend, length, smoothed, unit, wander
 from recorder.data.landmarks import BodyLandmark, HandLandmark
 from recorder.data.skeleton import Joint
 
@@ -50,10 +50,11 @@ class Figure:
     hands: Array  # [frame, side, HandLandmark, xyz]
 
 
-def figure_of(random: Random, joints: Array, fingers_m: Array | None = None) -> Figure:
+def figure_of(random: Random, joints: Array, fingers_m: Array | None = None, is_talking: Mask | None = None) -> Figure:
     """Give a skeleton a face that looks around, and hands that change shape and still touch what they touched.
 
-    `fingers_m[side, frame]` is how far beyond each hand joint the touched place is.
+    `fingers_m[side, frame]` is how far beyond each hand joint the touched place is. In the frames where the person
+    `is_talking` with their hands, these are often shown: spread, and with the palm forward.
     """
     count, chest = len(joints), Chest.of(joints)
     local = chest.local(joints)
@@ -75,10 +76,14 @@ def figure_of(random: Random, joints: Array, fingers_m: Array | None = None) -> 
         at_head = ((0.3 - length(offset)) / 0.12).clip(0, 1) * ((offset[:, 1] + 0.16) / 0.05).clip(0, 1)
         contact += at_head[:, None] * ((offset[:, None] @ turn)[:, 0] - offset)
 
-        shape = hand_size * _hand_shapes(random, count)
+        spells = _spells(random, count)
+        is_shown = (random.random(spells[-1] + 1) < 0.65)[spells] & (False if is_talking is None else is_talking)
+        shown = smoothed(is_shown, 0.1)[:, None]
+        shape = hand_size * _hand_shapes(random, shown)
         tips = 0.7 * shape[:, HandLandmark.INDEX_FINGER_TIP] + 0.3 * shape[:, HandLandmark.MIDDLE_FINGER_TIP]
         touching = _PALM + (fingers_m[side, :, None] / TO_FINGERTIPS_M).clip(0, 1) * (tips - _PALM)
-        hand = hands[:, side] = contact[:, None] + (shape - touching[:, None]) @ _hand_axes(random, forearm, side)
+        axes = _hand_axes(random, forearm, side, shown)
+        hand = hands[:, side] = contact[:, None] + (shape - touching[:, None]) @ axes
         bones = float(length(elbow - shoulder).mean()), float(length(wrist - elbow).mean())
         landmarks = {
             "SHOULDER": shoulder,
@@ -108,13 +113,16 @@ def _head_turns(random: Random, local: Array) -> Array:
     return np.asarray(Rotation.from_rotvec(-radians).as_matrix())
 
 
-def _hand_shapes(random: Random, count: int) -> Array:
+def _hand_shapes(random: Random, shown: Array) -> Array:
     """Return `[frame, HandLandmark, xyz]` in the hand's own axes."""
+    count = len(shown)
     spells = _spells(random, count)
     curls = _HAND_SHAPES[random.choice(len(_HAND_SHAPES), spells[-1] + 1, p=_SHAPE_SHARES)]
     fidgeting = random.exponential(0.04, (len(curls), 1))[spells] * wander(random, count, 0.2, len(_KNUCKLES))
     curl = smoothed((curls + random.normal(0, 0.06, curls.shape))[spells], 0.1) + fidgeting
     splay = _SPLAY * smoothed(random.uniform(0.1, 1.4, (len(curls), 1))[spells], 0.1)
+    splay += 0.6 * shown * _SPLAY
+    curl[:, [0, 1, 4]] *= 1 - 0.5 * shown
     splay[:, 0] = 0.3 + 0.5 * splay[:, 0] - 0.6 * curl[:, 0]
     angles = curl.clip(-0.05, 1)[..., None] * _FULL_CURL
     flat = np.cos(angles)
@@ -124,15 +132,15 @@ def _hand_shapes(random: Random, count: int) -> Array:
     return np.concatenate([np.zeros((count, 1, 3)), (points + _KNUCKLES[:, None]).reshape(count, -1, 3)], axis=1)
 
 
-def _hand_axes(random: Random, forearm: Array, side: int) -> Array:
-    """Return the hand's axes in each frame. The wrist bends and rolls, and the palm most often faces the body."""
+def _hand_axes(random: Random, forearm: Array, side: int, shown: Array) -> Array:
+    """Return the hand's axes in each frame. The wrist bends and rolls, and the palm faces the body unless it is shown."""
     spells = _spells(random, len(forearm))
     poses = random.normal(0, (0.25, 0.25, 0.25, 0.6), (spells[-1] + 1, 4))
-    poses[:, 3] += (random.random(len(poses)) < 0.25) * random.uniform(-np.pi, np.pi, len(poses))
+    poses[:, 3] += (random.random(len(poses)) < 0.15) * random.uniform(-np.pi, np.pi, len(poses))
     pose = smoothed(poses[spells], 0.15) + random.uniform(0.02, 0.12) * wander(random, len(forearm), 0.4, 4)
     along, roll = unit(forearm + pose[:, :3]), pose[:, 3:]
-    inward = unit(across(np.array([-0.5, -0.2, -1]) * OUTWARD[side] + 0 * along, along))
-    out_of_palm = np.cos(roll) * inward + np.sin(roll) * np.cross(along, inward)
+    facing = unit(across(((1 - shown) * [-0.7, -0.2, -1] + shown * [-0.2, 0.2, 1]) * OUTWARD[side], along))
+    out_of_palm = np.cos(roll) * facing + np.sin(roll) * np.cross(along, facing)
     return np.stack([along, OUTWARD[side][0] * np.cross(out_of_palm, along), out_of_palm], axis=1)
 
 

@@ -62,6 +62,14 @@ def place_of(gesture: GestureClass) -> Place:
     return _CLASS_PLACES.get((gesture.label, gesture.group)) or _GROUP_PLACES.get(gesture.group, Place.BODY)
 
 
+def least_place_of(gesture: GestureClass) -> Place:
+    """Return the place without which a class is not even looked for.
+
+    A close picture shows a scratch of the chest, though too few of the others for a count.
+    """
+    return Place.BODY if gesture.group == Group.HAND_TO_BODY else place_of(gesture)
+
+
 def sights_of(track: Track) -> Sights:
     """Return what each frame of a track shows, for `shows` to read."""
     sights = track["visibility"]

@@ -7,7 +7,7 @@ from models.pipeline import Pipeline
 from models.recognition.features import unsettled
 from models.recognition.model import STARTERS, load_model
 from models.recognition.picture_features import MIRRORED_POINTS, POINT_COUNT, picture_pose
-from models.simulation.camera import CHEST_UP, SimulatedCamera
+from models.simulation.camera import CHEST_UP, FULL_LENGTH, SimulatedCamera
 from models.simulation.camera_dataset import scripted_landmarks
 from recorder.data.labels.postures import Posture
 from recorder.data.sensor import Space
@@ -48,6 +48,11 @@ def test_a_hand_at_the_head_is_a_held_posture():
 def test_a_face_touch_is_found_while_the_hands_rest_below_the_picture():
     track = filmed_track(SimulatedCamera(span_m=CHEST_UP, distance_m=0.7), SCRIPT[:1], 7)
     assert [event.label for event in events(track)] == ["touch_face"]
+
+
+def test_a_foot_that_moves_is_found_in_a_full_length_picture():
+    track = filmed_track(SimulatedCamera(span_m=FULL_LENGTH, distance_m=3), [("move_legs", 2, 2)], 6)
+    assert [event.label for event in events(track)] == ["move_legs"]
 
 
 def test_a_recording_may_begin_in_the_middle_of_a_touch():
