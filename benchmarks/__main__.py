@@ -12,6 +12,7 @@ from rich.pretty import pprint
 DEFAULT = ("speed", "study_table", "coding", "files", "stress_speed", "session", "scaling", "monitoring")
 OTHERS = (
     "starter",
+    "camera_starter",
     "teaching",
     "stress",
     "movement",

@@ -133,7 +133,7 @@ def _hand_shapes(random: Random, shown: Array) -> Array:
 
 
 def _hand_axes(random: Random, forearm: Array, side: int, shown: Array) -> Array:
-    """Return the hand's axes in each frame. The wrist bends and rolls, and the palm faces the body unless it is shown."""
+    """Return the hand's axes in each frame. The wrist bends and rolls, and the palm faces the body unless shown."""
     spells = _spells(random, len(forearm))
     poses = random.normal(0, (0.25, 0.25, 0.25, 0.6), (spells[-1] + 1, 4))
     poses[:, 3] += (random.random(len(poses)) < 0.15) * random.uniform(-np.pi, np.pi, len(poses))
