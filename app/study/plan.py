@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from recorder.data.details import BASELINE, Condition, Phase
+from recorder.data.labels.coders import coder_name
 from recorder.data.labels.label_set import name_key
 from recorder.errors import InputError
 from recorder.files.limits import MAX_DURATION_S
@@ -31,6 +32,29 @@ class PlannedPhase:
 
 
 @dataclass(frozen=True)
+class SamplePlan:
+    """How a random sample is drawn, and who codes it."""
+
+    coder: str
+    percent: float = 20
+    clip_seconds: float | None = None  # Without it, whole sessions are drawn.
+    seed: int = 1
+    blind: bool = True
+
+    def check(self, primary_coder: str) -> None:
+        """Refuse a sample that can't be drawn, or that would compare a coder with themselves."""
+        if not self.coder:
+            raise InputError("the sample needs a coder's name")
+        if name_key(coder_name(self.coder)) == name_key(primary_coder):
+            raise InputError(f"{self.coder} is the primary coder, so the sample needs someone else")
+        if not 0 < self.percent <= 100:
+            raise InputError(f"the sample's percent should be above 0 and at most 100, not {self.percent!s:.12}")
+        if self.clip_seconds is not None and not SHORTEST_PHASE_S <= self.clip_seconds <= MAX_DURATION_S:
+            limits = f"{SHORTEST_PHASE_S:g} to {MAX_DURATION_S} seconds"
+            raise InputError(f"the sample's clips should last {limits}, not {self.clip_seconds!s:.12}")
+
+
+@dataclass(frozen=True)
 class Study:
     folder: Path
     name: str = ""
@@ -43,6 +67,7 @@ class Study:
     id: str = field(default="", compare=False)  # Empty until it is first saved or recorded into.
     renamed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # By a phase's ID, its names from first to last.
     video: bool = False  # Whether its recordings keep a video.
+    sample: SamplePlan | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "phases", _identified(self.phases, self.renamed))
@@ -142,6 +167,8 @@ class Study:
             refuse_repeats(values, f"{name}'s value")
         refuse_repeats(self.variables, "the variable")
         refuse_repeats(self.classes, "the class")
+        if self.sample:
+            self.sample.check(self.primary_coder)
 
 
 def usual_ids(names: Iterable[str]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
-from app.study.plan import STUDY_FILE, PlannedPhase, Study, refuse_repeats
+from app.study.plan import STUDY_FILE, PlannedPhase, SamplePlan, Study, refuse_repeats
 from models.recognition.model import Model, load_model
 from recorder.data.details import BASELINE, Condition
 from recorder.data.labels.label_set import name_key
@@ -21,8 +21,9 @@ Value = TypeVar("Value")
 
 _MOST_BYTES = 2**20
 _SETTINGS = ("model", "primary_coder", "classes")
-_KEYS = ("id", "name", *_SETTINGS, "video", "phases", "markers", "variables", "renamed", "notes")
+_KEYS = ("id", "name", *_SETTINGS, "video", "phases", "markers", "variables", "sample", "renamed", "notes")
 _PHASE_KEYS = ("name", "seconds", "condition", "baseline", "id", "notes")
+_SAMPLE_KEYS = ("coder", "percent", "clip_seconds", "seed", "blind")
 
 
 def folder_of(path: Path) -> Path:
@@ -104,7 +105,21 @@ def _study(table: dict[str, Any], folder: Path) -> Study:
         _text(table.get("id", ""), "id"),
         names,
         _of_type(table.get("video", False), bool, "video should be true or false, without quotes"),
+        sample=_sample(table["sample"]) if table.get("sample") else None,
     )
+
+
+def _sample(entry: object) -> SamplePlan:
+    table = _of_type(entry, dict, 'sample should be lines such as coder = "C2", under [sample]')
+    for key, value in table.items():
+        if key not in _SAMPLE_KEYS:
+            raise InputError(f"[sample] has {key!r}, which is none of {', '.join(_SAMPLE_KEYS)}")
+        if key == "blind":
+            _of_type(value, bool, "blind under [sample] should be true or false, without quotes")
+        elif key != "coder" and type(value) not in ((int,) if key == "seed" else (int, float)):
+            number = "whole number" if key == "seed" else "number"
+            raise InputError(f"{key} under [sample] should be a {number} without quotes, not {value!r}")
+    return SamplePlan(**table | {"coder": _text(table.get("coder", ""), "coder under [sample]")})
 
 
 def _refuse_misplaced(table: dict[str, Any]) -> None:

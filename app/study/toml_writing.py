@@ -4,7 +4,7 @@ import re
 import uuid
 from collections import Counter
 from collections.abc import Callable, Mapping, MutableMapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import tomlkit
@@ -18,7 +18,7 @@ from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
 
-_PARTS = ("name", "model", "primary_coder", "classes", "video", "phases", "markers", "variables")
+_PARTS = ("name", "model", "primary_coder", "classes", "video", "phases", "markers", "variables", "sample")
 _STRING_OR_COMMENT = re.compile(r'''"""(?:\\.|[^\\])*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\])*"|'[^']*'|(#[^\n]*)''', re.S)
 
 
@@ -77,6 +77,11 @@ def _rewritten(text: str, old: Study, new: Study) -> str:
         _update(document.setdefault("markers", tomlkit.table()), old.markers, new.markers, str.lower)
     if old.variables != new.variables:
         _update(document.setdefault("variables", tomlkit.table()), old.variables, new.variables)
+    if new.sample and old.sample != new.sample:
+        before = asdict(old.sample) if old.sample else {}
+        _update(document.setdefault("sample", tomlkit.table()), before, asdict(new.sample))
+    elif old.sample and not new.sample:
+        del document["sample"]
     if old.renamed != new.renamed:
         _update(document.setdefault("renamed", tomlkit.table()), old.renamed, new.renamed)
     return tomlkit.dumps(document)
