@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from app.coding.edits import Settle
 from app.coding.review import Review
+from app.tasks.study.assignments import compared
 from models.evaluation.comparison import LabelComparison
 from recorder.data.labels.decisions import choice_made, with_choice, with_settled, with_sides
 from recorder.data.labels.disputes import Choice, Disagreement, span_of
@@ -16,12 +17,14 @@ class Adjudication:
     """Two coders' disagreements, and the decisions on them. Three or more coders are settled two at a time."""
 
     def __init__(self, review: Review, first: str, second: str) -> None:
-        review.require_sighted()
+        if not review.blindness.settling:
+            review.require_sighted()
         if first == second or not {first, second} <= review.label_sets.keys() - {AGREED}:
             raise InputError("Choose two different coders of this recording.")
         self._review = review
         self.names = (first, second)
         self.fps = review.details.fps
+        self.blindness = review.blindness
         self.comparison = self._compared()
         if not self.comparison.spans:
             raise InputError(f"There is no stretch that both {first} and {second} have reviewed.")
@@ -55,6 +58,7 @@ class Adjudication:
 
     def start_afresh(self) -> None:
         """Discard every decision and correction. What the coders' sets held when settling began is kept."""
+        self.blindness.require_whole()
         stored, agreed = self._review.derived.decisions()
         self._review.apply(Settle(stored, replace(agreed, events=(), reviewed=(), decisions=(), notes=())))
         self.refresh()
@@ -81,9 +85,8 @@ class Adjudication:
             history.lift_blinding(name)
 
     def _compared(self) -> LabelComparison:
-        # A class that came late narrows what agreement is measured on, but not what there is to settle.
-        first, second = (replace(self._review.label_sets[name], late=()) for name in self.names)
-        return LabelComparison(first, second, self._review.frames.clock.last_number)
+        first, second = (self._review.label_sets[name] for name in self.names)
+        return compared(first, second, self._review.frames.clock.last_number, self.blindness.clip)
 
     def _choices(self) -> dict[Disagreement, Choice]:
         """Return the choices that were made here, and those that follow from a correction or a coder's later edit."""

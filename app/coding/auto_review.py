@@ -17,7 +17,8 @@ class AutoReview:
 
     def __init__(self, review: Review) -> None:
         self._review = review
-        self._is_wanted: bool | None = None  # Until the coder says, their first edit decides.
+        # Until the coder says, their first edit decides. Taking a clip from the queue says so: it may need no edit.
+        self._is_wanted = True if review.blindness.clip else None
         self._has_edited = False
         self._unsaved_s: Span | None = None
 

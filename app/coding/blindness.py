@@ -1,16 +1,19 @@
 """What a coder may be shown: everything or, if they code blind, only the movement and their own labels."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from app.study.sample import Clip
 from models.analysis import Analysis
 from models.stress.baseline import StressOptions
 from recorder.data.copies.identity import fingerprint
 from recorder.data.details import Details, Marker, Phase
 from recorder.data.labels.label_set import LabelSet
 from recorder.data.recording import Recording
+from recorder.data.spans import FRAMES, FrameSpan, shared
 from recorder.errors import InputError
 
 _CODE_LENGTH = 6
@@ -20,10 +23,28 @@ _PATH = re.compile(r"(?!I/O)(?<!\S)(\S*[/\\].*(?<! I)[/\\.]\w\S*|\S*[/\\]\S*|\S+
 
 @dataclass(frozen=True)
 class Blindness:
-    """The filter between a recording and the screen. For a sighted coder it changes nothing."""
+    """The filter between a recording and the screen. For a sighted coder without a clip it changes nothing."""
 
     is_blind: bool = False
     has_seen: bool = False  # The coder was shown this recording's labels or condition before.
+    clip: Clip | None = None  # Nothing outside it is shown or edited, and times count from its start.
+    settling: tuple[str, ...] = ()  # The coders whose disagreements are settled here. Labels then can't be hidden.
+
+    @property
+    def origin_s(self) -> float:
+        """The recording's time that is shown as zero."""
+        return self.clip.start_s if self.clip else 0.0
+
+    def spans(self, spans: Sequence[FrameSpan]) -> Sequence[FrameSpan]:
+        """Return the frames that may be shown and edited."""
+        return shared(spans, [self.clip.frames], FRAMES) if self.clip else spans
+
+    def labels(self, labels: LabelSet) -> LabelSet:
+        """Return as much of a set as touches the clip."""
+        if self.clip is None:
+            return labels
+        events = tuple(event for event in labels.events if self.spans([(event.start_frame, event.end_frame)]))
+        return replace(labels, events=events, reviewed=tuple(self.spans(labels.reviewed)))
 
     @property
     def is_intact(self) -> bool:
@@ -32,6 +53,9 @@ class Blindness:
 
     def name(self, recording: Recording) -> str:
         """Return the recording's name. A neutral one is the same on every day and in every copy."""
+        if self.is_blind and self.clip:  # Two clips of one recording must not be known as such.
+            code = hashlib.sha256(f"{fingerprint(recording)} {self.clip.first_frame}".encode()).hexdigest()
+            return f"Clip {code[:_CODE_LENGTH]}"
         return f"Recording {fingerprint(recording)[:_CODE_LENGTH]}" if self.is_blind else recording.name
 
     def list_names(self, recordings: Sequence[Recording]) -> list[str]:
@@ -40,9 +64,14 @@ class Blindness:
         return [f"{number} of {count}" if self.is_blind else one.name for number, one in enumerate(recordings, 1)]
 
     def details(self, details: Details) -> Details:
-        """Return the details. Names give the condition away, so a blind coder's phases and markers are numbered."""
+        """Return the details. Names give the condition away, so a blind coder's phases and markers are numbered.
+
+        A clip has none, since their order gives it away too.
+        """
         if not self.is_blind:
             return details
+        if self.clip:
+            return Details(details.fps).recorded_as(details)
         phases = (Phase(f"Phase {number}", p.start_s, p.end_s) for number, p in enumerate(details.phases, 1))
         markers = (Marker(marker.time_s, str(number)) for number, marker in enumerate(details.markers, 1))
         return Details(details.fps, markers=tuple(markers), phases=tuple(phases)).recorded_as(details)
@@ -53,7 +82,7 @@ class Blindness:
 
     def label_sets(self, stored: dict[str, LabelSet]) -> dict[str, LabelSet]:
         """Return the sets that may be shown beside the coder's own."""
-        return {} if self.is_blind else stored
+        return {} if self.is_blind and not self.settling else stored
 
     def estimates(self, analysis: Analysis | None) -> Analysis | None:
         """Return the analysis if its stress estimate and postures may be shown."""
@@ -64,6 +93,11 @@ class Blindness:
         if not (self.is_blind and text):
             return text
         return re.sub(r"(^|\. )a file", r"\1A file", _PATH.sub("a file", text)) if neutral is None else neutral
+
+    def require_whole(self) -> None:
+        """Refuse a command that reaches beyond a clip."""
+        if self.clip:
+            raise InputError("That is not possible in a clip of the sample.")
 
     def require_sighted(self) -> None:
         """Refuse a command that would show a blind coder too much."""

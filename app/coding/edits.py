@@ -71,10 +71,11 @@ class MarkReviewed:
     spans: Sequence[FrameSpan]
 
     def save(self, review: Review) -> None:
+        spans = review.blindness.spans(self.spans)
         if (coding := review.coding()).name == AGREED:
-            _correct_agreed(review, None, None, self.spans)
+            _correct_agreed(review, None, None, spans)
         else:
-            review.history.commit(lambda rows: rows.review(coding.name, *self.spans), coding)
+            review.history.commit(lambda rows: rows.review(coding.name, *spans), coding)
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class MarkUnreviewed:
         coding = review.coding()
         if coding.name == AGREED and any(shared(self.spans, one.reviewed, FRAMES) for one in review.derived.coders):
             raise InputError("A coder has reviewed that stretch, and only they can take it back, in their own labels.")
-        review.history.commit(lambda rows: rows.unreview(coding.name, *self.spans), coding)
+        review.history.commit(lambda rows: rows.unreview(coding.name, *review.blindness.spans(self.spans)), coding)
 
 
 @dataclass(frozen=True)

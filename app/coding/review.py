@@ -18,6 +18,8 @@ from app.coding.review_queue import ReviewQueue
 from app.coding.worker import Worker
 from app.coding.writable_copy import news_of_copies
 from app.study.video_recording import unfinished_video_of
+from app.tasks.study.assignments import Assignment
+from decoder.events import Event
 from models.analysis import MODEL_LABELS, Analysis, PreparedRecording, detected, prepare
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
@@ -46,15 +48,26 @@ class Review:
     """An open recording as one coder sees it. It belongs to one thread, which calls `poll` often."""
 
     def __init__(
-        self, recording: Recording, model: Model, options: StressOptions, folder: Path, coder: Coder = UNNAMED
+        self,
+        recording: Recording,
+        model: Model,
+        options: StressOptions,
+        folder: Path,
+        coder: Coder = UNNAMED,
+        assignment: Assignment | None = None,
     ) -> None:
         """Open a recording. One that can't be written to is corrected in a copy, in its study or else in `folder`."""
         self.coder = coder
         self.model = model.for_recording(recording)
+        self.assignment = assignment
         self.blindness = coder.blindness
+        if assignment:
+            self.blindness = replace(self.blindness, clip=assignment.clip, settling=assignment.settling)
         self.name = self.blindness.name(recording)
         self.options = self.blindness.options(options)
         self.history = EditHistory(recording, folder)
+        if self.blindness.is_blind:
+            self._require_sample_in_clips()  # The whole recording would show where they lie.
         self.options.applied_to(self.details)  # Another person's baseline is refused now.
         self.notices: list[str] = []
         self._origin = recording.origin
@@ -103,7 +116,7 @@ class Review:
     def label_sets(self) -> dict[str, LabelSet]:
         """The sets that the coder may see. One who starts from nothing has a blank set until their first edit."""
         stored, name = self.history.saved.label_sets, self.own_name
-        if not self.coder.starts_blank:
+        if self.blindness.settling or not self.coder.starts_blank:
             return stored
         own = stored.get(name) or blank_set(name, stored, self.model.classes, self._frame_count)
         if self.blindness.is_blind and own.based_on is not None:
@@ -143,7 +156,8 @@ class Review:
         key = (labels.events, self.history.saved, self.shown)
         if self._queue is None or not all(map(is_, key, self._queue[0])):
             start = self.label_sets.get(labels.based_on or "") if labels.is_editable else labels
-            self._queue = (key, ReviewQueue(labels, start.events if start else (), fps=self.details.fps))
+            shown, began_with = self.blindness.labels(labels), start.events if start else ()
+            self._queue = (key, ReviewQueue(shown, began_with, fps=self.details.fps, origin_s=self.blindness.origin_s))
         return self._queue[1]
 
     @property
@@ -248,11 +262,25 @@ class Review:
     def coding(self) -> Coding:
         """Return the set that an edit to the labels shown goes to. Raise `InputError` if there is none."""
         self._require_ready()
-        return self.coder.coding(self.labels, self.label_sets, is_blind=self.blindness.is_intact)
+        coding = self.coder.coding(self.labels, self.label_sets, is_blind=self.blindness.is_intact)
+        if coding.name == AGREED:
+            return coding
+        if self.blindness.settling:
+            raise InputError("This clip is open for settling. Only the agreed labels can be corrected here.")
+        self._require_sample_in_clips()
+        return replace(coding, is_sample=self.blindness.clip is not None)
+
+    def event_over(self, label: str, span: FrameSpan) -> Event:
+        """Return a person's event over these frames, kept within the recording and any clip."""
+        if clip := self.blindness.clip:
+            first, last = (min(max(number, clip.first_frame), clip.last_frame) for number in span)
+            span = first, last
+        return self.frames.event_over(label, span)
 
     def follow(self, span: FrameSpan, tracking_id: int) -> None:
         """Follow another person over some frames. It is saved once the model has labelled them there."""
         self.require_estimated()
+        self.blindness.require_whole()
         coding = self.coding()
         correction = FollowCorrection(*span, tracking_id)
 
@@ -273,6 +301,12 @@ class Review:
         self.blindness.require_sighted()
         self._require_ready()
 
+    def _require_sample_in_clips(self) -> None:
+        """Refuse a sample outside its clips, since what a coder chose to code would pass for randomly drawn."""
+        own = self.history.saved.label_sets.get(self.own_name)
+        if own and own.is_sample and not self.blindness.clip:
+            raise InputError(f"{own.name} codes only a sample of this recording. Press Ctrl+J for the next clip.")
+
     def _require_ready(self) -> None:
         if self.activity:
             raise InputError(f"{self.activity} is under way. Corrections can begin when it ends.")
@@ -282,6 +316,8 @@ class Review:
     def _first_shown(self) -> str | None:
         """Return the name of a named coder's own labels, or else of those that count, if there are any."""
         label_sets = self.label_sets
+        if self.blindness.settling:
+            return self.blindness.settling[0]
         if self.coder.name:
             newest = (one.name for one in reversed(label_sets.values()) if one.is_by_model and not one.holes)
             return self.own_name if self.own_name in label_sets else next(newest, None)
@@ -309,6 +345,8 @@ class Review:
                 self.history.lift_blinding(self.own_name)
             elif self.recording.extras.was_seen_by(self.own_name):
                 self.blindness = replace(self.blindness, has_seen=True)
+        if self.blindness.settling:
+            return
         if own and own.is_blind:
             if not self.blindness.is_intact:
                 self.notices.append(f"{own.name}'s labels stay recorded as blind only while they are left as they are.")

@@ -17,7 +17,8 @@ _order = attrgetter("start_frame", "end_frame", "label")
 class ReviewQueue:
     """The events of one state of a label set in time order, and those of them that are still to be judged."""
 
-    def __init__(self, labels: LabelSet, began_with: Sequence[Event] = (), *, fps: float) -> None:
+    def __init__(self, labels: LabelSet, began_with: Sequence[Event] = (), *, fps: float, origin_s: float = 0) -> None:
+        self.origin_s = origin_s  # The time that is shown as zero.
         self.labels = labels
         self.fps = fps
         self.events = sorted(labels.events, key=_order)

@@ -1,32 +1,34 @@
 """`smglive study`"""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from app.commands.common.options import AsJson
 from app.commands.common.output import print_outcome, print_table, progress_bar, say
+from app.study.plan import SamplePlan
 from app.study.recordings import is_of_another_study, membership_at
 from app.study.toml_reading import read_study, study_of
 from app.tasks.batch import Outcome
 from app.tasks.study import session_details
+from app.tasks.study.assignments import SAMPLE, Assignment, Assignments, describe_sample
 from app.tasks.study.overview import SessionProgress, overview_of
+from recorder.data.labels.coders import coder_name
+from recorder.data.labels.label_set import name_key
 from recorder.data.text import storable
 from recorder.errors import InputError
 from recorder.formats.discovery import find_one_recording
 
 cli = typer.Typer(help="Look over a study, and describe its sessions.", no_args_is_help=True, rich_markup_mode=None)
 
+StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="A folder with a study.toml.", show_default=False)]
 SessionPath = Annotated[Path, typer.Argument(metavar="SESSION", help="A session file.", show_default=False)]
 
 
 @cli.command()
-def show(
-    folder: Annotated[Path, typer.Argument(metavar="STUDY", help="A folder with a study.toml.", show_default=False)],
-    as_json: AsJson = False,
-) -> None:
+def show(folder: StudyPath, as_json: AsJson = False) -> None:
     """List each participant's phases, tracking, coders and review."""
     study = read_study(folder)
     with progress_bar() as batch:
@@ -64,6 +66,69 @@ def show(
 
     result = {"study": study.title, "sessions": list(map(described, overview.sessions)), "failed": overview.failures}
     print_outcome(Outcome(result, [], overview.failures), print_in_words, as_json=as_json)
+
+
+@cli.command()
+def sample(
+    folder: StudyPath,
+    coder: Annotated[str | None, typer.Option(metavar="NAME", help="Who codes the sample.")] = None,
+    percent: Annotated[float | None, typer.Option(metavar="N", help="How much of the study. At first, 20.")] = None,
+    clip_seconds: Annotated[
+        float | None, typer.Option(metavar="S", help="The length of a clip. At first 0, for whole sessions.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The seed of the draw. At first, 1.")] = None,
+    blind: Annotated[bool | None, typer.Option("--blind/--sighted", help="At first, blind.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Draw a random sample for a second coder, or give new sessions their share of it.
+
+    The options are saved in study.toml, so a later draw needs none.
+    """
+    study = read_study(folder)
+    if not (study.sample or coder):
+        raise InputError(f"{study.path} has no [sample] yet. Say who codes it, with --coder.")
+    options = {"coder": coder and coder_name(coder), "percent": percent, "seed": seed, "blind": blind}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    given |= {} if clip_seconds is None else {"clip_seconds": clip_seconds or None}
+    with progress_bar() as batch:
+        assignments = Assignments(batch, study)
+        assignments.draw_sample(replace(study.sample or SamplePlan(""), **given))
+        items = assignments.queue(SAMPLE).items
+    result = {"items": list(map(_described, items)), "failed": batch.failures}
+    print_outcome(batch.outcome(result), lambda _: say(describe_sample(items)), as_json=as_json)
+
+
+@cli.command()
+def queue(
+    folder: StudyPath,
+    coder: Annotated[str | None, typer.Option(metavar="NAME", help="List only this coder's queue.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List what each coder has coded and has left, and what is to be settled. Keep it from blind coders."""
+    study = read_study(folder)
+    with progress_bar() as batch:
+        assignments = Assignments(batch, study)
+        queues = [one for one in assignments.queues() if coder is None or name_key(one.coder) == name_key(coder)]
+        if not queues:
+            whom = "no primary coder and no sample" if coder is None else f"no coder called {coder}"
+            raise InputError(f"{study.path} names {whom}.")
+        if undrawn := assignments.undrawn:
+            batch.note(f"Sessions that have not been in the draw: {len(undrawn)}. Run `smglive study sample`.")
+
+    def cells(item: Assignment) -> list[str]:
+        times = [f"{item.clip.start_s:.1f}", f"{item.clip.end_s:.1f}"] if item.clip else ["-", "-"]
+        return [item.recording.name, *times, "yes" if item.is_done else "no"]
+
+    def print_in_words(_: object) -> None:
+        for one in queues:
+            print_table(one.summary, ["recording", "from (s)", "to (s)", "done"], map(cells, one.items))
+
+    listed = [{"job": one.job, "coder": one.coder, "items": list(map(_described, one.items))} for one in queues]
+    print_outcome(batch.outcome({"queues": listed, "failed": batch.failures}), print_in_words, as_json=as_json)
+
+
+def _described(item: Assignment) -> dict[str, object]:
+    return {"recording": item.recording.name, "clip": item.clip and asdict(item.clip), "done": item.is_done}
 
 
 @cli.command()

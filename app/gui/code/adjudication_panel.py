@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QGridLayout, QHeaderView, QPushButton, QTableWidget,
 from app.coding.adjudication import Adjudication
 from app.gui.code.event_list import make_compact
 from app.gui.code.transport import Transport, exact_clock_text
+from app.gui.common.availability import enable_if
 from app.gui.common.widgets import Text, column, confirm, menu_text, row
 from app.gui.views.lanes import name_of
 from app.tasks.batch import listed
@@ -127,15 +128,19 @@ class AdjudicationPanel(QWidget):
         self.table.setHorizontalHeaderLabels(("Start", *settling.names))
         self.table.setRowCount(len(settling.disagreements))
         for index, one in enumerate(settling.disagreements):
-            for place, text in enumerate(_cells(one, settling.choices.get(one))):
+            for place, text in enumerate(_cells(one, settling.choices.get(one), settling.blindness.origin_s)):
                 self.table.setItem(index, place, QTableWidgetItem(text))
         self.progress.setText(f"Disagreements settled: {len(settling.choices)} of {len(settling.disagreements)}")
-        self.afresh.setEnabled(settling.has_begun)
+        enable_if(
+            self.afresh,
+            (settling.has_begun, "Nothing has been decided yet."),
+            (not settling.blindness.clip, "It would discard the decisions in this recording's other clips too."),
+        )
         self._show_current(settling)
 
     def _show_current(self, settling: Adjudication) -> None:
         for chooser in self.choosers.values():
-            chooser.setEnabled(self.index is not None)
+            enable_if(chooser, (self.index is not None, "Choose a disagreement in the list first."))
         if self.index is None:
             self.views.setText("The decisions are saved.\n" if settling.has_begun else "Nothing is saved yet.\n")
             return
@@ -152,8 +157,8 @@ class AdjudicationPanel(QWidget):
         self.views.setText("\n".join(lines))
 
 
-def _cells(one: Disagreement, choice: Choice | None) -> Iterator[str]:
-    yield exact_clock_text(min(event.start_s for event in one.kept(Choice.BOTH)))
+def _cells(one: Disagreement, choice: Choice | None, origin_s: float) -> Iterator[str]:
+    yield exact_clock_text(min(event.start_s for event in one.kept(Choice.BOTH)) - origin_s)
     for side in (Choice.FIRST, Choice.SECOND):
         mark = "" if choice is None else "✓ " if choice in (side, Choice.BOTH) else "✗ "
         yield mark + (", ".join(event.label for event in one.kept(side)) or "–")

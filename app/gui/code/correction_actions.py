@@ -139,11 +139,12 @@ class CorrectionActions(QObject):
         if playback.is_playing and end_s - start_s < _TAP_S * playback.speed:
             end_s = start_s + _NEW_EVENT_S
         if end_s > start_s:
-            self._change(None, self._open.frames.event_over(label, self._span(start_s, end_s)))
+            self._change(None, self._open.event_over(label, self._span(start_s, end_s)))
         else:
             self.noticed.emit("To add an event, hold its key while playing, or select a stretch first.")
 
     def follow(self, tracking_id: int) -> None:
+        self._open.blindness.require_whole()
         timeline = self._timeline
         start_s, end_s = timeline.range_s or (timeline.playhead_s, timeline.duration_s)
         question = f"Follow and label this person from {clock_text(start_s)} to {clock_text(end_s)}?"
@@ -181,7 +182,7 @@ class CorrectionActions(QObject):
     def _redraw(self, old: Event | None, label: str, start_s: float, end_s: float) -> None:
         if label not in self._open.labels.class_labels and not self.is_settling:
             raise InputError(f"{label} is not a class of these labels. Choose the archive's labels to correct those.")
-        new = self._open.frames.event_over(label, self._span(start_s, end_s))
+        new = self._open.event_over(label, self._span(start_s, end_s))
         if self._change(old, new):
             self._timeline.select(new)
             self._transport.place = new
@@ -193,7 +194,7 @@ class CorrectionActions(QObject):
         old, transport = self._timeline.selected, self._transport
         if old is None:
             return
-        new = self._open.frames.event_over(label, (old.start_frame, old.end_frame)) if label else None
+        new = self._open.event_over(label, (old.start_frame, old.end_frame)) if label else None
         was_pending = self._open.queue.is_pending(old)
         if not self._change(old, new):
             return
@@ -279,7 +280,7 @@ class CorrectionActions(QObject):
 
     def _extend(self, edge: int) -> None:
         timeline = self._timeline
-        edges = list(timeline.range_s or (0.0, timeline.duration_s))
+        edges = list(timeline.range_s or (timeline.origin_s, timeline.end_s))
         edges[edge] = self._transport.playback.time_s
         timeline.set_range((edges[0], edges[1]))
 

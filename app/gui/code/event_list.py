@@ -23,7 +23,7 @@ class _ListColumn(NamedTuple):
 
 _COLUMNS = (
     _ListColumn("✓", "Reviewed", lambda queue, e: not queue.is_pending(e), lambda is_done: "✓" if is_done else "", "✓"),
-    _ListColumn("Start", "Start", lambda _, e: e.start_s, exact_clock_text, "0:00:00.00"),
+    _ListColumn("Start", "Start", lambda queue, e: e.start_s - queue.origin_s, exact_clock_text, "0:00:00.00"),
     _ListColumn("Class", "Class", lambda _, e: e.label, str, ""),
     _ListColumn("s", "Length in seconds", lambda queue, e: e.duration_s(queue.fps), "{:.1f}".format, "00.0"),
     _ListColumn(

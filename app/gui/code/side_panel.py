@@ -11,6 +11,7 @@ from app.coding.review_queue import ReviewQueue
 from app.gui.code.class_keys import KeyList
 from app.gui.code.event_list import EventList
 from app.gui.common.widgets import Text, column
+from app.study.sample import Clip
 from decoder.events import Event
 from recorder.data.labels.classes import GestureClass
 
@@ -33,6 +34,7 @@ class SidePanel(QWidget):
         self.left_to_do = Text(bold=True)
         self.share = QProgressBar()
         self.share.setFormat("%p% of the time reviewed (shaded)")
+        self._clip: Clip | None = None
         self.note = Text()
         self._advice = Text(scale=0.9)
         lists = QSplitter(Qt.Orientation.Vertical)
@@ -44,7 +46,9 @@ class SidePanel(QWidget):
         self.setLayout(column(self.left_to_do, self.share, self.coding, lists, stretch=lists))
 
     def open_for(self, review: Review) -> None:
-        self._advice.setText(_HOW_TO_CODE if review.coder.starts_blank else _HOW_TO_REVIEW)
+        advice = _HOW_TO_CODE if review.coder.starts_blank else _HOW_TO_REVIEW
+        self._advice.setText(f"{advice} Ctrl+J opens the next in your queue." if review.assignment else advice)
+        self._clip = review.blindness.clip
 
     def show_labels(self, queue: ReviewQueue, classes: Sequence[GestureClass], frame_count: int) -> None:
         if queue is not self.events.queue:
@@ -53,6 +57,8 @@ class SidePanel(QWidget):
         count = len(queue.events)
         self.left_to_do.setText(f"Events reviewed: {count - len(queue.pending)} of {count}")
         reviewed = sum(last + 1 - first for first, last in queue.labels.reviewed)
+        if self._clip:
+            frame_count = self._clip.last_frame + 1 - self._clip.first_frame
         self.share.setValue(min(100 * reviewed // max(frame_count, 1), 100))
 
     def show_event(self, queue: ReviewQueue, selected: Event | None) -> None:

@@ -1,5 +1,6 @@
 """What the timeline shows of an open recording, and the words that explain it."""
 
+import math
 from dataclasses import replace
 
 from app.coding.adjudication import Adjudication
@@ -36,6 +37,7 @@ def while_settling(review: Review, settling: Adjudication) -> tuple[TimelineCont
 
 def _contents(review: Review, labels: LabelSet, classes: Classes, reference: LabelSet | None) -> TimelineContents:
     details = review.options.applied_to(review.details)
+    labels, reference = review.blindness.labels(labels), reference and review.blindness.labels(reference)
     postures = review.analysis.postures if review.analysis else None
     shows_postures = review.model.knows_postures and not review.blindness.is_blind
     return TimelineContents(
@@ -54,4 +56,5 @@ def _lanes(review: Review, labels: LabelSet, classes: Classes, reference: LabelS
     """Return a lane for each class. Its rate leaves out the time about which the labels say nothing."""
     whole = [(1, review.frames.clock.last_number)]
     coverage = review.analysis.coverage if review.analysis else Coverage()
-    return lanes_of(classes, labels.events, coverage, reference, unreviewed_classes=labels.unreviewed_classes(whole))
+    spans = [(clip.start_s, clip.end_s)] if (clip := review.blindness.clip) else [(0, math.inf)]
+    return lanes_of(classes, labels.events, coverage, reference, spans, labels.unreviewed_classes(whole))

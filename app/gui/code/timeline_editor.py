@@ -7,6 +7,7 @@ from PyQt6.QtCore import QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import QMouseEvent, QWheelEvent
 
 from app.gui.views.timeline import TimelineView
+from app.study.sample import Clip
 from decoder.events import Event
 from recorder.data.details import Marker
 
@@ -30,11 +31,20 @@ class TimelineEditor(TimelineView):
         super().__init__()
         self.setMouseTracking(True)
         self.duration_s = 60.0
+        self.clip: Clip | None = None  # The only part of the recording that can be reached.
         self.selected: Event | None = None
         self.range_label: str | None = None  # The lane in which the stretch was selected.
         self._drag = ""
         self._pressed = QPointF()
         self._marker: Marker | None = None  # The one being dragged.
+
+    @property
+    def origin_s(self) -> float:
+        return self.clip.start_s if self.clip else 0.0
+
+    @property
+    def end_s(self) -> float:
+        return self.clip.end_s if self.clip else self.duration_s
 
     def select(self, event: Event | None) -> None:
         self.selected = self.outlined = event
@@ -47,7 +57,7 @@ class TimelineEditor(TimelineView):
         self.selection_changed.emit()
 
     def select_all(self) -> None:
-        self.set_range((0, self.duration_s))
+        self.set_range((self.origin_s, self.end_s))
 
     def zoom(self, factor: float, about_s: float) -> None:
         start_s, end_s = self.span_s
@@ -55,7 +65,9 @@ class TimelineEditor(TimelineView):
         self.show_from(about_s - (about_s - start_s) * width_s / (end_s - start_s), width_s)
 
     def show_from(self, start_s: float, width_s: float) -> None:
-        start_s = max(min(start_s, self.duration_s - width_s), 0.0)
+        if self.clip:
+            width_s = min(width_s, self.clip.seconds)
+        start_s = max(min(start_s, self.end_s - width_s), self.origin_s)
         self.show_time(self.playhead_s, (start_s, start_s + width_s))
 
     def bring_into_view(self, start_s: float, end_s: float) -> None:
@@ -73,7 +85,7 @@ class TimelineEditor(TimelineView):
         self.show_time(time_s, self.span_s)
 
     def _time_under(self, point: QPointF) -> float:
-        return min(max(self.time_at(point.x()), 0.0), self.duration_s)
+        return min(max(self.time_at(point.x()), self.origin_s), self.end_s)
 
     def _marker_at(self, point: QPointF) -> Marker | None:
         is_on_strip = self.is_on_markers(point.y())
@@ -165,6 +177,6 @@ class TimelineEditor(TimelineView):
         ]
         tip = "; ".join(markers) if markers and grip == "scrub" else _HELP
         if event:
-            stop_s = event.stop_s(self.contents.fps)
-            tip = f"{event.label}, {event.start_s:.2f} to {stop_s:.2f} s, confidence {event.confidence:.2f}"
+            start_s, stop_s = (edge_s - self.origin_s for edge_s in (event.start_s, event.stop_s(self.contents.fps)))
+            tip = f"{event.label}, {start_s:.2f} to {stop_s:.2f} s, confidence {event.confidence:.2f}"
         self.setToolTip(f"<p>{html.escape(tip)}</p>")

@@ -59,7 +59,7 @@ class Transport:
         self.speed.activated.connect(lambda index: self.set_speed(SPEEDS[index]))
         self.set_speed(1.0)
         self._slider = TimeSlider()
-        self._slider.sought.connect(self.leave_for)
+        self._slider.sought.connect(lambda time_s: self.leave_for(timeline.origin_s + time_s))
         self.clock = Text(wrap=False)
         self.clock.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.clock.setMinimumWidth(self.clock.fontMetrics().horizontalAdvance("0:00:00.00 of 0:00:00, frame 000000"))
@@ -74,7 +74,8 @@ class Transport:
         self.review = review
         self.let_go()
         self.playback.play(False)
-        self.playback.time_s = 0.0
+        self._timeline.clip = review.blindness.clip if review else None
+        self.playback.time_s = self._timeline.origin_s
         self.watched_s = ()
         for command in self.commands:
             command.setEnabled(review is not None)
@@ -85,7 +86,12 @@ class Transport:
 
     def seek(self, time_s: float) -> None:
         if self.review:
-            self.playback.time_s = min(max(time_s, 0.0), self.review.frames.clock.duration_s)
+            self.playback.time_s = min(max(time_s, self._timeline.origin_s), self._available_s(self.review))
+
+    def _available_s(self, review: Review) -> float:
+        """Return the latest time that can be shown. A clip waits at its start until its frames have been read."""
+        read_s, clip = review.frames.clock.duration_s, review.blindness.clip
+        return min(max(read_s, clip.start_s), clip.end_s) if clip else read_s
 
     def leave_for(self, time_s: float) -> None:
         """End any loop and go to a time. The next event is then the next from there."""
@@ -125,27 +131,31 @@ class Transport:
         self.playback.play(True)
 
     def fit_loop(self, start_s: float, end_s: float) -> None:
-        self.loop_s = (start_s - _LEAD_IN_S, min(end_s + _LEAD_OUT_S, self._timeline.duration_s))
+        self.loop_s = (start_s - _LEAD_IN_S, min(end_s + _LEAD_OUT_S, self._timeline.end_s))
 
     def tick(self, review: Review) -> Span | None:
         """Move the playhead on. Return the time that has played, unless it was too fast to code by, or in a loop."""
         playback, clock = self.playback, review.frames.clock
         before_s = playback.time_s
-        playback.tick(clock.duration_s, is_complete=not (review.activity or self.loop_s))
+        playback.tick(self._available_s(review), is_complete=not (review.activity or self.loop_s))
         watched_s = None
         if playback.time_s > before_s and playback.speed <= _FASTEST_WATCHED:
             watched_s = (before_s, playback.time_s)
             self.watched_s = merged((*self.watched_s, watched_s))
         if self.loop_s and playback.is_playing and playback.time_s >= self.loop_s[1]:
             self.seek(self.loop_s[0])
-        time_s, duration_s = playback.time_s, self._timeline.duration_s
+        time_s, duration_s = (one_s - self._timeline.origin_s for one_s in (playback.time_s, self._timeline.end_s))
         self.play.setText("Pause" if playback.is_playing else "Play")
         self._slider.show_time(time_s, duration_s)
-        self.clock.setText(f"{exact_clock_text(time_s)} of {clock_text(duration_s)}, frame {clock.number_at(time_s)}")
+        if review.blindness.clip:
+            self.clock.setText(f"{exact_clock_text(time_s)} of {clock_text(round(duration_s))}")
+        else:
+            frame = clock.number_at(time_s)
+            self.clock.setText(f"{exact_clock_text(time_s)} of {clock_text(duration_s)}, frame {frame}")
         return None if self.loop_s else watched_s
 
     def _toggle(self) -> None:
-        if self.playback.time_s >= self._timeline.duration_s:
+        if self.playback.time_s >= self._timeline.end_s:
             self.leave_for(0)
         self.playback.play(not self.playback.is_playing)
 
@@ -166,7 +176,7 @@ class Transport:
 
 
 def exact_clock_text(time_s: float) -> str:
-    seconds, hundredths = divmod(round(time_s * 100), 100)
+    seconds, hundredths = divmod(max(round(time_s * 100), 0), 100)  # An event may begin before its clip.
     return f"{clock_text(seconds)}.{hundredths:02}"
 
 

@@ -85,15 +85,15 @@ class ExportActions:
         if not dialog.exec():
             return
         if dialog.export_format == BIDS:
-            self._share(study, dialog.shared_variables)
+            self._share(study, dialog.shared_variables, dialog.labels)
         else:
-            self._write_table(study.folder, dialog.export_format, dialog.bin_s)
+            self._write_table(study.folder, dialog.export_format, dialog.bin_s, dialog.labels)
 
     def _summarise_folder(self) -> None:
         if folder := ask_folder(self._window, "The study's folder", self._settings.sessions_folder):
             self._write_table(folder, SUMMARY)
 
-    def _write_table(self, folder: Path, table: str, bin_s: float | None = None) -> None:
+    def _write_table(self, folder: Path, table: str, bin_s: float | None = None, labels: str | None = None) -> None:
         if not (path := self._ask_file(folder / f"{table}.csv", TABLE_SUFFIXES)):
             return
         model, options = self._models()
@@ -105,7 +105,7 @@ class ExportActions:
             batch = self._jobs.cancellable_batch()
             export = partial(export_recordings, batch, named, table, path, model_of(study) if study else model, options)
             classes = study.classes if study else ()
-            return _with_warnings(found, export(classes=classes, bin_s=bin_s, force=True))
+            return _with_warnings(found, export(labels=labels, classes=classes, bin_s=bin_s, force=True))
 
         def report(outcome: Outcome) -> None:
             count = len(outcome.result["exported"])
@@ -113,7 +113,7 @@ class ExportActions:
 
         self._jobs.start("Summarising the study", write, report)
 
-    def _share(self, study: Study, variables: list[str]) -> None:
+    def _share(self, study: Study, variables: list[str], labels: str | None) -> None:
         chosen = ask_folder(self._window, "An empty folder to share", study.folder.parent)
         is_taken = chosen is not None and (chosen / "participants.tsv").exists()
         if not chosen or (is_taken and not confirm(self._window, f"{chosen} holds an earlier export.", "Replace")):
@@ -122,7 +122,7 @@ class ExportActions:
         def share() -> Outcome:
             found = membership_at([study.folder])
             export = partial(share_study, self._jobs.cancellable_batch(), members_of(found), chosen, model_of(study))
-            return _with_warnings(found, export(study=study, variables=variables, force=True))
+            return _with_warnings(found, export(study=study, variables=variables, labels=labels, force=True))
 
         def report(outcome: Outcome) -> None:
             count, key = outcome.result["sessions"], outcome.result["key"]

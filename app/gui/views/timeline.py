@@ -71,6 +71,11 @@ class TimelineView(QWidget):
     def _lanes_top(self) -> int:
         return _POSTURES_TOP + (0 if self.contents.postures is None else _BAND)
 
+    @property
+    def origin_s(self) -> float:
+        """The time that the ruler calls zero."""
+        return 0.0
+
     def x_at(self, time_s: float) -> float:
         return float(self._xs_at([time_s])[0])
 
@@ -198,10 +203,10 @@ class TimelineView(QWidget):
         return self._xs_at(np.clip(np.reshape(spans, (-1, 2)), *self.span_s))
 
     def _draw_ruler(self, painter: QPainter) -> None:
-        start_s, end_s = self.span_s
+        start_s, end_s = (edge_s - self.origin_s for edge_s in self.span_s)
         step_s = next((step for step in _TICKS_S if step / (end_s - start_s) * self.plot.width() > 70), _TICKS_S[-1])
         for time_s in range(max(math.ceil(start_s / step_s), 0) * step_s, int(end_s) + 1, step_s):
-            x = self.x_at(time_s)
+            x = self.x_at(self.origin_s + time_s)
             painter.setPen(_faint(self.palette().mid().color(), 90))
             painter.drawLine(QLineF(x, 0, x, self.height()))
             if x + 3 + painter.fontMetrics().horizontalAdvance(clock_text(time_s)) < self.plot.right():

@@ -117,6 +117,16 @@ class VideoPane(QWidget):
         return file.alignment_of(video) if video and file else Alignment()
 
     @property
+    def _is_clip(self) -> bool:
+        """Whether only a clip is open, whose place in the video must not show."""
+        return self._review is not None and self._review.blindness.clip is not None
+
+    @property
+    def _may_sound(self) -> bool:
+        """Whether the sound may play. In a blind clip, what is said would give the phase away."""
+        return not (self._review and self._is_clip and self._review.blindness.is_blind)
+
+    @property
     def _is_aligned(self) -> bool:
         return self._video is not None and self._video.alignment != Alignment()
 
@@ -160,7 +170,7 @@ class VideoPane(QWidget):
             if self.pictures
             else f"The video {self._video.path} is missing, or is not the file that it was."
         )
-        self.relink.setVisible(bool(problem))
+        self.relink.setVisible(bool(problem) and not self._is_clip)
         if self._review:
             problem = self._review.blindness.message(problem, "The video is missing or can't be read.")
         if file is None or self.pictures is None:
@@ -171,7 +181,7 @@ class VideoPane(QWidget):
             self.aligning.slider.show_time(video_s, file.duration_s)
         if not file.first_picture_s <= video_s < self.pictures.end_s:
             words = "The video has not begun." if video_s < file.first_picture_s else "The video has ended."
-            self.screen_view.show_picture(None, words, "")
+            self.screen_view.show_picture(None, "There is no video here." if self._is_clip else words, "")
             return
         picture = self.pictures.nearest(video_s)
         if picture and picture.holds(video_s):
@@ -183,11 +193,12 @@ class VideoPane(QWidget):
     def _caption(self, picture: Picture) -> str:
         clock = f"Video {clock_text(picture.start_s + _ROUNDING_S)}.{round(1000 * picture.start_s) % 1000:03}"
         state = "" if self._is_aligned else "not aligned yet"
+        clock = "" if self._is_clip else clock
         return " · ".join(filter(None, (clock, state, self.sound.problem if self.sound else "")))
 
     def _play_sound(self, video_s: float) -> None:
         file, playback = self._file, self._playback
-        is_wanted = playback.is_playing and playback.speed == 1 and not self.mute.isChecked()
+        is_wanted = playback.is_playing and playback.speed == 1 and self._may_sound and not self.mute.isChecked()
         if file and file.has_sound and is_wanted and self.pictures and 0 <= video_s < self.pictures.end_s:
             self.sound = self.sound or Sound(file)
             self.sound.follow(video_s, self._alignment.rate)

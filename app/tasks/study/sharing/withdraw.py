@@ -9,6 +9,7 @@ from pathlib import Path
 from app.study.export_log import WITHDRAWAL, LogEntry, LoggedRecording, add_entry, entries_of, logged
 from app.study.plan import STUDY_FILE, Study
 from app.study.recordings import StudyFinder
+from app.study.sample import forget_sessions, sample_key
 from app.study.toml_reading import study_folder_of, study_of
 from app.study.video_recording import landmark_files
 from app.tasks.batch import Batch, listed
@@ -44,6 +45,7 @@ class Withdrawal:
     unchecked: list[str]  # What could not be read, and so may be theirs.
     traits: Traits
     was_withdrawn: bool  # An earlier run deleted their sessions, so the code is no typing mistake.
+    sample_keys: tuple[str, ...] = ()  # What the record of the study's sample knows their recordings by.
 
     @property
     def leaves_anything(self) -> bool:
@@ -121,7 +123,8 @@ def plan_withdrawal(batch: Batch, folder: Path, code: str, also: Sequence[Path] 
     to_leave += _mentions(search, traits, batch)
     to_leave += logged_exports(entries, traits)
     left = _once_each(to_leave, {deletion.path for deletion in to_delete})
-    return Withdrawal(folder, to_delete, left, list(dict.fromkeys(batch.failures)), traits, bool(earlier))
+    keys = _sample_keys([one for one, _ in owned.theirs], [one for one in recordings if one.origin not in theirs])
+    return Withdrawal(folder, to_delete, left, list(dict.fromkeys(batch.failures)), traits, bool(earlier), keys)
 
 
 def withdraw(withdrawal: Withdrawal) -> list[str]:
@@ -134,6 +137,7 @@ def withdraw(withdrawal: Withdrawal) -> list[str]:
         add_entry(withdrawal.folder, WITHDRAWAL, videos, sorted(withdrawal.traits.recordings, key=repr))
     failures: list[str] = []
     needed: set[Path] = set()
+    forget_sessions(withdrawal.folder, withdrawal.sample_keys)  # First, since only their sessions tell these keys.
     # Sessions go last. Only they say which videos are theirs, so one whose video can't be deleted yet must stay.
     for deletion in sorted(withdrawal.to_delete, key=lambda one: one.finding.what == SESSION):
         try:
@@ -149,6 +153,15 @@ def withdraw(withdrawal: Withdrawal) -> list[str]:
             failures.append(f"{deletion.path} was not deleted: {error.strerror or error}.")
             needed.update(deletion.sessions)
     return failures
+
+
+def _sample_keys(theirs: Sequence[Recording], others: Sequence[Recording]) -> tuple[str, ...]:
+    """Return their recordings' keys, apart from any that someone who was recorded beside them shares."""
+    keys = set()
+    for one in theirs:
+        with suppress(InputError):  # What can't be read was not drawn.
+            keys.add(sample_key(one))
+    return tuple(keys - {one.recording_id() for one in others})
 
 
 def _study_in(folder: Path) -> Study | None:
