@@ -5,7 +5,7 @@ The record knows a session by its ID alone. What it says of one is never changed
 
 import hashlib
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -65,7 +65,7 @@ class Draw:
         return replace(self, sessions={}) == Draw.empty(plan)
 
     def clips_of(self, recording: Recording) -> tuple[Clip, ...]:
-        return self.sessions.get(sample_key(recording), ())
+        return self.sessions.get(sample_key(recording, self.sessions), ())
 
     def extended(self, new: Mapping[str, tuple[Clock, Sequence[Phase]]]) -> "Draw":
         """Return the draw with its share of some new sessions, which are given by `sample_key`."""
@@ -115,9 +115,15 @@ def clips_over(clock: Clock, spans: Iterable[Span]) -> Iterator[Clip]:
             yield Clip(clock.number_at(first_s), last, first_s, until_s - _INSTANT_S)
 
 
-def sample_key(recording: Recording) -> str:
-    """Return what the record knows a recording by, whatever its name, its folder or its participant's code."""
-    return recording.recording_id() or fingerprint(recording)
+def sample_key(recording: Recording, known: Container[str] = ()) -> str:
+    """Return what the record knows a recording by, whatever its name, its folder or its participant's code.
+
+    An archive has no ID. It stays `known` by its frames once it is coded in a copy, which has one.
+    """
+    if (recording_id := recording.recording_id()) in known:
+        return recording_id
+    by_frames = fingerprint(recording)
+    return by_frames if by_frames in known else recording_id or by_frames
 
 
 def read_draw(folder: Path) -> Draw | None:

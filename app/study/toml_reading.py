@@ -119,7 +119,7 @@ def _sample(entry: object) -> SamplePlan:
         elif key != "coder" and type(value) not in ((int,) if key == "seed" else (int, float)):
             number = "whole number" if key == "seed" else "number"
             raise InputError(f"{key} under [sample] should be a {number} without quotes, not {value!r}")
-    return SamplePlan(**table | {"coder": _text(table.get("coder", ""), "coder under [sample]")})
+    return SamplePlan(_text(table.pop("coder", ""), "coder under [sample]"), **table)
 
 
 def _refuse_misplaced(table: dict[str, Any]) -> None:

@@ -72,7 +72,8 @@ class Assignments:
         self._found = {one.origin: one for one in members}
         counting = without_practice(batch, batch.counting([one.snapshot() for one in members]))
         self._recordings: dict[str, list[Recording]] = {}  # Two people in one recording share its key, and its clips.
-        for key, recording in batch.map("Reading", lambda one: (sample_key(one), one), counting):
+        known = self.draw.sessions if self.draw else {}
+        for key, recording in batch.map("Reading", lambda one: (sample_key(one, known), one), counting):
             self._recordings.setdefault(key, []).append(recording)
 
     @property

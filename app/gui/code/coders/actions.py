@@ -13,6 +13,14 @@ from app.gui.code.coders.agreement_dialog import AgreementDialog, comparable_set
 from app.gui.code.coders.coder_dialog import CoderDialog
 from app.gui.code.import_actions import ImportActions
 from app.gui.code.page import ReplayPage
+from app.gui.common.availability import (
+    NO_RECORDING,
+    WHILE_BLIND,
+    WHILE_HIDDEN,
+    WHILE_LABELLING,
+    WHILE_RECORDING,
+    enable_if,
+)
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import action, menu_text
@@ -40,7 +48,7 @@ class CoderActions(QObject):
             self.coder = Coder(settings.text("coder"), settings.flag("from_nothing"), settings.flag("codes_blind"))
         except InputError:
             self.coder = UNNAMED
-        page.code_as.triggered.connect(self._ask)
+        page.code_as.triggered.connect(lambda: self.ask(self.coder))
         self.agreement = action(window, "Agreement…", "Kappa, F1 and ICC of two coders", "Ctrl+G", self._compare)
         tip = "Step through the coders' disagreements, and decide each"
         self.settle = action(window, "Settle disagreements", tip, "Ctrl+Shift+G", self._settle)
@@ -55,13 +63,16 @@ class CoderActions(QObject):
         if being_recorded:
             self._shown |= {(name_key(self.coder.name), being_recorded.session_id)}
         for command in self.groups[0]:
-            command.setEnabled(being_recorded is None)
+            enable_if(command, (being_recorded is None, WHILE_RECORDING))
         self._page.code_as.setIconText(menu_text(self._coder_text(review)))
-        may_see = review is not None and not (
-            review.activity or review.blindness.is_blind or self._page.stage.hides_labels
+        needs = (
+            (not self.coder.is_blind, WHILE_BLIND),
+            (review, NO_RECORDING),
+            (not (review and review.activity), WHILE_LABELLING),
+            (not self._page.stage.hides_labels, WHILE_HIDDEN),
         )
         for command in chain(*self.groups[1:]):
-            command.setEnabled(may_see)
+            enable_if(command, *needs)
 
     def seat_for(self, recording: Recording) -> Coder:
         """Return the coder for a recording that is about to be shown. It reads frames, so a job's thread calls it."""
@@ -106,22 +117,28 @@ class CoderActions(QObject):
         if self.coder.is_blind:
             self._set_coder(self.coder)
         else:
-            self._ask()
+            self.ask(self.coder)
             self.rate.setChecked(self.rate.isChecked() and self.coder.is_blind)
 
-    def _ask(self) -> None:
+    def ask(self, suggested: Coder) -> bool:
+        """Ask who is coding. Return False if that was cancelled."""
         review = self._page.review
         names = [s.coder for s in review.label_sets.values() if s.role == Role.CODING and s.coder] if review else []
-        dialog = CoderDialog(self._window, self.coder, names, bool(self._shown))
+        dialog = CoderDialog(self._window, suggested, names, bool(self._shown))
         if self.rate.isChecked():
             dialog.blind.setChecked(True)
-        if dialog.exec():
+        if is_answered := bool(dialog.exec()):
             coder = dialog.coder()
             if coder.is_blind and dialog.is_newcomer.isChecked():
                 self._shown = {
                     (name, recording_id) for name, recording_id in self._shown if name == name_key(coder.name)
                 }
             self._set_coder(coder)
+        return is_answered
+
+    def stop_rating(self) -> None:
+        if self.rate.isChecked():
+            self.rate.trigger()
 
     def _set_coder(self, coder: Coder) -> None:
         self.coder = coder
@@ -139,7 +156,8 @@ class CoderActions(QObject):
         name, role = self.coder.name, "Rater" if self.rate.isChecked() else "Coder"
         if not self.coder.is_blind:
             return f"{role}: {name}" if name else "Code as…"
-        return f"{role}: {name}, {'not recorded as blind' if review and not review.is_recorded_as_blind else 'blind'}"
+        is_too_late = review and not (review.is_recorded_as_blind or review.blindness.settling)
+        return f"{role}: {name}, {'not recorded as blind' if is_too_late else 'blind'}"
 
 
 def _seen_setting(coder: Coder, recording_id: str) -> str:

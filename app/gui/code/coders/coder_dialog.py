@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QRadioButton, QWidget
 
 from app.coding.coder import Coder
+from app.gui.common.availability import enable_if
 from app.gui.common.dialogs import FormDialog
 from app.gui.common.widgets import Text
 from recorder.data.labels.coders import coder_name
@@ -32,8 +33,8 @@ class CoderDialog(FormDialog):
         )
         self.is_newcomer = QCheckBox("This coder has not seen the labels that this window has shown")
         self.is_newcomer.setToolTip("Otherwise their labels of those recordings are not recorded as blind")
-        self.is_newcomer.setEnabled(coder.is_blind)
-        self.blind.toggled.connect(self.is_newcomer.setEnabled)
+        self._offer_newcomer(coder.is_blind)
+        self.blind.toggled.connect(self._offer_newcomer)
         form = self.form
         form.addRow(Text(_ABOUT))
         form.addRow("Name", self.name)
@@ -43,6 +44,10 @@ class CoderDialog(FormDialog):
         form.addRow(Text(_ABOUT_BLIND))
         form.addRow(self.is_newcomer)
         self.is_newcomer.setVisible(has_shown_labels)
+        self.name.setFocus()
+
+    def _offer_newcomer(self, is_blind: bool) -> None:
+        enable_if(self.is_newcomer, (is_blind, "This matters only for blind coding."))
 
     def coder(self) -> Coder:
         typed = self.name.currentText().strip()

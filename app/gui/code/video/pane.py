@@ -15,6 +15,7 @@ from app.coding.review import Review
 from app.gui.code.video.alignment_card import AlignmentCard
 from app.gui.code.video.screen import Screen
 from app.gui.code.video.sound import Sound
+from app.gui.common.availability import NO_RECORDING, WHILE_LABELLING, enable_if
 from app.gui.common.dialogs import VIDEO_PATTERNS, ask_file
 from app.gui.common.widgets import action, column
 from app.gui.views.stage import StageView
@@ -103,12 +104,17 @@ class VideoPane(QWidget):
         review = self._review
         if (video := review.history.saved.video if review else None) != self._video:
             self._open(video)
-        is_ready = review is not None and not (review.activity or review.estimation)
-        self.link.setEnabled(is_ready)
-        self.unlink.setEnabled(is_ready and video is not None)
+        is_open, has_file = (review, NO_RECORDING), (self._file, "No video is linked, or it can't be read.")
+        may_change = (
+            is_open,
+            (not (review and (review.activity or review.estimation)), WHILE_LABELLING),
+            (not self._is_clip, "Only a clip is open. Open the whole recording to change its video."),
+        )
+        enable_if(self.link, *may_change)
+        enable_if(self.unlink, *may_change, (video, "No video is linked."))
         for command in (self.align, self.back, self.forward):
-            command.setEnabled(is_ready and self._file is not None)
-        self.mute.setEnabled(self._file is not None)
+            enable_if(command, *may_change, has_file)
+        enable_if(self.mute, is_open, has_file, (self._may_sound, "A blind clip has no sound."))
         self._show()
 
     @property
@@ -238,7 +244,7 @@ class VideoPane(QWidget):
 
     def _begin_aligning(self) -> None:
         self.aligning.list_markers(self._stage.timeline.contents.markers)  # As they are shown, which may be blind.
-        self.aligning.second.setEnabled(self._is_aligned)
+        enable_if(self.aligning.second, (self._is_aligned, "Match a first moment before a second."))
         self._is_aligning = True
         self._stage.show_instead_of_words(self.aligning)
 

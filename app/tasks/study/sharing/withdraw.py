@@ -9,7 +9,7 @@ from pathlib import Path
 from app.study.export_log import WITHDRAWAL, LogEntry, LoggedRecording, add_entry, entries_of, logged
 from app.study.plan import STUDY_FILE, Study
 from app.study.recordings import StudyFinder
-from app.study.sample import forget_sessions, sample_key
+from app.study.sample import forget_sessions
 from app.study.toml_reading import study_folder_of, study_of
 from app.study.video_recording import landmark_files
 from app.tasks.batch import Batch, listed
@@ -156,11 +156,11 @@ def withdraw(withdrawal: Withdrawal) -> list[str]:
 
 
 def _sample_keys(theirs: Sequence[Recording], others: Sequence[Recording]) -> tuple[str, ...]:
-    """Return their recordings' keys, apart from any that someone who was recorded beside them shares."""
-    keys = set()
+    """Return their recordings' IDs and fingerprints, less the ID that someone recorded beside them shares."""
+    keys: set[str] = set()
     for one in theirs:
         with suppress(InputError):  # What can't be read was not drawn.
-            keys.add(sample_key(one))
+            keys |= {one.recording_id(), fingerprint(one)}
     return tuple(keys - {one.recording_id() for one in others})
 
 
