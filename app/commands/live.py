@@ -34,6 +34,9 @@ def live(
     values: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="One of the study's variables. Repeatable.")
     ] = None,
+    order: Annotated[
+        str, typer.Option(metavar="NAME", help="One of the study's orders of phases, instead of the next in turn.")
+    ] = "",
     video: Annotated[
         bool | None,
         typer.Option(help="Record the picture too. It is off unless the study has it on.", show_default=False),
@@ -62,11 +65,16 @@ def live(
     from app.live.lsl.streams import WARNING
     from app.live.monitor import Monitor
     from app.live.sources import free_path, open_source
+    from app.study.orders import next_order
     from app.study.toml_reading import model_of, read_study
 
     study = read_study(study_folder) if study_folder else None
     if values and not (study and (participant or record)):
         raise InputError("--set is saved with a study's recording, so it needs --study and --participant.")
+    if order:
+        if not (study and (participant or record)):
+            raise InputError("--order is saved with a study's recording, so it needs --study and --participant.")
+        study.phases_in(order)
     is_windowed = not headless and has_window()
     if study and not (participant or record or is_windowed):
         raise InputError("Give the code to record under, with --participant.")
@@ -100,7 +108,10 @@ def live(
             monitor.stream(lsl_markers)
             warn(WARNING)
         if record:
-            monitor.record(record, participant, notes, variables=variables)
+            given = order or (next_order(study, participant) if study else "")
+            if study and given:
+                say(f"Order {study.order_name(given)}: {', '.join(phase.name for phase in study.phases_in(given))}")
+            monitor.record(record, participant, notes, variables=variables, order=given)
             say(f"Recording to {record}")
             say(f"{monitor.video.state}.")
 

@@ -17,6 +17,7 @@ from app.live.protocol import EXTENSION_S, ProtocolRunner
 from app.live.run import LiveRun
 from app.live.snapshot import Snapshot
 from app.live.video import VideoRecorder
+from app.study.orders import next_order
 from app.study.plan import Study
 from app.study.toml_reading import read_study
 from app.study.toml_writing import with_id
@@ -157,10 +158,12 @@ class Monitor:
         *,
         prompted: bool = False,
         variables: Mapping[str, str] | None = None,
+        order: str = "",
     ) -> None:
         """Record from the next frame. After a failed recording, go on from its first unsaved frame.
 
         A study is read again first, so its file decides the protocol, and one whose folder has gone is refused.
+        Its phases run in the `order` named, or else in the one whose turn it is.
         """
         old = self.run
         is_rescue = bool(old.writer and old.writer.failure)
@@ -170,6 +173,11 @@ class Monitor:
                 self.study = with_id(self.study)
         study_id = self.study.id if self.study else ""
         blank = replace(self._blank_details(participant, notes), variables=dict(variables or {}), study_id=study_id)
+        study = None if is_rescue or prompted else self.study
+        if study:
+            order = order or next_order(study, participant)
+            blank = replace(blank, phase_order=study.order_name(order) or "")
+            study = replace(study, phases=study.phases_in(order))
         details = replace(blank, is_prompted=True) if prompted else self.options.applied_to(blank)
         if is_rescue:
             details = replace(old.details, markers=(), phases=())
@@ -195,8 +203,8 @@ class Monitor:
             self._begin_run(details, backlog, self.writers[-1])
             if is_rescue and self.protocol:
                 self.protocol.extend(-rescued_s)
-            elif self.study and not (is_rescue or prompted):
-                self.protocol = ProtocolRunner(self.study, self.notices.put)
+            elif study:
+                self.protocol = ProtocolRunner(study, self.notices.put)
                 self.protocol.move_on(self.run, 0.0)
 
     def stop_recording(self) -> None:

@@ -24,7 +24,7 @@ from recorder.files.user_folder import user_folder
 from recorder.live.kinect.declarations import NoRuntimeError
 from recorder.live.kinect.source import KinectSource
 from recorder.live.sources import PacedSource, Source
-from recorder.session.access import unchecked_participant
+from recorder.session.access import unchecked_details
 from recorder.session.database import SUFFIX, file_stem, unused_path
 
 KINECT, CAMERA, DEMO = "kinect", "camera", "demo"
@@ -82,7 +82,7 @@ def sessions_of(participant: str, folder: Path) -> list[Path]:
     paths = []
     for path in sorted(folder.glob(f"*{SUFFIX}")):
         with suppress(InputError):
-            if unchecked_participant(File(path)).strip().casefold() == participant.casefold():
+            if unchecked_details(File(path)).participant.strip().casefold() == participant.casefold():
                 paths.append(path)
     return paths
 

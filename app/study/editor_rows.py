@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.study.plan import PlannedPhase, Study, refuse_repeats
-from recorder.data.details import Condition
+from recorder.data.labels.label_set import name_key
 from recorder.errors import InputError
 
 Cells = list[tuple[str, ...]]
@@ -40,6 +40,19 @@ def with_cells(study: Study, phases: Cells, markers: Cells, variables: Cells) ->
         raise InputError(f"Not saved: {error}.") from error
 
 
+def order_cells(study: Study) -> Cells:
+    return [(name, _list_text(entries)) for name, entries in study.orders.items()]
+
+
+def with_orders(study: Study, before: Study, orders: Cells) -> Study:
+    """Return the study with these orders, in which a phase that was renamed since `before` may have its old name."""
+    refuse_repeats((name for name, _ in orders), "the order")
+    names = {phase.id: phase.name for phase in study.phases}
+    renamed = {name_key(one.name): names.get(one.id) for one in before.phases if not study.phase_name(one.name)}
+    listed = {name: tuple(renamed.get(name_key(one)) or one for one in _listed(text)) for name, text in orders}
+    return replace(study, orders=listed)
+
+
 def _keeping_identities(old: Sequence[PlannedPhase], new: Sequence[PlannedPhase]) -> tuple[PlannedPhase, ...]:
     """Treat a phase whose name was typed into another row as moved there, since that renames nothing."""
     rows, old_names = {phase.id: phase for phase in new}, {phase.name for phase in old}
@@ -64,13 +77,10 @@ def _keeping_identities(old: Sequence[PlannedPhase], new: Sequence[PlannedPhase]
 def _phase(name: str, length: str, condition: str, baseline: str, planned_id: str) -> PlannedPhase:
     if baseline.lower() not in ("yes", "no", ""):
         raise InputError(f"whether {name} is the baseline should be yes, no or empty, and not {baseline!r}")
-    if condition and condition.upper() not in tuple(Condition):
-        raise InputError(f"the condition of {name} should be SES (stressed), NES (not stressed) or empty")
     if (match := _LENGTH.fullmatch(length)) is None and length:
         raise InputError(f"the length of {name} should be like 5:00 or 300, or empty, and not {length!r}")
     seconds = 60 * int(match[1] or 0) + float(match[2].replace(",", ".")) if match else None
-    state = Condition(condition.upper()) if condition else None
-    return PlannedPhase(name, seconds, state, baseline.lower() == "yes", planned_id)
+    return PlannedPhase(name, seconds, condition, baseline.lower() == "yes", planned_id)
 
 
 def _length_text(seconds: float | None) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from recorder.data.details import BASELINE, Condition, Phase
+from recorder.data.details import BASELINE, Phase, condition_named
 from recorder.data.labels.coders import coder_name
 from recorder.data.labels.label_set import name_key
 from recorder.errors import InputError
@@ -23,12 +23,13 @@ _VARIABLE_NAME = re.compile(r"[^\W\d_]\w*")  # One that R takes as a column's na
 class PlannedPhase:
     name: str
     seconds: float | None = None  # Without a length, it lasts until someone moves on.
-    condition: Condition | None = None
+    condition: str | None = None
     is_baseline: bool = False  # A phase that is named "baseline" always is.
     id: str = field(default="", compare=False)  # Sessions store it. A `Study` gives one to each phase that has none.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "is_baseline", self.is_baseline or name_key(self.name) == BASELINE)
+        object.__setattr__(self, "condition", condition_named(self.condition))
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,11 @@ class Study:
     renamed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # By a phase's ID, its names from first to last.
     video: bool = False  # Whether its recordings keep a video.
     sample: SamplePlan | None = None
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # The phases' names in each, from first to last.
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "phases", _identified(self.phases, self.renamed))
+        phases = [replace(one, condition=self.condition_name(one.condition or "")) for one in self.phases]
+        object.__setattr__(self, "phases", _identified(phases, self.renamed))
 
     @property
     def path(self) -> Path:
@@ -125,6 +128,39 @@ class Study:
         baselines = (plan.name for plan in self.phases if plan.is_baseline and name_key(typed) == BASELINE)
         return self.phase_name(typed) or next(former, None) or next(baselines, None)
 
+    def condition_name(self, typed: str) -> str | None:
+        """Return the protocol's first spelling of a condition, or None if it has no such condition."""
+        return _spelling(typed, filter(None, (phase.condition for phase in self.phases)))
+
+    def order_name(self, typed: str) -> str | None:
+        """Return the study's spelling of an order's name, or None if it has no such order."""
+        return _spelling(typed, self.orders)
+
+    def phases_in(self, order: str) -> tuple[PlannedPhase, ...]:
+        """Return the phases in the order of that name or, with no name, as they are listed.
+
+        An order names each phase once. Phases that share a name are taken as listed, or by number, as in "task#2".
+        """
+        if not order:
+            return self.phases
+        if (name := self.order_name(order)) is None:
+            raise InputError(f"{self.path} has no order {order!r}. It has: {', '.join(self.orders) or 'none'}.")
+        keys = zip(usual_ids(phase.name for phase in self.phases), self.phases, strict=True)
+        numbered = {f"{key}#1" if key == name_key(one.name) else key: one for key, one in keys}
+        unused, ordered = list(self.phases), []
+        for entry in self.orders[name]:
+            meant = [one for one in self.phases if name_key(one.name) == name_key(entry)]
+            meant = meant or [one for key, one in numbered.items() if key == name_key(entry)]
+            if not meant:
+                raise InputError(f"the order {name} has {entry!r}, which is not one of the phases")
+            if (phase := next((one for one in unused if any(one is other for other in meant)), None)) is None:
+                raise InputError(f"the order {name} has {entry} more often than the phases do")
+            unused = [one for one in unused if one is not phase]
+            ordered.append(phase)
+        if unused:
+            raise InputError(f"the order {name} leaves out {unused[0].name}, and should list every phase")
+        return tuple(ordered)
+
     def marker_text(self, typed: str) -> str | None:
         """Return the study's spelling of a marker's text, or None if it has no such marker."""
         return _spelling(typed, self.markers.values())
@@ -167,6 +203,11 @@ class Study:
             refuse_repeats(values, f"{name}'s value")
         refuse_repeats(self.variables, "the variable")
         refuse_repeats(self.classes, "the class")
+        refuse_repeats(self.orders, "the order")
+        for order in self.orders:
+            if not order.strip():
+                raise InputError("an order has no name")
+            self.phases_in(order)
         if self.sample:
             self.sample.check(self.primary_coder)
 

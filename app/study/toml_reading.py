@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from app.study.plan import STUDY_FILE, PlannedPhase, SamplePlan, Study, refuse_repeats
 from models.recognition.model import Model, load_model
-from recorder.data.details import BASELINE, Condition
+from recorder.data.details import BASELINE
 from recorder.data.labels.label_set import name_key
 from recorder.errors import InputError
 from recorder.files.paths import File
@@ -21,7 +21,8 @@ Value = TypeVar("Value")
 
 _MOST_BYTES = 2**20
 _SETTINGS = ("model", "primary_coder", "classes")
-_KEYS = ("id", "name", *_SETTINGS, "video", "phases", "markers", "variables", "sample", "renamed", "notes")
+_SECTIONS = ("phases", "orders", "markers", "variables", "sample", "renamed", "notes")
+_KEYS = ("id", "name", *_SETTINGS, "video", *_SECTIONS)
 _PHASE_KEYS = ("name", "seconds", "condition", "baseline", "id", "notes")
 _SAMPLE_KEYS = ("coder", "percent", "clip_seconds", "seed", "blind")
 
@@ -90,6 +91,7 @@ def _study(table: dict[str, Any], folder: Path) -> Study:
     markers = _of_type(table.get("markers", {}), dict, 'markers should be lines such as c = "clap", under [markers]')
     variables = _of_type(table.get("variables", {}), dict, "variables should be lines under [variables]")
     renamed = _of_type(table.get("renamed", {}), dict, "renamed should be lines under [renamed]")
+    orders = _of_type(table.get("orders", {}), dict, 'orders should be lines such as AB = ["a", "b"], under [orders]')
     refuse_repeats(markers, "the marker key")
     _refuse_misplaced(table)
     names = {key: _texts(values, f"{key} under [renamed]") for key, values in renamed.items() if values}
@@ -106,6 +108,7 @@ def _study(table: dict[str, Any], folder: Path) -> Study:
         names,
         _of_type(table.get("video", False), bool, "video should be true or false, without quotes"),
         sample=_sample(table["sample"]) if table.get("sample") else None,
+        orders={name: _texts(entries, f"the order {name}") for name, entries in orders.items()},
     )
 
 
@@ -149,8 +152,6 @@ def _phase(entry: object, where: str, renamed: Mapping[str, tuple[str, ...]]) ->
     if seconds is not None and type(seconds) not in (int, float):
         raise InputError(f"the seconds of {where} should be a number without quotes, not {seconds!r}")
     condition = _text(table.get("condition", ""), f"the condition of {where}")
-    if condition and condition.upper() not in tuple(Condition):
-        raise InputError(f"the condition of {where} should be SES (stressed) or NES (not stressed), not {condition!r}")
     name = _text(table.get("name", ""), f"the name of {where}")
     is_baseline = _of_type(table.get("baseline", False), bool, f"baseline in {where} should be true, without quotes")
     if table.get("baseline") is False and name_key(name) == BASELINE:
@@ -158,7 +159,7 @@ def _phase(entry: object, where: str, renamed: Mapping[str, tuple[str, ...]]) ->
     planned_id = _text(table.get("id", ""), f"the id of {where}")
     if planned_id in renamed and name_key(name) not in map(name_key, renamed[planned_id][-1:]):
         planned_id = ""  # A name that was changed by hand makes it another phase, as it does where no ID is written.
-    return PlannedPhase(name, seconds, Condition(condition.upper()) if condition else None, is_baseline, planned_id)
+    return PlannedPhase(name, seconds, condition, is_baseline, planned_id)
 
 
 def _texts(values: object, what: str) -> tuple[str, ...]:

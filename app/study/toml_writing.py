@@ -4,7 +4,7 @@ import re
 import uuid
 from collections import Counter
 from collections.abc import Callable, Mapping, MutableMapping
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import tomlkit
@@ -18,7 +18,7 @@ from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
 
-_PARTS = ("name", "model", "primary_coder", "classes", "video", "phases", "markers", "variables", "sample")
+_PARTS = [part.name for part in fields(Study) if part.name not in ("folder", "id", "renamed")]
 _STRING_OR_COMMENT = re.compile(r'''"""(?:\\.|[^\\])*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\])*"|'[^']*'|(#[^\n]*)''', re.S)
 
 
@@ -47,6 +47,7 @@ def save_study(seen: Study, wanted: Study) -> Study:
             raise InputError(f"Not saved: someone has changed the {part} in {wanted.path} meanwhile. Open it again.")
     renamed = _renamed(now, wanted) if "phases" in changes else now.renamed
     merged = replace(now, **changes, id=now.id or uuid.uuid4().hex, renamed=renamed)
+    merged.check()  # Someone may have changed the phases in the file while the orders were changed here.
     new_text = _with_comments_of(text, _rewritten(text, now, merged))
     if parse_study(new_text, wanted.folder) != merged:
         raise InputError(f"Not saved: {wanted.path} is laid out in a way that only a text editor can change.")
@@ -73,6 +74,8 @@ def _rewritten(text: str, old: Study, new: Study) -> str:
     _update(document, top(old), top(new))
     if old.phases != new.phases:
         _update_phases(document, old, new)
+    if old.orders != new.orders:
+        _update(document.setdefault("orders", tomlkit.table()), old.orders, new.orders)
     if old.markers != new.markers:
         _update(document.setdefault("markers", tomlkit.table()), old.markers, new.markers, str.lower)
     if old.variables != new.variables:

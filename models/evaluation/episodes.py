@@ -25,7 +25,7 @@ _REVIEWED_SHARE = 0.95
 
 
 def stress_phases(recording: Recording, ses_code: int | None) -> list[Phase]:
-    phases = [phase for phase in recording.details().phases if phase.condition]
+    phases = [phase for phase in recording.details().phases if phase.stress_condition]
     return sorted(phases or recording.coded_phases(ses_code), key=lambda phase: phase.start_s)
 
 

@@ -60,8 +60,16 @@ class Kind(StrEnum):
 
 
 class Condition(StrEnum):
+    """The two conditions that the stress estimate knows. A phase may have any other."""
+
     SES = "SES"
     NES = "NES"
+
+
+def condition_named(text: str | None) -> str | None:
+    """Return a condition as it is stored: a `Condition` for SES or NES in any letter case, and None for no text."""
+    name = " ".join((text or "").split())
+    return Condition.__members__.get(name.upper(), name or None)
 
 
 @dataclass(frozen=True)
@@ -75,12 +83,18 @@ class Phase:
     name: str
     start_s: float
     end_s: float
-    condition: Condition | None = None
+    condition: str | None = None
     planned_id: str = ""  # Which phase of the study's protocol it was, if any.
     is_baseline: bool = False  # A phase that is named "baseline" always is, and stays so when it is renamed.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "is_baseline", bool(self.is_baseline) or self.name.strip().casefold() == BASELINE)
+        object.__setattr__(self, "condition", condition_named(self.condition))
+
+    @property
+    def stress_condition(self) -> Condition | None:
+        """The condition, if it is SES or NES."""
+        return self.condition if isinstance(self.condition, Condition) else None
 
 
 @dataclass(frozen=True)
@@ -119,6 +133,7 @@ class Details:
     # Random, and the same in every copy. Empty in archives and in sessions before format 4.
     session_id: str = field(default="", compare=False)
     study_id: str = ""  # Of the study that it was recorded in, or adopted into.
+    phase_order: str = ""  # The name of the study's order of phases that it was recorded in, if there were several.
     # These three are fixed when it is recorded.
     sensor: Sensor = field(default_factory=Sensor)
     purpose: Purpose = Purpose.REAL

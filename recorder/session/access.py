@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import ClassVar
 from weakref import WeakKeyDictionary
 
-from recorder.data.frames import Frames
+from recorder.data.details import Details, Kind
+from recorder.data.frames import SENSOR_FPS, Frames
 from recorder.files.paths import File
 from recorder.session import checksums
 from recorder.session.checking import is_sound
@@ -46,10 +47,16 @@ def committed(database: sqlite3.Connection) -> Iterator[None]:
         checksums.update(database)
 
 
-def unchecked_participant(file: File) -> str:
-    """Return a session's participant without checking the file, which is too slow for a whole folder at a click."""
+def unchecked_details(file: File) -> Details:
+    """Return a session's participant, kind, IDs, order and exclusion.
+
+    The file is not checked, since that is too slow for a whole folder at a click.
+    """
     with Access(file).unchecked() as database:
-        return str(database.execute("SELECT max(value) FROM info WHERE key = 'participant'").fetchone()[0] or "")
+        info = {key: str(value) for key, value in database.execute("SELECT key, value FROM info")}
+    kind = next((kind for kind in Kind if kind == info.get("kind")), Kind.ARCHIVE)
+    keys = ("participant", "session_id", "study_id", "phase_order", "exclusion")
+    return Details.of_kind(kind, SENSOR_FPS, **{key: info.get(key, "") for key in keys})
 
 
 class Access:

@@ -71,7 +71,7 @@ _RULES = {
     "landmarks": f"{_PERSON_FITS} AND {typed('blob', 'body', 'visibility')} AND {_LANDMARKS_FIT}",
     "markers": f"{typed('real', 'time_s')} AND {typed('text', 'text')}",
     "phases": f"""{typed("text", "name")} AND {typed("real", "start_s", "coalesce(end_s, 0.0)")}
-        AND coalesce(condition, '') IN {("", *map(str, Condition))}""",
+        AND {typed("text", "coalesce(condition, '')")}""",
     "label_sets": f"{typed('text', 'name')} AND decodes(classes, 'classes')",
     "events": f"{_EVENT_FITS} AND label_set IN (SELECT name FROM label_sets)",
     "reviewed": _SPAN_FITS,

@@ -104,7 +104,7 @@ class Session(Recording, Extras):
         if phases and ses_code is None:
             raise SesCodeError(self.origin)
         other = {Condition.SES: Condition.NES, Condition.NES: Condition.SES, None: None}
-        return phases if ses_code == 1 else tuple(replace(phase, condition=other[phase.condition]) for phase in phases)
+        return phases if ses_code == 1 else tuple(replace(one, condition=other[one.stress_condition]) for one in phases)
 
     def revisions(self) -> Revisions:
         return self.read(revision_rows.select_revisions)

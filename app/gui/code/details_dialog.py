@@ -1,27 +1,30 @@
 """Editing a recording's participant code, notes and phases."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
 from app.gui.common.dialogs import FormDialog
 from app.gui.common.widgets import Text, push_button, row
-from recorder.data.details import BASELINE, Condition, Details, Phase
+from recorder.data.details import BASELINE, Condition, Details, Phase, condition_named
 from recorder.errors import InputError
 from recorder.files.limits import MAX_DURATION_S
 
-_CONDITIONS = (None, Condition.SES, Condition.NES)
-
 
 class PhaseRow(QWidget):
-    def __init__(self, phase: Phase) -> None:
+    def __init__(self, phase: Phase, conditions: Sequence[str]) -> None:
         super().__init__()
         self._original = phase
         self.name = QLineEdit(phase.name)
         self.start, self.end = _seconds("from ", phase.start_s), _seconds("to ", phase.end_s)
         self.condition = QComboBox()
-        self.condition.addItems(["No condition", "SES (stressed)", "NES (non-stressed)"])
-        self.condition.setCurrentIndex(_CONDITIONS.index(phase.condition))
+        self.condition.setEditable(True)
+        self.condition.setMinimumContentsLength(10)
+        self.condition.setAccessibleName("Condition")
+        self.condition.setToolTip("The condition, by any name. SES is stressed, and NES is not stressed.")
+        self.condition.addItems(["", *conditions])
+        self.condition.setCurrentText(phase.condition or "")
         self.baseline = QCheckBox("Baseline")
         self.baseline.setChecked(phase.is_baseline)
         self.name.textChanged.connect(self._follow_name)
@@ -35,9 +38,10 @@ class PhaseRow(QWidget):
             exact if abs(box.value() - exact) < 0.006 else box.value()
             for box, exact in ((self.start, self._original.start_s), (self.end, self._original.end_s))
         )
-        name, condition = self.name.text().strip(), _CONDITIONS[self.condition.currentIndex()]
-        # Under another name it is no longer the planned phase, whose name a BIDS export would share.
-        planned_id = self._original.planned_id if name == self._original.name else ""
+        name, condition = self.name.text().strip(), condition_named(self.condition.currentText())
+        # In other words it is no longer the planned phase, whose name and condition a BIDS export would share.
+        is_as_planned = name == self._original.name and condition in (self._original.condition, None, *Condition)
+        planned_id = self._original.planned_id if is_as_planned else ""
         return Phase(name, start_s, end_s, condition, planned_id, self.baseline.isChecked())
 
     def _follow_name(self) -> None:
@@ -68,7 +72,8 @@ class DetailsDialog(FormDialog):
         form.addRow(row(add, None))
 
     def add_phase(self, phase: Phase) -> None:
-        self.rows.append(PhaseRow(phase))
+        conditions = [*filter(None, (one.condition for one in self._details.phases)), *Condition]
+        self.rows.append(PhaseRow(phase, list(dict.fromkeys(conditions))))
         self._rows_layout.addWidget(self.rows[-1])
         self.rows[-1].show()
 

@@ -17,7 +17,7 @@ from PyQt6.QtWidgets import (
 
 from app.gui.common.dialogs import SAVE_CANCEL, CheckedDialog, ask_folder, dialog_buttons
 from app.gui.common.widgets import VIOLET, Banner, Text, column, line_edit, push_button, row
-from app.study.editor_rows import Cells, cells_of, with_cells
+from app.study.editor_rows import Cells, cells_of, order_cells, with_cells, with_orders
 from app.study.plan import PlannedPhase, Study
 from app.study.toml_reading import model_of
 from app.study.toml_writing import save_study
@@ -89,9 +89,10 @@ class StudyEditor(CheckedDialog):
         self.video.setToolTip("Keep the camera's or the Kinect's picture with each session. It shows who people are.")
         self.video.setChecked(study.video)
         phases, markers, variables = cells_of(study)
-        headings = ("Name", "Length (m:ss or seconds)", "Condition (SES or NES)", "Baseline (yes)", "ID")
+        headings = ("Name", "Length (m:ss or seconds)", "Condition", "Baseline (yes)", "ID")
         self.phases = EditableTable("Phases", headings, phases)
         self.phases.hideColumn(headings.index("ID"))
+        self.orders = EditableTable("Orders", ("Name", "Every phase, with commas"), order_cells(study))
         self.markers = EditableTable("Markers", ("Key", "Text"), markers)
         self.variables = EditableTable("Variables", ("Name", "Values, with commas"), variables)
         self.classes = QListWidget()
@@ -103,6 +104,7 @@ class StudyEditor(CheckedDialog):
         phase_words = "In order. One without a length waits for you. A new name applies to earlier sessions too."
         left = column(
             _section("Phases", phase_words, self.phases, up, down),
+            _section("Orders", "To counterbalance, list several. Participants get them in turn.", self.orders),
             row(
                 _section("Marker keys", "A letter or a digit.", self.markers),
                 _section("Variables", "Without values, any is allowed.", self.variables),
@@ -124,6 +126,7 @@ class StudyEditor(CheckedDialog):
     def check(self) -> None:
         self.name.setFocus()  # A cell that is still being typed in is only stored when it is left.
         wanted = with_cells(self.study, self.phases.cells, self.markers.cells, self.variables.cells)
+        wanted = with_orders(wanted, self.study, self.orders.cells)
         ticked = self._ticked()
         classes = self.study.classes if set(ticked) == set(self.study.classes) else ticked
         name, model, coder = (" ".join(one.text().split()) for one in (self.name, self.model, self.primary_coder))

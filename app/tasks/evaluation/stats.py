@@ -89,7 +89,7 @@ def _subject(recording: Recording, analysis: Analysis, states: list[Phase]) -> S
     for phase in states:
         spans = [(phase.start_s, phase.end_s)]
         sought = {gesture.label for gesture in analysis.sought_classes(spans)}
-        episodes.append(StateCounts(phase.condition, analysis.counts(spans), sought))
+        episodes.append(StateCounts(phase.stress_condition, analysis.counts(spans), sought))
     return Subject(person_of(recording), analysis.clock.fps, labels.name, labels.classes, counted, events, episodes)
 
 
@@ -99,7 +99,7 @@ def _without_skeletons(recording: Recording, labels: LabelSet, states: list[Phas
     labels = labels.without_unreviewed_classes([(1, clock.last_number)])
     sought = labels.class_labels
     episodes = [
-        StateCounts(phase.condition, Counts(labels.events, labels.classes, Coverage.throughout(), spans), sought)
+        StateCounts(phase.stress_condition, Counts(labels.events, labels.classes, Coverage.throughout(), spans), sought)
         for phase in states
         if not shared(spans := [(phase.start_s, phase.end_s)], clock.in_seconds(labels.holes))
     ]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from decoder.events import CONFIDENCE_MEANING
-from recorder.data.details import Condition, Kind
+from recorder.data.details import Kind
 from recorder.data.frames import Frames
 from recorder.data.labels.classes import Classes
 from recorder.data.sensor import Sensor, Space
@@ -73,7 +73,7 @@ class BidsEvent(NamedTuple):
     duration: float
     event_type: str
     trial_type: str
-    condition: Condition | None = None
+    condition: str | None = None
     confidence: float | None = None
 
 
@@ -164,7 +164,7 @@ def write_overview(folder: Path, visits: Sequence[Visit], classes: Classes) -> N
     events = {
         "event_type": {"Description": "What the row is.", "Levels": _EVENT_TYPES},
         "trial_type": {"Description": f"A phase's name, a marker's text or a gesture's class ({gestures})."},
-        "condition": {"Description": "A phase's condition.", "Levels": {"SES": "Stressed", "NES": "Not stressed"}},
+        "condition": {"Description": "A phase's condition, as the study names it. SES is stressed, and NES is not."},
         "confidence": {"Description": CONFIDENCE_MEANING},
     }
     _write_json(folder / f"task-{_TASK}_events.json", events)

@@ -58,7 +58,7 @@ def write(folder: Path, name: str, export: Export) -> None:
             write_csv(paths["reviewed"], ("start", "end"), spans)
         with whole_file(paths["details"]) as saved:
             saved.write_bytes(msgspec.json.format(msgspec.json.encode({"kind": details.kind} | vars(details))))
-        if episodes := [smg.episode_of(phase, details.fps, count) for phase in details.phases if phase.condition]:
+        if episodes := [smg.episode_of(one, details.fps, count) for one in details.phases if one.stress_condition]:
             write_csv(paths["stress"], ("start", "end", "state"), episodes)
 
 

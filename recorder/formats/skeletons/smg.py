@@ -123,10 +123,10 @@ class SmgSample(Recording):
         kind = next((kind for kind in Kind if kind.mark and kind == stated), Kind.ARCHIVE)
         saved = self._saved_details().recorded_as(Details.of_kind(kind, self._fps))
         episodes = [self._episode(row) for row in self._table("stress", ("start", "end", "state"))]
-        if episodes == [episode_of(phase, self._fps, self._last_frame) for phase in saved.phases if phase.condition]:
+        if episodes == [episode_of(one, self._fps, self._last_frame) for one in saved.phases if one.stress_condition]:
             return saved
         # The stress table is the one that people edit, so it has the last word on SES and NES.
-        phases = [phase for phase in saved.phases if not phase.condition]
+        phases = [phase for phase in saved.phases if not phase.stress_condition]
         return replace(saved, phases=(*phases, *(self._phase(*episode) for episode in episodes)))
 
     def frame_count(self) -> int:
@@ -251,4 +251,4 @@ def row_at(time_s: float, fps: float, frame_count: int) -> int:
 def episode_of(phase: Phase, fps: float, frame_count: int) -> tuple[int, int, Condition | None]:
     """Return a phase as a row of the stress table."""
     last_s = max(phase.end_s - 1 / fps, phase.start_s)
-    return row_at(phase.start_s, fps, frame_count), row_at(last_s, fps, frame_count), phase.condition
+    return row_at(phase.start_s, fps, frame_count), row_at(last_s, fps, frame_count), phase.stress_condition

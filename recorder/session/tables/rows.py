@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from recorder.data.details import Condition, Details, EarlierBaseline, Kind, Marker, Phase
+from recorder.data.details import Details, EarlierBaseline, Kind, Marker, Phase
 from recorder.data.extras import Interruption
 from recorder.data.frames import FRAME, Frames, empty_frames
 from recorder.data.measures import MEASURING_VERSION, FollowCorrection
@@ -128,6 +128,7 @@ def info_of(details: Details) -> dict[str, str]:
         "exclusion": storable(details.exclusion),
         "session_id": details.session_id,
         "study_id": details.study_id,
+        "phase_order": details.phase_order,
     }
 
 
@@ -147,8 +148,8 @@ def select_details(database: sqlite3.Connection) -> Details:
     (last_s,) = database.execute("SELECT time_s FROM frames ORDER BY number DESC LIMIT 1").fetchone() or (0.0,)
     # A phase that a crash left open lasts to the last frame.
     phases = tuple(
-        Phase(name, start_s, max(last_s, start_s) if end_s is None else end_s, state and Condition(state), *plan)
-        for name, start_s, end_s, state, *plan in database.execute("SELECT * FROM phases ORDER BY start_s, rowid")
+        Phase(name, start_s, max(last_s, start_s) if end_s is None else end_s, *rest)
+        for name, start_s, end_s, *rest in database.execute("SELECT * FROM phases ORDER BY start_s, rowid")
     )
     markers = tuple(Marker(*row) for row in database.execute("SELECT * FROM markers ORDER BY time_s, rowid"))
     earlier = msgspec.json.decode(info["earlier_baseline"], type=EarlierBaseline | None)
@@ -157,6 +158,7 @@ def select_details(database: sqlite3.Connection) -> Details:
     details = replace(details, sensor=select_sensor(database) or details.sensor)
     variables = msgspec.json.decode(info.get("variables", "{}"), type=dict[str, str])
     details = replace(details, session_id=info.get("session_id", ""), study_id=info.get("study_id", ""))
+    details = replace(details, phase_order=info.get("phase_order", ""))
     return replace(details, variables=variables, exclusion=info.get("exclusion", ""))
 
 

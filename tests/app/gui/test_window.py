@@ -72,7 +72,7 @@ def test_phases_and_the_code_are_edited_and_stay_text(user, tmp_path, monkeypatc
         dialog.participant.setText("<b>P2</b>")
         dialog.rows[0].name.setText("Baseline")
         dialog.rows[1].hide()
-        dialog.rows[2].condition.setCurrentIndex(1)
+        dialog.rows[2].condition.setCurrentText("ses")
         return True
 
     user.open(write_session(tmp_path / "a.smglive"))

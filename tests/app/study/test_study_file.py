@@ -84,7 +84,7 @@ def test_a_file_written_by_hand_is_read(tmp_path, encoding):
         ("age = []", 'classes = ["a"]', r"classes should stand at the top .* \[variables\]"),
         ("seconds = 300", "baseline = false", "phase 1 is named baseline"),
         ("seconds = 120.5", 'baseline = "no"', "baseline in phase 2 should be true"),
-        ('"nes"', '"calm"', "condition of phase 1 should be SES"),
+        ('"nes"', "true", "condition of phase 1 should be text"),
         ('name = "debrief"', 'name = "Speech"', "phase 3 is spelt 'Speech', and an earlier one 'speech'"),
         ('name = "debrief"', "", "phase 3 has no name"),
         ('name = "debrief"', "name = debrief", "line 21"),

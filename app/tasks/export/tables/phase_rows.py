@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from app.tasks.export.tables.columns import Row, cells
 from decoder.events import Event
 from models.analysis import Analysis
-from recorder.data.details import Condition
 from recorder.data.spans import Span, subtracted
 
 
@@ -25,7 +24,7 @@ def counted_in(analysis: Analysis, spans: Sequence[Span]) -> tuple[set[str], lis
     return labels, [event for event in counts.events if event.label in labels]
 
 
-def _parts(analysis: Analysis) -> Iterator[tuple[str, Condition | None, Sequence[Span]]]:
+def _parts(analysis: Analysis) -> Iterator[tuple[str, str | None, Sequence[Span]]]:
     phases = analysis.details.phases
     yield from ((phase.name, phase.condition, [(phase.start_s, phase.end_s)]) for phase in phases)
     if all(phase.is_baseline for phase in phases):

@@ -10,10 +10,12 @@ from app.tasks.export.tables.summary import summary_rows
 from app.tasks.export.tables.tidy import tidy_rows
 from models.analysis import Analysis
 from recorder.data.details import Details
+from recorder.data.labels.label_set import name_key
 
 SUMMARY, TIDY, EVENTS = TABLES = ("summary", "tidy", "events")
 
 _WHOSE = [COLUMNS[name] for name in ("recording", "kind", "participant")]
+_ORDER, _CONDITION = COLUMNS["phase_order"], COLUMNS["condition"]
 
 
 class Table(NamedTuple):
@@ -64,13 +66,25 @@ class StudyResults:
         variables = self._variable_columns(own)
         shared = {COLUMNS["mixed_models"]: "yes" if self.has_mixed_models else "no"}
         codes: dict[str, str] = {}
+        spellings = self._spellings()
+        has_orders = any(recording.details.phase_order for recording in self.recordings)
+        columns = [*_WHOSE, *variables.values(), *([_ORDER] if has_orders else []), *own, COLUMNS["sensor"]]
         rows = []
         for recording in self.recordings:
             details, code = recording.details, recording.details.participant.strip()
             code = codes.setdefault(code.casefold(), code)  # To R, p07 and P07 would be two people.
             whose = [recording.name, details.kind, code, *map(details.variables.get, variables)]
-            rows += [[*whose, *map((row | shared).get, own), details.sensor.device] for row in recording.rows[name]]
-        return Table(name, [*_WHOSE, *variables.values(), *own, COLUMNS["sensor"]], rows)
+            whose += [spellings.get((_ORDER, name_key(details.phase_order)))] if has_orders else []
+            for row in recording.rows[name]:
+                condition = {_CONDITION: spellings.get((_CONDITION, name_key(str(row.get(_CONDITION) or ""))))}
+                rows.append([*whose, *map((row | shared | condition).get, own), details.sensor.device])
+        return Table(name, columns, rows)
+
+    def _spellings(self) -> dict[tuple[Column, str], str]:
+        """Return the first spelling of each order and condition, since to R "Lie" and "lie" would be two."""
+        names = [(_ORDER, one.details.phase_order) for one in self.recordings]
+        names += [(_CONDITION, phase.condition or "") for one in self.recordings for phase in one.details.phases]
+        return {(column, name_key(name)): name for column, name in reversed(names) if name}
 
     def _variable_columns(self, own: Sequence[Column]) -> dict[str, Column]:
         """Return each variable's column. One that is named like any table's column gives way, and alike in all."""

@@ -124,7 +124,10 @@ def _of_protocol(details: Details, study: Study | None) -> Iterator[BidsEvent]:
     for phase in details.phases:
         as_planned = phase.planned_id and phase.name  # The protocol's word, even if it has been edited since.
         name = (study and study.phase_name(phase.name)) or as_planned or (BASELINE if phase.is_baseline else "other")
-        yield BidsEvent(phase.start_s, phase.end_s - phase.start_s, "phase", name, phase.condition)
+        condition = phase.condition
+        if condition and not phase.stress_condition:
+            condition = (study and study.condition_name(condition)) or (condition if phase.planned_id else "other")
+        yield BidsEvent(phase.start_s, phase.end_s - phase.start_s, "phase", name, condition)
     for marker in details.markers:
         if text := study and study.marker_text(marker.text):
             yield BidsEvent(marker.time_s, 0.0, "marker", text)
