@@ -11,10 +11,10 @@ from recorder.data.copies.combined import resolve_copies
 from recorder.data.details import Details
 from recorder.data.labels.label_set import name_key
 from recorder.errors import InputError
-from recorder.files.paths import File, list_files
+from recorder.files.paths import list_files
+from recorder.formats.discovery import find_recordings
 from recorder.session.access import unchecked_details
 from recorder.session.connection import looks_like_session
-from recorder.session.reader import Session
 
 
 def next_order(study: Study, participant: str = "") -> str:
@@ -37,17 +37,18 @@ def next_order(study: Study, participant: str = "") -> str:
 def _included_sessions(study: Study) -> Iterator[Details]:
     """Yield the details of the study's real sessions that have an order, once for all copies of each."""
     finder = StudyFinder()
-    copies: dict[str, dict[File, Details]] = {}
+    copies: dict[str, dict[Path, Details]] = {}
     for file in list_files(study.folder)[0]:
         with suppress(InputError, OSError):  # One that can't be read is in no table either.
-            if looks_like_session(file) and finder.file_above(Path(str(file))) == finder.file_above(study.folder):
+            path = Path(str(file))
+            if looks_like_session(file) and finder.file_above(path) == finder.file_above(study.folder):
                 details = unchecked_details(file)
                 if details.phase_order and not details.kind.mark:
-                    copies.setdefault(details.session_id, {})[file] = details
+                    copies.setdefault(details.session_id, {})[path] = details
     for files in copies.values():
         details = next(iter(files.values()))
         if len({(name_key(one.participant), one.exclusion, one.study_id) for one in files.values()}) > 1:
             with suppress(InputError):  # Copies that conflict are merged later, and a participant is waiting.
-                details = resolve_copies(map(Session, files))[0].details()
+                details = resolve_copies(find_recordings(files))[0].details()
         if not details.exclusion and details.study_id in ("", study.id):
             yield details
