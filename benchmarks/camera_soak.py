@@ -51,7 +51,7 @@ def measure(data):
         window = prepared_window()
         window.show()
         watch, page = Watch(window), window.monitor_page
-        window.watch_camera("camera", Hints())
+        window.sources.watch_camera("camera", Hints())
         watch.until(lambda: not window.jobs.activity)
         if (monitor := page.monitor) is None:
             raise RuntimeError(window.problem.label.text())

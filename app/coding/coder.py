@@ -46,7 +46,7 @@ class Coder:
             return Coding(name, shown.based_on, shown.classes, is_blind)
         if shown.is_editable:
             whose = f"{shown.coder}'s labels" if shown.coder else "an unnamed coder's corrections"
-            raise InputError(f"These are {whose}. To go on with them, choose Coders > Code as.")
+            raise InputError(f"These are {whose}. To go on with them, choose Code > Code as.")
         if not self.name:
             if name in label_sets:
                 raise InputError(

@@ -140,17 +140,16 @@ def _warn_of_gaps(study: "Study", participant: str, variables: dict[str, str]) -
 
 
 def start_by_default() -> None:
-    """Monitor the default source, in the window if there is a display."""
+    """Open the window at its start page or, without a display, monitor the default source."""
     from app.commands.common.terminal import Terminal, has_window
     from app.live.sources import default_source
 
-    source = default_source()
     if has_window():
         from app.gui.shell.application import start_in_window
 
-        start_in_window(source)
+        start_in_window()
     else:
         from app.live.monitor import Monitor
         from models.recognition.model import load_model
 
-        Terminal(Monitor(source, load_model()), takes_keys=False).run()
+        Terminal(Monitor(default_source(), load_model()), takes_keys=False).run()

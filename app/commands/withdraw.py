@@ -30,9 +30,8 @@ def withdraw(
     with progress_bar() as batch:
         plan = task.plan_withdrawal(batch, folder_of(study), code, also or ())
     own = [deletion.finding for deletion in plan.to_delete]
-    _list("To be deleted", own, as_json=as_json)
-    _list("To be left, for you to deal with", [one for one in plan.to_leave if one.remains], as_json=as_json)
-    _list("For your information", [one for one in plan.to_leave if not one.remains], as_json=as_json)
+    for title, findings in plan.listing.items():
+        _list(title, findings, as_json=as_json)
     for problem in plan.unchecked:
         warn(f"Not checked: {problem}")
     sessions = [one for one in own if one.what == task.SESSION]

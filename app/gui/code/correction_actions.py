@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
-from PyQt6.QtGui import QKeySequence
+from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QInputDialog, QWidget
 
 from app.coding.auto_review import AutoReview
@@ -15,6 +15,7 @@ from app.coding.review import Review
 from app.gui.code.detail_actions import DetailActions
 from app.gui.code.timeline_editor import TimelineEditor
 from app.gui.code.transport import Transport
+from app.gui.common.availability import NO_RECORDING, WHILE_HIDDEN, WHILE_LABELLING, Need, enable_if
 from app.gui.common.widgets import action, confirm
 from app.gui.views.lanes import with_keys
 from app.live.health import clock_text
@@ -24,6 +25,7 @@ from recorder.errors import InputError
 
 _NEW_EVENT_S = 1.5
 _TAP_S = 0.2
+_SETTLING = "Finish settling first. The agreed labels can then be corrected like any others."
 _ALL_JUDGED = "No event is left to review. Play the rest, to look for gestures that have no label."
 
 
@@ -97,17 +99,21 @@ class CorrectionActions(QObject):
 
     def update(self) -> None:
         review, timeline = self.review, self._timeline
-        needs = dict.fromkeys(chain(*self.groups[:-1]), not self.is_settling)
-        needs[self.go_on] = True
+        needs: dict[QAction, Need] = dict.fromkeys(chain(*self.groups[:-1]), (not self.is_settling, _SETTLING))
+        needs[self.go_on] = (True, "")
         if not self.is_settling:
-            needs |= dict.fromkeys(self._on_event, bool(timeline.selected))
-            needs[self.reviewed] = bool(timeline.range_s or self._transport.watched_s)
-            needs[self.unreviewed] = bool(timeline.range_s)
-            needs[self.coding] = bool(self._auto_review and self._auto_review.is_possible)
+            needs |= dict.fromkeys(self._on_event, (timeline.selected, "Select an event first: click it, or press N."))
+            needs[self.reviewed] = (timeline.range_s or self._transport.watched_s, "Play or select a stretch first.")
+            needs[self.unreviewed] = (timeline.range_s, "Select a stretch first: drag along a lane, or press I and O.")
+            is_possible = self._auto_review and self._auto_review.is_possible
+            needs[self.coding] = (is_possible, "These labels are not yours to review. Choose your own under Labels.")
         self.coding.setChecked(bool(self._auto_review and self._auto_review.is_on) and not self.is_settling)
-        needs |= {self.undo: review.history.can_undo, self.redo: review.history.can_redo} if review else {}
-        for command, is_met in needs.items():
-            command.setEnabled(self._is_ready and is_met)
+        needs[self.undo] = (review and review.history.can_undo, "There is nothing to undo.")
+        needs[self.redo] = (review and review.history.can_redo, "There is nothing to redo.")
+        is_labelled = review and not review.activity
+        ready = ((review, NO_RECORDING), (is_labelled, WHILE_LABELLING), (not self.is_hidden, WHILE_HIDDEN))
+        for command, need in needs.items():
+            enable_if(command, *ready, need)
         self.describing.update(is_hidden=self.is_hidden)
         for label, since_s in self._held_since_s.items():
             timeline.outlined = Event(label, 0, 0, *sorted((since_s, self._transport.playback.time_s)))
@@ -161,7 +167,7 @@ class CorrectionActions(QObject):
 
     def _may_edit(self) -> bool:
         if self.is_settling:
-            raise InputError("Finish settling first. The agreed labels can then be corrected like any others.")
+            raise InputError(_SETTLING)
         question = "These labels were made blind. If you change them now, they are no longer recorded as blind."
         return not self._open.would_end_blinding or confirm(self._page, question, "Change them")
 

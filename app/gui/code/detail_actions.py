@@ -8,6 +8,7 @@ from app.coding.edits import ChangeDetails, ChangeMarker
 from app.coding.review import Review
 from app.gui.code.details_dialog import DetailsDialog
 from app.gui.code.timeline_editor import TimelineEditor
+from app.gui.common.availability import NO_RECORDING, WHILE_BLIND, WHILE_HIDDEN, WHILE_LABELLING, enable_if
 from app.gui.common.widgets import action
 from recorder.data.details import Marker
 
@@ -34,12 +35,15 @@ class DetailActions:
 
     def update(self, *, is_hidden: bool) -> None:
         review = self.review
-        is_ready = review is not None and not review.activity and not review.blindness.is_blind
-        has_markers = bool(self._timeline.contents.markers)
-        # The dialog shows conditions, which F9 hides.
-        needs = {self.rename: has_markers, self.move: has_markers, self.details: not is_hidden}
-        for command in self.commands:
-            command.setEnabled(is_ready and needs.get(command, True))
+        ready = (
+            (review, NO_RECORDING),
+            (review and not review.blindness.is_blind, WHILE_BLIND),
+            (review and not review.activity, WHILE_LABELLING),
+        )
+        enable_if(self.add_marker, *ready)
+        for command in (self.rename, self.move):
+            enable_if(command, *ready, (self._timeline.contents.markers, "The recording has no markers."))
+        enable_if(self.details, *ready, (not is_hidden, WHILE_HIDDEN))  # The dialog shows conditions.
 
     def _nearest(self) -> Marker:
         return min(self._timeline.contents.markers, key=lambda marker: abs(marker.time_s - self._timeline.playhead_s))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
+from app.gui.common.availability import enable_if
 from app.gui.common.dialogs import FormDialog
 from app.gui.common.widgets import Text, push_button, row
 from recorder.data.details import BASELINE, Condition, Details, Phase, condition_named
@@ -46,7 +47,7 @@ class PhaseRow(QWidget):
 
     def _follow_name(self) -> None:
         is_named = self.name.text().strip().casefold() == BASELINE
-        self.baseline.setEnabled(not is_named)
+        enable_if(self.baseline, (not is_named, "A phase named baseline always is one."))
         self.baseline.setChecked(is_named or self.baseline.isChecked())
 
 

@@ -18,6 +18,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from app.gui.common.availability import enable_if
 from app.gui.common.dialogs import FormDialog
 from app.gui.common.widgets import Text, menu_text
 from app.live.health import clock_text
@@ -46,7 +47,7 @@ class WhoseDialog(FormDialog):
         whole.setChecked(True)
         stretch = ", {} to {}".format(*map(clock_text, range_s)) if range_s else " (select one on the timeline first)"
         self.only_stretch = QRadioButton(f"Only the selected stretch{stretch}")
-        self.only_stretch.setEnabled(range_s is not None)
+        enable_if(self.only_stretch, (range_s, "Select a stretch on the timeline first."))
         self.form.addRow("File", Text(path.name))
         self.form.addRow("Coded by", self.name)
         self.form.addRow("It covers", whole)

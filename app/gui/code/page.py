@@ -5,6 +5,7 @@ from operator import is_
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QAction, QHideEvent
 from PyQt6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QWidget
 
 from app.coding.adjudication import Adjudication
@@ -19,9 +20,11 @@ from app.gui.code.timeline_contents import while_coding, while_settling
 from app.gui.code.timeline_editor import TimelineEditor
 from app.gui.code.transport import Transport, choice
 from app.gui.code.video.pane import VideoPane
+from app.gui.common.availability import WHILE_HIDDEN, enable_if
 from app.gui.common.widgets import AMBER, Banner, Text, action, button, column, confirm, push_button, row
 from app.gui.views.lanes import with_keys
 from app.gui.views.stage import StageView
+from app.study.plan import Study
 from recorder.data.frames import NOBODY
 from recorder.data.labels.label_set import AGREED, PROMPTED
 from recorder.data.spans import Span
@@ -41,9 +44,10 @@ class ReplayPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.review: Review | None = None
+        self.study: Study | None = None  # The one that is open in the window.
         self.playback = Playback()
         self.timeline = TimelineEditor()
-        self.stage = StageView(self.timeline)
+        self.stage = StageView(self.timeline, is_for_coding=True)
         self.transport = Transport(self, self.timeline, self.playback)
         self.correcting = CorrectionActions(self, self.timeline, self.transport)
         self.video = VideoPane(self.stage, self.playback)
@@ -78,9 +82,10 @@ class ReplayPage(QWidget):
         self.switch_estimation.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Or Space would press it again.
         self._mark_banner = Banner(AMBER)
 
+        self._added_tools = row()
         edits = self.correcting
         tools = (edits.go_on, edits.accept, edits.relabel, edits.delete, edits.add, edits.reviewed, edits.undo)
-        choices = (self.samples, button(self.code_as), Text("Labels", wrap=False), self.label_sets, self._progress)
+        choices = (self.samples, self._added_tools, Text("Labels", wrap=False), self.label_sets, self._progress)
         top = row(*choices, self.switch_estimation, None, *map(button, (*tools, edits.describing.details)))
         middle = QSplitter()
         middle.addWidget(self.stage)
@@ -91,6 +96,15 @@ class ReplayPage(QWidget):
         middle.setStretchFactor(0, 1)
         middle.setCollapsible(0, False)
         self.setLayout(column(self._mark_banner, top, middle, self.transport.bar(), stretch=middle))
+
+    def add_tool(self, command: QAction) -> None:
+        """Add a button for a command to the row above the picture."""
+        self._added_tools.addWidget(button(command))
+
+    def hideEvent(self, event: QHideEvent | None) -> None:
+        """Pause, or what plays out of sight would be saved as reviewed."""
+        if event and not event.spontaneous():
+            self.playback.play(False)
 
     def list_samples(self, names: Sequence[str], index: int) -> None:
         self.samples.clear()
@@ -135,7 +149,7 @@ class ReplayPage(QWidget):
         self.transport.let_go()
         self.correcting.is_settling = settling is not None
         self.transport.jump = self.settling_panel.step if settling else self.transport.jump_by_event
-        self.label_sets.setEnabled(settling is None)
+        enable_if(self.label_sets, (settling is None, "Finish settling first."))
         self._panels.setCurrentWidget(self.settling_panel if settling else self.panel)
         self.settling_panel.attach(settling)
         self._contents_key = ()
@@ -157,7 +171,7 @@ class ReplayPage(QWidget):
             self.person_chosen.emit(video.path, hints)
 
     def _press(self, key: str) -> None:
-        if not self.stage.hides_labels:
+        if self.isVisible() and not self.stage.hides_labels:
             (self.settling_panel.press if self.settling_panel.settling else self.correcting.press)(key)
 
     def refresh(self) -> None:
@@ -205,7 +219,7 @@ class ReplayPage(QWidget):
         self.correcting.is_hidden = is_hidden
         self._panels.setHidden(is_hidden)
         for command in (self.transport.previous, self.transport.next):
-            command.setEnabled(not is_hidden)
+            enable_if(command, (not is_hidden, WHILE_HIDDEN))
 
     def _fit(self, duration_s: float) -> None:
         view = self.timeline
@@ -216,12 +230,14 @@ class ReplayPage(QWidget):
                 view.show_from(0, duration_s)
 
     def _show_contents(self, review: Review) -> None:
-        key = (review.labels.events, review.shown, review.analysis, review.history.saved, review.activity)
+        key = (review.labels.events, review.shown, review.analysis, review.history.saved, review.activity, self.study)
         if self._contents_key and all(map(is_, key, self._contents_key)):
             return
         self._contents_key = key
         settling = self.settling_panel.settling
-        contents, self._comparison = while_settling(review, settling) if settling else while_coding(review)
+        is_its_own = self.study and Path(review.recording.origin).resolve().is_relative_to(self.study.folder.resolve())
+        study = self.study if is_its_own else None
+        contents, self._comparison = while_settling(review, settling) if settling else while_coding(review, study)
         self.timeline.show_contents(contents)
         self.panel.show_labels(review.queue, with_keys(review.labels.classes), review.frames.clock.last_number)
         if self.timeline.selected and self.timeline.selected not in review.queue.events:

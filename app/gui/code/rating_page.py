@@ -13,6 +13,7 @@ from app.coding.rating import Rater
 from app.coding.review import Review
 from app.gui.code.time_slider import TimeSlider
 from app.gui.code.transport import choice
+from app.gui.common.availability import enable_if
 from app.gui.common.widgets import AMBER, Banner, Card, Text, action, button, column, row
 from app.gui.views.skeleton import SkeletonView
 from app.live.health import clock_text
@@ -31,7 +32,7 @@ class RatingPage(QWidget):
     failed = pyqtSignal(str)
     sample_chosen = pyqtSignal(int)
 
-    def __init__(self, code_as: QAction) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.rater: Rater | None = None
         self.playback = Playback()
@@ -78,7 +79,7 @@ class RatingPage(QWidget):
         panel.setFixedWidth(_PANEL_WIDTH)
         play = button(self._play)
         play.setMinimumWidth(70)
-        top = row(self.samples, button(code_as), self._name, None)
+        top = row(self.samples, self._name, None)
         middle = row(self.skeleton, panel, stretch=self.skeleton)
         bar = row(play, button(previous), button(following), speed, self._slider, self.clock, stretch=self._slider)
         layout = column(self._mark_banner, top, middle, bar)
@@ -109,7 +110,7 @@ class RatingPage(QWidget):
     def _show_answers(self, rater: Rater) -> None:
         self.obstacle.setText(rater.obstacle)
         for answer in self.answers:
-            answer.setEnabled(not rater.obstacle)
+            enable_if(answer, (not rater.obstacle, rater.obstacle))
         self.progress.setText(f"Episodes rated: {len(rater.answers)} of {len(rater.spans)}")
         lines = [f"Episode {n}:  {_ANSWERS[rater.answers.get(span)]}" for n, span in enumerate(rater.spans, 1)]
         if lines != self._listed:

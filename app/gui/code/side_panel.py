@@ -10,6 +10,7 @@ from app.coding.review import Review
 from app.coding.review_queue import ReviewQueue
 from app.gui.code.class_keys import KeyList
 from app.gui.code.event_list import EventList
+from app.gui.common.availability import enable_if, why_disabled
 from app.gui.common.widgets import Text, column
 from app.study.sample import Clip
 from decoder.events import Event
@@ -28,7 +29,7 @@ class SidePanel(QWidget):
         self.coding.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.coding.clicked.connect(coding.trigger)
         coding.toggled.connect(self.coding.setChecked)
-        coding.enabledChanged.connect(self.coding.setEnabled)
+        coding.changed.connect(lambda: enable_if(self.coding, (coding.isEnabled(), why_disabled(coding))))
         self.events = EventList()
         self.keys = KeyList()
         self.left_to_do = Text(bold=True)

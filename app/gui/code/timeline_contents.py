@@ -5,21 +5,22 @@ from dataclasses import replace
 
 from app.coding.adjudication import Adjudication
 from app.coding.review import Review
-from app.gui.views.lanes import Lane, TimelineContents, compare_with_reference, lanes_of, with_keys
+from app.gui.views.lanes import Lane, TimelineContents, classes_in, compare_with_reference, lanes_of, with_keys
+from app.study.plan import Study
 from models.measures.coverage import Coverage
 from recorder.data.labels.classes import Classes
 from recorder.data.labels.disputes import Choice
 from recorder.data.labels.label_set import LabelSet, Role
 
 
-def while_coding(review: Review) -> tuple[TimelineContents, str]:
+def while_coding(review: Review, study: Study | None = None) -> tuple[TimelineContents, str]:
     """Return what the timeline shows of the labels, and words on how they compare with an archive's own."""
     labels = review.labels
     reference = next((s for s in review.label_sets.values() if s.role == Role.ARCHIVE and s.name != labels.name), None)
     keyed = tuple(
         replace(gesture, name=f"{gesture.key}   {gesture.name}".strip()) for gesture in with_keys(labels.classes)
     )
-    contents = _contents(review, labels, keyed, reference)
+    contents = _contents(review, labels, classes_in(study, keyed, labels.events), reference)
     if reference is None or review.activity:
         return contents, ""
     unmatched, words = compare_with_reference(labels.events, reference.events)

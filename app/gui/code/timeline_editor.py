@@ -15,7 +15,8 @@ _GRIP_PX = 4
 _NARROWEST_S, _WIDEST_FOR_EVENTS_S = 2.0, 120.0
 _HELP = (
     "Drag the ruler to scrub, and a lane to select a stretch. "
-    "Drag an event's edge to resize it, or the event to another lane. The wheel zooms."
+    "Drag an event's edge to resize it, or the event to another lane. The wheel zooms. "
+    "Click a name to fold or unfold its group."
 )
 
 
@@ -93,11 +94,12 @@ class TimelineEditor(TimelineView):
         return next(near, None)
 
     def _grip(self, point: QPointF) -> tuple[str, Event | None]:
-        label = self.label_at(point.y())
-        if label is None:
+        if (row := self.row_at(point.y())) is None:
             return "scrub", None
         near_s = self.time_at(point.x() - _GRIP_PX), self.time_at(point.x() + _GRIP_PX)
-        near = [e for e in self.contents.events if e.label == label and e.start_s <= near_s[1] and e.end_s >= near_s[0]]
+        labels = row.labels
+        close = (e for e in self.contents.events if e.start_s <= near_s[1] and e.end_s >= near_s[0])
+        near = [event for event in close if event.label in labels]
         if not near:
             return "range", None
         event = self.selected if self.selected in near else near[0]
@@ -108,6 +110,7 @@ class TimelineEditor(TimelineView):
 
     def mousePressEvent(self, mouse: QMouseEvent | None) -> None:
         if mouse is None or not self.plot.contains(mouse.position()):
+            super().mousePressEvent(mouse)
             return
         drag, event = self._grip(mouse.position())
         if drag != "scrub":
@@ -157,7 +160,8 @@ class TimelineEditor(TimelineView):
             self.marker_opened.emit(marker)
         elif mouse and self.plot.contains(mouse.position()) and self._grip(mouse.position())[0] == "range":
             time_s = self._time_under(mouse.position())
-            self.redrawn.emit(None, self.label_at(mouse.position().y()), time_s, time_s + 1.5)
+            if label := self.label_at(mouse.position().y()):
+                self.redrawn.emit(None, label, time_s, time_s + 1.5)
 
     def wheelEvent(self, wheel: QWheelEvent | None) -> None:
         if wheel is None:

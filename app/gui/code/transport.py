@@ -10,6 +10,7 @@ from app.coding.playback import SPEEDS, Playback
 from app.coding.review import Review
 from app.gui.code.time_slider import TimeSlider
 from app.gui.code.timeline_editor import TimelineEditor
+from app.gui.common.availability import NO_RECORDING, enable_if
 from app.gui.common.widgets import Text, action, button, row
 from app.live.health import clock_text
 from decoder.events import Event
@@ -78,7 +79,7 @@ class Transport:
         self.playback.time_s = self._timeline.origin_s
         self.watched_s = ()
         for command in self.commands:
-            command.setEnabled(review is not None)
+            enable_if(command, (review, NO_RECORDING))
 
     def set_speed(self, speed: float) -> None:
         self.playback.speed = min(max(speed or SPEEDS[-1], SPEEDS[0]), SPEEDS[-1])

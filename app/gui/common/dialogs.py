@@ -3,7 +3,21 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QVBoxLayout, QWidget
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QShowEvent
+from PyQt6.QtWidgets import (
+    QAbstractSpinBox,
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QRadioButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from app.gui.common.widgets import Text
 from recorder.data.video_link import VIDEO_SUFFIXES
@@ -11,6 +25,7 @@ from recorder.errors import InputError
 
 _Button = QDialogButtonBox.StandardButton
 OK_CANCEL, SAVE_CANCEL = _Button.Ok | _Button.Cancel, _Button.Save | _Button.Cancel
+_FIELDS = (QLineEdit, QComboBox, QAbstractSpinBox, QCheckBox, QRadioButton)
 VIDEO_PATTERNS = " ".join(f"*{suffix}" for suffix in VIDEO_SUFFIXES)
 
 
@@ -38,6 +53,13 @@ class CheckedDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self._show_problem = show_problem
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        """Give the keyboard to the first field. Qt would give it to whichever widget was added first, such as OK."""
+        super().showEvent(event)
+        fields = (one for one in self.findChildren(_FIELDS) if one.isVisibleTo(self) and one.isEnabled())
+        if event and not event.spontaneous() and (first := next(fields, None)):
+            first.setFocus(Qt.FocusReason.TabFocusReason)
 
     def check(self) -> None:
         """Check or save what was entered. Raise an `InputError` to keep the dialog open."""

@@ -8,6 +8,7 @@ from app.live.sources import default_folder
 from recorder.files.user_folder import user_folder
 
 _RECENT_FILES = 8
+_RECORDINGS, _STUDIES = "recent", "recent_studies"
 
 
 class Settings:
@@ -37,8 +38,24 @@ class Settings:
 
     @property
     def recent(self) -> list[Path]:
-        return [Path(text) for text in self._store.value("recent", [], type=list)]
+        return self._paths(_RECORDINGS)
+
+    @property
+    def recent_studies(self) -> list[Path]:
+        return self._paths(_STUDIES)
 
     def remember(self, path: Path) -> None:
-        paths = dict.fromkeys([path.absolute(), *self.recent])
-        self._store.setValue("recent", [str(path) for path in paths][:_RECENT_FILES])
+        self._keep(_RECORDINGS, [path.absolute(), *self.recent])
+
+    def remember_study(self, folder: Path) -> None:
+        self._keep(_STUDIES, [folder.absolute(), *self.recent_studies])
+
+    def forget_missing(self) -> None:
+        """Drop the recent recordings that are gone, since a name holds the participant's code."""
+        self._keep(_RECORDINGS, [path for path in self.recent if path.exists()])
+
+    def _paths(self, name: str) -> list[Path]:
+        return [Path(text) for text in self._store.value(name, [], type=list)]
+
+    def _keep(self, name: str, paths: list[Path]) -> None:
+        self._store.setValue(name, [str(path) for path in dict.fromkeys(paths)][:_RECENT_FILES])

@@ -29,6 +29,13 @@ QPushButton:default, *[isPrimary="true"] {
     background: palette(highlight); border-color: palette(highlight); color: white;
 }
 QToolButton:disabled, QPushButton:disabled { background: transparent; border-color: palette(mid); color: #8B9098; }
+QToolButton[isTab="true"] {
+    background: transparent; border: 1px solid transparent; border-bottom: 3px solid transparent; border-radius: 0;
+    padding: 2px 14px; font-weight: bold;
+}
+QToolButton[isTab="true"]:hover, QToolButton[isTab="true"]:focus { border-color: palette(placeholder-text); }
+QToolButton[isTab="true"]:checked { background: palette(base); border-bottom-color: palette(link); }
+*[isPrimary="true"]:focus, QPushButton:default:focus { border-color: palette(text); }
 QLineEdit { background: palette(base); border: 1px solid palette(mid); border-radius: 4px; padding: 2px 4px; }
 QLineEdit:focus { border-color: palette(highlight); }
 QLineEdit:disabled { background: transparent; }

@@ -77,10 +77,10 @@ class Banner(QFrame):
 class Card(QFrame):
     """A pane of words or controls, in a column."""
 
-    def __init__(self, *items: _Item) -> None:
+    def __init__(self, *items: _Item, margin: int = 8) -> None:
         super().__init__()
         layout = column(*items)
-        layout.setContentsMargins(14, 8, 14, 8)
+        layout.setContentsMargins(14, margin, 14, margin)
         layout.setSpacing(3)
         self.setLayout(layout)
 

@@ -4,6 +4,7 @@ import textwrap
 
 from PyQt6.QtWidgets import QInputDialog, QWidget
 
+from app.gui.common.availability import NO_SOURCE, enable_if
 from app.gui.common.widgets import Text, action
 from app.live.lsl.streams import WARNING
 from app.live.monitor import Monitor
@@ -33,7 +34,7 @@ class LslSwitch:
 
     def refresh(self) -> None:
         monitor = self._monitor
-        self.switch.setEnabled(self.switch.isChecked() or bool(monitor and not monitor.is_stopped))
+        enable_if(self.switch, (self.switch.isChecked() or (monitor and not monitor.is_stopped), NO_SOURCE))
         streams = monitor.streams if monitor else None
         words = "LSL: open to the network" if streams else ""
         if streams and streams.receiver:

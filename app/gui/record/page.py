@@ -8,6 +8,7 @@ from pathlib import Path
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton, QWidget
 
+from app.gui.common.availability import NO_SOURCE, enable_if
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import AMBER, RED, SLATE, Banner, action, button, column, confirm, row
 from app.gui.record.camera_view import CameraView
@@ -15,7 +16,7 @@ from app.gui.record.lsl_switch import LslSwitch
 from app.gui.record.protocol_bar import ProtocolBar
 from app.gui.record.summary import Summary
 from app.gui.record.video_switch import VideoSwitch
-from app.gui.views.lanes import TimelineContents, lanes_of
+from app.gui.views.lanes import TimelineContents, classes_in, lanes_of
 from app.gui.views.stage import StageView
 from app.gui.views.timeline import TimelineView
 from app.live.camera.source import CameraSource
@@ -35,6 +36,7 @@ from recorder.video.writer import VideoWriter
 _SPAN_S = 120.0
 _FINAL_SHOWN_S = 4.0
 _TICKS_PER_TEXT = 8
+_CODE_IS_FIXED = "The code can be corrected after the recording, on the Code page."
 
 
 class MonitorPage(QWidget):
@@ -86,10 +88,12 @@ class MonitorPage(QWidget):
         self.recording_banner.contents.addWidget(self.rescue)
         record_button = button(self.record)
         record_button.setMinimumWidth(140)
-        controls = row(
-            self.participant, record_button, None, self.marker_text, button(self.mark), None,
-            button(self.baseline), self.phase_name, button(self.phase), button(self.end_phase),
-        )  # fmt: skip
+        self.free_phases = QWidget()
+        self.free_phases.setLayout(
+            row(button(self.baseline), self.phase_name, button(self.phase), button(self.end_phase))
+        )
+        controls = row(self.participant, record_button, self.marker_text, button(self.mark), None, self.free_phases)
+        controls.insertSpacing(2, 30)
         banners = row(self.recording_banner, self._idle_banner, self._mark_banner)
         for index, banner in enumerate((self.recording_banner, self._idle_banner)):
             banners.setStretch(index, 1)
@@ -115,7 +119,7 @@ class MonitorPage(QWidget):
         self.stage.show_instead_of_skeletons(self.camera_view if is_camera else None)
         self.protocol_bar.show_state(None)
         for command in self.commands:
-            command.setEnabled(monitor is not None)
+            enable_if(command, (monitor, NO_SOURCE))
         if monitor:
             self._mark_banner.say(monitor.source.kind.mark)
             self.participant.setText(monitor.run.details.participant or self.participant.text())
@@ -141,6 +145,7 @@ class MonitorPage(QWidget):
 
     def _draw(self, monitor: Monitor, snapshot: Snapshot) -> None:
         self.protocol_bar.show_state(snapshot)
+        self.free_phases.setHidden(bool(snapshot.protocol and snapshot.protocol.current))
         shown, now_s = snapshot.run, snapshot.run.length_s
         if isinstance(monitor.source, CameraSource):
             self.camera_view.show_previews(monitor.source.previews, snapshot)
@@ -209,7 +214,7 @@ class MonitorPage(QWidget):
 
     def _show_run(self, run: RunSnapshot, model: Model) -> None:
         labels = run.labels
-        lanes = lanes_of(model.classes, labels.events, run.observed.coverage)
+        lanes = lanes_of(classes_in(self.protocol_bar.study, model.classes), labels.events, run.observed.coverage)
         phases = [replace(phase, end_s=min(phase.end_s, run.length_s)) for phase in run.details.phases]
         postures = (*labels.postures, *filter(None, [labels.open_posture])) if model.knows_postures else None
         self.stage.timeline.show_contents(
@@ -225,10 +230,10 @@ class MonitorPage(QWidget):
         stage.advice.setText(f"{figures_text(snapshot)}\n{snapshot.advice}".strip())
         is_current = bool(readings) and run.length_s - readings[-1].time_s < 3
         stage.show_estimate(readings[-1].estimate if is_current else None, "No frames are being labelled.")
-        self.participant.setEnabled(not file)
+        enable_if(self.participant, (not file, _CODE_IS_FIXED))
         self.record.setText("■ Stop recording" if file else "● Record")
-        self.record.setEnabled(bool(file) or not monitor.has_ended)
-        self.end_phase.setEnabled(run.open_phase is not None)
+        enable_if(self.record, (file or not monitor.has_ended, "The source has ended. Choose one in the Record menu."))
+        enable_if(self.end_phase, (run.open_phase, "No phase is open."))
         self.rescue.setVisible(bool(file and file.has_failed))
         self._idle_banner.say("" if file else f"Not recording   {snapshot.video}")
         if file and file.has_failed:
@@ -258,7 +263,7 @@ class MonitorPage(QWidget):
             return
         if (variables := self.protocol_bar.confirmed_variables(code)) is not None:
             monitor.record(free_path(self.folder, code, monitor.source.kind), code, variables=variables)
-            self.participant.setEnabled(False)
+            enable_if(self.participant, (False, _CODE_IS_FIXED))
             self._summarise(None)
             self.protocol_bar.focus_for_marker_keys()
 

@@ -6,6 +6,7 @@ from functools import partial
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QFrame, QScrollArea, QStackedLayout, QWidget
 
+from app.gui.common.availability import enable_if
 from app.gui.common.widgets import Text, action, button, confirm, menu_text, row
 from app.gui.study.variables import VariableFields
 from app.live.health import clock_text, countdown_text
@@ -61,8 +62,10 @@ class ProtocolBar(QScrollArea):
     def show_state(self, snapshot: Snapshot | None) -> None:
         protocol = snapshot.protocol if snapshot else None
         self._pages.setCurrentIndex(1 if protocol else 0)
-        self.next.setEnabled(bool(protocol and (protocol.current or protocol.following)))
-        self.extend.setEnabled(bool(protocol and protocol.current and protocol.current.seconds))
+        running = (protocol, "This is for while a study's protocol is being recorded.")
+        enable_if(self.next, running, (protocol and (protocol.current or protocol.following), "No phase is left."))
+        is_timed = protocol and protocol.current and protocol.current.seconds
+        enable_if(self.extend, running, (is_timed, "No phase with a set length is running."))
         if (contents := self.widget()) and (bar := self.horizontalScrollBar()):
             self.setFixedHeight(contents.sizeHint().height() + (bar.height() if bar.isVisible() else 0))
         if snapshot and protocol:

@@ -2,6 +2,7 @@
 
 from PyQt6.QtWidgets import QFormLayout, QPushButton
 
+from app.gui.common.availability import enable_if
 from app.gui.common.widgets import Card, Text, primary, row
 from app.live.health import clock_text
 from app.live.run import RunSnapshot
@@ -37,7 +38,8 @@ class Summary(Card):
         whose = f"{run.details.participant}’s recording" if run.details.participant else "The recording"
         self.heading.setText(f"{whose} is {outcome}" if file.has_finished else "Saving…")
         self.file.setText(file.path.name)
-        self.review.setEnabled(file.has_finished and file.frames_saved > 0 and is_there)
+        is_saved = file.frames_saved > 0 and is_there
+        enable_if(self.review, (file.has_finished, "It is still being saved."), (is_saved, "There is no file to open."))
         for heading, fact in _facts(run, classes, file.frames_saved).items():
             self.facts[heading].setText(fact)
         self._form.setRowVisible(self.facts[_GESTURES], not is_blind)

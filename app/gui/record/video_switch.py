@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QWidget
 
+from app.gui.common.availability import WHILE_RECORDING, enable_if
 from app.gui.common.widgets import Text, action
 from app.live.monitor import Monitor
 
@@ -33,7 +34,11 @@ class VideoSwitch:
                 self._choice, self._study_folder = None, folder
             monitor.video.choice = self._choice
             monitor.video.follow(monitor.study)
-        self.switch.setEnabled(bool(monitor and monitor.source.gives_pictures and not monitor.run.writer))
+        enable_if(
+            self.switch,
+            (monitor and monitor.source.gives_pictures, "Monitor a camera or the Kinect first."),
+            (monitor and not monitor.run.writer, WHILE_RECORDING),
+        )
         self.switch.setChecked(bool(monitor and monitor.video.is_on))
         self.sign.setText(monitor.video.state if monitor else "Video off")
 

@@ -19,12 +19,11 @@ from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.recording import Recording
 from recorder.errors import InputError
-from recorder.live.sources import Source
 from recorder.live.system import on_stop_signals
 
 
-def start_in_window(source: Source) -> None:
-    _run(lambda window: window.watch_source(source))
+def start_in_window() -> None:
+    _run(lambda _: None)
 
 
 def monitor_in_window(monitor: Monitor, prepare: Callable[[], None], *, close_at_end: bool) -> None:
@@ -33,8 +32,8 @@ def monitor_in_window(monitor: Monitor, prepare: Callable[[], None], *, close_at
         prepare()
         window.closes_at_end = close_at_end
         window.studies.study = monitor.study
-        window.monitor_page.protocol_bar.use(monitor.study)
-        window.start_monitor(monitor)
+        window.show_study()
+        window.sources.start(monitor)
 
     try:
         _run(begin, monitor.model, monitor.options)
@@ -45,7 +44,7 @@ def monitor_in_window(monitor: Monitor, prepare: Callable[[], None], *, close_at
 def replay_in_window(recordings: Sequence[Recording], model: Model, options: StressOptions, speed: float) -> None:
     def begin(window: Window) -> None:
         window.replay_page.transport.set_speed(speed)
-        window.review(recordings, then=window.replay_page.transport.play.trigger, options=options)
+        window.opener.review(recordings, then=window.replay_page.transport.play.trigger, options=options)
 
     _run(begin, model, StressOptions(trained=options.trained))
 

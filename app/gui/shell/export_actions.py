@@ -1,4 +1,4 @@
-"""The Export menu."""
+"""Exporting the open recording, or a whole study."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +8,7 @@ from pathlib import Path
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from app.coding.review import Review
+from app.gui.common.availability import NO_RECORDING, WHILE_BLIND, enable_if
 from app.gui.common.dialogs import ask_folder
 from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
@@ -27,12 +28,12 @@ from models.stress.baseline import StressOptions
 from recorder.errors import InputError
 
 _FORMATS = {
-    "csv": ("Tables (CSV)…", "Events, markers, phases, stress, joints and the summary", "Ctrl+E"),
+    "csv": ("Tables of this recording (CSV)…", "Events, markers, phases, stress, joints and the summary", "Ctrl+E"),
     "elan": ("ELAN…", "An annotation file, with the linked video and its alignment", ""),
     "smg": ("SMG archive…", "The layout of the SMG data set", ""),
     "picture": ("Picture of the timeline…", "A figure for a paper", ""),
 }
-_STUDY = ("A whole study…", "One summary.csv for a folder of sessions", "")
+_STUDY = ("Summary of a folder…", "One summary.csv for a folder of sessions", "")
 
 
 class ExportActions:
@@ -53,10 +54,10 @@ class ExportActions:
         self.formats = {kind: action(window, *words, partial(self._export, kind)) for kind, words in _FORMATS.items()}
         self.study = action(window, *_STUDY, self._summarise_folder)
 
-    def attach(self, review: Review | None) -> None:
+    def attach(self, review: Review | None, *, is_blind: bool) -> None:
         self._review = review
         for command in self.formats.values():
-            command.setEnabled(review is not None)
+            enable_if(command, (not is_blind, WHILE_BLIND), (review, NO_RECORDING))
 
     def _export(self, export_format: str) -> None:
         if (review := self._review) is None:

@@ -1,37 +1,32 @@
-"""The menu bar, and the page that shows while nothing is open."""
+"""The five menus."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtGui import QAction, QKeySequence
-from PyQt6.QtWidgets import QMenu, QMenuBar, QMessageBox, QWidget
+from PyQt6.QtWidgets import QMenu, QMenuBar, QMessageBox
 
 from app.gui.code.coders.actions import CoderActions
 from app.gui.code.page import ReplayPage
+from app.gui.common.availability import NO_RECORDING, WHILE_BLIND, enable_if
 from app.gui.common.dialogs import VIDEO_PATTERNS, ask_file, ask_folder
-from app.gui.common.settings import Settings
 from app.gui.common.theme import apply_theme
-from app.gui.common.widgets import Text, action, button, column, menu_text, row
+from app.gui.common.widgets import action, menu_text
 from app.gui.record.page import MonitorPage
 from app.gui.shell.export_actions import ExportActions
 from app.gui.shell.merge_actions import MergeActions
+from app.gui.shell.navigation import Navigation, Page
+from app.gui.shell.workspace import Workspace
 from app.gui.study.actions import StudyActions
+from app.gui.views.stage import StageView
 from app.live.sources import DEMO, KINECT
 from models.stress.estimate import CAUTION
 
 _RECORDINGS = f"Recordings (*.smglive *.zip *.csv *.tsv *.txt *.dat *.skeleton {VIDEO_PATTERNS});;All files (*)"
-_TEACHING = (
-    ("Teach a gesture…", "Add or edit a class, and record it with prompts", "Ctrl+T"),
-    ("Check the model on your own people…", "What it finds, confuses and misses", ""),
-    ("Train a model…", "From guided or corrected recordings", ""),
-)
-_WELCOME = (
-    "Monitor a Kinect V2 or a camera, or open a recording to replay and correct it.\n"
-    "You can also drop a session, a zip or a folder here."
-)
+_ELSEWHERE = "Open a recording on the Code page first."
 
 
 class Menus(QMenuBar):
@@ -41,99 +36,109 @@ class Menus(QMenuBar):
     source_chosen = pyqtSignal(str)
     model_chosen = pyqtSignal(object)  # A folder, or None for the starter.
     baseline_chosen = pyqtSignal(Path)
-    teaching_chosen = pyqtSignal(int)  # The step to open at.
 
     def __init__(
         self,
-        settings: Settings,
-        monitor: MonitorPage,
-        replay: ReplayPage,
+        workspace: Workspace,
+        navigation: Navigation,
         exporting: ExportActions,
-        coders: CoderActions,
         studies: StudyActions,
         merging: MergeActions,
     ) -> None:
         super().__init__()
-        self._settings = settings
-        self._code_as = replay.code_as
-        item = partial(action, self)
+        self._workspace = workspace
+        self._navigation = navigation
+        self._settings = workspace.settings
+        self.not_for_blind: list[QAction] = []
+        self._add_file(exporting, merging)
+        self._add_study(studies)
+        self._add_record(workspace.monitor_page)
+        self._add_code(workspace.open_recordings.replay_page, workspace.coders)
+        self._add_view(workspace.monitor_page.stage, workspace.open_recordings.replay_page.stage)
 
+    def enable_commands(self) -> None:
+        review, sighted = self._workspace.review, (not self._workspace.coders.coder.is_blind, WHILE_BLIND)
+        for command in self.not_for_blind:
+            enable_if(command, sighted)
+        enable_if(self.again, sighted, (review, NO_RECORDING))
+        for command in self._of_code_page:  # A key must never change a recording that is out of sight.
+            enable_if(command, (review and self._navigation.page == Page.CODE, _ELSEWHERE))
+
+    def _add_file(self, exporting: ExportActions, merging: MergeActions) -> None:
+        item = partial(action, self)
         open_file = partial(self._ask_file, self.recording_chosen.emit)
         open_folder = partial(self._ask_folder, self.recording_chosen.emit)
-        keep_folder = partial(self._ask_folder, partial(settings.set, "sessions_folder"))
-        self.open = item(
-            "Open a recording…", "A session, a zip or a skeleton file", QKeySequence.StandardKey.Open, open_file
-        )
+        keep_folder = partial(self._ask_folder, partial(self._settings.set, "sessions_folder"))
+        tip = "A video, a session, a zip or a skeleton file"
+        self.open = item("Open a video or file…", tip, QKeySequence.StandardKey.Open, open_file)
         self.open_folder = item("Open a folder…", "A sample or a folder of recordings", "Ctrl+Shift+O", open_folder)
-        self.recent = QMenu("Open &recent", self)
+        self.recent = self._menu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
-        folder = item("Folder for new sessions…", "Where recordings go", "", keep_folder)
+        self.export_recording = exporting.formats["csv"]
+        export = self._menu("&Export", exporting.formats.values(), (exporting.study,))
+        folder = item("Folder for new sessions…", "Where recordings go outside a study", "", keep_folder)
         self.quit = item("Quit", "Close smglive", "Ctrl+Q")
-        self._add("&File", (self.open, self.open_folder, self.recent), (merging.command, folder), (self.quit,))
+        opening = (self.open, self.open_folder, self.recent)
+        self.addMenu(self._menu("&File", opening, (export, merging.command, folder), (self.quit,)))
+        self.not_for_blind += (_entry(self.recent), exporting.study, merging.command)
 
-        watch = self.source_chosen.emit
-        watch_file = partial(self._ask_file, lambda path: watch(str(path)))
+    def _add_study(self, studies: StudyActions) -> None:
+        item, use_model = partial(action, self), self.model_chosen.emit
+        choose = item("Choose a model…", "The folder of a trained model", "", partial(self._ask_folder, use_model))
+        starter = item("Use the starter model", "The one that comes with smglive", "", partial(use_model, None))
+        self.addMenu(self._menu("&Study", *studies.groups, (choose, starter)))
+        self.not_for_blind += (choose, starter)
+
+    def _add_record(self, page: MonitorPage) -> None:
+        item, watch = partial(action, self), self.source_chosen.emit
         self.kinect = item("Monitor the Kinect", "Watch the sensor live", "Ctrl+K", partial(watch, KINECT))
         self.camera = item("Monitor a camera…", "Choose a webcam, and switch it on", "Ctrl+Shift+K")
         self.demo = item("Play the demo", "A simulated person", "Ctrl+D", partial(watch, DEMO))
-        rehearse = item("Rehearse with a recording…", "Play it as if live", "", watch_file)
-        switches = (monitor.video.switch, monitor.streaming.switch)
-        self._add("&Monitor", (self.kinect, self.camera, self.demo, rehearse), monitor.commands, switches)
-        self._add("&Study", *studies.groups, monitor.protocol_bar.commands)
-        self._add("&Replay", replay.transport.commands)
-        self._add("V&ideo", *replay.video.commands)
-        self._add("&Correct", *replay.correcting.groups)
-        self._add("C&oders", *coders.groups)
-        self._add("E&xport", exporting.formats.values(), (exporting.study,))
-
-        use_model = self.model_chosen.emit
+        watch_file = partial(self._ask_file, lambda path: watch(str(path)))
+        self.rehearse = item("Rehearse with a recording…", "Play it as if live", "", watch_file)
         ask_baseline = partial(self._ask_file, self.baseline_chosen.emit)
-        choose = item("Choose a model…", "A folder from `smglive train`", "", partial(self._ask_folder, use_model))
-        starter = item("Use the starter model", "The one that comes with smglive", "", partial(use_model, None))
-        self.again = item("Analyse again", "Label this recording with the chosen model", "")
-        baseline = item("Baseline from an earlier recording…", "Of the same person", "", ask_baseline)
+        tip = "Of the same person, for the open recording or else the next one"
+        baseline = item("Baseline from an earlier recording…", tip, "", ask_baseline)
         self.no_baseline = item("No earlier baseline", "Stop using one from an earlier recording", "")
-        self._add("&Analysis", (choose, starter), (self.again, baseline, self.no_baseline))
+        sources, baselines = (self.kinect, self.camera, self.demo, self.rehearse), (baseline, self.no_baseline)
+        switches = (page.video.switch, page.streaming.switch)
+        self.addMenu(self._menu("&Record", sources, page.commands, page.protocol_bar.commands, baselines, switches))
+        self.not_for_blind += (self.rehearse, *baselines)
 
-        self.teach = [item(*words, partial(self.teaching_chosen.emit, step)) for step, words in enumerate(_TEACHING)]
-        self._add("&Teach", self.teach)
-        self.not_for_blind: list[QAction | QMenu] = [self.recent, rehearse, exporting.study, choose, starter]
-        self.not_for_blind += (baseline, self.no_baseline, merging.command, *self.teach)
+    def _add_code(self, page: ReplayPage, coders: CoderActions) -> None:
+        self.again = action(self, "Analyse again", "Label this recording with the chosen model", "")
+        of_page = (
+            self._menu("&Play", page.transport.commands),
+            self._menu("&Correct", *page.correcting.groups),
+            self._menu("&Video", *page.video.commands),
+        )
+        self._of_code_page = list(map(_entry, of_page))
+        self.addMenu(self._menu("&Code", of_page, *coders.groups, (self.again,)))
 
+    def _add_view(self, recording: StageView, coding: StageView) -> None:
+        item = partial(action, self)
         self.hide_labels = item("Hide labels and stress", "For when the participant can see the screen", "F9")
+        self.unfold = item("A lane for every class", "Or else one for each group, which a click unfolds", "F11")
         self.dark = item("Dark theme", "Light text on dark", "")
-        self._make_switch(self.hide_labels, "blind", monitor.stage.hide_labels, replay.stage.hide_labels)
+        self._make_switch(self.hide_labels, "blind", recording.hide_labels, coding.hide_labels)
+        self._make_switch(self.unfold, "unfolded", recording.timeline.unfold_all, coding.timeline.unfold_all)
         self._make_switch(self.dark, "dark", apply_theme)
-        self._add("&View", (self.hide_labels, self.dark))
-
+        self.stress = item("Stress estimate on the Code page", "It is hidden at each start, as it biases a coder", "")
+        self.stress.setCheckable(True)
+        self.stress.toggled.connect(coding.want_estimate)
         self.legend = item("Gesture legend", "What each label means", "F1")
-        self._add("&Help", (self.legend, item("About smglive", "The version and licence", "", self._about)))
+        about = item("About smglive", "The version and licence", "", self._about)
+        switches = (self.hide_labels, self.stress, self.unfold, self.dark)
+        self.addMenu(self._menu("&View", self._navigation.commands.values(), switches, (self.legend, about)))
+        self.not_for_blind.append(self.stress)
 
-    def welcome_page(self) -> QWidget:
-        words = (Text("smglive", scale=2.2, bold=True), Text(_WELCOME))
-        commands = (self.kinect, self.camera, self.open, self.open_folder, self.demo, self._code_as)
-        buttons = [button(command) for command in commands]
-        for text in words:
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        for made in buttons:
-            made.setMinimumSize(145, 40)
-        page = QWidget()
-        layout = column(None, *words, row(None, *buttons, None), None)
-        layout.setSpacing(18)
-        page.setLayout(layout)
-        return page
-
-    def _add(self, title: str, *groups: Iterable[QAction | QMenu]) -> None:
+    def _menu(self, title: str, *groups: Iterable[QAction | QMenu]) -> QMenu:
         menu = QMenu(title, self)
         menu.setToolTipsVisible(True)
         for group in groups:
             menu.addSeparator()
-            for item in group:
-                if isinstance(item, QMenu):
-                    menu.addMenu(item)
-                else:
-                    menu.addAction(item)
-        self.addMenu(menu)
+            menu.addActions(_entry(item) if isinstance(item, QMenu) else item for item in group)
+        return menu
 
     def _make_switch(self, switch: QAction, setting: str, *effects: Callable[[bool], None]) -> None:
         switch.setCheckable(True)
@@ -159,10 +164,17 @@ class Menus(QMenuBar):
             menu.addAction(action(menu, menu_text(str(path)), "Open it again", "", reopen))
         if menu.isEmpty():
             nothing = QAction("Nothing yet", menu)
-            nothing.setEnabled(False)
+            enable_if(nothing, (False, "No recording has been opened or made yet."))
             menu.addAction(nothing)
 
     def _about(self) -> None:
         method = "The method is that of Chen, Shi, Liu, Li and Zhao, IJCV 131 (2023)."
         licence = f"smglive {version('smglive')}, under the MIT licence. PyQt6 is GPL."
         QMessageBox.about(self.window(), "About smglive", f"{licence}\n\n{method}\n\n{CAUTION}")
+
+
+def _entry(menu: QMenu) -> QAction:
+    """Return the action that stands for a submenu. While it is disabled, so are the keys of that menu's commands."""
+    entry = menu.menuAction()
+    assert entry is not None
+    return entry

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QObject, Qt, pyqtSignal
 from PyQt6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from app.gui.common.dialogs import ask_file
@@ -28,8 +28,11 @@ class _Unanswered(Exception):  # noqa: N818 - It is a question, and no error.
         self.versions = [f"{copy.origin}\n{version_in_words(copy, conflict)}" for copy in sides]
 
 
-class MergeActions:
+class MergeActions(QObject):
+    merged = pyqtSignal()
+
     def __init__(self, window: QWidget, jobs: Jobs, settings: Settings, tell: Callable[[str], None]) -> None:
+        super().__init__(window)
         self._window = window
         self._jobs = jobs
         self._settings = settings
@@ -57,6 +60,7 @@ class MergeActions:
         def report(outcome: Outcome) -> None:
             kept = "".join(f" Kept, but not counted: {name}." for name in outcome.result["replaced"])
             self._tell(f"Merged into {out}.{kept}")
+            self.merged.emit()
 
         def ask(question: _Unanswered) -> None:
             if (answer := self._answer(question)) is not None:

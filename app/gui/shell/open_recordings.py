@@ -19,7 +19,7 @@ class OpenRecordings(QStackedWidget):
         self.recordings: Sequence[Recording] = ()  # The same, in the order in which they are listed.
         self.index = 0
         self.replay_page = ReplayPage()
-        self.rating_page = RatingPage(self.replay_page.code_as)
+        self.rating_page = RatingPage()
         self.rating_page.samples.setModel(self.replay_page.samples.model())
         self.pages = (self.replay_page, self.rating_page)
         for page in self.pages:

@@ -7,6 +7,7 @@ from PyQt6.QtCore import QRectF, QSize
 from PyQt6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
+from app.gui.common.availability import enable_if
 from app.gui.common.table import TextTable
 from app.gui.common.widgets import AMBER, Banner, Text, column, row
 from app.gui.teach.context import TeachingContext
@@ -36,8 +37,11 @@ class CheckTab(QWidget):
         self.setLayout(column(self.headline, self._cautions, self.table, ending, stretch=self.table))
 
     def refresh(self) -> None:
-        self.start.setEnabled(bool(self._recordings.ticked) and not self._context.jobs.activity)
-        self.save.setEnabled(self.check is not None)
+        idle = (not self._context.jobs.activity, "Wait for the work that is under way.")
+        enable_if(
+            self.start, (self._recordings.ticked, "Tick a recording first."), idle
+        )
+        enable_if(self.save, (self.check, "Check the model first."))
 
     def _start(self) -> None:
         jobs, paths = self._context.jobs, [examples.path for examples in self._recordings.ticked]

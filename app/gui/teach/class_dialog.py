@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
+from app.gui.common.availability import enable_if
 from app.gui.common.dialogs import SAVE_CANCEL, CheckedDialog, dialog_buttons
 from app.gui.common.widgets import VIOLET, Banner, Text
 from app.teaching.custom_classes import label_for
@@ -45,9 +46,9 @@ class ClassDialog(CheckedDialog):
         self.key = QComboBox()
         self.key.addItems(key or "none" for key in self._keys)
         self.key.setCurrentText(shown.key if gesture else self._keys[:2][-1])
-        self.label.setEnabled(gesture is None)
+        enable_if(self.label, (gesture is None, "Recordings know the class by this label, so it stays."))
         for field in (self.group, self.micro_gesture):
-            field.setEnabled(not is_in_model)
+            enable_if(field, (not is_in_model, "The model was trained with this setting."))
         if gesture is None:
             self.name.textEdited.connect(self._suggest_label)
 

@@ -19,17 +19,23 @@ from recorder.errors import InputError
 
 class MainWindow(Protocol):
     settings: Settings
-    model: Model
     monitor_page: MonitorPage
     replay_page: ReplayPage
 
-    def watch(self, source_name: str) -> None: ...
+    @property
+    def model(self) -> Model: ...
 
-    def choose_camera(self) -> None: ...
+    @property
+    def watch(self) -> Callable[[str], None]: ...
 
-    def open(self, path: Path) -> None: ...
+    @property
+    def choose_camera(self) -> Callable[[], None]: ...
 
-    def choose_model(self, folder: Path | None) -> bool: ...
+    @property
+    def open(self) -> Callable[[Path], None]: ...
+
+    @property
+    def choose_model(self) -> Callable[[Path | None], bool]: ...
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,7 @@ class TeachingContext:
     quitting: Event = field(default_factory=Event)  # The `cancel` of every job that saves nothing.
 
     def attempt(self, run: Callable[[], object]) -> None:
-        """Run a command, and show any refusal in the teaching window, which may cover the main one."""
+        """Run a command, and show any refusal on the Teach page."""
         self.jobs.complain("")
         try:
             run()

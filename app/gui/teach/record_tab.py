@@ -7,6 +7,7 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QSpinBox, QWidget
 
 from app.coding.edits import AddClass
+from app.gui.common.availability import NO_RECORDING, NO_SOURCE, WHILE_RECORDING, enable_if
 from app.gui.common.widgets import Text, column, line_edit, row
 from app.gui.teach.class_dialog import ClassDialog
 from app.gui.teach.context import TeachingContext
@@ -77,16 +78,21 @@ class RecordTab(QWidget):
             self._context.attempt(self._list_classes)
         monitor, review = main.monitor_page.monitor, main.replay_page.review
         gesture = self._current() if self.table.selectedItems() else None
-        self.edit.setEnabled(gesture is not None)
-        self.remove.setEnabled(gesture is not None and not self._is_in_model(gesture))
-        self.add_to_recording.setEnabled(bool(gesture and review and gesture.label not in review.labels.class_labels))
+        chosen = (gesture, "Select a class first.")
+        enable_if(self.edit, chosen)
+        enable_if(self.remove, chosen, (gesture and not self._is_in_model(gesture), "The model has this class."))
+        is_new = gesture and review and gesture.label not in review.labels.class_labels
+        enable_if(self.add_to_recording, chosen, (review, NO_RECORDING), (is_new, "The recording has this class."))
         order = self.ticked * self.repeats.value()
         plan = f"{len(order)} prompts, {clock_text(length_s(cues_for(order)))} long." if order else "Nothing is ticked."
         source = f"{monitor.source.name}: {monitor.snapshot().status}." if monitor else "No sensor is being monitored."
         self._plan.setText(f" {plan}  {source}")
         for device in (self.kinect, self.camera):
             device.setVisible(monitor is None)
-        self.start.setEnabled(bool(order and monitor and not monitor.has_ended and not self.guided))
+        live = (monitor and not monitor.has_ended, NO_SOURCE)
+        enable_if(
+            self.start, (order, "Tick a gesture first."), live, (not self.guided, WHILE_RECORDING)
+        )
 
     def _current(self) -> GestureClass:
         return self.classes[self.table.currentIndex().row()]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
+from app.gui.common.availability import enable_if
 from app.gui.common.table import TextTable
 from app.gui.common.widgets import Text, column, row
 from app.gui.teach.context import TeachingContext
@@ -23,8 +24,8 @@ class RecordingList(QWidget):
         self.table.setFixedHeight(130)
         self.table.itemDoubleClicked.connect(lambda: self.correct.click())
         self.correct = context.button("Open to correct", self._correct)
-        self.correct.setEnabled(False)
-        self.table.itemSelectionChanged.connect(lambda: self.correct.setEnabled(bool(self.table.selectedItems())))
+        self._enable()
+        self.table.itemSelectionChanged.connect(self._enable)
         adding = context.button("Add a labelled recording…", self._ask)
         self.setLayout(
             column(row(Text("Recordings to use", bold=True, wrap=False), None, self.correct, adding), self.table)
@@ -57,6 +58,9 @@ class RecordingList(QWidget):
         self.table.fill([_cells(examples) for examples in self._listed.values()])
         self.table.set_ticks(path in ticked for path in self._listed)
 
+    def _enable(self) -> None:
+        enable_if(self.correct, (self.table.selectedItems(), "Select a recording first."))
+
     def _ask(self) -> None:
         start = str(self._context.main.monitor_page.folder)
         for name in QFileDialog.getOpenFileNames(self, "Choose labelled recordings", start, _FILES)[0]:
@@ -65,7 +69,6 @@ class RecordingList(QWidget):
     def _correct(self) -> None:
         path = list(self._listed)[self.table.currentIndex().row()]
         self._context.main.open(path)
-        self._context.tell(f"{path.name} opens in the main window.")
 
 
 def _cells(examples: Examples) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from PyQt6.QtWidgets import QComboBox, QProgressBar, QWidget
 
+from app.gui.common.availability import enable_if
 from app.gui.common.table import TextTable
 from app.gui.common.widgets import AMBER, Banner, Text, column, row
 from app.gui.teach.context import TeachingContext
@@ -72,7 +73,7 @@ class TrainTab(QWidget):
         ):
             for widget in widgets:
                 widget.setVisible(is_shown)
-        self.start.setEnabled(bool(self._shown) and not self._missing)
+        enable_if(self.start, (not self._missing, self._missing), (self._shown, "Tick a recording first."))
 
     def discard(self) -> None:
         if self.training:

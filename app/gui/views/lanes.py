@@ -3,7 +3,9 @@
 import math
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
+from app.study.plan import Study
 from decoder.events import Event
 from decoder.scoring import match
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts
@@ -26,6 +28,21 @@ class Lane:
     gesture: GestureClass
     count: str
     per_minute: str
+    of_group: tuple[str, str] = ("", "")  # The count and the rate of all its group's lanes together.
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row of the timeline: one class's lane, or all the lanes of a folded group."""
+
+    lanes: tuple[Lane, ...]
+    name: str
+    figures: tuple[str, str]  # The count and the rate.
+    sign: str = ""  # On the first row of a group that can be folded or unfolded.
+
+    @property
+    def labels(self) -> list[str]:
+        return [lane.gesture.label for lane in self.lanes]
 
 
 @dataclass(frozen=True)
@@ -68,6 +85,29 @@ def with_keys(classes: Classes) -> list[GestureClass]:
     return [replace(gesture, key=gesture.key or next(free, "")) for gesture in in_lane_order(classes)]
 
 
+def classes_in(study: Study | None, classes: Classes, events: Iterable[Event] = ()) -> Classes:
+    """Return the classes that a study reports, with any other that a person has given to one of the events."""
+    if not (study and study.classes):
+        return classes
+    wanted = {*study.classes, *(event.label for event in events if event.is_by_person)}
+    return tuple(gesture for gesture in classes if gesture.label in wanted)
+
+
+def rows_of(lanes: Sequence[Lane], folded: Container[Group]) -> list[Row]:
+    """Return a row for each folded group, and for each other lane."""
+    rows = []
+    for group, members in groupby(lanes, lambda lane: lane.gesture.group):
+        own = [Row((lane,), lane.gesture.name, (lane.count, lane.per_minute)) for lane in members]
+        if group is None or len(own) == 1:
+            rows += own
+        elif group in folded:
+            together = tuple(one.lanes[0] for one in own)
+            rows.append(Row(together, f"{group.words.capitalize()} ({len(own)} classes)", together[0].of_group, "▸"))
+        else:
+            rows += [replace(own[0], sign="▾"), *own[1:]]
+    return rows
+
+
 def lanes_of(
     classes: Classes,
     events: Sequence[Event],
@@ -89,15 +129,16 @@ def lanes_of(
     gestures = in_lane_order(gestures)
     counts = Counts(events, gestures, coverage, spans)
 
-    def lane(gesture: GestureClass) -> Lane:
-        if gesture.label in unreviewed_classes or seconds_in(spans) < SHORTEST_OBSERVED_S:
-            return Lane(gesture, "", "")
-        count, rate = counts.count([gesture]), counts.rate([gesture])
+    def figures(some: list[GestureClass]) -> tuple[str, str]:
+        if any(gesture.label in unreviewed_classes for gesture in some) or seconds_in(spans) < SHORTEST_OBSERVED_S:
+            return "", ""
+        count, rate = counts.count(some), counts.rate(some)
         if count is None:
-            return Lane(gesture, "", "unseen" if counts.is_labelled_enough else "")
-        return Lane(gesture, str(count), f"{rate.per_min:.1f}" if rate else "")
+            return "", "unseen" if counts.is_labelled_enough else ""
+        return str(count), f"{rate.per_min:.1f}" if rate else ""
 
-    return list(map(lane, gestures))
+    of_groups = {group: figures(list(some)) for group, some in groupby(gestures, lambda gesture: gesture.group)}
+    return [Lane(gesture, *figures([gesture]), of_groups[gesture.group]) for gesture in gestures]
 
 
 def compare_with_reference(events: Sequence[Event], reference: Sequence[Event]) -> tuple[frozenset[Event], str]:

@@ -4,7 +4,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QLayout, QScrollArea, QStackedWidget, QWidget
 
-from app.gui.common.widgets import Card, Text, column, splitter
+from app.gui.common.widgets import Card, Text, column, row, splitter
 from app.gui.views.lanes import model_label_heading, name_of
 from app.gui.views.movement import MovementView
 from app.gui.views.skeleton import SkeletonView
@@ -25,8 +25,11 @@ _WORDS_WIDTHS = (300, 460)
 
 
 class StageView(QWidget):
-    def __init__(self, timeline: TimelineView) -> None:
+    def __init__(self, timeline: TimelineView, *, is_for_coding: bool = False) -> None:
+        """For coding, the words go under the picture to leave it the room, and the estimate shows only if wanted."""
         super().__init__()
+        self._is_for_coding = is_for_coding
+        self._wants_estimate = not is_for_coding
         self.hides_labels = False
         self._hides_estimate = False
         self._shows_pane = False
@@ -50,12 +53,13 @@ class StageView(QWidget):
         gesture = (self.gesture, self.gesture_note)
         state = (self.state, self.state_note, Text(CAUTION, scale=0.8, quiet=True))
         self._gesture_parts = gesture
-        self._estimate_parts = (*state, self._charts)
+        self._estimate_parts = (*state, self.stress)
         for text in (self.advice, self.gesture_note, self.state_note):
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
 
         self._usual_words = QScrollArea()
-        self._usual_words.setWidget(Card(self.status, self.advice, self._hidden_note, *gesture, None, *state))
+        words = (self.status, self.advice, self._hidden_note, *gesture)
+        self._usual_words.setWidget(Card(*state, None) if is_for_coding else Card(*words, None, *state))
         self._usual_words.setWidgetResizable(True)
         self._usual_words.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._words = QStackedWidget()
@@ -68,12 +72,22 @@ class StageView(QWidget):
         self._charts.setLayout(stack := column(self.movement, self.stress))
         stack.setSpacing(1)
         stack.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
-        rows = zip((self._panes, self.timeline, self._charts), _ROW_SHARES, strict=True)
+        upper = QWidget()
+        upper.setLayout(column(self._panes, *([self._caption()] if is_for_coding else []), stretch=self._panes))
+        rows = zip((upper, self.timeline, self._charts), _ROW_SHARES, strict=True)
         self._rows = splitter(Qt.Orientation.Vertical, *rows)
         self._rows.setCollapsible(2, True)
         for gaps in (self._panes, self._rows):
             gaps.splitterMoved.connect(self._note_dragged)
         self.setLayout(column(self._rows))
+        self.hide_estimate(False)
+
+    def _caption(self) -> Card:
+        self.gesture.setContentsMargins(0, 0, 0, 0)
+        line = row(self.gesture, self.gesture_note, self._hidden_note, column(self.status, self.advice))
+        for index, share in enumerate((3, 3, 6, 4)):
+            line.setStretch(index, share)
+        return Card(line, margin=2)
 
     def add_pane(self, pane: QWidget) -> None:
         """Add a pane to the left of the skeletons, with most of the room while it shows."""
@@ -106,6 +120,7 @@ class StageView(QWidget):
         if card and self._words.indexOf(card) < 0:
             self._words.addWidget(card)
         self._words.setCurrentWidget(card or self._usual_words)
+        self.hide_estimate(self._hides_estimate)
 
     def hide_labels(self, hides_labels: bool) -> None:
         self.hides_labels = hides_labels
@@ -118,8 +133,18 @@ class StageView(QWidget):
     def hide_estimate(self, is_hidden: bool) -> None:
         """Hide or show the stress estimate alone, since a blind coder still sees their own labels."""
         self._hides_estimate = is_hidden
+        may_show = not (is_hidden or self.hides_labels)
+        shows_estimate = may_show and self._wants_estimate
+        self._charts.setVisible(may_show)
         for widget in self._estimate_parts:
-            widget.setVisible(not (is_hidden or self.hides_labels))
+            widget.setVisible(shows_estimate)
+        has_card = self._words.currentWidget() is not self._usual_words
+        self._words.setVisible(shows_estimate or has_card or not self._is_for_coding)
+
+    def want_estimate(self, is_wanted: bool) -> None:
+        self._wants_estimate = is_wanted
+        self.hide_estimate(self._hides_estimate)
+        self._size_panes()
 
     def show_frame(self, frame: Frames, message: str, movement: Movement | None) -> None:
         self._saw_fingers = self._saw_fingers or bool(shows_fingers(track_of(frame)).any())

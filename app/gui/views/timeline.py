@@ -1,4 +1,4 @@
-"""The timeline: a lane per class, with its count and rate."""
+"""The timeline: a lane for each class or folded group, with its count and rate."""
 
 import math
 from collections import defaultdict
@@ -8,20 +8,23 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPixmap
+from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PyQt6.QtWidgets import QWidget
 
 from app.colours import POSTURE_COLOURS, colour_of
-from app.gui.views.lanes import TimelineContents
+from app.gui.views.lanes import Row, TimelineContents, rows_of
 from app.live.health import clock_text
 from decoder.events import Event
+from recorder.data.labels.classes import Group
 from recorder.data.labels.postures import Posture
 from recorder.data.spans import Span
 
 LEFT_MARGIN, RIGHT_MARGIN = 230, 100
 _BAND = 16  # The ruler, the phases, the markers and the postures have one each.
 _PHASES_TOP, _MARKERS_TOP, _POSTURES_TOP = _BAND, 2 * _BAND, 3 * _BAND
-_LOWEST_LANE, _TALLEST_LANE = 12, 26
+_USUAL_LANE, _TALLEST_LANE = 16, 26
+_MOST_NEEDED = 210  # Many lanes grow thinner, to leave room for the picture.
+_FEW_LANES = 8  # So few are not folded at first.
 _NARROWEST_BAR = 2
 _TICKS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400)
 _CENTRED = Qt.AlignmentFlag.AlignVCenter
@@ -35,7 +38,10 @@ class TimelineView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Timeline")
         self.contents = self._all_contents = TimelineContents()
+        self.rows: list[Row] = []
         self._hides_labels = False
+        self._is_unfolded = False
+        self._clicked: set[Group | None] = set()  # The groups that the user has folded or unfolded.
         self.span_s = (0.0, 60.0)
         self.playhead_s = 0.0
         self.outlined: Event | None = None  # The selected event, or the provisional one.
@@ -49,9 +55,22 @@ class TimelineView(QWidget):
             phases = [replace(phase, condition=None) for phase in contents.phases]
             contents = TimelineContents(phases=phases, markers=contents.markers)
         self.contents = contents
-        self.setMinimumHeight(self._lanes_top + 2 + min(_LOWEST_LANE * len(contents.lanes), 240))
-        self.setMaximumHeight(self._lanes_top + 2 + _TALLEST_LANE * len(contents.lanes))
+        starts_folded = len(contents.lanes) > _FEW_LANES and not self._is_unfolded
+        self.rows = rows_of(contents.lanes, [group for group in Group if starts_folded != (group in self._clicked)])
+        self.setMinimumHeight(self._lanes_top + 2 + min(_USUAL_LANE * len(self.rows), _MOST_NEEDED))
+        self.setMaximumHeight(self._lanes_top + 2 + _TALLEST_LANE * len(self.rows))
         self.update()
+
+    def unfold_all(self, is_unfolded: bool) -> None:
+        self._is_unfolded = is_unfolded
+        self._clicked.clear()
+        self.show_contents(self._all_contents)
+
+    def mousePressEvent(self, mouse: QMouseEvent | None) -> None:
+        """Fold or unfold the group whose name was clicked."""
+        if mouse and mouse.position().x() < LEFT_MARGIN and (row := self.row_at(mouse.position().y())):
+            self._clicked ^= {row.lanes[0].gesture.group}
+            self.show_contents(self._all_contents)
 
     def hide_labels(self, hides_labels: bool) -> None:
         """Hide or show everything but the phases and markers, which the experimenter needs."""
@@ -87,18 +106,23 @@ class TimelineView(QWidget):
         return self.span_s[0] + (x - LEFT_MARGIN) / self.plot.width() * (self.span_s[1] - self.span_s[0])
 
     def lane_rect(self, index: int) -> QRectF:
-        height = max(self.height() - self._lanes_top, 1) / max(len(self.contents.lanes), 1)
+        height = max(self.height() - self._lanes_top, 1) / max(len(self.rows), 1)
         return QRectF(0, self._lanes_top + index * height, self.width(), height)
 
-    def label_at(self, y: float) -> str | None:
+    def row_at(self, y: float) -> Row | None:
         index = math.floor((y - self._lanes_top) / self.lane_rect(0).height())
-        return self.contents.lanes[index].gesture.label if 0 <= index < len(self.contents.lanes) else None
+        return self.rows[index] if 0 <= index < len(self.rows) else None
+
+    def label_at(self, y: float) -> str | None:
+        """Return the class whose lane is at this height. A folded group has no one class."""
+        row = self.row_at(y)
+        return row.labels[0] if row and len(row.lanes) == 1 else None
 
     def is_on_markers(self, y: float) -> bool:
         return _MARKERS_TOP <= y < _POSTURES_TOP
 
     def event_rect(self, event: Event) -> QRectF:
-        index = next((i for i, lane in enumerate(self.contents.lanes) if lane.gesture.label == event.label), None)
+        index = next((i for i, row in enumerate(self.rows) if event.label in row.labels), None)
         if index is None:
             return QRectF()
         return _boxes(self._bar_edges([(event.start_s, event.end_s)]), *self._bar_heights(self.lane_rect(index)))[0]
@@ -114,7 +138,7 @@ class TimelineView(QWidget):
         return lane.top() + margin, lane.bottom() - (5 if self.contents.reference else margin)
 
     def paintEvent(self, _: QPaintEvent | None) -> None:
-        key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.contents, self.span_s)
+        key = (self.size(), self.devicePixelRatio(), self.palette().cacheKey(), self.contents, self.rows, self.span_s)
         if key != self._picture_key:
             self._picture_key, self._picture = key, self._draw_picture()
         text = self.palette().text().color()
@@ -158,14 +182,15 @@ class TimelineView(QWidget):
             if top < self._lanes_top:
                 painter.drawText(QRectF(14, top, LEFT_MARGIN, _BAND), _CENTRED, name)
         rows = [(QRectF(0, self._lanes_top - _BAND, 0, _BAND), "Count", "Per min")] if self.contents.lanes else []
-        for index, lane in enumerate(self.contents.lanes):
+        for index, row in enumerate(self.rows):
             box = self.lane_rect(index)
             if index % 2 == 0:
                 painter.fillRect(box, palette.alternateBase())
-            painter.fillRect(QRectF(4, box.top() + 2, 6, box.height() - 4), QColor(colour_of(lane.gesture)))
+            painter.fillRect(QRectF(4, box.top() + 2, 6, box.height() - 4), QColor(colour_of(row.lanes[0].gesture)))
             painter.setPen(palette.text().color())
-            _draw_name(painter, QRectF(14, box.top() - 2, LEFT_MARGIN - 18, box.height() + 4), lane.gesture.name)
-            rows.append((box, lane.count, lane.per_minute))
+            painter.drawText(QRectF(13, box.top() - 2, 12, box.height() + 4), _CENTRED, row.sign)
+            _draw_name(painter, QRectF(24, box.top() - 2, LEFT_MARGIN - 26, box.height() + 4), row.name)
+            rows.append((box, *row.figures))
         for box, count, rate in rows:
             for left, width, text in ((count_left, 42, count), (rate_left, 51, rate)):
                 cell = QRectF(left, box.top() - 2, width, box.height() + 4)
@@ -175,7 +200,7 @@ class TimelineView(QWidget):
         """Draw each lane's bars together, as a long recording has thousands in view."""
         contents, text = self.contents, self.palette().text().color()
         own, reference = (self._spans_in_view(events) for events in (contents.events, contents.reference))
-        for index, lane in enumerate(contents.lanes):
+        for index, lane in ((index, lane) for index, row in enumerate(self.rows) for lane in row.lanes):
             box, colour = self.lane_rect(index), QColor(colour_of(lane.gesture))
             heights, y = self._bar_heights(box), box.bottom() - 2
             if spans := own.get((lane.gesture.label, False)):

@@ -88,6 +88,7 @@ class User:
 @pytest.fixture
 def user(qtbot):
     window = Window()
+    window.menus.unfold.setChecked(True)
     window.show()
     yield User(qtbot, window)
     window.close_now()

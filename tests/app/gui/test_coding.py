@@ -255,7 +255,7 @@ def test_blind_coding_shows_nothing_but_the_movement(user, session, qtbot):
     user.settle()
     assert all(secret in words_in(user.window) for secret in secrets[:-1])
 
-    user.window.teaching.open_at(0)
+    user.press("Ctrl+T")
     user.code_as("Bo", "blind", is_newcomer=True)
     assert not user.window.teaching.isVisible()
     user.window.complain(f"{session} can't be written: disk full.")

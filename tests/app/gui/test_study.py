@@ -155,7 +155,7 @@ def test_three_participants_go_from_the_protocol_to_the_tidy_table(user, folder,
 
     user.press("Ctrl+U")
     user.settle()
-    overview = user.window.studies.overview_dialog
+    overview = user.window.study_page.overview
     cells = [overview.table.item(2, place).text() for place in range(9)]
     assert cells == ["P3", "stress", "0:05   100%", "0:12   100%", "missing", "", "100%", "100%", "Ann 100%"]
     overview.table.selectRow(2)

@@ -7,6 +7,7 @@ from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QComboBox, QPushButton
 
 from app.gui.code.time_slider import TimeSlider
+from app.gui.common.availability import enable_if
 from app.gui.common.widgets import Card, Text, button, primary, row
 from app.live.health import clock_text
 from recorder.data.details import Marker
@@ -48,4 +49,4 @@ class AlignmentCard(Card):
         self.markers.clear()
         for marker in markers:
             self.markers.addItem(f"{marker.text} ({clock_text(marker.time_s)})", marker.time_s)
-        self.markers.setEnabled(bool(markers))
+        enable_if(self.markers, (markers, "The recording has no markers."))

@@ -48,6 +48,15 @@ class Withdrawal:
     sample_keys: tuple[str, ...] = ()  # What the record of the study's sample knows their recordings by.
 
     @property
+    def listing(self) -> dict[str, list[Finding]]:
+        """The findings, under the headings by which they are shown before anything is deleted."""
+        return {
+            "To be deleted": [deletion.finding for deletion in self.to_delete],
+            "To be left, for you to deal with": [one for one in self.to_leave if one.remains],
+            "For your information": [one for one in self.to_leave if not one.remains],
+        }
+
+    @property
     def leaves_anything(self) -> bool:
         return bool(self.unchecked) or any(one.remains for one in self.to_leave)
 

@@ -1,12 +1,13 @@
-"""The teaching window, a tab for each step."""
+"""The Teach page, with a tab for each step."""
 
 from pathlib import Path
 
-from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QDialog, QStackedWidget, QTabBar, QWidget
+from PyQt6.QtGui import QShowEvent
+from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from app.gui.common.cures import for_window
 from app.gui.common.jobs import Jobs
-from app.gui.common.widgets import VIOLET, Banner, Text, column, confirm
+from app.gui.common.widgets import VIOLET, Banner, Text, column
 from app.gui.teach.check_tab import CheckTab
 from app.gui.teach.context import MainWindow, TeachingContext
 from app.gui.teach.record_tab import RecordTab
@@ -16,15 +17,13 @@ from app.gui.teach.train_tab import TrainTab
 STEPS = ("Classes and recording", "Check the model", "Train")
 
 
-class TeachingWindow(QDialog):
-    """The teaching window. The main one calls `refresh` on its timer, and `finish` as it closes."""
+class TeachPage(QWidget):
+    """The page's work goes on while it is out of sight. The window calls `refresh` on its timer, and `finish`."""
 
-    def __init__(self, parent: QWidget, main: MainWindow) -> None:
-        super().__init__(parent, Qt.WindowType.Window)
-        self.setWindowTitle("Teach – smglive")
-        self.resize(1200, 640)
+    def __init__(self, main: MainWindow) -> None:
+        super().__init__()
         self.problem = Banner(VIOLET, closable=True)
-        self.jobs = Jobs(self.problem.say)
+        self.jobs = Jobs(lambda text: self.problem.say(for_window(text)))
         self.status = Text()
         self._message = ""
         self._context = context = TeachingContext(main, self.jobs, self._tell)
@@ -40,41 +39,27 @@ class TeachingWindow(QDialog):
             self._pages.addWidget(page)
         self.tabs.currentChanged.connect(self._show_step)
         layout = column(self.tabs, self.problem, self.recordings, self._pages, self.status, stretch=self._pages)
-        layout.setContentsMargins(10, 8, 10, 8)
         layout.setSpacing(8)
         self.setLayout(layout)
 
-    def open_at(self, step: int) -> None:
-        self.tabs.setCurrentIndex(step)
-        self._show_step(step)
-        self.show()
+    def showEvent(self, _: QShowEvent | None) -> None:
+        self._show_step(self.tabs.currentIndex())
         self.refresh()
-        self.raise_()
-        self.activateWindow()
 
     def refresh(self) -> None:
         self.jobs.collect()
-        if self.isVisible():
+        if self.isVisible() or self.record.guided or self.train.is_running:
             for tab in (self.record, self.check, self.train):
                 tab.refresh()
             self.status.setText(f"{self.jobs.activity}…" if self.jobs.activity else self._message)
 
-    def reject(self) -> None:
-        if not self.train.is_running or confirm(self, "A model is being trained.", "Cancel the training"):
-            self._end_work()
-            super().reject()
-
     def finish(self) -> None:
         self._context.quitting.set()
-        self._end_work()
-        self.jobs.finish()
-        self.hide()
-
-    def _end_work(self) -> None:
         if self.record.guided:
             self.record.guided.accept()
         if self.train.is_running:
             self.train.discard()
+        self.jobs.finish()
 
     def _show_step(self, step: int) -> None:
         self._pages.setCurrentIndex(step)

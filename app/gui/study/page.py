@@ -1,0 +1,156 @@
+"""The Study page: who has been recorded, what is left to code, and the next thing to do."""
+
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtGui import QAction, QHideEvent, QShowEvent
+from PyQt6.QtWidgets import QStackedWidget, QWidget
+
+from app.coding.coder import UNNAMED, Coder
+from app.gui.common.jobs import Jobs
+from app.gui.common.settings import Settings
+from app.gui.common.widgets import Card, Text, button, column, primary, push_button, row
+from app.gui.study.actions import StudyActions
+from app.gui.study.overview import OverviewTable
+from app.gui.study.withdrawal import WithdrawalActions
+from app.study.plan import Study
+from app.tasks.batch import Batch
+from app.tasks.study.next_step import NextStep, Task, next_step, progress_in_words
+from app.tasks.study.overview import Overview, overview_of
+
+_BLIND = (
+    "{} is coding blind. The list of sessions is hidden, since its codes, groups and phases would give the conditions "
+    "away. To leave blind coding, choose Code > Code as."
+)
+_WOULD_UNBLIND = "The list shows each session's group and phases. Once {} has seen it, they can't code them blind."
+_BUTTONS = {
+    Task.RECORD: "Record a participant",
+    Task.FILL_IN: "Show that session",
+    Task.CODE: "Code the next session",
+    Task.EXPORT: "Export the tables…",
+}
+
+
+class StudyPage(QWidget):
+    """The window's home. It reads the study's sessions whenever it comes into view."""
+
+    noticed = pyqtSignal(str)
+    failed = pyqtSignal(str)
+    listed = pyqtSignal(list)  # The recordings that the table has shown.
+    recording_wanted = pyqtSignal()
+
+    def __init__(self, studies: StudyActions, jobs: Jobs, settings: Settings, merge: QAction) -> None:
+        super().__init__()
+        self._studies = studies
+        self._jobs = jobs
+        self._study: Study | None = None
+        self._coder = UNNAMED
+        self._was_asked_for = False  # The list, by the present coder.
+        self._step: NextStep | None = None
+        self._stop_reading = Event()
+        self.overview = OverviewTable()
+        self.overview.outdated.connect(self.read)
+        self.withdrawing = WithdrawalActions(self, jobs, settings, studies, self.overview)
+        self.withdrawing.noticed.connect(self.noticed)
+        self.withdrawing.failed.connect(self.failed)
+        self.withdrawing.finished.connect(self.read)
+        studies.overview.triggered.connect(self._show_list)
+
+        self.title = Text(scale=1.6, bold=True)
+        self.totals = Text()
+        self.advice = Text(bold=True)
+        self.next = primary(push_button("", self._take_step))
+        self.why_hidden = Text()
+        self.show_list = push_button("Show the sessions", self._show_list)
+        self._hidden_list = Card(self.why_hidden, row(self.show_list, None), None)
+        self._lists = QStackedWidget()
+        self._lists.addWidget(self.overview)
+        self._lists.addWidget(self._hidden_list)
+        self._progress = Card(self.totals, row(self.next, self.advice, stretch=self.advice))
+        self._panels = column()
+        commands = map(button, (studies.edit, studies.export, merge, studies.withdraw))
+        top = row(self.title, *commands, stretch=self.title)
+        self.setLayout(column(top, self._progress, self._panels, self._lists, stretch=self._lists))
+
+    def add_panel(self, panel: QWidget) -> None:
+        """Add a panel above the list of sessions. Blind coders see it too."""
+        self._panels.addWidget(panel)
+
+    def use(self, study: Study | None, coder: Coder) -> None:
+        if study is self._study and coder == self._coder:
+            return
+        is_same_study = study and self._study and study.folder == self._study.folder
+        self._was_asked_for = self._was_asked_for and bool(is_same_study) and coder == self._coder
+        self._study, self._coder = study, coder
+        self.title.setText(study.title if study else "")
+        self.why_hidden.setText((_BLIND if coder.is_blind else _WOULD_UNBLIND).format(coder.name))
+        self.show_list.setHidden(coder.is_blind)
+        self._progress.setHidden(coder.is_blind)
+        self.read()
+
+    def read(self) -> None:
+        """Empty the page and, if it is in view and the coder may see them, read the sessions again."""
+        self.stop_reading()
+        self._step = None
+        self.overview.clear()
+        self.next.hide()
+        self.advice.clear()
+        self.totals.clear()
+        self._lists.setCurrentWidget(self.overview if self._may_list else self._hidden_list)
+        if self._study and self.isVisible() and not self._coder.is_blind:
+            self._stop_reading = stop = Event()
+            self.totals.setText("Reading the sessions…")
+
+            def read() -> tuple[Study, Overview]:
+                study = self._studies.read_again()
+                return study, overview_of(Batch(self._jobs.follow, stop), study)
+
+            self._jobs.start("Reading the study", read, partial(self._show, stop))
+
+    def stop_reading(self) -> None:
+        self._stop_reading.set()
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        if event and not event.spontaneous():
+            self.read()
+
+    def hideEvent(self, event: QHideEvent | None) -> None:
+        if event and not event.spontaneous():
+            self.stop_reading()
+
+    @property
+    def _may_list(self) -> bool:
+        """Whether to list the sessions. That ends a named coder's blindness for good, so they must ask for it."""
+        return not self._coder.is_blind and (self._was_asked_for or not self._coder.name)
+
+    def _show_list(self) -> None:
+        self._was_asked_for = True
+        self.read()
+
+    def _show(self, stop: Event, found: tuple[Study, Overview]) -> None:
+        if stop.is_set():
+            return
+        study, overview = found
+        self._step = step = next_step(study, overview)
+        self.totals.setText(progress_in_words(overview))
+        self.advice.setText(step.words)
+        self.next.setText(_BUTTONS[step.task])
+        self.next.show()
+        if self._may_list:
+            self.overview.show_overview(study, overview)
+            self.listed.emit([session.recording for session in overview.sessions])
+
+    def _take_step(self) -> None:
+        match self._step:
+            case NextStep(Task.RECORD):
+                self.recording_wanted.emit()
+            case NextStep(Task.FILL_IN, session=session) if session and self._may_list:
+                self.overview.select(session)
+            case NextStep(Task.FILL_IN):
+                self._show_list()
+            case NextStep(Task.CODE, session=session) if session:
+                self.overview.opened.emit(Path(session.recording.origin))
+            case NextStep(Task.EXPORT):
+                self._studies.export.trigger()

@@ -1,0 +1,59 @@
+"""What is left to do in a study, and which of it comes next."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from app.study.plan import Study
+from app.tasks.study.overview import Overview, SessionProgress
+from recorder.data.details import Purpose
+
+_CODED_SHARE = 0.95  # Few coders play a recording to its very last frame.
+
+
+class Task(Enum):
+    RECORD = auto()
+    FILL_IN = auto()
+    CODE = auto()
+    EXPORT = auto()
+
+
+@dataclass(frozen=True)
+class NextStep:
+    task: Task
+    words: str  # They name no participant, so anyone may read them.
+    session: SessionProgress | None = None
+
+
+def is_practice(session: SessionProgress) -> bool:
+    """Return whether a session is a teaching recording, a rehearsal or a demo, and so no participant's."""
+    return session.details.is_prompted or session.details.purpose != Purpose.REAL
+
+
+def next_step(study: Study, overview: Overview) -> NextStep:
+    counted = _counted(overview)
+    if not counted:
+        return NextStep(Task.RECORD, "Nobody has been recorded yet. Videos put into the study's folder count too.")
+    if lacking := [one for one in counted if not all(map(one.details.variables.get, study.variables))]:
+        return NextStep(Task.FILL_IN, f"Variables are missing in {_sessions(len(lacking))}.", lacking[0])
+    if uncoded := _uncoded(counted):
+        return NextStep(Task.CODE, f"Nobody has finished coding {_sessions(len(uncoded))}.", uncoded[0])
+    return NextStep(Task.EXPORT, "Every session so far is coded.")
+
+
+def progress_in_words(overview: Overview) -> str:
+    """Return the totals of the participants' sessions, with how many are left to code."""
+    real = replace(overview, sessions=[one for one in overview.sessions if not is_practice(one)])
+    return f"{real.totals}   Left to code: {len(_uncoded(_counted(overview)))}"
+
+
+def _counted(overview: Overview) -> list[SessionProgress]:
+    sessions = overview.sessions
+    return [one for one in sessions if not (is_practice(one) or one.exclusion or one.copy_of or one.needs_adopting)]
+
+
+def _uncoded(sessions: list[SessionProgress]) -> list[SessionProgress]:
+    return [one for one in sessions if max(one.reviewed.values(), default=0.0) < _CODED_SHARE]
+
+
+def _sessions(count: int) -> str:
+    return "one session" if count == 1 else f"{count} sessions"
