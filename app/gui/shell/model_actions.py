@@ -53,7 +53,5 @@ class ModelActions(QObject):
         try:
             return load_model(self._workspace.settings.path("model"))
         except InputError as error:
-            self.failed.emit(
-                f"The starter model is in use, because the one chosen last time can't be loaded. {error}"
-            )
+            self.failed.emit(f"The starter model is in use, because the one chosen last time can't be loaded. {error}")
             return load_model()

@@ -133,9 +133,7 @@ class OverviewTable(QWidget):
         enable_if(self.review, chosen)
         enable_if(self.values, chosen, (self._study and self._study.variables, "The study has no variables."))
         enable_if(self.exclude, chosen)
-        enable_if(
-            self.adopt, chosen, (session and session.needs_adopting, "It belongs to this study already.")
-        )
+        enable_if(self.adopt, chosen, (session and session.needs_adopting, "It belongs to this study already."))
         self.exclude.setText("Include" if session and session.details.exclusion else "Exclude…")
 
     def _button(self, text: str, run: Callable[[Study, SessionProgress], None]) -> QPushButton:

@@ -38,9 +38,7 @@ class CheckTab(QWidget):
 
     def refresh(self) -> None:
         idle = (not self._context.jobs.activity, "Wait for the work that is under way.")
-        enable_if(
-            self.start, (self._recordings.ticked, "Tick a recording first."), idle
-        )
+        enable_if(self.start, (self._recordings.ticked, "Tick a recording first."), idle)
         enable_if(self.save, (self.check, "Check the model first."))
 
     def _start(self) -> None:

@@ -90,9 +90,7 @@ class RecordTab(QWidget):
         for device in (self.kinect, self.camera):
             device.setVisible(monitor is None)
         live = (monitor and not monitor.has_ended, NO_SOURCE)
-        enable_if(
-            self.start, (order, "Tick a gesture first."), live, (not self.guided, WHILE_RECORDING)
-        )
+        enable_if(self.start, (order, "Tick a gesture first."), live, (not self.guided, WHILE_RECORDING))
 
     def _current(self) -> GestureClass:
         return self.classes[self.table.currentIndex().row()]

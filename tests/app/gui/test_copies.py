@@ -18,7 +18,7 @@ def test_a_stale_backup_shows_what_the_tables_count(user, main):  # noqa: F811
 
 def test_copies_in_conflict_are_named_and_merged(user, study, rivals):  # noqa: F811
     user.open(rivals[0])
-    assert any("smglive merge" in label.text() for label in user.window.problem.findChildren(QLabel))
+    assert any("File > Merge two copies" in label.text() for label in user.window.problem.findChildren(QLabel))
     asked = []
 
     def use_b(box):
