@@ -4,7 +4,7 @@ A field called `seen` or `old` holds what the coder was shown. If another window
 raises `ConflictError` and nothing is overwritten.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from app.coding.derived_labels import EFFECTIVE
@@ -16,12 +16,15 @@ from models.stress.baseline import StressOptions
 from recorder.data.details import Details, Marker
 from recorder.data.labels.classes import GestureClass
 from recorder.data.labels.coders import Coding
-from recorder.data.labels.decisions import with_correction, with_note
-from recorder.data.labels.label_set import AGREED, LabelSet, Role
+from recorder.data.labels.decisions import with_correction, with_remark
+from recorder.data.labels.label_set import AGREED, LabelSet, Role, place_of
+from recorder.data.labels.modifiers import Modifiers, modifiers_by_place, modifiers_text
 from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
 from recorder.data.text import storable
 from recorder.data.video_link import VideoLink
 from recorder.errors import InputError
+from recorder.session.tables.label_rows import MODIFIERS
+from recorder.session.transaction import Transaction
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,15 @@ class ChangeEvent:
             old = next((edited.events[index] for _, index in match([old], edited.events, same_label=False)), None)
         queue = review.queue if review.shown == edited.name else ReviewQueue(edited, fps=review.details.fps)
         unchecked = queue.unchecked_beside(old, new)
-        review.history.commit(lambda rows: rows.exchange(coding.name, old, new, unchecked), coding)
+        is_relabelled = old and new and old.label != new.label
+        carried = modifiers_by_place(edited).get(place_of(old), {}) if old and is_relabelled else {}
+
+        def change(rows: Transaction) -> None:
+            rows.exchange(coding.name, old, new, unchecked)
+            if new and (kept := _fitting(review, new, carried)) != carried:
+                rows.note(coding.name, new, modifiers_text(carried), modifiers_text(kept), MODIFIERS)
+
+        _commit_by_scheme(review, change, coding)
 
 
 @dataclass(frozen=True)
@@ -57,11 +68,33 @@ class ChangeNote:
         coding = review.coding()
         if coding.name == AGREED:
             stored, agreed = review.derived.decisions()
-            Settle(stored, with_note(agreed, self.event, storable(self.wanted))).save(review)
+            Settle(stored, replace(agreed, notes=with_remark(agreed.notes, self.event, storable(self.wanted)))).save(review)
         elif review.labels.name in (coding.name, coding.based_on):
             review.history.commit(lambda rows: rows.note(coding.name, self.event, self.seen, self.wanted), coding)
         else:
             raise InputError(f"Corrections here begin from the {coding.based_on} labels. Choose those to add a note.")
+
+
+@dataclass(frozen=True)
+class ChangeModifiers:
+    """The modifiers of an event, such as its hand. An empty value removes one."""
+
+    event: Event
+    seen: Modifiers
+    wanted: Modifiers
+
+    def save(self, review: Review) -> None:
+        coding = review.coding()
+        if coding.name == AGREED:
+            stored, agreed = review.derived.decisions()
+            # An empty value stays, or a coder's would show through it.
+            text = modifiers_text({name: value for name, value in self.wanted.items() if value or name in self.seen})
+            Settle(stored, replace(agreed, modifiers=with_remark(agreed.modifiers, self.event, text))).save(review)
+        elif review.labels.name in (coding.name, coding.based_on):
+            texts = modifiers_text(self.seen), modifiers_text({name: one for name, one in self.wanted.items() if one})
+            review.history.commit(lambda rows: rows.note(coding.name, self.event, *texts, MODIFIERS), coding)
+        else:
+            raise InputError(f"Corrections here begin from the {coding.based_on} labels. Choose those for modifiers.")
 
 
 @dataclass(frozen=True)
@@ -167,6 +200,25 @@ class LinkVideo:
         review.history.commit(lambda rows: rows.link_video(self.seen, self.wanted, folder))
 
 
+def _commit_by_scheme(review: Review, make: Callable[[Transaction], None], coding: Coding) -> None:
+    """Save an edit that reviews frames. The coder's set first gains the study's classes, which they were looking for."""
+    own = review.label_sets.get(coding.name) or review.labels
+    if lacking := review.scheme.lacking_from(own.classes):
+        review.history.commit(lambda rows: rows.with_classes(coding.name, lacking, lambda: make(rows)), coding)
+    else:
+        review.history.commit(make, coding)
+
+
+def _fitting(review: Review, event: Event, modifiers: Modifiers) -> Modifiers:
+    """Return a relabelled event's modifiers, without those that the study has only for other classes."""
+    unfit = review.scheme.modifiers.keys() - review.scheme.modifiers_of(event.label)
+    return {name: value for name, value in modifiers.items() if name not in unfit}
+
+
 def _correct_agreed(review: Review, old: Event | None, new: Event | None, spans: Sequence[FrameSpan]) -> None:
     stored, agreed = review.derived.decisions()
-    Settle(stored, with_correction(agreed, review.labels, old, new, spans)).save(review)
+    agreed = with_correction(agreed, review.labels, old, new, spans)
+    if old and new and old.label != new.label:
+        text = modifiers_text(_fitting(review, new, review.queue.modifiers(old)))
+        agreed = replace(agreed, modifiers=with_remark(agreed.modifiers, new, text))
+    Settle(stored, agreed).save(review)

@@ -24,9 +24,11 @@ from models.analysis import MODEL_LABELS, Analysis, PreparedRecording, detected,
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.data.details import Details
+from recorder.data.labels.classes import Classes
 from recorder.data.labels.coders import Coding
 from recorder.data.labels.effective import effective_labels, resolve
 from recorder.data.labels.label_set import AGREED, LabelSet, Role
+from recorder.data.labels.scheme import Scheme
 from recorder.data.measures import FollowCorrection
 from recorder.data.recording import Recording
 from recorder.data.spans import FrameSpan
@@ -119,6 +121,8 @@ class Review:
         if self.blindness.settling or not self.coder.starts_blank:
             return stored
         own = stored.get(name) or blank_set(name, stored, self.model.classes, self._frame_count)
+        if name not in stored:
+            own = replace(own, classes=self.scheme.applied_to(own.classes))
         if self.blindness.is_blind and own.based_on is not None:
             raise InputError(f"{name} began this recording from other labels, so it can't be coded blind.")
         return self.blindness.label_sets(stored) | {name: own}
@@ -167,6 +171,16 @@ class Review:
         if self.shown in choices and self.activity != _ANALYSING:
             return choices[self.shown]
         return LabelSet(self.shown, self.model.classes, self._worker.found, self.model.hash, role=Role.ANALYSIS)
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.recording.context.scheme
+
+    @property
+    def classes(self) -> Classes:
+        """The classes to code by: those of the labels shown, with the study's own and in its words."""
+        labels = self.labels
+        return (self.scheme.reworded if labels.role == Role.AGREED else self.scheme.applied_to)(labels.classes)
 
     def labels_to_export(self) -> LabelSet:
         """Return the labels shown as an export counts them. An open dispute is refused, as it is there."""

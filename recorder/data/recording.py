@@ -13,6 +13,7 @@ from recorder.data.extras import Extras
 from recorder.data.frames import NOBODY, Frames
 from recorder.data.labels.effective import effective_labels
 from recorder.data.labels.label_set import HUMAN, LabelSet
+from recorder.data.labels.scheme import Scheme
 from recorder.data.measures import FollowCorrection
 from recorder.errors import InputError
 
@@ -32,6 +33,7 @@ class StudyContext(NamedTuple):
 
     primary_coder: str = ""  # Whose view counts in an unsettled dispute.
     find_baseline: Callable[[], Recording | None] = lambda: None  # The recording that its earlier baseline is of.
+    scheme: Scheme = Scheme()
 
 
 class Recording(ABC):

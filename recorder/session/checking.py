@@ -31,6 +31,7 @@ _JSON_TYPES: dict[str, Any] = {
     "sensor": Sensor,
     "earlier_baseline": EarlierBaseline | None,
     "variables": dict[str, str],
+    "modifiers": dict[str, str],
     "coded_phases": tuple[Phase, ...],
 }
 
@@ -88,6 +89,7 @@ _RULES = {
         AND abs((second_film_s - film_s) / (second_time_s - time_s) - 1) <= {MOST_STRETCH})""",
     "blinding": f"step IN {tuple(map(str, Blinding))}",
     "event_notes": _REMARK_FITS,
+    "event_modifiers": f"{_REMARK_FITS} AND decodes(text, 'modifiers')",
     "decisions": _REMARK_FITS,
     "late_classes": f"{_SPAN_FITS} AND {typed('text', 'label')}",
     "ratings": f"""{typed("text", "rater")} AND {typed("real", "start_s", "end_s")} AND start_s <= end_s

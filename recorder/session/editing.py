@@ -241,7 +241,8 @@ def _breaks_blinding(database: sqlite3.Connection, coding: Coding, changes: list
     tables = {change.table for change in changes if change.row[0] == coding.name}
     is_sighted = not coding.is_blind or Blinding.LIFTED in steps
     # An undo or redo that carries such a row along has settled the matter itself.
-    return Blinding.BEGAN in steps and is_sighted and bool(tables & {"events", "reviewed"}) and "blinding" not in tables
+    is_coding = bool(tables & {"events", "reviewed", label_rows.MODIFIERS})
+    return Blinding.BEGAN in steps and is_sighted and is_coding and "blinding" not in tables
 
 
 def _is_untouched(database: sqlite3.Connection, name: str) -> bool:

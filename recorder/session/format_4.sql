@@ -21,6 +21,8 @@ CREATE TABLE settling_reviewed AS SELECT *, '' AS coder FROM reviewed WHERE 0;
 CREATE TABLE settling_events AS SELECT *, '' AS coder FROM events WHERE 0;
 -- What they held when each stretch was last settled. Their edits since then are decisions too.
 CREATE TABLE settled_events AS SELECT * FROM settling_events;
+-- The modifiers of the event with this class and these frames, as a JSON object such as {"hand":"left"}.
+CREATE TABLE event_modifiers AS SELECT * FROM event_notes WHERE 0;
 -- A row for each edit of a part, such as 'details' or 'labels:ann', and one for the state that the first began from.
 CREATE TABLE revisions (part TEXT NOT NULL, revision TEXT NOT NULL);
 -- In a camera's session, these take the place of the bodies. Points are x, y, z in pixels, and NaN where missing.

@@ -3,14 +3,14 @@
 import math
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from decoder.events import Event
 from recorder.data.details import Details
-from recorder.data.labels.classes import GestureClass, all_classes
+from recorder.data.labels.classes import Classes, GestureClass, all_classes
 from recorder.data.labels.decisions import without_sides_in
 from recorder.data.labels.label_set import LabelSet, place_of
 from recorder.data.measures import FollowCorrection
@@ -22,6 +22,7 @@ from recorder.session.tables import label_rows, rows, video_rows
 from recorder.session.tables.label_rows import event_row
 from recorder.session.tables.rows import Row
 
+_REMARK_TABLES = (label_rows.NOTES, label_rows.MODIFIERS)
 _AT_PLACE = "label_set = ? AND label = ? AND start_frame = ? AND end_frame = ?"
 
 
@@ -61,9 +62,10 @@ class Transaction:
             self._add("events", (name, *event_row(new)))
             self._require_class(name, new.label)
         if old and not (new and place_of(new) == place_of(old)):
-            for text in self._take_remarks("event_notes", name, old):
-                if new:
-                    self._add("event_notes", (name, *place_of(new), text))
+            for table in _REMARK_TABLES:
+                for text in self._take_remarks(table, name, old):
+                    if new:
+                        self._add(table, (name, *place_of(new), text))
         spans = merged(((event.start_frame, event.end_frame) for event in (old, new) if event), FRAMES)
         self.review(name, *subtracted(spans, sparing, FRAMES))
 
@@ -71,7 +73,7 @@ class Transaction:
         """Change only the rows in which two states of the agreed set differ."""
         name = after.name
         old, new = label_rows.rows_of(before), label_rows.rows_of(after)
-        for table in ("events", "decisions", "event_notes", "settling_coders", "settling_events", "settled_events"):
+        for table in ("events", "decisions", *_REMARK_TABLES, "settling_coders", "settling_events", "settled_events"):
             was, now = Counter(old[table]), Counter(new[table])
             for row in (was - now).elements():
                 self._remove(table, row)
@@ -88,15 +90,15 @@ class Transaction:
         for side, now_side in zip(before.before_settling, after.before_settling, strict=False):
             self._take_spans("settling_reviewed", name, subtracted(side.reviewed, now_side.reviewed, FRAMES), side.name)
 
-    def note(self, name: str, event: Event, seen: str, wanted: str) -> None:
-        """Replace the note that the user was shown."""
+    def note(self, name: str, event: Event, seen: str, wanted: str, table: str = label_rows.NOTES) -> None:
+        """Replace the note that the user was shown or, in that `table`, the modifiers."""
         if (
             not self._has("events", name, place_of(event))
-            or "".join(self._take_remarks("event_notes", name, event)[-1:]) != seen
+            or "".join(self._take_remarks(table, name, event)[-1:]) != seen
         ):
             raise ConflictError
         if wanted:
-            self._add("event_notes", (name, *place_of(event), storable(wanted)))
+            self._add(table, (name, *place_of(event), storable(wanted)))
 
     def break_blinding(self, name: str) -> None:
         """Record an edit that was not blind. The set is blind again only when every such edit is undone."""
@@ -122,6 +124,18 @@ class Transaction:
         self._remove("label_sets", old)
         self._add("label_sets", new)
         self._add("late_classes", (name, *label_rows.NO_FRAMES, gesture.label))
+
+    def with_classes(self, name: str, classes: Classes, make: Callable[[], None]) -> None:
+        """Make an edit to a set after adding the classes that it lacks. They go again if the edit changes nothing."""
+        (labels,) = label_rows.select_sets(self._database, name, with_events=False)
+        for gesture in classes:
+            if gesture.label not in labels.class_labels:
+                self.add_class(name, gesture)
+        additions = list(self.changes)
+        make()
+        if self.changes == additions:
+            self.reverse(additions)
+            self.changes.clear()
 
     def describe(self, seen: Details, wanted: Details) -> None:
         """Change only what differs between the details that the user was shown and those that they want."""

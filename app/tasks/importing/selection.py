@@ -11,7 +11,7 @@ from unicodedata import normalize
 from app.tasks.batch import listed
 from app.tasks.importing.questions import ALL, ImportChoices, Question, QuestionError, Topic
 from recorder.data.copies.identity import fingerprint
-from recorder.data.labels.annotations import GESTURES, MARKERS, NOTES, OWNER, PHASES, SESSION_ID, Annotation, LabelFile
+from recorder.data.labels.annotations import GESTURES, MARKERS, MODIFIER, NOTES, OWNER, PHASES, SESSION_ID, Annotation, LabelFile
 from recorder.data.labels.label_set import name_key
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -161,9 +161,10 @@ def _prefer(selection: _Selection, column: _Column, own: str) -> None:
 def _keep_gestures(selection: _Selection) -> None:
     """Take the gestures of smglive's own export, unless tiers were added to it."""
     kept = [one for one in selection.annotations if tier_kind(one.tier) not in (NOTES, PHASES, MARKERS)]
+    kept = [one for one in kept if not one.tier.startswith(MODIFIER)]
     if len(kept) < len(selection.annotations):
         selection.notes.append(
-            f"The tiers {NOTES}, {PHASES} and {MARKERS} are not labels, and the session keeps its own."
+            f"The tiers {NOTES}, {PHASES} and {MARKERS} are not labels, nor are modifiers. The session keeps its own."
         )
     selection.annotations = kept
     if all(tier_kind(one.tier) == GESTURES for one in kept):

@@ -55,7 +55,7 @@ def details_states(details: Details) -> dict[str, str]:
 def label_states(label_sets: Iterable[LabelSet]) -> dict[str, str]:
     def state(labels: LabelSet) -> str:
         events, classes = sorted(map(place_of, labels.events)), sorted(labels.class_labels)
-        remarks = sorted(labels.notes), sorted(labels.decisions)
+        remarks = sorted(labels.notes), sorted(labels.decisions), *sorted(labels.modifiers)
         return _hash(
             (classes, events, labels.reviewed, remarks, sorted(labels.late), labels.is_blind, labels.is_sample)
         )

@@ -10,6 +10,7 @@ from recorder.errors import InputError
 
 # The tiers of smglive's own ELAN files. Where annotations overlap, "gestures 2" and so on follow.
 GESTURES, NOTES, PHASES, MARKERS = "gestures", "notes", "phases", "markers"
+MODIFIER = "modifier "  # Followed by the modifier's name.
 SESSION_ID = "session_id"
 # The names of columns that say whose a row is, as a pattern over a name's letters and digits.
 OWNER = (

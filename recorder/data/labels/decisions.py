@@ -175,22 +175,28 @@ def with_correction(
         touched |= {event for event in shown.events if not places.isdisjoint(originals[event])}
     kept = touched - {old}
     added = [*kept, *filter(None, [new])]
-    notes = {note[:3]: note.text for note in shown.notes}
     moved = [(event, event) for event in kept] + ([(old, new)] if old and new else [])
-    carried = [Remark(*place_of(to), notes[place_of(event)]) for event, to in moved if place_of(event) in notes]
     agreed = _replaced(agreed, places | set(map(place_of, added)), added, AS_CORRECTED)
     gone = set(map(place_of, touched))
+
+    def carried(own: Sequence[Remark], of_shown: Sequence[Remark]) -> tuple[Remark, ...]:
+        texts = {one[:3]: one.text for one in of_shown}
+        taken = (Remark(*place_of(to), texts[place_of(event)]) for event, to in moved if place_of(event) in texts)
+        return *(one for one in own if one[:3] not in gone), *taken
+
     return replace(
         agreed,
         reviewed=merged((*agreed.reviewed, *spans), FRAMES),
         late=tuple(late._replace(reviewed=merged((*late.reviewed, *spans), FRAMES)) for late in agreed.late),
-        notes=(*(note for note in agreed.notes if note[:3] not in gone), *carried),
+        notes=carried(agreed.notes, shown.notes),
+        modifiers=carried(agreed.modifiers, shown.modifiers),
     )
 
 
-def with_note(agreed: LabelSet, event: Event, text: str) -> LabelSet:
-    notes = [note for note in agreed.notes if note[:3] != place_of(event)]
-    return replace(agreed, notes=(*notes, Remark(*place_of(event), text)) if text else tuple(notes))
+def with_remark(remarks: Sequence[Remark], event: Event, text: str) -> tuple[Remark, ...]:
+    """Return the remarks with this text in place of the event's. An empty text removes it."""
+    others = tuple(one for one in remarks if one[:3] != place_of(event))
+    return (*others, Remark(*place_of(event), text)) if text else others
 
 
 def _replaced(agreed: LabelSet, places: set[Place], new: Iterable[Event], view: str) -> LabelSet:

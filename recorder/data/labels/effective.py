@@ -35,6 +35,7 @@ from recorder.data.labels.label_set import (
     name_key,
     place_of,
 )
+from recorder.data.labels.modifiers import combined_modifiers
 from recorder.data.spans import FRAMES, FrameSpan, holds, merged, overlaps, shared, subtracted
 from recorder.errors import InputError
 from recorder.files.limits import MAX_FRAME_NUMBER
@@ -212,6 +213,7 @@ def _by_people(
             coder=", ".join(names),
             model_hash=min(filter(None, model_hashes), default=None),
             notes=tuple(_notes(sources, agreed, coders)),
+            modifiers=tuple(combined_modifiers(sources, agreed, coders, primary)),
             late=tuple(_late_classes(coders or [agreed], agreed, classes)),
         )
     holes = subtracted(whole, reviewed, FRAMES)

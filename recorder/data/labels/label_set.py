@@ -103,6 +103,7 @@ class LabelSet:
     holes: tuple[FrameSpan, ...] = ()  # Frames about which it says nothing.
     is_blind: bool = False  # Every edit was made before its coder saw other labels, the condition or the estimate.
     notes: tuple[Remark, ...] = ()
+    modifiers: tuple[Remark, ...] = ()  # `modifiers.py` reads them.
     late: tuple[LateClass, ...] = ()
     is_sample: bool = False  # Drawn to check other labels, which it neither displaces nor blanks.
     # Only the stored agreed set has these two, and `decisions.py` explains them.

@@ -13,7 +13,9 @@ from pympi.Elan import Eaf, to_adocument
 
 from recorder.data.copies.identity import fingerprint
 from recorder.data.export import Export
-from recorder.data.labels.annotations import GESTURES, MARKERS, NOTES, PHASES
+from recorder.data.labels.annotations import GESTURES, MARKERS, MODIFIER, NOTES, PHASES
+from recorder.data.labels.label_set import place_of
+from recorder.data.labels.modifiers import modifiers_by_place
 from recorder.data.video_link import Alignment, VideoLink
 from recorder.files.writing import whole_file, xml_text
 
@@ -54,7 +56,7 @@ def write(path: Path, export: Export) -> None:
     document.add_language("und", "http://cdb.iso.org/lg/CDB-00130975-001", "undetermined (und)")
     document.add_controlled_vocabulary(_VOCABULARY)
     entries = {xml_text(gesture.label): f"class{gesture.file_id}" for gesture in labels.classes}
-    for gesture in labels.classes:
+    for gesture in export.recording.context.scheme.reworded(labels.classes):
         label = xml_text(gesture.label)
         document.add_cv_entry(_VOCABULARY, entries[label], [(label, "und", xml_text(gesture.name))])
     document.add_linguistic_type("gesture")
@@ -63,8 +65,14 @@ def write(path: Path, export: Export) -> None:
     phases = [(p.start_s, p.end_s, f"{p.name} ({p.condition})" if p.condition else p.name) for p in details.phases]
     gestures = [(event.start_s, event.stop_s(export.clock.fps), event.label) for event in labels.events]
     notes = [(*span[:2], note) for span, note in zip(gestures, map(labels.note_on, labels.events), strict=True) if note]
+    modifiers = modifiers_by_place(labels)
+    modified: dict[str, list[tuple[float, float, str]]] = {}
+    for span, event in zip(gestures, labels.events, strict=True):
+        for name, value in modifiers.get(place_of(event), {}).items():
+            modified.setdefault(xml_text(MODIFIER + name), []).extend([(*span[:2], value)] if value else [])
     tiers = {
         GESTURES: ("gesture", gestures),
+        **{name: ("default-lt", spans) for name, spans in sorted(modified.items())},
         **({NOTES: ("default-lt", notes)} if notes else {}),
         PHASES: ("default-lt", phases),
         MARKERS: ("default-lt", [(m.time_s, m.time_s + _MARKER_MS / 1000, m.text) for m in details.markers]),

@@ -15,7 +15,8 @@ from recorder.data.labels.label_set import LIVE, BeforeSettling, LabelSet, LateC
 from recorder.data.spans import FRAMES, FrameSpan, merged, shared, subtracted
 from recorder.session.tables.rows import Row, insert, last_frame, select_interruptions
 
-SET_TABLES = ("events", "reviewed", "holes", "event_notes", "decisions", "late_classes")
+NOTES, MODIFIERS = "event_notes", "event_modifiers"
+SET_TABLES = ("events", "reviewed", "holes", NOTES, MODIFIERS, "decisions", "late_classes")
 SETTLING_TABLES = ("settling_coders", "settling_reviewed", "settling_events", "settled_events")
 ASIDE_TABLES = ("aside_events", "aside_reviewed")
 TABLES_BY_SET = (*SET_TABLES, *ASIDE_TABLES, *SETTLING_TABLES, "samples", "label_origins", "blinding")
@@ -40,7 +41,8 @@ def rows_of(labels: LabelSet) -> dict[str, Iterator[Row]]:
         "events": map(event_row, labels.events),
         "reviewed": labels.reviewed,
         "holes": labels.holes,
-        "event_notes": labels.notes,
+        NOTES: labels.notes,
+        MODIFIERS: labels.modifiers,
         "decisions": labels.decisions,
         "late_classes": [(*span, late.label) for late in labels.late for span in (NO_FRAMES, *late.reviewed)],
         "samples": [()] if labels.is_sample else [],
@@ -133,7 +135,8 @@ def _with_coders_records(database: sqlite3.Connection, labels: LabelSet) -> Labe
     for _, first, last, label in database.execute("SELECT * FROM late_classes WHERE label_set = ?", (labels.name,)):
         sought.setdefault(label, []).append((first, last))
     late = tuple(LateClass(label, shared(labels.reviewed, spans, FRAMES)) for label, spans in sought.items())
-    labels = replace(labels, is_blind=is_blind, notes=remarks("event_notes"), decisions=remarks("decisions"), late=late)
+    labels = replace(labels, is_blind=is_blind, late=late)
+    labels = replace(labels, notes=remarks(NOTES), modifiers=remarks(MODIFIERS), decisions=remarks("decisions"))
     is_sample = database.execute("SELECT 1 FROM samples WHERE label_set = ?", (labels.name,)).fetchone() is not None
     return replace(labels, is_sample=is_sample, before_settling=tuple(_before_settling(database, labels.name)))
 

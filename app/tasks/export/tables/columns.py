@@ -110,5 +110,9 @@ def motion_columns(part: str) -> tuple[Column, Column, Column]:
     )
 
 
+def modifier_column(name: str) -> Column:
+    return Column(f"modifier_{name}", f"The study's modifier {name}. Where coders differ it has each one's, with a /.")
+
+
 def posture_column(posture: str) -> Column:
     return Column(f"held_{posture}_s", f"Observed time for which the posture {posture} was held. {_UNSEEN}", _SECONDS)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from app.tasks.export.tables.columns import COLUMNS, Row, cells
+from app.tasks.export.tables.columns import COLUMNS, Row, cells, modifier_column
 from app.tasks.export.tables.phase_rows import counted_in, parts_of
 from decoder.events import Event
 from models.analysis import Analysis
 from models.measures.bouts import seconds_before
 from models.measures.counts import events_in
-from recorder.data.labels.label_set import AGREED, SourceKind
+from recorder.data.labels.label_set import AGREED, SourceKind, place_of
+from recorder.data.labels.modifiers import modifiers_by_place
 
 _NO_PHASE = cells(phase=None, occurrence=None, condition=None)
 _BARE = ("label", "start_s", "end_s", "start_frame", "end_frame", "confidence", "counted", "coder", "note")
@@ -19,11 +20,13 @@ def event_rows(analysis: Analysis, wanted: Sequence[str] = ()) -> list[Row]:
     """Return a row for each event. One that starts in two overlapping phases counts, and has a row, in each."""
     labels, clock = analysis.labels, analysis.clock
     groups = {gesture.label: gesture.group for gesture in labels.classes}
+    modifiers = modifiers_by_place(labels)
 
     def row(event: Event, part: Row, phase_time_s: float | None, is_counted: bool) -> Row:
         source = labels.source_of(event)
         coder = ", ".join(source.coders) or (AGREED if source.kind == SourceKind.DECISION else None)
-        return part | cells(
+        own = modifiers.get(place_of(event), {})
+        fixed = cells(
             label=event.label,
             class_group=groups.get(event.label),
             start_s=event.start_s,
@@ -42,6 +45,7 @@ def event_rows(analysis: Analysis, wanted: Sequence[str] = ()) -> list[Row]:
             mixed_models=None,
             source=source.kind,
         )
+        return part | fixed | {modifier_column(name): value or None for name, value in own.items()}
 
     rows: list[tuple[Event, Row]] = []
     for part, spans in parts_of(analysis):

@@ -1,0 +1,51 @@
+"""An event's modifiers, such as the hand that made it. They are kept as a `Remark` whose text is a JSON object."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+
+from decoder.events import Event
+from recorder.data.labels.label_set import EventSource, LabelSet, Place, Remark, SourceKind, place_of
+from recorder.data.spans import overlaps
+
+Modifiers = Mapping[str, str]  # The value of each, by name.
+
+
+def modifiers_text(modifiers: Modifiers) -> str:
+    """Return modifiers as they are stored, or nothing if there are none."""
+    return msgspec.json.encode(modifiers, order="sorted").decode() if modifiers else ""
+
+
+def modifiers_in(text: str) -> dict[str, str]:
+    return msgspec.json.decode(text or "{}", type=dict[str, str])
+
+
+def modifiers_by_place(labels: LabelSet) -> dict[Place, dict[str, str]]:
+    """Return the modifiers of each of a set's events that has any."""
+    return {one[:3]: modifiers_in(one.text) for one in labels.modifiers}
+
+
+def combined_modifiers(
+    sources: Mapping[Event, EventSource], agreed: LabelSet, coders: Sequence[LabelSet], primary: LabelSet | None
+) -> Iterator[Remark]:
+    """Yield the modifiers of events that were put together from several sets.
+
+    Each has the value in the agreed set, or else the primary coder's, or else the other coders'. Where those differ
+    it has all of theirs, as in "left / right".
+    """
+    decided, theirs = modifiers_by_place(agreed), [modifiers_by_place(one) for one in coders]
+    for event, source in sources.items() if decided or any(theirs) else ():
+        given: dict[str, set[str]] = {}
+        primarys: dict[str, str] = {}
+        for coder, own in zip(coders, theirs, strict=True):
+            places = list(map(place_of, source.originals))
+            if source.kind == SourceKind.DECISION:
+                places = [one for one in own if overlaps([one[1:]], event.start_frame, event.end_frame)]
+            for place in places:
+                for name, value in own.get(place, {}).items() if place[0] == event.label else ():
+                    given.setdefault(name, set()).add(value)
+                    primarys |= {name: value} if coder is primary else {}
+        values = {name: " / ".join(sorted(found)) for name, found in given.items()}
+        values |= primarys | decided.get(place_of(event), {})
+        if text := modifiers_text(values):
+            yield Remark(*place_of(event), text)
