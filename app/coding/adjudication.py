@@ -60,7 +60,9 @@ class Adjudication:
         """Discard every decision and correction. What the coders' sets held when settling began is kept."""
         self.blindness.require_whole()
         stored, agreed = self._review.derived.decisions()
-        self._review.apply(Settle(stored, replace(agreed, events=(), reviewed=(), decisions=(), notes=(), modifiers=())))
+        self._review.apply(
+            Settle(stored, replace(agreed, events=(), reviewed=(), decisions=(), notes=(), modifiers=()))
+        )
         self.refresh()
 
     def save(self, decided: Disagreement | None = None, choice: Choice = Choice.NEITHER) -> None:

@@ -68,7 +68,9 @@ class ChangeNote:
         coding = review.coding()
         if coding.name == AGREED:
             stored, agreed = review.derived.decisions()
-            Settle(stored, replace(agreed, notes=with_remark(agreed.notes, self.event, storable(self.wanted)))).save(review)
+            Settle(stored, replace(agreed, notes=with_remark(agreed.notes, self.event, storable(self.wanted)))).save(
+                review
+            )
         elif review.labels.name in (coding.name, coding.based_on):
             review.history.commit(lambda rows: rows.note(coding.name, self.event, self.seen, self.wanted), coding)
         else:
@@ -108,7 +110,7 @@ class MarkReviewed:
         if (coding := review.coding()).name == AGREED:
             _correct_agreed(review, None, None, spans)
         else:
-            review.history.commit(lambda rows: rows.review(coding.name, *spans), coding)
+            _commit_by_scheme(review, lambda rows: rows.review(coding.name, *spans), coding)
 
 
 @dataclass(frozen=True)

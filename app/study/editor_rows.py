@@ -1,4 +1,4 @@
-"""A study's phases, markers and variables as the rows of text that its editor shows."""
+"""A study's phases, orders, markers, variables and coding scheme as the rows of text that its editor shows."""
 
 import csv
 import io
@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.study.plan import PlannedPhase, Study, refuse_repeats
+from recorder.data.labels.classes import label_for
 from recorder.data.labels.label_set import name_key
+from recorder.data.labels.scheme import Scheme, scheme_class
 from recorder.errors import InputError
 
 Cells = list[tuple[str, ...]]
@@ -27,17 +29,14 @@ def cells_of(study: Study) -> tuple[Cells, Cells, Cells]:
 
 
 def with_cells(study: Study, phases: Cells, markers: Cells, variables: Cells) -> Study:
-    try:
-        refuse_repeats((key for key, _ in markers), "the marker key")
-        refuse_repeats((name for name, _ in variables), "the variable")
-        return replace(
-            study,
-            phases=_keeping_identities(study.phases, [_phase(*cells) for cells in phases]),
-            markers={key.lower(): text for key, text in markers},
-            variables={name: _listed(values) for name, values in variables},
-        )
-    except InputError as error:
-        raise InputError(f"Not saved: {error}.") from error
+    refuse_repeats((key for key, _ in markers), "the marker key")
+    refuse_repeats((name for name, _ in variables), "the variable")
+    return replace(
+        study,
+        phases=_keeping_identities(study.phases, [_phase(*cells) for cells in phases]),
+        markers={key.lower(): text for key, text in markers},
+        variables={name: _listed(values) for name, values in variables},
+    )
 
 
 def order_cells(study: Study) -> Cells:
@@ -51,6 +50,31 @@ def with_orders(study: Study, before: Study, orders: Cells) -> Study:
     renamed = {name_key(one.name): names.get(one.id) for one in before.phases if not study.phase_name(one.name)}
     listed = {name: tuple(renamed.get(name_key(one)) or one for one in _listed(text)) for name, text in orders}
     return replace(study, orders=listed)
+
+
+def scheme_cells(scheme: Scheme) -> tuple[Cells, Cells]:
+    """Return the rows of the scheme's classes, and those of its modifiers."""
+    return (
+        [
+            (label, one.name, one.key, one.definition, one.group or "", _list_text(one.modifiers))
+            for label, one in scheme.classes.items()
+        ],
+        [(name, _list_text(values)) for name, values in scheme.modifiers.items()],
+    )
+
+
+def scheme_from(classes: Cells, modifiers: Cells) -> Scheme:
+    """Return the scheme that these rows hold. A class without a label gets one from its name."""
+    labels = [label.lower() or label_for(name) for label, name, *_ in classes]
+    refuse_repeats(labels, "the class")
+    refuse_repeats((name for name, _ in modifiers), "the modifier")
+    return Scheme(
+        {
+            label: scheme_class(label, name, key, definition, group, _listed(own))
+            for label, (_, name, key, definition, group, own) in zip(labels, classes, strict=True)
+        },
+        {name.lower(): _listed(values) for name, values in modifiers},
+    )
 
 
 def _keeping_identities(old: Sequence[PlannedPhase], new: Sequence[PlannedPhase]) -> tuple[PlannedPhase, ...]:

@@ -1,4 +1,4 @@
-"""A study's settings: its protocol, markers, variables, model, primary coder and video."""
+"""A study's settings: its protocol, markers, variables, coding scheme, model, coders and video."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 from recorder.data.details import BASELINE, Phase, condition_named
 from recorder.data.labels.coders import coder_name
 from recorder.data.labels.label_set import name_key
+from recorder.data.labels.scheme import Scheme
 from recorder.errors import InputError
 from recorder.files.limits import MAX_DURATION_S
 
@@ -70,6 +71,7 @@ class Study:
     video: bool = False  # Whether its recordings keep a video.
     sample: SamplePlan | None = None
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # The phases' names in each, from first to last.
+    scheme: Scheme = field(default_factory=Scheme)
 
     def __post_init__(self) -> None:
         phases = [replace(one, condition=self.condition_name(one.condition or "")) for one in self.phases]
@@ -208,6 +210,7 @@ class Study:
             if not order.strip():
                 raise InputError("an order has no name")
             self.phases_in(order)
+        self.scheme.check()
         if self.sample:
             self.sample.check(self.primary_coder)
 

@@ -12,6 +12,7 @@ from app.study.plan import STUDY_FILE, PlannedPhase, SamplePlan, Study, refuse_r
 from models.recognition.model import Model, load_model
 from recorder.data.details import BASELINE
 from recorder.data.labels.label_set import name_key
+from recorder.data.labels.scheme import Scheme, SchemeClass, scheme_class
 from recorder.errors import InputError
 from recorder.files.paths import File
 
@@ -21,9 +22,10 @@ Value = TypeVar("Value")
 
 _MOST_BYTES = 2**20
 _SETTINGS = ("model", "primary_coder", "classes")
-_SECTIONS = ("phases", "orders", "markers", "variables", "sample", "renamed", "notes")
+_SECTIONS = ("phases", "orders", "markers", "variables", "scheme", "modifiers", "sample", "renamed", "notes")
 _KEYS = ("id", "name", *_SETTINGS, "video", *_SECTIONS)
 _PHASE_KEYS = ("name", "seconds", "condition", "baseline", "id", "notes")
+_CLASS_KEYS = ("name", "key", "definition", "group", "modifiers", "notes")
 _SAMPLE_KEYS = ("coder", "percent", "clip_seconds", "seed", "blind")
 
 
@@ -109,7 +111,32 @@ def _study(table: dict[str, Any], folder: Path) -> Study:
         _of_type(table.get("video", False), bool, "video should be true or false, without quotes"),
         sample=_sample(table["sample"]) if table.get("sample") else None,
         orders={name: _texts(entries, f"the order {name}") for name, entries in orders.items()},
+        scheme=_scheme(table),
     )
+
+
+def _scheme(table: dict[str, Any]) -> Scheme:
+    classes = _of_type(table.get("scheme", {}), dict, "each class should begin with a line such as [scheme.nod]")
+    example = 'hand = ["left", "right"]'
+    modifiers = _of_type(
+        table.get("modifiers", {}), dict, f"modifiers should be lines such as {example}, under [modifiers]"
+    )
+    refuse_repeats(classes, "the class")
+    refuse_repeats(modifiers, "the modifier")
+    return Scheme(
+        {label.lower(): _class(label, entry) for label, entry in classes.items()},
+        {name.lower(): _texts(values, f"the modifier {name}") for name, values in modifiers.items()},
+    )
+
+
+def _class(label: str, entry: object) -> SchemeClass:
+    table = _of_type(entry, dict, f"the class {label} should begin with the line [scheme.{label}]")
+    for key in table:
+        if key not in _CLASS_KEYS:
+            raise InputError(f"[scheme.{label}] has {key!r}, which is none of {', '.join(_CLASS_KEYS)}")
+    name, key, definition, group = (_text(table.get(key, ""), f"the {key} of {label}") for key in _CLASS_KEYS[:4])
+    modifiers = _texts(table.get("modifiers", []), f"the modifiers of {label}")
+    return scheme_class(label, name, key, definition, group, modifiers)
 
 
 def _sample(entry: object) -> SamplePlan:
@@ -128,11 +155,12 @@ def _sample(entry: object) -> SamplePlan:
 def _refuse_misplaced(table: dict[str, Any]) -> None:
     """Refuse a setting that was typed at the end of the file, where TOML reads it as part of the last section."""
     for section, entries in table.items():
-        if not isinstance(entries, dict) or section == "renamed":
+        if not isinstance(entries, dict) or section in ("renamed", "scheme"):
             continue
         for key, value in entries.items():
             meant = key.lower()
-            is_variable = section == "variables" and isinstance(value, list) and meant not in ("classes", "phases")
+            is_variable = section in ("variables", "modifiers", "orders") and isinstance(value, list)
+            is_variable &= meant not in ("classes", "phases")
             is_setting = meant in _SETTINGS or (meant == "name" and meant not in table)
             is_setting |= meant == "video" and isinstance(value, bool)
             is_section = meant in ("phases", "markers", "variables") and isinstance(value, list | dict)

@@ -8,12 +8,13 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 import tomlkit
-from tomlkit.items import Array
+from tomlkit.items import Array, InlineTable
 
 from app.study.plan import Study, usual_ids
 from app.study.toml_reading import parse_study, read_study, text_of
 from recorder.data.details import BASELINE
 from recorder.data.labels.label_set import name_key
+from recorder.data.labels.scheme import Scheme, SchemeClass
 from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.writing import whole_file
@@ -76,6 +77,12 @@ def _rewritten(text: str, old: Study, new: Study) -> str:
         _update_phases(document, old, new)
     if old.orders != new.orders:
         _update(document.setdefault("orders", tomlkit.table()), old.orders, new.orders)
+    if old.scheme.classes != new.scheme.classes:
+        _update_classes(document.setdefault("scheme", tomlkit.table(is_super_table=True)), old.scheme, new.scheme)
+    if old.scheme.modifiers != new.scheme.modifiers:
+        _update(
+            document.setdefault("modifiers", tomlkit.table()), old.scheme.modifiers, new.scheme.modifiers, str.lower
+        )
     if old.markers != new.markers:
         _update(document.setdefault("markers", tomlkit.table()), old.markers, new.markers, str.lower)
     if old.variables != new.variables:
@@ -104,6 +111,20 @@ def _update(
             table.pop(written.get(key, key), None)
         elif value != old.get(key):
             table[written.get(key, key)] = _plain(value)
+
+
+def _update_classes(tables: MutableMapping[str, Any], old: Scheme, new: Scheme) -> None:
+    def entries(scheme: Scheme, label: str) -> dict[str, object]:
+        return {key: value or None for key, value in asdict(scheme.classes.get(label, SchemeClass())).items()}
+
+    written = {label.lower(): label for label in tables}
+    for label in {**old.classes, **new.classes}:
+        if label not in new.classes:
+            del tables[written[label]]
+            continue
+        if label not in written:
+            tables[label] = tomlkit.inline_table() if isinstance(tables, InlineTable) else tomlkit.table()
+        _update(tables[written.get(label, label)], entries(old, label), entries(new, label))
 
 
 def _update_phases(document: tomlkit.TOMLDocument, before: Study, after: Study) -> None:

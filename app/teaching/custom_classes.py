@@ -51,10 +51,6 @@ class CustomClasses:
             self.path.unlink(missing_ok=True)
 
 
-def label_for(name: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", name.lower()))[:40]
-
-
 def _tidied(text: str) -> str:
     return " ".join(storable(text).split())
 

@@ -6,18 +6,20 @@ from dataclasses import replace
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
     QCheckBox,
+    QHBoxLayout,
     QHeaderView,
     QListWidget,
     QListWidgetItem,
     QPushButton,
     QTableWidget,
     QTableWidgetItem,
+    QTabWidget,
     QWidget,
 )
 
 from app.gui.common.dialogs import SAVE_CANCEL, CheckedDialog, ask_folder, dialog_buttons
 from app.gui.common.widgets import VIOLET, Banner, Text, column, line_edit, push_button, row
-from app.study.editor_rows import Cells, cells_of, order_cells, with_cells, with_orders
+from app.study.editor_rows import Cells, cells_of, order_cells, scheme_cells, scheme_from, with_cells, with_orders
 from app.study.plan import PlannedPhase, Study
 from app.study.toml_reading import model_of
 from app.study.toml_writing import save_study
@@ -95,6 +97,13 @@ class StudyEditor(CheckedDialog):
         self.orders = EditableTable("Orders", ("Name", "Every phase, with commas"), order_cells(study))
         self.markers = EditableTable("Markers", ("Key", "Text"), markers)
         self.variables = EditableTable("Variables", ("Name", "Values, with commas"), variables)
+        classes, modifiers = scheme_cells(study.scheme)
+        self.scheme = EditableTable("Scheme", ("Label", "Name", "Key", "Definition", "Group", "Modifiers"), classes)
+        self.modifiers = EditableTable("Modifiers", ("Name", "Values, with commas"), modifiers)
+        if header := self.scheme.horizontalHeader():
+            for place, width in ((0, 130), (1, 170), (2, 45), (4, 110), (5, 100)):  # The definition takes the rest.
+                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Interactive)
+                header.resizeSection(place, width)
         self.classes = QListWidget()
         self.classes.setAccessibleName("Classes")
         self._list_classes(study.classes)
@@ -102,22 +111,31 @@ class StudyEditor(CheckedDialog):
         up = push_button("Up", lambda: self.phases.move_current(-1))
         down = push_button("Down", lambda: self.phases.move_current(1))
         phase_words = "In order. One without a length waits for you. A new name applies to earlier sessions too."
-        left = column(
+        phase_words += " A condition has any name. The stress estimate knows SES (stressed) and NES (not stressed)."
+        protocol = _tab(
             _section("Phases", phase_words, self.phases, up, down),
-            _section("Orders", "To counterbalance, list several. Participants get them in turn.", self.orders),
             row(
+                _section("Orders", "Participants get them in turn.", self.orders),
                 _section("Marker keys", "A letter or a digit.", self.markers),
                 _section("Variables", "Without values, any is allowed.", self.variables),
             ),
         )
-        body = row(left, _section("Classes in the tables", "With none ticked, all are.", self.classes))
-        body.setStretch(0, 5)
-        body.setStretch(1, 2)
+        scheme_words = "A label of the model's rewords that class. Any other adds one, which only people can code."
+        coding = _tab(
+            _section("Classes", scheme_words, self.scheme),
+            row(
+                _section("Modifiers", "Such as hand: left, right. One that no class lists is for all.", self.modifiers),
+                _section("Classes in the tables", "With none ticked, all are.", self.classes),
+            ),
+        )
+        body = self.tabs = QTabWidget()
+        body.addTab(protocol, "&Protocol")
+        body.addTab(coding, "&Coding scheme")
         choose = push_button("Choose…", self._choose_model)
         coder = (Text("Primary coder", wrap=False), self.primary_coder, self.video)
         top = row(Text("Name", wrap=False), self.name, Text("Model", wrap=False), self.model, choose, *coder)
         self.setLayout(column(top, body, self.problem, dialog_buttons(self, SAVE_CANCEL), margin=12))
-        self.resize(980, 620)
+        self.resize(1080, 640)
 
     def suggest(self, *phases: PlannedPhase) -> None:
         rows = cells_of(replace(self.study, phases=phases))[0]
@@ -125,9 +143,15 @@ class StudyEditor(CheckedDialog):
 
     def check(self) -> None:
         self.name.setFocus()  # A cell that is still being typed in is only stored when it is left.
-        wanted = with_cells(self.study, self.phases.cells, self.markers.cells, self.variables.cells)
-        wanted = with_orders(wanted, self.study, self.orders.cells)
-        ticked = self._ticked()
+        try:
+            wanted = with_cells(self.study, self.phases.cells, self.markers.cells, self.variables.cells)
+            wanted = with_orders(wanted, self.study, self.orders.cells)
+            wanted = replace(wanted, scheme=scheme_from(self.scheme.cells, self.modifiers.cells))
+        except InputError as error:
+            raise InputError(f"Not saved: {error}.") from error
+        if ticked := self._ticked():  # A class that has just been added could not be ticked yet.
+            exactly = Qt.MatchFlag.MatchExactly
+            ticked += tuple(label for label in wanted.scheme.classes if not self.classes.findItems(label, exactly))
         classes = self.study.classes if set(ticked) == set(self.study.classes) else ticked
         name, model, coder = (" ".join(one.text().split()) for one in (self.name, self.model, self.primary_coder))
         wanted = replace(wanted, name=name, model=model, primary_coder=coder, classes=classes)
@@ -150,7 +174,7 @@ class StudyEditor(CheckedDialog):
         except InputError as error:
             self.problem.say(str(error))
         self.classes.clear()
-        for label in dict.fromkeys((*labels, *ticked)):
+        for label in dict.fromkeys((*labels, *self.study.scheme.classes, *ticked)):
             item = QListWidgetItem(label, self.classes)
             item.setCheckState(Qt.CheckState.Checked if label in ticked else Qt.CheckState.Unchecked)
 
@@ -158,6 +182,14 @@ class StudyEditor(CheckedDialog):
         if chosen := ask_folder(self, "A model's folder", self.study.folder):
             self.model.setText(self.study.model_entry(chosen))
             self._list_classes()
+
+
+def _tab(upper: QWidget, lower: QHBoxLayout) -> QWidget:
+    tab = QWidget()
+    tab.setLayout(layout := column(upper, lower, margin=8))
+    layout.setStretch(0, 1)
+    layout.setStretch(1, 1)
+    return tab
 
 
 def _section(title: str, hint: str, view: QWidget, *buttons: QPushButton) -> QWidget:

@@ -8,8 +8,7 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidge
 from app.gui.common.availability import enable_if
 from app.gui.common.dialogs import SAVE_CANCEL, CheckedDialog, dialog_buttons
 from app.gui.common.widgets import VIOLET, Banner, Text
-from app.teaching.custom_classes import label_for
-from recorder.data.labels.classes import CLASS_KEYS, Classes, GestureClass, Group
+from recorder.data.labels.classes import CLASS_KEYS, Classes, GestureClass, Group, label_for
 
 _GROUP_ADVICE = "A group sums its classes, and says which joints are watched. A posture is labelled on the way in."
 _FIXED = "The model in use has this class, so what decides its counts can't change."

@@ -11,7 +11,17 @@ from unicodedata import normalize
 from app.tasks.batch import listed
 from app.tasks.importing.questions import ALL, ImportChoices, Question, QuestionError, Topic
 from recorder.data.copies.identity import fingerprint
-from recorder.data.labels.annotations import GESTURES, MARKERS, MODIFIER, NOTES, OWNER, PHASES, SESSION_ID, Annotation, LabelFile
+from recorder.data.labels.annotations import (
+    GESTURES,
+    MARKERS,
+    MODIFIER,
+    NOTES,
+    OWNER,
+    PHASES,
+    SESSION_ID,
+    Annotation,
+    LabelFile,
+)
 from recorder.data.labels.label_set import name_key
 from recorder.data.recording import Recording
 from recorder.errors import InputError

@@ -1,5 +1,6 @@
 """Gesture classes, and SMG's list of them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -73,6 +74,10 @@ def with_smg_notes(classes: Iterable[GestureClass]) -> Classes:
         return replace(gesture, key=gesture.key or free_key, definition=gesture.definition or definition)
 
     return tuple(map(noted, classes))
+
+
+def label_for(name: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", name.lower()))[:40]
 
 
 def hashed_fields(gesture: GestureClass) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from recorder.data.labels.classes import CLASS_KEYS, RESERVED_KEYS, Classes, GestureClass, Group, all_classes
@@ -88,7 +89,7 @@ class Scheme:
                     raise InputError(f"{label} has the modifier {name!r}, which is not among the study's modifiers")
 
 
-def scheme_class(label: str, name: str, key: str, definition: str, group: str, modifiers: tuple[str, ...]) -> SchemeClass:
+def scheme_class(label: str, name: str, key: str, definition: str, group: str, modifiers: Iterable[str]) -> SchemeClass:
     """Return a class of the scheme from what was typed, in any letter case."""
     found = next((one for one in Group if name_key(group) in (one, name_key(one.words))), None)
     if group and not found:

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from app.teaching.custom_classes import CustomClasses, label_for
-from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group
+from app.teaching.custom_classes import CustomClasses
+from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group, label_for
 from recorder.errors import InputError
 
 NAILS = GestureClass(0, "bite_nails", " Biting  nails", True, Group.HAND_TO_HEAD, "K", "=Teeth, on a nail")
