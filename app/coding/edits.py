@@ -203,7 +203,7 @@ class LinkVideo:
 
 
 def _commit_by_scheme(review: Review, make: Callable[[Transaction], None], coding: Coding) -> None:
-    """Save an edit that reviews frames. The coder's set first gains the study's classes, which they were looking for."""
+    """Save an edit that reviews frames. The coder's set first gains the study's classes, which they looked for."""
     own = review.label_sets.get(coding.name) or review.labels
     if lacking := review.scheme.lacking_from(own.classes):
         review.history.commit(lambda rows: rows.with_classes(coding.name, lacking, lambda: make(rows)), coding)
