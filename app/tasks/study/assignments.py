@@ -52,6 +52,15 @@ class CodingQueue:
         done = sum(item.is_done for item in self.items)
         return f"{whose[self.job]}: {f'{done} of {len(self.items)} done' if self.items else 'nothing to do yet'}"
 
+    @property
+    def why_idle(self) -> str:
+        """The reason, if there is no next item."""
+        if self.job == SETTLING:
+            return "No disagreement is open in a session whose sample has been coded."
+        if self.items:
+            return f"{self.coder}'s queue is finished."
+        return "No sample has been drawn yet." if self.job == SAMPLE else "No session has been recorded yet."
+
     def after(self, current: Assignment | None) -> Assignment | None:
         """Return the next unfinished item, going round to those that were passed over."""
         start = next((place for place, item in enumerate(self.items, 1) if current and item.is_same(current)), 0)
