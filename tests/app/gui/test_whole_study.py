@@ -1,77 +1,190 @@
-"""From a rehearsal in the window to a model that has learned its correction."""
+"""A counterbalanced study in the real window: recording, double coding, blind settling, export and a withdrawal."""
 
-from dataclasses import replace
+import re
 
-import numpy as np
 import pytest
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QAction
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QFileDialog, QInputDialog
+from PyQt6.QtWidgets import QAbstractItemView, QComboBox, QFileDialog, QInputDialog, QWidget
 
-from app.live.sources import open_source
-from recorder.data.frames import followed_joints
+from app.gui.code.coders.coder_dialog import CoderDialog
+from app.gui.study.coding_panel import SampleDialog
+from app.gui.study.export_dialog import StudyExportDialog
+from app.gui.study.withdrawal import WithdrawalDialog
+from app.gui.views.lanes import with_keys
+from app.study.sample import read_draw
+from app.tasks.study.assignments import PRIMARY, SAMPLE, SETTLING
 from recorder.formats.discovery import find_one_recording
-from tests.support import ROUTINE, acted, all_frames, assert_same_frames, read_csv, write_sample
+from tests.app.gui.test_study import HandFed
+from tests.support import read_csv
+
+STUDY = """
+primary_coder = "Ann"
+classes = ["touch_face", "fold_arms"]
+phases = [
+    {name = "recount", seconds = 5, condition = "Truthful"},
+    {name = "fabricate", seconds = 5, condition = "Deceptive"},
+]
+[orders]
+truth_first = ["recount", "fabricate"]
+lie_first = ["fabricate", "recount"]
+"""
+PEOPLE = ("P71", "P72", "P73")
+TELLING = re.compile(r"recount|fabricate|truth|decept|lie_first|P7\d|\.smglive|phase \d|frame \d|\bmarker \d", re.I)
 
 
-@pytest.fixture(params=["simulated", "real Kinect"])
-def rehearsal(request, tmp_path):
-    if request.param == "simulated":
-        routine = tuple((label, start + lap * 600, frames) for lap in range(3) for label, start, frames in ROUTINE[:3])
-        return write_sample(tmp_path, joints=acted(routine, 1800), routine=None)
-    return request.getfixturevalue("real_data") / "pku-native/skeleton/0160-M.txt"
+@pytest.fixture
+def answer(monkeypatch):
+    """Return a function that says how a dialog is filled in from now on."""
+
+    def set_answer(kind, fill_in):
+        def run(dialog):
+            fill_in(dialog)
+            dialog.accept()
+            return dialog.result()
+
+        monkeypatch.setattr(kind, "exec", run)
+
+    return set_answer
 
 
-@pytest.mark.usefixtures("small_batches")
-def test_a_whole_study(user, rehearsal, tmp_path, monkeypatch, smglive):
+def record(user, code):
+    user.window.watch_source(source := HandFed(int(code[1:])))
+    user.settle()
     page = user.monitor_page
-    user.window.watch_source(open_source(str(rehearsal), speed=12))
-    QTest.keyClicks(page.participant, "P07")
+    page.participant.setText(code)
     user.press("Ctrl+R")
-    user.wait(lambda: page.monitor.capture.now_s() > 1)
-    assert "RECORDING" in page.recording_banner.label.text()
-    user.press("F6")
-    user.wait(lambda: page.monitor.capture.now_s() > 20)
-    page.phase_name.setText("speech")
-    user.press("F7")
-    user.press("F5")
-    user.wait(lambda: page.monitor.capture.now_s() > 50)
-    user.press("Ctrl+R")
+    source.until_s = 11
+    user.wait(lambda: page.monitor.capture.now_s() == 11)
+    if page.is_recording:
+        user.press("Ctrl+R")
+    user.wait(lambda: page.monitor.writers[-1].has_finished)
 
-    (path,) = user.window.settings.recent
-    assert path.name[:4] == "P07_"
-    assert path.stem[-10:] == "_rehearsal"
-    page.monitor.writers[0].wait()
-    user.open(path)
-    raw, live = all_frames(find_one_recording(path)), user.review.labels.events
-    monkeypatch.setattr(QInputDialog, "getItem", lambda *asked: (next(n for n in asked[3] if "turtle_neck" in n), True))
-    user.timeline.setFocus()
-    for keys in ("N", "L", "Right", "Right", "[", "N", "Del", "Ctrl+Z"):
-        user.press(keys)
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "out"))
-    user.press("Ctrl+E")
+
+def begin(user, job):
+    user.press("Ctrl+1")
+    user.settle()
+    user.window.assigned.panel.buttons[job].click()
     user.settle()
 
-    expected = [replace(live[0], label="turtle_neck"), replace(live[1], start_frame=live[1].start_frame + 2), *live[2:]]
-    exported = read_csv(tmp_path / f"out/{path.stem}.events.csv")
-    assert [(row["label"], int(row["start_frame"]), int(row["end_frame"])) for row in exported] == [
-        (e.label, e.start_frame, e.end_frame) for e in expected
-    ]
-    summary = read_csv(tmp_path / "out/summary.csv")
-    assert [(row["participant"], row["phase"], row["labels"]) for row in summary] == [
-        ("P07", "baseline", "corrected"),
-        ("P07", "speech", "corrected"),
-    ]
-    session = find_one_recording(path)
-    assert session.label_sets()[0].events == live
-    assert session.ground_truth().reviewed == user.review.labels.reviewed
-    assert_same_frames(all_frames(session), raw)
 
-    for keys in ("Ctrl+A", "R"):
-        user.press(keys)
+def each_item(user, count):
+    """Yield once for each item of a queue, which must then be at its end."""
+    for _ in range(count):
+        review = user.review
+        yield review
+        user.press("Ctrl+J")
+        user.settle()
+    assert user.review is review
+
+
+def mark(user, label, start_s):
+    key = next(gesture.key for gesture in with_keys(user.review.labels.classes) if gesture.label == label)
+    user.hold(key, start_s + 0.25, start_s + 0.625)
+
+
+def words_on_screen(window):
+    """Return every text that can be read in the window, its menus and its tooltips."""
+    shown = [window, *(widget for widget in window.findChildren(QWidget) if widget.isVisible())]
+    names = ("text", "toolTip", "statusTip", "accessibleName", "windowTitle", "placeholderText")
+    words = [part.property(name) for part in (*shown, *window.findChildren(QAction)) for name in names]
+    for model in (widget.model() for widget in shown if isinstance(widget, QAbstractItemView | QComboBox)):
+        cells = (model.index(row, place) for row in range(model.rowCount()) for place in range(model.columnCount()))
+        words += [cell.data(role) for cell in cells for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)]
+    return "\n".join(filter(None, [*words, window.statusBar().currentMessage()]))
+
+
+def assert_blind(user):
+    words = words_on_screen(user.window)
+    assert TELLING.findall(words) == []
+    assert max(map(float, re.findall(r"\b0:(\d\d\.\d\d)", words))) <= 1  # No time is past the clip's own length.
+    assert not user.timeline.contents.phases
+
+
+def test_a_whole_study(user, tmp_path, monkeypatch, answer, smglive):
+    (folder := tmp_path / "study").mkdir()
+    (folder / "study.toml").write_text(STUDY)
+    window, playback = user.window, user.replay_page.playback
+    window.studies.open(folder)
     user.settle()
-    # Only the correction can teach this. The checkpoint is chosen on the same movements, a step to the side.
-    routine = [(e.label, e.start_frame - 1, e.frame_count) for e in expected]
-    aside = write_sample(tmp_path / "aside", joints=followed_joints(raw) + np.array([0.1, 0, 0]), routine=routine)
-    smglive("train", path, "--from", "starter", "--validate", aside, "--epochs", 12, "--out", tmp_path / "model")
-    for model, hits in (("starter", 0), (tmp_path / "model", 1)):
-        assert smglive("evaluate", path, "--model", model, "--json").json["per_class"]["turtle_neck"]["hits"] == hits
+    for code in PEOPLE:
+        record(user, code)
+    sessions = [find_one_recording(path) for path in sorted(folder.glob("*.smglive"))]
+    assert [one.details().phases[0].condition for one in sessions] == ["Truthful", "Deceptive", "Truthful"]
+
+    # A fifth of each phase is one clip of a second.
+    user.press("Ctrl+1")
+    answer(SampleDialog, lambda dialog: (QTest.keyClicks(dialog.coder, "Bo"), dialog.clip_seconds.setValue(1)))
+    window.assigned.panel.draw.click()
+    user.settle()
+    assert window.assigned.panel.summaries[SAMPLE].text() == "Bo, sample: 0 of 6 done"
+
+    # Ann sees a touch of the face in each second of the lie, and nothing else.
+    answer(CoderDialog, lambda dialog: dialog.from_nothing.click())
+    begin(user, PRIMARY)
+    for review in each_item(user, 3):
+        assert TELLING.search(words_on_screen(window))  # So the search can find what it looks for.
+        lie = next(phase for phase in review.details.phases if phase.condition == "Deceptive")
+        for second in range(5):
+            mark(user, "touch_face", lie.start_s + second)
+        user.press("Ctrl+A")
+        user.press("R")
+
+    # Bo sees folded arms in every clip. Each clip's timeline looks the same, wherever it lies.
+    answer(CoderDialog, lambda dialog: dialog.is_newcomer.setChecked(True))
+    begin(user, SAMPLE)
+    timelines = []
+    for review in each_item(user, 6):
+        clip = review.blindness.clip
+        timelines.append(user.timeline.grab().toImage())
+        user.press("Shift+Left")
+        assert playback.time_s == clip.start_s
+        user.press("Shift+Right")
+        assert playback.time_s == clip.end_s
+        mark(user, "fold_arms", clip.start_s)
+        user.press("Ctrl+A")
+        user.press("R")
+        user.settle()
+        assert_blind(user)
+    assert all(picture == timelines[0] for picture in timelines)
+
+    # Cy settles, blind too, and always sides with Bo.
+    answer(CoderDialog, lambda dialog: (dialog.name.setCurrentText("Cy"), dialog.is_newcomer.setChecked(True)))
+    begin(user, SETTLING)
+    assert TELLING.findall(words_on_screen(window)) == []
+    for _ in each_item(user, 6):
+        assert_blind(user)
+        QTest.keyClick(window, "2")
+
+    def counts_and_rates(whose):
+        answer(StudyExportDialog, lambda dialog: dialog.whose.setCurrentIndex(dialog.whose.findData(whose)))
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "tidy.csv"), ""))
+        window.studies.export.trigger()
+        user.settle()
+        rows = read_csv(tmp_path / "tidy.csv")
+        return {(r["participant"], r["condition"], r["label"]): (int(r["count"]), float(r["per_min"])) for r in rows}
+
+    def expected(people, touches, folds):
+        counts = {"Truthful": (0, folds), "Deceptive": (touches, folds)}
+        return {
+            (code, condition, label): (count, 12 * count)
+            for code in people
+            for condition, own in counts.items()
+            for label, count in zip(("touch_face", "fold_arms"), own, strict=True)
+        }
+
+    user.code_as("")
+    assert counts_and_rates("Ann") == expected(PEOPLE, 5, 0)
+    assert counts_and_rates("human") == expected(PEOPLE, 4, 1)
+    agreement = smglive("agreement", folder, "--coders", "Ann,Bo", "--json").json
+    assert agreement["blind"] == {"Ann": False, "Bo": True}
+    assert agreement["confusion"] == {"touch_face": {"fold_arms": 3}, "(none)": {"fold_arms": 3}}
+
+    staying = {one.recording_id(): read_draw(folder).clips_of(one) for one in sessions[::2]}
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("P72", True))
+    answer(WithdrawalDialog, lambda dialog: dialog.typed.setText("P72"))
+    window.studies.withdraw.trigger()
+    user.settle()
+    assert read_draw(folder).sessions == staying
+    assert counts_and_rates("human") == expected(PEOPLE[::2], 4, 1)
