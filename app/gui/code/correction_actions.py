@@ -150,7 +150,6 @@ class CorrectionActions(QObject):
             self.noticed.emit("To add an event, hold its key while playing, or select a stretch first.")
 
     def follow(self, tracking_id: int) -> None:
-        self._open.blindness.require_whole()
         timeline = self._timeline
         start_s, end_s = timeline.range_s or (timeline.playhead_s, timeline.duration_s)
         question = f"Follow and label this person from {clock_text(start_s)} to {clock_text(end_s)}?"

@@ -57,6 +57,7 @@ class ReplayPage(QWidget):
         self.keys = KeyWatcher(self)
         self._contents_key: tuple[object, ...] = ()
         self._comparison = ""
+        self._to_settle: tuple[str, ...] = ()  # The coders of an assigned clip, until its frames have been read.
         self.stage.skeleton.picked.connect(self._pick)
         self.correcting.noticed.connect(self.noticed)
         self.video.noticed.connect(self.noticed)
@@ -119,6 +120,7 @@ class ReplayPage(QWidget):
             self.failed.emit(str(error))
         self._note_played(None)
         self.review = review
+        self._to_settle = review.blindness.settling if review else ()
         self.correcting.attach(review)
         self.transport.attach(review)
         self.video.attach(review)
@@ -131,6 +133,12 @@ class ReplayPage(QWidget):
             self.panel.open_for(review)
             self.setFocus()
             self.refresh()
+
+    def save_watched(self) -> None:
+        """Pause, and save what has played as reviewed if the coder has begun."""
+        self.keys.release_all()
+        self.playback.play(False)
+        self._note_played(None)
 
     def settle(self, first: str, second: str) -> None:
         if self.review:
@@ -162,6 +170,7 @@ class ReplayPage(QWidget):
         """Open someone who is beside the person in a video. Anyone else may be that person, and is followed."""
         if (review := self.review) is None:
             return
+        review.blindness.require_whole()
         frame, video = frame_at(review, self.playback.time_s)[0], review.history.saved.video
         is_beside = bool((frame["followed"] != NOBODY).any()) and not self.timeline.range_s
         if not (is_beside and video and VideoSource.of(review.recording.recording_id())):
@@ -178,6 +187,9 @@ class ReplayPage(QWidget):
         if (review := self.review) is None:
             return
         review.report(self.failed.emit, self.noticed.emit)
+        if self._to_settle and not review.activity:
+            coders, self._to_settle = self._to_settle, ()
+            self.settle(*coders)
         clock = review.frames.clock
         self._fit(max(review.derived.frame_count / clock.fps if review.activity else 0, clock.duration_s, 1.0))
         self._note_played(self.transport.tick(review))

@@ -15,6 +15,7 @@ from app.study.copies import corrections_folder
 from app.study.recordings import find_one_recording, find_recordings
 from app.study.video_recording import with_video_frames
 from app.tasks.batch import Batch
+from app.tasks.study.assignments import Assignment
 from models.stress.baseline import StressOptions
 from recorder.data.copies.combined import resolve_copies
 from recorder.data.recording import Recording
@@ -58,12 +59,17 @@ class RecordingOpener(QObject):
         else:
             open_first(found)
 
+    def open_assignment(self, item: Assignment) -> None:
+        self._workspace.require_not_recording()
+        self._open_listed([item.recording], [item.recording], 0, assignment=item)
+
     def follow_coder(self) -> None:
         """Open the recording again for a new coder, leaving nothing of the last one's on the screen."""
         listed = self._workspace.open_recordings
         if review := listed.review:
             self._workspace.clear()
-            self.review(listed.found, listed.recordings[listed.index], options=review.options)
+            if not review.blindness.clip:  # It was the last coder's, and the whole recording would show its place.
+                self.review(listed.found, listed.recordings[listed.index], options=review.options)
 
     def _open_listed(
         self,
@@ -72,6 +78,7 @@ class RecordingOpener(QObject):
         index: int,
         then: Callable[[], None] = lambda: None,
         options: StressOptions | None = None,
+        assignment: Assignment | None = None,
     ) -> None:
         workspace = self._workspace
 
@@ -96,6 +103,6 @@ class RecordingOpener(QObject):
             recording.underlying.require_hints()
             coder = workspace.coders.seat_for(recording)  # In a video, that estimates until someone has been seen.
             Batch().show_estimation([recording])  # From here on, the review has a Cancel of its own.
-            return Review(recording, workspace.model, chosen, folder, coder)
+            return Review(recording, workspace.model, chosen, folder, coder, assignment)
 
         start_asking(self._window, workspace.jobs, "Opening", read, opened)

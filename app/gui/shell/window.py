@@ -27,6 +27,7 @@ from app.gui.shell.pages import Pages
 from app.gui.shell.source_actions import SourceActions
 from app.gui.shell.workspace import Workspace
 from app.gui.study.actions import StudyActions
+from app.gui.study.assigned_coding import AssignedCoding
 from app.gui.study.page import StudyPage
 from app.gui.teach.page import TeachPage
 from app.gui.views.legend import Legend
@@ -63,6 +64,7 @@ class Window(QMainWindow):
         self.studies: StudyActions = StudyActions(self, jobs, settings, self.exporting.export_study)
         self.models = ModelActions(workspace, self.studies)
         self.study_page = StudyPage(self.studies, jobs, settings, self.merging.command)
+        self.assigned = AssignedCoding(self, jobs, self.coders, self.replay_page)
         self.navigation = Navigation(self.replay_page.code_as)
         self.menus = Menus(workspace, self.navigation, self.exporting, self.studies, self.merging)
 
@@ -194,6 +196,11 @@ class Window(QMainWindow):
         self.study_page.overview.opened.connect(self.open)
         self.study_page.listed.connect(self.coders.note_shown)
         self.study_page.withdrawing.beginning.connect(self.workspace.clear)  # An open file can't be deleted.
+        self.study_page.add_panel(self.assigned.panel)
+        self.study_page.reading.connect(self.assigned.read_queues)
+        self.assigned.chosen.connect(self.opener.open_assignment)
+        self.assigned.drawn.connect(self._show_draw)
+        self.assigned.noticed.connect(self.tell)
         self.merging.merged.connect(self.study_page.read)
         self.coders.changed.connect(self._follow_coder)
 
@@ -216,8 +223,13 @@ class Window(QMainWindow):
         self.navigation.restrict(recording_on=recording_on, is_blind=is_blind)
         self.coders.update(review, monitor.run.details if monitor and is_recording else None)
         self.studies.update(is_recording=is_recording, is_blind=is_blind)
+        self.assigned.update(self.studies.study, is_recording=is_recording)
         self.exporting.attach(review, is_blind=is_blind)
         self.menus.enable_commands()
+
+    def _show_draw(self) -> None:
+        self.studies.reload(self.model)
+        self.study_page.read()
 
     def _show_legend(self) -> None:
         review = self.open_recordings.review

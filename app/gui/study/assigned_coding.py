@@ -1,6 +1,5 @@
 """Assigned coding in the window: drawing the sample, seating each coder, and opening what is next in their queue."""
 
-
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
@@ -9,7 +8,6 @@ from app.gui.code.coders.actions import CoderActions
 from app.gui.code.page import ReplayPage
 from app.gui.common.availability import NO_STUDY, WHILE_RECORDING, enable_if
 from app.gui.common.jobs import Jobs
-from app.gui.common.widgets import action
 from app.gui.study.coding_panel import CodingPanel, SampleDialog
 from app.study.plan import Study
 from app.study.toml_reading import read_study
@@ -21,7 +19,7 @@ from recorder.errors import InputError
 
 class AssignedCoding(QObject):
     chosen = pyqtSignal(Assignment)  # To be opened.
-    drawn = pyqtSignal(object)  # The study's folder, whose study.toml may have changed.
+    drawn = pyqtSignal()  # The study's file may have changed too.
     noticed = pyqtSignal(str)
 
     def __init__(self, window: QWidget, jobs: Jobs, coders: CoderActions, page: ReplayPage) -> None:
@@ -34,14 +32,13 @@ class AssignedCoding(QObject):
         self.panel = CodingPanel()
         self.panel.queue_chosen.connect(self._begin)
         self.panel.draw_wanted.connect(self._draw)
-        self.next = action(window, "Next in my queue", "Open your next session or clip", "Ctrl+J", self._go_on)
-        self.next.setAutoRepeat(False)
+        coders.next.triggered.connect(self._go_on)
 
     def update(self, study: Study | None, *, is_recording: bool) -> None:
         self._study = study
         self.panel.enable(is_recording=is_recording, is_blind=self._coders.coder.is_blind)
         why_not = "Nothing is assigned to you. The Study page shows who codes what."
-        enable_if(self.next, (not is_recording, WHILE_RECORDING), (study, NO_STUDY), (self._job(), why_not))
+        enable_if(self._coders.next, (not is_recording, WHILE_RECORDING), (study, NO_STUDY), (self._job(), why_not))
 
     def read_queues(self, study: Study) -> None:
         """Bring the panel up to date, in the background."""
@@ -80,13 +77,9 @@ class AssignedCoding(QObject):
     def _begin(self, job: str) -> None:
         """Ask who is at the window, unless it is this queue's coder already, and open their next item."""
         study, coder = self._present_study(), self._coders.coder
-        if job == SETTLING:
-            if not self._coders.ask(coder):
-                return
-        elif not _may_code(coder, job, study):
-            if not self._coders.ask(_coder_for(job, study)):
-                return
-        self._open_next(job, study, None)
+        is_seated = job != SETTLING and _may_code(coder, job, study)
+        if is_seated or self._coders.ask(coder if job == SETTLING else _coder_for(job, study)):
+            self._open_next(job, study, None)
 
     def _go_on(self) -> None:
         if job := self._job():
@@ -125,7 +118,7 @@ class AssignedCoding(QObject):
             return assignments.queue(SAMPLE).items
 
         def report(items: list[Assignment]) -> None:
-            self.drawn.emit(study.folder)
+            self.drawn.emit()
             self.noticed.emit(describe_sample(items))
             if warnings := [*batch.failures, *(note.text for note in batch.notes if note.is_warning)]:
                 self._jobs.complain(listed(warnings, 4, " "))

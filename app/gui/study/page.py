@@ -39,6 +39,7 @@ class StudyPage(QWidget):
     noticed = pyqtSignal(str)
     failed = pyqtSignal(str)
     listed = pyqtSignal(list)  # The recordings that the table has shown.
+    reading = pyqtSignal(Study)  # The page is being brought up to date, and its panels should be too.
     recording_wanted = pyqtSignal()
 
     def __init__(self, studies: StudyActions, jobs: Jobs, settings: Settings, merge: QAction) -> None:
@@ -99,6 +100,8 @@ class StudyPage(QWidget):
         self.advice.clear()
         self.totals.clear()
         self._lists.setCurrentWidget(self.overview if self._may_list else self._hidden_list)
+        if self._study and self.isVisible():
+            self.reading.emit(self._study)
         if self._study and self.isVisible() and not self._coder.is_blind:
             self._stop_reading = stop = Event()
             self.totals.setText("Reading the sessions…")

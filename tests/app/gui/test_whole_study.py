@@ -91,7 +91,9 @@ def words_on_screen(window):
     words = [part.property(name) for part in (*shown, *window.findChildren(QAction)) for name in names]
     for model in (widget.model() for widget in shown if isinstance(widget, QAbstractItemView | QComboBox)):
         cells = (model.index(row, place) for row in range(model.rowCount()) for place in range(model.columnCount()))
-        words += [cell.data(role) for cell in cells for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)]
+        words += [
+            cell.data(role) for cell in cells for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
+        ]
     return "\n".join(filter(None, [*words, window.statusBar().currentMessage()]))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain
 
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QWidget
@@ -57,12 +56,17 @@ class CoderActions(QObject):
         self.rate = action(window, "Rate stress, blind", tip, "", self._switch_rating)
         self.rate.setCheckable(True)
         self.rate.setChecked(self.coder.is_blind and settings.flag("rates"))
-        self.groups = ((page.code_as, self.rate), (self.agreement, self.settle), (self.importing.command,))
+        self.next = action(window, "Next in my queue", "Open your next session or clip", "Ctrl+J")
+        self.next.setAutoRepeat(False)
+        page.add_tool(self.next)
+        self._seating = (page.code_as, self.rate)
+        self._comparing = (self.agreement, self.settle, self.importing.command)
+        self.groups = ((*self._seating, self.next), self._comparing)
 
     def update(self, review: Review | None, being_recorded: Details | None) -> None:
         if being_recorded:
             self._shown |= {(name_key(self.coder.name), being_recorded.session_id)}
-        for command in self.groups[0]:
+        for command in self._seating:
             enable_if(command, (being_recorded is None, WHILE_RECORDING))
         self._page.code_as.setIconText(menu_text(self._coder_text(review)))
         needs = (
@@ -71,7 +75,7 @@ class CoderActions(QObject):
             (not (review and review.activity), WHILE_LABELLING),
             (not self._page.stage.hides_labels, WHILE_HIDDEN),
         )
-        for command in chain(*self.groups[1:]):
+        for command in self._comparing:
             enable_if(command, *needs)
 
     def seat_for(self, recording: Recording) -> Coder:

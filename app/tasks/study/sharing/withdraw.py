@@ -146,7 +146,10 @@ def withdraw(withdrawal: Withdrawal) -> list[str]:
         add_entry(withdrawal.folder, WITHDRAWAL, videos, sorted(withdrawal.traits.recordings, key=repr))
     failures: list[str] = []
     needed: set[Path] = set()
-    forget_sessions(withdrawal.folder, withdrawal.sample_keys)  # First, since only their sessions tell these keys.
+    try:
+        forget_sessions(withdrawal.folder, withdrawal.sample_keys)  # First, since only their sessions tell these keys.
+    except (InputError, OSError) as error:
+        raise InputError(f"Nothing was deleted, as they can't be taken out of the sample. {error}") from error
     # Sessions go last. Only they say which videos are theirs, so one whose video can't be deleted yet must stay.
     for deletion in sorted(withdrawal.to_delete, key=lambda one: one.finding.what == SESSION):
         try:
