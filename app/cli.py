@@ -23,6 +23,7 @@ from app.commands import (
     live,
     merge,
     replay,
+    report,
     starter,
     stats,
     stress,
@@ -50,6 +51,7 @@ for command in (
     compare.compare,
     agreement.agreement,
     stats.stats,
+    report.report,
     doctor.doctor,
 ):
     cli.command()(command)
