@@ -19,7 +19,7 @@ from app.tasks.report.reading import read_study_data
 from app.tasks.report.results import report_on
 from models.measures.counts import Counts
 from models.measures.coverage import Coverage, SeenTime
-from recorder.data.details import Condition, Phase
+from recorder.data.details import Phase
 from recorder.data.labels.classes import SMG_CLASSES
 from recorder.data.labels.decisions import with_sides
 from recorder.data.labels.label_set import AGREED, LabelSet, Remark, Role, place_of
@@ -27,7 +27,7 @@ from recorder.errors import InputError
 from tests.app.sessions import FPS, by_model, idle_frames, in_order, save, spread
 
 TALK = '<b>"talk", $x^$ &'
-PHASES = (Phase("rest", 0, 30, Condition.NES), Phase(TALK, 30, 60, Condition.SES))
+PHASES = (Phase("rest", 0, 30, "NES"), Phase(TALK, 30, 60, "Mock interview"))
 AT_REST = (2, 4, 2, 6, 4, 2, 4, 6, 2, 4)  # 36 touches of the face in 5 minutes.
 IN_TALK = (4, 8, 6, 10, 8, 4, 6, 12, 6, 8)  # 72.
 CLIPS = (
@@ -72,7 +72,7 @@ def sampled(tmp_path_factory, model):
     return read_study_data(Batch(), study_with(tmp_path_factory.mktemp("sampled"), model, label_sets))
 
 
-def effect_of(data, measure="touch_face", question=Question("NES", "SES")):  # noqa: B008
+def effect_of(data, measure="touch_face", question=Question("NES", "mock interview")):  # noqa: B008
     return next(one for one in as_json(report_on(data, question))["effects"] if one["measure"] == measure)
 
 
@@ -111,7 +111,7 @@ def test_a_variable_that_changes_within_people_is_paired(data):
 
 
 def test_only_the_main_measure_is_not_adjusted(data):
-    question = Question("NES", "SES", main="touch_face")
+    question = Question("NES", "mock interview", main="touch_face")
     assert effect_of(data, question=question)["p_adjusted"] is None
     total = effect_of(data, "micro_gestures", question)
     assert total["p_adjusted"] > total["p"]
@@ -127,14 +127,14 @@ def test_legs_that_are_hidden_on_one_side_are_left_out_of_both_totals(data):
 
 
 def test_everyone_who_is_left_out_has_a_reason(data):
-    assert {one.who: one.reason for one in report_on(data, Question("NES", "SES")).left_out} == {
+    assert {one.who: one.reason for one in report_on(data, Question("NES", "mock interview")).left_out} == {
         "P21 (ill)": "Excluded: <i>felt ill",
-        "P20": "They have no time that counts in SES.",
+        "P20": "They have no time that counts in Mock interview.",
     }
 
 
 def test_unchecked_labels_are_flagged_and_no_coding_is_claimed(data):
-    report = report_on(data, Question("NES", "SES"))
+    report = report_on(data, Question("NES", "mock interview"))
     assert report.cautions[0].startswith("No person has checked")
     assert "blind" not in report.methods
     assert "corrected" not in report.methods
@@ -148,7 +148,9 @@ def test_a_sample_corrects_what_the_model_invents(sampled):
 
 def test_methods_say_who_coded_how_much(sampled):
     recordings = [replace(one, finished_clips=[True, True, False]) for one in sampled.recordings]
-    methods = report_on(replace(sampled, draw=Draw(50, 15, 7), recordings=recordings), Question("NES", "SES")).methods
+    methods = report_on(
+        replace(sampled, draw=Draw(50, 15, 7), recordings=recordings), Question("NES", "mock interview")
+    ).methods
     assert "30 clips of up to 15 s was drawn from these recordings (seed 7), and the 20 that had been coded" in methods
     assert "Coder AB coded a sample of 52% of the observed time (5 min), blind to" in methods
     assert "Agreement between the coded sample and the model" in methods
@@ -208,7 +210,7 @@ def test_labels_that_people_made_are_not_corrected_by_a_second_coder(sampled):
         (Question("rest", "NES"), "is both"),
         (Question("a", "b", by="age"), "variable 'age'"),
         (Question("a", "c", by="group"), "They have: a, b"),
-        (Question("NES", "SES", main="nose"), "Choose from: micro_gestures"),
+        (Question("NES", "mock interview", main="nose"), "Choose from: micro_gestures"),
     ],
 )
 def test_a_question_that_cannot_be_answered_names_the_cause(data, question, problem):
