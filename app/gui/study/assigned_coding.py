@@ -16,6 +16,9 @@ from app.tasks.study.assignments import PRIMARY, SAMPLE, SETTLING, Assignment, A
 from recorder.data.labels.label_set import name_key
 from recorder.errors import InputError
 
+_UNDRAWN = "Sessions that have not been in the draw: {}. Draw again to give them their share."
+_LEFT_OUT = "Sessions that are left out of a queue: {}. Drawing the sample says why."
+
 
 class AssignedCoding(QObject):
     chosen = pyqtSignal(Assignment)  # To be opened.
@@ -29,6 +32,7 @@ class AssignedCoding(QObject):
         self._coders = coders
         self._page = page
         self._study: Study | None = None
+        self._reading: Batch | None = None  # The newest, which an older one must not overtake.
         self.panel = CodingPanel()
         self.panel.queue_chosen.connect(self._begin)
         self.panel.draw_wanted.connect(self._draw)
@@ -42,22 +46,22 @@ class AssignedCoding(QObject):
 
     def read_queues(self, study: Study) -> None:
         """Bring the panel up to date, in the background."""
-        batch = Batch()
+        self._reading = batch = Batch()
 
         def read() -> tuple[list[CodingQueue], str]:
             if not (study.primary_coder or study.sample):
                 return [], ""
             assignments = Assignments(batch, study)
             queues, undrawn = assignments.queues(), len(assignments.undrawn)
-            advice = [f"Sessions that have not been in the draw: {undrawn}. Draw again."] if undrawn else []
-            return queues, " ".join([*advice, *self._left_out(batch)])
+            # The panel stays while a blind coder sits down, so it names no file.
+            advice = {_UNDRAWN: undrawn, _LEFT_OUT: len(set(batch.failures))}
+            return queues, " ".join(words.format(count) for words, count in advice.items() if count)
 
-        self._jobs.start("Reading the queues", read, lambda found: self.panel.show_queues(*found))
+        def show(found: tuple[list[CodingQueue], str]) -> None:
+            if batch is self._reading:
+                self.panel.show_queues(*found)
 
-    def _left_out(self, batch: Batch) -> list[str]:
-        """Say what a queue lacks. The panel stays while a blind coder sits down, so it names no file."""
-        count = len(set(batch.failures))
-        return [f"Sessions that are left out of a queue: {count}. Drawing the sample again says why."] if count else []
+        self._jobs.start("Reading the queues", read, show)
 
     def _job(self) -> str | None:
         """Return the queue that the person at the window is working through."""
@@ -104,7 +108,8 @@ class AssignedCoding(QObject):
                 self._coders.note_shown([item.recording])
             self.chosen.emit(item)
 
-        self._jobs.start("Finding the next", lambda: Assignments(Batch(), study).queue(job), open_item)
+        is_blind = self._coders.coder.is_blind
+        self._jobs.start("Finding the next", lambda: Assignments(Batch(), study).queue(job, is_blind), open_item)
 
     def _draw(self) -> None:
         study = self._present_study()

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QSpinBox, QW
 
 from app.gui.common.availability import WHILE_BLIND, WHILE_RECORDING, enable_if
 from app.gui.common.dialogs import FormDialog
-from app.gui.common.widgets import Text, column, line_edit, push_button, row
+from app.gui.common.widgets import Card, Text, column, line_edit, push_button, row
 from app.study.plan import SamplePlan, Study
 from app.tasks.study.assignments import PRIMARY, SAMPLE, SETTLING, CodingQueue
 from recorder.data.labels.coders import coder_name
@@ -40,10 +40,10 @@ class CodingPanel(QWidget):
         self.advice = Text(quiet=True)
         grid = QGridLayout()
         for place, job in enumerate(_BUTTONS):
-            grid.addWidget(self.summaries[job], place, 0)
-            grid.addWidget(self.buttons[job], place, 1)
-        grid.setColumnStretch(0, 1)
-        self.setLayout(column(row(Text("Coding", bold=True, wrap=False), None, self.draw), grid, self.advice))
+            grid.addWidget(self.buttons[job], place, 0)
+            grid.addWidget(self.summaries[job], place, 1)
+        grid.setColumnStretch(1, 1)
+        self.setLayout(column(Card(grid, row(self.draw, self.advice, stretch=self.advice))))
         self.show_queues([], "")
 
     def show_queues(self, queues: Sequence[CodingQueue], advice: str) -> None:

@@ -134,10 +134,11 @@ class Assignments:
         jobs = {PRIMARY: primary, SAMPLE: sample, SETTLING: primary and sample}
         return [self.queue(job) for job, exists in jobs.items() if exists]
 
-    def queue(self, job: str) -> CodingQueue:
-        """Return a queue. Clips come in a random order, the same on every day, and sessions by name."""
+    def queue(self, job: str, is_blind: bool = False) -> CodingQueue:
+        """Return a queue. Clips, and a blind coder's sessions, come in a random order, the same on every day."""
         if job == PRIMARY:
-            items = self._batch.map("Reading", self._whole, [one for _, one in self._each()])
+            keyed = sorted(self._each(), key=itemgetter(0)) if is_blind else self._each()
+            items = self._batch.map("Reading", self._whole, [one for _, one in keyed])
             return CodingQueue(job, self.study.primary_coder, items)
         coder, draw = self._plan().coder, self.draw
         if draw is None:

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction
@@ -15,9 +16,14 @@ from app.gui.study.withdrawal import WithdrawalDialog
 from app.gui.views.lanes import with_keys
 from app.study.sample import read_draw
 from app.tasks.study.assignments import PRIMARY, SAMPLE, SETTLING
+from recorder.data.details import Phase
+from recorder.data.video_link import Alignment, SyncPoint, VideoLink
 from recorder.formats.discovery import find_one_recording
+from recorder.session.editing import Editor
 from tests.app.gui.test_study import HandFed
+from tests.app.sessions import by_model, idle_frames, save, spread
 from tests.support import read_csv
+from tests.videos import write_video
 
 STUDY = """
 primary_coder = "Ann"
@@ -190,3 +196,30 @@ def test_a_whole_study(user, tmp_path, monkeypatch, answer, smglive):
     user.settle()
     assert read_draw(folder).sessions == staying
     assert counts_and_rates("human") == expected(PEOPLE[::2], 4, 1)
+
+
+def test_playing_a_blind_clip_finishes_it_and_its_video_tells_no_time(user, tmp_path, smglive, monkeypatch):
+    """The sample is the only coding here, so the model's labels go on counting."""
+    (folder := tmp_path / "study").mkdir()
+    (folder / "study.toml").touch()
+    live = by_model(spread(3, 0, 20), "aaaa")
+    session = find_one_recording(save(folder / "P71.smglive", idle_frames(20), live, phases=(Phase("recount", 10, 20),)))
+    link = VideoLink(write_video(tmp_path / "recount.mp4", np.arange(100) / 5), Alignment(SyncPoint(0, 0.1)))
+    Editor.of(session).edit(lambda rows: rows.link_video(None, link, folder))
+    smglive("study", "sample", folder, "--coder", "Bo", "--percent", 10, "--clip-seconds", 1)
+    user.code_as("Bo", "blind")
+    user.window.studies.open(folder)
+    user.settle()
+    user.press("Ctrl+J")
+    user.settle()
+    screen, captions = user.replay_page.video.screen_view, set()
+    monkeypatch.setattr(screen, "show_picture", lambda picture, _, caption: picture and captions.add(caption))
+    user.press("Ctrl+Up")
+    user.press("Space")
+    user.wait(lambda: captions and not user.replay_page.playback.is_playing)
+    assert_blind(user)
+    assert captions == {""}
+    user.press("Ctrl+J")
+    user.settle()
+    assert user.window.statusBar().currentMessage() == "Bo's queue is finished."
+    assert session.effective_labels().events == live.events

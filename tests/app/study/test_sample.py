@@ -31,7 +31,8 @@ def clock():
 
 def add(folder, number):
     frames = idle_frames(60, number)
-    save(folder / f"P{number}.smglive", frames, by_model([], "aaaa"), participant=f"P{number}", phases=PHASES)
+    details = {"participant": f"P{number}", "phases": PHASES, "session_id": str(number) * 32}
+    save(folder / f"P{number}.smglive", frames, by_model([], "aaaa"), **details)
 
 
 @pytest.fixture
@@ -75,6 +76,7 @@ def test_adding_renaming_and_withdrawing_leave_the_others_clips_alone(folder, sm
         (queue,) = smglive("study", "queue", folder, "--json").json["queues"]
         return [(item["recording"], item["clip"]["first_frame"]) for item in queue["items"]]
 
+    assert clips() != sorted(clips())  # They are shuffled.
     own = [first for name, first in clips() if name == "P1"]
     (folder / "P1.smglive").rename(folder / "Z1.smglive")
     add(folder, 3)
