@@ -203,7 +203,9 @@ def test_playing_a_blind_clip_finishes_it_and_its_video_tells_no_time(user, tmp_
     (folder := tmp_path / "study").mkdir()
     (folder / "study.toml").touch()
     live = by_model(spread(3, 0, 20), "aaaa")
-    session = find_one_recording(save(folder / "P71.smglive", idle_frames(20), live, phases=(Phase("recount", 10, 20),)))
+    session = find_one_recording(
+        save(folder / "P71.smglive", idle_frames(20), live, phases=(Phase("recount", 10, 20),))
+    )
     link = VideoLink(write_video(tmp_path / "recount.mp4", np.arange(100) / 5), Alignment(SyncPoint(0, 0.1)))
     Editor.of(session).edit(lambda rows: rows.link_video(None, link, folder))
     smglive("study", "sample", folder, "--coder", "Bo", "--percent", 10, "--clip-seconds", 1)
