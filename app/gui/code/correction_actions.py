@@ -9,15 +9,16 @@ from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QInputDialog, QWidget
 
 from app.coding.auto_review import AutoReview
-from app.coding.edits import ChangeEvent, ChangeNote, MarkReviewed, MarkUnreviewed, MarkWatched
+from app.coding.edits import ChangeEvent, ChangeModifiers, ChangeNote, MarkReviewed, MarkUnreviewed, MarkWatched
 from app.coding.history import EditHistory
 from app.coding.review import Review
 from app.gui.code.detail_actions import DetailActions
+from app.gui.code.modifiers_dialog import ModifiersDialog
 from app.gui.code.timeline_editor import TimelineEditor
 from app.gui.code.transport import Transport
 from app.gui.common.availability import NO_RECORDING, WHILE_HIDDEN, WHILE_LABELLING, Need, enable_if
 from app.gui.common.widgets import action, confirm
-from app.gui.views.lanes import with_keys
+from app.gui.views.lanes import name_of, with_keys
 from app.live.health import clock_text
 from decoder.events import Event
 from recorder.data.spans import FrameSpan, Span
@@ -60,6 +61,8 @@ class CorrectionActions(QObject):
         for command in (self.accept, self.delete):
             command.setAutoRepeat(False)  # A finger left on the key must not judge the events that follow.
         self.note = item("Note…", "Write a note on the selected event", "Ctrl+N", self._note)
+        tip = "Set the modifiers, such as the hand, of the selected event or else the latest one"
+        self.modify = item("Modifiers…", tip, "Ctrl+Shift+N", self._modify)
         self.add = item("Add event…", "Add an event over the selected stretch, or at the playhead", "E", self._add)
         self.range_from = item("Select from here", "Start the stretch at the playhead", "I", partial(self._extend, 0))
         self.range_to = item("Select to here", "End the stretch at the playhead", "O", partial(self._extend, 1))
@@ -75,12 +78,12 @@ class CorrectionActions(QObject):
         self._on_range = (self.reviewed, self.unreviewed)
         self.groups = (
             (self.undo, self.redo),
-            (self.go_on, *self._on_event, self.add),
+            (self.go_on, *self._on_event, self.modify, self.add),
             (self.range_from, self.range_to, self.select_all, *self._on_range, self.coding),
             self.describing.commands,
         )
         timeline.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        timeline.addActions([*self._on_event, self.add, *self._on_range])
+        timeline.addActions([*self._on_event, self.modify, self.add, *self._on_range])
 
     @property
     def _open(self) -> Review:
@@ -103,6 +106,7 @@ class CorrectionActions(QObject):
         needs[self.go_on] = (True, "")
         if not self.is_settling:
             needs |= dict.fromkeys(self._on_event, (timeline.selected, "Select an event first: click it, or press N."))
+            needs[self.modify] = (review and review.scheme.modifiers, "The study's coding scheme has no modifiers.")
             needs[self.reviewed] = (timeline.range_s or self._transport.watched_s, "Play or select a stretch first.")
             needs[self.unreviewed] = (timeline.range_s, "Select a stretch first: drag along a lane, or press I and O.")
             is_possible = self._auto_review and self._auto_review.is_possible
@@ -162,7 +166,7 @@ class CorrectionActions(QObject):
         return clock.number_at(start_s), clock.number_at(end_s)
 
     def _label_of(self, key: str) -> str | None:
-        return next((gesture.label for gesture in with_keys(self._open.labels.classes) if gesture.key == key), None)
+        return next((gesture.label for gesture in with_keys(self._open.classes) if gesture.key == key), None)
 
     def _may_edit(self) -> bool:
         if self.is_settling:
@@ -185,7 +189,7 @@ class CorrectionActions(QObject):
         self.update()
 
     def _redraw(self, old: Event | None, label: str, start_s: float, end_s: float) -> None:
-        if label not in self._open.labels.class_labels and not self.is_settling:
+        if all(label != gesture.label for gesture in self._open.classes) and not self.is_settling:
             raise InputError(f"{label} is not a class of these labels. Choose the archive's labels to correct those.")
         new = self._open.event_over(label, self._span(start_s, end_s))
         if self._change(old, new):
@@ -264,6 +268,23 @@ class CorrectionActions(QObject):
             if is_given and text.strip() != seen:
                 self._open.apply(ChangeNote(event, seen, text.strip()))
 
+    def _modify(self) -> None:
+        review, playback = self._open, self._transport.playback
+        queue = review.queue
+        event = self._timeline.selected or queue.at(playback.time_s) or queue.beside(playback.time_s, -1)
+        if event is None:
+            raise InputError("Select an event first: click it, or press N.")
+        name = name_of(event.label, review.classes)
+        if not (offered := review.scheme.modifiers_of(event.label)):
+            raise InputError(f"{name} has no modifiers in the study's coding scheme.")
+        if not self._transport.loop_s:
+            playback.play(False)  # Or time that nobody watched would be saved as reviewed.
+        self._timeline.select(event)
+        seen = queue.modifiers(event)
+        dialog = ModifiersDialog(self._page, name, offered, seen)
+        if dialog.exec() and dialog.modifiers != seen and self._may_edit():
+            review.apply(ChangeModifiers(event, seen, dialog.modifiers))
+
     def _add(self) -> None:
         self._transport.playback.play(False)  # Or the playhead would run on behind the dialog.
         if label := self._ask_class(self._timeline.range_label):
@@ -275,7 +296,7 @@ class CorrectionActions(QObject):
         self._timeline.set_range(None)
 
     def _ask_class(self, current: str | None) -> str | None:
-        classes = with_keys(self._open.labels.classes)
+        classes = with_keys(self._open.classes)
         labels = [gesture.label for gesture in classes]
         names = [f"{gesture.name} ({', '.join(filter(None, (gesture.label, gesture.key)))})" for gesture in classes]
         name, is_chosen = QInputDialog.getItem(

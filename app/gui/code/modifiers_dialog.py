@@ -28,4 +28,5 @@ class ModifiersDialog(FormDialog):
 
     @property
     def modifiers(self) -> Modifiers:
-        return {**self._seen, **{name: field.currentText() for name, field in self.fields.items()}}
+        chosen = {name: field.currentText() for name, field in self.fields.items()}
+        return {**self._seen, **{name: value for name, value in chosen.items() if value or name in self._seen}}

@@ -251,7 +251,7 @@ class ReplayPage(QWidget):
         study = self.study if is_its_own else None
         contents, self._comparison = while_settling(review, settling) if settling else while_coding(review, study)
         self.timeline.show_contents(contents)
-        self.panel.show_labels(review.queue, with_keys(review.labels.classes), review.frames.clock.last_number)
+        self.panel.show_labels(review.queue, with_keys(review.classes), review.frames.clock.last_number)
         if self.timeline.selected and self.timeline.selected not in review.queue.events:
             self.timeline.select(None)
         self.label_sets.clear()
@@ -260,7 +260,7 @@ class ReplayPage(QWidget):
         self.stage.status.setText(", participant ".join(filter(None, (review.name, review.details.participant))))
 
     def _show_moment(self, review: Review, time_s: float) -> None:
-        labels, stage = review.labels, self.stage
+        stage = self.stage
         stage.advice.setText("" if stage.hides_labels else self._comparison)
         current = self.timeline.selected if self.transport.loop_s else review.queue.at(time_s)
         if self.settling_panel.settling:
@@ -268,7 +268,7 @@ class ReplayPage(QWidget):
         else:
             prompts = review.label_sets.get(PROMPTED)
             is_prompted = prompts is not None and current in prompts.events
-            stage.show_event(current, labels.classes, review.details.fps, is_prompted=is_prompted)
+            stage.show_event(current, review.classes, review.details.fps, is_prompted=is_prompted)
         readings = analysis.readings if (analysis := review.blindness.estimates(review.analysis)) else ()
         why_not = (
             "Still being worked out." if review.activity or review.estimation else "Nothing has been observed yet."

@@ -48,6 +48,8 @@ class SidePanel(QWidget):
 
     def open_for(self, review: Review) -> None:
         advice = _HOW_TO_CODE if review.coder.starts_blank else _HOW_TO_REVIEW
+        if modifiers := ", ".join(review.scheme.modifiers):
+            advice += f" Ctrl+Shift+N sets an event's {modifiers}."
         self._advice.setText(f"{advice} Ctrl+J opens the next in your queue." if review.assignment else advice)
         self._clip = review.blindness.clip
 
@@ -64,4 +66,5 @@ class SidePanel(QWidget):
 
     def show_event(self, queue: ReviewQueue, selected: Event | None) -> None:
         self.events.mark(selected)
-        self.note.setText(f"Note: {text}" if selected and (text := queue.note(selected)) else " ")
+        remarks = {**queue.modifiers(selected), "Note": queue.note(selected)} if selected else {}
+        self.note.setText("   ".join(f"{name}: {text}" for name, text in remarks.items() if text) or " ")

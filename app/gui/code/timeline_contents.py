@@ -18,7 +18,7 @@ def while_coding(review: Review, study: Study | None = None) -> tuple[TimelineCo
     labels = review.labels
     reference = next((s for s in review.label_sets.values() if s.role == Role.ARCHIVE and s.name != labels.name), None)
     keyed = tuple(
-        replace(gesture, name=f"{gesture.key}   {gesture.name}".strip()) for gesture in with_keys(labels.classes)
+        replace(gesture, name=f"{gesture.key}   {gesture.name}".strip()) for gesture in with_keys(review.classes)
     )
     contents = _contents(review, labels, classes_in(study, keyed, labels.events), reference)
     if reference is None or review.activity:

@@ -12,13 +12,15 @@ from recorder.errors import InputError
 class OrderField(QComboBox):
     """A list of the orders, with the one whose turn it is first. The experimenter may choose another."""
 
-    def __init__(self, study: Study, participant: str) -> None:
+    def __init__(self, study: Study, participant: str, chosen: str = "") -> None:
         super().__init__()
         self._study, self._participant, self._in_turn = study, participant, ""
         self.setAccessibleName("Order")
         self.setToolTip("Participants get the orders in turn. Choosing another is made up for by later ones.")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.addItems(["In turn", *map(self._words, study.orders)])
+        self.setCurrentIndex(["", *study.orders].index(study.order_name(chosen) or ""))
+        self.show_turn()
 
     @property
     def chosen(self) -> str:

@@ -77,6 +77,7 @@ class MonitorPage(QWidget):
         self.commands = (self.record, self.mark, self.baseline, self.phase, self.end_phase)
         self.protocol_bar = ProtocolBar()
         self.protocol_bar.marked.connect(self._mark_with)
+        self.participant.textChanged.connect(self.protocol_bar.show_order_of)
         self.marker_text.returnPressed.connect(self.mark.trigger)
         self.phase_name.returnPressed.connect(self.phase.trigger)
 
@@ -262,7 +263,8 @@ class MonitorPage(QWidget):
         if not ((monitor := self.monitor) and self._may_use(code) and self._confirm_baseline(monitor, code)):
             return
         if (variables := self.protocol_bar.confirmed_variables(code)) is not None:
-            monitor.record(free_path(self.folder, code, monitor.source.kind), code, variables=variables)
+            path = free_path(self.folder, code, monitor.source.kind)
+            monitor.record(path, code, variables=variables, order=self.protocol_bar.chosen_order)
             enable_if(self.participant, (False, _CODE_IS_FIXED))
             self._summarise(None)
             self.protocol_bar.focus_for_marker_keys()

@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QFrame, QScrollArea, QStackedLayout, QWidget
 
 from app.gui.common.availability import enable_if
 from app.gui.common.widgets import Text, action, button, confirm, menu_text, row
+from app.gui.record.order_field import OrderField
 from app.gui.study.variables import VariableFields
 from app.live.health import clock_text, countdown_text
 from app.live.monitor import Monitor
@@ -27,6 +28,8 @@ class ProtocolBar(QScrollArea):
         super().__init__()
         self.study: Study | None = None
         self.variables: VariableFields | None = None
+        self.order: OrderField | None = None
+        self._participant = ""
         self.monitor: Monitor | None = None
         item = partial(action, self)
         self.next = item("Next phase", "Go on to the protocol's next phase now", "F3", self._do(Monitor.next_phase))
@@ -46,6 +49,8 @@ class ProtocolBar(QScrollArea):
         chosen = self.variables.values if self.variables and is_same else {}
         self.study = study
         self.variables = VariableFields(study) if study else None
+        order = self.chosen_order if is_same else ""
+        self.order = OrderField(study, self._participant, order) if study and study.orders else None
         self.phase = Text(scale=1.35, bold=True, wrap=False)
         self.countdown = Text(scale=1.35, bold=True, wrap=False)
         self.following = Text(wrap=False, quiet=True)
@@ -58,6 +63,16 @@ class ProtocolBar(QScrollArea):
         self.setWidget(contents)
         self.setVisible(study is not None)
         self.show_state(None)
+
+    @property
+    def chosen_order(self) -> str:
+        """The order of phases that the experimenter has chosen, or nothing for the one in turn."""
+        return self.order.chosen if self.order else ""
+
+    def show_order_of(self, participant: str) -> None:
+        self._participant = participant
+        if self.order:
+            self.order.show_turn(participant)
 
     def show_state(self, snapshot: Snapshot | None) -> None:
         protocol = snapshot.protocol if snapshot else None
@@ -78,12 +93,14 @@ class ProtocolBar(QScrollArea):
             self.following.setText(f"then {protocol.following.name}" if protocol.following else "")
 
     def confirmed_variables(self, code: str) -> dict[str, str] | None:
-        """Return the variables to record with, or None if the user would rather fill in what is missing."""
+        """Return the variables to record with, or None if the user would rather not record yet."""
         values = self.variables.values if self.variables else {}
         missing = ["the participant code"] if self.study and not code else []
         missing += [name for name, value in values.items() if not value]
         question = f"Not filled in: {', '.join(missing)}. That can be done after the recording, too."
         if missing and not confirm(self, question, "Record anyway"):
+            return None
+        if self.order and not self.order.confirm_turn(code):
             return None
         return {name: value for name, value in values.items() if value}
 
@@ -96,10 +113,12 @@ class ProtocolBar(QScrollArea):
         """Empty the fields, so that one participant's group doesn't carry over to the next."""
         if self.variables:
             self.variables.show({})
+        if self.order:
+            self.order.setCurrentIndex(0)
 
     def _before(self, study: Study, variables: VariableFields) -> QWidget:
         layout = row(Text(study.title, bold=True, wrap=False))
-        for name, field in variables.fields.items():
+        for name, field in (*variables.fields.items(), *([("Order", self.order)] if self.order else [])):
             layout.addSpacing(_GAP)
             layout.addWidget(Text(name, wrap=False))
             layout.addWidget(field)
@@ -107,7 +126,8 @@ class ProtocolBar(QScrollArea):
         length = clock_text(sum(phase.seconds or 0 for phase in study.phases))
         is_timed = all(phase.seconds for phase in study.phases)
         if study.phases:
-            words = f"Record starts {study.phases[0].name}. The protocol takes {'' if is_timed else 'over '}{length}."
+            start = "" if study.orders else f"Record starts {study.phases[0].name}. "
+            words = f"{start}The protocol takes {'' if is_timed else 'over '}{length}."
             layout.addWidget(Text(words, wrap=False, quiet=True))
         page = QWidget()
         page.setLayout(layout)

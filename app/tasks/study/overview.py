@@ -116,7 +116,8 @@ def _phases(
     left = list(phases)
     planned: list[PhaseProgress | None] = []
     for plan in study.phases:
-        found = next((phase for phase in left if name_key(phase.name) == name_key(plan.name)), None)
+        named = [phase for phase in left if name_key(phase.name) == name_key(plan.name)]
+        found = next((phase for phase in named if phase.planned_id == plan.id), next(iter(named), None))
         planned.append(progress(found, plan.seconds) if found else None)
         if found:
             left.remove(found)
