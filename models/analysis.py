@@ -17,6 +17,7 @@ from models.pipeline import Pipeline
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions, counted_baseline, is_counted_in, tally_by
 from models.stress.estimate import Estimate, Estimator
+from models.stress.freezing import FreezingEstimator
 from models.stress.trace import Readings, StressTrace, WindowCache
 from recorder.data.clock import Clock, clock_of
 from recorder.data.copies.identity import fingerprint
@@ -108,7 +109,7 @@ class Analysis:
     labels: LabelSet
     stress_labels: LabelSet  # Not `labels` if an earlier baseline was counted otherwise, or a class came late.
     observed: Observed
-    estimator: Estimator
+    estimator: Estimator | FreezingEstimator
     readings: Readings
 
     @property
@@ -143,8 +144,10 @@ class Analysis:
         return self.labels.without_unreviewed_classes(frames).classes
 
     def estimate(self, span: Span) -> Estimate:
-        """Estimate stress from a span's own events, against every baseline, earlier or later."""
+        """Estimate stress from a span alone, against every baseline, earlier or later."""
         events, baselines = self.stress_labels.events, self.details.baseline_spans
+        if isinstance(self.estimator, FreezingEstimator):
+            return self.estimator.estimate(self.movement, span, baselines)
         return self.estimator.estimate(events, self.coverage, span, baselines, self.movement.motions)
 
 
@@ -196,7 +199,7 @@ def prepare(
     postures: bool = True,
 ) -> PreparedRecording:
     """Prepare to analyse existing labels or, `afresh`, the model's."""
-    model = model.for_recording(recording)
+    model, options = model.for_recording(recording), options.in_study(recording.context.stress_model)
     details = details_for(recording, model, options) if postures else options.applied_to(recording.details())
     reader = model if afresh or (postures and (model.knows_postures or details.earlier_baseline)) else None
     observed = (observe_afresh if afresh else observe)(recording, reader, watch)

@@ -12,7 +12,6 @@ from app.coding.review import Review
 from app.coding.review_queue import ReviewQueue
 from decoder.events import Event
 from decoder.scoring import match
-from models.stress.baseline import StressOptions
 from recorder.data.details import Details, Marker
 from recorder.data.labels.classes import GestureClass
 from recorder.data.labels.coders import Coding
@@ -172,7 +171,7 @@ class ChangeDetails:
     def save(self, review: Review) -> None:
         review.require_sighted()
         review.history.commit(lambda rows: rows.describe(self.seen, self.wanted))
-        review.options = StressOptions(trained=review.options.trained)  # Any baseline is now part of the details.
+        review.options = review.options.without_baseline()  # Any baseline is now part of the details.
 
 
 @dataclass(frozen=True)

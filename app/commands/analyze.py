@@ -11,7 +11,7 @@ from app.commands.common.options import (
     Force,
     ModelFolder,
     RecordingPaths,
-    StressModelFolder,
+    StressModelName,
     hint_options,
 )
 from app.commands.common.output import print_outcome, print_table, progress_bar
@@ -28,7 +28,7 @@ def analyze(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
     model_folder: ModelFolder = None,
     baseline: Baseline = None,
-    stress_model: StressModelFolder = None,
+    stress_model: StressModelName = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -39,7 +39,7 @@ def analyze(
         outcome = analyze_recordings(batch, paths, out, model, options, baseline_name=baseline, force=force)
 
     def print_inputs(run: dict[str, Any]) -> None:
-        columns = ("recording", "frames", "events")
+        columns = ("recording", "frames", "events", "stress_model")
         print_table(f"Written to {out}", columns, ([one[column] for column in columns] for one in run["inputs"]))
 
     print_outcome(outcome, print_inputs, as_json=as_json)

@@ -12,7 +12,7 @@ from app.commands.common.options import (
     Force,
     ModelFolder,
     RecordingPaths,
-    StressModelFolder,
+    StressModelName,
     hint_options,
 )
 from app.commands.common.output import print_outcome, print_table, progress_bar
@@ -61,7 +61,7 @@ def export(
     ] = None,
     model_folder: ModelFolder = None,
     baseline: Baseline = None,
-    stress_model: StressModelFolder = None,
+    stress_model: StressModelName = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:

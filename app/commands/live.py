@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.commands.common.options import AsJson, Baseline, Headless, ModelFolder, StressModelFolder, hint_options
+from app.commands.common.options import AsJson, Baseline, Headless, ModelFolder, StressModelName, hint_options
 from app.commands.common.output import say, warn
 from app.commands.study import typed_values
 from recorder.data.text import storable
@@ -50,7 +50,7 @@ def live(
     ] = 1.0,
     model_folder: ModelFolder = None,
     baseline: Baseline = None,
-    stress_model: StressModelFolder = None,
+    stress_model: StressModelName = None,
     lsl: Annotated[
         bool, typer.Option("--lsl", help="Stream to Lab Streaming Layer, which anyone on the network can read.")
     ] = False,

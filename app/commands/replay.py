@@ -11,7 +11,7 @@ from app.commands.common.options import (
     Headless,
     ModelFolder,
     RecordingPath,
-    StressModelFolder,
+    StressModelName,
     hint_options,
 )
 from recorder.files.hints import Hints
@@ -28,7 +28,7 @@ def replay(
     headless: Headless = False,
     model_folder: ModelFolder = None,
     baseline: Baseline = None,
-    stress_model: StressModelFolder = None,
+    stress_model: StressModelName = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a recording through the live pipeline. Headless, it prints a line per gesture."""

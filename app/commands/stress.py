@@ -13,15 +13,15 @@ from app.commands.common.options import (
     RecordingPaths,
     Seed,
     SesCode,
-    StressModelFolder,
+    StressModelName,
     hint_options,
 )
 from app.commands.common.output import print_outcome, print_table, progress_bar
+from app.commands.common.stress_options import stress_model_named
 from app.commands.common.training import OutFolder
 from app.tasks.evaluation.episodes import EpisodeSource
 from models.recognition.model import load_model
 from models.stress.choices import Classifier, Gestures, Split
-from models.stress.trained import load_stress_model
 from recorder.errors import InputError
 from recorder.files.hints import Hints
 
@@ -80,16 +80,16 @@ def evaluate(
     movement: WithMovement = False,
     ses_code: SesCode = None,
     model_folder: ModelFolder = None,
-    stress_model: StressModelFolder = None,
+    stress_model: StressModelName = None,
     seed: Seed = 0,
     labels: Labels = None,
     as_json: AsJson = False,
 ) -> None:
-    """Fit and score every stress model under a protocol, or score one saved model, beside any blind raters."""
+    """Fit and score every stress model under a protocol, or score the one that is named, beside any blind raters."""
     from app.tasks.evaluation.stress_models import score_stress_models  # scikit-learn is optional.
 
     source = _source(paths, gestures, ses_code, model_folder, labels)
-    saved = load_stress_model(stress_model) if stress_model else None
+    saved = stress_model_named(stress_model) if stress_model else None
     with progress_bar(hints) as batch:
         outcome = score_stress_models(
             batch, source, protocol, saved=saved, movement=movement, ablation=ablation, seed=seed

@@ -26,6 +26,8 @@ from models.measures.observed import Observed
 from models.pipeline import warm_up
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions, added, counted_baseline
+from models.stress.estimate import Estimator
+from models.stress.freezing import FreezingEstimator
 from models.stress.trace import StressTrace
 from recorder.data.clock import Clock
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
@@ -74,7 +76,7 @@ class Monitor:
         self._switching = threading.Lock()  # The window starts and stops it in the background.
         self._counts: deque[tuple[float, int]] = deque()
         self.streams: Streams | None = None
-        self.study: Study | None = None  # Recordings follow its protocol.
+        self._study: Study | None = None
         self.watcher = ""  # The coder at the screen, who can't code what is recorded blind.
         self.protocol: ProtocolRunner | None = None  # That of the recording under way.
         self.writers: list[SessionWriter] = []
@@ -84,6 +86,17 @@ class Monitor:
         )
         self.pipeline_thread = PipelineThread(model, self._ring.reader(), self.problems, interruptions)
         self._begin_run(options.applied_to(replaying or self._blank_details()), empty_frames(0))
+
+    @property
+    def study(self) -> Study | None:
+        """The study whose protocol recordings follow. Its stress model applies at once, but not to a recording."""
+        return self._study
+
+    @study.setter
+    def study(self, study: Study | None) -> None:
+        self._study = study
+        if not self.run.writer:
+            self.run.stress.estimator = self._estimator(self.run.details)
 
     def start(self) -> None:
         """Start capturing and labelling, unless it has been stopped meanwhile."""
@@ -326,9 +339,12 @@ class Monitor:
         source = self.source
         return Details(source.fps, participant, notes, sensor=source.sensor, purpose=source.purpose)
 
+    def _estimator(self, details: Details) -> Estimator | FreezingEstimator:
+        options = self.options.in_study(self.study.stress_model if self.study else "")
+        return options.estimator(self.model.classes, self.model.hash, details)
+
     def _begin_run(self, details: Details, backlog: Frames, writer: SessionWriter | None = None) -> None:
-        estimator = self.options.estimator(self.model.classes, self.model.hash, details)
-        stress = StressTrace(estimator, Observed(Clock(details.fps)), details.phases)
+        stress = StressTrace(self._estimator(details), Observed(Clock(details.fps)), details.phases)
         self.run = LiveRun(self._ring.written, backlog, details, stress, writer)
         self.pipeline_thread.runs.append(self.run)
 

@@ -98,4 +98,5 @@ def replay_monitor(recording: Recording, model: Model, options: StressOptions, s
     if options.baseline:
         options.require_within(recording.origin, clock_of(recording).duration_s)
     source = PacedSource(blocks, recording.name, details.sensor, details.purpose, details.fps, speed)
+    options = options.in_study(recording.context.stress_model)
     return Monitor(source, model, options, replaying=details, interruptions=interruptions)

@@ -23,13 +23,15 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class StudyRecording(RecordingView):
-    """A recording with its study's primary coder and coding scheme, and its phases under their present names."""
+    """A recording with its study's settings, and its phases under their present names."""
 
     study: Study = field(compare=False)
 
     @property
     def context(self) -> StudyContext:
-        return self.base.context._replace(primary_coder=self.study.primary_coder, scheme=self.study.scheme)
+        return self.base.context._replace(
+            primary_coder=self.study.primary_coder, scheme=self.study.scheme, stress_model=self.study.stress_model
+        )
 
     def details(self) -> Details:
         details = self.base.details()

@@ -46,6 +46,28 @@ class Motion(NamedTuple):
 Motions = dict[BodyPart, Motion | None]
 
 
+class StillTime(NamedTuple):
+    still_s: float
+    seen_s: float
+
+    @property
+    def share(self) -> float:
+        return self.still_s / self.seen_s
+
+
+StillTimes = dict[BodyPart, StillTime]  # Of the parts that were seen.
+
+
+def summed(first: StillTimes, second: StillTimes) -> StillTimes:
+    """Return the still times of two stretches of time together."""
+    both = {
+        part: StillTime(own.still_s + second[part].still_s, own.seen_s + second[part].seen_s)
+        for part, own in first.items()
+        if part in second
+    }
+    return first | second | both
+
+
 class Movement:
     """One recording's speeds, at 0.7 MB an hour. One thread pushes frames, and any may read."""
 
@@ -79,6 +101,16 @@ class Movement:
 
     def motions(self, spans: Iterable[Span], now_s: float = math.inf) -> Motions:
         """Return each part's motion, or None if it was not seen, from only what is sure to be known at `now_s`."""
+        totals = self._totals(spans, now_s)
+        return {part: _motion(*totals[part]) if part in totals else None for part in _POINTS}
+
+    def still_times(self, spans: Iterable[Span], now_s: float = math.inf) -> StillTimes:
+        """Return the times behind each still share in `motions`."""
+        totals = self._totals(spans, now_s)
+        return {part: StillTime(still / TICKS_PER_S, seen / TICKS_PER_S) for part, (seen, still, *_) in totals.items()}
+
+    def _totals(self, spans: Iterable[Span], now_s: float) -> dict[BodyPart, list[float]]:
+        """Return the ticks seen, the ticks still, the still spells and the summed speeds of each part that was seen."""
         pieces = [self.speeds((start_s, min(end_s, now_s - LATEST_S))) for start_s, end_s in spans]
         speeds = np.concatenate([_UNSEEN, *(rows for piece in pieces for rows in (piece, _UNSEEN))])
         is_seen, is_still = np.isfinite(speeds), speeds == 0
@@ -90,7 +122,7 @@ class Movement:
         often_hidden = _POINTS if self.is_in_picture else [BodyPart.LEGS]
         seen_s = {part: own[0] / TICKS_PER_S for part, own in totals.items()}
         hidden = [part for part in often_hidden if not is_seen_enough(seen_s[part], seen_s[BodyPart.TRUNK])]
-        return {part: None if part in hidden else _motion(*own) for part, own in totals.items()}
+        return {part: own for part, own in totals.items() if part not in hidden and seen_s[part] >= SHORTEST_OBSERVED_S}
 
     def speeds(self, span: Span) -> Speeds:
         """Return `speeds[tick, part]` for the ticks that start in `span`: the mean of a part's visible points."""
@@ -109,8 +141,6 @@ class Movement:
         return np.frombuffer(self._speeds[first * len(Point) : stop * len(Point)], np.float32).reshape(-1, len(Point))
 
 
-def _motion(seen_ticks: float, still_ticks: float, spells: float, summed_speeds: float) -> Motion | None:
-    if seen_ticks / TICKS_PER_S < SHORTEST_OBSERVED_S:
-        return None
+def _motion(seen_ticks: float, still_ticks: float, spells: float, summed_speeds: float) -> Motion:
     spell_s = still_ticks / TICKS_PER_S / spells if spells else None
     return Motion(summed_speeds / seen_ticks, still_ticks / seen_ticks, spell_s)

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from models.measures.counts import Counts, Tally
+from models.measures.movement import BodyPart, StillTime, StillTimes, summed
 from models.measures.observed import Observed
-from models.stress.estimate import Estimator, stress_gestures
+from models.stress.estimate import BuiltInModel, Estimator, stress_gestures
+from models.stress.freezing import FreezingEstimator
 from models.stress.trained import StressModel
 from recorder.data.copies.identity import fingerprint
 from recorder.data.details import BASELINE, Details, EarlierBaseline, Phase
@@ -26,6 +28,17 @@ class StressOptions:
     baseline: Span | None = None
     earlier_baseline: EarlierBaseline | None = None
     trained: StressModel | None = None
+    built_in: BuiltInModel | None = None  # With neither model given, the study chooses.
+
+    def without_baseline(self) -> "StressOptions":
+        """Return the choice of model alone, which holds for any person."""
+        return replace(self, baseline=None, earlier_baseline=None)
+
+    def in_study(self, stress_model: str) -> "StressOptions":
+        """Return these options with a study's choice of model, if it has one and they have none."""
+        if self.trained or self.built_in or not stress_model:
+            return self
+        return replace(self, built_in=BuiltInModel(stress_model))
 
     def applied_to(self, details: Details) -> Details:
         earlier = self.earlier_baseline
@@ -41,7 +54,9 @@ class StressOptions:
         if self.baseline and self.baseline[0] >= duration_s:
             raise InputError(f"{origin} ends at {duration_s:.0f} s, before the baseline starts.")
 
-    def estimator(self, classes: Classes, comparability_key: str, details: Details) -> Estimator:
+    def estimator(self, classes: Classes, comparability_key: str, details: Details) -> Estimator | FreezingEstimator:
+        if self.built_in == BuiltInModel.FREEZING:
+            return freezing_estimator(details)
         tally, objection = None, ""
         if earlier := details.earlier_baseline:
             if problem := mismatch(earlier, details):
@@ -49,6 +64,26 @@ class StressOptions:
             elif (tally := tally_by(earlier, comparability_key)) is None:
                 objection = "the baseline was counted by another model, so choose it again"
         return Estimator(classes, tally, self.trained, objection)
+
+
+def freezing_estimator(details: Details) -> FreezingEstimator:
+    """Return the estimator `freezing`, with the recording's earlier baseline if that can be used."""
+    if (earlier := details.earlier_baseline) is None:
+        return FreezingEstimator()
+    if problem := mismatch(earlier, details):
+        return FreezingEstimator(objection=f"the baseline {problem}")
+    if earlier.still_times is None:
+        return FreezingEstimator(objection="the baseline was stored without its stillness, so choose it again")
+    return FreezingEstimator(_still_times(earlier))
+
+
+def _still_times(earlier: EarlierBaseline) -> StillTimes:
+    stored = earlier.still_times or {}
+    return {part: StillTime(*stored[part]) for part in BodyPart if part in stored}
+
+
+def _with_still_times(baseline: EarlierBaseline, times: StillTimes) -> EarlierBaseline:
+    return replace(baseline, still_times={part.value: (own.still_s, own.seen_s) for part, own in times.items()})
 
 
 def mismatch(earlier: EarlierBaseline, details: Details) -> str:
@@ -93,11 +128,12 @@ def counted_baseline(
             tallies[labels.comparability_key] = counts.tally(stress_gestures(labels.classes))
     model_hash, space = label_sets[0].comparability_key, details.sensor.space
     blank = EarlierBaseline(name, details.participant, model_hash, 0, 0, 0.0, 0.0, kind=details.kind, space=space)
-    return _holding(blank, tallies)
+    return _with_still_times(_holding(blank, tallies), observed.movement.still_times(spans))
 
 
 def added(baseline: EarlierBaseline, other: EarlierBaseline) -> EarlierBaseline:
-    """Return the sum of two baselines, or the first alone if its model has not counted both."""
+    """Return the sum of two baselines, but the first's counts alone if its model has not counted both."""
+    baseline = _with_still_times(baseline, summed(_still_times(baseline), _still_times(other)))
     ours, theirs = (tally_by(each, baseline.model_hash) for each in (baseline, other))
     return _holding(baseline, {baseline.model_hash: ours + theirs}) if ours and theirs else baseline
 

@@ -36,6 +36,7 @@ class Episode:
     origin: str = ""  # Of its recording.
     span: Span = (0.0, 0.0)  # On that recording's clock.
     ratings: Mapping[str, Condition] = field(default_factory=dict)  # By rater.
+    freezing_p_ses: float = 0.5  # Against its recording's baseline, if that was asked for.
 
     @cached_property
     def transitions(self) -> Matrix:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
 from decoder.events import Event
 from models.measures.counts import SHORTEST_OBSERVED_S, Counts, Tally, micro_gestures, upper_body
@@ -33,6 +34,17 @@ class State(StrEnum):
     UNDECIDED = "undecided"
 
 
+def state_of(p_ses: float) -> State:
+    return State.SES if p_ses >= SES_FROM else State.NES if p_ses <= NES_UP_TO else State.UNDECIDED
+
+
+class BuiltInModel(StrEnum):
+    """The estimates that need no training, by the names that users choose them with."""
+
+    RATE = "rate"
+    FREEZING = "freezing"
+
+
 class Reference(StrEnum):
     GROUP = "the paper's group"
     PERSON = "this person's baseline"
@@ -50,11 +62,22 @@ class Estimate:
     gestures_per_min: float | None = None
     rate_interval: tuple[float, float] | None = None
     baseline_s: float = 0.0
+    model: str = BuiltInModel.RATE  # Or `StressModel.name`.
+    stillness: str = ""  # What `freezing` found, in words.
+    is_given: bool = True  # If not, `p_ses` is 0.5 for want of anything to go on.
 
     @property
     def reported_p_ses(self) -> float | None:
-        """The probability for a table. It is None where too little is labelled, lest 0.5 be taken for a result."""
-        return None if self.reason == TOO_FEW_LABELS else self.p_ses
+        """The probability for a table. It is None where none is given, lest 0.5 be taken for a result."""
+        return self.p_ses if self.is_given else None
+
+    @property
+    def evidence(self) -> str:
+        """What was measured, in words, or nothing if nothing was."""
+        if self.gestures_per_min is None or self.rate_interval is None:
+            return self.stillness
+        low, high = self.rate_interval
+        return f"{self.gestures_per_min:.1f} gestures/min ({low:.1f}-{high:.1f})"
 
     @property
     def warning(self) -> str:
@@ -64,11 +87,8 @@ class Estimate:
 
     def __str__(self) -> str:
         verdict = f"{self.state} ({self.reason})" if self.reason else self.state
-        if self.gestures_per_min is None or self.rate_interval is None:
-            return verdict
-        low, high = self.rate_interval
-        rate = f"{self.gestures_per_min:.1f} gestures/min ({low:.1f}-{high:.1f})"
-        return f"{verdict}, P(SES) {self.p_ses:.2f}, {rate}, against {self.compared_with}"
+        figures = f", P(SES) {self.p_ses:.2f}, {self.evidence}, against {self.compared_with}" if self.evidence else ""
+        return f"{verdict}{figures}, by the {self.model} model"
 
 
 def stress_gestures(classes: Classes) -> list[GestureClass]:
@@ -79,6 +99,8 @@ def stress_gestures(classes: Classes) -> list[GestureClass]:
 
 
 class Estimator:
+    """Estimates stress from gestures, by the rate model or a trained one."""
+
     def __init__(
         self,
         classes: Classes,
@@ -96,6 +118,7 @@ class Estimator:
         self._upper_shares = {place: count / sum(upper.values()) for place, count in upper.items()}
         self._earlier_baseline = earlier_baseline or Tally()
         self._trained = trained
+        self.name = trained.name if trained else BuiltInModel.RATE
         self._objection = objection
         if trained and not {gesture.label for gesture in classes}.issuperset(trained.card.features.labels):
             raise InputError(f"The stress model in {trained.folder} was trained on other gesture classes than these.")
@@ -125,10 +148,17 @@ class Estimator:
         """Estimate stress by comparing `counts`, of spans outside the baseline, with the baseline."""
         spans = counts.spans
         tally, comparison = counts.tally(self._micro_gestures), self._comparison(baseline)
+        estimate = partial(
+            Estimate,
+            compared_with=comparison,
+            observed_s=tally.observed_s,
+            baseline_s=baseline.observed_s,
+            model=self.name,
+        )
         if tally.observed_s < SHORTEST_OBSERVED_S or not counts.is_labelled_enough:
             reason = "nobody was seen" if spans else "this is the baseline"
             reason = reason if counts.is_labelled_enough else TOO_FEW_LABELS
-            return Estimate(0.5, State.UNDECIDED, reason, comparison, tally.observed_s, baseline_s=baseline.observed_s)
+            return estimate(0.5, State.UNDECIDED, reason, is_given=counts.is_labelled_enough)
 
         reason = f"under {FEWEST_OBSERVED_S:.0f} s observed" if tally.observed_s < FEWEST_OBSERVED_S else ""
         seen = tally.places
@@ -156,12 +186,12 @@ class Estimator:
         p_ses = round(p_ses, 4)
         if not reason and NES_UP_TO < p_ses < SES_FROM:
             reason = "the gestures fit both states"
-        state = State.UNDECIDED if reason else State.SES if p_ses >= SES_FROM else State.NES
+        state = State.UNDECIDED if reason else state_of(p_ses)
         if self._places and self._places.isdisjoint(seen):
-            return Estimate(p_ses, state, reason, comparison, tally.observed_s, baseline_s=baseline.observed_s)
+            return estimate(p_ses, state, reason)
         rate = tally.rate(seen)
         interval = rate_interval(Count(rate.gestures, rate.seconds / 60))
-        return Estimate(p_ses, state, reason, comparison, tally.observed_s, rate.per_min, interval, baseline.observed_s)
+        return estimate(p_ses, state, reason, gestures_per_min=rate.per_min, rate_interval=interval)
 
     def _comparison(self, baseline: Tally) -> Reference:
         if self._trained:

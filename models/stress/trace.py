@@ -10,8 +10,12 @@ from typing import NamedTuple, overload
 
 from decoder.events import Event
 from models.measures.counts import Counts, Tally, events_in
+from models.measures.coverage import Coverage
+from models.measures.movement import StillTimes
 from models.measures.observed import Observed
+from models.measures.speeds import LATEST_S
 from models.stress.estimate import Estimate, Estimator, State
+from models.stress.freezing import FreezingEstimator
 from recorder.data.details import Phase
 from recorder.data.spans import Span, merged, subtracted
 from recorder.tracking.track import Track
@@ -45,20 +49,25 @@ class _SettledBaseline(NamedTuple):
 
 
 # By second. With it, a correction in a 4-hour session takes half as long to redraw, and so stays within 50 ms.
-WindowCache = dict[int, _Window]
+WindowCache = dict[int, _Window | Reading]
 
 
 class StressTrace:
     """The stress estimate through time, the same whether a recording is given as it comes or all at once."""
 
     def __init__(
-        self, estimator: Estimator, observed: Observed, phases: Sequence[Phase] = (), events: Iterable[Event] = ()
+        self,
+        estimator: Estimator | FreezingEstimator,
+        observed: Observed,
+        phases: Sequence[Phase] = (),
+        events: Iterable[Event] = (),
     ) -> None:
         self.estimator = estimator
         self.observed = observed
         self.set_phases(phases)
         self._events = sorted(events, key=_ORDER)
         self._settled: dict[tuple[Span, ...], _SettledBaseline] = {}
+        self._settled_stillness: dict[tuple[Span, ...], StillTimes] = {}
 
     @property
     def seconds(self) -> range:
@@ -83,29 +92,53 @@ class StressTrace:
     def reading_at(self, now_s: int, cache: WindowCache) -> Reading:
         """Return the estimate at `now_s` from only what was known then, reusing what still holds in `cache`."""
         baselines = next((spans for end_s, spans in self._baselines if end_s <= now_s), ())
-        events, baseline = events_in(self._events, [(now_s - WINDOW_S, now_s)]), self._baseline_at(now_s, baselines)
-        if (before := cache.get(now_s)) and before.events == events:
+        estimator, before = self.estimator, cache.get(now_s)
+        if isinstance(estimator, FreezingEstimator):
+            cache[now_s] = reading = (
+                before if isinstance(before, Reading) else self._by_stillness(estimator, now_s, baselines)
+            )
+            return reading
+        events = events_in(self._events, [(now_s - WINDOW_S, now_s)])
+        baseline = self._baseline_at(estimator, now_s, baselines)
+        if isinstance(before, _Window) and before.events == events:
             if before.baseline == baseline:
                 return before.reading
             counts, is_in_view = before.counts, before.is_in_view
         else:
             start_s = max(now_s - WINDOW_S, 0)
             coverage, spans = self.observed.coverage_at(now_s, start_s), subtracted([(start_s, now_s)], baselines)
-            counts = self.estimator.counts(_known(events, now_s), coverage, spans)
-            is_in_view = (coverage.in_view or coverage.body).seconds(now_s - 1, now_s) > 0
-        estimate = self.estimator.compare(counts, baseline, partial(self.observed.movement.motions, now_s=now_s))
+            counts = estimator.counts(_known(events, now_s), coverage, spans)
+            is_in_view = _is_in_view(coverage, now_s)
+        estimate = estimator.compare(counts, baseline, partial(self.observed.movement.motions, now_s=now_s))
         if not is_in_view:
             # Otherwise old gestures would leave the window one by one, and an empty room would read as calm.
             estimate = replace(estimate, p_ses=0.5, state=State.UNDECIDED, reason="nobody in view")
         cache[now_s] = _Window(events, counts, is_in_view, baseline, reading := Reading(now_s, estimate))
         return reading
 
-    def _baseline_at(self, now_s: int, spans: tuple[Span, ...]) -> Tally:
+    def _by_stillness(self, estimator: FreezingEstimator, now_s: int, baselines: tuple[Span, ...]) -> Reading:
+        still_times = partial(self.observed.movement.still_times, now_s=now_s)
+        is_settled = all(end_s + LATEST_S < now_s for _, end_s in baselines)
+        if not is_settled:
+            baseline = still_times(baselines)
+        elif baselines in self._settled_stillness:
+            baseline = self._settled_stillness[baselines]
+        else:
+            baseline = self._settled_stillness[baselines] = still_times(baselines)
+        spans = subtracted([(max(now_s - WINDOW_S, 0), now_s)], baselines)
+        estimate = estimator.compare(still_times(spans) if spans else None, baseline)
+        if not _is_in_view(self.observed.coverage_at(now_s, now_s - 1), now_s):
+            estimate = replace(
+                estimate, p_ses=0.5, state=State.UNDECIDED, reason="nobody in view", stillness="", is_given=False
+            )
+        return Reading(now_s, estimate)
+
+    def _baseline_at(self, estimator: Estimator, now_s: int, spans: tuple[Span, ...]) -> Tally:
         events, settled = events_in(self._events, spans), self._settled.get(spans)
         if settled and settled.since_s < now_s and settled.events == events:
             return settled.tally
         coverage = self.observed.coverage_at(now_s, spans[0][0] if spans else now_s)
-        tally = self.estimator.baseline(_known(events, now_s), coverage, spans)
+        tally = estimator.baseline(_known(events, now_s), coverage, spans)
         ends_s = (*(end_s for _, end_s in spans), *(max(event.end_s, event.known_s) for event in events))
         if (since_s := max(ends_s, default=0.0) + MAX_GAP_S) < now_s:
             self._settled[spans] = _SettledBaseline(since_s, events, tally)
@@ -131,6 +164,10 @@ class Readings(Sequence[Reading]):
     def __getitem__(self, index: int | slice) -> Reading | list[Reading]:
         seconds = self._seconds[index]
         return self._reading_at(seconds) if isinstance(seconds, int) else list(map(self._reading_at, seconds))
+
+
+def _is_in_view(coverage: Coverage, now_s: int) -> bool:
+    return (coverage.in_view or coverage.body).seconds(now_s - 1, now_s) > 0
 
 
 def _known(events: Iterable[Event], now_s: int) -> list[Event]:

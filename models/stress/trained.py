@@ -39,6 +39,11 @@ class StressModel:
     session: InferenceSession
     hash: str
 
+    @property
+    def name(self) -> str:
+        """What outputs call it. A folder's name may be private, and says nothing of what is in it."""
+        return f"trained {self.hash}"
+
     def ses_probability(self, events: Sequence[Event], observed_s: float, motions: Motions | None = None) -> float:
         row = with_movement(self.card.features.of(events, observed_s), self.card.movement, motions or {})
         features = row[None].astype(np.float32)

@@ -99,7 +99,7 @@ class Phase:
 
 @dataclass(frozen=True)
 class EarlierBaseline:
-    """Micro-gestures counted in another recording of the same person."""
+    """Micro-gestures counted, and stillness measured, in another recording of the same person."""
 
     recording: str
     participant: str
@@ -118,6 +118,8 @@ class EarlierBaseline:
     space: Space = Space.METRIC_3D
     # For a camera, whose picture may hide more than the legs: each set's counts and times, in the order of `Place`.
     by_place: dict[str, tuple[tuple[int, ...], tuple[float, ...]]] = field(default_factory=dict)
+    # The seconds still and the seconds seen, by part of the body. Not known for one stored before version 0.3.0.
+    still_times: dict[str, tuple[float, float]] | None = None
 
 
 @dataclass(frozen=True)

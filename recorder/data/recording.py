@@ -34,6 +34,7 @@ class StudyContext(NamedTuple):
     primary_coder: str = ""  # Whose view counts in an unsettled dispute.
     find_baseline: Callable[[], Recording | None] = lambda: None  # The recording that its earlier baseline is of.
     scheme: Scheme = Scheme()
+    stress_model: str = ""  # The name of the study's stress estimate, if it has chosen one.
 
 
 class Recording(ABC):

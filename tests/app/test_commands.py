@@ -42,7 +42,7 @@ def test_analyze_writes_its_four_files(smglive, sample, tmp_path, model):
     events, stress = (read_csv(tmp_path / f"out/Sample0001.{name}.csv") for name in ("events", "stress"))
     assert list(events[0]) == ["start_s", "end_s", "start_frame", "end_frame", "label", "confidence"]
     assert [event["label"] for event in events] == LABELS
-    assert list(stress[0]) == ["time_s", "p_ses", "state", "gestures_per_min", "observed_s"]
+    assert list(stress[0]) == ["time_s", "p_ses", "state", "gestures_per_min", "observed_s", "stress_model"]
     assert [row["time_s"] for row in stress] == [str(second) for second in range(1, 20)]
     (summary,) = read_csv(tmp_path / "out/summary.csv")
     columns = (

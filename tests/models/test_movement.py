@@ -7,13 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.freezing import rocking_joints
 from models.measures.movement import BodyPart, Movement
 from models.measures.speeds import Point
-from models.simulation.body import Body
 from models.simulation.camera import CHEST_UP, FULL_LENGTH, WAIST_UP, SimulatedCamera
 from models.simulation.figure import figure_of
-from models.simulation.puppet import CONTACT
-from models.simulation.scenes import swaying_puppet
 from models.simulation.sensor import SimulatedKinect, lose_frames
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState
@@ -36,12 +34,7 @@ def movement_of(blocks):
 def stop_and_go(random, seconds, still_share):
     """True joints of someone who rocks about with circling hands, and freezes once in every ten seconds."""
     times_s = np.arange(30 * seconds) / 30
-    puppet = swaying_puppet(random, Body.drawn(random), len(times_s))
-    across, along = np.cos(np.pi * times_s), np.sin(np.pi * times_s)
-    for arm in puppet.arms:
-        arm[:] = [0.25, -0.3, 0.25, 0.4, -0.4, -0.2, 0]
-        arm[:, CONTACT] += 0.12 * np.column_stack([across, along, 0 * along])
-    joints = puppet.joints() + 0.06 * np.column_stack([across, 0 * along, along])[:, None]
+    joints = rocking_joints(random, len(times_s))
     is_moving = (times_s + random.uniform(0, 10)) % 10 >= 10 * still_share
     return joints[np.cumsum(is_moving) - is_moving]
 

@@ -23,10 +23,13 @@ Baseline = Annotated[
     str | None,
     typer.Option(metavar="START:END|PATH", help="The personal baseline: seconds of this recording, or an earlier one."),
 ]
-StressModelFolder = Annotated[
-    Path | None,
+StressModelName = Annotated[
+    str | None,
     typer.Option(
-        "--stress-model", metavar="DIR", help="A model from `smglive stress train`.", show_default="the rate model"
+        "--stress-model",
+        metavar="rate|freezing|DIR",
+        help="The stress estimate: from more gestures, from more stillness, or a model from `smglive stress train`.",
+        show_default="the study's, or rate",
     ),
 ]
 SesCode = Annotated[

@@ -60,7 +60,7 @@ class Terminal:
                 snapshot = monitor.snapshot()
                 if mark := snapshot.run.details.kind.mark:
                     warn(mark)
-                say(f"Stress estimate: {CAUTION}")
+                say(f"Stress estimate, by the {monitor.run.stress.estimator.name} model: {CAUTION}")
                 if self._takes_keys:
                     say(KEYS)
                     if snapshot.protocol:

@@ -184,4 +184,8 @@ def _explained(estimate: Estimate) -> str:
         low, high = estimate.rate_interval
         lines[0] += f" P(SES) {estimate.p_ses:.2f}."
         lines.append(f"{estimate.gestures_per_min:.1f} micro-gestures a minute (95%: {low:.1f} to {high:.1f}).")
-    return "\n".join(line.strip() for line in (*lines, f"Compared with {estimate.compared_with}. {estimate.warning}"))
+    elif estimate.stillness:
+        lines[0] += f" P(SES) {estimate.p_ses:.2f}."
+        lines.append(f"{estimate.stillness.capitalize()}.")
+    lines.append(f"Compared with {estimate.compared_with}, by the {estimate.model} model. {estimate.warning}")
+    return "\n".join(line.strip() for line in lines)

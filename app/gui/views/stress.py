@@ -50,7 +50,7 @@ class StressView(pg.PlotWidget):  # type: ignore[misc]
         first, stop = max(int(span_s[0]) - 2, 0), int(span_s[1]) + 1
         step = 1 << ((stop - first) // _MOST_POINTS).bit_length()
         visible = readings[first - first % step : stop + step : step]
-        values = [r.estimate.p_ses if r.estimate.gestures_per_min is not None else np.nan for r in visible]
+        values = [r.estimate.p_ses if r.estimate.evidence else np.nan for r in visible]
         self._curve.setData(np.array([reading.time_s for reading in visible], float), np.array(values, float))
         self.setXRange(*span_s, padding=0)
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from app.live.lsl.worker import StreamThread, lsl_ahead_s
 from app.live.run import LiveRun
-from models.stress.estimate import CAUTION, State
+from models.stress.estimate import CAUTION, BuiltInModel, State
 from recorder.data.details import Details
 from recorder.data.frames import NOBODY, Frames, followed_joints
 from recorder.data.sensor import Device, Space
@@ -26,6 +26,7 @@ _POLL_S = 0.01
 _HEAD_START_S = 3.0
 _LINGER_S = 0.3  # An outlet drops what it has not yet sent when it closes.
 _STATES = {State.SES: 1, State.UNDECIDED: 0, State.NES: -1}
+_STRESS_MODELS: dict[str, int] = {BuiltInModel.RATE: 1, BuiltInModel.FREEZING: 2}
 
 
 class StreamLayout(NamedTuple):
@@ -65,8 +66,14 @@ STRESS = StreamLayout(
     "smglive stress",
     "Stress",
     "double64",
-    {"p_ses": "probability", "state": "code", "gestures_per_min": "1/min", "observed_s": "seconds"},
-    f"States: 1 SES, 0 undecided, -1 NES. {CAUTION}",
+    {
+        "p_ses": "probability",
+        "state": "code",
+        "gestures_per_min": "1/min",
+        "observed_s": "seconds",
+        "stress_model": "code",
+    },
+    f"States: 1 SES, 0 undecided, -1 NES. Stress models: 1 rate, 2 freezing, 0 trained. {CAUTION}",
 )
 _LAYOUTS = (SKELETON, GESTURES, MARKERS, PHASES, STRESS)
 NAMES = tuple(layout.name for layout in _LAYOUTS)
@@ -141,7 +148,8 @@ class Sender(StreamThread):
             sent.events += 1
         for time_s, estimate in labels.readings[sent.readings :]:
             per_min = math.nan if estimate.gestures_per_min is None else estimate.gestures_per_min
-            self._push(STRESS, sent, time_s, [estimate.p_ses, _STATES[estimate.state], per_min, estimate.observed_s])
+            p_ses, model = estimate.p_ses if estimate.is_given else math.nan, _STRESS_MODELS.get(estimate.model, 0)
+            self._push(STRESS, sent, time_s, [p_ses, _STATES[estimate.state], per_min, estimate.observed_s, model])
             sent.readings += 1
         for marker in details.markers[sent.markers :]:
             self._push(MARKERS, sent, marker.time_s, [marker.text])

@@ -7,8 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from app.tasks.batch import Batch, listed
+from models.analysis import details_for, observe
 from models.evaluation.episodes import episodes_of, stress_phases
-from models.recognition.model import Model
+from models.recognition.model import Model, load_model
+from models.stress.baseline import StressOptions, freezing_estimator
 from models.stress.choices import Gestures
 from models.stress.episodes import Episode, require_one_class_list, without_classes
 from recorder.data.details import Condition
@@ -32,8 +34,13 @@ class EpisodeSource:
         return Gestures.DETECTED if self.detector else Gestures.LABELLED
 
 
-def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -> list[Episode]:
-    """Return the SES and NES episodes of the recordings that a study counts, with any ratings."""
+def read_episodes(
+    source: EpisodeSource, batch: Batch, *, with_movement: bool, with_freezing: bool = False
+) -> list[Episode]:
+    """Return the SES and NES episodes of the recordings that a study counts, with any ratings.
+
+    `with_freezing` keeps only those that the estimate `freezing` can judge, and gives each its answer.
+    """
 
     def with_phases(recording: Recording) -> Recording | None:
         batch.note_kind(recording)
@@ -52,6 +59,8 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
     by_recording = batch.map("Reading", read, with_episodes)
     episodes = [episode for own in by_recording for episode in own]
     batch.require(episodes, "There is no episode labelled SES or NES. See docs/stress-models.md.")
+    if with_freezing:
+        episodes = _with_freezing(episodes, with_episodes, source.detector or load_model(), batch)
     require_one_class_list(episodes)
     if cropped := frozenset(label for episode in episodes for label in episode.cropped_labels):
         batch.note(f"These classes are out of view in some episodes, and left out of all: {listed(sorted(cropped))}.")
@@ -59,6 +68,22 @@ def read_episodes(source: EpisodeSource, batch: Batch, *, with_movement: bool) -
         batch.require(episodes[0].labels, "No class of gesture is in view in every episode.")
     batch.note(f"{len(episodes)} episodes of {len({episode.person for episode in episodes})} people.", is_warning=False)
     return _with_ratings(episodes, with_episodes, batch)
+
+
+def _with_freezing(
+    episodes: Sequence[Episode], recordings: Sequence[Recording], model: Model, batch: Batch
+) -> list[Episode]:
+    def judged(recording: Recording) -> list[Episode]:
+        details, movement = details_for(recording, model, StressOptions()), observe(recording).movement
+        estimator, own = freezing_estimator(details), [one for one in episodes if one.origin == recording.origin]
+        estimates = [(one, estimator.estimate(movement, one.span, details.baseline_spans)) for one in own]
+        return [replace(one, freezing_p_ses=estimate.p_ses) for one, estimate in estimates if estimate.is_given]
+
+    kept = [episode for own in batch.map("Measuring stillness", judged, recordings) for episode in own]
+    batch.require(kept, "Freezing can judge no episode. Each needs 30 s in view, and a baseline apart from itself.")
+    if left_out := len(episodes) - len(kept):
+        batch.note(f"{left_out} episodes are left out, as they are baselines or freezing gives them no estimate.")
+    return kept
 
 
 def _with_ratings(episodes: Sequence[Episode], recordings: Sequence[Recording], batch: Batch) -> list[Episode]:

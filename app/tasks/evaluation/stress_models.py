@@ -16,6 +16,7 @@ from models.people import Part
 from models.stress.choices import Classifier, Split
 from models.stress.classifiers import features_for, fit_classifier
 from models.stress.episodes import Episode, Fold, folds_of, split_by
+from models.stress.estimate import BuiltInModel
 from models.stress.movement_features import Parts, seen_in_all, unseen
 from models.stress.trained import GESTURES_VERSION, MOVEMENT_VERSION, StressCard, StressModel
 from recorder.errors import InputError
@@ -66,22 +67,27 @@ def score_stress_models(
     source: EpisodeSource,
     protocol: Split,
     *,
-    saved: StressModel | None = None,
+    saved: StressModel | BuiltInModel | None = None,
     movement: bool = False,
     ablation: bool = False,
     seed: int = 0,
 ) -> Outcome:
     """Score every stress model, fitted afresh in each fold, or else the `saved` one."""
-    if saved and movement and not saved.card.movement:
+    if isinstance(saved, StressModel) and movement and not saved.card.movement:
         raise InputError(f"The stress model in {saved.folder} was trained without movement, so it can't use it.")
-    episodes = read_episodes(source, batch, with_movement=bool(saved.card.movement) if saved else movement)
+    with_movement = bool(saved.card.movement) if isinstance(saved, StressModel) else movement
+    episodes = read_episodes(source, batch, with_movement=with_movement, with_freezing=saved == BuiltInModel.FREEZING)
     folds = folds_of(episodes, protocol)
     if protocol == Split.SEMI_INDEPENDENT:
         batch.note("In the semi-independent protocol the same people are in training and test.")
     tested = [episodes[index] for fold in folds for index in fold[Part.TEST]]
     batch.require(tested, "This protocol leaves no episodes to test on.")
-    if saved:
+    if isinstance(saved, StressModel):
         answers = {"saved_model": _by_saved_model(saved, tested, batch)}
+    elif saved == BuiltInModel.FREEZING:
+        answers = {"freezing": [episode.freezing_p_ses for episode in tested]}
+    elif saved:
+        answers = {}  # The rate model is scored beside every other.
     else:
         parts = _parts_seen(episodes, batch) if movement else ()
         episodes = [episode.as_read_with(parts) for episode in episodes]

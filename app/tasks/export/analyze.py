@@ -54,7 +54,7 @@ def analyze_recordings(
                 batch.note(f"{name}: {caution}")
         counts = {"frames": analysis.clock.frame_count, "events": len(analysis.labels.events)}
         about = {"recording": name, "origin": storable(recording.origin), "kind": analysis.details.kind}
-        return {**about, "model_hash": analysis.labels.model_hash, **counts}
+        return {**about, "model_hash": analysis.labels.model_hash, "stress_model": analysis.estimator.name, **counts}
 
     done = batch.map("Analysing", analyse_and_write, list(named))
     batch.require(done, "Nothing was analysed.")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from app.colours import colour_of
@@ -33,8 +34,10 @@ def write_picture(path: Path, analysis: Analysis) -> None:
 
     stress.axhspan(NES_UP_TO, SES_FROM, color="0.7", alpha=0.4, linewidth=0, label="undecided")
     times_s = [reading.time_s for reading in analysis.readings]
-    stress.plot(times_s, [reading.estimate.p_ses for reading in analysis.readings], color="black", linewidth=1)
+    p_ses = np.array([reading.estimate.reported_p_ses for reading in analysis.readings], float)
+    stress.plot(times_s, p_ses, color="black", linewidth=1)
     stress.set(ylim=(0, 1), ylabel="P(SES)", xlabel="Time (s)")
+    stress.set_title(f"Stress, by the {analysis.estimator.name} model", loc="left", fontsize="small")
     stress.legend(loc="upper right", frameon=False, fontsize="small")
     title = filter(None, (analysis.name, details.participant, f"{labels.name} labels", details.kind.mark))
     lanes.set_title(_one_line(" · ".join(title)), loc="left", fontsize="medium", parse_math=False)

@@ -18,7 +18,7 @@ from recorder.formats.export import csv_tables
 from recorder.formats.export.csv_tables import table_path
 from recorder.formats.registry import Writer, one_file
 
-_STRESS_COLUMNS = ("time_s", "p_ses", "state", "gestures_per_min", "observed_s")
+_STRESS_COLUMNS = ("time_s", "p_ses", "state", "gestures_per_min", "observed_s", "stress_model")
 _POSTURE_COLUMNS = ("start_s", "end_s", "posture")
 MEASURED_TABLES = ("stress", "postures")
 
@@ -49,7 +49,10 @@ def _file_name(name: str) -> str:
 
 
 def write_measured(folder: Path, name: str, analysis: Analysis) -> None:
-    rows = ((time_s, e.reported_p_ses, e.state, e.gestures_per_min, e.observed_s) for time_s, e in analysis.readings)
+    rows = (
+        (time_s, e.reported_p_ses, e.state, e.gestures_per_min, e.observed_s, e.model)
+        for time_s, e in analysis.readings
+    )
     csv_tables.write_timed(table_path(folder, name, "stress"), _STRESS_COLUMNS, rows, analysis.clock)
     held = map(astuple, analysis.postures.held if analysis.postures else ())
     csv_tables.write_timed(table_path(folder, name, "postures"), _POSTURE_COLUMNS, held, analysis.clock)

@@ -42,10 +42,11 @@ _FIXED = (
         Column(f"{place.word}_observed_s", f"The same for the {place.word}, which a picture may cut off.", _SECONDS)
         for place in CROPPED_PLACES
     ),
-    Column("p_ses", "The estimated probability of stress, from the phase's own gestures. It is no diagnosis.", _SHARE),
+    Column("p_ses", "The estimated probability of stress, from the phase alone. It is no diagnosis.", _SHARE),
     Column("state", "The estimate in a word: SES, NES or undecided."),
     Column("stress_note", "Why there is no estimate, or what limits it."),
     Column("compared_with", "What the estimate compares the phase with: the person's baseline, or a group."),
+    Column("stress_model", "Which estimate it is: rate, freezing, or a trained model with its hash."),
     Column("labels", "The label set that was counted: a model's, a coder's, the agreed one or an archive's."),
     Column("reviewed_share", "The share of the row's time that a person has checked.", _SHARE),
     Column("model_hash", "Identifies the model that made the labels, or from which the coder started."),

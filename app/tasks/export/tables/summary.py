@@ -15,6 +15,7 @@ from app.tasks.export.tables.phase_rows import parts_of
 from models.analysis import Analysis, reviewed_share
 from models.measures.counts import micro_gestures, upper_body
 from models.measures.posture_time import held_seconds
+from models.stress.estimate import BuiltInModel
 from recorder.data.labels.classes import GestureClass, Group
 from recorder.data.spans import Span
 
@@ -27,8 +28,9 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
     labels, clock = analysis.labels, analysis.clock
     start_s, end_s = spans[0][0], spans[-1][1]
     counts, estimate = analysis.counts(spans), analysis.estimate((start_s, end_s))
-    notes = [estimate.reason, estimate.warning]
-    if analysis.stress_labels.author != labels.author:
+    notes = [estimate.reason, estimate.stillness, estimate.warning]
+    reads_labels = estimate.model != BuiltInModel.FREEZING
+    if reads_labels and analysis.stress_labels.author != labels.author:
         notes.append("estimated from a model's labels, which are how the baseline was counted")
     sought = {gesture.label for gesture in analysis.sought_classes(spans)}
 
@@ -42,10 +44,11 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
 
     row = cells(start_s=start_s, end_s=end_s, start_utc=clock.utc(start_s) if clock.knows_utc else None)
     row |= observed_cells(counts.seconds) | cells(
-        p_ses=estimate.reported_p_ses if counts.is_labelled_enough else None,
+        p_ses=estimate.reported_p_ses if counts.is_labelled_enough or not reads_labels else None,
         state=estimate.state,
         stress_note="; ".join(filter(None, notes)),
         compared_with=estimate.compared_with,
+        stress_model=estimate.model,
         labels=labels.name,
         reviewed_share=reviewed_share(labels, clock, spans),
         model_hash=labels.model_hash,
