@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from models.stress.estimate import BuiltInModel
 from recorder.data.details import BASELINE, Phase, condition_named
 from recorder.data.labels.coders import coder_name
 from recorder.data.labels.label_set import name_key
@@ -70,6 +71,7 @@ class Study:
     renamed: dict[str, tuple[str, ...]] = field(default_factory=dict)  # By a phase's ID, its names from first to last.
     video: bool = False  # Whether its recordings keep a video.
     sample: SamplePlan | None = None
+    stress_model: str = ""  # A `BuiltInModel`. Empty for the rate model.
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # The phases' names in each, from first to last.
     scheme: Scheme = field(default_factory=Scheme)
 
@@ -211,6 +213,8 @@ class Study:
                 raise InputError("an order has no name")
             self.phases_in(order)
         self.scheme.check()
+        if self.stress_model not in ("", *BuiltInModel):
+            raise InputError(f"stress_model should be {' or '.join(BuiltInModel)}, not {self.stress_model!r}")
         if self.sample:
             self.sample.check(self.primary_coder)
 

@@ -21,8 +21,8 @@ log = logging.getLogger(__name__)
 Value = TypeVar("Value")
 
 _MOST_BYTES = 2**20
-_SETTINGS = ("model", "primary_coder", "classes")
 _SECTIONS = ("phases", "orders", "markers", "variables", "scheme", "modifiers", "sample", "renamed", "notes")
+_SETTINGS = ("model", "stress_model", "primary_coder", "classes")
 _KEYS = ("id", "name", *_SETTINGS, "video", *_SECTIONS)
 _PHASE_KEYS = ("name", "seconds", "condition", "baseline", "id", "notes")
 _CLASS_KEYS = ("name", "key", "definition", "group", "modifiers", "notes")
@@ -109,6 +109,7 @@ def _study(table: dict[str, Any], folder: Path) -> Study:
         _text(table.get("id", ""), "id"),
         names,
         _of_type(table.get("video", False), bool, "video should be true or false, without quotes"),
+        stress_model=_text(table.get("stress_model", ""), "stress_model").lower(),
         sample=_sample(table["sample"]) if table.get("sample") else None,
         orders={name: _texts(entries, f"the order {name}") for name, entries in orders.items()},
         scheme=_scheme(table),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
     QCheckBox,
+    QComboBox,
     QHBoxLayout,
     QHeaderView,
     QListWidget,
@@ -23,7 +24,14 @@ from app.study.editor_rows import Cells, cells_of, order_cells, scheme_cells, sc
 from app.study.plan import PlannedPhase, Study
 from app.study.toml_reading import model_of
 from app.study.toml_writing import save_study
+from models.stress.estimate import BuiltInModel
 from recorder.errors import InputError
+
+_TASK_QUESTION = "Which task does the study use?"
+_TASKS = {
+    BuiltInModel.FREEZING: "A speech before judges, as in the Trier test. Stress is read from stillness (freezing)",
+    BuiltInModel.RATE: "Making up a story, as in SMG, or another task. Stress is read from more gestures (rate)",
+}
 
 
 class EditableTable(QTableWidget):
@@ -90,6 +98,13 @@ class StudyEditor(CheckedDialog):
         self.video = QCheckBox("Record video")
         self.video.setToolTip("Keep the camera's or the Kinect's picture with each session. It shows who people are.")
         self.video.setChecked(study.video)
+        self.task = QComboBox()
+        self.task.setAccessibleName(_TASK_QUESTION)
+        self.task.setPlaceholderText("Choose one. It decides how stress is estimated")
+        for stress_model, words in _TASKS.items():
+            self.task.addItem(words, stress_model.value)
+        if study.path.exists():
+            self.task.setCurrentIndex(self.task.findData(study.stress_model or BuiltInModel.RATE.value))
         phases, markers, variables = cells_of(study)
         headings = ("Name", "Length (m:ss or seconds)", "Condition", "Baseline (yes)", "ID")
         self.phases = EditableTable("Phases", headings, phases)
@@ -134,8 +149,9 @@ class StudyEditor(CheckedDialog):
         choose = push_button("Choose…", self._choose_model)
         coder = (Text("Primary coder", wrap=False), self.primary_coder, self.video)
         top = row(Text("Name", wrap=False), self.name, Text("Model", wrap=False), self.model, choose, *coder)
-        self.setLayout(column(top, body, self.problem, dialog_buttons(self, SAVE_CANCEL), margin=12))
-        self.resize(1080, 640)
+        task = row(Text(_TASK_QUESTION, wrap=False), self.task, None)
+        self.setLayout(column(top, task, body, self.problem, dialog_buttons(self, SAVE_CANCEL), margin=12))
+        self.resize(1080, 670)
 
     def suggest(self, *phases: PlannedPhase) -> None:
         rows = cells_of(replace(self.study, phases=phases))[0]
@@ -156,6 +172,10 @@ class StudyEditor(CheckedDialog):
         name, model, coder = (" ".join(one.text().split()) for one in (self.name, self.model, self.primary_coder))
         wanted = replace(wanted, name=name, model=model, primary_coder=coder, classes=classes)
         wanted = replace(wanted, video=self.video.isChecked())
+        if self.task.currentIndex() < 0:
+            raise InputError("Choose which task the study uses, since that decides how stress is estimated.")
+        if self.task.currentData() != (self.study.stress_model or BuiltInModel.RATE):
+            wanted = replace(wanted, stress_model=self.task.currentData())
         if wanted.model != self.study.model:
             model_of(wanted)
         self.study = save_study(self.study, wanted)

@@ -70,6 +70,7 @@ def folder(user, tmp_path, monkeypatch):
         type_rows(editor.phases, ("baseline", "0:05", "nes"), ("speech", "10", "SES"), ("debrief",))
         type_rows(editor.markers, ("E", "clap"))
         type_rows(editor.variables, ("group", "control, stress"))
+        editor.task.setCurrentIndex(editor.task.findData("rate"))
         for label in ("touch_face", "fold_arms"):
             editor.classes.findItems(label, Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Checked)
         editor.accept()

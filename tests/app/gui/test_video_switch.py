@@ -37,6 +37,7 @@ def test_video_is_off_until_it_is_switched_on_and_then_plays_aligned(page, user)
 
 def test_the_studys_editor_switches_video_on_for_that_study_alone(page, user, tmp_path):
     editor = StudyEditor(user.window, Study(tmp_path))
+    editor.task.setCurrentIndex(0)
     editor.video.setChecked(True)
     editor.check()
     page.monitor.study = read_study(tmp_path)
