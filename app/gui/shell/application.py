@@ -46,7 +46,7 @@ def replay_in_window(recordings: Sequence[Recording], model: Model, options: Str
         window.replay_page.transport.set_speed(speed)
         window.opener.review(recordings, then=window.replay_page.transport.play.trigger, options=options)
 
-    _run(begin, model, StressOptions(trained=options.trained))
+    _run(begin, model, options.without_baseline())
 
 
 class _WarningsInWindow(logging.Handler):

@@ -24,7 +24,7 @@ class BaselineActions(QObject):
     def __init__(self, window: QWidget, workspace: Workspace, options: StressOptions) -> None:
         super().__init__(window)
         self.for_next = options
-        self.model_only = StressOptions(trained=options.trained)  # The stress model, and no one person's baseline.
+        self.model_only = options.without_baseline()  # The stress model, and no one person's baseline.
         self._window = window
         self._workspace = workspace
         self._monitor_page = monitor_page = workspace.monitor_page
@@ -46,7 +46,7 @@ class BaselineActions(QObject):
     def use(self, baseline: EarlierBaseline | None) -> None:
         """Set the earlier baseline, or clear it with None."""
         self._workspace.require_not_recording()
-        options = StressOptions(earlier_baseline=baseline)
+        options = replace(self.model_only, earlier_baseline=baseline)
         if review := self._workspace.review:
             options.applied_to(review.details)
             review.apply(ChangeDetails(review.details, replace(review.details, earlier_baseline=baseline)))
