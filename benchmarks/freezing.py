@@ -133,12 +133,15 @@ def simulated_states(sensor, stiller_by, phase_s, people, seed=0):
     return _states(simulated_estimate(random, sensor, own, phase_s).state for own in shares)
 
 
-def measure(data, people=40):
-    simulated = {
+def simulated():
+    return {
         f"{sensor}, {phase_s} s, {name}": simulated_states(sensor, stiller_by, phase_s, people)
         for sensor in SENSORS
-        for phase_s in (70, 300)
-        for name, stiller_by in (("no change", 0), ("freezing", 0.4))
+        for phase_s in (70, 180)
+        for name, stiller_by, people in (("no change", 0, 40), ("freezing", 0.4, 15))
     }
+
+
+def measure(data):
     real = {part.value: trier(data, part) for part in EFFECTS} if data else "skipped: set SMGLIVE_DATA"
-    return {"trier": real, "simulated": simulated}
+    return {"trier": real, "simulated": simulated()}

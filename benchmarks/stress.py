@@ -8,6 +8,7 @@ from collections import Counter
 
 import numpy as np
 
+from benchmarks import freezing
 from models.measures.coverage import Coverage, SeenTime
 from models.stress.estimate import Estimator
 from models.stress.rate_model import (
@@ -81,4 +82,5 @@ def smg_halves(data):
 
 def measure(data):
     simulated = {name: simulated_scores(*case) for name, case in CASES.items()}
-    return {"simulated": simulated, "smg_second_halves": smg_halves(data) if data else "skipped: set SMGLIVE_DATA"}
+    halves = smg_halves(data) if data else "skipped: set SMGLIVE_DATA"
+    return {"simulated": simulated, "smg_second_halves": halves, "freezing": freezing.measure(data)}

@@ -14,6 +14,7 @@ from tests.app.sessions import by_model, idle_frames, save, spread
 def test_a_design_from_the_editor_is_recorded_and_coded_by(user, tmp_path, model, monkeypatch):
     (folder := tmp_path / "study").mkdir()
     editor = StudyEditor(user.window, Study(folder))
+    editor.task.setCurrentIndex(0)
     editor.show()
     type_rows(editor.phases, ("story", "5", "truth"), ("alibi", "5", "lie"))
     type_rows(editor.orders, ("AB", "story, alibi"), ("BA", "alibi, story"))
