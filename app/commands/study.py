@@ -43,6 +43,7 @@ def show(folder: StudyPath, as_json: AsJson = False) -> None:
             "recording": one.recording.name,
             "kind": one.details.kind,
             "variables": one.details.variables,
+            "phase_order": one.details.phase_order,
             "phases": [asdict(phase) for phase in (*one.planned, *one.unplanned) if phase],
             "missing_phases": missing(one),
             **{name: getattr(one, name) for name in ("seen_share", "legs_share", "reviewed", "exclusion", "copy_of")},
@@ -53,6 +54,7 @@ def show(folder: StudyPath, as_json: AsJson = False) -> None:
         return [
             one.details.participant or one.recording.name,
             *(one.details.variables.get(name, "-") for name in study.variables),
+            *([one.details.phase_order or "-"] if study.orders else []),
             ", ".join(missing(one)) or "-",
             f"{one.seen_share:.0%}",
             f"{one.legs_share:.0%}",
@@ -61,7 +63,8 @@ def show(folder: StudyPath, as_json: AsJson = False) -> None:
         ]
 
     def print_in_words(_: object) -> None:
-        columns = ["participant", *study.variables, "missing", "seen", "legs", "reviewed", "note"]
+        order = ["order"] if study.orders else []
+        columns = ["participant", *study.variables, *order, "missing", "seen", "legs", "reviewed", "note"]
         print_table(f"{study.title}\n{overview.totals}", columns, map(cells, overview.sessions))
 
     result = {"study": study.title, "sessions": list(map(described, overview.sessions)), "failed": overview.failures}

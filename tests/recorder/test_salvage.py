@@ -106,7 +106,7 @@ def test_one_damaged_row_costs_one_frame(short, tmp_path, statement):
     ("statement", "lost", "counts"),
     [
         ("UPDATE events SET end_s = 'x' WHERE start_frame = 1", "some of its events", (2, 1, 1)),
-        ("UPDATE phases SET condition = 'S3S'", "some of its phases", (3, 0, 1)),
+        ("UPDATE phases SET condition = x'53'", "some of its phases", (3, 0, 1)),
         ("UPDATE markers SET time_s = x'00'", "some of its markers", (3, 1, 0)),
         ("UPDATE info SET value = '{' WHERE key = 'earlier_baseline'", "its earlier baseline", (3, 1, 1)),
     ],

@@ -110,6 +110,8 @@ class StudyEditor(CheckedDialog):
         self.phases = EditableTable("Phases", headings, phases)
         self.phases.hideColumn(headings.index("ID"))
         self.orders = EditableTable("Orders", ("Name", "Every phase, with commas"), order_cells(study))
+        if header := self.orders.horizontalHeader():
+            header.setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         self.markers = EditableTable("Markers", ("Key", "Text"), markers)
         self.variables = EditableTable("Variables", ("Name", "Values, with commas"), variables)
         classes, modifiers = scheme_cells(study.scheme)

@@ -93,7 +93,7 @@ class OverviewTable(QWidget):
         practice = list(filter(is_practice, overview.sessions))
         self._rows = [*filterfalse(is_practice, overview.sessions), *([None, *practice] if practice else [])]
         phases = [phase.name for phase in study.phases]
-        headings = ["Participant", *study.variables, *phases, *_LAST_HEADINGS]
+        headings = ["Participant", *study.variables, *(["Order"] if study.orders else []), *phases, *_LAST_HEADINGS]
         self.table.setColumnCount(len(headings))
         self.table.setHorizontalHeaderLabels(headings)
         self.table.setRowCount(len(self._rows))
@@ -193,6 +193,8 @@ def _cells(study: Study, session: SessionProgress) -> Iterator[tuple[str, bool]]
     details = session.details
     for text in (details.participant, *(details.variables.get(name) for name in study.variables)):
         yield (text, False) if text else missing
+    if study.orders:
+        yield details.phase_order, False
     yield from map(of_phase, session.planned)
     yield ", ".join(phase.name for phase in session.unplanned), False
     yield f"{session.seen_share:.0%}", session.seen_share < _WELL_SEEN_SHARE
