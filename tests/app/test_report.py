@@ -13,6 +13,7 @@ import pytest
 from app.study.recordings import find_one_recording
 from app.study.sample import Clip, Draw, sample_key, save_draw
 from app.tasks.batch import Batch
+from app.tasks.export.tables.columns import COLUMNS
 from app.tasks.report.design import Question
 from app.tasks.report.files import as_json, write_report
 from app.tasks.report.reading import read_study_data
@@ -96,6 +97,16 @@ def test_groups_are_compared_between_people(data):
     question = Question("A", "b", by="Group", during="rest")
     assert effect_of(data, question=question)["ratio"] == pytest.approx(22 / 14, rel=0.01)
     assert not report_on(data, question).design.is_paired
+
+
+def test_phases_can_be_chosen_where_conditions_have_the_same_names(data):
+    condition, names = COLUMNS["condition"], (TALK, "rest")
+    crossed = with_phases(
+        data,
+        lambda one: [replace(p, cells=p.cells | {condition: name}) for p, name in zip(one.phases, names, strict=False)],
+    )
+    assert effect_of(crossed, question=Question("rest", TALK))["ratio"] == pytest.approx(0.5, rel=0.01)
+    assert effect_of(crossed, question=Question("rest", TALK, kind="phase"))["ratio"] == pytest.approx(2, rel=0.01)
 
 
 def test_a_variable_that_changes_within_people_is_paired(data):

@@ -26,6 +26,7 @@ class Question:
     by: str = ""
     during: str = ""  # With `by`, the phase or condition to count. Without it, all but the baseline are counted.
     main: str = ""  # The label of the main measure, in place of the study's.
+    kind: str = ""  # `PHASE` or `CONDITION`, where it is known which of them the names mean.
 
 
 class Entry(NamedTuple):
@@ -67,7 +68,7 @@ def choices_of(data: StudyData) -> dict[str, list[str]]:
 def variables_of(data: StudyData) -> dict[str, list[str]]:
     """Return the values that the recordings hold of each variable."""
     names = _distinct(name for recording in data.recordings for name in recording.details.variables)
-    return {name: _distinct(_value_of(recording, name) for recording in data.recordings) for name in names}
+    return {name: natsorted(_distinct(_value_of(one, name) for one in data.recordings)) for name in names}
 
 
 def design_of(data: StudyData, question: Question) -> Design:
@@ -76,8 +77,9 @@ def design_of(data: StudyData, question: Question) -> Design:
         raise InputError(f"Name two different things to compare, not {question.a!r} twice.")
     if question.during and not question.by:
         raise InputError("A phase to count in goes with a variable to compare by: give --by, or leave out --during.")
-    during = _phases_named(data, [question.during])[0] if question.during else None
-    a, b = _groups(data, question, during) if question.by else _phases_named(data, [question.a, question.b])
+    during = _phases_named(data, [question.during], question.kind)[0] if question.during else None
+    typed = [question.a, question.b]
+    a, b = _groups(data, question, during) if question.by else _phases_named(data, typed, question.kind)
     found: dict[str, list[Entry]] = {}
     spelling: dict[str, str] = {}
     left_out = list(data.left_out)
@@ -128,10 +130,10 @@ def _problem_with(phase: PhaseData, taken: Sequence[Span]) -> str:
     return "it overlaps a longer phase that is counted" if seconds_in(shared(phase.counts.spans, taken)) > 0.5 else ""
 
 
-def _phases_named(data: StudyData, typed: Sequence[str]) -> list[_Side]:
-    """Return the side for each name. Where all of them name conditions they are conditions, and else phases first."""
+def _phases_named(data: StudyData, typed: Sequence[str], known_kind: str) -> list[_Side]:
+    """Return the side for each name. Without a kind, they are conditions if all can be, and else phases first."""
     choices = choices_of(data)
-    are_conditions = all(_spelling(name, choices[CONDITION]) for name in typed)
+    are_conditions = known_kind != PHASE and all(_spelling(name, choices[CONDITION]) for name in typed)
 
     def side(name: str) -> _Side:
         planned = data.study and data.study.phase_meant_by(name)

@@ -49,6 +49,14 @@ def svg_of(figure: Figure) -> str:
     return text.getvalue()
 
 
+def png_of(figure: Figure, dots_per_inch: int) -> bytes:
+    picture = io.BytesIO()
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(picture, format="png", dpi=dots_per_inch)
+    return picture.getvalue()
+
+
 def _forest(report: Report) -> Figure | None:
     shown = [one for one in report.effects if one.contrast or one.uncorrected]
     if not shown:

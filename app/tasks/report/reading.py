@@ -9,6 +9,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
+from app.study.export_log import LOG_FILE
 from app.study.plan import Study
 from app.study.recordings import members_of, membership_at
 from app.study.sample import Clip, Draw, read_draw
@@ -35,11 +36,13 @@ from recorder.data.labels.postures import Posture
 from recorder.data.recording import Recording
 from recorder.data.spans import FRAMES, FrameSpan, Span, merged, shared
 from recorder.errors import InputError
+from recorder.files.paths import list_files
 from recorder.tracking.places import POSTURE_PLACES
 
 STEP_S = 15.0  # The finest bin of a time course.
 # A coder marks a gesture that is under way when a clip begins as starting there. So a clip counts from a little later.
 CLIP_LEAD_S = 1.0
+_NEVER_READ = (LOG_FILE, ".html", ".htm", ".svg", ".R", "tidy.csv", "-shm")  # Such as a saved report's own files.
 
 
 class LeftOut(NamedTuple):
@@ -143,6 +146,17 @@ def read_study_data(batch: Batch, path: Path, labels: str | None = None, model_f
         left_out.append(LeftOut("", failure.replace(f"{path}{os.sep}", ""), "that could not be analysed"))
     title = study.title if study else path.resolve().name
     return StudyData(title, study, draw, data, left_out, model_names, [*recordings, *found.unadopted])
+
+
+def stamp_of_study(folder: Path) -> dict[Path, tuple[int, int]]:
+    """Return a value that changes whenever a file that a report may read is added, changed or removed."""
+    stamp = {}
+    with suppress(InputError):  # Reading it will say why.
+        for path in {file.path for file in list_files(folder)[0] if not file.path.name.endswith(_NEVER_READ)}:
+            with suppress(OSError):
+                if (status := path.stat()).st_size:  # Only reading a session can leave an empty journal beside it.
+                    stamp[path] = (status.st_size, status.st_mtime_ns)
+    return stamp
 
 
 def _who(recording: Recording) -> str:
