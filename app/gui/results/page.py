@@ -1,18 +1,200 @@
-"""The Results page, which offers the study's tables."""
+"""The Results page, which shows and saves the study's report."""
 
-from PyQt6.QtGui import QAction
-from PyQt6.QtWidgets import QWidget
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from threading import Event, Lock
+from typing import TypeVar
 
-from app.gui.common.widgets import Card, Text, button, column, primary, row
+from PyQt6.QtCore import QEvent, pyqtSignal
+from PyQt6.QtWidgets import QFileDialog, QWidget
 
-_ABOUT = (
-    "The tables count the labels that people have corrected, and the model's where nobody has. "
-    "They open in R, SPSS, JASP or a spreadsheet."
-)
+from app.coding.coder import UNNAMED, Coder
+from app.gui.common.availability import enable_if
+from app.gui.common.cures import for_window
+from app.gui.common.jobs import Jobs
+from app.gui.common.widgets import Card, Text, button, column, confirm, primary, push_button, row
+from app.gui.results.question import QuestionBar
+from app.gui.results.report_view import PICTURE_SCALE, ReportView
+from app.gui.study.actions import StudyActions
+from app.study.plan import Study
+from app.tasks.batch import Batch
+from app.tasks.report.reading import StudyData, read_study_data, stamp_of_study
+from app.tasks.report.results import Report, report_on
+from recorder.errors import InputError
+
+_Result = TypeVar("_Result")
+
+_WOULD_UNBLIND = "The results give the conditions away. Once {} has seen them, they can't code these sessions blind."
+_NOTHING = "There is nothing to compare yet. The sessions need two phases, two conditions, or two values of a variable."
+_CHANGED = "The study has changed, so nothing was saved. Look at the new results, and then save them."
+_DOTS_PER_INCH = 110 * PICTURE_SCALE
+_DRAWING = Lock()  # Matplotlib's settings are shared by all threads.
 
 
 class ResultsPage(QWidget):
-    def __init__(self, export_study: QAction) -> None:
+    """The report of the open study. It is read when the page comes into view, and again if any file has changed."""
+
+    noticed = pyqtSignal(str)
+    failed = pyqtSignal(str)
+    shown = pyqtSignal(list)  # The recordings whose results are being shown.
+
+    def __init__(self, studies: StudyActions, jobs: Jobs) -> None:
         super().__init__()
-        heading = Text("The study's tables", scale=1.4, bold=True)
-        self.setLayout(column(Card(heading, Text(_ABOUT), row(primary(button(export_study)), None)), None))
+        self.report: Report | None = None
+        self._jobs = jobs
+        self._study: Study | None = None
+        self._coder = UNNAMED
+        self._was_asked_for = False  # By the present coder.
+        self._data: StudyData | None = None
+        self._stamp: object = None  # The study's, when `_data` was read.
+        self._is_noted = False  # That the coder has seen results of `_data`.
+        self._stop = Event()  # Of the latest job.
+        self.choice = QuestionBar()
+        self.choice.changed.connect(self._compare)
+        self.view = ReportView()
+        self.words = Text()
+        self.show_results = push_button("Show the results", self._ask_to_show)
+        self.cancel = push_button("Cancel", self._cancel)
+        self.save = primary(push_button("Save the report…", self._save))
+        self.save.setToolTip("A web page, with the figures, the table and an R script beside it")
+        self._status = Card(self.words, row(self.show_results, self.cancel, None))
+        top = row(self.choice, None, self.save, button(studies.export))
+        self.setLayout(column(top, self._status, self.view, stretch=self.view))
+
+    def use(self, study: Study | None, coder: Coder) -> None:
+        if study is self._study and coder == self._coder:
+            return
+        is_same_study = study and self._study and study.folder == self._study.folder
+        self._was_asked_for = self._was_asked_for and bool(is_same_study) and coder == self._coder
+        self._study, self._coder = study, coder
+        self._read()
+
+    def stop_reading(self) -> None:
+        self._stop.set()
+
+    def event(self, event: QEvent | None) -> bool:
+        kind = event.type() if event else None
+        if event and kind == QEvent.Type.Show and not event.spontaneous():
+            if not self._is_current():
+                self._read()
+            elif not self.report:
+                self._compare()
+        elif event and kind == QEvent.Type.Hide and not event.spontaneous():
+            self.stop_reading()
+        elif kind == QEvent.Type.WindowActivate and self.isVisible() and self._data and not self._is_current():
+            self._read()  # Another window or program has changed it.
+        return super().event(event)
+
+    def _is_current(self) -> bool:
+        return bool(self._study and self._data and stamp_of_study(self._study.folder) == self._stamp)
+
+    def _say(self, words: str, *, is_busy: bool = False) -> None:
+        """Stop any work, and show these words in place of a report."""
+        self.stop_reading()
+        self.report = None
+        self.view.clear()
+        self.words.setText(for_window(words))
+        self._status.show()
+        self.cancel.setVisible(is_busy)
+        self.show_results.setHidden(is_busy or self._data is not None)
+        self.choice.setVisible(bool(self._data and self.choice.question))
+        enable_if(self.save, (False, "Wait for the results." if is_busy else "No results are shown."))
+
+    def _start(self, activity: str, work: Callable[[Batch], _Result], then: Callable[[_Result], None]) -> None:
+        """Do some work in the background. Whatever it finds is dropped if the page has moved on by then."""
+        self._say(f"{activity}…", is_busy=True)
+        self._stop = stop = Event()
+
+        def attempt() -> Callable[[], None]:
+            try:
+                return partial(then, work(Batch(self._jobs.follow, stop)))
+            except (InputError, OSError) as error:
+                return partial(self._say, str(error))
+
+        self._jobs.start(activity, attempt, lambda finish: None if stop.is_set() else finish())
+
+    def _ask_to_show(self) -> None:
+        self._was_asked_for = True
+        self._read()
+
+    def _cancel(self) -> None:
+        self._data = None
+        self._say("You have cancelled the reading.")
+
+    def _read(self) -> None:
+        """Empty the page and, if it is in view and the coder may see it, read the study."""
+        self._data, self._is_noted = None, False
+        study, coder = self._study, self._coder
+        # To see results ends a named coder's blindness for good, so they must ask for it.
+        if coder.is_blind or (coder.name and not self._was_asked_for):
+            self._say(_WOULD_UNBLIND.format(coder.name))
+        elif not (study and self.isVisible()):
+            self._say("")
+        else:
+            folder = study.folder
+            self._start(
+                "Reading the study", lambda run: (stamp_of_study(folder), read_study_data(run, folder)), self._keep
+            )
+
+    def _keep(self, found: tuple[object, StudyData]) -> None:
+        self._stamp, self._data = found
+        self.choice.offer(self._data)
+        self._compare()
+
+    def _compare(self) -> None:
+        data, question = self._data, self.choice.question
+        if not (data and question):
+            self._say(_NOTHING)
+            return
+
+        def compare(batch: Batch) -> tuple[Report, list[bytes]]:
+            from app.tasks.report.figures import figures_of, png_of  # Matplotlib is slow to load.
+
+            with _DRAWING:
+                batch.stop_if_cancelled()
+                report = report_on(data, question)
+                return report, [png_of(figure, _DOTS_PER_INCH) for figure in figures_of(report).values()]
+
+        self._note_shown(data)  # The choices, and a refusal's names, give conditions away too.
+        self._start("Comparing", compare, self._show)
+
+    def _note_shown(self, data: StudyData) -> None:
+        if self._study and not self._is_noted:
+            was_current = self._is_current()
+            self.shown.emit(list(data.sources))
+            self._is_noted = True
+            if was_current:  # The note may be written into the sessions, and that changes no result.
+                self._stamp = stamp_of_study(self._study.folder)
+
+    def _show(self, found: tuple[Report, list[bytes]]) -> None:
+        self.report = found[0]
+        self.view.show_report(*found)
+        self._status.hide()
+        enable_if(self.save)
+
+    def _save(self) -> None:
+        from app.tasks.report.files import report_files, write_report
+
+        study, report, data = self._study, self.report, self._data
+        if not (study and report and data):
+            return
+        chosen, _ = QFileDialog.getSaveFileName(self, "Save the report", str(study.folder / "report.html"), "*.html")
+        if not chosen:
+            return
+        page = Path(chosen if chosen.lower().endswith((".html", ".htm")) else f"{chosen}.html")
+        # The dialog has asked only about the name as typed, and an earlier page's files go with it.
+        was_asked = page == Path(chosen) and page.exists()
+        taken = [path for path in (page, *report_files(page).values()) if path.exists()]
+        if taken and not was_asked and not confirm(self, f"{taken[0]} already exists.", "Replace"):
+            return
+        if data is not self._data or not self._is_current():
+            self._read()
+            self.failed.emit(_CHANGED)
+            return
+
+        def write() -> list[Path]:
+            with _DRAWING:
+                return write_report(page, report, data, force=True)
+
+        self._jobs.start("Saving the report", write, lambda _: self.noticed.emit(f"The report is in {page}"))

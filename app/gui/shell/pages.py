@@ -34,7 +34,7 @@ class Pages:
         self._menus = menus
         self._studies = studies
         self._study_page = study_page
-        self.results = ResultsPage(studies.export)
+        self.results = ResultsPage(studies, workspace.jobs)
         kinect = (menus.kinect, "Watch and record with a Kinect V2.")
         camera = (menus.camera, "Choose a webcam. It stays off until you say so.")
         demo = (menus.demo, "See labels at once, on a simulated person.")
@@ -57,6 +57,7 @@ class Pages:
         workspace, fill = self._workspace, self._navigation.fill
         has_study, is_blind = self._studies.study is not None, workspace.coders.coder.is_blind
         self._study_page.use(self._studies.study, workspace.coders.coder)
+        self.results.use(self._studies.study, workspace.coders.coder)
         fill(Page.STUDY, self._study_page if has_study else self.start)
         fill(Page.RECORD, workspace.monitor_page if workspace.monitor else self._no_source)
         fill(Page.CODE, workspace.open_recordings if workspace.review else self._no_recording)
