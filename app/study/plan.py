@@ -72,6 +72,7 @@ class Study:
     video: bool = False  # Whether its recordings keep a video.
     sample: SamplePlan | None = None
     stress_model: str = ""  # A `BuiltInModel`. Empty for the rate model.
+    main_measure: str = ""  # The label of the measure that its report tests alone.
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # The phases' names in each, from first to last.
     scheme: Scheme = field(default_factory=Scheme)
 

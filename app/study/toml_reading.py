@@ -22,7 +22,7 @@ Value = TypeVar("Value")
 
 _MOST_BYTES = 2**20
 _SECTIONS = ("phases", "orders", "markers", "variables", "scheme", "modifiers", "sample", "renamed", "notes")
-_SETTINGS = ("model", "stress_model", "primary_coder", "classes")
+_SETTINGS = ("model", "stress_model", "primary_coder", "main_measure", "classes")
 _KEYS = ("id", "name", *_SETTINGS, "video", *_SECTIONS)
 _PHASE_KEYS = ("name", "seconds", "condition", "baseline", "id", "notes")
 _CLASS_KEYS = ("name", "key", "definition", "group", "modifiers", "notes")
@@ -111,6 +111,7 @@ def _study(table: dict[str, Any], folder: Path) -> Study:
         _of_type(table.get("video", False), bool, "video should be true or false, without quotes"),
         stress_model=_text(table.get("stress_model", ""), "stress_model").lower(),
         sample=_sample(table["sample"]) if table.get("sample") else None,
+        main_measure=_text(table.get("main_measure", ""), "main_measure"),
         orders={name: _texts(entries, f"the order {name}") for name, entries in orders.items()},
         scheme=_scheme(table),
     )

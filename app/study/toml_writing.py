@@ -69,7 +69,7 @@ def _rewritten(text: str, old: Study, new: Study) -> str:
     document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
 
     def top(study: Study) -> dict[str, object]:
-        keys = ("name", "model", "stress_model", "primary_coder", "classes", "video", "id")
+        keys = ("name", "model", "stress_model", "primary_coder", "main_measure", "classes", "video", "id")
         return {key: getattr(study, key) or None for key in keys}
 
     _update(document, top(old), top(new))

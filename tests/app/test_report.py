@@ -12,6 +12,7 @@ import pytest
 
 from app.study.recordings import find_one_recording
 from app.study.sample import Clip, Draw, sample_key, save_draw
+from app.study.toml_reading import parse_study
 from app.tasks.batch import Batch
 from app.tasks.export.tables.columns import COLUMNS
 from app.tasks.report.design import Question
@@ -126,6 +127,13 @@ def test_only_the_main_measure_is_not_adjusted(data):
     assert effect_of(data, question=question)["p_adjusted"] is None
     total = effect_of(data, "micro_gestures", question)
     assert total["p_adjusted"] > total["p"]
+
+
+def test_the_study_names_its_main_measure(data, tmp_path):
+    study = parse_study('main_measure = "Touch_face"', tmp_path)
+    assert (
+        report_on(replace(data, study=study), Question("NES", "mock interview")).leading.measure.label == "touch_face"
+    )
 
 
 def test_legs_that_are_hidden_on_one_side_are_left_out_of_both_totals(data):

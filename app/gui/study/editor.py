@@ -24,7 +24,10 @@ from app.study.editor_rows import Cells, cells_of, order_cells, scheme_cells, sc
 from app.study.plan import PlannedPhase, Study
 from app.study.toml_reading import model_of
 from app.study.toml_writing import save_study
+from app.tasks.export.tables.columns import class_stem
+from app.tasks.report.measures import measures_of
 from models.stress.estimate import BuiltInModel
+from recorder.data.labels.classes import Classes
 from recorder.errors import InputError
 
 _TASK_QUESTION = "Which task does the study use?"
@@ -123,6 +126,10 @@ class StudyEditor(CheckedDialog):
                 header.resizeSection(place, width)
         self.classes = QListWidget()
         self.classes.setAccessibleName("Classes")
+        self.main_measure = QComboBox()
+        self.main_measure.setAccessibleName("Main measure")
+        self.main_measure.setToolTip("What your hypothesis is about. The report tests it alone, and leads with it.")
+        self.main_measure.addItem("", study.main_measure)
         self._list_classes(study.classes)
 
         up = push_button("Up", lambda: self.phases.move_current(-1))
@@ -151,7 +158,8 @@ class StudyEditor(CheckedDialog):
         choose = push_button("Choose…", self._choose_model)
         coder = (Text("Primary coder", wrap=False), self.primary_coder, self.video)
         top = row(Text("Name", wrap=False), self.name, Text("Model", wrap=False), self.model, choose, *coder)
-        task = row(Text(_TASK_QUESTION, wrap=False), self.task, None)
+        measure = (Text("Main measure", wrap=False), self.main_measure)
+        task = row(Text(_TASK_QUESTION, wrap=False), self.task, None, *measure)
         self.setLayout(column(top, task, body, self.problem, dialog_buttons(self, SAVE_CANCEL), margin=12))
         self.resize(1080, 670)
 
@@ -173,7 +181,7 @@ class StudyEditor(CheckedDialog):
         classes = self.study.classes if set(ticked) == set(self.study.classes) else ticked
         name, model, coder = (" ".join(one.text().split()) for one in (self.name, self.model, self.primary_coder))
         wanted = replace(wanted, name=name, model=model, primary_coder=coder, classes=classes)
-        wanted = replace(wanted, video=self.video.isChecked())
+        wanted = replace(wanted, video=self.video.isChecked(), main_measure=self.main_measure.currentData())
         if self.task.currentIndex() < 0:
             raise InputError("Choose which task the study uses, since that decides how stress is estimated.")
         if self.task.currentData() != (self.study.stress_model or BuiltInModel.RATE):
@@ -189,16 +197,25 @@ class StudyEditor(CheckedDialog):
     def _list_classes(self, ticked: Sequence[str] | None = None) -> None:
         """List the model's classes, and any others that the study names, which its coders may use."""
         ticked = self._ticked() if ticked is None else ticked
-        labels: list[str] = []
+        classes: Classes = ()
         try:
-            labels = [one.label for one in model_of(replace(self.study, model=self.model.text().strip())).classes]
+            classes = model_of(replace(self.study, model=self.model.text().strip())).classes
             self.problem.clear()
         except InputError as error:
             self.problem.say(str(error))
+        self._list_measures(classes)
         self.classes.clear()
-        for label in dict.fromkeys((*labels, *self.study.scheme.classes, *ticked)):
+        for label in dict.fromkeys((*(one.label for one in classes), *self.study.scheme.classes, *ticked)):
             item = QListWidgetItem(label, self.classes)
             item.setCheckState(Qt.CheckState.Checked if label in ticked else Qt.CheckState.Unchecked)
+
+    def _list_measures(self, classes: Classes) -> None:
+        chosen = self.main_measure.currentData()
+        names = {"": "None"} | {one.label: one.name for one in measures_of([classes])}
+        self.main_measure.clear()
+        for label in dict.fromkeys((*names, *map(class_stem, self.study.scheme.classes), chosen)):
+            self.main_measure.addItem(names.get(label, label), label)
+        self.main_measure.setCurrentIndex(self.main_measure.findData(chosen))
 
     def _choose_model(self) -> None:
         if chosen := ask_folder(self, "A model's folder", self.study.folder):

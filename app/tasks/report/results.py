@@ -84,7 +84,7 @@ def report_on(data: StudyData, question: Question) -> Report:
     design = design_of(data, question)
     checking = checking_of(design)
     measures = measures_of((one.classes for one in design.recordings), data.study.classes if data.study else ())
-    main = _main_measure(question.main, measures)
+    main = _main_measure(question.main or (data.study.main_measure if data.study else ""), measures)
     rows = [tidy.rows_of(one, design, is_main=one is main, with_sample=checking.corrects) for one in measures]
     found = [_effect(one, own, design, is_main=one is main) for one, own in zip(measures, rows, strict=True)]
     family = {index: one.contrast.p for index, one in enumerate(found) if one.contrast and not one.is_main}
