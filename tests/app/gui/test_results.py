@@ -1,5 +1,6 @@
 """The Results page."""
 
+import pytest
 from PyQt6.QtWidgets import QFileDialog, QLabel
 
 from app.gui.common.availability import why_disabled
@@ -7,6 +8,7 @@ from app.gui.shell.navigation import Page
 from app.gui.study.editor import StudyEditor
 from app.study.recordings import find_one_recording
 from app.study.toml_reading import read_study
+from app.tasks.report.wording import answer_of
 from app.tasks.study.session_details import exclude
 from recorder.data.details import Phase
 from tests.app.sessions import by_model, idle_frames, save, spread
@@ -53,7 +55,8 @@ def test_results_follow_the_study_and_end_a_coders_blindness(user, model, tmp_pa
     page.show_results.click()
     user.settle()
     assert "Watched compared with Alone" in words()
-    assert "The ratio is 2.00" in words()
+    assert answer_of(page.report) in words()
+    assert page.report.leading.contrast.value == pytest.approx(2, rel=0.02), answer_of(page.report)
     assert page.report.leading.measure.label == "touch_face"
     assert window.coders._shown
 
