@@ -10,16 +10,18 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from PyQt6.QtWidgets import QApplication, QDialog
+from PyQt6.QtWidgets import QApplication, QDialog, QInputDialog
 
 from app.gui.code.coders.coder_dialog import CoderDialog
 from app.gui.common.theme import apply_theme
 from app.gui.shell.application import prepared_window
+from app.gui.shell.navigation import Page
 from app.live.sources import open_source
 from app.study.plan import PlannedPhase, Study
 from app.study.toml_writing import save_study
 from benchmarks.video import pause, wait
-from recorder.data.details import Condition
+from recorder.data.details import Condition, Phase
+from tests.app.sessions import idle_frames, save
 from tests.videos import write_video
 
 # What is left of a screen beside its task bar and the window's title.
@@ -57,6 +59,7 @@ def dialog(window, shoot, name, command):
     settle(window)
     with patch.object(QDialog, "exec", look):
         command.trigger()
+        settle(window)
     for shown in filter(QDialog.isVisible, window.findChildren(QDialog)):
         look(shown)
 
@@ -149,11 +152,35 @@ def study(window, shoot, folder):
     plan = Study(folder, "Speech", phases=phases, markers={"c": "clap"}, variables={"group": ("control", "stress")})
     save_study(Study(folder), plan)
     window.studies.open(folder)
-    for name in ("edit", "overview", "export"):
+    for name in ("edit", "export"):
         dialog(window, shoot, f"study-{name}", getattr(window.studies, name))
+    for code in ("P01", "P02"):
+        seen = (Phase("baseline", 0, 4), Phase("speech", 4, 8))[: 3 - int(code[-1])]
+        frames = idle_frames(8, int(code[-1]))
+        save(folder / f"{code}.smglive", frames, participant=code, phases=seen, variables={"group": "control"})
+    window.studies.overview.trigger()
+    settle(window)
+    shoot("study", window)
+    with patch.object(QInputDialog, "getText", return_value=("P02", True)):
+        dialog(window, shoot, "withdraw", window.studies.withdraw)
+    turn_to(window, shoot, Page.RESULTS, "results")
+    code_as(window, "C3", "blind")
+    turn_to(window, shoot, Page.RESULTS, "results-blind")
+    turn_to(window, shoot, Page.STUDY, "study-blind")
+    code_as(window, "C1", "from_model")
     window.watch("demo")
     settle(window)
+    window.monitor_page.participant.setText("P08")
+    window.monitor_page.protocol_bar.variables.show({"group": "stress"})
+    window.monitor_page.record.trigger()
     shoot("protocol", window)
+    window.monitor_page.record.trigger()
+
+
+def turn_to(window, shoot, page, name):
+    window.navigation.turn_to(page)
+    settle(window)
+    shoot(name, window)
 
 
 def main(folder):
@@ -165,12 +192,13 @@ def main(folder):
         application = QApplication(["smglive"])
         window, take = prepared_window(), partial(shoot, folder)
         window.show()
-        take("welcome", window)
+        take("start", window)
         session = record(window, take)
         code(window, take, Path(home))
         study(window, take, session.parent)
-        for step, command in enumerate(window.menus.teach, 1):
-            dialog(window, take, f"teach-{step}", command)
+        for step in range(window.teaching.tabs.count()):
+            window.teaching.tabs.setCurrentIndex(step)
+            turn_to(window, take, Page.TEACH, f"teach-{step + 1}")
         window.close_now()
         application.quit()
 

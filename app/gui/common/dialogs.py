@@ -82,4 +82,5 @@ class FormDialog(CheckedDialog):
         layout = QVBoxLayout(self)
         layout.addLayout(self.form)
         layout.addWidget(self.problem)
-        layout.addWidget(dialog_buttons(self, OK_CANCEL if may_cancel else _Button.Ok))
+        self.buttons = dialog_buttons(self, OK_CANCEL if may_cancel else _Button.Ok)
+        layout.addWidget(self.buttons)

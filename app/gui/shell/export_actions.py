@@ -134,7 +134,9 @@ class ExportActions:
     def _report(self, done: str, outcome: Outcome) -> None:
         # The last note, of mixed models, matters most.
         notes = [note.text for note in reversed(outcome.notes) if note.is_warning]
-        if warnings := [*notes[:1], *(f"Left out: {failure}" for failure in outcome.failures), *notes[1:]]:
+        if names := outcome.result["left_out"]:
+            done += f" Left out: {', '.join(names)}."
+        if warnings := [*notes[:1], *outcome.failures, *notes[1:]]:
             self._jobs.complain(f"{done} {listed(warnings, 4, ' ')}")
         else:
             self._tell(done)
@@ -162,5 +164,7 @@ class ExportActions:
 
 
 def _with_warnings(found: Membership, outcome: Outcome) -> Outcome:
-    """Add what was left out as another study's, which a command would have printed."""
-    return replace(outcome, notes=[*outcome.notes, *(Note(text, is_warning=True) for text in found.warnings)])
+    """Add what was left out as another study's, as a command prints it, and the names of all that failed."""
+    notes = [*outcome.notes, *(Note(text, is_warning=True) for text in found.warnings)]
+    failed = [one.name for one in found.members if any(one.origin in failure for failure in outcome.failures)]
+    return replace(outcome, result=outcome.result | {"left_out": failed}, notes=notes)

@@ -63,6 +63,10 @@ class RecordingOpener(QObject):
         self._workspace.require_not_recording()
         self._open_listed([item.recording], [item.recording], 0, assignment=item)
 
+    def close(self) -> None:
+        if self._workspace.review:
+            self._workspace.clear()
+
     def follow_coder(self) -> None:
         """Open the recording again for a new coder, leaving nothing of the last one's on the screen."""
         listed = self._workspace.open_recordings

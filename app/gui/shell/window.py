@@ -195,7 +195,7 @@ class Window(QMainWindow):
         self.study_page.recording_wanted.connect(partial(self.navigation.turn_to, Page.RECORD))
         self.study_page.overview.opened.connect(self.open)
         self.study_page.listed.connect(self.coders.note_shown)
-        self.study_page.withdrawing.beginning.connect(self.workspace.clear)  # An open file can't be deleted.
+        self.study_page.withdrawing.beginning.connect(self.opener.close)  # An open file can't be deleted.
         self.study_page.add_panel(self.assigned.panel)
         self.study_page.reading.connect(self.assigned.read_queues)
         self.assigned.chosen.connect(self.opener.open_assignment)

@@ -57,7 +57,7 @@ class OverviewTable(QWidget):
         self.table.setAlternatingRowColors(True)
         self.table.setWordWrap(False)
         self.table.setTabKeyNavigation(False)
-        if numbers := self.table.verticalHeader():
+        if (numbers := self.table.verticalHeader()) is not None:
             numbers.hide()
         self.table.itemSelectionChanged.connect(self._enable)
         self.table.itemActivated.connect(lambda: self.review.click())
@@ -121,7 +121,7 @@ class OverviewTable(QWidget):
         item.setToolTip(f"<p>{html.escape(text)}</p>" if text else "")
         if session.exclusion or session.copy_of or session.needs_adopting:
             item.setForeground(self.palette().color(QPalette.ColorRole.PlaceholderText))
-        elif needs_attention and (style := self.style()):
+        elif needs_attention and not is_practice(session) and (style := self.style()):
             item.setIcon(style.standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning))
             item.setBackground(QColor(AMBER))
             item.setForeground(QColor("white"))

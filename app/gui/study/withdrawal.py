@@ -3,7 +3,7 @@
 from functools import partial
 
 from PyQt6.QtCore import QObject, pyqtSignal
-from PyQt6.QtWidgets import QInputDialog, QLineEdit, QWidget
+from PyQt6.QtWidgets import QDialogButtonBox, QInputDialog, QLineEdit, QWidget
 
 from app.gui.common.dialogs import FormDialog
 from app.gui.common.jobs import Jobs
@@ -34,6 +34,8 @@ class WithdrawalDialog(FormDialog):
         if count := len(plan.to_delete):
             files = "that file" if count == 1 else f"those {count} files"
             self.form.addRow(Text(f"This can't be undone. To delete {files}, type {code}:", wrap=False), self.typed)
+            if agree := self.buttons.button(QDialogButtonBox.StandardButton.Ok):
+                agree.setText("Delete")
         else:
             self.form.addRow(Text("There is nothing that smglive can delete."))
         self.resize(1100, 380)
@@ -71,8 +73,10 @@ class WithdrawalActions(QObject):
 
     def _confirm(self, code: str, plan: Withdrawal) -> None:
         if not (any(plan.listing.values()) or plan.unchecked):
-            gone = f"Nothing of {code} remains where smglive looked."
-            self.noticed.emit(gone) if plan.was_withdrawn else self.failed.emit(f"No trace of {code}. Check the code.")
+            if plan.was_withdrawn:
+                self.noticed.emit(f"Nothing of {code} remains where smglive looked.")
+            else:
+                self.failed.emit(f"There is no trace of {code}. Check the code.")
             return
         dialog = WithdrawalDialog(self._page, code, plan)
         if dialog.exec() and plan.to_delete:

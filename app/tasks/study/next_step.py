@@ -36,7 +36,7 @@ def next_step(study: Study, overview: Overview) -> NextStep:
     if lacking := [one for one in counted if not all(map(one.details.variables.get, study.variables))]:
         return NextStep(Task.FILL_IN, f"Variables are missing in {_sessions(len(lacking))}.", lacking[0])
     if uncoded := _uncoded(counted):
-        return NextStep(Task.CODE, f"Nobody has finished coding {_sessions(len(uncoded))}.", uncoded[0])
+        return NextStep(Task.CODE, f"Coding is unfinished in {_sessions(len(uncoded))}.", uncoded[0])
     return NextStep(Task.EXPORT, "Every session so far is coded.")
 
 
