@@ -77,6 +77,10 @@ Card { background: palette(base); }
 
 
 def apply_theme(is_dark: bool) -> None:
+    application = QApplication.instance()
+    if not isinstance(application, QApplication) or application.property("isDark") == is_dark:
+        return  # Restyling every widget is slow.
+    application.setProperty("isDark", is_dark)
     palette = QPalette(QColor(_COLOURS[_Role.Button,][is_dark]))
     for roles, colours in _COLOURS.items():
         for role in roles:
@@ -84,5 +88,4 @@ def apply_theme(is_dark: bool) -> None:
     for role in (_Role.Text, _Role.WindowText, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#8B9098"))
     QApplication.setPalette(palette)
-    if isinstance(application := QApplication.instance(), QApplication):
-        application.setStyleSheet(_STYLE)  # Again each time, since it keeps the colours that it first found.
+    application.setStyleSheet(_STYLE)  # Again each time, since it keeps the colours that it first found.

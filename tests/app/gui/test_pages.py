@@ -113,7 +113,7 @@ def test_the_study_page_sets_the_demo_apart_and_leads_to_the_uncoded_session(use
     page = user.window.study_page
     assert column_of(page.overview.table, 0)[:2] == ["liar1", "liar2"]
     assert column_of(page.overview.table, 0)[2].startswith("Not participants")
-    assert column_of(page.overview.table, 1) == ["0:10   100%", "0:10   100%", None, ""]
+    assert column_of(page.overview.table, 1) == ["0:10   98%", "0:10   98%", None, ""]  # The last frame is at 9.8 s.
     assert page.totals.text() == "Participants: 2   Sessions: 2   With every phase: 2   Excluded: 0   Left to code: 1"
     page.next.click()
     user.settle()
