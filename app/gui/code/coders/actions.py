@@ -1,4 +1,4 @@
-"""The Coders menu: who is coding in this window, what it has shown them, and how far they agree."""
+"""The commands for coders: who is coding in this window, what it has shown them, and how far they agree."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -32,7 +32,7 @@ from recorder.session.editing import Editor
 
 
 class CoderActions(QObject):
-    """The Coders menu. The coder is remembered, so that a blind one's recording is hidden from the moment it opens."""
+    """The seated coder, who is remembered so that a blind one's recording is hidden from the moment it opens."""
 
     changed = pyqtSignal()
 
