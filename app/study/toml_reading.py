@@ -24,6 +24,7 @@ _MOST_BYTES = 2**20
 _SECTIONS = ("phases", "orders", "markers", "variables", "scheme", "modifiers", "sample", "renamed", "notes")
 _SETTINGS = ("model", "stress_model", "primary_coder", "main_measure", "classes")
 _KEYS = ("id", "name", *_SETTINGS, "video", *_SECTIONS)
+_DESIGN_SECTIONS = ("orders", "scheme", "modifiers")
 _PHASE_KEYS = ("name", "seconds", "condition", "baseline", "id", "notes")
 _CLASS_KEYS = ("name", "key", "definition", "group", "modifiers", "notes")
 _SAMPLE_KEYS = ("coder", "percent", "clip_seconds", "seed", "blind")
@@ -86,7 +87,10 @@ def parse_study(text: str, folder: Path) -> Study:
 
 def _study(table: dict[str, Any], folder: Path) -> Study:
     for key in [key for key in table if key not in _KEYS]:
-        if meant := get_close_matches(key.lower(), _KEYS, 1, 0.7):
+        meant = get_close_matches(key.lower(), _KEYS, 1, 0.7)
+        if meant and meant[0] in _DESIGN_SECTIONS:  # Older files may hold entries of their own, such as `coders`.
+            meant = get_close_matches(key.lower(), meant, 1, 0.9) if isinstance(table[key], dict) else []
+        if meant:
             raise InputError(f"{key!r} should probably be {meant[0]!r}")
         log.warning("%s: %r means nothing to smglive. Your own entries can go in [notes].", folder / STUDY_FILE, key)
     phases = _of_type(table.get("phases", []), list, "each phase should begin with [[phases]]")

@@ -66,12 +66,17 @@ def test_an_order_lists_the_phases_and_a_condition_has_one_spelling(study):
         ('"story", "chat"]', '"story"]', "order AB leaves out chat"),
         ('"story", "chat"]', '"story", "chta"]', "'chta', which is not one of the phases"),
         ('"story#1"', '"story#2"', "story#2 more often"),
+        ("[orders]", "[order]", "should probably be 'orders'"),
         ("BA =", "ab =", "order 'ab' is listed twice"),
     ],
 )
 def test_a_faulty_design_is_named(tmp_path, right, wrong, named):
     with pytest.raises(InputError, match=named):
         parse_study(STUDY.replace(right, wrong), tmp_path)
+
+
+def test_a_labs_own_entries_are_not_taken_for_misspelt_sections(tmp_path):
+    assert not parse_study('order = "fixed"\n[coders]\nAB = "room 2"', tmp_path).orders
 
 
 def test_orders_balance_over_included_participants(study):
