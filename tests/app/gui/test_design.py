@@ -7,6 +7,7 @@ from app.gui.code.modifiers_dialog import ModifiersDialog
 from app.gui.study.editor import StudyEditor
 from app.study.plan import Study
 from app.study.recordings import find_one_recording
+from app.study.toml_reading import read_study
 from tests.app.gui.test_study import HandFed, type_rows
 from tests.app.sessions import by_model, idle_frames, save, spread
 
@@ -60,3 +61,12 @@ def test_a_design_from_the_editor_is_recorded_and_coded_by(user, tmp_path, model
     assert user.review.queue.modifiers(nod) == {"hand": "right"}
     user.press("Ctrl+Z")
     assert not user.review.queue.modifiers(nod)
+
+
+def test_a_new_study_is_saved_only_once_its_task_is_chosen(qtbot, tmp_path):
+    qtbot.addWidget(editor := StudyEditor(None, Study(tmp_path)))
+    editor.accept()
+    assert not editor.study.path.exists()
+    editor.task.setCurrentIndex(editor.task.findData("freezing"))
+    editor.accept()
+    assert read_study(tmp_path).stress_model == "freezing"
