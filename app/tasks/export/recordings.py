@@ -87,7 +87,13 @@ def export_recordings(
             writer.write(destination, name, contents)
         results[recording.origin] = results_of(analysis, [table] if table else [], classes, bin_s)
         known_labels.update(counted.class_labels)
-        return {"recording": name, "kind": analysis.details.kind, "labels": counted.name, "events": len(counted.events)}
+        row: dict[str, object] = {
+            "recording": name,
+            "kind": analysis.details.kind,
+            "labels": counted.name,
+            "events": len(counted.events),
+        }
+        return row | {"stress_model": analysis.estimator.name} if is_whole else row
 
     done = batch.map("Exporting", export, names)
     batch.require(done, "Nothing was exported.")
