@@ -69,8 +69,8 @@ def cautions_on(design: Design, checking: Checking, results: StudyResults, total
         )
     elif not (checking.is_complete or checking.corrects):
         cautions.append(
-            f"People have checked the labels of {checking.percent(checking.checked_s)} of the time, and the figures "
-            f"are not corrected for the model's errors in the rest. {risk} A correction needs a coded random "
+            f"The labels that count are a person's for {checking.percent(checking.checked_s)} of the time, and are "
+            f"not corrected for the model's errors in the rest. {risk} A correction needs a coded random "
             f"sample with {FEWEST_PEOPLE} people on each side, and there are {checking.sampled_people}."
         )
     samples = [one for entry in design.entries for one in entry.phase.coding if one.is_sample]
