@@ -135,6 +135,7 @@ class Window(QMainWindow):
         self.workspace.clear()
         self.timer.stop()
         self.study_page.stop_reading()
+        self.pages.results.stop_reading()
         self.settings.set("geometry", self.saveGeometry())
         self.jobs.finish()
 
@@ -176,7 +177,7 @@ class Window(QMainWindow):
 
     def _connect_parts(self) -> None:
         self.installEventFilter(self.replay_page.keys)
-        for part in (self.monitor_page, *self.open_recordings.pages, self.models, self.study_page):
+        for part in (self.monitor_page, *self.open_recordings.pages, self.models, self.study_page, self.pages.results):
             part.noticed.connect(self.tell)
             part.failed.connect(self.complain)
         self.baselines.noticed.connect(self.tell)

@@ -73,8 +73,16 @@ def test_results_follow_the_study_and_end_a_coders_blindness(user, model, tmp_pa
     page.save.click()
     user.settle()
     assert "Excluded: ill" in (folder / "mine.html").read_text("utf-8")
+    assert "mine.html" in window.statusBar().currentMessage()
     turn_to_results()
     assert page.report is report
+
+    exclude(find_one_recording(folder / "P1.smglive"), "late")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(folder / "stale"), ""))
+    page.save.click()
+    user.settle()
+    assert not (folder / "stale.html").exists()
+    assert "has changed" in window.problem.label.text()
 
     user.code_as("CD", "blind")
     assert not page.isVisible()
