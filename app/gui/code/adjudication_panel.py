@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QGridLayout, QHeaderView, QPushButton, QTableWidget, QTableWidgetItem, QWidget
 
 from app.coding.adjudication import Adjudication
@@ -37,14 +37,14 @@ class AdjudicationPanel(QWidget):
         self.table.clicked.connect(lambda index: self.go_to(index.row()))
         self.progress = Text(bold=True)
         self.views = Text()
-        self.choosers = {choice: _button("") for choice in Choice}
+        self.choosers = {choice: QPushButton("") for choice in Choice}
         choosing = QGridLayout()
         for place, (choice, chooser) in enumerate(self.choosers.items()):
             chooser.clicked.connect(lambda _, choice=choice: self._decide(choice))
             choosing.addWidget(chooser, *divmod(place, 2))
-        self.afresh = _button("Start afresh…")
-        self.save = _button("Save")
-        self.close_button = _button("Close")
+        self.afresh = QPushButton("Start afresh…")
+        self.save = QPushButton("Save")
+        self.close_button = QPushButton("Close")
         self.save.setToolTip(
             "Record that settling has begun, as each decision does. A coder's edits then count as decisions"
         )
@@ -162,9 +162,3 @@ def _cells(one: Disagreement, choice: Choice | None, origin_s: float) -> Iterato
     for side in (Choice.FIRST, Choice.SECOND):
         mark = "" if choice is None else "✓ " if choice in (side, Choice.BOTH) else "✗ "
         yield mark + (", ".join(event.label for event in one.kept(side)) or "–")
-
-
-def _button(text: str) -> QPushButton:
-    made = QPushButton(text)
-    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return made

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from operator import is_
 from pathlib import Path
 
-from PyQt6.QtCore import Qt, pyqtSignal
-from PyQt6.QtGui import QAction, QHideEvent
-from PyQt6.QtWidgets import QProgressBar, QSplitter, QStackedWidget, QWidget
+from PyQt6.QtCore import QEvent, Qt, pyqtSignal
+from PyQt6.QtGui import QAction, QHideEvent, QKeyEvent
+from PyQt6.QtWidgets import QAbstractButton, QProgressBar, QSplitter, QStackedWidget, QWidget
 
 from app.coding.adjudication import Adjudication
 from app.coding.current_frame import frame_at
@@ -80,7 +80,6 @@ class ReplayPage(QWidget):
         self._progress = QProgressBar()
         self._progress.setFixedWidth(230)
         self.switch_estimation = push_button("Cancel", self._switch_estimation)
-        self.switch_estimation.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # Or Space would press it again.
         self._mark_banner = Banner(AMBER)
 
         self._added_tools = row()
@@ -97,10 +96,21 @@ class ReplayPage(QWidget):
         middle.setStretchFactor(0, 1)
         middle.setCollapsible(0, False)
         self.setLayout(column(self._mark_banner, top, middle, self.transport.bar(), stretch=middle))
+        for control in self.findChildren(QAbstractButton):
+            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # So that Space still plays after a click on one.
 
     def add_tool(self, command: QAction) -> None:
         """Add a button for a command to the row above the picture."""
         self._added_tools.addWidget(button(command))
+
+    def event(self, event: QEvent | None) -> bool:
+        """Let Space press a button that was reached with Tab, where it would otherwise play."""
+        is_space = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space
+        is_on_button = is_space and isinstance(self.focusWidget(), QAbstractButton)
+        if event and is_on_button and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         """Pause, or what plays out of sight would be saved as reviewed."""

@@ -26,7 +26,6 @@ class SidePanel(QWidget):
         super().__init__()
         self.coding = QCheckBox(coding.text())
         self.coding.setToolTip(coding.toolTip())
-        self.coding.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.coding.clicked.connect(coding.trigger)
         coding.toggled.connect(self.coding.setChecked)
         coding.changed.connect(lambda: enable_if(self.coding, (coding.isEnabled(), why_disabled(coding))))

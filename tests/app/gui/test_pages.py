@@ -186,6 +186,18 @@ def test_a_folded_group_shares_one_lane_until_its_name_is_clicked(user, tmp_path
     assert ["touch_hair"] in [row.labels for row in timeline.rows]
 
 
+def test_space_presses_a_button_that_tab_has_reached_and_otherwise_plays(user, study):
+    user.open(study / "liar2.smglive")
+    page = user.replay_page
+    page.panel.coding.setFocus(Qt.FocusReason.TabFocusReason)
+    QTest.keyClick(page.panel.coding, Qt.Key.Key_Space)
+    assert page.correcting.coding.isChecked()
+    assert not page.playback.is_playing
+    page.setFocus()
+    QTest.keyClick(page, Qt.Key.Key_Space)
+    assert page.playback.is_playing
+
+
 def test_a_name_can_be_typed_as_soon_as_its_dialog_opens(user, qtbot):
     dialog = CoderDialog(user.window, user.window.coders.coder, [], False)
     dialog.show()
