@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, QTimer
-from PyQt6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence, QMouseEvent
+from PyQt6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QMainWindow, QStatusBar
 
 from app.gui.code.coders.actions import CoderActions
@@ -144,11 +144,6 @@ class Window(QMainWindow):
         keys = QKeySequence(event.keyCombination()) if event else None
         commands = (command for command in self.findChildren(QAction) if keys in command.shortcuts())
         if reason := next(filter(None, map(why_disabled, commands)), ""):
-            self.tell(reason)
-
-    def mousePressEvent(self, event: QMouseEvent | None) -> None:
-        """Say why a click did nothing, if it was on a disabled control."""
-        if event and (control := self.childAt(event.pos())) and (reason := why_disabled(control)):
             self.tell(reason)
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
