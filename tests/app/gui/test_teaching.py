@@ -289,10 +289,12 @@ def test_without_torch_it_says_how_to_get_it(monkeypatch):
 
 def test_an_open_recording_takes_a_new_class_and_undo_takes_it_back(teacher, sample):
     teacher.user.open(sample)
+    teacher.user.press("Ctrl+T")
     teacher.add_class("Stretching")
     teacher.click(teacher.record.add_to_recording)
     teacher.user.settle()
     assert "stretching" in teacher.user.review.labels.class_labels
+    teacher.user.press("Ctrl+3")
     teacher.user.press("Ctrl+Z")
     teacher.user.settle()
     assert "stretching" not in teacher.user.review.labels.class_labels
