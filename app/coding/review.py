@@ -197,7 +197,8 @@ class Review:
 
     @property
     def progress(self) -> float:
-        return self._worker.frames_done / max(self._frame_count, 1)
+        """The share of the job that is done. It stops short of 1, since work remains after the last frame is read."""
+        return min(self._worker.frames_done / max(self._frame_count, 1), 0.99)
 
     @property
     def estimation(self) -> str:

@@ -43,8 +43,8 @@ class VideoRecorder:
                 return "VIDEO ON, BUT NO PICTURES COME"
             return f"VIDEO ON, {writer.skipped} pictures skipped" if writer.skipped else "VIDEO ON"
         if self.is_on:
-            return "Video off" if self._is_recording else "VIDEO ON when you record"
-        return "Video off: this source has no pictures" if self._is_wanted else "Video off"
+            return "Video recording off" if self._is_recording else "VIDEO ON when you record"
+        return "Video recording off: this source has no pictures" if self._is_wanted else "Video recording off"
 
     def choose(self, choice: bool | None) -> None:
         """Switch video on or off for the recordings to come, or with None leave it to the study."""

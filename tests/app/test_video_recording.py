@@ -74,7 +74,7 @@ def record(smglive, tmp_path):
 
 def test_without_asking_there_is_no_video_and_the_colour_stream_stays_shut(record, kinect, tmp_path):
     outcome, session = record(seconds=0.3)
-    assert "Video off" in outcome.err
+    assert "Video recording off" in outcome.err
     assert session.extras.video() is None
     assert not list(tmp_path.glob("*.mkv"))
     assert kinect.colour.openings == 0

@@ -33,6 +33,7 @@ from recorder.errors import InputError
 from recorder.files.hints import Hints
 
 _PANEL_WIDTH = 310
+_STILL_WORKING = "You can correct labels when this ends. The first time can take half a minute longer."
 
 
 class ReplayPage(QWidget):
@@ -275,6 +276,8 @@ class ReplayPage(QWidget):
         current = self.timeline.selected if self.transport.loop_s else review.queue.at(time_s)
         if self.settling_panel.settling:
             stage.show_gesture("Settling disagreements", "")
+        elif review.activity and current is None:
+            stage.show_gesture(f"{review.activity}…", _STILL_WORKING)
         else:
             prompts = review.label_sets.get(PROMPTED)
             is_prompted = prompts is not None and current in prompts.events

@@ -146,7 +146,8 @@ class MonitorPage(QWidget):
 
     def _draw(self, monitor: Monitor, snapshot: Snapshot) -> None:
         self.protocol_bar.show_state(snapshot)
-        self.free_phases.setHidden(bool(snapshot.protocol and snapshot.protocol.current))
+        study, protocol = self.protocol_bar.study, snapshot.protocol
+        self.free_phases.setHidden(bool(protocol.current if protocol else study and study.phases))
         shown, now_s = snapshot.run, snapshot.run.length_s
         if isinstance(monitor.source, CameraSource):
             self.camera_view.show_previews(monitor.source.previews, snapshot)

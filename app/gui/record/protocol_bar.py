@@ -126,7 +126,7 @@ class ProtocolBar(QScrollArea):
         length = clock_text(sum(phase.seconds or 0 for phase in study.phases))
         is_timed = all(phase.seconds for phase in study.phases)
         if study.phases:
-            start = "" if study.orders else f"Record starts {study.phases[0].name}. "
+            start = "" if study.orders else f"Press Record to begin with {study.phases[0].name}. "
             words = f"{start}The protocol takes {'' if is_timed else 'over '}{length}."
             layout.addWidget(Text(words, wrap=False, quiet=True))
         page = QWidget()

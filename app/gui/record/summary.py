@@ -7,6 +7,7 @@ from app.gui.common.widgets import Card, Text, primary, row
 from app.live.health import clock_text
 from app.live.run import RunSnapshot
 from models.measures.counts import Counts, micro_gestures
+from recorder.data.details import Purpose
 from recorder.data.labels.classes import Classes
 from recorder.tracking.places import Place
 
@@ -37,7 +38,9 @@ class Summary(Card):
         )
         whose = f"{run.details.participant}’s recording" if run.details.participant else "The recording"
         self.heading.setText(f"{whose} is {outcome}" if file.has_finished else "Saving…")
-        self.file.setText(file.path.name)
+        purpose = run.details.purpose
+        uncounted = "" if purpose == Purpose.REAL else f"\nThis is a {purpose}, so it doesn't count as a participant."
+        self.file.setText(file.path.name + uncounted)
         is_saved = file.frames_saved > 0 and is_there
         enable_if(self.review, (file.has_finished, "It is still being saved."), (is_saved, "There is no file to open."))
         for heading, fact in _facts(run, classes, file.frames_saved).items():

@@ -40,7 +40,7 @@ class VideoSwitch:
             (monitor and not monitor.run.writer, WHILE_RECORDING),
         )
         self.switch.setChecked(bool(monitor and monitor.video.is_on))
-        self.sign.setText(monitor.video.state if monitor else "Video off")
+        self.sign.setText(monitor.video.state if monitor and monitor.source.gives_pictures else "")
 
     def _switched(self) -> None:
         self._choice = self.switch.isChecked()

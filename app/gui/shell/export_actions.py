@@ -20,14 +20,15 @@ from app.study.toml_reading import model_of, study_of
 from app.tasks.batch import Batch, Note, Outcome, listed
 from app.tasks.export.recordings import export_recordings
 from app.tasks.export.tables.files import TABLE_SUFFIXES
-from app.tasks.export.tables.results import SUMMARY
-from app.tasks.export.writers import by_file_name, files_of, suffixes_of
+from app.tasks.export.tables.results import SUMMARY, TIDY
+from app.tasks.export.writers import by_file_name, files_of, pooled_path, suffixes_of
 from app.tasks.study.sharing.share import BIDS, share_study
 from models.recognition.model import Model
 from models.stress.baseline import StressOptions
 from recorder.errors import InputError
 
 _FORMATS = {
+    TIDY: ("Table of counts…", "How often each gesture occurred in this recording: a row per phase and class", ""),
     "csv": ("Tables of this recording (CSV)…", "Events, markers, phases, stress, joints and the summary", "Ctrl+E"),
     "elan": ("ELAN…", "An annotation file, with the linked video and its alignment", ""),
     "smg": ("SMG archive…", "The layout of the SMG data set", ""),
@@ -71,15 +72,17 @@ class ExportActions:
             return
         named = {review.name: review.recording}
         taken = [path for path in files_of(export_format, destination, named) if path.exists()]
-        was_asked = bool(suffixes_of(export_format))  # By the file dialog.
+        was_asked = export_format == TIDY or bool(suffixes_of(export_format))  # By the file dialog.
         if taken and not was_asked and not confirm(self._window, f"{taken[0]} already exists.", "Replace"):
             return
         export = partial(export_recordings, Batch(), named, export_format, destination, review.model, review.options)
-        self._jobs.start(
-            "Exporting",
-            lambda: export(labels=labels, force=True),
-            lambda _: self._tell(f"Exported the {labels.name} labels to {destination}"),
-        )
+
+        def report(_: Outcome) -> None:
+            table = pooled_path(export_format, destination)
+            counts = f". The counts are in {table.name}." if table and table != destination and table.exists() else ""
+            self._tell(f"Exported the {labels.name} labels to {destination}{counts}")
+
+        self._jobs.start("Exporting", lambda: export(labels=labels, force=True), report)
 
     def export_study(self, study: Study) -> None:
         dialog = StudyExportDialog(self._window, study)
@@ -143,6 +146,8 @@ class ExportActions:
 
     def _ask_destination(self, export_format: str, name: str) -> Path | None:
         folder = self._settings.path("export_folder") or Path.home()
+        if export_format == TIDY:
+            return self._ask_file(folder / f"{name}_counts.csv", TABLE_SUFFIXES)
         if suffixes := suffixes_of(export_format):
             return self._ask_file(folder / f"{name}{suffixes[0]}", suffixes)
         if chosen := ask_folder(self._window, "Export into", folder):

@@ -15,6 +15,7 @@ from app.gui.common.jobs import Jobs
 from app.gui.common.settings import Settings
 from app.gui.common.widgets import action, confirm
 from app.gui.study.editor import StudyEditor
+from app.gui.study.folder_dialog import StudyFolderDialog
 from app.study.plan import STUDY_FILE, PlannedPhase, Study
 from app.study.toml_reading import model_of, read_study
 from app.study.toml_writing import save_study
@@ -103,7 +104,9 @@ class StudyActions(QObject):
         self.changed.emit(model)
 
     def _ask_new(self) -> None:
-        if folder := self._ask_folder("A folder for the study"):
+        dialog = StudyFolderDialog(self._window)
+        if dialog.exec():
+            folder = dialog.folder
             is_there = (folder / STUDY_FILE).exists()
             editor = StudyEditor(self._window, read_study(folder) if is_there else Study(folder))
             if not is_there:
@@ -111,11 +114,8 @@ class StudyActions(QObject):
             self._run(editor)
 
     def _ask_open(self) -> None:
-        if folder := self._ask_folder("The study's folder"):
+        if folder := ask_folder(self._window, "The study's folder", self.study.folder if self.study else Path.home()):
             self.open(folder)
-
-    def _ask_folder(self, title: str) -> Path | None:
-        return ask_folder(self._window, title, self.study.folder if self.study else self._settings.sessions_folder)
 
     def _edit(self) -> None:
         self._run(StudyEditor(self._window, self.read_again()))

@@ -27,6 +27,7 @@ from app.study.toml_writing import save_study
 from app.tasks.export.tables.columns import class_stem
 from app.tasks.report.measures import measures_of
 from models.stress.estimate import BuiltInModel
+from recorder.data.details import BASELINE
 from recorder.data.labels.classes import Classes
 from recorder.errors import InputError
 
@@ -109,7 +110,7 @@ class StudyEditor(CheckedDialog):
         if study.path.exists():
             self.task.setCurrentIndex(self.task.findData(study.stress_model or BuiltInModel.RATE.value))
         phases, markers, variables = cells_of(study)
-        headings = ("Name", "Length (m:ss or seconds)", "Condition", "Baseline (yes)", "ID")
+        headings = ("Name", "Length (m:ss or seconds)", "Condition", "Is it the baseline? (yes or no)", "ID")
         self.phases = EditableTable("Phases", headings, phases)
         self.phases.hideColumn(headings.index("ID"))
         self.orders = EditableTable("Orders", ("Name", "Every phase, with commas"), order_cells(study))
@@ -135,13 +136,14 @@ class StudyEditor(CheckedDialog):
         up = push_button("Up", lambda: self.phases.move_current(-1))
         down = push_button("Down", lambda: self.phases.move_current(1))
         phase_words = "In order. One without a length waits for you. A new name applies to earlier sessions too."
-        phase_words += " A condition has any name. The stress estimate knows SES (stressed) and NES (not stressed)."
+        phase_words += " Under Condition, type your own word for what you will compare, such as truth or lie, or"
+        phase_words += " nothing. For stress, type SES (stressed) or NES (not stressed)."
         protocol = _tab(
             _section("Phases", phase_words, self.phases, up, down),
             row(
                 _section("Orders", "Participants get them in turn.", self.orders),
                 _section("Marker keys", "A letter or a digit.", self.markers),
-                _section("Variables", "Without values, any is allowed.", self.variables),
+                _section("Variables", "Such as group. For free text, such as age, list no values.", self.variables),
             ),
         )
         scheme_words = "A label of the model's rewords that class. Any other adds one, which only people can code."
@@ -165,7 +167,15 @@ class StudyEditor(CheckedDialog):
 
     def suggest(self, *phases: PlannedPhase) -> None:
         rows = cells_of(replace(self.study, phases=phases))[0]
-        self.phases.fill([cells[:3] for cells in rows])  # Typed over, a suggestion is no baseline and has no past.
+        self.phases.fill([cells[:4] for cells in rows])  # A suggestion has no past, and so no ID.
+        self.phases.itemChanged.connect(self._drop_suggested_baseline)
+
+    def _drop_suggested_baseline(self, item: QTableWidgetItem) -> None:
+        """Take back the suggested "yes" when its name is typed over, or a task would pass for the baseline."""
+        is_name_typed = item is self.phases.currentItem() and item.column() == 0
+        if is_name_typed and all(name.casefold() != BASELINE for name, *_ in self.phases.cells):
+            self.phases.itemChanged.disconnect(self._drop_suggested_baseline)
+            self.phases.setItem(item.row(), 3, QTableWidgetItem())
 
     def check(self) -> None:
         self.name.setFocus()  # A cell that is still being typed in is only stored when it is left.

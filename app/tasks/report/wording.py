@@ -48,7 +48,7 @@ def cells_of(effect: Effect) -> EffectCells:
 def interval_text(contrast: Contrast | None, *, is_rate: bool = True) -> str:
     if contrast is None:
         return ""
-    value, low, high = (f"{one:.2f}" if is_rate else f"{100 * one:+.1f}".replace("-", "−") for one in contrast[2:5])
+    value, low, high = (f"{one:.2f}" if is_rate else _points_text(one) for one in contrast[2:5])
     return f"{value} [{low}, {high}]"
 
 
@@ -84,6 +84,11 @@ def coding_advice(report: Report) -> Sequence[str]:
             f"for “{effect.measure.name}” {gain if more.width < 0.98 else 'hardly narrower'}."
         )
     return advice
+
+
+def _points_text(share: float) -> str:
+    """Return a difference in percentage points, with its sign unless it rounds to zero."""
+    return f"{100 * share:+.1f}".replace("-", "−") if round(100 * share, 1) else "0.0"
 
 
 def _p_text(p: float | None) -> str:

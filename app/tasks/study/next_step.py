@@ -31,6 +31,13 @@ def is_practice(session: SessionProgress) -> bool:
 
 def next_step(study: Study, overview: Overview) -> NextStep:
     counted = _counted(overview)
+    if not counted and (practice := sum(map(is_practice, overview.sessions))):
+        found = (
+            "There is 1 demo, rehearsal or teaching recording, which doesn't count as a participant."
+            if practice == 1
+            else f"There are {practice} demos, rehearsals or teaching recordings, which don't count as participants."
+        )
+        return NextStep(Task.RECORD, found)
     if not counted:
         return NextStep(Task.RECORD, "Nobody has been recorded yet. Videos put into the study's folder count too.")
     if lacking := [one for one in counted if not all(map(one.details.variables.get, study.variables))]:
@@ -43,7 +50,9 @@ def next_step(study: Study, overview: Overview) -> NextStep:
 def progress_in_words(overview: Overview) -> str:
     """Return the totals of the participants' sessions, with how many are left to code."""
     real = replace(overview, sessions=[one for one in overview.sessions if not is_practice(one)])
-    return f"{real.totals}   Left to code: {len(_uncoded(_counted(overview)))}"
+    totals = f"{real.totals}   Left to code: {len(_uncoded(_counted(overview)))}"
+    practice = len(overview.sessions) - len(real.sessions)
+    return f"{totals}   Demos, rehearsals and teaching (not counted): {practice}" if practice else totals
 
 
 def _counted(overview: Overview) -> list[SessionProgress]:

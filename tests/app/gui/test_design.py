@@ -5,7 +5,7 @@ from PyQt6.QtTest import QTest
 
 from app.gui.code.modifiers_dialog import ModifiersDialog
 from app.gui.study.editor import StudyEditor
-from app.study.plan import Study
+from app.study.plan import PlannedPhase, Study
 from app.study.recordings import find_one_recording
 from app.study.toml_reading import read_study
 from tests.app.gui.test_study import HandFed, type_rows
@@ -70,3 +70,12 @@ def test_a_new_study_is_saved_only_once_its_task_is_chosen(qtbot, tmp_path):
     editor.task.setCurrentIndex(editor.task.findData("freezing"))
     editor.accept()
     assert read_study(tmp_path).stress_model == "freezing"
+
+
+def test_the_suggested_baseline_says_so_until_its_name_is_typed_over(qtbot, tmp_path):
+    qtbot.addWidget(editor := StudyEditor(None, Study(tmp_path)))
+    editor.suggest(PlannedPhase("baseline", 300))
+    assert editor.phases.cells[0][3] == "yes"
+    editor.phases.setCurrentCell(0, 0)
+    editor.phases.currentItem().setText("speech")
+    assert editor.phases.cells[0][3] == ""

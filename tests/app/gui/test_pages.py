@@ -97,7 +97,7 @@ def test_a_protocol_keeps_to_the_record_page_and_replaces_the_free_phase_control
     page = user.monitor_page
     user.window.watch_source(source := HandFed(7))
     user.settle()
-    assert page.free_phases.isVisible()
+    user.wait(page.free_phases.isHidden)
     page.participant.setText("P7")
     user.press("Ctrl+1")
     user.press("Ctrl+R")
@@ -114,7 +114,10 @@ def test_the_study_page_sets_the_demo_apart_and_leads_to_the_uncoded_session(use
     assert column_of(page.overview.table, 0)[:2] == ["liar1", "liar2"]
     assert column_of(page.overview.table, 0)[2].startswith("Not participants")
     assert column_of(page.overview.table, 1) == ["0:10   98%", "0:10   98%", None, ""]  # The last frame is at 9.8 s.
-    assert page.totals.text() == "Participants: 2   Sessions: 2   With every phase: 2   Excluded: 0   Left to code: 1"
+    assert page.totals.text() == (
+        "Participants: 2   Sessions: 2   With every phase: 2   Excluded: 0   Left to code: 1   "
+        "Demos, rehearsals and teaching (not counted): 1"
+    )
     page.next.click()
     user.settle()
     assert user.review.name == "liar2"

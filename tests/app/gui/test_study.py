@@ -12,6 +12,7 @@ from PyQt6.QtWidgets import QFileDialog, QInputDialog
 from app.gui.shell.window import Window
 from app.gui.study.editor import StudyEditor
 from app.gui.study.export_dialog import StudyExportDialog
+from app.gui.study.folder_dialog import StudyFolderDialog
 from app.study.plan import PlannedPhase
 from app.study.toml_reading import read_study
 from app.tasks.batch import Batch
@@ -63,7 +64,12 @@ def type_rows(table, *rows):
 @pytest.fixture
 def folder(user, tmp_path, monkeypatch):
     """A study, made in its editor."""
-    (folder := tmp_path / "study").mkdir()
+    folder = tmp_path / "study"
+
+    def name_the_folder(dialog):
+        dialog.path.setText(str(folder))
+        dialog.accept()
+        return dialog.result()
 
     def fill_in(editor):
         editor.show()
@@ -77,7 +83,7 @@ def folder(user, tmp_path, monkeypatch):
         return editor.result()
 
     with monkeypatch.context() as patch:
-        patch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+        patch.setattr(StudyFolderDialog, "exec", name_the_folder)
         patch.setattr(StudyEditor, "exec", fill_in)
         user.window.studies.new.trigger()
     user.settle()

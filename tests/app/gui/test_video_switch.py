@@ -17,7 +17,7 @@ def page(monkeypatch, user):
 
 
 def test_video_is_off_until_it_is_switched_on_and_then_plays_aligned(page, user):
-    assert page.video.sign.text() == "Video off"
+    assert page.video.sign.text() == "Video recording off"
     page.video.switch.trigger()
     assert page.video.sign.text() == "VIDEO ON when you record"
     asked_s = page.monitor.capture.now_s()
@@ -32,7 +32,7 @@ def test_video_is_off_until_it_is_switched_on_and_then_plays_aligned(page, user)
     pane = user.window.replay_page.video
     user.wait(lambda: pane.picture)
     assert pane._is_aligned
-    assert page.video.sign.text() == "Video off"
+    assert page.video.sign.text() == ""
 
 
 def test_the_studys_editor_switches_video_on_for_that_study_alone(page, user, tmp_path):
@@ -43,4 +43,4 @@ def test_the_studys_editor_switches_video_on_for_that_study_alone(page, user, tm
     page.monitor.study = read_study(tmp_path)
     user.wait(page.video.switch.isChecked)
     page.monitor.study = None
-    user.wait(lambda: page.video.sign.text() == "Video off")
+    user.wait(lambda: page.video.sign.text() == "Video recording off")

@@ -119,7 +119,9 @@ def test_a_dropped_folder_lists_its_samples_and_plays(user, sample):
     assert user.review.labels.events == events
 
 
-@pytest.mark.parametrize(("export_format", "name"), [("elan", "a.eaf"), ("picture", "a.png"), (None, "a.csv")])
+@pytest.mark.parametrize(
+    ("export_format", "name"), [("elan", "a.eaf"), ("picture", "a.png"), ("tidy", "a.csv"), (None, "a.csv")]
+)
 def test_files_are_exported_from_the_menu(user, tmp_path, monkeypatch, export_format, name):
     user.open(write_session(tmp_path / "study/a.smglive"))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "a"), ""))
