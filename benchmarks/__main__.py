@@ -10,20 +10,8 @@ from pathlib import Path
 from rich.pretty import pprint
 
 DEFAULT = ("speed", "study_table", "coding", "files", "stress_speed", "session", "scaling", "monitoring")
-OTHERS = (
-    "starter",
-    "camera_starter",
-    "teaching",
-    "stress",
-    "movement",
-    "memory",
-    "window",
-    "video",
-    "camera",
-    "soak",
-    "camera_soak",
-    "capture",
-)
+SCORES = ("starter", "camera_starter", "teaching", "stress", "movement", "report")
+OTHERS = (*SCORES, "memory", "window", "video", "camera", "soak", "camera_soak", "capture")
 
 parser = argparse.ArgumentParser(prog="python bootstrap.py bench", description="docs/performance.md describes each.")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default {', '.join(DEFAULT)}; or {', '.join(OTHERS)}")

@@ -22,6 +22,7 @@ from recorder.data.labels.effective import effective_labels
 from recorder.data.labels.label_set import LabelSet, Remark, Role, place_of
 from recorder.errors import InputError
 from recorder.formats.discovery import find_one_recording
+from recorder.session.database import tables_of
 from recorder.session.tables.label_rows import SET_TABLES
 from tests.app.sessions import FPS, idle_frames, save
 from tests.events import event_at
@@ -156,7 +157,7 @@ def in_format_3(path, *label_sets):
     path.write_bytes((RELEASED / "session-3.smglive").read_bytes())
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("ATTACH ? AS new", (str(save(path.with_name("new.smglive"), idle_frames(20), *label_sets)),))
-        for table in (*SET_TABLES, "label_sets", "label_origins", "blinding"):
+        for table in tables_of(3).keys() & {*SET_TABLES, "label_sets", "label_origins", "blinding"}:
             database.execute(f"DELETE FROM main.{table}")
             database.execute(f"INSERT INTO main.{table} SELECT * FROM new.{table}")
     return path
