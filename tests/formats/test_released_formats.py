@@ -136,3 +136,16 @@ def test_stress_model_format_2():
     events, motions = [Event("touch_hair", 1, 1, 2, 4)], dict.fromkeys(BodyPart, Motion(0.2, 0.5, 3.5))
     p_ses = load_stress_model(HERE / "stress-model-2").ses_probability(events, 20, motions)
     assert p_ses == pytest.approx(0.57939, abs=1e-4)
+
+
+def test_session_format_4(tmp_path):
+    session = find_one_recording(Path(shutil.copy(HERE / "session-4.smglive", tmp_path)))
+    details, (_, a, b) = session.details(), session.label_sets()
+    assert session.extras.lost() == ""
+    assert details.session_id == "4" * 32
+    assert details.study_id == "5" * 32
+    assert [(phase.planned_id, phase.is_baseline) for phase in details.phases] == [("p1", True), ("p2", False)]
+    assert all_frames(session)["joints"][:, 0].sum(dtype=float) == pytest.approx(6483.507991)
+    assert a.notes[0].text == "nose"
+    assert a.modifiers[0].text == '{"hand":"left"}'
+    assert b.is_sample
