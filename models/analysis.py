@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from decoder.events import Event
@@ -32,6 +32,7 @@ from recorder.data.measures import FollowCorrection, ModelOutput
 from recorder.data.recording import Recording
 from recorder.data.spans import Span, seconds_in, shared
 from recorder.errors import InputError
+from recorder.files.read_ahead import read_ahead
 from recorder.tracking.track import Track, read_track
 
 log = logging.getLogger(__name__)
@@ -172,7 +173,7 @@ def observe_afresh(
     events: list[Event] = []
     held: list[HeldPosture] = []
 
-    def blocks() -> Iterator[Track]:
+    def blocks() -> Generator[Track, None, None]:
         for track in read_track(recording, observed.follow, (lambda frames: watch(frames, events)) if watch else None):
             observed.add(track)
             yield track
@@ -182,7 +183,7 @@ def observe_afresh(
             pass
         return observed
     model = model.for_recording(recording)
-    for update in Pipeline(model, details.sensor).run(blocks()):
+    for update in Pipeline(model, details.sensor).run(read_ahead(blocks())):
         events += update.events
         held += update.postures
     observed.findings = ModelOutput(model.hash, tuple(events), tuple(held) if model.knows_postures else None)
