@@ -14,8 +14,8 @@ from tests.support import acted, all_frames, assert_same_frames, read_csv
 def test_every_command_that_reads_recordings_takes_the_hints():
     def commands(group):
         for command in group.commands.values():
-            if command.name == "study":
-                continue  # Its commands edit sessions, and read no skeleton file.
+            if command.name in ("study", "doctor"):
+                continue  # They edit sessions or try a device, and read no skeleton file.
             yield from commands(command) if hasattr(command, "commands") else [command]
 
     options = [(command.name, {one.name for one in command.params}) for command in commands(get_command(cli))]
