@@ -19,8 +19,8 @@ from benchmarks.sealing import sealed_people
 from benchmarks.starter import simulated_scores
 from decoder.scoring import match
 from models.recognition.model import load_model
-from models.simulation.camera_dataset import filmed_recordings
 from models.simulation.dataset import TESTING, split_people
+from models.simulation.filming.dataset import filmed_recordings
 from models.simulation.real_motion import MotionLibrary, read_clips
 from recorder.data.labels.classes import SMG_CLASSES, Group
 from recorder.data.labels.postures import Posture

@@ -7,8 +7,8 @@ import numpy as np
 
 from models.measures.movement import Movement, StillTime
 from models.simulation.body import Body
-from models.simulation.camera import CHEST_UP, WAIST_UP, SimulatedCamera
-from models.simulation.figure import figure_of
+from models.simulation.filming.camera import CHEST_UP, WAIST_UP, SimulatedCamera
+from models.simulation.filming.figure import figure_of
 from models.simulation.puppet import CONTACT
 from models.simulation.scenes import swaying_puppet
 from models.simulation.sensor import SimulatedKinect

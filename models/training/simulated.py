@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from models.recognition.segmentation import segment_parts
-from models.simulation.camera_dataset import filmed_recordings
 from models.simulation.dataset import TRAINING, SimulatedRecording, simulated_recordings
+from models.simulation.filming.dataset import filmed_recordings
 from models.training.examples import Example, SegmentedRecording
 from recorder.data.labels.classes import SMG_CLASSES, Classes
 from recorder.data.sensor import Space

@@ -11,8 +11,8 @@ from app.gui.views.lanes import lanes_of
 from models.analysis import measure_baseline, observe, observe_afresh
 from models.measures.counts import Tally
 from models.pipeline import Pipeline
-from models.simulation.camera import FULL_LENGTH, SimulatedCamera
-from models.simulation.camera_dataset import scripted_landmarks
+from models.simulation.filming.camera import FULL_LENGTH, SimulatedCamera
+from models.simulation.filming.dataset import scripted_landmarks
 from models.stress.baseline import tally_by
 from models.stress.trained import load_stress_model
 from recorder.data.details import Condition, EarlierBaseline, Phase

@@ -8,8 +8,8 @@ import pytest
 
 from decoder.events import Event
 from models.recognition.model import STARTER, STARTERS, load_model
-from models.simulation.camera import SimulatedCamera
-from models.simulation.camera_dataset import scripted_landmarks
+from models.simulation.filming.camera import SimulatedCamera
+from models.simulation.filming.dataset import scripted_landmarks
 from recorder.data.details import Details
 from recorder.data.labels.classes import GestureClass
 from recorder.data.labels.label_set import LabelSet

@@ -7,8 +7,8 @@ from models.pipeline import Pipeline
 from models.recognition.features import unsettled
 from models.recognition.model import STARTERS, load_model
 from models.recognition.picture_features import MIRRORED_POINTS, POINT_COUNT, picture_pose
-from models.simulation.camera import CHEST_UP, FULL_LENGTH, SimulatedCamera
-from models.simulation.camera_dataset import scripted_landmarks
+from models.simulation.filming.camera import CHEST_UP, FULL_LENGTH, SimulatedCamera
+from models.simulation.filming.dataset import scripted_landmarks
 from recorder.data.labels.postures import Posture
 from recorder.data.sensor import Space
 from recorder.tracking.camera_frames import CameraPoint, camera_frames

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from benchmarks.freezing import rocking_joints
 from models.measures.movement import BodyPart, Movement
 from models.measures.speeds import Point
-from models.simulation.camera import CHEST_UP, FULL_LENGTH, WAIST_UP, SimulatedCamera
-from models.simulation.figure import figure_of
+from models.simulation.filming.camera import CHEST_UP, FULL_LENGTH, WAIST_UP, SimulatedCamera
+from models.simulation.filming.figure import figure_of
 from models.simulation.sensor import SimulatedKinect, lose_frames
 from recorder.data.frames import one_person_frames
 from recorder.data.skeleton import LEG_JOINTS, Joint, JointState

@@ -8,8 +8,8 @@ from app.colours import SKY
 from app.gui.views.lanes import model_label_heading
 from app.gui.views.stage import StageView
 from app.gui.views.timeline import TimelineView
-from models.simulation.camera import SimulatedCamera
-from models.simulation.camera_dataset import scripted_landmarks
+from models.simulation.filming.camera import SimulatedCamera
+from models.simulation.filming.dataset import scripted_landmarks
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass, Group
 from recorder.tracking.camera_frames import camera_frames
 

@@ -10,8 +10,8 @@ from app.teaching.script import PromptStage, cues_for, is_held, length_s, shuffl
 from app.teaching.trimming import Miss, Prompt, answers_to, prompted_labels
 from decoder.events import Event
 from decoder.scoring import match
-from models.simulation.camera import CHEST_UP, FULL_LENGTH, WAIST_UP, SimulatedCamera
-from models.simulation.camera_dataset import scripted_landmarks
+from models.simulation.filming.camera import CHEST_UP, FULL_LENGTH, WAIST_UP, SimulatedCamera
+from models.simulation.filming.dataset import scripted_landmarks
 from recorder.data.frames import followed_joints, one_person_frames
 from recorder.data.labels.classes import SMG_CLASSES, GestureClass
 from recorder.data.skeleton import LEG_JOINTS

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from models.simulation import places
 from models.simulation.curves import Box
-from models.simulation.figure import EARS_BELOW_HEAD_M, TO_FINGERTIPS_M
+from models.simulation.filming.figure import EARS_BELOW_HEAD_M, TO_FINGERTIPS_M
 from models.simulation.places import Place
 
 _TIPS, _ANY_PART = (0.85 * TO_FINGERTIPS_M, TO_FINGERTIPS_M), (0.0, TO_FINGERTIPS_M)

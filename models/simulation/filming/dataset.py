@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.simulation import camera_places
 from models.simulation.arm_gestures import POSTURE_OF
 from models.simulation.body import HANDS, Body, Chest
-from models.simulation.camera import SimulatedCamera
 from models.simulation.clips import REST
 from models.simulation.curves import FPS, Array, Mask, Random, length
 from models.simulation.dataset import DEMO, TRAINING, SimulatedRecording, labels_of
-from models.simulation.figure import Figure, figure_of
+from models.simulation.filming import places
+from models.simulation.filming.camera import SimulatedCamera
+from models.simulation.filming.figure import Figure, figure_of
 from models.simulation.places import Place
 from models.simulation.puppet import FINGERS, Puppet
 from models.simulation.real_motion import MotionLibrary
@@ -25,7 +25,7 @@ from recorder.tracking.camera_frames import camera_frames
 from recorder.tracking.visibility import Visibility, visibilities_of
 
 _GROUP_OF = {gesture.label: gesture.group for gesture in SMG_CLASSES}
-_CLOSE_TOUCHES = (*camera_places.TOUCHES, "touch_face", "touch_face", "rub_eyes", "touch_hair", "scratch_body")
+_CLOSE_TOUCHES = (*places.TOUCHES, "touch_face", "touch_face", "rub_eyes", "touch_hair", "scratch_body")
 _BRIEFEST_S = 0.8  # There and back, which leaves about a third of a second of contact.
 _GLIMPSE_S = 0.3  # A gesture that is in the picture for less than this is not labelled.
 
@@ -37,7 +37,7 @@ def scripted_landmarks(
     random = np.random.default_rng((DEMO, seed))
     puppet = swaying_puppet(random, Body(), round(seconds * FPS) + 1)
     director = Director(puppet)
-    director.arms.touches = camera_places.TOUCHES
+    director.arms.touches = places.TOUCHES
     for label, start_s, duration_s in script:
         director.perform(label, round(start_s * FPS), round(duration_s * FPS))
     return (camera or SimulatedCamera()).see(random, _figure_of(puppet, puppet.joints(), director.acts))[0]
@@ -57,15 +57,15 @@ def filmed_recordings(
             figure = figure_of(random, retargeted(facing_the_sensor(scene.joints), Body.drawn(random)))
         else:
             person, puppet, director = set_stage(random, library, SCENE_FRAMES, seated=random.random() < 0.4)
-            director.arms.touches = camera_places.TOUCHES
+            director.arms.touches = places.TOUCHES
             # A close picture shows little of most gestures, so more of its scenes are about the head.
             is_close, is_far = camera.span_m < 0.85, camera.span_m > 1.5
             if is_far and random.random() < 0.3:
                 _fidget_with_legs(random, director)
             elif random.random() < (0.7 if is_close else 0.15 if is_far else 0.3):
-                _touch_and_miss(random, director, camera_places.NEAR_MISSES, 0.45)
+                _touch_and_miss(random, director, places.NEAR_MISSES, 0.45)
             elif random.random() < 0.25:
-                _touch_and_miss(random, director, camera_places.TALK, 0.8)
+                _touch_and_miss(random, director, places.TALK, 0.8)
             else:
                 is_busy = purpose == TRAINING and random.random() < 0.8
                 director.improvise(pauses_s=(0, 2 if is_busy else 20), use_legs=is_far)

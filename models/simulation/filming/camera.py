@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from models.simulation.curves import FPS, Array, Mask, Random, length, smoothed, speed, unit, wander
-from models.simulation.figure import Figure
+from models.simulation.filming.figure import Figure
 from recorder.data.landmarks import BodyLandmark, HandLandmark, Landmarks, empty_landmarks
 from recorder.data.sensor import Sensor, camera_sensor
 

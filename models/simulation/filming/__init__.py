@@ -1,0 +1,1 @@
+"""Simulated people before a simulated camera, with faces and fingers."""
