@@ -13,7 +13,7 @@ from models.simulation.puppet import CONTACT
 from models.simulation.scenes import swaying_puppet
 from models.simulation.sensor import SimulatedKinect
 from models.stress.estimate import State, state_of
-from models.stress.freezing import EFFECTS, Effect, FreezingEstimator, log_odds, ses_probability
+from models.stress.freezing import EFFECTS, FreezingEstimator, StillnessChange, log_odds, ses_probability
 from recorder.data.frames import one_person_frames
 from recorder.tracking.camera_frames import camera_frames
 from recorder.tracking.track import track_of
@@ -35,7 +35,7 @@ def trier_shares(data, study, part):
 
 def fit(shares):
     changes = [log_odds(stress) - log_odds(control) for control, stress in shares]
-    return Effect(float(np.mean(changes)), float(np.std(changes, ddof=1)))
+    return StillnessChange(float(np.mean(changes)), float(np.std(changes, ddof=1)))
 
 
 def scores(shares, effects):

@@ -9,7 +9,7 @@ import typer
 from app.commands.common.options import AsJson, Force, Labels, ModelFolder, hint_options
 from app.commands.common.output import print_outcome, print_table, progress_bar, warn
 from app.tasks.report import wording
-from app.tasks.report.design import Question
+from app.tasks.report.design import ResearchQuestion
 from app.tasks.report.measures import CLASS
 from app.tasks.report.reading import read_study_data
 from app.tasks.report.results import Report, report_on
@@ -48,7 +48,7 @@ def report(
         files.check_destination(out, force=force)
     with progress_bar(hints) as batch:
         data = read_study_data(batch, study, labels, model_folder)
-        result = report_on(data, Question(names[0], names[1], by, during, main))
+        result = report_on(data, ResearchQuestion(names[0], names[1], by, during, main))
         written = files.write_report(out, result, data, force=force) if out else []
     for caution in result.cautions:
         warn(caution)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.pose.image import Crop, Image, as_points
-from models.pose.networks import Body
+from models.pose.networks import BodyEstimate
 from recorder.data.landmarks import BodyLandmark
 
 Colours = NDArray[np.float64]  # (2, patches, channels, pixels), sorted along the last axis.
@@ -15,7 +15,7 @@ _USUAL_BRIGHTNESS = 0.6
 _OPPONENT_COLOURS = np.array([[0.3, 0.6, 0.1], [2, -2, 0], [1, 1, -2]])
 
 
-def colours_of(image: Image, body: Body) -> Colours:
+def colours_of(image: Image, body: BodyEstimate) -> Colours:
     """Return the colours of the head, chest and shoulders: as they are, and against the picture's brightness."""
     down = body.crop.centre - body.neck
     shoulders = as_points(body.landmarks[[BodyLandmark.LEFT_SHOULDER, BodyLandmark.RIGHT_SHOULDER]])

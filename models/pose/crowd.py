@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from models.pose.appearance import colours_of
 from models.pose.image import Crop, Image
-from models.pose.networks import Body, Detection, PoseNetworks
+from models.pose.networks import BodyEstimate, PersonDetection, PoseNetworks
 from models.pose.person import Person, Sighting
 from models.pose.search import Search
 from recorder.data.frames import BODY_SLOTS
@@ -110,7 +110,7 @@ class Crowd:
         if len(self.people) > _MOST_REMEMBERED:
             self.people = sorted(self.people, key=lambda one: one.seen_s)[-_MOST_REMEMBERED:]
 
-    def _drop_phantoms(self, image: Image, detections: list[Detection], time_s: float) -> None:
+    def _drop_phantoms(self, image: Image, detections: list[PersonDetection], time_s: float) -> None:
         """Forget whatever has long been neither detected nor seen to move."""
         for person in self.in_view:
             body = person.body
@@ -124,18 +124,18 @@ def _handicap(person: Person, time_s: float) -> float:
     return 0 if person.is_in_view else 0.2 if person.has_just_gone(time_s) else 1
 
 
-def _fits(image: Image, body: Body) -> bool:
+def _fits(image: Image, body: BodyEstimate) -> bool:
     """Return whether a body is in the picture, and large enough to read."""
     return bool(image.contains(body.neck) or image.contains(body.head)) and body.size > _SMALLEST_BODY * min(image.size)
 
 
-def _is_same(one: Body, other: Body) -> bool:
+def _is_same(one: BodyEstimate, other: BodyEstimate) -> bool:
     return min(abs(one.head - other.head), abs(one.neck - other.neck)) < _SAME_BODY * max(one.size, other.size)
 
 
-def _has_face(body: Body, detection: Detection) -> bool:
+def _has_face(body: BodyEstimate, detection: PersonDetection) -> bool:
     return abs(body.head - detection.face) < _SAME_HEAD * body.size
 
 
-def _is_within(body_sizes: float, person: Person, body: Body, time_s: float) -> bool:
+def _is_within(body_sizes: float, person: Person, body: BodyEstimate, time_s: float) -> bool:
     return abs(person.expected_neck(time_s) - body.neck) < body_sizes * max(body.size, person.body.size)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.pose.image import Crop, Image, Points, as_points
-from models.pose.networks import Body, PoseNetworks
+from models.pose.networks import BodyEstimate, PoseNetworks
 from recorder.data.landmarks import BodyLandmark, HandLandmark
 
 # In body sizes. Each is well over a hand's length, so that the fingers are there before they touch.
@@ -39,7 +39,7 @@ class Hand(NamedTuple):
 Hands = tuple[Hand | None, Hand | None]  # Left, right. None where the fingers were not looked for.
 
 
-def follow_hands(networks: PoseNetworks, image: Image, time_s: float, body: Body, before: Hands) -> Hands:
+def follow_hands(networks: PoseNetworks, image: Image, time_s: float, body: BodyEstimate, before: Hands) -> Hands:
     """Return a body's hands in this picture, given those of the last."""
     points = as_points(body.landmarks)
     wrists = points[[BodyLandmark.LEFT_WRIST, BodyLandmark.RIGHT_WRIST]]
@@ -60,7 +60,7 @@ def follow_hands(networks: PoseNetworks, image: Image, time_s: float, body: Body
     return left, right
 
 
-def _may_touch(body: Body, palms: Points) -> NDArray[np.bool_]:
+def _may_touch(body: BodyEstimate, palms: Points) -> NDArray[np.bool_]:
     """Return whether each palm is near the head, the neck, the trunk or the other palm."""
     spine = np.linspace(body.head, body.crop.centre, 8)
     is_near_spine = abs(palms[:, None] - spine).min(axis=1) < _NEAR_SPINE * body.size

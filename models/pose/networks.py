@@ -23,7 +23,7 @@ _ANCHORS = np.concatenate(
 )
 
 
-class Detection(NamedTuple):
+class PersonDetection(NamedTuple):
     """A face, and where the body below it should be."""
 
     score: float
@@ -31,7 +31,7 @@ class Detection(NamedTuple):
     crop: Crop
 
 
-class Body(NamedTuple):
+class BodyEstimate(NamedTuple):
     """One reading of the body network."""
 
     landmarks: NDArray[np.float64]  # (33, xyz)
@@ -61,7 +61,7 @@ class PoseNetworks:
     def __init__(self, folder: Path) -> None:
         self._sessions = {name: open_session(data, folder) for name, data in installed_networks(folder).items()}
 
-    def detect(self, image: Image, area: Crop) -> list[Detection]:
+    def detect(self, image: Image, area: Crop) -> list[PersonDetection]:
         """Return the people in a square of the picture, surest first."""
         rows, logits = self._run("detector", 2 * image.cut(area, 224, black_outside=True) - 1)
         scores = expit(logits[:, 0])
@@ -76,11 +76,11 @@ class PoseNetworks:
             best = is_left.argmax()
             is_same = is_left & (abs(faces - faces[best]) < _SAME_FACE * abs(area.up))
             face, hip, top = np.average([faces, hips, tops], axis=1, weights=scores[found] * is_same)
-            detections.append(Detection(float(scores[found[best]]), face, _body_crop(hip, top)))
+            detections.append(PersonDetection(float(scores[found[best]]), face, _body_crop(hip, top)))
             is_left &= ~is_same
         return detections
 
-    def body(self, image: Image, crop: Crop) -> Body | None:
+    def body(self, image: Image, crop: Crop) -> BodyEstimate | None:
         """Return the body in a crop, or None if there is none."""
         values, presence, heat = self._run("body", image.cut(crop, 256))
         if presence[0] < _LEAST_SCORE:
@@ -89,7 +89,7 @@ class PoseNetworks:
         points = crop.to_picture(_refined(as_points(values) / 256, heat))
         count = len(BodyLandmark)
         landmarks = _with_depth(points, values[:, 2] / 256, crop)[:count]
-        return Body(landmarks, expit(values[:count, 3].astype(float)), _body_crop(*points[count : count + 2]))
+        return BodyEstimate(landmarks, expit(values[:count, 3].astype(float)), _body_crop(*points[count : count + 2]))
 
     def hand_crop(self, image: Image, rough: Crop) -> Crop:
         """Return a crop that fits the hand somewhere in a rough one."""

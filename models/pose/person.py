@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from models.pose.appearance import Colours, colour_distance
 from models.pose.hands import Hands
 from models.pose.image import Crop, as_points
-from models.pose.networks import Body
+from models.pose.networks import BodyEstimate
 from models.pose.smoothing import OneEuro
 from recorder.data.landmarks import BodyLandmark
 
@@ -35,7 +35,7 @@ _BETAS = np.array([[100.0]] * len(BodyLandmark) + [[12.5]] * 2)
 class Sighting(NamedTuple):
     """A body in the picture, before it is known whose."""
 
-    body: Body
+    body: BodyEstimate
     colours: Colours
 
 
@@ -44,7 +44,7 @@ class Person:
     """Somebody who is in view, or was."""
 
     tracking_id: int
-    body: Body  # The last one seen.
+    body: BodyEstimate  # The last one seen.
     colours: Colours
     smoothed: OneEuro  # The landmarks, and then the crop's centre and a point above it.
     first_seen_s: float
@@ -129,6 +129,6 @@ class Person:
         self.is_in_view, self.hands = False, (None, None)
 
 
-def _to_smooth(body: Body) -> NDArray[np.float64]:
+def _to_smooth(body: BodyEstimate) -> NDArray[np.float64]:
     ends = (body.crop.centre, body.crop.centre + body.crop.up / 2.5)
     return np.vstack([body.landmarks, [(end.real, end.imag, 0) for end in ends]])

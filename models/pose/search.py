@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.pose.image import Crop, Image
-from models.pose.networks import Detection, PoseNetworks
+from models.pose.networks import PersonDetection, PoseNetworks
 
 # A table's foot and shadows have scored up to 0.65, and people seen from behind from 0.7.
 SURE_SCORE = 0.8
@@ -35,7 +35,7 @@ class Search:
         """Whether nothing at all changed between the last two rounds."""
         return self.changed is not None and not self.changed.size
 
-    def run(self, networks: PoseNetworks, image: Image, time_s: float) -> list[Detection]:
+    def run(self, networks: PoseNetworks, image: Image, time_s: float) -> list[PersonDetection]:
         """Return what may be people, surest first. The first round takes in every square."""
         areas = _areas(image)
         thumbnail = image.cut(areas[0], _THUMBNAIL_PIXELS, black_outside=True).mean(axis=0)
@@ -47,7 +47,7 @@ class Search:
         found = [one for area in areas for one in networks.detect(image, area) if one.score >= LEAST_SCORE]
         return sorted(found, key=lambda one: -one.score)
 
-    def is_person(self, image: Image, detection: Detection) -> bool:
+    def is_person(self, image: Image, detection: PersonDetection) -> bool:
         """Return whether a detection is sure, or else stands upright and has moved."""
         is_upright = abs(cmath.phase(detection.crop.up * 1j)) < _MOST_DOUBTFUL_TILT
         return detection.score >= SURE_SCORE or (is_upright and self.has_moved(image, detection.face, detection.crop))

@@ -16,7 +16,7 @@ from models.recognition.model_files import NETWORK_FILE, open_session
 from models.recognition.network import DELAY_FRAMES, NetworkStream
 from models.rivals.contest import Contest, RivalOptions, Trained
 from models.rivals.ours import FROM_STARTER, our_recipe, train_ours
-from models.rivals.skeletons import NETWORKS, Clip, Framing, Joints, Preparer, Scores, prepared, train_on_clips
+from models.rivals.skeletons import NETWORKS, Framing, Joints, Preparer, Scores, SkeletonClip, prepared, train_on_clips
 from models.training.examples import Example, SegmentedRecording
 from models.training.loop import whole_features
 from models.training.onnx_file import to_onnx
@@ -109,9 +109,9 @@ def _framing(data: TrainingData, step: int) -> Framing:
     return Framing(math.ceil(min(longest, _MOST_FRAMES) / step), step)
 
 
-def _clips(examples: Iterable[Example]) -> list[Clip]:
+def _clips(examples: Iterable[Example]) -> list[SkeletonClip]:
     return [
-        Clip(example.joints, start, stop, index)
+        SkeletonClip(example.joints, start, stop, index)
         for example in examples
         for index, start, stop in example.gestures
         if example.trusts(start, stop)

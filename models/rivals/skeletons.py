@@ -35,7 +35,7 @@ Scores = NDArray[np.float32]  # For each class; the likeliest is the highest.
 Preparer = Callable[[Joints], NDArray[np.float32]]  # Gives what a network reads.
 
 
-class Clip(NamedTuple):
+class SkeletonClip(NamedTuple):
     """A labelled part of `joints`, which go on around it so that training can vary its speed."""
 
     joints: Joints
@@ -67,8 +67,8 @@ def prepared(poses: Joints) -> Joints:
 
 def train_on_clips(
     network: torch.nn.Module,
-    training: Sequence[Clip],
-    validation: Sequence[Clip],
+    training: Sequence[SkeletonClip],
+    validation: Sequence[SkeletonClip],
     framing: Framing,
     ours: Recipe,
     options: RivalOptions,
@@ -92,12 +92,12 @@ def train_on_clips(
 
 
 def _batches(
-    clips: Sequence[Clip], framing: Framing, prepare: Preparer, ours: Recipe, seed: int
+    clips: Sequence[SkeletonClip], framing: Framing, prepare: Preparer, ours: Recipe, seed: int
 ) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int64]]]:
     random = np.random.default_rng(seed)
     augmenter = Augmenter(ours.variation, random)
 
-    def varied(clip: Clip) -> Joints:
+    def varied(clip: SkeletonClip) -> Joints:
         frame_count = clip.stop - clip.start
         middle = (frame_count - 1) / 2
         shift = random.uniform(-1, 1) * _SHIFT_SHARE * frame_count

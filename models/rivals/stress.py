@@ -17,7 +17,7 @@ from models.evaluation.stress_scores import accuracy
 from models.rivals.contest import Contest, RivalOptions, Trained, weight_count
 from models.rivals.loop import class_losses, shuffled, train
 from models.rivals.networks.gesture_graphs import BayesianGcn, L2Gcn
-from models.rivals.skeletons import NETWORKS, Clip, Framing, Joints, train_on_clips
+from models.rivals.skeletons import NETWORKS, Framing, Joints, SkeletonClip, train_on_clips
 from models.stress.choices import Classifier
 from models.stress.classifiers import feature_rows, features_for, fit_classifier
 from models.stress.episodes import Episode
@@ -64,8 +64,8 @@ def _classifier(classifier: Classifier, episodes: Episodes, options: RivalOption
 
 
 def _on_skeletons(name: str, episodes: Episodes, options: RivalOptions) -> Trained[Episode, float]:
-    def clips(part: Sequence[Episode]) -> list[Clip]:
-        return [Clip(joints := episodes.joints_of(one), 0, len(joints), int(one.is_ses)) for one in part]
+    def clips(part: Sequence[Episode]) -> list[SkeletonClip]:
+        return [SkeletonClip(joints := episodes.joints_of(one), 0, len(joints), int(one.is_ses)) for one in part]
 
     network, framing = NETWORKS[name](2, options.size.episode_width), Framing(options.size.episode_frames)
     trained = train_on_clips(

@@ -40,7 +40,7 @@ Posteriors = NDArray[np.float32]  # [frame, state]
 
 
 @dataclass(frozen=True)
-class Design:
+class Architecture:
     network: Callable[[int, int, int, float], nn.Module]
     width: Callable[[Size], float]
     offsets: tuple[int, ...]  # The frames that it reads, from the one that it answers for.
@@ -49,10 +49,10 @@ class Design:
 
 
 _AROUND = (-12, -6, 0, 6, 12)  # As far ahead as our model looks.
-DESIGNS: Mapping[str, Design] = {
-    "sliding": Design(sliding, lambda size: size.dense_width, _AROUND, 4e-3, has_hmm=False),
-    "dbnhmm": Design(BeliefNetwork, lambda size: size.dense_width, (0,), 1e-2),
-    "stabnet": Design(StabNet, lambda size: size.recurrent_width, _AROUND, 4e-3),
+DESIGNS: Mapping[str, Architecture] = {
+    "sliding": Architecture(sliding, lambda size: size.dense_width, _AROUND, 4e-3, has_hmm=False),
+    "dbnhmm": Architecture(BeliefNetwork, lambda size: size.dense_width, (0,), 1e-2),
+    "stabnet": Architecture(StabNet, lambda size: size.recurrent_width, _AROUND, 4e-3),
 }
 
 
@@ -88,7 +88,7 @@ def train_windowed(name: str, data: TrainingData, options: RivalOptions) -> Trai
 class _Rival:
     _hmm: Hmm  # Of the examples that it last learned from.
 
-    def __init__(self, design: Design, data: TrainingData, options: RivalOptions) -> None:
+    def __init__(self, design: Architecture, data: TrainingData, options: RivalOptions) -> None:
         self.design, self._options, self._classes, self._ours = design, options, data.classes, our_recipe(data)
         self._states_per_output = 1 if design.has_hmm else STATES_PER_CLASS
         self._state_count = len(data.classes) * STATES_PER_CLASS + 1

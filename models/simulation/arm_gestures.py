@@ -7,7 +7,7 @@ import numpy as np
 from models.simulation import places
 from models.simulation.body import ELBOWS, HANDS, HIPS, LEFT, OUTWARD, RIGHT, SHOULDERS, SIDES
 from models.simulation.curves import FPS, Array, oscillation, point_in, pulse, unit, wander
-from models.simulation.places import Place
+from models.simulation.places import HandTarget
 from models.simulation.puppet import CONTACT, Puppet
 from recorder.data.labels.postures import POSTURES, UNKNOWN_POSTURE, Posture
 from recorder.data.skeleton import Joint
@@ -137,7 +137,7 @@ class Arms:
         tracks = tracks_of(self._puppet, real_joints[moments])
         self._go_and_return({side: [tracks[side]] for side in SIDES}, start, frames, travel_s=0.35)
 
-    def visit(self, route: Sequence[Place], start: int, frames: int, during: Posture | None = None) -> None:
+    def visit(self, route: Sequence[HandTarget], start: int, frames: int, during: Posture | None = None) -> None:
         sides = SIDES if self._random.random() < route[0].both_hands else (self._side(),)
         stops = [self._pair(place) for place in route]
         for place, tracks in zip(route, stops, strict=True):
@@ -220,7 +220,7 @@ class Arms:
         self._puppet.trunk[:, Joint.HEAD] += bow
         self._puppet.trunk[:, Joint.NECK] += 0.3 * bow
 
-    def _pair(self, place: Place, unevenness_m: float = 0.012) -> list[Array]:
+    def _pair(self, place: HandTarget, unevenness_m: float = 0.012) -> list[Array]:
         """Return tracks for both hands to nearly mirrored spots."""
         puppet, random = self._puppet, self._random
         spot = point_in(random, place.box)
@@ -243,7 +243,7 @@ class Arms:
         rub: Array = size_m * (wave * unit(axis) + 0.25 * wander(self._random, len(wave), 0.4, 3))
         return rub
 
-    def _pick(self, options: Sequence[Place]) -> Place:
+    def _pick(self, options: Sequence[HandTarget]) -> HandTarget:
         return options[int(self._random.integers(len(options)))]
 
     def _side(self) -> int:

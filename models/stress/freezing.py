@@ -13,7 +13,7 @@ from models.stress.estimate import FEWEST_OBSERVED_S, BuiltInModel, Estimate, Re
 from recorder.data.spans import Span, merged, subtracted
 
 
-class Effect(NamedTuple):
+class StillnessChange(NamedTuple):
     """How stress changes the log odds of being still, over people."""
 
     mean: float
@@ -21,7 +21,7 @@ class Effect(NamedTuple):
 
 
 # The first of these that is seen on both sides is used. The head is for a picture that shows no arms.
-EFFECTS = {BodyPart.ARMS: Effect(0.61, 0.63), BodyPart.HEAD: Effect(0.32, 0.49)}
+EFFECTS = {BodyPart.ARMS: StillnessChange(0.61, 0.63), BodyPart.HEAD: StillnessChange(0.32, 0.49)}
 _MARGIN = 0.02  # It keeps the log odds finite, and steady for someone who hardly ever stops or moves.
 _NEARLY_ALWAYS = 0.95
 # With still and moving spells of a few seconds, chance gives the log odds a variance of about this over the time seen.
@@ -35,7 +35,7 @@ def log_odds(still_share: float) -> float:
     return math.log(share / (1 - share))
 
 
-def ses_probability(effect: Effect, phase: StillTime, baseline: StillTime) -> float:
+def ses_probability(effect: StillnessChange, phase: StillTime, baseline: StillTime) -> float:
     """Return the probability of SES, from even odds.
 
     The change in log odds is taken as normal, about the effect's mean under SES and about 0 under NES.

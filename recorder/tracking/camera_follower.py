@@ -24,7 +24,7 @@ Place = complex  # From the middle of the picture, with the real part to the rig
 
 
 @dataclass
-class _Person:
+class _PersonInPicture:
     place: Place
     home: Place  # Where they have mostly been of late.
     size: float
@@ -51,7 +51,7 @@ class CameraFollower:
         self.tracking_id = 0
         self._person = person
         self._rightward = 1 if sensor.is_mirrored else -1
-        self._people: dict[int, _Person] = {}
+        self._people: dict[int, _PersonInPicture] = {}
         self._own_ids: list[int] = []  # Every ID that the participant has had, the surest first.
         self._announcement = ""
 
@@ -93,16 +93,20 @@ class CameraFollower:
         neck, head, left, right = np.moveaxis(self._rightward * joints[..., 0] + 1j * joints[..., 1], -1, 0)
         return neck.tolist(), np.fmax(abs(left - right), _SHOULDERS_OVER_NECK * abs(head - neck)).tolist()
 
-    def _observe(self, ids: list[int], places: list[Place], sizes: list[float], time_s: float) -> dict[int, _Person]:
+    def _observe(
+        self, ids: list[int], places: list[Place], sizes: list[float], time_s: float
+    ) -> dict[int, _PersonInPicture]:
         """Return the people in one frame, from left to right."""
         present = {}
         for slot in sorted((slot for slot, size in enumerate(sizes) if size > 0), key=lambda slot: places[slot].real):
             place, size = places[slot], sizes[slot]
-            person = present[ids[slot]] = self._people.setdefault(ids[slot], _Person(place, place, size, time_s))
+            person = present[ids[slot]] = self._people.setdefault(
+                ids[slot], _PersonInPicture(place, place, size, time_s)
+            )
             person.observe(place, size, time_s)
         return present
 
-    def _pick(self, present: dict[int, _Person]) -> int:
+    def _pick(self, present: dict[int, _PersonInPicture]) -> int:
         if not present:
             return 0
         if self._person is None:
@@ -114,7 +118,7 @@ class CameraFollower:
         # Someone alone may be either of two, and only their half of the picture tells which.
         return outermost if len(present) > 1 or (present[outermost].place.real < 0) == is_left else 0
 
-    def _search(self, present: dict[int, _Person], time_s: float) -> None:
+    def _search(self, present: dict[int, _PersonInPicture], time_s: float) -> None:
         if not (lost := self._people.get(self.tracking_id)):
             return
         returned = [key for key, person in present.items() if self._is_same(lost, person, time_s)]
@@ -124,7 +128,7 @@ class CameraFollower:
             self._own_ids += returned
             self._announcement = "Found the participant again"
 
-    def _is_same(self, lost: _Person, newcomer: _Person, time_s: float) -> bool:
+    def _is_same(self, lost: _PersonInPicture, newcomer: _PersonInPicture, time_s: float) -> bool:
         if newcomer.is_bystander or not 1 / _SAME_SIZE < newcomer.size / lost.size < _SAME_SIZE:
             return False
         reach = _NEAR_SIZES * lost.size

@@ -15,7 +15,7 @@ from app.study.sample import Clip, Draw, sample_key, save_draw
 from app.study.toml_reading import parse_study
 from app.tasks.batch import Batch
 from app.tasks.export.tables.columns import COLUMNS
-from app.tasks.report.design import Question
+from app.tasks.report.design import ResearchQuestion
 from app.tasks.report.files import as_json, write_report
 from app.tasks.report.reading import read_study_data
 from app.tasks.report.results import report_on
@@ -74,7 +74,7 @@ def sampled(tmp_path_factory, model):
     return read_study_data(Batch(), study_with(tmp_path_factory.mktemp("sampled"), model, label_sets))
 
 
-def effect_of(data, measure="touch_face", question=Question("NES", "mock interview")):  # noqa: B008
+def effect_of(data, measure="touch_face", question=ResearchQuestion("NES", "mock interview")):  # noqa: B008
     return next(one for one in as_json(report_on(data, question))["effects"] if one["measure"] == measure)
 
 
@@ -95,7 +95,7 @@ def test_a_class_that_nobody_made_has_no_ratio(data):
 
 
 def test_groups_are_compared_between_people(data):
-    question = Question("A", "b", by="Group", during="rest")
+    question = ResearchQuestion("A", "b", by="Group", during="rest")
     assert effect_of(data, question=question)["ratio"] == pytest.approx(22 / 14, rel=0.01)
     assert not report_on(data, question).design.is_paired
 
@@ -106,8 +106,10 @@ def test_phases_can_be_chosen_where_conditions_have_the_same_names(data):
         data,
         lambda one: [replace(p, cells=p.cells | {condition: name}) for p, name in zip(one.phases, names, strict=False)],
     )
-    assert effect_of(crossed, question=Question("rest", TALK))["ratio"] == pytest.approx(0.5, rel=0.01)
-    assert effect_of(crossed, question=Question("rest", TALK, kind="phase"))["ratio"] == pytest.approx(2, rel=0.01)
+    assert effect_of(crossed, question=ResearchQuestion("rest", TALK))["ratio"] == pytest.approx(0.5, rel=0.01)
+    assert effect_of(crossed, question=ResearchQuestion("rest", TALK, kind="phase"))["ratio"] == pytest.approx(
+        2, rel=0.01
+    )
 
 
 def test_a_variable_that_changes_within_people_is_paired(data):
@@ -118,12 +120,12 @@ def test_a_variable_that_changes_within_people_is_paired(data):
         for one in data.recordings
         for visit, phase in zip("12", one.phases, strict=False)
     ]
-    report = report_on(replace(data, recordings=visits), Question("1", "2", by="visit"))
+    report = report_on(replace(data, recordings=visits), ResearchQuestion("1", "2", by="visit"))
     assert report.design.is_paired
 
 
 def test_only_the_main_measure_is_not_adjusted(data):
-    question = Question("NES", "mock interview", main="touch_face")
+    question = ResearchQuestion("NES", "mock interview", main="touch_face")
     assert effect_of(data, question=question)["p_adjusted"] is None
     total = effect_of(data, "micro_gestures", question)
     assert total["p_adjusted"] > total["p"]
@@ -132,7 +134,8 @@ def test_only_the_main_measure_is_not_adjusted(data):
 def test_the_study_names_its_main_measure(data, tmp_path):
     study = parse_study('main_measure = "Touch_face"', tmp_path)
     assert (
-        report_on(replace(data, study=study), Question("NES", "mock interview")).leading.measure.label == "touch_face"
+        report_on(replace(data, study=study), ResearchQuestion("NES", "mock interview")).leading.measure.label
+        == "touch_face"
     )
 
 
@@ -146,14 +149,14 @@ def test_legs_that_are_hidden_on_one_side_are_left_out_of_both_totals(data):
 
 
 def test_everyone_who_is_left_out_has_a_reason(data):
-    assert {one.who: one.reason for one in report_on(data, Question("NES", "mock interview")).left_out} == {
+    assert {one.who: one.reason for one in report_on(data, ResearchQuestion("NES", "mock interview")).left_out} == {
         "P21 (ill)": "Excluded: <i>felt ill",
         "P20": "They have no time that counts in Mock interview.",
     }
 
 
 def test_unchecked_labels_are_flagged_and_no_coding_is_claimed(data):
-    report = report_on(data, Question("NES", "mock interview"))
+    report = report_on(data, ResearchQuestion("NES", "mock interview"))
     assert report.cautions[0].startswith("No person has checked")
     assert "blind" not in report.methods
     assert "corrected" not in report.methods
@@ -168,7 +171,7 @@ def test_a_sample_corrects_what_the_model_invents(sampled):
 def test_methods_say_who_coded_how_much(sampled):
     recordings = [replace(one, finished_clips=[True, True, False]) for one in sampled.recordings]
     methods = report_on(
-        replace(sampled, draw=Draw(50, 15, 7), recordings=recordings), Question("NES", "mock interview")
+        replace(sampled, draw=Draw(50, 15, 7), recordings=recordings), ResearchQuestion("NES", "mock interview")
     ).methods
     assert "30 clips of up to 15 s was drawn from these recordings (seed 7), and the 20 that had been coded" in methods
     assert "Coder AB coded a sample of 52% of the observed time (5 min), blind to" in methods
@@ -210,7 +213,7 @@ def test_a_short_phase_with_as_many_clips_as_a_long_one_weighs_less(sampled):
         longer.seconds, longer.observed_s = (120.0,) * len(longer.seconds), 120.0
         return [replace(recording.phases[0], counts=longer), *recording.phases[1:]]
 
-    table = report_on(with_phases(sampled, with_longer_rest), Question("a", "b", by="group")).table
+    table = report_on(with_phases(sampled, with_longer_rest), ResearchQuestion("a", "b", by="group")).table
     rows = [dict(zip((column.name for column in table.columns), row, strict=True)) for row in table.rows]
     weights = {row["phase"]: row["sample_weight"] for row in rows if row["label"] == "touch_face"}
     assert weights["rest"] / weights[TALK] == pytest.approx(4, rel=0.02)
@@ -224,12 +227,12 @@ def test_labels_that_people_made_are_not_corrected_by_a_second_coder(sampled):
 @pytest.mark.parametrize(
     ("question", "problem"),
     [
-        (Question("rest", "sleep"), "no recording has a phase or condition 'sleep'. They have: "),
-        (Question("rest", "REST"), "two different"),
-        (Question("rest", "NES"), "is both"),
-        (Question("a", "b", by="age"), "variable 'age'"),
-        (Question("a", "c", by="group"), "They have: a, b"),
-        (Question("NES", "mock interview", main="nose"), "Choose from: micro_gestures"),
+        (ResearchQuestion("rest", "sleep"), "no recording has a phase or condition 'sleep'. They have: "),
+        (ResearchQuestion("rest", "REST"), "two different"),
+        (ResearchQuestion("rest", "NES"), "is both"),
+        (ResearchQuestion("a", "b", by="age"), "variable 'age'"),
+        (ResearchQuestion("a", "c", by="group"), "They have: a, b"),
+        (ResearchQuestion("NES", "mock interview", main="nose"), "Choose from: micro_gestures"),
     ],
 )
 def test_a_question_that_cannot_be_answered_names_the_cause(data, question, problem):
@@ -269,7 +272,9 @@ def test_the_command_writes_a_page_that_stands_alone_and_that_withdrawal_finds(u
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
-@pytest.mark.parametrize("question", [Question("rest", TALK, main="touch_face"), Question("a", "b", by="group")])
+@pytest.mark.parametrize(
+    "question", [ResearchQuestion("rest", TALK, main="touch_face"), ResearchQuestion("a", "b", by="group")]
+)
 def test_r_gives_the_same_figures(sampled, question, tmp_path, monkeypatch):
     monkeypatch.setattr("app.tasks.report.files.figures_of", lambda _: {})
     random = np.random.default_rng(0)

@@ -6,7 +6,7 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QComboBox, QWidget
 
 from app.gui.common.widgets import Text, row
-from app.tasks.report.design import CONDITION, PHASE, Question, choices_of, variables_of
+from app.tasks.report.design import CONDITION, PHASE, ResearchQuestion, choices_of, variables_of
 from app.tasks.report.reading import StudyData
 
 
@@ -29,13 +29,13 @@ class QuestionBar(QWidget):
             box.activated.connect(self.changed)
 
     @property
-    def question(self) -> Question | None:
+    def question(self) -> ResearchQuestion | None:
         """What is chosen, or None if the study has no two things to compare."""
         if not self._names:
             return None
         kind, variable = list(self._names)[self.what.currentIndex()]
         kind, during = self._times[self.during.currentIndex()] if variable else (kind, "")
-        return Question(self.a.currentText(), self.b.currentText(), variable, during, kind=kind)
+        return ResearchQuestion(self.a.currentText(), self.b.currentText(), variable, during, kind=kind)
 
     def offer(self, data: StudyData) -> None:
         """List what the study can compare, and keep the earlier choice where it still can be made."""

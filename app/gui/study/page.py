@@ -17,7 +17,7 @@ from app.gui.study.overview import OverviewTable
 from app.gui.study.withdrawal import WithdrawalActions
 from app.study.plan import Study
 from app.tasks.batch import Batch
-from app.tasks.study.next_step import NextStep, Task, next_step, progress_in_words
+from app.tasks.study.next_step import NextStep, StudyTask, next_step, progress_in_words
 from app.tasks.study.overview import Overview, overview_of
 
 _BLIND = (
@@ -26,10 +26,10 @@ _BLIND = (
 )
 _WOULD_UNBLIND = "The list shows each session's group and phases. Once {} has seen it, they can't code them blind."
 _BUTTONS = {
-    Task.RECORD: "Record a participant",
-    Task.FILL_IN: "Show that session",
-    Task.CODE: "Code the next session",
-    Task.EXPORT: "Export the tables…",
+    StudyTask.RECORD: "Record a participant",
+    StudyTask.FILL_IN: "Show that session",
+    StudyTask.CODE: "Code the next session",
+    StudyTask.EXPORT: "Export the tables…",
 }
 
 
@@ -147,13 +147,13 @@ class StudyPage(QWidget):
 
     def _take_step(self) -> None:
         match self._step:
-            case NextStep(Task.RECORD):
+            case NextStep(StudyTask.RECORD):
                 self.recording_wanted.emit()
-            case NextStep(Task.FILL_IN, session=session) if session and self._may_list:
+            case NextStep(StudyTask.FILL_IN, session=session) if session and self._may_list:
                 self.overview.select(session)
-            case NextStep(Task.FILL_IN):
+            case NextStep(StudyTask.FILL_IN):
                 self._show_list()
-            case NextStep(Task.CODE, session=session) if session:
+            case NextStep(StudyTask.CODE, session=session) if session:
                 self.overview.opened.emit(Path(session.recording.origin))
-            case NextStep(Task.EXPORT):
+            case NextStep(StudyTask.EXPORT):
                 self._studies.export.trigger()

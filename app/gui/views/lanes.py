@@ -32,7 +32,7 @@ class Lane:
 
 
 @dataclass(frozen=True)
-class Row:
+class LaneRow:
     """A row of the timeline: one class's lane, or all the lanes of a folded group."""
 
     lanes: tuple[Lane, ...]
@@ -93,16 +93,18 @@ def classes_in(study: Study | None, classes: Classes, events: Iterable[Event] = 
     return tuple(gesture for gesture in classes if gesture.label in wanted)
 
 
-def rows_of(lanes: Sequence[Lane], folded: Container[Group]) -> list[Row]:
+def rows_of(lanes: Sequence[Lane], folded: Container[Group]) -> list[LaneRow]:
     """Return a row for each folded group, and for each other lane."""
     rows = []
     for group, members in groupby(lanes, lambda lane: lane.gesture.group):
-        own = [Row((lane,), lane.gesture.name, (lane.count, lane.per_minute)) for lane in members]
+        own = [LaneRow((lane,), lane.gesture.name, (lane.count, lane.per_minute)) for lane in members]
         if group is None or len(own) == 1:
             rows += own
         elif group in folded:
             together = tuple(one.lanes[0] for one in own)
-            rows.append(Row(together, f"{group.words.capitalize()} ({len(own)} classes)", together[0].of_group, "▸"))
+            rows.append(
+                LaneRow(together, f"{group.words.capitalize()} ({len(own)} classes)", together[0].of_group, "▸")
+            )
         else:
             rows += [replace(own[0], sign="▾"), *own[1:]]
     return rows

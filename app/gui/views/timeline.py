@@ -12,7 +12,7 @@ from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PyQt6.QtWidgets import QWidget
 
 from app.colours import POSTURE_COLOURS, colour_of
-from app.gui.views.lanes import Row, TimelineContents, rows_of
+from app.gui.views.lanes import LaneRow, TimelineContents, rows_of
 from app.live.health import clock_text
 from decoder.events import Event
 from recorder.data.labels.classes import Group
@@ -38,7 +38,7 @@ class TimelineView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Timeline")
         self.contents = self._all_contents = TimelineContents()
-        self.rows: list[Row] = []
+        self.rows: list[LaneRow] = []
         self._hides_labels = False
         self._is_unfolded = False
         self._clicked: set[Group | None] = set()  # The groups that the user has folded or unfolded.
@@ -109,7 +109,7 @@ class TimelineView(QWidget):
         height = max(self.height() - self._lanes_top, 1) / max(len(self.rows), 1)
         return QRectF(0, self._lanes_top + index * height, self.width(), height)
 
-    def row_at(self, y: float) -> Row | None:
+    def row_at(self, y: float) -> LaneRow | None:
         index = math.floor((y - self._lanes_top) / self.lane_rect(0).height())
         return self.rows[index] if 0 <= index < len(self.rows) else None
 

@@ -18,7 +18,7 @@ PHASE, CONDITION = "phase", "condition"
 
 
 @dataclass(frozen=True)
-class Question:
+class ResearchQuestion:
     """What to compare: two phases or conditions or, with `by`, two values of a variable."""
 
     a: str
@@ -71,7 +71,7 @@ def variables_of(data: StudyData) -> dict[str, list[str]]:
     return {name: natsorted(_distinct(_value_of(one, name) for one in data.recordings)) for name in names}
 
 
-def design_of(data: StudyData, question: Question) -> Design:
+def design_of(data: StudyData, question: ResearchQuestion) -> Design:
     """Sort the phases into A and B. The design is paired unless each side is mostly of people who lack the other."""
     if name_key(question.a) == name_key(question.b):
         raise InputError(f"Name two different things to compare, not {question.a!r} twice.")
@@ -148,7 +148,7 @@ def _phases_named(data: StudyData, typed: Sequence[str], known_kind: str) -> lis
     return list(map(side, typed))
 
 
-def _groups(data: StudyData, question: Question, during: _Side | None) -> list[_Side]:
+def _groups(data: StudyData, question: ResearchQuestion, during: _Side | None) -> list[_Side]:
     variables = variables_of(data)
     if not (variable := _spelling(question.by, variables)):
         raise InputError(

@@ -12,7 +12,7 @@ from app.tasks.batch import listed
 from app.tasks.export.tables.columns import Column, Row
 from app.tasks.export.tables.results import TIDY, Table
 from app.tasks.report import measures as tidy
-from app.tasks.report.design import Design, Question, design_of
+from app.tasks.report.design import Design, ResearchQuestion, design_of
 from app.tasks.report.measures import Measure, counted_classes, measures_of, number
 from app.tasks.report.methods import Checking, cautions_on, checking_of, methods_of
 from app.tasks.report.reading import STEP_S, LeftOut, StudyData
@@ -79,7 +79,7 @@ class Report:
         return next((one for one in (*self.effects, *self.differences) if one.is_main), self.effects[0])
 
 
-def report_on(data: StudyData, question: Question) -> Report:
+def report_on(data: StudyData, question: ResearchQuestion) -> Report:
     """Answer a question about a study. It reads no file, so it is quick to ask another."""
     design = design_of(data, question)
     checking = checking_of(design)

@@ -10,7 +10,7 @@ from recorder.data.details import Purpose
 _CODED_SHARE = 0.95  # Few coders play a recording to its very last frame.
 
 
-class Task(Enum):
+class StudyTask(Enum):
     RECORD = auto()
     FILL_IN = auto()
     CODE = auto()
@@ -19,7 +19,7 @@ class Task(Enum):
 
 @dataclass(frozen=True)
 class NextStep:
-    task: Task
+    task: StudyTask
     words: str  # They name no participant, so anyone may read them.
     session: SessionProgress | None = None
 
@@ -37,14 +37,14 @@ def next_step(study: Study, overview: Overview) -> NextStep:
             if practice == 1
             else f"There are {practice} demos, rehearsals or teaching recordings, which don't count as participants."
         )
-        return NextStep(Task.RECORD, found)
+        return NextStep(StudyTask.RECORD, found)
     if not counted:
-        return NextStep(Task.RECORD, "Nobody has been recorded yet. Videos put into the study's folder count too.")
+        return NextStep(StudyTask.RECORD, "Nobody has been recorded yet. Videos put into the study's folder count too.")
     if lacking := [one for one in counted if not all(map(one.details.variables.get, study.variables))]:
-        return NextStep(Task.FILL_IN, f"Variables are missing in {_sessions(len(lacking))}.", lacking[0])
+        return NextStep(StudyTask.FILL_IN, f"Variables are missing in {_sessions(len(lacking))}.", lacking[0])
     if uncoded := _uncoded(counted):
-        return NextStep(Task.CODE, f"Coding is unfinished in {_sessions(len(uncoded))}.", uncoded[0])
-    return NextStep(Task.EXPORT, "Every session so far is coded.")
+        return NextStep(StudyTask.CODE, f"Coding is unfinished in {_sessions(len(uncoded))}.", uncoded[0])
+    return NextStep(StudyTask.EXPORT, "Every session so far is coded.")
 
 
 def progress_in_words(overview: Overview) -> str:

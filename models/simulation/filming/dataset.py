@@ -13,7 +13,7 @@ from models.simulation.dataset import DEMO, TRAINING, SimulatedRecording, labels
 from models.simulation.filming import places
 from models.simulation.filming.camera import SimulatedCamera
 from models.simulation.filming.figure import Figure, figure_of
-from models.simulation.places import Place
+from models.simulation.places import HandTarget
 from models.simulation.puppet import FINGERS, Puppet
 from models.simulation.real_motion import MotionLibrary
 from models.simulation.retargeting import facing_the_sensor, retargeted
@@ -97,7 +97,7 @@ def _fidget_with_legs(random: Random, director: Director) -> None:
         now += frames + round(random.uniform(0.3, 2.5) * FPS)
 
 
-def _touch_and_miss(random: Random, director: Director, misses: Sequence[Place], missing_share: float) -> None:
+def _touch_and_miss(random: Random, director: Director, misses: Sequence[HandTarget], missing_share: float) -> None:
     """Fill a scene with touches and near misses, many of them brief, which often flow into one another."""
     now, label = round(random.uniform(0, 1) * FPS), ""
     while now < SCENE_FRAMES - 2 * FPS:

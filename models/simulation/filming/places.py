@@ -5,24 +5,24 @@ from dataclasses import replace
 from models.simulation import places
 from models.simulation.curves import Box
 from models.simulation.filming.figure import EARS_BELOW_HEAD_M, TO_FINGERTIPS_M
-from models.simulation.places import Place
+from models.simulation.places import HandTarget
 
 _TIPS, _ANY_PART = (0.85 * TO_FINGERTIPS_M, TO_FINGERTIPS_M), (0.0, TO_FINGERTIPS_M)
 _ELBOW_LOW: Box = ((0.1, 0.5), (-0.5, -0.2), (0.0, 0.3))
 _ELBOW_HIGH: Box = ((0.25, 0.7), (-0.3, 0.2), (0.05, 0.4))
 
 
-def _by_ears(box: Box, elbow: Box = _ELBOW_LOW, both_hands: float = 0.15, rub_m: float = 0.012) -> Place:
+def _by_ears(box: Box, elbow: Box = _ELBOW_LOW, both_hands: float = 0.15, rub_m: float = 0.012) -> HandTarget:
     """Return a place for the fingertips, measured from between the ears."""
     out, (low, high), forward = box
     box = (out, (low - EARS_BELOW_HEAD_M, high - EARS_BELOW_HEAD_M), forward)
-    return Place(box, elbow, on_head=True, fingers_m=_TIPS, both_hands=both_hands, rub_m=(0.0, rub_m))
+    return HandTarget(box, elbow, on_head=True, fingers_m=_TIPS, both_hands=both_hands, rub_m=(0.0, rub_m))
 
 
 _MOUTH = _by_ears(((-0.025, 0.035), (-0.105, -0.025), (0.075, 0.11)), both_hands=0.2)
 _CHEEK = _by_ears(((0.03, 0.07), (-0.09, -0.025), (0.03, 0.085)), both_hands=0.3)
-_THROAT = Place(((-0.035, 0.035), (0.025, 0.06), (0.05, 0.07)), _ELBOW_LOW, fingers_m=_TIPS, rub_m=(0.0, 0.018))
-_CHEST = Place(
+_THROAT = HandTarget(((-0.035, 0.035), (0.025, 0.06), (0.05, 0.07)), _ELBOW_LOW, fingers_m=_TIPS, rub_m=(0.0, 0.018))
+_CHEST = HandTarget(
     ((-0.14, 0.06), (-0.24, -0.05), (0.09, 0.13)),
     _ELBOW_LOW,
     fingers_m=_ANY_PART,
@@ -72,7 +72,7 @@ TOUCHES = places.TOUCHES | {
 
 # Where a raised hand only looks as if it touched. Those by the head go by the fingertips, which come nearest.
 _BESIDE_HEAD = _by_ears(((0.15, 0.3), (-0.12, 0.16), (0.02, 0.25)), _ELBOW_LOW, 0.12, 0.03)
-_BESIDE_CHEST = Place(
+_BESIDE_CHEST = HandTarget(
     ((0.14, 0.36), (-0.22, 0.1), (0.2, 0.38)), fingers_m=_ANY_PART, both_hands=0.25, rub_m=(0, 0.05), rub_hertz=(0.7, 3)
 )
 NEAR_MISSES = (
@@ -105,5 +105,5 @@ TALK = (
     places.TALKING,
     places.PALMS_UP,
     # Elbows out, as if akimbo, with the hands before the hips.
-    Place(((0.17, 0.32), (-0.5, -0.3), (0.14, 0.3)), places.AKIMBO.elbow, both_hands=0.9, rub_m=(0.015, 0.05)),
+    HandTarget(((0.17, 0.32), (-0.5, -0.3), (0.14, 0.3)), places.AKIMBO.elbow, both_hands=0.9, rub_m=(0.015, 0.05)),
 )

@@ -21,7 +21,7 @@ from recorder.files import limits
 from recorder.files.hints import Hints, MissingHintError
 from recorder.files.paths import File
 from recorder.formats.landmarks.layouts import POSE, Poses
-from recorder.formats.landmarks.picture import Picture, Unit, picture_of
+from recorder.formats.landmarks.picture import CoordinateUnit, PictureGeometry, picture_of
 from recorder.tracking.camera_follower import followed_frames
 from recorder.tracking.camera_frames import LEAST_VISIBILITY, picture_around
 from recorder.tracking.position_tracker import Tracker
@@ -40,7 +40,7 @@ class _Survey(NamedTuple):
 
     fps: float
     times_s: NDArray[np.float64]
-    picture: Picture
+    picture: PictureGeometry
     shoulder_width: float  # The usual one, in pixels.
     digest: str  # Of its numbers, whatever they are taken to mean.
 
@@ -97,10 +97,10 @@ class LandmarkFile(Recording):
             problem = f"it doesn't give the size of its picture, which may be about {size}. What is its size?"
             raise MissingHintError(self.file, problem, "picture", size, self.hints)
 
-    def _estimate_note(self, picture: Picture) -> str:
-        if self.hints.picture or picture.unit == Unit.METRES:
+    def _estimate_note(self, picture: PictureGeometry) -> str:
+        if self.hints.picture or picture.unit == CoordinateUnit.METRES:
             return ""
-        basis = "its farthest points" if picture.unit == Unit.PIXELS else "the body's proportions"
+        basis = "its farthest points" if picture.unit == CoordinateUnit.PIXELS else "the body's proportions"
         return f"Its picture's size is not given, and is taken as {picture.size[0]}x{picture.size[1]} from {basis}."
 
     def _whole_frames(self) -> Iterator[tuple[Poses, NDArray[np.intp]]]:
@@ -183,7 +183,7 @@ class LandmarkFile(Recording):
             where, bodies = (indices[kept], slots[slots < BODY_SLOTS]), poses["body"][kept]
             landmarks["body"][where] = survey.picture.in_pixels(bodies[..., :3])
             landmarks["visibility"][where] = bodies[..., 3]
-            if survey.picture.unit != Unit.METRES:  # Then the fingers are not measured from the hips.
+            if survey.picture.unit != CoordinateUnit.METRES:  # Then the fingers are not measured from the hips.
                 landmarks["hands"][where] = survey.picture.in_pixels(poses["hands"][kept])
             landmarks["tracking_ids"][where] = 1
             if self.has_several_people:

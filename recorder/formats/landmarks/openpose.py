@@ -25,14 +25,14 @@ _BLOCK_FRAMES = 256
 _LEAST_FINGER_CONFIDENCE = 0.1  # OpenPose places the fingers of a hidden hand too.
 
 
-class _Person(msgspec.Struct):
+class _Keypoints(msgspec.Struct):
     pose_keypoints_2d: list[float]
     hand_left_keypoints_2d: list[float] = []
     hand_right_keypoints_2d: list[float] = []
 
 
 class _Frame(msgspec.Struct):
-    people: list[_Person]
+    people: list[_Keypoints]
 
 
 def recognise(file: File, surroundings: Surroundings) -> Recording | None:
@@ -76,7 +76,7 @@ class OpenPoseFolder(LandmarkFile):
         if block:
             yield np.concatenate(block)
 
-    def _people(self) -> Iterator[tuple[int, File, list[_Person]]]:
+    def _people(self) -> Iterator[tuple[int, File, list[_Keypoints]]]:
         texts = contents_of(list(self._frames.values()), limits.MAX_TABLE_BYTES)
         for (number, file), text in zip(self._frames.items(), texts, strict=True):
             try:
@@ -85,7 +85,7 @@ class OpenPoseFolder(LandmarkFile):
                 raise InputError(f"{file} is not a frame as OpenPose writes it: {error}.") from error
 
 
-def _poses(file: File, people: list[_Person]) -> Poses:
+def _poses(file: File, people: list[_Keypoints]) -> Poses:
     """Return a frame's poses, or one of NaN if it shows nobody."""
     count = len(people[0].pose_keypoints_2d) // 3 if people else 25
     if count not in LAYOUTS:

@@ -20,42 +20,44 @@ _MOST_OF_NO_PIXELS = 3.0
 _WORLD_M = 3.0  # The height and least width of the picture that metres are drawn into.
 
 
-class Unit(Enum):
+class CoordinateUnit(Enum):
     PIXELS = auto()
     FRACTIONS = auto()
     METRES = auto()
 
 
-class Picture(NamedTuple):
+class PictureGeometry(NamedTuple):
     size: tuple[int, int]
-    unit: Unit
+    unit: CoordinateUnit
 
     def in_pixels(self, points: NDArray[np.float32]) -> NDArray[np.float32]:
         width, height = self.size
-        if self.unit == Unit.METRES:
+        if self.unit == CoordinateUnit.METRES:
             return np.asarray(points * (min(self.size) / _WORLD_M) + [width / 2, height / 2, 0], np.float32)
-        return points * np.array([width, height, width], np.float32) if self.unit == Unit.FRACTIONS else points
+        return (
+            points * np.array([width, height, width], np.float32) if self.unit == CoordinateUnit.FRACTIONS else points
+        )
 
 
 def picture_of(
     bodies: NDArray[np.float32], extent: tuple[int, int], size: tuple[int, int] | None, file: File
-) -> Picture:
+) -> PictureGeometry:
     """Return the picture that some `bodies[pose, landmark, xy…]` were seen in. Without `size`, that is estimated.
 
     `extent` is the smallest picture that would hold all the file's points as pixels. Each body has both shoulders.
     """
     if not len(bodies):
-        return Picture(size or _USUAL_PICTURES[0], Unit.FRACTIONS)
+        return PictureGeometry(size or _USUAL_PICTURES[0], CoordinateUnit.FRACTIONS)
     necks = bodies[:, _SHOULDERS, :2].mean(axis=1)
     trunks = bodies[:, _HIPS, 1].mean(axis=1) - necks[:, 1]
     if np.median(np.nan_to_num(np.fmax(trunks, necks[:, 1] - bodies[:, BodyLandmark.NOSE, 1]))) < 0:
         raise InputError(f"{file} has its people upside down. In a picture, Y should count from the top.")
     if np.median(np.abs(necks).max(axis=1)) > _MOST_OF_NO_PIXELS:
-        picture = Picture(size or extent, Unit.PIXELS)
+        picture = PictureGeometry(size or extent, CoordinateUnit.PIXELS)
     elif np.median(necks[:, 1]) < 0:  # Above the hips, from which MediaPipe's world landmarks count.
-        picture = Picture(size or _SQUARE, Unit.METRES)
+        picture = PictureGeometry(size or _SQUARE, CoordinateUnit.METRES)
     else:
-        picture = Picture(size or _by_proportions(bodies, trunks), Unit.FRACTIONS)
+        picture = PictureGeometry(size or _by_proportions(bodies, trunks), CoordinateUnit.FRACTIONS)
     shoulders = picture.in_pixels(bodies[:, _SHOULDERS, :3])[..., :2]
     if ((shoulders >= 0) & (shoulders <= picture.size)).all(axis=(1, 2)).mean() < 0.5:
         width, height = picture.size

@@ -8,7 +8,7 @@ import numpy as np
 import tflite
 
 from models.pose.image import Crop, Image
-from models.pose.networks import Body, Detection
+from models.pose.networks import BodyEstimate, PersonDetection
 from recorder.data.landmarks import BodyLandmark as Point
 
 WIDTH, HEIGHT, BODY_SIZE, NECK_Y = 400, 300, 300, 80
@@ -32,7 +32,9 @@ class Figure:
             points[[Point.LEFT_PINKY + side, Point.LEFT_INDEX + side]] = palm
         points += complex(self.x, NECK_Y)
         crop = Crop(complex(self.x, NECK_Y + 70), -1j * BODY_SIZE)
-        return Body(np.column_stack([points.real, points.imag, np.zeros(len(Point))]), np.ones(len(Point)), crop)
+        return BodyEstimate(
+            np.column_stack([points.real, points.imag, np.zeros(len(Point))]), np.ones(len(Point)), crop
+        )
 
 
 class FigureNetworks:
@@ -56,7 +58,7 @@ class FigureNetworks:
 
     def detect(self, image, _area):
         self.calls["detect"] += 1
-        return [Detection(one.score, one.body().head, one.body().crop) for one in self._figures[id(image)]]
+        return [PersonDetection(one.score, one.body().head, one.body().crop) for one in self._figures[id(image)]]
 
     def body(self, image, crop):
         self.calls["body"] += 1

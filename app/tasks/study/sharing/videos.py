@@ -11,7 +11,7 @@ from recorder.files.paths import File
 from recorder.video.container import recorded_session_id
 
 
-class VideoOwner(NamedTuple):
+class VideoUser(NamedTuple):
     """A recording, and a video that it links or was recorded with."""
 
     recording: Recording
@@ -23,14 +23,14 @@ class VideoOwner(NamedTuple):
         return Path(self.recording.origin).resolve()
 
 
-def videos_of(recordings: Sequence[Recording], files: Iterable[File]) -> dict[Path, list[VideoOwner]]:
+def videos_of(recordings: Sequence[Recording], files: Iterable[File]) -> dict[Path, list[VideoUser]]:
     """Return, by real path, the videos that these recordings link, and those in `files` that carry their IDs."""
     ids = {one.path: recorded_session_id(one.path) for one in files if _may_be_recorded(one)}
-    videos: dict[Path, list[VideoOwner]] = {}
+    videos: dict[Path, list[VideoUser]] = {}
     for recording in recordings:
         tagged = [path for path, its_id in ids.items() if its_id and its_id == recording.details().session_id]
         for path in filter(None, (linked_video(recording), *tagged)):
-            videos.setdefault(path.resolve(), []).append(VideoOwner(recording, path, _was_recorded(path, recording)))
+            videos.setdefault(path.resolve(), []).append(VideoUser(recording, path, _was_recorded(path, recording)))
     return videos
 
 

@@ -16,7 +16,7 @@ from app.tasks.batch import Batch, listed
 from app.tasks.study.sharing.codes import is_like, is_same, names_code
 from app.tasks.study.sharing.mentions import Finding, Traits, logged_exports, mentions_in
 from app.tasks.study.sharing.ownership import Location, Ownership, ownership_of
-from app.tasks.study.sharing.videos import VideoOwner, linked_video, videos_of
+from app.tasks.study.sharing.videos import VideoUser, linked_video, videos_of
 from recorder.data.copies.identity import fingerprint
 from recorder.data.recording import Recording
 from recorder.errors import InputError
@@ -240,7 +240,7 @@ def _what_it_is(one: Recording, place: Location, folder: Path) -> tuple[str, str
     return "session", ""
 
 
-def _why_video_stays(links: Sequence[VideoOwner], search: _Search, user: Recording | None, deleted: set[Path]) -> str:
+def _why_video_stays(links: Sequence[VideoUser], search: _Search, user: Recording | None, deleted: set[Path]) -> str:
     """Return the reason to leave a video, or nothing. `user` is a recording that stays and links it."""
     whose, path, folder = links[0].recording.name, links[0].video.resolve(), search.folder.resolve()
     if not any(one.has_recorded for one in links):
