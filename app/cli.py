@@ -66,7 +66,7 @@ cli.add_typer(study.cli, name="study")
 def start(
     context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
-    """Micro-gestures and a stress estimate from Kinect V2 skeletons. With no command, opens the window."""
+    """Micro-gestures and a stress estimate, from a Kinect V2 or any camera. With no command, opens the window."""
     if show_version:
         print(f"smglive {version('smglive')}")
         raise typer.Exit
