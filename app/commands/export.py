@@ -17,7 +17,7 @@ from app.commands.common.options import (
 )
 from app.commands.common.output import print_outcome, print_table, progress_bar
 from app.commands.common.stress_options import stress_options
-from app.study.recordings import find_recordings
+from app.study.recordings import members_of, membership_at
 from app.study.toml_reading import folder_of, model_of, study_of
 from app.tasks.export.recordings import export_recordings
 from app.tasks.export.tables.results import TIDY
@@ -78,7 +78,7 @@ def export(
     paths = list(map(folder_of, paths))
     study = study_of(paths)
     model = model_of(study, model_folder)
-    recordings = find_recordings(paths, hints)
+    recordings = members_of(membership_at(paths, hints, as_snapshots=export_format != BIDS))
     if export_format == BIDS:
         with progress_bar(hints) as batch:
             outcome = share_study(

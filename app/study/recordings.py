@@ -98,12 +98,15 @@ def is_of_another_study(recording: Recording, study: Study) -> bool:
     return False
 
 
-def membership_at(paths: Iterable[Path], hints: Hints | None = None) -> Membership:
-    """Find the recordings at some paths, and tell those of each path's own study from the rest."""
+def membership_at(paths: Iterable[Path], hints: Hints | None = None, *, as_snapshots: bool = False) -> Membership:
+    """Find the recordings at some paths, and tell those of each path's own study from the rest.
+
+    A task that only reads them all asks for them `as_snapshots`, so that it need not open each session again.
+    """
     paths = list(map(folder_of, paths))
     finder, found = StudyFinder(), Membership()
     for path, recordings in zip(paths, discovery.find_by_path(paths, hints, VideoRecording), strict=True):
-        finder.sort(path, recordings, found)
+        finder.sort(path, [one.snapshot() for one in recordings] if as_snapshots else recordings, found)
     if [Path(one.origin) for one in found.unadopted] == paths[:1] == paths:
         return Membership(found.unadopted)  # Whoever names one session alone means to open or convert it.
     found.members = discovery.without_repeats(found.members)

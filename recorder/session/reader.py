@@ -170,6 +170,7 @@ _IN_A_SNAPSHOT = (
     rows.select_details,
     rows.last_frame,
     rows.select_start_ns,
+    rows.awaits_landmarks,
     rows.select_follow_corrections,
     label_rows.select_sets,
     revision_rows.select_revisions,

@@ -40,7 +40,7 @@ def _measures(analysis: Analysis, spans: Sequence[Span]) -> Row:
         if classes and not any(gesture.label in sought for gesture in classes):
             return {count_column: None, rate_column: None}
         rate = counts.rate(classes)
-        return {count_column: counts.count(classes), rate_column: rate and rate.per_min}
+        return {count_column: rate.gestures if rate else counts.count(classes), rate_column: rate and rate.per_min}
 
     row = cells(start_s=start_s, end_s=end_s, start_utc=clock.utc(start_s) if clock.knows_utc else None)
     row |= observed_cells(counts.seconds) | cells(
