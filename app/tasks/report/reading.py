@@ -118,8 +118,8 @@ def stillness_label(part: str) -> str:
 def read_study_data(batch: Batch, path: Path, labels: str | None = None, model_folder: Path | None = None) -> StudyData:
     """Read the recordings that a study's tables count, by the same labels, and note why each other one is left out."""
     study = study_of([path := folder_of(path)])
-    model, found = model_of(study, model_folder), membership_at([path], batch.hints)
-    recordings = batch.resolved([one.snapshot() for one in members_of(found)])
+    model, found = model_of(study, model_folder), membership_at([path], batch.hints, as_snapshots=True)
+    recordings = batch.resolved(members_of(found))
     excluded = exclusions_among(recordings)
     unprompted = batch.unprompted(batch.included(recordings))
     counting = without_practice(batch, unprompted)
