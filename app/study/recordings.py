@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -106,7 +107,7 @@ def membership_at(paths: Iterable[Path], hints: Hints | None = None, *, as_snaps
     paths = list(map(folder_of, paths))
     finder, found = StudyFinder(), Membership()
     for path, recordings in zip(paths, discovery.find_by_path(paths, hints, VideoRecording), strict=True):
-        finder.sort(path, [one.snapshot() for one in recordings] if as_snapshots else recordings, found)
+        finder.sort(path, _snapshots(recordings) if as_snapshots else recordings, found)
     if [Path(one.origin) for one in found.unadopted] == paths[:1] == paths:
         return Membership(found.unadopted)  # Whoever names one session alone means to open or convert it.
     found.members = discovery.without_repeats(found.members)
@@ -118,6 +119,19 @@ def membership_at(paths: Iterable[Path], hints: Hints | None = None, *, as_snaps
         if not all(Path(one.origin).resolve() in named for one in theirs)
     }
     return found
+
+
+def _snapshots(recordings: Iterable[Recording]) -> list[Recording]:
+    """Read sessions on two threads, since most of that is SQLite's checking, which needs no GIL."""
+
+    def read(recording: Recording) -> Recording:
+        if (snapshot := recording.snapshot()).is_session:
+            with suppress(InputError):  # One that can't be read fails where it is used.
+                snapshot.details()
+        return snapshot
+
+    with ThreadPoolExecutor(2, "opening") as threads:
+        return list(threads.map(read, recordings))
 
 
 def find_recordings(paths: Iterable[Path], hints: Hints | None = None) -> list[Recording]:
