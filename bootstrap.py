@@ -29,7 +29,8 @@ EXTRA_FOR = dict.fromkeys(("train", "stress", "build-starter"), "train") | {
 }
 # As in recorder/data/video_link.py, which can't be imported before the install.
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".wmv")
-TOOLS = {"test": ["pytest", "--numprocesses=2", "--dist=worksteal"], "bench": ["benchmarks"]}
+# Many tests wait for a clock or a disk, so three processes keep two cores busy.
+TOOLS = {"test": ["pytest", "--numprocesses=3", "--dist=worksteal"], "bench": ["benchmarks"]}
 NEWEST_PYTHON = (3, 14)  # That is known to have wheels of everything.
 # Without a wheel, pip would try to compile these, and fail late and obscurely.
 COMPILED = "numba,llvmlite,onnxruntime,numpy,scipy,matplotlib,msgspec,pyarrow,PyQt6,PyQt6-sip"
