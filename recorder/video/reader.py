@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -199,12 +199,19 @@ class VideoFile:
                         yield samples
 
 
+def probed(video: VideoLink | None) -> tuple[VideoLink | None, VideoFile | None]:
+    """Return the link with its alignment on a player's clock, and the video itself if it can be opened."""
+    if video and video.is_found:
+        with suppress(InputError):
+            video_file = VideoFile.probe(video.path)
+            return replace(video, alignment=video_file.alignment_of(video)), video_file
+    return video, None
+
+
 def player_alignment(video: VideoLink) -> Alignment:
     """Return a link's alignment on a player's clock, or as it was saved if the video can't be read."""
-    with suppress(InputError):
-        if video.is_found:
-            return VideoFile.probe(video.path).alignment_of(video)
-    return video.alignment
+    link, _ = probed(video)
+    return (link or video).alignment
 
 
 def _first_picture(path: Path, *, keeps_leading: bool) -> tuple[av.VideoFrame, float]:

@@ -1,11 +1,7 @@
 """Converting a label file's own times to a recording's frames."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,23 +12,10 @@ from recorder.data.labels.annotations import MARKERS, Annotation, LabelFile, Med
 from recorder.data.spans import FrameSpan, Span
 from recorder.data.video_link import Alignment, VideoLink
 from recorder.errors import InputError
-
-if TYPE_CHECKING:
-    from recorder.video.reader import VideoFile
+from recorder.video.reader import VideoFile
 
 _ROUNDING_S = 0.002
 _SAME_FRAME = 2  # How far a table's frames may be from its seconds, if one counts from 0 or includes its end.
-
-
-def probed(video: VideoLink | None) -> tuple[VideoLink | None, VideoFile | None]:
-    """Return the link with its alignment on a player's clock, and the video itself if it can be opened."""
-    if video and video.is_found:
-        from recorder.video.reader import VideoFile  # PyAV is slow to load.
-
-        with suppress(InputError):
-            video_file = VideoFile.probe(video.path)
-            return replace(video, alignment=video_file.alignment_of(video)), video_file
-    return video, None
 
 
 def in_one_unit(

@@ -11,7 +11,7 @@ from app.tasks.batch import listed
 from app.tasks.importing.class_mapping import SKIPPED, class_of_each, full_name, labels_question
 from app.tasks.importing.questions import ImportChoices, Question, QuestionError, Topic
 from app.tasks.importing.selection import selected, tier_kind, with_counts
-from app.tasks.importing.time_alignment import file_clock, frames_of, in_one_unit, probed, seen_span
+from app.tasks.importing.time_alignment import file_clock, frames_of, in_one_unit, seen_span
 from decoder.events import Event
 from recorder.data.clock import Clock, RegularClock, clock_of
 from recorder.data.labels.annotations import (
@@ -33,6 +33,7 @@ from recorder.errors import InputError
 from recorder.files.paths import File
 from recorder.files.tables import letters
 from recorder.formats.registry import read_label_file
+from recorder.video.reader import probed
 
 _MOST_NAMED = 30
 
