@@ -16,8 +16,8 @@ from decoder.scoring import match
 from recorder.data.labels.disputes import Choice, Disagreement, span_of, touching
 from recorder.data.labels.label_set import (
     BeforeSettling,
+    EventKey,
     LabelSet,
-    Place,
     Remark,
     Role,
     SourceKind,
@@ -108,7 +108,7 @@ def with_settled(agreed: LabelSet, sides: Sequence[LabelSet], spans: Sequence[Fr
 
     An event that an earlier choice kept there goes, if its coder has taken it out since.
     """
-    before, gone = {one.name: one for one in agreed.before_settling}, set[Place]()
+    before, gone = {one.name: one for one in agreed.before_settling}, set[EventKey]()
     for side in (one for one in sides if one.is_editable):
         known = before[side.name]
         now = [event for event in side.events if holds(spans, event.middle_frame)]
@@ -169,7 +169,7 @@ def with_correction(
 
     # Events that stem from one dispute are replaced together.
     touched = {*filter(None, [old]), *filter(would_vanish, shown.events)}
-    places: set[Place] = set()
+    places: set[EventKey] = set()
     while more := {place for event in touched for place in originals.get(event, [place_of(event)])} - places:
         places |= more
         touched |= {event for event in shown.events if not places.isdisjoint(originals[event])}
@@ -199,7 +199,7 @@ def with_remark(remarks: Sequence[Remark], event: Event, text: str) -> tuple[Rem
     return (*others, Remark(*place_of(event), text)) if text else others
 
 
-def _replaced(agreed: LabelSet, places: set[Place], new: Iterable[Event], view: str) -> LabelSet:
+def _replaced(agreed: LabelSet, places: set[EventKey], new: Iterable[Event], view: str) -> LabelSet:
     events = {place_of(event): event for event in agreed.events if place_of(event) not in places}
     events |= {place_of(event): replace(event, confidence=1.0, final_s=None) for event in new}
     decisions = [remark for remark in agreed.decisions if remark[:3] not in places]

@@ -24,10 +24,10 @@ from recorder.data.labels.label_set import (
     AGREED,
     ARCHIVE,
     HUMAN,
+    EventKey,
     EventSource,
     LabelSet,
     LateClass,
-    Place,
     Remark,
     Role,
     SourceKind,
@@ -263,7 +263,7 @@ def _kept(
 
 
 def _own_but_unreviewed(
-    coder: LabelSet, label_sets: Sequence[LabelSet], reviewed: Sequence[FrameSpan], decided: set[Place]
+    coder: LabelSet, label_sets: Sequence[LabelSet], reviewed: Sequence[FrameSpan], decided: set[EventKey]
 ) -> Sources:
     """Return what a coder marked on top of a model's unjudged event, where no frame counts as reviewed yet."""
     if coder.based_on is None:
@@ -353,7 +353,7 @@ def _with_unreviewed_copy(
 
 
 def _filled(
-    labels: LabelSet, fillers: Iterable[LabelSet], decided: Iterable[Place] = (), blocked: Sequence[FrameSpan] = ()
+    labels: LabelSet, fillers: Iterable[LabelSet], decided: Iterable[EventKey] = (), blocked: Sequence[FrameSpan] = ()
 ) -> LabelSet:
     """Fill the holes that are not `blocked`, from each filler in turn that has the same classes."""
     decided = set(decided)

@@ -72,10 +72,10 @@ class EventSource(NamedTuple):
     originals: tuple[Event, ...] = ()  # The stored events that it stands for, such as both of a matching pair.
 
 
-Place = tuple[str, int, int]
+EventKey = tuple[str, int, int]
 
 
-def place_of(event: Event) -> Place:
+def place_of(event: Event) -> EventKey:
     """Return the class and the frames, by which a `Remark` names its event."""
     return event.label, event.start_frame, event.end_frame
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 
 from decoder.events import Event
-from recorder.data.labels.label_set import EventSource, LabelSet, Place, Remark, SourceKind, place_of
+from recorder.data.labels.label_set import EventKey, EventSource, LabelSet, Remark, SourceKind, place_of
 from recorder.data.spans import overlaps
 
 Modifiers = Mapping[str, str]  # The value of each, by name.
@@ -20,7 +20,7 @@ def modifiers_in(text: str) -> dict[str, str]:
     return msgspec.json.decode(text or "{}", type=dict[str, str])
 
 
-def modifiers_by_place(labels: LabelSet) -> dict[Place, dict[str, str]]:
+def modifiers_by_place(labels: LabelSet) -> dict[EventKey, dict[str, str]]:
     """Return the modifiers of each of a set's events that has any."""
     return {one[:3]: modifiers_in(one.text) for one in labels.modifiers}
 
